@@ -1,0 +1,148 @@
+#include "frazil/base/config.h"
+
+#include <atomic>
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+#include <mutex>
+#include <optional>
+
+#include "frazil/base/check.h"
+#include "frazil/base/fork_safe_mutex.h"
+#include "frazil/base/machine.h"
+
+namespace frazil {
+namespace {
+
+// Small enough that a few columns stay in the level-2 cache between operators.
+constexpr size_t kDefaultBatchRows = 4096;
+constexpr size_t kMaxBatchRows = size_t{1} << 24;
+constexpr size_t kMaxThreads = 4096;
+
+std::optional<std::string_view> environment(const char* name) {
+  const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  if (text == nullptr || *text == '\0') return std::nullopt;
+  return text;
+}
+
+size_t checked_count(std::string_view name, size_t count, size_t most) {
+  if (count < 1 || count > most) {
+    fail<ArgumentError>("{} must be from 1 to {}, not {}", name, most, count);
+  }
+  return count;
+}
+
+size_t environment_count(const char* name, size_t fallback, size_t most) {
+  const auto text = environment(name);
+  if (!text) return fallback;
+  size_t count = 0;
+  const auto [end, error] = std::from_chars(text->begin(), text->end(), count);
+  if (error != std::errc{} || end != text->end()) {
+    fail<ArgumentError>("{} must be a whole number, not '{}'", name, *text);
+  }
+  return checked_count(name, count, most);
+}
+
+bool environment_flag(const char* name, bool fallback) {
+  const auto text = environment(name);
+  if (!text) return fallback;
+  if (*text != "0" && *text != "1") fail<ArgumentError>("{} must be 0 or 1, not '{}'", name, *text);
+  return *text == "1";
+}
+
+size_t parse_size(std::string_view text) {
+  static constexpr std::pair<std::string_view, double> kUnits[] = {
+      {"", 1},      {"b", 1},        {"kb", 1e3},     {"mb", 1e6},     {"gb", 1e9},
+      {"tb", 1e12}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  std::string unit;
+  for (const char letter : std::string_view(end, text.end())) {
+    if (letter != ' ') unit += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  for (const auto& [name, scale] : kUnits) {
+    const double bytes = number * scale;
+    if (error == std::errc{} && unit == name && bytes >= 1 && bytes < 0x1p63) {
+      return static_cast<size_t>(bytes);
+    }
+  }
+  fail<ArgumentError>("'{}' is not a memory size; write it like '256MB' or '2GiB'", text);
+}
+
+struct Settings {
+  Settings() { read_environment(); }
+
+  void read_environment() {
+    batch_rows = environment_count("FRAZIL_BATCH_ROWS", kDefaultBatchRows, kMaxBatchRows);
+    max_threads = environment_count("FRAZIL_MAX_THREADS", available_cores(), kMaxThreads);
+    optimize = environment_flag("FRAZIL_OPTIMIZE", true);
+    simd = environment_flag("FRAZIL_SIMD", true);
+    maintain_order = environment_flag("FRAZIL_MAINTAIN_ORDER", false);
+    force_spill = environment_flag("FRAZIL_FORCE_SPILL", false);
+    const auto limit = environment("FRAZIL_MEMORY_LIMIT");
+    memory_limit = limit ? parse_size(*limit) : available_memory() / 5 * 4;
+    const std::scoped_lock lock(mutex);
+    spill_directory =
+        environment("FRAZIL_SPILL_DIRECTORY").value_or(environment("TMPDIR").value_or("/tmp"));
+  }
+
+  std::atomic<size_t> batch_rows, max_threads, memory_limit;
+  std::atomic<bool> optimize, simd, maintain_order, force_spill;
+  ForkSafeMutex mutex;
+  std::string spill_directory;
+};
+
+Settings& settings() {
+  static Settings& instance = *new Settings;  // Outlives threads that run during exit.
+  return instance;
+}
+
+}  // namespace
+
+size_t Config::batch_rows() { return settings().batch_rows; }
+void Config::set_batch_rows(size_t rows) {
+  settings().batch_rows = checked_count("the batch size", rows, kMaxBatchRows);
+}
+
+size_t Config::max_threads() { return settings().max_threads; }
+void Config::set_max_threads(size_t threads) {
+  settings().max_threads = checked_count("the thread count", threads, kMaxThreads);
+}
+
+bool Config::optimize() { return settings().optimize; }
+void Config::set_optimize(bool enabled) { settings().optimize = enabled; }
+
+bool Config::simd() { return settings().simd; }
+void Config::set_simd(bool enabled) { settings().simd = enabled; }
+
+bool Config::maintain_order() { return settings().maintain_order; }
+void Config::set_maintain_order(bool enabled) { settings().maintain_order = enabled; }
+
+size_t Config::memory_limit() { return settings().memory_limit; }
+void Config::set_memory_limit(size_t bytes) {
+  if (bytes == 0) fail<ArgumentError>("the memory limit must be positive");
+  settings().memory_limit = bytes;
+}
+void Config::set_memory_limit(std::string_view size) { set_memory_limit(parse_size(size)); }
+
+std::string Config::spill_directory() {
+  const std::scoped_lock lock(settings().mutex);
+  return settings().spill_directory;
+}
+void Config::set_spill_directory(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_directory(path, error)) {
+    throw IoError(fmt::format("the spill directory '{}' does not exist", path), ENOENT);
+  }
+  const std::scoped_lock lock(settings().mutex);
+  settings().spill_directory = std::filesystem::absolute(path);
+}
+
+bool Config::force_spill() { return settings().force_spill; }
+void Config::set_force_spill(bool enabled) { settings().force_spill = enabled; }
+
+void Config::restore_defaults() { settings().read_environment(); }
+
+size_t thread_pool_size() { return Config::max_threads(); }
+
+}  // namespace frazil

@@ -1,0 +1,56 @@
+// The errors that frazil throws. They carry Polars' names, and all derive from Error.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace frazil {
+
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+  // The class name, by which the Python module picks its exception.
+  virtual const char* name() const noexcept = 0;
+};
+using PolarsError = Error;
+
+#define FRAZIL_DEFINE_ERROR(Name)                                \
+  class Name : public Error {                                    \
+   public:                                                       \
+    using Error::Error;                                          \
+    const char* name() const noexcept override { return #Name; } \
+  }
+
+FRAZIL_DEFINE_ERROR(ColumnNotFoundError);
+FRAZIL_DEFINE_ERROR(ComputeError);
+FRAZIL_DEFINE_ERROR(DuplicateError);
+FRAZIL_DEFINE_ERROR(InvalidOperationError);
+FRAZIL_DEFINE_ERROR(NoDataError);
+FRAZIL_DEFINE_ERROR(OutOfBoundsError);
+FRAZIL_DEFINE_ERROR(SchemaError);
+FRAZIL_DEFINE_ERROR(SchemaFieldNotFoundError);
+FRAZIL_DEFINE_ERROR(ShapeError);
+FRAZIL_DEFINE_ERROR(StructFieldNotFoundError);
+
+// An argument that no data could make valid; Python's ValueError.
+FRAZIL_DEFINE_ERROR(ArgumentError);
+FRAZIL_DEFINE_ERROR(NotImplementedError);
+FRAZIL_DEFINE_ERROR(MemoryLimitError);
+FRAZIL_DEFINE_ERROR(CancelledError);
+// A broken invariant: a fault in frazil, never in the query.
+FRAZIL_DEFINE_ERROR(InternalError);
+
+#undef FRAZIL_DEFINE_ERROR
+
+// A failed system call; Python's OSError, of the subclass that `code` (an errno) selects.
+class IoError : public Error {
+ public:
+  explicit IoError(const std::string& message, int code = 0) : Error(message), code_(code) {}
+  const char* name() const noexcept override { return "IoError"; }
+  int code() const noexcept { return code_; }
+
+ private:
+  int code_;
+};
+
+}  // namespace frazil

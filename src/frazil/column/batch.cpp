@@ -1,0 +1,67 @@
+#include "frazil/column/batch.h"
+
+#include "frazil/base/check.h"
+#include "frazil/column/gather.h"
+
+namespace frazil {
+
+Batch Batch::empty(std::span<const DataType> types) {
+  Batch batch;
+  for (const DataType& type : types) batch.columns.push_back(Column::empty(type));
+  return batch;
+}
+
+Batch Batch::take(const Indices& indices, const Bitmap& validity) const {
+  Batch result{indices.size(), {}};
+  result.columns.reserve(columns.size());
+  std::vector<std::pair<const uint32_t*, Indices>> composed;
+  for (const Column& column : columns) {
+    if (!column.is_indexed() || column.validity() || rows == 0) {
+      result.columns.push_back(frazil::take(column, indices, validity));
+      continue;
+    }
+    const uint32_t* own = column.indices().data();
+    auto known = std::ranges::find(composed, own, &std::pair<const uint32_t*, Indices>::first);
+    if (known == composed.end()) {
+      known = composed.emplace(known, own, column.indices().take(indices));
+    }
+    result.columns.push_back(Column::indexed(column.base(), known->second, validity));
+  }
+  return result;
+}
+
+Batch Batch::slice(size_t offset, size_t count) const {
+  Batch result{count, {}};
+  result.columns.reserve(columns.size());
+  for (const Column& column : columns) result.columns.push_back(column.slice(offset, count));
+  return result;
+}
+
+Batch Batch::select(std::span<const size_t> positions) const {
+  Batch result{rows, {}};
+  result.columns.reserve(positions.size());
+  for (const size_t position : positions) result.columns.push_back(columns[position]);
+  return result;
+}
+
+size_t Batch::byte_size() const {
+  size_t bytes = 0;
+  for (const Column& column : columns) bytes += column.byte_size();
+  return bytes;
+}
+
+Batch concat_batches(std::span<const DataType> types, std::span<const Batch> batches) {
+  Batch result;
+  for (const Batch& batch : batches) result.rows += batch.rows;
+  if (result.rows > kMaxColumnRows) {
+    fail<ComputeError>("this operation handles at most {} rows at once", kMaxColumnRows);
+  }
+  std::vector<Column> pieces(batches.size());
+  for (size_t column = 0; column < types.size(); ++column) {
+    for (size_t i = 0; i < batches.size(); ++i) pieces[i] = batches[i].columns[column];
+    result.columns.push_back(concat_columns(types[column], pieces));
+  }
+  return result;
+}
+
+}  // namespace frazil

@@ -1,0 +1,153 @@
+#include "frazil/column/builder.h"
+
+#include "frazil/base/check.h"
+#include "frazil/column/gather.h"
+
+namespace frazil {
+namespace {
+
+// Beyond this many heaps, renumbering them for each piece costs more than copying its strings.
+constexpr size_t kFewHeaps = 16;
+
+}  // namespace
+
+ColumnBuilder::ColumnBuilder(DataType type, size_t expected_rows) : type_(std::move(type)) {
+  values_.reserve(expected_rows * type_.width());
+  if (type_.storage() == Storage::Struct) {
+    for (const Field& field : type_.fields()) children_.emplace_back(field.type, expected_rows);
+  } else if (type_.is_nested()) {
+    children_.emplace_back(type_.inner(), expected_rows * type_.array_size());
+  }
+  if (type_.storage() == Storage::List) offsets_.push_back(0);
+}
+
+void ColumnBuilder::append_nulls(size_t count) {
+  if (count == 0) return;
+  validity_.append_repeated(true, size_ - validity_.size());
+  validity_.append_repeated(false, count);
+  size_ += count;
+  switch (type_.storage()) {
+    case Storage::Bit: bits_.append_repeated(false, count); break;
+    case Storage::List: offsets_.resize(size_ + 1, offsets_.back()); break;
+    case Storage::Array: elements().append_nulls(count * type_.array_size()); break;
+    case Storage::Struct:
+      for (ColumnBuilder& child : children_) child.append_nulls(count);
+      break;
+    default: values_.resize(size_ * type_.width(), 0);
+  }
+}
+
+void ColumnBuilder::close_nested() {
+  if (type_.storage() == Storage::List) offsets_.push_back(static_cast<int64_t>(elements().size()));
+  ++size_;
+}
+
+void ColumnBuilder::append_column(const Column& column) {
+  FRAZIL_CHECK(column.type() == type_);
+  if (column.size() == 0) return;
+  const Bitmap validity = column.row_validity();
+  if (validity && validity.count_set(column.size()) < column.size()) {
+    validity_.append_repeated(true, size_ - validity_.size());
+    validity_.append(validity, column.size());
+  }
+  if (type_.width() > 0) {
+    append_fixed_width(column);
+    if (type_.storage() == Storage::View) {
+      const Column& source = column.is_flat() ? column : column.base();
+      take_over_strings({reinterpret_cast<View*>(values_.data()) + size_, column.size()}, source,
+                        validity, !column.is_flat() || column.has_sparse_heaps());
+    }
+  } else if (type_.storage() == Storage::Bit) {
+    bits_.append(flatten(column).bits(), column.size());
+  } else if (type_.is_nested()) {
+    append_nested(flatten(column));
+  }
+  size_ += column.size();
+}
+
+void ColumnBuilder::append_fixed_width(const Column& column) {
+  const size_t bytes = column.size() * type_.width();
+  uint8_t* out = values_.extend(bytes);
+  if (column.is_indexed()) {
+    gather_values(column.base().buffer().data(), type_.width(), column.indices(), out);
+  } else {
+    std::memcpy(out, flatten(column).buffer().data(), bytes);
+  }
+}
+
+void ColumnBuilder::take_over_strings(std::span<View> views, const Column& source,
+                                      const Bitmap& validity, bool sparse) {
+  if (!source.heaps()) return;
+  const Heaps& heaps = *source.heaps();
+  bool copy = heaps.size() > kFewHeaps + views.size() / 8;
+  if (copy || sparse) {
+    size_t used = 0;
+    for (size_t i = 0; i < views.size(); ++i) {
+      if (validity && !validity[i]) views[i] = {};
+      used += views[i].is_inline() ? 0 : views[i].size;
+    }
+    if (used == 0) return;
+    size_t held = 0;
+    for (size_t i = 0; i < heaps.size() && !copy; ++i) held += heaps[i].size();
+    copy = copy || used < held / 2;
+    if (copy) heaps_.reserve(used);
+  }
+  if (copy) {
+    for (View& view : views) {
+      if (!view.is_inline()) view = heaps_.add(view.text(heaps.data()));
+    }
+    return;
+  }
+  constexpr uint32_t kUnseen = UINT32_MAX;
+  std::vector<uint32_t> numbers(heaps.size(), kUnseen);
+  for (View& view : views) {
+    if (view.is_inline()) continue;
+    if (numbers[view.heap] == kUnseen) numbers[view.heap] = heaps_.adopt(heaps[view.heap]);
+    view.heap = numbers[view.heap];
+  }
+}
+
+void ColumnBuilder::append_nested(const Column& flat) {
+  if (type_.storage() == Storage::Struct) {
+    for (size_t i = 0; i < children_.size(); ++i) children_[i].append_column(flat.fields()[i]);
+    return;
+  }
+  const size_t first = flat.element_offset(0);
+  if (type_.storage() == Storage::List) {
+    const int64_t shift = offsets_.back() - flat.offsets()[0];
+    int64_t* out = offsets_.extend(flat.size());
+    for (size_t i = 0; i < flat.size(); ++i) out[i] = flat.offsets()[i + 1] + shift;
+  }
+  elements().append_column(flat.elements().slice(first, flat.element_offset(flat.size()) - first));
+}
+
+Column ColumnBuilder::finish() {
+  const size_t size = std::exchange(size_, 0);
+  Bitmap validity;
+  if (validity_.size() > 0) {
+    validity_.append_repeated(true, size - validity_.size());
+    validity = validity_.finish();
+  }
+  switch (type_.storage()) {
+    case Storage::Null: return Column::nulls(type_, size);
+    case Storage::Bit: return Column::of_bits(size, bits_.finish(), validity);
+    case Storage::View:
+      return Column::of_views(type_, values_.release(), heaps_.finish(), validity);
+    case Storage::List: {
+      const Buffer offsets = offsets_.release();
+      offsets_.push_back(0);
+      return Column::of_lists(type_, offsets, elements().finish(), validity);
+    }
+    case Storage::Array: return Column::of_arrays(type_, size, elements().finish(), validity);
+    case Storage::Struct: {
+      std::vector<Column> fields;
+      fields.reserve(children_.size());
+      for (ColumnBuilder& child : children_) fields.push_back(child.finish());
+      return Column::of_structs(type_, size, std::move(fields), validity);
+    }
+    default: FRAZIL_CHECK(values_.size() == size * type_.width());
+  }
+  return Column::of_values(type_, values_.release(), validity);
+}
+
+}  // namespace frazil

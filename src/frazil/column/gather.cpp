@@ -1,0 +1,131 @@
+#include "frazil/column/gather.h"
+
+#include "frazil/base/check.h"
+#include "frazil/column/builder.h"
+#include "frazil/column/dispatch.h"
+
+namespace frazil {
+namespace {
+
+Indices checked_indices(Vector<uint32_t> rows, const Column& elements) {
+  if (elements.size() > kMaxColumnRows) {
+    fail<ComputeError>("a list column can hold at most {} elements in one piece", kMaxColumnRows);
+  }
+  return rows;
+}
+
+Column gather_nested(const Column& base, const Indices& indices, Bitmap validity) {
+  const bool is_list = base.type().storage() == Storage::List;
+  Vector<int64_t> offsets(indices.size() + 1);
+  offsets[0] = 0;
+  for (size_t i = 0; i < indices.size(); ++i) {
+    const size_t count = base.element_offset(indices[i] + 1) - base.element_offset(indices[i]);
+    const bool dropped = is_list && validity && !validity[i];
+    offsets[i + 1] = offsets[i] + static_cast<int64_t>(dropped ? 0 : count);
+  }
+  Vector<uint32_t> rows(static_cast<size_t>(offsets.back()));
+  for (size_t i = 0; i < indices.size(); ++i) {
+    auto row = static_cast<uint32_t>(base.element_offset(indices[i]));
+    for (int64_t out = offsets[i]; out < offsets[i + 1]; ++out) rows[out] = row++;
+  }
+  Column elements = gather(base.elements(), checked_indices(std::move(rows), base.elements()));
+  if (is_list) {
+    return Column::of_lists(base.type(), offsets.release(), elements, std::move(validity));
+  }
+  return Column::of_arrays(base.type(), indices.size(), elements, std::move(validity));
+}
+
+Column gather_flat(const Column& base, const Indices& indices, Bitmap validity) {
+  const DataType& type = base.type();
+  switch (type.storage()) {
+    case Storage::Null: return Column::nulls(type, indices.size());
+    case Storage::Bit:
+      return Column::of_bits(indices.size(), gather_bits(base.bits(), indices),
+                             std::move(validity));
+    case Storage::List:
+    case Storage::Array: return gather_nested(base, indices, std::move(validity));
+    case Storage::Struct: {
+      std::vector<Column> fields;
+      for (const Column& field : base.fields()) fields.push_back(gather(field, indices));
+      return Column::of_structs(type, indices.size(), std::move(fields), std::move(validity));
+    }
+    default: break;
+  }
+  Buffer values = Buffer::allocate(indices.size() * type.width());
+  gather_values(base.buffer().data(), type.width(), indices, values.data());
+  if (type.storage() != Storage::View) {
+    return Column::of_values(type, std::move(values), std::move(validity));
+  }
+  return Column::of_views(type, std::move(values), base.heaps(), std::move(validity),
+                          /*sparse_heaps=*/true);
+}
+
+bool is_compact(const Column& column) {
+  if (!column.is_flat() || column.has_sparse_heaps()) return false;
+  if (column.elements() && !is_compact(column.elements())) return false;
+  return std::ranges::all_of(column.fields(), is_compact);
+}
+
+}  // namespace
+
+Column take(const Column& column, const Indices& indices, const Bitmap& validity) {
+  if (column.size() == 0) {
+    FRAZIL_CHECK(indices.empty() || (validity && validity.count_set(indices.size()) == 0));
+    return Column::nulls(column.type(), indices.size());
+  }
+  if (column.is_flat()) return Column::indexed(column, indices, validity);
+  if (column.is_constant()) {
+    return Column::constant(column.base(), indices.size()).keep_valid(validity);
+  }
+  const Bitmap own = column.validity() ? gather_bits(column.validity(), indices) : Bitmap();
+  return Column::indexed(column.base(), column.indices().take(indices),
+                         intersect(own, validity, indices.size()));
+}
+
+Column flatten(Column column) {
+  if (column.is_flat()) return column;
+  if (column.is_indexed()) {
+    return gather_flat(column.base(), column.indices(), column.row_validity());
+  }
+  if (column.size() == 1) return column.base();
+  return gather_flat(column.base(), Vector<uint32_t>(column.size(), 0), column.row_validity());
+}
+
+Bitmap gather_bits(const Bitmap& bits, const Indices& indices) {
+  return Bitmap::from_test(indices.size(), [bytes = bits.buffer().data(), offset = bits.offset(),
+                                            rows = indices.data()](size_t i) {
+    const size_t bit = offset + rows[i];
+    return (bytes[bit / 8] >> (bit % 8)) & 1;
+  });
+}
+
+void gather_values(const void* values, size_t width, const Indices& indices, void* out) {
+  dispatch_width(width, [&]<typename T>(T) {
+    const auto* source = static_cast<const char*>(values);
+    auto* target = static_cast<char*>(out);
+#pragma GCC unroll 4
+    for (const uint32_t row : indices) {
+      std::memcpy(target, source + size_t{row} * sizeof(T), sizeof(T));
+      target += sizeof(T);
+    }
+  });
+}
+
+Column compact(const Column& column) { return concat_columns(column.type(), {&column, 1}); }
+
+Column concat_columns(const DataType& type, std::span<const Column> pieces) {
+  if (pieces.size() == 1 && is_compact(pieces[0])) return pieces[0];
+  size_t rows = 0;
+  for (const Column& piece : pieces) rows += piece.size();
+  ColumnBuilder builder(type, rows);
+  for (const Column& piece : pieces) builder.append_column(piece);
+  return builder.finish();
+}
+
+Indices true_rows(const Column& mask) {
+  FRAZIL_CHECK(mask.type() == Boolean);
+  const Column flat = flatten(mask);
+  return Indices::of_set_bits(intersect(flat.bits(), flat.validity(), flat.size()), flat.size());
+}
+
+}  // namespace frazil

@@ -1,0 +1,44 @@
+// Gives each distinct byte string a dense id, in order of first appearance.
+// `find` may run on many threads at once; anything else needs the table to itself.
+#pragma once
+
+#include "frazil/base/hash.h"
+#include "frazil/column/column.h"
+
+namespace frazil {
+
+inline constexpr uint32_t kNoId = UINT32_MAX;
+
+inline uint64_t hash_view(const View& view, const Buffer* heaps) {
+  return view.is_inline() ? hash_combine(view.head(), view.tail()) : hash_bytes(view.text(heaps));
+}
+
+class StringTable {
+ public:
+  size_t size() const { return views_.size(); }
+  size_t byte_size() const;
+
+  // Both take a flat column of views and fill one id for each row, kNoId for a null.
+  void insert(const Column& strings, uint32_t* ids);
+  void find(const Column& strings, uint32_t* ids) const;  // kNoId if absent.
+
+  // The strings by id. Later inserts leave the result as it is.
+  Column strings(const DataType& type) const;
+
+ private:
+  struct Slot {
+    uint32_t tag;  // The hash's top bits, from which a larger table finds the position too.
+    uint32_t id;
+  };
+
+  template <typename Missing>
+  void look_up(const Column& strings, uint32_t* ids, const Missing& missing) const;
+  void reserve(size_t count);
+
+  Vector<Slot> slots_;
+  int shift_ = 0;
+  Vector<View> views_;
+  HeapWriter heaps_;
+};
+
+}  // namespace frazil

@@ -1,0 +1,100 @@
+#include "frazil/column/table.h"
+
+#include "frazil/base/check.h"
+#include "frazil/column/gather.h"
+
+namespace frazil {
+
+PiecedColumn::PiecedColumn(DataType type, std::vector<Column> pieces) {
+  Data data{std::move(type), {}, {}};
+  size_t end = 0;
+  for (Column& piece : pieces) {
+    FRAZIL_CHECK(piece.type() == data.type);
+    if (piece.size() == 0) continue;
+    end += piece.size();
+    data.ends.push_back(end);
+    data.pieces.push_back(flatten(std::move(piece)));
+  }
+  data_ = std::make_shared<const Data>(std::move(data));
+}
+
+size_t PiecedColumn::null_count() const {
+  size_t count = 0;
+  for (const Column& piece : pieces()) count += piece.null_count();
+  return count;
+}
+
+PiecedColumn::Position PiecedColumn::locate(size_t row) const {
+  FRAZIL_CHECK(row < size());
+  const auto& ends = data_->ends;
+  const auto piece = static_cast<size_t>(std::ranges::upper_bound(ends, row) - ends.begin());
+  return {piece, row - (piece == 0 ? 0 : ends[piece - 1])};
+}
+
+PiecedColumn PiecedColumn::slice(size_t offset, size_t count) const {
+  FRAZIL_CHECK(offset + count <= size());
+  if (count == size()) return *this;
+  std::vector<Column> parts;
+  for (const size_t end = offset + count; offset < end; offset += parts.back().size()) {
+    const auto [piece, row] = locate(offset);
+    const Column& whole = pieces()[piece];
+    parts.push_back(whole.slice(row, std::min(whole.size() - row, end - offset)));
+  }
+  return {type(), std::move(parts)};
+}
+
+Column PiecedColumn::contiguous() const {
+  return pieces().size() == 1 ? pieces()[0] : concat_columns(type(), pieces());
+}
+
+Table::Table(Schema schema, std::vector<PiecedColumn> columns, size_t height) {
+  FRAZIL_CHECK(schema.size() == columns.size());
+  for (size_t i = 0; i < columns.size(); ++i) {
+    FRAZIL_CHECK(columns[i].type() == schema[i].type);
+    if (columns[i].size() != height) {
+      fail<ShapeError>("column '{}' has {} rows, but the frame has {}", schema[i].name,
+                       columns[i].size(), height);
+    }
+  }
+  data_ = std::make_shared<const Data>(Data{std::move(schema), std::move(columns), height});
+}
+
+Table Table::from_batches(Schema schema, std::span<const Batch> batches) {
+  size_t height = 0;
+  for (const Batch& batch : batches) height += batch.rows;
+  std::vector<PiecedColumn> columns;
+  columns.reserve(schema.size());
+  for (size_t i = 0; i < schema.size(); ++i) {
+    std::vector<Column> pieces;
+    pieces.reserve(batches.size());
+    for (const Batch& batch : batches) pieces.push_back(batch.columns[i]);
+    columns.emplace_back(schema[i].type, std::move(pieces));
+  }
+  return {std::move(schema), std::move(columns), height};
+}
+
+Table Table::slice(size_t offset, size_t count) const {
+  std::vector<PiecedColumn> parts;
+  parts.reserve(width());
+  for (const PiecedColumn& whole : columns()) parts.push_back(whole.slice(offset, count));
+  return {schema(), std::move(parts), count};
+}
+
+std::vector<Batch> Table::to_batches() const {
+  std::vector<Batch> batches;
+  for (size_t offset = 0; offset < height(); offset += batches.back().rows) {
+    Batch batch{height() - offset, {}};
+    for (const PiecedColumn& whole : columns()) {
+      const auto [piece, row] = whole.locate(offset);
+      batch.rows = std::min(batch.rows, whole.pieces()[piece].size() - row);
+    }
+    for (const PiecedColumn& whole : columns()) {
+      const auto [piece, row] = whole.locate(offset);
+      batch.columns.push_back(whole.pieces()[piece].slice(row, batch.rows));
+    }
+    batches.push_back(std::move(batch));
+  }
+  return batches;
+}
+
+}  // namespace frazil

@@ -1,0 +1,98 @@
+// What a function is: one `bind` step from argument types and options to a Binding.
+//
+// The type is worked out there and nowhere else: the evaluator checks each result against it.
+#pragma once
+
+#include <functional>
+
+#include "frazil/syntax/expr_node.h"
+
+namespace frazil {
+
+struct Argument {
+  DataType type;
+  std::string name;               // Its output name.
+  std::optional<Scalar> literal;  // Set when its value is known already.
+  // A number written as a bare literal. Its type is only a default (Int32 or wider; Float64), and
+  // gives way to what it meets: `Int8 + 1` is Int8.
+  bool untyped = false;
+};
+
+struct Call {
+  std::string_view name;
+  std::span<const Argument> arguments;
+  const Options& options;
+
+  const DataType& type(size_t index = 0) const { return arguments[index].type; }
+  // Throws InvalidOperationError: this function does not take arguments of these types.
+  [[noreturn]] void refuse() const;
+};
+
+// Each row's result depends on that row alone.
+//
+// The arguments have equal sizes, possibly zero. Each is flat or constant, and at least one is
+// flat. The result may have any form. The kernel must not fail on a row whose arguments are all
+// null, nor on what a null row happens to hold. Each worker has its own copy, so a mutable lambda
+// may keep scratch space.
+using Elementwise = std::function<Column(std::span<const Column> arguments)>;
+
+// The running state of a reduction for many groups. One thread uses it at a time.
+class Accumulator {
+ public:
+  virtual ~Accumulator() = default;
+  // Grows to `groups`; new ones have seen no row.
+  virtual void resize(size_t groups) = 0;
+  // Adds row `i` of the flat `arguments` to group `groups[i]`, or to group 0 if `groups` is null.
+  virtual void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) = 0;
+  // As update(), for rows of what export_state() gave.
+  virtual void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) = 0;
+  // Both give one row for each group, and use the accumulator up. The state's types must not
+  // depend on the data.
+  virtual std::vector<Column> export_state() = 0;
+  virtual Column finish() = 0;
+};
+
+// One value from many rows, through state that can be merged in any order. If the Binding
+// `reads_order`, a last UInt64 argument is added, which increases with the row's position.
+struct Reduction {
+  std::function<std::unique_ptr<Accumulator>()> make_accumulator;
+};
+
+// A flat column cut into consecutive runs: the groups of an `agg`, or one run for a `select`.
+struct Segmented {
+  Column values;
+  Indices offsets;  // One more than the segments, from 0 to values.size().
+
+  size_t count() const { return offsets.size() - 1; }
+  size_t start(size_t segment) const { return offsets[segment]; }
+  size_t length(size_t segment) const { return offsets[segment + 1] - offsets[segment]; }
+};
+
+enum class ResultLength : uint8_t { Same, One, Changed };
+
+// Needs whole segments at once. All arguments have the same number of segments, and a scalar
+// argument has one row in each. `Same` refers to the first argument.
+struct WholeSegment {
+  ResultLength length;
+  std::function<Segmented(std::span<const Segmented> arguments)> kernel;
+};
+
+// Stands for another expression, written over make_argument(i). Its type comes from binding that.
+struct Rewrite {
+  ExprPtr expression;
+};
+
+struct Binding {
+  DataType type;
+  std::variant<Elementwise, Reduction, WholeSegment, Rewrite> implementation;
+  // The types that the binder casts the arguments to, strictly; empty to leave them as they are.
+  std::vector<DataType> casts = {};
+  // Whether some values make it throw. Then it only ever runs on rows that reach it as written.
+  bool fallible = false;
+  // Whether the result depends on the order of the rows.
+  bool reads_order = false;
+  // The output name, if not the first argument's.
+  std::optional<std::string> name = {};
+};
+
+}  // namespace frazil

@@ -1,0 +1,78 @@
+#include "frazil/memory/spill_file.h"
+
+#include <fcntl.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <vector>
+
+#include "frazil/base/check.h"
+#include "frazil/base/numbers.h"
+
+namespace frazil {
+namespace {
+
+int open_unnamed(const std::string& directory) {
+  int descriptor = open(directory.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC | O_EXCL, 0600);
+  if (descriptor >= 0) return descriptor;
+  // Not every file system has O_TMPFILE.
+  std::string path = directory + "/frazil-spill-XXXXXX";
+  descriptor = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) fail_system_call(fmt::format("create a spill file in '{}'", directory));
+  unlink(path.c_str());
+  return descriptor;
+}
+
+}  // namespace
+
+SpillFile::SpillFile(std::string directory)
+    : directory_(std::move(directory)), descriptor_(open_unnamed(directory_)) {}
+
+SpillFile::~SpillFile() { close(descriptor_); }
+
+SpillFile::Extent SpillFile::write(std::span<const Buffer> pieces) {
+  static char filler[kPieceAlignment] = {};
+  std::vector<iovec> parts;
+  Extent extent;
+  for (const Buffer& piece : pieces) {
+    const size_t padded = round_up(piece.size(), kPieceAlignment);
+    if (piece.size() > 0) parts.push_back({piece.data(), piece.size()});
+    if (padded > piece.size()) parts.push_back({filler, padded - piece.size()});
+    extent.size += padded;
+  }
+  extent.offset = end_.fetch_add(extent.size);
+
+  auto position = static_cast<off_t>(extent.offset);
+  for (std::span<iovec> left = parts; !left.empty();) {
+    const auto count = static_cast<int>(std::min<size_t>(left.size(), IOV_MAX));
+    const ssize_t written = pwritev(descriptor_, left.data(), count, position);
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) fail_system_call(fmt::format("write to the spill file in '{}'", directory_));
+    position += written;
+    for (auto bytes = static_cast<size_t>(written); bytes > 0;) {
+      const size_t step = std::min(bytes, left[0].iov_len);
+      left[0] = {static_cast<char*>(left[0].iov_base) + step, left[0].iov_len - step};
+      if (left[0].iov_len == 0) left = left.subspan(1);
+      bytes -= step;
+    }
+  }
+  return extent;
+}
+
+Buffer SpillFile::read(Extent extent) const {
+  Buffer bytes = Buffer::allocate(extent.size);
+  for (size_t done = 0; done < extent.size;) {
+    const ssize_t count = pread(descriptor_, bytes.data() + done, extent.size - done,
+                                static_cast<off_t>(extent.offset + done));
+    if (count < 0 && errno == EINTR) continue;
+    if (count == 0) errno = EIO;
+    if (count <= 0) fail_system_call(fmt::format("read the spill file in '{}'", directory_));
+    done += static_cast<size_t>(count);
+  }
+  return bytes;
+}
+
+}  // namespace frazil

@@ -1,0 +1,37 @@
+// A private file for data that does not fit in memory. It has no name, so it vanishes with the
+// process however that ends. Thread-safe.
+#pragma once
+
+#include <atomic>
+#include <span>
+#include <string>
+
+#include "frazil/memory/buffer.h"
+
+namespace frazil {
+
+class SpillFile {
+ public:
+  struct Extent {
+    size_t offset = 0;
+    size_t size = 0;
+  };
+
+  // Each piece starts at a multiple of this within its extent, which suits any value type.
+  static constexpr size_t kPieceAlignment = 16;
+
+  explicit SpillFile(std::string directory);
+  ~SpillFile();
+  SpillFile(const SpillFile&) = delete;
+  SpillFile& operator=(const SpillFile&) = delete;
+
+  Extent write(std::span<const Buffer> pieces);
+  Buffer read(Extent extent) const;
+
+ private:
+  std::string directory_;
+  int descriptor_;
+  std::atomic<size_t> end_{0};
+};
+
+}  // namespace frazil

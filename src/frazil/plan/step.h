@@ -1,0 +1,52 @@
+// A query as the user wrote it: like an expression, a name, inputs and options. Immutable, and
+// shared freely. Nothing is checked until it is resolved.
+//
+//   step            inputs  options (expression lists are lists of ExprPtr)
+//   scan            0       its `source`
+//   select          1       exprs
+//   with_columns    1       exprs
+//   filter          1       exprs: all must hold
+//   drop            1       exprs (columns or selectors), strict
+//   rename          1       old, new, strict
+//   with_row_index  1       name, offset
+//   slice           1       offset (negative from the end), length (none for the rest)
+//   sort            1       by, descending, nulls_last (each one flag, or one for each key)
+//   top_k           1       k, by, reverse
+//   unique          1       subset (none for all columns), keep, maintain_order
+//   group_by        1       keys, exprs, maintain_order
+//   cache           1
+//   concat          1 or more   how
+//   join            2       left_on, right_on, how, suffix, validate, nulls_equal, coalesce,
+//                           maintain_order, build_side
+//
+// Option values and defaults are those of Polars' keywords.
+#pragma once
+
+#include "frazil/syntax/expr_node.h"
+
+namespace frazil {
+
+class Source;
+class Table;
+struct Step;
+using StepPtr = std::shared_ptr<const Step>;
+
+struct Step {
+  ~Step();
+
+  std::string name;
+  std::vector<StepPtr> inputs;
+  Options options;
+  std::shared_ptr<const Source> source;
+  SourceLocation location;
+  size_t depth = 1;
+};
+
+inline constexpr size_t kMaxPlanDepth = 1'000'000;
+
+StepPtr make_step(std::string name, std::vector<StepPtr> inputs, Options options = {},
+                  SourceLocation location = {});
+StepPtr make_scan(std::shared_ptr<const Source> source);
+StepPtr make_scan(Table table);
+
+}  // namespace frazil

@@ -1,0 +1,90 @@
+#include "frazil/plan/table_source.h"
+
+#include "frazil/base/check.h"
+#include "frazil/base/config.h"
+#include "frazil/column/gather.h"
+
+namespace frazil {
+namespace {
+
+// Tied to the batch size, so that tests with tiny batches also get many morsels.
+constexpr size_t kBatchesInMorsel = 32;
+
+class TableReader final : public MorselReader {
+ public:
+  TableReader(const Table& table, std::span<const size_t> columns, size_t first, size_t rows)
+      : table_(table),
+        columns_(columns.begin(), columns.end()),
+        start_(first),
+        end_(first + rows) {}
+
+  size_t advance(size_t max_rows) override {
+    start_ += rows_;
+    rows_ = std::min(max_rows, end_ - start_);
+    if (rows_ == 0) return 0;
+    for (const size_t column : columns_) {
+      const auto [piece, row] = table_.column(column).locate(start_);
+      rows_ = std::min(rows_, table_.column(column).pieces()[piece].size() - row);
+    }
+    return rows_;
+  }
+
+  Column read(size_t column, const Indices* rows) override {
+    const auto [piece, row] = table_.column(column).locate(start_);
+    const Column window = table_.column(column).pieces()[piece].slice(row, rows_);
+    return rows == nullptr ? window : take(window, *rows);
+  }
+
+ private:
+  const Table& table_;
+  std::vector<size_t> columns_;
+  size_t start_;
+  size_t end_;
+  size_t rows_ = 0;
+};
+
+class TableDataset final : public Dataset {
+ public:
+  explicit TableDataset(Table table) : table_(std::move(table)) {}
+
+  const Schema& schema() const override { return table_.schema(); }
+  size_t morsel_count() const override { return divide_up(table_.height(), morsel_size_); }
+  std::optional<size_t> morsel_rows(size_t morsel) const override { return rows_of(morsel); }
+  size_t estimated_rows() const override { return table_.height(); }
+
+  std::unique_ptr<MorselReader> open(size_t morsel,
+                                     std::span<const size_t> columns) const override {
+    return std::make_unique<TableReader>(table_, columns, morsel * morsel_size_, rows_of(morsel));
+  }
+
+ private:
+  size_t rows_of(size_t morsel) const {
+    return std::min(morsel_size_, table_.height() - morsel * morsel_size_);
+  }
+
+  Table table_;
+  size_t morsel_size_ = preferred_morsel_rows();
+};
+
+class TableSource final : public Source {
+ public:
+  explicit TableSource(Table table) : table_(std::move(table)) {}
+
+  std::shared_ptr<const Dataset> open() const override {
+    return std::make_shared<TableDataset>(table_);
+  }
+  std::string describe() const override { return fmt::format("table of {} rows", table_.height()); }
+
+ private:
+  Table table_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Source> table_source(Table table) {
+  return std::make_shared<TableSource>(std::move(table));
+}
+
+size_t preferred_morsel_rows() { return Config::batch_rows() * kBatchesInMorsel; }
+
+}  // namespace frazil

@@ -1,0 +1,14 @@
+// Scans a table in memory, without copying it.
+#pragma once
+
+#include "frazil/column/table.h"
+#include "frazil/plan/source.h"
+
+namespace frazil {
+
+std::shared_ptr<const Source> table_source(Table table);
+
+// The rows of a morsel, for sources that are free to choose.
+size_t preferred_morsel_rows();
+
+}  // namespace frazil

@@ -1,0 +1,109 @@
+#include "frazil/syntax/expr_node.h"
+
+#include <map>
+#include <set>
+
+#include "frazil/base/check.h"
+#include "frazil/base/hash.h"
+#include "frazil/base/tree.h"
+
+namespace frazil {
+namespace {
+
+// Keeps the text of a huge expression readable, and its cost linear.
+constexpr size_t kMaxDescription = 600;
+
+const std::map<std::string_view, std::string_view>& operator_symbols() {
+  static const std::map<std::string_view, std::string_view> symbols = {
+      {"add", "+"}, {"sub", "-"}, {"mul", "*"}, {"truediv", "/"}, {"floordiv", "//"},
+      {"mod", "%"}, {"eq", "=="}, {"ne", "!="}, {"lt", "<"},      {"le", "<="},
+      {"gt", ">"},  {"ge", ">="}, {"and", "&"}, {"or", "|"},      {"xor", "^"}};
+  return symbols;
+}
+
+std::string shortened(std::string text) {
+  if (text.size() <= kMaxDescription) return text;
+  size_t cut = kMaxDescription;
+  while ((static_cast<uint8_t>(text[cut]) & 0xc0) == 0x80) --cut;  // Not within a character.
+  return text.substr(0, cut) + "...";
+}
+
+}  // namespace
+
+ExprNode::~ExprNode() { release_children(arguments); }
+
+ExprPtr make_expr(std::string name, std::vector<ExprPtr> arguments, Options options,
+                  SourceLocation location) {
+  auto node = std::make_shared<ExprNode>();
+  node->hash = hash_combine(hash_bytes(name), options.hash());
+  node->has_selector = name == "selector";
+  for (const ExprPtr& argument : arguments) {
+    node->hash = hash_combine(node->hash, argument->hash);
+    node->depth = std::max(node->depth, argument->depth + 1);
+    node->has_selector = node->has_selector || argument->has_selector;
+  }
+  if (node->depth > kMaxExpressionDepth) {
+    fail<InvalidOperationError>("expressions can be nested at most {} deep", kMaxExpressionDepth);
+  }
+  node->name = std::move(name);
+  node->arguments = std::move(arguments);
+  node->options = std::move(options);
+  node->location = std::move(location);
+  return node;
+}
+
+ExprPtr make_column(std::string name) { return make_expr("col", {}, {{"name", std::move(name)}}); }
+
+ExprPtr make_literal(const Scalar& value, bool untyped) {
+  return make_expr("lit", {}, {{"value", value.column()}, {"untyped", untyped}});
+}
+
+ExprPtr make_argument(size_t index) { return make_expr("argument", {}, {{"index", index}}); }
+
+bool same_expression(const ExprPtr& left, const ExprPtr& right) {
+  using Pair = std::pair<const ExprNode*, const ExprNode*>;
+  std::vector<Pair> pending = {{left.get(), right.get()}};
+  std::set<Pair> seen;
+  while (!pending.empty()) {
+    const auto [a, b] = pending.back();
+    pending.pop_back();
+    if (a == b || !seen.emplace(a, b).second) continue;
+    if (a->hash != b->hash || a->name != b->name || a->arguments.size() != b->arguments.size() ||
+        a->options != b->options) {
+      return false;
+    }
+    for (size_t i = 0; i < a->arguments.size(); ++i) {
+      pending.emplace_back(a->arguments[i].get(), b->arguments[i].get());
+    }
+  }
+  return true;
+}
+
+std::string describe_call(std::string_view name, std::span<const std::string> arguments,
+                          const Options& options) {
+  const auto symbol = operator_symbols().find(name);
+  if (symbol != operator_symbols().end() && arguments.size() == 2) {
+    return shortened(fmt::format("({} {} {})", arguments[0], symbol->second, arguments[1]));
+  }
+  const bool is_method = !arguments.empty() && name != "when";
+  std::string rest;
+  for (const std::string& argument : arguments.subspan(is_method ? 1 : 0)) {
+    rest += (rest.empty() ? "" : ", ") + argument;
+  }
+  const std::string settings = options.to_string();
+  rest += (rest.empty() || settings.empty() ? "" : ", ") + settings;
+  return shortened(fmt::format("{}{}({})", is_method ? arguments[0] + "." : "", name, rest));
+}
+
+std::string to_string(const ExprPtr& expression) {
+  return fold_tree<std::string>(
+      expression, arguments_of, [](const ExprPtr& node, const std::vector<std::string>& arguments) {
+        if (node->name == "col") {
+          return fmt::format("col(\"{}\")", node->options.get<std::string>("name"));
+        }
+        if (node->name == "lit") return Option(node->options.get<Column>("value")).to_string();
+        return describe_call(node->name, arguments, node->options);
+      });
+}
+
+}  // namespace frazil

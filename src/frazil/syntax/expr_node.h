@@ -1,0 +1,53 @@
+// An expression as the user wrote it: a name, arguments and options. Immutable, and shared freely.
+//
+// Most names are functions of the registry. These belong to the syntax itself:
+//   col       option `name`
+//   lit       option `value` (a one-row Column); `untyped` if it may adapt to what it meets
+//   series    options `values` (a Column) and `name`
+//   alias     one argument; option `name`, or else `prefix`, `suffix` or `keep`, which work on
+//             the name of the column that it reads
+//   selector  see selector.h
+//   argument  option `index`: in what a Rewrite returns, an argument of the rewritten call
+#pragma once
+
+#include "frazil/syntax/options.h"
+
+namespace frazil {
+
+// Where in the user's program something was built. No part of its identity.
+struct SourceLocation {
+  std::shared_ptr<const std::string> file;
+  int line = 0;
+};
+
+struct ExprNode {
+  ~ExprNode();
+
+  std::string name;
+  std::vector<ExprPtr> arguments;
+  Options options;
+  SourceLocation location;
+  size_t hash = 0;
+  size_t depth = 1;
+  bool has_selector = false;
+};
+
+inline constexpr size_t kMaxExpressionDepth = 1'000'000;
+
+ExprPtr make_expr(std::string name, std::vector<ExprPtr> arguments = {}, Options options = {},
+                  SourceLocation location = {});
+ExprPtr make_column(std::string name);  // Exactly that name: never a pattern.
+ExprPtr make_literal(const Scalar& value, bool untyped = false);
+ExprPtr make_argument(size_t index);
+
+// For fold_tree.
+inline std::span<const ExprPtr> arguments_of(const ExprPtr& node) { return node->arguments; }
+
+bool same_expression(const ExprPtr& left, const ExprPtr& right);
+std::string to_string(const ExprPtr& expression);
+
+// How a call reads in messages and plans, given its arguments' texts. Long texts are cut short.
+std::string describe_call(std::string_view name, std::span<const std::string> arguments,
+                          const Options& options);
+
+}  // namespace frazil

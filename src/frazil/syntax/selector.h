@@ -1,0 +1,25 @@
+// Expressions that stand for several columns.
+//
+// A "selector" node's option `kind` says what it matches:
+//   all
+//   names         option `names`, in that order; "^...$" is a pattern and "*" is everything.
+//                 A missing name is an error unless `strict` is false
+//   dtypes        option `dtypes`, and `type_ids` (TypeId values) for types with any parameters
+//   indices       option `indices`, negative from the end; `strict` as above
+//   union, intersection, difference   of its two arguments, each a selector or a column
+#pragma once
+
+#include "frazil/column/schema.h"
+#include "frazil/syntax/expr_node.h"
+
+namespace frazil {
+
+// One column for a plain name, and a selector for anything else.
+ExprPtr make_columns(const std::vector<std::string>& names);
+
+// The positions that a selector or a column matches. `hidden` columns (the keys of a group_by)
+// match only by their name or index.
+std::vector<size_t> select_columns(const ExprPtr& selector, const Schema& schema,
+                                   std::span<const std::string> hidden = {}, bool strict = true);
+
+}  // namespace frazil
