@@ -1,0 +1,53 @@
+// Time zones from the system's database. The only place that includes cctz.
+//
+// Instants are seconds since 1970 in UTC; local times count the same way on the zone's clocks.
+// A TimeZone is an immutable value, safe to share between threads.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace frazil {
+
+class TimeZone {
+ public:
+  // A name from the IANA database, or a fixed offset such as "+05:30". An empty name is UTC.
+  // Throws ComputeError for any other.
+  static TimeZone named(const std::string& name);
+
+  const std::string& name() const;
+  bool is_utc() const;
+
+  // Seconds east of UTC.
+  int32_t offset_at(int64_t instant) const;
+  std::string abbreviation_at(int64_t instant) const;
+
+  // Instants around a given one that share its offset, so that a loop need not ask for each row.
+  struct Period {
+    int64_t begin = 0;
+    int64_t end = 0;
+    int32_t offset = 0;
+
+    bool contains(int64_t instant) const { return instant >= begin && instant < end; }
+  };
+  Period period_at(int64_t instant) const;
+
+  // The instants at which the clocks show a local time. Where they skip it, `earliest` and
+  // `latest` are its readings with the offsets after and before the change.
+  struct Instants {
+    enum class Kind : uint8_t { Unique, Skipped, Repeated };
+    Kind kind;
+    int64_t earliest;
+    int64_t latest;
+  };
+  Instants to_utc(int64_t local_time) const;
+
+ private:
+  struct Rules;
+  explicit TimeZone(std::shared_ptr<const Rules> rules) : rules_(std::move(rules)) {}
+
+  std::shared_ptr<const Rules> rules_;
+};
+
+}  // namespace frazil
