@@ -10,6 +10,8 @@ file(GLOB binding_sources CONFIGURE_DEPENDS src/binding/*.cpp)
 nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN frazil
   ${binding_sources})
 target_link_libraries(_core PRIVATE frazil fmt)
+set_source_files_properties(src/binding/config.cpp PROPERTIES
+  COMPILE_DEFINITIONS FRAZIL_VERSION="${PROJECT_VERSION}")
 
 if(NOT SKBUILD)
   # Beside the Python sources, so that PYTHONPATH=python runs the checkout.

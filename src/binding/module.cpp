@@ -1,3 +1,16 @@
-#include <nanobind/nanobind.h>
+#include "binding/module.h"
 
-NB_MODULE(_core, module) { module.doc() = "The engine behind frazil."; }
+NB_MODULE(_core, module) {
+  using namespace frazil::binding;
+  module.doc() = "The engine behind frazil.";
+  // Values that a program still holds when it ends are no fault.
+  nb::set_leak_warnings(false);
+  bind_errors();
+  bind_config(module);
+  bind_types(module);
+  bind_syntax(module);
+  bind_series(module);
+  bind_lazy_frame(module);
+  bind_data_frame(module);
+  bind_arrow(module);
+}

@@ -1,0 +1,81 @@
+#include "frazil/api/data_frame.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "binding/from_python.h"
+#include "binding/read_kind.h"
+#include "binding/to_python.h"
+#include "binding/types.h"
+#include "frazil/api/concat.h"
+#include "frazil/api/rows.h"
+
+namespace frazil::binding {
+namespace {
+
+// `dtypes` maps some of the names to their types.
+DataFrame from_rows(nb::handle rows, std::vector<std::string> names, bool discover,
+                    const nb::dict& dtypes, bool strict) {
+  PythonValues records;
+  records.extend(rows);
+  constexpr uint32_t kRecords = bit_of(Kind::Sequence) | bit_of(Kind::Column) | bit_of(Kind::Dict);
+  if (const size_t other = records.find(records.kinds() & ~kRecords); other < records.size()) {
+    raise_python(PyExc_TypeError, "row " + std::to_string(other) + " is no sequence or dict");
+  }
+  const std::vector<PythonValues> fields = split_fields(records, names, discover);
+  std::vector<Series> columns;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const nb::object dtype = dtypes.attr("get")(names[i]);
+    columns.emplace_back(names[i], column_from_values(fields[i], dtype, {strict, Widening::Any}));
+  }
+  return DataFrame(columns, records.size());
+}
+
+nb::object row(const DataFrame& self, int64_t index, bool named) {
+  return to_rows(self.table().slice(resolve_index(index, self.height()), 1), named)[0];
+}
+
+}  // namespace
+
+void bind_data_frame(nb::module_& module) {
+  nb::class_<DataFrame>(module, "DataFrame")
+      .def(nb::init<const std::vector<Series>&, std::optional<size_t>>(), nb::arg("columns"),
+           nb::arg("height") = nb::none())
+      .def_static("from_rows", from_rows)
+      .def_static(
+          "concat",
+          [](const std::vector<DataFrame>& frames, std::string_view how) {
+            return concat(frames, how);
+          },
+          WithoutGil())
+      .def("lazy", &DataFrame::lazy)
+      .def("height", &DataFrame::height)
+      .def("width", &DataFrame::width)
+      .def("columns", &DataFrame::columns)
+      .def("schema", [](const DataFrame& self) { return from_schema(self.schema()); })
+      .def("find",
+           [](const DataFrame& self, std::string_view name) { return self.schema().find(name); })
+      .def("estimated_size", &DataFrame::estimated_size)
+      .def("to_series", &DataFrame::to_series)
+      .def("get_column", &DataFrame::get_column)
+      .def("get_columns", &DataFrame::get_columns)
+      .def("row", row)
+      .def("rows", [](const DataFrame& self, bool named) { return to_rows(self.table(), named); })
+      .def(
+          "slice",
+          [](const DataFrame& self, int64_t offset, std::optional<size_t> length) {
+            return self.slice(offset, length);
+          },
+          nb::arg(), nb::arg().none())
+      .def("gather", &DataFrame::gather, WithoutGil())
+      .def("vstack", &DataFrame::vstack)
+      .def("hstack", &DataFrame::hstack)
+      .def("rechunk", &DataFrame::rechunk, WithoutGil())
+      .def("clear", &DataFrame::clear)
+      .def("equals", &DataFrame::equals, WithoutGil())
+      .def("to_string", &DataFrame::to_string);
+}
+
+}  // namespace frazil::binding

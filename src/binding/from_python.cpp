@@ -1,0 +1,333 @@
+#include "binding/from_python.h"
+
+#include <nanobind/stl/string.h>
+
+#include <bit>
+
+#include "binding/read_kind.h"
+#include "binding/types.h"
+#include "frazil/api/series.h"
+#include "frazil/base/check.h"
+#include "frazil/column/gather.h"
+#include "frazil/function/cast.h"
+#include "frazil/function/supertype.h"
+
+namespace frazil::binding {
+namespace {
+
+Imported series_class("frazil.series", "Series");
+
+constexpr uint32_t kIntegers = bit_of(Kind::Bool) | bit_of(Kind::Int);
+constexpr uint32_t kNumbers = kIntegers | bit_of(Kind::Float);
+constexpr uint32_t kLists = bit_of(Kind::Sequence) | bit_of(Kind::Column);
+constexpr uint32_t kNested = kLists | bit_of(Kind::Dict);
+constexpr uint32_t kDates = bit_of(Kind::Date) | bit_of(Kind::Datetime);
+
+// The kinds of value that a type takes when the user has asked for it.
+uint32_t kinds_for(const DataType& type) {
+  if (type.is_integer()) return kIntegers;
+  if (type.is_float()) return kNumbers | bit_of(Kind::Decimal);
+  constexpr uint32_t kIntOrString = bit_of(Kind::Int) | bit_of(Kind::String);
+  switch (type.id()) {
+    case TypeId::Boolean: return bit_of(Kind::Bool);
+    case TypeId::Decimal: return kIntOrString | bit_of(Kind::Float) | bit_of(Kind::Decimal);
+    case TypeId::Binary: return bit_of(Kind::Bytes);
+    case TypeId::Date:
+    case TypeId::Datetime: return kIntOrString | kDates;
+    case TypeId::Time: return kIntOrString | bit_of(Kind::Time);
+    case TypeId::Duration: return bit_of(Kind::Int) | bit_of(Kind::Duration);
+    case TypeId::List:
+    case TypeId::Array: return kLists;
+    case TypeId::Struct: return bit_of(Kind::Dict) | bit_of(Kind::Sequence);
+    case TypeId::Map: return kNested;
+    default: return bit_of(Kind::String);
+  }
+}
+
+void require_kinds(const PythonValues& values, uint32_t kinds, const DataType& type) {
+  if (const uint32_t others = values.kinds() & ~kinds; others != 0) {
+    refuse_value(values[values.find(others)], type);
+  }
+}
+
+Column convert(const Column& column, const DataType& type, bool strict) {
+  if (column.type() == type) return column;
+  if (strict) return flatten(cast_column(column, type));
+  try {
+    return flatten(cast_column(column, type, false));
+  } catch (const InvalidOperationError&) {
+    return Column::nulls(type, column.size());
+  }
+}
+
+DataType common_type(std::span<const Column> columns) {
+  DataType type = Null;
+  for (const Column& column : columns) {
+    const auto common = type.is_null() ? column.type() : supertype(type, column.type());
+    if (!common) {
+      raise_python(PyExc_TypeError, fmt::format("a column cannot hold both {} and {} values",
+                                                type.to_string(), column.type().to_string()));
+    }
+    type = *common;
+  }
+  return type;
+}
+
+// Each row from the part in which it is valid.
+Column merge_parts(std::span<const Column> parts) {
+  if (parts.size() == 1) return parts[0];
+  const size_t size = parts[0].size();
+  Vector<uint32_t> rows(size);
+  for (size_t row = 0; row < size; ++row) {
+    size_t part = 0;
+    while (part + 1 < parts.size() && !parts[part].is_valid(row)) ++part;
+    rows[row] = static_cast<uint32_t>(part * size + row);
+  }
+  return compact(take(concat_columns(parts[0].type(), parts), std::move(rows)));
+}
+
+// Each kind of value is read apart, and then cast.
+Column read_flat(const PythonValues& values, DataType type, ReadRules rules) {
+  const Kind first = values.kind(values.find(values.kinds()));
+  const bool inferred = type.is_null();
+  const bool widens = rules.widening == Widening::Any || !rules.strict ||
+                      (rules.widening == Widening::Numbers && (values.kinds() & ~kNumbers) == 0);
+  if (inferred && (!widens || std::has_single_bit(values.kinds()))) type = values.declared_type();
+  if (type.is_null() && first == Kind::Float && !widens) type = Float64;
+
+  std::vector<Column> parts{read_kind(values, first, type, rules.strict)};
+  if (type.is_null() && !widens) type = parts[0].type();
+  if (rules.strict && !type.is_null()) {
+    const bool takes_others = !inferred || type.is_integer() || type.is_float();
+    require_kinds(values, takes_others ? kinds_for(type) : bit_of(first), type);
+  }
+  for (uint32_t rest = values.kinds() & ~bit_of(first); rest != 0; rest &= rest - 1) {
+    const auto kind = static_cast<Kind>(std::countr_zero(rest));
+    if ((bit_of(kind) & kNested) == 0) parts.push_back(read_kind(values, kind, type, rules.strict));
+  }
+
+  if (type.is_null()) {
+    type = common_type(parts);
+    if (rules.strict) require_kinds(values, ~kNested, type);
+  }
+  for (const Column& part : parts) {
+    // The values settle what the type leaves open: a scale, or a zone.
+    const bool is_open = (type.is_decimal() && type.precision() == 0) ||
+                         (type.id() == TypeId::Datetime && type.time_zone().empty());
+    if (is_open && part.type().id() == type.id()) type = part.type();
+  }
+  if (type.is_decimal() && type.precision() == 0) type = Decimal(kMaxDecimalPrecision, 0);
+  for (Column& part : parts) part = convert(part, type, rules.strict);
+  return merge_parts(parts);
+}
+
+ReadRules inner_rules(ReadRules rules) {
+  if (++rules.depth > kMaxTypeDepth) {
+    fail<InvalidOperationError>("a value can be nested at most {} deep", kMaxTypeDepth);
+  }
+  rules.widening = std::max(rules.widening, Widening::Numbers);
+  return rules;
+}
+
+bool is_list(const PythonValues& values, size_t i) {
+  return (bit_of(values.kind(i)) & kLists) != 0;
+}
+
+// The elements of all lists, whose ends are added to `offsets`.
+Column read_elements(const PythonValues& values, const DataType& wanted, ReadRules rules,
+                     Vector<int64_t>& offsets) {
+  if ((values.kinds() & bit_of(Kind::Column)) == 0) {
+    PythonValues elements;
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (is_list(values, i)) elements.extend(values[i]);
+      offsets.push_back(static_cast<int64_t>(elements.size()));
+    }
+    return column_from_values(elements, wanted, rules);
+  }
+  std::vector<Column> lists;
+  for (size_t i = 0; i < values.size(); ++i) {
+    size_t size = 0;
+    if (is_list(values, i)) {
+      const nb::object series = (*series_class)(nb::handle(values[i])).attr("_series");
+      lists.push_back(nb::cast<const Series&>(series).values().contiguous());
+      size = lists.back().size();
+    }
+    offsets.push_back(offsets.back() + static_cast<int64_t>(size));
+  }
+  const bool is_open = wanted.is_null() || (wanted.is_decimal() && wanted.precision() == 0);
+  const DataType type = is_open ? common_type(lists) : wanted;
+  for (Column& list : lists) list = convert(list, type, rules.strict);
+  return concat_columns(type, lists);
+}
+
+Column lists_to_arrays(const Column& lists, size_t size) {
+  ColumnBuilder arrays(Array(lists.elements().type(), size), lists.size());
+  for (size_t row = 0; row < lists.size(); ++row) {
+    if (!lists.is_valid(row)) {
+      arrays.append_nulls();
+      continue;
+    }
+    const Column elements = lists.elements_at(row);
+    if (elements.size() != size) {
+      fail<ComputeError>("an Array of width {} cannot hold a list of {} values", size,
+                         elements.size());
+    }
+    arrays.elements().append_column(elements);
+    arrays.close_nested();
+  }
+  return arrays.finish();
+}
+
+// NumPy arrays of one length make an Array column.
+bool are_like_arrays(const PythonValues& values, const Column& lists) {
+  if (!values.has_only(Kind::Column) || nb::hasattr(values[0], "_series")) return false;
+  for (size_t row = 0; row < lists.size(); ++row) {
+    if (lists.offsets()[row + 1] - lists.offsets()[row] != lists.offsets()[1]) return false;
+  }
+  return true;
+}
+
+Column read_lists(const PythonValues& values, const DataType& wanted, ReadRules rules) {
+  Vector<int64_t> offsets(1, 0);
+  const Column elements =
+      read_elements(values, wanted.is_null() ? Null : wanted.inner(), inner_rules(rules), offsets);
+  Column lists =
+      Column::of_lists(List(elements.type()), offsets.release(), elements, values.validity(kLists));
+  if (wanted.id() == TypeId::Array) return lists_to_arrays(lists, wanted.array_size());
+  if (wanted.is_null() && are_like_arrays(values, lists)) {
+    return lists_to_arrays(lists, lists.element_offset(1));
+  }
+  return lists;
+}
+
+Column read_structs(const PythonValues& values, const DataType& wanted, ReadRules rules) {
+  std::vector<std::string> names;
+  if (!wanted.is_null()) {
+    for (const Field& field : wanted.fields()) names.push_back(field.name);
+  }
+  const std::vector<PythonValues> parts = split_fields(values, names, wanted.is_null());
+  std::vector<Field> fields;
+  std::vector<Column> columns;
+  for (size_t i = 0; i < names.size(); ++i) {
+    const DataType& type = wanted.is_null() ? Null : wanted.fields()[i].type;
+    columns.push_back(column_from_values(parts[i], type, inner_rules(rules)));
+    fields.push_back({names[i], columns.back().type()});
+  }
+  return Column::of_structs(Struct(std::move(fields)), values.size(), std::move(columns),
+                            values.validity(bit_of(Kind::Dict) | bit_of(Kind::Sequence)));
+}
+
+// A map is a dict, or a list of {"key": ..., "value": ...}.
+Column read_maps(const PythonValues& values, const DataType& wanted, ReadRules rules) {
+  PythonValues entries;
+  Vector<int64_t> offsets(1, 0);
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values.kind(i) == Kind::Dict) entries.extend(checked(PyDict_Items(values[i])));
+    if (is_list(values, i)) entries.extend(values[i]);
+    offsets.push_back(static_cast<int64_t>(entries.size()));
+  }
+  const Column elements = column_from_values(entries, wanted.inner(), inner_rules(rules));
+  const auto parts = elements.fields();
+  if (parts[0].null_count() > 0) fail<InvalidOperationError>("the key of a Map cannot be null");
+  return Column::of_lists(Map(parts[0].type(), parts[1].type()), offsets.release(), elements,
+                          values.validity(kNested));
+}
+
+bool is_named_tuple(nb::handle value) {
+  return PyTuple_Check(value.ptr()) && !PyTuple_CheckExact(value.ptr()) &&
+         nb::hasattr(value, "_fields");
+}
+
+void discover_names(const PythonValues& records, std::vector<std::string>& names) {
+  nb::dict seen;
+  for (const std::string& name : names) seen[nb::cast(name)] = nb::none();
+  const auto add = [&](nb::handle key) {
+    if (seen.contains(key)) return;
+    if (!nb::isinstance<nb::str>(key)) {
+      raise_python(PyExc_TypeError, fmt::format("a field's name must be a str, not '{}'",
+                                                Py_TYPE(key.ptr())->tp_name));
+    }
+    seen[key] = nb::none();
+    names.push_back(nb::cast<std::string>(key));
+  };
+  for (size_t i = 0; i < records.size(); ++i) {
+    if (records.kind(i) == Kind::Dict) {
+      for (const auto [key, value] : nb::borrow<nb::dict>(records[i])) add(key);
+    } else if (names.empty() && is_named_tuple(records[i])) {
+      for (const nb::handle key : nb::object(nb::handle(records[i]).attr("_fields"))) add(key);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<PythonValues> split_fields(const PythonValues& records, std::vector<std::string>& names,
+                                       bool discover) {
+  if (discover) discover_names(records, names);
+  std::vector<nb::object> keys;
+  std::vector<PythonValues> fields(names.size());
+  for (size_t k = 0; k < names.size(); ++k) {
+    keys.push_back(nb::cast(names[k]));
+    fields[k].reserve(records.size());
+  }
+  for (size_t i = 0; i < records.size(); ++i) {
+    if (is_list(records, i)) {
+      const nb::object items = checked(PySequence_Tuple(records[i]));
+      if (nb::len(items) != names.size()) {
+        fail<ShapeError>("row {} has {} values, where {} are expected", i, nb::len(items),
+                         names.size());
+      }
+      for (size_t k = 0; k < names.size(); ++k) {
+        fields[k].push_back(PyTuple_GET_ITEM(items.ptr(), k));
+      }
+      continue;
+    }
+    const bool is_dict = records.kind(i) == Kind::Dict;
+    for (size_t k = 0; k < names.size(); ++k) {
+      PyObject* value = is_dict ? PyDict_GetItem(records[i], keys[k].ptr()) : nullptr;
+      fields[k].push_back(value != nullptr ? value : Py_None);
+    }
+  }
+  return fields;
+}
+
+Column column_from_values(const PythonValues& values, const DataType& wanted, ReadRules rules) {
+  if (wanted.is_nested()) {
+    if (rules.strict) require_kinds(values, kinds_for(wanted), wanted);
+    if (wanted.id() == TypeId::Struct) return read_structs(values, wanted, rules);
+    return wanted.id() == TypeId::Map ? read_maps(values, wanted, rules)
+                                      : read_lists(values, wanted, rules);
+  }
+  const size_t first = values.find(values.kinds());
+  if (first < values.size() && (bit_of(values.kind(first)) & kNested) == 0) {
+    return read_flat(values, wanted, rules);
+  }
+  if (first == values.size() || !wanted.is_null()) {
+    const bool is_open = wanted.is_decimal() && wanted.precision() == 0;
+    const DataType type = is_open ? Decimal(kMaxDecimalPrecision, 0) : wanted;
+    if (rules.strict) require_kinds(values, 0, type);
+    if ((values.kinds() & ~kNested) == 0) return Column::nulls(type, values.size());
+    PythonValues flat;
+    for (size_t i = 0; i < values.size(); ++i) {
+      flat.push_back((bit_of(values.kind(i)) & kNested) != 0 ? Py_None : values[i]);
+    }
+    return read_flat(flat, wanted, rules);
+  }
+  const bool is_record = values.kind(first) == Kind::Dict || is_named_tuple(values[first]);
+  Column column = is_record ? read_structs(values, Null, rules) : read_lists(values, Null, rules);
+  if (rules.strict) require_kinds(values, kinds_for(column.type()), column.type());
+  return column;
+}
+
+Column column_from_values(const PythonValues& values, nb::handle dtype, ReadRules rules) {
+  const DataType wanted = to_wanted_type(dtype);
+  if (wanted.is_null() && !dtype.is_none()) {
+    const nb::object id = nb::getattr(dtype, "_type_id", nb::int_(0));
+    if (id.equal(nb::int_(0)) || values.kinds() == 0) {
+      return Column::nulls(to_data_type(dtype), values.size());
+    }
+  }
+  return column_from_values(values, wanted, rules);
+}
+
+}  // namespace frazil::binding

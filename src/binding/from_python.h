@@ -1,0 +1,29 @@
+// Columns from Python values. Nested values are taken apart level by level, so that each level is
+// one flat run of values, whose type is inferred from all of them.
+#pragma once
+
+#include "binding/python_values.h"
+
+namespace frazil::binding {
+
+// Which values may change the type that the first value suggests.
+enum class Widening : uint8_t { None, Numbers, Any };
+
+struct ReadRules {
+  bool strict = true;  // Else values are converted to the type, or become null.
+  Widening widening = Widening::None;
+  int depth = 0;
+};
+
+// `wanted` comes from to_wanted_type, and is Null where the type is to be inferred.
+Column column_from_values(const PythonValues& values, const DataType& wanted, ReadRules rules);
+
+// The same, for a `dtype` as the user gave it.
+Column column_from_values(const PythonValues& values, nb::handle dtype, ReadRules rules);
+
+// The values of each field of dicts or tuples. A dict's keys are added to `names` if `discover`;
+// a tuple fills them in order.
+std::vector<PythonValues> split_fields(const PythonValues& records, std::vector<std::string>& names,
+                                       bool discover);
+
+}  // namespace frazil::binding

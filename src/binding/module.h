@@ -1,0 +1,54 @@
+// The parts of the Python module `frazil._core`, and what they share.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include "frazil/engine/engine.h"
+
+namespace frazil::binding {
+
+namespace nb = nanobind;
+
+void bind_arrow(nb::module_& module);
+void bind_config(nb::module_& module);
+void bind_data_frame(nb::module_& module);
+void bind_errors();
+void bind_lazy_frame(nb::module_& module);
+void bind_series(nb::module_& module);
+void bind_syntax(nb::module_& module);
+void bind_types(nb::module_& module);
+
+// Raises one of Python's own exceptions, such as PyExc_TypeError.
+[[noreturn]] void raise_python(PyObject* type, const std::string& message);
+
+// Takes over the result of a call to Python's C API, and throws the pending error if it failed.
+inline nb::object checked(PyObject* result) {
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
+}
+
+// An attribute of a module, which is imported on first use. The reference is never given up.
+class Imported {
+ public:
+  constexpr Imported(const char* module, const char* name) : module_(module), name_(name) {}
+
+  nb::handle operator*() {
+    if (object_ == nullptr) {
+      object_ = nb::object(nb::module_::import_(module_).attr(name_)).release().ptr();
+    }
+    return object_;
+  }
+
+ private:
+  const char* module_;
+  const char* name_;
+  PyObject* object_ = nullptr;
+};
+
+// For a query that runs without the GIL: lets Ctrl-C stop it.
+QueryOptions interruptible(bool optimize = true);
+
+// For calls that may take long and touch no Python object.
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+}  // namespace frazil::binding

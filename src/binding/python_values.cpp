@@ -1,0 +1,116 @@
+#include "binding/python_values.h"
+
+#include <datetime.h>
+
+#include "binding/types.h"
+#include "frazil/base/check.h"
+
+namespace frazil::binding {
+namespace {
+
+Imported decimal_class("decimal", "Decimal");
+Imported enum_class("enum", "Enum");
+Imported mapping_class("collections.abc", "Mapping");
+Imported sequence_class("collections.abc", "Sequence");
+Imported numpy_dtype("frazil.interop.numpy", "dtype_from_numpy");
+
+bool is_numpy(nb::handle value) {
+  return nb::hasattr(value, "__array_interface__") && nb::hasattr(value, "dtype");
+}
+
+std::optional<Kind> kind_of(PyObject* value) {
+  if (value == Py_None) return Kind::None;
+  if (PyBool_Check(value)) return Kind::Bool;
+  if (PyLong_Check(value)) return Kind::Int;
+  if (PyFloat_Check(value)) return Kind::Float;
+  if (PyUnicode_Check(value)) return Kind::String;
+  if (PyBytes_Check(value)) return Kind::Bytes;
+  if (PyList_Check(value) || PyTuple_Check(value)) return Kind::Sequence;
+  if (PyDict_Check(value)) return Kind::Dict;
+  if (PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
+  if (PyDateTimeAPI == nullptr) throw nb::python_error();
+  if (PyDateTime_Check(value)) return Kind::Datetime;
+  if (PyDate_Check(value)) return Kind::Date;
+  if (PyTime_Check(value)) return Kind::Time;
+  if (PyDelta_Check(value)) return Kind::Duration;
+  if (nb::hasattr(value, "_series")) return Kind::Column;
+  if (is_numpy(value)) {
+    return nb::hasattr(value, "__len__") ? std::optional(Kind::Column) : std::nullopt;
+  }
+  if (nb::isinstance(value, *decimal_class)) return Kind::Decimal;
+  if (!PyByteArray_Check(value) && nb::isinstance(value, *sequence_class)) return Kind::Sequence;
+  return std::nullopt;
+}
+
+nb::object plain_value(nb::handle value) {
+  if (is_numpy(value)) return value.attr("item")();
+  if (PyByteArray_Check(value.ptr())) return checked(PyBytes_FromObject(value.ptr()));
+  if (nb::isinstance(value, *enum_class)) return value.attr("value");
+  if (nb::isinstance(value, *mapping_class)) return nb::handle(&PyDict_Type)(value);
+  if (nb::hasattr(value, "__dataclass_fields__")) {
+    nb::dict fields;
+    for (const nb::handle name : nb::object(value.attr("__dataclass_fields__"))) {
+      fields[name] = value.attr(name);
+    }
+    return nb::object(std::move(fields));
+  }
+  return {};
+}
+
+}  // namespace
+
+PythonValues::~PythonValues() {
+  for (PyObject* value : values_) Py_DECREF(value);
+}
+
+void PythonValues::push_other_type(PyObject* value) {
+  std::optional<Kind> kind = kind_of(value);
+  nb::object plain;
+  if (!kind) {
+    if (kinds() == 0 && is_numpy(value)) {
+      declared_type_ = to_wanted_type((*numpy_dtype)(nb::handle(value).attr("dtype")));
+    }
+    plain = plain_value(value);
+    if (plain) kind = kind_of(plain.ptr());
+    if (!kind) {
+      raise_python(PyExc_TypeError, fmt::format("a column cannot hold a value of type '{}'",
+                                                Py_TYPE(value)->tp_name));
+    }
+    value = plain.ptr();
+  }
+  push(value, *kind);
+  last_type_ = Py_TYPE(value);
+  last_kind_ = *kind;
+  present_ |= bit_of(*kind);
+}
+
+size_t PythonValues::extend(nb::handle iterable) {
+  const size_t before = size();
+  PyObject* items = iterable.ptr();
+  if (PyList_CheckExact(items) || PyTuple_CheckExact(items)) {
+    reserve(before + static_cast<size_t>(PySequence_Fast_GET_SIZE(items)));
+    for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(items); ++i) {
+      push_back(PySequence_Fast_GET_ITEM(items, i));
+    }
+  } else {
+    for (const nb::handle item : iterable) push_back(item.ptr());
+  }
+  return size() - before;
+}
+
+void PythonValues::reserve(size_t count) {
+  values_.reserve(count);
+  kinds_.reserve(count);
+}
+
+size_t PythonValues::find(uint32_t kinds) const {
+  const auto is_wanted = [&](Kind kind) { return (bit_of(kind) & kinds) != 0; };
+  return static_cast<size_t>(std::ranges::find_if(kinds_, is_wanted) - kinds_.begin());
+}
+
+Bitmap PythonValues::validity(uint32_t kinds) const {
+  if ((present_ & ~kinds) == 0) return {};
+  return Bitmap::from_test(size(), [&](size_t i) { return bit_of(kinds_[i]) & kinds; });
+}
+
+}  // namespace frazil::binding

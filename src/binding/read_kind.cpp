@@ -1,0 +1,271 @@
+#include "binding/read_kind.h"
+
+#include <datetime.h>
+
+#include <charconv>
+
+#include "frazil/base/calendar.h"
+#include "frazil/base/time_zone.h"
+#include "frazil/column/dispatch.h"
+
+namespace frazil::binding {
+namespace {
+
+constexpr int64_t kMicrosecondsPerSecond = 1'000'000;
+
+// `read` gives none for a value that does not fit.
+template <typename T, typename Read>
+Column read_each(const PythonValues& values, Kind kind, const DataType& type, bool strict,
+                 const Read& read) {
+  Vector<T> out(values.size());
+  Vector<uint8_t> fits;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const std::optional<T> value = values.kind(i) == kind ? read(values[i]) : std::optional(T{});
+    out[i] = value.value_or(T{});
+    if (value) continue;
+    if (strict) refuse_value(values[i], type);
+    fits.resize(values.size(), 1);
+    fits[i] = 0;
+  }
+  const Column column = Column::of_values(type, out.release(), values.validity(bit_of(kind)));
+  if (fits.empty()) return column;
+  return column.keep_valid(Bitmap::from_test(values.size(), [&](size_t i) { return fits[i]; }));
+}
+
+template <typename T, typename From>
+std::optional<T> narrow(From value) {
+  T result{};
+  return __builtin_add_overflow(value, 0, &result) ? std::nullopt : std::optional(result);
+}
+
+template <typename T>
+[[gnu::noinline]] std::optional<T> read_wide_integer(PyObject* value) {
+  const nb::object high = nb::handle(value) >> nb::int_(64);
+  const uint128_t bits = uint128_t{PyLong_AsUnsignedLongLongMask(high.ptr())} << 64 |
+                         PyLong_AsUnsignedLongLongMask(value);
+  const nb::object above = high >> nb::int_(63);
+  if (above.equal(nb::int_(0)) || above.equal(nb::int_(1))) return narrow<T>(bits);
+  return above.equal(nb::int_(-1)) ? narrow<T>(static_cast<int128_t>(bits)) : std::nullopt;
+}
+
+template <typename T>
+std::optional<T> read_integer(PyObject* value) {
+  int overflow = 0;
+  const int64_t small = PyLong_AsLongLongAndOverflow(value, &overflow);
+  return overflow == 0 ? narrow<T>(small) : read_wide_integer<T>(value);
+}
+
+Column read_integers_as(const PythonValues& values, const DataType& type, bool strict) {
+  return dispatch_integer(type.storage(), [&]<typename T>(T) {
+    return read_each<T>(values, Kind::Int, type, strict,
+                        [](PyObject* value) { return read_integer<T>(value); });
+  });
+}
+
+Column read_integers(const PythonValues& values, const DataType& wanted, bool strict) {
+  if (wanted.is_integer()) return read_integers_as(values, wanted, strict);
+  if (wanted.is_float()) {
+    return read_each<double>(values, Kind::Int, Float64, strict, [](PyObject* value) {
+      const double number = PyLong_AsDouble(value);
+      if (number != -1 || PyErr_Occurred() == nullptr) return std::optional(number);
+      PyErr_Clear();
+      return std::optional<double>();
+    });
+  }
+  const Bitmap present = values.validity(bit_of(Kind::Int));
+  const size_t count = present ? present.count_set(values.size()) : values.size();
+  for (const DataType& type : {Int64, UInt64, Int128, UInt128}) {
+    Column column = read_integers_as(values, type, false);
+    if (column.size() - column.null_count() == count) return column;
+  }
+  if (!strict) return read_integers_as(values, Int128, false);
+  raise_python(PyExc_OverflowError, "the int values do not fit in any integer type");
+}
+
+// A decimal.Decimal's text, as `digits` times 10^exponent.
+struct DecimalParts {
+  bool finite = true;
+  bool negative = false;
+  std::string digits;
+  int64_t exponent = 0;
+
+  explicit DecimalParts(PyObject* value) {
+    const nb::str text(nb::handle{value});
+    const std::string_view rest = text.c_str();
+    bool after_point = false;
+    for (size_t i = 0; i < rest.size() && finite; ++i) {
+      if (rest[i] == 'E' || rest[i] == 'e') {
+        int64_t written = 0;
+        std::from_chars(&rest[i + (rest[i + 1] == '+' ? 2 : 1)], rest.end(), written);
+        exponent += written;
+        break;
+      }
+      if (rest[i] >= '0' && rest[i] <= '9') {
+        if (rest[i] != '0' || !digits.empty()) digits += rest[i];
+        if (after_point) --exponent;
+      } else {
+        negative = negative || rest[i] == '-';
+        after_point = rest[i] == '.';
+        finite = rest[i] == '-' || rest[i] == '.';
+      }
+    }
+  }
+
+  // Rounds half to even.
+  std::optional<int128_t> scaled(const DataType& type) const {
+    const auto size = static_cast<int64_t>(digits.size());
+    const int64_t kept = size + exponent + type.scale();
+    if (!finite || (size > 0 && kept > type.precision())) return std::nullopt;
+    if (size == 0 || kept < 0) return 0;
+    int128_t value = 0;
+    for (int64_t i = 0; i < kept; ++i) value = value * 10 + (i < size ? digits[i] - '0' : 0);
+    if (kept < size && digits[kept] >= '5') {
+      const bool is_tie =
+          digits[kept] == '5' && digits.find_first_not_of('0', kept + 1) == std::string::npos;
+      if (!is_tie || value % 2 == 1) ++value;
+    }
+    int128_t limit = 1;
+    for (int i = 0; i < type.precision(); ++i) limit *= 10;
+    if (value >= limit) return std::nullopt;
+    return negative ? -value : value;
+  }
+};
+
+Column read_decimals(const PythonValues& values, DataType type, bool strict) {
+  if (type.is_float()) {
+    return read_each<double>(values, Kind::Decimal, Float64, strict, [](PyObject* value) {
+      return std::optional(PyFloat_AS_DOUBLE(checked(PyNumber_Float(value)).ptr()));
+    });
+  }
+  if (!type.is_decimal() || type.precision() == 0) {
+    int64_t scale = 0;
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (values.kind(i) == Kind::Decimal)
+        scale = std::max(scale, -DecimalParts(values[i]).exponent);
+    }
+    type = Decimal(kMaxDecimalPrecision,
+                   static_cast<int>(std::min<int64_t>(scale, kMaxDecimalPrecision)));
+  }
+  return read_each<int128_t>(values, Kind::Decimal, type, strict,
+                             [&](PyObject* value) { return DecimalParts(value).scaled(type); });
+}
+
+Column read_strings(const PythonValues& values, Kind kind) {
+  HeapWriter heaps;
+  Vector<View> views(values.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    Py_ssize_t size = 0;
+    const char* text = "";
+    if (values.kind(i) == kind && kind == Kind::String) {
+      text = PyUnicode_AsUTF8AndSize(values[i], &size);
+      if (text == nullptr) throw nb::python_error();
+    } else if (values.kind(i) == kind) {
+      text = PyBytes_AS_STRING(values[i]);
+      size = PyBytes_GET_SIZE(values[i]);
+    }
+    views[i] = heaps.add({text, static_cast<size_t>(size)});
+  }
+  return Column::of_views(kind == Kind::String ? String : Binary, views.release(), heaps.finish(),
+                          values.validity(bit_of(kind)));
+}
+
+int64_t days_of(PyObject* date) {
+  return days_from_civil(
+      {PyDateTime_GET_YEAR(date), PyDateTime_GET_MONTH(date), PyDateTime_GET_DAY(date)});
+}
+
+int128_t microseconds_of(PyObject* delta) {
+  const int128_t seconds =
+      PyDateTime_DELTA_GET_DAYS(delta) * kSecondsPerDay + PyDateTime_DELTA_GET_SECONDS(delta);
+  return seconds * kMicrosecondsPerSecond + PyDateTime_DELTA_GET_MICROSECONDS(delta);
+}
+
+std::optional<int64_t> in_unit(int128_t microseconds, TimeUnit unit) {
+  if (unit == TimeUnit::Milliseconds) return narrow<int64_t>(microseconds / 1000);
+  return narrow<int64_t>(unit == TimeUnit::Nanoseconds ? microseconds * 1000 : microseconds);
+}
+
+// The name of an aware value's zone. Fixed offsets have none, and are read as UTC.
+std::string zone_of(PyObject* datetime) {
+  const nb::handle zone = PyDateTime_DATE_GET_TZINFO(datetime);
+  if (zone.is_none()) return {};
+  for (const char* attribute : {"key", "zone"}) {
+    const nb::object name = nb::getattr(zone, attribute, nb::none());
+    if (nb::isinstance<nb::str>(name)) return nb::borrow<nb::str>(name).c_str();
+  }
+  return "UTC";
+}
+
+Column read_datetimes(const PythonValues& values, const DataType& wanted, bool strict) {
+  DataType type = wanted.id() == TypeId::Datetime ? wanted : Datetime();
+  if (type.time_zone().empty()) {
+    type = Datetime(type.time_unit(), zone_of(values[values.find(bit_of(Kind::Datetime))]));
+  }
+  TimeZone::named(type.time_zone());
+  return read_each<int64_t>(values, Kind::Datetime, type, strict, [&](PyObject* value) {
+    const int64_t seconds =
+        days_of(value) * kSecondsPerDay + int64_t{PyDateTime_DATE_GET_HOUR(value)} * 3600 +
+        int64_t{PyDateTime_DATE_GET_MINUTE(value)} * 60 + PyDateTime_DATE_GET_SECOND(value);
+    int64_t instant = seconds * kMicrosecondsPerSecond + PyDateTime_DATE_GET_MICROSECOND(value);
+    if (PyDateTime_DATE_GET_TZINFO(value) != Py_None) {
+      const nb::object offset = nb::handle(value).attr("utcoffset")();
+      if (PyDelta_Check(offset.ptr()))
+        instant -= static_cast<int64_t>(microseconds_of(offset.ptr()));
+    }
+    return type.time_unit() == TimeUnit::Milliseconds ? floor_divide(instant, 1000)
+                                                      : in_unit(instant, type.time_unit());
+  });
+}
+
+int64_t nanoseconds_of(PyObject* time) {
+  const int64_t seconds = PyDateTime_TIME_GET_HOUR(time) * 3600 +
+                          PyDateTime_TIME_GET_MINUTE(time) * 60 + PyDateTime_TIME_GET_SECOND(time);
+  return (seconds * kMicrosecondsPerSecond + PyDateTime_TIME_GET_MICROSECOND(time)) * 1000;
+}
+
+}  // namespace
+
+Column read_kind(const PythonValues& values, Kind kind, const DataType& wanted, bool strict) {
+  if (kind == Kind::Datetime && PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
+  switch (kind) {
+    case Kind::Bool: {
+      const auto is_true = [&](size_t i) { return values[i] == Py_True; };
+      return Column::of_bits(values.size(), Bitmap::from_test(values.size(), is_true),
+                             values.validity(bit_of(kind)));
+    }
+    case Kind::Int: return read_integers(values, wanted, strict);
+    case Kind::Float:
+      return read_each<double>(values, kind, Float64, strict, [](PyObject* value) {
+        return std::optional(PyFloat_AS_DOUBLE(value));
+      });
+    case Kind::Decimal: return read_decimals(values, wanted, strict);
+    case Kind::String:
+    case Kind::Bytes: return read_strings(values, kind);
+    case Kind::Date:
+      return read_each<int32_t>(values, kind, Date, strict,
+                                [](PyObject* value) { return narrow<int32_t>(days_of(value)); });
+    case Kind::Datetime: return read_datetimes(values, wanted, strict);
+    case Kind::Time:
+      return read_each<int64_t>(values, kind, Time, strict, [](PyObject* value) {
+        return std::optional(nanoseconds_of(value));
+      });
+    case Kind::Duration: {
+      const DataType type = wanted.id() == TypeId::Duration ? wanted : Duration();
+      return read_each<int64_t>(values, kind, type, strict, [&](PyObject* value) {
+        return in_unit(microseconds_of(value), type.time_unit());
+      });
+    }
+    default: FRAZIL_UNREACHABLE();
+  }
+}
+
+void refuse_value(nb::handle value, const DataType& type) {
+  const nb::object text = nb::repr(value)[nb::slice(80)];
+  raise_python(PyExc_TypeError,
+               fmt::format("unexpected value while building Series of type {}; found {} value {}"
+                           "\n\nHint: with `strict=False`, values are converted, or become null.",
+                           type.to_string(), Py_TYPE(value.ptr())->tp_name,
+                           nb::borrow<nb::str>(text).c_str()));
+}
+
+}  // namespace frazil::binding

@@ -1,0 +1,125 @@
+#include "frazil/api/series.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "binding/buffers.h"
+#include "binding/from_python.h"
+#include "binding/syntax.h"
+#include "binding/to_python.h"
+#include "binding/types.h"
+#include "frazil/api/concat.h"
+#include "frazil/api/rows.h"
+
+namespace frazil::binding {
+namespace {
+
+Series from_values(std::string name, nb::handle items, nb::handle dtype, bool strict) {
+  PythonValues values;
+  values.extend(items);
+  return {std::move(name), column_from_values(values, dtype, {.strict = strict})};
+}
+
+Series from_range(std::string name, int64_t start, int64_t step, size_t count) {
+  Vector<uint64_t> values(count);
+  for (size_t i = 0; i < count; ++i) {
+    values[i] = static_cast<uint64_t>(start) + i * static_cast<uint64_t>(step);
+  }
+  return {std::move(name), Column::of_values(Int64, values.release())};
+}
+
+// One value as `series[i]` gives it: a list is a series of its own.
+nb::object element(const Series& series, int64_t index) {
+  if (index >= static_cast<int64_t>(series.len()) || index < -static_cast<int64_t>(series.len())) {
+    raise_python(PyExc_IndexError, "index " + std::to_string(index) +
+                                       " is out of bounds for a length of " +
+                                       std::to_string(series.len()));
+  }
+  const size_t row = resolve_index(index, series.len());
+  if (series.dtype().id() != TypeId::List && series.dtype().id() != TypeId::Array) {
+    return to_value(series.values(), row);
+  }
+  const Scalar list = series.item(index);
+  return list.is_null() ? nb::none() : nb::cast(Series("", list.column().elements_at(0)));
+}
+
+Series call(const Series& self, const std::string& function, nb::handle others,
+            nb::handle options) {
+  const std::vector<ExprPtr> nodes = to_nodes(others);
+  const Options settings = to_options(options);
+  const nb::gil_scoped_release released;
+  return self.call(function, nodes, settings);
+}
+
+// The elements of an Array column, row after row.
+Series array_elements(const Series& self) {
+  const Column arrays = self.values().contiguous();
+  const size_t start = arrays.element_offset(0);
+  const size_t count = arrays.element_offset(arrays.size()) - start;
+  const size_t width = self.dtype().array_size();
+  const auto is_visible = [&](size_t i) { return arrays.is_valid(i / width); };
+  const Column elements = arrays.elements().slice(start, count);
+  return {self.name(),
+          arrays.validity() ? elements.keep_valid(Bitmap::from_test(count, is_visible)) : elements};
+}
+
+}  // namespace
+
+void bind_series(nb::module_& module) {
+  bind_buffers(module);
+  nb::class_<Series>(module, "Series")
+      .def_static("from_values", from_values, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def_static("from_range", from_range)
+      .def_static("from_buffer",
+                  [](std::string name, nb::handle exporter, nb::handle dtype, bool nan_to_null) {
+                    return Series(std::move(name),
+                                  column_from_buffer(exporter, to_data_type(dtype), nan_to_null));
+                  })
+      .def_static("concat", [](const std::vector<Series>& parts) { return concat(parts); })
+      .def("name", &Series::name)
+      .def("dtype", [](const Series& self) { return from_data_type(self.dtype()); })
+      .def("len", &Series::len)
+      .def("null_count", &Series::null_count)
+      .def("estimated_size", &Series::estimated_size)
+      .def("piece_count", [](const Series& self) { return self.values().pieces().size(); })
+      .def("element", element)
+      .def("to_list", [](const Series& self) { return to_list(self.values()); })
+      .def("to_buffer", [](const Series& self) { return buffer_of(self.values().contiguous()); })
+      .def("array_elements", array_elements)
+      .def("to_frame", &Series::to_frame)
+      .def("to_string", &Series::to_string)
+      .def("alias", &Series::alias)
+      .def("slice", &Series::slice, nb::arg(), nb::arg().none())
+      .def("repeat_first",
+           [](const Series& self, size_t count) {
+             return Series(self.name(), Column::constant(self.item(0).column(), count));
+           })
+      .def("gather", &Series::gather, WithoutGil())
+      .def("append", &Series::append)
+      .def("rechunk", &Series::rechunk, WithoutGil())
+      .def("filter", &Series::filter, WithoutGil())
+      .def("sort", &Series::sort, WithoutGil())
+      .def("unique", &Series::unique, WithoutGil())
+      .def("cast",
+           [](const Series& self, nb::handle dtype, bool strict) {
+             const DataType type = to_data_type(dtype);
+             const nb::gil_scoped_release released;
+             return self.cast(type, strict);
+           })
+      .def("call", call, nb::arg(), nb::arg(), nb::arg().none())
+      .def(
+          "equals",
+          [](const Series& self, const Series& other, bool dtypes, bool names, bool null_equal) {
+            return self.equals(other, {dtypes, names, null_equal});
+          },
+          WithoutGil())
+      .def(
+          "first_difference",
+          [](const Series& self, const Series& other, double relative, double absolute) {
+            return self.first_difference(other, {relative, absolute});
+          },
+          WithoutGil());
+}
+
+}  // namespace frazil::binding

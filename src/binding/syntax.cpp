@@ -1,0 +1,122 @@
+#include "binding/syntax.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "binding/from_python.h"
+#include "binding/types.h"
+#include "frazil/api/series.h"
+#include "frazil/base/check.h"
+#include "frazil/syntax/selector.h"
+
+namespace frazil::binding {
+namespace {
+
+Imported series_class("frazil.series", "Series");
+
+Option to_option(nb::handle value, int depth) {
+  PyObject* object = value.ptr();
+  if (value.is_none()) return {};
+  if (PyBool_Check(object)) return object == Py_True;
+  if (PyFloat_Check(object)) return PyFloat_AS_DOUBLE(object);
+  if (PyUnicode_Check(object)) return nb::cast<std::string>(value);
+  if (nb::isinstance<Expr>(value)) return nb::cast<const Expr&>(value).node();
+  if ((PyList_Check(object) || PyTuple_Check(object)) && depth < kMaxTypeDepth) {
+    Option::List items;
+    for (const nb::handle item : value) items.push_back(to_option(item, depth + 1));
+    return items;
+  }
+  if (PyIndex_Check(object) != 0) {
+    const int64_t number = PyLong_AsLongLong(object);
+    if (number == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
+    return number;
+  }
+  if (nb::isinstance(value, *series_class)) {
+    return nb::cast<const Series&>(value.attr("_series")).values().contiguous();
+  }
+  return to_data_type(value);
+}
+
+ExprPtr cast_to(ExprPtr expression, nb::handle dtype) {
+  if (dtype.is_none()) return expression;
+  return make_expr("cast", {std::move(expression)},
+                   {{"dtype", to_data_type(dtype)}, {"strict", true}});
+}
+
+// A naive datetime with a zoned type means that time on the zone's clocks.
+bool needs_zone(Kind kind, nb::handle value, const DataType& type) {
+  return kind == Kind::Datetime && !type.time_zone().empty() &&
+         nb::object(value.attr("tzinfo")).is_none();
+}
+
+}  // namespace
+
+Options to_options(nb::handle options) {
+  Options result;
+  if (options.is_none()) return result;
+  for (const auto [name, value] : nb::cast<nb::dict>(options)) {
+    result.set(nb::cast<std::string>(name), to_option(value, 0));
+  }
+  return result;
+}
+
+std::vector<ExprPtr> to_nodes(nb::handle nodes) {
+  std::vector<ExprPtr> result;
+  for (const nb::handle node : nodes) result.push_back(nb::cast<const Expr&>(node).node());
+  return result;
+}
+
+ExprPtr to_literal(nb::handle value, nb::handle dtype) {
+  if (dtype.is_none() && PyFloat_CheckExact(value.ptr())) {
+    return make_literal(PyFloat_AS_DOUBLE(value.ptr()), true);
+  }
+  if (int32_t small = 0; dtype.is_none() && PyLong_Check(value.ptr()) &&
+                         !PyBool_Check(value.ptr()) && nb::try_cast(value, small)) {
+    return make_literal(small, true);
+  }
+  PythonValues values;
+  values.push_back(value.ptr());
+  const Kind kind = values.kind(0);
+  if (kind == Kind::Column) {
+    if (nb::isinstance(value, *series_class)) {
+      return cast_to(nb::cast<const Series&>(value.attr("_series")).to_literal(), dtype);
+    }
+    return to_literal((*series_class)("literal", value), dtype);
+  }
+  const DataType wanted = to_wanted_type(dtype);
+  if (needs_zone(kind, value, wanted)) {
+    const nb::object zone = nb::module_::import_("zoneinfo").attr("ZoneInfo")(wanted.time_zone());
+    return to_literal(value.attr("replace")(nb::arg("tzinfo") = zone), dtype);
+  }
+  // These are read straight into their type, which a cast could not always reach.
+  const bool is_direct = kind == Kind::None || wanted.is_nested() ||
+                         (kind == Kind::Decimal && wanted.is_decimal()) ||
+                         (kind == Kind::Datetime && wanted.id() == TypeId::Datetime) ||
+                         (kind == Kind::Duration && wanted.id() == TypeId::Duration);
+  if (is_direct) return make_literal(Scalar::at(column_from_values(values, dtype, {}), 0));
+  const bool untyped = dtype.is_none() && kind == Kind::Int && values.declared_type().is_null();
+  return cast_to(make_literal(Scalar::at(column_from_values(values, Null, {}), 0), untyped), dtype);
+}
+
+void bind_syntax(nb::module_& module) {
+  nb::class_<Expr>(module, "Node")
+      .def("__str__", [](const Expr& self) { return to_string(self.node()); })
+      .def_prop_ro("name", [](const Expr& self) { return self.node()->name; })
+      .def("equals", [](const Expr& self, const Expr& other) {
+        return same_expression(self.node(), other.node());
+      });
+  module.def(
+      "call",
+      [](std::string name, nb::handle arguments, nb::handle options) {
+        return Expr(make_expr(std::move(name), to_nodes(arguments), to_options(options)));
+      },
+      nb::arg("name"), nb::arg("arguments"), nb::arg("options") = nb::none());
+  module.def("columns",
+             [](const std::vector<std::string>& names) { return Expr(make_columns(names)); });
+  module.def("column", [](std::string name) { return Expr(make_column(std::move(name))); });
+  module.def(
+      "literal", [](nb::handle value, nb::handle dtype) { return Expr(to_literal(value, dtype)); },
+      nb::arg("value").none(), nb::arg("dtype") = nb::none());
+}
+
+}  // namespace frazil::binding

@@ -1,0 +1,261 @@
+#include "binding/to_python.h"
+
+#include <datetime.h>
+#include <nanobind/stl/string.h>
+
+#include "frazil/base/calendar.h"
+#include "frazil/base/time_zone.h"
+#include "frazil/column/categories.h"
+#include "frazil/column/dispatch.h"
+#include "frazil/column/gather.h"
+#include "frazil/column/value_text.h"
+
+namespace frazil::binding {
+namespace {
+
+Imported decimal_class("decimal", "Decimal");
+Imported zone_class("zoneinfo", "ZoneInfo");
+
+nb::list empty_slots(size_t size) {
+  return nb::steal<nb::list>(checked(PyList_New(static_cast<Py_ssize_t>(size))).release());
+}
+
+PyObject** slots_of(const nb::list& list) { return PySequence_Fast_ITEMS(list.ptr()); }
+
+// `make` gives a new reference, or null with a Python error set.
+template <typename Make>
+void fill_each(const Column& column, PyObject** out, const Make& make) {
+  const Bitmap& validity = column.validity();
+  for (size_t row = 0, size = column.size(); row < size; ++row) {
+    out[row] = validity && !validity[row] ? Py_NewRef(Py_None) : make(row);
+    if (out[row] == nullptr) throw nb::python_error();
+  }
+}
+
+template <typename T>
+PyObject* make_number(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return PyFloat_FromDouble(value);
+  } else if constexpr (sizeof(T) == 16) {
+    std::string text;
+    append_integer(text, value);
+    return PyLong_FromString(text.c_str(), nullptr, 10);
+  } else if constexpr (std::is_signed_v<T>) {
+    return PyLong_FromLongLong(value);
+  } else {
+    return PyLong_FromUnsignedLongLong(value);
+  }
+}
+
+PyObject* make_string(std::string_view text) {
+  return PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), nullptr);
+}
+
+nb::object python_zone(const std::string& name) {
+  if (name[0] != '+' && name[0] != '-') return (*zone_class)(name);
+  const nb::object offset = checked(PyDelta_FromDSU(0, TimeZone::named(name).offset_at(0), 0));
+  return checked(PyTimeZone_FromOffset(offset.ptr()));
+}
+
+// A count of units, as days, the second of the day and the microsecond.
+struct DayAndTime {
+  DayAndTime(int64_t value, TimeUnit unit) {
+    const int64_t per_second = units_per_second(unit);
+    const int64_t seconds = floor_divide(value, per_second);
+    days = floor_divide(seconds, kSecondsPerDay);
+    second = static_cast<int>(floor_modulo(seconds, kSecondsPerDay));
+    microsecond = static_cast<int>(floor_modulo(value, per_second) * 1'000'000 / per_second);
+  }
+
+  int64_t days;
+  int second;
+  int microsecond;
+};
+
+void fill_temporal(const Column& column, PyObject** out) {
+  if (PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
+  if (PyDateTimeAPI == nullptr) throw nb::python_error();
+  const DataType& type = column.type();
+  const auto* values = column.values<int64_t>();
+  if (type == Date) {
+    fill_each(column, out, [&](size_t row) {
+      const CivilDate date = civil_from_days(column.values<int32_t>()[row]);
+      return PyDate_FromDate(date.year, date.month, date.day);
+    });
+  } else if (type == Time) {
+    fill_each(column, out, [&](size_t row) {
+      const DayAndTime at(values[row], TimeUnit::Nanoseconds);
+      return PyTime_FromTime(at.second / 3600, at.second / 60 % 60, at.second % 60, at.microsecond);
+    });
+  } else if (type.id() == TypeId::Duration) {
+    fill_each(column, out, [&](size_t row) {
+      // Nanoseconds are cut towards zero.
+      const int64_t cut = type.time_unit() == TimeUnit::Nanoseconds ? values[row] % 1000 : 0;
+      const DayAndTime span(values[row] - cut, type.time_unit());
+      const auto days = static_cast<int>(std::clamp<int64_t>(span.days, INT32_MIN, INT32_MAX));
+      return PyDelta_FromDSU(days, span.second, span.microsecond);
+    });
+  } else {
+    const nb::object zone = type.time_zone().empty() ? nb::none() : python_zone(type.time_zone());
+    const nb::object from_utc = zone.is_none() ? nb::object() : zone.attr("fromutc");
+    fill_each(column, out, [&](size_t row) {
+      const DayAndTime at(values[row], type.time_unit());
+      const CivilDate date = civil_from_days(at.days);
+      nb::object utc = checked(PyDateTimeAPI->DateTime_FromDateAndTime(
+          date.year, date.month, date.day, at.second / 3600, at.second / 60 % 60, at.second % 60,
+          at.microsecond, zone.ptr(), PyDateTimeAPI->DateTimeType));
+      return (from_utc ? from_utc(utc) : utc).release().ptr();
+    });
+  }
+}
+
+void fill(const Column& column, PyObject** out);
+
+nb::list list_of(const Column& column) {
+  nb::list list = empty_slots(column.size());
+  fill(column, slots_of(list));
+  return list;
+}
+
+PyObject* make_dict(std::span<const nb::object> keys, std::span<const nb::list> columns,
+                    size_t row) {
+  nb::dict record;
+  for (size_t k = 0; k < keys.size(); ++k) record[keys[k]] = nb::handle(slots_of(columns[k])[row]);
+  return record.release().ptr();
+}
+
+// The elements of the rows. Those under a null row are arbitrary, so they become null.
+Column visible_elements(const Column& lists) {
+  const size_t start = lists.element_offset(0);
+  Column elements = lists.elements().slice(start, lists.element_offset(lists.size()) - start);
+  if (!lists.validity()) return elements;
+  BitmapBuilder visible;
+  for (size_t row = 0; row < lists.size(); ++row) {
+    visible.append_repeated(lists.is_valid(row),
+                            lists.element_offset(row + 1) - lists.element_offset(row));
+  }
+  return flatten(elements.keep_valid(visible.finish()));
+}
+
+// A list cannot be the key of a dict.
+nb::object hashable(nb::handle key) {
+  if (!PyList_Check(key.ptr())) return nb::borrow(key);
+  nb::list items;
+  for (const nb::handle item : key) items.append(hashable(item));
+  return nb::tuple(items);
+}
+
+void fill_nested(const Column& column, PyObject** out) {
+  if (column.type().id() == TypeId::Struct) {
+    std::vector<nb::object> keys;
+    std::vector<nb::list> fields;
+    for (const Field& field : column.type().fields()) keys.push_back(nb::cast(field.name));
+    for (const Column& field : column.fields()) fields.push_back(list_of(field));
+    fill_each(column, out, [&](size_t row) { return make_dict(keys, fields, row); });
+    return;
+  }
+  const Column elements = visible_elements(column);
+  const auto start_of = [&](size_t row) {
+    return static_cast<Py_ssize_t>(column.element_offset(row) - column.element_offset(0));
+  };
+  if (column.type().id() == TypeId::Map) {
+    const nb::list keys = list_of(elements.fields()[0]);
+    const nb::list values = list_of(elements.fields()[1]);
+    fill_each(column, out, [&](size_t row) {
+      nb::dict map;
+      for (Py_ssize_t i = start_of(row); i < start_of(row + 1); ++i) {
+        map[hashable(slots_of(keys)[i])] = nb::handle(slots_of(values)[i]);
+      }
+      return map.release().ptr();
+    });
+    return;
+  }
+  const nb::list all = list_of(elements);
+  fill_each(column, out, [&](size_t row) {
+    return PyList_GetSlice(all.ptr(), start_of(row), start_of(row + 1));
+  });
+}
+
+// Writes a new reference for each row of a flat column.
+void fill(const Column& column, PyObject** out) {
+  const DataType& type = column.type();
+  if (type.is_null()) {
+    fill_each(column, out, [](size_t) { return Py_NewRef(Py_None); });
+  } else if (type.is_nested()) {
+    fill_nested(column, out);
+  } else if (type.is_temporal()) {
+    fill_temporal(column, out);
+  } else if (type.has_categories()) {
+    fill(flatten(decode_categories(column)), out);
+  } else if (type.is_decimal()) {
+    fill_each(column, out, [&](size_t row) {
+      std::string text;
+      append_decimal(text, column.values<int128_t>()[row], type.scale());
+      return (*decimal_class)(text).release().ptr();
+    });
+  } else if (type == Boolean) {
+    fill_each(column, out, [&](size_t row) { return PyBool_FromLong(column.bits()[row] ? 1 : 0); });
+  } else if (type == String) {
+    fill_each(column, out, [&](size_t row) { return make_string(column.string_at(row)); });
+  } else if (type == Binary) {
+    fill_each(column, out, [&](size_t row) {
+      const std::string_view bytes = column.string_at(row);
+      return PyBytes_FromStringAndSize(bytes.data(), static_cast<Py_ssize_t>(bytes.size()));
+    });
+  } else if (type == Float16) {
+    fill_each(column, out,
+              [&](size_t row) { return make_number(column.values<Half>()[row].to_float()); });
+  } else {
+    dispatch_number(type.storage(), [&]<typename T>(T) {
+      const T* values = column.values<T>();
+      fill_each(column, out, [&](size_t row) { return make_number(values[row]); });
+    });
+  }
+}
+
+}  // namespace
+
+nb::list to_list(const PiecedColumn& column) {
+  nb::list list = empty_slots(column.size());
+  PyObject** out = slots_of(list);
+  for (const Column& piece : column.pieces()) {
+    fill(piece, out);
+    out += piece.size();
+  }
+  return list;
+}
+
+nb::object to_value(const PiecedColumn& column, size_t row) {
+  const auto position = column.locate(row);
+  PyObject* value = nullptr;
+  fill(column.pieces()[position.piece].slice(position.row, 1), &value);
+  return nb::steal(value);
+}
+
+nb::list to_rows(const Table& table, bool named) {
+  std::vector<nb::object> keys;
+  std::vector<nb::list> columns;
+  for (size_t k = 0; k < table.width(); ++k) {
+    if (named) keys.push_back(nb::cast(table.schema()[k].name));
+    columns.push_back(to_list(table.column(k)));
+  }
+  const bool is_flat = std::ranges::none_of(
+      table.schema(), [](const Field& field) { return field.type.is_nested(); });
+  nb::list rows = empty_slots(table.height());
+  for (size_t row = 0; row < table.height(); ++row) {
+    if (named) {
+      slots_of(rows)[row] = make_dict(keys, columns, row);
+      continue;
+    }
+    PyObject* tuple = checked(PyTuple_New(std::ssize(columns))).release().ptr();
+    for (size_t k = 0; k < columns.size(); ++k) {
+      PyTuple_SET_ITEM(tuple, k, Py_NewRef(slots_of(columns[k])[row]));
+    }
+    // A tuple of plain values is in no cycle, so the collector need not keep visiting it.
+    if (is_flat) PyObject_GC_UnTrack(tuple);
+    slots_of(rows)[row] = tuple;
+  }
+  return rows;
+}
+
+}  // namespace frazil::binding

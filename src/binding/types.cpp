@@ -1,0 +1,150 @@
+#include "binding/types.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "frazil/api/series.h"
+#include "frazil/base/check.h"
+#include "frazil/column/categories.h"
+
+namespace frazil::binding {
+namespace {
+
+Imported parse_dtype("frazil.datatypes", "parse_dtype");
+Imported classes_by_id("frazil.datatypes", "CLASSES_BY_ID");
+
+// What a Python Categories or Enum holds, which keeps the labels alive.
+struct Labels {
+  DataType type;
+};
+
+TimeUnit read_unit(nb::handle dtype) {
+  const auto unit = nb::cast<std::string>(dtype.attr("time_unit"));
+  if (unit == "ms") return TimeUnit::Milliseconds;
+  return unit == "ns" ? TimeUnit::Nanoseconds : TimeUnit::Microseconds;
+}
+
+const char* unit_text(TimeUnit unit) {
+  if (unit == TimeUnit::Microseconds) return "us";
+  return unit == TimeUnit::Milliseconds ? "ms" : "ns";
+}
+
+DataType type_of_class(TypeId id, bool leave_open) {
+  switch (id) {
+    case TypeId::Decimal: return leave_open ? DataType(id) : Decimal(kMaxDecimalPrecision, 0);
+    case TypeId::Datetime: return Datetime();
+    case TypeId::Duration: return Duration();
+    case TypeId::Categorical: return Categorical();
+    case TypeId::Enum: return Enum({});
+    case TypeId::List: return List(Null);
+    case TypeId::Array:
+    case TypeId::Map:
+      if (leave_open) return Null;
+      raise_python(PyExc_TypeError, "an Array or Map type needs its parameters here");
+    case TypeId::Struct: return leave_open ? Null : Struct({});
+    default: return DataType(id);
+  }
+}
+
+DataType read_type(nb::handle dtype, bool leave_open, int depth) {
+  if (depth > kMaxTypeDepth) {
+    fail<InvalidOperationError>("a type can be nested at most {} deep", kMaxTypeDepth);
+  }
+  const nb::object number = nb::getattr(dtype, "_type_id", nb::none());
+  if (number.is_none()) return read_type((*parse_dtype)(dtype), leave_open, depth + 1);
+  const auto id = static_cast<TypeId>(nb::cast<uint8_t>(number));
+  if (PyType_Check(dtype.ptr())) return type_of_class(id, leave_open);
+
+  const auto child = [&](nb::handle owner, const char* name) {
+    return read_type(owner.attr(name), leave_open, depth + 1);
+  };
+  switch (id) {
+    case TypeId::Decimal:
+      return Decimal(nb::cast<int>(dtype.attr("precision")), nb::cast<int>(dtype.attr("scale")));
+    case TypeId::Datetime: {
+      const nb::object zone = dtype.attr("time_zone");
+      return Datetime(read_unit(dtype), zone.is_none() ? "" : nb::cast<std::string>(zone));
+    }
+    case TypeId::Duration: return Duration(read_unit(dtype));
+    case TypeId::Categorical:
+    case TypeId::Enum: return nb::cast<const Labels&>(dtype.attr("_labels")).type;
+    case TypeId::List: return List(child(dtype, "inner"));
+    case TypeId::Array: return Array(child(dtype, "inner"), nb::cast<size_t>(dtype.attr("size")));
+    case TypeId::Map: return Map(child(dtype, "key"), child(dtype, "value"));
+    case TypeId::Struct: {
+      std::vector<Field> fields;
+      for (const nb::handle field : nb::object(dtype.attr("fields"))) {
+        fields.push_back({nb::cast<std::string>(field.attr("name")), child(field, "dtype")});
+      }
+      return Struct(std::move(fields));
+    }
+    default: return DataType(id);
+  }
+}
+
+}  // namespace
+
+DataType to_data_type(nb::handle dtype) { return read_type(dtype, false, 0); }
+
+DataType to_wanted_type(nb::handle dtype) {
+  return dtype.is_none() ? Null : read_type(dtype, true, 0);
+}
+
+nb::object from_data_type(const DataType& type) {
+  const nb::object make = (*classes_by_id)[static_cast<size_t>(type.id())];
+  switch (type.id()) {
+    case TypeId::Decimal: return make(type.precision(), type.scale());
+    case TypeId::Datetime:
+      if (!type.time_zone().empty()) return make(unit_text(type.time_unit()), type.time_zone());
+      [[fallthrough]];
+    case TypeId::Duration: return make(unit_text(type.time_unit()));
+    case TypeId::Categorical:
+    case TypeId::Enum: return make.attr("_from_labels")(Labels{type});
+    case TypeId::List: return make(from_data_type(type.inner()));
+    case TypeId::Array: return make(from_data_type(type.inner()), type.array_size());
+    case TypeId::Map: {
+      const auto entry = type.inner().fields();
+      return make(from_data_type(entry[0].type), from_data_type(entry[1].type));
+    }
+    case TypeId::Struct:
+      return make(from_schema(Schema(std::vector(type.fields().begin(), type.fields().end()))));
+    default: return make();
+  }
+}
+
+nb::dict from_schema(const Schema& schema) {
+  nb::dict result;
+  for (const Field& field : schema) result[nb::cast(field.name)] = from_data_type(field.type);
+  return result;
+}
+
+Schema to_schema(nb::handle mapping) {
+  Schema schema;
+  for (const nb::handle item : mapping.attr("items")()) {
+    schema.add({nb::cast<std::string>(item[0]), to_data_type(item[1])});
+  }
+  return schema;
+}
+
+void bind_types(nb::module_& module) {
+  nb::class_<Labels>(module, "Labels")
+      .def_static("named",
+                  [](const std::string& name, const std::string& space, nb::handle physical) {
+                    const TypeId codes = to_data_type(physical).id();
+                    return Labels{Categorical(Categories::named(name, space, codes))};
+                  })
+      .def_static("frozen",
+                  [](const std::vector<std::string>& labels) { return Labels{Enum(labels)}; })
+      .def("name", [](const Labels& self) { return self.type.categories()->name(); })
+      .def("namespace", [](const Labels& self) { return self.type.categories()->name_space(); })
+      .def("physical",
+           [](const Labels& self) {
+             return from_data_type(DataType(self.type.categories()->physical()));
+           })
+      .def("to_series",
+           [](const Labels& self) { return Series("category", self.type.categories()->labels()); })
+      .def("equals",
+           [](const Labels& self, const Labels& other) { return self.type == other.type; });
+}
+
+}  // namespace frazil::binding

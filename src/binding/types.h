@@ -1,0 +1,21 @@
+// Between the classes of `frazil.datatypes` and DataType.
+#pragma once
+
+#include "binding/module.h"
+#include "frazil/column/schema.h"
+
+namespace frazil::binding {
+
+// Takes a data type, its class, or a Python type such as `int`. A class stands for its defaults.
+DataType to_data_type(nb::handle dtype);
+
+// As to_data_type, for values still to be read: what None or a class leaves open is Null, and an
+// open Decimal has a precision of zero.
+DataType to_wanted_type(nb::handle dtype);
+
+nb::object from_data_type(const DataType& type);
+
+nb::dict from_schema(const Schema& schema);
+Schema to_schema(nb::handle mapping);
+
+}  // namespace frazil::binding

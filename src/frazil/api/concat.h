@@ -1,0 +1,22 @@
+// Putting frames together.
+//
+// `how` is "vertical" or "diagonal" (each also with "_relaxed", which casts columns to their
+// supertypes), "horizontal", "horizontal_extend", or "align" (also with "_full", "_inner", "_left"
+// or "_right"), which joins on the columns that all frames have and sorts by them.
+#pragma once
+
+#include "frazil/api/data_frame.h"
+
+namespace frazil {
+
+LazyFrame concat(const std::vector<LazyFrame>& frames, std::string_view how = "vertical");
+DataFrame concat(const std::vector<DataFrame>& frames, std::string_view how = "vertical");
+Series concat(const std::vector<Series>& series);
+
+// So that a braced list has one best overload.
+template <typename Frame>
+Frame concat(std::initializer_list<Frame> frames, std::string_view how = "vertical") {
+  return concat(std::vector<Frame>(frames), how);
+}
+
+}  // namespace frazil

@@ -1,0 +1,63 @@
+// Named columns of one length, in memory. Immutable, cheap to copy, and safe to share.
+#pragma once
+
+#include "frazil/api/lazy_frame.h"
+#include "frazil/api/series.h"
+
+namespace frazil {
+
+class DataFrame : public FrameMethods<DataFrame> {
+ public:
+  DataFrame() = default;
+  explicit DataFrame(Table table) : table_(std::move(table)) {}
+  // Throws ShapeError or DuplicateError. `height` is needed only for a frame without columns.
+  explicit DataFrame(const std::vector<Series>& columns, std::optional<size_t> height = {});
+  DataFrame(std::initializer_list<Series> columns) : DataFrame(std::vector<Series>(columns)) {}
+
+  static DataFrame from_plan(const StepPtr& plan) { return DataFrame(run_query(plan)); }
+  StepPtr plan() const { return make_scan(table_); }
+  LazyFrame lazy() const { return LazyFrame::from_plan(plan()); }
+  const Table& table() const { return table_; }
+
+  size_t height() const { return table_.height(); }
+  size_t width() const { return table_.width(); }
+  std::pair<size_t, size_t> shape() const { return {height(), width()}; }
+  bool is_empty() const { return height() == 0; }
+  const Schema& schema() const { return table_.schema(); }
+  std::vector<std::string> columns() const { return schema().names(); }
+  std::vector<DataType> dtypes() const { return schema().dtypes(); }
+  size_t estimated_size() const;
+
+  // Indices may be negative, from the end.
+  Series to_series(int64_t index = 0) const;
+  Series get_column(std::string_view name) const;
+  Series operator[](std::string_view name) const { return get_column(name); }
+  std::vector<Series> get_columns() const;
+  Scalar item(int64_t row, std::string_view column) const { return get_column(column)[row]; }
+  Scalar item() const;  // Of a frame with one row and one column.
+  std::vector<Scalar> row(int64_t index) const;
+
+  DataFrame gather(const Series& indices) const;
+  DataFrame vstack(const DataFrame& other) const;
+  DataFrame hstack(const std::vector<Series>& columns) const;
+  DataFrame rechunk() const;
+  // The same columns, with `count` rows of nulls.
+  DataFrame clear(size_t count = 0) const;
+
+  bool equals(const DataFrame& other, bool null_equal = true) const;
+  void write_parquet(const std::filesystem::path& path,
+                     const ParquetWriteOptions& options = {}) const {
+    lazy().sink_parquet(path, options);
+  }
+  std::string to_string() const;
+
+ private:
+  friend FrameMethods;
+  DataFrame slice_table(int64_t offset, std::optional<size_t> length) const;
+
+  Table table_;
+};
+
+std::ostream& operator<<(std::ostream& stream, const DataFrame& frame);
+
+}  // namespace frazil

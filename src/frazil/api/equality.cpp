@@ -1,0 +1,106 @@
+// Whether two series or frames hold the same values.
+
+#include <cmath>
+
+#include "frazil/api/data_frame.h"
+#include "frazil/base/check.h"
+#include "frazil/column/categories.h"
+#include "frazil/column/gather.h"
+#include "frazil/function/supertype.h"
+
+namespace frazil {
+namespace {
+
+bool is_close(double left, double right, Tolerance tolerance) {
+  if (left == right || (std::isnan(left) && std::isnan(right))) return true;
+  if (std::isinf(left) || std::isinf(right)) return false;
+  const double larger = std::max(std::abs(left), std::abs(right));
+  return std::abs(left - right) <= std::max(tolerance.relative * larger, tolerance.absolute);
+}
+
+// For flat columns of one type.
+bool same_value(const Column& left, size_t i, const Column& right, size_t j, Tolerance tolerance) {
+  if (!left.is_valid(i) || !right.is_valid(j)) return left.is_valid(i) == right.is_valid(j);
+  switch (left.type().storage()) {
+    case Storage::Bit: return left.bits()[i] == right.bits()[j];
+    case Storage::View: return left.string_at(i) == right.string_at(j);
+    case Storage::Float16:
+      return is_close(left.values<Half>()[i].to_float(), right.values<Half>()[j].to_float(),
+                      tolerance);
+    case Storage::Float32:
+      return is_close(left.values<float>()[i], right.values<float>()[j], tolerance);
+    case Storage::Float64:
+      return is_close(left.values<double>()[i], right.values<double>()[j], tolerance);
+    case Storage::List:
+    case Storage::Array: {
+      const size_t left_start = left.element_offset(i);
+      const size_t right_start = right.element_offset(j);
+      const size_t count = left.element_offset(i + 1) - left_start;
+      if (count != right.element_offset(j + 1) - right_start) return false;
+      for (size_t k = 0; k < count; ++k) {
+        if (!same_value(left.elements(), left_start + k, right.elements(), right_start + k,
+                        tolerance)) {
+          return false;
+        }
+      }
+      return true;
+    }
+    case Storage::Struct:
+      for (size_t k = 0; k < left.fields().size(); ++k) {
+        if (!same_value(left.fields()[k], i, right.fields()[k], j, tolerance)) return false;
+      }
+      return true;
+    default: {
+      const size_t width = left.type().width();
+      return std::memcmp(left.buffer().data() + i * width, right.buffer().data() + j * width,
+                         width) == 0;
+    }
+  }
+}
+
+bool is_text(const DataType& type) { return type == String || type.has_categories(); }
+
+// Text never equals a number, although String is their supertype.
+std::optional<DataType> comparison_type(const DataType& left, const DataType& right) {
+  if (left == right) return left;
+  if (is_text(left) && is_text(right)) return String;
+  if (is_text(left) != is_text(right) && !left.is_null() && !right.is_null()) return std::nullopt;
+  return supertype(left, right);
+}
+
+}  // namespace
+
+std::optional<size_t> Series::first_difference(const Series& other, Tolerance tolerance) const {
+  if (len() != other.len()) {
+    fail<ShapeError>("cannot compare series of {} and {} rows", len(), other.len());
+  }
+  const auto type = comparison_type(dtype(), other.dtype());
+  const Column left = (type ? cast(*type, false) : *this).values().contiguous();
+  const Column right = (type ? other.cast(*type, false) : other).values().contiguous();
+  for (size_t row = 0; row < len(); ++row) {
+    const bool same = type ? same_value(left, row, right, row, tolerance)
+                           : !left.is_valid(row) && !right.is_valid(row);
+    if (!same) return row;
+  }
+  return std::nullopt;
+}
+
+bool Series::equals(const Series& other, const EqualsOptions& options) const {
+  if (len() != other.len() || (options.check_names && name_ != other.name_) ||
+      (options.check_dtypes && dtype() != other.dtype())) {
+    return false;
+  }
+  return (options.null_equal || null_count() == 0) && !first_difference(other);
+}
+
+bool DataFrame::equals(const DataFrame& other, bool null_equal) const {
+  if (shape() != other.shape()) return false;
+  for (int64_t i = 0; i < static_cast<int64_t>(width()); ++i) {
+    if (!to_series(i).equals(other.to_series(i), {.check_names = true, .null_equal = null_equal})) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace frazil

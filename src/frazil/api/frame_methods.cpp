@@ -1,0 +1,241 @@
+#include "frazil/api/frame_methods.h"
+
+#include "frazil/api/data_frame.h"
+#include "frazil/base/check.h"
+#include "frazil/engine/engine.h"
+#include "frazil/function/registry.h"
+#include "frazil/syntax/selector.h"
+
+namespace frazil {
+namespace {
+
+int64_t saturated(size_t count) { return static_cast<int64_t>(std::min<size_t>(count, INT64_MAX)); }
+
+Option::List flag_list(const KeyFlags& keys, bool inverted = false) {
+  Option::List flags;
+  for (const bool flag : keys.flags) flags.emplace_back(flag != inverted);
+  return flags;
+}
+
+ExprPtr named(ExprPtr expression, const std::string& name) {
+  return make_expr("alias", {std::move(expression)}, {{"name", name}});
+}
+
+// The reduction of a column, or a null where the function does not take its type.
+ExprPtr reduce_or_null(const Field& field, const std::string& function, const Options& options) {
+  try {
+    const Argument argument{field.type, field.name};
+    Registry::instance().bind(function, {&argument, 1}, options);
+    return make_expr(function, {make_column(field.name)}, options);
+  } catch (const InvalidOperationError&) {
+    if (Registry::instance().find(function) == nullptr) throw;
+    return named(make_literal(Scalar::null(field.type)), field.name);
+  }
+}
+
+}  // namespace
+
+ExprList::ExprList(std::initializer_list<IntoExpr> items) {
+  for (const IntoExpr& item : items) nodes_.push_back(item.node());
+}
+
+ExprList::ExprList(const std::vector<std::string>& names) {
+  for (const std::string& name : names) nodes_.push_back(make_columns({name}));
+}
+
+ExprList::ExprList(const std::vector<Expr>& expressions) {
+  for (const Expr& expression : expressions) nodes_.push_back(expression.node());
+}
+
+template <typename Frame>
+StepPtr GroupBy<Frame>::step(const ExprList& aggregations) const {
+  return make_step("group_by", {input_},
+                   {{"keys", keys_.nodes()},
+                    {"exprs", aggregations.nodes()},
+                    {"maintain_order", maintain_order_}});
+}
+
+template <typename Frame>
+Frame GroupBy<Frame>::agg(const ExprList& aggregations) const {
+  return Frame::from_plan(step(aggregations));
+}
+
+template <typename Frame>
+Frame GroupBy<Frame>::len(const std::string& name) const {
+  return agg(Expr(named(make_expr("len"), name)));
+}
+
+template <typename Frame>
+Frame GroupBy<Frame>::all() const {
+  return agg("*");
+}
+
+template <typename Frame>
+Frame GroupBy<Frame>::reduce(const std::string& function, const Options& options) const {
+  const Schema keys = query_schema(step({}));
+  std::vector<ExprPtr> reductions;
+  for (const Field& field : query_schema(input_)) {
+    if (!keys.find(field.name)) reductions.push_back(reduce_or_null(field, function, options));
+  }
+  return agg(std::move(reductions));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::then(std::string step, Options options) const {
+  return Frame::from_plan(make_step(std::move(step), {self().plan()}, std::move(options)));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::select(const ExprList& expressions) const {
+  return then("select", {{"exprs", expressions.nodes()}});
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::with_columns(const ExprList& expressions) const {
+  return then("with_columns", {{"exprs", expressions.nodes()}});
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::with_row_index(const std::string& name, int64_t offset) const {
+  if (offset < 0 || offset > UINT32_MAX) {
+    fail<ArgumentError>("the `offset` of a row index must be from 0 to {}, not {}", UINT32_MAX,
+                        offset);
+  }
+  return then("with_row_index", {{"name", name}, {"offset", offset}});
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::drop(const ExprList& columns, bool strict) const {
+  return then("drop", {{"exprs", columns.nodes()}, {"strict", strict}});
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::rename(const std::vector<std::pair<std::string, std::string>>& mapping,
+                                  bool strict) const {
+  Option::List old_names;
+  Option::List new_names;
+  for (const auto& [old_name, new_name] : mapping) {
+    old_names.emplace_back(old_name);
+    new_names.emplace_back(new_name);
+  }
+  return then("rename", {{"old", old_names}, {"new", new_names}, {"strict", strict}});
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::cast(const std::vector<Field>& dtypes, bool strict) const {
+  std::vector<ExprPtr> casts;
+  casts.reserve(dtypes.size());
+  for (const auto& [name, type] : dtypes) {
+    casts.push_back(
+        make_expr("cast", {make_columns({name})}, {{"dtype", type}, {"strict", strict}}));
+  }
+  return with_columns(std::move(casts));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::filter(const ExprList& predicates) const {
+  return then("filter", {{"exprs", predicates.nodes()}});
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::remove(const ExprList& predicates) const {
+  const ExprPtr all_hold = make_expr("all_horizontal", predicates.nodes());
+  return filter(Expr(make_expr("ne_missing", {all_hold, make_literal(true)})));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::drop_nulls(const ExprList& subset) const {
+  // The literal stands for a subset that matches no column.
+  std::vector<ExprPtr> tests{make_literal(true)};
+  for (const ExprPtr& columns : subset.nodes()) {
+    tests.push_back(make_expr("is_not_null", {columns}));
+  }
+  return filter(Expr(make_expr("all_horizontal", std::move(tests))));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::unique(const UniqueOptions& options) const {
+  return then("unique", {{"subset", options.subset ? Option(options.subset->nodes()) : Option()},
+                         {"keep", options.keep},
+                         {"maintain_order", options.maintain_order}});
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::slice(int64_t offset, std::optional<size_t> length) const {
+  if constexpr (std::is_same_v<Frame, DataFrame>) {
+    return self().slice_table(offset, length);
+  } else {
+    return then("slice",
+                {{"offset", offset}, {"length", length ? Option(saturated(*length)) : Option()}});
+  }
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::tail(size_t count) const {
+  return count == 0 ? slice(0, 0) : slice(-saturated(count));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::sort(const ExprList& by, const SortOptions& options) const {
+  return then("sort", {{"by", by.nodes()},
+                       {"descending", flag_list(options.descending)},
+                       {"nulls_last", flag_list(options.nulls_last)}});
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::top_k(size_t k, const ExprList& by, const KeyFlags& reverse) const {
+  return then("top_k", {{"k", saturated(k)}, {"by", by.nodes()}, {"reverse", flag_list(reverse)}});
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::bottom_k(size_t k, const ExprList& by, const KeyFlags& reverse) const {
+  return then("top_k",
+              {{"k", saturated(k)}, {"by", by.nodes()}, {"reverse", flag_list(reverse, true)}});
+}
+
+template <typename Frame>
+GroupBy<Frame> FrameMethods<Frame>::group_by(const ExprList& keys, bool maintain_order) const {
+  return {self().plan(), keys, maintain_order};
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::join(const Frame& other, const JoinOptions& options) const {
+  const bool has_on = !options.on.nodes().empty();
+  const bool has_left = !options.left_on.nodes().empty();
+  const bool has_right = !options.right_on.nodes().empty();
+  if (has_on && (has_left || has_right)) {
+    fail<ArgumentError>("a join takes either `on`, or `left_on` and `right_on`, but not both");
+  }
+  if (options.how == "cross" && (has_on || has_left || has_right)) {
+    fail<ArgumentError>("a cross join takes no keys");
+  }
+  if (options.how != "cross" && !has_on && !(has_left && has_right)) {
+    fail<ArgumentError>("a join needs `on`, or both `left_on` and `right_on`");
+  }
+  return Frame::from_plan(make_step("join", {self().plan(), other.plan()},
+                                    {{"left_on", (has_on ? options.on : options.left_on).nodes()},
+                                     {"right_on", (has_on ? options.on : options.right_on).nodes()},
+                                     {"how", options.how},
+                                     {"suffix", options.suffix},
+                                     {"validate", options.validate},
+                                     {"nulls_equal", options.nulls_equal},
+                                     {"coalesce", options.coalesce},
+                                     {"maintain_order", options.maintain_order},
+                                     {"build_side", options.build_side}}));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::reduce(const std::string& function, const Options& options) const {
+  std::vector<ExprPtr> reductions;
+  for (const Field& field : query_schema(self().plan())) {
+    reductions.push_back(reduce_or_null(field, function, options));
+  }
+  return select(std::move(reductions));
+}
+
+template class GroupBy<LazyFrame>;
+template class GroupBy<DataFrame>;
+template class FrameMethods<LazyFrame>;
+template class FrameMethods<DataFrame>;
+
+}  // namespace frazil

@@ -1,0 +1,39 @@
+// A query that has not run yet. Immutable, cheap to copy, and safe to share between threads.
+#pragma once
+
+#include "frazil/api/frame_methods.h"
+#include "frazil/engine/engine.h"
+#include "frazil/io/parquet/parquet.h"
+
+namespace frazil {
+
+class DataFrame;
+
+class LazyFrame : public FrameMethods<LazyFrame> {
+ public:
+  static LazyFrame from_plan(StepPtr plan) { return LazyFrame(std::move(plan)); }
+  const StepPtr& plan() const { return plan_; }
+
+  LazyFrame first() const { return head(1); }
+  LazyFrame last() const { return tail(1); }
+  // Computes this once, however often the rest of the query reads it.
+  LazyFrame cache() const { return from_plan(make_step("cache", {plan_})); }
+
+  DataFrame collect(const QueryOptions& options = {}) const;
+  Schema collect_schema() const { return query_schema(plan_); }
+  std::string explain(const QueryOptions& options = {}) const {
+    return explain_query(plan_, options);
+  }
+  // The file appears only once it is complete.
+  void sink_parquet(const std::filesystem::path& path, const ParquetWriteOptions& options = {},
+                    const QueryOptions& query_options = {}) const;
+
+ private:
+  explicit LazyFrame(StepPtr plan) : plan_(std::move(plan)) {}
+
+  StepPtr plan_;
+};
+
+using LazyGroupBy = GroupBy<LazyFrame>;
+
+}  // namespace frazil

@@ -1,0 +1,59 @@
+#include "frazil/api/rows.h"
+
+#include "frazil/base/check.h"
+#include "frazil/column/gather.h"
+#include "frazil/function/cast.h"
+
+namespace frazil {
+
+size_t resolve_index(int64_t index, size_t size) {
+  const int64_t row = index < 0 ? index + static_cast<int64_t>(size) : index;
+  if (row < 0 || static_cast<size_t>(row) >= size) {
+    fail<OutOfBoundsError>("index {} is out of bounds for a length of {}", index, size);
+  }
+  return static_cast<size_t>(row);
+}
+
+RowRange resolve_slice(int64_t offset, std::optional<size_t> length, size_t size) {
+  const auto all = static_cast<int128_t>(size);
+  const int128_t start = offset < 0 ? offset + all : offset;
+  const int128_t stop = length ? start + *length : all;
+  const int128_t first = std::clamp<int128_t>(start, 0, all);
+  return {static_cast<size_t>(first),
+          static_cast<size_t>(std::clamp<int128_t>(stop, first, all) - first)};
+}
+
+RowPicker::RowPicker(const Column& indices, size_t size) {
+  if (!indices.type().is_integer() && !indices.type().is_null()) {
+    fail<InvalidOperationError>("indices must be integers, not {}", indices.type().to_string());
+  }
+  const Column wide = flatten(cast_column(indices, Int64));
+  Vector<uint32_t> rows(wide.size());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    rows[i] = wide.is_valid(i)
+                  ? static_cast<uint32_t>(resolve_index(wide.values<int64_t>()[i], size))
+                  : 0;
+  }
+  rows_ = std::move(rows);
+  validity_ = wide.validity();
+}
+
+PiecedColumn RowPicker::pick(const PiecedColumn& column) const {
+  return PiecedColumn(take(column.contiguous(), rows_, validity_));
+}
+
+PiecedColumn stack(const PiecedColumn& top, const PiecedColumn& bottom) {
+  // Merging small last pieces keeps a loop that appends row by row from making one piece a row.
+  constexpr size_t kSmallPiece = 1024;
+  std::vector<Column> pieces(top.pieces().begin(), top.pieces().end());
+  for (const Column& piece : bottom.pieces()) {
+    if (!pieces.empty() && pieces.back().size() + piece.size() <= kSmallPiece) {
+      pieces.back() = concat_columns(top.type(), std::array{pieces.back(), piece});
+    } else {
+      pieces.push_back(piece);
+    }
+  }
+  return {top.type(), std::move(pieces)};
+}
+
+}  // namespace frazil

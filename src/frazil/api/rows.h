@@ -1,0 +1,34 @@
+// How users name rows: by an index or a slice that may count from the end, or by a list of indices.
+#pragma once
+
+#include <optional>
+
+#include "frazil/column/table.h"
+
+namespace frazil {
+
+struct RowRange {
+  size_t offset;
+  size_t count;
+};
+
+// Throws OutOfBoundsError.
+size_t resolve_index(int64_t index, size_t size);
+// The part of the slice that lies within `size` rows.
+RowRange resolve_slice(int64_t offset, std::optional<size_t> length, size_t size);
+
+// Rows picked by an integer column, where a null index gives a null row.
+class RowPicker {
+ public:
+  RowPicker(const Column& indices, size_t size);
+  PiecedColumn pick(const PiecedColumn& column) const;
+
+ private:
+  Indices rows_;
+  Bitmap validity_;
+};
+
+// The rows of `top` and then of `bottom`, which have one type.
+PiecedColumn stack(const PiecedColumn& top, const PiecedColumn& bottom);
+
+}  // namespace frazil

@@ -1,0 +1,118 @@
+#include "frazil/api/series.h"
+
+#include <ostream>
+
+#include "frazil/api/data_frame.h"
+#include "frazil/api/rows.h"
+#include "frazil/base/check.h"
+#include "frazil/column/format_value.h"
+#include "frazil/column/gather.h"
+#include "frazil/engine/engine.h"
+#include "frazil/function/cast.h"
+#include "frazil/function/supertype.h"
+
+namespace frazil {
+namespace {
+
+Column column_of_scalars(std::initializer_list<Scalar> values,
+                         const std::optional<DataType>& dtype) {
+  DataType type = dtype.value_or(Null);
+  for (const Scalar& value : values) {
+    if (dtype) break;
+    const auto common = supertype(type, value.type());
+    if (!common) {
+      fail<SchemaError>("a series cannot hold both {} and {} values", type.to_string(),
+                        value.type().to_string());
+    }
+    type = *common;
+  }
+  ColumnBuilder builder(type, values.size());
+  for (const Scalar& value : values) builder.append_column(cast_column(value.column(), type));
+  return builder.finish();
+}
+
+}  // namespace
+
+Series::Series(std::string name, std::initializer_list<Scalar> values,
+               const std::optional<DataType>& dtype)
+    : Series(std::move(name), column_of_scalars(values, dtype)) {}
+
+size_t Series::estimated_size() const {
+  size_t bytes = 0;
+  for (const Column& piece : values_.pieces()) bytes += piece.byte_size();
+  return bytes;
+}
+
+Scalar Series::item(int64_t index) const {
+  const auto [piece, row] = values_.locate(resolve_index(index, len()));
+  return Scalar::at(values_.pieces()[piece], row);
+}
+
+DataFrame Series::to_frame() const {
+  return DataFrame(Table(Schema{Field{name_, dtype()}}, {values_}, len()));
+}
+
+Series Series::slice(int64_t offset, std::optional<size_t> length) const {
+  const RowRange range = resolve_slice(offset, length, len());
+  return {name_, values_.slice(range.offset, range.count)};
+}
+
+Series Series::tail(size_t count) const {
+  return slice(static_cast<int64_t>(len() - std::min(count, len())));
+}
+
+Series Series::gather(const Series& indices) const {
+  return {name_, RowPicker(indices.values().contiguous(), len()).pick(values_)};
+}
+
+Series Series::append(const Series& other) const {
+  if (other.dtype() != dtype() && !differs_only_by_nulls(other.dtype(), dtype())) {
+    fail<SchemaError>("cannot append {} values to column '{}', which is {}",
+                      other.dtype().to_string(), name_, dtype().to_string());
+  }
+  return {name_, stack(values_, other.cast(dtype()).values_)};
+}
+
+Series Series::cast(const DataType& dtype, bool strict) const {
+  if (dtype == this->dtype()) return *this;
+  return call("cast", {}, {{"dtype", dtype}, {"strict", strict}});
+}
+
+Series Series::filter(const Series& mask) const {
+  if (mask.len() != len() && mask.len() != 1) {
+    fail<ShapeError>("a mask of {} rows cannot filter {} rows", mask.len(), len());
+  }
+  if (mask.len() == 1) return to_frame().filter(Expr(make_literal(mask[0]))).to_series();
+  const DataFrame both({alias("values"), mask.alias("mask")});
+  return both.lazy().filter("mask").select("values").collect().to_series().alias(name_);
+}
+
+Series Series::sort(bool descending, bool nulls_last) const {
+  const SortOptions options{.descending = descending, .nulls_last = nulls_last};
+  return to_frame().sort(Expr(make_column(name_)), options).to_series();
+}
+
+Series Series::unique(bool maintain_order) const {
+  return to_frame().unique({.maintain_order = maintain_order}).to_series();
+}
+
+ExprPtr Series::to_literal() const {
+  return make_expr("series", {}, {{"values", values_.contiguous()}, {"name", name_}});
+}
+
+Series Series::call(const std::string& function, std::span<const ExprPtr> others,
+                    const Options& options) const {
+  std::vector<ExprPtr> arguments{make_column(name_)};
+  arguments.insert(arguments.end(), others.begin(), others.end());
+  return to_frame().select(Expr(make_expr(function, std::move(arguments), options))).to_series();
+}
+
+std::ostream& operator<<(std::ostream& stream, const Series& series) {
+  return stream << series.to_string();
+}
+
+std::ostream& operator<<(std::ostream& stream, const Scalar& value) {
+  return stream << format_value(value.column(), 0);
+}
+
+}  // namespace frazil

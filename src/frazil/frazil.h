@@ -1,0 +1,13 @@
+// Everything that a program needs to use frazil.
+#pragma once
+
+#include "frazil/api/concat.h"
+#include "frazil/api/data_frame.h"
+#include "frazil/api/expr.h"
+#include "frazil/api/functions.h"
+#include "frazil/api/lazy_frame.h"
+#include "frazil/api/scan.h"
+#include "frazil/api/series.h"
+#include "frazil/base/config.h"
+#include "frazil/base/error.h"
+#include "frazil/column/categories.h"
