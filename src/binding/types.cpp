@@ -51,7 +51,11 @@ DataType read_type(nb::handle dtype, bool leave_open, int depth) {
     fail<InvalidOperationError>("a type can be nested at most {} deep", kMaxTypeDepth);
   }
   const nb::object number = nb::getattr(dtype, "_type_id", nb::none());
-  if (number.is_none()) return read_type((*parse_dtype)(dtype), leave_open, depth + 1);
+  if (number.is_none()) {
+    const nb::object parsed = (*parse_dtype)(dtype);
+    if (!parsed.is(dtype)) return read_type(parsed, leave_open, depth + 1);
+    fail<NotImplementedError>("a column cannot have the type {} yet", nb::str(dtype).c_str());
+  }
   const auto id = static_cast<TypeId>(nb::cast<uint8_t>(number));
   if (PyType_Check(dtype.ptr())) return type_of_class(id, leave_open);
 

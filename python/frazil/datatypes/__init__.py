@@ -1,0 +1,58 @@
+"""The types of columns."""
+
+from frazil.datatypes.base import DataType, DataTypeClass, IntoDataType, PolarsDataType
+from frazil.datatypes.categorical import Categorical, Categories, Enum
+from frazil.datatypes.nested import Array, Field, List, Map, NestedType, Struct
+from frazil.datatypes.parse import parse_dtype
+from frazil.datatypes.scalar import (
+    Binary,
+    Boolean,
+    Date,
+    Datetime,
+    Decimal,
+    Duration,
+    Float16,
+    Float32,
+    Float64,
+    FloatType,
+    Int8,
+    Int16,
+    Int32,
+    Int64,
+    Int128,
+    IntegerType,
+    Null,
+    NumericType,
+    Object,
+    SignedIntegerType,
+    String,
+    TemporalType,
+    Time,
+    UInt8,
+    UInt16,
+    UInt32,
+    UInt64,
+    UInt128,
+    Unknown,
+    UnsignedIntegerType,
+    Utf8,
+)
+
+# In the order of the engine's TypeId.
+CLASSES_BY_ID: tuple[type[DataType], ...] = (
+    *(Null, Boolean),
+    *(Int8, Int16, Int32, Int64, Int128, UInt8, UInt16, UInt32, UInt64, UInt128),
+    *(Float16, Float32, Float64, Decimal, String, Binary, Date, Time, Datetime, Duration),
+    *(Categorical, Enum, List, Array, Struct, Map),
+)
+for _type_id, _class in enumerate(CLASSES_BY_ID):
+    _class._type_id = _type_id
+
+__all__ = [
+    "Array", "Binary", "Boolean", "Categorical", "Categories", "DataType", "DataTypeClass", "Date",
+    "Datetime", "Decimal", "Duration", "Enum", "Field", "Float16", "Float32", "Float64",
+    "FloatType", "Int8", "Int16", "Int32", "Int64", "Int128", "IntegerType", "IntoDataType", "List",
+    "Map", "NestedType", "Null", "NumericType", "Object", "PolarsDataType", "SignedIntegerType",
+    "String", "Struct", "TemporalType", "Time", "UInt8", "UInt16", "UInt32", "UInt64", "UInt128",
+    "Unknown", "UnsignedIntegerType", "Utf8", "parse_dtype",
+]  # fmt: skip

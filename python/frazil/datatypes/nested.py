@@ -1,0 +1,122 @@
+"""The types whose values hold other values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from frazil._keywords import check_count
+from frazil.datatypes import parse
+from frazil.datatypes.base import DataType, IntoDataType, PolarsDataType
+
+
+class NestedType(DataType):
+    """The base of List, Array, Struct and Map."""
+
+    _family = "nested"
+
+
+class List(NestedType):
+    """Any number of `inner` values."""
+
+    _python_type = "builtins.list"
+
+    def __init__(self, inner: IntoDataType) -> None:
+        self.inner = parse.parse_dtype(inner)
+
+    def _parameters(self) -> tuple[PolarsDataType]:
+        return (self.inner,)
+
+    def __repr__(self) -> str:
+        return f"List({self.inner!r})"
+
+
+class Array(NestedType):
+    """A fixed number of `inner` values. A `shape` of several numbers gives arrays of arrays."""
+
+    _python_type = "builtins.list"
+
+    def __init__(self, inner: IntoDataType, shape: int | tuple[int, ...] | None = None) -> None:
+        sizes = (shape,) if isinstance(shape, int) else shape
+        if not isinstance(sizes, tuple) or not sizes:
+            raise TypeError(f"the `shape` of an Array must be an int or a tuple, not {shape!r}")
+        self.inner: PolarsDataType = (
+            Array(inner, sizes[1:]) if len(sizes) > 1 else parse.parse_dtype(inner)
+        )
+        self.size: int = check_count("shape", sizes[0])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The size of each dimension."""
+        return (self.size, *self.inner.shape) if isinstance(self.inner, Array) else (self.size,)
+
+    def _leaf(self) -> PolarsDataType:
+        return self.inner._leaf() if isinstance(self.inner, Array) else self.inner
+
+    def _parameters(self) -> tuple[PolarsDataType, int]:
+        return self.inner, self.size
+
+    def __repr__(self) -> str:
+        return f"Array({self._leaf()!r}, shape={self.shape})"
+
+
+class Field:
+    """The name and type of one part of a Struct."""
+
+    def __init__(self, name: str, dtype: IntoDataType) -> None:
+        self.name = name
+        self.dtype = parse.parse_dtype(dtype)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Field) and (self.name, self.dtype) == (other.name, other.dtype)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.dtype))
+
+    def __repr__(self) -> str:
+        return f"Field({self.name!r}, {self.dtype!r})"
+
+
+class Struct(NestedType):
+    """One value for each of several named fields."""
+
+    _python_type = "builtins.dict"
+
+    def __init__(self, fields: Sequence[Field] | Mapping[str, IntoDataType]) -> None:
+        if isinstance(fields, Mapping):
+            fields = [Field(name, dtype) for name, dtype in fields.items()]
+        self.fields = list(fields)
+
+    def to_schema(self) -> dict[str, PolarsDataType]:
+        """The type of each field."""
+        from collections import OrderedDict
+
+        return OrderedDict(self)
+
+    def _parameters(self) -> tuple[list[Field]]:
+        return (self.fields,)
+
+    def __iter__(self) -> Iterator[tuple[str, PolarsDataType]]:
+        return ((field.name, field.dtype) for field in self.fields)
+
+    def __reversed__(self) -> Iterator[tuple[str, PolarsDataType]]:
+        return reversed(list(self))
+
+    def __repr__(self) -> str:
+        return f"Struct({dict(self)!r})"
+
+
+class Map(NestedType):
+    """Any number of pairs of a `key` and a `value`."""
+
+    _python_type = "builtins.dict"
+
+    def __init__(self, key: IntoDataType, value: IntoDataType) -> None:
+        self.key = parse.parse_dtype(key)
+        self.value = parse.parse_dtype(value)
+
+    def _parameters(self) -> tuple[Any, ...]:
+        return self.key, self.value
+
+    def __repr__(self) -> str:
+        return f"Map({self.key!r}, {self.value!r})"

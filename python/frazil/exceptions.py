@@ -1,0 +1,84 @@
+"""The errors and warnings that frazil raises. They carry Polars' names."""
+
+
+class PolarsError(Exception):
+    """The base of every error that is frazil's own."""
+
+
+class ColumnNotFoundError(PolarsError):
+    """A query names a column that its input lacks."""
+
+
+class ComputeError(PolarsError):
+    """The data does not allow the operation."""
+
+
+class DuplicateError(PolarsError):
+    """Two columns would have one name."""
+
+
+class InvalidOperationError(PolarsError):
+    """The operation is not defined for these types, or a strict conversion failed."""
+
+
+class NoDataError(PolarsError):
+    """There is nothing to read."""
+
+
+class OutOfBoundsError(PolarsError):
+    """An index lies outside the data."""
+
+
+class SchemaError(PolarsError):
+    """Types or columns that must agree do not."""
+
+
+class SchemaFieldNotFoundError(PolarsError):
+    """A schema lacks a field that was asked for."""
+
+
+class ShapeError(PolarsError):
+    """Lengths or widths that must agree do not."""
+
+
+class StructFieldNotFoundError(PolarsError):
+    """A struct lacks a field that was asked for."""
+
+
+class RowsError(PolarsError):
+    """A predicate that must match one row matched another number."""
+
+
+class NoRowsReturnedError(RowsError):
+    """A predicate that must match one row matched none."""
+
+
+class TooManyRowsReturnedError(RowsError):
+    """A predicate that must match one row matched several."""
+
+
+class MemoryLimitError(PolarsError, MemoryError):
+    """The query cannot run within the memory limit."""
+
+
+class CancelledError(PolarsError):
+    """The query was stopped before it ended."""
+
+
+class InternalError(PolarsError):
+    """A fault in frazil, never in the query. The process can go on."""
+
+
+PanicException = InternalError
+
+
+class PolarsWarning(Warning):
+    """The base of every warning that is frazil's own."""
+
+
+class DataOrientationWarning(PolarsWarning):
+    """A constructor guessed that its input is a list of rows."""
+
+
+class PerformanceWarning(PolarsWarning):
+    """There is a faster way to get the same result."""

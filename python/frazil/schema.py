@@ -1,0 +1,87 @@
+"""The names and types of a frame's columns."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from frazil import _core
+from frazil.datatypes import DataType, Datetime, Decimal, Duration, Enum, IntoDataType, parse_dtype
+from frazil.exceptions import DuplicateError
+
+if TYPE_CHECKING:
+    from frazil.dataframe import DataFrame
+    from frazil.lazyframe import LazyFrame
+
+
+def _complete(dtype: IntoDataType) -> DataType:
+    parsed = parse_dtype(dtype)
+    if isinstance(parsed, DataType):
+        return parsed
+    if parsed.is_nested() or parsed in (Datetime, Decimal, Duration, Enum):
+        raise TypeError(f"dtypes must be fully-specified, got: {parsed!r}")
+    return parsed()
+
+
+class Schema(OrderedDict[str, DataType]):
+    """An ordered mapping from column names to data types."""
+
+    def __init__(
+        self,
+        schema: Mapping[str, IntoDataType] | Iterable[tuple[str, IntoDataType]] | None = None,
+        *,
+        check_dtypes: bool = True,
+    ) -> None:
+        if hasattr(schema, "__arrow_c_schema__") and not isinstance(schema, Mapping):
+            schema = _core.import_schema(schema.__arrow_c_schema__())  # type: ignore[union-attr]
+        for name, dtype in schema.items() if isinstance(schema, Mapping) else schema or ():
+            if name in self:
+                raise DuplicateError(f"the schema has more than one column named {name!r}")
+            super().__setitem__(name, _complete(dtype) if check_dtypes else dtype)
+
+    def __setitem__(self, name: str, dtype: IntoDataType) -> None:
+        super().__setitem__(name, _complete(dtype))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mapping) and list(self.items()) == list(other.items())
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = None
+
+    def __repr__(self) -> str:
+        return f"Schema({list(self.items())!r})" if self else "Schema()"
+
+    def __arrow_c_schema__(self) -> object:
+        return _core.export_schema(self)
+
+    def names(self) -> list[str]:
+        """The names of the columns."""
+        return list(self)
+
+    def dtypes(self) -> list[DataType]:
+        """The types of the columns."""
+        return list(self.values())
+
+    def len(self) -> int:
+        """The number of columns."""
+        return len(self)
+
+    def to_python(self) -> dict[str, type]:
+        """The Python type of each column's values."""
+        return {name: dtype.to_python() for name, dtype in self.items()}
+
+    def to_frame(self, *, eager: bool = True) -> DataFrame | LazyFrame:
+        """A frame with these columns and no rows."""
+        from frazil.dataframe import DataFrame
+
+        frame = DataFrame(schema=self)
+        return frame if eager else frame.lazy()
+
+    def to_arrow(self, *, compat_level: None = None) -> Any:
+        """The schema as pyarrow's."""
+        from frazil.dataframe import DataFrame
+
+        return DataFrame(schema=self).to_arrow(compat_level=compat_level).schema
