@@ -8,10 +8,13 @@ namespace frazil {
 // Polars' supertype, as a relaxed concat uses it; none if the types have no common one.
 std::optional<DataType> supertype(const DataType& left, const DataType& right);
 
-// Of all the arguments, where untyped literals give way.
+// Of all the arguments, where untyped literals give way, as string literals do to categories.
 std::optional<DataType> supertype(std::span<const Argument> arguments);
 
 // Whether `from` is `to` but for Null in some places, as List(Null) is for List(String).
 bool differs_only_by_nulls(const DataType& from, const DataType& to);
+
+// The most digits before the point in a value of an integer or Decimal type.
+int integer_digits(const DataType& type);
 
 }  // namespace frazil

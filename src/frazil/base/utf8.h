@@ -1,0 +1,37 @@
+// Code points in UTF-8 text. All but is_valid_utf8 take the text to be valid.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace frazil {
+
+bool is_valid_utf8(std::string_view bytes);
+bool is_ascii(std::string_view bytes);
+
+inline bool starts_code_point(char byte) { return (static_cast<uint8_t>(byte) & 0xc0) != 0x80; }
+
+inline size_t count_code_points(std::string_view text) {
+  return std::count_if(text.begin(), text.end(), starts_code_point);
+}
+
+// The byte at which the code point `count` places after `from` starts, or else the text's size.
+inline size_t skip_code_points(std::string_view text, size_t from, size_t count) {
+  for (; count > 0 && from < text.size(); --count) {
+    ++from;
+    while (from < text.size() && !starts_code_point(text[from])) ++from;
+  }
+  return from;
+}
+
+// These move `position` past, or to the start of, the code point that they return.
+char32_t read_code_point(std::string_view text, size_t& position);
+char32_t read_code_point_before(std::string_view text, size_t& position);
+void append_code_point(std::string& out, char32_t code_point);
+
+// Unicode's White_Space property.
+bool is_white_space(char32_t code_point);
+
+}  // namespace frazil

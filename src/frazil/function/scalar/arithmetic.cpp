@@ -1,0 +1,168 @@
+// add, sub, mul, truediv, floordiv and mod. Integers wrap, and are null when divided by zero.
+#include "frazil/function/scalar/arithmetic.h"
+
+#include <cmath>
+
+#include "frazil/column/builder.h"
+#include "frazil/function/cast.h"
+#include "frazil/function/scalar/kernel.h"
+#include "frazil/function/supertype.h"
+
+namespace frazil {
+namespace {
+
+// Wrapping makes signed and unsigned integers of one width the same loop.
+template <typename Operation>
+Column ring_operation(Columns columns) {
+  const DataType& type = columns[0].type();
+  if (type.is_float()) {
+    return dispatch_float(type.storage(),
+                          [&]<typename T>(T) { return map_pairs<T>(columns, type, Operation()); });
+  }
+  return dispatch_width(type.width(), [&]<typename T>(T) {
+    // Adding zero as unsigned keeps narrow operands from being promoted to int, which may overflow.
+    return map_pairs<T>(columns, type,
+                        [](T left, T right) { return Operation()(left + 0U, right + 0U); });
+  });
+}
+
+template <Operator kOperator>
+Column divide_floats(Columns columns) {
+  const DataType& type = columns[0].type();
+  return dispatch_float(type.storage(), [&]<typename T>(T) {
+    return map_pairs<T>(columns, type, [](T left, T right) {
+      if constexpr (kOperator == Operator::Divide) return left / right;
+      const T quotient = std::floor(left / right);
+      return kOperator == Operator::FloorDivide ? quotient : left - right * quotient;
+    });
+  });
+}
+
+Column divide_integers(Columns columns, bool wants_remainder) {
+  const DataType& type = columns[0].type();
+  return dispatch_integer(type.storage(), [&]<typename T>(T) {
+    if (columns[1].is_constant()) {
+      const T divisor = *columns[1].base().values<T>();
+      if (divisor > 0 && (divisor & (divisor - 1)) == 0 && !columns[1].may_have_nulls()) {
+        int shift = 0;
+        while ((divisor >> shift) > 1) ++shift;
+        const auto mask = static_cast<T>(wants_remainder ? divisor - 1 : ~T{0});
+        return map_values<T, T>(
+            columns[0], type,
+            [mask, by = wants_remainder ? 0 : shift](T value) { return (value & mask) >> by; });
+      }
+    }
+    const Rows<T> left(columns[0]);
+    const Rows<T> right(columns[1]);
+    return map_or_null<T>(columns, type, [=](size_t row, T& out) {
+      if (right[row] == 0) return false;
+      const FloorDivision<T> division(left[row], right[row]);
+      out = wants_remainder ? division.remainder : division.quotient;
+      return true;
+    });
+  });
+}
+
+Column concatenate(Columns columns) {
+  const TextRows left(columns[0]);
+  const TextRows right(columns[1]);
+  const Bitmap validity = joint_validity(columns);
+  Vector<View> views(columns[0].size(), View());
+  HeapWriter heaps;
+  std::string joined;
+  for (size_t row = 0; row < views.size(); ++row) {
+    if (!validity || validity[row])
+      views[row] = heaps.add(joined.assign(left[row]).append(right[row]));
+  }
+  return Column::of_views(columns[0].type(), views.release(), heaps.finish(), validity);
+}
+
+Elementwise number_kernel(Operator op, const DataType& type) {
+  if (type.is_null()) return [](Columns columns) { return Column::nulls(Null, columns[0].size()); };
+  if (op == Operator::Add) return ring_operation<std::plus<>>;
+  if (op == Operator::Subtract) return ring_operation<std::minus<>>;
+  if (op == Operator::Multiply) return ring_operation<std::multiplies<>>;
+  if (op == Operator::Divide) return divide_floats<Operator::Divide>;
+  if (type.is_integer()) {
+    return [op](Columns columns) { return divide_integers(columns, op == Operator::Modulo); };
+  }
+  if (op == Operator::Modulo) return divide_floats<Operator::Modulo>;
+  return divide_floats<Operator::FloorDivide>;
+}
+
+// Bare integers have no width that the user chose, so they widen rather than wrap.
+DataType widened_for_literals(const Call& call, Operator op, const DataType& type) {
+  const auto is_bare = [](const Argument& argument) {
+    return argument.untyped && argument.literal;
+  };
+  if (!type.is_integer() || !std::ranges::all_of(call.arguments, is_bare)) return type;
+  if (type == UInt128) return type;
+  const auto wide = [&](size_t i) {
+    return cast_column(call.arguments[i].literal->column(), Int128);
+  };
+  const Scalar exact = Scalar::at(number_kernel(op, Int128)(std::array{wide(0), wide(1)}), 0);
+  if (convert_exactly(exact, type)) return type;
+  return type == Int32 && convert_exactly(exact, Int64) ? Int64 : Int128;
+}
+
+Binding bind_arithmetic(const Call& call, Operator op) {
+  const auto either = [&](auto test) {
+    return std::invoke(test, call.type(0)) || std::invoke(test, call.type(1));
+  };
+  const bool has_string = call.type(0) == String || call.type(1) == String;
+  if (either(&DataType::is_temporal)) return bind_temporal_arithmetic(call, op);
+  if (has_string && (op != Operator::Add || either(&DataType::is_numeric))) call.refuse();
+  if (either(&DataType::is_nested)) {
+    if (has_string) call.refuse();
+    fail<NotImplementedError>("`{}` is not implemented for nested types", call.name);
+  }
+  const auto common =
+      has_string ? supertype(call.type(0), call.type(1)) : supertype(call.arguments);
+  if (!common) {
+    fail<SchemaError>("`{}` found no common type for {} and {}", call.name,
+                      call.type(0).to_string(), call.type(1).to_string());
+  }
+  DataType type = *common;
+  if (type.is_decimal()) return bind_decimal_arithmetic(call, op);
+  if (type.storage() == Storage::View && op == Operator::Add)
+    return {type, concatenate, {type, type}};
+  if (type.storage() == Storage::View || type.has_categories()) call.refuse();
+  if (type == Float16) return through_float32(call);
+  if (op == Operator::Divide && !type.is_float()) type = Float64;
+  if (type == Boolean && op != Operator::Add) call.refuse();
+  type = type == Boolean ? UInt32 : widened_for_literals(call, op, type);
+  return {type, number_kernel(op, type), {type, type}};
+}
+
+Binding bind_sum_horizontal(const Call& call) {
+  const auto common = supertype(call.arguments);
+  if (!common) call.refuse();
+  const DataType type = *common == Boolean ? UInt32 : *common;
+  const bool ignore_nulls = call.options.get<bool>("ignore_nulls", true);
+  ExprPtr sum;
+  for (size_t i = 0; i < call.arguments.size(); ++i) {
+    ExprPtr term = make_cast(make_argument(i), type);
+    if (ignore_nulls && !type.is_null()) {
+      const Scalar zero = type.storage() == Storage::View ? Scalar("") : Scalar(0);
+      term = make_expr("fill_null", {term, make_cast(make_literal(zero), type)});
+    }
+    sum = sum ? make_expr("add", {sum, term}) : term;
+  }
+  return rewrite(sum);
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  const auto add = [&](const char* name, Operator op) {
+    registry.add(name, 2, [op](const Call& call) { return bind_arithmetic(call, op); });
+  };
+  add("add", Operator::Add);
+  add("sub", Operator::Subtract);
+  add("mul", Operator::Multiply);
+  add("truediv", Operator::Divide);
+  add("floordiv", Operator::FloorDivide);
+  add("mod", Operator::Modulo);
+  registry.add("sum_horizontal", Arity::variadic(), bind_sum_horizontal);
+});
+
+}  // namespace
+}  // namespace frazil

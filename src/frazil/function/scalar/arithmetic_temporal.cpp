@@ -1,0 +1,128 @@
+// Arithmetic on dates, times and durations. Mixed units meet in the coarser one, and a result
+// beyond the range of its type is an error.
+#include <cmath>
+
+#include "frazil/function/scalar/arithmetic.h"
+#include "frazil/function/scalar/kernel.h"
+#include "frazil/function/scalar/time_units.h"
+#include "frazil/function/supertype.h"
+
+namespace frazil {
+namespace {
+
+bool is_duration(const DataType& type) { return type.id() == TypeId::Duration; }
+bool is_instant(const DataType& type) { return type == Date || type.id() == TypeId::Datetime; }
+
+// `compute(left, right, out)` returns false on overflow.
+template <typename Left, typename Right, typename Out, typename Compute>
+Binding checked(const Call& call, const DataType& type, std::vector<DataType> casts,
+                Compute compute) {
+  const Elementwise kernel = [name = std::string(call.name), type, compute](Columns columns) {
+    const Rows<Left> left(columns[0]);
+    const Rows<Right> right(columns[1]);
+    return require_in_range(name, columns,
+                            map_or_null<Out>(columns, type, [&](size_t row, Out& out) {
+                              return compute(left[row], right[row], out);
+                            }));
+  };
+  return {type, kernel, std::move(casts), /*fallible=*/true};
+}
+
+Binding add_ticks(const Call& call, Operator op, const DataType& type,
+                  std::vector<DataType> casts) {
+  return checked<int64_t, int64_t, int64_t>(
+      call, type, std::move(casts), [op](int64_t left, int64_t right, int64_t& out) {
+        return op == Operator::Add ? !__builtin_add_overflow(left, right, &out)
+                                   : !__builtin_sub_overflow(left, right, &out);
+      });
+}
+
+Binding swapped(const Call& call) {
+  return rewrite(make_expr(std::string(call.name), {make_argument(1), make_argument(0)}));
+}
+
+// Part of a day moves a Date as it would move that day's midnight.
+Binding shift_date(const Call& call, Operator op) {
+  return checked<int32_t, int64_t, int32_t>(
+      call, Date, {},
+      [op, day = ticks_per_day(call.type(1))](int32_t date, int64_t ticks, int32_t& out) {
+        const int64_t days = floor_divide(ticks, day);
+        const int64_t shift = op == Operator::Add ? days : -days - (ticks % day != 0 ? 1 : 0);
+        return !__builtin_add_overflow(date, shift, &out);
+      });
+}
+
+Binding bind_sum_or_difference(const Call& call, Operator op) {
+  const DataType& left = call.type(0);
+  const DataType& right = call.type(1);
+  const TimeUnit unit = std::min(left.time_unit(), right.time_unit());
+  if (is_duration(right)) {
+    if (left == Date) return shift_date(call, op);
+    if (!is_duration(left) && !is_instant(left)) call.refuse();
+    const DataType type = is_duration(left) ? Duration(unit) : Datetime(unit, left.time_zone());
+    return add_ticks(call, op, type, {type, Duration(unit)});
+  }
+  if (op == Operator::Add) {
+    if (is_duration(left) && is_instant(right)) return swapped(call);
+    call.refuse();
+  }
+  if (left == Time && right == Time) {
+    Binding binding = add_ticks(call, op, Duration(TimeUnit::Nanoseconds), {});
+    binding.fallible = false;
+    return binding;
+  }
+  if (!is_instant(left) || !is_instant(right)) call.refuse();
+  if (left == Date && right == Date) {
+    return checked<int32_t, int32_t, int64_t>(
+        call, Duration(), {},
+        [day = ticks_per_day(Duration())](int64_t end, int64_t start, int64_t& out) {
+          return !__builtin_mul_overflow(end - start, day, &out);
+        });
+  }
+  const auto common = supertype(left, right);
+  if (!common) {
+    fail<SchemaError>("cannot subtract {} from {}: their time zones differ", right.to_string(),
+                      left.to_string());
+  }
+  return add_ticks(call, op, Duration(common->time_unit()), {*common, *common});
+}
+
+Binding scale_duration(const Call& call, Operator op) {
+  const DataType& type = call.type(0);
+  if (call.type(1).is_float()) {
+    // Through Float64, where a result that is not finite, or too large, is null.
+    const ExprPtr ticks = make_expr(std::string(call.name), {make_cast(make_argument(0), Float64),
+                                                             make_cast(make_argument(1), Float64)});
+    return rewrite(make_cast(ticks, type, /*strict=*/false));
+  }
+  if (!call.type(1).is_integer()) call.refuse();
+  if (op == Operator::Divide) {
+    const ExprPtr ticks = make_cast(make_argument(0), Int64);
+    return rewrite(make_cast(make_expr("floordiv", {ticks, make_argument(1)}), type));
+  }
+  return checked<int64_t, int64_t, int64_t>(call, type, {type, Int64},
+                                            [](int64_t ticks, int64_t factor, int64_t& out) {
+                                              return !__builtin_mul_overflow(ticks, factor, &out);
+                                            });
+}
+
+Binding divide_durations(const Call& call) {
+  const auto ticks = [&](size_t i) {
+    return make_cast(make_cast(make_argument(i), call.type(0)), Float64);
+  };
+  return rewrite(make_expr("truediv", {ticks(0), ticks(1)}));
+}
+
+}  // namespace
+
+Binding bind_temporal_arithmetic(const Call& call, Operator op) {
+  const DataType& left = call.type(0);
+  const DataType& right = call.type(1);
+  if (op == Operator::Add || op == Operator::Subtract) return bind_sum_or_difference(call, op);
+  if (op == Operator::Multiply && left.is_numeric() && is_duration(right)) return swapped(call);
+  if (!is_duration(left) || op > Operator::Divide) call.refuse();
+  if (op == Operator::Divide && is_duration(right)) return divide_durations(call);
+  return scale_duration(call, op);
+}
+
+}  // namespace frazil

@@ -1,0 +1,104 @@
+// round, floor and ceil.
+#include <cmath>
+
+#include "frazil/function/scalar/decimal_math.h"
+#include "frazil/function/scalar/kernel.h"
+
+namespace frazil {
+namespace {
+
+// The first three are in the order of the `mode` option's choices.
+enum class Rounding : uint8_t { HalfToEven, HalfAwayFromZero, ToZero, Down, Up };
+
+template <Rounding kRounding>
+double to_whole(double value) {
+  switch (kRounding) {
+    case Rounding::HalfToEven: return std::nearbyint(value);
+    case Rounding::HalfAwayFromZero: return std::round(value);
+    case Rounding::ToZero: return std::trunc(value);
+    case Rounding::Down: return std::floor(value);
+    default: return std::ceil(value);
+  }
+}
+
+template <Rounding kRounding>
+Column round_floats(const Column& column, int64_t decimals) {
+  const double factor = std::pow(10.0, static_cast<double>(decimals));
+  return dispatch_float(column.type().storage(), [&]<typename T>(T) {
+    if (decimals == 0) {
+      return map_values<T, T>(column, column.type(),
+                              [](T value) { return to_whole<kRounding>(value); });
+    }
+    return map_values<T, T>(column, column.type(), [factor](T value) {
+      const double rounded = to_whole<kRounding>(value * factor) / factor;
+      // A value too large to scale has no such decimals to lose.
+      return std::abs(rounded) <= std::numeric_limits<double>::max() ? rounded : value;
+    });
+  });
+}
+
+// To a multiple of `step`.
+bool round_decimal(int128_t value, int128_t step, Rounding rounding, int128_t& out) {
+  const auto by = static_cast<uint128_t>(step);
+  const uint128_t quotient = magnitude_of(value) / by;
+  const uint128_t remainder = magnitude_of(value) % by;
+  bool away = false;
+  switch (rounding) {
+    case Rounding::HalfToEven: away = rounds_up(quotient, remainder, by); break;
+    case Rounding::HalfAwayFromZero: away = remainder >= by - remainder; break;
+    case Rounding::ToZero: break;
+    case Rounding::Down: away = remainder != 0 && value < 0; break;
+    case Rounding::Up: away = remainder != 0 && value > 0; break;
+  }
+  const uint128_t rounded = (quotient + (away ? 1 : 0)) * by;
+  out = static_cast<int128_t>(value < 0 ? -rounded : rounded);
+  return fits_precision(out, kMaxDecimalPrecision);
+}
+
+Binding bind_decimal_rounding(const Call& call, Rounding rounding, int64_t decimals) {
+  const DataType& input = call.type();
+  if (decimals >= input.scale()) return rewrite(make_argument(0));
+  // Rounding may carry into one more digit.
+  const int precision = input.precision() + (rounding == Rounding::ToZero ? 0 : 1);
+  const DataType type = Decimal(std::min(precision, kMaxDecimalPrecision), input.scale());
+  const Elementwise kernel = [=, name = std::string(call.name),
+                              step = kPowersOfTen[input.scale() - decimals]](Columns columns) {
+    const auto* values = columns[0].values<int128_t>();
+    return require_in_range(name, columns,
+                            map_or_null<int128_t>(columns, type, [&](size_t row, int128_t& out) {
+                              return round_decimal(values[row], step, rounding, out);
+                            }));
+  };
+  return {.type = type, .implementation = kernel, .fallible = precision > kMaxDecimalPrecision};
+}
+
+template <Rounding kRounding>
+Binding bind_rounding(const Call& call) {
+  const auto decimals = call.options.get<int64_t>("decimals", 0);
+  if (decimals < 0) fail<ArgumentError>("`decimals` must not be negative, but is {}", decimals);
+  const DataType& type = call.type();
+  if (!type.is_numeric()) call.refuse();
+  if (type.is_integer()) return rewrite(make_argument(0));
+  if (type.is_decimal()) return bind_decimal_rounding(call, kRounding, decimals);
+  if (type == Float16) return through_float32(call);
+  return {type,
+          unary([=](const Column& column) { return round_floats<kRounding>(column, decimals); })};
+}
+
+Binding bind_round(const Call& call) {
+  switch (static_cast<Rounding>(
+      call.options.choice("mode", {"half_to_even", "half_away_from_zero", "to_zero"}))) {
+    case Rounding::HalfToEven: return bind_rounding<Rounding::HalfToEven>(call);
+    case Rounding::HalfAwayFromZero: return bind_rounding<Rounding::HalfAwayFromZero>(call);
+    default: return bind_rounding<Rounding::ToZero>(call);
+  }
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("round", 1, bind_round);
+  registry.add("floor", 1, bind_rounding<Rounding::Down>);
+  registry.add("ceil", 1, bind_rounding<Rounding::Up>);
+});
+
+}  // namespace
+}  // namespace frazil

@@ -1,0 +1,27 @@
+// How finely the temporal types count.
+#pragma once
+
+#include <type_traits>
+
+#include "frazil/base/calendar.h"
+#include "frazil/column/data_type.h"
+
+namespace frazil {
+
+inline int64_t ticks_per_day(const DataType& type) {
+  if (type == Date) return 1;
+  return type == Time ? kNanosecondsPerDay : units_per_second(type.time_unit()) * kSecondsPerDay;
+}
+
+// Calls `visit` with the ticks in a second of a Time, Datetime or Duration as a compile-time
+// constant, which turns divisions into multiplications.
+template <typename Visit>
+decltype(auto) dispatch_unit(const DataType& type, Visit&& visit) {
+  switch (type == Time ? TimeUnit::Nanoseconds : type.time_unit()) {
+    case TimeUnit::Milliseconds: return visit(std::integral_constant<int64_t, 1'000>());
+    case TimeUnit::Microseconds: return visit(std::integral_constant<int64_t, 1'000'000>());
+    default: return visit(std::integral_constant<int64_t, kNanosecondsPerSecond>());
+  }
+}
+
+}  // namespace frazil
