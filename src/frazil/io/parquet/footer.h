@@ -1,0 +1,62 @@
+// A Parquet file's metadata, which libparquet parses. Immutable; it does not keep the file open.
+// Columns are the top-level ones, in the file's order.
+#pragma once
+
+#include <optional>
+
+#include "frazil/column/column.h"
+#include "frazil/column/schema.h"
+#include "frazil/io/input_file.h"
+#include "frazil/io/parquet/format.h"
+
+namespace parquet {
+class FileMetaData;
+}
+
+namespace frazil::parquet_io {
+
+struct ChunkStatistics {
+  // One row each, or placeholders where unknown.
+  Column lower;
+  Column upper;
+  std::optional<uint64_t> null_count;
+};
+
+class Footer {
+ public:
+  struct StoredColumn {
+    std::vector<int> leaves;
+    std::optional<FlatColumn> flat;  // If our own decoder knows its type.
+  };
+
+  explicit Footer(std::string path);
+
+  const std::string& path() const { return path_; }
+  const Schema& schema() const { return schema_; }
+  const StoredColumn& column(size_t index) const { return columns_[index]; }
+  std::span<const size_t> group_rows() const { return group_rows_; }
+  const std::shared_ptr<parquet::FileMetaData>& metadata() const { return metadata_; }
+
+  // Throws ComputeError if the file has changed since its footer was read.
+  std::shared_ptr<const InputFile> reopen() const;
+
+  // None unless our own decoder knows the chunk's type and all its encodings.
+  std::optional<ChunkLocation> flat_chunk(size_t group, size_t column) const;
+  ChunkStatistics statistics(size_t group, size_t column) const;
+
+  // Inside a catch block: throws again, as one of our errors that names the file and the column.
+  [[noreturn]] void rethrow_in_context(std::optional<size_t> column = {}) const;
+
+ private:
+  void read_schema();
+  void read_group_rows();
+
+  std::string path_;
+  InputFile::Version version_;
+  std::shared_ptr<parquet::FileMetaData> metadata_;
+  Schema schema_;
+  std::vector<StoredColumn> columns_;
+  std::vector<size_t> group_rows_;
+};
+
+}  // namespace frazil::parquet_io

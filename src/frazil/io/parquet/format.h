@@ -1,0 +1,44 @@
+// What our own decoder needs to know of a Parquet file, free of libparquet's types.
+// The enums carry the numbers that the format gives them.
+#pragma once
+
+#include "frazil/column/data_type.h"
+#include "frazil/io/codec.h"
+
+namespace frazil::parquet_io {
+
+enum class PhysicalType : uint8_t {
+  Boolean,
+  Int32,
+  Int64,
+  Int96,
+  Float,
+  Double,
+  Bytes,
+  FixedBytes
+};
+
+enum class Encoding : uint8_t {
+  Plain = 0,
+  PlainDictionary = 2,
+  Rle = 3,
+  RleDictionary = 8,
+};
+
+// A column that is not nested, so that each row is one stored value or a null.
+struct FlatColumn {
+  DataType type;
+  PhysicalType physical = PhysicalType::Boolean;
+  size_t width = 0;  // Bytes for each stored value, unless it is Boolean or Bytes.
+  bool is_optional = false;
+  int64_t unit_factor = 1;  // From the stored unit of time to the type's.
+};
+
+// One column's pages in one row group.
+struct ChunkLocation {
+  size_t offset = 0;
+  size_t uncompressed_size = 0;
+  Codec codec = Codec::None;
+};
+
+}  // namespace frazil::parquet_io

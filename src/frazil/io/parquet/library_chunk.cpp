@@ -1,0 +1,168 @@
+#include "frazil/io/parquet/library_chunk.h"
+
+#include <arrow/array/array_base.h>
+#include <arrow/c/bridge.h>
+#include <arrow/io/interfaces.h>
+#include <arrow/record_batch.h>
+#include <parquet/arrow/reader.h>
+
+#include "frazil/column/arrow_import.h"
+#include "frazil/column/gather.h"
+#include "frazil/io/arrow_library.h"
+#include "frazil/io/parquet/library_options.h"
+
+namespace frazil::parquet_io {
+namespace {
+
+// Without a buffered stream, libparquet reads each column chunk whole.
+constexpr int64_t kStreamBufferBytes = 256 << 10;
+
+class ArrowInput final : public arrow::io::RandomAccessFile {
+ public:
+  using BufferResult = arrow::Result<std::shared_ptr<arrow::Buffer>>;
+  using RandomAccessFile::ReadAt;
+
+  explicit ArrowInput(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {}
+
+  arrow::Status Close() override { return arrow::Status::OK(); }
+  bool closed() const override { return false; }
+  arrow::Result<int64_t> GetSize() override { return size(); }
+  arrow::Result<int64_t> Tell() const override { return position_; }
+  arrow::Status Seek(int64_t position) override {
+    position_ = position;
+    return arrow::Status::OK();
+  }
+
+  // Arrow builds ReadAt on Seek and these, under a lock.
+  arrow::Result<int64_t> Read(int64_t bytes, void* out) override {
+    bytes = available(bytes);
+    ARROW_RETURN_NOT_OK(to_status([&] { file_->read(position_, bytes, out); }));
+    position_ += bytes;
+    return bytes;
+  }
+  BufferResult Read(int64_t bytes) override {
+    ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> buffer,
+                          arrow::AllocateBuffer(available(bytes), arrow_pool()));
+    ARROW_RETURN_NOT_OK(Read(buffer->size(), buffer->mutable_data()));
+    return buffer;
+  }
+
+ private:
+  int64_t size() const { return static_cast<int64_t>(file_->size()); }
+  int64_t available(int64_t bytes) const {
+    return std::max<int64_t>(0, std::min(bytes, size() - position_));
+  }
+
+  std::shared_ptr<const InputFile> file_;
+  int64_t position_ = 0;
+};
+
+class DecodedReader final : public ColumnReader {
+ public:
+  DecodedReader(Column column, size_t first_row)
+      : column_(std::move(column)), first_row_(first_row) {}
+
+  Column read(RowRange window, const Indices* rows) override {
+    const Column all = column_.slice(window.first - first_row_, window.end - window.first);
+    return rows == nullptr ? all : take(all, *rows);
+  }
+
+ private:
+  Column column_;
+  size_t first_row_;
+};
+
+}  // namespace
+
+class LibraryFile {
+ public:
+  const Footer& footer;
+  size_t morsel_rows;
+  std::unique_ptr<parquet::arrow::FileReader> reader;
+};
+
+std::shared_ptr<LibraryFile> open_in_library(const Footer& footer,
+                                             std::shared_ptr<const InputFile> file,
+                                             size_t morsel_rows) {
+  parquet::ReaderProperties properties(arrow_pool());
+  properties.enable_buffered_stream();
+  properties.set_buffer_size(kStreamBufferBytes);
+  parquet::ArrowReaderProperties arrow_properties = arrow_reader_properties();
+  arrow_properties.set_batch_size(static_cast<int64_t>(morsel_rows));
+  auto pages = parquet::ParquetFileReader::Open(std::make_shared<ArrowInput>(std::move(file)),
+                                                properties, footer.metadata());
+  auto reader =
+      unwrap(parquet::arrow::FileReader::Make(arrow_pool(), std::move(pages), arrow_properties));
+  return std::make_shared<LibraryFile>(LibraryFile{footer, morsel_rows, std::move(reader)});
+}
+
+class LibraryChunk::Pass {
+ public:
+  Pass(const LibraryFile& file, size_t group, size_t column)
+      : file_(file),
+        type_(file.footer.schema()[column].type),
+        rows_(file.footer.group_rows()[group]),
+        batches_(unwrap(file.reader->GetRecordBatchReader({static_cast<int>(group)},
+                                                          file.footer.column(column).leaves))) {}
+
+  size_t next_row() const { return next_row_; }
+
+  Column next_morsel() {
+    const size_t wanted = std::min(file_.morsel_rows, rows_ - next_row_);
+    std::vector<Column> pieces;
+    for (size_t rows = 0; rows < wanted; rows += pieces.back().size()) {
+      pieces.push_back(next_piece());
+      if (pieces.back().size() > wanted - rows) fail<ComputeError>("it has too many rows");
+    }
+    next_row_ += wanted;
+    return pieces.size() == 1 ? pieces[0] : concat_columns(type_, pieces);
+  }
+
+ private:
+  Column next_piece() {
+    const std::shared_ptr<arrow::RecordBatch> batch = unwrap(batches_->Next());
+    if (!batch || batch->num_columns() != 1) fail<ComputeError>("it has too few rows");
+    // Reading alone checks neither UTF-8 nor dictionary indices.
+    check_arrow(batch->ValidateFull());
+    Released<ArrowSchema> schema;
+    Released<ArrowArray> array;
+    check_arrow(arrow::ExportField(*batch->schema()->field(0), &schema));
+    check_arrow(arrow::ExportArray(*batch->column(0), &array));
+    Column piece = import_column(schema, &array);
+    FRAZIL_CHECK(piece.type() == type_);
+    return piece;
+  }
+
+  const LibraryFile& file_;
+  const DataType& type_;
+  size_t rows_;
+  size_t next_row_ = 0;
+  std::unique_ptr<arrow::RecordBatchReader> batches_;
+};
+
+LibraryChunk::LibraryChunk(std::shared_ptr<LibraryFile> file, size_t group, size_t column)
+    : file_(std::move(file)), group_(group), column_(column) {}
+
+LibraryChunk::~LibraryChunk() = default;
+
+std::unique_ptr<ColumnReader> LibraryChunk::reader(RowRange morsel) {
+  const std::scoped_lock lock(mutex_);
+  if (auto left = passed_over_.extract(morsel.first)) {
+    return std::make_unique<DecodedReader>(std::move(left.mapped()), morsel.first);
+  }
+  // Held here meanwhile, so that a pass that has failed is not used again.
+  std::unique_ptr<Pass> pass = std::move(pass_);
+  if (!pass || pass->next_row() > morsel.first) {
+    pass = std::make_unique<Pass>(*file_, group_, column_);
+  }
+  while (pass->next_row() < morsel.first) {
+    const size_t first_row = pass->next_row();
+    passed_over_[first_row] = pass->next_morsel();
+    if (passed_over_.size() > shared_result_limit()) passed_over_.erase(passed_over_.begin());
+  }
+  auto reader = std::make_unique<DecodedReader>(pass->next_morsel(), morsel.first);
+  pass_ = std::move(pass);
+  return reader;
+}
+
+}  // namespace frazil::parquet_io

@@ -1,0 +1,28 @@
+// The header before each page: a struct in Thrift's compact protocol. We parse it ourselves so that
+// we can step from page to page without reading their contents.
+#pragma once
+
+#include "frazil/io/input_file.h"
+#include "frazil/io/parquet/format.h"
+
+namespace frazil::parquet_io {
+
+enum class PageType : uint8_t { Data = 0, Index = 1, Dictionary = 2, DataV2 = 3 };
+
+struct PageHeader {
+  PageType type = PageType::Index;
+  Encoding encoding = Encoding::Plain;
+  Encoding level_encoding = Encoding::Rle;  // Of definition levels.
+  bool is_compressed = true;
+  size_t body_offset = 0;  // In the file.
+  size_t stored_size = 0;
+  size_t size = 0;
+  size_t value_count = 0;  // Nulls included.
+  // In DataV2, these come first and are not compressed.
+  size_t repetition_bytes = 0;
+  size_t definition_bytes = 0;
+};
+
+PageHeader read_page_header(const InputFile& file, size_t offset);
+
+}  // namespace frazil::parquet_io

@@ -1,0 +1,37 @@
+// A row group that is being read: its open file, and the chunks that its morsels share.
+// Thread-safe.
+#pragma once
+
+#include <unordered_map>
+
+#include "frazil/io/parquet/library_chunk.h"
+
+namespace frazil::parquet_io {
+
+class OpenRowGroup {
+ public:
+  // `footer` outlives this. Morsels start at the multiples of `morsel_rows`.
+  OpenRowGroup(const Footer& footer, size_t group, size_t morsel_rows)
+      : footer_(footer), group_(group), morsel_rows_(morsel_rows) {}
+
+  // The reader must not outlive this.
+  std::unique_ptr<ColumnReader> reader(size_t column, RowRange morsel);
+
+ private:
+  struct SharedColumn {
+    std::optional<Chunk> own;
+    std::optional<LibraryChunk> library;
+  };
+
+  SharedColumn& open_column(size_t column);
+
+  const Footer& footer_;
+  size_t group_;
+  size_t morsel_rows_;
+  std::mutex mutex_;
+  std::shared_ptr<const InputFile> file_;
+  std::shared_ptr<LibraryFile> library_file_;
+  std::unordered_map<size_t, SharedColumn> columns_;
+};
+
+}  // namespace frazil::parquet_io
