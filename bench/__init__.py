@@ -1,0 +1,1 @@
+"""Benchmarks of frazil beside its peers. See docs/benchmarks.md."""

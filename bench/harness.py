@@ -1,0 +1,120 @@
+"""Times the same jobs on several engines, each in its own process, and prints the ratios."""
+
+import multiprocessing
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from bench.answers import Answer, difference
+
+SUBJECT = "frazil"
+ENGINES = (SUBJECT, "polars-streaming", "polars-in-memory", "duckdb")
+
+
+class Session(Protocol):
+    """A suite's jobs on one engine. It lives in that engine's process."""
+
+    def run(self, job: str) -> Any:
+        """Do the work that is timed."""
+
+    def answer(self, result: Any) -> Answer:
+        """Convert what run() returned."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One job on one engine."""
+
+    seconds: float
+    answer: Answer
+
+
+def compare(
+    open_session: Callable[[str], Session],
+    engines: Sequence[str],
+    jobs: Sequence[str],
+    repeats: int,
+) -> bool:
+    """Print a table of times, and return whether every job ran and all answers agree."""
+    report = _Report(engines)
+    context = multiprocessing.get_context("spawn")
+    with ExitStack() as stack:
+        workers = {}
+        for engine in engines:
+            workers[engine] = stack.enter_context(ProcessPoolExecutor(1, context))
+            workers[engine].submit(_open, open_session, engine).result()
+        # Engines take turns on each job, so that a change in the machine's load meets them all.
+        for job in jobs:
+            results = {}
+            for engine, worker in workers.items():
+                outcome = worker.submit(_measure, engine, job, repeats)
+                if error := outcome.exception():
+                    report.faults.append(f"{job}: {engine} failed: {error!r}")
+                else:
+                    results[engine] = outcome.result()
+            report.add(job, results)
+    report.finish()
+    return not report.faults
+
+
+_sessions: dict[str, Session] = {}
+
+
+def _open(open_session: Callable[[str], Session], engine: str) -> None:
+    _sessions[engine] = open_session(engine)
+
+
+def _measure(engine: str, job: str, repeats: int) -> Measurement:
+    session = _sessions[engine]
+    answer = session.answer(session.run(job))
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        session.run(job)
+        times.append(time.perf_counter() - start)
+    return Measurement(statistics.median(times), answer)
+
+
+class _Report:
+    def __init__(self, engines: Sequence[str]) -> None:
+        self.faults: list[str] = []
+        self._totals = dict.fromkeys(engines, 0.0)
+        self._ratios: dict[str, float] = {}
+        self._print("ms", list(engines), "ratio")
+
+    def add(self, job: str, results: dict[str, Measurement]) -> None:
+        peers = [engine for engine in results if engine != SUBJECT]
+        if peers and SUBJECT in results:
+            fastest = min(results[peer].seconds for peer in peers)
+            self._ratios[job] = results[SUBJECT].seconds / fastest
+        for engine, result in results.items():
+            self._totals[engine] += result.seconds
+            if peers and (fault := difference(result.answer, results[peers[-1]].answer)):
+                self.faults.append(f"{job}: {engine} differs from {peers[-1]}: {fault}")
+        cells = [
+            f"{results[engine].seconds * 1000:.1f}" if engine in results else "failed"
+            for engine in self._totals
+        ]
+        self._print(job, cells, f"{self._ratios[job]:.2f}" if job in self._ratios else "")
+
+    def finish(self) -> None:
+        self._print("total", [f"{seconds * 1000:.1f}" for seconds in self._totals.values()], "")
+        if self._ratios:
+            worst = max(self._ratios, key=self._ratios.__getitem__)
+            print(
+                f"\n{SUBJECT} / fastest peer: geometric mean "
+                f"{statistics.geometric_mean(self._ratios.values()):.2f} over {len(self._ratios)}, "
+                f"worst {self._ratios[worst]:.2f} ({worst})"
+            )
+        for fault in self.faults:
+            print(fault)
+        if not self.faults and len(self._totals) > 1:
+            print("All answers agree.")
+
+    @staticmethod
+    def _print(label: str, cells: Sequence[str], ratio: str) -> None:
+        print(f"{label:<6}{''.join(f'{cell:>18}' for cell in cells)}{ratio:>8}", flush=True)

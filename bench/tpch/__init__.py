@@ -1,0 +1,1 @@
+"""Queries derived from TPC-H. The results are not comparable to published TPC-H results."""

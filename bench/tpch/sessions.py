@@ -1,0 +1,63 @@
+"""The queries on each engine."""
+
+import importlib
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from bench.answers import Answer
+from bench.harness import Session
+from bench.tpch.data import TABLES
+from bench.tpch.queries import QUERIES
+
+
+def open_session(engine: str, folder: Path, scale: float, in_memory: bool = False) -> Session:
+    """Import an engine, and load the tables if they are to be in memory."""
+    paths = {table: str(folder / f"{table}.parquet") for table in TABLES}
+    if engine == "duckdb":
+        return _SqlSession(paths, scale, in_memory)
+    return _FrameSession(engine, paths, scale, in_memory)
+
+
+class _FrameSession:
+    def __init__(self, engine: str, paths: dict[str, str], scale: float, in_memory: bool) -> None:
+        module, _, mode = engine.partition("-")
+        self._pl = importlib.import_module(module)
+        self._mode = mode or "auto"
+        self._paths = paths
+        self._scale = scale
+        self._loaded = (
+            {table: self._pl.scan_parquet(path).collect() for table, path in paths.items()}
+            if in_memory
+            else None
+        )
+
+    def run(self, job: str) -> Any:
+        # New scans for each run, since a LazyFrame may remember a file's footer.
+        tables = {
+            table: self._loaded[table].lazy() if self._loaded else self._pl.scan_parquet(path)
+            for table, path in self._paths.items()
+        }
+        query = QUERIES[job](self._pl, SimpleNamespace(scale=self._scale, **tables))
+        return query.collect(engine=self._mode)
+
+    def answer(self, result: Any) -> Answer:
+        return Answer(result.columns, result.rows())
+
+
+class _SqlSession:
+    def __init__(self, paths: dict[str, str], scale: float, in_memory: bool) -> None:
+        self._connection = importlib.import_module("duckdb").connect()
+        self._connection.execute("set enable_progress_bar = false")
+        for table, path in paths.items():
+            scan = self._connection.read_parquet(path)
+            (scan.to_table if in_memory else scan.create_view)(table)
+        text = Path(__file__).with_name("queries.sql").read_text().format(scale=scale)
+        self._statements = dict(zip(QUERIES, text.split(";")[:-1], strict=True))
+
+    def run(self, job: str) -> Any:
+        return self._connection.sql(self._statements[job]).to_arrow_table()
+
+    def answer(self, result: Any) -> Answer:
+        columns = [column.to_pylist() for column in result.columns]
+        return Answer(result.column_names, list(zip(*columns, strict=True)))
