@@ -1,0 +1,109 @@
+"""What every expression holds, and how users' arguments become its nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+
+from frazil import _core
+
+if TYPE_CHECKING:
+    from frazil.expr.expr import Expr
+
+# An expression, a column's name, a Series, or any Python or NumPy value that makes a literal.
+IntoExpr: TypeAlias = Any
+IntoExprColumn: TypeAlias = Any
+
+
+class ExprBase:
+    """The root of `Expr`, whose methods are grouped by subject in subclasses of this."""
+
+    _node: _core.Node
+    _expr_class: ClassVar[type[Expr]]
+
+    @staticmethod
+    def _from_node(node: _core.Node) -> Expr:
+        expr = object.__new__(ExprBase._expr_class)
+        expr._node = node
+        return expr
+
+    def _call(self, function: str, /, *arguments: object, **options: object) -> Expr:
+        return call(function, self._node, *arguments, **options)
+
+
+class Namespace:
+    """The methods behind an accessor such as `.str`."""
+
+    _prefix: ClassVar[str]
+
+    def __init__(self, expr: ExprBase) -> None:
+        self._node = expr._node
+
+    def _call(self, function: str, /, *arguments: object, **options: object) -> Expr:
+        return call(f"{self._prefix}.{function}", self._node, *arguments, **options)
+
+
+def call(function: str, /, *arguments: object, **options: object) -> Expr:
+    """Call a function of the engine. A string among the arguments is a literal."""
+    nodes = [parse_expr(argument, str_as_lit=True) for argument in arguments]
+    return ExprBase._from_node(_core.call(function, nodes, options))
+
+
+def parse_expr(value: IntoExpr, *, str_as_lit: bool = False) -> _core.Node:
+    """The node for one argument. A string names a column unless `str_as_lit`."""
+    if isinstance(value, ExprBase):
+        return value._node
+    if isinstance(value, _core.Node):
+        return value
+    if isinstance(value, str) and not str_as_lit:
+        return _core.columns([value])
+    return _core.literal(value)
+
+
+def is_series(value: object) -> bool:
+    """Whether `value` is a Series, whose module imports this one."""
+    return hasattr(type(value), "__arrow_c_stream__") and hasattr(value, "_series")
+
+
+def spread(values: tuple[Any, ...]) -> Iterable[Any]:
+    """Positional arguments, of which a lone iterable stands for its items."""
+    if len(values) != 1:
+        return values
+    (value,) = values
+    if isinstance(value, (ExprBase, str, bytes)) or is_series(value):
+        return values
+    if isinstance(value, Mapping):
+        raise TypeError("cannot take a dictionary of expressions: pass it as `**dictionary`")
+    return value if isinstance(value, Iterable) else values
+
+
+def parse_exprs(*exprs: IntoExpr | Iterable[IntoExpr], **named: IntoExpr) -> list[_core.Node]:
+    """The nodes for `*exprs, **named`, where a keyword names its expression."""
+    nodes = [parse_expr(expr) for expr in spread(exprs)]
+    for name, expr in named.items():
+        nodes.append(_core.call("alias", [parse_expr(expr)], {"name": name}))
+    return nodes
+
+
+def parse_predicates(
+    *predicates: IntoExpr | Iterable[IntoExpr], **constraints: object
+) -> _core.Node:
+    """The node that holds where all predicates do, and each named column has its given value."""
+    nodes = parse_exprs(*predicates)
+    nodes += [call("eq", _core.columns([name]), value)._node for name, value in constraints.items()]
+    if not nodes:
+        raise TypeError("at least one predicate or constraint is needed")
+    return nodes[0] if len(nodes) == 1 else _core.call("all_horizontal", nodes)
+
+
+def parse_list(values: IntoExpr) -> _core.Node:
+    """The node for an argument that is one list for all rows, or a List column."""
+    if is_series(values):
+        node = _core.literal(values)
+        is_list = values.dtype.base_type().__name__ in ("List", "Array")
+        return node if is_list else _core.call("implode", [node])
+    if isinstance(values, Iterable) and not isinstance(values, (str, bytes)):
+        if hasattr(values, "__array__") and hasattr(values, "dtype"):
+            return _core.call("implode", [_core.literal(values.__array__())])
+        return _core.literal(list(values))
+    return parse_expr(values)

@@ -1,0 +1,81 @@
+"""The expression class."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Callable, Collection
+from typing import Concatenate, ParamSpec, TypeVar
+
+from frazil import _core
+from frazil._keywords import check_type
+from frazil.datatypes import PolarsDataType
+from frazil.expr import selection
+from frazil.expr.aggregation import Aggregations
+from frazil.expr.base import ExprBase
+from frazil.expr.datetime import ExprDateTimeNameSpace
+from frazil.expr.math import Math
+from frazil.expr.name import ExprNameNameSpace
+from frazil.expr.operators import Operators
+from frazil.expr.string import ExprStringNameSpace
+from frazil.expr.values import Values
+from frazil.expr.window import Windows
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+
+class Expr(Operators, Values, Math, Aggregations, Windows):
+    """A recipe for a column. It is checked and run only when a frame is given it."""
+
+    def __str__(self) -> builtins.str:
+        return str(self._node)
+
+    def __repr__(self) -> builtins.str:
+        return f"<Expr [{str(self._node)!r}] at 0x{id(self):X}>"
+
+    def __copy__(self) -> Expr:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Expr:
+        return self
+
+    def alias(self, name: builtins.str) -> Expr:
+        """Name the result."""
+        check_type("name", name, str)
+        return self._call("alias", name=name)
+
+    def exclude(
+        self,
+        columns: builtins.str | PolarsDataType | Collection[builtins.str | PolarsDataType],
+        *more_columns: builtins.str | PolarsDataType,
+    ) -> Expr:
+        """Leave columns out of a selection of several, by name, pattern or type."""
+        excluded: _core.Node = selection.select(columns, *more_columns)
+        return self._from_node(selection.combine("difference", self._node, excluded))
+
+    def pipe(
+        self,
+        function: Callable[Concatenate[Expr, _Parameters], _Result],
+        *args: _Parameters.args,
+        **kwargs: _Parameters.kwargs,
+    ) -> _Result:
+        """`function(self, *args, **kwargs)`, for use within a chain of methods."""
+        return function(self, *args, **kwargs)
+
+    @property
+    def dt(self) -> ExprDateTimeNameSpace:
+        """The methods for dates, times and durations."""
+        return ExprDateTimeNameSpace(self)
+
+    @property
+    def name(self) -> ExprNameNameSpace:
+        """The methods that change the result's name."""
+        return ExprNameNameSpace(self)
+
+    @property
+    def str(self) -> ExprStringNameSpace:
+        """The methods for strings."""
+        return ExprStringNameSpace(self)
+
+
+ExprBase._expr_class = Expr

@@ -1,0 +1,192 @@
+"""Arithmetic, comparison and logic, as operators and as methods."""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from frazil.expr.base import ExprBase, IntoExprColumn, call, parse_expr
+
+if TYPE_CHECKING:
+    from frazil.expr.expr import Expr
+
+
+class Operators(ExprBase):
+    # Makes NumPy's scalars and arrays leave `array * expr` to the reflected operator.
+    __array_priority__ = 1000
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "the truth value of an Expr is ambiguous: use `&`, `|` and `~` in place of `and`, "
+            "`or` and `not`, and `is_in` in place of `in`"
+        )
+
+    def __neg__(self) -> Expr:
+        return self._call("neg")
+
+    def __pos__(self) -> Expr:
+        return self._from_node(self._node)
+
+    def __abs__(self) -> Expr:
+        return self._call("abs")
+
+    def __invert__(self) -> Expr:
+        return self._call("not")
+
+    def __add__(self, other: Any) -> Expr:
+        return self._call("add", other)
+
+    def __radd__(self, other: Any) -> Expr:
+        return call("add", other, self)
+
+    def __sub__(self, other: Any) -> Expr:
+        return self._call("sub", other)
+
+    def __rsub__(self, other: Any) -> Expr:
+        return call("sub", other, self)
+
+    def __mul__(self, other: Any) -> Expr:
+        return self._call("mul", other)
+
+    def __rmul__(self, other: Any) -> Expr:
+        return call("mul", other, self)
+
+    def __truediv__(self, other: Any) -> Expr:
+        return self._call("truediv", other)
+
+    def __rtruediv__(self, other: Any) -> Expr:
+        return call("truediv", other, self)
+
+    def __floordiv__(self, other: Any) -> Expr:
+        return self._call("floordiv", other)
+
+    def __rfloordiv__(self, other: Any) -> Expr:
+        return call("floordiv", other, self)
+
+    def __mod__(self, other: Any) -> Expr:
+        return self._call("mod", other)
+
+    def __rmod__(self, other: Any) -> Expr:
+        return call("mod", other, self)
+
+    def __and__(self, other: Any) -> Expr:
+        return self._call("and", other)
+
+    def __rand__(self, other: Any) -> Expr:
+        return call("and", other, self)
+
+    def __or__(self, other: Any) -> Expr:
+        return self._call("or", other)
+
+    def __ror__(self, other: Any) -> Expr:
+        return call("or", other, self)
+
+    def __xor__(self, other: Any) -> Expr:
+        return self._call("xor", other)
+
+    def __rxor__(self, other: Any) -> Expr:
+        return call("xor", other, self)
+
+    def __pow__(self, exponent: IntoExprColumn | float) -> Expr:
+        return self.pow(exponent)
+
+    def __rpow__(self, base: IntoExprColumn | float) -> Expr:
+        return call("pow", parse_expr(base), self)
+
+    def __eq__(self, other: object) -> Expr:  # type: ignore[override]
+        return self._call("eq", other)
+
+    def __ne__(self, other: object) -> Expr:  # type: ignore[override]
+        return self._call("ne", other)
+
+    def __lt__(self, other: Any) -> Expr:
+        return self._call("lt", other)
+
+    def __le__(self, other: Any) -> Expr:
+        return self._call("le", other)
+
+    def __gt__(self, other: Any) -> Expr:
+        return self._call("gt", other)
+
+    def __ge__(self, other: Any) -> Expr:
+        return self._call("ge", other)
+
+    def add(self, other: Any) -> Expr:
+        """`self + other`."""
+        return self._call("add", other)
+
+    def sub(self, other: Any) -> Expr:
+        """`self - other`."""
+        return self._call("sub", other)
+
+    def mul(self, other: Any) -> Expr:
+        """`self * other`."""
+        return self._call("mul", other)
+
+    def truediv(self, other: Any) -> Expr:
+        """`self / other`, which for integers is a float."""
+        return self._call("truediv", other)
+
+    def floordiv(self, other: Any) -> Expr:
+        """`self // other`, rounded down. An integer divided by zero is null."""
+        return self._call("floordiv", other)
+
+    def mod(self, other: Any) -> Expr:
+        """`self % other`, which has the sign of `other`."""
+        return self._call("mod", other)
+
+    def xor(self, other: Any) -> Expr:
+        """`self ^ other`."""
+        return self._call("xor", other)
+
+    def eq(self, other: Any) -> Expr:
+        """`self == other`, which is null where either is."""
+        return self._call("eq", other)
+
+    def ne(self, other: Any) -> Expr:
+        """`self != other`, which is null where either is."""
+        return self._call("ne", other)
+
+    def lt(self, other: Any) -> Expr:
+        """`self < other`."""
+        return self._call("lt", other)
+
+    def le(self, other: Any) -> Expr:
+        """`self <= other`."""
+        return self._call("le", other)
+
+    def gt(self, other: Any) -> Expr:
+        """`self > other`."""
+        return self._call("gt", other)
+
+    def ge(self, other: Any) -> Expr:
+        """`self >= other`."""
+        return self._call("ge", other)
+
+    def eq_missing(self, other: Any) -> Expr:
+        """As `eq`, with null a value that equals itself."""
+        return self._call("eq_missing", other)
+
+    def ne_missing(self, other: Any) -> Expr:
+        """As `ne`, with null a value that equals itself."""
+        return self._call("ne_missing", other)
+
+    def pow(self, exponent: IntoExprColumn | float) -> Expr:
+        """`self ** exponent`."""
+        return self._call("pow", parse_expr(exponent))
+
+    def neg(self) -> Expr:
+        """`-self`."""
+        return self._call("neg")
+
+    def not_(self) -> Expr:
+        """`~self`: the opposite of a Boolean, or an integer with its bits flipped."""
+        return self._call("not")
+
+    def and_(self, *others: Any) -> Expr:
+        """`self & other & ...`."""
+        return functools.reduce(Operators.__and__, others, +self)
+
+    def or_(self, *others: Any) -> Expr:
+        """`self | other | ...`."""
+        return functools.reduce(Operators.__or__, others, +self)

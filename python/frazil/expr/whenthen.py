@@ -1,0 +1,37 @@
+"""The links of a `when(...).then(...)` chain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from frazil import _core
+from frazil.expr.base import IntoExpr, call, parse_expr, parse_predicates
+from frazil.expr.expr import Expr
+
+
+class When:
+    """A condition that waits for its value."""
+
+    def __init__(self, arguments: list[_core.Node]) -> None:
+        self._arguments = arguments
+
+    def then(self, statement: IntoExpr) -> Then:
+        """The value on rows where this is the first condition to hold. A string names a column."""
+        return Then([*self._arguments, parse_expr(statement)])
+
+
+class Then(Expr):
+    """A chain so far. As an expression, it is null where no condition holds."""
+
+    def __init__(self, arguments: list[_core.Node]) -> None:
+        self._arguments = arguments
+        self._node = _core.call("when", [*arguments, _core.literal(None)])
+
+    def when(self, *predicates: IntoExpr | Iterable[IntoExpr], **constraints: Any) -> When:
+        """Add a condition for the rows that are left."""
+        return When([*self._arguments, parse_predicates(*predicates, **constraints)])
+
+    def otherwise(self, statement: IntoExpr) -> Expr:
+        """The value where no condition holds. A string names a column."""
+        return call("when", *self._arguments, parse_expr(statement))

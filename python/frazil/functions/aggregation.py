@@ -1,0 +1,89 @@
+"""Shorthands for aggregating columns by name."""
+
+from __future__ import annotations
+
+import warnings
+
+from frazil.expr import Expr, selection
+from frazil.expr.base import call
+from frazil.functions.columns import col, nth
+
+
+def len() -> Expr:
+    """The number of rows."""
+    return call("len")
+
+
+def all(*names: str, ignore_nulls: bool = True) -> Expr:
+    """All columns; or, given names, whether all values of each are true."""
+    if not names:
+        return Expr._from_node(selection.select_all())
+    return col(*names).all(ignore_nulls=ignore_nulls)
+
+
+def any(*names: str, ignore_nulls: bool = True) -> Expr:
+    """Whether any value of each column is true."""
+    return col(*names).any(ignore_nulls=ignore_nulls)
+
+
+def count(*columns: str) -> Expr:
+    """The number of values in each column that are not null."""
+    if columns:
+        return col(*columns).count()
+    warnings.warn("`count()` is deprecated: use `len()`", DeprecationWarning, stacklevel=2)
+    return len().alias("count")
+
+
+def first(*columns: str) -> Expr:
+    """The first column; or, given names, the first value of each."""
+    return col(*columns).first() if columns else nth(0)
+
+
+def last(*columns: str) -> Expr:
+    """The last column; or, given names, the last value of each."""
+    return col(*columns).last() if columns else nth(-1)
+
+
+def sum(*names: str) -> Expr:
+    """The sum of each column."""
+    return col(*names).sum()
+
+
+def min(*names: str) -> Expr:
+    """The least value of each column."""
+    return col(*names).min()
+
+
+def max(*names: str) -> Expr:
+    """The greatest value of each column."""
+    return col(*names).max()
+
+
+def mean(*columns: str) -> Expr:
+    """The mean of each column."""
+    return col(*columns).mean()
+
+
+def median(*columns: str) -> Expr:
+    """The median of each column."""
+    return col(*columns).median()
+
+
+def n_unique(*columns: str) -> Expr:
+    """The number of distinct values in each column."""
+    return col(*columns).n_unique()
+
+
+def std(column: str, ddof: int = 1) -> Expr:
+    """The standard deviation of a column."""
+    return col(column).std(ddof)
+
+
+def var(column: str, ddof: int = 1) -> Expr:
+    """The variance of a column."""
+    return col(column).var(ddof)
+
+
+def implode(*columns: str, maintain_order: bool = True) -> Expr:
+    """The values of each column as one list."""
+    return col(*columns).implode(maintain_order=maintain_order)

@@ -1,0 +1,72 @@
+"""Dates, times and durations from their parts."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from frazil.datatypes import Datetime, Duration
+from frazil.expr import Expr, IntoExpr, parse_expr
+from frazil.expr.base import call
+
+TimeUnit = Literal["ns", "us", "ms"]
+Ambiguous = Literal["raise", "earliest", "latest", "null"]
+
+
+def _parts(*parts: IntoExpr) -> list[object]:
+    return [0 if part is None else parse_expr(part) for part in parts]
+
+
+def date(year: Expr | str | int, month: Expr | str | int, day: Expr | str | int) -> Expr:
+    """The Date with these parts."""
+    return call("date", *map(parse_expr, (year, month, day)))
+
+
+def time(
+    hour: Expr | str | int | None = None,
+    minute: Expr | str | int | None = None,
+    second: Expr | str | int | None = None,
+    microsecond: Expr | str | int | None = None,
+) -> Expr:
+    """The Time with these parts."""
+    return call("time", *_parts(hour, minute, second, microsecond))
+
+
+def datetime(
+    year: int | IntoExpr,
+    month: int | IntoExpr,
+    day: int | IntoExpr,
+    hour: int | IntoExpr | None = None,
+    minute: int | IntoExpr | None = None,
+    second: int | IntoExpr | None = None,
+    microsecond: int | IntoExpr | None = None,
+    *,
+    time_unit: TimeUnit = "us",
+    time_zone: str | None = None,
+    ambiguous: Ambiguous | Expr = "raise",
+) -> Expr:
+    """The Datetime with these parts. `ambiguous` settles a time that the zone's clocks repeat."""
+    return call(
+        "datetime",
+        *map(parse_expr, (year, month, day)),
+        *_parts(hour, minute, second, microsecond),
+        ambiguous,
+        dtype=Datetime(time_unit, time_zone),
+    )
+
+
+def duration(
+    *,
+    weeks: Expr | str | float | None = None,
+    days: Expr | str | float | None = None,
+    hours: Expr | str | float | None = None,
+    minutes: Expr | str | float | None = None,
+    seconds: Expr | str | float | None = None,
+    milliseconds: Expr | str | float | None = None,
+    microseconds: Expr | str | float | None = None,
+    nanoseconds: Expr | str | float | None = None,
+    time_unit: TimeUnit | None = None,
+) -> Expr:
+    """The Duration that these parts add up to. A day is 24 hours."""
+    parts = _parts(weeks, days, hours, minutes, seconds, milliseconds, microseconds, nanoseconds)
+    unit = time_unit or ("us" if nanoseconds is None else "ns")
+    return call("duration", *parts, dtype=Duration(unit))
