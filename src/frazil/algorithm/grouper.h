@@ -40,8 +40,8 @@ class Grouper {
   void insert(std::span<const Column> keys, size_t rows, uint32_t* ids);
   void find(std::span<const Column> keys, size_t rows, uint32_t* ids, Lookup& lookup) const;
 
-  // The keys by id, one column for each key type.
-  std::vector<Column> keys() const;
+  // The keys by id, one column for each key type. Uses the grouper up.
+  std::vector<Column> finish();
 
  private:
   struct State;

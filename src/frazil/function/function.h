@@ -5,6 +5,7 @@
 
 #include <functional>
 
+#include "frazil/function/segmented.h"
 #include "frazil/syntax/expr_node.h"
 
 namespace frazil {
@@ -56,22 +57,13 @@ class Accumulator {
 // `reads_order`, a last UInt64 argument is added, which increases with the row's position.
 struct Reduction {
   std::function<std::unique_ptr<Accumulator>()> make_accumulator;
-};
-
-// A flat column cut into consecutive runs: the groups of an `agg`, or one run for a `select`.
-struct Segmented {
-  Column values;
-  Indices offsets;  // One more than the segments, from 0 to values.size().
-
-  size_t count() const { return offsets.size() - 1; }
-  size_t start(size_t segment) const { return offsets[segment]; }
-  size_t length(size_t segment) const { return offsets[segment + 1] - offsets[segment]; }
+  bool skips_nulls = false;  // Null rows make no difference, so a filter may null rows instead.
 };
 
 enum class ResultLength : uint8_t { Same, One, Changed };
 
-// Needs whole segments at once. All arguments have the same number of segments, and a scalar
-// argument has one row in each. `Same` refers to the first argument.
+// Needs whole segments at once. All arguments are flat and have the same number of segments, and a
+// scalar argument has one row in each. `Same` refers to the first argument.
 struct WholeSegment {
   ResultLength length;
   std::function<Segmented(std::span<const Segmented> arguments)> kernel;

@@ -1,0 +1,147 @@
+#include "frazil/algorithm/integer_set.h"
+
+#include <bit>
+
+#include "frazil/algorithm/key_words.h"
+#include "frazil/base/cpu.h"
+#include "frazil/column/dispatch.h"
+#include "frazil/column/gather.h"
+#include "frazil/column/string_table.h"
+
+namespace frazil {
+namespace {
+
+constexpr uint64_t kMaxBitmapSpan = uint64_t{1} << 28;
+// Clearing and ranking this many bits takes about as long as hashing one key.
+constexpr uint64_t kBitsPerHash = 128;
+constexpr size_t kBloomBitsPerKey = 16;
+constexpr uint64_t kSignBit = uint64_t{1} << 63;
+
+// Three bits within one word, so that a test touches one cache line.
+uint64_t bloom_pattern(uint64_t hash) {
+  const auto bit = [hash](int shift) { return uint64_t{1} << ((hash >> shift) & 63); };
+  return bit(8) | bit(14) | bit(20);
+}
+
+// Branch-free, since the outcome is often as good as random.
+template <typename Test>
+Indices rows_where(size_t rows, const Test& test) {
+  Vector<uint32_t> kept(rows);
+  kept.resize(vectorized([=, out = kept.data()] {
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < rows; ++row) {
+      out[count] = static_cast<uint32_t>(row);
+      count += test(row);
+    }
+    return count;
+  }));
+  return kept;
+}
+
+}  // namespace
+
+bool IntegerSet::supports(const DataType& type) {
+  return is_integer_storage(type.storage()) && type.width() <= sizeof(uint64_t);
+}
+
+IntegerSet::IntegerSet(const Column& keys, size_t expected_tests)
+    : is_signed_(keys.type().physical().is_signed_integer()) {
+  const Column valid =
+      keys.validity() ? take(keys, Indices::of_set_bits(keys.validity(), keys.size())) : keys;
+  Vector<uint64_t> scratch;
+  const std::span<const uint64_t> values(key_words(valid, 0, scratch), valid.size());
+  const uint64_t flip = is_signed_ ? 0 : kSignBit;
+  const auto [low, high] = vectorized([=] {
+    int64_t least = INT64_MAX;
+    int64_t most = INT64_MIN;
+    for (const uint64_t value : values) {
+      least = std::min(least, static_cast<int64_t>(value ^ flip));
+      most = std::max(most, static_cast<int64_t>(value ^ flip));
+    }
+    return std::pair<uint64_t, uint64_t>(least, most);
+  });
+  if (!values.empty()) {
+    low_ = low ^ flip;
+    span_ = high - low;
+  }
+  exact_ = span_ <= std::min(kMaxBitmapSpan, kBitsPerHash * (values.size() + expected_tests));
+  exact_ ? build_bitmap(values) : build_bloom_filter(values);
+}
+
+void IntegerSet::build_bitmap(std::span<const uint64_t> values) {
+  // One clear bit past the end stands for every value out of range.
+  words_.resize((span_ + 1) / 64 + 1, 0);
+  ranks_.resize(words_.size());
+  size_ = vectorized(
+      [=, low = low_, words = words_.data(), ranks = ranks_.data(), count = words_.size()] {
+        for (const uint64_t value : values)
+          words[(value - low) / 64] |= uint64_t{1} << ((value - low) % 64);
+        uint32_t before = 0;
+        for (size_t w = 0; w < count; ++w) {
+          ranks[w] = before;
+          before += std::popcount(words[w]);
+        }
+        return before;
+      });
+}
+
+void IntegerSet::build_bloom_filter(std::span<const uint64_t> values) {
+  words_.resize(std::bit_ceil(values.size() * kBloomBitsPerKey / 64 + 64), 0);
+  bloom_shift_ = 64 - std::countr_zero(words_.size());
+  size_ = values.size();
+  for (const uint64_t value : values) {
+    const uint64_t hash = hash_word(value);
+    words_[hash >> bloom_shift_] |= bloom_pattern(hash);
+  }
+}
+
+bool IntegerSet::may_overlap(const Scalar& lower, const Scalar& upper) const {
+  if (size_ == 0) return false;
+  Vector<uint64_t> scratch;
+  const uint64_t flip = is_signed_ ? kSignBit : 0;
+  const uint64_t from = lower.is_null() ? 0 : *key_words(lower.column(), 0, scratch) ^ flip;
+  const uint64_t to = upper.is_null() ? UINT64_MAX : *key_words(upper.column(), 0, scratch) ^ flip;
+  return to >= (low_ ^ flip) && from <= (low_ ^ flip) + span_;
+}
+
+Indices IntegerSet::select(const Column& column, Vector<uint64_t>& scratch) const {
+  const uint64_t* values = key_words(column, 0, scratch);
+  const uint64_t* words = words_.data();
+  if (exact_) {
+    return rows_where(column.size(), [=, low = low_, beyond = span_ + 1](size_t row) {
+      const uint64_t bit = std::min(values[row] - low, beyond);
+      return (words[bit / 64] >> (bit % 64)) & 1;
+    });
+  }
+  return rows_where(column.size(), [=, shift = bloom_shift_](size_t row) {
+    const uint64_t hash = hash_word(values[row]);
+    return static_cast<size_t>((bloom_pattern(hash) & ~words[hash >> shift]) == 0);
+  });
+}
+
+void IntegerSet::rank(const Column& column, uint32_t* ranks, Vector<uint64_t>& scratch) const {
+  FRAZIL_CHECK(exact_);
+  const size_t rows = column.size();
+  const uint64_t* values = key_words(column, 0, scratch);
+  vectorized([=, words = words_.data(), before = ranks_.data(), low = low_, beyond = span_ + 1,
+              is_full = size_ == span_ + 1] {
+    if (is_full) {
+      for (size_t row = 0; row < rows; ++row) {
+        ranks[row] = values[row] - low < beyond ? static_cast<uint32_t>(values[row] - low) : kNoId;
+      }
+      return;
+    }
+    for (size_t row = 0; row < rows; ++row) {
+      const uint64_t bit = std::min(values[row] - low, beyond);
+      const uint64_t up_to_bit = words[bit / 64] << (63 - bit % 64);
+      const auto absent = static_cast<uint32_t>((up_to_bit >> 63) - 1);
+      ranks[row] = (before[bit / 64] + std::popcount(up_to_bit) - 1) | absent;
+    }
+  });
+  if (const Bitmap validity = column.row_validity()) {
+    for (size_t row = 0; row < rows; ++row) ranks[row] = validity[row] ? ranks[row] : kNoId;
+  }
+}
+
+}  // namespace frazil

@@ -1,0 +1,23 @@
+// Stable sorting of rows in memory, by keys of any types and forms.
+#pragma once
+
+#include <functional>
+
+#include "frazil/column/column.h"
+
+namespace frazil {
+
+struct SortOrder {
+  bool descending = false;
+  bool nulls_last = false;
+};
+
+// Calls `task(i)` for each `i` below `count`, perhaps on several threads.
+using ForEach = std::function<void(size_t count, const std::function<void(size_t)>& task)>;
+
+// The row numbers in sorted order. NaN is the greatest number, a Categorical orders by its labels,
+// and an Enum by its codes.
+Indices sort_rows(std::span<const Column> keys, std::span<const SortOrder> orders, size_t rows,
+                  const ForEach& for_each = {});
+
+}  // namespace frazil

@@ -1,0 +1,67 @@
+// The one spillable container: an append-only list of immutable, compact batches. Operators keep
+// their bulk here, and it goes to disk when memory runs short.
+//
+// Any thread may append. After seal(), any thread may read.
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "frazil/column/spilled_batch.h"
+
+namespace frazil {
+
+class BatchStore {
+ public:
+  // Joins one worker's small batches before they enter the store.
+  class Writer {
+   public:
+    explicit Writer(BatchStore& store) : store_(store) {}
+
+    // Flush before moving to another morsel.
+    void add(Batch batch, size_t morsel);
+    void flush();
+
+   private:
+    BatchStore& store_;
+    std::vector<Batch> pending_;
+    size_t rows_ = 0;
+    size_t morsel_ = 0;
+  };
+
+  enum class Spilling : uint8_t { Allowed, Never };
+
+  explicit BatchStore(std::vector<DataType> types, Spilling spilling = Spilling::Allowed)
+      : types_(std::move(types)), spilling_(spilling) {}
+
+  const std::vector<DataType>& types() const { return types_; }
+
+  // The batch is compact. Those of one morsel must come in order.
+  void append(Batch batch, size_t morsel);
+  // Puts the batches in the order of their morsels.
+  void seal();
+
+  size_t size() const { return entries_.size(); }
+  size_t rows() const { return rows_; }
+  size_t rows_of(size_t index) const { return entries_[index].batch.rows; }
+
+  Batch read(size_t index) const;
+  // For a batch that will not be read again.
+  Batch take(size_t index);
+  std::vector<Batch> take_all();
+
+ private:
+  struct Entry {
+    size_t morsel;
+    Batch batch;  // Without columns once spilled.
+    std::optional<SpilledBatch> spilled;
+  };
+
+  std::vector<DataType> types_;
+  Spilling spilling_;
+  std::mutex mutex_;
+  std::vector<Entry> entries_;
+  size_t rows_ = 0;
+};
+
+}  // namespace frazil

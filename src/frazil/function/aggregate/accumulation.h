@@ -1,0 +1,43 @@
+// What the reductions share: visiting rows with their groups.
+#pragma once
+
+#include <bit>
+
+#include "frazil/function/function.h"
+
+namespace frazil {
+
+// Calls `visit(group, row)` for each row that `validity` does not mark null.
+template <typename Visit>
+void for_each_valid(const Bitmap& validity, const uint32_t* groups, size_t rows,
+                    const Visit& visit) {
+  if (validity) {
+    for (size_t start = 0; start < rows; start += 64) {
+      for (uint64_t word = validity.word(start / 64) & low_bits(rows - start); word != 0;
+           word &= word - 1) {
+        const size_t row = start + std::countr_zero(word);
+        visit(groups != nullptr ? groups[row] : 0, row);
+      }
+    }
+  } else if (groups != nullptr) {
+#pragma GCC unroll 2
+    for (size_t row = 0; row < rows; ++row) visit(groups[row], row);
+  } else {
+    for (size_t row = 0; row < rows; ++row) visit(0, row);
+  }
+}
+
+template <typename State, typename... Settings>
+Reduction reduction_of(Settings... settings) {
+  return {[=] { return std::make_unique<State>(settings...); }};
+}
+
+// A reduction that gives the same result without its null rows.
+template <typename State, typename... Settings>
+Reduction null_skipping(Settings... settings) {
+  Reduction reduction = reduction_of<State>(std::move(settings)...);
+  reduction.skips_nulls = true;
+  return reduction;
+}
+
+}  // namespace frazil

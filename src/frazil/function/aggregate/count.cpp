@@ -1,0 +1,108 @@
+// Reductions that count rows: len, count, null_count, any, all.
+#include "frazil/base/check.h"
+#include "frazil/function/aggregate/accumulation.h"
+#include "frazil/function/registry.h"
+
+namespace frazil {
+namespace {
+
+enum class Counted : uint8_t { Rows, Values, Nulls, Trues };
+
+// With few groups, consecutive rows wait on each other's counter, so they take turns among copies.
+constexpr size_t kFewGroups = 32;
+constexpr size_t kCounterCopies = 4;
+
+class Counter final : public Accumulator {
+ public:
+  explicit Counter(Counted counted) : counted_(counted) {}
+
+  void resize(size_t groups) override { counts_.resize(groups, 0); }
+
+  void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
+    const Bitmap selected = selected_rows(arguments, rows);
+    uint64_t* counts = counts_.data();
+    if (groups == nullptr) {
+      counts[0] += selected ? selected.count_set(rows) : rows;
+    } else if (counts_.size() <= kFewGroups) {
+      uint32_t copies[kFewGroups][kCounterCopies] = {};
+      for_each_valid(selected, groups, rows,
+                     [&](size_t group, size_t row) { ++copies[group][row % kCounterCopies]; });
+      for (size_t group = 0; group < counts_.size(); ++group) {
+        for (const uint32_t count : copies[group]) counts[group] += count;
+      }
+    } else {
+      for_each_valid(selected, groups, rows, [=](size_t group, size_t) { ++counts[group]; });
+    }
+  }
+
+  void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
+    for_each_valid({}, groups, rows,
+                   [counts = counts_.data(), other = state[0].values<uint64_t>()](
+                       size_t group, size_t row) { counts[group] += other[row]; });
+  }
+
+  std::vector<Column> export_state() override {
+    return {Column::of_values(UInt64, counts_.release())};
+  }
+
+  Column finish() override {
+    Vector<uint32_t> narrow(counts_.size());
+    for (size_t group = 0; group < counts_.size(); ++group) {
+      if (counts_[group] > UINT32_MAX) {
+        fail<ComputeError>("a count of {} does not fit in UInt32", counts_[group]);
+      }
+      narrow[group] = static_cast<uint32_t>(counts_[group]);
+    }
+    return Column::of_values(UInt32, narrow.release());
+  }
+
+ private:
+  Bitmap selected_rows(std::span<const Column> arguments, size_t rows) const {
+    switch (counted_) {
+      case Counted::Rows: return {};
+      case Counted::Values: return arguments[0].validity();
+      case Counted::Nulls: return invert(arguments[0].validity(), rows);
+      default: return intersect(arguments[0].bits(), arguments[0].validity(), rows);
+    }
+  }
+
+  Counted counted_;
+  Vector<uint64_t> counts_;
+};
+
+// `any` is the greatest of the values and `all` the least, with a neutral one for none.
+Binding bind_truth(const Call& call) {
+  if (call.type() != Boolean && !call.type().is_null()) call.refuse();
+  const bool is_any = call.name == "any";
+  const ExprPtr values = make_expr("cast", {make_argument(0)}, {{"dtype", Boolean}});
+  const ExprPtr neutral = make_literal(!is_any);
+  ExprPtr result = make_expr("coalesce", {make_expr(is_any ? "max" : "min", {values}), neutral});
+  if (!call.options.get<bool>("ignore_nulls", true)) {
+    const ExprPtr complete = make_expr("eq", {make_expr("null_count", {values}), make_literal(0U)});
+    const ExprPtr doubt =
+        make_expr("when", {complete, neutral, make_literal(Scalar::null(Boolean))});
+    result = make_expr(is_any ? "or" : "and", {result, doubt});
+  }
+  return {Boolean, Rewrite{result}};
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("len", {0, 1}, [](const Call& call) {
+    Binding binding{UInt32, reduction_of<Counter>(Counted::Rows)};
+    if (call.arguments.empty()) binding.name = "len";
+    return binding;
+  });
+  registry.add("count", 1, [](const Call&) {
+    return Binding{UInt32, null_skipping<Counter>(Counted::Values)};
+  });
+  registry.add("null_count", 1,
+               [](const Call&) { return Binding{UInt32, reduction_of<Counter>(Counted::Nulls)}; });
+  registry.add("count_true", 1, [](const Call&) {
+    return Binding{UInt32, null_skipping<Counter>(Counted::Trues), {Boolean}};
+  });
+  registry.add("any", 1, bind_truth);
+  registry.add("all", 1, bind_truth);
+});
+
+}  // namespace
+}  // namespace frazil

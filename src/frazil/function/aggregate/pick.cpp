@@ -1,0 +1,228 @@
+// Reductions that pick one of their rows: min, max, first, last.
+#include <limits>
+
+#include "frazil/base/cpu.h"
+#include "frazil/column/builder.h"
+#include "frazil/column/categories.h"
+#include "frazil/column/dispatch.h"
+#include "frazil/column/gather.h"
+#include "frazil/function/aggregate/accumulation.h"
+#include "frazil/function/registry.h"
+
+namespace frazil {
+namespace {
+
+// NaN loses to every number. Negative zero counts as the smaller zero, so that the result does not
+// depend on which came first.
+template <bool kGreatest, typename T>
+T better(T held, T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (held == value) return __builtin_signbit(held) == kGreatest ? value : held;
+    if (held != held) return value;
+  }
+  return (kGreatest ? value > held : value < held) ? value : held;
+}
+
+template <typename T, bool kGreatest>
+class NumberExtreme final : public Accumulator {
+ public:
+  explicit NumberExtreme(DataType type) : type_(std::move(type)) {}
+
+  void resize(size_t groups) override {
+    using Limits = std::numeric_limits<T>;
+    const T worst = kGreatest ? Limits::lowest() : Limits::max();
+    best_.resize(groups, Limits::has_quiet_NaN ? Limits::quiet_NaN() : worst);
+    seen_.resize(groups, 0);
+  }
+
+  void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
+    const T* values = arguments[0].values<T>();
+    T* best = best_.data();
+    if (groups == nullptr && !arguments[0].validity()) {
+      seen_[0] |= rows > 0 ? 1 : 0;
+      best[0] = vectorized([=] {
+        T held = best[0];
+        for (size_t row = 0; row < rows; ++row) held = better<kGreatest>(held, values[row]);
+        return held;
+      });
+      return;
+    }
+    for_each_valid(arguments[0].validity(), groups, rows,
+                   [=, seen = seen_.data()](size_t group, size_t row) {
+                     best[group] = better<kGreatest>(best[group], values[row]);
+                     seen[group] = 1;
+                   });
+  }
+
+  void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
+    update(state, groups, rows);
+  }
+  std::vector<Column> export_state() override { return {finish()}; }
+
+  Column finish() override {
+    const size_t groups = seen_.size();
+    Bitmap validity;
+    if (std::ranges::count(seen_, 0) > 0) {
+      validity = Bitmap::from_test(groups, [&](size_t group) { return seen_[group]; });
+    }
+    return Column::of_values(type_, best_.release(), validity);
+  }
+
+ private:
+  DataType type_;
+  Vector<T> best_;
+  Vector<uint8_t> seen_;
+};
+
+class StringExtreme final : public Accumulator {
+ public:
+  StringExtreme(DataType type, bool greatest) : type_(std::move(type)), greatest_(greatest) {}
+
+  void resize(size_t groups) override {
+    best_.resize(groups, View{});
+    seen_.resize(groups, 0);
+  }
+
+  void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
+    for_each_valid(arguments[0].validity(), groups, rows, [&](size_t group, size_t row) {
+      const std::string_view text = arguments[0].string_at(row);
+      const std::string_view held = best_[group].text(heaps_.heaps().data());
+      if (seen_[group] != 0 && (greatest_ ? text <= held : text >= held)) return;
+      live_bytes_ += text.size() - held.size();
+      written_bytes_ += text.size();
+      best_[group] = heaps_.add(text);
+      seen_[group] = 1;
+    });
+    if (written_bytes_ > 2 * live_bytes_ + best_.size() * sizeof(View)) drop_beaten_strings();
+  }
+
+  void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
+    update(state, groups, rows);
+  }
+  std::vector<Column> export_state() override { return {finish()}; }
+
+  Column finish() override {
+    const Bitmap validity =
+        Bitmap::from_test(seen_.size(), [&](size_t group) { return seen_[group]; });
+    return Column::of_views(type_, best_.release(), heaps_.finish(), validity);
+  }
+
+ private:
+  void drop_beaten_strings() {
+    const HeapWriter old = std::exchange(heaps_, {});
+    for (View& view : best_) view = heaps_.add(view.text(old.heaps().data()));
+    written_bytes_ = live_bytes_;
+  }
+
+  DataType type_;
+  bool greatest_;
+  Vector<View> best_;
+  Vector<uint8_t> seen_;
+  HeapWriter heaps_;
+  size_t live_bytes_ = 0;
+  size_t written_bytes_ = 0;
+};
+
+// The value, of any type, whose row has the least or the greatest position.
+class ByPosition final : public Accumulator {
+ public:
+  ByPosition(const DataType& type, bool last) : flip_(last ? ~uint64_t{0} : 0), values_(type) {}
+
+  void resize(size_t groups) override {
+    ranks_.resize(groups, 0);
+    slots_.resize(groups, kNoId);
+  }
+
+  void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
+    const uint64_t* positions = arguments[1].values<uint64_t>();
+    const auto first_slot = static_cast<uint32_t>(values_.size());
+    Vector<uint32_t> winners;
+    for_each_valid(arguments[1].validity(), groups, rows, [&](size_t group, size_t row) {
+      uint32_t& slot = slots_[group];
+      const uint64_t rank = positions[row] ^ flip_;
+      if (slot != kNoId && rank >= ranks_[group]) return;
+      if (slot == kNoId || slot < first_slot) {
+        slot = first_slot + static_cast<uint32_t>(winners.size());
+        winners.extend(1);
+      }
+      ranks_[group] = rank;
+      winners[slot - first_slot] = static_cast<uint32_t>(row);
+    });
+    values_.append_column(take(arguments[0], std::move(winners)));
+    if (values_.size() > 2 * slots_.size()) drop_beaten_values();
+  }
+
+  void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
+    update(state, groups, rows);
+  }
+
+  std::vector<Column> export_state() override {
+    for (uint64_t& rank : ranks_) rank ^= flip_;
+    return {finish(), Column::of_values(UInt64, ranks_.release(), filled_groups())};
+  }
+
+  Column finish() override {
+    Vector<uint32_t> slots(slots_.size());
+    std::ranges::replace_copy(slots_, slots.begin(), kNoId, 0U);
+    return compact(take(values_.finish(), std::move(slots), filled_groups()));
+  }
+
+ private:
+  Bitmap filled_groups() const {
+    return Bitmap::from_test(slots_.size(), [&](size_t group) { return slots_[group] != kNoId; });
+  }
+
+  void drop_beaten_values() {
+    values_.append_column(finish());
+    for (uint32_t group = 0; group < slots_.size(); ++group) {
+      if (slots_[group] != kNoId) slots_[group] = group;
+    }
+  }
+
+  uint64_t flip_;
+  Vector<uint64_t> ranks_;
+  Vector<uint32_t> slots_;  // Into values_.
+  ColumnBuilder values_;
+};
+
+Binding bind_extreme(const Call& call) {
+  const DataType& type = call.type();
+  const bool greatest = call.name == "max";
+  const auto by_way_of = [&](const DataType& proxy) {
+    const auto cast = [](ExprPtr values, const DataType& to) {
+      return make_expr("cast", {std::move(values)}, {{"dtype", to}, {"strict", false}});
+    };
+    const ExprPtr extreme = make_expr(std::string(call.name), {cast(make_argument(0), proxy)});
+    return Binding{type, Rewrite{cast(extreme, type)}};
+  };
+  if (type.is_nested()) call.refuse();
+  if (type.is_null() || type == Boolean) return by_way_of(UInt8);
+  if (type == Float16) return by_way_of(Float32);
+  if (type.id() == TypeId::Categorical) return by_way_of(String);
+  if (type.storage() == Storage::View) return {type, null_skipping<StringExtreme>(type, greatest)};
+  return dispatch_number(type.storage(), [&]<typename T>(T) {
+    return Binding{type, greatest ? null_skipping<NumberExtreme<T, true>>(type)
+                                  : null_skipping<NumberExtreme<T, false>>(type)};
+  });
+}
+
+Binding bind_by_position(const Call& call) {
+  ExprPtr values = make_argument(0);
+  if (call.options.get<bool>("ignore_nulls", false)) {
+    values = make_expr("filter", {values, make_expr("is_not_null", {values})});
+    return {call.type(), Rewrite{make_expr(std::string(call.name), {values})}};
+  }
+  return {.type = call.type(),
+          .implementation = reduction_of<ByPosition>(call.type(), call.name == "last"),
+          .reads_order = true};
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("min", 1, bind_extreme);
+  registry.add("max", 1, bind_extreme);
+  registry.add("first", 1, bind_by_position);
+  registry.add("last", 1, bind_by_position);
+});
+
+}  // namespace
+}  // namespace frazil

@@ -1,0 +1,242 @@
+// sum and mean.
+#include <cmath>
+
+#include "frazil/base/cpu.h"
+#include "frazil/column/dispatch.h"
+#include "frazil/function/aggregate/accumulation.h"
+#include "frazil/function/registry.h"
+
+namespace frazil {
+namespace {
+
+// A sum with its rounding error beside it (Knuth's TwoSum). Its rounded value does not depend on
+// the order of the terms unless they cancel beyond about 30 digits.
+template <typename T>
+struct Compensated {
+  T sum;
+  T error;
+
+  void add(const T& term) {
+    const T next = sum + term;
+    const T taken = next - sum;
+    error += (sum - (next - taken)) + (term - taken);
+    sum = next;
+  }
+};
+
+class FloatSum final : public Accumulator {
+ public:
+  void resize(size_t groups) override { totals_.resize(groups, {0, 0}); }
+
+  void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
+    const double* values = arguments[0].values<double>();
+    Total* totals = totals_.data();
+    if (groups == nullptr && !arguments[0].validity()) return add_run(totals[0], values, rows);
+    vectorized([=, &validity = arguments[0].validity()] {
+      for_each_valid(validity, groups, rows,
+                     [=](size_t group, size_t row) { totals[group].add(values[row]); });
+    });
+  }
+
+  void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
+    for_each_valid({}, groups, rows,
+                   [totals = totals_.data(), sums = state[0].values<double>(),
+                    errors = state[1].values<double>()](size_t group, size_t row) {
+                     totals[group].add(sums[row]);
+                     totals[group].error += errors[row];
+                   });
+  }
+
+  std::vector<Column> export_state() override {
+    return {column_of([](Total total) { return total.sum; }),
+            column_of([](Total total) { return total.error; })};
+  }
+
+  // The error of an infinite sum is NaN, and means nothing.
+  Column finish() override {
+    return column_of(
+        [](Total total) { return std::isfinite(total.sum) ? total.sum + total.error : total.sum; });
+  }
+
+ private:
+  using Total = Compensated<double>;
+
+  static void add_run(Total& total, const double* values, size_t rows) {
+    vectorized([=, &total] {
+      using Lanes = double __attribute__((vector_size(32)));
+      constexpr size_t kLanes = sizeof(Lanes) / sizeof(double);
+      Compensated<Lanes> lanes{};
+      size_t row = 0;
+      for (; row + kLanes <= rows; row += kLanes) {
+        Lanes terms;
+        std::memcpy(&terms, values + row, sizeof(terms));
+        lanes.add(terms);
+      }
+      for (; row < rows; ++row) total.add(values[row]);
+      for (size_t lane = 0; lane < kLanes; ++lane) {
+        total.add(lanes.sum[lane]);
+        total.error += lanes.error[lane];
+      }
+    });
+  }
+
+  template <typename Read>
+  Column column_of(const Read& read) const {
+    Vector<double> values(totals_.size());
+    std::ranges::transform(totals_, values.begin(), read);
+    return Column::of_values(Float64, values.release());
+  }
+
+  Vector<Total> totals_;
+};
+
+// Wraps on overflow. `Total` is unsigned, or signed and too wide to overflow.
+template <typename Value, typename Total>
+class IntegerSum final : public Accumulator {
+ public:
+  explicit IntegerSum(DataType type) : type_(std::move(type)) {}
+
+  void resize(size_t groups) override { totals_.resize(groups, 0); }
+  void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
+    add<Value>(arguments[0], groups, rows);
+  }
+  void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
+    add<Total>(state[0], groups, rows);
+  }
+  std::vector<Column> export_state() override { return {finish()}; }
+  Column finish() override { return Column::of_values(type_, totals_.release()); }
+
+ private:
+  template <typename T>
+  void add(const Column& column, const uint32_t* groups, size_t rows) {
+    const T* values = column.values<T>();
+    Total* totals = totals_.data();
+    if (groups == nullptr && !column.validity()) {
+      totals[0] += vectorized([=] {
+        Total total = 0;
+        for (size_t row = 0; row < rows; ++row) total += values[row];
+        return total;
+      });
+    } else {
+      for_each_valid(column.validity(), groups, rows,
+                     [=](size_t group, size_t row) { totals[group] += values[row]; });
+    }
+  }
+
+  DataType type_;
+  Vector<Total> totals_;
+};
+
+// Counts its overflows, so that only the final total decides whether the sum fits: the order of
+// the terms must not.
+class DecimalSum final : public Accumulator {
+ public:
+  explicit DecimalSum(DataType type) : type_(std::move(type)) {}
+
+  void resize(size_t groups) override {
+    totals_.resize(groups, 0);
+    carries_.resize(groups, 0);
+  }
+
+  void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
+    for_each_valid(arguments[0].validity(), groups, rows,
+                   [totals = totals_.data(), carries = carries_.data(),
+                    values = arguments[0].values<int128_t>()](size_t group, size_t row) {
+                     if (__builtin_add_overflow(totals[group], values[row], &totals[group])) {
+                       carries[group] += values[row] < 0 ? -1 : 1;
+                     }
+                   });
+  }
+
+  void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
+    update(state, groups, rows);
+    for_each_valid({}, groups, rows, [&](size_t group, size_t row) {
+      carries_[group] += state[1].values<int64_t>()[row];
+    });
+  }
+
+  std::vector<Column> export_state() override {
+    return {Column::of_values(Int128, totals_.release()),
+            Column::of_values(Int64, carries_.release())};
+  }
+
+  Column finish() override {
+    int128_t limit = 1;
+    for (int digit = 0; digit < type_.precision(); ++digit) limit *= 10;
+    for (size_t group = 0; group < totals_.size(); ++group) {
+      if (carries_[group] != 0 || totals_[group] >= limit || totals_[group] <= -limit) {
+        fail<ComputeError>("a sum overflows {}", type_.to_string());
+      }
+    }
+    return Column::of_values(type_, totals_.release());
+  }
+
+ private:
+  DataType type_;
+  Vector<int128_t> totals_;
+  Vector<int64_t> carries_;
+};
+
+ExprPtr converted(ExprPtr values, const DataType& type) {
+  return make_expr("cast", {std::move(values)}, {{"dtype", type}, {"strict", false}});
+}
+
+Binding bind_sum(const Call& call) {
+  const DataType& type = call.type();
+  const ExprPtr values = make_argument(0);
+  if (type == Boolean) return {UInt32, Rewrite{make_expr("count_true", {values})}};
+  if (type.is_null()) return {type, Rewrite{make_expr("max", {values})}};
+  if (type == Float64) return {type, null_skipping<FloatSum>()};
+  if (type.is_float()) {
+    return {type, Rewrite{converted(make_expr("sum", {converted(values, Float64)}), type)}};
+  }
+  if (type.is_decimal()) {
+    const DataType wide = Decimal(kMaxDecimalPrecision, type.scale());
+    return {.type = wide, .implementation = null_skipping<DecimalSum>(wide), .fallible = true};
+  }
+  if (!type.is_integer() && type.id() != TypeId::Duration) call.refuse();
+  const DataType total = type.width() < 4 ? Int64 : type;
+  return dispatch_width(total.width(), [&]<typename T>(T) {
+    return Binding{total, null_skipping<IntegerSum<T, T>>(total), {total}};
+  });
+}
+
+// The exact sum of integers of up to 64 bits, as Int128.
+Binding bind_exact_sum(const Call& call) {
+  if (call.type() == UInt64) return {Int128, null_skipping<IntegerSum<uint64_t, int128_t>>(Int128)};
+  return {Int128, null_skipping<IntegerSum<int64_t, int128_t>>(Int128), {Int64}};
+}
+
+// The sum over the count, so that a query with both works each out once.
+Binding bind_mean(const Call& call) {
+  const DataType& type = call.type();
+  const ExprPtr values = make_argument(0);
+  const ExprPtr count = make_expr("count", {values});
+  const ExprPtr divisor = make_expr("when", {make_expr("gt", {count, make_literal(0U)}), count,
+                                             make_literal(Scalar::null(UInt32))});
+  if (type.is_temporal()) {
+    const bool is_date = type == Date;
+    const DataType result = is_date ? Datetime() : type;
+    ExprPtr total = make_expr("exact_sum", {converted(values, type.physical())});
+    if (is_date) total = make_expr("mul", {total, make_literal(int128_t{86'400'000'000})});
+    const ExprPtr mean = make_expr("floordiv", {total, converted(divisor, Int128)});
+    return {result, Rewrite{converted(converted(mean, Int64), result)}};
+  }
+  if (type.is_null()) return {type, Rewrite{make_expr("max", {values})}};
+  if (!type.is_numeric() && type != Boolean) call.refuse();
+  const bool is_exact = type.is_integer() && type.width() <= 8;
+  const ExprPtr total = is_exact ? converted(make_expr("exact_sum", {values}), Float64)
+                                 : make_expr("sum", {converted(values, Float64)});
+  const DataType result = type.is_float() ? type : Float64;
+  return {result,
+          Rewrite{converted(make_expr("truediv", {total, converted(divisor, Float64)}), result)}};
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("sum", 1, bind_sum);
+  registry.add("exact_sum", 1, bind_exact_sum);
+  registry.add("mean", 1, bind_mean);
+});
+
+}  // namespace
+}  // namespace frazil
