@@ -1,6 +1,8 @@
 #include "frazil/io/parquet/footer.h"
 
 #include <arrow/c/bridge.h>
+#include <arrow/util/base64.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/metadata.h>
 #include <parquet/statistics.h>
@@ -108,11 +110,37 @@ Footer::Footer(std::string path) : path_(std::move(path)) {
   version_ = file.version();
   try {
     metadata_ = read_metadata(file);
+    hide_wide_integers();
     read_schema();
     read_group_rows();
   } catch (...) {
     rethrow_in_context();
   }
+}
+
+void Footer::hide_wide_integers() {
+  const auto& pairs = metadata_->key_value_metadata();
+  const int index = pairs ? pairs->FindKey(kArrowSchemaKey) : -1;
+  if (index < 0) return;
+  std::string message = unwrap(arrow::util::base64_decode(pairs->value(index)));
+  wide_integers_ = narrow_integers(message);
+  if (wide_integers_.empty()) return;
+  // libparquet's readers take the schema from here, and it offers no way to replace it.
+  check_arrow(std::const_pointer_cast<arrow::KeyValueMetadata>(pairs)->Set(
+      kArrowSchemaKey, arrow::util::base64_encode(message)));
+}
+
+bool Footer::restore_wide_integers(size_t column, ArrowSchema& schema) const {
+  if (wide_integers_.empty()) return false;
+  bool has_any = false;
+  for_each_leaf(schema, [&, next = size_t{0}](ArrowSchema& leaf) mutable {
+    const auto number = static_cast<size_t>(columns_[column].leaves.at(next++));
+    const auto found = std::ranges::find(wide_integers_, number, &WideInteger::leaf);
+    if (found == wide_integers_.end() || std::string_view(leaf.format) != "w:16") return;
+    leaf.format = found->is_signed ? "_pli128" : "_plu128";
+    has_any = true;
+  });
+  return has_any;
 }
 
 void Footer::read_schema() {
@@ -122,9 +150,10 @@ void Footer::read_schema() {
   for (const parquet::arrow::SchemaField& stored : manifest.schema_fields) {
     Released<ArrowSchema> exported;
     check_arrow(arrow::ExportField(*stored.field, &exported));
-    Field field = import_field(exported);
     StoredColumn& column = columns_.emplace_back();
     add_leaves(stored, column.leaves);
+    restore_wide_integers(columns_.size() - 1, exported);
+    Field field = import_field(exported);
     if (stored.is_leaf()) {
       column.flat =
           as_flat(*metadata_->schema()->Column(stored.column_index), field.type, exported.format);

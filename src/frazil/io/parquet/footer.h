@@ -8,6 +8,7 @@
 #include "frazil/column/schema.h"
 #include "frazil/io/input_file.h"
 #include "frazil/io/parquet/format.h"
+#include "frazil/io/parquet/stored_types.h"
 
 namespace parquet {
 class FileMetaData;
@@ -44,16 +45,22 @@ class Footer {
   std::optional<ChunkLocation> flat_chunk(size_t group, size_t column) const;
   ChunkStatistics statistics(size_t group, size_t column) const;
 
+  // Corrects libparquet's type for a column where that holds 128-bit integers, and tells if it
+  // does.
+  bool restore_wide_integers(size_t column, ArrowSchema& schema) const;
+
   // Inside a catch block: throws again, as one of our errors that names the file and the column.
   [[noreturn]] void rethrow_in_context(std::optional<size_t> column = {}) const;
 
  private:
+  void hide_wide_integers();
   void read_schema();
   void read_group_rows();
 
   std::string path_;
   InputFile::Version version_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
+  std::vector<WideInteger> wide_integers_;
   Schema schema_;
   std::vector<StoredColumn> columns_;
   std::vector<size_t> group_rows_;

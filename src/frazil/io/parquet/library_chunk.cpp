@@ -100,6 +100,7 @@ class LibraryChunk::Pass {
  public:
   Pass(const LibraryFile& file, size_t group, size_t column)
       : file_(file),
+        column_(column),
         type_(file.footer.schema()[column].type),
         rows_(file.footer.group_rows()[group]),
         batches_(unwrap(file.reader->GetRecordBatchReader({static_cast<int>(group)},
@@ -128,12 +129,14 @@ class LibraryChunk::Pass {
     Released<ArrowArray> array;
     check_arrow(arrow::ExportField(*batch->schema()->field(0), &schema));
     check_arrow(arrow::ExportArray(*batch->column(0), &array));
+    const bool has_wide_integers = file_.footer.restore_wide_integers(column_, schema);
     Column piece = import_column(schema, &array);
     FRAZIL_CHECK(piece.type() == type_);
-    return piece;
+    return has_wide_integers ? from_stored(piece) : piece;
   }
 
   const LibraryFile& file_;
+  size_t column_;
   const DataType& type_;
   size_t rows_;
   size_t next_row_ = 0;

@@ -6,7 +6,7 @@
 #include "frazil/base/cpu.h"
 #include "frazil/column/arrow_import.h"
 #include "frazil/io/byte_reader.h"
-#include "frazil/io/utf8.h"
+#include "frazil/base/utf8.h"
 
 namespace frazil::parquet_io {
 namespace {
@@ -52,7 +52,7 @@ Column decode_strings(const DataType& type, const Buffer& bytes, size_t count) {
   // The lengths of strings under 128 bytes pass as ASCII too, so one look settles most pages.
   if (type == String && !is_ascii({bytes.as<char>(), offset})) {
     for (const View& view : views) {
-      if (!is_utf8(view.text(&bytes))) fail<ComputeError>("a string is not valid UTF-8");
+      if (!is_valid_utf8(view.text(&bytes))) fail<ComputeError>("a string is not valid UTF-8");
     }
   }
   return Column::of_views(type, views.release(), any_long != 0 ? one_heap(bytes) : nullptr);

@@ -1,0 +1,168 @@
+#include "frazil/io/parquet/stored_types.h"
+
+#include "frazil/base/check.h"
+#include "frazil/column/categories.h"
+#include "frazil/column/gather.h"
+
+namespace frazil::parquet_io {
+namespace {
+
+// Just enough of FlatBuffers to find the integer types in Arrow's Message.fbs and Schema.fbs.
+class SchemaMessage {
+ public:
+  struct Integer {
+    size_t leaf;
+    size_t width_position;
+    int32_t width;
+    bool is_signed;
+  };
+
+  explicit SchemaMessage(std::string_view bytes) : bytes_(bytes) {
+    // The buffer follows its length, and in all but old files a marker before that.
+    const size_t message = follow(read<uint32_t>(0) == UINT32_MAX ? 8 : 4);
+    add_fields(member(follow(member(message, kMessageHeader)), kSchemaFields), 0);
+  }
+
+  const std::vector<Integer>& integers() const { return integers_; }
+
+ private:
+  // The numbers of tables' members, and of a union's alternative.
+  static constexpr size_t kMessageHeader = 2;
+  static constexpr size_t kSchemaFields = 1;
+  static constexpr size_t kFieldTypeTag = 2;
+  static constexpr size_t kFieldType = 3;
+  static constexpr size_t kFieldChildren = 5;
+  static constexpr size_t kIntWidth = 0;
+  static constexpr size_t kIntIsSigned = 1;
+  static constexpr uint8_t kIntTag = 2;
+
+  [[noreturn]] static void fail_malformed() { fail<ComputeError>("its Arrow schema is malformed"); }
+
+  template <typename T>
+  T read(size_t position) const {
+    if (position > bytes_.size() || bytes_.size() - position < sizeof(T)) fail_malformed();
+    return load<T>(bytes_.data() + position);
+  }
+
+  size_t follow(size_t position) const { return position + read<uint32_t>(position); }
+
+  // Zero for a member that is left out.
+  size_t member(size_t table, size_t number) const {
+    const size_t directory = table - read<int32_t>(table);
+    const size_t entry = 4 + 2 * number;
+    const size_t offset = entry < read<uint16_t>(directory) ? read<uint16_t>(directory + entry) : 0;
+    return offset == 0 ? 0 : table + offset;
+  }
+
+  uint8_t byte_member(size_t table, size_t number) const {
+    const size_t position = member(table, number);
+    return position == 0 ? 0 : read<uint8_t>(position);
+  }
+
+  // Returns how many fields the list has.
+  size_t add_fields(size_t list_member, int depth) {
+    if (list_member == 0) return 0;
+    const size_t list = follow(list_member);
+    const auto count = read<uint32_t>(list);
+    // Lists that share their fields could otherwise spell a tree of any size.
+    fields_ += count;
+    if (depth > kMaxTypeDepth || fields_ > bytes_.size()) fail_malformed();
+    for (size_t i = 1; i <= count; ++i) {
+      const size_t field = follow(list + 4 * i);
+      if (add_fields(member(field, kFieldChildren), depth + 1) > 0) continue;
+      if (byte_member(field, kFieldTypeTag) == kIntTag) {
+        const size_t type = follow(member(field, kFieldType));
+        const size_t width = member(type, kIntWidth);
+        integers_.push_back(
+            {leaves_, width, read<int32_t>(width), byte_member(type, kIntIsSigned) != 0});
+      }
+      ++leaves_;
+    }
+    return count;
+  }
+
+  std::string_view bytes_;
+  size_t fields_ = 0;
+  size_t leaves_ = 0;
+  std::vector<Integer> integers_;
+};
+
+Column swap_wide_integers(const Column& leaf) {
+  if (leaf.type() != Int128 && leaf.type() != UInt128) return leaf;
+  Vector<uint64_t> halves(2 * leaf.size());
+  for (size_t i = 0; i < halves.size(); ++i) {
+    halves[i] = __builtin_bswap64(load<uint64_t>(leaf.buffer().data() + 8 * (i ^ 1)));
+  }
+  return Column::of_values(leaf.type(), halves.release(), leaf.validity());
+}
+
+Column map_leaves(const Column& column, Column (*convert)(const Column&)) {
+  const DataType& type = column.type();
+  if (!type.is_nested()) return convert(column);
+  if (type.id() == TypeId::Struct) {
+    std::vector<Column> children;
+    std::vector<Field> fields;
+    for (const Field& field : type.fields()) {
+      children.push_back(map_leaves(column.fields()[children.size()], convert));
+      fields.push_back({field.name, children.back().type()});
+    }
+    return Column::of_structs(Struct(std::move(fields)), column.size(), std::move(children),
+                              column.validity());
+  }
+  // A slice of a list column still refers to all the elements.
+  const size_t first = column.element_offset(0);
+  const Column elements = map_leaves(
+      column.elements().slice(first, column.element_offset(column.size()) - first), convert);
+  const DataType& inner = elements.type();
+  if (type.id() == TypeId::Array) {
+    return Column::of_arrays(Array(inner, type.array_size()), column.size(), elements,
+                             column.validity());
+  }
+  Vector<int64_t> offsets(column.size() + 1);
+  for (size_t row = 0; row < offsets.size(); ++row) {
+    offsets[row] = column.offsets()[row] - static_cast<int64_t>(first);
+  }
+  return Column::of_lists(
+      type.id() == TypeId::List ? List(inner) : Map(inner.fields()[0].type, inner.fields()[1].type),
+      offsets.release(), elements, column.validity());
+}
+
+}  // namespace
+
+void for_each_leaf(ArrowSchema& schema, const std::function<void(ArrowSchema&)>& visit) {
+  if (schema.n_children == 0 && std::string_view(schema.format) != "+s") visit(schema);
+  for (ArrowSchema* child : std::span(schema.children, schema.n_children)) {
+    for_each_leaf(*child, visit);
+  }
+}
+
+std::vector<WideInteger> narrow_integers(std::string& message) {
+  const SchemaMessage parsed(message);
+  std::vector<WideInteger> found;
+  for (const auto& integer : parsed.integers()) {
+    if (integer.width != 128) continue;
+    store(message.data() + integer.width_position, int32_t{64});
+    found.push_back({integer.leaf, integer.is_signed});
+  }
+  return found;
+}
+
+void widen_integers(std::string& message, std::span<const size_t> leaves) {
+  const SchemaMessage parsed(message);
+  for (const auto& integer : parsed.integers()) {
+    if (std::ranges::binary_search(leaves, integer.leaf)) {
+      store(message.data() + integer.width_position, int32_t{128});
+    }
+  }
+}
+
+Column to_stored(const Column& column) {
+  return map_leaves(column, [](const Column& leaf) {
+    return leaf.type().has_categories() ? flatten(decode_categories(leaf))
+                                        : swap_wide_integers(leaf);
+  });
+}
+
+Column from_stored(const Column& column) { return map_leaves(column, swap_wide_integers); }
+
+}  // namespace frazil::parquet_io
