@@ -79,6 +79,19 @@ constexpr int32_t iso_weekday(int64_t days) {
   return static_cast<int32_t>(floor_modulo(days + 3, 7)) + 1;
 }
 
+// 1 January is day 1.
+constexpr int32_t ordinal_day(int64_t days) {
+  return static_cast<int32_t>(days - days_from_civil({civil_from_days(days).year, 1, 1})) + 1;
+}
+
+// An ISO 8601 week belongs to the year of its Thursday.
+constexpr int32_t iso_year(int64_t days) {
+  return civil_from_days(days + 4 - iso_weekday(days)).year;
+}
+constexpr int32_t iso_week(int64_t days) {
+  return (ordinal_day(days + 4 - iso_weekday(days)) + 6) / 7;
+}
+
 static_assert(days_from_civil({1970, 1, 1}) == 0 && days_from_civil({2000, 3, 1}) == 11'017);
 static_assert(civil_from_days(11'016) == CivilDate{2000, 2, 29});
 static_assert(civil_from_days(days_from_civil({-4713, 11, 24})) == CivilDate{-4713, 11, 24});

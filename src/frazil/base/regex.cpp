@@ -2,23 +2,158 @@
 
 #include <re2/re2.h>
 
+#include <charconv>
+#include <optional>
+
 #include "frazil/base/check.h"
+#include "frazil/base/regex_syntax.h"
+#include "frazil/base/text_search.h"
+#include "frazil/base/utf8.h"
 
 namespace frazil {
+namespace {
 
-struct Regex::Compiled : RE2 {
-  using RE2::RE2;
+constexpr size_t kNone = std::string_view::npos;
+// Unicode classes under a counted repetition outgrow RE2's default of 8 MiB.
+constexpr int64_t kProgramMemory = int64_t{64} << 20;
+
+}  // namespace
+
+struct Regex::Compiled {
+  std::unique_ptr<RE2> compile(const std::string& translated) const {
+    RE2::Options options(RE2::Quiet);
+    options.set_max_mem(kProgramMemory);
+    auto program = std::make_unique<RE2>(translated, options);
+    if (!program->ok()) fail<ComputeError>("regex error in '{}': {}", pattern, program->error());
+    return program;
+  }
+
+  const RE2& program_for(std::string_view text) {
+    if (unicode_pattern.empty() || is_ascii(text)) return *ascii;
+    if (!unicode) unicode = compile(unicode_pattern);
+    return *unicode;
+  }
+
+  std::string pattern;
+  PatternLiterals literals;
+  std::optional<std::string> whole_literal;  // Then nothing is compiled.
+  std::unique_ptr<RE2> ascii;
+  std::string unicode_pattern;  // Empty if it is the same.
+  std::unique_ptr<RE2> unicode;
+  const RE2* last_program = nullptr;
+  std::vector<re2::StringPiece> pieces;
 };
 
-Regex::Regex(std::string_view pattern)
-    : compiled_(std::make_unique<Compiled>(re2::StringPiece(pattern), RE2::Quiet)) {
-  if (!compiled_->ok()) {
-    fail<ComputeError>("invalid regular expression '{}': {}", pattern, compiled_->error());
+Regex::Regex(std::string_view pattern, bool literal) : compiled_(std::make_unique<Compiled>()) {
+  Compiled& self = *compiled_;
+  self.pattern = pattern;
+  self.literals = literal ? PatternLiterals{{self.pattern}, true} : find_pattern_literals(pattern);
+  if (literal || (self.literals.complete && pattern.find(".*") == kNone)) {
+    self.whole_literal = self.literals.parts.empty() ? "" : self.literals.parts[0];
+    return;
   }
+  const std::string ascii_pattern = translate_pattern(pattern, /*unicode=*/false);
+  self.ascii = self.compile(ascii_pattern);
+  self.unicode_pattern = translate_pattern(pattern, /*unicode=*/true);
+  if (self.unicode_pattern == ascii_pattern) self.unicode_pattern.clear();
 }
 
 Regex::~Regex() = default;
 
-bool Regex::contains(std::string_view text) const { return RE2::PartialMatch(text, *compiled_); }
+bool Regex::contains(std::string_view text) const {
+  Compiled& self = *compiled_;
+  if (self.literals.complete) {
+    size_t end = 0;
+    for (const std::string& part : self.literals.parts) {
+      const size_t start = find_literal(text, part, end);
+      if (start == kNone) return false;
+      end = start + part.size();
+    }
+    // A dot does not match a line feed.
+    if (self.literals.parts.size() < 2 || text.substr(0, end).find('\n') == kNone) return true;
+  }
+  return self.program_for(text).Match(text, 0, text.size(), RE2::UNANCHORED, nullptr, 0);
+}
+
+bool Regex::find(std::string_view text, size_t from, std::span<std::string_view> groups) const {
+  Compiled& self = *compiled_;
+  if (self.whole_literal) {
+    const size_t start = find_literal(text, *self.whole_literal, from);
+    if (start == kNone) return false;
+    std::ranges::fill(groups, std::string_view());
+    groups[0] = text.substr(start, self.whole_literal->size());
+    return true;
+  }
+  // A later match in the same text keeps the choice, so that it is scanned for ASCII only once.
+  if (from == 0 || self.last_program == nullptr) self.last_program = &self.program_for(text);
+  self.pieces.resize(groups.size());
+  if (!self.last_program->Match(text, from, text.size(), RE2::UNANCHORED, self.pieces.data(),
+                                static_cast<int>(groups.size()))) {
+    return false;
+  }
+  for (size_t i = 0; i < groups.size(); ++i) {
+    groups[i] = {self.pieces[i].data(), self.pieces[i].size()};
+  }
+  return true;
+}
+
+// An empty match right after another match does not count.
+bool Regex::find_next(std::string_view text, std::span<std::string_view> groups) const {
+  const char* const last_end = groups[0].data() + groups[0].size();
+  const auto end = static_cast<size_t>(last_end - text.data());
+  if (!groups[0].empty()) {
+    if (!find(text, end, groups)) return false;
+    if (!groups[0].empty() || groups[0].data() != last_end) return true;
+  }
+  return end < text.size() && find(text, skip_code_points(text, end, 1), groups);
+}
+
+std::vector<std::string> Regex::group_names() const {
+  if (!compiled_->ascii) return {};
+  std::vector<std::string> names(compiled_->ascii->NumberOfCapturingGroups());
+  for (const auto& [group, name] : compiled_->ascii->CapturingGroupNames()) names[group - 1] = name;
+  return names;
+}
+
+std::string_view Regex::required_literal() const {
+  std::string_view longest;
+  for (const std::string& part : compiled_->literals.parts) {
+    if (part.size() > longest.size()) longest = part;
+  }
+  return longest;
+}
+
+bool Regex::is_literal() const { return compiled_->whole_literal.has_value(); }
+
+void Regex::expand(std::string_view replacement, std::span<const std::string_view> groups,
+                   std::string& out) const {
+  const auto is_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  for (size_t dollar = 0; (dollar = replacement.find('$')) != kNone;) {
+    out += replacement.substr(0, dollar);
+    replacement.remove_prefix(dollar + 1);
+    std::string_view name(replacement.begin(), std::ranges::find_if_not(replacement, is_name));
+    size_t used = name.size();
+    if (const size_t close = replacement.find('}');
+        replacement.starts_with('{') && close != kNone) {
+      name = replacement.substr(1, close - 1);
+      used = close + 1;
+    }
+    if (used == 0) {
+      out += '$';
+      replacement.remove_prefix(replacement.starts_with('$') ? 1 : 0);
+      continue;
+    }
+    replacement.remove_prefix(used);
+    size_t group = kNone;
+    if (std::from_chars(name.begin(), name.end(), group).ptr != name.end()) {
+      if (!compiled_->ascii) continue;
+      const auto& named = compiled_->ascii->NamedCapturingGroups();
+      const auto found = named.find(std::string(name));
+      group = found == named.end() ? kNone : found->second;
+    }
+    if (group < groups.size()) out += groups[group];
+  }
+  out += replacement;
+}
 
 }  // namespace frazil

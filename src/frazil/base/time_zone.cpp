@@ -68,6 +68,16 @@ int32_t TimeZone::offset_at(int64_t instant) const {
   return rules_->zone.lookup(instant_at(instant)).offset;
 }
 
+// The database only flags daylight saving time, so this is the offset of the last time without it.
+int32_t TimeZone::standard_offset_at(int64_t instant) const {
+  constexpr int kMostMonths = 120;
+  for (int month = 0; month < kMostMonths; ++month) {
+    const auto found = rules_->zone.lookup(instant_at(instant - kSecondsPerDay * 30 * month));
+    if (!found.is_dst) return found.offset;
+  }
+  return offset_at(instant);
+}
+
 std::string TimeZone::abbreviation_at(int64_t instant) const {
   return rules_->zone.lookup(instant_at(instant)).abbr;
 }

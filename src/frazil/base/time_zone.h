@@ -21,6 +21,7 @@ class TimeZone {
 
   // Seconds east of UTC.
   int32_t offset_at(int64_t instant) const;
+  int32_t standard_offset_at(int64_t instant) const;  // Without daylight saving time.
   std::string abbreviation_at(int64_t instant) const;
 
   // Instants around a given one that share its offset, so that a loop need not ask for each row.

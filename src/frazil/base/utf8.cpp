@@ -56,6 +56,17 @@ void append_code_point(std::string& out, char32_t code_point) {
              utf8proc_encode_char(static_cast<int32_t>(code_point), bytes.data()));
 }
 
+size_t end_of_grapheme(std::string_view text, size_t start) {
+  int32_t state = 0;
+  auto previous = static_cast<int32_t>(read_code_point(text, start));
+  for (size_t next = start; next < text.size(); start = next) {
+    const auto current = static_cast<int32_t>(read_code_point(text, next));
+    if (utf8proc_grapheme_break_stateful(previous, current, &state)) break;
+    previous = current;
+  }
+  return start;
+}
+
 bool is_white_space(char32_t code_point) {
   if (code_point < 0x80) return code_point == ' ' || (code_point >= '\t' && code_point <= '\r');
   const auto category = utf8proc_category(static_cast<int32_t>(code_point));

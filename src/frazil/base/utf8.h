@@ -31,6 +31,9 @@ char32_t read_code_point(std::string_view text, size_t& position);
 char32_t read_code_point_before(std::string_view text, size_t& position);
 void append_code_point(std::string& out, char32_t code_point);
 
+// Where the character as a reader sees it, with its accents and modifiers, that is at `start` ends.
+size_t end_of_grapheme(std::string_view text, size_t start);
+
 // Unicode's White_Space property.
 bool is_white_space(char32_t code_point);
 

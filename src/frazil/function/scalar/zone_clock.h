@@ -1,7 +1,10 @@
 // A time zone's clocks, for loops over the rows of a Datetime column.
 #pragma once
 
+#include <optional>
+
 #include "frazil/base/calendar.h"
+#include "frazil/base/numbers.h"
 #include "frazil/base/time_zone.h"
 #include "frazil/column/data_type.h"
 
@@ -22,6 +25,26 @@ class ZoneClock {
     const int64_t instant = floor_divide(ticks, per_second_);
     if (!period_.contains(instant)) period_ = zone_.period_at(instant);
     return period_.offset;
+  }
+
+  // The same moment on the zone's clocks. Saturates at the ends of the range.
+  int64_t to_local(int64_t ticks) {
+    int64_t local = 0;
+    if (!__builtin_add_overflow(ticks, offset_at(ticks) * per_second_, &local)) return local;
+    return ticks < 0 ? INT64_MIN : INT64_MAX;
+  }
+
+  // As TimeZone::to_utc.
+  TimeZone::Instants instants_of(int64_t local_seconds) {
+    // No change of the clocks is as large as this.
+    constexpr int64_t kMargin = 2 * kSecondsPerDay;
+    const int64_t guess = local_seconds - period_.offset;
+    if (period_.contains(guess - kMargin) && period_.contains(guess + kMargin)) {
+      return {TimeZone::Instants::Kind::Unique, guess, guess};
+    }
+    const TimeZone::Instants found = zone_.to_utc(local_seconds);
+    if (!period_.contains(found.earliest)) period_ = zone_.period_at(found.earliest);
+    return found;
   }
 
  private:

@@ -1,0 +1,177 @@
+// Reading the parts of dates, times and durations: dt.year, dt.hour, dt.total_days, dt.epoch, ...
+#include "frazil/function/cast.h"
+#include "frazil/function/scalar/time_units.h"
+#include "frazil/function/temporal/instants.h"
+
+namespace frazil {
+namespace {
+
+// Dates this near to 1970 (about 730,000 years) go through 32-bit arithmetic, which vectorises.
+constexpr int32_t kNearDays = 1 << 28;
+constexpr int32_t kErasBeforeZero = 2'000;
+
+bool are_near(const Column& dates) {
+  return vectorized([days = dates.values<int32_t>(), rows = dates.size()] {
+    uint32_t seen = 0;
+    for (size_t i = 0; i < rows; ++i) seen |= static_cast<uint32_t>(days[i]) + kNearDays;
+    return seen < 2U * kNearDays;
+  });
+}
+
+// `read(date)` gives the part.
+template <typename Out, typename Read>
+Column read_dates(const Column& column, Read read) {
+  if (column.type() == Date && are_near(column)) {
+    return map_values<int32_t, Out>(column, type_of<Out>(), [read](int32_t days) {
+      CivilDate date = civil_from_day_number(
+          days + static_cast<int32_t>(kDaysFromYearZeroToEpoch + kErasBeforeZero * kDaysPerEra));
+      date.year -= kErasBeforeZero * 400;
+      return read(date);
+    });
+  }
+  const Column days = local_days(column);
+  return map_or_null<Out>({&days, 1}, type_of<Out>(), [&](size_t row, Out& out) {
+    out = static_cast<Out>(read(civil_from_days(days.values<int64_t>()[row])));
+    return true;
+  });
+}
+
+Binding on_instants(const Call& call, const DataType& type, Column (*kernel)(const Column&)) {
+  if (!is_instant(call.type())) call.refuse();
+  return {type, unary(kernel)};
+}
+
+template <typename Out, typename Read>
+void add_date_part(Registry& registry, const char* name, Read) {
+  registry.add(name, 1, [](const Call& call) {
+    return on_instants(call, type_of<Out>(),
+                       [](const Column& column) { return read_dates<Out>(column, Read()); });
+  });
+}
+
+template <typename Out, typename Read>
+void add_day_part(Registry& registry, const char* name, Read) {
+  registry.add(name, 1, [](const Call& call) {
+    return on_instants(call, type_of<Out>(), [](const Column& column) {
+      return map_values<int64_t, Out>(local_days(column), type_of<Out>(), Read());
+    });
+  });
+}
+
+Column is_in_leap_year(const Column& column) {
+  const Column days = local_days(column);
+  const Bitmap leap = Bitmap::from_test(days.size(), [&](size_t row) {
+    return is_leap_year(civil_from_days(days.values<int64_t>()[row]).year);
+  });
+  return Column::of_bits(days.size(), leap, days.validity());
+}
+
+Column time_of_day(const Column& column) { return cast_column(local_times(column), Time); }
+
+// The whole steps of `kStep` nanoseconds since the last multiple of `kPeriod`.
+template <typename Out, int64_t kStep, int64_t kPeriod>
+Binding bind_clock_part(const Call& call) {
+  if (call.type() != Time && call.type().id() != TypeId::Datetime) call.refuse();
+  if (call.options.get<bool>("fractional", false)) {
+    const ExprPtr fraction =
+        make_expr("truediv", {make_expr("dt.nanosecond", {make_argument(0)}), make_literal(1e9)});
+    return rewrite(
+        make_expr("add", {make_expr(std::string(call.name), {make_argument(0)}), fraction}));
+  }
+  return {type_of<Out>(), unary([](const Column& column) {
+            return map_values<uint64_t, Out>(time_of_day(column), type_of<Out>(),
+                                             [](uint64_t time) { return time % kPeriod / kStep; });
+          })};
+}
+
+Binding bind_total(const Call& call, int64_t nanoseconds) {
+  if (call.type().id() != TypeId::Duration) call.refuse();
+  const int64_t tick = kNanosecondsPerDay / ticks_per_day(call.type());
+  const int64_t divisor = std::max<int64_t>(nanoseconds / tick, 1);
+  const int64_t factor = std::max<int64_t>(tick / nanoseconds, 1);
+  if (call.options.get<bool>("fractional", false)) {
+    return {Float64, unary([=](const Column& column) {
+              return map_values<int64_t, double>(column, Float64, [=](int64_t ticks) {
+                return static_cast<double>(ticks) * factor / divisor;
+              });
+            })};
+  }
+  const auto kernel = [=, name = std::string(call.name)](Columns columns) {
+    const auto* ticks = columns[0].values<int64_t>();
+    return require_in_range(name, columns,
+                            map_or_null<int64_t>(columns, Int64, [=](size_t row, int64_t& out) {
+                              return !__builtin_mul_overflow(ticks[row] / divisor, factor, &out);
+                            }));
+  };
+  return {.type = Int64, .implementation = kernel, .fallible = factor > 1};
+}
+
+Binding bind_epoch(const Call& call) {
+  const DataType& type = call.type();
+  if (!is_instant(type)) call.refuse();
+  const auto unit = call.options.get<std::string>("time_unit", "us");
+  const ExprPtr value = make_argument(0);
+  if (unit == "d") return rewrite(make_cast(make_cast(value, Date), Int32));
+  const TimeUnit ticks = unit == "s" ? TimeUnit::Milliseconds : time_unit_option(call.options);
+  const ExprPtr count = make_cast(make_cast(value, Datetime(ticks, type.time_zone())), Int64);
+  return rewrite(unit == "s" ? make_expr("floordiv", {count, make_literal(int64_t{1'000})})
+                             : count);
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  add_date_part<int32_t>(registry, "dt.year", [](CivilDate date) { return date.year; });
+  add_date_part<int8_t>(registry, "dt.quarter",
+                        [](CivilDate date) { return (date.month + 2) / 3; });
+  add_date_part<int8_t>(registry, "dt.month", [](CivilDate date) { return date.month; });
+  add_date_part<int8_t>(registry, "dt.day", [](CivilDate date) { return date.day; });
+  add_day_part<int32_t>(registry, "dt.millennium", [](int64_t days) {
+    return floor_divide(civil_from_days(days).year - 1, 1'000) + 1;
+  });
+  add_day_part<int32_t>(registry, "dt.century", [](int64_t days) {
+    return floor_divide(civil_from_days(days).year - 1, 100) + 1;
+  });
+  add_day_part<int8_t>(registry, "dt.days_in_month", [](int64_t days) {
+    const CivilDate date = civil_from_days(days);
+    return days_in_month(date.year, date.month);
+  });
+  add_day_part<int16_t>(registry, "dt.ordinal_day", [](int64_t days) { return ordinal_day(days); });
+  add_day_part<int8_t>(registry, "dt.weekday", [](int64_t days) { return iso_weekday(days); });
+  add_day_part<int8_t>(registry, "dt.week", [](int64_t days) { return iso_week(days); });
+  add_day_part<int32_t>(registry, "dt.iso_year", [](int64_t days) { return iso_year(days); });
+  registry.add("dt.is_leap_year", 1,
+               [](const Call& call) { return on_instants(call, Boolean, is_in_leap_year); });
+  registry.add("dt.date", 1, [](const Call& call) {
+    if (call.type().time_zone().empty() && is_instant(call.type())) {
+      return rewrite(make_cast(make_argument(0), Date));
+    }
+    return on_instants(call, Date,
+                       [](const Column& in) { return cast_column(local_times(in), Date, false); });
+  });
+  registry.add("dt.time", 1, [](const Call& call) {
+    if (call.type() != Time && call.type().id() != TypeId::Datetime) call.refuse();
+    return Binding{Time, unary(time_of_day)};
+  });
+
+  constexpr int64_t kSecond = kNanosecondsPerSecond;
+  registry.add("dt.hour", 1, bind_clock_part<int8_t, 3'600 * kSecond, kNanosecondsPerDay>);
+  registry.add("dt.minute", 1, bind_clock_part<int8_t, 60 * kSecond, 3'600 * kSecond>);
+  registry.add("dt.second", 1, bind_clock_part<int8_t, kSecond, 60 * kSecond>);
+  registry.add("dt.millisecond", 1, bind_clock_part<int32_t, 1'000'000, kSecond>);
+  registry.add("dt.microsecond", 1, bind_clock_part<int32_t, 1'000, kSecond>);
+  registry.add("dt.nanosecond", 1, bind_clock_part<int32_t, 1, kSecond>);
+
+  const auto add_total = [&](const char* name, int64_t nanoseconds) {
+    registry.add(name, 1, [=](const Call& call) { return bind_total(call, nanoseconds); });
+  };
+  add_total("dt.total_days", kNanosecondsPerDay);
+  add_total("dt.total_hours", 3'600 * kSecond);
+  add_total("dt.total_minutes", 60 * kSecond);
+  add_total("dt.total_seconds", kSecond);
+  add_total("dt.total_milliseconds", 1'000'000);
+  add_total("dt.total_microseconds", 1'000);
+  add_total("dt.total_nanoseconds", 1);
+  registry.add("dt.epoch", 1, bind_epoch);
+});
+
+}  // namespace
+}  // namespace frazil

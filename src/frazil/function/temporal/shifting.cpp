@@ -1,0 +1,121 @@
+// Moving values in time or between zones: offset_by, truncate, round, month ends, time zones.
+#include "frazil/column/gather.h"
+#include "frazil/function/scalar/time_units.h"
+#include "frazil/function/temporal/instants.h"
+#include "frazil/function/temporal/interval.h"
+
+namespace frazil {
+namespace {
+
+using Move = int64_t (Calendar::*)(int64_t, const Interval&);
+
+Binding bind_move(const Call& call, Move move) {
+  const DataType& type = call.type();
+  const bool adds = move == &Calendar::add;
+  if (adds ? !is_instant(type) : !type.is_temporal()) call.refuse();
+  if (call.type(1) != String && !call.type(1).is_null()) call.refuse();
+  const auto kernel = [type, move](Columns columns) {
+    Calendar calendar(type);
+    const TextRows texts(columns[1]);
+    std::optional<std::string_view> parsed;
+    Interval interval;
+    return map_ticks(columns, type, [&](size_t row, int64_t ticks) {
+      if (!parsed || (columns[1].is_flat() && *parsed != texts[row])) {
+        parsed = texts[row];
+        interval = Interval::parse(*parsed);
+        if (interval.steps != 0 || (interval.months != 0 && !is_instant(type))) {
+          fail<InvalidOperationError>("'{}' is no length of time for {}", *parsed,
+                                      type.to_string());
+        }
+      }
+      const int64_t moved = (calendar.*move)(ticks, interval);
+      return type == Time ? moved % kNanosecondsPerDay : moved;
+    });
+  };
+  return {type, kernel, {type, String}, /*fallible=*/true};
+}
+
+Binding bind_month_edge(const Call& call) {
+  const DataType& type = call.type();
+  if (!is_instant(type)) call.refuse();
+  const auto kernel = [type, to_end = call.name == "dt.month_end"](Columns columns) {
+    Calendar calendar(type);
+    return map_ticks(columns, type, [&](size_t, int64_t ticks) {
+      const CivilDate date =
+          civil_from_days(floor_divide(calendar.to_local(ticks), calendar.ticks_per_day()));
+      const int32_t day = to_end ? days_in_month(date.year, date.month) : 1;
+      return calendar.add(ticks, {.days = day - date.day});
+    });
+  };
+  return {.type = type, .implementation = kernel, .fallible = true};
+}
+
+DataType with_zone_option(const Call& call) {
+  if (call.type().id() != TypeId::Datetime) call.refuse();
+  const auto zone = call.options.get<std::string>("time_zone", "");
+  TimeZone::named(zone);
+  return Datetime(call.type().time_unit(), zone);
+}
+
+Binding bind_replace_time_zone(const Call& call) {
+  const DataType type = with_zone_option(call);
+  const bool null_if_skipped = call.options.choice("non_existent", {"raise", "null"}) == 1;
+  const auto kernel = [=](Columns columns) {
+    return localize(local_times(flatten(columns[0])), type, columns[1], null_if_skipped);
+  };
+  return {type, kernel, {call.type(), String}, !TimeZone::named(type.time_zone()).is_utc()};
+}
+
+Binding bind_utc_offset(const Call& call) {
+  if (call.type().id() != TypeId::Datetime || call.type().time_zone().empty()) call.refuse();
+  const DataType type = Duration(TimeUnit::Milliseconds);
+  return {type, [type, is_base = call.name == "dt.base_utc_offset"](Columns columns) {
+            ZoneClock clock(columns[0].type());
+            return map_ticks(columns, type, [&](size_t, int64_t ticks) {
+              const int64_t base =
+                  clock.zone().standard_offset_at(floor_divide(ticks, clock.per_second()));
+              return (is_base ? base : clock.offset_at(ticks) - base) * 1'000;
+            });
+          }};
+}
+
+Binding bind_cast_time_unit(const Call& call) {
+  const DataType& type = call.type();
+  const TimeUnit unit = time_unit_option(call.options);
+  if (type.id() == TypeId::Duration) return rewrite(make_cast(make_argument(0), Duration(unit)));
+  if (type.id() != TypeId::Datetime) call.refuse();
+  return rewrite(make_cast(make_argument(0), Datetime(unit, type.time_zone())));
+}
+
+Binding bind_combine(const Call& call) {
+  if (!is_instant(call.type()) || (call.type(1) != Time && !call.type(1).is_null())) call.refuse();
+  const TimeUnit unit = time_unit_option(call.options);
+  const ExprPtr local =
+      make_expr("add", {make_cast(make_expr("dt.date", {make_argument(0)}), Datetime(unit)),
+                        make_cast(make_argument(1), Duration(unit))});
+  return rewrite(make_expr("dt.replace_time_zone", {local, make_literal("raise")},
+                           {{"time_zone", call.type().time_zone()}}));
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  const auto add_move = [&](const char* name, Move move) {
+    registry.add(name, 2, [move](const Call& call) { return bind_move(call, move); });
+  };
+  add_move("dt.offset_by", &Calendar::add);
+  add_move("dt.truncate", &Calendar::truncate);
+  add_move("dt.round", &Calendar::round);
+  registry.add("dt.month_start", 1, bind_month_edge);
+  registry.add("dt.month_end", 1, bind_month_edge);
+  registry.add("dt.convert_time_zone", 1, [](const Call& call) {
+    const DataType type = with_zone_option(call);
+    return Binding{type, unary([type](const Column& column) { return column.relabel(type); })};
+  });
+  registry.add("dt.replace_time_zone", 2, bind_replace_time_zone);
+  registry.add("dt.base_utc_offset", 1, bind_utc_offset);
+  registry.add("dt.dst_offset", 1, bind_utc_offset);
+  registry.add("dt.cast_time_unit", 1, bind_cast_time_unit);
+  registry.add("dt.combine", 2, bind_combine);
+});
+
+}  // namespace
+}  // namespace frazil

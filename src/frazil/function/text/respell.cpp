@@ -1,0 +1,95 @@
+// Each string written another way: letter case, normal forms, padding, reversal, escaping.
+#include "frazil/base/letter_case.h"
+#include "frazil/base/regex_syntax.h"
+#include "frazil/base/utf8.h"
+#include "frazil/function/text/strings.h"
+
+namespace frazil {
+namespace {
+
+Binding respelling(const Call& call, std::function<void(std::string&, std::string_view)> append) {
+  const auto kernel = [append = std::move(append)](Columns columns) {
+    return write_strings(columns, String, [&](size_t row, std::string& out) {
+      append(out, columns[0].string_at(row));
+      return true;
+    });
+  };
+  return {String, kernel, text_casts(call)};
+}
+
+void append_reversed(std::string& out, std::string_view text) {
+  out.resize(text.size());
+  for (size_t start = 0, end = 0; start < text.size(); start = end) {
+    end = end_of_grapheme(text, start);
+    text.copy(out.data() + text.size() - end, end - start, start);
+  }
+}
+
+Binding bind_padding(const Call& call) {
+  const bool is_zfill = call.name == "str.zfill";
+  const bool at_end = call.name == "str.pad_end";
+  const auto fill = call.options.get<std::string>("fill_char", is_zfill ? "0" : " ");
+  if (count_code_points(fill) != 1) {
+    fail<ArgumentError>("`fill_char` must be one character, not '{}'", fill);
+  }
+  const auto kernel = [=](Columns columns) {
+    const TextRows texts(columns[0]);
+    const Rows<uint64_t> lengths(columns[1]);
+    return write_strings(columns, String, [&](size_t row, std::string& out) {
+      const std::string_view text = texts[row];
+      if (lengths[row] > View::kMaxSize / fill.size()) {
+        fail<ComputeError>("cannot pad a string to {} characters", lengths[row]);
+      }
+      const bool has_sign = is_zfill && (text.starts_with('-') || text.starts_with('+'));
+      const size_t split = at_end ? text.size() : (has_sign ? 1 : 0);
+      out = text.substr(0, split);
+      for (size_t i = is_zfill ? text.size() : count_code_points(text); i < lengths[row]; ++i) {
+        out += fill;
+      }
+      out += text.substr(split);
+      return true;
+    });
+  };
+  return {String, kernel, text_casts(call, {UInt64}), !call.arguments[1].literal};
+}
+
+Binding bind_from_code_point(const Call& call) {
+  if (!call.type().is_integer() && !call.type().is_null()) call.refuse();
+  const auto kernel = [](Columns columns) {
+    return write_strings(columns, String, [&](size_t row, std::string& out) {
+      const uint32_t code = columns[0].values<uint32_t>()[row];
+      if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) {
+        fail<ComputeError>("{} is not a Unicode code point of a character", code);
+      }
+      append_code_point(out, code);
+      return true;
+    });
+  };
+  return {String, kernel, {UInt32}, /*fallible=*/true};
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  const auto add = [&](const char* name, void (*append)(std::string&, std::string_view)) {
+    registry.add(name, 1, [append](const Call& call) { return respelling(call, append); });
+  };
+  add("str.to_lowercase", append_lowercase);
+  add("str.to_uppercase", append_uppercase);
+  add("str.to_titlecase", append_titlecase);
+  add("str.reverse", append_reversed);
+  add("str.escape_regex",
+      [](std::string& out, std::string_view text) { out = escape_pattern(text); });
+  registry.add("str.normalize", 1, [](const Call& call) {
+    const auto form =
+        static_cast<NormalForm>(call.options.choice("form", {"NFC", "NFKC", "NFD", "NFKD"}));
+    return respelling(call, [form](std::string& out, std::string_view text) {
+      append_normalized(out, text, form);
+    });
+  });
+  for (const char* name : {"str.pad_start", "str.pad_end", "str.zfill"}) {
+    registry.add(name, 2, bind_padding);
+  }
+  registry.add("str.from_code_point", 1, bind_from_code_point);
+});
+
+}  // namespace
+}  // namespace frazil

@@ -1,0 +1,83 @@
+#include "frazil/function/text/strings.h"
+
+namespace frazil {
+namespace {
+
+constexpr size_t kMostCachedPatterns = 64;
+
+bool is_same_kind(const DataType& type, const DataType& wanted) {
+  if (type == wanted || type.is_null()) return true;
+  if (wanted.is_integer()) return type.is_integer();
+  if (wanted.id() == TypeId::List) {
+    return type.id() == TypeId::List && is_same_kind(type.inner(), wanted.inner());
+  }
+  return wanted == Binary && type == String;
+}
+
+}  // namespace
+
+std::vector<DataType> text_casts(const Call& call, std::initializer_list<DataType> others) {
+  std::vector<DataType> casts = {call.name.starts_with("bin.") ? Binary : String};
+  if (call.type() != casts[0] && !call.type().is_null()) call.refuse();
+  casts.insert(casts.end(), others);
+  for (size_t i = 1; i < casts.size(); ++i) {
+    if (!is_same_kind(call.type(i), casts[i])) call.refuse();
+  }
+  return casts;
+}
+
+Column PartWriter::finish() {
+  const size_t count = size();
+  Bitmap validity = validity_.finish();
+  if (count == 0 || validity.count_set(count) == count) validity = {};
+  return Column::of_views(source_.type(), views_.release(), source_.heaps(), validity,
+                          /*sparse_heaps=*/true);
+}
+
+Column split_strings(Columns columns, const std::function<void(size_t, PartWriter&)>& split) {
+  const Bitmap validity = joint_validity(columns);
+  PartWriter parts(columns[0]);
+  Vector<int64_t> offsets(columns[0].size() + 1);
+  offsets[0] = 0;
+  for (size_t row = 0; row < columns[0].size(); ++row) {
+    if (!validity || validity[row]) split(row, parts);
+    offsets[row + 1] = static_cast<int64_t>(parts.size());
+  }
+  return Column::of_lists(List(columns[0].type()), offsets.release(), parts.finish(), validity);
+}
+
+Patterns::Patterns(const Call& call)
+    : literal_(call.options.get<bool>("literal", call.name.starts_with("bin."))),
+      strict_(call.options.get<bool>("strict", true)),
+      may_fail_(strict_ && !literal_ && !call.arguments[1].literal) {
+  const auto& pattern = call.arguments[1].literal;
+  if (pattern && !pattern->is_null()) compile(pattern->as_string());
+}
+
+const Regex* Patterns::compile(std::string_view pattern) {
+  last_ = nullptr;
+  auto found = cache_.find(std::string(pattern));
+  if (found == cache_.end()) {
+    if (cache_.size() == kMostCachedPatterns) cache_.clear();
+    std::unique_ptr<Regex> regex;
+    try {
+      regex = std::make_unique<Regex>(pattern, literal_);
+    } catch (const ComputeError&) {
+      if (strict_) throw;
+    }
+    found = cache_.emplace(pattern, std::move(regex)).first;
+  }
+  last_ = &*found;
+  return found->second.get();
+}
+
+Binding with_patterns(const Call& call, DataType type, std::vector<DataType> casts,
+                      std::function<Column(Columns, Patterns&)> kernel) {
+  Patterns patterns(call);
+  const Elementwise run = [patterns, kernel = std::move(kernel)](Columns columns) mutable {
+    return kernel(columns, patterns);
+  };
+  return {std::move(type), run, std::move(casts), patterns.may_fail()};
+}
+
+}  // namespace frazil
