@@ -75,6 +75,7 @@ void bind_data_frame(nb::module_& module) {
       .def("rechunk", &DataFrame::rechunk, WithoutGil())
       .def("clear", &DataFrame::clear)
       .def("equals", &DataFrame::equals, WithoutGil())
+      .def("to_html", &DataFrame::to_html)
       .def("to_string", &DataFrame::to_string);
 }
 

@@ -44,12 +44,14 @@ nb::object element(const Series& series, int64_t index) {
   return list.is_null() ? nb::none() : nb::cast(Series("", list.column().elements_at(0)));
 }
 
-Series call(const Series& self, const std::string& function, nb::handle others,
-            nb::handle options) {
-  const std::vector<ExprPtr> nodes = to_nodes(others);
-  const Options settings = to_options(options);
-  const nb::gil_scoped_release released;
-  return self.call(function, nodes, settings);
+Series select(const Series& self, const Expr& expression) {
+  return self.to_frame().lazy().select(expression).collect(interruptible()).to_series();
+}
+
+std::vector<Series> pieces(const Series& self) {
+  std::vector<Series> parts;
+  for (const Column& piece : self.values().pieces()) parts.emplace_back(self.name(), piece);
+  return parts;
 }
 
 // The elements of an Array column, row after row.
@@ -82,7 +84,7 @@ void bind_series(nb::module_& module) {
       .def("len", &Series::len)
       .def("null_count", &Series::null_count)
       .def("estimated_size", &Series::estimated_size)
-      .def("piece_count", [](const Series& self) { return self.values().pieces().size(); })
+      .def("pieces", pieces)
       .def("element", element)
       .def("to_list", [](const Series& self) { return to_list(self.values()); })
       .def("to_buffer", [](const Series& self) { return buffer_of(self.values().contiguous()); })
@@ -96,6 +98,7 @@ void bind_series(nb::module_& module) {
              return Series(self.name(), Column::constant(self.item(0).column(), count));
            })
       .def("gather", &Series::gather, WithoutGil())
+      .def("scatter", &Series::scatter, WithoutGil())
       .def("append", &Series::append)
       .def("rechunk", &Series::rechunk, WithoutGil())
       .def("filter", &Series::filter, WithoutGil())
@@ -107,7 +110,7 @@ void bind_series(nb::module_& module) {
              const nb::gil_scoped_release released;
              return self.cast(type, strict);
            })
-      .def("call", call, nb::arg(), nb::arg(), nb::arg().none())
+      .def("select", select, WithoutGil())
       .def(
           "equals",
           [](const Series& self, const Series& other, bool dtypes, bool names, bool null_equal) {

@@ -6,6 +6,7 @@
 #include "frazil/api/expr.h"
 #include "frazil/api/functions.h"
 #include "frazil/api/lazy_frame.h"
+#include "frazil/api/print_options.h"
 #include "frazil/api/scan.h"
 #include "frazil/api/series.h"
 #include "frazil/base/config.h"

@@ -50,6 +50,7 @@ class DataFrame : public FrameMethods<DataFrame> {
     lazy().sink_parquet(path, options);
   }
   std::string to_string() const;
+  std::string to_html() const;
 
  private:
   friend FrameMethods;

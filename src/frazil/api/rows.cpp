@@ -42,6 +42,16 @@ PiecedColumn RowPicker::pick(const PiecedColumn& column) const {
   return PiecedColumn(take(column.contiguous(), rows_, validity_));
 }
 
+PiecedColumn RowPicker::replace(const PiecedColumn& column, const PiecedColumn& values) const {
+  Vector<uint32_t> sources(column.size());
+  for (size_t row = 0; row < sources.size(); ++row) sources[row] = static_cast<uint32_t>(row);
+  for (size_t i = 0; i < rows_.size(); ++i) {
+    if (validity_ && !validity_[i]) fail<ComputeError>("cannot set the row at a null index");
+    sources[rows_[i]] = static_cast<uint32_t>(column.size() + (values.size() == 1 ? 0 : i));
+  }
+  return PiecedColumn(take(stack(column, values).contiguous(), std::move(sources)));
+}
+
 PiecedColumn stack(const PiecedColumn& top, const PiecedColumn& bottom) {
   // Merging small last pieces keeps a loop that appends row by row from making one piece a row.
   constexpr size_t kSmallPiece = 1024;

@@ -22,6 +22,8 @@ class RowPicker {
  public:
   RowPicker(const Column& indices, size_t size);
   PiecedColumn pick(const PiecedColumn& column) const;
+  // `values` has the column's type, and a row for each index or one for all.
+  PiecedColumn replace(const PiecedColumn& column, const PiecedColumn& values) const;
 
  private:
   Indices rows_;

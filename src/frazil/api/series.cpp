@@ -65,6 +65,14 @@ Series Series::gather(const Series& indices) const {
   return {name_, RowPicker(indices.values().contiguous(), len()).pick(values_)};
 }
 
+Series Series::scatter(const Series& indices, const Series& values) const {
+  if (values.len() != indices.len() && values.len() != 1) {
+    fail<ShapeError>("cannot put {} values in {} rows", values.len(), indices.len());
+  }
+  return {name_, RowPicker(indices.values().contiguous(), len())
+                     .replace(values_, values.cast(dtype()).values())};
+}
+
 Series Series::append(const Series& other) const {
   if (other.dtype() != dtype() && !differs_only_by_nulls(other.dtype(), dtype())) {
     fail<SchemaError>("cannot append {} values to column '{}', which is {}",

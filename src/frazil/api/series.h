@@ -57,6 +57,8 @@ class Series {
   Series head(size_t count = 10) const { return slice(0, count); }
   Series tail(size_t count = 10) const;
   Series gather(const Series& indices) const;
+  // With `values`, one for each index or one for all, in those rows.
+  Series scatter(const Series& indices, const Series& values) const;
   Series append(const Series& other) const;
   Series rechunk() const { return {name_, values_.contiguous()}; }
   Series cast(const DataType& dtype, bool strict = true) const;

@@ -1,0 +1,170 @@
+// Frames and series as text, and frames as HTML.
+
+#include "frazil/api/data_frame.h"
+#include "frazil/api/text_grid.h"
+#include "frazil/base/check.h"
+#include "frazil/base/fork_safe_mutex.h"
+
+namespace frazil {
+namespace {
+
+struct Settings {
+  ForkSafeMutex mutex;
+  PrintOptions options;
+};
+
+Settings& settings() {
+  static auto* const instance = new Settings;
+  return *instance;
+}
+
+// Stands for the positions that are left out.
+constexpr size_t kGap = SIZE_MAX;
+
+// At most `limit` of the positions, from both ends.
+std::vector<size_t> shown_positions(size_t count, size_t limit) {
+  std::vector<size_t> positions;
+  for (size_t i = 0; i < (count > limit ? divide_up(limit, 2) : count); ++i) positions.push_back(i);
+  if (count <= limit) return positions;
+  positions.push_back(kGap);
+  for (size_t i = count - limit / 2; i < count; ++i) positions.push_back(i);
+  return positions;
+}
+
+std::string count_text(size_t count) {
+  return format_value(Scalar(count).column(), 0, {.thousands_separator = "_"});
+}
+
+std::string shape_text(const Table& table) {
+  return fmt::format("shape: ({}, {})", count_text(table.height()), count_text(table.width()));
+}
+
+std::string value_text(const PiecedColumn& column, size_t row, const PrintOptions& options) {
+  const auto position = column.locate(row);
+  return format_value(column.pieces()[position.piece], position.row, options.values);
+}
+
+bool is_text(const DataType& type) { return type == String || type.has_categories(); }
+
+std::string cell_text(const PiecedColumn& column, size_t row, const PrintOptions& options) {
+  if (row == kGap) return options.values.ellipsis;
+  std::string text = value_text(column, row, options);
+  if (is_text(column.type()) && text.starts_with('"')) text = text.substr(1, text.size() - 2);
+  return truncate_text(std::move(text), options.string_length, options.values.ellipsis);
+}
+
+// A string keeps its quotes, and nothing else is cut short.
+std::string item_text(const PiecedColumn& column, size_t row, const PrintOptions& options) {
+  if (row == kGap) return options.values.ellipsis;
+  std::string text = value_text(column, row, options);
+  if (!is_text(column.type()) || !text.starts_with('"')) return text;
+  const std::string content = text.substr(1, text.size() - 2);
+  const std::string cut = truncate_text(content, options.string_length, options.values.ellipsis);
+  return cut == content ? text : '"' + cut;
+}
+
+GridColumn header_of(const Field& field, const PrintOptions& options) {
+  // Columns are not squeezed below their header's width, within these bounds.
+  constexpr size_t kLeastWidth = 3;
+  constexpr size_t kMostReservedWidth = 10;
+  const std::string name = options.hide_names ? ""
+                                              : truncate_text(field.name, options.string_length,
+                                                              options.values.ellipsis);
+  const std::string type = options.hide_types ? "" : field.type.short_name();
+  std::string text = name + type;
+  size_t width = std::max(display_width(name), display_width(type));
+  if (!options.hide_names && !options.hide_types) {
+    const char* separator = options.hide_type_separator ? "\n" : "\n---\n";
+    text = options.inline_types ? fmt::format("{} ({})", name, type) : name + separator + type;
+    if (options.inline_types) width = display_width(text);
+  }
+  GridColumn column{.alignment = options.alignment};
+  if (field.type.is_numeric())
+    column.alignment = options.numeric_alignment.value_or(column.alignment);
+  if (!options.hide_names || !options.hide_types) column.cells.push_back(std::move(text));
+  column.least_width = std::clamp(width, kLeastWidth, kMostReservedWidth);
+  return column;
+}
+
+std::string escaped(std::string_view text) {
+  std::string html;
+  for (const char character : text) {
+    switch (character) {
+      case '&': html += "&amp;"; break;
+      case '<': html += "&lt;"; break;
+      case '>': html += "&gt;"; break;
+      case '"': html += "&quot;"; break;
+      default: html += character;
+    }
+  }
+  return html;
+}
+
+}  // namespace
+
+PrintOptions print_options() {
+  const std::scoped_lock lock(settings().mutex);
+  return settings().options;
+}
+
+void set_print_options(PrintOptions options) {
+  check_grid_style(options.style);
+  const std::scoped_lock lock(settings().mutex);
+  settings().options = std::move(options);
+}
+
+std::string Series::to_string() const {
+  const PrintOptions options = print_options();
+  std::string text = fmt::format("shape: ({},)\nSeries: '{}' [{}]\n[\n", count_text(len()), name_,
+                                 dtype().short_name());
+  for (const size_t row : shown_positions(len(), options.rows)) {
+    text += '\t' + item_text(values_, row, options) + '\n';
+  }
+  return text + ']';
+}
+
+std::string DataFrame::to_string() const {
+  const PrintOptions options = print_options();
+  const std::vector<size_t> rows = shown_positions(width() > 0 ? height() : 0, options.rows);
+  Grid grid{.has_header = !options.hide_names || !options.hide_types};
+  grid.rows = rows.size() + (grid.has_header ? 1 : 0);
+  for (const size_t index : shown_positions(width(), options.columns)) {
+    if (index == kGap) {
+      grid.columns.push_back({std::vector(grid.rows, options.values.ellipsis), options.alignment});
+      continue;
+    }
+    GridColumn& column = grid.columns.emplace_back(header_of(schema()[index], options));
+    for (const size_t row : rows) {
+      column.cells.push_back(cell_text(table_.column(index), row, options));
+    }
+  }
+  std::string text = draw_grid(grid, options);
+  if (options.hide_shape) return text;
+  return options.shape_below ? text + '\n' + shape_text(table_) : shape_text(table_) + '\n' + text;
+}
+
+std::string DataFrame::to_html() const {
+  // A page scrolls sideways, so it can show more than a terminal.
+  constexpr size_t kLeastColumns = 75;
+  const PrintOptions options = print_options();
+  const auto columns = shown_positions(width(), std::max(options.columns, kLeastColumns));
+  std::string html = "<div>";
+  const auto add_row = [&](std::string_view tag, const auto& text_of) {
+    html += "<tr>";
+    for (const size_t index : columns) {
+      html += fmt::format("<{0}>{1}</{0}>", tag, index == kGap ? "…" : escaped(text_of(index)));
+    }
+    html += "</tr>";
+  };
+  if (!options.hide_shape) html += "<small>" + shape_text(table_) + "</small>";
+  html += R"(<table border="1" class="dataframe" style="white-space: pre-wrap"><thead>)";
+  if (!options.hide_names) add_row("th", [&](size_t i) { return schema()[i].name; });
+  if (!options.hide_types) add_row("td", [&](size_t i) { return schema()[i].type.short_name(); });
+  html += "</thead><tbody>";
+  for (const size_t row : shown_positions(height(), options.rows)) {
+    add_row("td", [&](size_t i) { return item_text(table_.column(i), row, options); });
+  }
+  return html + "</tbody></table></div>";
+}
+
+}  // namespace frazil
