@@ -3,6 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import Any, Literal, get_args
+
+SizeUnit = Literal[
+    "b", "kb", "mb", "gb", "tb", "bytes", "kilobytes", "megabytes", "gigabytes", "terabytes"
+]
+
+# The default of a keyword for which None is a value like any other.
+MISSING: Any = object()
 
 
 def refuse_unbuilt(method: str, **used: object) -> None:
@@ -30,3 +38,10 @@ def check_type(keyword: str, value: object, expected: type) -> None:
     """Raise TypeError unless `value` is an instance of `expected`."""
     if not isinstance(value, expected):
         raise TypeError(f"`{keyword}` must be a {expected.__name__}, not {type(value).__name__!r}")
+
+
+def in_size_unit(size: int, unit: SizeUnit) -> int | float:
+    """A number of bytes in `unit`, where each is 1024 of the one before."""
+    check_choice("unit", unit, get_args(SizeUnit))
+    power = "bkmgt".index(unit[0])
+    return size / (1 << 10 * power) if power else size

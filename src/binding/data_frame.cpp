@@ -75,6 +75,13 @@ void bind_data_frame(nb::module_& module) {
       .def("rechunk", &DataFrame::rechunk, WithoutGil())
       .def("clear", &DataFrame::clear)
       .def("equals", &DataFrame::equals, WithoutGil())
+      .def("to_struct", &DataFrame::to_struct)
+      .def(
+          "select_one",
+          [](const DataFrame& self, const Expr& expression) {
+            return self.lazy().select(expression).collect(interruptible()).to_series();
+          },
+          WithoutGil())
       .def("to_html", &DataFrame::to_html)
       .def("to_string", &DataFrame::to_string);
 }

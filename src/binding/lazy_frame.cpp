@@ -95,6 +95,10 @@ void bind_lazy_frame(nb::module_& module) {
       .def("drop_nulls",
            [](Plan self, nb::handle nodes) { return self.drop_nulls(to_nodes(nodes)); })
       .def("tail", [](Plan self, size_t count) { return self.tail(count); })
+      .def("select_names",
+           [](Plan self, nb::handle nodes) {
+             return ExprList(to_nodes(nodes)).names_in(self.collect_schema());
+           })
       .def("reduce", [](Plan self, const std::string& function,
                         nb::handle options) { return self.reduce(function, to_options(options)); })
       .def("reduce_groups",

@@ -89,6 +89,7 @@ void bind_series(nb::module_& module) {
       .def("to_list", [](const Series& self) { return to_list(self.values()); })
       .def("to_buffer", [](const Series& self) { return buffer_of(self.values().contiguous()); })
       .def("array_elements", array_elements)
+      .def("unnest", &Series::unnest)
       .def("to_frame", &Series::to_frame)
       .def("to_string", &Series::to_string)
       .def("alias", &Series::alias)

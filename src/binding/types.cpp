@@ -6,6 +6,7 @@
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
 #include "frazil/column/categories.h"
+#include "frazil/function/supertype.h"
 
 namespace frazil::binding {
 namespace {
@@ -131,6 +132,13 @@ Schema to_schema(nb::handle mapping) {
 }
 
 void bind_types(nb::module_& module) {
+  module.def("supertype", [](nb::handle dtypes) {
+    std::optional<DataType> common = Null;
+    for (const nb::handle dtype : dtypes) {
+      if (common) common = supertype(*common, to_data_type(dtype));
+    }
+    return common ? from_data_type(*common) : nb::none();
+  });
   nb::class_<Labels>(module, "Labels")
       .def_static("named",
                   [](const std::string& name, const std::string& space, nb::handle physical) {

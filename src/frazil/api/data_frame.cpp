@@ -55,6 +55,13 @@ std::vector<Series> DataFrame::get_columns() const {
   return columns;
 }
 
+Series DataFrame::to_struct(const std::string& name) const {
+  std::vector<Column> fields;
+  for (const PiecedColumn& column : table_.columns()) fields.push_back(column.contiguous());
+  const DataType type = Struct({schema().begin(), schema().end()});
+  return {name, Column::of_structs(type, height(), std::move(fields))};
+}
+
 Scalar DataFrame::item() const {
   if (height() != 1 || width() != 1) {
     fail<ArgumentError>("`item()` needs a frame of shape (1, 1), not ({}, {})", height(), width());

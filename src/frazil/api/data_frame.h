@@ -33,6 +33,7 @@ class DataFrame : public FrameMethods<DataFrame> {
   Series get_column(std::string_view name) const;
   Series operator[](std::string_view name) const { return get_column(name); }
   std::vector<Series> get_columns() const;
+  Series to_struct(const std::string& name = "") const;
   Scalar item(int64_t row, std::string_view column) const { return get_column(column)[row]; }
   Scalar item() const;  // Of a frame with one row and one column.
   std::vector<Scalar> row(int64_t index) const;

@@ -47,6 +47,18 @@ ExprList::ExprList(const std::vector<Expr>& expressions) {
   for (const Expr& expression : expressions) nodes_.push_back(expression.node());
 }
 
+std::vector<std::string> ExprList::names_in(const Schema& schema) const {
+  std::vector<std::string> names;
+  std::vector<bool> is_picked(schema.size());
+  for (const ExprPtr& node : nodes_) {
+    for (const size_t position : select_columns(node, schema)) {
+      if (!is_picked[position]) names.push_back(schema[position].name);
+      is_picked[position] = true;
+    }
+  }
+  return names;
+}
+
 template <typename Frame>
 StepPtr GroupBy<Frame>::step(const ExprList& aggregations) const {
   return make_step("group_by", {input_},

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frazil/api/expr.h"
+#include "frazil/column/schema.h"
 
 namespace frazil {
 
@@ -21,6 +22,8 @@ class ExprList {
   // NOLINTEND(*-explicit-constructor)
 
   const std::vector<ExprPtr>& nodes() const { return nodes_; }
+  // The columns that these names and selectors pick, each once.
+  std::vector<std::string> names_in(const Schema& schema) const;
 
  private:
   std::vector<ExprPtr> nodes_;

@@ -52,6 +52,18 @@ DataFrame Series::to_frame() const {
   return DataFrame(Table(Schema{Field{name_, dtype()}}, {values_}, len()));
 }
 
+DataFrame Series::unnest() const {
+  if (dtype().id() != TypeId::Struct) {
+    fail<SchemaError>("column '{}' is {}, not a Struct", name_, dtype().to_string());
+  }
+  const Column structs = values_.contiguous();
+  std::vector<Series> columns;
+  for (const Field& field : dtype().fields()) {
+    columns.emplace_back(field.name, structs.fields()[columns.size()]);
+  }
+  return DataFrame(columns, len());
+}
+
 Series Series::slice(int64_t offset, std::optional<size_t> length) const {
   const RowRange range = resolve_slice(offset, length, len());
   return {name_, values_.slice(range.offset, range.count)};

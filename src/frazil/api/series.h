@@ -51,6 +51,7 @@ class Series {
   template <typename T>
   std::vector<std::optional<T>> to_vector() const;
   DataFrame to_frame() const;
+  DataFrame unnest() const;  // The fields of a Struct.
 
   Series alias(std::string name) const { return {std::move(name), values_}; }
   Series slice(int64_t offset, std::optional<size_t> length = {}) const;

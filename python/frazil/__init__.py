@@ -1,0 +1,28 @@
+"""A lazy, streaming DataFrame engine with Polars' API: `import frazil as pl`."""
+
+import sys as _sys
+
+from frazil import _old_spellings, api, exceptions
+from frazil._core import __version__, thread_pool_size
+from frazil.combine import collect_all, concat, explain_all, select, union
+from frazil.config import Config
+from frazil.convert import (
+    from_arrow,
+    from_dataframe,
+    from_dict,
+    from_dicts,
+    from_numpy,
+    from_pandas,
+    from_records,
+)
+from frazil.dataframe import DataFrame
+from frazil.datatypes import *
+from frazil.expr import Expr
+from frazil.functions import *
+from frazil.interop.arrow import CompatLevel
+from frazil.io import *
+from frazil.lazyframe import LazyFrame, QueryOptFlags
+from frazil.schema import Schema
+from frazil.series import Series
+
+_old_spellings.install(_sys.modules[__name__])

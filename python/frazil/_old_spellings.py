@@ -1,0 +1,136 @@
+"""Spellings that Polars has removed and real code still uses. Each warns, and names the new one.
+
+They are patched in from here, so that the rest of the package and its signatures know only the new.
+"""
+
+from __future__ import annotations
+
+import functools
+import warnings
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+_Function = Callable[..., Any]
+# Takes a call's arguments, changes its keywords in place, and returns the positional ones.
+_Translation = Callable[[tuple[Any, ...], dict[str, Any]], tuple[Any, ...]]
+
+
+def _warn(old: str, new: str, depth: int = 4) -> None:
+    warnings.warn(f"`{old}` is deprecated: use {new}", DeprecationWarning, stacklevel=depth)
+
+
+def _translated(function: _Function, translate: _Translation) -> _Function:
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return function(*translate(args, kwargs), **kwargs)
+
+    return call
+
+
+def _renaming(**new_names: str | None) -> _Translation:
+    """A keyword whose new name is None is dropped."""
+
+    def translate(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+        for old, new in new_names.items():
+            if old in kwargs:
+                _warn(f"{old}=", f"`{new}=`" if new else "the same call without it")
+                if new in kwargs:
+                    raise TypeError(f"got both `{old}` and `{new}`")
+                value = kwargs.pop(old)
+                if new:
+                    kwargs[new] = value
+        return args
+
+    return translate
+
+
+def renamed(
+    **new_names: str,
+) -> Callable[[Callable[_Parameters, _Result]], Callable[_Parameters, _Result]]:
+    """A decorator for functions in modules that `import frazil` does not load."""
+    return lambda function: _translated(function, _renaming(**new_names))
+
+
+def _outer_join(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+    how_position = 3
+    if kwargs.get("how") == "outer":
+        _warn('how="outer"', '`how="full"`')
+        kwargs["how"] = "full"
+    elif len(args) > how_position and args[how_position] == "outer":
+        _warn('how="outer"', '`how="full"`')
+        return (*args[:how_position], "full")
+    return args
+
+
+def _streaming(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+    if "streaming" in kwargs:
+        _warn("streaming=", "`engine=`")
+        kwargs.setdefault("engine", "streaming" if kwargs.pop("streaming") else "in-memory")
+    return args
+
+
+def _ordering(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+    is_positional = args[1:] in (("lexical",), ("physical",))
+    if is_positional or "ordering" in kwargs:
+        _warn("Categorical(ordering=)", "`Categorical()`, whose order is always lexical")
+        kwargs.pop("ordering", None)
+    return args[:1] if is_positional else args
+
+
+def _zero_copy_only(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+    if "zero_copy_only" in kwargs:
+        _warn("zero_copy_only=", "`allow_copy=`")
+        kwargs["allow_copy"] = not kwargs.pop("zero_copy_only")
+    return args
+
+
+def _with_row_count(frame: Any, name: str = "row_nr", offset: int = 0) -> Any:
+    """The old name of `with_row_index`."""
+    _warn("with_row_count", "`with_row_index`", 3)
+    return frame.with_row_index(name, offset)
+
+
+def _melt(
+    frame: Any,
+    id_vars: Any = None,
+    value_vars: Any = None,
+    variable_name: str | None = None,
+    value_name: str | None = None,
+) -> Any:
+    """The old name of `unpivot`."""
+    _warn("melt", "`unpivot`", 3)
+    names = {"variable_name": variable_name, "value_name": value_name}
+    return frame.unpivot(value_vars, index=id_vars, **names)
+
+
+def _fetch(query: Any, n_rows: int = 500) -> Any:
+    """The old way to write `head(n_rows).collect()`."""
+    _warn("fetch", "`head(n_rows).collect()`", 3)
+    return query.head(n_rows).collect()
+
+
+def _group_count(groups: Any) -> Any:
+    """The old name of `len`."""
+    _warn("count", "`len`", 3)
+    return groups.len("count")
+
+
+def install(package: Any) -> None:
+    """Add the old spellings to the package's classes and functions."""
+
+    def patch(owner: Any, name: str, translate: _Translation) -> None:
+        setattr(owner, name, _translated(getattr(owner, name), translate))
+
+    for frame in (package.DataFrame, package.LazyFrame):
+        patch(frame, "join", _outer_join)
+        patch(frame, "join", _renaming(join_nulls="nulls_equal"))
+        frame.with_row_count = _with_row_count
+        frame.melt = _melt
+    patch(package.LazyFrame, "collect", _streaming)
+    patch(package.LazyFrame, "explain", _streaming)
+    package.LazyFrame.fetch = _fetch
+    package.frame.group_by.Groups.count = _group_count
+    patch(package.Categorical, "__init__", _ordering)
+    patch(package.Series, "to_numpy", _zero_copy_only)

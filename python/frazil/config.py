@@ -1,0 +1,316 @@
+"""Settings for the whole process."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from typing import Any, Literal, Self
+
+from frazil import _core
+from frazil._keywords import check_choice, check_count
+
+Alignment = Literal["LEFT", "CENTER", "RIGHT"]
+
+_FORMAT_VERSION = 1
+# These live in the engine, where each starts from its FRAZIL_* environment variable.
+_ENGINE_SETTINGS = (
+    "batch_rows", "max_threads", "optimize", "simd", "maintain_order", "memory_limit",
+    "spill_directory", "force_spill",
+)  # fmt: skip
+
+# What differs from the defaults, by keyword.
+_settings: dict[str, Any] = {}
+
+
+def _apply(settings: dict[str, Any]) -> None:
+    settings = {name: value for name, value in settings.items() if value is not None}
+    _core.set_print_options(settings)
+    if any(settings.get(name) != _settings.get(name) for name in _ENGINE_SETTINGS):
+        try:
+            _configure_engine(settings)
+        except Exception:
+            _configure_engine(_settings)
+            raise
+    _settings.clear()
+    _settings.update(settings)
+
+
+def _configure_engine(settings: dict[str, Any]) -> None:
+    _core.Config.restore_defaults()
+    for name in _ENGINE_SETTINGS:
+        if name in settings:
+            getattr(_core.Config, f"set_{name}")(settings[name])
+
+
+class Config(contextlib.ContextDecorator):
+    """Changes settings: for good through its class methods, or for a `with` block or function.
+
+    Each `set_x` method is also a keyword `x`. None puts a setting back to its default.
+    """
+
+    def __init__(
+        self,
+        *,
+        restore_defaults: bool = False,
+        apply_on_context_enter: bool = False,
+        **options: Any,
+    ) -> None:
+        self._restore_defaults = restore_defaults
+        self._options = options
+        self._saved: list[dict[str, Any]] = []
+        self._is_applied = not apply_on_context_enter
+        if self._is_applied:
+            self._begin()
+
+    def _begin(self) -> None:
+        self._saved.append(dict(_settings))
+        if self._restore_defaults:
+            self.restore_defaults()
+        for name, value in self._options.items():
+            setter = getattr(self, f"set_{name}", None) or getattr(self, name, None)
+            if setter is None:
+                _apply(self._saved.pop())
+                raise AttributeError(f"`Config` has no option {name!r}")
+            setter(value)
+
+    def __enter__(self) -> Self:
+        if not self._is_applied:
+            self._begin()
+        self._is_applied = False
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        _apply(self._saved.pop())
+
+    @classmethod
+    def _set(cls, **changes: object) -> type[Config]:
+        _apply(_settings | changes)
+        return cls
+
+    @classmethod
+    def restore_defaults(cls) -> type[Config]:
+        """Put every setting back."""
+        _apply({})
+        return cls
+
+    @classmethod
+    def reload_env_vars(cls) -> type[Config]:
+        """Read the FRAZIL_* environment variables again."""
+        _configure_engine(_settings)
+        return cls
+
+    @classmethod
+    def state(cls, *, if_set: bool = False, env_only: bool = False) -> dict[str, Any]:
+        """The settings that were changed and, unless `if_set`, those of the engine."""
+        engine = {name: getattr(_core.Config, name)() for name in _ENGINE_SETTINGS}
+        state = dict(_settings) if if_set else _settings | engine
+        return {name: value for name, value in state.items() if name in engine or not env_only}
+
+    @classmethod
+    def save(cls, *, if_set: bool = False) -> str:
+        """The settings that were changed, as JSON for `load`."""
+        import json
+
+        return json.dumps({"version": _FORMAT_VERSION, "settings": _settings})
+
+    @classmethod
+    def load(cls, cfg: str) -> type[Config]:
+        """Go back to what `save` returned."""
+        import json
+
+        saved = json.loads(cfg)
+        if not isinstance(saved, dict) or saved.get("version") != _FORMAT_VERSION:
+            raise ValueError("this text is not what `Config.save` returns")
+        _apply(saved["settings"])
+        return cls
+
+    @classmethod
+    def save_to_file(cls, file: str | os.PathLike[str]) -> None:
+        """Write what `save` returns to a file."""
+        with open(file, "w", encoding="utf-8") as stream:
+            stream.write(cls.save())
+
+    @classmethod
+    def load_from_file(cls, file: str | os.PathLike[str]) -> type[Config]:
+        """Go back to what `save_to_file` wrote."""
+        with open(file, encoding="utf-8") as stream:
+            return cls.load(stream.read())
+
+    @classmethod
+    def set_memory_limit(cls, limit: int | str | None) -> type[Config]:
+        """The memory that the engine may use: bytes, or a size such as "2GB"."""
+        return cls._set(memory_limit=limit)
+
+    @classmethod
+    def set_spill_directory(cls, path: str | os.PathLike[str] | None) -> type[Config]:
+        """Where data goes that does not fit within the memory limit."""
+        return cls._set(spill_directory=path and os.fspath(path))
+
+    @classmethod
+    def set_force_spill(cls, active: bool | None = True) -> type[Config]:
+        """Spill whatever can be spilled, for tests."""
+        return cls._set(force_spill=active)
+
+    @classmethod
+    def set_max_threads(cls, threads: int | None) -> type[Config]:
+        """How many threads a query may use."""
+        return cls._set(max_threads=threads)
+
+    @classmethod
+    def set_maintain_order(cls, active: bool | None = True) -> type[Config]:
+        """Fix the order of the rows from joins, groups and `unique`, which is otherwise open."""
+        return cls._set(maintain_order=active)
+
+    @classmethod
+    def set_optimize(cls, active: bool | None = True) -> type[Config]:
+        """Whether plans are rewritten before they run."""
+        return cls._set(optimize=active)
+
+    @classmethod
+    def set_simd(cls, active: bool | None = True) -> type[Config]:
+        """Whether kernels may use the processor's vector instructions."""
+        return cls._set(simd=active)
+
+    @classmethod
+    def set_streaming_chunk_size(cls, size: int | None) -> type[Config]:
+        """The number of rows in a batch."""
+        if size is not None and size < 1:
+            raise ValueError(f"a batch needs at least one row, not {size}")
+        return cls._set(batch_rows=size)
+
+    set_batch_rows = set_streaming_chunk_size
+
+    @classmethod
+    def set_engine_affinity(cls, engine: str | None = None) -> type[Config]:
+        """Check the name. Every name runs the one engine."""
+        check_choice("engine", engine, (None, "auto", "in-memory", "streaming"))
+        return cls
+
+    @classmethod
+    def set_tbl_rows(cls, n: int | None) -> type[Config]:
+        """How many rows are printed; all, if negative."""
+        return cls._set(tbl_rows=n)
+
+    @classmethod
+    def set_tbl_cols(cls, n: int | None) -> type[Config]:
+        """How many columns are printed; all, if negative."""
+        return cls._set(tbl_cols=n)
+
+    @classmethod
+    def set_tbl_width_chars(cls, width: int | None) -> type[Config]:
+        """The width of a printed table; unlimited, if negative."""
+        return cls._set(tbl_width_chars=width)
+
+    @classmethod
+    def set_tbl_formatting(
+        cls, format: str | None = None, rounded_corners: bool | None = False
+    ) -> type[Config]:
+        """The lines of a table.
+
+        "MARKDOWN", "NOTHING", or "UTF8_" or "ASCII_" followed by "FULL", "FULL_CONDENSED",
+        "NO_BORDERS", "BORDERS_ONLY" or "HORIZONTAL_ONLY".
+        """
+        return cls._set(tbl_formatting=format, rounded_corners=rounded_corners or None)
+
+    @classmethod
+    def set_ascii_tables(cls, active: bool | None = True) -> type[Config]:
+        """Draw tables in ASCII."""
+        return cls._set(tbl_formatting="ASCII_FULL_CONDENSED" if active else None)
+
+    @classmethod
+    def set_tbl_cell_alignment(cls, format: Alignment | None) -> type[Config]:
+        """Where text stands in a cell."""
+        return cls._set(tbl_cell_alignment=format)
+
+    @classmethod
+    def set_tbl_cell_numeric_alignment(cls, format: Alignment | None) -> type[Config]:
+        """Where numbers stand in a cell."""
+        return cls._set(tbl_cell_numeric_alignment=format)
+
+    @classmethod
+    def set_tbl_column_data_type_inline(cls, active: bool | None = True) -> type[Config]:
+        """Print a column's type beside its name."""
+        return cls._set(tbl_column_data_type_inline=active)
+
+    @classmethod
+    def set_tbl_dataframe_shape_below(cls, active: bool | None = True) -> type[Config]:
+        """Print the shape under the table."""
+        return cls._set(tbl_dataframe_shape_below=active)
+
+    @classmethod
+    def set_tbl_hide_column_data_types(cls, active: bool | None = True) -> type[Config]:
+        """Leave the types out of a table."""
+        return cls._set(tbl_hide_column_data_types=active)
+
+    @classmethod
+    def set_tbl_hide_column_names(cls, active: bool | None = True) -> type[Config]:
+        """Leave the names out of a table."""
+        return cls._set(tbl_hide_column_names=active)
+
+    @classmethod
+    def set_tbl_hide_dtype_separator(cls, active: bool | None = True) -> type[Config]:
+        """Leave out the line between names and types."""
+        return cls._set(tbl_hide_dtype_separator=active)
+
+    @classmethod
+    def set_tbl_hide_dataframe_shape(cls, active: bool | None = True) -> type[Config]:
+        """Leave the shape out."""
+        return cls._set(tbl_hide_dataframe_shape=active)
+
+    @classmethod
+    def set_fmt_str_lengths(cls, n: int | None) -> type[Config]:
+        """How many characters of a value are printed."""
+        if n is not None and n < 1:
+            raise ValueError(f"at least one character must be printed, not {n}")
+        return cls._set(fmt_str_lengths=n)
+
+    @classmethod
+    def set_fmt_table_cell_list_len(cls, n: int | None) -> type[Config]:
+        """How many items of a list are printed; all, if negative."""
+        return cls._set(fmt_table_cell_list_len=n)
+
+    @classmethod
+    def set_fmt_float(cls, fmt: Literal["mixed", "full"] | None = "mixed") -> type[Config]:
+        """Print floats shortened ("mixed"), or with every digit ("full")."""
+        return cls._set(fmt_float=fmt)
+
+    @classmethod
+    def set_float_precision(cls, precision: int | None = None) -> type[Config]:
+        """How many decimals of a float are printed."""
+        return cls._set(float_precision=precision and check_count("precision", precision))
+
+    @classmethod
+    def set_decimal_separator(cls, separator: str | None = None) -> type[Config]:
+        """The character in front of a number's decimals."""
+        if separator is not None and len(separator.encode()) != 1:
+            raise ValueError(f"`separator` must be one ASCII character, not {separator!r}")
+        return cls._set(decimal_separator=separator)
+
+    @classmethod
+    def set_thousands_separator(cls, separator: str | bool | None = None) -> type[Config]:
+        """The character between groups of digits; True for a comma."""
+        if separator is True:
+            return cls._set(thousands_separator=",", decimal_separator=".")
+        if separator and len(separator) > 1:
+            raise ValueError(f"`separator` must be one character, not {separator!r}")
+        return cls._set(thousands_separator=separator or None)
+
+    @classmethod
+    def set_trim_decimal_zeros(cls, active: bool | None = True) -> type[Config]:
+        """Print Decimals without trailing zeros."""
+        return cls._set(trim_decimal_zeros=active)
+
+    @classmethod
+    def set_verbose(cls, active: bool | None = True) -> type[Config]:
+        """Kept in `state`. The engine prints nothing of its own: see `explain`."""
+        return cls._set(verbose=active)
+
+    @classmethod
+    def warn_unstable(cls, active: bool | None = True) -> type[Config]:
+        """Kept in `state`. No part of frazil is marked unstable."""
+        return cls._set(warn_unstable=active)
+
+    @classmethod
+    def set_expr_depth_warning(cls, limit: int) -> type[Config]:
+        """Kept in `state`. Deep expressions need no warning, since they use no stack."""
+        return cls._set(expr_depth_warning=check_count("limit", limit))

@@ -1,0 +1,117 @@
+"""Frames from other objects, each kind by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from frazil import _core
+from frazil.dataframe import DataFrame
+from frazil.dataframe.construction import Orientation, SchemaDefinition, SchemaOverrides
+from frazil.exceptions import NoDataError
+from frazil.interop import is_from, pandas
+from frazil.series import Series
+
+
+def from_dict(
+    data: Mapping[str, Any],
+    schema: SchemaDefinition | None = None,
+    *,
+    schema_overrides: SchemaOverrides | None = None,
+    strict: bool = True,
+) -> DataFrame:
+    """A frame from a mapping of names to columns."""
+    return DataFrame(data, schema, schema_overrides=schema_overrides, strict=strict)
+
+
+def from_dicts(
+    data: Iterable[Mapping[str, Any]],
+    schema: SchemaDefinition | None = None,
+    *,
+    schema_overrides: SchemaOverrides | None = None,
+    strict: bool = True,
+    infer_schema_length: int | None = 100,
+) -> DataFrame:
+    """A frame from rows that are dicts. Types are inferred from all of them."""
+    if not data and not schema and not schema_overrides:
+        raise NoDataError("there are no rows to infer a schema from")
+    return DataFrame(data, schema, schema_overrides=schema_overrides, strict=strict, orient="row")
+
+
+def from_records(
+    data: Sequence[Any],
+    schema: SchemaDefinition | None = None,
+    *,
+    schema_overrides: SchemaOverrides | None = None,
+    strict: bool = True,
+    orient: Orientation | None = None,
+    infer_schema_length: int | None = 100,
+) -> DataFrame:
+    """A frame from a sequence of columns, or of rows if `orient` is "row"."""
+    if not isinstance(data, Sequence):
+        raise TypeError(f"`data` must be a sequence, not {type(data).__name__!r}")
+    return DataFrame(data, schema, schema_overrides=schema_overrides, strict=strict, orient=orient)
+
+
+def from_numpy(
+    data: Any,
+    schema: SchemaDefinition | None = None,
+    *,
+    schema_overrides: SchemaOverrides | None = None,
+    orient: Orientation | None = None,
+) -> DataFrame:
+    """A frame from a NumPy array."""
+    return DataFrame(data, schema, schema_overrides=schema_overrides, orient=orient)
+
+
+def from_arrow(
+    data: Any,
+    schema: SchemaDefinition | None = None,
+    *,
+    schema_overrides: SchemaOverrides | None = None,
+    rechunk: bool = False,
+) -> Any:
+    """A DataFrame from Arrow's tables and batches, or a Series from its arrays."""
+    result: DataFrame | Series
+    if is_from("pyarrow", data, "Array", "ChunkedArray"):
+        column = Series(values=data)
+        result = DataFrame(column, schema, schema_overrides=schema_overrides).to_series()
+    elif hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
+        result = DataFrame(data, schema, schema_overrides=schema_overrides)
+    elif isinstance(data, Iterable) and not isinstance(data, (str, Mapping)):
+        frames = [from_arrow(batch, schema, schema_overrides=schema_overrides) for batch in data]
+        frames = frames or [DataFrame(None, schema, schema_overrides=schema_overrides)]
+        result = DataFrame._wrap(_core.DataFrame.concat([f._frame for f in frames], "vertical"))
+    else:
+        raise TypeError(f"expected Arrow data, not a {type(data).__name__!r}")
+    return result.rechunk() if rechunk else result
+
+
+def from_pandas(
+    data: Any,
+    *,
+    schema_overrides: SchemaOverrides | None = None,
+    rechunk: bool = True,
+    nan_to_null: bool = True,
+    include_index: bool = False,
+) -> Any:
+    """A DataFrame or Series from pandas'. With `include_index`, a non-default index comes first."""
+    result: DataFrame | Series
+    if is_from("pandas", data, "Series", "Index"):
+        name = "" if data.name is None else str(data.name)
+        result = Series._wrap(pandas.to_series(name, data, nan_to_null))
+    elif is_from("pandas", data, "DataFrame"):
+        index = data.index
+        is_default = index.names == [None] and index.equals(data.reset_index(drop=True).index)
+        if include_index and not is_default:
+            data = data.reset_index(names=[str(name) for name in index.names])
+        frame = DataFrame._wrap(pandas.to_frame(data, nan_to_null))
+        result = DataFrame(frame, schema_overrides=schema_overrides)
+    else:
+        raise TypeError(f"expected a pandas DataFrame or Series, not a {type(data).__name__!r}")
+    return result.rechunk() if rechunk else result
+
+
+def from_dataframe(df: Any, *, rechunk: bool = True) -> DataFrame:
+    """A frame from another library's, which must export Arrow data."""
+    return DataFrame(df).rechunk() if rechunk else DataFrame(df)

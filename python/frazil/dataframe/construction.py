@@ -1,0 +1,209 @@
+"""From whatever `DataFrame(...)` is given to columns."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias
+
+from frazil import _core
+from frazil._keywords import check_choice
+from frazil.datatypes import DataType, IntoDataType, Struct, Unknown, parse_dtype
+from frazil.exceptions import DataOrientationWarning, DuplicateError, SchemaError, ShapeError
+from frazil.expr import Expr
+from frazil.interop import is_from, pandas
+from frazil.series import Series
+from frazil.series.construction import build_series, field_names, is_column, to_records
+
+Orientation: TypeAlias = Literal["col", "row"]
+SchemaDefinition: TypeAlias = Mapping[str, IntoDataType] | Sequence[str | tuple[str, IntoDataType]]
+SchemaOverrides: TypeAlias = Mapping[str, IntoDataType]
+
+
+class _Layout:
+    """The names and types that the user asked for."""
+
+    def __init__(
+        self,
+        schema: SchemaDefinition | None,
+        overrides: SchemaOverrides | None,
+        strict: bool,
+        nan_to_null: bool,
+    ) -> None:
+        self.strict = strict
+        self.nan_to_null = nan_to_null
+        self.names: list[str] = []
+        self.dtypes: dict[str, Any] = {}
+        if not schema and not overrides:
+            return
+        pairs = [
+            (item, None) if isinstance(item, str) else item
+            for item in (schema.items() if isinstance(schema, Mapping) else schema or ())
+        ]
+        self.names = [name for name, _ in pairs]
+        if len(set(self.names)) < len(self.names):
+            raise DuplicateError(f"the schema repeats a name: {self.names}")
+        for name, dtype in (*pairs, *(overrides or {}).items()):
+            if dtype is not None and dtype != Unknown:
+                self.dtypes[name] = parse_dtype(dtype)
+
+    def column(self, name: str, values: Any) -> _core.Series:
+        return build_series(name, values, self.dtypes.get(name), self.strict, self.nan_to_null)
+
+    def names_for(self, own: Sequence[str]) -> Sequence[str]:
+        """The schema's names take the place of the data's own, by position."""
+        if self.names and len(self.names) != len(own):
+            raise ShapeError(f"the schema has {len(self.names)} columns, the data {len(own)}")
+        return self.names or own
+
+
+def build_frame(
+    data: Any,
+    schema: SchemaDefinition | None,
+    overrides: SchemaOverrides | None,
+    strict: bool,
+    orient: Orientation | None,
+    nan_to_null: bool,
+) -> _core.DataFrame:
+    """The columns for the arguments of `DataFrame(...)`."""
+    layout = _Layout(schema, overrides, strict, nan_to_null)
+    if orient is not None:
+        check_choice("orient", orient, ("col", "row"))
+    if data is None or isinstance(data, (dict, Mapping)):
+        return _from_mapping(data or {}, layout)
+    if isinstance(data, Series):
+        return _from_named([data._series], layout)
+    if isinstance(getattr(data, "_frame", None), _core.DataFrame):
+        return _from_frame(data._frame, layout)
+    if is_from("numpy", data, "ndarray"):
+        return _from_array(data, layout, orient)
+    if is_from("pandas", data, "DataFrame"):
+        return _from_frame(pandas.to_frame(data), layout)
+    if hasattr(data, "__arrow_c_stream__"):
+        return _from_frame(_core.import_frame(data.__arrow_c_stream__()), layout)
+    if hasattr(data, "__arrow_c_array__"):
+        return _from_frame(_core.import_array(*data.__arrow_c_array__()).unnest(), layout)
+    if isinstance(data, (str, bytes)) or not isinstance(data, Iterable) or hasattr(data, "_plan"):
+        raise TypeError(f"cannot make a DataFrame from a {type(data).__name__!r}")
+    return _from_sequence(data if isinstance(data, (list, tuple)) else list(data), layout, orient)
+
+
+def _from_mapping(data: Mapping[str, Any], layout: _Layout) -> _core.DataFrame:
+    if not data:
+        return _core.DataFrame([layout.column(name, []) for name in layout.names or layout.dtypes])
+    if layout.names and set(layout.names) != set(data):
+        if len(layout.names) != len(data):
+            raise ValueError(f"the schema names {layout.names}, but the data has {list(data)}")
+        data = dict(zip(layout.names, data.values(), strict=True))
+    columns, scalars = [], []
+    for name in layout.names or data:
+        values = data[name]
+        if not isinstance(name, str):
+            raise TypeError(f"a column's name must be a str, not {type(name).__name__!r}")
+        if isinstance(values, Expr):
+            raise TypeError("a DataFrame cannot hold an expression: use `select`")
+        if isinstance(values, dict) and any(map(is_column, values.values())):
+            fields = _from_mapping(values, _Layout(None, None, layout.strict, layout.nan_to_null))
+            values = Series._wrap(fields.to_struct(name))
+        elif not is_column(values):
+            scalars.append(len(columns))
+            values = [values]
+        columns.append(layout.column(name, values))
+    if scalars:
+        heights = (column.len() for i, column in enumerate(columns) if i not in scalars)
+        height = next(heights, 1)
+        for position in scalars:
+            columns[position] = columns[position].repeat_first(height)
+    return _core.DataFrame(columns)
+
+
+def _from_named(columns: Sequence[_core.Series], layout: _Layout) -> _core.DataFrame:
+    names = layout.names_for([column.name() for column in columns])
+    return _core.DataFrame(list(map(layout.column, names, map(Series._wrap, columns))))
+
+
+def _from_frame(frame: _core.DataFrame, layout: _Layout) -> _core.DataFrame:
+    if not layout.names and not layout.dtypes:
+        return frame
+    return _from_named(frame.get_columns(), layout)
+
+
+def _numbered(count: int) -> list[str]:
+    return [f"column_{position}" for position in range(count)]
+
+
+def _from_columns(columns: Sequence[Any], layout: _Layout) -> _core.DataFrame:
+    own = [
+        getattr(column, "name", None) or default
+        for column, default in zip(columns, _numbered(len(columns)), strict=True)
+    ]
+    return _core.DataFrame(list(map(layout.column, layout.names_for(own), columns)))
+
+
+def _from_array(array: Any, layout: _Layout, orient: Orientation | None) -> _core.DataFrame:
+    if fields := array.dtype.names:
+        names = layout.names_for(fields)
+        return _core.DataFrame(list(map(layout.column, names, (array[name] for name in fields))))
+    if array.ndim not in (1, 2):
+        raise ValueError(f"cannot make a DataFrame from an array of {array.ndim} dimensions")
+    if array.ndim == 1:
+        return _from_columns([array], layout) if len(array) else _from_mapping({}, layout)
+    if orient is None and layout.names:
+        rows, width = array.shape
+        is_by_column = rows == len(layout.names) and (rows != width or not array.flags.c_contiguous)
+        orient = "col" if is_by_column else "row"
+    columns = list(array if orient == "col" else array.T)
+    if layout.names and len(layout.names) != len(columns):
+        raise ValueError(f"the schema has {len(layout.names)} columns, the array {len(columns)}")
+    return _from_columns(columns, layout)
+
+
+def _from_sequence(
+    data: Sequence[Any], layout: _Layout, orient: Orientation | None
+) -> _core.DataFrame:
+    if not data:
+        return _from_mapping({}, layout)
+    first = next((item for item in data if item is not None), None)
+    if isinstance(first, Mapping) or field_names(first):
+        return _from_records(data, first, layout)
+    if not is_column(first):
+        return _from_columns([data], layout)
+    if orient is None and isinstance(first, (list, tuple)) and layout.names:
+        if len(layout.names) == len(first) != len(data):
+            orient = "row"
+            message = 'the data was taken to be rows: pass `orient="row"` to say so'
+            warnings.warn(message, DataOrientationWarning, stacklevel=4)
+    if orient != "row":
+        return _from_columns(data, layout)
+    names = layout.names or _numbered(len(first))  # type: ignore[arg-type]
+    return _core.DataFrame.from_rows(data, names, False, layout.dtypes, layout.strict)
+
+
+def _from_records(data: Sequence[Any], first: Any, layout: _Layout) -> _core.DataFrame:
+    names, dtypes = layout.names, layout.dtypes
+    if own := field_names(first):
+        if isinstance(first, tuple) or not set(names) <= set(own):
+            data = to_records(data, first, by_position=True)
+        else:
+            data = to_records(data, first)
+        names = names or own
+        dtypes = {**_declared_types(type(first)), **dtypes}
+    elif not isinstance(first, dict):
+        data = list(map(dict, data))
+    frame = _core.DataFrame.from_rows(data, names, not names, dtypes, layout.strict)
+    if unknown := [name for name in layout.dtypes if frame.find(name) is None]:
+        raise SchemaError(f"`schema_overrides` names columns that the rows lack: {unknown}")
+    return frame
+
+
+def _declared_types(record_class: type) -> dict[str, Any]:
+    """The types that a class's annotations fix, which matter where a column has only nulls."""
+    dtypes = {}
+    for name, annotation in getattr(record_class, "__annotations__", {}).items():
+        try:
+            dtype = parse_dtype(annotation)
+        except TypeError:
+            continue
+        if isinstance(dtype, DataType) and not dtype.is_object() and dtype != Struct:
+            dtypes[name] = dtype
+    return dtypes

@@ -1,0 +1,158 @@
+"""A DataFrame as Python's, NumPy's, pandas' and Arrow's objects."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any, Literal, overload
+
+from frazil import _core
+from frazil.dataframe.base import DataFrameBase
+from frazil.exceptions import NoRowsReturnedError, TooManyRowsReturnedError
+from frazil.expr import Expr
+from frazil.frame.base import Columns
+from frazil.interop import arrow, numpy, pandas
+from frazil.series import Series
+
+_Row = tuple[Any, ...]
+_Record = dict[str, Any]
+
+
+class Export(DataFrameBase):
+    """A DataFrame as other libraries' objects."""
+
+    @overload
+    def rows(self, *, named: Literal[False] = False) -> list[_Row]: ...
+    @overload
+    def rows(self, *, named: Literal[True]) -> list[_Record]: ...
+    def rows(self, *, named: bool = False) -> list[Any]:
+        """All rows as tuples, or as dicts if `named`."""
+        return self._frame.rows(named)
+
+    @overload
+    def iter_rows(
+        self, *, named: Literal[False] = False, buffer_size: int = 512
+    ) -> Iterator[_Row]: ...
+    @overload
+    def iter_rows(self, *, named: Literal[True], buffer_size: int = 512) -> Iterator[_Record]: ...
+    def iter_rows(self, *, named: bool = False, buffer_size: int = 512) -> Iterator[Any]:
+        """The rows one by one, converted `buffer_size` at a time."""
+        frame, size = self._frame, max(buffer_size, 1)
+        starts = range(0, frame.height(), size)
+        return chain.from_iterable(frame.slice(start, size).rows(named) for start in starts)
+
+    @overload
+    def row(
+        self,
+        index: int | None = None,
+        *,
+        by_predicate: Expr | None = None,
+        named: Literal[False] = False,
+    ) -> _Row: ...
+    @overload
+    def row(
+        self, index: int | None = None, *, by_predicate: Expr | None = None, named: Literal[True]
+    ) -> _Record: ...
+    def row(
+        self, index: int | None = None, *, by_predicate: Expr | None = None, named: bool = False
+    ) -> Any:
+        """The row at `index`, or the one row that matches `by_predicate`."""
+        if isinstance(index, Expr):
+            raise TypeError("pass an expression as `by_predicate`")
+        if by_predicate is None:
+            if index is None and self.height != 1:
+                raise ValueError(f"`row()` needs a frame of one row, not of {self.height}")
+            return self._frame.row(index or 0, named)
+        if index is not None:
+            raise ValueError("`row` takes either `index` or `by_predicate`, but not both")
+        if not isinstance(by_predicate, Expr):
+            raise TypeError("`by_predicate` must be an expression")
+        matches = self.filter(by_predicate)
+        if matches.height != 1:
+            error = TooManyRowsReturnedError if matches.height else NoRowsReturnedError
+            raise error(f"the predicate {by_predicate} matches {matches.height} rows")
+        return matches._frame.row(0, named)
+
+    def rows_by_key(
+        self, key: Columns, *, named: bool = False, include_key: bool = False, unique: bool = False
+    ) -> dict[Any, Any]:
+        """A dict from each key to its rows; if `unique`, to its last row."""
+        names = self._names_of(key)
+        keys = self.get_column(names[0]) if len(names) == 1 else self.select(names).rows()
+        rows = (self if include_key else self.drop(names))._frame.rows(named)
+        return dict(zip(keys, rows, strict=True)) if unique else _group(keys, rows)
+
+    def to_dicts(self) -> list[_Record]:
+        """All rows as dicts."""
+        return self._frame.rows(True)
+
+    @overload
+    def to_dict(self, *, as_series: Literal[True] = True) -> dict[str, Series]: ...
+    @overload
+    def to_dict(self, *, as_series: Literal[False]) -> dict[str, list[Any]]: ...
+    def to_dict(self, *, as_series: bool = True) -> dict[str, Any]:
+        """The columns by name, as Series or as lists."""
+        return {column.name: column if as_series else column.to_list() for column in self}
+
+    def to_struct(self, name: str = "") -> Series:
+        """The rows as one Struct column."""
+        return Series._wrap(self._frame.to_struct(name))
+
+    def map_rows(
+        self, function: Callable[[_Row], Any], return_dtype: Any = None, *, inference_size: int = 256
+    ) -> Any:
+        """A frame of what `function` returns for each row: a tuple of values, or one value."""
+        from frazil.dataframe.frame import DataFrame
+
+        results = list(map(function, self.iter_rows()))
+        if isinstance(next((result for result in results if result is not None), None), tuple):
+            return DataFrame(results, orient="row")
+        return Series("map", results, return_dtype).to_frame()
+
+    def to_init_repr(self, n: int = 1000) -> str:
+        """Python source that builds the first `n` rows."""
+        lines = "".join(f"        {column.to_init_repr(n)},\n" for column in self)
+        return f"pl.DataFrame(\n    [\n{lines}    ]\n)\n"
+
+    def to_numpy(
+        self,
+        *,
+        order: Literal["c", "fortran"] = "fortran",
+        writable: bool = False,
+        allow_copy: bool = True,
+        structured: bool = False,
+        masked: bool = False,
+    ) -> Any:
+        """A two-dimensional array of the columns' common type, or a `structured` one of rows."""
+        columns = self.get_columns()
+        if len(columns) == 1 and not structured and not columns[0].dtype.is_nested():
+            array = columns[0].to_numpy(writable=writable, allow_copy=allow_copy, masked=masked)
+            return array.reshape(-1, 1)
+        if not allow_copy and self.height > 0 and columns:
+            raise RuntimeError("these columns cannot become one NumPy array without a copy")
+        if structured:
+            return numpy.to_records(columns, self.height)
+        return numpy.to_matrix(columns, self.height, order, masked)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        array = self.to_numpy(writable=bool(copy), allow_copy=copy is not False)
+        return array if dtype is None else array.astype(dtype, copy=False)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return _core.export_frame(self._frame)
+
+    def to_arrow(self, *, compat_level: arrow.CompatLevel | None = None) -> Any:
+        """A pyarrow Table. Text is copied to `large_string` unless `compat_level` is the newest."""
+        return arrow.to_table(self, compat_level)
+
+    def to_pandas(self, *, use_pyarrow_extension_array: bool = False, **kwargs: Any) -> Any:
+        """A pandas DataFrame, made by pyarrow's `to_pandas(**kwargs)`."""
+        return pandas.from_table(self.to_arrow(), use_pyarrow_extension_array, kwargs)
+
+
+def _group(keys: Any, rows: list[Any]) -> dict[Any, list[Any]]:
+    groups: defaultdict[Any, list[Any]] = defaultdict(list)
+    # `map` runs the loop over the rows in C.
+    list(map(list.append, map(groups.__getitem__, keys), rows))
+    return groups

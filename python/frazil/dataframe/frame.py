@@ -1,0 +1,189 @@
+"""The DataFrame class."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from frazil import _core
+from frazil._keywords import check_count, check_type
+from frazil.dataframe.construction import (
+    Orientation,
+    SchemaDefinition,
+    SchemaOverrides,
+    build_frame,
+)
+from frazil.dataframe.export import Export
+from frazil.dataframe.group_by import GroupBy
+from frazil.dataframe.indexing import Indexing
+from frazil.dataframe.operators import Operators
+from frazil.exceptions import ShapeError
+from frazil.expr import IntoExpr, IntoExprColumn, parse_exprs
+from frazil.frame.base import Columns
+from frazil.series import Series
+
+if TYPE_CHECKING:
+    from frazil.lazyframe import LazyFrame
+
+
+class DataFrame(Indexing, Export, Operators):
+    """Named columns of one length, in memory.
+
+    `data` is a dict of columns, a sequence of rows or of columns, a NumPy array, a pandas frame,
+    or anything that exports Arrow data. `schema` gives the names, with or without types, and
+    `schema_overrides` the types of some. Types are inferred from all rows, whatever
+    `infer_schema_length` says. Unless `strict`, a value that does not fit its type becomes null.
+    """
+
+    def __init__(
+        self,
+        data: Any = None,
+        schema: SchemaDefinition | None = None,
+        *,
+        schema_overrides: SchemaOverrides | None = None,
+        strict: bool = True,
+        orient: Orientation | None = None,
+        infer_schema_length: int | None = 100,
+        nan_to_null: bool = False,
+        height: int | None = None,
+    ) -> None:
+        frame = build_frame(data, schema, schema_overrides, strict, orient, nan_to_null)
+        if height is not None and height != frame.height():
+            if frame.width() > 0:
+                raise ShapeError(f"`height` is {height}, but the data has {frame.height()} rows")
+            frame = frame.clear(check_count("height", height))
+        self._frame = frame
+
+    def __repr__(self) -> str:
+        return self._frame.to_string()
+
+    def _repr_html_(self) -> str:
+        return self._frame.to_html()
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return self.columns
+
+    def __copy__(self) -> Self:
+        return self.clone()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.clone()
+
+    def __getstate__(self) -> tuple[list[Series], int]:
+        return self.get_columns(), self.height
+
+    def __setstate__(self, state: tuple[list[Series], int]) -> None:
+        columns, height = state
+        self._frame = _core.DataFrame([column._series for column in columns], height)
+
+    def lazy(self) -> LazyFrame:
+        """A query that starts from these rows."""
+        from frazil.lazyframe import LazyFrame
+
+        return LazyFrame._from_plan(self._frame.lazy())
+
+    def clone(self) -> Self:
+        """Another frame with the same columns. Nothing is copied."""
+        return self._wrap(self._frame)
+
+    def clear(self, n: int = 0) -> Self:
+        """The same columns, with `n` rows of nulls."""
+        return self._wrap(self._frame.clear(check_count("n", n)))
+
+    def rechunk(self) -> Self:
+        """The same rows, with each column in one piece."""
+        return self._wrap(self._frame.rechunk())
+
+    def shrink_to_fit(self, *, in_place: bool = False) -> Self:
+        """The same as `rechunk`."""
+        return self._changed(self._frame.rechunk(), in_place)
+
+    def equals(self, other: DataFrame, *, null_equal: bool = True) -> bool:
+        """Whether both have the same names and values."""
+        check_type("other", other, DataFrame)
+        return self._frame.equals(other._frame, null_equal)
+
+    def group_by(
+        self, *by: IntoExpr | Iterable[IntoExpr], maintain_order: bool = False, **named_by: IntoExpr
+    ) -> GroupBy:
+        """Group the rows by these keys; with `maintain_order`, in order of first appearance."""
+        return GroupBy(self, parse_exprs(*by, **named_by), maintain_order)
+
+    def vstack(self, other: DataFrame, *, in_place: bool = False) -> Self:
+        """These rows, and then the other's."""
+        check_type("other", other, DataFrame)
+        return self._changed(self._frame.vstack(other._frame), in_place)
+
+    def extend(self, other: DataFrame) -> Self:
+        """Add the other's rows, in place."""
+        return self.vstack(other, in_place=True)
+
+    def hstack(self, columns: Sequence[Series] | DataFrame, *, in_place: bool = False) -> Self:
+        """These columns, and then the others."""
+        return self._changed(self._frame.hstack([column._series for column in columns]), in_place)
+
+    def insert_column(self, index: int, column: IntoExprColumn) -> Self:
+        """Put a column at this position, in place."""
+        position = index + self.width if index < 0 else index
+        if not 0 <= position <= self.width:
+            raise IndexError(f"column index {index} is out of range for {self.width} columns")
+        if not isinstance(column, Series):
+            column = self.with_columns(column)[self.lazy().select(column).columns[0]]
+        columns = self._frame.hstack([column._series]).get_columns()
+        columns.insert(position, columns.pop())
+        return self._changed(_core.DataFrame(columns), in_place=True)
+
+    def replace_column(self, index: int, column: Series) -> Self:
+        """Put a column in the place of the one at this position, in place."""
+        columns = self._frame.get_columns()
+        columns[index] = column._series
+        return self._changed(_core.DataFrame(columns, self.height), in_place=True)
+
+    def drop_in_place(self, name: str) -> Series:
+        """Take a column out of this frame, and return it."""
+        column = self.get_column(name)
+        self._frame = self.drop(name)._frame
+        return column
+
+    def map_columns(
+        self, column_names: Columns, function: Callable[..., Series], *args: Any, **kwargs: Any
+    ) -> Self:
+        """Replace each of these columns by `function(column, *args, **kwargs)`."""
+        names = self._names_of(column_names)
+        return self.with_columns(**{name: function(self[name], *args, **kwargs) for name in names})
+
+    def fold(self, operation: Callable[[Series, Series], Series]) -> Series:
+        """Combine the columns, from left to right."""
+        result, *others = self.get_columns()
+        for column in others:
+            result = operation(result, column)
+        return result
+
+    def _across(self, function: str, **options: object) -> Series:
+        combined = _core.call(f"{function}_horizontal", [_core.columns(["*"])], options)
+        return self.select(**{function: combined}).to_series()
+
+    def sum_horizontal(self, *, ignore_nulls: bool = True) -> Series:
+        """The sum of each row."""
+        return self._across("sum", ignore_nulls=ignore_nulls)
+
+    def mean_horizontal(self, *, ignore_nulls: bool = True) -> Series:
+        """The mean of each row."""
+        return self._across("mean", ignore_nulls=ignore_nulls)
+
+    def min_horizontal(self) -> Series:
+        """The least value of each row."""
+        return self._across("min")
+
+    def max_horizontal(self) -> Series:
+        """The greatest value of each row."""
+        return self._across("max")
+
+    def product(self) -> Self:
+        """The product of each column."""
+        return self._reduce("product")
+
+    def n_unique(self, subset: IntoExpr | Iterable[IntoExpr] | None = None) -> int:
+        """The number of distinct rows, or of distinct values of `subset`."""
+        rows = self.lazy() if subset is None else self.lazy().select(subset)
+        return rows.unique().collect().height

@@ -1,0 +1,111 @@
+"""Reading and setting parts of a DataFrame by position."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterator, Sequence
+from typing import Any, Self, overload
+
+from frazil import _core
+from frazil.dataframe.base import DataFrameBase
+from frazil.datatypes import Boolean, String
+from frazil.series import Series
+from frazil.series.indexing import is_index, to_indices
+
+
+def _is_names(key: object) -> bool:
+    """Whether a lone key picks columns, as names and Booleans do, rather than rows."""
+    if isinstance(key, builtins.slice):
+        return isinstance(key.start, str) or isinstance(key.stop, str)
+    return not is_index(key) and to_indices(key).dtype in (String, Boolean)
+
+
+class Indexing(DataFrameBase):
+    """Reading and setting parts of a DataFrame by position."""
+
+    @overload
+    def __getitem__(self, key: str) -> Series: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, key: tuple[Any, Any]) -> Any: ...
+    @overload
+    def __getitem__(self, key: int | builtins.slice | Sequence[Any] | Series) -> Self: ...
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, str):
+            return Series._wrap(self._frame.get_column(key))
+        if isinstance(key, tuple) and len(key) == 2 and not isinstance(key[0], (str, bool)):
+            rows, columns = key
+            if isinstance(columns, str):
+                return self.get_column(columns)[rows]
+            if is_index(columns):
+                return self.to_series(columns)[rows]
+            return self._pick_columns(columns)._pick_rows(rows)
+        return self._pick_columns(key) if _is_names(key) else self._pick_rows(key)
+
+    def _pick_columns(self, key: Any) -> Self:
+        if isinstance(key, builtins.slice):
+            start, stop = key.start, key.stop
+            if isinstance(start, str):
+                start = self.get_column_index(start)
+            if isinstance(stop, str):
+                stop = self.get_column_index(stop) + 1
+            columns = self.get_columns()[start : stop : key.step]
+        elif (picks := to_indices(key)).dtype == Boolean:
+            if len(picks) != self.width:
+                raise ValueError(f"a mask of {len(picks)} values cannot pick {self.width} columns")
+            columns = [column for column, kept in zip(self, picks, strict=True) if kept]
+        else:
+            columns = list(map(self.get_column if picks.dtype == String else self.to_series, picks))
+        return self._wrap(_core.DataFrame([column._series for column in columns], self.height))
+
+    def _pick_rows(self, key: Any) -> Self:
+        if is_index(key):
+            if not -self.height <= key < self.height:
+                raise IndexError(f"index {key} is out of bounds for {self.height} rows")
+            return self.slice(key, 1)
+        if isinstance(key, builtins.slice):
+            key = range(*key.indices(self.height))
+            if key.step == 1:
+                return self.slice(key.start, len(key))
+        indices = to_indices(key)
+        if not indices.dtype.is_integer():
+            raise TypeError(f"cannot pick rows by {indices.dtype} values: use `filter` for a mask")
+        return self._wrap(self._frame.gather(indices._series))
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if isinstance(key, list):
+            given = type(self)(value, schema=key, orient="row")  # type: ignore[call-arg]
+            self._frame = self.with_columns(given.get_columns())._frame
+        elif isinstance(key, tuple):
+            rows, name = key
+            position = self.get_column_index(name) if isinstance(name, str) else name
+            column, columns = self.to_series(position), self._frame.get_columns()
+            column[rows] = value
+            columns[position] = column._series
+            self._frame = _core.DataFrame(columns)
+        else:
+            raise TypeError("a DataFrame's column cannot be set by name: use `with_columns`")
+
+    def slice(self, offset: int, length: int | None = None) -> Self:
+        """`length` rows from `offset`. A negative number counts from the end."""
+        if length is not None and length < 0:
+            length = len(range(self.height)[offset:length])
+        return self._wrap(self._frame.slice(offset, length))
+
+    def tail(self, n: int = 5) -> Self:
+        """The last `n` rows; if `n` is negative, all but the first `-n`."""
+        return self.slice(-n if n < 0 else max(self.height - n, 0))
+
+    def iter_slices(self, n_rows: int = 10_000) -> Iterator[Self]:
+        """The frame in runs of `n_rows` rows. Nothing is copied."""
+        for offset in range(0, self.height, n_rows):
+            yield self.slice(offset, n_rows)
+
+    def item(self, row: int | None = None, column: int | str | None = None) -> Any:
+        """The value at this row and column; without them, the only value."""
+        if row is None and column is None:
+            if self.shape != (1, 1):
+                raise ValueError(f"`item()` needs a frame of shape (1, 1), not {self.shape}")
+            return self._frame.to_series(0).element(0)
+        if row is None or column is None:
+            raise ValueError("`item` needs both `row` and `column`, or neither")
+        return self[row, column]

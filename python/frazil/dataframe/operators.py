@@ -1,0 +1,78 @@
+"""Arithmetic and comparison on whole frames, column by column."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import Any, Self
+
+from frazil import _core
+from frazil.dataframe.base import DataFrameBase
+from frazil.exceptions import ShapeError
+
+_Operation = Callable[[Any, Any], Any]
+
+
+class Operators(DataFrameBase):
+    """The other operand is a value, a Series for every column, or a frame of the same shape."""
+
+    def _combine(self, other: object, operation: _Operation) -> Self:
+        others: Any = [other] * self.width
+        if isinstance(other, DataFrameBase):
+            if other.shape != self.shape:
+                raise ShapeError(f"cannot combine frames of shapes {self.shape} and {other.shape}")
+            others = other
+        columns = [
+            operation(left, right)._series.alias(left.name)
+            for left, right in zip(self, others, strict=True)
+        ]
+        return self._wrap(_core.DataFrame(columns, self.height))
+
+    def _compare(self, other: object, operation: _Operation) -> Self:
+        if isinstance(other, DataFrameBase):
+            if self.columns != other.columns or self.shape != other.shape:
+                raise ValueError("frames to compare must have the same columns and height")
+        return self._combine(other, operation)
+
+    def __add__(self, other: object) -> Self:
+        return self._combine(other, operator.add)
+
+    def __radd__(self, other: object) -> Self:
+        return self._combine(other, lambda left, right: right + left)
+
+    def __sub__(self, other: object) -> Self:
+        return self._combine(other, operator.sub)
+
+    def __mul__(self, other: object) -> Self:
+        return self._combine(other, operator.mul)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: object) -> Self:
+        return self._combine(other, operator.truediv)
+
+    def __floordiv__(self, other: object) -> Self:
+        return self._combine(other, operator.floordiv)
+
+    def __mod__(self, other: object) -> Self:
+        return self._combine(other, operator.mod)
+
+    def __eq__(self, other: object) -> Self:  # type: ignore[override]
+        return self._compare(other, operator.eq)
+
+    def __ne__(self, other: object) -> Self:  # type: ignore[override]
+        return self._compare(other, operator.ne)
+
+    def __lt__(self, other: object) -> Self:
+        return self._compare(other, operator.lt)
+
+    def __le__(self, other: object) -> Self:
+        return self._compare(other, operator.le)
+
+    def __gt__(self, other: object) -> Self:
+        return self._compare(other, operator.gt)
+
+    def __ge__(self, other: object) -> Self:
+        return self._compare(other, operator.ge)
+
+    __hash__ = None  # type: ignore[assignment]

@@ -1,0 +1,100 @@
+"""What every frame has: a query, and a way to make a frame of its own kind from another query."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any, Concatenate, ParamSpec, Self, TypeAlias, TypeVar
+
+from frazil import _core
+from frazil.datatypes import DataType
+from frazil.expr import Expr, parse_expr, parse_exprs, selection
+from frazil.expr.base import spread
+from frazil.schema import Schema
+
+# A name, a data type, an expression that only selects columns, or several of these.
+Columns: TypeAlias = Any
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+
+class FrameBase:
+    """The root of DataFrame and LazyFrame."""
+
+    def _query(self) -> _core.Plan:
+        raise NotImplementedError
+
+    @classmethod
+    def _from_plan(cls, plan: _core.Plan) -> Self:
+        raise NotImplementedError
+
+    def _types(self) -> dict[str, DataType]:
+        return self._query().collect_schema()
+
+    def _step(self, step: str, /, **options: object) -> Self:
+        return self._from_plan(self._query().step(step, options))
+
+    def _query_of(self, other: object) -> _core.Plan:
+        """The query of a frame that must be as lazy or as eager as this one."""
+        kind = next(base for base in type(self).__mro__ if "_from_plan" in vars(base))
+        if not isinstance(other, FrameBase) or not isinstance(other, kind):
+            raise TypeError(f"`other` must be a {kind.__name__}, not {type(other).__name__!r}")
+        return other._query()
+
+    def _names_of(self, *columns: Columns) -> list[str]:
+        return self._query().select_names(parse_columns(*columns))
+
+    def collect_schema(self) -> Schema:
+        """The names and types of the columns, found without reading any rows."""
+        return Schema(self._types(), check_dtypes=False)
+
+    @property
+    def schema(self) -> Schema:
+        """The names and types of the columns."""
+        return self.collect_schema()
+
+    @property
+    def dtypes(self) -> list[DataType]:
+        """The types of the columns."""
+        return list(self._types().values())
+
+    def pipe(
+        self,
+        function: Callable[Concatenate[Self, _Parameters], _Result],
+        *args: _Parameters.args,
+        **kwargs: _Parameters.kwargs,
+    ) -> _Result:
+        """Call `function(self, *args, **kwargs)`, without breaking a chain of methods."""
+        return function(self, *args, **kwargs)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._types()
+
+    def __bool__(self) -> bool:
+        raise TypeError(f"the truth value of a {type(self).__name__} is ambiguous")
+
+
+def parse_columns(*columns: Columns) -> list[_core.Node]:
+    """The nodes for arguments that pick columns."""
+    nodes = []
+    for group in columns:
+        for item in [group] if isinstance(group, (DataType, type)) else spread((group,)):
+            if isinstance(item, (DataType, type)):
+                nodes.append(selection.select_types([item]))
+            elif isinstance(item, (str, Expr)):
+                nodes.append(parse_expr(item))
+            elif isinstance(item, Iterable):
+                nodes += parse_columns(*item)
+            else:
+                raise TypeError(f"expected a column's name or a selector, not {item!r}")
+    return nodes
+
+
+def parse_keys(keys: object, *more_keys: object) -> list[_core.Node]:
+    """The nodes for one key or a list of keys, and any that follow; none for None."""
+    return [] if keys is None else parse_exprs(keys) + parse_exprs(*more_keys)
+
+
+def parse_flags(flags: bool | Iterable[bool]) -> list[bool]:
+    """One flag for all keys, or one for each."""
+    return list(map(bool, flags)) if isinstance(flags, Iterable) else [bool(flags)]

@@ -1,0 +1,58 @@
+"""Methods that combine two frames."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, Self, TypeAlias, get_args
+
+from frazil._keywords import check_choice
+from frazil.expr import Expr
+from frazil.frame.base import FrameBase, parse_keys
+
+JoinStrategy = Literal["inner", "left", "right", "full", "semi", "anti", "cross"]
+JoinValidation = Literal["m:m", "m:1", "1:m", "1:1"]
+MaintainOrderJoin = Literal["none", "left", "right", "left_right", "right_left"]
+JoinKeys: TypeAlias = str | Expr | Sequence[str | Expr] | None
+
+
+class JoinMethods(FrameBase):
+    """Methods that combine two frames."""
+
+    def join(
+        self,
+        other: Self,
+        on: JoinKeys = None,
+        how: JoinStrategy = "inner",
+        *,
+        left_on: JoinKeys = None,
+        right_on: JoinKeys = None,
+        suffix: str = "_right",
+        validate: JoinValidation = "m:m",
+        nulls_equal: bool = False,
+        coalesce: bool | None = None,
+        maintain_order: MaintainOrderJoin | None = None,
+        build_side: str = "auto",
+        allow_parallel: bool = True,
+        force_parallel: bool = False,
+    ) -> Self:
+        """Pair rows whose keys are equal. `suffix` marks the right's names that the left has too.
+
+        `validate` checks which sides have unique keys, and `coalesce` merges each pair of keys
+        into one column. A join always uses all threads.
+        """
+        check_choice("how", how, get_args(JoinStrategy))
+        check_choice("validate", validate, get_args(JoinValidation))
+        check_choice("maintain_order", maintain_order, (*get_args(MaintainOrderJoin), None))
+        keywords = {
+            "on": parse_keys(on),
+            "how": how,
+            "left_on": parse_keys(left_on),
+            "right_on": parse_keys(right_on),
+            "suffix": suffix,
+            "validate": validate,
+            "nulls_equal": nulls_equal,
+            "coalesce": coalesce,
+            "maintain_order": maintain_order,
+            "build_side": build_side,
+        }
+        return self._from_plan(self._query().join(self._query_of(other), keywords))

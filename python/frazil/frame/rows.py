@@ -1,0 +1,117 @@
+"""Methods that keep some rows, or put them in order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Self, get_args
+
+from frazil._keywords import check_choice, check_count
+from frazil.expr import IntoExpr, IntoExprColumn, parse_exprs, parse_predicates
+from frazil.frame.base import Columns, FrameBase, parse_columns, parse_flags, parse_keys
+
+UniqueKeepStrategy = Literal["first", "last", "any", "none"]
+
+
+def _conditions(predicates: tuple[Any, ...], constraints: dict[str, Any]) -> list[Any]:
+    """Predicates stay apart, so that a later one sees only the rows that earlier ones keep."""
+    from frazil.series import Series
+
+    def is_mask(item: object) -> bool:
+        return isinstance(item, list) and bool(item) and isinstance(item[0], bool)
+
+    nodes = parse_exprs(*(Series(item) if is_mask(item) else item for item in predicates))
+    if constraints or not predicates:
+        nodes.append(parse_predicates(**constraints))
+    return nodes
+
+
+class RowMethods(FrameBase):
+    """Methods that keep some rows, or put them in order."""
+
+    def filter(
+        self, *predicates: IntoExprColumn | Iterable[IntoExprColumn], **constraints: Any
+    ) -> Self:
+        """Keep the rows where every predicate is true, and each named column has its value."""
+        return self._step("filter", exprs=_conditions(predicates, constraints))
+
+    def remove(
+        self, *predicates: IntoExprColumn | Iterable[IntoExprColumn], **constraints: Any
+    ) -> Self:
+        """Drop the rows that `filter` would keep."""
+        return self._from_plan(self._query().remove(_conditions(predicates, constraints)))
+
+    def drop_nulls(self, subset: Columns | None = None) -> Self:
+        """Drop the rows with a null in any column, or in any of `subset`."""
+        columns = parse_columns("*" if subset is None else subset)
+        return self._from_plan(self._query().drop_nulls(columns))
+
+    def unique(
+        self,
+        subset: IntoExpr | Iterable[IntoExpr] | None = None,
+        *,
+        keep: UniqueKeepStrategy = "any",
+        maintain_order: bool = False,
+    ) -> Self:
+        """Keep one of each set of rows that agree on `subset`; with "none", only lone rows."""
+        check_choice("keep", keep, get_args(UniqueKeepStrategy))
+        keys = None if subset is None else parse_exprs(subset)
+        return self._step("unique", subset=keys, keep=keep, maintain_order=maintain_order)
+
+    def slice(self, offset: int, length: int | None = None) -> Self:
+        """`length` rows from `offset`, which counts from the end if it is negative."""
+        if length is not None:
+            check_count("length", length)
+        return self._step("slice", offset=offset, length=length)
+
+    def head(self, n: int = 5) -> Self:
+        """The first `n` rows."""
+        return self.slice(0, n)
+
+    def limit(self, n: int = 5) -> Self:
+        """The same as `head`."""
+        return self.head(n)
+
+    def tail(self, n: int = 5) -> Self:
+        """The last `n` rows."""
+        return self._from_plan(self._query().tail(check_count("n", n)))
+
+    def sort(
+        self,
+        by: IntoExpr | Iterable[IntoExpr],
+        *more_by: IntoExpr,
+        descending: bool | Sequence[bool] = False,
+        nulls_last: bool | Sequence[bool] = False,
+        maintain_order: bool = False,
+        multithreaded: bool = True,
+    ) -> Self:
+        """Order the rows by these keys. Ties keep their order, whatever `maintain_order` says."""
+        return self._step(
+            "sort",
+            by=parse_keys(by, *more_by),
+            descending=parse_flags(descending),
+            nulls_last=parse_flags(nulls_last),
+        )
+
+    def top_k(
+        self, k: int, *, by: IntoExpr | Iterable[IntoExpr], reverse: bool | Sequence[bool] = False
+    ) -> Self:
+        """The `k` rows with the largest keys. Nulls come last."""
+        flags = parse_flags(reverse)
+        return self._step("top_k", k=check_count("k", k), by=parse_exprs(by), reverse=flags)
+
+    def bottom_k(
+        self, k: int, *, by: IntoExpr | Iterable[IntoExpr], reverse: bool | Sequence[bool] = False
+    ) -> Self:
+        """The `k` rows with the smallest keys. Nulls come last."""
+        return self.top_k(k, by=by, reverse=[not flag for flag in parse_flags(reverse)])
+
+    def set_sorted(
+        self,
+        column: str | Sequence[str],
+        *more_columns: str,
+        descending: bool | Sequence[bool] = False,
+        nulls_last: bool | Sequence[bool] = False,
+    ) -> Self:
+        """The same frame. frazil never relies on an order that it has not seen for itself."""
+        self._names_of(column, *more_columns)
+        return self._from_plan(self._query())

@@ -1,0 +1,180 @@
+"""To and from NumPy, through the buffer protocol."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from frazil import _core
+from frazil import datatypes as dt
+
+if TYPE_CHECKING:
+    from frazil.series import Series
+
+_TYPES_BY_CODE: dict[str, Any] = {
+    "b1": dt.Boolean,
+    "i1": dt.Int8, "i2": dt.Int16, "i4": dt.Int32, "i8": dt.Int64,
+    "u1": dt.UInt8, "u2": dt.UInt16, "u4": dt.UInt32, "u8": dt.UInt64,
+    "f2": dt.Float16, "f4": dt.Float32, "f8": dt.Float64,
+}  # fmt: skip
+_CODES = {dtype: code for code, dtype in _TYPES_BY_CODE.items()}
+_NOT_A_TIME = -(2**63)
+
+
+def to_series(name: str, array: Any, nan_to_null: bool) -> _core.Series | None:
+    """The column for an array; None if its values must be read as Python's."""
+    import numpy as np
+
+    if isinstance(array, np.ma.MaskedArray):
+        column = to_series(name, array.data, nan_to_null)
+        if column is None:
+            return None
+        rows = _core.Series.from_buffer("", np.flatnonzero(array.mask), dt.Int64, False)
+        return column.scatter(rows, _core.Series.from_values("", [None], None, True))
+    if array.dtype.names:
+        fields = [_any_series(field, array[field], nan_to_null) for field in array.dtype.names]
+        return _core.DataFrame(fields).to_struct(name)
+    if array.dtype.kind in "mM":
+        return _temporal_series(name, array)
+    dtype = _TYPES_BY_CODE.get(array.dtype.str[1:])
+    if dtype is None:
+        return None
+    native = np.ascontiguousarray(array, array.dtype.newbyteorder("="))
+    return _core.Series.from_buffer(name, native, dtype, nan_to_null)
+
+
+def _any_series(name: str, array: Any, nan_to_null: bool) -> _core.Series:
+    column = to_series(name, array, nan_to_null)
+    return column or _core.Series.from_values(name, array.tolist(), None, True)
+
+
+def _temporal_series(name: str, array: Any) -> _core.Series:
+    import numpy as np
+
+    kind = array.dtype.kind
+    unit, _ = np.datetime_data(array.dtype)
+    is_date = kind == "M" and unit in ("Y", "M", "W", "D")
+    held: Any = unit if unit in ("us", "ns") else "ms"
+    counts = np.ascontiguousarray(array, f"{kind}8[{held}]").view("i8")
+    dtype = dt.Datetime(held) if kind == "M" else dt.Duration(held)
+    column = _core.Series.from_buffer(name, counts, dtype, False)
+    if not is_date:
+        return column
+    date: Any = dt.Array(dt.Date, array.shape[1:]) if array.ndim > 1 else dt.Date
+    return column.cast(date, True)
+
+
+def _code(dtype: Any) -> str | None:
+    """NumPy's name for a type whose values it lays out as we do."""
+    if dtype in (dt.Datetime, dt.Duration):
+        return f"{'M' if dtype == dt.Datetime else 'm'}8[{dtype.time_unit}]"
+    return _CODES.get(dtype.base_type())
+
+
+def can_view(series: Series) -> bool:
+    """Whether an array can share the memory of the Series, once that is in one piece."""
+    if series.dtype == dt.Array:
+        return can_view(series._wrap(series._series.array_elements()))
+    return _code(series.dtype) not in (None, "b1") and not series.has_nulls()
+
+
+def _objects(values: Any, count: int) -> Any:
+    import numpy as np
+
+    return np.fromiter(values, object, count)
+
+
+def to_array(series: Series) -> Any:
+    """The values, with NaN, NaT or None for nulls."""
+    import numpy as np
+
+    dtype: Any = series.dtype
+    code = _code(dtype)
+    if code is not None and not series.has_nulls():
+        return np.frombuffer(series._series.to_buffer(), code)
+    if dtype.is_integer() or dtype.is_float() or dtype == dt.Null:
+        is_narrow = dtype in (dt.Int8, dt.Int16, dt.UInt8, dt.UInt16, dt.Null)
+        wide = dtype if dtype.is_float() else dt.Float32 if is_narrow else dt.Float64
+        return to_array(series.cast(wide).fill_null(float("nan")))
+    if dtype in (dt.Date, dt.Datetime, dt.Duration):
+        return to_array(series.cast(dt.Int64).fill_null(_NOT_A_TIME)).view(code or "M8[D]")
+    if dtype == dt.Array:
+        elements = to_array(series._wrap(series._series.array_elements()))
+        return elements.reshape(len(series), dtype.size, *elements.shape[1:])
+    if dtype == dt.Struct:
+        fields = list(map(series._wrap, series._series.unnest().get_columns()))
+        return to_matrix(fields, len(series), "fortran", masked=False)
+    if dtype == dt.List:
+        return _objects((row if row is None else to_array(row) for row in series), len(series))
+    return _objects(series.to_list(), len(series))
+
+
+def to_masked(series: Series) -> Any:
+    """The values in their own type, under a mask of the nulls."""
+    import numpy as np
+
+    mask = to_array(series.is_null())
+    code = _CODES.get(series.dtype.base_type())
+    values = np.frombuffer(series._series.to_buffer(), code) if code else to_array(series)
+    return np.ma.MaskedArray(values.copy(), np.broadcast_to(mask, values.shape[::-1]).T.copy())
+
+
+def to_matrix(columns: Sequence[Series], height: int, order: str, masked: bool) -> Any:
+    """The columns side by side in their supertype, or as objects where they have none."""
+    import numpy as np
+
+    if not columns:
+        return np.empty((height, 0))
+    if len(columns) == 1 and columns[0].dtype in (dt.Array, dt.Struct):
+        return np.array(to_array(columns[0]), order="F" if order == "fortran" else "C")
+    common: Any = _core.supertype([column.dtype for column in columns])
+    is_plain = common is not None and (_code(common) or common == dt.Date)
+    convert = to_masked if masked else to_array
+    if is_plain:
+        arrays = [convert(column.cast(common)) for column in columns]
+    else:
+        arrays = [convert(column) for column in columns]
+        arrays = [_objects(iter(a), height) if a.ndim > 1 else a.astype(object) for a in arrays]
+    shape, layout = (height, len(columns)), "F" if order == "fortran" else "C"
+    matrix = (np.ma.empty if masked else np.empty)(shape, np.result_type(*arrays), order=layout)
+    for position, array in enumerate(arrays):
+        matrix[:, position] = array
+    return matrix
+
+
+def to_records(columns: Sequence[Series], height: int) -> Any:
+    """A structured array, with a field for each column."""
+    import numpy as np
+
+    arrays = {}
+    for column in columns:
+        if column.dtype == dt.Struct:
+            fields = list(map(column._wrap, column._series.unnest().get_columns()))
+            arrays[column.name] = to_records(fields, height)
+        else:
+            arrays[column.name] = np.asarray(column)
+    records = np.empty(height, [(name, a.dtype, a.shape[1:]) for name, a in arrays.items()])
+    for name, array in arrays.items():
+        records[name] = array
+    return records
+
+
+def apply_ufunc(
+    series: Series, ufunc: Any, method: str, inputs: Sequence[Any], options: dict[str, Any]
+) -> Any:
+    """Run a NumPy function. Its result is null wherever an input is."""
+    import numpy as np
+
+    columns = [value for value in inputs if isinstance(value, type(series))]
+    if method != "__call__" or ufunc.signature:
+        arrays = [to_array(value) if isinstance(value, type(series)) else value for value in inputs]
+        return getattr(ufunc, method)(*arrays, **options)
+    arrays = [to_masked(v).filled(1) if isinstance(v, type(series)) else v for v in inputs]
+    nulls = np.logical_or.reduce([to_array(column.is_null()) for column in columns])
+
+    def wrap(array: Any) -> Series:
+        values = np.ma.MaskedArray(array, nulls) if nulls.any() else array
+        return series._wrap(_any_series(series.name, values, False))
+
+    results = ufunc(*arrays, **options)
+    return tuple(map(wrap, results)) if isinstance(results, tuple) else wrap(results)

@@ -1,0 +1,7 @@
+"""Queries that have not run yet."""
+
+from frazil.lazyframe.frame import LazyFrame
+from frazil.lazyframe.group_by import LazyGroupBy
+from frazil.lazyframe.options import QueryOptFlags
+
+__all__ = ["LazyFrame", "LazyGroupBy", "QueryOptFlags"]

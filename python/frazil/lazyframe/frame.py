@@ -1,0 +1,151 @@
+"""The LazyFrame class."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self
+
+from frazil import _core
+from frazil._keywords import refuse_unbuilt
+from frazil.dataframe import DataFrame
+from frazil.expr import IntoExpr, parse_exprs
+from frazil.frame import FrameMethods
+from frazil.lazyframe.group_by import LazyGroupBy
+from frazil.lazyframe.options import EngineType, QueryOptFlags, should_optimize
+from frazil.schema import Schema
+
+if TYPE_CHECKING:
+    from frazil.dataframe.construction import Orientation, SchemaDefinition, SchemaOverrides
+
+
+class LazyFrame(FrameMethods):
+    """A query that runs when it is collected or sunk. It takes what `DataFrame` takes."""
+
+    _plan: _core.Plan
+
+    def __init__(
+        self,
+        data: Any = None,
+        schema: SchemaDefinition | None = None,
+        *,
+        schema_overrides: SchemaOverrides | None = None,
+        strict: bool = True,
+        orient: Orientation | None = None,
+        infer_schema_length: int | None = 100,
+        nan_to_null: bool = False,
+        height: int | None = None,
+    ) -> None:
+        self._plan = DataFrame(
+            data,
+            schema,
+            schema_overrides=schema_overrides,
+            strict=strict,
+            orient=orient,
+            infer_schema_length=infer_schema_length,
+            nan_to_null=nan_to_null,
+            height=height,
+        )._query()
+
+    def _query(self) -> _core.Plan:
+        return self._plan
+
+    @classmethod
+    def _from_plan(cls, plan: _core.Plan) -> Self:
+        self = cls.__new__(cls)
+        self._plan = plan
+        return self
+
+    def __repr__(self) -> str:
+        return f"<LazyFrame at 0x{id(self):X}>"
+
+    def __str__(self) -> str:
+        return self.explain(optimized=False)
+
+    def __copy__(self) -> Self:
+        return self.clone()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.clone()
+
+    def _refuse_comparison(self, other: object) -> NoReturn:
+        raise TypeError("LazyFrames cannot be compared: collect them first")
+
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse_comparison
+    __hash__ = None  # type: ignore[assignment]
+
+    def __getitem__(self, item: slice) -> Self:
+        if not isinstance(item, slice):
+            raise TypeError("a LazyFrame takes only slices: use `select` or `filter`")
+        start, stop, step = item.start or 0, item.stop, item.step or 1
+        if step == -1 and item.start is None and stop is None:
+            return self.select(_core.call("reverse", [_core.columns(["*"])]))
+        if step != 1 or (stop is not None and (start < 0) != (stop < 0)):
+            raise ValueError("this slice depends on the number of rows: collect the frame first")
+        return self.slice(start, None if stop is None else max(stop - start, 0))
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the columns."""
+        return list(self._types())
+
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        return len(self._types())
+
+    def collect(
+        self,
+        *,
+        engine: EngineType = "auto",
+        background: bool = False,
+        optimizations: QueryOptFlags | None = None,
+    ) -> DataFrame:
+        """Run the query, and hold its result in memory."""
+        if background:
+            refuse_unbuilt("collect", background=background)
+        return DataFrame._wrap(self._plan.collect(should_optimize(engine, optimizations)))
+
+    def explain(
+        self,
+        *,
+        format: Literal["plain", "tree"] = "plain",
+        optimized: bool = True,
+        engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+    ) -> str:
+        """The query's plan as an indented tree, which serves for either `format`."""
+        return self._plan.explain(should_optimize(engine, optimizations) and optimized)
+
+    def lazy(self) -> Self:
+        """This frame itself."""
+        return self
+
+    def clone(self) -> Self:
+        """Another frame with the same query."""
+        return self._from_plan(self._plan)
+
+    def clear(self, n: int = 0) -> Self:
+        """The same columns, with `n` rows of nulls."""
+        return self._from_plan(DataFrame(schema=self._types()).clear(n)._query())
+
+    def cache(self) -> Self:
+        """Compute this once, however often the rest of the query reads it."""
+        return self._step("cache")
+
+    def first(self) -> Self:
+        """The first row."""
+        return self.head(1)
+
+    def last(self) -> Self:
+        """The last row."""
+        return self.tail(1)
+
+    def group_by(
+        self, *by: IntoExpr | Iterable[IntoExpr], maintain_order: bool = False, **named_by: IntoExpr
+    ) -> LazyGroupBy:
+        """Group the rows by these keys; with `maintain_order`, in order of first appearance."""
+        return LazyGroupBy(self, parse_exprs(*by, **named_by), maintain_order)
+
+    def pipe_with_schema(self, function: Callable[[Self, Schema], LazyFrame]) -> LazyFrame:
+        """Call `function(self, schema)`."""
+        return function(self, self.collect_schema())

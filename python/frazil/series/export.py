@@ -1,0 +1,70 @@
+"""A Series as Python's, NumPy's, pandas' and Arrow's objects."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from frazil import _core
+from frazil.interop import arrow, numpy, pandas
+from frazil.series.base import SeriesBase
+
+if TYPE_CHECKING:
+    from frazil.dataframe import DataFrame
+
+
+class Export(SeriesBase):
+    """A Series as other libraries' objects."""
+
+    def to_list(self) -> list[Any]:
+        """The values as Python's."""
+        return self._series.to_list()
+
+    def to_frame(self, name: str | None = None) -> DataFrame:
+        """A frame of this one column."""
+        from frazil.dataframe import DataFrame
+
+        series = self._series if name is None else self._series.alias(name)
+        return DataFrame._wrap(series.to_frame())
+
+    def to_init_repr(self, n: int = 1000) -> str:
+        """Python source that builds the first `n` values."""
+        dtype = repr(self.dtype)
+        for name in ("(", ": "):
+            dtype = "".join(
+                name * (i > 0) + "pl." * part[:1].isupper() + part
+                for i, part in enumerate(dtype.split(name))
+            )
+        return f"pl.Series({self.name!r}, {self._series.slice(0, n).to_list()}, dtype={dtype})"
+
+    def to_numpy(
+        self, *, writable: bool = False, allow_copy: bool = True, masked: bool = False
+    ) -> Any:
+        """A NumPy array: a read-only view of the values where their layout allows it.
+
+        Nulls become NaN, NaT or None, or are masked if `masked`.
+        """
+        series = self._wrap(self._series)
+        is_view = numpy.can_view(series)
+        if not allow_copy and len(self) > 0 and (writable or not is_view or series.n_chunks() > 1):
+            raise RuntimeError("this Series cannot become a NumPy array without a copy")
+        self._series = series._series = self._series.rechunk()
+        array = numpy.to_masked(series) if masked else numpy.to_array(series)
+        return array.copy() if (writable or not is_view) and not array.flags.writeable else array
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        if dtype is None and self.dtype.to_python() is str and self._series.null_count() == 0:
+            dtype = str
+        array = self.to_numpy(writable=bool(copy), allow_copy=copy is not False)
+        return array if dtype is None else array.astype(dtype, copy=False)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return _core.export_series(self._series)
+
+    def to_arrow(self, *, compat_level: arrow.CompatLevel | None = None) -> Any:
+        """A pyarrow Array. Text is copied to `large_string` unless `compat_level` is the newest."""
+        return arrow.to_array(self._wrap(self._series.rechunk()), compat_level)
+
+    def to_pandas(self, *, use_pyarrow_extension_array: bool = False, **kwargs: Any) -> Any:
+        """A pandas Series, made by pyarrow's `to_pandas(**kwargs)`."""
+        table = self.to_frame().to_arrow()
+        return pandas.from_table(table, use_pyarrow_extension_array, kwargs)[self.name]

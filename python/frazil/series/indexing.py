@@ -1,0 +1,107 @@
+"""Reading and setting parts of a Series by position."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Self, overload
+
+from frazil import _core
+from frazil.datatypes import Array, Boolean, Int64, List, Null
+from frazil.series.base import SeriesBase
+from frazil.series.construction import build_series, is_column
+
+if TYPE_CHECKING:
+    from frazil.series.series import Series
+
+# Iteration converts this many values at a time.
+_RUN_LENGTH = 4096
+
+
+def is_index(key: object) -> bool:
+    """Whether `key` is one integer, Python's or NumPy's."""
+    return isinstance(key, int) or (hasattr(key, "__index__") and not is_column(key))
+
+
+def to_indices(key: Any) -> Series:
+    """One position or several, as a Series."""
+    if not is_index(key) and not is_column(key):
+        raise TypeError(f"cannot index by a {type(key).__name__!r}")
+    indices = build_series("", [key] if is_index(key) else key, None, True, False)
+    return SeriesBase._wrap(indices.cast(Int64, True) if indices.dtype() == Null else indices)
+
+
+class Indexing(SeriesBase):
+    """Reading and setting parts of a Series by position."""
+
+    @overload
+    def __getitem__(self, key: int) -> Any: ...
+    @overload
+    def __getitem__(self, key: builtins.slice | Sequence[int] | Series) -> Series: ...
+    def __getitem__(self, key: Any) -> Any:
+        if is_index(key):
+            value = self._series.element(key)
+            return self._wrap(value) if type(value) is _core.Series else value
+        if isinstance(key, builtins.slice):
+            key = range(*key.indices(len(self)))
+            if key.step == 1:
+                return self.slice(key.start, len(key))
+        indices = to_indices(key)
+        if not indices.dtype.is_integer():
+            raise TypeError(f"cannot pick rows by {indices.dtype} values: use `filter` for a mask")
+        return self._wrap(self._series.gather(indices._series))
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if isinstance(key, builtins.slice):
+            key = range(*key.indices(len(self)))
+        rows = to_indices(key)
+        if is_index(key) and self.dtype.is_nested():
+            value = [value]
+        self.scatter(_true_positions(rows) if rows.dtype == Boolean else rows, value)
+
+    def __iter__(self) -> Iterator[Any]:
+        if self.dtype in (List, Array):
+            return map(self.__getitem__, range(len(self)))
+        series, starts = self._series, range(0, len(self), _RUN_LENGTH)
+        return chain.from_iterable(series.slice(start, _RUN_LENGTH).to_list() for start in starts)
+
+    def item(self, index: int | None = None) -> Any:
+        """The value at `index`; without it, the only value."""
+        if index is None and len(self) != 1:
+            raise ValueError(f"`item()` needs a Series of one value, not of {len(self)}")
+        return self[index or 0]
+
+    def slice(self, offset: int, length: int | None = None) -> Series:
+        """`length` values from `offset`. A negative number counts from the end."""
+        if length is not None and length < 0:
+            length = len(range(len(self))[offset:length])
+        return self._wrap(self._series.slice(offset, length))
+
+    def head(self, n: int = 10) -> Series:
+        """The first `n` values; if `n` is negative, all but the last `-n`."""
+        return self.slice(0, n)
+
+    limit = head
+
+    def tail(self, n: int = 10) -> Series:
+        """The last `n` values; if `n` is negative, all but the first `-n`."""
+        return self.slice(-n if n < 0 else max(len(self) - n, 0))
+
+    def scatter(self, indices: Any, values: Any) -> Self:
+        """Put `values`, one for all or one for each, at these positions, in place."""
+        given = build_series("", values if is_column(values) else [values], None, False, False)
+        self._series = self._series.scatter(to_indices(indices)._series, given)
+        return self
+
+    def set(self, filter: Series, value: Any) -> Series:
+        """A Series with `value` wherever the mask is true."""
+        return self._wrap(self._series).scatter(_true_positions(filter), value)
+
+    def new_from_index(self, index: int, length: int) -> Series:
+        """The value at `index`, repeated."""
+        return self._wrap(self._series.gather(to_indices(index)._series).repeat_first(length))
+
+
+def _true_positions(mask: Series) -> Series:
+    return SeriesBase._wrap(_core.Series.from_range("", 0, 1, len(mask)).filter(mask._series))

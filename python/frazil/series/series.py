@@ -1,0 +1,178 @@
+"""The Series class."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterable
+from typing import Any, Self
+
+from frazil import _core
+from frazil._keywords import SizeUnit, check_count, check_type, in_size_unit
+from frazil.datatypes import IntoDataType, List, Unknown, parse_dtype
+from frazil.interop import is_from
+from frazil.series.base import SeriesBase
+from frazil.series.construction import build_series
+from frazil.series.export import Export
+from frazil.series.expression_methods import ExpressionMethods
+from frazil.series.indexing import Indexing
+from frazil.series.operators import Operators
+
+
+class Series(Indexing, Export, Operators, ExpressionMethods):
+    """One named column. It has the methods of expressions too, and runs them at once.
+
+    `values` is a sequence, a NumPy array, a pandas Series, or anything that exports Arrow data,
+    and may come first if there is no name. Unless `strict`, a value that does not fit the type
+    becomes null. `nan_to_null` applies to NumPy arrays.
+    """
+
+    def __init__(
+        self,
+        name: Any = None,
+        values: Any = None,
+        dtype: IntoDataType | None = None,
+        *,
+        strict: bool = True,
+        nan_to_null: bool = False,
+    ) -> None:
+        if name is not None and not isinstance(name, builtins.str):
+            if values is not None:
+                raise TypeError(f"a Series' name must be a str, not {type(name).__name__!r}")
+            name, values = None, name
+        if name is None:
+            is_named = isinstance(values, Series) or is_from("pandas", values, "Series")
+            name = builtins.str(values.name) if is_named and values.name is not None else ""
+        dtype = None if dtype is None or dtype == Unknown else parse_dtype(dtype)
+        values = () if values is None else values
+        self._series = build_series(name, values, dtype, strict, nan_to_null)
+
+    def __repr__(self) -> builtins.str:
+        return self._series.to_string()
+
+    def _repr_html_(self) -> builtins.str:
+        return self._series.to_frame().to_html()
+
+    def __copy__(self) -> Series:
+        return self.clone()
+
+    def __deepcopy__(self, memo: object) -> Series:
+        return self.clone()
+
+    def _changed(self, series: _core.Series, in_place: bool) -> Series:
+        if not in_place:
+            return self._wrap(series)
+        self._series = series
+        return self
+
+    @property
+    def shape(self) -> tuple[int]:
+        """The number of values, as a tuple."""
+        return (self._series.len(),)
+
+    @property
+    def flags(self) -> dict[builtins.str, bool]:
+        """Polars' flags, all false: frazil keeps none."""
+        flags = {"SORTED_ASC": False, "SORTED_DESC": False}
+        return flags | {"FAST_EXPLODE": False} if self.dtype == List else flags
+
+    def len(self) -> int:
+        """The number of values, nulls included."""
+        return self._series.len()
+
+    def count(self) -> int:
+        """The number of values that are not null."""
+        return self._series.len() - self._series.null_count()
+
+    def null_count(self) -> int:
+        """The number of nulls."""
+        return self._series.null_count()
+
+    def has_nulls(self) -> bool:
+        """Whether any value is null."""
+        return self._series.null_count() > 0
+
+    def is_empty(self, *, ignore_nulls: bool = False) -> bool:
+        """Whether there are no values; with `ignore_nulls`, none but nulls."""
+        return (self.count() if ignore_nulls else self.len()) == 0
+
+    def estimated_size(self, unit: SizeUnit = "b") -> int | float:
+        """The memory that the values refer to."""
+        return in_size_unit(self._series.estimated_size(), unit)
+
+    def alias(self, name: builtins.str) -> Series:
+        """The same values under another name."""
+        return self._wrap(self._series.alias(name))
+
+    rename = alias
+
+    def clone(self) -> Series:
+        """Another Series with the same values. Nothing is copied."""
+        return self._wrap(self._series)
+
+    def clear(self, n: int = 0) -> Series:
+        """`n` nulls of the same name and type."""
+        return self._wrap(self._series.to_frame().clear(check_count("n", n)).to_series(0))
+
+    def get_chunks(self) -> builtins.list[Series]:
+        """The contiguous pieces in which the values are held."""
+        return [self._wrap(piece) for piece in self._series.pieces()] or [self.clone()]
+
+    def n_chunks(self) -> int:
+        """The number of pieces."""
+        return len(self.get_chunks())
+
+    def chunk_lengths(self) -> builtins.list[int]:
+        """The number of values in each piece."""
+        return [len(piece) for piece in self.get_chunks()]
+
+    def rechunk(self, *, in_place: bool = False) -> Series:
+        """The same values in one piece."""
+        return self._changed(self._series.rechunk(), in_place)
+
+    shrink_to_fit = rechunk
+
+    def set_sorted(self, *, descending: bool = False) -> Series:
+        """The same values. frazil never relies on an order that it has not seen for itself."""
+        return self.clone()
+
+    def append(self, other: Series) -> Self:
+        """Add the other's values, in place."""
+        check_type("other", other, Series)
+        self._series = self._series.append(other._series)
+        return self
+
+    extend = append
+
+    def equals(
+        self,
+        other: Series,
+        *,
+        check_dtypes: bool = False,
+        check_names: bool = False,
+        null_equal: bool = True,
+    ) -> bool:
+        """Whether both have the same values."""
+        check_type("other", other, Series)
+        return self._series.equals(other._series, check_dtypes, check_names, null_equal)
+
+    def filter(self, predicate: Series | Iterable[bool]) -> Series:
+        """The values where the mask is true."""
+        return self._wrap(self._series.filter(Series(predicate)._series))
+
+    def sort(
+        self,
+        *,
+        descending: bool = False,
+        nulls_last: bool = False,
+        multithreaded: bool = True,
+        in_place: bool = False,
+    ) -> Series:
+        """The values in order."""
+        return self._changed(self._series.sort(descending, nulls_last), in_place)
+
+    def unique(self, *, maintain_order: bool = False) -> Series:
+        """The distinct values; with `maintain_order`, in order of first appearance."""
+        return self._wrap(self._series.unique(maintain_order))
+
+
+SeriesBase._series_class = Series

@@ -1,0 +1,170 @@
+"""Assertions that frames, Series and schemas are equal, or are not."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NoReturn
+
+from frazil._old_spellings import renamed
+from frazil.dataframe import DataFrame
+from frazil.datatypes import Array, Categorical, DataType, List, String, Struct
+from frazil.lazyframe import LazyFrame
+from frazil.series import Series
+
+# Keeps these frames out of pytest's tracebacks.
+__tracebackhide__ = True
+
+
+def _fail(what: str, reason: str, left: object, right: object) -> NoReturn:
+    raise AssertionError(f"{what} are different ({reason})\n[left]:  {left}\n[right]: {right}")
+
+
+def _check_kinds(left: object, right: object, *kinds: type) -> None:
+    if not any(isinstance(left, kind) and isinstance(right, kind) for kind in kinds):
+        _fail("inputs", "unexpected input types", type(left).__name__, type(right).__name__)
+
+
+def _with_strings(dtype: Any) -> Any:
+    if dtype == Struct:
+        return Struct({field.name: _with_strings(field.dtype) for field in dtype.fields})
+    if dtype == List:
+        return List(_with_strings(dtype.inner))
+    if dtype == Array:
+        return Array(_with_strings(dtype.inner), dtype.size)
+    return String if dtype == Categorical else dtype
+
+
+def _difference(left: Series, right: Series, tolerance: tuple[float, float]) -> str | None:
+    row = left._series.first_difference(right._series, *tolerance)
+    return None if row is None else f"row {row}"
+
+
+def _check_columns(
+    what: str,
+    left: Mapping[str, DataType],
+    right: Mapping[str, DataType],
+    check_order: bool,
+    check_dtypes: bool,
+) -> None:
+    if left.keys() != right.keys():
+        _fail(what, "columns mismatch", list(left), list(right))
+    if check_order and list(left) != list(right):
+        _fail(what, "columns are not in the same order", list(left), list(right))
+    if check_dtypes and dict(left) != dict(right):
+        _fail(what, "dtypes do not match", dict(left), dict(right))
+
+
+def assert_schema_equal(
+    left_schema: Mapping[str, DataType],
+    right_schema: Mapping[str, DataType],
+    *,
+    check_column_order: bool = True,
+    check_dtypes: bool = True,
+) -> None:
+    """Raise AssertionError unless both have the same columns."""
+    _check_columns("Schemas", left_schema, right_schema, check_column_order, check_dtypes)
+
+
+@renamed(check_dtype="check_dtypes", rtol="rel_tol", atol="abs_tol")
+def assert_series_equal(
+    left: Series,
+    right: Series,
+    *,
+    check_dtypes: bool = True,
+    check_names: bool = True,
+    check_order: bool = True,
+    check_exact: bool = False,
+    rel_tol: float = 1e-5,
+    abs_tol: float = 1e-8,
+    categorical_as_str: bool = False,
+) -> None:
+    """Raise AssertionError unless both are equal. Floats may differ within either tolerance."""
+    _check_kinds(left, right, Series)
+    if len(left) != len(right):
+        _fail("Series", "length mismatch", len(left), len(right))
+    if check_names and left.name != right.name:
+        _fail("Series", "name mismatch", left.name, right.name)
+    if categorical_as_str:
+        left, right = (side.cast(_with_strings(side.dtype)) for side in (left, right))
+    if check_dtypes and left.dtype != right.dtype:
+        _fail("Series", "dtype mismatch", left.dtype, right.dtype)
+    if not check_order:
+        left, right = left.sort(), right.sort()
+    if row := _difference(left, right, (0, 0) if check_exact else (rel_tol, abs_tol)):
+        _fail("Series", f"{'exact ' * check_exact}value mismatch at {row}", left, right)
+
+
+@renamed(check_dtype="check_dtypes", rtol="rel_tol", atol="abs_tol")
+def assert_frame_equal(
+    left: DataFrame | LazyFrame,
+    right: DataFrame | LazyFrame,
+    *,
+    check_row_order: bool = True,
+    check_column_order: bool = True,
+    check_dtypes: bool = True,
+    check_exact: bool = False,
+    rel_tol: float = 1e-5,
+    abs_tol: float = 1e-8,
+    categorical_as_str: bool = False,
+) -> None:
+    """Raise AssertionError unless both are equal. Floats may differ within either tolerance."""
+    _check_kinds(left, right, DataFrame, LazyFrame)
+    what = "LazyFrames" if isinstance(left, LazyFrame) else "DataFrames"
+    frames = [side if isinstance(side, DataFrame) else side.collect() for side in (left, right)]
+    if categorical_as_str:
+        frames = [DataFrame([c.cast(_with_strings(c.dtype)) for c in frame]) for frame in frames]
+    left, right = frames
+    _check_columns(what, left.schema, right.schema, check_column_order, check_dtypes)
+    if left.height != right.height:
+        _fail(what, "height (row count) mismatch", left.height, right.height)
+    if not check_row_order and left.width > 0:
+        keys = [column._column() for column in left]
+        left, right = left.sort(keys), right.sort(keys)
+    for column in left:
+        other = right[column.name]
+        if row := _difference(column, other, (0, 0) if check_exact else (rel_tol, abs_tol)):
+            _fail(what, f'value mismatch for column "{column.name}" at {row}', column, other)
+
+
+def _assert_fails(what: str, assertion: Callable[..., None], *sides: object, **options: Any) -> None:
+    try:
+        assertion(*sides, **options)
+    except AssertionError:
+        return
+    raise AssertionError(f"{what} are equal (but are expected not to be)")
+
+
+@renamed(check_dtype="check_dtypes", rtol="rel_tol", atol="abs_tol")
+def assert_series_not_equal(
+    left: Series,
+    right: Series,
+    *,
+    check_dtypes: bool = True,
+    check_names: bool = True,
+    check_order: bool = True,
+    check_exact: bool = False,
+    rel_tol: float = 1e-5,
+    abs_tol: float = 1e-8,
+    categorical_as_str: bool = False,
+) -> None:
+    """Raise AssertionError if `assert_series_equal` would not."""
+    _check_kinds(left, right, Series)
+    _assert_fails("Series", assert_series_equal, **locals())
+
+
+@renamed(check_dtype="check_dtypes", rtol="rel_tol", atol="abs_tol")
+def assert_frame_not_equal(
+    left: DataFrame | LazyFrame,
+    right: DataFrame | LazyFrame,
+    *,
+    check_row_order: bool = True,
+    check_column_order: bool = True,
+    check_dtypes: bool = True,
+    check_exact: bool = False,
+    rel_tol: float = 1e-5,
+    abs_tol: float = 1e-8,
+    categorical_as_str: bool = False,
+) -> None:
+    """Raise AssertionError if `assert_frame_equal` would not."""
+    _check_kinds(left, right, DataFrame, LazyFrame)
+    _assert_fails(f"{type(left).__name__}s", assert_frame_equal, **locals())
