@@ -100,7 +100,11 @@ class Export(DataFrameBase):
         return Series._wrap(self._frame.to_struct(name))
 
     def map_rows(
-        self, function: Callable[[_Row], Any], return_dtype: Any = None, *, inference_size: int = 256
+        self,
+        function: Callable[[_Row], Any],
+        return_dtype: Any = None,
+        *,
+        inference_size: int = 256,
     ) -> Any:
         """A frame of what `function` returns for each row: a tuple of values, or one value."""
         from frazil.dataframe.frame import DataFrame

@@ -20,13 +20,14 @@ from frazil.dataframe.operators import Operators
 from frazil.exceptions import ShapeError
 from frazil.expr import IntoExpr, IntoExprColumn, parse_exprs
 from frazil.frame.base import Columns
+from frazil.io.writers import Writers
 from frazil.series import Series
 
 if TYPE_CHECKING:
     from frazil.lazyframe import LazyFrame
 
 
-class DataFrame(Indexing, Export, Operators):
+class DataFrame(Indexing, Export, Operators, Writers):
     """Named columns of one length, in memory.
 
     `data` is a dict of columns, a sequence of rows or of columns, a NumPy array, a pandas frame,

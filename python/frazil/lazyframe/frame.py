@@ -10,6 +10,7 @@ from frazil._keywords import refuse_unbuilt
 from frazil.dataframe import DataFrame
 from frazil.expr import IntoExpr, parse_exprs
 from frazil.frame import FrameMethods
+from frazil.io.writers import Sinks
 from frazil.lazyframe.group_by import LazyGroupBy
 from frazil.lazyframe.options import EngineType, QueryOptFlags, should_optimize
 from frazil.schema import Schema
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from frazil.dataframe.construction import Orientation, SchemaDefinition, SchemaOverrides
 
 
-class LazyFrame(FrameMethods):
+class LazyFrame(FrameMethods, Sinks):
     """A query that runs when it is collected or sunk. It takes what `DataFrame` takes."""
 
     _plan: _core.Plan

@@ -126,7 +126,9 @@ def assert_frame_equal(
             _fail(what, f'value mismatch for column "{column.name}" at {row}', column, other)
 
 
-def _assert_fails(what: str, assertion: Callable[..., None], *sides: object, **options: Any) -> None:
+def _assert_fails(
+    what: str, assertion: Callable[..., None], *sides: object, **options: Any
+) -> None:
     try:
         assertion(*sides, **options)
     except AssertionError:
