@@ -1,4 +1,4 @@
-# The extension module frazil._core.
+# The extension module frazil._core, and the install component "python" that a wheel is made of.
 
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
@@ -9,12 +9,32 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB binding_sources CONFIGURE_DEPENDS src/binding/*.cpp)
 nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN frazil
   ${binding_sources})
-target_link_libraries(_core PRIVATE frazil fmt)
+target_link_libraries(_core PRIVATE frazil frazil_fmt)
 set_source_files_properties(src/binding/config.cpp PROPERTIES
   COMPILE_DEFINITIONS FRAZIL_VERSION="${PROJECT_VERSION}")
+frazil_precompile(_core <nanobind/nanobind.h> <frazil/frazil.h>)
 
-if(NOT SKBUILD)
-  # Beside the Python sources, so that PYTHONPATH=python runs the checkout.
-  set_target_properties(_core PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_SOURCE_DIR}/python/frazil)
+# A development build writes beside the Python sources, so that the checkout can be imported.
+if(SKBUILD)
+  set(module_folder ${PROJECT_BINARY_DIR}/python)
+else()
+  set(module_folder ${PROJECT_SOURCE_DIR}/python/frazil)
 endif()
+set_target_properties(_core PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${module_folder} INSTALL_RPATH $ORIGIN)
+
+set(series_stub ${module_folder}/series/expression_methods.pyi)
+file(GLOB_RECURSE stub_sources CONFIGURE_DEPENDS python/frazil/expr/*.py python/frazil/series/*.py)
+add_custom_command(OUTPUT ${series_stub}
+  COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/series_stub.py ${series_stub}
+  DEPENDS tools/series_stub.py ${stub_sources})
+add_custom_target(series_stub ALL DEPENDS ${series_stub})
+
+set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS _core frazil LIBRARY DESTINATION frazil ${in_wheel})
+install(FILES ${series_stub} DESTINATION frazil/series ${in_wheel})
+file(GLOB nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/*)
+install(FILES ${nanobind_licence} DESTINATION frazil/licenses/nanobind ${in_wheel})
+install(CODE "
+  include(\"${CMAKE_CURRENT_LIST_DIR}/install_steps.cmake\")
+  frazil_bundle_libraries(\"$<TARGET_FILE:frazil>\" frazil frazil/licenses \"^$\")" ${in_wheel})

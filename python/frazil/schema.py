@@ -49,8 +49,6 @@ class Schema(OrderedDict[str, DataType]):
     def __ne__(self, other: object) -> bool:
         return not self == other
 
-    __hash__ = None
-
     def __repr__(self) -> str:
         return f"Schema({list(self.items())!r})" if self else "Schema()"
 

@@ -95,7 +95,8 @@ def _from_mapping(data: Mapping[str, Any], layout: _Layout) -> _core.DataFrame:
         if len(layout.names) != len(data):
             raise ValueError(f"the schema names {layout.names}, but the data has {list(data)}")
         data = dict(zip(layout.names, data.values(), strict=True))
-    columns, scalars = [], []
+    columns: list[_core.Series] = []
+    scalars = []
     for name in layout.names or data:
         values = data[name]
         if not isinstance(name, str):

@@ -24,7 +24,7 @@ class Indexing(DataFrameBase):
     """Reading and setting parts of a DataFrame by position."""
 
     @overload
-    def __getitem__(self, key: str) -> Series: ...  # type: ignore[overload-overlap]
+    def __getitem__(self, key: str) -> Series: ...
     @overload
     def __getitem__(self, key: tuple[Any, Any]) -> Any: ...
     @overload

@@ -135,7 +135,8 @@ def to_matrix(columns: Sequence[Series], height: int, order: str, masked: bool) 
     else:
         arrays = [convert(column) for column in columns]
         arrays = [_objects(iter(a), height) if a.ndim > 1 else a.astype(object) for a in arrays]
-    shape, layout = (height, len(columns)), "F" if order == "fortran" else "C"
+    shape = (height, len(columns))
+    layout: Any = "F" if order == "fortran" else "C"
     matrix = (np.ma.empty if masked else np.empty)(shape, np.result_type(*arrays), order=layout)
     for position, array in enumerate(arrays):
         matrix[:, position] = array

@@ -1,0 +1,50 @@
+# Every target does the set-up that it needs: system packages, .venv and the build.
+
+PYTHON ?= python3
+BUILD := build/dev
+BIN := $(CURDIR)/.venv/bin
+CPP_FILES = $(shell find src tests examples -name '*.h' -o -name '*.cpp')
+
+export PATH := $(BIN):$(PATH)
+export PYTHONPATH := $(CURDIR)/python
+# Lets ccache share objects between checkouts.
+export CCACHE_BASEDIR := $(CURDIR)
+
+.PHONY: demo test lint format build configure wheel clean
+
+demo: build
+	$(BIN)/python examples/sales_report.py
+
+test: build
+	$(BIN)/python tools/run_tests.py $(BUILD)
+
+lint: configure
+	$(BIN)/cmake --build $(BUILD) --target series_stub
+	$(BIN)/python tools/check_layers.py
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	@$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
+	$(BIN)/python tools/run_clang_tidy.py $(BUILD)
+
+format: .venv/installed
+	$(BIN)/ruff check --fix-only --quiet
+	$(BIN)/ruff format
+	@$(BIN)/clang-format -i $(CPP_FILES)
+
+build: configure
+	$(BIN)/cmake --build $(BUILD) --parallel $(shell nproc)
+
+configure: .venv/installed
+	@test -f $(BUILD)/build.ninja || $(BIN)/cmake -S . -B $(BUILD) -G Ninja \
+	  -DFRAZIL_PYTHON=ON -DFRAZIL_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python
+
+wheel: .venv/installed
+	$(BIN)/python -m pip wheel --no-deps --wheel-dir dist .
+
+.venv/installed: requirements-dev.txt tools/set_up.sh
+	PYTHON=$(PYTHON) sh tools/set_up.sh
+	touch $@
+
+clean:
+	rm -rf build dist python/frazil/_core.*.so python/frazil/series/expression_methods.pyi

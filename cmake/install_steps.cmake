@@ -1,0 +1,53 @@
+# Functions that run at install time. Their destinations are relative to the prefix.
+
+cmake_policy(VERSION 3.25)
+
+# Installs frazil.h and what it includes. The other headers are internal.
+function(frazil_install_headers root destination)
+  set(pending frazil/frazil.h)
+  set(done)
+  while(pending)
+    list(POP_BACK pending header)
+    if(header IN_LIST done)
+      continue()
+    endif()
+    list(APPEND done ${header})
+    cmake_path(GET header PARENT_PATH folder)
+    cmake_path(APPEND CMAKE_INSTALL_PREFIX ${destination} ${folder} OUTPUT_VARIABLE target)
+    file(INSTALL ${root}/${header} DESTINATION ${target})
+    file(STRINGS ${root}/${header} includes REGEX "^#include \"")
+    list(TRANSFORM includes REPLACE "^#include \"([^\"]+)\".*" "\\1")
+    list(APPEND pending ${includes})
+  endwhile()
+endfunction()
+
+# Installs the licence that came with a library: in its wheel, or in its Debian package.
+function(frazil_install_licence library destination)
+  cmake_path(GET library PARENT_PATH folder)
+  cmake_path(GET library STEM name)
+  if(folder MATCHES "/pyarrow$")
+    set(name arrow)
+    file(GLOB files ${folder}-*.dist-info/licenses/*)
+  else()
+    file(GLOB files ${folder}/../../share/doc/${name}[-0-9]*/copyright)
+    list(SUBLIST files 0 1 files)
+  endif()
+  file(INSTALL ${files} DESTINATION ${destination}/${name})
+endfunction()
+
+# Installs the shared libraries that `binary` needs, but for the C and C++ run-time's and those
+# whose path matches `excluded`.
+function(frazil_bundle_libraries binary destination licence_destination excluded)
+  cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  cmake_path(ABSOLUTE_PATH licence_destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${binary} RESOLVED_DEPENDENCIES_VAR libraries
+    PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
+    POST_EXCLUDE_REGEXES ${excluded})
+  foreach(library IN LISTS libraries)
+    # One real file under the name that is linked to, since a wheel holds no symbolic links.
+    cmake_path(GET library FILENAME name)
+    file(REAL_PATH ${library} real_file)
+    file(INSTALL DESTINATION ${destination} TYPE FILE RENAME ${name} FILES ${real_file})
+    frazil_install_licence(${real_file} ${licence_destination})
+  endforeach()
+endfunction()

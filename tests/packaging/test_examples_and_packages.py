@@ -1,0 +1,82 @@
+"""The examples run, and what the build installs works away from the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.once
+
+ROOT = Path(__file__).parents[2]
+BUILD = Path(os.environ.get("FRAZIL_BUILD_FOLDER", ROOT / "build/dev"))
+CMAKE = Path(sys.executable).with_name("cmake")
+
+
+def run(*command, python_path=ROOT / "python", **options):
+    environment = os.environ | {"PYTHONPATH": str(python_path)}
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def assert_loads_only_from(binary, prefix):
+    paths = [line.split()[2] for line in run("ldd", binary).splitlines() if "=>" in line]
+    assert [p for p in paths if not p.startswith((str(prefix), "/lib", "/usr/lib"))] == []
+    assert not any("python" in Path(path).name for path in paths)
+
+
+@pytest.fixture(scope="module")
+def founding_output():
+    return run(sys.executable, ROOT / "examples/founding_queries.py")
+
+
+def test_founding_queries_example(founding_output):
+    assert "│ 0   ┆ null  │" in founding_output
+    assert "SchemaError" in founding_output
+    assert "│ 7   ┆ kept │" in founding_output
+
+
+def test_sales_report_example():
+    output = run(sys.executable, ROOT / "examples/sales_report.py", "20000")
+    assert "shape: (5, 3)" in output
+    assert "20,000 orders in" in output
+
+
+def test_an_outside_project_builds_against_the_installed_package(tmp_path, founding_output):
+    run(CMAKE, "--install", BUILD, "--prefix", tmp_path / "staged")
+    prefix = (tmp_path / "staged").rename(tmp_path / "moved")
+    for header in prefix.glob("include/**/*.h"):
+        for library in ("arrow", "cctz", "fmt", "parquet", "re2", "simdjson", "utf8proc"):
+            assert f"#include <{library}" not in header.read_text(encoding="utf-8"), header
+    assert (prefix / "share/doc/frazil/LICENSE").exists()
+
+    project = shutil.copytree(ROOT / "examples/cpp", tmp_path / "project")
+    run(CMAKE, "-S", project, "-B", project / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run(CMAKE, "--build", project / "build")
+    assert_loads_only_from(project / "build/founding_queries", prefix)
+    assert run(project / "build/founding_queries", tmp_path) == founding_output
+
+
+def test_the_wheel_contents_need_no_other_package(tmp_path, founding_output):
+    packages = tmp_path / "packages"
+    ignored = shutil.ignore_patterns("*.so", "__pycache__")
+    shutil.copytree(ROOT / "python/frazil", packages / "frazil", ignore=ignored)
+    run(CMAKE, "--install", BUILD, "--component", "python", "--prefix", packages)
+    assert_loads_only_from(next(packages.glob("frazil/_core.*.so")), packages)
+    for library in ("arrow", "libre2", "nanobind"):
+        assert list((packages / "frazil/licenses" / library).iterdir())
+
+    venv.create(tmp_path / "bare")
+    script = ROOT / "examples/founding_queries.py"
+    output = run(tmp_path / "bare/bin/python", script, python_path=packages, cwd=tmp_path)
+    assert output == founding_output
+
+
+def test_importing_frazil_imports_no_other_library():
+    script = "import sys, frazil; print(*sys.modules)"
+    loaded = set(run(sys.executable, "-c", script).split())
+    assert not loaded & {"numpy", "pandas", "pyarrow", "polars"}
