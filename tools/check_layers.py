@@ -16,8 +16,26 @@ CONFINED = {"arrow": "io", "parquet": "io", "nanobind": None, "binding": None}
 INCLUDE = re.compile(r'^#include [<"](\w+)/(?:(\w+)/)?', re.MULTILINE)
 
 
+TYPE_DEFINITION = re.compile(
+    r"^(?:class|struct|enum class) (\w+)(?: final)? (?:\{|: )", re.MULTILINE
+)
+NAMESPACE = re.compile(r"^namespace ([\w:]+)", re.MULTILINE)
+
+
+def repeated_types(root: Path) -> Iterator[str]:
+    """A message for each type that two headers define, which the linker would take for one."""
+    homes: dict[tuple[str, str], Path] = {}
+    for path in sorted(root.rglob("*.h")):
+        text = path.read_text(encoding="utf-8")
+        namespace = "::".join(NAMESPACE.findall(text))
+        for name in TYPE_DEFINITION.findall(text):
+            if homes.setdefault((namespace, name), path) != path:
+                yield f"{path}: {name} is also defined in {homes[namespace, name]}"
+
+
 def faults(root: Path) -> Iterator[str]:
-    """A message for each include that breaks the rules."""
+    """A message for each include that breaks the rules, and for each repeated type."""
+    yield from repeated_types(root)
     for path in sorted(root.glob("*/**/*")):
         if path.suffix not in (".h", ".cpp"):
             continue

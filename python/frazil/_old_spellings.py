@@ -128,6 +128,7 @@ def install(package: Any) -> None:
         patch(frame, "join", _renaming(join_nulls="nulls_equal"))
         frame.with_row_count = _with_row_count
         frame.melt = _melt
+    patch(package.DataFrame, "pivot", _renaming(columns="on"))
     patch(package.LazyFrame, "collect", _streaming)
     patch(package.LazyFrame, "explain", _streaming)
     package.LazyFrame.fetch = _fetch

@@ -99,14 +99,7 @@ void bind_lazy_frame(nb::module_& module) {
            [](Plan self, nb::handle nodes) {
              return ExprList(to_nodes(nodes)).names_in(self.collect_schema());
            })
-      .def("reduce", [](Plan self, const std::string& function,
-                        nb::handle options) { return self.reduce(function, to_options(options)); })
-      .def("reduce_groups",
-           [](Plan self, nb::handle keys, bool maintain_order, const std::string& function,
-              nb::handle options) {
-             return self.group_by(to_nodes(keys), maintain_order)
-                 .reduce(function, to_options(options));
-           })
+
       .def(
           "collect", [](Plan self, bool optimize) { return self.collect(interruptible(optimize)); },
           WithoutGil())

@@ -10,10 +10,12 @@ namespace frazil::binding {
 namespace nb = nanobind;
 
 void bind_arrow(nb::module_& module);
+void bind_composed(nb::module_& module);
 void bind_config(nb::module_& module);
 void bind_data_frame(nb::module_& module);
 void bind_errors();
 void bind_lazy_frame(nb::module_& module);
+void bind_pickling(nb::module_& module);
 void bind_series(nb::module_& module);
 void bind_syntax(nb::module_& module);
 void bind_types(nb::module_& module);

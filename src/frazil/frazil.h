@@ -11,4 +11,6 @@
 #include "frazil/api/series.h"
 #include "frazil/base/config.h"
 #include "frazil/base/error.h"
+#include "frazil/column/arrow_export.h"
+#include "frazil/column/arrow_import.h"
 #include "frazil/column/categories.h"

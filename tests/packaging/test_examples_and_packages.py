@@ -55,10 +55,17 @@ def test_an_outside_project_builds_against_the_installed_package(tmp_path, found
     assert (prefix / "share/doc/frazil/LICENSE").exists()
 
     project = shutil.copytree(ROOT / "examples/cpp", tmp_path / "project")
+    manual = (ROOT / "docs/cpp.md").read_text(encoding="utf-8")
+    (project / "manual.cpp").write_text(manual.split("```cpp")[1].split("```")[0], encoding="utf-8")
+    with open(project / "CMakeLists.txt", "a", encoding="utf-8") as lists:
+        lists.write(
+            "add_executable(manual manual.cpp)\ntarget_link_libraries(manual frazil::frazil)"
+        )
     run(CMAKE, "-S", project, "-B", project / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
     run(CMAKE, "--build", project / "build")
     assert_loads_only_from(project / "build/founding_queries", prefix)
     assert run(project / "build/founding_queries", tmp_path) == founding_output
+    assert "west sold the most" in run(project / "build/manual", cwd=tmp_path)
 
 
 def test_the_wheel_contents_need_no_other_package(tmp_path, founding_output):

@@ -114,7 +114,12 @@ def _from_mapping(data: Mapping[str, Any], layout: _Layout) -> _core.DataFrame:
         heights = (column.len() for i, column in enumerate(columns) if i not in scalars)
         height = next(heights, 1)
         for position in scalars:
-            columns[position] = columns[position].repeat_first(height)
+            column = columns[position]
+            is_bare = type(data[column.name()]) is int and column.name() not in layout.dtypes
+            if is_bare and len(scalars) < len(columns):
+                # Beside real columns, an integer has the type of its literal.
+                column = _core.DataFrame([]).select_one(_core.literal(column.element(0)))
+            columns[position] = column.alias(columns[position].name()).repeat_first(height)
     return _core.DataFrame(columns)
 
 

@@ -17,6 +17,8 @@ from frazil.dataframe.export import Export
 from frazil.dataframe.group_by import GroupBy
 from frazil.dataframe.indexing import Indexing
 from frazil.dataframe.operators import Operators
+from frazil.dataframe.reshape import Reshape
+from frazil.dataframe.summary import Summary
 from frazil.exceptions import ShapeError
 from frazil.expr import IntoExpr, IntoExprColumn, parse_exprs
 from frazil.frame.base import Columns
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
     from frazil.lazyframe import LazyFrame
 
 
-class DataFrame(Indexing, Export, Operators, Writers):
+class DataFrame(Indexing, Export, Operators, Reshape, Summary, Writers):
     """Named columns of one length, in memory.
 
     `data` is a dict of columns, a sequence of rows or of columns, a NumPy array, a pandas frame,
@@ -108,7 +110,8 @@ class DataFrame(Indexing, Export, Operators, Writers):
         self, *by: IntoExpr | Iterable[IntoExpr], maintain_order: bool = False, **named_by: IntoExpr
     ) -> GroupBy:
         """Group the rows by these keys; with `maintain_order`, in order of first appearance."""
-        return GroupBy(self, parse_exprs(*by, **named_by), maintain_order)
+        groups = self._query().group_by(parse_exprs(*by, **named_by), maintain_order)
+        return GroupBy(self.clone(), groups)
 
     def vstack(self, other: DataFrame, *, in_place: bool = False) -> Self:
         """These rows, and then the other's."""
@@ -143,7 +146,7 @@ class DataFrame(Indexing, Export, Operators, Writers):
     def drop_in_place(self, name: str) -> Series:
         """Take a column out of this frame, and return it."""
         column = self.get_column(name)
-        self._frame = self.drop(name)._frame
+        self._frame = self.drop(column._column())._frame
         return column
 
     def map_columns(
@@ -152,39 +155,3 @@ class DataFrame(Indexing, Export, Operators, Writers):
         """Replace each of these columns by `function(column, *args, **kwargs)`."""
         names = self._names_of(column_names)
         return self.with_columns(**{name: function(self[name], *args, **kwargs) for name in names})
-
-    def fold(self, operation: Callable[[Series, Series], Series]) -> Series:
-        """Combine the columns, from left to right."""
-        result, *others = self.get_columns()
-        for column in others:
-            result = operation(result, column)
-        return result
-
-    def _across(self, function: str, **options: object) -> Series:
-        combined = _core.call(f"{function}_horizontal", [_core.columns(["*"])], options)
-        return self.select(**{function: combined}).to_series()
-
-    def sum_horizontal(self, *, ignore_nulls: bool = True) -> Series:
-        """The sum of each row."""
-        return self._across("sum", ignore_nulls=ignore_nulls)
-
-    def mean_horizontal(self, *, ignore_nulls: bool = True) -> Series:
-        """The mean of each row."""
-        return self._across("mean", ignore_nulls=ignore_nulls)
-
-    def min_horizontal(self) -> Series:
-        """The least value of each row."""
-        return self._across("min")
-
-    def max_horizontal(self) -> Series:
-        """The greatest value of each row."""
-        return self._across("max")
-
-    def product(self) -> Self:
-        """The product of each column."""
-        return self._reduce("product")
-
-    def n_unique(self, subset: IntoExpr | Iterable[IntoExpr] | None = None) -> int:
-        """The number of distinct rows, or of distinct values of `subset`."""
-        rows = self.lazy() if subset is None else self.lazy().select(subset)
-        return rows.unique().collect().height

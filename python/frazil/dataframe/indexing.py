@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any, Self, overload
 
 from frazil import _core
@@ -28,7 +28,7 @@ class Indexing(DataFrameBase):
     @overload
     def __getitem__(self, key: tuple[Any, Any]) -> Any: ...
     @overload
-    def __getitem__(self, key: int | builtins.slice | Sequence[Any] | Series) -> Self: ...
+    def __getitem__(self, key: int | builtins.slice | Iterable[Any]) -> Self: ...
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, str):
             return Series._wrap(self._frame.get_column(key))
@@ -94,6 +94,23 @@ class Indexing(DataFrameBase):
     def tail(self, n: int = 5) -> Self:
         """The last `n` rows; if `n` is negative, all but the first `-n`."""
         return self.slice(-n if n < 0 else max(self.height - n, 0))
+
+    def sample(
+        self,
+        n: int | Series | None = None,
+        *,
+        fraction: float | Series | None = None,
+        with_replacement: bool = False,
+        shuffle: bool | None = None,
+        seed: int | None = None,
+    ) -> Self:
+        """`n` random rows, or a `fraction` of them; one if neither is given."""
+        rows: Any = to_indices(range(self.height))
+        return self._pick_rows(
+            rows.sample(
+                n, fraction=fraction, with_replacement=with_replacement, shuffle=shuffle, seed=seed
+            )
+        )
 
     def iter_slices(self, n_rows: int = 10_000) -> Iterator[Self]:
         """The frame in runs of `n_rows` rows. Nothing is copied."""

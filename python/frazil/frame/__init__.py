@@ -1,10 +1,21 @@
 """The methods that DataFrame and LazyFrame share, grouped by subject."""
 
 from frazil.frame.columns import ColumnMethods
+from frazil.frame.display import DisplayMethods
 from frazil.frame.joins import JoinMethods
+from frazil.frame.reshape import ReshapeMethods
 from frazil.frame.rows import RowMethods
 from frazil.frame.statistics import StatisticsMethods
+from frazil.frame.values import ValueMethods
 
 
-class FrameMethods(ColumnMethods, RowMethods, JoinMethods, StatisticsMethods):
+class FrameMethods(
+    ColumnMethods,
+    RowMethods,
+    ValueMethods,
+    ReshapeMethods,
+    JoinMethods,
+    StatisticsMethods,
+    DisplayMethods,
+):
     """Each method adds steps to a query, which a DataFrame then runs at once."""

@@ -34,9 +34,14 @@ class FrameBase:
     def _step(self, step: str, /, **options: object) -> Self:
         return self._from_plan(self._query().step(step, options))
 
+    @classmethod
+    def _kind(cls) -> type:
+        """DataFrame or LazyFrame, also for a user's subclass."""
+        return next(base for base in cls.__mro__ if base.__module__.startswith("frazil."))
+
     def _query_of(self, other: object) -> _core.Plan:
         """The query of a frame that must be as lazy or as eager as this one."""
-        kind = next(base for base in type(self).__mro__ if "_from_plan" in vars(base))
+        kind = self._kind()
         if not isinstance(other, FrameBase) or not isinstance(other, kind):
             raise TypeError(f"`other` must be a {kind.__name__}, not {type(other).__name__!r}")
         return other._query()

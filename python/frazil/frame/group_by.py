@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from frazil import _core
+from frazil._keywords import check_count
 from frazil.expr import IntoExpr, parse_exprs
+from frazil.expr.base import call
 from frazil.frame.base import FrameBase
+from frazil.frame.statistics import QuantileMethod
 
 _Frame = TypeVar("_Frame", bound=FrameBase)
 
@@ -15,24 +18,28 @@ _Frame = TypeVar("_Frame", bound=FrameBase)
 class Groups(Generic[_Frame]):
     """What the groups of a DataFrame and of a LazyFrame share."""
 
-    def __init__(self, frame: _Frame, keys: list[_core.Node], maintain_order: bool) -> None:
+    def __init__(self, frame: _Frame, groups: _core.Groups) -> None:
         self._source = frame
-        self._keys = keys
-        self._maintain_order = maintain_order
+        self._groups = groups
 
-    def _reduce(self, function: str, /, **options: object) -> _Frame:
-        query = self._source._query()
-        reduced = query.reduce_groups(self._keys, self._maintain_order, function, options)
-        return self._source._from_plan(reduced)
+    def _reduce(self, function: str, /, *arguments: object, **options: object) -> _Frame:
+        return self.agg(call(function, _core.columns(["*"]), *arguments, **options))
+
+    def having(self, *predicates: IntoExpr | Iterable[IntoExpr]) -> Self:
+        """Only the groups for which every predicate, an aggregation, is true."""
+        return type(self)(self._source, self._groups.having(parse_exprs(*predicates)))
 
     def agg(self, *aggs: IntoExpr | Iterable[IntoExpr], **named_aggs: IntoExpr) -> _Frame:
         """One row for each group: its keys, then these expressions over its rows."""
-        return self._source._step(
-            "group_by",
-            keys=self._keys,
-            exprs=parse_exprs(*aggs, **named_aggs),
-            maintain_order=self._maintain_order,
-        )
+        return self._source._from_plan(self._groups.agg(parse_exprs(*aggs, **named_aggs)))
+
+    def head(self, n: int = 5) -> _Frame:
+        """The first `n` rows of each group, with the keys as the first columns."""
+        return self._source._from_plan(self._groups.head(check_count("n", n)))
+
+    def tail(self, n: int = 5) -> _Frame:
+        """The last `n` rows of each group, with the keys as the first columns."""
+        return self._source._from_plan(self._groups.tail(check_count("n", n)))
 
     def all(self) -> _Frame:
         """Each group's values, as lists."""
@@ -40,7 +47,7 @@ class Groups(Generic[_Frame]):
 
     def len(self, name: str | None = None) -> _Frame:
         """The number of rows in each group."""
-        return self.agg(**{"len" if name is None else name: _core.call("len", [])})
+        return self.agg(call("len").alias("len" if name is None else name))
 
     def first(self, *, ignore_nulls: bool = False) -> _Frame:
         """The first value of each column in each group."""
@@ -61,6 +68,10 @@ class Groups(Generic[_Frame]):
     def median(self) -> _Frame:
         """The median of each column in each group."""
         return self._reduce("median")
+
+    def quantile(self, quantile: float, interpolation: QuantileMethod = "nearest") -> _Frame:
+        """A quantile of each column in each group."""
+        return self._reduce("quantile", quantile, interpolation=interpolation)
 
     def min(self) -> _Frame:
         """The least value of each column in each group."""

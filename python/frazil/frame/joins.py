@@ -56,3 +56,28 @@ class JoinMethods(FrameBase):
             "build_side": build_side,
         }
         return self._from_plan(self._query().join(self._query_of(other), keywords))
+
+    def update(
+        self,
+        other: Self,
+        on: str | Sequence[str] | None = None,
+        how: Literal["left", "inner", "full"] = "left",
+        *,
+        left_on: str | Sequence[str] | None = None,
+        right_on: str | Sequence[str] | None = None,
+        include_nulls: bool = False,
+        maintain_order: MaintainOrderJoin | None = "left",
+    ) -> Self:
+        """Take the other's values for the columns that both have, matching rows by key or position.
+
+        A null replaces a value only with `include_nulls`.
+        """
+        keywords = {
+            "on": on,
+            "how": how,
+            "left_on": left_on,
+            "right_on": right_on,
+            "include_nulls": include_nulls,
+            "maintain_order": maintain_order,
+        }
+        return self._from_plan(self._query().update(self._query_of(other), keywords))

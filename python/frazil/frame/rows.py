@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self, get_args
 
 from frazil._keywords import check_choice, check_count
-from frazil.expr import IntoExpr, IntoExprColumn, parse_exprs, parse_predicates
+from frazil.expr import Expr, IntoExpr, IntoExprColumn, parse_exprs, parse_predicates
 from frazil.frame.base import Columns, FrameBase, parse_columns, parse_flags, parse_keys
 
 UniqueKeepStrategy = Literal["first", "last", "any", "none"]
@@ -44,6 +44,28 @@ class RowMethods(FrameBase):
         """Drop the rows with a null in any column, or in any of `subset`."""
         columns = parse_columns("*" if subset is None else subset)
         return self._from_plan(self._query().drop_nulls(columns))
+
+    def drop_nans(self, subset: Columns | None = None) -> Self:
+        """Drop the rows with a NaN in any column, or in any of `subset`."""
+        columns = parse_columns("*" if subset is None else subset)
+        return self._from_plan(self._query().drop_nans(columns))
+
+    def gather(self, indices: Any, *, null_on_oob: bool = False) -> Self:
+        """The rows at these positions. With `null_on_oob`, one out of bounds gives nulls."""
+        from frazil.series.indexing import to_indices
+
+        if isinstance(indices, FrameBase):
+            rows = indices._query()
+        elif isinstance(indices, (Expr, str)):
+            rows = self._query().step("select", {"exprs": parse_exprs(indices)})
+        else:
+            rows = to_indices(indices).to_frame()._query()
+        return self._from_plan(self._query().gather(rows, null_on_oob))
+
+    def gather_every(self, n: int, offset: int = 0) -> Self:
+        """Every `n`th row, from `offset`."""
+        step, start = check_count("n", n), check_count("offset", offset)
+        return self._from_plan(self._query().gather_every(step, start))
 
     def unique(
         self,

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Literal, Self
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, Self
 
+from frazil import _core
+from frazil.expr import Expr, parse_expr
 from frazil.frame.base import FrameBase
+
+if TYPE_CHECKING:
+    from frazil.dataframe import DataFrame
 
 QuantileMethod = Literal["nearest", "higher", "lower", "midpoint", "linear", "equiprobable"]
 
@@ -12,8 +18,26 @@ QuantileMethod = Literal["nearest", "higher", "lower", "midpoint", "linear", "eq
 class StatisticsMethods(FrameBase):
     """Methods that reduce each column to one value."""
 
-    def _reduce(self, function: str, /, **options: object) -> Self:
-        return self._from_plan(self._query().reduce(function, options))
+    def _reduce(self, function: str, /, *arguments: _core.Node, **options: object) -> Self:
+        return self._from_plan(self._query().reduce(function, options, arguments))
+
+    def describe(
+        self,
+        percentiles: Sequence[float] | float | None = (0.25, 0.5, 0.75),
+        *,
+        interpolation: QuantileMethod = "nearest",
+    ) -> DataFrame:
+        """Summary statistics of each column. This runs the query."""
+        from frazil.dataframe import DataFrame
+
+        if not self._types():
+            raise TypeError("cannot describe a frame without columns")
+        shares = [percentiles] if isinstance(percentiles, (int, float)) else percentiles or []
+        return DataFrame._wrap(self._query().describe(shares, interpolation))
+
+    def quantile(self, quantile: float | Expr, interpolation: QuantileMethod = "nearest") -> Self:
+        """The value of each column below which this share of its values lies."""
+        return self._reduce("quantile", parse_expr(quantile), interpolation=interpolation)
 
     def count(self) -> Self:
         """How many values of each column are not null."""

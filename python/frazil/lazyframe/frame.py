@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self
 
 from frazil import _core
 from frazil._keywords import refuse_unbuilt
 from frazil.dataframe import DataFrame
-from frazil.expr import IntoExpr, parse_exprs
+from frazil.expr import Expr, IntoExpr, parse_exprs
 from frazil.frame import FrameMethods
+from frazil.frame.base import Columns, parse_columns
+from frazil.frame.reshape import PivotAggregation, pivot_keys, pivot_keywords
 from frazil.io.writers import Sinks
 from frazil.lazyframe.group_by import LazyGroupBy
 from frazil.lazyframe.options import EngineType, QueryOptFlags, should_optimize
 from frazil.schema import Schema
+from frazil.series import Series
 
 if TYPE_CHECKING:
     from frazil.dataframe.construction import Orientation, SchemaDefinition, SchemaOverrides
@@ -79,10 +82,11 @@ class LazyFrame(FrameMethods, Sinks):
             raise TypeError("a LazyFrame takes only slices: use `select` or `filter`")
         start, stop, step = item.start or 0, item.stop, item.step or 1
         if step == -1 and item.start is None and stop is None:
-            return self.select(_core.call("reverse", [_core.columns(["*"])]))
-        if step != 1 or (stop is not None and (start < 0) != (stop < 0)):
+            return self.reverse()
+        if step < 0 or (stop is not None and (start < 0) != (stop < 0)):
             raise ValueError("this slice depends on the number of rows: collect the frame first")
-        return self.slice(start, None if stop is None else max(stop - start, 0))
+        rows = self.slice(start, None if stop is None else max(stop - start, 0))
+        return rows if step == 1 else rows.gather_every(step)
 
     @property
     def columns(self) -> list[str]:
@@ -145,7 +149,32 @@ class LazyFrame(FrameMethods, Sinks):
         self, *by: IntoExpr | Iterable[IntoExpr], maintain_order: bool = False, **named_by: IntoExpr
     ) -> LazyGroupBy:
         """Group the rows by these keys; with `maintain_order`, in order of first appearance."""
-        return LazyGroupBy(self, parse_exprs(*by, **named_by), maintain_order)
+        return LazyGroupBy(self, self._plan.group_by(parse_exprs(*by, **named_by), maintain_order))
+
+    def pivot(
+        self,
+        on: Columns,
+        on_columns: Sequence[Any] | Series | DataFrame,
+        *,
+        index: Columns | None = None,
+        values: Columns | None = None,
+        aggregate_function: PivotAggregation | Expr | None = None,
+        maintain_order: bool = False,
+        separator: str = "_",
+        column_naming: Literal["auto", "combine"] = "auto",
+    ) -> Self:
+        """As `DataFrame.pivot`, where `on_columns` must list the values that become columns."""
+        keywords = pivot_keywords(
+            index,
+            values,
+            aggregate_function,
+            column_naming,
+            maintain_order=maintain_order,
+            separator=separator,
+        )
+        return self._from_plan(
+            self._plan.pivot(parse_columns(on), keywords, pivot_keys(on_columns))
+        )
 
     def pipe_with_schema(self, function: Callable[[Self, Schema], LazyFrame]) -> LazyFrame:
         """Call `function(self, schema)`."""

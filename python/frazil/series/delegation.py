@@ -8,13 +8,14 @@ from typing import Any
 
 from frazil.expr import Expr
 from frazil.series.base import SeriesBase
+from frazil.series.namespaces import OWN_METHODS
 
 # Their one value is returned as a Python value.
 REDUCTIONS = frozenset({
     "all", "any", "approx_n_unique", "approx_quantile", "arg_max", "arg_min", "bitwise_and",
     "bitwise_or", "bitwise_xor", "dot", "entropy", "first", "index_of", "is_sorted", "kurtosis",
     "last", "max", "max_by", "mean", "median", "min", "min_by", "n_unique", "nan_max", "nan_min",
-    "product", "quantile", "skew", "std", "sum", "var",
+    "product", "skew", "std", "sum", "var",
 })  # fmt: skip
 
 # These need a frame around them.
@@ -59,7 +60,10 @@ class SeriesNamespace:
 
 
 def _accessor(name: str, doc: str | None) -> property:
-    return property(lambda series: SeriesNamespace(series, name), doc=doc)
+    namespace = SeriesNamespace
+    if name in OWN_METHODS:
+        namespace = type("SeriesNamespace", (OWN_METHODS[name], SeriesNamespace), {})
+    return property(lambda series: namespace(series, name), doc=doc)
 
 
 def add_expression_methods(target: type) -> None:

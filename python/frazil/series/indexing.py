@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self, overload
 
@@ -38,7 +38,7 @@ class Indexing(SeriesBase):
     @overload
     def __getitem__(self, key: int) -> Any: ...
     @overload
-    def __getitem__(self, key: builtins.slice | Sequence[int] | Series) -> Series: ...
+    def __getitem__(self, key: builtins.slice | Iterable[Any]) -> Series: ...
     def __getitem__(self, key: Any) -> Any:
         if is_index(key):
             value = self._series.element(key)

@@ -12,13 +12,13 @@ from frazil.datatypes import IntoDataType, List, Unknown, parse_dtype
 from frazil.interop import is_from
 from frazil.series.base import SeriesBase
 from frazil.series.construction import build_series
-from frazil.series.export import Export
 from frazil.series.expression_methods import ExpressionMethods
 from frazil.series.indexing import Indexing
 from frazil.series.operators import Operators
+from frazil.series.summary import Summary
 
 
-class Series(Indexing, Export, Operators, ExpressionMethods):
+class Series(Indexing, Summary, Operators, ExpressionMethods):
     """One named column. It has the methods of expressions too, and runs them at once.
 
     `values` is a sequence, a NumPy array, a pandas Series, or anything that exports Arrow data,
@@ -57,6 +57,12 @@ class Series(Indexing, Export, Operators, ExpressionMethods):
 
     def __deepcopy__(self, memo: object) -> Series:
         return self.clone()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return _core.series_state(self._series)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._series = _core.series_from_state(state)
 
     def _changed(self, series: _core.Series, in_place: bool) -> Series:
         if not in_place:

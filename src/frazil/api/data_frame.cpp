@@ -82,7 +82,7 @@ DataFrame DataFrame::slice_table(int64_t offset, std::optional<size_t> length) c
 }
 
 DataFrame DataFrame::gather(const Series& indices) const {
-  const RowPicker picker(indices.values().contiguous(), height());
+  const ChosenRows picker(indices.values().contiguous(), height());
   return map_columns(table_, indices.len(),
                      [&](const PiecedColumn& column) { return picker.pick(column); });
 }

@@ -45,6 +45,22 @@ class DataFrame : public FrameMethods<DataFrame> {
   // The same columns, with `count` rows of nulls.
   DataFrame clear(size_t count = 0) const;
 
+  // Without `on_columns`, each distinct value of `on` becomes a column.
+  DataFrame pivot(const ExprList& on, const PivotOptions& options,
+                  const std::optional<DataFrame>& on_columns = {}) const;
+  DataFrame to_dummies(const DummyOptions& options = {}) const;
+  DataFrame transpose(const TransposeOptions& options = {}) const;
+  // Cuts each column into several: of `step` rows each if `is_vertical`, and else into `step`.
+  DataFrame unstack(size_t step, bool is_vertical = true,
+                    const std::vector<Scalar>& fills = {}) const;
+  std::vector<DataFrame> partition_by(const ExprList& by, bool include_key = true) const;
+  // A frame for each list of row numbers.
+  std::vector<DataFrame> split(const Series& row_numbers) const;
+
+  DataFrame describe(const DescribeOptions& options = {}) const { return lazy().describe(options); }
+  Series is_duplicated() const;
+  Series is_unique() const;
+  bool is_sorted(const ExprList& by, const SortOptions& options = {}) const;
   bool equals(const DataFrame& other, bool null_equal = true) const;
   void write_parquet(const std::filesystem::path& path,
                      const ParquetWriteOptions& options = {}) const {

@@ -3,7 +3,6 @@
 #include "frazil/api/data_frame.h"
 #include "frazil/base/check.h"
 #include "frazil/engine/engine.h"
-#include "frazil/function/registry.h"
 #include "frazil/syntax/selector.h"
 
 namespace frazil {
@@ -15,22 +14,6 @@ Option::List flag_list(const KeyFlags& keys, bool inverted = false) {
   Option::List flags;
   for (const bool flag : keys.flags) flags.emplace_back(flag != inverted);
   return flags;
-}
-
-ExprPtr named(ExprPtr expression, const std::string& name) {
-  return make_expr("alias", {std::move(expression)}, {{"name", name}});
-}
-
-// The reduction of a column, or a null where the function does not take its type.
-ExprPtr reduce_or_null(const Field& field, const std::string& function, const Options& options) {
-  try {
-    const Argument argument{field.type, field.name};
-    Registry::instance().bind(function, {&argument, 1}, options);
-    return make_expr(function, {make_column(field.name)}, options);
-  } catch (const InvalidOperationError&) {
-    if (Registry::instance().find(function) == nullptr) throw;
-    return named(make_literal(Scalar::null(field.type)), field.name);
-  }
 }
 
 }  // namespace
@@ -57,39 +40,6 @@ std::vector<std::string> ExprList::names_in(const Schema& schema) const {
     }
   }
   return names;
-}
-
-template <typename Frame>
-StepPtr GroupBy<Frame>::step(const ExprList& aggregations) const {
-  return make_step("group_by", {input_},
-                   {{"keys", keys_.nodes()},
-                    {"exprs", aggregations.nodes()},
-                    {"maintain_order", maintain_order_}});
-}
-
-template <typename Frame>
-Frame GroupBy<Frame>::agg(const ExprList& aggregations) const {
-  return Frame::from_plan(step(aggregations));
-}
-
-template <typename Frame>
-Frame GroupBy<Frame>::len(const std::string& name) const {
-  return agg(Expr(named(make_expr("len"), name)));
-}
-
-template <typename Frame>
-Frame GroupBy<Frame>::all() const {
-  return agg("*");
-}
-
-template <typename Frame>
-Frame GroupBy<Frame>::reduce(const std::string& function, const Options& options) const {
-  const Schema keys = query_schema(step({}));
-  std::vector<ExprPtr> reductions;
-  for (const Field& field : query_schema(input_)) {
-    if (!keys.find(field.name)) reductions.push_back(reduce_or_null(field, function, options));
-  }
-  return agg(std::move(reductions));
 }
 
 template <typename Frame>
@@ -236,17 +186,6 @@ Frame FrameMethods<Frame>::join(const Frame& other, const JoinOptions& options) 
                                      {"build_side", options.build_side}}));
 }
 
-template <typename Frame>
-Frame FrameMethods<Frame>::reduce(const std::string& function, const Options& options) const {
-  std::vector<ExprPtr> reductions;
-  for (const Field& field : query_schema(self().plan())) {
-    reductions.push_back(reduce_or_null(field, function, options));
-  }
-  return select(std::move(reductions));
-}
-
-template class GroupBy<LazyFrame>;
-template class GroupBy<DataFrame>;
 template class FrameMethods<LazyFrame>;
 template class FrameMethods<DataFrame>;
 

@@ -2,40 +2,10 @@
 // then runs at once. They do what Python's methods of the same names do.
 #pragma once
 
-#include "frazil/api/frame_options.h"
-#include "frazil/column/schema.h"
-#include "frazil/plan/step.h"
+#include "frazil/api/composed_steps.h"
+#include "frazil/api/group_by.h"
 
 namespace frazil {
-
-template <typename Frame>
-class GroupBy {
- public:
-  GroupBy(StepPtr input, ExprList keys, bool maintain_order)
-      : input_(std::move(input)), keys_(std::move(keys)), maintain_order_(maintain_order) {}
-
-  Frame agg(const ExprList& aggregations) const;
-  Frame len(const std::string& name = "len") const;
-  Frame all() const;
-  // Applies a reduction, by name, to every column but the keys. A column whose type it does not
-  // take gives nulls.
-  Frame reduce(const std::string& function, const Options& options = {}) const;
-  Frame first() const { return reduce("first"); }
-  Frame last() const { return reduce("last"); }
-  Frame sum() const { return reduce("sum"); }
-  Frame mean() const { return reduce("mean"); }
-  Frame median() const { return reduce("median"); }
-  Frame min() const { return reduce("min"); }
-  Frame max() const { return reduce("max"); }
-  Frame n_unique() const { return reduce("n_unique"); }
-
- private:
-  StepPtr step(const ExprList& aggregations) const;
-
-  StepPtr input_;
-  ExprList keys_;
-  bool maintain_order_;
-};
 
 // `Frame` has `plan()` and `Frame::from_plan(StepPtr)`.
 template <typename Frame>
@@ -48,12 +18,38 @@ class FrameMethods {
   Frame rename(const std::vector<std::pair<std::string, std::string>>& mapping,
                bool strict = true) const;
   Frame cast(const std::vector<Field>& dtypes, bool strict = true) const;
+  Frame match_to_schema(const Schema& schema, const MatchOptions& options = {}) const {
+    return compose(composed::match_to_schema, schema, options);
+  }
+  Frame unnest(const ExprList& columns, const std::optional<std::string>& separator = {}) const {
+    return compose(composed::unnest, columns, separator);
+  }
+  Frame unpivot(const UnpivotOptions& options = {}) const {
+    return compose(composed::unpivot, options);
+  }
+
+  // A literal fills only the columns of its own kind.
+  Frame fill_null(const Expr& value, bool matches_supertype = true) const {
+    return compose(composed::fill_null, value, matches_supertype);
+  }
+  Frame fill_nan(const Expr& value) const { return compose(composed::fill_nan, value); }
+  Frame shift(const Expr& rows = 1, const Expr& fill_value = std::nullopt) const {
+    return select(each("shift", {rows, fill_value}));
+  }
+  Frame interpolate() const { return select(each("interpolate")); }
+  Frame reverse() const { return select(each("reverse")); }
 
   Frame filter(const ExprList& predicates) const;
   // Drops the rows for which every predicate is true.
   Frame remove(const ExprList& predicates) const;
   Frame drop_nulls(const ExprList& subset = "*") const;
+  Frame drop_nans(const ExprList& subset = "*") const {
+    return compose(composed::drop_nans, subset);
+  }
   Frame unique(const UniqueOptions& options = {}) const;
+  Frame gather_every(size_t step, size_t offset = 0) const {
+    return compose(composed::gather_every, step, offset);
+  }
 
   Frame slice(int64_t offset, std::optional<size_t> length = {}) const;
   Frame head(size_t count = 5) const { return slice(0, count); }
@@ -67,8 +63,15 @@ class FrameMethods {
   GroupBy<Frame> group_by(const ExprList& keys, bool maintain_order = false) const;
   Frame join(const Frame& other, const JoinOptions& options) const;
 
-  // One row, as GroupBy::reduce makes one for each group.
-  Frame reduce(const std::string& function, const Options& options = {}) const;
+  Frame update(const Frame& other, const UpdateOptions& options = {}) const {
+    return compose(composed::update, other.plan(), options);
+  }
+
+  // Applies a reduction, by name, to every column. One whose type it does not take gives a null.
+  Frame reduce(const std::string& function, const Options& options = {},
+               const std::vector<Expr>& arguments = {}) const {
+    return compose(composed::reduce, function, options, arguments);
+  }
   Frame count() const { return reduce("count"); }
   Frame null_count() const { return reduce("null_count"); }
   Frame sum() const { return reduce("sum"); }
@@ -76,6 +79,12 @@ class FrameMethods {
   Frame median() const { return reduce("median"); }
   Frame min() const { return reduce("min"); }
   Frame max() const { return reduce("max"); }
+  Frame product() const { return reduce("product"); }
+  Frame std(int ddof = 1) const { return reduce("std", {{"ddof", ddof}}); }
+  Frame var(int ddof = 1) const { return reduce("var", {{"ddof", ddof}}); }
+  Frame quantile(const Expr& quantile, std::string_view interpolation = "nearest") const {
+    return reduce("quantile", {{"interpolation", interpolation}}, {quantile});
+  }
 
   template <typename Function>
   auto pipe(const Function& function) const {
@@ -88,6 +97,13 @@ class FrameMethods {
 
   const Frame& self() const { return static_cast<const Frame&>(*this); }
   Frame then(std::string step, Options options) const;
+  template <typename Compose, typename... Arguments>
+  Frame compose(Compose steps, const Arguments&... arguments) const {
+    return Frame::from_plan(steps(self().plan(), arguments...));
+  }
+  static Expr each(std::string function, const std::vector<Expr>& arguments = {}) {
+    return IntoExpr("*").call(std::move(function), arguments);
+  }
 };
 
 }  // namespace frazil

@@ -2,6 +2,8 @@
 // the structs are meant for designated initialisers: `{.how = "left"}`.
 #pragma once
 
+#include <map>
+
 #include "frazil/api/expr.h"
 #include "frazil/column/schema.h"
 
@@ -62,6 +64,67 @@ struct JoinOptions {
   std::optional<bool> coalesce = {};
   std::string maintain_order = "none";
   std::string build_side = "auto";
+};
+
+// Without keys, rows are matched by position.
+struct UpdateOptions {
+  std::vector<std::string> on = {};
+  std::string how = "left";  // Or "inner", "full".
+  std::vector<std::string> left_on = {};
+  std::vector<std::string> right_on = {};
+  bool include_nulls = false;
+  std::string maintain_order = "left";
+};
+
+struct UnpivotOptions {
+  std::optional<ExprList> on = {};  // By default all but the index.
+  ExprList index = {};
+  std::string variable_name = "variable";
+  std::string value_name = "value";
+};
+
+struct PivotOptions {
+  // One of these may be left out, and is then all other columns.
+  std::optional<ExprList> index = {};
+  std::optional<ExprList> values = {};
+  // Over `element()`. Without it, a cell may have at most one value.
+  std::optional<Expr> aggregate_function = {};
+  bool maintain_order = true;
+  bool sort_columns = false;
+  std::string separator = "_";
+  bool combine_names = false;  // Prefixes the name of the values even if there is only one.
+};
+
+// How a column may differ from the one that a schema asks for.
+struct ColumnMatch {
+  std::optional<Expr> if_missing = {};
+  bool insert_fields = false;
+  bool ignore_fields = false;
+  bool upcast_integers = false;
+  bool upcast_floats = false;
+};
+
+struct MatchOptions {
+  bool ignore_columns = false;  // Those that the schema lacks.
+  ColumnMatch columns = {};
+  std::map<std::string, ColumnMatch> by_column = {};
+};
+
+struct DescribeOptions {
+  std::vector<double> percentiles = {0.25, 0.5, 0.75};
+  std::string interpolation = "nearest";
+};
+
+struct DummyOptions {
+  ExprList columns = "*";
+  std::string separator = "_";
+  bool drop_first = false;
+  bool drop_nulls = false;
+};
+
+struct TransposeOptions {
+  std::optional<std::string> header_name = {};  // Of a first column with the old names.
+  std::optional<std::vector<std::string>> column_names = {};
 };
 
 }  // namespace frazil

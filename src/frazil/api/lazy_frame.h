@@ -19,7 +19,16 @@ class LazyFrame : public FrameMethods<LazyFrame> {
   // Computes this once, however often the rest of the query reads it.
   LazyFrame cache() const { return from_plan(make_step("cache", {plan_})); }
 
+  // The rows whose numbers are in the first column of `indices`.
+  LazyFrame gather(const LazyFrame& indices, bool null_on_oob = false) const {
+    return from_plan(composed::gather(plan_, indices.plan_, null_on_oob));
+  }
+  // `on_columns` holds the values of `on` that become columns.
+  LazyFrame pivot(const ExprList& on, const DataFrame& on_columns,
+                  const PivotOptions& options) const;
+
   DataFrame collect(const QueryOptions& options = {}) const;
+  DataFrame describe(DescribeOptions options = {}) const;
   Schema collect_schema() const { return query_schema(plan_); }
   std::string explain(const QueryOptions& options = {}) const {
     return explain_query(plan_, options);

@@ -23,7 +23,7 @@ RowRange resolve_slice(int64_t offset, std::optional<size_t> length, size_t size
           static_cast<size_t>(std::clamp<int128_t>(stop, first, all) - first)};
 }
 
-RowPicker::RowPicker(const Column& indices, size_t size) {
+ChosenRows::ChosenRows(const Column& indices, size_t size) {
   if (!indices.type().is_integer() && !indices.type().is_null()) {
     fail<InvalidOperationError>("indices must be integers, not {}", indices.type().to_string());
   }
@@ -38,11 +38,11 @@ RowPicker::RowPicker(const Column& indices, size_t size) {
   validity_ = wide.validity();
 }
 
-PiecedColumn RowPicker::pick(const PiecedColumn& column) const {
+PiecedColumn ChosenRows::pick(const PiecedColumn& column) const {
   return PiecedColumn(take(column.contiguous(), rows_, validity_));
 }
 
-PiecedColumn RowPicker::replace(const PiecedColumn& column, const PiecedColumn& values) const {
+PiecedColumn ChosenRows::replace(const PiecedColumn& column, const PiecedColumn& values) const {
   Vector<uint32_t> sources(column.size());
   for (size_t row = 0; row < sources.size(); ++row) sources[row] = static_cast<uint32_t>(row);
   for (size_t i = 0; i < rows_.size(); ++i) {

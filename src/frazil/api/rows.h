@@ -18,9 +18,9 @@ size_t resolve_index(int64_t index, size_t size);
 RowRange resolve_slice(int64_t offset, std::optional<size_t> length, size_t size);
 
 // Rows picked by an integer column, where a null index gives a null row.
-class RowPicker {
+class ChosenRows {
  public:
-  RowPicker(const Column& indices, size_t size);
+  ChosenRows(const Column& indices, size_t size);
   PiecedColumn pick(const PiecedColumn& column) const;
   // `values` has the column's type, and a row for each index or one for all.
   PiecedColumn replace(const PiecedColumn& column, const PiecedColumn& values) const;

@@ -74,14 +74,14 @@ Series Series::tail(size_t count) const {
 }
 
 Series Series::gather(const Series& indices) const {
-  return {name_, RowPicker(indices.values().contiguous(), len()).pick(values_)};
+  return {name_, ChosenRows(indices.values().contiguous(), len()).pick(values_)};
 }
 
 Series Series::scatter(const Series& indices, const Series& values) const {
   if (values.len() != indices.len() && values.len() != 1) {
     fail<ShapeError>("cannot put {} values in {} rows", values.len(), indices.len());
   }
-  return {name_, RowPicker(indices.values().contiguous(), len())
+  return {name_, ChosenRows(indices.values().contiguous(), len())
                      .replace(values_, values.cast(dtype()).values())};
 }
 
@@ -96,6 +96,21 @@ Series Series::append(const Series& other) const {
 Series Series::cast(const DataType& dtype, bool strict) const {
   if (dtype == this->dtype()) return *this;
   return call("cast", {}, {{"dtype", dtype}, {"strict", strict}});
+}
+
+Series Series::shrink_dtype() const {
+  if (dtype() == Float64) return cast(Float32);
+  if (!dtype().is_integer()) return *this;
+  const Scalar least = min();
+  const Scalar greatest = max();
+  const auto narrowest = dtype().is_signed_integer() ? TypeId::Int8 : TypeId::UInt8;
+  for (auto id = static_cast<int>(narrowest); id < static_cast<int>(dtype().id()); ++id) {
+    const DataType type(static_cast<TypeId>(id));
+    if (count() == 0 || (convert_exactly(least, type) && convert_exactly(greatest, type))) {
+      return cast(type);
+    }
+  }
+  return *this;
 }
 
 Series Series::filter(const Series& mask) const {

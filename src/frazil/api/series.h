@@ -63,6 +63,7 @@ class Series {
   Series append(const Series& other) const;
   Series rechunk() const { return {name_, values_.contiguous()}; }
   Series cast(const DataType& dtype, bool strict = true) const;
+  Series shrink_dtype() const;  // To the narrowest type of its kind that holds the values.
   Series filter(const Series& mask) const;
   Series sort(bool descending = false, bool nulls_last = false) const;
   Series unique(bool maintain_order = false) const;

@@ -1,0 +1,133 @@
+"""Methods whose columns or parts depend on the values, so that only a DataFrame has them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any, Literal, Self, overload
+
+from frazil import _core
+from frazil._keywords import check_choice, check_count
+from frazil.dataframe.base import DataFrameBase
+from frazil.datatypes import String
+from frazil.exceptions import SchemaError
+from frazil.expr import Expr
+from frazil.frame.base import Columns, parse_columns
+from frazil.frame.reshape import PivotAggregation, pivot_keys, pivot_keywords
+from frazil.series import Series
+
+
+class Reshape(DataFrameBase):
+    """Methods whose columns or parts depend on the values."""
+
+    def pivot(
+        self,
+        on: Columns,
+        on_columns: Sequence[Any] | Series | DataFrameBase | None = None,
+        *,
+        index: Columns | None = None,
+        values: Columns | None = None,
+        aggregate_function: PivotAggregation | Expr | None = None,
+        maintain_order: bool = True,
+        sort_columns: bool = False,
+        separator: str = "_",
+        column_naming: Literal["auto", "combine"] = "auto",
+    ) -> Self:
+        """From long to wide: a row for each `index`, and a column for each value of `on`.
+
+        A cell aggregates `values`, by name or by an expression over `element()`. `on_columns`
+        lists the values that become columns, which by default are all.
+        """
+        keywords = pivot_keywords(
+            index,
+            values,
+            aggregate_function,
+            column_naming,
+            maintain_order=maintain_order,
+            sort_columns=sort_columns,
+            separator=separator,
+        )
+        keys = None if on_columns is None else pivot_keys(on_columns)
+        return self._wrap(self._frame.pivot(parse_columns(on), keywords, keys))
+
+    @overload
+    def partition_by(
+        self,
+        by: Columns,
+        *more_by: Columns,
+        maintain_order: bool = True,
+        include_key: bool = True,
+        as_dict: Literal[False] = False,
+    ) -> list[Self]: ...
+    @overload
+    def partition_by(
+        self,
+        by: Columns,
+        *more_by: Columns,
+        maintain_order: bool = True,
+        include_key: bool = True,
+        as_dict: Literal[True],
+    ) -> dict[tuple[Any, ...], Self]: ...
+    def partition_by(
+        self,
+        by: Columns,
+        *more_by: Columns,
+        maintain_order: bool = True,
+        include_key: bool = True,
+        as_dict: bool = False,
+    ) -> Any:
+        """A frame for each distinct key, in order of first appearance; `as_dict`, by key."""
+        columns = list(map(_core.column, self._names_of(by, *more_by)))
+        groups = self._query().group_by(columns, True)
+        *keys, numbers = groups.row_numbers().collect(True).get_columns()
+        kept = self if include_key else self._step("drop", exprs=columns, strict=True)
+        parts = list(map(self._wrap, kept._frame.split(numbers)))
+        return (
+            dict(zip(_core.DataFrame(keys).rows(False), parts, strict=True)) if as_dict else parts
+        )
+
+    def to_dummies(
+        self,
+        columns: Columns | None = None,
+        *,
+        separator: str = "_",
+        drop_first: bool = False,
+        drop_nulls: bool = False,
+    ) -> Self:
+        """Replace columns, by default all, with a column of 0 and 1 for each distinct value."""
+        picked = parse_columns("*" if columns is None else columns)
+        return self._wrap(self._frame.to_dummies(picked, separator, drop_first, drop_nulls))
+
+    def transpose(
+        self,
+        *,
+        include_header: bool = False,
+        header_name: str = "column",
+        column_names: str | Iterable[str] | None = None,
+    ) -> Self:
+        """Rows as columns, in their supertype. `column_names` are given, or are a column's values."""
+        frame = self
+        if isinstance(column_names, str):
+            labels = self.get_column(column_names)
+            if labels.dtype != String or labels.has_nulls():
+                raise SchemaError(f"column {column_names!r} must hold strings and no null")
+            frame, column_names = self.drop(column_names), labels.to_list()
+        elif column_names is not None and not isinstance(column_names, Sequence):
+            column_names = list(islice(column_names, self.height))
+        header = header_name if include_header else None
+        return self._wrap(frame._frame.transpose(header, column_names))
+
+    def unstack(
+        self,
+        *,
+        step: int,
+        how: Literal["vertical", "horizontal"] = "vertical",
+        columns: Columns | None = None,
+        fill_values: Any = None,
+    ) -> Self:
+        """Cut each column into several: of `step` rows each, or horizontally into `step` columns."""
+        check_choice("how", how, ("vertical", "horizontal"))
+        frame = self if columns is None else self.select(parse_columns(columns))
+        values = fill_values if isinstance(fill_values, list) else [fill_values]
+        fills = [Series([value])._series for value in values]
+        return self._wrap(frame._frame.unstack(check_count("step", step), how == "vertical", fills))

@@ -1,0 +1,121 @@
+"""Methods that look across a DataFrame's columns or compare its rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, Self
+
+from frazil import _core
+from frazil._keywords import check_choice
+from frazil.dataframe.base import DataFrameBase
+from frazil.datatypes import String
+from frazil.expr import IntoExpr
+from frazil.expr.base import call
+from frazil.frame.base import parse_flags, parse_keys
+from frazil.series import Series
+
+
+class Summary(DataFrameBase):
+    """Methods that look across a DataFrame's columns or compare its rows."""
+
+    def fold(self, operation: Callable[[Series, Series], Series]) -> Series:
+        """Combine the columns, from left to right."""
+        result, *others = self.get_columns()
+        for column in others:
+            result = operation(result, column)
+        return result
+
+    def _across(self, function: str, **options: object) -> Series:
+        combined = call(f"{function}_horizontal", _core.columns(["*"]), **options)
+        return self.select(combined.alias(function)).to_series()
+
+    def sum_horizontal(self, *, ignore_nulls: bool = True) -> Series:
+        """The sum of each row."""
+        return self._across("sum", ignore_nulls=ignore_nulls)
+
+    def mean_horizontal(self, *, ignore_nulls: bool = True) -> Series:
+        """The mean of each row."""
+        return self._across("mean", ignore_nulls=ignore_nulls)
+
+    def min_horizontal(self) -> Series:
+        """The least value of each row."""
+        return self._across("min")
+
+    def max_horizontal(self) -> Series:
+        """The greatest value of each row."""
+        return self._across("max")
+
+    def product(self) -> Self:
+        """The product of each column."""
+        return self._reduce("product")
+
+    def hash_rows(self, seed: int = 0) -> Series:
+        """A hash of each row. It may change between versions."""
+        rows = Series._wrap(self._frame.to_struct(""))
+        return rows._select(call("hash", rows._column(), seed=seed))
+
+    def n_unique(self, subset: IntoExpr | Iterable[IntoExpr] | None = None) -> int:
+        """The number of distinct rows, or of distinct values of `subset`."""
+        return self.unique(subset).height
+
+    def is_duplicated(self) -> Series:
+        """Whether each row has a copy."""
+        return Series._wrap(self._frame.is_duplicated())
+
+    def is_unique(self) -> Series:
+        """Whether each row has no copy."""
+        return ~self.is_duplicated()
+
+    def is_sorted(
+        self,
+        by: IntoExpr | Iterable[IntoExpr],
+        *more_by: IntoExpr,
+        descending: bool | Sequence[bool] = False,
+        nulls_last: bool | Sequence[bool] = False,
+    ) -> bool:
+        """Whether `sort` with these arguments would leave the rows as they are."""
+        keys = parse_keys(by, *more_by)
+        return self._frame.is_sorted(keys, parse_flags(descending), parse_flags(nulls_last))
+
+    def corr(self, *, label: str | None = None, **kwargs: Any) -> Self:
+        """Pearson's correlation of each pair of columns. `label` names a first column of names."""
+        if kwargs:
+            raise NotImplementedError(f"`corr` does not support {list(kwargs)} yet")
+        names = self.columns
+        rows = [
+            self.select(**{b: call("corr", _core.column(a), _core.column(b)) for b in names})._frame
+            for a in names
+        ]
+        matrix = _core.DataFrame.concat(rows, "vertical_relaxed").get_columns()
+        labels = [] if label is None else [Series(label, names)._series]
+        return self._wrap(_core.DataFrame(labels + matrix))
+
+    def glimpse(
+        self,
+        *,
+        max_items_per_column: int = 10,
+        max_colname_length: int = 50,
+        return_type: Literal["string", "frame", "self"] | None = None,
+    ) -> Any:
+        """Print a line for each column, with its type and first values; or return it as asked."""
+        check_choice("return_type", return_type, ("string", "frame", "self", None))
+        names, types, values = [], [], []
+        for column in self.head(max_items_per_column):
+            name, as_text = column.name, repr if column.dtype == String else str
+            is_long = len(name) > max_colname_length
+            names.append(name[: max_colname_length - 1] + "…" if is_long else name)
+            types.append(column._series.type_label())
+            values.append([None if value is None else as_text(value) for value in column.to_list()])
+        if return_type == "frame":
+            columns = Series("column", names), Series("dtype", types), Series("values", values)
+            return self._wrap(_core.DataFrame([column._series for column in columns]))
+
+        name_width, type_width = (max(map(len, texts), default=0) for texts in (names, types))
+        text = f"Rows: {self.height}\nColumns: {self.width}\n"
+        for name, label, items in zip(names, types, values, strict=True):
+            listed = ", ".join("null" if item is None else item for item in items)
+            text += f"$ {name:<{name_width}} {f'<{label}>':>{type_width + 2}} {listed}\n"
+        if return_type == "string":
+            return text
+        print(text)
+        return self if return_type == "self" else None

@@ -1,0 +1,120 @@
+"""Methods that turn columns into rows or into other columns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self, TypeAlias, get_args
+
+from frazil import _core
+from frazil._keywords import check_choice
+from frazil.datatypes import Struct
+from frazil.expr import Expr
+from frazil.expr.base import call
+from frazil.frame.base import Columns, FrameBase, parse_columns
+from frazil.schema import Schema
+
+PivotAggregation = Literal["min", "max", "first", "last", "sum", "mean", "median", "len", "item"]
+# One choice for all columns, or one for each of some.
+_Policy: TypeAlias = str | Mapping[str, Any]
+
+
+class ReshapeMethods(FrameBase):
+    """Methods that turn columns into rows or into other columns."""
+
+    def unnest(
+        self, columns: Columns | None = None, *more_columns: Columns, separator: str | None = None
+    ) -> Self:
+        """Replace Struct columns, by default all, with their fields.
+
+        With a `separator`, a field's name follows its column's.
+        """
+        picked = parse_columns(Struct if columns is None else columns, *more_columns)
+        return self._from_plan(self._query().unnest(picked, separator))
+
+    def unpivot(
+        self,
+        on: Columns | None = None,
+        *,
+        index: Columns | None = None,
+        variable_name: str | None = None,
+        value_name: str | None = None,
+    ) -> Self:
+        """From wide to long: for each column of `on`, the `index` with its name and its values."""
+        keywords = {
+            "on": None if on is None else parse_columns(on),
+            "index": None if index is None else parse_columns(index),
+            "variable_name": variable_name,
+            "value_name": value_name,
+        }
+        return self._from_plan(self._query().unpivot(keywords))
+
+    def match_to_schema(
+        self,
+        schema: Mapping[str, Any],
+        *,
+        missing_columns: _Policy | Expr = "raise",
+        missing_struct_fields: _Policy = "raise",
+        extra_columns: Literal["ignore", "raise"] = "raise",
+        extra_struct_fields: _Policy = "raise",
+        integer_cast: _Policy = "forbid",
+        float_cast: _Policy = "forbid",
+    ) -> Self:
+        """The columns of `schema`, in its order. A difference is an error unless a keyword allows it.
+
+        What is missing may be "insert"ed as nulls, or a column as an expression; what is extra may
+        be "ignore"d; and numbers may be "upcast".
+        """
+        check_choice("extra_columns", extra_columns, ("ignore", "raise"))
+
+        def rules(name: str) -> dict[str, object]:
+            def allows(policy: Any, allowing: str, refusing: str = "raise") -> Any:
+                choice = policy.get(name, refusing) if isinstance(policy, Mapping) else policy
+                if isinstance(choice, Expr) and policy is missing_columns:
+                    return choice._node
+                check_choice("the policy", choice, (allowing, refusing))
+                return choice == allowing
+
+            inserted = allows(missing_columns, "insert")
+            return {
+                "if_missing": _core.literal(None) if inserted is True else inserted or None,
+                "insert_fields": allows(missing_struct_fields, "insert"),
+                "ignore_fields": allows(extra_struct_fields, "ignore"),
+                "upcast_integers": allows(integer_cast, "upcast", "forbid"),
+                "upcast_floats": allows(float_cast, "upcast", "forbid"),
+            }
+
+        wanted = Schema(schema)
+        each = {name: rules(name) for name in wanted}
+        return self._from_plan(
+            self._query().match_to_schema(wanted, each, extra_columns != "raise")
+        )
+
+
+def pivot_keywords(
+    index: Columns | None,
+    values: Columns | None,
+    aggregate_function: PivotAggregation | Expr | None,
+    column_naming: str,
+    **others: object,
+) -> dict[str, object]:
+    """The options of either frame's `pivot`, for the engine."""
+    check_choice("column_naming", column_naming, ("auto", "combine"))
+    if isinstance(aggregate_function, str):
+        check_choice("aggregate_function", aggregate_function, get_args(PivotAggregation))
+        aggregate_function = call(aggregate_function, call("element"))
+    return {
+        "index": None if index is None else parse_columns(index),
+        "values": None if values is None else parse_columns(values),
+        "aggregate": None if aggregate_function is None else aggregate_function._node,
+        "combine_names": column_naming == "combine",
+        **others,
+    }
+
+
+def pivot_keys(on_columns: Any) -> _core.DataFrame:
+    """The `on_columns` of a pivot, which are a frame or the values of one column."""
+    from frazil.dataframe import DataFrame
+    from frazil.series import Series
+
+    frame = on_columns if isinstance(on_columns, DataFrame) else Series(on_columns).to_frame()
+    return frame._frame

@@ -1,0 +1,54 @@
+"""Methods that fill in or move the values of every column."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from frazil import _core
+from frazil.expr import Expr, IntoExpr, parse_expr
+from frazil.expr.base import call
+from frazil.expr.values import FillNullStrategy
+from frazil.frame.base import FrameBase
+
+_ALL = Expr._from_node(_core.columns(["*"]))
+
+
+class ValueMethods(FrameBase):
+    """Methods that fill in or move the values of every column."""
+
+    def _each(self, expr: Expr) -> Self:
+        return self._step("with_columns", exprs=[expr._node])
+
+    def fill_null(
+        self,
+        value: Any | Expr | None = None,
+        strategy: FillNullStrategy | None = None,
+        limit: int | None = None,
+        *,
+        matches_supertype: bool = True,
+    ) -> Self:
+        """Replace nulls by a value, or by a strategy.
+
+        A plain value fills only the columns of its own kind: a number fills all numeric columns
+        or, unless `matches_supertype`, only Int64 or Float64 ones.
+        """
+        filled = _ALL.fill_null(value, strategy, limit)
+        if value is None or isinstance(value, Expr):
+            return self._each(filled)
+        return self._from_plan(self._query().fill_null(_core.literal(value), matches_supertype))
+
+    def fill_nan(self, value: int | float | Expr | None) -> Self:
+        """Replace NaN in every float column."""
+        return self._from_plan(self._query().fill_nan(parse_expr(value, str_as_lit=True)))
+
+    def interpolate(self) -> Self:
+        """Replace the nulls between two values by points on the line that joins them."""
+        return self._each(call("interpolate", _ALL))
+
+    def shift(self, n: int | IntoExpr = 1, *, fill_value: IntoExpr | None = None) -> Self:
+        """Move the rows down by `n`, or up if it is negative. The gap gets `fill_value`."""
+        return self._each(call("shift", _ALL, parse_expr(n), fill_value))
+
+    def reverse(self) -> Self:
+        """The rows from last to first."""
+        return self._each(_ALL.reverse())

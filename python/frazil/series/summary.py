@@ -1,0 +1,112 @@
+"""Methods whose result on a Series has another form than on an expression."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from frazil.datatypes import IntoDataType, List, parse_dtype
+from frazil.exceptions import ShapeError
+from frazil.expr import Expr
+from frazil.expr.base import call
+from frazil.series.construction import build_series, is_column
+from frazil.series.export import Export
+
+if TYPE_CHECKING:
+    from frazil.dataframe import DataFrame
+    from frazil.frame.statistics import QuantileMethod
+    from frazil.series.series import Series
+
+
+class Summary(Export):
+    """Methods whose result on a Series has another form than on an expression."""
+
+    def _as_expression(self, method: str, *args: Any, **kwargs: Any) -> Series:
+        return self._select(getattr(self._column(), method)(*args, **kwargs))
+
+    def describe(
+        self,
+        percentiles: Sequence[float] | float | None = (0.25, 0.5, 0.75),
+        interpolation: QuantileMethod = "nearest",
+    ) -> DataFrame:
+        """The summary statistics that the type has."""
+        statistics = self.to_frame("value").describe(percentiles, interpolation=interpolation)
+        return statistics.drop_nulls()
+
+    def value_counts(
+        self,
+        *,
+        sort: bool = False,
+        parallel: bool = False,
+        name: str | None = None,
+        normalize: bool = False,
+    ) -> DataFrame:
+        """Each distinct value with its count, or with its share if `normalize`."""
+        counts = self._as_expression("value_counts", sort=sort, name=name, normalize=normalize)
+        return counts.to_frame().unnest()
+
+    def hist(
+        self,
+        bins: Sequence[float] | None = None,
+        *,
+        bin_count: int | None = None,
+        include_category: bool = True,
+        include_breakpoint: bool = True,
+    ) -> DataFrame:
+        """How many values fall in each bin."""
+        counts = self._as_expression(
+            "hist",
+            bins,
+            bin_count=bin_count,
+            include_category=include_category,
+            include_breakpoint=include_breakpoint,
+        )
+        return counts.to_frame().unnest()
+
+    def to_dummies(
+        self, *, separator: str = "_", drop_first: bool = False, drop_nulls: bool = False
+    ) -> DataFrame:
+        """A column of 0 and 1 for each distinct value."""
+        frame = self.to_frame()
+        return frame.to_dummies(separator=separator, drop_first=drop_first, drop_nulls=drop_nulls)
+
+    def quantile(
+        self, quantile: float | Sequence[float], interpolation: QuantileMethod = "nearest"
+    ) -> Any:
+        """The value below which this share of the values lies; a list for several shares."""
+        return self._as_expression("quantile", quantile, interpolation).to_list()[0]
+
+    def search_sorted(self, element: Any, side: str = "any", *, descending: bool = False) -> Any:
+        """Where a value, or each of several, would go to keep the Series sorted."""
+        is_many = isinstance(element, Expr) or is_column(element)
+        if is_column(element):
+            values = self._wrap(build_series("", element, None, True, False))
+            is_many = self.dtype != List or values.dtype == List
+            element = values if is_many else element
+        positions = self._as_expression("search_sorted", element, side, descending=descending)
+        return positions if is_many else positions[0]
+
+    def zip_with(self, mask: Series, other: Series) -> Series:
+        """These values where the mask is true, and else the other's."""
+        if len({len(self), len(mask), len(other)} - {1}) > 1:
+            raise ShapeError("`zip_with` needs Series of one length")
+        return self._select(call("when", mask, self._column(), other))
+
+    def shrink_dtype(self) -> Series:
+        """The values in the narrowest type of their kind that holds them."""
+        return self._wrap(self._series.shrink_dtype())
+
+    def map_elements(
+        self,
+        function: Callable[[Any], Any],
+        return_dtype: IntoDataType | None = None,
+        *,
+        skip_nulls: bool = True,
+    ) -> Series:
+        """What `function` returns for each value. With `skip_nulls`, a null stays null."""
+        values = self._wrap(self._series)
+        results = [None if value is None and skip_nulls else function(value) for value in values]
+        dtype = None if return_dtype is None else parse_dtype(return_dtype)
+        if dtype is None and skip_nulls and self._series.null_count() == len(self):
+            dtype = self.dtype
+        return self._wrap(build_series(self.name, results, dtype, dtype is not None, False))

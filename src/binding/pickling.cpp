@@ -1,0 +1,122 @@
+// A Series' values as plain Python objects, for pickle. Version 1 of the format is:
+//
+//   state    (rows, validity, payload); validity is a bitmap's bytes, or None
+//   payload  Boolean: a bitmap's bytes.  String, Binary, Categorical, Enum: a list of the values.
+//            List, Map: (bytes of the int64 offsets, the elements' state).  Array: the elements'
+//            state.  Struct: a list of the fields' states.  Null: None.  Else: the values' bytes.
+
+#include <nanobind/stl/string.h>
+
+#include "binding/from_python.h"
+#include "binding/to_python.h"
+#include "binding/types.h"
+#include "frazil/api/series.h"
+#include "frazil/base/check.h"
+#include "frazil/column/gather.h"
+
+namespace frazil::binding {
+namespace {
+
+constexpr int kPickleVersion = 1;
+
+nb::object bits_state(const Bitmap& bits, size_t rows) {
+  if (!bits) return nb::none();
+  return nb::bytes(bits.aligned(rows).data(), divide_up(rows, 8));
+}
+
+nb::tuple state_of(const Column& column);
+
+nb::object payload_of(const Column& column) {
+  const DataType& type = column.type();
+  const size_t rows = column.size();
+  if (type.has_categories()) return to_list(PiecedColumn(column));
+  switch (type.storage()) {
+    case Storage::Null: return nb::none();
+    case Storage::Bit: return rows > 0 ? bits_state(column.bits(), rows) : nb::bytes("");
+    case Storage::View: return to_list(PiecedColumn(column));
+    case Storage::List:
+      return nb::make_tuple(nb::bytes(column.offsets(), (rows + 1) * sizeof(int64_t)),
+                            state_of(column.elements()));
+    case Storage::Array:
+      return state_of(column.elements().slice(column.element_offset(0), rows * type.array_size()));
+    case Storage::Struct: {
+      nb::list fields;
+      for (const Column& field : column.fields()) fields.append(state_of(field));
+      return fields;
+    }
+    default: return nb::bytes(column.buffer().data(), rows * type.width());
+  }
+}
+
+nb::tuple state_of(const Column& column) {
+  return nb::make_tuple(column.size(), bits_state(column.validity(), column.size()),
+                        payload_of(column));
+}
+
+void require_intact(bool is_intact) {
+  if (!is_intact) fail<ComputeError>("the pickled Series is damaged");
+}
+
+Buffer buffer_from(nb::handle payload, size_t size) {
+  const auto bytes = nb::cast<nb::bytes>(payload);
+  require_intact(bytes.size() == size);
+  return Buffer::copy_of(bytes.data(), size);
+}
+
+Column column_from_state(const DataType& type, nb::handle state, std::optional<size_t> expected) {
+  const auto rows = nb::cast<uint32_t>(state[0]);
+  require_intact(rows == expected.value_or(rows));
+  const auto bitmap = [&](nb::handle bytes) {
+    return Bitmap(buffer_from(bytes, divide_up(rows, 8)));
+  };
+  const Bitmap validity = state[1].is_none() ? Bitmap() : bitmap(state[1]);
+  const nb::object payload = state[2];
+  if (type.has_categories() || type.storage() == Storage::View) {
+    PythonValues values;
+    require_intact(values.extend(payload) == rows);
+    return column_from_values(values, type, {});
+  }
+  switch (type.storage()) {
+    case Storage::Null: return Column::nulls(type, rows);
+    case Storage::Bit: return Column::of_bits(rows, bitmap(payload), validity);
+    case Storage::List: {
+      const Buffer offsets = buffer_from(payload[0], (size_t{rows} + 1) * sizeof(int64_t));
+      const Column elements = column_from_state(type.inner(), payload[1], {});
+      const std::span ends(offsets.as<int64_t>(), size_t{rows} + 1);
+      require_intact(std::ranges::is_sorted(ends) && ends.front() >= 0 &&
+                     ends.back() <= static_cast<int64_t>(elements.size()));
+      return Column::of_lists(type, offsets, elements, validity);
+    }
+    case Storage::Array:
+      return Column::of_arrays(
+          type, rows, column_from_state(type.inner(), payload, rows * type.array_size()), validity);
+    case Storage::Struct: {
+      std::vector<Column> fields;
+      for (const Field& field : type.fields()) {
+        fields.push_back(column_from_state(field.type, payload[fields.size()], rows));
+      }
+      return Column::of_structs(type, rows, std::move(fields), validity);
+    }
+    default: return Column::of_values(type, buffer_from(payload, rows * type.width()), validity);
+  }
+}
+
+}  // namespace
+
+void bind_pickling(nb::module_& module) {
+  module.def("series_state", [](const Series& series) {
+    // Joining the pieces leaves out the elements that no row of a slice refers to.
+    const Column values = concat_columns(series.dtype(), series.values().pieces());
+    return nb::make_tuple(kPickleVersion, series.name(), from_data_type(series.dtype()),
+                          state_of(values));
+  });
+  module.def("series_from_state", [](nb::handle state) {
+    if (!nb::object(state[0]).equal(nb::int_(kPickleVersion))) {
+      fail<ComputeError>("this Series was pickled by a newer version of frazil");
+    }
+    return Series(nb::cast<std::string>(state[1]),
+                  column_from_state(to_data_type(state[2]), state[3], {}));
+  });
+}
+
+}  // namespace frazil::binding

@@ -1,0 +1,48 @@
+// Rows in groups, waiting to be aggregated.
+#pragma once
+
+#include "frazil/api/frame_options.h"
+#include "frazil/plan/step.h"
+
+namespace frazil {
+
+template <typename Frame>
+class GroupBy {
+ public:
+  GroupBy(StepPtr input, ExprList keys, bool maintain_order)
+      : input_(std::move(input)), keys_(std::move(keys)), maintain_order_(maintain_order) {}
+
+  // Only the groups for which every predicate, an aggregation, is true.
+  GroupBy having(const ExprList& predicates) const;
+
+  Frame agg(const ExprList& aggregations) const;
+  Frame len(const std::string& name = "len") const;
+  Frame all() const { return agg("*"); }
+  Frame first() const { return reduce("first"); }
+  Frame last() const { return reduce("last"); }
+  Frame sum() const { return reduce("sum"); }
+  Frame mean() const { return reduce("mean"); }
+  Frame median() const { return reduce("median"); }
+  Frame min() const { return reduce("min"); }
+  Frame max() const { return reduce("max"); }
+  Frame n_unique() const { return reduce("n_unique"); }
+
+  // Each group's first or last rows, group after group, with the keys as the first columns.
+  Frame head(size_t count = 5) const { return ends(count, false); }
+  Frame tail(size_t count = 5) const { return ends(count, true); }
+
+  // A row for each group, in order of first appearance: its keys, then a list of its rows' numbers.
+  Frame row_numbers() const;
+
+ private:
+  Frame reduce(const std::string& function) const;
+  Frame ends(size_t count, bool is_tail) const;
+  StepPtr step(const StepPtr& input, const ExprList& aggregations, bool maintain_order) const;
+
+  StepPtr input_;
+  ExprList keys_;
+  bool maintain_order_;
+  std::vector<ExprPtr> predicates_;
+};
+
+}  // namespace frazil

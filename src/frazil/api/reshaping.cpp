@@ -1,0 +1,135 @@
+// Methods whose columns or parts depend on the values, so that only a DataFrame has them.
+
+#include "frazil/api/column_names.h"
+#include "frazil/api/concat.h"
+#include "frazil/api/functions.h"
+#include "frazil/base/check.h"
+#include "frazil/column/gather.h"
+#include "frazil/function/supertype.h"
+
+namespace frazil {
+namespace {
+
+// The `count` rows from `start` that are `step` apart.
+Series strided(const Series& values, size_t start, size_t step, size_t count) {
+  Vector<uint32_t> rows(count);
+  for (size_t i = 0; i < count; ++i) rows[i] = static_cast<uint32_t>(start + i * step);
+  return {values.name(), take(values.values().contiguous(), std::move(rows))};
+}
+
+void add_dummies(const Series& column, const DummyOptions& options, std::vector<Series>& out) {
+  const Series distinct = column.unique(true);
+  const auto labels = distinct.to_vector<std::string>();
+  std::map<std::string, Expr> tests;
+  for (size_t i = options.drop_first ? 1 : 0; i < labels.size(); ++i) {
+    if (!labels[i] && options.drop_nulls) continue;
+    const Expr matches = exact(column.name()).eq_missing(distinct[static_cast<int64_t>(i)]);
+    tests.emplace(column.name() + options.separator + labels[i].value_or("null"), matches);
+  }
+  std::vector<Expr> dummies;
+  dummies.reserve(tests.size());
+  for (const auto& [name, matches] : tests) dummies.push_back(matches.cast(UInt8).alias(name));
+  for (const Series& dummy : column.to_frame().select(dummies).get_columns()) out.push_back(dummy);
+}
+
+}  // namespace
+
+std::vector<DataFrame> DataFrame::split(const Series& row_numbers) const {
+  const Column lists = compact(row_numbers.values().contiguous());
+  const DataFrame grouped = gather(Series("", lists.elements()));
+  std::vector<DataFrame> parts;
+  parts.reserve(lists.size());
+  for (size_t row = 0; row < lists.size(); ++row) {
+    const int64_t start = lists.offsets()[row];
+    parts.push_back(grouped.slice(start, static_cast<size_t>(lists.offsets()[row + 1] - start)));
+  }
+  return parts;
+}
+
+std::vector<DataFrame> DataFrame::partition_by(const ExprList& by, bool include_key) const {
+  const std::vector<Expr> keys = exact(by.names_in(schema()));
+  return (include_key ? *this : drop(keys)).split(group_by(keys).row_numbers().to_series(-1));
+}
+
+DataFrame DataFrame::to_dummies(const DummyOptions& options) const {
+  const std::vector<std::string> names = options.columns.names_in(schema());
+  std::vector<Series> result;
+  for (const Series& column : get_columns()) {
+    if (is_among(column.name(), names)) {
+      add_dummies(column, options, result);
+    } else {
+      result.push_back(column);
+    }
+  }
+  return DataFrame(result, height());
+}
+
+DataFrame DataFrame::transpose(const TransposeOptions& options) const {
+  if (options.column_names && options.column_names->size() != height()) {
+    fail<ShapeError>("{} names were given for the {} columns of the transposed frame",
+                     options.column_names->size(), height());
+  }
+  DataType common = Null;
+  for (const auto& [name, type] : schema()) {
+    const auto wider = supertype(common, type);
+    if (!wider) {
+      fail<SchemaError>("cannot transpose column '{}': {} and {} have no common type", name,
+                        type.to_string(), common.to_string());
+    }
+    common = *wider;
+  }
+  std::vector<Series> parts{Series("", Column::empty(common))};
+  for (const Series& column : get_columns()) parts.push_back(column.cast(common));
+  const Series cells = concat(parts).rechunk();
+
+  std::vector<Series> result;
+  if (options.header_name) result.emplace_back(*options.header_name, columns());
+  for (size_t row = 0; row < height(); ++row) {
+    const std::string name =
+        options.column_names ? (*options.column_names)[row] : fmt::format("column_{}", row);
+    result.push_back(strided(cells, row, height(), width()).alias(name));
+  }
+  return DataFrame(result, width());
+}
+
+DataFrame DataFrame::unstack(size_t step, bool is_vertical,
+                             const std::vector<Scalar>& fills) const {
+  if (step == 0) fail<ArgumentError>("the `step` of `unstack` cannot be zero");
+  if (fills.size() > 1 && fills.size() != width()) {
+    fail<ArgumentError>("{} values were given to fill {} columns", fills.size(), width());
+  }
+  const size_t runs = divide_up(height(), step);
+  const size_t rows = is_vertical ? step : runs;
+  const size_t count = is_vertical ? runs : step;
+  const size_t digits = std::to_string(std::max<size_t>(count, 1) - 1).size();
+  std::vector<Series> result;
+  for (size_t i = 0; i < width(); ++i) {
+    const Series column = to_series(static_cast<int64_t>(i));
+    const Scalar fill = fills.empty() ? Scalar() : fills[fills.size() == 1 ? 0 : i];
+    const Series padding("", Column::constant(fill.column(), runs * step - height()));
+    const Series cells = column.append(padding.cast(column.dtype())).rechunk();
+    for (size_t k = 0; k < count; ++k) {
+      result.push_back(strided(cells, is_vertical ? k * rows : k, is_vertical ? 1 : count, rows)
+                           .alias(fmt::format("{}_{:0{}}", column.name(), k, digits)));
+    }
+  }
+  return DataFrame(result);
+}
+
+Series DataFrame::is_duplicated() const {
+  if (width() == 0) return {"", Column::constant(Scalar(height() > 1).column(), height())};
+  const std::vector<Expr> keys = exact(columns());
+  return select((len().over({keys.begin(), keys.end()}) > 1).alias("")).to_series();
+}
+
+Series DataFrame::is_unique() const { return is_duplicated().call("not"); }
+
+bool DataFrame::is_sorted(const ExprList& by, const SortOptions& options) const {
+  // Sorting is stable, so it moves no row of a sorted frame.
+  const std::string row = scratch_name("row");
+  const LazyFrame moved = lazy().select(by).with_row_index(row).sort(exclude({row}), options);
+  const LazyFrame strays = moved.select(row).with_row_index().filter(col(row) != col("index"));
+  return strays.head(1).collect().is_empty();
+}
+
+}  // namespace frazil
