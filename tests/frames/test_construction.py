@@ -99,7 +99,8 @@ pl.Series([1, None], dtype=pl.Int8).to_numpy()
 pl.Series([1, None]).to_numpy()
 pl.Series([1, None]).to_numpy(allow_copy=False)
 pl.Series([1, None]).to_numpy(masked=True)
-pl.Series([1.5]).to_numpy().flags.writeable, pl.Series([1.5]).to_numpy(writable=True).flags.writeable
+pl.Series([1.5]).to_numpy().flags.writeable
+pl.Series([1.5]).to_numpy(writable=True).flags.writeable
 pl.Series([True, False]).to_numpy(), pl.Series([True, None]).to_numpy()
 pl.Series(["a", None]).to_numpy(), np.asarray(pl.Series(["a", "bc"]))
 pl.Series([date(2020, 1, 1), None]).to_numpy()

@@ -61,7 +61,7 @@ df.glimpse(return_type="string"), mixed.glimpse(return_type="string", max_items_
 """
 
 QUERIES = """
-df.select("k", pl.col("v") + 1, z=1), df.select(["k", "v"]), df.select(), pl.select(a=1, b="x" and 2)
+df.select("k", pl.col("v") + 1, z=1), df.select(["k", "v"]), df.select(), pl.select(a=1, b=2)
 df.with_columns(pl.col("v") * 2, z=pl.lit("x")), df.with_row_index("i", 5)
 df.drop("k", ["x"]), df.drop("nope", strict=False), df.drop(pl.col(pl.String))
 df.drop("nope")
@@ -124,7 +124,7 @@ df.transpose(column_names=["a"])
 df.unstack(step=3, columns="v", fill_values=0), df.unstack(step=3, how="horizontal")
 df.partition_by("k"), df.partition_by("k", "x", as_dict=True, include_key=False)
 df.clear().partition_by("k")
-df.match_to_schema({"w": pl.Float64, "z": pl.Int8}, missing_columns="insert", extra_columns="ignore")
+df.match_to_schema({"w": float, "z": pl.Int8}, missing_columns="insert", extra_columns="ignore")
 df.select("v").match_to_schema({"v": pl.Int128}, integer_cast="upcast")
 df.select("v").match_to_schema({"v": pl.Int64, "z": pl.Int64}, missing_columns={"z": pl.col("v")})
 df.match_to_schema({"v": pl.Int64})
@@ -139,7 +139,8 @@ df.group_by("k").sum()
 g = lf.group_by("x", maintain_order=True); g.head(1), g.tail(2), g.head(0)
 df.group_by(big=pl.col("v") > 1, maintain_order=True).agg(pl.col("v").sum(), n=pl.len())
 df.group_by("k", maintain_order=True).having(pl.len() > 1).agg("v")
-list(df.group_by("k", "x", maintain_order=True)), list(df.group_by(pl.col("v") % 2, maintain_order=True))
+list(df.group_by("k", "x", maintain_order=True))
+list(df.group_by(pl.col("v") % 2, maintain_order=True))
 df.group_by("k", maintain_order=True).map_groups(lambda rows: rows.head(1))
 """
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class GroupBy(Groups["DataFrame"]):
-    """The groups of a DataFrame. Iterating gives each one's keys and rows, in order of appearance."""
+    """The groups of a DataFrame. Iterating gives their keys and rows, in order of appearance."""
 
     def __iter__(self) -> Iterator[tuple[tuple[Any, ...], DataFrame]]:
         *keys, numbers = self._groups.row_numbers().collect(True).get_columns()

@@ -105,7 +105,7 @@ class Reshape(DataFrameBase):
         header_name: str = "column",
         column_names: str | Iterable[str] | None = None,
     ) -> Self:
-        """Rows as columns, in their supertype. `column_names` are given, or are a column's values."""
+        """Rows as columns, in their supertype. `column_names` may be a column's name."""
         frame = self
         if isinstance(column_names, str):
             labels = self.get_column(column_names)
@@ -125,7 +125,7 @@ class Reshape(DataFrameBase):
         columns: Columns | None = None,
         fill_values: Any = None,
     ) -> Self:
-        """Cut each column into several: of `step` rows each, or horizontally into `step` columns."""
+        """Cut each column into several: of `step` rows each, or horizontally into `step`."""
         check_choice("how", how, ("vertical", "horizontal"))
         frame = self if columns is None else self.select(parse_columns(columns))
         values = fill_values if isinstance(fill_values, list) else [fill_values]

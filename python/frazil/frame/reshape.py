@@ -59,7 +59,7 @@ class ReshapeMethods(FrameBase):
         integer_cast: _Policy = "forbid",
         float_cast: _Policy = "forbid",
     ) -> Self:
-        """The columns of `schema`, in its order. A difference is an error unless a keyword allows it.
+        """The columns of `schema`, in its order. Only the keywords allow any difference.
 
         What is missing may be "insert"ed as nulls, or a column as an expression; what is extra may
         be "ignore"d; and numbers may be "upcast".

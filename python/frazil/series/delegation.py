@@ -60,7 +60,7 @@ class SeriesNamespace:
 
 
 def _accessor(name: str, doc: str | None) -> property:
-    namespace = SeriesNamespace
+    namespace: type = SeriesNamespace
     if name in OWN_METHODS:
         namespace = type("SeriesNamespace", (OWN_METHODS[name], SeriesNamespace), {})
     return property(lambda series: namespace(series, name), doc=doc)
