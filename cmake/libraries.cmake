@@ -6,7 +6,7 @@ option(FRAZIL_SYSTEM_LIBRARIES "Use the installed libraries, and fetch only miss
 
 # Unpacks a -dev package, the libraries that it points to, and whatever else is not installed.
 function(frazil_unpack_debian package)
-  set(apt_options -o Debug::NoLocking=1)
+  set(apt_options -o Debug::NoLocking=1 -o Dir::Cache::pkgcache=${debian_folder}/index.bin)
   file(MAKE_DIRECTORY ${debian_folder}/packages)
   foreach(attempt system_lists own_lists)
     if(attempt STREQUAL own_lists)

@@ -4,7 +4,17 @@ import sys as _sys
 
 from frazil import _old_spellings, api, exceptions
 from frazil._core import __version__, thread_pool_size
-from frazil.combine import collect_all, concat, explain_all, select, union
+from frazil.about import build_info, get_index_type, show_versions
+from frazil.combine import (
+    align_frames,
+    collect_all,
+    collect_all_async,
+    concat,
+    defer,
+    explain_all,
+    select,
+    union,
+)
 from frazil.config import Config
 from frazil.convert import (
     from_arrow,
@@ -14,6 +24,7 @@ from frazil.convert import (
     from_numpy,
     from_pandas,
     from_records,
+    json_normalize,
 )
 from frazil.dataframe import DataFrame
 from frazil.datatypes import *
@@ -22,6 +33,7 @@ from frazil.functions import *
 from frazil.interop.arrow import CompatLevel
 from frazil.io import *
 from frazil.lazyframe import LazyFrame, QueryOptFlags
+from frazil.printed import from_repr
 from frazil.schema import Schema
 from frazil.series import Series
 

@@ -1,15 +1,19 @@
-"""Functions of several frames."""
+"""Functions that start, combine and run frames."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
 from frazil import _core
 from frazil.dataframe import DataFrame
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr, IntoExpr
+from frazil.expr.base import spread
+from frazil.frame.base import FrameBase, parse_flags
+from frazil.frame.joins import JoinStrategy
 from frazil.lazyframe import LazyFrame, QueryOptFlags
+from frazil.lazyframe.callbacks import deferred_plan
 from frazil.lazyframe.options import EngineType
 from frazil.series import Series
 
@@ -93,3 +97,48 @@ def explain_all(
 ) -> str:
     """The plans of several queries."""
     return "\n\n".join(query.explain(optimizations=optimizations) for query in lazy_frames)
+
+
+def collect_all_async(
+    lazy_frames: Iterable[LazyFrame],
+    *,
+    gevent: bool = False,
+    engine: EngineType = "auto",
+    optimizations: QueryOptFlags | None = None,
+) -> Any:
+    """Start several queries on other threads, and return an asyncio future for their results."""
+    import asyncio
+
+    options: Any = {"gevent": gevent, "engine": engine, "optimizations": optimizations}
+    return asyncio.gather(*(query.collect_async(**options) for query in lazy_frames))
+
+
+def defer(
+    function: Callable[[], DataFrame],
+    *,
+    schema: Mapping[str, Any] | Callable[[], Mapping[str, Any]],
+    validate_schema: bool = True,
+) -> LazyFrame:
+    """A query that starts by calling `function`, whose result has `schema`."""
+    wanted = schema() if callable(schema) else schema
+    return LazyFrame._from_plan(deferred_plan(function, wanted, validate_schema))
+
+
+def align_frames(
+    *frames: Any,
+    on: str | Expr | Sequence[str | Expr],
+    how: JoinStrategy = "full",
+    select: IntoExpr | Sequence[IntoExpr] | None = None,
+    descending: bool | Sequence[bool] = False,
+) -> list[Any]:
+    """The frames with the same keys in the same rows: joined `how`, and sorted by the keys."""
+    frames = tuple(spread(frames)) if frames and not isinstance(frames[0], FrameBase) else frames
+    if len({frame._kind() for frame in frames}) > 1:
+        raise TypeError("the frames to align must be all DataFrames or all LazyFrames")
+    if not frames:
+        return []
+    plans = _core.align_frames(
+        [frame._query() for frame in frames], frames[0]._names_of(on), how, parse_flags(descending)
+    )
+    aligned = map(frames[0]._from_plan, plans)
+    return [frame if select is None else frame.select(select) for frame in aligned]

@@ -64,14 +64,17 @@ class Config(contextlib.ContextDecorator):
 
     def _begin(self) -> None:
         self._saved.append(dict(_settings))
-        if self._restore_defaults:
-            self.restore_defaults()
-        for name, value in self._options.items():
-            setter = getattr(self, f"set_{name}", None) or getattr(self, name, None)
-            if setter is None:
-                _apply(self._saved.pop())
-                raise AttributeError(f"`Config` has no option {name!r}")
-            setter(value)
+        try:
+            if self._restore_defaults:
+                self.restore_defaults()
+            for name, value in self._options.items():
+                setter = getattr(self, f"set_{name}", None) or getattr(self, name, None)
+                if setter is None:
+                    raise AttributeError(f"`Config` has no option {name!r}")
+                setter(value)
+        except Exception:
+            self.__exit__()
+            raise
 
     def __enter__(self) -> Self:
         if not self._is_applied:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from frazil import _core
@@ -115,3 +115,37 @@ def from_pandas(
 def from_dataframe(df: Any, *, rechunk: bool = True) -> DataFrame:
     """A frame from another library's, which must export Arrow data."""
     return DataFrame(df).rechunk() if rechunk else DataFrame(df)
+
+
+def json_normalize(
+    data: Mapping[str, Any] | Sequence[Mapping[str, Any]],
+    *,
+    separator: str = ".",
+    max_level: int | None = None,
+    schema: Mapping[str, Any] | None = None,
+    strict: bool = True,
+    infer_schema_length: int | None = 100,
+    encoder: Callable[[Any], Any] | None = None,
+) -> DataFrame:
+    """A frame from nested dicts, with a column for each path of keys.
+
+    A dict deeper than `max_level` is kept as what `encoder` makes of it, by default JSON.
+    """
+    import json
+
+    def flatten(record: Mapping[str, Any], prefix: str = "", level: int = 0) -> dict[str, Any]:
+        flat: dict[str, Any] = {}
+        nested: dict[str, Any] = {}
+        for key, value in record.items():
+            if not isinstance(value, dict):
+                (nested if level else flat)[f"{prefix}{key}"] = value
+            elif level == max_level:
+                nested[f"{prefix}{key}"] = (encoder or json.dumps)(value)
+            else:
+                nested |= flatten(value, f"{prefix}{key}{separator}", level + 1)
+        return flat | nested
+
+    if isinstance(data, str) or not isinstance(data, Iterable):
+        raise ValueError("`data` must be a dict or a sequence of dicts")
+    records = [data] if isinstance(data, Mapping) else data
+    return DataFrame(list(map(flatten, records)), schema, strict=strict)

@@ -82,3 +82,50 @@ class DataOrientationWarning(PolarsWarning):
 
 class PerformanceWarning(PolarsWarning):
     """There is a faster way to get the same result."""
+
+
+# frazil raises none of what follows. They exist for code that catches or filters them.
+
+
+class ArgumentRemovedError(TypeError):
+    """A keyword no longer exists."""
+
+
+class AttributeRemovedError(AttributeError):
+    """A name no longer exists."""
+
+
+class ModuleUpgradeRequiredError(ModuleNotFoundError):
+    """An optional library is too old."""
+
+
+class ParameterCollisionError(PolarsError):
+    """One parameter was given twice."""
+
+
+class StringCacheMismatchError(PolarsError):
+    """Categoricals from different sets of categories met."""
+
+
+class CategoricalRemappingWarning(PerformanceWarning):
+    """Categoricals had to be given new codes."""
+
+
+class PolarsInefficientMapWarning(PerformanceWarning):
+    """An expression could do what a Python function does."""
+
+
+class ChronoFormatWarning(PolarsWarning):
+    """A format string may not mean what it seems to."""
+
+
+class CustomUFuncWarning(PolarsWarning):
+    """A user's ufunc is handled differently from NumPy's."""
+
+
+class MapWithoutReturnDtypeWarning(PolarsWarning):
+    """A Python function's result has no declared type."""
+
+
+class UnstableWarning(PolarsWarning):
+    """A feature may still change."""

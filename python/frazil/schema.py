@@ -67,6 +67,19 @@ class Schema(OrderedDict[str, DataType]):
         """The number of columns."""
         return len(self)
 
+    def contains_dtype(self, dtype: DataType, *, recursive: bool) -> bool:
+        """Whether a column has this type; if `recursive`, also within a nested one."""
+        pending: list[Any] = self.dtypes()
+        while pending:
+            if (found := pending.pop()) == dtype:
+                return True
+            if recursive:
+                pending += [field.dtype for field in getattr(found, "fields", ())]
+                pending += [
+                    getattr(found, n) for n in ("inner", "key", "value") if hasattr(found, n)
+                ]
+        return False
+
     def to_python(self) -> dict[str, type]:
         """The Python type of each column's values."""
         return {name: dtype.to_python() for name, dtype in self.items()}

@@ -6,7 +6,7 @@
 
 #include "binding/syntax.h"
 #include "binding/types.h"
-#include "frazil/api/data_frame.h"
+#include "frazil/api/concat.h"
 
 namespace frazil::binding {
 namespace {
@@ -92,9 +92,16 @@ void bind_composed(nb::module_& module) {
   using OptionalText = const std::optional<std::string>&;
   const auto none = nb::arg().none();
 
+  module.def("align_frames",
+             [](const std::vector<LazyFrame>& frames, const std::vector<std::string>& on, Text how,
+                const std::vector<bool>& descending) {
+               return align_frames(frames, on, how, descending);
+             });
+
   nb::class_<LazyGroupBy>(module, "Groups")
       .def("having", [](Groups self, Exprs predicates) { return self.having(predicates); })
       .def("agg", [](Groups self, Exprs aggregations) { return self.agg(aggregations); })
+      .def("of", &LazyGroupBy::of)
       .def("head", &LazyGroupBy::head)
       .def("tail", &LazyGroupBy::tail)
       .def("row_numbers", &LazyGroupBy::row_numbers);

@@ -13,6 +13,7 @@ NB_MODULE(_core, module) {
   bind_lazy_frame(module);
   bind_data_frame(module);
   bind_composed(module);
+  bind_callbacks(module);
   bind_arrow(module);
   bind_pickling(module);
 }

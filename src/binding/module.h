@@ -10,6 +10,7 @@ namespace frazil::binding {
 namespace nb = nanobind;
 
 void bind_arrow(nb::module_& module);
+void bind_callbacks(nb::module_& module);
 void bind_composed(nb::module_& module);
 void bind_config(nb::module_& module);
 void bind_data_frame(nb::module_& module);

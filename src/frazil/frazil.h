@@ -1,6 +1,7 @@
 // Everything that a program needs to use frazil.
 #pragma once
 
+#include "frazil/api/callbacks.h"
 #include "frazil/api/concat.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/api/expr.h"

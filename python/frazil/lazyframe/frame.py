@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self
 
 from frazil import _core
 from frazil._keywords import refuse_unbuilt
 from frazil.dataframe import DataFrame
 from frazil.expr import Expr, IntoExpr, parse_exprs
-from frazil.frame import FrameMethods
 from frazil.frame.base import Columns, parse_columns
 from frazil.frame.reshape import PivotAggregation, pivot_keys, pivot_keywords
 from frazil.io.writers import Sinks
+from frazil.lazyframe import graph
+from frazil.lazyframe.callbacks import CallbackMethods
 from frazil.lazyframe.group_by import LazyGroupBy
 from frazil.lazyframe.options import EngineType, QueryOptFlags, should_optimize
 from frazil.schema import Schema
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from frazil.dataframe.construction import Orientation, SchemaDefinition, SchemaOverrides
 
 
-class LazyFrame(FrameMethods, Sinks):
+class LazyFrame(CallbackMethods, Sinks):
     """A query that runs when it is collected or sunk. It takes what `DataFrame` takes."""
 
     _plan: _core.Plan
@@ -120,6 +122,25 @@ class LazyFrame(FrameMethods, Sinks):
     ) -> str:
         """The query's plan as an indented tree, which serves for either `format`."""
         return self._plan.explain(should_optimize(engine, optimizations) and optimized)
+
+    def show_graph(
+        self,
+        *,
+        optimized: bool = True,
+        show: bool = True,
+        output_path: str | PathLike[str] | None = None,
+        raw_output: bool = False,
+        figsize: tuple[float, float] = (16.0, 12.0),
+        engine: EngineType = "auto",
+        plan_stage: Literal["ir", "physical"] = "physical",
+        optimizations: QueryOptFlags | None = None,
+    ) -> str | None:
+        """Draw what `explain` lists, with Graphviz; with `raw_output`, return its source."""
+        plan = self.explain(optimized=optimized, engine=engine, optimizations=optimizations)
+        if raw_output:
+            return graph.to_dot(plan)
+        graph.draw(graph.to_dot(plan), show, output_path, figsize)
+        return None
 
     def lazy(self) -> Self:
         """This frame itself."""

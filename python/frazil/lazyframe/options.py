@@ -23,28 +23,73 @@ class QueryOptFlags:
     comm_subplan_elim = comm_subexpr_elim = cluster_with_columns = check_order_observe = True
     fast_projection = sort_collapse = pre_partition_hive = join_order = row_estimate = True
 
-    def __init__(self, **passes: bool | None) -> None:
-        self.update(**passes)
+    def __init__(
+        self,
+        *,
+        predicate_pushdown: bool | None = None,
+        projection_pushdown: bool | None = None,
+        simplify_expression: bool | None = None,
+        slice_pushdown: bool | None = None,
+        comm_subplan_elim: bool | None = None,
+        comm_subexpr_elim: bool | None = None,
+        cluster_with_columns: bool | None = None,
+        check_order_observe: bool | None = None,
+        fast_projection: bool | None = None,
+        sort_collapse: bool | None = None,
+        pre_partition_hive: bool | None = None,
+        join_order: bool | None = None,
+        row_estimate: bool | None = None,
+    ) -> None:
+        self._take(locals())
 
     @classmethod
-    def none(cls, **passes: bool | None) -> Self:
-        """Flags with everything off, but for `passes`."""
-        flags = cls()
-        flags.no_optimizations()
-        return flags.update(**passes)
+    def none(
+        cls,
+        *,
+        predicate_pushdown: bool | None = None,
+        projection_pushdown: bool | None = None,
+        simplify_expression: bool | None = None,
+        slice_pushdown: bool | None = None,
+        comm_subplan_elim: bool | None = None,
+        comm_subexpr_elim: bool | None = None,
+        cluster_with_columns: bool | None = None,
+        check_order_observe: bool | None = None,
+        fast_projection: bool | None = None,
+        sort_collapse: bool | None = None,
+        pre_partition_hive: bool | None = None,
+        join_order: bool | None = None,
+        row_estimate: bool | None = None,
+    ) -> Self:
+        """Flags with everything off, but for these."""
+        return cls()._take(dict.fromkeys(_PASSES, False))._take(locals())
 
-    def update(self, **passes: bool | None) -> Self:
+    def update(
+        self,
+        *,
+        predicate_pushdown: bool | None = None,
+        projection_pushdown: bool | None = None,
+        simplify_expression: bool | None = None,
+        slice_pushdown: bool | None = None,
+        comm_subplan_elim: bool | None = None,
+        comm_subexpr_elim: bool | None = None,
+        cluster_with_columns: bool | None = None,
+        check_order_observe: bool | None = None,
+        fast_projection: bool | None = None,
+        sort_collapse: bool | None = None,
+        pre_partition_hive: bool | None = None,
+        join_order: bool | None = None,
+        row_estimate: bool | None = None,
+    ) -> Self:
         """Turn these passes on or off; None leaves one as it is."""
-        for name, enabled in passes.items():
-            if name not in _PASSES:
-                raise TypeError(f"there is no optimization named {name!r}")
-            if enabled is not None:
-                setattr(self, name, enabled)
+        return self._take(locals())
+
+    def _take(self, given: dict[str, object]) -> Self:
+        vars(self).update({name: given[name] for name in _PASSES if given[name] is not None})
         return self
 
     def no_optimizations(self) -> None:
         """Turn everything off."""
-        self.update(**dict.fromkeys(_PASSES, False))
+        self._take(dict.fromkeys(_PASSES, False))
 
 
 def should_optimize(engine: EngineType, optimizations: QueryOptFlags | None) -> bool:

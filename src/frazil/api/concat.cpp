@@ -1,5 +1,6 @@
 #include "frazil/api/concat.h"
 
+#include "frazil/api/column_names.h"
 #include "frazil/base/check.h"
 #include "frazil/function/supertype.h"
 
@@ -86,6 +87,31 @@ DataFrame concat(const std::vector<DataFrame>& frames, std::string_view how) {
     columns.push_back(concat(parts));
   }
   return DataFrame(columns, height);
+}
+
+std::vector<LazyFrame> align_frames(const std::vector<LazyFrame>& frames,
+                                    const std::vector<std::string>& on, const std::string& how,
+                                    const KeyFlags& descending) {
+  std::optional<LazyFrame> joined;
+  std::vector<std::vector<Expr>> own_columns;
+  size_t renamed = 0;
+  for (const LazyFrame& frame : frames) {
+    std::vector<Expr> kept_apart;
+    own_columns.emplace_back();
+    for (const std::string& name : frame.collect_schema().names()) {
+      const std::string shared = is_among(name, on) ? name : scratch_name("aligned", renamed++);
+      kept_apart.push_back(exact(name).alias(shared));
+      own_columns.back().push_back(exact(shared).alias(name));
+    }
+    const JoinOptions options{.on = exact(on), .how = how, .nulls_equal = true, .coalesce = true};
+    joined = joined ? joined->join(frame.select(kept_apart), options) : frame.select(kept_apart);
+  }
+  if (!joined) return {};
+  const LazyFrame sorted = joined->sort(exact(on), {.descending = descending}).cache();
+  std::vector<LazyFrame> aligned;
+  aligned.reserve(frames.size());
+  for (const std::vector<Expr>& columns : own_columns) aligned.push_back(sorted.select(columns));
+  return aligned;
 }
 
 Series concat(const std::vector<Series>& series) {

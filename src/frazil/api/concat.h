@@ -13,6 +13,12 @@ LazyFrame concat(const std::vector<LazyFrame>& frames, std::string_view how = "v
 DataFrame concat(const std::vector<DataFrame>& frames, std::string_view how = "vertical");
 Series concat(const std::vector<Series>& series);
 
+// The frames with the same keys in the same rows: joined `how`, and sorted by the keys.
+std::vector<LazyFrame> align_frames(const std::vector<LazyFrame>& frames,
+                                    const std::vector<std::string>& on,
+                                    const std::string& how = "full",
+                                    const KeyFlags& descending = false);
+
 // So that a braced list has one best overload.
 template <typename Frame>
 Frame concat(std::initializer_list<Frame> frames, std::string_view how = "vertical") {

@@ -15,6 +15,13 @@ class GroupBy {
   // Only the groups for which every predicate, an aggregation, is true.
   GroupBy having(const ExprList& predicates) const;
 
+  // The same grouping of other rows.
+  GroupBy of(const Frame& frame) const {
+    GroupBy other = *this;
+    other.input_ = frame.plan();
+    return other;
+  }
+
   Frame agg(const ExprList& aggregations) const;
   Frame len(const std::string& name = "len") const;
   Frame all() const { return agg("*"); }

@@ -137,8 +137,12 @@ size_t wrapped_width(const GridColumn& column, size_t limit) {
 // it is or once wrapped, leaves the rest to the others.
 class WidthSharer {
  public:
-  WidthSharer(const std::vector<GridColumn>& columns, size_t room)
-      : columns_(columns), widths_(columns.size()), room_(room), open_(columns.size()) {}
+  WidthSharer(const std::vector<GridColumn>& columns, size_t room, size_t widest)
+      : columns_(columns),
+        widths_(columns.size()),
+        room_(room),
+        open_(columns.size()),
+        widest_(widest) {}
 
   std::vector<size_t> share() {
     // Wrapping that saves less than this is not worth a column of uneven width.
@@ -147,7 +151,7 @@ class WidthSharer {
       return wrapped_width(column, SIZE_MAX) <= column.least_width ? column.least_width : 0;
     });
     settle_each([&](const GridColumn& column) {
-      const size_t natural = wrapped_width(column, SIZE_MAX);
+      const size_t natural = std::min(wrapped_width(column, SIZE_MAX), widest_);
       return natural <= even_share() ? natural : 0;
     });
     settle_each([&](const GridColumn& column) {
@@ -169,6 +173,7 @@ class WidthSharer {
   size_t even_share() const { return room_ / open_; }
 
   void settle(size_t index, size_t width) {
+    width = std::min(width, widest_);
     widths_[index] = width;
     room_ -= std::min(room_, width);
     --open_;
@@ -190,6 +195,7 @@ class WidthSharer {
   std::vector<size_t> widths_;
   size_t room_;
   size_t open_;
+  size_t widest_;
 };
 
 class Line {
@@ -286,8 +292,10 @@ std::string draw_grid(const Grid& grid, const PrintOptions& options) {
   const Line cells(style.cells);
   const size_t count = grid.columns.size();
   const size_t frame = cells.border_width(count) + kPadding * count;
+  const size_t widest =
+      std::min(options.string_length, SIZE_MAX / 2) + display_width(options.values.ellipsis);
   const std::vector<size_t> widths =
-      WidthSharer(grid.columns, options.width - std::min(options.width, frame)).share();
+      WidthSharer(grid.columns, options.width - std::min(options.width, frame), widest).share();
 
   const Line top(style.top);
   const Line bottom(style.bottom);

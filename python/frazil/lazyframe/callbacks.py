@@ -1,0 +1,144 @@
+"""The methods of LazyFrame that hand rows to Python, or take them from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Self
+
+from frazil import _core
+from frazil._keywords import check_count, check_type, refuse_unbuilt
+from frazil.dataframe import DataFrame
+from frazil.frame import FrameMethods
+from frazil.lazyframe.options import EngineType, QueryOptFlags, should_optimize
+
+
+def deferred_plan(
+    function: Callable[[], DataFrame], schema: Mapping[str, Any], validate: bool = True
+) -> _core.Plan:
+    """A query that calls `function` each time it runs."""
+
+    def make() -> _core.DataFrame:
+        frame = function()
+        check_type("the function's result", frame, DataFrame)
+        return frame._frame
+
+    return _core.defer(make, schema, validate)
+
+
+class CallbackMethods(FrameMethods):
+    """The methods of LazyFrame that hand rows to Python, or take them from it."""
+
+    def map_batches(
+        self,
+        function: Callable[[DataFrame], DataFrame],
+        *,
+        predicate_pushdown: bool = False,
+        projection_pushdown: bool = False,
+        slice_pushdown: bool = False,
+        schema: Mapping[str, Any] | None = None,
+        validate_output_schema: bool = True,
+        streamable: bool = False,
+    ) -> Self:
+        """Pass all rows through `function`, whose result has `schema`, by default this one.
+
+        The other keywords allow optimizations, none of which is made.
+        """
+        query = self._query()
+        return self._from_plan(
+            deferred_plan(
+                lambda: function(DataFrame._from_plan(query)),
+                self._types() if schema is None else schema,
+                validate_output_schema,
+            )
+        )
+
+    def inspect(self, fmt: str = "{}") -> Self:
+        """Print the rows at this point of the query, when it runs."""
+
+        def show(frame: DataFrame) -> DataFrame:
+            print(fmt.format(frame))
+            return frame
+
+        return self.map_batches(show)
+
+    def sink_batches(
+        self,
+        function: Callable[[DataFrame], bool | None],
+        *,
+        chunk_size: int | None = None,
+        maintain_order: bool = True,
+        lazy: bool = False,
+        engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+    ) -> Self | None:
+        """Run the query, and call `function` with its rows in order, until that returns True.
+
+        With `lazy`, return a query that does so when it is collected.
+        """
+        query, optimize = self._query(), should_optimize(engine, optimizations)
+        rows = None if chunk_size is None else check_count("chunk_size", chunk_size)
+
+        def run() -> DataFrame:
+            _core.sink_batches(
+                query, lambda part: bool(function(DataFrame._wrap(part))), rows, optimize
+            )
+            return DataFrame()
+
+        if lazy:
+            return self._from_plan(deferred_plan(run, {}))
+        run()
+        return None
+
+    def collect_batches(
+        self,
+        *,
+        chunk_size: int | None = None,
+        maintain_order: bool = True,
+        lazy: bool = False,
+        engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+    ) -> Iterator[DataFrame]:
+        """The rows in order, a part at a time. The query runs as they are asked for."""
+        import queue
+        import threading
+
+        parts: queue.SimpleQueue[DataFrame | BaseException | None] = queue.SimpleQueue()
+        stops: queue.SimpleQueue[bool] = queue.SimpleQueue()
+
+        def hand_over(part: DataFrame) -> bool:
+            parts.put(part)
+            return stops.get()
+
+        def run() -> None:
+            try:
+                self.sink_batches(
+                    hand_over, chunk_size=chunk_size, engine=engine, optimizations=optimizations
+                )
+                parts.put(None)
+            except BaseException as error:
+                parts.put(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        try:
+            while (part := parts.get()) is not None:
+                if isinstance(part, BaseException):
+                    raise part
+                yield part
+                stops.put(False)
+        finally:
+            stops.put(True)
+
+    def collect_async(
+        self,
+        *,
+        gevent: bool = False,
+        engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+    ) -> Any:
+        """Start the query on another thread, and return an asyncio future for its result."""
+        import asyncio
+
+        refuse_unbuilt("collect_async", gevent=gevent)
+        query, optimize = self._query(), should_optimize(engine, optimizations)
+        loop = asyncio.get_running_loop()
+        return loop.run_in_executor(None, lambda: DataFrame._wrap(query.collect(optimize)))
