@@ -1,0 +1,198 @@
+#include "frazil/expr/binder.h"
+
+#include "frazil/base/check.h"
+#include "frazil/base/tree.h"
+#include "frazil/expr/evaluator.h"
+#include "frazil/expr/expand.h"
+#include "frazil/expr/masking.h"
+#include "frazil/function/registry.h"
+
+namespace frazil {
+namespace {
+
+Named bind_function(const std::string& function, std::vector<Named> arguments,
+                    const Options& options);
+
+Named converted(Named input, const DataType& type) {
+  if (input.value->type == type) return input;
+  return bind_function("cast", {std::move(input)}, {{"dtype", type}, {"strict", true}});
+}
+
+// A call that fails is left as it is: no row may reach it.
+BoundPtr fold_constants(BoundPtr call) {
+  if (call->as<Elementwise>() == nullptr || call->has_callback ||
+      !std::ranges::all_of(call->arguments, &Bound::is_literal)) {
+    return call;
+  }
+  std::vector<Column> values;
+  for (const BoundPtr& argument : call->arguments) {
+    values.push_back(Column::constant(argument->values, 1));
+  }
+  try {
+    Elementwise kernel = *call->as<Elementwise>();
+    return bound_literal(Scalar::at(apply_elementwise(*call, kernel, values, 1), 0));
+  } catch (const Error&) {
+    if (!call->fallible) throw;
+    return call;
+  }
+}
+
+BoundPtr make_call(const std::string& function, std::vector<BoundPtr> arguments,
+                   const Options& options, Binding binding) {
+  auto implementation = std::make_shared<Bound::Implementation>();
+  implementation->fallible = binding.fallible;
+  implementation->reads_order = binding.reads_order;
+  if (auto* kernel = std::get_if<Elementwise>(&binding.implementation)) {
+    implementation->kernel = std::move(*kernel);
+  } else if (auto* reduction = std::get_if<Reduction>(&binding.implementation)) {
+    if (reduction->skips_nulls && arguments.size() == 1) arguments[0] = filter_as_mask(arguments[0]);
+    implementation->kernel = std::move(*reduction);
+  } else {
+    implementation->kernel = std::move(std::get<WholeSegment>(binding.implementation));
+  }
+  if (function == "when") guard_branches(arguments);
+  auto node = std::make_shared<Bound>();
+  node->type = std::move(binding.type);
+  node->name = function;
+  node->arguments = std::move(arguments);
+  node->options = options;
+  node->implementation = std::move(implementation);
+  return fold_constants(complete(std::move(node)));
+}
+
+Named bind_window(std::vector<Named> arguments, const Options& options) {
+  const auto order_keys = static_cast<size_t>(options.get<int64_t>("order_by_count", 0));
+  if (arguments.size() < 2 || order_keys >= arguments.size()) {
+    fail<InvalidOperationError>("`over` needs at least one key to partition or to order by");
+  }
+  const bool joins = options.choice("mapping_strategy", {"group_to_rows", "join", "explode"}) == 1;
+  if (joins && arguments[0].value->length != ResultLength::One) {
+    arguments[0] = bind_function("implode", {arguments[0]}, {});
+  }
+  auto node = std::make_shared<Bound>();
+  node->kind = Bound::Kind::Window;
+  node->type = arguments[0].value->type;
+  node->name = "over";
+  node->arguments = values_of(arguments);
+  node->options = options;
+  return {complete(std::move(node)), arguments[0].name, arguments[0].root};
+}
+
+Named bind_alias(Named input, const Options& options) {
+  if (options.has("name")) {
+    input.name = options.get<std::string>("name");
+  } else if (options.has("keep")) {
+    if (!input.root.empty()) input.name = input.root;
+  } else {
+    input.name = options.get<std::string>("prefix", "") + input.name +
+                 options.get<std::string>("suffix", "");
+  }
+  return input;
+}
+
+// Binds one tree, over a scope or over the arguments of a call that was rewritten.
+class TreeBinder {
+ public:
+  explicit TreeBinder(const Scope& scope) : scope_(&scope) {}
+  explicit TreeBinder(std::span<const Named> arguments) : arguments_(arguments) {}
+
+  Named bind(const ExprPtr& root) const {
+    if (root->arguments.empty()) return bind_node(*root, {});
+    return fold_tree<Named>(root, arguments_of, [&](const ExprPtr& node, std::vector<Named> bound) {
+      return bind_node(*node, std::move(bound));
+    });
+  }
+
+ private:
+  Named bind_node(const ExprNode& node, std::vector<Named> arguments) const {
+    const Options& options = node.options;
+    if (node.name == "col" && scope_ != nullptr) {
+      const auto name = options.get<std::string>("name");
+      return {scope_->column(scope_->schema.index_of(name)), name, name};
+    }
+    if (node.name == "lit") {
+      return {bound_literal(Scalar::at(options.get<Column>("value"), 0)), "literal", "",
+              options.get<bool>("untyped", false)};
+    }
+    if (node.name == "series") {
+      return {bound_series(options.get<Column>("values")), options.get<std::string>("name", "")};
+    }
+    if (node.name == "argument") {
+      const auto index = static_cast<size_t>(options.get<int64_t>("index"));
+      FRAZIL_CHECK(index < arguments_.size());
+      return arguments_[index];
+    }
+    if (node.name == "alias") return bind_alias(std::move(arguments.at(0)), options);
+    return bind_function(node.name, std::move(arguments), options);
+  }
+
+  const Scope* scope_ = nullptr;
+  std::span<const Named> arguments_;
+};
+
+Named bind_function(const std::string& function, std::vector<Named> arguments,
+                    const Options& options) {
+  if (function == "over") return bind_window(std::move(arguments), options);
+  Named result{nullptr, arguments.empty() ? "literal" : arguments[0].name};
+  std::vector<Argument> described;
+  described.reserve(arguments.size());
+  for (const Named& argument : arguments) {
+    described.push_back({argument.value->type, argument.name, std::nullopt, argument.untyped});
+    if (argument.value->is_literal()) {
+      described.back().literal = Scalar::at(argument.value->values, 0);
+    }
+    if (result.root.empty()) result.root = argument.root;
+  }
+  Binding binding = Registry::instance().bind(function, described, options);
+  if (binding.name) result.name = *binding.name;
+  for (size_t i = 0; i < binding.casts.size(); ++i) {
+    arguments[i] = converted(std::move(arguments[i]), binding.casts[i]);
+  }
+  if (const auto* rewrite = std::get_if<Rewrite>(&binding.implementation)) {
+    result.value = TreeBinder(arguments).bind(rewrite->expression).value;
+  } else if (function == "cast" && binding.type == arguments[0].value->type) {
+    result.value = arguments[0].value;
+  } else {
+    result.value = make_call(function, values_of(arguments), options, std::move(binding));
+  }
+  result.untyped = function != "cast" && result.value->is_literal() &&
+                   (result.value->type.is_signed_integer() || result.value->type == Float64) &&
+                   !described.empty() && std::ranges::all_of(described, &Argument::untyped);
+  return result;
+}
+
+}  // namespace
+
+std::vector<Named> bind_expressions(std::span<const ExprPtr> expressions, const Scope& scope,
+                                    std::span<const std::string> hidden) {
+  const TreeBinder binder(scope);
+  std::vector<Named> bound;
+  for (const ExprPtr& expression : expressions) {
+    for (const ExprPtr& expanded : expand_selectors(expression, scope.schema, hidden)) {
+      bound.push_back(binder.bind(expanded));
+    }
+  }
+  return bound;
+}
+
+std::vector<BoundPtr> values_of(std::span<const Named> expressions) {
+  std::vector<BoundPtr> values;
+  values.reserve(expressions.size());
+  for (const Named& expression : expressions) values.push_back(expression.value);
+  return values;
+}
+
+BoundPtr bind_call(const std::string& function, const std::vector<BoundPtr>& arguments,
+                   const Options& options) {
+  std::vector<Named> named;
+  named.reserve(arguments.size());
+  for (const BoundPtr& argument : arguments) named.push_back({argument, argument->name});
+  return bind_function(function, std::move(named), options).value;
+}
+
+BoundPtr cast_to(const BoundPtr& value, const DataType& type, bool strict) {
+  if (value->type == type) return value;
+  return bind_call("cast", {value}, {{"dtype", type}, {"strict", strict}});
+}
+
+}  // namespace frazil

@@ -1,0 +1,164 @@
+#include "frazil/expr/evaluator.h"
+
+#include "frazil/base/check.h"
+#include "frazil/base/tree.h"
+#include "frazil/column/gather.h"
+
+namespace frazil {
+namespace {
+
+// Running on a base makes a result of its size, which each worker then holds.
+constexpr size_t kMaxBaseRows = size_t{1} << 18;
+
+Column checked_result(const Bound& call, Column result, size_t rows) {
+  if (!result || result.type() != call.type || result.size() != rows) {
+    fail<InternalError>("`{}` did not give {} rows of {}", call.name, rows, call.type.to_string());
+  }
+  return result;
+}
+
+}  // namespace
+
+Column apply_elementwise(const Bound& call, Elementwise& kernel, std::span<Column> arguments,
+                         size_t rows) {
+  if (rows == 0) return Column::empty(call.type);
+  if (std::ranges::all_of(arguments, &Column::is_constant)) {
+    std::vector<Column> single;
+    for (const Column& argument : arguments) {
+      single.push_back(single.empty() ? argument.base() : argument.slice(0, 1));
+    }
+    return Column::constant(checked_result(call, kernel(single), 1), rows);
+  }
+  for (Column& argument : arguments) {
+    if (argument.is_indexed()) argument = flatten(std::move(argument));
+  }
+  return checked_result(call, kernel(arguments), rows);
+}
+
+Evaluator::Evaluator(std::span<const ColumnId> inputs, std::span<const BoundPtr> outputs,
+                     std::span<const Definition> definitions) {
+  std::unordered_map<ColumnId, size_t> positions;
+  for (size_t i = 0; i < inputs.size(); ++i) positions.emplace(inputs[i], i);
+  std::unordered_map<ColumnId, size_t> column_slots;
+  std::unordered_map<const void*, size_t> node_slots;
+  Interner interner;
+  size_t slots = 0;
+  const auto add = [&](const BoundPtr& node, std::vector<size_t> arguments) {
+    if (node->is_column()) {
+      const auto [known, is_new] = column_slots.emplace(node->column, slots);
+      if (!is_new) return known->second;
+      FRAZIL_CHECK(positions.contains(node->column));
+      inputs_.emplace_back(positions[node->column], slots);
+    } else if (node->is_literal()) {
+      literals_.emplace_back(Column::constant(node->values, 0), slots);
+    } else {
+      FRAZIL_CHECK(node->as<Elementwise>() != nullptr);
+      instructions_.push_back({node, *node->as<Elementwise>(), std::move(arguments), slots});
+    }
+    return slots++;
+  };
+  const auto compile = [&](const BoundPtr& root) {
+    if (root->is_column()) return add(root, {});
+    return fold_tree<size_t>(interner.intern(root), bound_arguments, add, node_slots);
+  };
+  for (const auto& [id, value] : definitions) {
+    const size_t slot = compile(value);
+    column_slots[id] = slot;
+  }
+  for (const BoundPtr& output : outputs) outputs_.push_back(compile(output));
+  slots_.resize(slots);
+  mark_last_uses();
+}
+
+// Freeing a value early lets the next one reuse its memory while that is still in cache.
+void Evaluator::mark_last_uses() {
+  std::vector<bool> needed_later(slots_.size());
+  for (const size_t slot : outputs_) needed_later[slot] = true;
+  for (const auto& [value, slot] : literals_) needed_later[slot] = true;
+  for (size_t i = instructions_.size(); i-- > 0;) {
+    for (const size_t slot : instructions_[i].arguments) {
+      if (!needed_later[slot]) instructions_[i].last_uses.push_back(slot);
+      needed_later[slot] = true;
+    }
+  }
+}
+
+Batch Evaluator::run(const Batch& input) {
+  const size_t rows = input.rows;
+  for (const auto& [position, slot] : inputs_) slots_[slot] = {input.columns[position]};
+  for (auto& [value, slot] : literals_) {
+    if (value.size() != rows) value = Column::constant(value.base(), rows);
+    slots_[slot] = {value};
+  }
+  for (Instruction& instruction : instructions_) {
+    Column result = run_on_bases(instruction, rows);
+    slots_[instruction.result] = {result ? std::move(result) : run_on_rows(instruction, rows)};
+    for (const size_t slot : instruction.last_uses) slots_[slot] = {};
+  }
+  Batch output{rows, {}};
+  output.columns.reserve(outputs_.size());
+  for (const size_t index : outputs_) {
+    // Strings are worth more as a dictionary than gathered.
+    const Slot& slot = slots_[index];
+    const bool use_flat = slot.flat && slot.flat.type().storage() != Storage::View;
+    output.columns.push_back(use_flat ? slot.flat : slot.value);
+  }
+  for (const size_t index : outputs_) slots_[index] = {};
+  return output;
+}
+
+// Applies when all that varies is indexed by the same indices, and once as many rows have come by
+// as the bases hold. Gives nothing otherwise.
+Column Evaluator::run_on_bases(Instruction& instruction, size_t rows) {
+  if (instruction.call->implementation->fallible || instruction.call->has_callback) return {};
+  const Column* first = nullptr;
+  for (const size_t slot : instruction.arguments) {
+    const Column& value = slots_[slot].value;
+    if (value.is_constant()) continue;
+    if (value.is_flat() || value.validity()) return {};
+    if (first == nullptr) first = &value;
+    if (value.indices().data() != first->indices().data() ||
+        value.base().size() != first->base().size()) {
+      return {};
+    }
+  }
+  if (first == nullptr || rows == 0 || first->base().size() > kMaxBaseRows) return {};
+
+  BaseResult& remembered = instruction.remembered;
+  remembered.bases.resize(instruction.arguments.size());
+  for (size_t i = 0; i < instruction.arguments.size(); ++i) {
+    const Column& base = slots_[instruction.arguments[i]].value.base();
+    if (base.is(remembered.bases[i])) continue;
+    remembered.bases[i] = base;
+    remembered.rows_seen = 0;
+    remembered.result = {};
+  }
+  remembered.rows_seen += rows;
+  const size_t base_rows = first->base().size();
+  if (remembered.rows_seen < base_rows) return {};
+  if (!remembered.result) {
+    std::vector<Column> bases;
+    for (const size_t slot : instruction.arguments) {
+      const Column& value = slots_[slot].value;
+      bases.push_back(value.is_constant() ? Column::constant(value.base(), base_rows)
+                                          : value.base());
+    }
+    remembered.result =
+        flatten(apply_elementwise(*instruction.call, instruction.kernel, bases, base_rows));
+  }
+  return Column::indexed(remembered.result, first->indices());
+}
+
+Column Evaluator::run_on_rows(Instruction& instruction, size_t rows) {
+  arguments_.clear();
+  for (const size_t index : instruction.arguments) {
+    Slot& slot = slots_[index];
+    if (slot.value.is_indexed() && !slot.flat) slot.flat = flatten(slot.value);
+    arguments_.push_back(slot.flat ? slot.flat : slot.value);
+  }
+  Column result = apply_elementwise(*instruction.call, instruction.kernel, arguments_, rows);
+  arguments_.clear();
+  return result;
+}
+
+}  // namespace frazil

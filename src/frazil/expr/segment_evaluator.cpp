@@ -1,0 +1,215 @@
+#include "frazil/expr/segment_evaluator.h"
+
+#include <numeric>
+
+#include "frazil/algorithm/grouper.h"
+#include "frazil/algorithm/partition.h"
+#include "frazil/algorithm/sort.h"
+#include "frazil/base/check.h"
+#include "frazil/base/tree.h"
+#include "frazil/column/gather.h"
+#include "frazil/expr/evaluator.h"
+#include "frazil/memory/query_context.h"
+
+namespace frazil {
+namespace {
+
+// Long columns go through kernels in blocks, so that a stop is noticed soon.
+constexpr size_t kBlockRows = size_t{1} << 18;
+
+class SegmentEvaluator {
+ public:
+  SegmentEvaluator(const ColumnsById& columns, const Indices& offsets)
+      : columns_(columns), offsets_(offsets), segments_(offsets.size() - 1) {}
+
+  Segmented evaluate(const BoundPtr& expression) {
+    return fold_tree<Segmented>(
+        interner_.intern(expression),
+        [](const BoundPtr& node) {
+          // A window's expression runs on other segments.
+          return bound_arguments(node).subspan(node->kind == Bound::Kind::Window ? 1 : 0);
+        },
+        [&](const BoundPtr& node, std::vector<Segmented> arguments) {
+          check_stop();
+          return evaluate_node(*node, std::move(arguments));
+        },
+        results_);
+  }
+
+ private:
+  size_t rows() const { return offsets_[segments_]; }
+
+  Segmented scalars(Column values) {
+    if (unit_offsets_.empty()) unit_offsets_ = Indices::range(0, segments_ + 1);
+    return {std::move(values), unit_offsets_};
+  }
+
+  Segmented evaluate_node(const Bound& node, std::vector<Segmented> arguments) {
+    switch (node.kind) {
+      case Bound::Kind::Column: return {flatten(columns_.at(node.column)), offsets_};
+      case Bound::Kind::Literal: return scalars(Column::constant(node.values, segments_));
+      case Bound::Kind::Series: return repeat_series(node.values);
+      case Bound::Kind::Window: return evaluate_window(node, arguments);
+      case Bound::Kind::Call: break;
+    }
+    if (node.as<Elementwise>() != nullptr) return evaluate_elementwise(node, arguments);
+    if (node.as<Reduction>() != nullptr) return evaluate_reduction(node, arguments);
+    if (segments_ == 0) return {Column::empty(node.type), offsets_};
+    for (Segmented& argument : arguments) argument.values = flatten(argument.values);
+    Segmented result = node.as<WholeSegment>()->kernel(arguments);
+    if (result.values.type() != node.type || result.count() != segments_ ||
+        result.values.size() != result.offsets[segments_]) {
+      fail<InternalError>("`{}` did not give {} segments of {}", node.name, segments_,
+                          node.type.to_string());
+    }
+    return result;
+  }
+
+  Segmented repeat_series(const Column& values) const {
+    if (segments_ == 1) return {values, single_segment(values.size())};
+    if (values.size() * segments_ > kMaxColumnRows) {
+      fail<ComputeError>("this expression handles at most {} rows at once", kMaxColumnRows);
+    }
+    Vector<uint32_t> repeated(values.size() * segments_);
+    Vector<uint32_t> ends(segments_ + 1, 0);
+    for (size_t segment = 0; segment < segments_; ++segment) {
+      ends[segment + 1] = ends[segment] + static_cast<uint32_t>(values.size());
+      std::iota(repeated.data() + ends[segment], repeated.data() + ends[segment + 1], 0U);
+    }
+    return {take(values, std::move(repeated)), std::move(ends)};
+  }
+
+  // Constants stay constants, as kernels that were bound to a literal expect.
+  static std::pair<std::vector<Column>, Indices> align(const Bound& node,
+                                                       std::span<const Segmented> arguments) {
+    std::vector<Segmented> varying;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (!node.arguments[i]->is_literal()) varying.push_back(arguments[i]);
+    }
+    varying = varying.empty() ? std::vector{arguments[0]} : broadcast(varying);
+    std::vector<Column> columns;
+    size_t next = 0;
+    for (const BoundPtr& argument : node.arguments) {
+      columns.push_back(argument->is_literal()
+                            ? Column::constant(argument->values, varying[0].values.size())
+                            : varying[next++].values);
+    }
+    return {std::move(columns), varying[0].offsets};
+  }
+
+  static Segmented evaluate_elementwise(const Bound& node, std::span<const Segmented> arguments) {
+    auto [columns, offsets] = align(node, arguments);
+    const size_t total = columns[0].size();
+    Elementwise kernel = *node.as<Elementwise>();
+    if (total <= kBlockRows) return {apply_elementwise(node, kernel, columns, total), offsets};
+    std::vector<Column> pieces;
+    for (size_t start = 0; start < total; start += kBlockRows) {
+      check_stop();
+      const size_t count = std::min(kBlockRows, total - start);
+      Batch block = Batch{total, columns}.slice(start, count);
+      pieces.push_back(apply_elementwise(node, kernel, block.columns, count));
+    }
+    return {concat_columns(node.type, pieces), offsets};
+  }
+
+  Segmented evaluate_reduction(const Bound& node, std::span<const Segmented> arguments) {
+    auto [columns, offsets] =
+        arguments.empty() ? std::pair(std::vector<Column>(), offsets_) : align(node, arguments);
+    const size_t total = offsets[segments_];
+    for (Column& column : columns) column = flatten(column);
+    if (node.implementation->reads_order) columns.push_back(positions_from(0, total));
+    const auto accumulator = node.as<Reduction>()->make_accumulator();
+    accumulator->resize(segments_);
+    if (total > 0) {
+      const Vector<uint32_t> ids = segments_ == 1 ? Vector<uint32_t>() : segment_ids(offsets);
+      accumulator->update(columns, segments_ == 1 ? nullptr : ids.data(), total);
+    }
+    return scalars(accumulator->finish());
+  }
+
+  Segmented evaluate_window(const Bound& node, std::span<const Segmented> keys) const {
+    const auto order_keys = static_cast<size_t>(node.options.get<int64_t>("order_by_count", 0));
+    std::vector<Column> partition_keys;
+    if (segments_ > 1 || keys.size() == order_keys) {
+      partition_keys.push_back(Column::of_values(UInt32, segment_ids(offsets_).release()));
+    }
+    for (const Segmented& key : keys.first(keys.size() - order_keys)) {
+      partition_keys.push_back(broadcast_to(key, offsets_));
+    }
+    std::vector<DataType> types;
+    for (const Column& key : partition_keys) types.push_back(key.type());
+    Grouper grouper(types);
+    Vector<uint32_t> numbered(rows());
+    grouper.insert(partition_keys, rows(), numbered.data());
+    const Indices ids = std::move(numbered);
+    GroupedRows groups = group_rows(ids, grouper.size());
+    if (order_keys > 0) groups.rows = order_within_groups(node, ids, keys.last(order_keys));
+
+    const BoundPtr& inner = node.arguments[0];
+    ColumnsById grouped;
+    for (const ColumnId id : columns_of(inner)) grouped[id] = take(columns_.at(id), groups.rows);
+    const Segmented result = SegmentEvaluator(grouped, groups.offsets).evaluate(inner);
+    if (node.length == ResultLength::Changed) return {result.values, exploded_offsets(result, ids)};
+    if (inner->length == ResultLength::One) return {take(result.values, ids), offsets_};
+    Vector<uint32_t> places(rows());
+    for (uint32_t i = 0; i < places.size(); ++i) places[groups.rows[i]] = i;
+    return {take(broadcast_to(result, groups.offsets), std::move(places)), offsets_};
+  }
+
+  Indices order_within_groups(const Bound& node, const Indices& ids,
+                              std::span<const Segmented> order_keys) const {
+    std::vector<Column> keys{Column::of_values(UInt32, ids.buffer())};
+    std::vector<SortOrder> orders(1);
+    for (const Segmented& key : order_keys) {
+      keys.push_back(broadcast_to(key, offsets_));
+      orders.push_back({node.options.get<bool>("descending", false),
+                        node.options.get<bool>("nulls_last", false)});
+    }
+    return sort_rows(keys, orders, rows());
+  }
+
+  // Groups are numbered as they appear, so each segment's follow those of the one before.
+  Indices exploded_offsets(const Segmented& groups, const Indices& ids) const {
+    Vector<uint32_t> ends(segments_ + 1, 0);
+    uint32_t group_count = 0;
+    for (size_t segment = 0; segment < segments_; ++segment) {
+      for (size_t row = offsets_[segment]; row < offsets_[segment + 1]; ++row) {
+        group_count = std::max(group_count, ids[row] + 1);
+      }
+      ends[segment + 1] = groups.offsets[group_count];
+    }
+    return ends;
+  }
+
+  const ColumnsById& columns_;
+  const Indices& offsets_;
+  size_t segments_;
+  Indices unit_offsets_;
+  Interner interner_;
+  std::unordered_map<const void*, Segmented> results_;
+};
+
+}  // namespace
+
+std::vector<Segmented> evaluate_segments(std::span<const BoundPtr> expressions,
+                                         const ColumnsById& columns, const Indices& offsets) {
+  SegmentEvaluator evaluator(columns, offsets);
+  std::vector<Segmented> results;
+  results.reserve(expressions.size());
+  for (const BoundPtr& expression : expressions) results.push_back(evaluator.evaluate(expression));
+  return results;
+}
+
+Indices single_segment(size_t rows) {
+  Vector<uint32_t> offsets(2, 0);
+  offsets[1] = static_cast<uint32_t>(rows);
+  return offsets;
+}
+
+Column positions_from(uint64_t first, size_t rows) {
+  Vector<uint64_t> positions(rows);
+  std::iota(positions.begin(), positions.end(), first);
+  return Column::of_values(UInt64, positions.release());
+}
+
+}  // namespace frazil

@@ -1,0 +1,21 @@
+// Runs any expression over rows that are cut into segments: the groups of an `agg` or `over`, or
+// the one segment of a `select`. Each function is called once, for all segments.
+#pragma once
+
+#include "frazil/expr/bound.h"
+
+namespace frazil {
+
+using ColumnsById = std::unordered_map<ColumnId, Column>;
+
+// `columns` have any form, and the rows that `offsets` covers. So may the results' values.
+std::vector<Segmented> evaluate_segments(std::span<const BoundPtr> expressions,
+                                         const ColumnsById& columns, const Indices& offsets);
+
+// The offsets of one segment.
+Indices single_segment(size_t rows);
+
+// A UInt64 column that counts up from `first`.
+Column positions_from(uint64_t first, size_t rows);
+
+}  // namespace frazil

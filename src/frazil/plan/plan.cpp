@@ -1,0 +1,100 @@
+#include "frazil/plan/plan.h"
+
+namespace frazil {
+
+bool Aggregate::is_streaming() const {
+  return std::ranges::all_of(definitions, [](const Definition& definition) {
+    const Bound& call = *definition.value;
+    const auto is_per_row = [](const BoundPtr& value) {
+      return value->length == ResultLength::Same;
+    };
+    return call.as<Reduction>() != nullptr &&
+           std::ranges::all_of(call.arguments, &Bound::elementwise) &&
+           (call.arguments.empty() || std::ranges::any_of(call.arguments, is_per_row));
+  });
+}
+
+std::vector<Definition>* Node::definitions() {
+  return std::visit(
+      [](auto& kind) -> std::vector<Definition>* {
+        if constexpr (requires { kind.definitions; }) return &kind.definitions;
+        return nullptr;
+      },
+      operation);
+}
+
+void Node::for_each_defined(const std::function<void(ColumnId)>& visit) {
+  std::visit(
+      [&](const auto& kind) {
+        if constexpr (requires { kind.definitions; }) {
+          for (const Definition& definition : kind.definitions) visit(definition.id);
+        } else if constexpr (requires { kind.columns; }) {
+          for (const Scan::Read& read : kind.columns) visit(read.id);
+        } else if constexpr (requires { kind.ids; }) {
+          for (const ColumnId id : kind.ids) visit(id);
+        } else if constexpr (requires { kind.id; }) {
+          visit(kind.id);
+        }
+      },
+      operation);
+}
+
+Node* Plan::add(Node::Operation operation, std::vector<Node*> inputs) {
+  nodes_.push_back(std::make_unique<Node>(Node{std::move(operation), std::move(inputs)}));
+  return nodes_.back().get();
+}
+
+SharedPlan* Plan::share(Node* tree) {
+  shared_.push_back({tree, shared_.size()});
+  return &shared_.back();
+}
+
+ColumnId Plan::add_column(Field field) {
+  fields_.push_back(std::move(field));
+  return static_cast<ColumnId>(fields_.size() - 1);
+}
+
+std::vector<DataType> Plan::types(std::span<const ColumnId> ids) const {
+  std::vector<DataType> types;
+  types.reserve(ids.size());
+  for (const ColumnId id : ids) types.push_back(fields_[id].type);
+  return types;
+}
+
+std::vector<Node**> Plan::trees() {
+  std::vector<Node**> roots{&root};
+  for (size_t i = shared_.size(); i-- > 0;) roots.push_back(&shared_[i].root);
+  return roots;
+}
+
+std::vector<Node**> top_down(Node*& root) {
+  std::vector<Node**> places;
+  std::vector<Node**> pending{&root};
+  while (!pending.empty()) {
+    places.push_back(pending.back());
+    pending.pop_back();
+    std::vector<Node*>& inputs = (*places.back())->inputs;
+    for (size_t i = inputs.size(); i-- > 0;) pending.push_back(&inputs[i]);
+  }
+  return places;
+}
+
+std::vector<BoundPtr> values_of(std::span<const Definition> definitions) {
+  std::vector<BoundPtr> values;
+  values.reserve(definitions.size());
+  for (const Definition& definition : definitions) values.push_back(definition.value);
+  return values;
+}
+
+bool is_unique_on(const Node* node, std::span<const ColumnId> keys) {
+  while (node->as<Filter>() != nullptr || node->as<Compute>() != nullptr ||
+         node->as<Sort>() != nullptr) {
+    node = node->inputs[0];
+  }
+  const auto* aggregate = node->as<Aggregate>();
+  return aggregate != nullptr && std::ranges::all_of(aggregate->keys, [&](ColumnId key) {
+           return std::ranges::find(keys, key) != keys.end();
+         });
+}
+
+}  // namespace frazil

@@ -1,0 +1,217 @@
+// The logical plan: a tree of nodes that read and define columns by id.
+//
+// Names exist only in the result's schema. A node passes on every column of its inputs unless it
+// says otherwise, until prune_columns() lists in `outputs` those that are used. Expressions are
+// elementwise, except in Aggregate, Window and Select.
+#pragma once
+
+#include <deque>
+
+#include "frazil/algorithm/sort.h"
+#include "frazil/expr/binder.h"
+#include "frazil/expr/evaluator.h"
+#include "frazil/plan/source.h"
+
+namespace frazil {
+
+struct Node;
+struct SharedPlan;
+class IntegerSet;
+
+// What a join learns of its keys while the query runs, for scans that run after it.
+struct RuntimeFilter {
+  std::shared_ptr<const IntegerSet> keys;  // Null until then, and for good if the join spills.
+};
+
+struct Scan {
+  struct Read {
+    ColumnId id;
+    size_t source;  // A position in the dataset, or an id in the shared plan.
+  };
+  struct KeyFilter {
+    ColumnId column;
+    std::shared_ptr<const RuntimeFilter> filter;
+  };
+
+  std::shared_ptr<const Source> source;
+  std::shared_ptr<const Dataset> dataset;
+  SharedPlan* shared = nullptr;  // Instead of the two above.
+  std::vector<Read> columns;
+  std::vector<BoundPtr> filters;
+  std::vector<KeyFilter> key_filters;
+  // Applies before the filters, and only where the dataset knows its morsels' rows.
+  size_t first_row = 0;
+  size_t max_rows = SIZE_MAX;
+};
+
+// A fallible predicate sees only the rows that passed those before it.
+struct Filter {
+  std::vector<BoundPtr> predicates;
+};
+
+// A definition may read those before it.
+struct Compute {
+  std::vector<Definition> definitions;
+};
+
+struct Slice {
+  int64_t offset;  // Negative from the end.
+  size_t length;
+};
+
+struct RowIndex {
+  ColumnId id;
+  uint32_t offset;
+};
+
+// Defines a UInt64 column that increases from row to row, by steps that mean nothing.
+struct RowOrder {
+  ColumnId id;
+};
+
+// Stable.
+struct Sort {
+  std::vector<ColumnId> keys;
+  std::vector<SortOrder> orders;
+  size_t limit = SIZE_MAX;
+};
+
+// Passes on only the keys. Each definition gives one value for a group. Without keys there is
+// always one row.
+struct Aggregate {
+  std::vector<ColumnId> keys;
+  std::vector<Definition> definitions;
+  bool maintain_order = false;
+
+  // Whether all definitions are reductions of elementwise expressions, which need no rows kept.
+  bool is_streaming() const;
+};
+
+// Adds columns that need other rows, and keeps the order. With keys, each definition is an `over`
+// that has them among its own.
+struct Window {
+  std::vector<ColumnId> keys;
+  std::vector<Definition> definitions;
+};
+
+// Passes on nothing; the definitions may change the number of rows.
+struct Select {
+  std::vector<Definition> definitions;
+};
+
+enum class JoinKind : uint8_t { Inner, Left, Right, Full, Semi, Anti };
+
+// Paired keys have equal types. Without keys, all rows match.
+struct Join {
+  JoinKind kind = JoinKind::Inner;
+  std::vector<ColumnId> left_keys;
+  std::vector<ColumnId> right_keys;
+  bool nulls_equal = false;
+  // By left row, then by right row; right rows without a match come last. As resolved, this is what
+  // was promised; after settle_order(), what must be delivered.
+  bool keeps_order = false;
+  bool builds_left = false;
+  bool is_side_forced = false;
+  std::shared_ptr<RuntimeFilter> runtime_filter;
+  size_t filtered_key = 0;
+
+  bool keeps_unmatched_left() const {
+    return kind == JoinKind::Left || kind == JoinKind::Full || kind == JoinKind::Anti;
+  }
+  bool keeps_unmatched_right() const { return kind == JoinKind::Right || kind == JoinKind::Full; }
+  bool only_filters() const { return kind == JoinKind::Semi || kind == JoinKind::Anti; }
+};
+
+// One input after another. Passes on nothing.
+struct Union {
+  std::vector<ColumnId> ids;
+  std::vector<std::vector<ColumnId>> sources;  // For each input, a column for each of `ids`.
+};
+
+// The inputs side by side.
+struct Zip {
+  bool pads = false;  // With nulls, where otherwise unequal heights are an error.
+};
+
+struct Node {
+  using Operation = std::variant<Scan, Filter, Compute, Slice, RowIndex, RowOrder, Sort, Aggregate,
+                                 Window, Select, Join, Union, Zip>;
+
+  template <typename T>
+  T* as() {
+    return std::get_if<T>(&operation);
+  }
+  template <typename T>
+  const T* as() const {
+    return std::get_if<T>(&operation);
+  }
+  // Null for a node that has none.
+  std::vector<Definition>* definitions();
+  void for_each_defined(const std::function<void(ColumnId)>& visit);
+
+  Operation operation;
+  std::vector<Node*> inputs;
+  std::vector<ColumnId> outputs;  // Ascending.
+  double estimated_rows = 0;      // Zero unless the optimizer needed it.
+  // The numbers of the nodes at and below this one; see ColumnOrigins.
+  size_t first_number = 0;
+  size_t last_number = 0;
+};
+
+// A tree that runs once, for several scans to read.
+struct SharedPlan {
+  Node* root;
+  size_t number;
+};
+
+// Owns its nodes.
+class Plan {
+ public:
+  Plan() = default;
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+
+  Node* add(Node::Operation operation, std::vector<Node*> inputs = {});
+  SharedPlan* share(Node* tree);
+  ColumnId add_column(Field field);
+
+  size_t column_count() const { return fields_.size(); }
+  const Field& field(ColumnId id) const { return fields_[id]; }
+  BoundPtr column(ColumnId id) const { return bound_column(id, fields_[id]); }
+  std::vector<DataType> types(std::span<const ColumnId> ids) const;
+
+  // The roots of all trees, where each comes before the shared plans that it reads.
+  std::vector<Node**> trees();
+  size_t shared_count() const { return shared_.size(); }
+  SharedPlan& shared(size_t number) { return shared_[number]; }
+  // Whether a node of that operation was ever added, which lets passes skip small plans.
+  template <typename T>
+  bool may_have() const {
+    return std::ranges::any_of(nodes_, [](const auto& node) { return node->template as<T>(); });
+  }
+
+  Node* root = nullptr;
+  Scope result;
+
+ private:
+  std::vector<std::unique_ptr<Node>> nodes_;
+  std::deque<SharedPlan> shared_;
+  std::deque<Field> fields_;
+};
+
+// The places that hold the nodes of one tree, parents first and left inputs before right ones.
+std::vector<Node**> top_down(Node*& root);
+
+std::vector<BoundPtr> values_of(std::span<const Definition> definitions);
+
+// Whether no two of the node's rows agree on all of `keys`. False when that is not evident.
+bool is_unique_on(const Node* node, std::span<const ColumnId> keys);
+
+template <typename... Visitors>
+struct Overloaded : Visitors... {
+  using Visitors::operator()...;
+};
+template <typename... Visitors>
+Overloaded(Visitors...) -> Overloaded<Visitors...>;
+
+}  // namespace frazil

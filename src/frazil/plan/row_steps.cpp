@@ -1,0 +1,84 @@
+// Steps that keep, drop or move the rows of one frame.
+#include "frazil/base/check.h"
+#include "frazil/plan/lowering.h"
+#include "frazil/plan/resolver.h"
+
+namespace frazil {
+namespace {
+
+Frame resolve_filter(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  Frame& frame = inputs[0];
+  std::vector<BoundPtr> predicates;
+  for (const Named& named : bind_expressions(options.list<ExprPtr>("exprs"), frame.scope)) {
+    if (named.value->type != Boolean && !named.value->type.is_null()) {
+      fail<InvalidOperationError>("a filter's predicate must be Boolean, but '{}' is {}",
+                                  named.name, named.value->type.to_string());
+    }
+    predicates.push_back(cast_to(named.value, Boolean));
+  }
+  make_elementwise(plan, frame, predicates);
+  if (frame.node->as<Filter>() == nullptr) extend(plan, frame, Filter{});
+  for (const BoundPtr& predicate : predicates) {
+    std::ranges::copy(split_chain(predicate, "and"),
+                      std::back_inserter(frame.node->as<Filter>()->predicates));
+  }
+  return std::move(frame);
+}
+
+Frame resolve_slice(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  const auto length = options.get<int64_t>("length", INT64_MAX);
+  if (length < 0) fail<ArgumentError>("a slice cannot have a negative length");
+  extend(plan, inputs[0], Slice{options.get<int64_t>("offset", 0), static_cast<size_t>(length)});
+  return std::move(inputs[0]);
+}
+
+std::vector<bool> flags_for_keys(const Options& options, std::string_view name, size_t keys) {
+  std::vector<bool> flags = options.list<bool>(name);
+  if (flags.size() <= 1) flags.resize(keys, !flags.empty() && flags[0]);
+  if (flags.size() != keys) {
+    fail<ArgumentError>("`{}` has {} flags, but there are {} keys to sort by", name, flags.size(),
+                        keys);
+  }
+  return flags;
+}
+
+std::vector<ColumnId> sort_keys(Plan& plan, Frame& frame, const Options& options) {
+  std::vector<BoundPtr> keys = values_of(bind_expressions(options.list<ExprPtr>("by"), frame.scope));
+  if (keys.empty()) fail<ComputeError>("a sort needs at least one key");
+  make_elementwise(plan, frame, keys);
+  return define_all(plan, frame, keys);
+}
+
+Frame resolve_sort(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  Sort sort{sort_keys(plan, inputs[0], options), {}};
+  const auto descending = flags_for_keys(options, "descending", sort.keys.size());
+  const auto nulls_last = flags_for_keys(options, "nulls_last", sort.keys.size());
+  for (size_t i = 0; i < sort.keys.size(); ++i) sort.orders.push_back({descending[i], nulls_last[i]});
+  extend(plan, inputs[0], std::move(sort));
+  return std::move(inputs[0]);
+}
+
+Frame resolve_top_k(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  const auto count = options.get<int64_t>("k");
+  if (count < 0) fail<ArgumentError>("`k` cannot be negative");
+  Sort sort{sort_keys(plan, inputs[0], options), {}, static_cast<size_t>(count)};
+  for (const bool reverse : flags_for_keys(options, "reverse", sort.keys.size())) {
+    sort.orders.push_back({.descending = !reverse, .nulls_last = true});
+  }
+  extend(plan, inputs[0], std::move(sort));
+  return std::move(inputs[0]);
+}
+
+Frame resolve_cache(Plan& plan, std::span<Frame> inputs, const Options& /*options*/) {
+  store_frame(plan, inputs[0]);
+  return std::move(inputs[0]);
+}
+
+const StepFamily kSteps{{"filter", resolve_filter},
+                        {"slice", resolve_slice},
+                        {"sort", resolve_sort},
+                        {"top_k", resolve_top_k},
+                        {"cache", resolve_cache}};
+
+}  // namespace
+}  // namespace frazil
