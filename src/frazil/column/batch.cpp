@@ -5,6 +5,35 @@
 
 namespace frazil {
 
+namespace {
+
+// Long strings are measured on a sample of about this many rows.
+constexpr size_t kMeasuredStrings = 64;
+
+size_t value_bytes_of(const Column& column) {
+  const size_t rows = column.size();
+  size_t bytes = column.buffer().size() + divide_up(rows, 8);
+  if (column.heaps()) {
+    const size_t step = rows / kMeasuredStrings + 1;
+    for (size_t row = 0; row < rows; row += step) {
+      bytes += column.views()[row].is_inline() ? 0 : column.views()[row].size * step;
+    }
+  } else if (column.elements()) {
+    const size_t first = column.element_offset(0);
+    bytes += value_bytes_of(column.elements().slice(first, column.element_offset(rows) - first));
+  }
+  for (const Column& field : column.fields()) bytes += value_bytes_of(field);
+  return bytes;
+}
+
+}  // namespace
+
+size_t Batch::value_bytes() const {
+  size_t bytes = 0;
+  for (const Column& column : columns) bytes += value_bytes_of(column);
+  return bytes;
+}
+
 Batch Batch::empty(std::span<const DataType> types) {
   Batch batch;
   for (const DataType& type : types) batch.columns.push_back(Column::empty(type));

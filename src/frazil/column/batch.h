@@ -17,6 +17,8 @@ struct Batch {
   Batch slice(size_t offset, size_t count) const;
   Batch select(std::span<const size_t> positions) const;
   size_t byte_size() const;
+  // For flat columns: what a copy would take, however much the buffers that they share hold.
+  size_t value_bytes() const;
 };
 
 // One compact batch.

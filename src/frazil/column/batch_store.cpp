@@ -1,7 +1,6 @@
 #include "frazil/column/batch_store.h"
 
-#include "frazil/base/config.h"
-#include "frazil/memory/allocator.h"
+#include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
 
 namespace frazil {
@@ -12,9 +11,7 @@ constexpr size_t kFullBatchRows = 2048;
 // A short batch may hold on to the long one that it was filtered from.
 constexpr size_t kMaxPendingBatches = 16;
 
-bool should_spill() {
-  return Config::force_spill() || allocated_bytes() > Config::memory_limit() / 2;
-}
+
 
 }  // namespace
 
@@ -36,6 +33,7 @@ void BatchStore::Writer::flush() {
 void BatchStore::append(Batch batch, size_t morsel) {
   if (batch.rows == 0) return;
   Entry entry{morsel, std::move(batch), std::nullopt};
+  entry.bytes = entry.batch.value_bytes();
   QueryContext* context = QueryContext::current();
   if (spilling_ == Spilling::Allowed && context != nullptr && should_spill()) {
     entry.spilled.emplace(entry.batch, context->spill_file());
@@ -43,10 +41,47 @@ void BatchStore::append(Batch batch, size_t morsel) {
   }
   const std::scoped_lock lock(mutex_);
   rows_ += entry.batch.rows;
+  bytes_ += entry.bytes;
   entries_.push_back(std::move(entry));
 }
 
-void BatchStore::seal() { std::ranges::stable_sort(entries_, {}, &Entry::morsel); }
+void BatchStore::seal() {
+  if (!std::ranges::is_sorted(entries_, {}, &Entry::morsel)) {
+    std::ranges::stable_sort(entries_, {}, &Entry::morsel);
+  }
+  size_t rows = 0;
+  for (Entry& entry : entries_) entry.first_row = std::exchange(rows, rows + entry.batch.rows);
+}
+
+size_t BatchStore::index_of_row(size_t row) const {
+  return std::ranges::upper_bound(entries_, row, {}, &Entry::first_row) - entries_.begin() - 1;
+}
+
+void BatchStore::read_rows(size_t first, size_t count,
+                           const std::function<void(Batch)>& visit) const {
+  if (first >= rows_) return;
+  const size_t end = first + std::min(count, rows_ - first);
+  for (size_t index = index_of_row(first); first < end; ++index) {
+    const size_t skipped = first - first_row_of(index);
+    const size_t taken = std::min(rows_of(index) - skipped, end - first);
+    visit(read(index).slice(skipped, taken));
+    first += taken;
+  }
+}
+
+std::vector<size_t> BatchStore::cut_into_runs(size_t max_rows, size_t max_bytes) const {
+  std::vector<size_t> starts{0};
+  size_t rows = 0;
+  size_t bytes = 0;
+  for (size_t index = 0; index < size(); ++index) {
+    rows += rows_of(index);
+    bytes += bytes_of(index);
+    if (rows < max_rows && bytes < max_bytes && index + 1 < size()) continue;
+    starts.push_back(index + 1);
+    rows = bytes = 0;
+  }
+  return starts;
+}
 
 Batch BatchStore::read(size_t index) const {
   const Entry& entry = entries_[index];
@@ -55,9 +90,13 @@ Batch BatchStore::read(size_t index) const {
 
 Batch BatchStore::take(size_t index) {
   Batch batch = read(index);
+  drop(index);
+  return batch;
+}
+
+void BatchStore::drop(size_t index) {
   entries_[index].batch.columns = {};
   entries_[index].spilled.reset();
-  return batch;
 }
 
 std::vector<Batch> BatchStore::take_all() {

@@ -4,6 +4,7 @@
 // Any thread may append. After seal(), any thread may read.
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <optional>
 
@@ -43,24 +44,38 @@ class BatchStore {
 
   size_t size() const { return entries_.size(); }
   size_t rows() const { return rows_; }
+  size_t byte_size() const { return bytes_; }  // As if all were in memory.
   size_t rows_of(size_t index) const { return entries_[index].batch.rows; }
+  size_t bytes_of(size_t index) const { return entries_[index].bytes; }
+  size_t morsel_of(size_t index) const { return entries_[index].morsel; }
+  size_t first_row_of(size_t index) const { return entries_[index].first_row; }
+  size_t index_of_row(size_t row) const;
 
   Batch read(size_t index) const;
   // For a batch that will not be read again.
   Batch take(size_t index);
+  void drop(size_t index);
   std::vector<Batch> take_all();
+  // Visits, in order, those of these rows that exist.
+  void read_rows(size_t first, size_t count, const std::function<void(Batch)>& visit) const;
+  // Cuts the batches into runs of about that many rows or bytes. Gives where each starts, and then
+  // size().
+  std::vector<size_t> cut_into_runs(size_t max_rows, size_t max_bytes) const;
 
  private:
   struct Entry {
     size_t morsel;
     Batch batch;  // Without columns once spilled.
     std::optional<SpilledBatch> spilled;
+    size_t bytes = 0;
+    size_t first_row = 0;
   };
 
   std::vector<DataType> types_;
   Spilling spilling_;
   std::mutex mutex_;
   std::vector<Entry> entries_;
+  size_t bytes_ = 0;
   size_t rows_ = 0;
 };
 

@@ -2,6 +2,19 @@
 
 namespace frazil {
 
+std::pair<size_t, size_t> Slice::within(size_t rows) const {
+  const int128_t start = offset < 0 ? offset + static_cast<int128_t>(rows) : offset;
+  const int128_t end = length >= INT64_MAX ? static_cast<int128_t>(rows) : start + length;
+  const auto first = static_cast<size_t>(std::clamp<int128_t>(start, 0, rows));
+  return {first, static_cast<size_t>(std::clamp<int128_t>(end, first, rows)) - first};
+}
+
+std::vector<ColumnId> Aggregate::columns() const {
+  std::vector<ColumnId> ids = keys;
+  for (const Definition& definition : definitions) ids.push_back(definition.id);
+  return ids;
+}
+
 bool Aggregate::is_streaming() const {
   return std::ranges::all_of(definitions, [](const Definition& definition) {
     const Bound& call = *definition.value;

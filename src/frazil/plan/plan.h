@@ -57,6 +57,9 @@ struct Compute {
 struct Slice {
   int64_t offset;  // Negative from the end.
   size_t length;
+
+  // The first row and the number of rows that it picks from that many.
+  std::pair<size_t, size_t> within(size_t rows) const;
 };
 
 struct RowIndex {
@@ -85,6 +88,7 @@ struct Aggregate {
 
   // Whether all definitions are reductions of elementwise expressions, which need no rows kept.
   bool is_streaming() const;
+  std::vector<ColumnId> columns() const;  // The keys, then the definitions.
 };
 
 // Adds columns that need other rows, and keeps the order. With keys, each definition is an `over`
@@ -112,8 +116,7 @@ struct Join {
   bool keeps_order = false;
   bool builds_left = false;
   bool is_side_forced = false;
-  std::shared_ptr<RuntimeFilter> runtime_filter;
-  size_t filtered_key = 0;
+  std::vector<std::shared_ptr<RuntimeFilter>> runtime_filters;  // For each key, if anyone reads it.
 
   bool keeps_unmatched_left() const {
     return kind == JoinKind::Left || kind == JoinKind::Full || kind == JoinKind::Anti;

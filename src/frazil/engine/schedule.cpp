@@ -1,0 +1,162 @@
+#include "frazil/engine/schedule.h"
+
+#include "frazil/base/check.h"
+#include "frazil/operator/operators.h"
+#include "frazil/runtime/pipeline.h"
+
+namespace frazil {
+namespace {
+
+// Operators call each other, so a longer chain goes through a store to spare the stack.
+constexpr size_t kMaxPipelineDepth = 128;
+
+struct Task {
+  Pipeline pipeline;
+  // These run first, last to first: so a join's build side is ready, with its runtime filters,
+  // before anything below its probing side starts.
+  std::vector<Task*> before;
+  bool is_done = false;
+};
+
+class Scheduler {
+ public:
+  explicit Scheduler(Plan& plan) : plan_(plan) {}
+
+  void run(std::shared_ptr<Operator> sink) {
+    for (size_t number = 0; number < plan_.shared_count(); ++number) {
+      Node*& root = plan_.shared(number).root;
+      const auto store = std::make_shared<BatchStore>(plan_.types(root->outputs));
+      shared_.emplace_back(close(build_tree(root), make_store_sink(store)), store);
+    }
+    Task result = build_tree(plan_.root);
+    project(result, plan_.root->outputs, plan_.result.ids);
+    shared_.clear();
+    std::vector<Task*> pending{close(std::move(result), std::move(sink))};
+    while (!pending.empty()) {
+      Task& task = *pending.back();
+      if (!task.before.empty()) {
+        pending.push_back(task.before.back());
+        task.before.pop_back();
+        continue;
+      }
+      pending.pop_back();
+      if (!std::exchange(task.is_done, true)) task.pipeline.run();
+    }
+  }
+
+ private:
+  Task build_tree(Node*& root) {
+    const std::vector<Node**> places = top_down(root);
+    std::vector<Task> open;  // A node's inputs are the last of these, right to left.
+    for (size_t i = places.size(); i-- > 0;) {
+      const Node& node = **places[i];
+      std::vector<Task> inputs;
+      for (size_t input = 0; input < node.inputs.size(); ++input) {
+        inputs.push_back(std::move(open.back()));
+        open.pop_back();
+      }
+      open.push_back(build_node(node, inputs));
+      if (open.back().pipeline.depth() < kMaxPipelineDepth) continue;
+      const auto store = std::make_shared<BatchStore>(plan_.types(node.outputs));
+      open.back() = block(std::move(open.back()), {make_store_sink(store), make_store_feed(store)});
+    }
+    return std::move(open.back());
+  }
+
+  Task build_node(const Node& node, std::vector<Task>& inputs) {
+    const auto streaming = [&](auto* make) {
+      inputs[0].pipeline.append(make(plan_, node));
+      return std::move(inputs[0]);
+    };
+    const auto blocking = [&](auto* make) { return block(std::move(inputs[0]), make(plan_, node)); };
+    return std::visit(
+        Overloaded{
+            [&](const Scan&) { return build_scan(node); },
+            [&](const Filter&) { return streaming(make_filter); },
+            [&](const Compute&) { return streaming(make_compute); },
+            [&](const Slice& slice) {
+              return slice.offset >= 0 ? streaming(make_slice) : blocking(make_slice_from_end);
+            },
+            [&](const RowIndex&) { return streaming(make_row_index); },
+            [&](const RowOrder&) { return streaming(make_row_order); },
+            [&](const Sort&) { return blocking(make_sort); },
+            [&](const Aggregate& groups) {
+              return blocking(groups.is_streaming() ? make_hash_aggregate : make_segment_aggregate);
+            },
+            [&](const Window&) { return blocking(make_window); },
+            [&](const Select&) { return blocking(make_select); },
+            [&](const Join&) { return build_join(node, inputs); },
+            [&](const Union&) { return build_union(node, inputs); },
+            [&](const Zip&) { return build_zip(node, inputs); },
+        },
+        node.operation);
+  }
+
+  Task build_scan(const Node& node) {
+    Task task;
+    StorePtr store;
+    if (const SharedPlan* shared = node.as<Scan>()->shared) {
+      task.before.push_back(shared_[shared->number].first);
+      store = shared_[shared->number].second;
+    }
+    task.pipeline.add_feed(make_scan_feed(plan_, node, store));
+    return task;
+  }
+
+  Task build_join(const Node& node, std::vector<Task>& inputs) {
+    const size_t build_side = node.as<Join>()->builds_left ? 0 : 1;
+    JoinOperators join = make_join(plan_, node);
+    Task& probe = inputs[1 - build_side];
+    probe.before.push_back(close(std::move(inputs[build_side]), std::move(join.build)));
+    probe.pipeline.append(std::move(join.probe));
+    probe.pipeline.add_feed(std::move(join.rest));
+    return std::move(probe);
+  }
+
+  Task build_union(const Node& node, std::vector<Task>& inputs) {
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      project(inputs[i], node.inputs[i]->outputs, node.as<Union>()->sources[i]);
+      if (i == 0) continue;
+      inputs[0].pipeline.add_all(std::move(inputs[i].pipeline));
+      std::ranges::copy(inputs[i].before, std::back_inserter(inputs[0].before));
+    }
+    return std::move(inputs[0]);
+  }
+
+  Task build_zip(const Node& node, std::vector<Task>& inputs) {
+    Task task;
+    std::vector<StorePtr> stores;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      stores.push_back(std::make_shared<BatchStore>(plan_.types(node.inputs[i]->outputs)));
+      task.before.push_back(close(std::move(inputs[i]), make_store_sink(stores.back())));
+    }
+    task.pipeline.add_feed(make_zip(plan_, node, std::move(stores)));
+    return task;
+  }
+
+  void project(Task& task, const std::vector<ColumnId>& from, const std::vector<ColumnId>& to) {
+    if (from != to) task.pipeline.append(make_projection(plan_, from, to));
+  }
+
+  Task* close(Task task, std::shared_ptr<Operator> sink) {
+    task.pipeline.append(std::move(sink));
+    return &closed_.emplace_back(std::move(task));
+  }
+
+  Task block(Task input, Blocking blocking) {
+    Task task;
+    task.before.push_back(close(std::move(input), std::move(blocking.sink)));
+    task.pipeline.add_feed(std::move(blocking.feed));
+    return task;
+  }
+
+  Plan& plan_;
+  std::deque<Task> closed_;
+  std::vector<std::pair<Task*, StorePtr>> shared_;
+};
+
+}  // namespace
+
+void run_plan(Plan& plan, std::shared_ptr<Operator> sink) { Scheduler(plan).run(std::move(sink)); }
+
+}  // namespace frazil

@@ -1,0 +1,12 @@
+// Cuts an optimized plan into pipelines, and runs them one at a time.
+#pragma once
+
+#include "frazil/plan/plan.h"
+#include "frazil/runtime/operator.h"
+
+namespace frazil {
+
+// Sends the plan's result, as the columns of its schema, to `sink`. Needs a QueryContext.
+void run_plan(Plan& plan, std::shared_ptr<Operator> sink);
+
+}  // namespace frazil

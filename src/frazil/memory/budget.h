@@ -1,0 +1,25 @@
+// How operators divide the memory limit. They ask before they grow, and spill or work in smaller
+// parts on a refusal; the allocator's own check is only the last line.
+//
+// Stored batches stay in memory until the process holds a third of the limit. The rest is for what
+// cannot spill while it is in use: hash tables, sort keys, and each worker's buffers.
+#pragma once
+
+#include <cstddef>
+
+namespace frazil {
+
+// Whether a batch that enters a store should go to disk.
+bool should_spill();
+
+// Whether one operator may take this much more, and keep it while others run.
+bool fits_in_memory(size_t bytes);
+
+// The rows that each worker may load at once to work on as a whole, by their size as columns. It
+// leaves room for the copies and tables that the work makes.
+size_t worker_share();
+
+// What each worker may buffer before it writes to a store.
+size_t buffer_share();
+
+}  // namespace frazil

@@ -1,0 +1,167 @@
+// Groups whose reductions need no rows kept.
+//
+// Each worker fills a table of bounded size, and empties it into partitions when it is full. Then
+// each partition is merged on its own. A worker whose rows hardly ever share a key skips its table.
+#include <numeric>
+
+#include "frazil/base/config.h"
+#include "frazil/memory/budget.h"
+#include "frazil/operator/aggregate/group_table.h"
+#include "frazil/operator/operators.h"
+#include "frazil/operator/partitions.h"
+#include "frazil/runtime/thread_pool.h"
+
+namespace frazil {
+namespace {
+
+// The groups of a worker's table, in batches. Larger tables fall out of the processor's cache.
+constexpr size_t kTableBatches = 64;
+// A table that took fewer rows than this for each group was not worth filling.
+constexpr double kUsefulReduction = 1.25;
+// After such a table, this many tables' worth of rows skip it.
+constexpr size_t kSkippedTables = 16;
+
+class HashAggregate final : public Operator {
+ public:
+  HashAggregate(const Plan& plan, const Node& node) {
+    const Aggregate& aggregate = *node.as<Aggregate>();
+    layout_.key_types = plan.types(aggregate.keys);
+    std::vector<BoundPtr> inputs;
+    for (const ColumnId key : aggregate.keys) inputs.push_back(plan.column(key));
+    std::unordered_map<const Bound*, size_t> positions;
+    Interner interner;
+    for (const Definition& definition : aggregate.definitions) {
+      auto& reducer = layout_.reducers.emplace_back(GroupLayout::Reducer{definition.value->as<Reduction>()});
+      for (const BoundPtr& written : definition.value->arguments) {
+        const BoundPtr argument = interner.intern(written);
+        const auto [known, is_new] = positions.emplace(argument.get(), inputs.size());
+        if (is_new) inputs.push_back(argument);
+        reducer.arguments.push_back(known->second);
+      }
+    }
+    for (size_t i = 0; i < layout_.reducers.size(); ++i) {
+      if (!aggregate.definitions[i].value->implementation->reads_order) continue;
+      layout_.reducers[i].arguments.push_back(inputs.size());
+      reads_order_ = true;
+    }
+    evaluator_.emplace(node.inputs[0]->outputs, inputs);
+  }
+
+  std::unique_ptr<Stage> make_stage() override { return std::make_unique<TableStage>(*this); }
+
+  // Returns the number of parts that merge() takes.
+  size_t prepare() {
+    if (!states_ && tables_.size() <= 1) return 1;
+    parallel_for(tables_.size(), [&](size_t i) {
+      Partitions::Writer writer(states());
+      writer.add(GroupTable(std::move(tables_[i])).export_state(), 0);
+      writer.flush();
+    });
+    states_->seal();
+    return states_->size();
+  }
+
+  void merge(size_t part, const Emit& emit) {
+    if (!states_) return emit(tables_.empty() ? GroupTable(layout_).finish() : tables_[0].finish());
+    states_->for_each_part(part, [&](BatchStore& store) {
+      GroupTable table(layout_, std::min(store.rows(), max_groups_));
+      for (size_t i = 0; i < store.size(); ++i) table.merge(store.take(i));
+      emit(GroupTable(std::move(table)).finish());
+    });
+  }
+
+ private:
+  class TableStage final : public Stage {
+   public:
+    explicit TableStage(HashAggregate& owner)
+        : owner_(owner), evaluator_(*owner.evaluator_), table_(owner.layout_) {}
+
+    void push(Batch batch) override {
+      Batch input = evaluator_.run(batch);
+      if (owner_.reads_order_) input.columns.push_back(next_positions(input.rows));
+      if (rows_to_skip_ > 0) {
+        rows_to_skip_ -= std::min(rows_to_skip_, input.rows);
+        return writer_->add(GroupTable::state_of_rows(owner_.layout_, input), 0);
+      }
+      table_.update(input);
+      rows_in_table_ += input.rows;
+      if (table_.size() > 1 &&
+          (table_.size() >= owner_.max_groups_ || table_.byte_size() > worker_share())) {
+        flush_table();
+      }
+    }
+
+    void finish() override {
+      if (writer_) writer_->flush();
+      if (rows_in_table_ == 0) return;
+      const std::scoped_lock lock(owner_.mutex_);
+      owner_.tables_.push_back(std::move(table_));
+    }
+
+   private:
+    void flush_table() {
+      const size_t groups = table_.size();
+      if (static_cast<double>(rows_in_table_) < kUsefulReduction * static_cast<double>(groups)) {
+        rows_to_skip_ = kSkippedTables * groups;
+      }
+      rows_in_table_ = 0;
+      if (!writer_) writer_.emplace(owner_.states());
+      writer_->add(std::exchange(table_, GroupTable(owner_.layout_, groups)).export_state(), 0);
+    }
+
+    HashAggregate& owner_;
+    Evaluator evaluator_;
+    GroupTable table_;
+    std::optional<Partitions::Writer> writer_;
+    size_t rows_in_table_ = 0;
+    size_t rows_to_skip_ = 0;
+  };
+
+  Partitions& states() {
+    const std::scoped_lock lock(mutex_);
+    if (states_) return *states_;
+    std::vector<DataType> types = layout_.key_types;
+    for (GroupLayout::Reducer& reducer : layout_.reducers) {
+      const std::vector<Column> state = reducer.reduction->make_accumulator()->export_state();
+      reducer.state_columns = state.size();
+      for (const Column& column : state) types.push_back(column.type());
+    }
+    std::vector<size_t> keys(layout_.key_types.size());
+    std::iota(keys.begin(), keys.end(), 0);
+    return states_.emplace(std::move(types), std::move(keys));
+  }
+
+  GroupLayout layout_;
+  std::optional<Evaluator> evaluator_;
+  bool reads_order_ = false;
+  size_t max_groups_ = Config::batch_rows() * kTableBatches;
+  std::mutex mutex_;
+  std::vector<GroupTable> tables_;
+  std::optional<Partitions> states_;
+};
+
+class GroupFeed final : public SimpleFeed {
+ public:
+  GroupFeed(const Plan& plan, const Node& node, std::shared_ptr<HashAggregate> groups)
+      : SimpleFeed(plan.types(node.outputs)),
+        groups_(std::move(groups)),
+        outputs_(positions_of(node.outputs, node.as<Aggregate>()->columns())) {}
+
+  size_t prepare() override { return groups_->prepare(); }
+  void produce(size_t index, const Emit& emit) override {
+    groups_->merge(index, [&](const Batch& batch) { emit(batch.select(outputs_)); });
+  }
+
+ private:
+  std::shared_ptr<HashAggregate> groups_;
+  std::vector<size_t> outputs_;
+};
+
+}  // namespace
+
+Blocking make_hash_aggregate(const Plan& plan, const Node& node) {
+  const auto groups = std::make_shared<HashAggregate>(plan, node);
+  return {groups, std::make_shared<GroupFeed>(plan, node, groups)};
+}
+
+}  // namespace frazil

@@ -1,0 +1,106 @@
+// Groups whose expressions need their rows: medians, lists, anything at all. Rows are partitioned
+// by key, and each part's groups go through the segment evaluator together.
+#include "frazil/algorithm/grouper.h"
+#include "frazil/algorithm/partition.h"
+#include "frazil/column/gather.h"
+#include "frazil/expr/segment_evaluator.h"
+#include "frazil/operator/operators.h"
+#include "frazil/operator/partitions.h"
+
+namespace frazil {
+namespace {
+
+class PartitionStage final : public Stage {
+ public:
+  PartitionStage(Partitions& partitions, bool keeps_order)
+      : writer_(partitions), keeps_order_(keeps_order) {}
+
+  void push(Batch batch) override { writer_.add(std::move(batch), keeps_order_ ? morsel() : 0); }
+  void end_morsel() override {
+    if (keeps_order_) writer_.flush();
+  }
+  void finish() override { writer_.flush(); }
+
+ private:
+  Partitions::Writer writer_;
+  bool keeps_order_;
+};
+
+class PartitionSink final : public Operator {
+ public:
+  PartitionSink(std::shared_ptr<Partitions> partitions, bool keeps_order)
+      : partitions_(std::move(partitions)), keeps_order_(keeps_order) {}
+
+  std::unique_ptr<Stage> make_stage() override {
+    return std::make_unique<PartitionStage>(*partitions_, keeps_order_);
+  }
+  void finish() override { partitions_->seal(); }
+
+ private:
+  std::shared_ptr<Partitions> partitions_;
+  bool keeps_order_;
+};
+
+class SegmentFeed final : public SimpleFeed {
+ public:
+  SegmentFeed(const Plan& plan, const Node& node, std::shared_ptr<Partitions> partitions)
+      : SimpleFeed(plan.types(node.outputs)),
+        partitions_(std::move(partitions)),
+        inputs_(node.inputs[0]->outputs),
+        key_types_(plan.types(node.as<Aggregate>()->keys)),
+        keys_(positions_of(node.as<Aggregate>()->keys, inputs_)),
+        values_(values_of(node.as<Aggregate>()->definitions)),
+        outputs_(positions_of(node.outputs, node.as<Aggregate>()->columns())) {}
+
+  size_t prepare() override { return partitions_->size(); }
+
+  void produce(size_t index, const Emit& emit) override {
+    partitions_->for_each_part(index, [&](BatchStore& store) {
+      if (store.rows() > 0 || keys_.empty()) emit(aggregate(take_whole(store)).select(outputs_));
+    });
+  }
+
+ private:
+  Batch aggregate(Batch rows) const {
+    Batch result{1, {}};
+    Indices offsets = single_segment(rows.rows);
+    if (!keys_.empty()) {
+      Grouper grouper(key_types_);
+      Vector<uint32_t> ids(rows.rows);
+      grouper.insert(rows.select(keys_).columns, rows.rows, ids.data());
+      const GroupedRows groups = group_rows(ids, grouper.size());
+      result.rows = grouper.size();
+      result.columns = grouper.finish();
+      rows = rows.take(groups.rows);
+      offsets = groups.offsets;
+    }
+    ColumnsById columns;
+    for (size_t i = 0; i < inputs_.size(); ++i) columns[inputs_[i]] = std::move(rows.columns[i]);
+    for (const Segmented& value : evaluate_segments(values_, columns, offsets)) {
+      result.columns.push_back(value.values);
+    }
+    return result;
+  }
+
+  std::shared_ptr<Partitions> partitions_;
+  const std::vector<ColumnId>& inputs_;
+  std::vector<DataType> key_types_;
+  std::vector<size_t> keys_;
+  std::vector<BoundPtr> values_;
+  std::vector<size_t> outputs_;
+};
+
+}  // namespace
+
+Blocking make_segment_aggregate(const Plan& plan, const Node& node) {
+  const Aggregate& aggregate = *node.as<Aggregate>();
+  const std::vector<ColumnId>& inputs = node.inputs[0]->outputs;
+  const auto partitions =
+      std::make_shared<Partitions>(plan.types(inputs), positions_of(aggregate.keys, inputs));
+  const bool keeps_order =
+      std::ranges::any_of(aggregate.definitions, &Bound::reads_order, &Definition::value);
+  return {std::make_shared<PartitionSink>(partitions, keeps_order),
+          std::make_shared<SegmentFeed>(plan, node, partitions)};
+}
+
+}  // namespace frazil

@@ -1,0 +1,230 @@
+#include "frazil/operator/join/join_table.h"
+
+#include "frazil/algorithm/partition.h"
+#include "frazil/base/config.h"
+#include "frazil/base/cpu.h"
+#include "frazil/column/gather.h"
+
+namespace frazil {
+namespace {
+
+Bitmap found_bits(const Vector<uint32_t>& ids) {
+  return vectorized([rows = ids.size(), data = ids.data()] {
+    return Bitmap::from_test(rows, [=](size_t row) { return data[row] != kNoId; });
+  });
+}
+
+size_t count_missing(const Vector<uint32_t>& ids) {
+  return vectorized([rows = ids.size(), data = ids.data()] {
+    uint32_t missing = 0;
+    for (size_t row = 0; row < rows; ++row) missing += data[row] == kNoId ? 1 : 0;
+    return missing;
+  });
+}
+
+// The rows that have an id. Their ids move to the front.
+Indices keep_found(Vector<uint32_t>& ids) {
+  Vector<uint32_t> rows(ids.size());
+  uint32_t* kept_ids = ids.data();
+  uint32_t* kept_rows = rows.data();
+  size_t count = 0;
+  for (uint32_t row = 0, end = ids.size(); row < end; ++row) {
+    const uint32_t id = kept_ids[row];
+    kept_ids[count] = id;
+    kept_rows[count] = row;
+    count += id != kNoId ? 1 : 0;
+  }
+  ids.resize(count);
+  rows.resize(count);
+  return rows;
+}
+
+// Replaces each kNoId with a row that is safe to read, and gives the validity that hides it.
+Bitmap hide_missing(Vector<uint32_t>& ids) {
+  if (count_missing(ids) == 0) return {};
+  Bitmap validity = found_bits(ids);
+  for (uint32_t& id : ids) id = id == kNoId ? 0 : id;
+  return validity;
+}
+
+}  // namespace
+
+Batch JoinLayout::combine(const Batch* probe_rows, const Batch* build_rows) const {
+  Batch result{(probe_rows != nullptr ? probe_rows : build_rows)->rows, {}};
+  result.columns.resize(probe.places.size() + build.places.size());
+  for (const auto& [side, rows] : {std::pair(&probe, probe_rows), std::pair(&build, build_rows)}) {
+    for (size_t i = 0; i < side->places.size(); ++i) {
+      result.columns[side->places[i]] =
+          rows != nullptr
+              ? rows->columns[i]
+              : Column::constant(Column::nulls(side->types[side->passed[i]], 1), result.rows);
+    }
+  }
+  return result;
+}
+
+JoinTable::JoinTable(const JoinLayout& layout, const Batch& rows, size_t expected_probes)
+    : layout_(layout), passed_(rows.select(layout.build.passed)) {
+  row_keys_ = number_keys(rows, expected_probes);
+  if (layout.emits_pairs) list_rows_by_key();
+  if (layout.build.alone == JoinLayout::Alone::None) {
+    row_keys_ = {};
+  } else {
+    matched_.resize(key_count_ + 1, 0);  // The last stands for kNoId.
+  }
+}
+
+Vector<uint32_t> JoinTable::number_keys(const Batch& rows, size_t expected_probes) {
+  const std::vector<Column> keys = rows.select(layout_.build.keys).columns;
+  if (keys.empty() || rows.rows == 0) {
+    key_count_ = std::min<size_t>(rows.rows, 1);
+    return {rows.rows, 0};
+  }
+  Vector<uint32_t> ids(rows.rows);
+  if (keys.size() == 1 && IntegerSet::supports(keys[0].type()) &&
+      (!layout_.nulls_equal || keys[0].null_count() == 0)) {
+    key_set_ = std::make_shared<IntegerSet>(keys[0], expected_probes);
+  }
+  if (key_set_ && key_set_->is_exact()) {
+    key_count_ = key_set_->size();
+    Vector<uint64_t> scratch;
+    if (layout_.emits_pairs || layout_.build.alone != JoinLayout::Alone::None) {
+      key_set_->rank(keys[0], ids.data(), scratch);
+    }
+    return ids;
+  }
+  std::vector<DataType> types;
+  types.reserve(keys.size());
+  for (const Column& key : keys) types.push_back(key.type());
+  grouper_.emplace(types, rows.rows).insert(keys, rows.rows, ids.data());
+  key_count_ = grouper_->size();
+  return ids;
+}
+
+void JoinTable::list_rows_by_key() {
+  if (key_count_ + count_missing(row_keys_) < size()) {
+    GroupedRows grouped = group_rows(row_keys_, key_count_);
+    rows_ = std::move(grouped.rows);
+    offsets_ = std::move(grouped.offsets);
+  } else if (key_count_ < size() || !std::ranges::is_sorted(row_keys_)) {
+    Vector<uint32_t> rows(key_count_);
+    for (uint32_t row = 0; row < size(); ++row) {
+      if (row_keys_[row] != kNoId) rows[row_keys_[row]] = row;
+    }
+    rows_ = std::move(rows);
+  }
+}
+
+Vector<uint32_t> JoinTable::find(const Batch& batch, Scratch& scratch) {
+  if (key_count_ == 0) return {batch.rows, kNoId};
+  Vector<uint32_t> ids(batch.rows);
+  if (layout_.probe.keys.empty()) {
+    std::ranges::fill(ids, 0);
+  } else if (!grouper_) {
+    key_set_->rank(batch.columns[layout_.probe.keys[0]], ids.data(), scratch.words);
+  } else {
+    const std::vector<Column> keys = batch.select(layout_.probe.keys).columns;
+    grouper_->find(keys, batch.rows, ids.data(), scratch.lookup);
+    for (const Column& key : keys) {
+      const Bitmap validity = layout_.nulls_equal ? Bitmap() : key.row_validity();
+      for (size_t row = 0; validity && row < batch.rows; ++row) {
+        ids[row] = validity[row] ? ids[row] : kNoId;
+      }
+    }
+  }
+  if (!matched_.empty()) {
+    uint8_t* matched = matched_.data();
+    const auto beyond = static_cast<uint32_t>(key_count_);
+    for (const uint32_t id : ids) {
+      // Reading first keeps workers from fighting over a line that is marked already.
+      const std::atomic_ref flag(matched[std::min(id, beyond)]);
+      if (flag.load(std::memory_order_relaxed) == 0) flag.store(1, std::memory_order_relaxed);
+    }
+  }
+  return ids;
+}
+
+void JoinTable::probe(const Batch& batch, Vector<uint32_t> ids, JoinLayout::Alone alone,
+                      const std::function<bool(Batch)>& emit) const {
+  const Batch probe_rows = batch.select(layout_.probe.passed);
+  const bool keeps_unmatched = alone == JoinLayout::Alone::Unmatched;
+  if (layout_.emits_pairs && !offsets_.empty()) {
+    pair_repeated(probe_rows, ids, keeps_unmatched, emit);
+  } else if (layout_.emits_pairs) {
+    emit(pair_unique(probe_rows, std::move(ids), keeps_unmatched));
+  } else if (alone != JoinLayout::Alone::None) {
+    const Bitmap found = found_bits(ids);
+    const Indices rows =
+        Indices::of_set_bits(keeps_unmatched ? invert(found, batch.rows) : found, batch.rows);
+    const Batch kept = rows.size() == batch.rows ? probe_rows : probe_rows.take(rows);
+    emit(layout_.combine(&kept, nullptr));
+  }
+}
+
+Batch JoinTable::pair_unique(const Batch& probe_rows, Vector<uint32_t> ids,
+                             bool keeps_unmatched) const {
+  const size_t missing = count_missing(ids);
+  if (missing == ids.size()) return keeps_unmatched ? layout_.combine(&probe_rows, nullptr) : Batch();
+  const Batch kept = missing == 0 || keeps_unmatched ? probe_rows : probe_rows.take(keep_found(ids));
+  const Bitmap validity = missing > 0 && keeps_unmatched ? hide_missing(ids) : Bitmap();
+  Batch partners{kept.rows, {}};
+  if (size() == 1 && !validity) {
+    for (const Column& column : passed_.columns) {
+      partners.columns.push_back(Column::constant(column, kept.rows));
+    }
+  } else if (!passed_.columns.empty()) {
+    const Indices keys = std::move(ids);
+    partners = passed_.take(rows_.empty() ? keys : rows_.take(keys), validity);
+  }
+  return layout_.combine(&kept, &partners);
+}
+
+void JoinTable::pair_repeated(const Batch& probe_rows, const Vector<uint32_t>& ids,
+                              bool keeps_unmatched, const std::function<bool(Batch)>& emit) const {
+  const size_t capacity = Config::batch_rows();
+  const uint32_t* offsets = offsets_.data();
+  const uint32_t* rows = rows_.data();
+  uint32_t done = 0;  // Of the current row's partners.
+  for (uint32_t row = 0; row < ids.size();) {
+    Vector<uint32_t> probes(capacity);
+    Vector<uint32_t> builds(capacity);
+    uint32_t* probe_out = probes.data();
+    uint32_t* build_out = builds.data();
+    size_t count = 0;
+    while (row < ids.size() && count < capacity) {
+      const uint32_t id = ids[row];
+      if (id == kNoId) {
+        probe_out[count] = row++;
+        build_out[count] = kNoId;
+        count += keeps_unmatched ? 1 : 0;
+        continue;
+      }
+      const uint32_t first = offsets[id] + done;
+      const auto taken = static_cast<uint32_t>(std::min<size_t>(offsets[id + 1] - first, capacity - count));
+      for (uint32_t i = 0; i < taken; ++i, ++count) {
+        probe_out[count] = row;
+        build_out[count] = rows[first + i];
+      }
+      done = first + taken == offsets[id + 1] ? 0 : done + taken;
+      row += done == 0 ? 1 : 0;
+    }
+    probes.resize(count);
+    builds.resize(count);
+    const Bitmap validity = keeps_unmatched ? hide_missing(builds) : Bitmap();
+    const Batch kept = probe_rows.take(std::move(probes));
+    const Batch partners = passed_.take(std::move(builds), validity);
+    if (!emit(layout_.combine(&kept, &partners))) return;
+  }
+}
+
+Batch JoinTable::rows_alone(size_t first, size_t count) const {
+  const bool wants_matched = layout_.build.alone == JoinLayout::Alone::Matched;
+  const Bitmap wanted = Bitmap::from_test(count, [&](size_t i) {
+    const uint32_t id = row_keys_[first + i];
+    return (id != kNoId && matched_[id] != 0) == wants_matched;
+  });
+  const Batch rows = passed_.slice(first, count).take(Indices::of_set_bits(wanted, count));
+  return layout_.combine(nullptr, &rows);
+}
+
+}  // namespace frazil

@@ -1,0 +1,76 @@
+// A join's build side in memory, with the index that suits its keys: a ranked bitmap for one
+// integer key of modest span, and else a Grouper. Any number of threads may probe it.
+#pragma once
+
+#include "frazil/algorithm/grouper.h"
+#include "frazil/algorithm/integer_set.h"
+#include "frazil/runtime/operator.h"
+
+namespace frazil {
+
+// Every kind of join, whichever side builds, is a choice of which rows come out.
+struct JoinLayout {
+  // The rows of a side that come out without a partner.
+  enum class Alone : uint8_t { None, Matched, Unmatched };
+
+  struct Side {
+    std::vector<DataType> types;
+    std::vector<size_t> keys;
+    std::vector<size_t> passed;  // The columns that come out,
+    std::vector<size_t> places;  // and where.
+    Alone alone = Alone::None;
+  };
+
+  Side build;
+  Side probe;
+  bool emits_pairs = true;
+  bool nulls_equal = false;
+
+  // A side that is null comes out as nulls. Each has only its passed columns.
+  Batch combine(const Batch* probe_rows, const Batch* build_rows) const;
+};
+
+class JoinTable {
+ public:
+  // One worker's scratch space.
+  struct Scratch {
+    Grouper::Lookup lookup;
+    Vector<uint64_t> words;
+  };
+
+  // `expected_probes` says how much a large bitmap may cost to be worth it.
+  JoinTable(const JoinLayout& layout, const Batch& rows, size_t expected_probes);
+
+  size_t size() const { return passed_.rows; }
+  // The values of the only key, if they are integers.
+  const std::shared_ptr<const IntegerSet>& key_set() const { return key_set_; }
+
+  // The id of each row's key, or kNoId where nothing matches.
+  Vector<uint32_t> find(const Batch& batch, Scratch& scratch);
+  // Emits what the batch gives, in its order. `emit` returns false to stop that early.
+  void probe(const Batch& batch, Vector<uint32_t> ids, JoinLayout::Alone alone,
+             const std::function<bool(Batch)>& emit) const;
+  // After all probing: those of these build rows that come out alone.
+  Batch rows_alone(size_t first, size_t count) const;
+
+ private:
+  Vector<uint32_t> number_keys(const Batch& rows, size_t expected_probes);
+  void list_rows_by_key();
+  Batch pair_unique(const Batch& probe_rows, Vector<uint32_t> ids, bool keeps_unmatched) const;
+  void pair_repeated(const Batch& probe_rows, const Vector<uint32_t>& ids, bool keeps_unmatched,
+                     const std::function<bool(Batch)>& emit) const;
+
+  const JoinLayout& layout_;
+  Batch passed_;
+  std::shared_ptr<const IntegerSet> key_set_;
+  std::optional<Grouper> grouper_;
+  size_t key_count_ = 0;
+  Vector<uint32_t> row_keys_;  // The id of each row's key.
+  // The rows of key `k` are `rows_[offsets_[k]]` onwards. Without offsets keys are unique, and
+  // without rows too a key's id is its row.
+  Indices rows_;
+  Indices offsets_;
+  Vector<uint8_t> matched_;  // By key.
+};
+
+}  // namespace frazil

@@ -1,0 +1,131 @@
+#include "frazil/operator/join/spilled_join.h"
+
+#include "frazil/expr/segment_evaluator.h"
+#include "frazil/memory/budget.h"
+#include "frazil/memory/query_context.h"
+#include "frazil/runtime/thread_pool.h"
+
+namespace frazil {
+namespace {
+
+using Alone = JoinLayout::Alone;
+
+// A table takes this much for each row, however narrow the rows are.
+constexpr size_t kTableRowBytes = 16;
+
+size_t output_width(const JoinLayout& layout) {
+  return layout.build.places.size() + layout.probe.places.size();
+}
+
+bool fits_in_table(const BatchStore& build) {
+  return build.byte_size() <= worker_share() && build.rows() <= worker_share() / kTableRowBytes;
+}
+
+}  // namespace
+
+SpilledJoin::SpilledJoin(JoinLayout layout, BatchStore& build_rows, bool keeps_order)
+    : layout_(std::move(layout)) {
+  if (keeps_order) {
+    const size_t width = output_width(layout_);
+    for (JoinLayout::Side* side : {&layout_.probe, &layout_.build}) {
+      side->places.push_back(output_width(layout_));
+      side->passed.push_back(side->types.size());
+      side->types.push_back(UInt64);
+    }
+    sorter_.emplace(std::vector{width, width + 1}, std::vector<SortOrder>(2, {.nulls_last = true}));
+  }
+  build_.emplace(layout_.build.types, layout_.build.keys);
+  probe_.emplace(layout_.probe.types, layout_.probe.keys);
+  build_->add_all(build_rows, /*in_parallel=*/true, [&](Batch batch, size_t first_row) {
+    if (keeps_order) batch.columns.push_back(positions_from(first_row, batch.rows));
+    return batch;
+  });
+  build_->seal(/*always_spread=*/true);
+}
+
+size_t SpilledJoin::prepare() {
+  probe_->seal(/*always_spread=*/true);
+  if (!sorter_) return Partitions::kCount;
+  std::vector<DataType> types(output_width(layout_));
+  for (const JoinLayout::Side* side : {&layout_.probe, &layout_.build}) {
+    for (size_t i = 0; i < side->places.size(); ++i) types[side->places[i]] = side->types[side->passed[i]];
+  }
+  BatchStore results(std::move(types));
+  parallel_for(Partitions::kCount, [&](size_t index) {
+    BatchStore::Writer writer(results);
+    join_pair((*build_)[index], (*probe_)[index], 0, [&](Batch batch) {
+      check_stop();
+      if (batch.rows > 0) writer.add(std::move(batch), index);
+    });
+    writer.flush();
+  });
+  results.seal();
+  return sorter_->sort(results);
+}
+
+void SpilledJoin::produce(size_t index, const Emit& emit) {
+  if (!sorter_) return join_pair((*build_)[index], (*probe_)[index], 0, emit);
+  sorter_->read(index, [&](Batch batch) {
+    batch.columns.resize(batch.columns.size() - 2);
+    emit(std::move(batch));
+  });
+}
+
+void SpilledJoin::join_pair(BatchStore& build, BatchStore& probe, size_t level,
+                            const Emit& emit) const {
+  if (build.rows() == 0 && layout_.probe.alone != Alone::Unmatched) return;
+  if (probe.rows() == 0 && layout_.build.alone != Alone::Unmatched) return;
+  if (fits_in_table(build) || level == Partitions::kMaxLevel || layout_.build.keys.empty()) {
+    return join_in_blocks(build, probe, emit);
+  }
+  Partitions finer_build(build.types(), layout_.build.keys, level + 1);
+  Partitions finer_probe(probe.types(), layout_.probe.keys, level + 1);
+  for (const auto& [finer, store] : {std::pair(&finer_build, &build), std::pair(&finer_probe, &probe)}) {
+    finer->add_all(*store, /*in_parallel=*/false);
+    finer->seal(/*always_spread=*/true);
+  }
+  for (size_t i = 0; i < Partitions::kCount; ++i) {
+    // Hashing again would not part what is nearly all one key.
+    const bool is_one_key = finer_build[i].rows() > build.rows() / 2;
+    join_pair(finer_build[i], finer_probe[i], is_one_key ? Partitions::kMaxLevel : level + 1, emit);
+  }
+}
+
+void SpilledJoin::join_in_blocks(BatchStore& build, BatchStore& probe, const Emit& emit) const {
+  const std::vector<size_t> starts = build.cut_into_runs(worker_share() / kTableRowBytes, worker_share());
+  const bool tracks_probes = layout_.probe.alone != Alone::None;
+  std::vector<Bitmap> unmatched(probe.size());  // Absent while all are.
+  for (size_t block = 0; block + 1 < starts.size(); ++block) {
+    std::vector<Batch> batches;
+    for (size_t i = starts[block]; i < starts[block + 1]; ++i) batches.push_back(build.take(i));
+    JoinTable table(layout_, concat_batches(build.types(), std::exchange(batches, {})), probe.rows());
+    JoinTable::Scratch scratch;
+    for (size_t i = 0; i < probe.size(); ++i) {
+      check_stop();
+      const Batch batch = probe.read(i);
+      Vector<uint32_t> ids = table.find(batch, scratch);
+      if (tracks_probes) {
+        const Bitmap missed = Bitmap::from_test(batch.rows, [&](size_t row) { return ids[row] == kNoId; });
+        unmatched[i] = intersect(unmatched[i], missed, batch.rows);
+      }
+      table.probe(batch, std::move(ids), Alone::None, [&](Batch pairs) {
+        emit(std::move(pairs));
+        return true;
+      });
+    }
+    if (layout_.build.alone != Alone::None) emit(table.rows_alone(0, table.size()));
+  }
+  for (size_t i = 0; i < probe.size(); ++i) {
+    const size_t rows = probe.rows_of(i);
+    Bitmap wanted = unmatched[i] ? unmatched[i] : Bitmap::filled(rows, true);
+    if (layout_.probe.alone == Alone::Matched) wanted = invert(wanted, rows);
+    if (!tracks_probes || wanted.count_set(rows) == 0) {
+      probe.drop(i);
+      continue;
+    }
+    const Batch kept = probe.take(i).select(layout_.probe.passed).take(Indices::of_set_bits(wanted, rows));
+    emit(layout_.combine(&kept, nullptr));
+  }
+}
+
+}  // namespace frazil

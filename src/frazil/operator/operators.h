@@ -1,0 +1,52 @@
+// Makes the operators for each kind of plan node. An operator's batches hold its node's `outputs`,
+// in that order. The plan outlives them.
+#pragma once
+
+#include "frazil/column/batch_store.h"
+#include "frazil/plan/plan.h"
+#include "frazil/plan/sink.h"
+#include "frazil/runtime/operator.h"
+
+namespace frazil {
+
+using StorePtr = std::shared_ptr<BatchStore>;
+
+// `shared_result` is for a scan of a shared plan, and is filled by the time that the scan runs.
+std::shared_ptr<Feed> make_scan_feed(const Plan& plan, const Node& node, StorePtr shared_result);
+
+std::shared_ptr<Operator> make_filter(const Plan& plan, const Node& node);
+std::shared_ptr<Operator> make_compute(const Plan& plan, const Node& node);
+std::shared_ptr<Operator> make_row_index(const Plan& plan, const Node& node);
+std::shared_ptr<Operator> make_row_order(const Plan& plan, const Node& node);
+// Picks `outputs`, which may repeat, from batches of `inputs`.
+std::shared_ptr<Operator> make_projection(const Plan& plan, std::span<const ColumnId> inputs,
+                                          std::span<const ColumnId> outputs);
+
+std::shared_ptr<Operator> make_slice(const Plan& plan, const Node& node);
+Blocking make_slice_from_end(const Plan& plan, const Node& node);
+
+Blocking make_sort(const Plan& plan, const Node& node);
+Blocking make_hash_aggregate(const Plan& plan, const Node& node);
+Blocking make_segment_aggregate(const Plan& plan, const Node& node);
+Blocking make_window(const Plan& plan, const Node& node);
+Blocking make_select(const Plan& plan, const Node& node);
+std::shared_ptr<Feed> make_zip(const Plan& plan, const Node& node, std::vector<StorePtr> inputs);
+
+struct JoinOperators {
+  std::shared_ptr<Operator> build;  // Ends the build side's pipeline.
+  std::shared_ptr<Operator> probe;
+  std::shared_ptr<Feed> rest;  // The rows that can only come when all have probed.
+};
+JoinOperators make_join(const Plan& plan, const Node& node);
+
+// Ends a pipeline, and seals the store.
+std::shared_ptr<Operator> make_store_sink(StorePtr store);
+// Reads a store once, freeing it as it goes.
+std::shared_ptr<Feed> make_store_feed(StorePtr store);
+std::shared_ptr<Operator> make_writer_sink(SinkWriter& writer);
+
+// Where each of `wanted` is among `columns`. One that is missing is taken to come right after them.
+std::vector<size_t> positions_of(std::span<const ColumnId> wanted,
+                                 std::span<const ColumnId> columns);
+
+}  // namespace frazil

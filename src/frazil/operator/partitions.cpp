@@ -1,0 +1,124 @@
+#include "frazil/operator/partitions.h"
+
+#include "frazil/algorithm/partition.h"
+#include "frazil/base/check.h"
+#include "frazil/base/config.h"
+#include "frazil/column/gather.h"
+#include "frazil/memory/budget.h"
+#include "frazil/memory/query_context.h"
+#include "frazil/runtime/thread_pool.h"
+
+namespace frazil {
+namespace {
+
+// In batches: what a writer collects, and the most that is not worth spreading.
+constexpr size_t kBufferedBatches = 32;
+constexpr size_t kLooseBatches = 4;
+// Below this many values, starting threads costs more than they save.
+constexpr size_t kParallelValues = size_t{1} << 16;
+
+}  // namespace
+
+void Partitions::Writer::add(Batch batch, size_t morsel) {
+  for (Column& column : batch.columns) column = compact(column);
+  morsel_ = morsel;
+  rows_ += batch.rows;
+  bytes_ += batch.value_bytes();
+  pending_.push_back(std::move(batch));
+  if (rows_ >= Config::batch_rows() * kBufferedBatches || bytes_ >= buffer_share()) {
+    partitions_.is_spread_ = !partitions_.keys_.empty();
+    flush();
+  }
+}
+
+void Partitions::Writer::flush() {
+  if (pending_.empty()) return;
+  const Batch joined = concat_batches(partitions_.loose_.types(), std::exchange(pending_, {}));
+  const bool is_short = rows_ < Config::batch_rows() * kLooseBatches && bytes_ < buffer_share();
+  rows_ = bytes_ = 0;
+  if (is_short || partitions_.keys_.empty()) {
+    partitions_.loose_.append(joined, morsel_);
+  } else {
+    partitions_.spread(joined, morsel_);
+  }
+}
+
+Partitions::Partitions(std::vector<DataType> types, std::vector<size_t> keys, size_t level)
+    : keys_(std::move(keys)), level_(level), loose_(std::move(types)) {}
+
+void Partitions::spread(const Batch& batch, size_t morsel) {
+  std::call_once(stores_made_, [&] {
+    for (size_t i = 0; i < kCount; ++i) stores_.emplace_back(loose_.types());
+    is_spread_ = true;
+  });
+  if (batch.rows == 0) return;
+  const Vector<uint64_t> hashes = hash_rows(batch.select(keys_).columns, batch.rows, level_ + 1);
+  Vector<uint32_t> targets(batch.rows);
+  std::ranges::transform(hashes, targets.begin(), [](uint64_t hash) { return (hash >> 40) % kCount; });
+  const GroupedRows grouped = group_rows(targets, kCount);
+  for (size_t i = 0; i < kCount; ++i) {
+    const size_t count = grouped.offsets[i + 1] - grouped.offsets[i];
+    if (count == 0) continue;
+    Batch piece = batch.take(grouped.rows.slice(grouped.offsets[i], count));
+    for (Column& column : piece.columns) column = compact(column);
+    stores_[i].append(std::move(piece), morsel);
+  }
+}
+
+void Partitions::seal(bool always_spread) {
+  loose_.seal();
+  const bool is_large = loose_.rows() > Config::batch_rows() * kLooseBatches * 2;
+  if (!always_spread && !is_spread_ && (!is_large || keys_.empty())) return;
+  spread({}, 0);
+  // A loose batch is the last of its morsel, so appending it now keeps the order.
+  parallel_for(loose_.size(), [&](size_t i) { spread(loose_.take(i), loose_.morsel_of(i)); });
+  for (BatchStore& store : stores_) store.seal();
+}
+
+void Partitions::add_all(BatchStore& store, bool in_parallel,
+                         const std::function<Batch(Batch, size_t)>& adapt) {
+  const std::vector<size_t> starts =
+      store.cut_into_runs(Config::batch_rows() * kBufferedBatches, buffer_share());
+  const auto add_run = [&](size_t run) {
+    check_stop();
+    std::vector<Batch> batches;
+    for (size_t i = starts[run]; i < starts[run + 1]; ++i) {
+      batches.push_back(adapt ? adapt(store.take(i), store.first_row_of(i)) : store.take(i));
+    }
+    spread(concat_batches(loose_.types(), std::exchange(batches, {})), run);
+  };
+  if (in_parallel) return parallel_for(starts.size() - 1, add_run);
+  for (size_t run = 0; run + 1 < starts.size(); ++run) add_run(run);
+}
+
+void Partitions::for_each_part(size_t index, const std::function<void(BatchStore&)>& visit) {
+  BatchStore& store = (*this)[index];
+  if (store.byte_size() <= worker_share() || keys_.empty() || level_ == kMaxLevel) {
+    return visit(store);
+  }
+  Partitions finer(store.types(), keys_, level_ + 1);
+  finer.add_all(store, /*in_parallel=*/false);
+  finer.seal(/*always_spread=*/true);
+  for (size_t i = 0; i < kCount; ++i) {
+    if (finer[i].rows() == store.rows()) return visit(finer[i]);
+    if (finer[i].rows() > 0) finer.for_each_part(i, visit);
+  }
+}
+
+Batch take_whole(BatchStore& store, bool in_parallel) {
+  const size_t width = store.types().size();
+  std::vector<Batch> batches = store.take_all();
+  if (!in_parallel || store.rows() * width < kParallelValues || store.rows() > kMaxColumnRows) {
+    return concat_batches(store.types(), batches);
+  }
+  Batch whole{store.rows(), std::vector<Column>(width)};
+  parallel_for(width, [&](size_t column) {
+    std::vector<Column> pieces;
+    pieces.reserve(batches.size());
+    for (Batch& batch : batches) pieces.push_back(std::move(batch.columns[column]));
+    whole.columns[column] = concat_columns(store.types()[column], pieces);
+  });
+  return whole;
+}
+
+}  // namespace frazil

@@ -1,0 +1,64 @@
+// Rows spread over stores by the hash of some columns, so that equal keys end up together and each
+// store can be worked on alone: by its own thread, and within the memory limit.
+#pragma once
+
+#include <deque>
+
+#include "frazil/column/batch_store.h"
+
+namespace frazil {
+
+class Partitions {
+ public:
+  static constexpr size_t kCount = 64;
+  // Rows that this many rounds of hashing have not parted share one key.
+  static constexpr size_t kMaxLevel = 4;
+
+  // Collects one worker's batches, so that each partition gets a piece of a useful size.
+  class Writer {
+   public:
+    explicit Writer(Partitions& partitions) : partitions_(partitions) {}
+
+    // Each partition keeps its rows in order, provided that this is flushed between morsels.
+    void add(Batch batch, size_t morsel);
+    void flush();
+
+   private:
+    Partitions& partitions_;
+    std::vector<Batch> pending_;
+    size_t rows_ = 0;
+    size_t bytes_ = 0;
+    size_t morsel_ = 0;
+  };
+
+  // Each `level` hashes differently.
+  Partitions(std::vector<DataType> types, std::vector<size_t> keys, size_t level = 0);
+
+  // Few rows stay together, as the only partition, unless `always_spread`.
+  void seal(bool always_spread = false);
+  size_t size() const { return is_spread_ ? kCount : 1; }
+  BatchStore& operator[](size_t index) { return is_spread_ ? stores_[index] : loose_; }
+
+  // Moves a sealed store's rows in, with `adapt` applied to each batch and its first row's number.
+  void add_all(BatchStore& store, bool in_parallel,
+               const std::function<Batch(Batch, size_t)>& adapt = {});
+
+  // Hands over a partition's rows, in parts that each have whole keys and, if it can be done, fit
+  // in a worker's share of memory.
+  void for_each_part(size_t index, const std::function<void(BatchStore&)>& visit);
+
+ private:
+  void spread(const Batch& batch, size_t morsel);
+
+  std::vector<size_t> keys_;
+  size_t level_;
+  BatchStore loose_;  // Batches too short to be worth spreading before the total is known.
+  std::once_flag stores_made_;
+  std::deque<BatchStore> stores_;
+  std::atomic<bool> is_spread_{false};
+};
+
+// All of a sealed store as one batch, which empties the store.
+Batch take_whole(BatchStore& store, bool in_parallel = false);
+
+}  // namespace frazil

@@ -1,0 +1,119 @@
+// Reads a dataset's morsels: the columns that filters need first, and the rest only for survivors.
+#include "frazil/memory/budget.h"
+#include "frazil/memory/query_context.h"
+#include "frazil/operator/conjunction.h"
+#include "frazil/operator/operators.h"
+#include "frazil/operator/store_dataset.h"
+#include "frazil/plan/pruning.h"
+
+namespace frazil {
+namespace {
+
+// Where filters drop most rows, this many batches are read at once, so that what is passed on is
+// still worth a call.
+constexpr size_t kMaxBatchesInWindow = 4;
+constexpr size_t kAssumedValueBytes = 16;
+
+struct Piece {
+  size_t morsel;
+  size_t first_row = 0;
+  size_t end_row = SIZE_MAX;
+};
+
+class ScanFeed final : public Feed {
+ public:
+  ScanFeed(const Plan& plan, const Node& node, StorePtr shared_result)
+      : Feed(plan.types(node.outputs)),
+        scan_(*node.as<Scan>()),
+        outputs_(node.outputs),
+        shared_result_(std::move(shared_result)) {
+    std::vector<Scan::Read> reads = scan_.columns;
+    std::ranges::sort(reads, {}, &Scan::Read::id);
+    for (const auto& [id, source] : reads) {
+      const auto shared_id = static_cast<ColumnId>(source);
+      ids_.push_back(id);
+      sources_.push_back(
+          shared_result_ ? positions_of({&shared_id, 1}, scan_.shared->root->outputs)[0] : source);
+    }
+  }
+
+  size_t prepare() override {
+    dataset_ = shared_result_ ? store_dataset(shared_result_) : scan_.dataset;
+    if (scan_.max_rows == SIZE_MAX) {
+      for (const size_t morsel : surviving_morsels(scan_, *dataset_)) pieces_.push_back({morsel});
+      return pieces_.size();
+    }
+    const size_t end = scan_.first_row + scan_.max_rows;
+    for (size_t morsel = 0, start = 0; morsel < dataset_->morsel_count() && start < end; ++morsel) {
+      const size_t rows = dataset_->morsel_rows(morsel).value_or(0);
+      const size_t first = std::max(start, scan_.first_row);
+      if (first < std::min(start + rows, end)) pieces_.push_back({morsel, first - start, end - start});
+      start += rows;
+    }
+    return pieces_.size();
+  }
+
+  std::unique_ptr<Stage> make_stage() override { return std::make_unique<ScanStage>(*this); }
+
+ private:
+  class ScanStage final : public Stage {
+   public:
+    explicit ScanStage(const ScanFeed& feed)
+        : feed_(feed),
+          conjunction_(feed.ids_, feed.outputs_, feed.scan_.filters, feed.scan_.key_filters) {
+      const size_t row_bytes = kAssumedValueBytes * (feed.ids_.size() + 1);
+      batch_rows_ = QueryContext::current()->batch_rows();
+      max_window_ = std::clamp<size_t>(worker_share() / row_bytes, 1, batch_rows_ * kMaxBatchesInWindow);
+    }
+
+    void produce(size_t index) override {
+      const Piece& piece = feed_.pieces_[index];
+      const auto reader = feed_.dataset_->open(piece.morsel, feed_.sources_);
+      const Conjunction::Read read = [&](size_t column, const Indices* rows) {
+        return reader->read(feed_.sources_[column], rows);
+      };
+      for (size_t row = 0; row < piece.end_row && is_wanted();) {
+        check_stop();
+        const bool skips = row < piece.first_row;
+        const size_t rows =
+            reader->advance(std::min(window_rows(), (skips ? piece.first_row : piece.end_row) - row));
+        if (rows == 0) break;
+        row += rows;
+        if (skips) continue;
+        Batch batch = conjunction_.apply(rows, read);
+        rows_read_ += rows;
+        rows_kept_ += batch.rows;
+        emit(std::move(batch));
+      }
+    }
+
+   private:
+    size_t window_rows() const {
+      const size_t batches = std::max<size_t>(1, rows_read_ / (rows_kept_ + rows_kept_ / 8 + 1));
+      return std::min(max_window_, batch_rows_ * std::min(batches, kMaxBatchesInWindow));
+    }
+
+    const ScanFeed& feed_;
+    Conjunction conjunction_;
+    size_t batch_rows_;
+    size_t max_window_;
+    size_t rows_read_ = 0;
+    size_t rows_kept_ = 0;
+  };
+
+  const Scan& scan_;
+  const std::vector<ColumnId>& outputs_;
+  StorePtr shared_result_;
+  std::vector<ColumnId> ids_;
+  std::vector<size_t> sources_;
+  std::shared_ptr<const Dataset> dataset_;
+  std::vector<Piece> pieces_;
+};
+
+}  // namespace
+
+std::shared_ptr<Feed> make_scan_feed(const Plan& plan, const Node& node, StorePtr shared_result) {
+  return std::make_shared<ScanFeed>(plan, node, std::move(shared_result));
+}
+
+}  // namespace frazil

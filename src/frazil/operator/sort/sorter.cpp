@@ -1,0 +1,118 @@
+#include "frazil/operator/sort/sorter.h"
+
+#include "frazil/column/gather.h"
+#include "frazil/expr/segment_evaluator.h"
+#include "frazil/memory/budget.h"
+#include "frazil/operator/partitions.h"
+#include "frazil/plan/table_source.h"
+#include "frazil/runtime/thread_pool.h"
+
+namespace frazil {
+namespace {
+
+// What sort_rows() needs for each row, beside the columns.
+constexpr size_t kSortBytesPerRow = 48;
+// With this many samples for each range, few are more than a third over their intended size.
+constexpr size_t kSamplesPerRange = 64;
+
+std::vector<DataType> types_of(const Batch& batch) {
+  std::vector<DataType> types;
+  for (const Column& column : batch.columns) types.push_back(column.type());
+  return types;
+}
+
+Batch compacted(Batch batch) {
+  for (Column& column : batch.columns) column = compact(column);
+  return batch;
+}
+
+}  // namespace
+
+Indices Sorter::order_of(const Batch& batch, const ForEach& for_each) const {
+  return sort_rows(batch.select(keys_).columns, orders_, batch.rows, for_each);
+}
+
+size_t Sorter::sort(BatchStore& store, size_t limit) {
+  limit_ = std::min(limit, store.rows());
+  const size_t bytes = store.byte_size() + store.rows() * kSortBytesPerRow;
+  if (limit_ == 0) return 0;
+  if (store.rows() < kMaxColumnRows && fits_in_memory(bytes + store.byte_size())) {
+    whole_ = take_whole(store, /*in_parallel=*/true);
+    order_ = order_of(whole_, parallel_for);
+    morsel_rows_ = preferred_morsel_rows();
+    return divide_up(limit_, morsel_rows_);
+  }
+  const size_t share = worker_share();
+  const Batch bounds = choose_bounds(store, bytes / share + 1);
+  for (size_t i = 0; i <= bounds.rows; ++i) ranges_.emplace_back(store.types());
+  const std::vector<size_t> starts = store.cut_into_runs(share / kSortBytesPerRow, share);
+  parallel_for(starts.size() - 1, [&](size_t run) {
+    std::vector<Batch> batches;
+    for (size_t i = starts[run]; i < starts[run + 1]; ++i) batches.push_back(store.take(i));
+    const Batch rows = concat_batches(store.types(), std::exchange(batches, {}));
+    cut_run(rows, store.first_row_of(starts[run]), bounds);
+  });
+  size_t rows = 0;
+  for (size_t i = 0; i < ranges_.size() && rows < limit_; ++i) {
+    rows_before_.push_back(std::exchange(rows, rows + ranges_[i].rows()));
+  }
+  return rows_before_.size();
+}
+
+void Sorter::read(size_t morsel, const Emit& emit) {
+  if (ranges_.empty()) {
+    const size_t first = morsel * morsel_rows_;
+    return emit(whole_.take(order_.slice(first, std::min(morsel_rows_, limit_ - first))));
+  }
+  ranges_[morsel].seal();
+  const Batch rows = take_whole(ranges_[morsel]);
+  emit(rows.take(order_of(rows).slice(0, std::min(rows.rows, limit_ - rows_before_[morsel]))));
+}
+
+Batch Sorter::numbered_keys(const Batch& batch, size_t first_row) const {
+  Batch keys = batch.select(keys_);
+  keys.columns.push_back(positions_from(first_row, batch.rows));
+  return keys;
+}
+
+Indices Sorter::order_of_keys(const Batch& keys) const {
+  std::vector<SortOrder> orders = orders_;
+  orders.emplace_back();
+  return sort_rows(keys.columns, orders, keys.rows);
+}
+
+Batch Sorter::choose_bounds(const BatchStore& store, size_t ranges) const {
+  // Odd, so that it does not fall in step with data that repeats by powers of two.
+  const size_t step = (store.rows() / (ranges * kSamplesPerRange)) | 1;
+  std::vector<Batch> samples(store.size());
+  parallel_for(store.size(), [&](size_t i) {
+    const size_t first_row = store.first_row_of(i);
+    Vector<uint32_t> picked;
+    for (size_t row = (step - first_row % step) % step; row < store.rows_of(i); row += step) {
+      picked.push_back(static_cast<uint32_t>(row));
+    }
+    if (picked.empty()) return;
+    samples[i] = compacted(numbered_keys(store.read(i), first_row).take(std::move(picked)));
+  });
+  std::erase_if(samples, [](const Batch& sample) { return sample.rows == 0; });
+  const Batch sample = concat_batches(types_of(samples[0]), samples);
+  const Indices order = order_of_keys(sample);
+  ranges = std::min(ranges, sample.rows);
+  Vector<uint32_t> picked;
+  for (size_t range = 1; range < ranges; ++range) picked.push_back(order[range * sample.rows / ranges]);
+  return compacted(sample.take(std::move(picked)));
+}
+
+// The bounds are sorted in among the run's rows, and show where to cut it.
+void Sorter::cut_run(const Batch& run, size_t first_row, const Batch& bounds) {
+  const std::array parts = {numbered_keys(run, first_row), bounds};
+  const Indices order = order_of_keys(concat_batches(types_of(bounds), parts));
+  for (size_t range = 0, first = 0; range < ranges_.size(); ++range) {
+    size_t end = first;
+    while (end < order.size() && order[end] < run.rows) ++end;
+    if (end > first) ranges_[range].append(compacted(run.take(order.slice(first, end - first))), first_row);
+    first = end + 1;
+  }
+}
+
+}  // namespace frazil

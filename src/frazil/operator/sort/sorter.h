@@ -1,0 +1,44 @@
+// Sorts a store, stably, into morsels that can be read side by side.
+//
+// What fits in memory is sorted at once. Otherwise a sample gives the bounds of ranges of keys, runs
+// of rows are sorted and cut at those bounds, and each range is sorted when it is read. A row's
+// number is its last key there, so that even equal keys can be parted.
+#pragma once
+
+#include <deque>
+
+#include "frazil/algorithm/sort.h"
+#include "frazil/column/batch_store.h"
+#include "frazil/runtime/operator.h"
+
+namespace frazil {
+
+class Sorter {
+ public:
+  Sorter(std::vector<size_t> keys, std::vector<SortOrder> orders)
+      : keys_(std::move(keys)), orders_(std::move(orders)) {}
+
+  // Empties the sealed store, and returns the number of morsels. Rows past `limit` are dropped.
+  size_t sort(BatchStore& store, size_t limit = SIZE_MAX);
+  // Each morsel may be read once.
+  void read(size_t morsel, const Emit& emit);
+
+  Indices order_of(const Batch& batch, const ForEach& for_each = {}) const;
+
+ private:
+  Batch numbered_keys(const Batch& batch, size_t first_row) const;
+  Indices order_of_keys(const Batch& keys) const;
+  Batch choose_bounds(const BatchStore& store, size_t ranges) const;
+  void cut_run(const Batch& run, size_t first_row, const Batch& bounds);
+
+  std::vector<size_t> keys_;
+  std::vector<SortOrder> orders_;
+  size_t limit_ = SIZE_MAX;
+  size_t morsel_rows_ = 0;
+  Batch whole_;
+  Indices order_;
+  std::deque<BatchStore> ranges_;
+  std::vector<size_t> rows_before_;
+};
+
+}  // namespace frazil

@@ -1,0 +1,67 @@
+// Into and out of a batch store, and out to a sink's writer.
+#include "frazil/operator/operators.h"
+#include "frazil/operator/store_dataset.h"
+#include "frazil/operator/store_sink.h"
+#include "frazil/runtime/ordered.h"
+
+namespace frazil {
+namespace {
+
+class StoreStage final : public Stage {
+ public:
+  explicit StoreStage(BatchStore& store) : writer_(store) {}
+  void push(Batch batch) override { writer_.add(std::move(batch), morsel()); }
+  void end_morsel() override { writer_.flush(); }
+
+ private:
+  BatchStore::Writer writer_;
+};
+
+class StoreFeed final : public SimpleFeed {
+ public:
+  explicit StoreFeed(StorePtr store) : SimpleFeed(store->types()), store_(std::move(store)) {}
+
+  size_t prepare() override {
+    starts_ = store_morsels(*store_);
+    return starts_.size() - 1;
+  }
+  void produce(size_t index, const Emit& emit) override {
+    for (size_t i = starts_[index]; i < starts_[index + 1]; ++i) emit(store_->take(i));
+  }
+
+ private:
+  StorePtr store_;
+  std::vector<size_t> starts_;
+};
+
+class WriterSink final : public OrderedOperator {
+ public:
+  explicit WriterSink(SinkWriter& writer) : OrderedOperator({}, /*eager=*/false), writer_(writer) {}
+
+  FollowUp take_in_turn(Batch batch) override {
+    SinkWriter::Job job = writer_.accept(std::move(batch));
+    if (!job) return {};
+    return [job = std::move(job)](const Emit& /*emit*/) { job(); };
+  }
+
+ private:
+  SinkWriter& writer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> StoreSink::make_stage() { return std::make_unique<StoreStage>(*store_); }
+
+std::shared_ptr<Operator> make_store_sink(StorePtr store) {
+  return std::make_shared<StoreSink>(std::move(store));
+}
+
+std::shared_ptr<Feed> make_store_feed(StorePtr store) {
+  return std::make_shared<StoreFeed>(std::move(store));
+}
+
+std::shared_ptr<Operator> make_writer_sink(SinkWriter& writer) {
+  return std::make_shared<WriterSink>(writer);
+}
+
+}  // namespace frazil

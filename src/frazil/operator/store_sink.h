@@ -1,0 +1,20 @@
+// Ends a pipeline by keeping its rows, in order.
+#pragma once
+
+#include "frazil/column/batch_store.h"
+#include "frazil/runtime/operator.h"
+
+namespace frazil {
+
+class StoreSink : public Operator {
+ public:
+  explicit StoreSink(std::shared_ptr<BatchStore> store) : store_(std::move(store)) {}
+
+  std::unique_ptr<Stage> make_stage() override;
+  void finish() override { store_->seal(); }
+
+ private:
+  std::shared_ptr<BatchStore> store_;
+};
+
+}  // namespace frazil

@@ -1,0 +1,18 @@
+#include "frazil/optimizer/optimizer.h"
+
+namespace frazil {
+
+void optimize(Plan& plan, bool rewrite) {
+  if (rewrite && plan.may_have<Filter>()) push_filters(plan);
+  if (rewrite && plan.may_have<Slice>()) push_slices(plan);
+  prune_columns(plan);
+  const bool has_joins = plan.may_have<Join>();
+  if (!has_joins && !plan.may_have<Aggregate>() && !plan.may_have<Sort>()) return;
+  settle_order(plan, rewrite);
+  if (rewrite && has_joins) plan_joins(plan);
+  if (rewrite && plan.may_have<Sort>()) merge_sorts(plan);
+  prune_columns(plan);
+  if (rewrite && has_joins) place_runtime_filters(plan);
+}
+
+}  // namespace frazil

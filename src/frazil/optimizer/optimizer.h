@@ -1,0 +1,23 @@
+// Readies a resolved plan for the engine. Each pass has a file of its own.
+#pragma once
+
+#include "frazil/plan/plan.h"
+
+namespace frazil {
+
+// Without `rewrite`, only what the engine relies on is done: settling order and pruning columns.
+void optimize(Plan& plan, bool rewrite);
+
+// The passes, in the order that they run.
+void push_filters(Plan& plan);
+void push_slices(Plan& plan);
+// Drops what nothing reads, and fills in each node's `outputs`.
+void prune_columns(Plan& plan);
+// Decides which joins and groups must deliver their rows in order.
+void settle_order(Plan& plan, bool rewrite);
+// Chooses the order of joins and the side that each builds.
+void plan_joins(Plan& plan);
+void merge_sorts(Plan& plan);
+void place_runtime_filters(Plan& plan);
+
+}  // namespace frazil

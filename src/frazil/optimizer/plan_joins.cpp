@@ -1,0 +1,95 @@
+// Estimates sizes from the scans up, and at each join makes the smaller side build.
+#include <unordered_set>
+
+#include "frazil/base/config.h"
+#include "frazil/optimizer/join_order.h"
+#include "frazil/optimizer/optimizer.h"
+#include "frazil/runtime/thread_pool.h"
+
+namespace frazil {
+namespace {
+
+// The nodes at or below a join, parents first: the others' sizes decide nothing.
+std::vector<Node**> places_to_estimate(Node*& root, bool all) {
+  std::vector<Node**> places = top_down(root);
+  size_t wanted_until = all ? SIZE_MAX : 0;
+  std::erase_if(places, [&](Node** place) {
+    if ((*place)->as<Join>() != nullptr) wanted_until = std::max(wanted_until, (*place)->last_number + 1);
+    return (*place)->first_number >= wanted_until;
+  });
+  return places;
+}
+
+// Planning would take longer than any order of joining.
+bool is_tiny(Plan& plan) {
+  size_t rows = 0;
+  for (Node** root : plan.trees()) {
+    for (Node** place : top_down(*root)) {
+      const auto* scan = (*place)->as<Scan>();
+      if (scan != nullptr && scan->dataset) rows += scan->dataset->estimated_rows();
+    }
+  }
+  return rows <= Config::batch_rows();
+}
+
+void choose_side(Plan& plan, Node*& place) {
+  Node& node = *place;
+  Join& join = *node.as<Join>();
+  if (join.is_side_forced) return;
+  const double left = node.inputs[0]->estimated_rows;
+  const double right = node.inputs[1]->estimated_rows;
+  const bool must_sort = join.keeps_order && !join.only_filters();
+  // A semi join that builds its right side keeps only the keys.
+  const double right_cost = join.only_filters() ? kBuildCost / 2 : kBuildCost;
+  join.builds_left = left * kBuildCost + right * kProbeCost +
+                         (must_sort ? node.estimated_rows * kSortCost : 0) <
+                     right * right_cost + left * kProbeCost;
+  if (!join.builds_left || !must_sort) return;
+  join.keeps_order = false;
+  Sort restore;
+  for (Node*& input : node.inputs) {
+    restore.keys.push_back(note_row_order(plan, input));
+    restore.orders.push_back({.nulls_last = true});
+  }
+  wrap(plan, place, std::move(restore));
+}
+
+void plan_tree(Plan& plan, Node*& root, ColumnOrigins& origins) {
+  origins.index(root);
+  const std::vector<Node**> places = places_to_estimate(root, &root != &plan.root);
+  std::vector<Node*> scans;
+  std::unordered_map<const Node*, JoinCluster> clusters;
+  std::unordered_set<const Node*> clustered;
+  for (Node** place : places) {
+    Node* node = *place;
+    if (node->as<Scan>() != nullptr) scans.push_back(node);
+    if (!JoinCluster::can_reorder(*node) || clustered.contains(node)) continue;
+    const auto& members = clusters.emplace(node, *node).first->second.members();
+    clustered.insert(members.begin(), members.end());
+  }
+  parallel_for(scans.size(), [&](size_t i) {
+    scans[i]->estimated_rows = Statistics::sample_rows(*scans[i]->as<Scan>());
+  });
+
+  Statistics statistics(origins);
+  for (size_t i = places.size(); i-- > 0;) {
+    Node* node = *places[i];
+    if (node->as<Scan>() == nullptr) node->estimated_rows = statistics.estimate(*node);
+    if (const auto cluster = clusters.find(node); cluster != clusters.end()) {
+      if (Node* better = cluster->second.reordered(plan, origins, statistics)) *places[i] = better;
+    } else if (node->as<Join>() != nullptr && !clustered.contains(node)) {
+      choose_side(plan, *places[i]);
+    }
+  }
+}
+
+}  // namespace
+
+void plan_joins(Plan& plan) {
+  if (is_tiny(plan)) return;
+  ColumnOrigins origins(plan);
+  const std::vector<Node**> roots = plan.trees();
+  for (size_t i = roots.size(); i-- > 0;) plan_tree(plan, *roots[i], origins);
+}
+
+}  // namespace frazil

@@ -1,0 +1,102 @@
+// Where a join drops the probing rows that find no match, the scans that supply their keys may as
+// well drop them first, once the build side is known.
+//
+// A scan may apply such a filter to some rows and not to others. Groups and joins in between can
+// then yield wrong rows, but only with keys that the join drops. So a filter passes them only if
+// nothing that can fail would see those rows.
+#include "frazil/algorithm/integer_set.h"
+#include "frazil/optimizer/optimizer.h"
+#include "frazil/optimizer/origins.h"
+
+namespace frazil {
+namespace {
+
+// Bounds the work on a long chain of joins.
+constexpr size_t kMaxVisits = 256;
+
+struct Route {
+  Node* node;
+  ColumnId column;
+  bool is_watched;  // By something that can fail.
+};
+
+bool can_fail(Node& node) {
+  const auto* filter = node.as<Filter>();
+  const auto* definitions = node.definitions();
+  const auto is_risky = [](const BoundPtr& value) { return value->fallible || value->has_callback; };
+  return (filter != nullptr && std::ranges::any_of(filter->predicates, is_risky)) ||
+         (definitions != nullptr && std::ranges::any_of(*definitions, is_risky, &Definition::value));
+}
+
+void route_through_join(const Route& route, const ColumnOrigins& origins,
+                        std::vector<Route>& pending) {
+  const Join& join = *route.node->as<Join>();
+  if (route.is_watched && join.kind != JoinKind::Inner && join.kind != JoinKind::Semi) return;
+  const size_t side = origins.is_within(route.column, *route.node->inputs[0]) ? 0 : 1;
+  pending.push_back({route.node->inputs[side], route.column, route.is_watched});
+  const auto& own = side == 0 ? join.left_keys : join.right_keys;
+  const auto& other = side == 0 ? join.right_keys : join.left_keys;
+  for (size_t i = 0; i < own.size(); ++i) {
+    if (own[i] != route.column) continue;
+    pending.push_back({route.node->inputs[1 - side], other[i], route.is_watched});
+  }
+}
+
+// Says whether any scan took the filter.
+bool send_to_scans(const Route& start, const std::shared_ptr<RuntimeFilter>& filter,
+                   const ColumnOrigins& origins) {
+  bool is_used = false;
+  std::vector<Route> pending{start};
+  for (size_t visits = 0; !pending.empty() && visits < kMaxVisits; ++visits) {
+    Route route = pending.back();
+    pending.pop_back();
+    Node& node = *route.node;
+    if (auto* scan = node.as<Scan>()) {
+      scan->key_filters.push_back({route.column, filter});
+      is_used = true;
+    } else if (node.as<Join>() != nullptr) {
+      route_through_join(route, origins, pending);
+    } else if (const auto* stack = node.as<Union>()) {
+      const size_t position = std::ranges::find(stack->ids, route.column) - stack->ids.begin();
+      for (size_t i = 0; i < node.inputs.size(); ++i) {
+        pending.push_back({node.inputs[i], stack->sources[i][position], route.is_watched});
+      }
+    } else if (origins.definer(route.column) != &node) {
+      route.is_watched = route.is_watched || can_fail(node);
+      const bool passes = node.as<Filter>() != nullptr || node.as<Compute>() != nullptr ||
+                          node.as<RowOrder>() != nullptr ||
+                          (node.as<Sort>() != nullptr && node.as<Sort>()->limit == SIZE_MAX) ||
+                          (node.as<Aggregate>() != nullptr && !route.is_watched);
+      if (passes) pending.push_back({node.inputs[0], route.column, route.is_watched});
+    }
+  }
+  return is_used;
+}
+
+void place_for_join(const Plan& plan, Node& node, const ColumnOrigins& origins) {
+  Join& join = *node.as<Join>();
+  const bool keeps_unmatched_probes =
+      join.builds_left ? join.keeps_unmatched_right() : join.keeps_unmatched_left();
+  if (keeps_unmatched_probes || join.nulls_equal || node.estimated_rows == 0) return;
+  Node* probe = node.inputs[join.builds_left ? 1 : 0];
+  for (const ColumnId key : join.builds_left ? join.right_keys : join.left_keys) {
+    auto filter = std::make_shared<RuntimeFilter>();
+    const bool is_used = IntegerSet::supports(plan.field(key).type) &&
+                         send_to_scans({probe, key, false}, filter, origins);
+    join.runtime_filters.push_back(is_used ? filter : nullptr);
+  }
+}
+
+}  // namespace
+
+void place_runtime_filters(Plan& plan) {
+  ColumnOrigins origins(plan);
+  for (Node** root : plan.trees()) {
+    origins.index(*root);
+    for (Node** place : top_down(*root)) {
+      if ((*place)->as<Join>() != nullptr) place_for_join(plan, **place, origins);
+    }
+  }
+}
+
+}  // namespace frazil

@@ -1,0 +1,145 @@
+#include "frazil/plan/pruning.h"
+
+#include <cmath>
+
+#include "frazil/algorithm/integer_set.h"
+#include "frazil/column/gather.h"
+#include "frazil/function/cast.h"
+
+namespace frazil {
+namespace {
+
+constexpr int kMaxNesting = 8;
+constexpr size_t kMaxListedValues = 64;
+
+// Each test gives a bit for each morsel that may hold a passing row, or nothing if all may.
+class Pruner {
+ public:
+  Pruner(const Scan& scan, const Dataset& dataset)
+      : scan_(scan), dataset_(dataset), morsels_(dataset.morsel_count()) {}
+
+  Bitmap test(const BoundPtr& predicate, int depth = 0) {
+    const Bound& call = *predicate;
+    if (depth > kMaxNesting || call.kind != Bound::Kind::Call) return {};
+    if (call.is_call("and") || call.is_call("or")) return test_chain(predicate, depth);
+    if (call.is_call("is_null")) {
+      const auto known = bounds_of(*call.arguments[0]);
+      return known ? may_hold("gt", known->null_count, uint64_t{0}) : Bitmap();
+    }
+    if (call.arguments.size() != 2) return {};
+    const bool is_mirrored = call.arguments[0]->is_literal();
+    const Bound& literal = *call.arguments[is_mirrored ? 0 : 1];
+    if (!literal.is_literal() || !literal.values.is_valid(0)) return {};
+    const auto known = bounds_of(*call.arguments[is_mirrored ? 1 : 0]);
+    if (!known) return {};
+    if (call.is_call("is_in")) return is_mirrored ? Bitmap() : test_members(*known, literal.values);
+    return test_comparison(call.name, is_mirrored, *known, Scalar::at(literal.values, 0));
+  }
+
+  Bitmap test(const Scan::KeyFilter& key) {
+    const auto& keys = key.filter->keys;
+    const auto known = keys ? bounds_of(key.column) : std::nullopt;
+    if (!known) return {};
+    return Bitmap::from_test(morsels_, [&](size_t morsel) {
+      return keys->may_overlap(Scalar::at(known->lower, morsel), Scalar::at(known->upper, morsel));
+    });
+  }
+
+ private:
+  Bitmap either(const Bitmap& left, const Bitmap& right) const {
+    if (!left || !right) return {};
+    return Bitmap::from_words(morsels_, [&](size_t w) { return left.word(w) | right.word(w); });
+  }
+
+  Bitmap test_chain(const BoundPtr& chain, int depth) {
+    const bool is_and = chain->is_call("and");
+    Bitmap possible = Bitmap::filled(morsels_, is_and);
+    for (const BoundPtr& operand : split_chain(chain, chain->name)) {
+      const Bitmap part = test(operand, depth + 1);
+      possible = is_and ? intersect(possible, part, morsels_) : either(possible, part);
+    }
+    return possible;
+  }
+
+  Bitmap test_comparison(const std::string& name, bool is_mirrored, const MorselBounds& known,
+                         const Scalar& value) const {
+    const bool is_float = value.type().is_float();
+    if (value.type() != known.lower.type() || (is_float && std::isnan(value.as_double()))) return {};
+    if (name == "eq") {
+      return intersect(may_hold("le", known.lower, value), may_hold("ge", known.upper, value),
+                       morsels_);
+    }
+    const bool is_less = name == "lt" || name == "le";
+    if (!is_less && name != "gt" && name != "ge") return {};
+    const bool is_strict = name[1] == 't';
+    if (is_less != is_mirrored) return may_hold(is_strict ? "lt" : "le", known.lower, value);
+    // Bounds leave out NaN, which is greater than every number.
+    return is_float ? Bitmap() : may_hold(is_strict ? "gt" : "ge", known.upper, value);
+  }
+
+  Bitmap test_members(const MorselBounds& known, const Column& list) const {
+    if (list.type().storage() != Storage::List) return {};
+    const Column members = list.elements_at(0);
+    if (members.size() > kMaxListedValues || members.null_count() > 0) return {};
+    Bitmap possible = Bitmap::filled(morsels_, false);
+    for (size_t i = 0; i < members.size(); ++i) {
+      possible = either(possible, test_comparison("eq", false, known, Scalar::at(members, i)));
+    }
+    return possible;
+  }
+
+  Bitmap may_hold(const std::string& comparison, const Column& bound, const Scalar& value) const {
+    const ColumnId id = 0;
+    const BoundPtr test =
+        bind_call(comparison, {bound_column(id, {"bound", bound.type()}), bound_literal(value)});
+    const Column held = flatten(Evaluator({&id, 1}, {&test, 1}).run({morsels_, {bound}}).columns[0]);
+    return held.validity() ? either(held.bits(), invert(held.validity(), morsels_)) : held.bits();
+  }
+
+  std::optional<MorselBounds> bounds_of(const Bound& value) {
+    if (value.type.is_nested() || value.type.has_categories()) return std::nullopt;
+    if (value.is_column()) return bounds_of(value.column);
+    if (!value.is_call("cast") || !value.arguments[0]->is_column()) return std::nullopt;
+    const DataType& from = value.arguments[0]->type;
+    const bool widens = value.type.width() > from.width() && from.is_integer() &&
+                        value.type.is_signed_integer();
+    auto known = widens ? bounds_of(value.arguments[0]->column) : std::nullopt;
+    if (!known) return std::nullopt;
+    return MorselBounds{cast_column(known->lower, value.type), cast_column(known->upper, value.type),
+                        known->null_count};
+  }
+
+  std::optional<MorselBounds> bounds_of(ColumnId id) {
+    const auto [known, is_new] = bounds_.try_emplace(id);
+    if (is_new) {
+      known->second = dataset_.bounds(std::ranges::find(scan_.columns, id, &Scan::Read::id)->source);
+    }
+    return known->second;
+  }
+
+  const Scan& scan_;
+  const Dataset& dataset_;
+  size_t morsels_;
+  std::unordered_map<ColumnId, std::optional<MorselBounds>> bounds_;
+};
+
+}  // namespace
+
+std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset) {
+  const size_t count = dataset.morsel_count();
+  Pruner pruner(scan, dataset);
+  Bitmap possible;
+  for (const BoundPtr& filter : scan.filters) {
+    // A row that would make a filter fail must still reach it.
+    if (filter->fallible) break;
+    possible = intersect(possible, pruner.test(filter), count);
+  }
+  for (const auto& key : scan.key_filters) possible = intersect(possible, pruner.test(key), count);
+  std::vector<size_t> morsels;
+  for (size_t morsel = 0; morsel < count; ++morsel) {
+    if (!possible || possible[morsel]) morsels.push_back(morsel);
+  }
+  return morsels;
+}
+
+}  // namespace frazil

@@ -1,0 +1,80 @@
+#include "frazil/runtime/operator.h"
+
+#include "frazil/base/check.h"
+#include "frazil/expr/segment_evaluator.h"
+#include "frazil/memory/query_context.h"
+
+namespace frazil {
+namespace {
+
+// Leaves room for 16 million morsels of a million million rows each.
+constexpr int kRowInMorselBits = 40;
+
+void check_batch(const Batch& batch, std::span<const DataType> types) {
+  FRAZIL_CHECK(batch.columns.size() == types.size());
+  for (size_t i = 0; i < types.size(); ++i) {
+    const Column& column = batch.columns[i];
+    FRAZIL_CHECK(column && column.size() == batch.rows);
+    if (column.type() == types[i]) continue;
+    fail<InternalError>("an operator gave {} where the plan has {}", column.type().to_string(),
+                        types[i].to_string());
+  }
+}
+
+// Unwinds a feed whose rows are no longer wanted.
+struct Unwanted {};
+
+class SimpleFeedStage final : public Stage {
+ public:
+  explicit SimpleFeedStage(SimpleFeed& feed) : feed_(feed) {}
+
+  void produce(size_t index) override {
+    try {
+      feed_.produce(index, [&](Batch batch) {
+        if (!is_wanted()) throw Unwanted{};
+        emit(std::move(batch));
+      });
+    } catch (const Unwanted&) {  // NOLINT(bugprone-empty-catch)
+    }
+  }
+
+ private:
+  SimpleFeed& feed_;
+};
+
+}  // namespace
+
+void Stage::produce(size_t /*index*/) { FRAZIL_UNREACHABLE(); }
+void Stage::push(Batch /*batch*/) { FRAZIL_UNREACHABLE(); }
+
+void Stage::emit(Batch batch) {
+  if (batch.rows == 0) return;
+  check_stop();
+  check_batch(batch, operator_->types());
+  if (batch.rows <= batch_rows_) return next_->push(std::move(batch));
+  for (size_t start = 0; start < batch.rows && is_wanted(); start += batch_rows_) {
+    check_stop();
+    next_->push(batch.slice(start, std::min(batch_rows_, batch.rows - start)));
+  }
+}
+
+Column Stage::next_positions(size_t rows) {
+  if ((morsel_ >> (64 - kRowInMorselBits)) != 0) {
+    fail<ComputeError>("an input that is read in order can have at most {} parts",
+                       size_t{1} << (64 - kRowInMorselBits));
+  }
+  const uint64_t first = (uint64_t{morsel_} << kRowInMorselBits) + rows_numbered_;
+  rows_numbered_ += rows;
+  return positions_from(first, rows);
+}
+
+bool Stage::is_wanted() const {
+  for (const Operator* later = operator_->next_; later != nullptr; later = later->next_) {
+    if (later->is_satisfied()) return false;
+  }
+  return true;
+}
+
+std::unique_ptr<Stage> SimpleFeed::make_stage() { return std::make_unique<SimpleFeedStage>(*this); }
+
+}  // namespace frazil

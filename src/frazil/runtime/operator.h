@@ -1,0 +1,110 @@
+// The parts of a pipeline. An Operator holds what its workers share, and each worker has a Stage
+// of it. Batches are pushed from stage to stage by plain calls.
+//
+// Rows travel in morsels. A pipeline numbers them in the order of their rows, workers take them in
+// that order, and one worker takes a morsel all the way.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "frazil/column/batch.h"
+
+namespace frazil {
+
+class Operator;
+
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  // For a feed's stage: emits its morsel number `index`, counted from the feed's first.
+  virtual void produce(size_t index);
+  // The batch is not empty.
+  virtual void push(Batch batch);
+  // Called for every morsel that could have reached this stage, after those before it in the
+  // pipeline. It may still emit.
+  virtual void end_morsel() {}
+  // Called once, after the worker's last morsel. It may not emit.
+  virtual void finish() {}
+
+ protected:
+  // Checks the batch against the operator's types, and passes it on in pieces of a batch's size.
+  void emit(Batch batch);
+  size_t morsel() const { return morsel_; }
+  // For the next rows: values that increase through the whole pipeline's input, as UInt64.
+  Column next_positions(size_t rows);
+  // False once nothing downstream wants more rows.
+  bool is_wanted() const;
+
+ private:
+  friend class Worker;
+
+  const Operator* operator_ = nullptr;
+  Stage* next_ = nullptr;
+  size_t morsel_ = 0;
+  uint64_t rows_numbered_ = 0;
+  size_t batch_rows_ = 0;
+};
+
+class Operator {
+ public:
+  // `types` are those of the batches that it emits.
+  explicit Operator(std::vector<DataType> types = {}) : types_(std::move(types)) {}
+  virtual ~Operator() = default;
+
+  const std::vector<DataType>& types() const { return types_; }
+
+  // Called from any worker.
+  virtual std::unique_ptr<Stage> make_stage() = 0;
+  // Called before any row arrives, with the number of the first morsel that can.
+  virtual void start(size_t /*first_morsel*/) {}
+  // Called for the last operator of a pipeline, after all stages have finished.
+  virtual void finish() {}
+
+  // Says that no more rows are needed, so that feeds may stop.
+  void set_satisfied() { satisfied_.store(true, std::memory_order_relaxed); }
+  bool is_satisfied() const { return satisfied_.load(std::memory_order_relaxed); }
+
+ private:
+  friend class Pipeline;
+  friend class Stage;
+  friend class Worker;
+
+  std::vector<DataType> types_;
+  Operator* next_ = nullptr;
+  size_t number_ = 0;
+  bool has_started_ = false;
+  std::atomic<bool> satisfied_{false};
+};
+
+// Where rows enter a pipeline.
+class Feed : public Operator {
+ public:
+  using Operator::Operator;
+
+  // Returns its number of morsels. Runs on the query's own thread, and may use the others.
+  virtual size_t prepare() = 0;
+  // Whether it can be prepared only when all morsels before its own are done.
+  virtual bool waits() const { return false; }
+};
+
+using Emit = std::function<void(Batch)>;
+
+// A feed that keeps no state for each worker.
+class SimpleFeed : public Feed {
+ public:
+  using Feed::Feed;
+
+  virtual void produce(size_t index, const Emit& emit) = 0;
+  std::unique_ptr<Stage> make_stage() final;
+};
+
+// An operator that needs all its input before it can give anything: it ends one pipeline and feeds
+// another.
+struct Blocking {
+  std::shared_ptr<Operator> sink;
+  std::shared_ptr<Feed> feed;
+};
+
+}  // namespace frazil

@@ -1,0 +1,117 @@
+#include "frazil/runtime/pipeline.h"
+
+#include "frazil/base/check.h"
+#include "frazil/memory/query_context.h"
+#include "frazil/runtime/thread_pool.h"
+
+namespace frazil {
+
+// One thread's stages, made as its morsels come to need them.
+class Worker {
+ public:
+  void run_morsel(Feed& feed, size_t index, size_t morsel) {
+    Stage& first = stage_of(feed);
+    for (Stage* stage = &first; stage != nullptr; stage = stage->next_) {
+      stage->morsel_ = morsel;
+      stage->rows_numbered_ = 0;
+    }
+    if (first.is_wanted()) first.produce(index);
+    for (Stage* stage = first.next_; stage != nullptr; stage = stage->next_) stage->end_morsel();
+  }
+
+  void finish() {
+    for (auto& stage : stages_) {
+      if (stage) stage->finish();
+    }
+    stages_.clear();
+  }
+
+ private:
+  Stage& stage_of(Operator& part) {
+    if (part.number_ >= stages_.size()) stages_.resize(part.number_ + 1);
+    if (!stages_[part.number_]) {
+      std::unique_ptr<Stage> stage = part.make_stage();
+      stage->operator_ = &part;
+      stage->batch_rows_ = QueryContext::current()->batch_rows();
+      if (part.next_ != nullptr) stage->next_ = &stage_of(*part.next_);
+      stages_[part.number_] = std::move(stage);
+    }
+    return *stages_[part.number_];
+  }
+
+  std::vector<std::unique_ptr<Stage>> stages_;
+};
+
+namespace {
+
+// Feeds whose morsels may run side by side.
+struct Phase {
+  std::vector<Feed*> feeds;
+  std::vector<size_t> starts;  // The number of each feed's first morsel, and then the end.
+
+  void run(std::vector<Worker>& workers) const {
+    const size_t threads = std::min(QueryContext::current()->threads(), starts.back() - starts[0]);
+    if (threads == 0) return;
+    if (workers.size() < threads) workers.resize(threads);
+    std::atomic<size_t> next_worker{0};
+    std::atomic<size_t> next_morsel{starts[0]};
+    run_on_threads(threads, [&] {
+      Worker& worker = workers[next_worker++];
+      size_t feed = 0;
+      for (size_t morsel = next_morsel++; morsel < starts.back(); morsel = next_morsel++) {
+        check_stop();
+        while (starts[feed + 1] <= morsel) ++feed;
+        worker.run_morsel(*feeds[feed], morsel - starts[feed], morsel);
+      }
+    });
+  }
+};
+
+}  // namespace
+
+void Pipeline::add_feed(std::shared_ptr<Feed> feed) {
+  feeds_.push_back(feed.get());
+  open_ends_.push_back(feed.get());
+  operators_.push_back(std::move(feed));
+}
+
+void Pipeline::append(std::shared_ptr<Operator> next) {
+  for (Operator* end : open_ends_) end->next_ = next.get();
+  open_ends_ = {next.get()};
+  operators_.push_back(std::move(next));
+  ++depth_;
+}
+
+void Pipeline::add_all(Pipeline other) {
+  FRAZIL_CHECK(open_ends_.empty() || open_ends_[0]->types() == other.open_ends_[0]->types());
+  std::ranges::move(other.operators_, std::back_inserter(operators_));
+  std::ranges::copy(other.feeds_, std::back_inserter(feeds_));
+  std::ranges::copy(other.open_ends_, std::back_inserter(open_ends_));
+  depth_ = std::max(depth_, other.depth_);
+}
+
+void Pipeline::run() {
+  FRAZIL_CHECK(open_ends_.size() == 1);
+  for (size_t i = 0; i < operators_.size(); ++i) operators_[i]->number_ = i;
+  std::vector<Worker> workers;
+  Phase phase{{}, {0}};
+  for (Feed* feed : feeds_) {
+    if (feed->waits()) {
+      phase.run(workers);
+      phase = {{}, {phase.starts.back()}};
+    }
+    for (Operator* part = feed; part != nullptr && !part->has_started_; part = part->next_) {
+      part->has_started_ = true;
+      part->start(phase.starts.back());
+    }
+    phase.feeds.push_back(feed);
+    phase.starts.push_back(phase.starts.back() + feed->prepare());
+  }
+  phase.run(workers);
+  parallel_for(workers.size(), [&](size_t i) { workers[i].finish(); });
+  const std::shared_ptr<Operator> sink = operators_.back();
+  *this = {};
+  sink->finish();
+}
+
+}  // namespace frazil
