@@ -1,5 +1,6 @@
 #include "frazil/optimizer/join_order.h"
 
+#include <cmath>
 #include <map>
 
 namespace frazil {

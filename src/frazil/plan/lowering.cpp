@@ -1,7 +1,5 @@
 #include "frazil/plan/lowering.h"
 
-#include <map>
-
 namespace frazil {
 namespace {
 
@@ -10,7 +8,7 @@ constexpr size_t kMaxRounds = 8;
 
 using Replacements = std::unordered_map<const Bound*, BoundPtr>;
 
-void apply(const Replacements& replacements, std::span<BoundPtr> expressions) {
+void substitute(const Replacements& replacements, std::span<BoundPtr> expressions) {
   for (BoundPtr& expression : expressions) {
     expression = replace_nodes(expression, [&](const BoundPtr& node) {
       const auto found = replacements.find(node.get());
@@ -172,7 +170,7 @@ void make_arguments_elementwise(Plan& plan, Frame& frame, std::span<BoundPtr> ex
     const auto first = std::exchange(next, next + std::ssize(part->arguments));
     replacements.emplace(part.get(), with_arguments(part, {first, next}));
   }
-  apply(replacements, expressions);
+  substitute(replacements, expressions);
 }
 
 }  // namespace
@@ -186,7 +184,7 @@ void make_elementwise(Plan& plan, Frame& frame, std::span<BoundPtr> expressions)
     std::ranges::stable_partition(round.groups, &Round::Group::joins);
     Lowering lowering(plan, frame, expressions);
     for (const Round::Group& group : round.groups) lowering.lower(group);
-    apply(lowering.replacements(), expressions);
+    substitute(lowering.replacements(), expressions);
   }
 }
 
@@ -203,7 +201,7 @@ void aggregate(Plan& plan, Frame& frame, std::vector<ColumnId> keys,
     operation.definitions.push_back({id, part});
     replacements.emplace(part.get(), plan.column(id));
   }
-  apply(replacements, expressions);
+  substitute(replacements, expressions);
   extend(plan, frame, std::move(operation));
 }
 
