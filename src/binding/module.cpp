@@ -9,6 +9,7 @@ NB_MODULE(_core, module) {
   bind_config(module);
   bind_types(module);
   bind_syntax(module);
+  bind_expressions(module);
   bind_series(module);
   bind_lazy_frame(module);
   bind_data_frame(module);

@@ -14,6 +14,25 @@ using Positions = std::vector<size_t>;
 
 bool is_pattern(std::string_view name) { return name.starts_with('^') && name.ends_with('$'); }
 
+bool has_parameters(const DataType& type, const Options& options) {
+  const auto allows = [&](const char* option, std::string_view value, bool is_any = false) {
+    return !options.has(option) ||
+           std::ranges::any_of(options.list<std::string>(option), [&](const std::string& allowed) {
+             return allowed == value || (is_any && allowed == "*");
+           });
+  };
+  constexpr std::string_view kUnits[] = {"ms", "us", "ns"};
+  if (!allows("time_units", kUnits[static_cast<size_t>(type.time_unit())]) ||
+      !allows("time_zones", type.time_zone(), !type.time_zone().empty()) ||
+      (options.has("width") && static_cast<size_t>(options.get<int64_t>("width")) != type.array_size())) {
+    return false;
+  }
+  if (!options.has("inner")) return true;
+  Schema elements;
+  elements.add({"", type.inner()});
+  return !select_columns(options.get<ExprPtr>("inner"), elements).empty();
+}
+
 class Matcher {
  public:
   Matcher(const Schema& schema, std::span<const std::string> hidden)
@@ -39,7 +58,8 @@ class Matcher {
       const auto ids = options.list<int64_t>("type_ids");
       return where([&](const Field& field) {
         return std::ranges::count(types, field.type) > 0 ||
-               std::ranges::count(ids, static_cast<int64_t>(field.type.id())) > 0;
+               (std::ranges::count(ids, static_cast<int64_t>(field.type.id())) > 0 &&
+                has_parameters(field.type, options));
       });
     }
     FRAZIL_CHECK(arguments.size() == 2);

@@ -5,8 +5,14 @@
 //   names         option `names`, in that order; "^...$" is a pattern and "*" is everything.
 //                 A missing name is an error unless `strict` is false
 //   dtypes        option `dtypes`, and `type_ids` (TypeId values) for types with any parameters
+//                 These narrow it: `time_units`; `time_zones` ("" for none, "*" for any); `width`;
+//                 and `inner`, a selector that the elements' type must match
 //   indices       option `indices`, negative from the end; `strict` as above
 //   union, intersection, difference   of its two arguments, each a selector or a column
+//
+// The binder expands two more kinds, which have expressions as their arguments:
+//   fields        those of a struct that the selector in the option `fields` matches
+//   piped         what the option `function` makes of the arguments and their types
 #pragma once
 
 #include "frazil/column/schema.h"

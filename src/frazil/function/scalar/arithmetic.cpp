@@ -114,7 +114,7 @@ Binding bind_arithmetic(const Call& call, Operator op) {
   if (has_string && (op != Operator::Add || either(&DataType::is_numeric))) call.refuse();
   if (either(&DataType::is_nested)) {
     if (has_string) call.refuse();
-    fail<NotImplementedError>("`{}` is not implemented for nested types", call.name);
+    return bind_nested_arithmetic(call);
   }
   const auto common =
       has_string ? supertype(call.type(0), call.type(1)) : supertype(call.arguments);

@@ -12,6 +12,9 @@ Binding bind_decimal_arithmetic(const Call& call, Operator op);
 // For calls with a temporal operand.
 Binding bind_temporal_arithmetic(const Call& call, Operator op);
 
+// For calls with a list, array or struct.
+Binding bind_nested_arithmetic(const Call& call);
+
 // The quotient rounded down, and the remainder that goes with it, which has the divisor's sign.
 // The divisor is not zero. The one quotient that overflows wraps.
 template <typename T>

@@ -72,7 +72,8 @@ Column choose_nested(const Bitmap& mask, const Column& if_set, const Column& if_
   return gather(concat_columns(if_set.type(), pieces), std::move(rows));
 }
 
-// The result is flat or constant, as the sides are.
+}  // namespace
+
 Column choose(const Bitmap& mask, const Column& if_set, const Column& if_clear) {
   const size_t rows = if_set.size();
   const DataType& type = if_set.type();
@@ -92,6 +93,8 @@ Column choose(const Bitmap& mask, const Column& if_set, const Column& if_clear) 
                           join_heaps(mask, if_set, if_clear, {values.as<View>(), rows}), validity,
                           /*sparse_heaps=*/true);
 }
+
+namespace {
 
 DataType common_type(const Call& call, std::span<const Argument> values) {
   if (const auto type = supertype(values)) return *type;

@@ -27,6 +27,9 @@ Bitmap true_bits(const Column& booleans);
 // The first row that is set in `bits` and clear in `except`, where absent bitmaps are all set.
 std::optional<size_t> first_row_in(const Bitmap& bits, const Bitmap& except, size_t rows);
 
+// Each row from one side or the other. An absent mask is all set. The result is flat or constant.
+Column choose(const Bitmap& mask, const Column& if_set, const Column& if_clear);
+
 // A kernel for one argument, which is always flat.
 Elementwise unary(std::function<Column(const Column&)> kernel);
 Binding rewrite(ExprPtr expression);

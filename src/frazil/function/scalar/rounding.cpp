@@ -1,4 +1,4 @@
-// round, floor and ceil.
+// round, floor, ceil, truncate and round_sig_figs.
 #include <cmath>
 
 #include "frazil/function/scalar/decimal_math.h"
@@ -94,7 +94,43 @@ Binding bind_round(const Call& call) {
   }
 }
 
+double to_significant(double value, int64_t digits) {
+  if (value == 0 || !std::isfinite(value)) return value;
+  const double shift = static_cast<double>(digits) - 1 - std::floor(std::log10(std::abs(value)));
+  const double factor = std::pow(10.0, std::abs(shift));
+  const double rounded =
+      shift >= 0 ? std::round(value * factor) / factor : std::round(value / factor) * factor;
+  return std::isfinite(rounded) ? rounded : value;
+}
+
+Binding bind_significant(const Call& call) {
+  const DataType& input = call.type();
+  const auto digits = call.options.get<int64_t>("digits");
+  if (!input.is_numeric()) call.refuse();
+  if (digits < 1) fail<InvalidOperationError>("`digits` must be at least 1, not {}", digits);
+  if (input.is_integer() || input == Float16 || input == Float32) {
+    const ExprPtr wide = make_cast(make_argument(0), input.is_float() ? Float64 : Decimal(kMaxDecimalPrecision, 0));
+    return rewrite(make_cast(make_expr("round_sig_figs", {wide}, call.options), input));
+  }
+  if (input == Float64) {
+    return {input, unary([=](const Column& column) {
+              return map_values<double, double>(column, input, [=](double value) { return to_significant(value, digits); });
+            })};
+  }
+  const DataType type = Decimal(std::min(input.precision() + 1, kMaxDecimalPrecision), input.scale());
+  const Elementwise kernel = [=](Columns columns) {
+    return require_in_range("round_sig_figs", columns, map_or_null<int128_t>(columns, type, [&](size_t row, int128_t& out) {
+      const int128_t value = columns[0].values<int128_t>()[row];
+      const int64_t length = std::ranges::upper_bound(kPowersOfTen, static_cast<int128_t>(magnitude_of(value))) - kPowersOfTen.begin();
+      return round_decimal(value, kPowersOfTen[std::max<int64_t>(length - digits, 0)], Rounding::HalfAwayFromZero, out);
+    }));
+  };
+  return {.type = type, .implementation = kernel, .fallible = true};
+}
+
 const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("round_sig_figs", 1, bind_significant);
+  registry.add("truncate", 1, bind_rounding<Rounding::ToZero>);
   registry.add("round", 1, bind_round);
   registry.add("floor", 1, bind_rounding<Rounding::Down>);
   registry.add("ceil", 1, bind_rounding<Rounding::Up>);

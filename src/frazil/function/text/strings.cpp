@@ -18,7 +18,10 @@ bool is_same_kind(const DataType& type, const DataType& wanted) {
 
 std::vector<DataType> text_casts(const Call& call, std::initializer_list<DataType> others) {
   std::vector<DataType> casts = {call.name.starts_with("bin.") ? Binary : String};
-  if (call.type() != casts[0] && !call.type().is_null()) call.refuse();
+  if (call.type() != casts[0] && !call.type().is_null()) {
+    fail<SchemaError>("`{}` expected {} type, but '{}' is {}", call.name, casts[0].to_string(),
+                      call.arguments[0].name, call.type().to_string());
+  }
   casts.insert(casts.end(), others);
   for (size_t i = 1; i < casts.size(); ++i) {
     if (!is_same_kind(call.type(i), casts[i])) call.refuse();

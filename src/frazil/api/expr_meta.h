@@ -1,0 +1,27 @@
+// The methods behind `.meta()`: what an expression is, as it was written.
+#pragma once
+
+#include "frazil/api/expr_namespaces.h"
+
+namespace frazil {
+
+class MetaExpr : public ExprNamespace {
+ public:
+  using ExprNamespace::ExprNamespace;
+
+  bool eq(const Expr& other) const;
+  bool ne(const Expr& other) const { return !eq(other); }
+  bool has_multiple_outputs() const;
+  bool is_column() const;
+  bool is_column_selection(bool allow_aliasing = false) const;
+  bool is_literal(bool allow_aliasing = false) const;
+  bool is_regex_projection() const;
+  // None where only a schema can tell.
+  std::optional<std::string> output_name() const;
+  std::vector<std::string> root_names() const;
+  std::vector<Expr> pop() const;  // The arguments of the last call.
+  Expr undo_aliases() const;
+  std::string tree_format() const;
+};
+
+}  // namespace frazil

@@ -1,0 +1,88 @@
+// The shape of distributions: skew, kurtosis, entropy, cov, corr.
+#include <numbers>
+
+#include "frazil/function/aggregate/moments.h"
+#include "frazil/function/aggregate/plain_state.h"
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+namespace {
+
+void require_numbers(const Call& call) {
+  for (const Argument& argument : call.arguments) {
+    const DataType& type = argument.type;
+    if (!type.is_numeric() && !type.is_temporal() && type != Boolean && !type.is_null()) {
+      call.refuse();
+    }
+  }
+}
+
+Binding bind_higher_moment(const Call& call) {
+  require_numbers(call);
+  const auto read = [](Columns in, size_t row) {
+    return Moments<4>::of(in[0].values<double>()[row]);
+  };
+  const auto finish = [is_skew = call.name == "skew", bias = call.options.get<bool>("bias", true),
+                       fisher = call.options.get<bool>("fisher", true)](const Moments<4>& moments,
+                                                                        double& out) {
+    return is_skew ? moments.skew(bias, out) : moments.kurtosis(fisher, bias, out);
+  };
+  return {Float64, plain_reduction<double>(Float64, read, finish), {Float64}};
+}
+
+// -sum(p log p) over p = x / S is log S - sum(x log x) / S, which needs only one pass.
+Binding bind_entropy(const Call& call) {
+  if (call.type() != Float64) return through_float64(call);
+  const ExprPtr values = make_argument(0);
+  const ExprPtr base = make_literal(call.options.get<double>("base", std::numbers::e));
+  const ExprPtr terms =
+      make_expr("sum", {make_expr("mul", {values, make_expr("log", {values, base})})});
+  if (!call.options.get<bool>("normalize", true)) return rewrite(make_expr("neg", {terms}));
+  const ExprPtr total = make_expr("sum", {values});
+  const ExprPtr entropy =
+      make_expr("sub", {make_expr("log", {total, base}), make_expr("truediv", {terms, total})});
+  const ExprPtr has_values = make_expr("gt", {make_expr("count", {values}), make_literal(0U)});
+  return rewrite(make_expr("when", {has_values, entropy, make_literal(0.0)}));
+}
+
+Binding bind_spearman(const Call& call) {
+  const ExprPtr complete = make_expr("and", {make_expr("is_not_null", {make_argument(0)}),
+                                             make_expr("is_not_null", {make_argument(1)})});
+  std::vector<ExprPtr> ranks;
+  for (size_t i = 0; i < 2; ++i) {
+    const ExprPtr values = make_expr("filter", {make_argument(i), complete});
+    ranks.push_back(make_expr("rank", {values}));
+    if (call.options.get<bool>("propagate_nans", false) && call.type(i).is_float()) {
+      ranks[i] = make_expr("when", {make_expr("is_nan", {values}), values, ranks[i]});
+    }
+  }
+  return rewrite(make_expr("corr", ranks));
+}
+
+Binding bind_pair(const Call& call) {
+  if (call.options.choice("method", {"pearson", "spearman"}) == 1) return bind_spearman(call);
+  require_numbers(call);
+  if (call.type(0) == call.type(1) && call.type().is_float() && call.type() != Float64) {
+    return through_float64(call);
+  }
+  const auto read = [](Columns in, size_t row) {
+    return CoMoments::of(in[0].values<double>()[row], in[1].values<double>()[row]);
+  };
+  const auto finish = [is_cov = call.name == "cov", ddof = call.options.get<double>("ddof", 1)](
+                          const CoMoments& moments, double& out) {
+    out = moments.correlation();
+    return !is_cov || moments.covariance(ddof, out);
+  };
+  return {Float64, plain_reduction<double>(Float64, read, finish), {Float64, Float64}};
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("skew", 1, bind_higher_moment);
+  registry.add("kurtosis", 1, bind_higher_moment);
+  registry.add("entropy", 1, bind_entropy);
+  registry.add("cov", 2, bind_pair);
+  registry.add("corr", 2, bind_pair);
+});
+
+}  // namespace
+}  // namespace frazil

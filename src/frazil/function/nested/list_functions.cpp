@@ -1,0 +1,265 @@
+// The `list`, `arr` and `map` namespaces. Most run the function of the same name on each row's
+// elements, through "list.eval" or "list.agg" (see expr/list_eval.cpp).
+#include "frazil/function/cast.h"
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/nested/structs.h"
+#include "frazil/function/supertype.h"
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+namespace {
+
+std::string base_name(const Call& call) {
+  return std::string(call.name.substr(call.name.find('.') + 1));
+}
+
+// In `inner`, the element is make_element(), and the other arguments stand for the row's values.
+ExprPtr on_each_list(const Call& call, const char* how, const ExprPtr& inner) {
+  require_container(call);
+  std::vector<ExprPtr> arguments;
+  for (size_t i = 0; i < call.arguments.size(); ++i) arguments.push_back(make_argument(i));
+  return make_expr(how, std::move(arguments), {{"expr", inner}});
+}
+
+ExprPtr same_call(const Call& call, std::string name) {
+  std::vector<ExprPtr> arguments = {make_element()};
+  for (size_t i = 1; i < call.arguments.size(); ++i) arguments.push_back(make_argument(i));
+  return make_expr(std::move(name), std::move(arguments), call.options);
+}
+
+// Null where an argument that is needed is, before it can do harm.
+Binding needing_argument(const Call& call, const char* how, const ExprPtr& inner) {
+  const ExprPtr all = on_each_list(call, how, inner);
+  if (call.arguments[1].literal && !call.arguments[1].literal->is_null()) return rewrite(all);
+  std::vector<ExprPtr> arguments = all->arguments;
+  arguments[0] = make_expr(
+      "when", {make_expr("is_not_null", {arguments[1]}), arguments[0], make_literal(Scalar())});
+  return rewrite(make_expr(how, arguments, all->options));
+}
+
+Binding bind_part(const Call& call) {
+  const Binding lists = needing_argument(call, "list.eval", same_call(call, base_name(call)));
+  if (!call.options.get<bool>("as_array", false)) return lists;
+  const auto known = [&](size_t i) {
+    const auto& literal = call.arguments[i].literal;
+    if (!literal) fail<InvalidOperationError>("`as_array` needs fixed positions");
+    return literal->is_null() ? INT32_MAX : literal->as_int();
+  };
+  const auto size = static_cast<int64_t>(call.type().array_size());
+  int64_t width = known(1) < 0 ? size + known(1) : known(1);
+  if (call.arguments.size() == 3) {
+    width = std::min(size, known(2) < 0 ? size + known(2) : width + std::min(known(2), size * 2)) -
+            std::max<int64_t>(width, 0);
+  }
+  return rewrite(make_cast(std::get<Rewrite>(lists.implementation).expression,
+                           Array(call.type().inner(), std::clamp<int64_t>(width, 0, size))));
+}
+
+Column lengths(const Column& lists) {
+  return map_or_null<uint32_t>({&lists, 1}, UInt32, [&](size_t row, uint32_t& out) {
+    out = static_cast<uint32_t>(lists.element_offset(row + 1) - lists.element_offset(row));
+    return true;
+  });
+}
+
+Binding bind_get(const Call& call) {
+  require_container(call);
+  require_integers(call, 1);
+  const bool null_on_oob = call.options.get<bool>("null_on_oob", false);
+  const auto kernel = [null_on_oob](Columns columns) {
+    const Column& lists = stored(columns[0]);
+    check_row_count(lists.elements().size());
+    const Rows<int64_t> indices(columns[1]);
+    const Bitmap valid = joint_validity(columns);
+    Vector<uint32_t> rows(columns[0].size(), RowPicker::kNullRow);
+    for (size_t row = 0; row < rows.size(); ++row) {
+      if (valid && !valid[row]) continue;
+      const size_t list = columns[0].is_flat() ? row : 0;
+      const size_t start = lists.element_offset(list);
+      const size_t size = lists.element_offset(list + 1) - start;
+      const size_t index = indices[row] < 0 ? indices[row] + size : indices[row];
+      if (index < size) {
+        rows[row] = static_cast<uint32_t>(start + index);
+      } else if (!null_on_oob) {
+        fail<ComputeError>("get index {} is out of bounds for {} elements", indices[row], size);
+      }
+    }
+    return gather_or_null(lists.elements(), std::move(rows));
+  };
+  return {call.type().inner(), kernel, {call.type(), Int64}, !null_on_oob};
+}
+
+ExprPtr element_at(const Call& call, int64_t index) {
+  return make_expr(call.name.starts_with("arr.") ? "arr.get" : "list.get",
+                   {make_argument(0), make_literal(index)}, {{"null_on_oob", true}});
+}
+
+Binding bind_to_struct(const Call& call) {
+  require_container(call);
+  auto names = call.options.list<std::string>("fields");
+  if (!call.options.has("fields") && call.type().id() == TypeId::Array) {
+    while (names.size() < call.type().array_size())
+      names.push_back(fmt::format("field_{}", names.size()));
+  }
+  if (names.empty()) fail<InvalidOperationError>("`{}` needs at least one field", call.name);
+  std::vector<ExprPtr> fields;
+  for (size_t i = 0; i < names.size(); ++i)
+    fields.push_back(element_at(call, static_cast<int64_t>(i)));
+  return rewrite(
+      make_expr("when", {make_expr("is_not_null", {make_argument(0)}),
+                         make_expr("struct", fields, {{"names", names}}), make_literal(Scalar())}));
+}
+
+Binding bind_contains(const Call& call) {
+  require_container(call);
+  const bool nulls_equal = call.options.get<bool>("nulls_equal", true);
+  const Argument& item = call.arguments[1];
+  const DataType& inner = call.type().inner();
+  const ExprPtr value =
+      item.untyped && inner.is_float() ? make_cast(make_argument(1), inner) : make_argument(1);
+  return rewrite(make_expr("is_in", {value, make_argument(0)}, {{"nulls_equal", nulls_equal}}));
+}
+
+Binding bind_set_operation(const Call& call) {
+  if (call.type(1).id() != TypeId::List) call.refuse();
+  const ExprPtr other = make_expr("explode", {make_argument(1)});
+  return needing_argument(call, "list.eval", make_expr(base_name(call), {make_element(), other}));
+}
+
+Binding bind_dot(const Call& call) {
+  if (!is_list_like(call.type(1))) call.refuse();
+  const ExprPtr products = make_expr("mul", {make_argument(0), make_argument(1)});
+  return rewrite(make_expr(
+      "arr.sum",
+      {make_cast(products,
+                 Array(supertype(call.type().inner(), call.type(1).inner()).value_or(Float64),
+                       call.type().array_size()))}));
+}
+
+// Keys keep their first position and their last value.
+Binding bind_to_map(const Call& call) {
+  require_container(call);
+  const auto fields = call.type().inner().fields();
+  const auto key = std::ranges::find(fields, "key", &Field::name);
+  const auto value = std::ranges::find(fields, "value", &Field::name);
+  if (fields.size() != 2 || key == fields.end() || value == fields.end()) call.refuse();
+  const ExprPtr keys = make_field(make_element(), "key");
+  const ExprPtr last =
+      make_expr("over", {make_expr("last", {make_field(make_element(), "value")}), keys});
+  const ExprPtr entries = make_expr(
+      "filter", {make_expr("struct", {keys, last}), make_expr("is_first_distinct", {keys})});
+  return rewrite(make_expr("entries_as_map", {on_each_list(call, "list.eval", entries)}));
+}
+
+Binding bind_entries_as_map(const Call& call) {
+  if (call.type().id() != TypeId::List || call.type().inner().fields().size() != 2) call.refuse();
+  const auto fields = call.type().inner().fields();
+  const DataType type = Map(fields[0].type, fields[1].type);
+  return fallible({type, unary([type](const Column& lists) {
+                     const Segmented entries = segments_of(lists);
+                     if (entries.values.fields()[0].null_count() > 0) {
+                       fail<InvalidOperationError>("the keys of a map must not be null");
+                     }
+                     return lists_of({entries.values.relabel(type.inner()), entries.offsets}, type,
+                                     lists.validity());
+                   })});
+}
+
+Binding bind_map_lookup(const Call& call) {
+  require_container(call);
+  const DataType& key = call.type().inner().fields()[0].type;
+  const ExprPtr found = make_expr("eq", {make_field(make_element(), "key"), make_argument(1)});
+  const ExprPtr value = make_expr("filter", {make_field(make_element(), "value"), found});
+  if (!supertype(key, call.type(1))) call.refuse();
+  return rewrite(on_each_list(
+      call, "list.agg",
+      call.name == "map.get" ? make_expr("first", {value}) : make_expr("any", {found})));
+}
+
+void add_map_functions(Registry& registry) {
+  const auto add = [&](const char* name, const ExprPtr& inner) {
+    registry.add(name, 1, [inner](const Call& call) {
+      return rewrite(on_each_list(call, "list.eval", inner));
+    });
+  };
+  add("map.entries", make_element());
+  add("map.keys", make_field(make_element(), "key"));
+  add("map.values", make_field(make_element(), "value"));
+  registry.add("map.get", 2, bind_map_lookup);
+  registry.add("map.contains_key", 2, bind_map_lookup);
+  registry.add("list.to_map", 1, bind_to_map);
+  registry.add("entries_as_map", 1, bind_entries_as_map);
+}
+
+void add_shared_functions(Registry& registry, const std::string& space) {
+  const auto add = [&](const char* name, size_t arity, const char* how) {
+    registry.add(space + name, arity, [how](const Call& call) {
+      const ExprPtr inner = same_call(call, base_name(call));
+      return call.arguments.size() > 1 ? needing_argument(call, how, inner)
+                                       : rewrite(on_each_list(call, how, inner));
+    });
+  };
+  for (const char* name : {"sum", "mean", "median", "min", "max", "std", "var", "any", "all",
+                           "n_unique", "arg_min", "arg_max", "item"}) {
+    add(name, 1, "list.agg");
+  }
+  const char* keeping_shape = space == "arr." ? "arr.eval" : "list.eval";
+  add("sort", 1, keeping_shape);
+  add("reverse", 1, keeping_shape);
+  add("shift", 3, keeping_shape);
+  add("unique", 1, "list.eval");
+  add("drop_nulls", 1, "list.eval");
+  add("diff", 2, "list.eval");
+  add("gather", 2, "list.eval");
+  add("gather_every", 3, "list.eval");
+  add("sample", 2, "list.eval");
+  registry.add(space + "slice", 3, bind_part);
+  registry.add(space + "head", 2, bind_part);
+  registry.add(space + "tail", 2, bind_part);
+  registry.add(space + "get", 2, bind_get);
+  registry.add(space + "first", 1, [](const Call& call) { return rewrite(element_at(call, 0)); });
+  registry.add(space + "last", 1, [](const Call& call) { return rewrite(element_at(call, -1)); });
+  registry.add(space + "to_struct", 1, bind_to_struct);
+  registry.add(space + "contains", 2, bind_contains);
+  registry.add(space + "count_matches", 2, [](const Call& call) {
+    return rewrite(
+        on_each_list(call, "list.agg", make_expr("sum", {same_call(call, "eq_missing")})));
+  });
+  registry.add(space + "join", 2, [](const Call& call) {
+    require_container(call);
+    if (call.type().inner() != String && !call.type().inner().is_null()) call.refuse();
+    return needing_argument(call, "list.agg", same_call(call, "str.join"));
+  });
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  add_shared_functions(registry, "list.");
+  add_shared_functions(registry, "arr.");
+  add_map_functions(registry);
+  for (const char* name : {"list.len", "arr.len", "map.len"}) {
+    registry.add(name, 1, [](const Call& call) {
+      require_container(call);
+      return Binding{UInt32, unary(lengths)};
+    });
+  }
+  for (const std::string name : {"union", "intersection", "difference", "symmetric_difference"}) {
+    registry.add("list.set_" + name, 2, bind_set_operation);
+  }
+  registry.add("list.to_array", 1, [](const Call& call) {
+    require_container(call);
+    const auto width = call.options.get<int64_t>("width");
+    if (width < 0) fail<ArgumentError>("`width` must not be negative, but is {}", width);
+    return rewrite(make_cast(make_argument(0), Array(call.type().inner(), width)));
+  });
+  registry.add("arr.to_list", 1, [](const Call& call) {
+    require_container(call);
+    return rewrite(make_cast(make_argument(0), List(call.type().inner())));
+  });
+  registry.add("arr.dot", 2, [](const Call& call) {
+    require_container(call);
+    return bind_dot(call);
+  });
+});
+
+}  // namespace
+}  // namespace frazil

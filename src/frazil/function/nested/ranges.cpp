@@ -1,0 +1,213 @@
+// Evenly spaced values: a list for each row (int_ranges, date_ranges, ...), or one such as a
+// column.
+#include "frazil/function/cast.h"
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/supertype.h"
+#include "frazil/function/temporal/instants.h"
+#include "frazil/function/temporal/interval.h"
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+namespace {
+
+struct Ends {
+  explicit Ends(const Options& options) {
+    const size_t closed = options.choice("closed", {"both", "left", "right", "none"});
+    has_start = closed <= 1;
+    has_end = closed % 2 == 0;
+  }
+
+  bool has_start;
+  bool has_end;
+};
+
+// `fill(row, values)` appends the range of a row that is valid in all columns.
+template <typename T, typename Fill>
+Column build_ranges(Columns columns, const DataType& element, const Fill& fill) {
+  const Bitmap valid = joint_validity(columns);
+  Vector<int64_t> offsets(columns[0].size() + 1, 0);
+  Vector<T> values;
+  for (size_t row = 0; row < columns[0].size(); ++row) {
+    if (!valid || valid[row]) fill(row, values);
+    offsets[row + 1] = static_cast<int64_t>(values.size());
+  }
+  return Column::of_lists(List(element), offsets.release(),
+                          narrow(Column::of_values(type_of<T>(), values.release()), element),
+                          valid);
+}
+
+template <typename T>
+Column integer_ranges(Columns columns, const DataType& type) {
+  const Rows<int128_t> starts(columns[0]);
+  const Rows<int128_t> ends(columns[1]);
+  const Rows<int64_t> steps(columns[2]);
+  return build_ranges<T>(columns, type, [&](size_t row, Vector<T>& values) {
+    const int64_t step = steps[row];
+    if (step == 0) fail<InvalidOperationError>("the step of a range must not be zero");
+    if (step > 0 ? ends[row] <= starts[row] : ends[row] >= starts[row]) return;
+    const auto [low, high] = std::minmax(starts[row], ends[row]);
+    const uint128_t count = (static_cast<uint128_t>(high) - low - 1) /
+                                static_cast<uint128_t>(std::abs(int128_t{step})) +
+                            1;
+    check_row_count(std::max(count, count + values.size()));
+    auto next = static_cast<std::make_unsigned_t<T>>(starts[row]);
+    for (T& value : std::span(values.extend(count), count))
+      value = std::exchange(next, next + step);
+  });
+}
+
+Binding bind_int_ranges(const Call& call) {
+  const auto type = call.options.get<DataType>("dtype", Int64);
+  if (!type.is_integer()) {
+    fail<SchemaError>("the `dtype` of a range must be an integer, not {}", type.to_string());
+  }
+  for (const Argument& argument : call.arguments) {
+    if (!argument.type.is_numeric() && !argument.type.is_null()) call.refuse();
+  }
+  const auto kernel = [type](Columns columns) {
+    const std::array wide = {cast_column(columns[0], Int128), cast_column(columns[1], Int128),
+                             columns[2]};
+    return type.width() == 16 ? integer_ranges<int128_t>(wide, type)
+                              : integer_ranges<int64_t>(wide, type);
+  };
+  return {List(type), kernel, {type, type, Int64}, /*fallible=*/true};
+}
+
+Binding temporal_ranges(const Call& call, const DataType& type, const Interval& interval) {
+  if (interval.is_zero() || interval.is_negative() || interval.steps != 0) {
+    fail<ComputeError>("`interval` must be a positive length of time");
+  }
+  const auto kernel = [=, ends = Ends(call.options)](Columns columns) {
+    const Column starts = widen(flatten(columns[0]));
+    const Column stops = widen(flatten(columns[1]));
+    Calendar calendar(type);
+    const int64_t tick = kNanosecondsPerDay / calendar.ticks_per_day();
+    if (interval.nanoseconds % tick != 0) {
+      fail<InvalidOperationError>("`interval` is finer than {} can count", type.to_string());
+    }
+    return build_ranges<int64_t>(columns, type, [&](size_t row, Vector<int64_t>& values) {
+      const int64_t start = starts.values<int64_t>()[row];
+      const int128_t stop = int128_t{stops.values<int64_t>()[row]} + (ends.has_end ? 1 : 0);
+      if (!interval.follows_calendar()) {
+        const int128_t step = interval.nanoseconds / tick;
+        check_row_count(std::max<int128_t>(stop - start, 0) / step + values.size());
+        for (int128_t value = start + (ends.has_start ? 0 : step); value < stop; value += step) {
+          values.push_back(static_cast<int64_t>(value));
+        }
+        return;
+      }
+      for (int64_t i = ends.has_start ? 0 : 1;; ++i) {
+        const int64_t value = calendar.add(start, interval.times(i));
+        if (value >= stop) return;
+        values.push_back(value);
+      }
+    });
+  };
+  return {List(type), kernel, {type, type}, /*fallible=*/true};
+}
+
+Binding bind_date_ranges(const Call& call) {
+  const Interval interval = Interval::parse(call.options.get<std::string>("interval", "1d"));
+  if (interval.nanoseconds % kNanosecondsPerDay != 0) {
+    fail<ComputeError>("the `interval` of a range of dates must consist of full days");
+  }
+  return temporal_ranges(call, Date, interval);
+}
+
+Binding bind_time_ranges(const Call& call) {
+  const Interval interval = Interval::parse(call.options.get<std::string>("interval", "1h"));
+  if (interval.follows_calendar()) {
+    fail<InvalidOperationError>("the `interval` of a range of times must be shorter than a day");
+  }
+  return temporal_ranges(call, Time, interval);
+}
+
+Binding bind_datetime_ranges(const Call& call) {
+  const Interval interval = Interval::parse(call.options.get<std::string>("interval", "1d"));
+  const auto common = supertype(call.arguments);
+  if (!common || !is_instant(*common)) call.refuse();
+  TimeUnit unit = common->time_unit();
+  if (*common == Date && interval.nanoseconds % 1'000 != 0) unit = TimeUnit::Nanoseconds;
+  unit = time_unit_option(call.options, unit);
+  const auto zone = call.options.get<std::string>("time_zone", common->time_zone());
+  if (zone.empty() || !common->time_zone().empty()) {
+    return temporal_ranges(call, Datetime(unit, zone), interval);
+  }
+  const auto in_zone = [&](size_t i) {
+    return make_expr("dt.replace_time_zone",
+                     {make_cast(make_argument(i), Datetime(unit)), make_literal("raise")},
+                     {{"time_zone", zone}});
+  };
+  return rewrite(make_expr("datetime_ranges", {in_zone(0), in_zone(1)}, call.options));
+}
+
+Binding bind_linear_spaces(const Call& call) {
+  require_integers(call, 2);
+  auto type = supertype(call.arguments.first(2));
+  if (!type || !(type->is_numeric() || type->is_temporal())) call.refuse();
+  if (type->is_numeric() && (call.type(0) != Float32 || call.type(1) != Float32)) type = Float64;
+  if (type == Date) type = Datetime();
+  const auto kernel = [type = *type, ends = Ends(call.options)](Columns columns) {
+    const Column starts = narrow(widen(flatten(columns[0])), Float64);
+    const Column stops = narrow(widen(flatten(columns[1])), Float64);
+    const Rows<uint64_t> counts(columns[2]);
+    return build_ranges<double>(columns, type, [&](size_t row, Vector<double>& values) {
+      check_row_count(uint128_t{counts[row]} + values.size());
+      const double start = starts.values<double>()[row];
+      const double stop = stops.values<double>()[row];
+      const size_t first = ends.has_start ? 0 : 1;
+      const size_t gaps = first + counts[row] - (ends.has_end ? 1 : 0);
+      for (size_t i = first; i < first + counts[row]; ++i) {
+        const double step = (stop - start) / static_cast<double>(gaps);
+        values.push_back(i == 0 ? start
+                                : (i == gaps ? stop : start + step * static_cast<double>(i)));
+      }
+    });
+  };
+  if (!call.options.get<bool>("as_array", false)) {
+    return {List(*type), kernel, {*type, *type, UInt64}, /*fallible=*/true};
+  }
+  const auto& count = call.arguments[2].literal;
+  if (!count) fail<InvalidOperationError>("`as_array` needs a fixed number of samples");
+  Options options = call.options;
+  options.set("as_array", false);
+  const ExprPtr lists =
+      make_expr("linear_spaces", {make_argument(0), make_argument(1), make_argument(2)}, options);
+  return rewrite(make_cast(lists, Array(*type, count->as_int())));
+}
+
+// The elements of the one list that each segment has.
+Binding bind_only_range(const Call& call) {
+  if (call.type().id() != TypeId::List) call.refuse();
+  return fallible(segmentwise(call.type().inner(), ResultLength::Changed, [](Segments in) {
+    for (size_t segment = 0; segment < in[0].count(); ++segment) {
+      if (in[0].length(segment) == 1) continue;
+      fail<ComputeError>("the bounds of a range must be single values, not {}",
+                         in[0].length(segment));
+    }
+    if (in[0].values.null_count() > 0) fail<ComputeError>("the bounds of a range must not be null");
+    return segments_of(in[0].values);
+  }));
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  const auto add = [&](const std::string& name, size_t arity, Binding (*bind)(const Call&)) {
+    registry.add(name + "s", arity, bind);
+    registry.add(name, arity, [=](const Call& call) {
+      std::vector<ExprPtr> bounds;
+      for (size_t i = 0; i < arity; ++i) bounds.push_back(make_argument(i));
+      // Through a reduction, so that planning does not work out a long range as a constant.
+      bounds[0] = make_expr("item", {bounds[0]});
+      return rewrite(make_expr("only_range", {make_expr(name + "s", bounds, call.options)}));
+    });
+  };
+  add("int_range", 3, bind_int_ranges);
+  add("date_range", 2, bind_date_ranges);
+  add("datetime_range", 2, bind_datetime_ranges);
+  add("time_range", 2, bind_time_ranges);
+  add("linear_space", 3, bind_linear_spaces);
+  registry.add("only_range", 1, bind_only_range);
+});
+
+}  // namespace
+}  // namespace frazil

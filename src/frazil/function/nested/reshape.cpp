@@ -1,0 +1,146 @@
+// Making lists and taking them apart: concat_list, concat_arr, list, repeat_by, explode, reshape.
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/supertype.h"
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+namespace {
+
+// Each row's elements from all columns. A column of `type`'s element type gives one, and any other
+// is a list that gives all of its own.
+Column join_rows(Columns columns, const DataType& type) {
+  const size_t rows = columns[0].size();
+  std::vector<Segmented> parts;
+  std::vector<Column> pieces;
+  Bitmap validity;
+  for (const Column& column : columns) {
+    const bool is_single = column.type() == type.inner();
+    parts.push_back(is_single ? one_for_each_segment(column) : segments_of(column));
+    pieces.push_back(parts.back().values);
+    if (!is_single) validity = intersect(validity, column.row_validity(), rows);
+  }
+  const Column elements = concat_columns(type.inner(), pieces);
+  check_row_count(elements.size());
+  RowPicker picker;
+  for (size_t row = 0; row < rows; ++row) {
+    size_t first = 0;
+    for (const Segmented& part : parts) {
+      if (!validity || validity[row]) picker.pick_range(first + part.start(row), part.length(row));
+      first += part.values.size();
+    }
+    picker.close_segment();
+  }
+  return lists_of(picker.finish(elements), type, validity);
+}
+
+Binding bind_concat(const Call& call) {
+  const bool makes_array = call.name == "concat_arr";
+  const auto is_spliced = [&](const DataType& type) {
+    return call.name != "list" && (makes_array ? type.id() == TypeId::Array : is_list_like(type));
+  };
+  std::vector<Argument> elements;
+  size_t width = 0;
+  for (const Argument& argument : call.arguments) {
+    const bool splices = is_spliced(argument.type);
+    elements.push_back(splices ? Argument{argument.type.inner()} : argument);
+    width += splices && makes_array ? argument.type.array_size() : 1;
+  }
+  const auto inner = supertype(elements);
+  if (!inner) call.refuse();
+  std::vector<DataType> casts;
+  for (const Argument& argument : call.arguments) {
+    casts.push_back(is_spliced(argument.type) ? List(*inner) : *inner);
+  }
+  const DataType type = makes_array ? Array(*inner, width) : List(*inner);
+  return {type, [type](Columns columns) { return join_rows(columns, type); }, casts};
+}
+
+Binding bind_repeat_by(const Call& call) {
+  require_integers(call, 1);
+  const DataType type = List(call.type());
+  const auto kernel = [type](Columns columns) {
+    const Rows<uint32_t> counts(columns[1]);
+    RowPicker picker;
+    for (size_t row = 0; row < columns[0].size(); ++row) {
+      if (columns[1].is_valid(row)) picker.repeat(row, counts[row]);
+      picker.close_segment();
+    }
+    return lists_of(picker.finish(columns[0]), type, columns[1].row_validity());
+  };
+  return {type, kernel, {call.type(), UInt32}};
+}
+
+Binding bind_explode(const Call& call) {
+  if (call.name != "explode") require_container(call);
+  if (!is_list_like(call.type())) return rewrite(make_argument(0));
+  const bool empty_as_null = call.options.get<bool>("empty_as_null", false);
+  const bool keep_nulls = call.options.get<bool>("keep_nulls", true);
+  return segmentwise(call.type().inner(), ResultLength::Changed, [=](Segments in) -> Segmented {
+    const Column& lists = in[0].values;
+    const Segmented elements = segments_of(lists);
+    if (!empty_as_null && !(keep_nulls && lists.null_count() > 0)) {
+      return {elements.values, elements.offsets.take(in[0].offsets)};
+    }
+    RowPicker picker;
+    for (size_t segment = 0; segment < in[0].count(); ++segment) {
+      for (size_t row = in[0].start(segment); row < in[0].start(segment + 1); ++row) {
+        picker.pick_range(elements.start(row), elements.length(row));
+        if (elements.length(row) == 0 && (lists.is_valid(row) ? empty_as_null : keep_nulls)) {
+          picker.pick_null();
+        }
+      }
+      picker.close_segment();
+    }
+    return picker.finish(elements.values);
+  });
+}
+
+Binding bind_reshape(const Call& call) {
+  if (is_list_like(call.type())) {
+    return rewrite(make_expr("reshape", {make_expr("explode", {make_argument(0)})}, call.options));
+  }
+  const auto shape = call.options.list<int64_t>("dimensions");
+  if (shape.empty() || *std::min_element(shape.begin(), shape.end()) < -1 ||
+      std::count(shape.begin() + 1, shape.end(), -1) > 0) {
+    fail<InvalidOperationError>("a shape needs a dimension, and only the first may be -1");
+  }
+  std::vector<DataType> types = {call.type()};
+  uint128_t per_row = 1;
+  for (size_t i = shape.size() - 1; i > 0; --i) {
+    check_row_count(per_row *= shape[i]);
+    types.push_back(Array(types.back(), shape[i]));
+  }
+  const auto kernel = [=, rows = shape[0], width = static_cast<size_t>(per_row)](Segments in) {
+    Vector<uint32_t> offsets(in[0].count() + 1, 0);
+    for (size_t segment = 0; segment < in[0].count(); ++segment) {
+      const size_t size = in[0].length(segment);
+      const size_t count = rows >= 0 ? rows : size / std::max<size_t>(width, 1);
+      if (uint128_t{count} * width != size || count > kMaxColumnRows) {
+        fail<InvalidOperationError>("cannot reshape {} values into rows of {}", size, width);
+      }
+      offsets[segment + 1] = offsets[segment] + static_cast<uint32_t>(count);
+    }
+    Column values = in[0].values;
+    for (size_t level = 1; level < types.size(); ++level) {
+      size_t count = offsets.back();
+      for (size_t i = level + 1; i < types.size(); ++i) count *= types[i].array_size();
+      values = Column::of_arrays(types[level], count, values);
+    }
+    return Segmented{values, std::move(offsets)};
+  };
+  return fallible(segmentwise(types.back(), ResultLength::Changed, kernel));
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  for (const char* name : {"concat_list", "concat_arr", "list"}) {
+    registry.add(name, Arity::variadic(), bind_concat);
+  }
+  registry.add("repeat_by", 2, bind_repeat_by);
+  for (const char* name : {"explode", "list.explode", "arr.explode"}) {
+    registry.add(name, 1, bind_explode);
+  }
+  registry.add("reshape", 1, bind_reshape);
+});
+
+}  // namespace
+}  // namespace frazil

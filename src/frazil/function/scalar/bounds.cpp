@@ -1,0 +1,115 @@
+// Functions written with comparisons: clip, sign, truncdiv, and the extremes and mean of a row.
+#include "frazil/function/scalar/kernel.h"
+#include "frazil/function/supertype.h"
+
+namespace frazil {
+namespace {
+
+// A null bound, or a NaN value, changes nothing.
+Binding bind_clip(const Call& call) {
+  const DataType& type = call.type();
+  if (!type.is_numeric() && !type.is_temporal()) call.refuse();
+  ExprPtr value = make_argument(0);
+  for (const size_t i : {2, 1}) {
+    if (call.type(i).is_null()) continue;
+    const ExprPtr bound = make_cast(make_argument(i), type);
+    ExprPtr is_beyond = make_expr(i == 1 ? "lt" : "gt", {make_argument(0), bound});
+    if (type.is_float()) {
+      const ExprPtr greater = i == 1 ? bound : make_argument(0);
+      is_beyond = make_expr("and", {is_beyond, make_expr("is_not_nan", {greater})});
+    }
+    value = make_expr("when", {is_beyond, bound, value});
+  }
+  return rewrite(value);
+}
+
+Binding bind_sign(const Call& call) {
+  if (!call.type().is_numeric()) call.refuse();
+  const ExprPtr value = make_argument(0);
+  const auto number = [&](int whole) { return make_cast(make_literal(whole), call.type()); };
+  ExprPtr is_positive = make_expr("gt", {value, number(0)});
+  if (call.type().is_unsigned_integer()) return rewrite(make_cast(is_positive, call.type()));
+  if (call.type().is_float())
+    is_positive = make_expr("and", {is_positive, make_expr("is_not_nan", {value})});
+  return rewrite(make_expr(
+      "when", {is_positive, number(1), make_expr("lt", {value, number(0)}), number(-1), value}));
+}
+
+Binding bind_truncdiv(const Call& call) {
+  const auto type = supertype(call.arguments);
+  if (!type || !type->is_numeric()) call.refuse();
+  const std::vector operands = {make_argument(0), make_argument(1)};
+  if (type->is_float())
+    return rewrite(make_expr("round", {make_expr("truediv", operands)}, {{"mode", "to_zero"}}));
+  const ExprPtr zero = make_literal(0, true);
+  const ExprPtr floor = make_expr("floordiv", operands);
+  const ExprPtr was_rounded = make_expr(
+      "and", {make_expr("lt", {floor, zero}), make_expr("ne", {make_expr("mod", operands), zero})});
+  return rewrite(
+      make_expr("when", {was_rounded, make_expr("add", {floor, make_literal(1, true)}), floor}));
+}
+
+// Null loses to NaN, which loses to every number.
+Binding bind_extreme_horizontal(const Call& call) {
+  const auto type = supertype(call.arguments);
+  if (!type || type->is_nested()) call.refuse();
+  const bool greatest = call.name == "max_horizontal";
+  ExprPtr best = make_cast(make_argument(0), *type);
+  for (size_t i = 1; i < call.arguments.size() && !type->is_null(); ++i) {
+    const ExprPtr next = make_cast(make_argument(i), *type);
+    ExprPtr wins = make_expr(greatest ? "gt" : "lt", {next, best});
+    if (greatest && type->is_float()) {
+      wins = make_expr("and", {make_expr("or", {wins, make_expr("is_nan", {best})}),
+                               make_expr("is_not_nan", {next})});
+    }
+    best = make_expr("when", {make_expr("or", {wins, make_expr("is_null", {best})}), next, best});
+  }
+  return rewrite(best);
+}
+
+Binding bind_mean_horizontal(const Call& call) {
+  std::vector<ExprPtr> values;
+  std::vector<ExprPtr> present;
+  for (const Argument& argument : call.arguments) {
+    if (!argument.type.is_numeric() && argument.type != Boolean && !argument.type.is_null())
+      call.refuse();
+    present.push_back(make_expr("is_not_null", {make_argument(values.size())}));
+    values.push_back(make_cast(make_argument(values.size()), Float64));
+  }
+  const auto type = supertype(call.arguments);
+  const ExprPtr count = make_expr("sum_horizontal", present);
+  const ExprPtr mean =
+      make_expr("truediv", {make_expr("sum_horizontal", values, call.options), count});
+  const ExprPtr result =
+      make_expr("when", {make_expr("gt", {count, make_literal(0U)}), mean, make_literal(Scalar())});
+  return rewrite(make_cast(result, type && type->is_float() ? *type : Float64));
+}
+
+Binding bind_cum_sum_horizontal(const Call& call) {
+  auto type = supertype(call.arguments);
+  if (!type) call.refuse();
+  if (type == Boolean) type = UInt32;
+  std::vector<ExprPtr> totals;
+  std::vector<std::string> names;
+  for (const Argument& argument : call.arguments) {
+    const ExprPtr term = make_cast(make_argument(totals.size()), *type);
+    totals.push_back(totals.empty() ? term : make_expr("add", {totals.back(), term}));
+    names.push_back(argument.name);
+  }
+  Binding binding = rewrite(make_expr("struct", totals, {{"names", names}}));
+  binding.name = "cum_sum";
+  return binding;
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("clip", 3, bind_clip);
+  registry.add("sign", 1, bind_sign);
+  registry.add("truncdiv", 2, bind_truncdiv);
+  registry.add("min_horizontal", Arity::variadic(), bind_extreme_horizontal);
+  registry.add("max_horizontal", Arity::variadic(), bind_extreme_horizontal);
+  registry.add("mean_horizontal", Arity::variadic(), bind_mean_horizontal);
+  registry.add("cum_sum_horizontal", Arity::variadic(), bind_cum_sum_horizontal);
+});
+
+}  // namespace
+}  // namespace frazil

@@ -1,0 +1,95 @@
+// replace and replace_strict: values looked up in one list and taken from another.
+#include "frazil/algorithm/grouper.h"
+#include "frazil/column/format_value.h"
+#include "frazil/function/cast.h"
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/supertype.h"
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+namespace {
+
+class Replacer {
+ public:
+  Replacer(const Column& olds, Column news, const DataType& type) : news_(std::move(news)) {
+    if (news_.size() != olds.size() && news_.size() != 1) {
+      fail<InvalidOperationError>("`new` must have one value, or as many as `old` ({}), not {}",
+                                  olds.size(), news_.size());
+    }
+    // A value that the type cannot hold replaces nothing.
+    const bool is_text = olds.type() == String && type.id() != TypeId::Enum;
+    const Column keys =
+        flatten(is_text || type.is_float() ? cast_column(olds, type) : convert_exactly(olds, type));
+    const Indices usable = Indices::of_set_bits(
+        Bitmap::from_test(keys.size(),
+                          [&](size_t i) { return keys.is_valid(i) == olds.is_valid(i); }),
+        keys.size());
+    auto grouper = std::make_shared<Grouper>(std::span(&type, 1), usable.size());
+    Vector<uint32_t> ids(usable.size());
+    grouper->insert({{take(keys, usable)}}, usable.size(), ids.data());
+    if (grouper->size() != usable.size())
+      fail<InvalidOperationError>("`old` must not contain duplicates");
+    olds_ = std::move(grouper);
+    if (news_.size() == 1) news_ = Column::constant(news_, olds.size());
+    news_ = gather(news_, usable);
+  }
+
+  // The columns are the values, both lists, and any fallback.
+  Column operator()(Columns columns) {
+    const size_t rows = columns[0].size();
+    Vector<uint32_t> ids(rows);
+    olds_->find(columns.first(1), rows, ids.data(), *lookup_);
+    const Bitmap found = Bitmap::from_test(rows, [&](size_t row) { return ids[row] != kNoId; });
+    if (columns.size() > 3) return choose(found, gather_or_null(news_, std::move(ids)), columns[3]);
+    if (const auto row = first_row_in(columns[0].row_validity(), found, rows)) {
+      fail<InvalidOperationError>(
+          "incomplete mapping for `replace_strict`: it lacks {}; set `default`",
+          format_value(columns[0], *row));
+    }
+    return gather_or_null(news_, std::move(ids));
+  }
+
+ private:
+  std::shared_ptr<const Grouper> olds_;
+  Column news_;
+  std::optional<Grouper::Lookup> lookup_{std::in_place};
+};
+
+Binding bind_replace(const Call& call) {
+  const bool is_strict = call.name == "replace_strict";
+  std::vector<ExprPtr> arguments;
+  bool has_lists = true;
+  for (size_t i = 0; i < call.arguments.size(); ++i) {
+    arguments.push_back(make_argument(i));
+    if ((i != 1 && i != 2) || is_list_like(call.type(i))) continue;
+    arguments[i] = make_expr(call.arguments[i].literal ? "list" : "implode", {arguments[i]});
+    has_lists = false;
+  }
+  if (!has_lists) return rewrite(make_expr(std::string(call.name), arguments, call.options));
+  if (!is_strict) {
+    arguments.push_back(make_argument(0));
+    return rewrite(make_expr("replace_strict", arguments, {{"dtype", call.type()}}));
+  }
+  std::vector<Argument> results = {{call.type(2).inner()}};
+  if (call.arguments.size() > 3) results.push_back(call.arguments[3]);
+  const auto common =
+      call.options.has("dtype") ? call.options.get<DataType>("dtype") : supertype(results);
+  if (!common) call.refuse();
+  const auto prepare = [type = call.type()](Columns lists) -> Elementwise {
+    if (lists[0].null_count() + lists[1].null_count() > 0) {
+      fail<InvalidOperationError>("`old` and `new` must not be null lists");
+    }
+    return Replacer(lists[0].elements_at(0), lists[1].elements_at(0), type);
+  };
+  std::vector<DataType> casts = {call.type(), call.type(1), List(*common)};
+  casts.resize(call.arguments.size(), *common);
+  return {*common, with_prepared_lists(*common, 2, prepare), casts, /*fallible=*/true};
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("replace", 3, bind_replace);
+  registry.add("replace_strict", {3, 4}, bind_replace);
+});
+
+}  // namespace
+}  // namespace frazil

@@ -1,0 +1,119 @@
+// Working days: dt.is_business_day, dt.add_business_days, business_day_count.
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/temporal/instants.h"
+#include "frazil/function/temporal/interval.h"
+
+namespace frazil {
+namespace {
+
+// Numbers the working days, so that counting and stepping are subtraction and addition.
+class WorkingDays {
+ public:
+  WorkingDays(const std::vector<bool>& week, const Column& holidays) {
+    for (size_t day = 0; day < 7; ++day) before_[day + 1] = before_[day] + (week[day] ? 1 : 0);
+    for (size_t i = 0; i < holidays.size(); ++i) {
+      const int32_t day = holidays.values<int32_t>()[i];
+      if (holidays.is_valid(i) && week[iso_weekday(day) - 1]) holidays_.push_back(day);
+    }
+    std::ranges::sort(holidays_);
+    holidays_.erase(std::unique(holidays_.begin(), holidays_.end()), holidays_.end());
+  }
+
+  // The number of `day`, or of the next working day.
+  int64_t number_of(int64_t day) const {
+    return floor_divide(day + 3, 7) * before_[7] + before_[iso_weekday(day) - 1] -
+           (std::ranges::lower_bound(holidays_, day) - holidays_.begin());
+  }
+  bool is_working(int64_t day) const { return number_of(day + 1) > number_of(day); }
+
+  // `near` is at most `steps` working days from the result.
+  int64_t day_of(int64_t number, int64_t near, int64_t steps) const {
+    const int64_t reach = 7 * (steps + static_cast<int64_t>(holidays_.size()) + 2);
+    int64_t low = near - reach;
+    for (int64_t high = near + reach; low < high;) {
+      const int64_t middle = low + (high - low) / 2;
+      number_of(middle + 1) > number ? high = middle : low = middle + 1;
+    }
+    return low;
+  }
+
+ private:
+  std::array<int64_t, 8> before_ = {};  // The working days of a week before each weekday.
+  std::vector<int64_t> holidays_;
+};
+
+// Argument 1 is a list of holidays; `third` is the type of the one after it, if there is one.
+Binding with_working_days(const Call& call, const DataType& type, std::optional<DataType> third,
+                          std::function<Column(Columns, const WorkingDays&)> kernel) {
+  if (!is_instant(call.type()) || !is_list_like(call.type(1))) call.refuse();
+  std::vector<bool> week = call.options.list<bool>("week_mask");
+  if (!call.options.has("week_mask")) week = {true, true, true, true, true, false, false};
+  if (week.size() != 7 || std::ranges::count(week, true) == 0) {
+    fail<ComputeError>("`week_mask` must have seven values, and at least one business day");
+  }
+  const auto prepare = [=](Columns lists) -> Elementwise {
+    return [kernel, days = WorkingDays(week, lists[0].elements_at(0))](Columns columns) {
+      return kernel(columns, days);
+    };
+  };
+  std::vector<DataType> casts = {call.type(), List(Date)};
+  if (third) casts.push_back(*third);
+  return {type, with_prepared_lists(type, 1, prepare), casts};
+}
+
+Column is_business_day(Columns columns, const WorkingDays& working) {
+  const Column days = local_days(columns[0]);
+  const Bitmap bits = Bitmap::from_test(
+      days.size(), [&](size_t row) { return working.is_working(days.values<int64_t>()[row]); });
+  return Column::of_bits(days.size(), bits, days.validity());
+}
+
+Column count_business_days(Columns columns, const WorkingDays& working) {
+  const Rows<int32_t> starts(columns[0]);
+  const Rows<int32_t> ends(columns[2]);
+  return map_or_null<int32_t>({{columns[0], columns[2]}}, Int32, [&](size_t row, int32_t& out) {
+    // The start counts and the end does not, in either direction.
+    const int64_t shift = ends[row] < starts[row] ? 1 : 0;
+    return !__builtin_sub_overflow(working.number_of(ends[row] + shift),
+                                   working.number_of(starts[row] + shift), &out);
+  });
+}
+
+Binding bind_add_business_days(const Call& call) {
+  if (!call.type(2).is_integer() && !call.type(2).is_null()) call.refuse();
+  const size_t roll = call.options.choice("roll", {"raise", "forward", "backward"});
+  const auto kernel = [roll](Columns columns, const WorkingDays& working) {
+    Calendar calendar(columns[0].type());
+    const Rows<int32_t> steps(columns[2]);
+    return map_ticks({{columns[0], columns[2]}}, columns[0].type(), [&](size_t row, int64_t ticks) {
+      const int64_t day = floor_divide(calendar.to_local(ticks), calendar.ticks_per_day());
+      const bool is_working = working.is_working(day);
+      if (!is_working && roll == 0) {
+        const CivilDate date = civil_from_days(day);
+        fail<ComputeError>("date {}-{:02}-{:02} is not a business date: set `roll`", date.year,
+                           date.month, date.day);
+      }
+      const int64_t number =
+          working.number_of(day) + steps[row] - (!is_working && roll == 2 ? 1 : 0);
+      return calendar.add(
+          ticks, {.days = working.day_of(number, day, std::abs(int64_t{steps[row]})) - day});
+    });
+  };
+  Binding binding = with_working_days(call, call.type(), Int32, kernel);
+  binding.fallible = true;
+  return binding;
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("dt.is_business_day", 2, [](const Call& call) {
+    return with_working_days(call, Boolean, std::nullopt, is_business_day);
+  });
+  registry.add("dt.add_business_days", 3, bind_add_business_days);
+  registry.add("business_day_count", 3, [](const Call& call) {
+    if (call.type(0) != Date || call.type(2) != Date) call.refuse();
+    return with_working_days(call, Int32, Date, count_business_days);
+  });
+});
+
+}  // namespace
+}  // namespace frazil

@@ -1,0 +1,56 @@
+// Formats for dates and times, in the syntax of Rust's chrono crate, which Polars uses.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace frazil {
+
+// A reading of a clock and a calendar.
+struct Moment {
+  int64_t days = 0;
+  int64_t nanoseconds = 0;        // Since midnight.
+  std::optional<int32_t> offset;  // Seconds east of UTC.
+  std::string_view zone_name;
+};
+
+class TimeFormat {
+ public:
+  // Throws ComputeError for a specifier that does not exist.
+  explicit TimeFormat(std::string_view format);
+
+  // Whether it has any of these specifiers, after those that stand for several are expanded.
+  bool has(std::string_view letters) const;
+  bool has_date() const { return has("YCyGgqmbBdaAwuUWVjs"); }
+  bool has_time() const { return has("HIpPMSf.s"); }
+  bool has_zone() const { return has("zZ"); }
+  // The fixed number of decimals of a second that it has, or zero.
+  int decimals() const;
+
+  void write(const Moment& moment, std::string& out) const;
+  // Reads from the start of `text`, and removes what it read.
+  bool read(std::string_view& text, Moment& out) const;
+
+  struct Item {
+    char letter = 0;  // Zero for text, and '.' for a fraction with its point.
+    char flag = 0;    // Padding ('-', '_', '0'), or '#'.
+    int count = 0;    // The digits of a fraction, or the colons of an offset.
+    std::string text = {};
+  };
+
+ private:
+  void add(std::string_view format);
+
+  std::vector<Item> items_;
+};
+
+inline constexpr std::string_view kMonthNames[] = {"January",   "February", "March",    "April",
+                                                   "May",       "June",     "July",     "August",
+                                                   "September", "October",  "November", "December"};
+inline constexpr std::string_view kDayNames[] = {"Monday", "Tuesday",  "Wednesday", "Thursday",
+                                                 "Friday", "Saturday", "Sunday"};
+
+}  // namespace frazil

@@ -1,0 +1,162 @@
+// Between bytes, text and numbers: hex and base64, integers in any base, raw values.
+#include <charconv>
+
+#include "frazil/function/cast.h"
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/text/strings.h"
+
+namespace frazil {
+namespace {
+
+constexpr std::string_view kHexDigits = "0123456789abcdef";
+constexpr std::string_view kBase64Digits =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+void encode(std::string_view bytes, bool is_hex, std::string& out) {
+  const std::string_view digits = is_hex ? kHexDigits : kBase64Digits;
+  const int width = is_hex ? 4 : 6;
+  uint32_t held = 0;
+  int count = 0;
+  for (const uint8_t byte : bytes) {
+    held = held << 8 | byte;
+    for (count += 8; count >= width; count -= width)
+      out += digits[(held >> (count - width)) % digits.size()];
+  }
+  if (count > 0) out += digits[(held << (width - count)) % digits.size()];
+  while (!is_hex && out.size() % 4 != 0) out += '=';
+}
+
+bool decode(std::string_view text, bool is_hex, std::string& out) {
+  if (text.size() % (is_hex ? 2 : 4) != 0) return false;
+  for (int i = 0; i < 2 && !is_hex && text.ends_with('='); ++i) text.remove_suffix(1);
+  uint32_t held = 0;
+  int count = 0;
+  for (const char digit : text) {
+    const size_t value =
+        is_hex ? kHexDigits.find(digit >= 'A' && digit <= 'F' ? static_cast<char>(digit | 0x20)
+                                                              : digit)
+               : kBase64Digits.find(digit);
+    if (value == std::string_view::npos) return false;
+    held = held << (is_hex ? 4 : 6) | static_cast<uint32_t>(value);
+    count += is_hex ? 4 : 6;
+    if (count >= 8) out += static_cast<char>(held >> (count -= 8));
+  }
+  return (held & low_bits(count)) == 0;
+}
+
+Binding bind_coding(const Call& call) {
+  const bool is_hex = call.options.choice("encoding", {"hex", "base64"}) == 0;
+  const bool decodes = call.name.ends_with("decode");
+  const bool strict = decodes && call.options.get<bool>("strict", true);
+  const DataType& type = decodes ? Binary : String;
+  const auto kernel = [=](Columns columns) {
+    return write_strings(columns, type, [&](size_t row, std::string& out) {
+      if (!decodes) encode(columns[0].string_at(row), is_hex, out);
+      if (!decodes || decode(columns[0].string_at(row), is_hex, out)) return true;
+      if (strict) fail<ComputeError>("invalid `{}` encoding found", is_hex ? "hex" : "base64");
+      return false;
+    });
+  };
+  return {type, kernel, text_casts(call), strict};
+}
+
+Binding bind_to_integer(const Call& call) {
+  const auto type = call.options.get<DataType>("dtype", Int64);
+  if (!type.is_integer())
+    fail<InvalidOperationError>("{} is not an integer type", type.to_string());
+  const bool strict = call.options.get<bool>("strict", true);
+  const auto kernel = [=](Columns columns) {
+    const TextRows texts(columns[0]);
+    const Rows<uint32_t> bases(columns[1]);
+    const auto parse = [&](size_t row, auto& out) {
+      if (!columns[1].is_valid(row)) return false;
+      if (bases[row] < 2 || bases[row] > 36)
+        fail<ComputeError>("a base must be from 2 to 36, not {}", bases[row]);
+      std::string_view text = texts[row];
+      if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+      const auto [end, error] =
+          std::from_chars(text.begin(), text.end(), out, static_cast<int>(bases[row]));
+      return end == text.end() && error == std::errc();
+    };
+    const Column wide = type == UInt128 ? map_or_null<uint128_t>(columns, type, parse)
+                                        : map_or_null<int128_t>(columns, Int128, parse);
+    Column result = cast_column(wide, type, /*strict=*/false);
+    if (const auto row = first_lost_row(columns, result); row && strict) {
+      fail<ComputeError>("strict integer parsing failed for \"{}\"", texts[*row]);
+    }
+    return result;
+  };
+  return {type, kernel, text_casts(call, {UInt32}), /*fallible=*/true};
+}
+
+// Null for bytes of another size than the type's.
+Column read_raw(const Column& bytes, const DataType& type, size_t size, bool big_endian) {
+  std::vector<DataType> levels = {type};
+  while (levels.back().id() == TypeId::Array) levels.push_back(levels.back().inner());
+  const size_t width = levels.back().width();
+  const Buffer raw = Buffer::zeroed(bytes.size() * size);
+  const Bitmap validity = Bitmap::from_test(bytes.size(), [&](size_t row) {
+    if (!bytes.is_valid(row) || bytes.string_at(row).size() != size) return false;
+    char* out = raw.as<char>() + row * size;
+    bytes.string_at(row).copy(out, size);
+    for (size_t i = 0; big_endian && i < size; i += width) std::reverse(out + i, out + i + width);
+    return true;
+  });
+  Column values = Column::of_values(levels.back(), raw);
+  for (size_t level = levels.size() - 1; level-- > 0;) {
+    values = Column::of_arrays(levels[level], values.size() / levels[level].array_size(), values);
+  }
+  return values.keep_valid(validity);
+}
+
+Binding bind_reinterpret(const Call& call) {
+  const auto type = call.options.get<DataType>("dtype");
+  size_t count = 1;
+  const DataType* leaf = &type;
+  for (; leaf->id() == TypeId::Array; leaf = &leaf->inner()) count *= leaf->array_size();
+  if (count == 0 || count > View::kMaxSize || leaf->is_decimal() || *leaf == Time ||
+      !(leaf->is_numeric() || leaf->is_temporal())) {
+    fail<InvalidOperationError>("cannot read bytes as {}", type.to_string());
+  }
+  const bool big_endian = call.options.choice("endianness", {"little", "big"}) == 1;
+  return {type, unary([=, size = count * leaf->width()](const Column& bytes) {
+            return read_raw(bytes, type, size, big_endian);
+          }),
+          text_casts(call)};
+}
+
+Binding bind_byte_at(const Call& call) {
+  const bool null_on_oob = call.options.get<bool>("null_on_oob", false);
+  const auto kernel = [null_on_oob](Columns columns) {
+    const TextRows bytes(columns[0]);
+    const Rows<int64_t> indices(columns[1]);
+    Column result = map_or_null<uint8_t>(columns, UInt8, [&](size_t row, uint8_t& out) {
+      const size_t index = indices[row] < 0 ? indices[row] + bytes[row].size() : indices[row];
+      if (index < bytes[row].size()) out = bytes[row][index];
+      return index < bytes[row].size();
+    });
+    if (!null_on_oob && first_lost_row(columns, result))
+      fail<ComputeError>("get index is out of bounds");
+    return result;
+  };
+  return {UInt8, kernel, text_casts(call, {Int64}), !null_on_oob};
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  for (const char* name : {"str.encode", "str.decode", "bin.encode", "bin.decode"}) {
+    registry.add(name, 1, bind_coding);
+  }
+  registry.add("str.to_integer", 2, bind_to_integer);
+  registry.add("str.to_decimal", 1, [](const Call& call) {
+    text_casts(call);
+    const auto scale =
+        static_cast<int>(std::clamp<int64_t>(call.options.get<int64_t>("scale"), -1, 99));
+    return rewrite(
+        make_cast(make_argument(0), Decimal(kMaxDecimalPrecision, scale), /*strict=*/false));
+  });
+  registry.add("bin.reinterpret", 1, bind_reinterpret);
+  registry.add("bin.get", 2, bind_byte_at);
+});
+
+}  // namespace
+}  // namespace frazil

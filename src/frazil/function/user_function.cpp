@@ -1,0 +1,189 @@
+// map_batches and rolling_map, and the changes of names, some of which call the user too.
+#include "frazil/function/user_function.h"
+
+#include "frazil/base/letter_case.h"
+#include "frazil/base/regex.h"
+#include "frazil/column/builder.h"
+#include "frazil/column/categories.h"
+#include "frazil/function/cast.h"
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/supertype.h"
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+namespace {
+
+struct UserCall {
+  std::shared_ptr<const UserFunction> function;
+  std::vector<std::string> names;
+  DataType type;
+
+  // `rows` is the size that the result must have, if any.
+  Column operator()(Columns arguments, std::optional<size_t> rows) const {
+    const Column result = function->run(arguments, names);
+    if (!differs_only_by_nulls(result.type(), type)) {
+      fail<SchemaError>("expected output type '{}', got '{}': set `return_dtype`", type.to_string(),
+                        result.type().to_string());
+    }
+    if (rows && result.size() != *rows) {
+      fail<ShapeError>("a function gave {} values where {} were expected", result.size(), *rows);
+    }
+    return cast_column(result, type);
+  }
+};
+
+// Without a declared type, the function is tried on two rows of placeholders.
+DataType result_type(const Call& call, const UserCall& user, size_t count) {
+  if (count < call.arguments.size()) return call.arguments.back().type;
+  if (call.options.has("dtype")) return call.options.get<DataType>("dtype");
+  std::vector<Column> samples;
+  for (const Argument& argument : call.arguments) {
+    samples.push_back(flatten(Column::constant(placeholder_value(argument.type, true, 1), 2)));
+  }
+  try {
+    return user.function->run(samples, user.names).type();
+  } catch (const CancelledError&) {
+    throw;
+  } catch (const std::exception& error) {
+    fail<InvalidOperationError>(
+        "a function without a `return_dtype` failed on the made-up values from which its type is "
+        "inferred: give it one. {}",
+        error.what());
+  }
+}
+
+// With the option `typed_by_last`, the last argument only gives the result's type.
+Binding bind_map_batches(const Call& call) {
+  const size_t count = call.arguments.size() - (call.options.has("typed_by_last") ? 1 : 0);
+  UserCall user{UserFunction::in(call.options)};
+  for (const Argument& argument : call.arguments.first(count)) user.names.push_back(argument.name);
+  user.type = result_type(call, user, count);
+  const bool is_scalar = call.options.get<bool>("returns_scalar", false);
+  if (call.options.get<bool>("is_elementwise", false) && !is_scalar) {
+    return fallible({user.type, [=](Columns columns) {
+                       if (columns[0].size() == 0) return Column::empty(user.type);
+                       return user(columns.first(count), columns[0].size());
+                     }});
+  }
+  const auto kernel = [=](Segments in) {
+    ColumnBuilder results(user.type);
+    Vector<uint32_t> offsets(in[0].count() + 1, 0);
+    std::vector<Column> parts(count);
+    for (size_t segment = 0; segment < in[0].count(); ++segment) {
+      for (size_t i = 0; i < count; ++i) {
+        parts[i] = in[i].values.slice(in[i].start(segment), in[i].length(segment));
+      }
+      results.append_column(user(parts, is_scalar ? std::optional<size_t>(1) : std::nullopt));
+      check_row_count(results.size());
+      offsets[segment + 1] = static_cast<uint32_t>(results.size());
+    }
+    return Segmented{results.finish(), std::move(offsets)};
+  };
+  return fallible(
+      segmentwise(user.type, is_scalar ? ResultLength::One : ResultLength::Changed, kernel));
+}
+
+Binding bind_rolling_map(const Call& call) {
+  const auto weights = call.options.list<double>("weights");
+  const DataType type = weights.empty() || call.type().is_float() ? call.type() : Float64;
+  Options options = call.options;
+  options.set("function", {});
+  const ExprPtr windows = make_expr("rolling_list", {make_cast(make_argument(0), type)}, options);
+  const ExprPtr inner = make_expr(
+      "map_batches", {make_element()},
+      {{"function", *call.options.find("function")}, {"dtype", Float64}, {"returns_scalar", true}});
+  return rewrite(make_cast(make_expr("list.agg", {windows}, {{"expr", inner}}), type));
+}
+
+using Renaming = std::function<std::string(const std::string&)>;
+
+Renaming renaming_of(std::string_view how, const Options& options) {
+  const auto text = [&](const char* name) { return options.get<std::string>(name, ""); };
+  return [how, options, prefix = text("prefix"), suffix = text("suffix")](const std::string& name) {
+    std::string out;
+    if (how.starts_with("map")) {
+      out = Scalar::at(UserFunction::in(options)->call({{Scalar(name).column()}}), 0).as_string();
+    } else if (how.starts_with("to_")) {
+      (how == "to_lowercase" ? append_lowercase : append_uppercase)(out, name);
+    } else if (how.starts_with("strip")) {
+      out = name.substr(name.starts_with(prefix) ? prefix.size() : 0);
+      out.resize(out.size() - (out.ends_with(suffix) ? suffix.size() : 0));
+    } else if (how == "replace") {
+      const std::vector<Argument> described(3, Argument{String});
+      const std::array columns = {Scalar(name).column(),
+                                  Scalar(options.get<std::string>("pattern")).column(),
+                                  Scalar(options.get<std::string>("value")).column()};
+      const Binding replace = Registry::instance().bind("str.replace_all", described, options);
+      out = Scalar::at(std::get<Elementwise>(replace.implementation)(columns), 0).as_string();
+    } else {
+      out = prefix + name + suffix;
+    }
+    return out;
+  };
+}
+
+Binding bind_renaming(const Call& call) {
+  const Renaming rename = renaming_of(call.name.substr(5), call.options);
+  Binding binding = rewrite(make_argument(0));
+  if (!call.name.ends_with("_fields")) {
+    binding.name = rename(call.arguments[0].name);
+    return binding;
+  }
+  if (call.type().id() != TypeId::Struct) call.refuse();
+  std::vector<std::string> names;
+  for (const Field& field : call.type().fields()) names.push_back(rename(field.name));
+  return rewrite(make_expr("struct.rename_fields", {make_argument(0)}, {{"names", names}}));
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("map_batches", Arity::variadic(), bind_map_batches);
+  registry.add("map_each_column", {1, 2}, bind_map_batches);
+  registry.add("rolling_map", 1, bind_rolling_map);
+  for (const std::string name :
+       {"map", "to_lowercase", "to_uppercase", "strip_prefix", "strip_suffix", "replace",
+        "map_fields", "prefix_fields", "suffix_fields"}) {
+    registry.add("name." + name, 1, bind_renaming);
+  }
+});
+
+}  // namespace
+
+ExprPtr UserFunction::expand(std::span<const ExprPtr>, std::span<const DataType>) const {
+  fail<InvalidOperationError>("this function makes values, not an expression");
+}
+
+Column UserFunction::call(std::span<const Column> arguments) const {
+  return run(arguments, std::vector<std::string>(arguments.size()));
+}
+
+std::shared_ptr<const UserFunction> UserFunction::in(const Options& options) {
+  auto function = std::dynamic_pointer_cast<const UserFunction>(
+      options.get<std::shared_ptr<const Callback>>("function"));
+  if (!function) fail<ArgumentError>("`function` is not one that an expression can call");
+  return function;
+}
+
+Column placeholder_value(const DataType& type, bool one, size_t list_size) {
+  if (type.is_null() || (type.has_categories() && type.categories()->labels().size() == 0)) {
+    return Column::nulls(type, 1);
+  }
+  if (type.storage() == Storage::View) return Scalar("", type).column();
+  if (type.has_categories()) return Scalar(type, uint32_t{0}).column();
+  if (!type.is_nested()) {
+    return flatten(cast_column(Scalar(one && type.is_numeric() ? 1 : 0).column(), type, false));
+  }
+  ColumnBuilder builder(type);
+  if (type.id() == TypeId::Struct) {
+    for (size_t i = 0; i < type.fields().size(); ++i) {
+      builder.field(i).append_column(placeholder_value(type.fields()[i].type, one, list_size));
+    }
+  } else {
+    builder.elements().append_column(
+        Column::constant(placeholder_value(type.inner(), one, list_size),
+                         type.id() == TypeId::Array ? type.array_size() : list_size));
+  }
+  builder.close_nested();
+  return builder.finish();
+}
+
+}  // namespace frazil

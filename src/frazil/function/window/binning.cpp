@@ -1,0 +1,286 @@
+// Sorting values into bins: cut, qcut, hist, bin_intervals, bin_quantiles, bin_ranks.
+#include <cmath>
+
+#include "frazil/column/builder.h"
+#include "frazil/column/categories.h"
+#include "frazil/column/value_text.h"
+#include "frazil/function/cast.h"
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+namespace {
+
+constexpr int64_t kMostBins = 1'000'000;
+
+Column strings_as(const std::vector<std::string>& labels, const DataType& type) {
+  ColumnBuilder strings(String);
+  for (const std::string& label : labels) strings.append_string(label);
+  return flatten(cast_column(strings.finish(), type));
+}
+
+Column floats(const std::vector<double>& values) {
+  return Column::of_values(Float64, Buffer::copy_of(values.data(), values.size() * sizeof(double)));
+}
+
+std::vector<double> sorted_breaks(const Column& elements, bool allow_duplicates) {
+  std::vector<double> breaks;
+  for (size_t i = 0; i < elements.size(); ++i) {
+    if (elements.is_valid(i)) breaks.push_back(elements.values<double>()[i]);
+  }
+  if (std::ranges::any_of(breaks, [](double value) { return std::isnan(value); })) {
+    fail<ComputeError>("a break between bins cannot be NaN");
+  }
+  std::ranges::sort(breaks);
+  const auto end = std::unique(breaks.begin(), breaks.end());
+  if (end != breaks.end() && !allow_duplicates) fail<DuplicateError>("the breaks are not unique");
+  return {breaks.begin(), end};
+}
+
+std::vector<std::string> bin_labels(const std::vector<double>& breaks, const Options& options) {
+  std::vector<std::string> labels = options.list<std::string>("labels");
+  if (options.has("labels")) {
+    if (labels.size() == breaks.size() + 1) return labels;
+    if (labels.size() > breaks.size() && options.get<bool>("allow_duplicates", false)) return labels;
+    fail<ShapeError>("{} breaks need one label more, not {}", breaks.size(), labels.size());
+  }
+  const std::string_view brackets = options.get<bool>("left_closed", false) ? "[)" : "(]";
+  for (size_t i = 0; i <= breaks.size(); ++i) {
+    labels.push_back(fmt::format("{}{}, {}{}", brackets[0], i == 0 ? -HUGE_VAL : breaks[i - 1],
+                                 i == breaks.size() ? HUGE_VAL : breaks[i], brackets[1]));
+  }
+  return labels;
+}
+
+// The second argument is a list of breaks.
+Binding bind_cut(const Call& call) {
+  if (!call.type().is_numeric() && !call.type().is_null()) call.refuse();
+  const bool allow_duplicates = call.options.get<bool>("allow_duplicates", false);
+  DataType label = Categorical();
+  if (const auto& known = call.arguments[1].literal) {
+    const Column breaks = cast_column(known->column(), List(Float64)).elements_at(0);
+    label = Enum(bin_labels(sorted_breaks(breaks, allow_duplicates), call.options));
+  }
+  const DataType type = call.options.get<bool>("include_breaks", false)
+                            ? Struct({{"breakpoint", Float64}, {"category", label}})
+                            : label;
+  const auto prepare = [=, options = call.options](Columns lists) -> Elementwise {
+    if (lists[0].elements_at(0).null_count() > 0) {
+      return [type](Columns columns) { return Column::nulls(type, columns[0].size()); };
+    }
+    std::vector<double> breaks = sorted_breaks(lists[0].elements_at(0), allow_duplicates);
+    const Column labels = strings_as(bin_labels(breaks, options), label);
+    breaks.push_back(HUGE_VAL);
+    return [=, left_closed = options.get<bool>("left_closed", false)](Columns columns) {
+      Vector<uint32_t> bins(columns[0].size(), RowPicker::kNullRow);
+      for (size_t row = 0; row < bins.size(); ++row) {
+        const double value = columns[0].values<double>()[row];
+        if (!columns[0].is_valid(row) || std::isnan(value)) continue;
+        const auto is_passed = [&](double edge) { return left_closed ? edge <= value : edge < value; };
+        bins[row] = std::partition_point(breaks.begin(), breaks.end() - 1, is_passed) - breaks.begin();
+      }
+      if (type == label) return gather_or_null(labels, std::move(bins));
+      const Column table = Column::of_structs(type, breaks.size(), {floats(breaks), labels.slice(0, breaks.size())});
+      const Column found = gather_or_null(table, std::move(bins));
+      return Column::of_structs(type, found.size(), {found.fields()[0], found.fields()[1]});
+    };
+  };
+  return {type, with_prepared_lists(type, 1, prepare), {Float64, List(Float64)}, !call.arguments[1].literal};
+}
+
+// The option `name` is a count of equal shares, or a list of the fractions between bins.
+std::vector<double> fractions_of(const Options& options, const char* name) {
+  if (std::holds_alternative<Option::List>(options.find(name)->value())) return options.list<double>(name);
+  const auto count = options.get<int64_t>(name);
+  if (count < 1 || count > kMostBins) {
+    fail<ArgumentError>("`{}` must be from 1 to {} bins, not {}", name, kMostBins, count);
+  }
+  std::vector<double> fractions;
+  for (int64_t i = 1; i < count; ++i) fractions.push_back(static_cast<double>(i) / static_cast<double>(count));
+  return fractions;
+}
+
+Binding bind_qcut(const Call& call) {
+  ColumnBuilder list(List(Float64));
+  if (!call.options.has("quantiles")) call.refuse();
+  list.elements().append_column(floats(fractions_of(call.options, "quantiles")));
+  list.close_nested();
+  const ExprPtr values = make_cast(make_argument(0), Float64);
+  const ExprPtr breaks = make_expr("quantile", {make_expr("drop_nans", {values}), make_literal(Scalar::at(list.finish(), 0))},
+                                   {{"interpolation", "linear"}});
+  return rewrite(make_expr("cut", {make_argument(0), breaks}, call.options));
+}
+
+std::vector<double> histogram_edges(std::span<const double> values, int64_t count) {
+  double low = values.empty() ? 0 : std::ranges::min(values);
+  double high = values.empty() ? 1 : std::ranges::max(values);
+  if (low == high) low -= 0.5, high += 0.5;
+  std::vector<double> edges;
+  for (int64_t i = 0; i < count; ++i) {
+    edges.push_back(low + (high - low) / static_cast<double>(count) * static_cast<double>(i));
+  }
+  edges.push_back(high);
+  return edges;
+}
+
+// Appends a segment's bins to a struct of breakpoint, category and count.
+void append_histogram(std::span<const double> values, const std::vector<double>& edges, ColumnBuilder& out) {
+  if (std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end()) {
+    fail<ComputeError>("bins must increase monotonically");
+  }
+  std::vector<uint32_t> counts(edges.size() + 2, 0);
+  for (const double value : values) {
+    const size_t edge = std::ranges::lower_bound(edges, value) - edges.begin();
+    ++counts[edge == 0 && !edges.empty() && value == edges[0] ? 1 : edge];
+  }
+  for (size_t i = 1; i < edges.size(); ++i) {
+    std::string label = i == 1 ? "[" : "(";
+    append_float(label, std::round(edges[i - 1] * 1e6) / 1e6);
+    append_float(label += ", ", std::round(edges[i] * 1e6) / 1e6);
+    out.field(0).append_value(edges[i]);
+    out.field(1).append_string(label + "]");
+    out.field(2).append_value(counts[i]);
+    out.close_nested();
+  }
+}
+
+Binding bind_histogram(const Call& call) {
+  if (!call.type().is_numeric()) call.refuse();
+  const auto count = call.options.get<int64_t>("bin_count", 10);
+  if (count < 0 || count > kMostBins || (call.options.has("bin_count") && !call.type(1).is_null())) {
+    fail<ComputeError>("give either `bins` or a `bin_count` from 0 to {}", kMostBins);
+  }
+  const DataType type = Struct({{"breakpoint", Float64}, {"category", String}, {"count", UInt32}});
+  const auto kernel = [=](Segments in) {
+    const Segmented given = segments_of(in[1].values);
+    ColumnBuilder bins(type);
+    Vector<uint32_t> offsets(1, 0);
+    Vector<double> values;
+    for (size_t segment = 0; segment < in[0].count(); ++segment) {
+      values.clear();
+      for (size_t row = in[0].start(segment); row < in[0].start(segment + 1); ++row) {
+        const double value = in[0].values.values<double>()[row];
+        if (in[0].values.is_valid(row) && !std::isnan(value)) values.push_back(value);
+      }
+      const double* edges = given.values.values<double>() + given.start(segment);
+      append_histogram(values, in[1].values.is_valid(segment) ? std::vector(edges, edges + given.length(segment)) : histogram_edges(values, count), bins);
+      offsets.push_back(static_cast<uint32_t>(bins.size()));
+    }
+    return Segmented{bins.finish(), std::move(offsets)};
+  };
+  return fallible(segmentwise(type, ResultLength::Changed, kernel, {Float64, List(Float64)}));
+}
+
+Binding bind_hist(const Call& call) {
+  const bool is_list = is_list_like(call.type(1)) || call.type(1).is_null();
+  const ExprPtr edges = is_list ? make_argument(1) : make_expr("implode", {make_argument(1)});
+  const ExprPtr bins = make_expr("histogram", {make_argument(0), edges}, call.options);
+  std::vector<ExprPtr> fields;
+  for (const std::string name : {"breakpoint", "category", "count"}) {
+    if (!call.options.get<bool>("include_" + name, name == "count")) continue;
+    fields.push_back(make_expr("struct.field", {bins}, {{"name", name}}));
+    if (name == "category") fields.back() = make_cast(fields.back(), Categorical());
+  }
+  return rewrite(fields.size() == 1 ? fields[0] : make_expr("struct", fields));
+}
+
+// A row's bin is the number of `thresholds` that its `measure` passes. `edges` are what is shown.
+Binding numbered_bins(const Call& call, const ExprPtr& measure, const std::vector<ExprPtr>& thresholds,
+                      std::vector<ExprPtr> edges) {
+  const char* passes = call.options.get<bool>("right_closed", false) ? "gt" : "ge";
+  const ExprPtr null = make_literal(Scalar::null(call.type()));
+  ExprPtr bin = make_expr("when", {make_expr("is_null", {make_argument(0)}), make_literal(Scalar()), make_literal(0U)});
+  for (const ExprPtr& threshold : thresholds) {
+    bin = make_expr("add", {bin, make_cast(make_expr(passes, {measure, threshold}), UInt32)});
+  }
+  const auto pick = [&](const std::vector<ExprPtr>& choices) {
+    return make_expr("list.get", {make_expr("list", choices), bin});
+  };
+  ExprPtr shown = bin;
+  if (call.options.has("labels")) {
+    const auto labels = call.options.list<std::string>("labels");
+    if (labels.size() != thresholds.size() + 1) {
+      fail<ShapeError>("{} bins cannot have {} labels", thresholds.size() + 1, labels.size());
+    }
+    const DataType type = Enum(labels);
+    shown = make_expr("cat.to", {make_cast(bin, DataType(type.categories()->physical()))}, {{"dtype", type}});
+  }
+  if (!call.options.get<bool>("include_intervals", false)) return rewrite(shown);
+  edges.insert(edges.begin(), null);
+  edges.push_back(null);
+  return rewrite(make_expr("struct", {shown, pick({edges.begin(), edges.end() - 1}), pick({edges.begin() + 1, edges.end()})},
+                           {{"names", std::vector<std::string>{"bin", "left", "right"}}}));
+}
+
+Binding bind_bin_intervals(const Call& call) {
+  const auto& given = call.arguments[1].literal;
+  if (call.type().is_nested() || !given) call.refuse();
+  const ExprPtr values = make_argument(0);
+  std::vector<ExprPtr> breaks;
+  if (is_list_like(given->type())) {
+    const Column elements = cast_column(given->column().elements_at(0), call.type());
+    const Column keys = order_keys(elements);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (!keys.is_valid(i) || (i > 0 && keys.string_at(i) <= keys.string_at(i - 1))) {
+        fail<ComputeError>("the breakpoints must be strictly ascending");
+      }
+      breaks.push_back(make_literal(Scalar::at(elements, i)));
+    }
+    return numbered_bins(call, values, breaks, breaks);
+  }
+  if (!call.type().is_numeric()) call.refuse();
+  const ExprPtr low = make_cast(make_expr("min", {values}), Float64);
+  const ExprPtr span = make_expr("sub", {make_cast(make_expr("max", {values}), Float64), low});
+  for (const double share : fractions_of({{"intervals", given->as_int()}}, "intervals")) {
+    ExprPtr edge = make_expr("add", {low, make_expr("mul", {span, make_literal(share)})});
+    if (call.type().is_integer()) edge = make_expr(call.options.get<bool>("right_closed", false) ? "floor" : "ceil", {edge});
+    breaks.push_back(make_cast(edge, call.type()));
+  }
+  return numbered_bins(call, values, breaks, breaks);
+}
+
+Binding bind_bin_by_order(const Call& call) {
+  const bool by_rank = call.name == "bin_ranks";
+  const char* option = by_rank ? "ranks" : "quantiles";
+  if (!call.options.has(option) || (by_rank ? call.type().is_nested() : !call.type().is_numeric())) call.refuse();
+  const std::vector<double> fractions = fractions_of(call.options, option);
+  if (!std::ranges::is_sorted(fractions) || (!fractions.empty() && (fractions[0] < 0 || fractions.back() > 1))) {
+    fail<ComputeError>("`{}` must ascend from 0 to 1", option);
+  }
+  const bool is_count = !std::holds_alternative<Option::List>(call.options.find(option)->value());
+  const auto apply = [](const char* name, ExprPtr left, const Scalar& right) {
+    return make_expr(name, {std::move(left), make_literal(right)});
+  };
+  const ExprPtr sorted = make_expr("sort", {make_expr("drop_nulls", {make_argument(0)})});
+  const ExprPtr count = make_cast(make_expr("count", {make_argument(0)}), Int64);
+  const ExprPtr whole = by_rank ? count : apply("sub", count, 1);
+  const auto bins = static_cast<int64_t>(fractions.size()) + 1;
+  std::vector<ExprPtr> places;
+  std::vector<ExprPtr> edges;
+  for (int64_t i = 1; i < bins; ++i) {
+    ExprPtr place = apply("floordiv", apply("mul", whole, i), bins);
+    if (!is_count) {
+      place = make_cast(make_expr(by_rank ? "round" : "floor", {apply("mul", whole, fractions[i - 1])}, {{"mode", "half_away_from_zero"}}), Int64);
+    } else if (by_rank) {
+      place = make_expr("add", {apply("mul", apply("floordiv", count, bins), i), apply("min_horizontal", apply("mod", count, bins), i)});
+    }
+    places.push_back(place);
+    edges.push_back(make_expr("get", {sorted, place}, {{"null_on_oob", true}}));
+  }
+  if (!by_rank) return numbered_bins(call, make_argument(0), edges, edges);
+  const ExprPtr rank = make_expr("rank", {make_argument(0)}, {{"method", "ordinal"}});
+  return numbered_bins(call, apply("sub", rank, 1U), places, edges);
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("cut", 2, bind_cut);
+  registry.add("qcut", 1, bind_qcut);
+  registry.add("histogram", 2, bind_histogram);
+  registry.add("hist", 2, bind_hist);
+  registry.add("bin_intervals", 2, bind_bin_intervals);
+  registry.add("bin_quantiles", 1, bind_bin_by_order);
+  registry.add("bin_ranks", 1, bind_bin_by_order);
+});
+
+}  // namespace
+}  // namespace frazil

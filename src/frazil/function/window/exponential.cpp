@@ -1,0 +1,169 @@
+// Exponentially weighted means, sums and variances, by row or by an index.
+#include <cmath>
+
+#include "frazil/function/cast.h"
+#include "frazil/function/scalar/time_units.h"
+#include "frazil/function/temporal/interval.h"
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+namespace {
+
+// From whichever one of `com`, `span`, `half_life` and `alpha` is given.
+double alpha_of(const Options& options) {
+  const auto names = {"com", "span", "half_life", "alpha"};
+  if (std::ranges::count_if(names, [&](const char* name) { return options.has(name); }) != 1) {
+    fail<ArgumentError>("exactly one of `com`, `span`, `half_life` and `alpha` must be given");
+  }
+  double alpha = options.get<double>("alpha", 0);
+  if (options.has("com")) alpha = 1 / (1 + options.get<double>("com"));
+  if (options.has("span")) alpha = 2 / (1 + options.get<double>("span"));
+  if (const auto half_life = options.get<double>("half_life", 0); half_life > 0) {
+    alpha = 1 - std::exp(-std::log(2.0) / half_life);
+  }
+  if (!(alpha > 0 && alpha <= 1)) {
+    fail<ArgumentError>("the decay must have com >= 0, span >= 1, half_life > 0 or 0 < alpha <= 1");
+  }
+  return alpha;
+}
+
+struct Smoother {
+  enum class Statistic : uint8_t { Mean, Sum, Var, Std };
+
+  // The weighted moments of the rows so far.
+  struct State {
+    size_t count = 0;
+    double weight = 0;
+    double squared_weights = 0;
+    double sum = 0;
+    double mean = 0;
+    double variance = 0;
+  };
+
+  Statistic statistic;
+  double alpha;
+  bool adjust;
+  bool bias;
+  bool ignore_nulls;
+  size_t min_samples;
+
+  void decay(State& state) const {
+    state.weight *= 1 - alpha;
+    state.squared_weights *= (1 - alpha) * (1 - alpha);
+    state.sum *= 1 - alpha;
+  }
+
+  void add(State& state, double value) const {
+    if (state.count++ == 0) {
+      state = {1, 1, 1, value, value, value - value};
+      return;
+    }
+    const double weight = adjust ? 1 : alpha;
+    state.weight += weight;
+    state.squared_weights += weight * weight;
+    state.sum += value;
+    const double share = weight / state.weight;
+    const double distance = value - state.mean;
+    if (value != state.mean) state.mean += distance * share;
+    state.variance = (1 - share) * (state.variance + share * distance * distance);
+    if (!adjust) {
+      state.squared_weights /= state.weight * state.weight;
+      state.weight = 1;
+    }
+  }
+
+  bool finish(const State& state, double& out) const {
+    out = statistic == Statistic::Mean ? state.mean : state.sum;
+    if (statistic < Statistic::Var) return true;
+    const double square = state.weight * state.weight;
+    out = bias ? state.variance : state.variance * square / (square - state.squared_weights);
+    if (statistic == Statistic::Std) out = std::sqrt(out);
+    return bias || square > state.squared_weights;
+  }
+
+  Column operator()(Segments in) const {
+    const Column& values = in[0].values;
+    const uint32_t* next_segment = in[0].offsets.begin();
+    Vector<double> results(values.size());
+    State state;
+    const Bitmap validity = Bitmap::from_test(values.size(), [&](size_t row) {
+      for (; *next_segment == row; ++next_segment) state = {};
+      results[row] = 0;
+      if (values.is_valid(row) || !ignore_nulls) decay(state);
+      if (!values.is_valid(row)) return false;
+      add(state, values.values<double>()[row]);
+      return finish(state, results[row]) && state.count >= min_samples;
+    });
+    return Column::of_values(Float64, results.release(), validity);
+  }
+};
+
+Binding bind_smoothing(const Call& call, Smoother::Statistic statistic) {
+  const Options& options = call.options;
+  const Smoother smoother{
+      statistic,
+      alpha_of(options),
+      options.get<bool>("adjust", true),
+      options.get<bool>("bias", false),
+      options.get<bool>("ignore_nulls", false),
+      static_cast<size_t>(std::max<int64_t>(options.get<int64_t>("min_samples", 1), 0))};
+  return call.type() == Float64 ? for_each_row(Float64, smoother) : through_float64(call);
+}
+
+// In the steps that the index counts.
+double half_life_of(const Call& call) {
+  const DataType& index = call.type(1);
+  const auto text = call.options.get<std::string>("half_life");
+  const Interval life = Interval::parse(text);
+  if (life.is_zero() || life.is_negative() || life.months != 0 ||
+      (life.follows_calendar() && !index.time_zone().empty() && index.time_zone() != "UTC")) {
+    fail<InvalidOperationError>("`half_life` must be a positive, fixed length, not '{}'", text);
+  }
+  if (!(life.steps != 0 ? index.is_integer() : index.is_temporal())) call.refuse();
+  if (life.steps != 0) return static_cast<double>(life.steps);
+  const double days = static_cast<double>(life.weeks) * 7 + static_cast<double>(life.days) +
+                      static_cast<double>(life.nanoseconds) / kNanosecondsPerDay;
+  return days * static_cast<double>(ticks_per_day(index));
+}
+
+Binding bind_smoothing_by(const Call& call) {
+  if (call.type() != Float64) return through_float64(call);
+  const auto kernel = [half_life = half_life_of(call),
+                       is_mean = call.name == "ewm_mean_by"](Segments in) {
+    const Column& values = in[0].values;
+    const Column index = flatten(broadcast_to(in[1], in[0].offsets));
+    const Indices order = sort_within(in[0].offsets, {index}, {{}});
+    const Bitmap valid = joint_validity({{values, index}});
+    const auto* ticks = index.values<int64_t>();
+    Vector<double> results(values.size(), 0);
+    for (size_t segment = 0; segment < in[0].count(); ++segment) {
+      std::optional<uint32_t> last;
+      for (const uint32_t row : order.slice(in[0].start(segment), in[0].length(segment))) {
+        if (valid && !valid[row]) continue;
+        const double value = results[row] = values.values<double>()[row];
+        if (last) {
+          const auto elapsed = static_cast<double>(int128_t{ticks[row]} - ticks[*last]);
+          const double kept = std::exp2(-elapsed / half_life);
+          results[row] = (is_mean ? 1 - kept : 1) * value + kept * results[*last];
+        }
+        last = row;
+      }
+    }
+    return Column::of_values(Float64, results.release(), valid);
+  };
+  return for_each_row(Float64, kernel, {Float64, Int64});
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  uint8_t next = 0;
+  for (const char* name : {"ewm_mean", "ewm_sum", "ewm_var", "ewm_std"}) {
+    registry.add(name, 1, [statistic = static_cast<Smoother::Statistic>(next++)](const Call& call) {
+      return bind_smoothing(call, statistic);
+    });
+  }
+  registry.add("ewm_mean_by", 2, bind_smoothing_by);
+  registry.add("ewm_sum_by", 2, bind_smoothing_by);
+});
+
+}  // namespace
+}  // namespace frazil

@@ -1,0 +1,259 @@
+// Values from nearby rows: shift, diff, fills, interpolation, peaks and runs.
+#include "frazil/function/cast.h"
+#include "frazil/function/scalar/decimal_math.h"
+#include "frazil/function/supertype.h"
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+namespace {
+
+constexpr uint32_t kNullRow = RowPicker::kNullRow;
+
+Column shift(Segments arguments) {
+  const Segmented& input = arguments[0];
+  const Column& values = input.values;
+  const Column& fills = arguments[2].values;
+  require_scalar(arguments[2], "fill_value");
+  const auto distance_of = [&](size_t segment) {
+    const auto size = static_cast<int64_t>(input.length(segment));
+    return std::clamp(parameter(arguments[1], segment, "n"), -size, size);
+  };
+  if (input.count() == 1) {
+    const int64_t distance = distance_of(0);
+    const Column gap = Column::constant(fills, std::abs(distance));
+    const Column kept = values.slice(distance < 0 ? gap.size() : 0, values.size() - gap.size());
+    return concat_columns(values.type(),
+                          distance < 0 ? std::array{kept, gap} : std::array{gap, kept});
+  }
+  const bool has_fills = fills.null_count() < fills.size();
+  Vector<uint32_t> rows(values.size());
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    const int64_t distance = distance_of(segment);
+    const size_t start = input.start(segment);
+    const size_t size = input.length(segment);
+    const size_t fill = has_fills ? values.size() + segment : kNullRow;
+    for (size_t i = 0; i < size; ++i) {
+      rows[start + i] = static_cast<uint32_t>(i - distance < size ? start + i - distance : fill);
+    }
+  }
+  return gather_or_null(has_fills ? concat_columns(values.type(), {{values, fills}}) : values,
+                        std::move(rows));
+}
+
+Binding bind_shift(const Call& call) {
+  if (!call.type(1).is_integer() && !call.type(1).is_null()) call.refuse();
+  const auto type = supertype(std::array{call.arguments[0], call.arguments[2]});
+  if (!type) call.refuse();
+  return for_each_row(*type, shift, {*type, Int64, *type});
+}
+
+ExprPtr shifted(ExprPtr values, ExprPtr distance) {
+  return make_expr("shift", {std::move(values), std::move(distance), make_literal(Scalar())});
+}
+
+Binding bind_diff(const Call& call) {
+  const DataType& type = call.type();
+  ExprPtr values = make_argument(0);
+  if (type.is_unsigned_integer() && type != UInt128) {
+    values = make_cast(values, type == UInt64 ? Int64 : *supertype(type, Int8), /*strict=*/false);
+  }
+  const ExprPtr distance = make_argument(1);
+  const ExprPtr difference = make_expr("sub", {values, shifted(values, distance)});
+  if (call.options.choice("null_behavior", {"ignore", "drop"}) == 0) return rewrite(difference);
+  const ExprPtr present = shifted(make_expr("eq_missing", {values, values}), distance);
+  return rewrite(make_expr("filter", {difference, present}));
+}
+
+Binding bind_pct_change(const Call& call) {
+  if (!call.type().is_float()) return through_float64(call);
+  const ExprPtr before = shifted(make_argument(0), make_argument(1));
+  return rewrite(make_expr("truediv", {make_expr("sub", {make_argument(0), before}), before}));
+}
+
+// For each row, the nearest valid one at most `limit` rows before it, or after it if `backward`.
+Vector<uint32_t> nearest_valid_rows(const Segmented& input, bool backward, size_t limit) {
+  Vector<uint32_t> rows(input.values.size());
+  const Bitmap& valid = input.values.validity();
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    uint32_t last = kNullRow;
+    size_t distance = 0;
+    for (size_t i = 0; i < input.length(segment); ++i) {
+      const size_t row = backward ? input.start(segment + 1) - 1 - i : input.start(segment) + i;
+      const bool is_valid = !valid || valid[row];
+      last = is_valid ? static_cast<uint32_t>(row) : last;
+      distance = is_valid ? 0 : distance + 1;
+      rows[row] = distance <= limit ? last : kNullRow;
+    }
+  }
+  return rows;
+}
+
+Scalar constant_of(const DataType& type, bool one) {
+  if (type.storage() == Storage::View) return {"", type};
+  if (type.is_decimal()) return {type, one ? kPowersOfTen[type.scale()] : int128_t{0}};
+  return Scalar::at(cast_column(Scalar(one ? 1 : 0).column(), type), 0);
+}
+
+Binding bind_fill_by_strategy(const Call& call) {
+  enum Strategy : uint8_t { Forward, Backward, Min, Max, Mean, Zero, One };
+  const auto strategy = static_cast<Strategy>(call.options.choice(
+      "strategy", {"forward", "backward", "min", "max", "mean", "zero", "one"}));
+  const DataType& type = call.type();
+  if (strategy <= Backward) {
+    const auto limit = call.options.get<int64_t>("limit", INT64_MAX);
+    if (limit < 0) fail<ArgumentError>("`limit` must not be negative, but is {}", limit);
+    return for_each_row(type, [=](Segments in) {
+      if (!in[0].values.validity()) return in[0].values;
+      return gather_or_null(in[0].values, nearest_valid_rows(in[0], strategy == Backward, limit));
+    });
+  }
+  const bool is_text = type.storage() == Storage::View;
+  if (type.is_nested() || (strategy == Mean && type == Boolean) || (strategy == One && is_text) ||
+      (strategy >= Zero && (type.has_categories() || type.is_null()))) {
+    call.refuse();
+  }
+  const ExprPtr values = make_argument(0);
+  const ExprPtr fill =
+      strategy >= Zero
+          ? make_literal(constant_of(type, strategy == One))
+          : make_cast(make_expr(call.options.get<std::string>("strategy"), {values}), type);
+  return rewrite(make_expr("fill_null", {values, fill}));
+}
+
+Column interpolate_nearest(Segments arguments) {
+  Vector<uint32_t> rows = nearest_valid_rows(arguments[0], false, SIZE_MAX);
+  const Vector<uint32_t> after = nearest_valid_rows(arguments[0], true, SIZE_MAX);
+  for (uint32_t row = 0; row < rows.size(); ++row) {
+    if (rows[row] == kNullRow) continue;
+    if (after[row] == kNullRow || after[row] - row <= row - rows[row]) rows[row] = after[row];
+  }
+  return gather_or_null(arguments[0].values, std::move(rows));
+}
+
+// `positions` holds each row's place on the x axis; without it, that is the row's number.
+Column interpolate_linear(const Segmented& input, const double* positions) {
+  const Vector<uint32_t> before = nearest_valid_rows(input, false, SIZE_MAX);
+  const Vector<uint32_t> after = nearest_valid_rows(input, true, SIZE_MAX);
+  const Column wide = widen(input.values);
+  const auto place = [&](size_t row) {
+    return positions ? positions[row] : static_cast<double>(row);
+  };
+  const Column filled = dispatch_wide(wide, [&]<typename T>(T) {
+    Vector<T> result(wide.size(), 0);
+    const Bitmap validity = Bitmap::from_test(wide.size(), [&](size_t row) {
+      if (before[row] == kNullRow || after[row] == kNullRow) return false;
+      const T low = wide.values<T>()[before[row]];
+      const T high = wide.values<T>()[after[row]];
+      const double span = place(after[row]) - place(before[row]);
+      if (span == 0) {
+        result[row] = low;
+      } else if constexpr (std::is_floating_point_v<T>) {
+        result[row] = low + (high - low) / span * (place(row) - place(before[row]));
+      } else {
+        const int128_t rise = static_cast<int128_t>(high) - low;
+        const int128_t run = after[row] - before[row];
+        const int128_t part = row - before[row];
+        result[row] = static_cast<T>(low + rise / run * part + rise % run * part / run);
+      }
+      return true;
+    });
+    return Column::of_values(wide.type(), result.release(), validity);
+  });
+  return narrow(filled, input.values.type());
+}
+
+Binding bind_interpolate(const Call& call) {
+  const DataType& type = call.type();
+  if (call.options.choice("method", {"linear", "nearest"}) == 1) {
+    return for_each_row(type, interpolate_nearest);
+  }
+  if (!type.is_numeric() && !type.is_temporal()) return rewrite(make_argument(0));
+  const DataType& result = type.is_integer() ? Float64 : type;
+  return for_each_row(result, [](Segments in) { return interpolate_linear(in[0], nullptr); },
+                      {result});
+}
+
+Column interpolate_by(Segments arguments) {
+  const Indices& offsets = arguments[0].offsets;
+  const Column by = flatten(broadcast_to(arguments[1], offsets));
+  if (by.null_count() > 0) fail<InvalidOperationError>("`interpolate_by` takes no null in `by`");
+  const Indices order = sort_within(offsets, {by}, {{}});
+  const Column places = gather(cast_column(by, Float64), order);
+  const Column sorted =
+      interpolate_linear({gather(arguments[0].values, order), offsets}, places.values<double>());
+  Vector<uint32_t> back(order.size());
+  for (uint32_t i = 0; i < order.size(); ++i) back[order[i]] = i;
+  return gather(sorted, std::move(back));
+}
+
+Binding bind_interpolate_by(const Call& call) {
+  if (!call.type(0).is_numeric() || !(call.type(1).is_numeric() || call.type(1).is_temporal())) {
+    call.refuse();
+  }
+  const DataType& type = call.type().is_float() ? call.type() : Float64;
+  return fallible(for_each_row(type, interpolate_by, {type, call.type(1)}));
+}
+
+// An end of the segment has a neighbour that it always passes for a maximum, and never for a
+// minimum.
+Binding bind_peak(const Call& call) {
+  if (call.type().is_nested() || call.type().is_null()) call.refuse();
+  const bool is_max = call.name == "peak_max";
+  const ExprPtr values = make_argument(0);
+  const auto passes = [&](int distance) {
+    const ExprPtr by = make_literal(distance);
+    const ExprPtr at_end = make_expr("is_null", {shifted(make_expr("is_null", {values}), by)});
+    const ExprPtr inner = make_expr(is_max ? "gt" : "lt", {values, shifted(values, by)});
+    return make_expr("when", {at_end, make_literal(is_max), inner});
+  };
+  Binding binding = rewrite(make_expr("and", {passes(1), passes(-1)}));
+  binding.name = call.arguments[0].name;
+  return binding;
+}
+
+Column rle_id(Segments arguments) {
+  const Segmented& input = arguments[0];
+  const Bitmap starts = run_starts(input);
+  Vector<uint32_t> ids(input.values.size());
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    uint32_t runs = 0;
+    for (size_t row = input.start(segment); row < input.start(segment + 1); ++row) {
+      runs += starts[row] ? 1 : 0;
+      ids[row] = runs - 1;
+    }
+  }
+  return Column::of_values(UInt32, ids.release());
+}
+
+Binding bind_rle(const Call& call) {
+  const DataType type = Struct({{"len", UInt32}, {"value", call.type()}});
+  return segmentwise(type, ResultLength::Changed, [type](Segments in) {
+    const size_t rows = in[0].values.size();
+    const Bitmap is_start = run_starts(in[0]);
+    const Indices starts = Indices::of_set_bits(is_start, rows);
+    Vector<uint32_t> lengths(starts.size());
+    for (size_t i = 0; i < starts.size(); ++i) {
+      lengths[i] =
+          (i + 1 < starts.size() ? starts[i + 1] : static_cast<uint32_t>(rows)) - starts[i];
+    }
+    const Segmented runs = keep_rows(in[0], is_start);
+    const std::vector<Column> fields = {Column::of_values(UInt32, lengths.release()), runs.values};
+    return Segmented{Column::of_structs(type, starts.size(), fields), runs.offsets};
+  });
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("shift", 3, bind_shift);
+  registry.add("diff", 2, bind_diff);
+  registry.add("pct_change", 2, bind_pct_change);
+  registry.add("fill_null_by_strategy", 1, bind_fill_by_strategy);
+  registry.add("interpolate", 1, bind_interpolate);
+  registry.add("interpolate_by", 2, bind_interpolate_by);
+  registry.add("peak_max", 1, bind_peak);
+  registry.add("peak_min", 1, bind_peak);
+  registry.add("rle_id", 1, [](const Call&) { return for_each_row(UInt32, rle_id); });
+  registry.add("rle", 1, bind_rle);
+});
+
+}  // namespace
+}  // namespace frazil

@@ -1,0 +1,232 @@
+// Functions of the order of values: sort_by, arg_sort, top_k, rank, arg_max, search_sorted.
+#include "frazil/algorithm/partition.h"
+#include "frazil/function/supertype.h"
+#include "frazil/function/window/random.h"
+#include "frazil/function/window/ranking.h"
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+namespace {
+
+std::vector<SortOrder> orders_of(const Options& options, size_t count) {
+  const auto flags = [&](const char* name) {
+    std::vector<bool> values = options.list<bool>(name);
+    if (values.size() <= 1) values.resize(count, !values.empty() && values[0]);
+    if (values.size() != count) {
+      fail<ArgumentError>("`{}` has {} values for {} keys", name, values.size(), count);
+    }
+    return values;
+  };
+  const std::vector<bool> descending = flags("descending");
+  const std::vector<bool> nulls_last = flags("nulls_last");
+  std::vector<SortOrder> orders(count);
+  for (size_t i = 0; i < count; ++i) orders[i] = {descending[i], nulls_last[i]};
+  return orders;
+}
+
+Indices sorted_rows(const Indices& offsets, Segments keys, const std::vector<SortOrder>& orders) {
+  std::vector<Column> columns;
+  for (const Segmented& key : keys) columns.push_back(broadcast_to(key, offsets));
+  return sort_within(offsets, std::move(columns), orders);
+}
+
+Binding bind_sort_by(const Call& call) {
+  const auto orders = orders_of(call.options, call.arguments.size() - 1);
+  return for_each_row(call.type(), [orders](Segments in) {
+    return gather(in[0].values, sorted_rows(in[0].offsets, in.subspan(1), orders));
+  });
+}
+
+Binding bind_arg_sort(const Call& call) {
+  return for_each_row(UInt32,
+                      [orders = orders_of(call.options, call.arguments.size())](Segments in) {
+                        const Indices rows = sorted_rows(in[0].offsets, in, orders);
+                        Vector<uint32_t> places = segment_ids(in[0].offsets);
+                        for (size_t i = 0; i < places.size(); ++i)
+                          places[i] = rows[i] - in[0].offsets[places[i]];
+                        return Column::of_values(UInt32, places.release());
+                      });
+}
+
+// The arguments are the values, `k`, and any keys to use in place of the values.
+Binding bind_top_k(const Call& call) {
+  std::vector<ExprPtr> arguments = {make_argument(0)};
+  for (size_t i = 2; i < call.arguments.size(); ++i) arguments.push_back(make_argument(i));
+  if (arguments.size() == 1) arguments.push_back(arguments[0]);
+  Option::List descending;
+  for (const bool reverse : call.options.list<bool>("reverse")) {
+    descending.emplace_back(reverse != (call.name == "top_k"));
+  }
+  if (descending.empty()) descending.emplace_back(call.name == "top_k");
+  const ExprPtr sorted =
+      make_expr("sort_by", arguments, {{"descending", descending}, {"nulls_last", true}});
+  return rewrite(make_expr("head", {sorted, make_argument(1)}));
+}
+
+Column random_keys(const Segmented& input, std::optional<int64_t> seed) {
+  SegmentRandom randoms(seed);
+  Vector<uint64_t> keys(input.values.size());
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    Random random = randoms.next();
+    for (size_t i = 0; i < input.length(segment); ++i)
+      keys[input.start(segment) + i] = random.next();
+  }
+  return Column::of_values(UInt64, keys.release());
+}
+
+Column rank(const Segmented& input, RankMethod method, bool descending,
+            std::optional<int64_t> seed) {
+  std::vector<Column> keys = {input.values};
+  if (method == RankMethod::Random) keys.push_back(random_keys(input, seed));
+  const Indices order = sort_within(input.offsets, keys, {keys.size(), {descending, true}});
+  const bool has_ties = method < RankMethod::Ordinal;
+  const Bitmap starts =
+      has_ties ? run_starts({gather(input.values, order), input.offsets}) : Bitmap();
+  Vector<double> ranks(order.size());
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    const size_t first = input.start(segment);
+    const size_t last = input.start(segment + 1);
+    size_t runs = 0;
+    for (size_t start = first, end = 0; start < last; start = end) {
+      for (end = start + 1; has_ties && end < last && !starts[end];) ++end;
+      const double value = rank_of_tie(method, start - first, end - first, ++runs);
+      for (size_t i = start; i < end; ++i) ranks[order[i]] = value;
+    }
+  }
+  return narrow(Column::of_values(Float64, ranks.release(), input.values.validity()),
+                rank_type(method));
+}
+
+Binding bind_rank(const Call& call) {
+  const RankMethod method = rank_method_of(call.options);
+  const bool descending = call.options.get<bool>("descending", false);
+  return for_each_row(rank_type(method), [=, seed = seed_of(call.options)](Segments in) {
+    return rank(in[0], method, descending, seed);
+  });
+}
+
+// The first best row of each segment, counted from its start. NaN counts only without a number.
+template <typename Read>
+Column best_rows(const Segmented& input, bool greatest, const Read& read) {
+  Vector<uint32_t> places(input.count(), 0);
+  const Bitmap validity = Bitmap::from_test(input.count(), [&](size_t segment) {
+    std::optional<decltype(read(0))> best;
+    for (size_t row = input.start(segment); row < input.start(segment + 1); ++row) {
+      if (!input.values.is_valid(row)) continue;
+      const auto value = read(row);
+      if (!best || (greatest ? value > *best : value < *best) ||
+          (*best != *best && value == value)) {
+        best = value;
+        places[segment] = static_cast<uint32_t>(row - input.start(segment));
+      }
+    }
+    return best.has_value();
+  });
+  return Column::of_values(UInt32, places.release(), validity);
+}
+
+Binding bind_arg_extreme(const Call& call) {
+  return segmentwise(UInt32, ResultLength::One, [greatest = call.name == "arg_max"](Segments in) {
+    const Column& values = in[0].values;
+    if (!values.type().is_numeric() && !values.type().is_temporal()) {
+      const Column keys = order_keys(values);
+      return one_for_each_segment(
+          best_rows(in[0], greatest, [&](size_t row) { return keys.string_at(row); }));
+    }
+    const Column wide = widen(values);
+    return one_for_each_segment(dispatch_wide(wide, [&]<typename T>(T) {
+      return best_rows(in[0], greatest, [in = wide.values<T>()](size_t row) { return in[row]; });
+    }));
+  });
+}
+
+Binding bind_extreme_by(const Call& call) {
+  const ExprPtr place =
+      make_expr(call.name == "max_by" ? "arg_max" : "arg_min", {make_argument(1)});
+  return rewrite(make_expr("get", {make_argument(0), place}));
+}
+
+// The arguments are the values to place and then the sorted ones, whose nulls are at either end.
+Column place_in_sorted(Segments in, bool after_equal, bool descending) {
+  const Column wanted = order_keys(in[0].values);
+  const Column sorted = order_keys(in[1].values);
+  Vector<uint32_t> places(wanted.size());
+  for (size_t segment = 0; segment < in[0].count(); ++segment) {
+    const size_t start = in[1].start(segment);
+    const size_t size = in[1].length(segment);
+    const bool nulls_last =
+        size > 0 && sorted.is_valid(start) && (descending || !sorted.is_valid(start + size - 1));
+    for (size_t row = in[0].start(segment); row < in[0].start(segment + 1); ++row) {
+      const auto comes_before = [&](size_t other) {
+        if (!wanted.is_valid(row) || !sorted.is_valid(other)) {
+          if (wanted.is_valid(row) == sorted.is_valid(other)) return after_equal;
+          return sorted.is_valid(other) == nulls_last;
+        }
+        const int order = sorted.string_at(other).compare(wanted.string_at(row));
+        return order == 0 ? after_equal : (order < 0) != descending;
+      };
+      size_t low = 0;
+      for (size_t high = size; low < high;) {
+        const size_t middle = (low + high) / 2;
+        comes_before(start + middle) ? low = middle + 1 : high = middle;
+      }
+      places[row] = static_cast<uint32_t>(low);
+    }
+  }
+  return Column::of_values(UInt32, places.release());
+}
+
+Binding bind_place_in_sorted(const Call& call) {
+  const auto type = supertype(call.arguments);
+  if (!type || (*type == String && (call.type(0).is_numeric() || call.type(1).is_numeric()))) {
+    call.refuse();
+  }
+  const bool after_equal = call.options.choice("side", {"any", "left", "right"}) == 2;
+  const bool descending = call.options.get<bool>("descending", false);
+  Binding binding = for_each_row(
+      UInt32, [=](Segments in) { return place_in_sorted(in, after_equal, descending); },
+      {*type, *type});
+  binding.name = call.arguments[1].name;
+  return binding;
+}
+
+// An option that is missing may have either value.
+Binding bind_is_sorted(const Call& call) {
+  const ExprPtr values = make_argument(0);
+  ExprPtr result;
+  for (const bool descending : {false, true}) {
+    for (const bool nulls_last : {false, true}) {
+      if (call.options.get<bool>("descending", descending) != descending ||
+          call.options.get<bool>("nulls_last", nulls_last) != nulls_last) {
+        continue;
+      }
+      const ExprPtr sorted =
+          make_expr("sort", {values}, {{"descending", descending}, {"nulls_last", nulls_last}});
+      const ExprPtr holds = make_expr("all", {make_expr("eq_missing", {values, sorted})});
+      result = result ? make_expr("or", {result, holds}) : holds;
+    }
+  }
+  return rewrite(result);
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("sort_by", {2, Arity::kUnlimited}, bind_sort_by);
+  registry.add("arg_sort", 1, bind_arg_sort);
+  registry.add("arg_sort_by", Arity::variadic(), bind_arg_sort);
+  registry.add("top_k", {2, Arity::kUnlimited}, bind_top_k);
+  registry.add("bottom_k", {2, Arity::kUnlimited}, bind_top_k);
+  registry.add("rank", 1, bind_rank);
+  registry.add("arg_min", 1, bind_arg_extreme);
+  registry.add("arg_max", 1, bind_arg_extreme);
+  registry.add("min_by", 2, bind_extreme_by);
+  registry.add("max_by", 2, bind_extreme_by);
+  registry.add("place_in_sorted", 2, bind_place_in_sorted);
+  registry.add("search_sorted", 2, [](const Call& call) {
+    return rewrite(
+        make_expr("place_in_sorted", {make_argument(1), make_argument(0)}, call.options));
+  });
+  registry.add("is_sorted", 1, bind_is_sorted);
+});
+
+}  // namespace
+}  // namespace frazil

@@ -1,0 +1,79 @@
+// quantile, for one probability or a list of them.
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/window/ranking.h"
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+namespace {
+
+// One result for each row of `wanted`, which has the probabilities for each segment.
+Column quantiles(const Segmented& input, const Segmented& wanted, Interpolation interpolation) {
+  const auto* values = input.values.values<double>();
+  Vector<double> results(wanted.values.size(), 0);
+  BitmapBuilder validity;
+  Vector<double> scratch;
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    scratch.clear();
+    for (size_t row = input.start(segment); row < input.start(segment + 1); ++row) {
+      if (input.values.is_valid(row)) scratch.push_back(values[row] + 0.0);
+    }
+    for (size_t i = wanted.start(segment); i < wanted.start(segment + 1); ++i) {
+      validity.push_back(wanted.values.is_valid(i) && !scratch.empty());
+      if (!wanted.values.is_valid(i)) continue;
+      const double probability = wanted.values.values<double>()[i];
+      if (!(probability >= 0 && probability <= 1)) {
+        fail<ComputeError>("a quantile must be between 0 and 1, not {}", probability);
+      }
+      if (scratch.empty()) continue;
+      const auto less = [](double left, double right) { return sorts_before(left, right); };
+      const QuantilePlace place(probability, scratch.size(), interpolation);
+      double* low = scratch.begin() + place.lower;
+      std::nth_element(scratch.begin(), low, scratch.end(), less);
+      results[i] = place.share == 0
+                       ? *low
+                       : place.between(*low, *std::min_element(low + 1, scratch.end(), less));
+    }
+  }
+  return Column::of_values(Float64, results.release(), validity.finish());
+}
+
+Binding bind_quantile(const Call& call) {
+  const DataType& input = call.type();
+  const bool is_many = is_list_like(call.type(1));
+  const DataType& probability = is_many ? call.type(1).inner() : call.type(1);
+  if (!probability.is_numeric() && !probability.is_null()) call.refuse();
+  if (input.is_null() && !is_many) return rewrite(make_expr("max", {make_argument(0)}));
+  if (!input.is_numeric() && !input.is_temporal() && input != Boolean) call.refuse();
+  DataType each = input.is_float() || input.is_temporal() ? input : Float64;
+  if (input == Date) each = Datetime();
+  const DataType type = is_many ? List(each) : each;
+  const auto kernel = [=, interpolation = interpolation_of(call.options)](Segments in) {
+    require_scalar(in[1], "quantile");
+    const Segmented wanted = is_many ? segments_of(in[1].values) : in[1];
+    const Segmented values{narrow(widen(in[0].values), Float64), in[0].offsets};
+    const Column results = narrow(quantiles(values, wanted, interpolation), each);
+    return one_for_each_segment(
+        is_many ? lists_of({results, wanted.offsets}, type, in[1].values.validity()) : results);
+  };
+  return {type, WholeSegment{ResultLength::One, kernel}, {each, is_many ? List(Float64) : Float64}};
+}
+
+// Exact, which is within any error that was allowed. The result is one of the values.
+Binding bind_approx_quantile(const Call& call) {
+  const bool is_many = is_list_like(call.type(1));
+  const ExprPtr sorted = make_expr("sort", {make_expr("drop_nulls", {make_argument(0)})});
+  const ExprPtr places = make_expr(
+      "int_range", {make_literal(0), make_expr("count", {make_argument(0)}), make_literal(1)});
+  const ExprPtr wanted =
+      make_cast(make_expr("quantile", {places, make_argument(1)}), is_many ? List(Int64) : Int64);
+  const ExprPtr found = make_expr(is_many ? "gather" : "get", {sorted, wanted});
+  return rewrite(is_many ? make_expr("implode", {found}) : found);
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("quantile", 2, bind_quantile);
+  registry.add("approx_quantile", 2, bind_approx_quantile);
+});
+
+}  // namespace
+}  // namespace frazil

@@ -1,0 +1,225 @@
+// Rolling sums, extremes and moments: whatever has a state that merges.
+#include "frazil/function/aggregate/moments.h"
+#include "frazil/function/window/window_bounds.h"
+
+namespace frazil {
+namespace {
+
+// Calls `finish(state, count, out)` for each window with at least `least` valid rows.
+//
+// A window is the merge of a stored suffix of the rows before `split` and a running prefix of those
+// after it. Nothing is ever subtracted, so a huge or NaN value leaves no trace once it is out.
+template <typename Out, typename Read, typename Finish>
+Column slide(const Windows& windows, const Bitmap& valid, size_t least, const DataType& type,
+             const Read& read, const Finish& finish) {
+  using State = decltype(read(0));
+  struct Counted {
+    State state = {};
+    size_t count = 0;
+  };
+  const auto add = [&](Counted& total, size_t row) {
+    if (valid && !valid[row]) return;
+    total.count++ == 0 ? void(total.state = read(row)) : total.state.merge(read(row));
+  };
+  Vector<Out> results(windows.size());
+  Vector<Counted> suffixes;
+  Counted prefix;
+  size_t split = 0;
+  size_t reached = 0;
+  const Bitmap validity = Bitmap::from_test(windows.size(), [&](size_t i) {
+    const size_t start = windows.starts[i];
+    const size_t end = windows.ends[i];
+    if (start >= split || split - start >= suffixes.size() || end < reached) {
+      split = reached = end;
+      suffixes.resize(end - start + 1);
+      Counted suffix = suffixes[0] = prefix = {};
+      for (size_t length = 1; length <= end - start; ++length) {
+        add(suffix, end - length);
+        suffixes[length] = suffix;
+      }
+    }
+    while (reached < end) add(prefix, reached++);
+    Counted total = suffixes[split - start];
+    if (prefix.count > 0)
+      total.count == 0 ? void(total.state = prefix.state) : total.state.merge(prefix.state);
+    total.count += prefix.count;
+    results[i] = {};
+    return total.count >= least && finish(total.state, total.count, results[i]);
+  });
+  return Column::of_values(type, results.release(), validity);
+}
+
+template <typename T>
+struct Sum {
+  T value = 0;
+
+  void merge(const Sum& other) {
+    if constexpr (std::is_floating_point_v<T>) {
+      value += other.value;
+    } else {
+      __builtin_add_overflow(value, other.value, &value);
+    }
+  }
+};
+
+// NaN wins either way.
+template <typename T, bool kGreatest>
+struct Extreme {
+  T value = 0;
+
+  void merge(const Extreme& other) {
+    const bool wins = kGreatest ? other.value > value : other.value < value;
+    value = wins || other.value != other.value ? other.value : value;
+  }
+};
+
+enum class Statistic : uint8_t { Sum, Min, Max, Mean, Var, Std, Skew, Kurtosis, Cov, Corr };
+
+struct Roller {
+  Statistic statistic;
+  WindowPlan plan;
+  std::vector<double> weights;
+  double ddof;
+  bool bias;
+  bool fisher;
+
+  Column operator()(Segments in) const {
+    const Windows windows = plan.windows(in);
+    const Column values = windows.to_positions(widen(in[0].values));
+    Column result;
+    if (statistic >= Statistic::Cov) {
+      result = of_pairs(windows, values, flatten(broadcast_to(in[1], in[0].offsets)));
+    } else if (!weights.empty()) {
+      result = weighted(windows, values);
+    } else {
+      result = statistic <= Statistic::Max ? exact(windows, values) : of_floats(windows, values);
+    }
+    return windows.to_rows(narrow(result, in[0].values.type()));
+  }
+
+  Column exact(const Windows& windows, const Column& column) const {
+    return dispatch_wide(column, [&]<typename T>(T) {
+      const auto run = [&]<typename State>(State, size_t least) {
+        return slide<T>(
+            windows, column.validity(), least, column.type(),
+            [values = column.values<T>()](size_t row) { return State{values[row]}; },
+            [](const State& state, size_t, T& out) {
+              out = state.value;
+              return true;
+            });
+      };
+      if (statistic == Statistic::Sum) return run(Sum<T>(), plan.min_samples());
+      const size_t least = std::max<size_t>(plan.min_samples(), 1);
+      return statistic == Statistic::Max ? run(Extreme<T, true>(), least)
+                                         : run(Extreme<T, false>(), least);
+    });
+  }
+
+  Column of_floats(const Windows& windows, const Column& column) const {
+    const auto* values = column.values<double>();
+    const auto run = [&](const auto& read, const auto& finish) {
+      return slide<double>(windows, column.validity(), std::max<size_t>(plan.min_samples(), 1),
+                           Float64, read, finish);
+    };
+    if (statistic == Statistic::Mean) {
+      return run([=](size_t row) { return Sum<double>{values[row]}; },
+                 [](Sum<double> sum, size_t count, double& out) {
+                   out = sum.value / static_cast<double>(count);
+                   return true;
+                 });
+    }
+    if (statistic <= Statistic::Std) {
+      return run([=](size_t row) { return Moments<2>::of(values[row]); },
+                 [&](const Moments<2>& moments, size_t, double& out) {
+                   const bool is_valid = moments.variance(ddof, out);
+                   if (statistic == Statistic::Std) out = std::sqrt(out);
+                   return is_valid;
+                 });
+    }
+    return run([=](size_t row) { return Moments<4>::of(values[row]); },
+               [&](const Moments<4>& moments, size_t, double& out) {
+                 return statistic == Statistic::Skew ? moments.skew(bias, out)
+                                                     : moments.kurtosis(fisher, bias, out);
+               });
+  }
+
+  Column of_pairs(const Windows& windows, const Column& x, const Column& y) const {
+    return slide<double>(
+        windows, joint_validity({{x, y}}), std::max<size_t>(plan.min_samples(), 1), Float64,
+        [&](size_t row) { return CoMoments::of(x.values<double>()[row], y.values<double>()[row]); },
+        [&](const CoMoments& moments, size_t, double& out) {
+          out = moments.correlation();
+          return statistic == Statistic::Corr || moments.covariance(ddof, out);
+        });
+  }
+
+  Column weighted(const Windows& windows, const Column& column) const {
+    Vector<double> results(windows.size(), 0);
+    const Bitmap validity = Bitmap::from_test(windows.size(), [&](size_t i) {
+      size_t count = 0;
+      double total = 0;
+      Moments<2> moments;
+      for (size_t row = windows.starts[i]; row < windows.ends[i]; ++row) {
+        if (!column.is_valid(row)) continue;
+        const double weight = weights[row + plan.before() - i];
+        const double value = column.values<double>()[row];
+        const double term = weight * value;
+        const bool wins = statistic == Statistic::Max ? term > results[i] : term < results[i];
+        if (count++ == 0 || wins || term != term) results[i] = term;
+        total += term;
+        moments.merge({weight, value});
+      }
+      if (statistic == Statistic::Sum) results[i] = total;
+      if (statistic == Statistic::Mean) results[i] = total / moments.count;
+      if (statistic >= Statistic::Var) moments.variance(0, results[i]);
+      if (statistic == Statistic::Std) results[i] = std::sqrt(results[i]);
+      return count >= std::max<size_t>(plan.min_samples(), 1);
+    });
+    return Column::of_values(Float64, results.release(), validity);
+  }
+};
+
+Binding bind_rolling(const Call& call, Statistic statistic) {
+  const Options& options = call.options;
+  const Roller roller{statistic,
+                      WindowPlan(call),
+                      options.list<double>("weights"),
+                      options.get<double>("ddof", 1),
+                      options.get<bool>("bias", true),
+                      options.get<bool>("fisher", true)};
+  if (options.has("weights") && roller.weights.size() != roller.plan.size()) {
+    fail<InvalidOperationError>("a window of {} rows cannot have {} weights", roller.plan.size(),
+                                roller.weights.size());
+  }
+  std::vector<DataType> casts;
+  for (const Argument& argument : call.arguments) casts.push_back(argument.type);
+  DataType& type = casts[0];
+  if (statistic > Statistic::Max || !roller.weights.empty()) {
+    if (type != Float64) return through_float64(call, statistic == Statistic::Mean);
+    if (statistic >= Statistic::Cov) casts[1] = Float64;
+  } else if (statistic == Statistic::Sum) {
+    if (!type.is_integer() && !type.is_float() && type != Boolean &&
+        type.id() != TypeId::Duration) {
+      call.refuse();
+    }
+    if (type == Boolean) type = UInt32;
+    if (type.is_integer() && type.width() < 4) type = Int64;
+  } else if (!type.is_numeric() && !type.is_temporal() && type != Boolean) {
+    call.refuse();
+  }
+  return for_each_row(type, roller, casts);
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  uint8_t next = 0;
+  for (const std::string name :
+       {"sum", "min", "max", "mean", "var", "std", "skew", "kurtosis", "cov", "corr"}) {
+    const auto statistic = static_cast<Statistic>(next++);
+    const auto bind = [statistic](const Call& call) { return bind_rolling(call, statistic); };
+    registry.add("rolling_" + name, statistic >= Statistic::Cov ? 2 : 1, bind);
+    if (statistic <= Statistic::Std) registry.add("rolling_" + name + "_by", 2, bind);
+  }
+});
+
+}  // namespace
+}  // namespace frazil

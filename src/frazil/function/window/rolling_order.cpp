@@ -1,0 +1,164 @@
+// Rolling functions that need a window's values: quantiles, ranks, and the windows as lists.
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/window/random.h"
+#include "frazil/function/window/ranking.h"
+#include "frazil/function/window/window_bounds.h"
+
+namespace frazil {
+namespace {
+
+constexpr auto kLess = [](double left, double right) { return sorts_before(left, right); };
+
+// Calls `finish(sorted, position, out)` with the valid values of each window that has enough.
+Column slide_sorted(const Windows& windows, const Column& column, size_t least,
+                    const std::function<bool(std::span<const double>, size_t, double&)>& finish) {
+  const auto* values = column.values<double>();
+  Vector<double> results(windows.size(), 0);
+  Vector<double> sorted;
+  size_t start = 0;
+  size_t end = 0;
+  const Bitmap validity = Bitmap::from_test(windows.size(), [&](size_t i) {
+    if (windows.starts[i] < start || windows.ends[i] < end || windows.starts[i] >= end) {
+      sorted.clear();
+      start = end = windows.starts[i];
+    }
+    for (; start < windows.starts[i]; ++start) {
+      if (!column.is_valid(start)) continue;
+      double* place = std::lower_bound(sorted.begin(), sorted.end(), values[start], kLess);
+      std::copy(place + 1, sorted.end(), place);
+      sorted.resize(sorted.size() - 1);
+    }
+    for (; end < windows.ends[i]; ++end) {
+      if (!column.is_valid(end)) continue;
+      double* last = sorted.extend(1);
+      double* place = std::upper_bound(sorted.begin(), last, values[end], kLess);
+      std::copy_backward(place, last, last + 1);
+      *place = values[end];
+    }
+    return sorted.size() >= std::max<size_t>(least, 1) && finish(sorted, i, results[i]);
+  });
+  return Column::of_values(Float64, results.release(), validity);
+}
+
+// Each value stands at the weight of those before it, out of the weight of all but the last.
+double weighted_quantile(std::span<std::pair<double, double>> weighted, double quantile,
+                         Interpolation interpolation) {
+  std::ranges::sort(weighted, kLess, [](const auto& entry) { return entry.first; });
+  double total = 0;
+  for (const auto& [value, weight] : weighted) total += weight;
+  const double target = quantile * (total - weighted[0].second) + weighted[0].second;
+  size_t upper = 0;
+  double reached = weighted[0].second;
+  while (upper + 1 < weighted.size() && reached < target) reached += weighted[++upper].second;
+  if (upper == 0 || reached == target) return weighted[upper].first;
+  const QuantilePlace place(1 - (reached - target) / weighted[upper].second, 2, interpolation);
+  if (place.lower == 1) return weighted[upper].first;
+  return place.between(weighted[upper - 1].first, weighted[upper].first);
+}
+
+Binding bind_rolling_quantile(const Call& call) {
+  if (call.type() != Float64) return through_float64(call, /*keeps_temporal=*/true);
+  const bool is_median = call.name.starts_with("rolling_median");
+  const double quantile = is_median ? 0.5 : call.options.get<double>("quantile");
+  const auto interpolation = is_median ? Interpolation::Linear : interpolation_of(call.options);
+  if (!(quantile >= 0 && quantile <= 1)) {
+    fail<ComputeError>("a quantile must be between 0 and 1, not {}", quantile);
+  }
+  const WindowPlan plan(call);
+  const auto weights = call.options.list<double>("weights");
+  if (call.options.has("weights") && weights.size() != plan.size()) {
+    fail<InvalidOperationError>("a window of {} rows cannot have {} weights", plan.size(),
+                                weights.size());
+  }
+  return for_each_row(Float64, [=](Segments in) {
+    const Windows windows = plan.windows(in);
+    const Column values = windows.to_positions(in[0].values);
+    std::vector<std::pair<double, double>> weighted;
+    const auto finish = [&](std::span<const double> sorted, size_t i, double& out) {
+      if (weights.empty()) {
+        const QuantilePlace place(quantile, sorted.size(), interpolation);
+        out = place.between(sorted[place.lower], sorted[place.lower + (place.share > 0 ? 1 : 0)]);
+        return true;
+      }
+      weighted.clear();
+      for (size_t row = windows.starts[i]; row < windows.ends[i]; ++row) {
+        const double weight = weights[row + plan.before() - i];
+        if (values.is_valid(row) && weight != 0) {
+          weighted.emplace_back(values.values<double>()[row], weight);
+        }
+      }
+      if (!weighted.empty()) out = weighted_quantile(weighted, quantile, interpolation);
+      return !weighted.empty();
+    };
+    return windows.to_rows(slide_sorted(windows, values, plan.min_samples(), finish));
+  });
+}
+
+Binding bind_rolling_rank(const Call& call) {
+  const DataType& type = call.type();
+  if (!type.is_numeric() && !type.is_temporal() && type != Boolean) call.refuse();
+  if (type != Float64) {
+    // Ranks order as the values do, and are exact as floats.
+    std::vector<ExprPtr> arguments = {
+        make_cast(make_expr("rank", {make_argument(0)}, {{"method", "min"}}), Float64)};
+    if (call.arguments.size() > 1) arguments.push_back(make_argument(1));
+    return rewrite(make_expr(std::string(call.name), arguments, call.options));
+  }
+  const RankMethod method = rank_method_of(call.options);
+  if (method == RankMethod::Ordinal) fail<ArgumentError>("a rolling rank cannot be 'ordinal'");
+  const auto kernel = [method, plan = WindowPlan(call), seed = seed_of(call.options)](Segments in) {
+    const Windows windows = plan.windows(in);
+    const Column values = windows.to_positions(in[0].values);
+    SegmentRandom randoms(seed);
+    Random random(0);
+    const uint32_t* next_segment = in[0].offsets.begin();
+    const auto finish = [&](std::span<const double> sorted, size_t i, double& out) {
+      for (; *next_segment <= i; ++next_segment) random = randoms.next();
+      const auto tie = std::ranges::equal_range(sorted, values.values<double>()[i], kLess);
+      size_t start = tie.begin() - sorted.begin();
+      size_t dense = 1;
+      for (size_t j = 0; method == RankMethod::Dense && j < start; ++j) {
+        dense += j + 1 == start || kLess(sorted[j], sorted[j + 1]) ? 1 : 0;
+      }
+      if (method == RankMethod::Random) start += random.below(tie.size());
+      out = rank_of_tie(method, start, tie.end() - sorted.begin(), dense);
+      return values.is_valid(i);
+    };
+    const Column ranks = slide_sorted(windows, values, plan.min_samples(), finish);
+    return windows.to_rows(narrow(ranks, rank_type(method)));
+  };
+  return for_each_row(rank_type(method), kernel);
+}
+
+// Null for a window with too few valid values.
+Binding bind_rolling_list(const Call& call) {
+  const DataType type = List(call.type());
+  return for_each_row(type, [type, plan = WindowPlan(call)](Segments in) {
+    const Windows windows = plan.windows(in);
+    const Column values = windows.to_positions(in[0].values);
+    RowPicker picker;
+    const Bitmap validity = Bitmap::from_test(windows.size(), [&](size_t i) {
+      const size_t size = windows.ends[i] - windows.starts[i];
+      const Bitmap valid = values.validity().slice(windows.starts[i]);
+      const bool is_enough = (valid ? valid.count_set(size) : size) >= plan.min_samples();
+      if (is_enough) picker.pick_range(windows.starts[i], size);
+      picker.close_segment();
+      return is_enough;
+    });
+    return windows.to_rows(lists_of(picker.finish(values), type, validity));
+  });
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  const auto add = [&](const std::string& name, Binding (*bind)(const Call&)) {
+    registry.add(name, 1, bind);
+    registry.add(name + "_by", 2, bind);
+  };
+  add("rolling_median", bind_rolling_quantile);
+  add("rolling_quantile", bind_rolling_quantile);
+  add("rolling_rank", bind_rolling_rank);
+  add("rolling_list", bind_rolling_list);
+});
+
+}  // namespace
+}  // namespace frazil

@@ -1,0 +1,89 @@
+// What the whole-segment functions share. For source files only.
+#pragma once
+
+#include "frazil/algorithm/sort.h"
+#include "frazil/column/gather.h"
+#include "frazil/function/scalar/kernel.h"
+
+namespace frazil {
+
+using Segments = std::span<const Segmented>;
+using SegmentKernel = std::function<Segmented(Segments)>;
+
+// Bindings of functions that read the order of their rows.
+Binding segmentwise(DataType type, ResultLength length, SegmentKernel kernel,
+                    std::vector<DataType> casts = {});
+// The kernel gives one value for each row of the first argument.
+Binding for_each_row(DataType type, std::function<Column(Segments)> kernel,
+                     std::vector<DataType> casts = {});
+Binding fallible(Binding binding);
+
+// Collects the rows of a result, segment by segment.
+class RowPicker {
+ public:
+  RowPicker() { offsets_.push_back(0); }
+
+  void pick(size_t row) { rows_.push_back(static_cast<uint32_t>(row)); }
+  void pick_null() { rows_.push_back(kNullRow); }
+  void pick_range(size_t first, size_t count);
+  void repeat(size_t row, size_t count);
+  void close_segment();
+
+  // The picked rows of `values`; or else their numbers, as UInt32.
+  Segmented finish(const Column& values);
+  Segmented finish();
+
+  static constexpr uint32_t kNullRow = UINT32_MAX;
+
+ private:
+  Vector<uint32_t> rows_;
+  Vector<uint32_t> offsets_;
+};
+
+// Throws ComputeError if one column cannot hold this many rows.
+void check_row_count(uint128_t rows);
+
+// The rows of `values`, and null for RowPicker::kNullRow.
+Column gather_or_null(const Column& values, Vector<uint32_t> rows);
+
+// The value of an Int64 argument that must have one row in each segment; `what` names it.
+std::optional<int64_t> optional_parameter(const Segmented& argument, size_t segment,
+                                          std::string_view what);
+int64_t parameter(const Segmented& argument, size_t segment, std::string_view what);
+void require_scalar(const Segmented& argument, std::string_view what);
+// Refuses the call unless the arguments from `first` on are integers, or null.
+void require_integers(const Call& call, size_t first);
+
+// Each segment of `first`, followed by that of `second`.
+Segmented append_segments(const Segmented& first, const Segmented& second);
+
+// The rows in order within their segments. The sort is stable.
+Indices sort_within(const Indices& offsets, std::vector<Column> keys,
+                    std::vector<SortOrder> orders);
+
+// For each row, whether it differs from the one before it or starts a segment. Nulls are equal.
+Bitmap run_starts(const Segmented& input);
+
+// A flat Binary column whose bytes order as the values do.
+Column order_keys(const Column& values);
+
+// A flat column of numbers, Booleans or temporals in one of the four types that loops are written
+// for (Int64, Int128, UInt128, Float64), and the way back, on which integers wrap.
+Column widen(const Column& column);
+Column narrow(const Column& column, const DataType& type);
+
+template <typename Visit>
+decltype(auto) dispatch_wide(const Column& widened, Visit&& visit) {
+  switch (widened.type().storage()) {
+    case Storage::Int64: return visit(int64_t{});
+    case Storage::Int128: return visit(int128_t{});
+    case Storage::UInt128: return visit(uint128_t{});
+    default: return visit(double{});
+  }
+}
+
+// Binds a function that works in Float64 for another type: through casts there and back. Floats
+// keep their width, and temporals their meaning if `keeps_temporal`.
+Binding through_float64(const Call& call, bool keeps_temporal = false);
+
+}  // namespace frazil

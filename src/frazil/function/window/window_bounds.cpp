@@ -1,0 +1,110 @@
+#include "frazil/function/window/window_bounds.h"
+
+#include "frazil/function/cast.h"
+#include "frazil/function/temporal/instants.h"
+#include "frazil/function/temporal/interval.h"
+
+namespace frazil {
+
+Column Windows::to_positions(const Column& by_row) const {
+  return order.empty() ? by_row : gather(by_row, order);
+}
+
+Column Windows::to_rows(const Column& by_position) const {
+  if (order.empty()) return by_position;
+  Vector<uint32_t> positions(order.size());
+  for (uint32_t i = 0; i < order.size(); ++i) positions[order[i]] = i;
+  return gather(by_position, std::move(positions));
+}
+
+WindowPlan::WindowPlan(const Call& call) {
+  const Options& options = call.options;
+  if (call.name.ends_with("_by")) {
+    period_ = options.get<std::string>("window_size");
+    offset_ = options.get<std::string>("offset", "");
+    const size_t closed = options.choice("closed", {"right", "both", "left", "none"});
+    has_start_ = closed == 1 || closed == 2;
+    has_end_ = closed <= 1;
+    const Interval period = Interval::parse(period_);
+    const DataType& index = call.arguments.back().type;
+    if (period.is_zero() || period.is_negative()) {
+      fail<InvalidOperationError>("a window's length must be positive, not '{}'", period_);
+    }
+    if (!(period.steps != 0 ? index.is_integer() : is_instant(index) || index == Time)) {
+      fail<InvalidOperationError>("a window of '{}' does not suit an index of type {}", period_,
+                                  index.to_string());
+    }
+  } else {
+    const auto size = options.get<int64_t>("window_size");
+    if (size <= 0) fail<InvalidOperationError>("`window_size` must be positive, not {}", size);
+    size_ = size;
+    after_ = options.get<bool>("center", false) ? (size_ - 1) / 2 : 0;
+  }
+  const auto least = options.get<int64_t>("min_samples", static_cast<int64_t>(size_));
+  if (least < 0 || (!has_index() && static_cast<size_t>(least) > size_)) {
+    fail<InvalidOperationError>("`min_samples` must be from 0 to `window_size`, not {}", least);
+  }
+  min_samples_ = least;
+}
+
+Windows WindowPlan::windows(Segments arguments) const {
+  const Segmented& input = arguments[0];
+  if (has_index()) {
+    return by_index({flatten(broadcast_to(arguments.back(), input.offsets)), input.offsets});
+  }
+  Windows windows{Vector<uint32_t>(input.values.size()), Vector<uint32_t>(input.values.size())};
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    const size_t start = input.start(segment);
+    const size_t end = input.start(segment + 1);
+    for (size_t row = start; row < end; ++row) {
+      windows.starts[row] = static_cast<uint32_t>(row - std::min(before(), row - start));
+      windows.ends[row] = static_cast<uint32_t>(std::min(row + 1 + after_, end));
+    }
+  }
+  return windows;
+}
+
+Windows WindowPlan::by_index(const Segmented& index) const {
+  if (index.values.null_count() > 0) {
+    fail<InvalidOperationError>("the index of a rolling window must not be null");
+  }
+  // A Date counts in finer steps, so that a window may be part of a day.
+  const DataType type = index.values.type() == Date        ? Datetime(TimeUnit::Milliseconds)
+                        : index.values.type().is_integer() ? Int64
+                                                           : index.values.type();
+  Column ticks = flatten(cast_column(index.values, type));
+  Windows windows{Vector<uint32_t>(ticks.size()), Vector<uint32_t>(ticks.size())};
+  for (size_t segment = 0; segment < index.count() && windows.order.empty(); ++segment) {
+    const int64_t* first = ticks.values<int64_t>() + index.start(segment);
+    if (!std::is_sorted(first, first + index.length(segment))) {
+      windows.order = sort_within(index.offsets, {ticks}, {{}});
+    }
+  }
+  ticks = windows.to_positions(ticks);
+  const auto* values = ticks.values<int64_t>();
+  Calendar calendar(type);
+  const Interval period = Interval::parse(period_);
+  const Interval offset = offset_.empty() ? period.times(-1) : Interval::parse(offset_);
+  for (size_t segment = 0; segment < index.count(); ++segment) {
+    const uint32_t first = index.offsets[segment];
+    const uint32_t last = index.offsets[segment + 1];
+    // Calendar steps do not quite keep order, so a bound may also move back.
+    const auto seek = [&](uint32_t& row, int64_t bound, bool past_equal) {
+      const auto is_before = [&](int64_t value) {
+        return past_equal ? value <= bound : value < bound;
+      };
+      while (row < last && is_before(values[row])) ++row;
+      while (row > first && !is_before(values[row - 1])) --row;
+    };
+    for (uint32_t row = first, start = first, end = first; row < last; ++row) {
+      const int64_t low = calendar.add(values[row], offset);
+      seek(start, low, !has_start_);
+      seek(end, offset_.empty() ? values[row] : calendar.add(low, period), has_end_);
+      windows.starts[row] = start;
+      windows.ends[row] = std::max(start, end);
+    }
+  }
+  return windows;
+}
+
+}  // namespace frazil

@@ -1,0 +1,46 @@
+// The rows in each row's rolling window: a fixed number of them, or those within a span of an
+// index.
+#pragma once
+
+#include "frazil/function/window/segments.h"
+
+namespace frazil {
+
+struct Windows {
+  // Window `i` covers positions `starts[i]` up to `ends[i]`, and belongs to position `i`.
+  Vector<uint32_t> starts;
+  Vector<uint32_t> ends;
+  Indices order;  // The row at each position; empty if the positions are the rows.
+
+  size_t size() const { return starts.size(); }
+  Column to_positions(const Column& by_row) const;
+  Column to_rows(const Column& by_position) const;
+};
+
+// From the options `window_size` and `center`; or, if `window_size` is a duration, from that,
+// `offset`, `closed` and an index, which is the call's last argument.
+class WindowPlan {
+ public:
+  explicit WindowPlan(const Call& call);
+
+  bool has_index() const { return !period_.empty(); }
+  size_t min_samples() const { return min_samples_; }
+  // For a fixed window, its size and how many of its rows come before its own.
+  size_t size() const { return size_; }
+  size_t before() const { return size_ - 1 - after_; }
+
+  Windows windows(Segments arguments) const;
+
+ private:
+  Windows by_index(const Segmented& index) const;
+
+  size_t size_ = 1;
+  size_t after_ = 0;
+  size_t min_samples_;
+  std::string period_;
+  std::string offset_;
+  bool has_start_ = false;
+  bool has_end_ = true;
+};
+
+}  // namespace frazil

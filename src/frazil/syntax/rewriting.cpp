@@ -1,0 +1,88 @@
+#include "frazil/syntax/rewriting.h"
+
+#include <algorithm>
+
+#include "frazil/base/tree.h"
+
+namespace frazil {
+
+ExprPtr substitute(const ExprPtr& root, const std::function<ExprPtr(const ExprPtr&)>& replacement) {
+  ExprPtr found;  // A replaced node has no children, so it is visited at once.
+  return fold_tree<ExprPtr>(
+      root,
+      [&](const ExprPtr& node) {
+        found = replacement(node);
+        return found ? std::span<const ExprPtr>() : arguments_of(node);
+      },
+      [&](const ExprPtr& node, std::vector<ExprPtr> arguments) {
+        if (found) return std::exchange(found, nullptr);
+        if (arguments == node->arguments) return node;
+        return make_expr(node->name, std::move(arguments), node->options, node->location);
+      });
+}
+
+namespace {
+
+// Whether it is a selector of columns, whose arguments are no values.
+bool selects_columns(const ExprNode& node) {
+  if (node.name != "selector") return false;
+  const auto kind = node.options.get<std::string>("kind");
+  return kind != "fields" && kind != "piped";
+}
+
+// Replaces each column that is read as a value.
+ExprPtr substitute_columns(const ExprPtr& root, const std::function<ExprPtr(const std::string&)>& replacement) {
+  return substitute(root, [&](const ExprPtr& node) -> ExprPtr {
+    if (selects_columns(*node)) return node;
+    return node->name == "col" ? replacement(node->options.get<std::string>("name")) : nullptr;
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> root_names(const ExprPtr& root) {
+  std::vector<std::string> names;
+  substitute_columns(root, [&](const std::string& name) {
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+    return nullptr;
+  });
+  return names;
+}
+
+ExprPtr make_list_call(std::string name, const ExprPtr& lists, const ExprPtr& inner) {
+  std::vector<ExprPtr> arguments = {lists};
+  const ExprPtr closed = substitute_columns(inner, [&](const std::string& column) -> ExprPtr {
+    if (column.empty()) return nullptr;
+    arguments.push_back(make_column(column));
+    return make_argument(arguments.size() - 1);
+  });
+  return make_expr(std::move(name), std::move(arguments), {{"expr", closed}});
+}
+
+ExprPtr make_fields(const ExprPtr& structs, const ExprPtr& selector) {
+  if (selector->name == "col") return make_expr("struct.field", {structs}, selector->options);
+  return make_expr("selector", {structs}, {{"kind", "fields"}, {"fields", selector}});
+}
+
+ExprPtr make_struct_call(std::string name, const ExprPtr& structs, std::span<const ExprPtr> fields) {
+  std::vector<ExprPtr> arguments = {structs};
+  for (const ExprPtr& field : fields) {
+    arguments.push_back(substitute(field, [&](const ExprPtr& node) -> ExprPtr {
+      return node->name == "field" ? make_fields(structs, node->options.get<ExprPtr>("fields")) : nullptr;
+    }));
+  }
+  return make_expr(std::move(name), std::move(arguments));
+}
+
+ExprPtr make_rolling(const ExprPtr& inner, const ExprPtr& index, const Options& options) {
+  std::vector<ExprPtr> columns;
+  for (const std::string& name : root_names(inner)) columns.push_back(make_column(name));
+  if (columns.empty()) columns.push_back(index);
+  const ExprPtr of_window = substitute_columns(inner, [](const std::string& name) {
+    return make_fields(make_column(""), make_column(name));
+  });
+  const ExprPtr windows = make_expr("rolling_list_by", {make_expr("struct", columns), index}, options);
+  return make_expr("list.agg", {windows}, {{"expr", of_window}, {"takes_name", true}});
+}
+
+}  // namespace frazil
