@@ -2,7 +2,7 @@
 
 import sys as _sys
 
-from frazil import _old_spellings, api, exceptions
+from frazil import _old_spellings, api, exceptions, selectors
 from frazil._core import __version__, thread_pool_size
 from frazil.about import build_info, get_index_type, show_versions
 from frazil.combine import (
@@ -29,6 +29,7 @@ from frazil.convert import (
 from frazil.dataframe import DataFrame
 from frazil.datatypes import *
 from frazil.expr import Expr
+from frazil.expr.data_type import DataTypeExpr
 from frazil.functions import *
 from frazil.interop.arrow import CompatLevel
 from frazil.io import *

@@ -72,7 +72,7 @@ void bind_expressions(nb::module_& module) {
     Options all = to_options(options);
     all.set("function", std::shared_ptr<const Callback>(std::make_shared<PythonFunction>(std::move(function))));
     return Expr(make_expr(std::move(name), to_nodes(arguments), std::move(all)));
-  });
+  }, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("list_call", [](std::string name, const Expr& lists, const Expr& inner) {
     return Expr(make_list_call(std::move(name), lists.node(), inner.node()));
   });

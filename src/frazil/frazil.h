@@ -5,6 +5,7 @@
 #include "frazil/api/concat.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/api/expr.h"
+#include "frazil/api/expr_meta.h"
 #include "frazil/api/functions.h"
 #include "frazil/api/lazy_frame.h"
 #include "frazil/api/print_options.h"

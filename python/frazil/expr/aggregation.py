@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import math
+from typing import TYPE_CHECKING, Literal
 
-from frazil.expr.base import ExprBase, parse_expr
+from frazil.expr.base import ExprBase, IntoExpr, one_of, parse_expr, parse_list
+from frazil.expr.choices import QuantileMethod
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
@@ -86,3 +88,96 @@ class Aggregations(ExprBase):
     def dot(self, other: Expr | str) -> Expr:
         """The sum of the products with `other`."""
         return self._call("mul", parse_expr(other)).sum()
+
+    def product(self) -> Expr:
+        """The product of the values, which is one if there are none."""
+        return self._call("product")
+
+    def quantile(self, quantile: IntoExpr, interpolation: QuantileMethod = "nearest") -> Expr:
+        """The value that this fraction lies below; for a list of fractions, a list."""
+        return self._call(
+            "quantile",
+            parse_list(quantile),
+            interpolation=one_of("interpolation", interpolation, QuantileMethod),
+        )
+
+    def approx_n_unique(self) -> Expr:
+        """The number of distinct values. frazil counts exactly."""
+        return self._call("n_unique")
+
+    def nan_min(self) -> Expr:
+        """The least value, or NaN if there is one."""
+        return self._call("nan_min")
+
+    def nan_max(self) -> Expr:
+        """The greatest value, or NaN if there is one."""
+        return self._call("nan_max")
+
+    def arg_min(self) -> Expr:
+        """The position of the first least value."""
+        return self._call("arg_min")
+
+    def arg_max(self) -> Expr:
+        """The position of the first greatest value."""
+        return self._call("arg_max")
+
+    def min_by(self, by: IntoExpr) -> Expr:
+        """The value on the row where `by` is least."""
+        return self._call("min_by", parse_expr(by))
+
+    def max_by(self, by: IntoExpr) -> Expr:
+        """The value on the row where `by` is greatest."""
+        return self._call("max_by", parse_expr(by))
+
+    def skew(self, *, bias: bool = True) -> Expr:
+        """The third standardised moment; corrected for a sample unless `bias`."""
+        return self._call("skew", bias=bias)
+
+    def kurtosis(self, *, fisher: bool = True, bias: bool = True) -> Expr:
+        """The fourth standardised moment, less 3 if `fisher`."""
+        return self._call("kurtosis", fisher=fisher, bias=bias)
+
+    def entropy(self, base: float = math.e, *, normalize: bool = True) -> Expr:
+        """The Shannon entropy of probabilities, or if `normalize` of weights."""
+        return self._call("entropy", base=base, normalize=normalize)
+
+    def bitwise_and(self) -> Expr:
+        """The bits that are set in all values."""
+        return self._call("bitwise_and")
+
+    def bitwise_or(self) -> Expr:
+        """The bits that are set in any value."""
+        return self._call("bitwise_or")
+
+    def bitwise_xor(self) -> Expr:
+        """The bits that are set in an odd number of values."""
+        return self._call("bitwise_xor")
+
+    def item(self, *, allow_empty: bool = False) -> Expr:
+        """The only value. More than one is an error, as is none unless `allow_empty`."""
+        return self._call("item", allow_empty=allow_empty)
+
+    def get(self, index: IntoExpr, *, null_on_oob: bool = False) -> Expr:
+        """The value at a position, which counts from the end if negative."""
+        return self._call("get", parse_expr(index), null_on_oob=null_on_oob)
+
+    def index_of(self, element: IntoExpr) -> Expr:
+        """The position of the first value that equals `element`, or null."""
+        return self._call("index_of", element)
+
+    def is_sorted(
+        self, *, descending: bool | None = False, nulls_last: bool | None = False
+    ) -> Expr:
+        """Whether the values are in order. None allows either setting."""
+        return self._call("is_sorted", descending=descending, nulls_last=nulls_last)
+
+    def approx_quantile(
+        self,
+        quantile: IntoExpr,
+        *,
+        method: Literal["auto", "kll", "req_lo", "req_hi", "req_both"] = "auto",
+        error: float = 0.001,
+        error_tightness: Literal["empirical", "formal"] = "empirical",
+    ) -> Expr:
+        """The value nearest to a quantile. frazil finds it exactly, which meets any `error`."""
+        return self._call("approx_quantile", parse_list(quantile))

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import datetime as dt
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, get_args
 
 from frazil import _core
+from frazil._keywords import check_choice
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
@@ -94,6 +96,27 @@ def parse_predicates(
     if not nodes:
         raise TypeError("at least one predicate or constraint is needed")
     return nodes[0] if len(nodes) == 1 else _core.call("all_horizontal", nodes)
+
+
+def one_of(keyword: str, value: str, choices: object) -> str:
+    """Return `value`, which must be among those of the Literal type `choices`."""
+    check_choice(keyword, value, get_args(choices))
+    return value
+
+
+def as_list(values: Any) -> Any:
+    """An option that is a list, from any iterable. Any other value stays as it is."""
+    return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else values
+
+
+def duration_text(length: Any) -> Any:
+    """A timedelta as a string such as "1d500us". Any other value stays as it is."""
+    if not isinstance(length, dt.timedelta):
+        return length
+    size = abs(length)
+    parts = zip((size.days, size.seconds, size.microseconds), ("d", "s", "us"), strict=True)
+    text = "".join(f"{count}{unit}" for count, unit in parts if count) or "0s"
+    return text if size == length else f"-{text}"
 
 
 def parse_list(values: IntoExpr) -> _core.Node:

@@ -11,12 +11,23 @@ from frazil._keywords import check_type
 from frazil.datatypes import PolarsDataType
 from frazil.expr import selection
 from frazil.expr.aggregation import Aggregations
+from frazil.expr.array import ExprArrayNameSpace
 from frazil.expr.base import ExprBase
+from frazil.expr.binary import ExprBinaryNameSpace
+from frazil.expr.binning import Binning
+from frazil.expr.categorical import ExprCatNameSpace
 from frazil.expr.datetime import ExprDateTimeNameSpace
+from frazil.expr.list import ExprListNameSpace
+from frazil.expr.map import ExprMapNameSpace
 from frazil.expr.math import Math
+from frazil.expr.meta import ExprMetaNameSpace
 from frazil.expr.name import ExprNameNameSpace
 from frazil.expr.operators import Operators
+from frazil.expr.rolling import Rolling
+from frazil.expr.rows import Rows
 from frazil.expr.string import ExprStringNameSpace
+from frazil.expr.struct import ExprStructNameSpace
+from frazil.expr.user_functions import UserFunctions
 from frazil.expr.values import Values
 from frazil.expr.window import Windows
 
@@ -24,7 +35,7 @@ _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
 
-class Expr(Operators, Values, Math, Aggregations, Windows):
+class Expr(Operators, Values, Math, Aggregations, Rows, Windows, Rolling, Binning, UserFunctions):
     """A recipe for a column. It is checked and run only when a frame is given it."""
 
     def __str__(self) -> builtins.str:
@@ -61,6 +72,41 @@ class Expr(Operators, Values, Math, Aggregations, Windows):
     ) -> _Result:
         """`function(self, *args, **kwargs)`, for use within a chain of methods."""
         return function(self, *args, **kwargs)
+
+    @property
+    def arr(self) -> ExprArrayNameSpace:
+        """The methods for arrays."""
+        return ExprArrayNameSpace(self)
+
+    @property
+    def bin(self) -> ExprBinaryNameSpace:
+        """The methods for byte strings."""
+        return ExprBinaryNameSpace(self)
+
+    @property
+    def cat(self) -> ExprCatNameSpace:
+        """The methods for categories."""
+        return ExprCatNameSpace(self)
+
+    @property
+    def list(self) -> ExprListNameSpace:
+        """The methods for lists."""
+        return ExprListNameSpace(self)
+
+    @property
+    def map(self) -> ExprMapNameSpace:
+        """The methods for maps."""
+        return ExprMapNameSpace(self)
+
+    @property
+    def meta(self) -> ExprMetaNameSpace:
+        """The methods that describe the expression itself."""
+        return ExprMetaNameSpace(self)
+
+    @property
+    def struct(self) -> ExprStructNameSpace:
+        """The methods for structs."""
+        return ExprStructNameSpace(self)
 
     @property
     def dt(self) -> ExprDateTimeNameSpace:

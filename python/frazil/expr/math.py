@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Literal, get_args
 
 from frazil._keywords import check_choice
-from frazil.expr.base import ExprBase
+from frazil.expr.base import ExprBase, IntoExpr, parse_expr
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
@@ -35,3 +36,151 @@ class Math(ExprBase):
         """The square root."""
         return self._call("sqrt")
 
+    def sign(self) -> Expr:
+        """-1, 0 or 1, in the value's type."""
+        return self._call("sign")
+
+    def truncate(self, decimals: int = 0) -> Expr:
+        """Drop the digits after this many decimals."""
+        return self._call("truncate", decimals=decimals)
+
+    def round_sig_figs(self, digits: int) -> Expr:
+        """Round to this many significant digits."""
+        return self._call("round_sig_figs", digits=digits)
+
+    def clip(self, lower_bound: IntoExpr = None, upper_bound: IntoExpr = None) -> Expr:
+        """Move a value that is beyond a bound onto it."""
+        return self._call("clip", parse_expr(lower_bound), parse_expr(upper_bound))
+
+    def truncdiv(self, other: IntoExpr) -> Expr:
+        """The quotient, rounded towards zero."""
+        return self._call("truncdiv", other)
+
+    def is_close(
+        self,
+        other: IntoExpr,
+        *,
+        abs_tol: float = 0.0,
+        rel_tol: float = 1e-09,
+        nans_equal: bool = False,
+    ) -> Expr:
+        """Whether the difference is within either tolerance."""
+        return self._call(
+            "is_close", parse_expr(other), abs_tol=abs_tol, rel_tol=rel_tol, nans_equal=nans_equal
+        )
+
+    def cbrt(self) -> Expr:
+        """The cube root."""
+        return self._call("cbrt")
+
+    def exp(self) -> Expr:
+        """e to the power of the value."""
+        return self._call("exp")
+
+    def log(self, base: IntoExpr = math.e) -> Expr:
+        """The logarithm."""
+        return self._call("log", parse_expr(base))
+
+    def log10(self) -> Expr:
+        """The logarithm to base 10."""
+        return self._call("log10")
+
+    def log1p(self) -> Expr:
+        """The natural logarithm of one more than the value, which is accurate near zero."""
+        return self._call("log1p")
+
+    def x_log_y(self, y: IntoExpr, base: IntoExpr = math.e) -> Expr:
+        """The value times the logarithm of `y`, and zero where the value is."""
+        return self._call("x_log_y", parse_expr(y), parse_expr(base))
+
+    def erf(self) -> Expr:
+        """The error function."""
+        return self._call("erf")
+
+    def erfc(self) -> Expr:
+        """One minus the error function."""
+        return self._call("erfc")
+
+    def sin(self) -> Expr:
+        """The sine of an angle in radians."""
+        return self._call("sin")
+
+    def cos(self) -> Expr:
+        """The cosine of an angle in radians."""
+        return self._call("cos")
+
+    def tan(self) -> Expr:
+        """The tangent of an angle in radians."""
+        return self._call("tan")
+
+    def cot(self) -> Expr:
+        """The cotangent of an angle in radians."""
+        return self._call("cot")
+
+    def arcsin(self) -> Expr:
+        """The inverse sine."""
+        return self._call("arcsin")
+
+    def arccos(self) -> Expr:
+        """The inverse cosine."""
+        return self._call("arccos")
+
+    def arctan(self) -> Expr:
+        """The inverse tangent."""
+        return self._call("arctan")
+
+    def sinh(self) -> Expr:
+        """The hyperbolic sine."""
+        return self._call("sinh")
+
+    def cosh(self) -> Expr:
+        """The hyperbolic cosine."""
+        return self._call("cosh")
+
+    def tanh(self) -> Expr:
+        """The hyperbolic tangent."""
+        return self._call("tanh")
+
+    def arcsinh(self) -> Expr:
+        """The inverse hyperbolic sine."""
+        return self._call("arcsinh")
+
+    def arccosh(self) -> Expr:
+        """The inverse hyperbolic cosine."""
+        return self._call("arccosh")
+
+    def arctanh(self) -> Expr:
+        """The inverse hyperbolic tangent."""
+        return self._call("arctanh")
+
+    def degrees(self) -> Expr:
+        """Radians as degrees."""
+        return self._call("degrees")
+
+    def radians(self) -> Expr:
+        """Degrees as radians."""
+        return self._call("radians")
+
+    def bitwise_count_ones(self) -> Expr:
+        """The number of set bits."""
+        return self._call("bitwise_count_ones")
+
+    def bitwise_count_zeros(self) -> Expr:
+        """The number of clear bits."""
+        return self._call("bitwise_count_zeros")
+
+    def bitwise_leading_ones(self) -> Expr:
+        """The number of set bits above the highest clear one."""
+        return self._call("bitwise_leading_ones")
+
+    def bitwise_leading_zeros(self) -> Expr:
+        """The number of clear bits above the highest set one."""
+        return self._call("bitwise_leading_zeros")
+
+    def bitwise_trailing_ones(self) -> Expr:
+        """The number of set bits below the lowest clear one."""
+        return self._call("bitwise_trailing_ones")
+
+    def bitwise_trailing_zeros(self) -> Expr:
+        """The number of clear bits below the lowest set one."""
+        return self._call("bitwise_trailing_zeros")

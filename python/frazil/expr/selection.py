@@ -31,6 +31,11 @@ def combine(kind: str, left: _core.Node, right: _core.Node) -> _core.Node:
     return _core.call("selector", [left, right], {"kind": kind})
 
 
+def type_ids(family: Any) -> list[int]:
+    """The engine's numbers for the subclasses of a class of types."""
+    return [i for i, member in enumerate(CLASSES_BY_ID) if issubclass(member, family)]
+
+
 def select_types(dtypes: Iterable[Any]) -> _core.Node:
     """The columns of these types, where a class matches any parameters."""
     exact: list[DataType] = []
@@ -42,7 +47,7 @@ def select_types(dtypes: Iterable[Any]) -> _core.Node:
         family = _FAMILIES.get(dtype) or dtype
         if not isinstance(family, (DataTypeClass, tuple)):
             family = parse_dtype(dtype).base_type()
-        ids += [i for i, member in enumerate(CLASSES_BY_ID) if issubclass(member, family)]
+        ids += type_ids(family)
     return _core.call("selector", [], {"kind": "dtypes", "dtypes": exact, "type_ids": ids})
 
 

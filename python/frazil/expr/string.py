@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from frazil.expr.base import IntoExpr, IntoExprColumn, Namespace, parse_expr
+from frazil._keywords import MISSING
+from frazil.datatypes import Date, Datetime, Int64, IntoDataType, Time, parse_dtype
+from frazil.expr.base import IntoExpr, IntoExprColumn, Namespace, one_of, parse_expr, parse_list
+from frazil.expr.choices import TimeUnit, TransferEncoding, UnicodeForm
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
@@ -77,3 +81,241 @@ class ExprStringNameSpace(Namespace):
         """The string in upper case."""
         return self._call("to_uppercase")
 
+    def find(self, pattern: IntoExpr, *, literal: bool = False, strict: bool = True) -> Expr:
+        """The byte at which the first match starts, or null."""
+        return self._call("find", pattern, literal=literal, strict=strict)
+
+    def count_matches(self, pattern: IntoExpr, *, literal: bool = False) -> Expr:
+        """The number of matches that do not overlap."""
+        return self._call("count_matches", pattern, literal=literal)
+
+    def extract(self, pattern: IntoExpr, group_index: int = 1) -> Expr:
+        """A group of the first match, of which group 0 is the whole."""
+        return self._call("extract", pattern, group_index=group_index)
+
+    def extract_all(self, pattern: IntoExpr) -> Expr:
+        """A list of all matches."""
+        return self._call("extract_all", pattern)
+
+    def extract_groups(self, pattern: IntoExpr) -> Expr:
+        """A struct of the groups of the first match."""
+        return self._call("extract_groups", pattern)
+
+    def replace(
+        self, pattern: IntoExpr, value: IntoExpr, *, literal: bool = False, n: int = 1
+    ) -> Expr:
+        """Replace the first `n` matches. In `value`, `$1` and `${name}` stand for groups."""
+        return self._call("replace", pattern, value, literal=literal, n=n)
+
+    def replace_all(self, pattern: IntoExpr, value: IntoExpr, *, literal: bool = False) -> Expr:
+        """Replace every match. In `value`, `$1` and `${name}` stand for groups."""
+        return self._call("replace_all", pattern, value, literal=literal)
+
+    def contains_any(self, patterns: IntoExpr, *, ascii_case_insensitive: bool = False) -> Expr:
+        """Whether the string holds any of these literals."""
+        return self._call(
+            "contains_any", parse_list(patterns), ascii_case_insensitive=ascii_case_insensitive
+        )
+
+    def extract_many(
+        self,
+        patterns: IntoExpr,
+        *,
+        ascii_case_insensitive: bool = False,
+        overlapping: bool = False,
+        leftmost: bool = False,
+    ) -> Expr:
+        """A list of the matches of these literals."""
+        return self._call(
+            "extract_many",
+            parse_list(patterns),
+            ascii_case_insensitive=ascii_case_insensitive,
+            overlapping=overlapping,
+            leftmost=leftmost,
+        )
+
+    def find_many(
+        self,
+        patterns: IntoExpr,
+        *,
+        ascii_case_insensitive: bool = False,
+        overlapping: bool = False,
+        leftmost: bool = False,
+    ) -> Expr:
+        """A list of the bytes at which these literals match."""
+        return self._call(
+            "find_many",
+            parse_list(patterns),
+            ascii_case_insensitive=ascii_case_insensitive,
+            overlapping=overlapping,
+            leftmost=leftmost,
+        )
+
+    def split(
+        self, by: IntoExpr, *, inclusive: bool = False, literal: bool = True, strict: bool = True
+    ) -> Expr:
+        """A list of the parts between separators, which end with theirs if `inclusive`."""
+        return self._call("split", by, inclusive=inclusive, literal=literal, strict=strict)
+
+    def split_exact(self, by: IntoExpr, n: int, *, inclusive: bool = False) -> Expr:
+        """A struct of the first `n + 1` parts between separators."""
+        return self._call("split_exact", by, n=n, inclusive=inclusive)
+
+    def splitn(self, by: IntoExpr, n: int) -> Expr:
+        """A struct of `n` parts between separators, of which the last is all the rest."""
+        return self._call("splitn", by, n=n)
+
+    def join(self, delimiter: IntoExpr = "", *, ignore_nulls: bool = True) -> Expr:
+        """All rows as one string."""
+        return self._call("join", delimiter, ignore_nulls=ignore_nulls)
+
+    def pad_start(self, length: IntoExpr, fill_char: str = " ") -> Expr:
+        """Lengthen to `length` characters, at the start."""
+        return self._call("pad_start", parse_expr(length), fill_char=fill_char)
+
+    def pad_end(self, length: IntoExpr, fill_char: str = " ") -> Expr:
+        """Lengthen to `length` characters, at the end."""
+        return self._call("pad_end", parse_expr(length), fill_char=fill_char)
+
+    def zfill(self, length: IntoExpr) -> Expr:
+        """Lengthen to `length` bytes with zeros, which go after a sign."""
+        return self._call("zfill", parse_expr(length))
+
+    def to_titlecase(self) -> Expr:
+        """The string with a capital at the start of each word."""
+        return self._call("to_titlecase")
+
+    def normalize(self, form: UnicodeForm = "NFC") -> Expr:
+        """The string in a Unicode normal form."""
+        return self._call("normalize", form=one_of("form", form, UnicodeForm))
+
+    def reverse(self) -> Expr:
+        """The characters from last to first, each with its accents."""
+        return self._call("reverse")
+
+    def escape_regex(self) -> Expr:
+        """A regular expression that matches exactly the string."""
+        return self._call("escape_regex")
+
+    def from_code_point(self) -> Expr:
+        """The character that an integer is the code point of."""
+        return self._call("from_code_point")
+
+    def encode(self, encoding: TransferEncoding) -> Expr:
+        """The bytes, written in hex or base64."""
+        return self._call("encode", encoding=one_of("encoding", encoding, TransferEncoding))
+
+    def decode(self, encoding: TransferEncoding, *, strict: bool = True) -> Expr:
+        """The bytes that hex or base64 stands for."""
+        return self._call(
+            "decode", encoding=one_of("encoding", encoding, TransferEncoding), strict=strict
+        )
+
+    def to_integer(
+        self, *, base: IntoExpr = 10, dtype: IntoDataType = Int64, strict: bool = True
+    ) -> Expr:
+        """The integer that the string writes in `base`."""
+        return self._call("to_integer", parse_expr(base), dtype=parse_dtype(dtype), strict=strict)
+
+    def to_decimal(self, *, scale: int) -> Expr:
+        """The Decimal that the string writes, or null."""
+        return self._call("to_decimal", scale=scale)
+
+    def to_date(
+        self,
+        format: str | None = None,
+        *,
+        strict: bool = True,
+        exact: bool = True,
+        cache: bool = True,
+    ) -> Expr:
+        """Parse a Date. Without `format`, the first value decides the order of its parts."""
+        return self._call("to_date", "raise", format=format, strict=strict, exact=exact)
+
+    def to_datetime(
+        self,
+        format: str | None = None,
+        *,
+        time_unit: TimeUnit | None = None,
+        time_zone: str | None = None,
+        strict: bool = True,
+        exact: bool = True,
+        cache: bool = True,
+        ambiguous: IntoExpr = "raise",
+    ) -> Expr:
+        """Parse a Datetime. Without `format`, the first value decides the order of its parts."""
+        return self._call(
+            "to_datetime",
+            ambiguous,
+            format=format,
+            time_unit=None if time_unit is None else one_of("time_unit", time_unit, TimeUnit),
+            time_zone=time_zone,
+            strict=strict,
+            exact=exact,
+        )
+
+    def to_time(
+        self, format: str | None = None, *, strict: bool = True, cache: bool = True
+    ) -> Expr:
+        """Parse a Time."""
+        return self._call("to_time", "raise", format=format, strict=strict)
+
+    def json_decode(self, dtype: IntoDataType) -> Expr:
+        """Parse JSON as `dtype`."""
+        return self._call("json_decode", dtype=parse_dtype(dtype))
+
+    def json_path_match(self, json_path: IntoExpr) -> Expr:
+        """The first value in JSON at a path of keys, indices and wildcards, as a string."""
+        return self._call("json_path_match", json_path)
+
+    def replace_many(
+        self,
+        patterns: IntoExpr | Mapping[str, str],
+        replace_with: IntoExpr = MISSING,
+        *,
+        ascii_case_insensitive: bool = False,
+        leftmost: bool = False,
+    ) -> Expr:
+        """Replace each of these literals by its own replacement, or all by one."""
+        if replace_with is MISSING:
+            if not isinstance(patterns, Mapping):
+                raise TypeError("`replace_with` is needed unless `patterns` is a mapping")
+            patterns, replace_with = list(patterns.keys()), list(patterns.values())
+        values = [replace_with] if isinstance(replace_with, str) else replace_with
+        return self._call(
+            "replace_many",
+            parse_list(patterns),
+            parse_list(values),
+            ascii_case_insensitive=ascii_case_insensitive,
+            leftmost=leftmost,
+        )
+
+    def strptime(
+        self,
+        dtype: IntoDataType,
+        format: str | None = None,
+        *,
+        strict: bool = True,
+        exact: bool = True,
+        cache: bool = True,
+        ambiguous: IntoExpr = "raise",
+    ) -> Expr:
+        """Parse a Date, a Datetime or a Time."""
+        if dtype == Date:
+            return self.to_date(format, strict=strict, exact=exact)
+        if dtype == Time:
+            return self.to_time(format, strict=strict)
+        if dtype != Datetime:
+            raise ValueError("`dtype` must be Date, Datetime or Time")
+        unit, zone = (
+            (dtype.time_unit, dtype.time_zone) if isinstance(dtype, Datetime) else (None, None)
+        )
+        return self._call(
+            "to_datetime",
+            ambiguous,
+            format=format,
+            time_unit=unit,
+            time_zone=zone,
+            strict=strict,
+            exact=exact,
+        )

@@ -2,29 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from frazil._keywords import check_choice, refuse_unbuilt
+from frazil._keywords import MISSING, check_choice
 from frazil.datatypes import IntoDataType, parse_dtype
 from frazil.expr.base import ExprBase, IntoExpr, parse_expr, parse_list
+from frazil.expr.choices import ClosedInterval
+from frazil.expr.data_type import DataTypeExpr
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
     from frazil.series import Series
 
-ClosedInterval = Literal["both", "left", "right", "none"]
 FillNullStrategy = Literal["forward", "backward", "min", "max", "mean", "zero", "one"]
 
 
 class Values(ExprBase):
     def cast(
-        self, dtype: IntoDataType, *, strict: bool = True, wrap_numerical: bool = False
+        self,
+        dtype: IntoDataType | DataTypeExpr,
+        *,
+        strict: bool = True,
+        wrap_numerical: bool = False,
     ) -> Expr:
         """Convert to `dtype`. A value that does not convert is an error if `strict`, else null.
 
         With `wrap_numerical`, integers that are out of range wrap around instead.
         """
+        if isinstance(dtype, DataTypeExpr):
+            like = dtype._of(self._node)
+            return self._call("cast_like", like, strict=strict, wrap_numerical=wrap_numerical)
         return self._call(
             "cast", dtype=parse_dtype(dtype), strict=strict, wrap_numerical=wrap_numerical
         )
@@ -79,9 +87,66 @@ class Values(ExprBase):
         if strategy is None:
             return self._call("fill_null", value)
         check_choice("strategy", strategy, get_args(FillNullStrategy))
-        refuse_unbuilt("fill_null", strategy=strategy in ("forward", "backward"))
-        return self._call("fill_null_by_strategy", strategy=strategy)
+        return self._call("fill_null_by_strategy", strategy=strategy, limit=limit)
 
     def fill_nan(self, value: float | Expr | None) -> Expr:
         """Replace NaN by `value`."""
         return self._call("fill_nan", value)
+
+    def to_physical(self) -> Expr:
+        """The values as they are stored, such as the days of a Date."""
+        return self._call("to_physical")
+
+    def reinterpret(self, *, signed: bool | None = None, dtype: IntoDataType | None = None) -> Expr:
+        """The same bits as another type of the same width."""
+        return self._call(
+            "reinterpret", signed=signed, dtype=None if dtype is None else parse_dtype(dtype)
+        )
+
+    def hash(self, seed: int = 0) -> Expr:
+        """A UInt64 hash, which may change between versions."""
+        return self._call("hash", seed=seed)
+
+    def lower_bound(self) -> Expr:
+        """The least value of the type."""
+        return self._call("lower_bound")
+
+    def upper_bound(self) -> Expr:
+        """The greatest value of the type."""
+        return self._call("upper_bound")
+
+    def repeat_by(self, by: IntoExpr) -> Expr:
+        """A list that has the value this many times."""
+        return self._call("repeat_by", parse_expr(by))
+
+    def replace(self, old: IntoExpr | Mapping[Any, Any], new: IntoExpr = MISSING) -> Expr:
+        """Replace each `old` value by the `new` one at its position, keeping the type."""
+        return self._call("replace", *_old_and_new(old, new))
+
+    def replace_strict(
+        self,
+        old: IntoExpr | Mapping[Any, Any],
+        new: IntoExpr = MISSING,
+        *,
+        default: IntoExpr = MISSING,
+        return_dtype: IntoDataType | DataTypeExpr | None = None,
+    ) -> Expr:
+        """Replace every value. One that `old` lacks becomes `default`, or is an error."""
+        arguments = _old_and_new(old, new) + ([] if default is MISSING else [default])
+        if isinstance(return_dtype, DataTypeExpr):
+            like = return_dtype._of(self._node)
+            return self._call("replace_strict", *arguments)._call("cast_like", like)
+        dtype = None if return_dtype is None else parse_dtype(return_dtype)
+        return self._call("replace_strict", *arguments, dtype=dtype)
+
+    def set_sorted(self, *, descending: bool = False, nulls_last: bool = False) -> Expr:
+        """The same values. frazil never relies on an order that it has not seen for itself."""
+        return self._from_node(self._node)
+
+
+def _old_and_new(old: Any, new: Any) -> list[Any]:
+    if new is MISSING:
+        if not isinstance(old, Mapping):
+            raise TypeError("`new` is needed unless `old` is a mapping")
+        old, new = list(old.keys()), list(old.values())
+    return [parse_list([side] if isinstance(side, str) else side) for side in (old, new)]

@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
+import datetime as dt
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from frazil._keywords import check_choice
-from frazil.expr.base import ExprBase, IntoExpr, IntoExprColumn, parse_exprs, parse_predicates
+from frazil.expr.base import (
+    ExprBase,
+    IntoExpr,
+    IntoExprColumn,
+    duration_text,
+    one_of,
+    parse_expr,
+    parse_exprs,
+    parse_predicates,
+)
+from frazil.expr.choices import InterpolationMethod, NullBehavior
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
@@ -50,7 +61,7 @@ class Windows(ExprBase):
 
     def drop_nulls(self) -> Expr:
         """The values that are not null."""
-        return self.filter(self._call("is_not_null"))
+        return self._call("drop_nulls")
 
     def unique(self, *, maintain_order: bool = False) -> Expr:
         """The distinct values; with `maintain_order`, in order of first appearance."""
@@ -64,3 +75,164 @@ class Windows(ExprBase):
         """The values from last to first."""
         return self._call("reverse")
 
+    def shift(self, n: IntoExpr = 1, *, fill_value: IntoExpr = None) -> Expr:
+        """The value `n` rows before, or `fill_value` where there is none."""
+        return self._call("shift", parse_expr(n), fill_value)
+
+    def diff(self, n: IntoExpr = 1, null_behavior: NullBehavior = "ignore") -> Expr:
+        """The change from `n` rows before."""
+        return self._call(
+            "diff",
+            parse_expr(n),
+            null_behavior=one_of("null_behavior", null_behavior, NullBehavior),
+        )
+
+    def pct_change(self, n: IntoExpr = 1) -> Expr:
+        """The change from `n` rows before, as a fraction of the value there."""
+        return self._call("pct_change", parse_expr(n))
+
+    def forward_fill(self, limit: int | None = None) -> Expr:
+        """Fill up to `limit` nulls in a row with the value before them."""
+        return self._call("fill_null_by_strategy", limit=limit, strategy="forward")
+
+    def backward_fill(self, limit: int | None = None) -> Expr:
+        """Fill up to `limit` nulls in a row with the value after them."""
+        return self._call("fill_null_by_strategy", limit=limit, strategy="backward")
+
+    def interpolate(self, method: InterpolationMethod = "linear") -> Expr:
+        """Fill nulls from the values on both sides."""
+        return self._call("interpolate", method=one_of("method", method, InterpolationMethod))
+
+    def interpolate_by(self, by: IntoExpr) -> Expr:
+        """Fill nulls along a line, where `by` gives each row's position."""
+        return self._call("interpolate_by", parse_expr(by))
+
+    def peak_max(self) -> Expr:
+        """Whether the value is greater than both its neighbours."""
+        return self._call("peak_max")
+
+    def peak_min(self) -> Expr:
+        """Whether the value is less than both its neighbours."""
+        return self._call("peak_min")
+
+    def cum_sum(self, *, reverse: bool = False) -> Expr:
+        """The running sum."""
+        return self._call("cum_sum", reverse=reverse)
+
+    def cum_prod(self, *, reverse: bool = False) -> Expr:
+        """The running product."""
+        return self._call("cum_prod", reverse=reverse)
+
+    def cum_min(self, *, reverse: bool = False) -> Expr:
+        """The least value so far."""
+        return self._call("cum_min", reverse=reverse)
+
+    def cum_max(self, *, reverse: bool = False) -> Expr:
+        """The greatest value so far."""
+        return self._call("cum_max", reverse=reverse)
+
+    def cum_count(self, *, reverse: bool = False) -> Expr:
+        """The number of values so far that are not null."""
+        return self._call("cum_count", reverse=reverse)
+
+    def ewm_mean(
+        self,
+        *,
+        com: float | None = None,
+        span: float | None = None,
+        half_life: float | None = None,
+        alpha: float | None = None,
+        adjust: bool = True,
+        min_samples: int = 1,
+        ignore_nulls: bool = False,
+    ) -> Expr:
+        """The exponentially weighted mean. Give one of the four measures of decay."""
+        return self._call(
+            "ewm_mean",
+            com=com,
+            span=span,
+            half_life=half_life,
+            alpha=alpha,
+            adjust=adjust,
+            min_samples=min_samples,
+            ignore_nulls=ignore_nulls,
+        )
+
+    def ewm_sum(
+        self,
+        *,
+        com: float | None = None,
+        span: float | None = None,
+        half_life: float | None = None,
+        alpha: float | None = None,
+        min_samples: int = 1,
+        ignore_nulls: bool = False,
+    ) -> Expr:
+        """The exponentially weighted sum. Give one of the four measures of decay."""
+        return self._call(
+            "ewm_sum",
+            com=com,
+            span=span,
+            half_life=half_life,
+            alpha=alpha,
+            min_samples=min_samples,
+            ignore_nulls=ignore_nulls,
+        )
+
+    def ewm_var(
+        self,
+        *,
+        com: float | None = None,
+        span: float | None = None,
+        half_life: float | None = None,
+        alpha: float | None = None,
+        adjust: bool = True,
+        bias: bool = False,
+        min_samples: int = 1,
+        ignore_nulls: bool = False,
+    ) -> Expr:
+        """The exponentially weighted variance. Give one of the four measures of decay."""
+        return self._call(
+            "ewm_var",
+            com=com,
+            span=span,
+            half_life=half_life,
+            alpha=alpha,
+            adjust=adjust,
+            bias=bias,
+            min_samples=min_samples,
+            ignore_nulls=ignore_nulls,
+        )
+
+    def ewm_std(
+        self,
+        *,
+        com: float | None = None,
+        span: float | None = None,
+        half_life: float | None = None,
+        alpha: float | None = None,
+        adjust: bool = True,
+        bias: bool = False,
+        min_samples: int = 1,
+        ignore_nulls: bool = False,
+    ) -> Expr:
+        """The exponentially weighted standard deviation. Give one of the four measures of decay."""
+        return self._call(
+            "ewm_std",
+            com=com,
+            span=span,
+            half_life=half_life,
+            alpha=alpha,
+            adjust=adjust,
+            bias=bias,
+            min_samples=min_samples,
+            ignore_nulls=ignore_nulls,
+        )
+
+    def ewm_mean_by(self, by: IntoExpr, *, half_life: str | dt.timedelta) -> Expr:
+        """The mean with weights that halve over each `half_life` of `by`."""
+        return self._call("ewm_mean_by", parse_expr(by), half_life=duration_text(half_life))
+
+    def ewm_sum_by(self, by: IntoExpr, *, half_life: str | dt.timedelta) -> Expr:
+        """The sum with weights that halve over each `half_life` of `by`."""
+        return self._call("ewm_sum_by", parse_expr(by), half_life=duration_text(half_life))

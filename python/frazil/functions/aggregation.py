@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import warnings
+from typing import TYPE_CHECKING
 
 from frazil.expr import Expr, selection
-from frazil.expr.base import call
+from frazil.expr.base import IntoExpr, call
+from frazil.expr.choices import QuantileMethod
 from frazil.functions.columns import col, nth
+
+if TYPE_CHECKING:
+    pass
 
 
 def len() -> Expr:
@@ -87,3 +92,33 @@ def var(column: str, ddof: int = 1) -> Expr:
 def implode(*columns: str, maintain_order: bool = True) -> Expr:
     """The values of each column as one list."""
     return col(*columns).implode(maintain_order=maintain_order)
+
+
+def approx_n_unique(*columns: str) -> Expr:
+    """The number of distinct values in each column."""
+    return col(*columns).approx_n_unique()
+
+
+def quantile(column: str, quantile: IntoExpr, interpolation: QuantileMethod = "nearest") -> Expr:
+    """A quantile of a column."""
+    return col(column).quantile(quantile, interpolation)
+
+
+def cum_sum(*names: str) -> Expr:
+    """The running sum of each column."""
+    return col(*names).cum_sum()
+
+
+def cum_count(*columns: str, reverse: bool = False) -> Expr:
+    """The number of values so far in each column that are not null."""
+    return col(*columns).cum_count(reverse=reverse)
+
+
+def head(column: str, n: int = 10) -> Expr:
+    """The first `n` rows of a column."""
+    return col(column).head(n)
+
+
+def tail(column: str, n: int = 10) -> Expr:
+    """The last `n` rows of a column."""
+    return col(column).tail(n)

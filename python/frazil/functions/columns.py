@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from frazil import _core
 from frazil._keywords import refuse_unbuilt
 from frazil.datatypes import IntoDataType, PolarsDataType
+from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr, IntoExprColumn, When, parse_predicates, selection
-from frazil.expr.base import call, spread
+from frazil.expr.base import call, parse_expr, spread
+from frazil.expr.data_type import DataTypeExpr
+
+if TYPE_CHECKING:
+    pass
 
 
 class Col:
@@ -56,3 +61,24 @@ def lit(value: Any, dtype: IntoDataType | None = None, *, allow_object: bool = F
 def when(*predicates: IntoExprColumn | Iterable[IntoExprColumn] | bool, **constraints: Any) -> When:
     """Start a `when(...).then(...).otherwise(...)` chain, on all of these conditions."""
     return When([parse_predicates(*predicates, **constraints)])
+
+
+def dtype_of(col_or_expr: str | Expr) -> DataTypeExpr:
+    """The type of a column or expression, once there is a frame."""
+    return DataTypeExpr(lambda _: parse_expr(col_or_expr))
+
+
+def self_dtype() -> DataTypeExpr:
+    """The type of the expression whose method this is passed to."""
+
+    def example(owner: _core.Node | None) -> _core.Node:
+        if owner is None:
+            raise InvalidOperationError("`self_dtype` has no expression to refer to here")
+        return owner
+
+    return DataTypeExpr(example)
+
+
+def set_random_seed(seed: int) -> None:
+    """Fix the seeds that random functions draw when they are given none."""
+    _core.set_random_seed(seed)

@@ -5,21 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, overload
 
+from frazil import _core
 from frazil.expr import Expr, IntoExpr, parse_exprs
-from frazil.expr.base import call, is_series, spread
+from frazil.expr.base import call, is_series, parse_expr, spread
+from frazil.functions.eager import evaluate_now
 
 if TYPE_CHECKING:
     from frazil.series import Series
-
-
-def evaluate_now(function: str, expr: Expr, inputs: Iterable[IntoExpr]) -> Series:
-    """The result of a call with `eager=True`, whose expressions may name its Series."""
-    from frazil import DataFrame
-
-    series = {value.name: value for value in inputs if is_series(value)}
-    if not series:
-        raise ValueError(f"`{function}` needs at least one Series if `eager` is set")
-    return DataFrame(list(series.values())).select(expr).to_series()
 
 
 @overload
@@ -36,7 +28,9 @@ def coalesce(
     """The first value in each row that is not null."""
     inputs = [*spread((exprs,)), *more_exprs]
     expr = call("coalesce", *parse_exprs(inputs))
-    return evaluate_now("coalesce", expr, inputs) if eager else expr
+    if eager and not any(map(is_series, inputs)):
+        raise ValueError("`coalesce` needs at least one Series if `eager` is set")
+    return evaluate_now(expr, inputs) if eager else expr
 
 
 def all_horizontal(*exprs: IntoExpr | Iterable[IntoExpr]) -> Expr:
@@ -67,3 +61,53 @@ def min_horizontal(*exprs: IntoExpr | Iterable[IntoExpr]) -> Expr:
 def max_horizontal(*exprs: IntoExpr | Iterable[IntoExpr]) -> Expr:
     """The greatest value in each row."""
     return call("max_horizontal", *parse_exprs(*exprs))
+
+
+def cum_sum_horizontal(*exprs: IntoExpr | Iterable[IntoExpr]) -> Expr:
+    """A struct of the running sums along each row."""
+    return call("cum_sum_horizontal", *parse_exprs(*exprs))
+
+
+def concat_str(
+    exprs: IntoExpr | Iterable[IntoExpr],
+    *more_exprs: IntoExpr | Iterable[IntoExpr],
+    separator: str = "",
+    ignore_nulls: bool = False,
+) -> Expr:
+    """Each row's values as one string."""
+    return call(
+        "concat_str",
+        *parse_exprs(exprs),
+        *parse_exprs(*more_exprs),
+        separator=separator,
+        ignore_nulls=ignore_nulls,
+    )
+
+
+def concat_list(
+    exprs: IntoExpr | Iterable[IntoExpr], *more_exprs: IntoExpr | Iterable[IntoExpr]
+) -> Expr:
+    """Each row's values, and the elements of its lists, as one list."""
+    return call("concat_list", *parse_exprs(exprs), *parse_exprs(*more_exprs))
+
+
+def concat_arr(
+    exprs: IntoExpr | Iterable[IntoExpr], *more_exprs: IntoExpr | Iterable[IntoExpr]
+) -> Expr:
+    """Each row's values, and the elements of its arrays, as one array."""
+    return call("concat_arr", *parse_exprs(exprs), *parse_exprs(*more_exprs))
+
+
+def arctan2(y: IntoExpr, x: IntoExpr) -> Expr:
+    """The angle of the point (`x`, `y`), in radians."""
+    return call("arctan2", parse_expr(y), parse_expr(x))
+
+
+def format(f_string: str, *args: IntoExpr) -> Expr:
+    """A string with `{}` or `{0}` filled from `args`, and `{name}` from a column."""
+    return Expr._from_node(_core.format(f_string, [parse_expr(value) for value in args]))
+
+
+def escape_regex(s: str) -> str:
+    """A regular expression that matches exactly `s`."""
+    return _core.escape_regex(s)

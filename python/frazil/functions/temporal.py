@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Literal
+import datetime as dt
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal
 
 from frazil.datatypes import Datetime, Duration
 from frazil.expr import Expr, IntoExpr, parse_expr
-from frazil.expr.base import call
+from frazil.expr.base import as_list, call, one_of, parse_list
+from frazil.expr.choices import WEEKDAYS, DateUnit, TimeUnit
 
-TimeUnit = Literal["ns", "us", "ms"]
+if TYPE_CHECKING:
+    pass
+
+
 Ambiguous = Literal["raise", "earliest", "latest", "null"]
 
 
@@ -70,3 +76,27 @@ def duration(
     parts = _parts(weeks, days, hours, minutes, seconds, milliseconds, microseconds, nanoseconds)
     unit = time_unit or ("us" if nanoseconds is None else "ns")
     return call("duration", *parts, dtype=Duration(unit))
+
+
+def date_diff(start: IntoExpr, end: IntoExpr, unit: DateUnit) -> Expr:
+    """How many starts of a `unit` lie after `start` and up to `end`."""
+    return call(
+        "date_diff", parse_expr(start), parse_expr(end), unit=one_of("unit", unit, DateUnit)
+    )
+
+
+def business_day_count(
+    start: IntoExpr,
+    end: IntoExpr,
+    *,
+    week_mask: Iterable[bool] = WEEKDAYS,
+    holidays: Iterable[dt.date] | IntoExpr = (),
+) -> Expr:
+    """The number of business days from `start` up to, but without, `end`."""
+    return call(
+        "business_day_count",
+        parse_expr(start),
+        parse_list(holidays),
+        parse_expr(end),
+        week_mask=as_list(week_mask),
+    )

@@ -17,7 +17,15 @@ constexpr std::array kClosedNames = {"both", "left", "right", "none"};
 constexpr std::array kRoundModeNames = {"half_to_even", "half_away_from_zero", "to_zero"};
 constexpr std::array kMappingStrategyNames = {"group_to_rows", "join", "explode"};
 
-Scalar list_of(const std::vector<Scalar>& values) {
+}  // namespace
+
+const char* name_of(Closed closed) { return kClosedNames.at(static_cast<size_t>(closed)); }
+
+Option name_of(std::optional<TimeUnit> unit) {
+  return unit ? Option(std::array{"ms", "us", "ns"}.at(static_cast<size_t>(*unit))) : Option();
+}
+
+Expr list_of(const std::vector<Scalar>& values) {
   DataType type;
   for (const Scalar& value : values) {
     const auto common = supertype(type, value.type());
@@ -34,8 +42,6 @@ Scalar list_of(const std::vector<Scalar>& values) {
   list.close_nested();
   return Scalar::at(list.finish(), 0);
 }
-
-}  // namespace
 
 ExprPtr Expr::untyped(const Scalar& number) {
   if (number.type() == Float32) return make_literal(number);
@@ -63,6 +69,11 @@ std::vector<ExprPtr> nodes_of(const std::vector<IntoExpr>& expressions) {
   return nodes;
 }
 
+ArrayExpr Expr::arr() const { return ArrayExpr(*this); }
+BinaryExpr Expr::bin() const { return BinaryExpr(*this); }
+CategoricalExpr Expr::cat() const { return CategoricalExpr(*this); }
+ListExpr Expr::list() const { return ListExpr(*this); }
+MapExpr Expr::map() const { return MapExpr(*this); }
 DateTimeExpr Expr::dt() const { return DateTimeExpr(*this); }
 NameExpr Expr::name() const { return NameExpr(*this); }
 StringExpr Expr::str() const { return StringExpr(*this); }
@@ -94,16 +105,16 @@ Expr Expr::eq_missing(const Expr& other) const { return call("eq_missing", {othe
 Expr Expr::ne_missing(const Expr& other) const { return call("ne_missing", {other}); }
 Expr Expr::is_between(const Expr& lower, const Expr& upper, Closed closed) const {
   return call("is_between", {lower, upper},
-              {{"closed", kClosedNames.at(static_cast<size_t>(closed))}});
+              {{"closed", name_of(closed)}});
 }
 Expr Expr::is_in(const Expr& list, bool nulls_equal) const {
   return call("is_in", {list}, {{"nulls_equal", nulls_equal}});
 }
 Expr Expr::is_in(const std::vector<Scalar>& values, bool nulls_equal) const {
-  return is_in(Expr(list_of(values)), nulls_equal);
+  return is_in(list_of(values), nulls_equal);
 }
 Expr Expr::is_in(std::initializer_list<Scalar> values, bool nulls_equal) const {
-  return is_in(Expr(list_of(values)), nulls_equal);
+  return is_in(list_of(values), nulls_equal);
 }
 Expr Expr::is_null() const { return call("is_null"); }
 Expr Expr::is_not_null() const { return call("is_not_null"); }

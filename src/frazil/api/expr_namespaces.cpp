@@ -1,5 +1,8 @@
 #include "frazil/api/expr_namespaces.h"
 
+#include "frazil/syntax/rewriting.h"
+#include "frazil/syntax/selector.h"
+
 namespace frazil {
 
 Expr StringExpr::contains(const Expr& pattern, ContainsOptions options) const {
@@ -53,7 +56,7 @@ Expr DateTimeExpr::date() const { return self().call("dt.date"); }
 Expr DateTimeExpr::time() const { return self().call("dt.time"); }
 
 Expr StructExpr::field(std::string name) const {
-  return self().call("struct.field", {}, {{"name", std::move(name)}});
+  return Expr(make_fields(self().node(), make_columns({std::move(name)})));
 }
 
 Expr NameExpr::keep() const { return self().call("alias", {}, {{"keep", true}}); }

@@ -139,6 +139,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("map_batches", Arity::variadic(), bind_map_batches);
   registry.add("map_each_column", {1, 2}, bind_map_batches);
   registry.add("rolling_map", 1, bind_rolling_map);
+  registry.add("named_after", 2, [](const Call&) { return rewrite(make_argument(1)); });
   for (const std::string name :
        {"map", "to_lowercase", "to_uppercase", "strip_prefix", "strip_suffix", "replace",
         "map_fields", "prefix_fields", "suffix_fields"}) {

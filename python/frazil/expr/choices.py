@@ -1,0 +1,34 @@
+"""The values that keywords choose from."""
+
+from typing import Literal
+
+QuantileMethod = Literal["nearest", "lower", "higher", "midpoint", "linear", "equiprobable"]
+SearchSide = Literal["any", "left", "right"]
+RankMethod = Literal["average", "min", "max", "dense", "ordinal", "random"]
+NullBehavior = Literal["ignore", "drop"]
+InterpolationMethod = Literal["linear", "nearest"]
+ClosedInterval = Literal["both", "left", "right", "none"]
+UnicodeForm = Literal["NFC", "NFKC", "NFD", "NFKD"]
+TransferEncoding = Literal["hex", "base64"]
+TimeUnit = Literal["ns", "us", "ms"]
+EpochUnit = Literal["ns", "us", "ms", "s", "d"]
+NonExistent = Literal["raise", "null"]
+Roll = Literal["raise", "forward", "backward"]
+Endianness = Literal["little", "big"]
+CorrelationMethod = Literal["pearson", "spearman"]
+DateUnit = Literal[
+    "year",
+    "quarter",
+    "month",
+    "week",
+    "day",
+    "hour",
+    "minute",
+    "second",
+    "millisecond",
+    "microsecond",
+    "nanosecond",
+]
+
+# A `week_mask`, from Monday.
+WEEKDAYS = (True, True, True, True, True, False, False)

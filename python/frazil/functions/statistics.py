@@ -1,0 +1,116 @@
+"""Functions of the rows of several columns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, overload
+
+from frazil.expr import Expr
+from frazil.expr.base import IntoExpr, as_list, call, one_of, parse_expr, parse_exprs
+from frazil.expr.choices import CorrelationMethod
+from frazil.functions.eager import evaluate_now
+
+if TYPE_CHECKING:
+    from frazil.series import Series
+
+
+@overload
+def corr(
+    a: IntoExpr,
+    b: IntoExpr,
+    *,
+    method: CorrelationMethod = ...,
+    propagate_nans: bool = ...,
+    eager: Literal[False] = ...,
+) -> Expr: ...
+@overload
+def corr(
+    a: IntoExpr,
+    b: IntoExpr,
+    *,
+    method: CorrelationMethod = ...,
+    propagate_nans: bool = ...,
+    eager: Literal[True],
+) -> Series: ...
+def corr(
+    a: IntoExpr,
+    b: IntoExpr,
+    *,
+    method: CorrelationMethod = "pearson",
+    propagate_nans: bool = False,
+    eager: bool = False,
+) -> Expr | Series:
+    """The correlation, over the rows where neither is null."""
+    expr = call(
+        "corr",
+        parse_expr(a),
+        parse_expr(b),
+        method=one_of("method", method, CorrelationMethod),
+        propagate_nans=propagate_nans,
+    )
+    return evaluate_now(expr, [a, b]) if eager else expr
+
+
+@overload
+def cov(a: IntoExpr, b: IntoExpr, *, ddof: int = ..., eager: Literal[False] = ...) -> Expr: ...
+@overload
+def cov(a: IntoExpr, b: IntoExpr, *, ddof: int = ..., eager: Literal[True]) -> Series: ...
+def cov(a: IntoExpr, b: IntoExpr, *, ddof: int = 1, eager: bool = False) -> Expr | Series:
+    """The covariance, over the rows where neither is null."""
+    expr = call("cov", parse_expr(a), parse_expr(b), ddof=ddof)
+    return evaluate_now(expr, [a, b]) if eager else expr
+
+
+def rolling_corr(
+    a: IntoExpr, b: IntoExpr, *, window_size: int, min_samples: int | None = None
+) -> Expr:
+    """The correlation in each window of rows."""
+    return call(
+        "rolling_corr",
+        parse_expr(a),
+        parse_expr(b),
+        window_size=window_size,
+        min_samples=min_samples,
+    )
+
+
+def rolling_cov(
+    a: IntoExpr, b: IntoExpr, *, window_size: int, min_samples: int | None = None, ddof: int = 1
+) -> Expr:
+    """The covariance in each window of rows."""
+    return call(
+        "rolling_cov",
+        parse_expr(a),
+        parse_expr(b),
+        window_size=window_size,
+        min_samples=min_samples,
+        ddof=ddof,
+    )
+
+
+def arg_sort_by(
+    exprs: IntoExpr | Iterable[IntoExpr],
+    *more_exprs: IntoExpr | Iterable[IntoExpr],
+    descending: bool | Sequence[bool] = False,
+    nulls_last: bool | Sequence[bool] = False,
+    multithreaded: bool = True,
+    maintain_order: bool = False,
+) -> Expr:
+    """The positions of the rows in the order of these keys. The sort is stable."""
+    return call(
+        "arg_sort_by",
+        *parse_exprs(exprs),
+        *parse_exprs(*more_exprs),
+        descending=as_list(descending),
+        nulls_last=as_list(nulls_last),
+    )
+
+
+@overload
+def arg_where(condition: IntoExpr, *, eager: Literal[False] = ...) -> Expr: ...
+@overload
+def arg_where(condition: IntoExpr, *, eager: Literal[True]) -> Series: ...
+def arg_where(condition: IntoExpr, *, eager: bool = False) -> Expr | Series:
+    """The positions of the rows where `condition` holds."""
+    expr = call("arg_true", parse_expr(condition))
+    return evaluate_now(expr, [condition]) if eager else expr

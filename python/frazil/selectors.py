@@ -1,0 +1,313 @@
+"""Expressions that pick columns by name, position or type, and combine as sets."""
+
+from __future__ import annotations
+
+import builtins
+import datetime as dt
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from frazil import _core, datatypes
+from frazil.expr import Expr, selection
+from frazil.expr.base import spread
+
+__all__ = [
+    "Selector", "all", "alpha", "alphanumeric", "array", "binary", "boolean", "by_dtype",
+    "by_index", "by_name", "categorical", "contains", "date", "datetime", "decimal", "digit",
+    "duration", "empty", "ends_with", "enum", "exclude", "expand_selector", "first", "float",
+    "integer", "is_selector", "last", "list", "map", "matches", "nested", "numeric", "object",
+    "signed_integer", "starts_with", "string", "struct", "temporal", "time", "unsigned_integer",
+]  # fmt: skip
+
+TimeUnits = str | Collection[str] | None
+TimeZone = str | dt.tzinfo | None
+
+
+class Selector(Expr):
+    """Between two selectors, `|`, `&`, `-`, `^` and `~` work on sets of columns."""
+
+    @staticmethod
+    def _of(node: _core.Node) -> Selector:
+        selector = Selector.__new__(Selector)
+        selector._node = node
+        return selector
+
+    def _combine(self, kind: str, other: Expr) -> Selector:
+        return self._of(selection.combine(kind, self._node, other._node))
+
+    def __invert__(self) -> Selector:
+        return all()._combine("difference", self)
+
+    def __or__(self, other: Any) -> Any:
+        return self._combine("union", other) if is_selector(other) else super().__or__(other)
+
+    def __and__(self, other: Any) -> Any:
+        if not is_selector(other):
+            return super().__and__(other)
+        return all()._combine("intersection", self)._combine("intersection", other)
+
+    def __sub__(self, other: Any) -> Any:
+        return self._combine("difference", other) if is_selector(other) else super().__sub__(other)
+
+    def __xor__(self, other: Any) -> Any:
+        return (self - other) | (other - self) if is_selector(other) else super().__xor__(other)
+
+    def __add__(self, other: Any) -> Expr:
+        if is_selector(other):
+            raise TypeError("selectors cannot be added: `|` makes their union")
+        return super().__add__(other)
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(str(self._node))
+
+    def as_expr(self) -> Expr:
+        """A plain expression, whose operators work on values."""
+        return Expr._from_node(self._node)
+
+    def exclude(self, columns: Any, *more_columns: Any) -> Selector:
+        """These columns, but for those with these names, patterns or types."""
+        return self._combine("difference", _any_of(columns, *more_columns))
+
+
+def _selector(kind: str, **options: builtins.object) -> Selector:
+    return Selector._of(_core.call("selector", [], {"kind": kind, **options}))
+
+
+def _flat(items: Iterable[Any]) -> builtins.list[Any]:
+    return [one for item in items for one in spread((item,))]
+
+
+def _any_of(*items: Any) -> Selector:
+    union = empty()
+    for item in _flat(items):
+        union = union._combine("union", Expr._from_node(selection.select(item)))
+    return union
+
+
+def _of_class(dtype: type, **parameters: builtins.object) -> Selector:
+    return _selector("dtypes", type_ids=selection.type_ids(dtype), **parameters)
+
+
+def _units(time_unit: TimeUnits) -> builtins.list[str] | None:
+    return None if time_unit is None else _flat([time_unit])
+
+
+def _alternatives(texts: Iterable[str | Collection[str]]) -> str:
+    return "(?:{})".format("|".join(_core.escape_regex(text) for text in _flat(texts)))
+
+
+def is_selector(obj: Any) -> bool:
+    """Whether `obj` is a selector."""
+    return isinstance(obj, Selector)
+
+
+def expand_selector(target: Any, selector: Expr, *, strict: bool = True) -> tuple[str, ...]:
+    """The names that `selector` picks from a frame or a schema.
+
+    Unless `strict`, any expression that only picks columns will do.
+    """
+    from frazil import LazyFrame
+
+    is_plain = isinstance(selector, Expr) and selector.meta.is_column_selection(
+        allow_aliasing=False
+    )
+    if not (is_selector(selector) if strict else is_plain):
+        raise TypeError(f"expected a selector, not {selector!r}")
+    frame = LazyFrame(schema=target) if isinstance(target, Mapping) else target.lazy()
+    return tuple(frame.select(selector).collect_schema())
+
+
+def all() -> Selector:
+    """Every column."""
+    return _selector("all")
+
+
+def empty() -> Selector:
+    """No column."""
+    return _selector("names", names=[])
+
+
+def exclude(columns: Any, *more_columns: Any) -> Selector:
+    """All columns but those that these names, types or selectors pick."""
+    return all().exclude(columns, *more_columns)
+
+
+def by_name(*names: str | Collection[str], require_all: bool = True) -> Selector:
+    """The columns with these names, in this order."""
+    flat = _flat(names)
+    if not builtins.all(isinstance(name, str) for name in flat):
+        raise TypeError(f"expected the names of columns, not {flat!r}")
+    return _selector("names", names=flat, strict=require_all)
+
+
+def by_index(*indices: int | Sequence[int], require_all: bool = True) -> Selector:
+    """The columns at these positions, which count from the end if negative."""
+    flat = _flat(indices)
+    if not builtins.all(isinstance(index, int) for index in flat):
+        raise TypeError(f"expected the positions of columns, not {flat!r}")
+    return _selector("indices", indices=flat, strict=require_all)
+
+
+def first(*, strict: bool = True) -> Selector:
+    """The first column."""
+    return by_index(0, require_all=strict)
+
+
+def last(*, strict: bool = True) -> Selector:
+    """The last column."""
+    return by_index(-1, require_all=strict)
+
+
+def matches(pattern: str) -> Selector:
+    """The columns in whose names a regular expression matches."""
+    return by_name(f"^(?s:.*)(?:{'.*' if pattern == '*' else pattern})(?s:.*)$")
+
+
+def starts_with(*prefix: str) -> Selector:
+    """The columns whose names start with any of these."""
+    return matches("^" + _alternatives(prefix))
+
+
+def ends_with(*suffix: str) -> Selector:
+    """The columns whose names end with any of these."""
+    return matches(_alternatives(suffix) + "$")
+
+
+def contains(*substring: str) -> Selector:
+    """The columns whose names hold any of these."""
+    return matches(_alternatives(substring))
+
+
+def alpha(ascii_only: bool = False, *, ignore_spaces: bool = False) -> Selector:
+    """The columns whose names are all letters."""
+    letters = "a-zA-Z" if ascii_only else r"\pL"
+    return by_name(f"^[{letters}{' ' * ignore_spaces}]+$")
+
+
+def alphanumeric(ascii_only: bool = False, *, ignore_spaces: bool = False) -> Selector:
+    """The columns whose names are all letters and digits."""
+    characters = "a-zA-Z0-9" if ascii_only else r"\pL\d"
+    return by_name(f"^[{characters}{' ' * ignore_spaces}]+$")
+
+
+def digit(ascii_only: bool = False) -> Selector:
+    """The columns whose names are all digits."""
+    return by_name("^[0-9]+$" if ascii_only else r"^\d+$")
+
+
+def by_dtype(*dtypes: Any) -> Selector:
+    """The columns of these types, where a class matches any parameters."""
+    return Selector._of(selection.select_types(_flat(dtypes)))
+
+
+def string(*, include_categorical: bool = False) -> Selector:
+    """The String columns."""
+    return by_dtype(datatypes.String, *[datatypes.Categorical] * include_categorical)
+
+
+def datetime(
+    time_unit: TimeUnits = None, time_zone: TimeZone | Collection[TimeZone] = ("*", None)
+) -> Selector:
+    """The Datetime columns. Among zones, "*" is any and None is none."""
+    zones = ["" if zone is None else str(zone) for zone in _flat([time_zone])]
+    return _of_class(datatypes.Datetime, time_units=_units(time_unit), time_zones=zones)
+
+
+def duration(time_unit: TimeUnits = None) -> Selector:
+    """The Duration columns."""
+    return _of_class(datatypes.Duration, time_units=_units(time_unit))
+
+
+def list(inner: Selector | None = None) -> Selector:
+    """The List columns, whose elements `inner` picks."""
+    return _of_class(datatypes.List, inner=None if inner is None else inner._node)
+
+
+def array(inner: Selector | None = None, *, width: int | None = None) -> Selector:
+    """The Array columns of this width, whose elements `inner` picks."""
+    return _of_class(datatypes.Array, inner=None if inner is None else inner._node, width=width)
+
+
+def binary() -> Selector:
+    """The Binary columns."""
+    return _of_class(datatypes.Binary)
+
+
+def boolean() -> Selector:
+    """The Boolean columns."""
+    return _of_class(datatypes.Boolean)
+
+
+def categorical() -> Selector:
+    """The Categorical columns."""
+    return _of_class(datatypes.Categorical)
+
+
+def enum() -> Selector:
+    """The Enum columns."""
+    return _of_class(datatypes.Enum)
+
+
+def date() -> Selector:
+    """The Date columns."""
+    return _of_class(datatypes.Date)
+
+
+def time() -> Selector:
+    """The Time columns."""
+    return _of_class(datatypes.Time)
+
+
+def temporal() -> Selector:
+    """The date, time and duration columns."""
+    return _of_class(datatypes.TemporalType)
+
+
+def decimal() -> Selector:
+    """The Decimal columns."""
+    return _of_class(datatypes.Decimal)
+
+
+def float() -> Selector:
+    """The float columns."""
+    return _of_class(datatypes.FloatType)
+
+
+def integer() -> Selector:
+    """The integer columns."""
+    return _of_class(datatypes.IntegerType)
+
+
+def signed_integer() -> Selector:
+    """The signed integer columns."""
+    return _of_class(datatypes.SignedIntegerType)
+
+
+def unsigned_integer() -> Selector:
+    """The unsigned integer columns."""
+    return _of_class(datatypes.UnsignedIntegerType)
+
+
+def numeric() -> Selector:
+    """The integer, float and Decimal columns."""
+    return _of_class(datatypes.NumericType)
+
+
+def struct() -> Selector:
+    """The Struct columns."""
+    return _of_class(datatypes.Struct)
+
+
+def map() -> Selector:
+    """The Map columns."""
+    return _of_class(datatypes.Map)
+
+
+def nested() -> Selector:
+    """The List, Array, Struct and Map columns."""
+    return _of_class(datatypes.NestedType)
+
+
+def object() -> Selector:
+    """The Object columns."""
+    return _of_class(datatypes.Object)
