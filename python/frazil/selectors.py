@@ -57,7 +57,7 @@ class Selector(Expr):
             raise TypeError("selectors cannot be added: `|` makes their union")
         return super().__add__(other)
 
-    def __hash__(self) -> int:  # type: ignore[override]
+    def __hash__(self) -> int:
         return hash(str(self._node))
 
     def as_expr(self) -> Expr:

@@ -43,6 +43,6 @@ class ExprArrayNameSpace(SequenceMethods):
         return self._call("to_struct", fields=as_list(fields))
 
     def eval(self, expr: Expr, *, as_list: bool = False) -> Expr:
-        """Run `expr` on each row's elements, `element()`. It must keep their number unless `as_list`."""
+        """Run `expr` on each row's elements, `element()`. Their number stays unless `as_list`."""
         function = "list.eval" if as_list else "arr.eval"
         return ExprBase._from_node(_core.list_call(function, self._node, expr._node))

@@ -197,7 +197,7 @@ class Rows(ExprBase):
         shuffle: bool | None = None,
         seed: int | None = None,
     ) -> Expr:
-        """`n` rows at random, or a fraction of them. They keep their order if `shuffle` is False."""
+        """`n` rows at random, or a fraction of them. They stay in order if `shuffle` is False."""
         return sample(
             self, n, fraction, with_replacement=with_replacement, shuffle=shuffle, seed=seed
         )

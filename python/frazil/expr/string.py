@@ -280,7 +280,8 @@ class ExprStringNameSpace(Namespace):
         if replace_with is MISSING:
             if not isinstance(patterns, Mapping):
                 raise TypeError("`replace_with` is needed unless `patterns` is a mapping")
-            patterns, replace_with = list(patterns.keys()), list(patterns.values())
+            replace_with = list(patterns.values())
+            patterns = list(patterns)
         values = [replace_with] if isinstance(replace_with, str) else replace_with
         return self._call(
             "replace_many",

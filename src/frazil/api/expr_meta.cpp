@@ -28,7 +28,7 @@ bool has_node(const ExprPtr& root, const std::function<bool(const ExprNode&)>& t
 
 using Name = std::optional<std::string>;
 
-Name name_of(const ExprPtr& node, const std::vector<Name>& arguments) {
+Name result_name(const ExprPtr& node, const std::vector<Name>& arguments) {
   const Options& options = node->options;
   if (node->name == "selector") return std::nullopt;
   for (const char* named : {"col", "alias", "series", "struct.field"}) {
@@ -79,7 +79,7 @@ bool MetaExpr::is_regex_projection() const {
 }
 
 std::optional<std::string> MetaExpr::output_name() const {
-  return fold_tree<Name>(self().node(), arguments_of, name_of);
+  return fold_tree<Name>(self().node(), arguments_of, result_name);
 }
 
 std::vector<std::string> MetaExpr::root_names() const { return frazil::root_names(self().node()); }

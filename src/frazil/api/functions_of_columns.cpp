@@ -73,7 +73,7 @@ Expr format(std::string_view text, const std::vector<IntoExpr>& values) {
     size_t index = name.empty() ? next++ : SIZE_MAX;
     const bool is_column = !name.empty() && std::from_chars(name.begin(), name.end(), index).ptr != name.end();
     if (!is_column && index >= values.size()) fail<ShapeError>("the format '{}' has too few values", text);
-    Expr value = is_column ? Expr(make_column(std::string(name))) : values[index];
+    Expr value = is_column ? Expr(make_column(std::string(name))) : static_cast<const Expr&>(values[index]);
     if (name.size() + 1 < inside.size()) {
       value = value.call("format_value", {}, {{"specification", inside.substr(name.size() + 1)}});
     }
