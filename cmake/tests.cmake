@@ -7,7 +7,7 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
 add_executable(frazil_tests ${test_sources})
 target_compile_options(frazil_tests PRIVATE -O0)
 target_link_libraries(frazil_tests PRIVATE frazil frazil_fmt frazil_gtest_main frazil_gtest)
-target_link_options(frazil_tests PRIVATE -Wl,--unresolved-symbols=ignore-all)
+target_link_options(frazil_tests PRIVATE -Wl,--allow-shlib-undefined)
 frazil_precompile(frazil_tests <gtest/gtest.h> <frazil/frazil.h>)
 
 enable_testing()
