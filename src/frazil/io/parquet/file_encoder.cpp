@@ -14,7 +14,7 @@
 
 #include "frazil/column/arrow_export.h"
 #include "frazil/io/arrow_library.h"
-#include "frazil/io/parquet/stored_types.h"
+#include "frazil/io/stored_types.h"
 #include "frazil/memory/query_context.h"
 
 namespace frazil::parquet_io {

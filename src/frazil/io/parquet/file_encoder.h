@@ -6,7 +6,7 @@
 #pragma once
 
 #include "frazil/column/batch.h"
-#include "frazil/io/output_file.h"
+#include "frazil/io/file/output_file.h"
 #include "frazil/io/parquet/parquet.h"
 
 namespace frazil::parquet_io {

@@ -6,9 +6,9 @@
 
 #include "frazil/column/column.h"
 #include "frazil/column/schema.h"
-#include "frazil/io/input_file.h"
+#include "frazil/io/file/input_file.h"
 #include "frazil/io/parquet/format.h"
-#include "frazil/io/parquet/stored_types.h"
+#include "frazil/io/stored_types.h"
 
 namespace parquet {
 class FileMetaData;

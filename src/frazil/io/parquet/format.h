@@ -3,7 +3,7 @@
 #pragma once
 
 #include "frazil/column/data_type.h"
-#include "frazil/io/codec.h"
+#include "frazil/io/file/codec.h"
 
 namespace frazil::parquet_io {
 

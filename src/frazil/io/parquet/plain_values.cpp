@@ -5,7 +5,7 @@
 #include "frazil/base/check.h"
 #include "frazil/base/cpu.h"
 #include "frazil/column/arrow_import.h"
-#include "frazil/io/byte_reader.h"
+#include "frazil/io/file/byte_reader.h"
 #include "frazil/base/utf8.h"
 
 namespace frazil::parquet_io {

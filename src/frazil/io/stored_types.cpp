@@ -1,4 +1,4 @@
-#include "frazil/io/parquet/stored_types.h"
+#include "frazil/io/stored_types.h"
 
 #include "frazil/base/check.h"
 #include "frazil/column/categories.h"

@@ -1,11 +1,11 @@
-#include "frazil/io/codec.h"
+#include "frazil/io/file/codec.h"
 
 #include <arrow/util/compression.h>
 
 #include <array>
 
 #include "frazil/io/arrow_library.h"
-#include "frazil/io/byte_reader.h"
+#include "frazil/io/file/byte_reader.h"
 
 namespace frazil {
 namespace {
@@ -54,5 +54,48 @@ Buffer decompress(Codec codec, const Buffer& input, size_t size, size_t shift) {
              size);
   return output;
 }
+
+std::optional<int> compression_level(Codec codec, std::optional<int> wanted) {
+  const auto within = [&](int lowest, int highest, int usual) {
+    if (wanted && (*wanted < lowest || *wanted > highest)) {
+      fail<ArgumentError>("`compression_level` must be {} to {} for this compression, got {}",
+                          lowest, highest, *wanted);
+    }
+    return wanted.value_or(usual);
+  };
+  switch (codec) {
+    case Codec::Gzip: return std::max(within(0, 9, 6), 1);  // Arrow has no level 0.
+    case Codec::Brotli: return within(0, 11, 1);
+    case Codec::Zstd: return within(1, 22, 1);
+    default: return std::nullopt;
+  }
+}
+
+Buffer compress(Codec codec, std::optional<int> level, std::string_view input) {
+  const auto compressor = unwrap(arrow::util::Codec::Create(
+      kArrowCodecs[static_cast<size_t>(codec)],
+      level.value_or(arrow::util::kUseDefaultCompressionLevel)));
+  const auto* bytes = reinterpret_cast<const uint8_t*>(input.data());
+  const int64_t room = compressor->MaxCompressedLen(std::ssize(input), bytes);
+  const Buffer output = Buffer::allocate(room);
+  return output.slice(0, unwrap(compressor->Compress(std::ssize(input), bytes, room, output.data())));
+}
+
+StreamDecompressor::StreamDecompressor(Codec codec)
+    : decompressor_(unwrap(thread_codec(codec).MakeDecompressor())) {}
+
+size_t StreamDecompressor::run(std::string_view& input, std::span<char> out) {
+  if (is_between_members()) {
+    if (input.empty()) return 0;
+    check_arrow(decompressor_->Reset());
+  }
+  const auto result = unwrap(
+      decompressor_->Decompress(std::ssize(input), reinterpret_cast<const uint8_t*>(input.data()),
+                                std::ssize(out), reinterpret_cast<uint8_t*>(out.data())));
+  input.remove_prefix(result.bytes_read);
+  return result.bytes_written;
+}
+
+bool StreamDecompressor::is_between_members() const { return decompressor_->IsFinished(); }
 
 }  // namespace frazil

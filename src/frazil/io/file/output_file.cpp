@@ -1,4 +1,4 @@
-#include "frazil/io/output_file.h"
+#include "frazil/io/file/output_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -8,7 +8,7 @@
 #include <random>
 
 #include "frazil/base/check.h"
-#include "frazil/io/paths.h"
+#include "frazil/io/file/paths.h"
 
 namespace frazil {
 namespace {
@@ -37,21 +37,28 @@ fs::path folder_of(const fs::path& path) {
 
 // Scans of a folder or a glob pass over names that start with a dot.
 fs::path unused_name_beside(const fs::path& path) {
-  std::random_device random;
-  return folder_of(path) / fmt::format(".frazil-{:08x}{:08x}.tmp", random(), random());
+  return folder_of(path) / fmt::format(".frazil-{}.tmp", random_token());
 }
 
-// Makes a rename durable. Not every file system can, and the file is in place either way.
-void sync_folder(const fs::path& folder) {
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return;
-  fsync(descriptor);
-  close(descriptor);
-}
+class LocalOutput final : public OutputFile {
+ public:
+  LocalOutput(const fs::path& path, bool make_folders);
+  ~LocalOutput() override;
 
-}  // namespace
+  void publish() override;
 
-OutputFile::OutputFile(const fs::path& path, bool make_folders) : target_(resolve_path(path)) {
+ private:
+  void append(std::string_view bytes) override;
+  void open_temporary();
+  void check(bool succeeded) const;
+
+  fs::path target_;
+  fs::path temporary_;  // Empty while the file has no name.
+  bool is_direct_ = false;
+  int descriptor_ = -1;
+};
+
+LocalOutput::LocalOutput(const fs::path& path, bool make_folders) : target_(resolve_path(path)) {
   std::error_code error;
   if (make_folders) fs::create_directories(folder_of(target_), error);
   errno = error.value();
@@ -60,9 +67,11 @@ OutputFile::OutputFile(const fs::path& path, bool make_folders) : target_(resolv
   struct stat old = {};
   const bool exists = stat(target_.c_str(), &old) == 0;
   check(exists || (errno == ENOENT && target_.has_filename()));
-  is_direct_ = exists && !S_ISREG(old.st_mode);
+  // Such as /dev/stdout, also where that leads to a file.
+  const bool is_descriptor = target_.string().starts_with("/dev/std") || target_.string().starts_with("/dev/fd/");
+  is_direct_ = exists && (!S_ISREG(old.st_mode) || is_descriptor);
   if (is_direct_) {
-    descriptor_ = open(target_.c_str(), O_WRONLY | O_CLOEXEC);
+    descriptor_ = open(target_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
     check(descriptor_ >= 0);
     return;
   }
@@ -73,16 +82,16 @@ OutputFile::OutputFile(const fs::path& path, bool make_folders) : target_(resolv
   if (exists) fchmod(descriptor_, old.st_mode & ACCESSPERMS);
 }
 
-OutputFile::~OutputFile() {
+LocalOutput::~LocalOutput() {
   close(descriptor_);
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
-void OutputFile::check(bool succeeded) const {
+void LocalOutput::check(bool succeeded) const {
   if (!succeeded) fail_system_call(fmt::format("write '{}'", target_.string()));
 }
 
-void OutputFile::open_temporary() {
+void LocalOutput::open_temporary() {
   // A nameless file gets its name through /proc.
   if (access("/proc/self/fd", X_OK) == 0) {
     descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kNewFileMode);
@@ -93,22 +102,21 @@ void OutputFile::open_temporary() {
   check(descriptor_ >= 0);
 }
 
-void OutputFile::write(const void* data, size_t bytes) {
-  for (size_t done = 0; done < bytes;) {
-    const ssize_t count = ::write(descriptor_, static_cast<const char*>(data) + done, bytes - done);
+void LocalOutput::append(std::string_view bytes) {
+  const size_t first = size() / kWriteBackBytes * kWriteBackBytes;
+  const size_t end = (size() + bytes.size()) / kWriteBackBytes * kWriteBackBytes;
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
     check(count >= 0 || errno == EINTR);
-    if (count > 0) done += static_cast<size_t>(count);
+    if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
   }
-  const size_t first = size_ / kWriteBackBytes * kWriteBackBytes;
-  size_ += bytes;
-  const size_t end = size_ / kWriteBackBytes * kWriteBackBytes;
   if (end > first && !is_direct_) {
     sync_file_range(descriptor_, static_cast<off_t>(first), static_cast<off_t>(end - first),
                     SYNC_FILE_RANGE_WRITE);
   }
 }
 
-void OutputFile::publish() {
+void LocalOutput::publish() {
   if (is_direct_) return;
   check(fsync(descriptor_) == 0);
   if (temporary_.empty()) {
@@ -120,6 +128,40 @@ void OutputFile::publish() {
   check(rename(temporary_.c_str(), target_.c_str()) == 0);
   temporary_.clear();
   sync_folder(folder_of(target_));
+}
+
+class StreamOutput final : public OutputFile {
+ public:
+  explicit StreamOutput(std::function<void(std::string_view)> write) : write_(std::move(write)) {}
+
+  void publish() override {}
+
+ private:
+  void append(std::string_view bytes) override { write_(bytes); }
+
+  std::function<void(std::string_view)> write_;
+};
+
+}  // namespace
+
+std::unique_ptr<OutputFile> local_output(const std::string& path, bool make_folders) {
+  return std::make_unique<LocalOutput>(path, make_folders);
+}
+
+std::unique_ptr<OutputFile> stream_output(std::function<void(std::string_view)> write) {
+  return std::make_unique<StreamOutput>(std::move(write));
+}
+
+void sync_folder(const fs::path& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
+std::string random_token() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
 }
 
 }  // namespace frazil

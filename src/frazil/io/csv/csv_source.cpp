@@ -1,0 +1,193 @@
+// From the files' headers and first rows to one schema.
+#include "frazil/base/check.h"
+#include "frazil/io/csv/csv_reader.h"
+#include "frazil/io/formats.h"
+#include "frazil/io/scan/file_source.h"
+#include "frazil/runtime/thread_pool.h"
+
+namespace frazil::csv {
+namespace {
+
+void check_options(const CsvOptions& options) {
+  check_encoding(options.encoding);
+  const Syntax syntax = given_syntax(options);
+  const auto ends_line = [&](char character) {
+    return syntax.line_end ? character == syntax.line_end : character == '\n' || character == '\r';
+  };
+  if (syntax.separator == syntax.quote || ends_line(syntax.separator) ||
+      (syntax.quote && ends_line(*syntax.quote))) {
+    fail<ArgumentError>("`separator`, `quote_char` and `eol_char` must all differ");
+  }
+  if (options.decimal_comma && options.thousands_separator == (*options.decimal_comma ? ',' : '.')) {
+    fail<ArgumentError>("`thousands_separator` cannot be the decimal mark; see `decimal_comma`");
+  }
+  if (options.new_columns && options.with_column_names) {
+    fail<ArgumentError>("`new_columns` and `with_column_names` cannot both be given");
+  }
+}
+
+class Opener {
+ public:
+  Opener(std::shared_ptr<const CsvOptions> options, std::shared_ptr<ScanReporter> reporter,
+         const SchemaRules& rules)
+      : options_(std::move(options)), reporter_(std::move(reporter)), rules_(rules) {}
+
+  OpenedFiles open(std::span<const ScanFile> sources) {
+    const std::vector<CsvFile> files = inspect_all(sources);
+    OpenedFiles opened{unite_names(files)};
+    if (!rules_.declared) infer_types(files, opened.schema);
+    for (const auto& [name, type] : opened.schema) {
+      if (can_parse_cells(type)) continue;
+      fail<ComputeError>("column '{}' cannot be read from CSV as {}", name, type.to_string());
+    }
+    const auto shared = std::make_shared<const Schema>(opened.schema);
+    for (const CsvFile& file : files) {
+      for (const auto& [topic, message] : file.warnings) reporter_->warn_once(topic, message);
+      opened.datasets.push_back(dataset(file, shared));
+    }
+    return opened;
+  }
+
+ private:
+  // A file without rows does not count among those that types are inferred from.
+  std::vector<CsvFile> inspect_all(std::span<const ScanFile> sources) const {
+    const size_t rows = rules_.declared ? 0 : options_->infer_schema_length.value_or(SIZE_MAX);
+    size_t wanted = rules_.merge || rows == SIZE_MAX ? SIZE_MAX : options_->infer_schema_files;
+    std::vector<CsvFile> files;
+    while (files.size() < sources.size()) {
+      const std::span<const ScanFile> rest = sources.subspan(files.size());
+      const bool infers = wanted > 0 && rows > 0;
+      std::vector<std::optional<CsvFile>> next(infers ? std::min(wanted, rest.size()) : rest.size());
+      parallel_for(next.size(), [&](size_t i) {
+        next[i] = inspect(rest[i], *options_, infers ? rows : 0,
+                          [&](std::vector<std::string>& names) { rename(rest[i], names); });
+      });
+      for (std::optional<CsvFile>& file : next) {
+        files.push_back(std::move(file.value()));
+        if (files.back().has_rows) --wanted;
+      }
+    }
+    return files;
+  }
+
+  void rename(const ScanFile& file, std::vector<std::string>& names) const {
+    if (options_->with_column_names) {
+      const size_t count = names.size();
+      names = options_->with_column_names(std::move(names));
+      if (names.size() == count) return;
+      fail<ShapeError>("`with_column_names` gave {} names for the {} columns of '{}'", names.size(),
+                       count, file.path);
+    }
+    const bool is_by_position = rules_.declared && !options_->has_header;
+    if (!options_->new_columns && !is_by_position) return;
+    const std::vector<std::string> given =
+        options_->new_columns ? *options_->new_columns : rules_.declared.value().names();
+    const bool has_extra = names.size() > given.size();
+    if (names.size() != given.size() && !(has_extra ? rules_.ignore_extra : rules_.insert_missing)) {
+      fail<SchemaError>("`{}` names {} columns, but '{}' has {}; pass {} to allow that",
+                        options_->new_columns ? "new_columns" : "schema", given.size(), file.path,
+                        names.size(), has_extra ? "extra_columns='ignore'" : "missing_columns='insert'");
+    }
+    names = given;
+  }
+
+  Schema unite_names(std::span<const CsvFile> files) const {
+    std::vector<Schema> headers;
+    headers.reserve(files.size());
+    std::vector<FileSchema> schemas;
+    const bool allows_empty =
+        !options_->raise_if_empty.value_or(options_->has_header || !rules_.declared);
+    for (const CsvFile& file : files) {
+      const std::string& path = file.body.source.file.path;
+      if (file.names.empty() && !allows_empty) {
+        fail<NoDataError>("empty CSV: '{}' has no lines to read; pass raise_if_empty=False to allow that", path);
+      }
+      if (file.names.empty()) continue;
+      Schema& header = headers.emplace_back();
+      for (const std::string& name : file.names) header.add({name, Null});
+      schemas.push_back({path, header});
+    }
+    if (schemas.empty()) return rules_.declared.value_or(Schema());
+    try {
+      return unite_schemas(schemas, rules_);
+    } catch (const ColumnNotFoundError& error) {
+      throw SchemaError(error.what());
+    }
+  }
+
+  void infer_types(std::span<const CsvFile> files, Schema& schema) const {
+    std::vector<CellKinds> kinds(schema.size());
+    for (const CsvFile& file : files) {
+      for (size_t i = 0; i < file.names.size() && file.has_rows; ++i) {
+        if (const auto column = schema.find(file.names[i])) kinds[*column].add(file.kinds[i]);
+      }
+    }
+    const std::vector<DataType>& dtypes = options_->dtypes;
+    if (!dtypes.empty() && dtypes.size() != schema.size()) {
+      fail<SchemaError>("`schema_overrides` lists {} types for {} columns; pass a dict to name some",
+                        dtypes.size(), schema.size());
+    }
+    for (size_t i = 0; i < schema.size(); ++i) {
+      const std::string& name = schema[i].name;
+      if (const auto given = options_->schema_overrides.find(name); given || !dtypes.empty()) {
+        schema.set_type(i, given ? options_->schema_overrides[*given].type : dtypes[i]);
+        continue;
+      }
+      schema.set_type(i, kinds[i].type().is_null() ? String : kinds[i].type());
+      if (!kinds[i].has_ambiguous_dates()) continue;
+      reporter_->warn_once(
+          "dates " + name,
+          fmt::format("the dates in column '{}' of '{}' are ambiguous: `try_parse_dates` reads them "
+                      "day-first, but they could be month-first. To choose, read them as String "
+                      "with `schema_overrides`, and give str.to_date a format",
+                      name, files[0].body.source.file.path));
+    }
+  }
+
+  std::shared_ptr<const Dataset> dataset(const CsvFile& file,
+                                         const std::shared_ptr<const Schema>& united) const {
+    auto plan = std::make_shared<ReadPlan>(ReadPlan{
+        .source = file.body.source, .syntax = file.syntax, .numbers = file.numbers,
+        .width = file.names.size(),
+        .truncates = options_->truncate_ragged_lines.value_or(rules_.ignore_extra),
+        .options = options_, .reporter = reporter_});
+    Schema own;
+    for (size_t field = 0; field < file.names.size(); ++field) {
+      const std::optional<size_t> column = united->find(file.names[field]);
+      if (!column) continue;
+      own.add((*united)[*column]);
+      plan->fields.push_back(field);
+    }
+    plan->schema = own == *united ? united : std::make_shared<const Schema>(std::move(own));
+    return text_dataset(
+        plan->schema, file.body,
+        [plan](std::string_view text) { return whole_records(plan->syntax, text); },
+        [plan](NextBlock next, std::span<const size_t>) { return open_reader(*plan, std::move(next)); });
+  }
+
+  std::shared_ptr<const CsvOptions> options_;
+  std::shared_ptr<ScanReporter> reporter_;
+  const SchemaRules& rules_;
+};
+
+}  // namespace
+}  // namespace frazil::csv
+
+namespace frazil {
+
+std::shared_ptr<const Source> csv_source(std::vector<Input> inputs, CsvOptions options,
+                                         ScanOptions scan) {
+  csv::check_options(options);
+  if (!scan.hive_partitioning && scan.hive_schema.empty()) scan.hive_partitioning = false;
+  for (const auto& [name, type] : options.schema_overrides) {
+    if (scan.schema && scan.schema->find(name)) scan.schema->set_type(scan.schema->index_of(name), type);
+  }
+  auto reporter = std::make_shared<ScanReporter>(options.on_bad_lines, options.rejects);
+  return file_source("csv", std::move(inputs), std::move(scan),
+                     [options = std::make_shared<const CsvOptions>(std::move(options)), reporter](
+                         std::span<const ScanFile> files, const SchemaRules& rules) {
+                       return csv::Opener(options, reporter, rules).open(files);
+                     });
+}
+
+}  // namespace frazil

@@ -1,0 +1,266 @@
+#include "frazil/io/csv/records.h"
+
+#include <bit>
+#include <vector>
+
+#include "frazil/base/cpu.h"
+#include "frazil/base/numbers.h"
+
+#if FRAZIL_X86
+#include <immintrin.h>
+#endif
+
+namespace frazil::csv {
+namespace {
+
+constexpr size_t kStride = 64;
+
+// Both give a bit for each of 64 bytes that is `wanted`.
+struct PlainMatcher {
+  static uint64_t match(const char* bytes, char wanted) {
+    constexpr uint64_t kLowBits = 0x7F7F7F7F7F7F7F7F;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < kStride; i += 8) {
+      const uint64_t word =
+          load<uint64_t>(bytes + i) ^ (uint64_t{0x0101010101010101} * static_cast<uint8_t>(wanted));
+      const uint64_t zeros = ~(((word & kLowBits) + kLowBits) | word | kLowBits);
+      bits |= ((zeros >> 7) * 0x0102040810204080 >> 56) << i;
+    }
+    return bits;
+  }
+};
+
+#if FRAZIL_X86
+// NOLINTBEGIN(portability-simd-intrinsics)
+struct Avx2Matcher {
+  FRAZIL_AVX2 static uint64_t match(const char* bytes, char wanted) {
+    const auto* halves = reinterpret_cast<const __m256i*>(bytes);
+    const __m256i all = _mm256_set1_epi8(wanted);
+    const uint32_t low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), all));
+    const uint32_t high =
+        _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), all));
+    return uint64_t{high} << 32 | low;
+  }
+};
+// NOLINTEND(portability-simd-intrinsics)
+#endif
+
+// Each bit becomes the parity of those up to it.
+uint64_t running_parity(uint64_t bits) {
+#pragma GCC unroll 6
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+}
+
+// The bytes just after those of `bits`, where `before` are the bits of the stride before.
+uint64_t after(uint64_t bits, uint64_t before) { return bits << 1 | before >> 63; }
+
+// The bytes of one stride that have a meaning. None of them is within quotes, but for `inside`.
+struct Marks {
+  uint64_t inside = 0;  // From an opening quote up to just before its closing one.
+  uint64_t closing = 0;
+  uint64_t separators = 0;
+  uint64_t returns = 0;
+  uint64_t line_ends = 0;
+  uint64_t before_field = uint64_t{1} << 63;
+};
+
+// Without `kKeeps`, it only finds the end of the last whole record.
+template <typename Matcher, bool kKeeps>
+class Splitter {
+ public:
+  Splitter(const Syntax& syntax, std::string_view text, bool is_whole, size_t limit, Records& out)
+      : syntax_(syntax), text_(text), is_whole_(is_whole), limit_(limit), out_(out) {}
+
+  size_t run(size_t from) {
+    begin_ = from;
+    while (skip_comments() && split_until_comment()) continue;
+    return begin_;
+  }
+
+ private:
+  Marks mark(size_t base, const Marks& before) {
+    const char* const bytes = text_.data() + base;
+    const uint64_t present = low_bits(text_.size() - base);
+    Marks marks;
+    marks.separators = Matcher::match(bytes, syntax_.separator) & present;
+    marks.returns = syntax_.line_end ? 0 : Matcher::match(bytes, '\r') & present;
+    marks.line_ends = (Matcher::match(bytes, syntax_.line_end.value_or('\n')) & present) | marks.returns;
+    const uint64_t delimiters = marks.separators | marks.line_ends;
+    marks.before_field = delimiters;
+    if (syntax_.skips_space) {
+      marks.before_field |= Matcher::match(bytes, ' ') & after(marks.separators, before.separators);
+    }
+    uint64_t quotes = syntax_.quote ? Matcher::match(bytes, *syntax_.quote) & present : 0;
+    if ((quotes | ((before.inside | before.closing) >> 63)) != 0) {
+      for (;;) {
+        marks.inside = running_parity(quotes) ^ (0 - (before.inside >> 63));
+        marks.closing = quotes & ~marks.inside;
+        const uint64_t strays =
+            quotes & marks.inside &
+            ~after(marks.before_field | marks.closing, before.before_field | before.closing);
+        if (strays == 0) break;
+        quotes ^= strays & (0 - strays);
+      }
+      out_.has_quotes = true;
+      out_.has_inner_quotes |= (after(marks.closing, before.closing) & ~delimiters & present) != 0;
+      marks.separators &= ~marks.inside;
+      marks.returns &= ~marks.inside;
+      marks.line_ends &= ~marks.inside;
+    }
+    marks.line_ends &= ~after(marks.returns, before.returns) | marks.returns;
+    return marks;
+  }
+
+  // Writes in groups, past the last one, to spare a branch for each.
+  void keep_ends(size_t base, uint64_t delimiters) {
+    const size_t size = out_.ends.size();
+    const size_t count = std::popcount(delimiters);
+    uint32_t* next = out_.ends.extend(kStride);
+    for (const uint32_t* const end = next + count; next < end; next += 8) {
+#pragma GCC unroll 8
+      for (size_t i = 0; i < 8; ++i) {
+        next[i] = static_cast<uint32_t>(base + std::countr_zero(delimiters));
+        delimiters &= delimiters - 1;
+      }
+    }
+    out_.ends.resize(size + count);
+  }
+
+  // `fields` is the count of all ends up to the record's own.
+  void keep_record(size_t end, size_t fields) {
+    if (syntax_.line_end == '\n' && end > begin_ && text_[end - 1] == '\r') {
+      out_.ends[fields - 1] = static_cast<uint32_t>(--end);
+    }
+    const auto count = static_cast<uint32_t>(fields - first_);
+    const bool is_skipped = count == 1 && syntax_.skips_blank_lines &&
+                            text_.substr(begin_, end - begin_).find_first_not_of(" \t") == kNone;
+    if (!is_skipped) out_.rows.push_back({static_cast<uint32_t>(begin_), first_, count});
+    first_ = static_cast<uint32_t>(fields);
+  }
+
+  // Where the line after the one that ends at `end` starts; kNone if that is not known yet.
+  size_t next_line(size_t end) const {
+    if (syntax_.line_end || text_[end] != '\r') return end + 1;
+    if (end + 1 == text_.size()) return is_whole_ ? end + 1 : kNone;
+    return text_[end + 1] == '\n' ? end + 2 : end + 1;
+  }
+
+  bool at_comment() const {
+    return !syntax_.comment_prefix.empty() &&
+           text_.substr(begin_).starts_with(syntax_.comment_prefix);
+  }
+
+  // False if no record follows them.
+  bool skip_comments() {
+    while (at_comment()) {
+      const size_t end = syntax_.line_end ? text_.find(*syntax_.line_end, begin_)
+                                          : text_.find_first_of("\r\n", begin_);
+      if (end == kNone && is_whole_) begin_ = text_.size();
+      if (end == kNone || next_line(end) == kNone) return false;
+      begin_ = next_line(end);
+    }
+    return begin_ < text_.size();
+  }
+
+  // A quote in a comment means nothing, so splitting starts afresh after one.
+  bool split_until_comment() {
+    if (kKeeps) out_.ends.resize(first_);
+    Marks marks;
+    for (size_t base = begin_; base < text_.size(); base += kStride) {
+      marks = mark(base, marks);
+      const uint64_t delimiters = marks.separators | marks.line_ends;
+      const size_t kept = out_.ends.size();
+      if (kKeeps) keep_ends(base, delimiters);
+      for (uint64_t left = marks.line_ends; left != 0; left &= left - 1) {
+        const size_t end = base + std::countr_zero(left);
+        const size_t next = next_line(end);
+        if (next == kNone) return false;
+        if (kKeeps) keep_record(end, kept + std::popcount(delimiters & (left ^ (left - 1))));
+        begin_ = next;
+        if (kKeeps && out_.rows.size() == limit_) return false;
+        if (at_comment()) return true;
+      }
+    }
+    if (kKeeps && is_whole_ && begin_ < text_.size()) {
+      out_.ends.push_back(static_cast<uint32_t>(text_.size()));
+      out_.ends_in_open_quote = marks.inside >> 63 != 0;
+      keep_record(text_.size(), out_.ends.size());
+      begin_ = text_.size();
+    }
+    return false;
+  }
+
+  static constexpr size_t kNone = std::string_view::npos;
+
+  const Syntax syntax_;  // A copy, which no store can alias.
+  const std::string_view text_;
+  const bool is_whole_;
+  const size_t limit_;
+  Records& out_;
+  size_t begin_ = 0;
+  uint32_t first_ = 0;
+};
+
+template <bool kKeeps>
+size_t split(const Syntax& syntax, std::string_view text, size_t from, bool is_whole, size_t limit,
+             Records& out) {
+#if FRAZIL_X86
+  if (use_avx2()) {
+    return detail::run_with_avx2([&] {
+      return Splitter<Avx2Matcher, kKeeps>(syntax, text, is_whole, limit, out).run(from);
+    });
+  }
+#endif
+  return Splitter<PlainMatcher, kKeeps>(syntax, text, is_whole, limit, out).run(from);
+}
+
+}  // namespace
+
+size_t split_records(const Syntax& syntax, std::string_view text, size_t from, bool is_whole,
+                     size_t limit, Records& out) {
+  out.rows.clear();
+  out.has_quotes = out.has_inner_quotes = out.ends_in_open_quote = false;
+  return limit == 0 ? from : split<true>(syntax, text, from, is_whole, limit, out);
+}
+
+size_t whole_records(const Syntax& syntax, std::string_view text) {
+  // Up to the first quote, every line starts a record.
+  const size_t quote = syntax.quote ? text.find(*syntax.quote) : std::string_view::npos;
+  const size_t from = text.substr(0, quote).rfind(syntax.line_end.value_or('\n')) + 1;
+  Records unused;
+  return split<false>(syntax, text, from, false, SIZE_MAX, unused);
+}
+
+std::optional<std::string> unquote(std::string_view field, char quote) {
+  std::string value;
+  for (size_t from = 1;;) {
+    const size_t found = field.find(quote, from);
+    if (found == std::string_view::npos) return std::nullopt;
+    value += field.substr(from, found - from);
+    if (found + 1 == field.size() || field[found + 1] != quote) {
+      const bool is_last = field.find_first_not_of(" \t", found + 1) == std::string_view::npos;
+      return is_last ? std::optional(std::move(value)) : std::nullopt;
+    }
+    value += quote;
+    from = found + 2;
+  }
+}
+
+std::vector<Field> fields_of(const Syntax& syntax, std::string_view text, const Records& records,
+                             const Record& row) {
+  std::vector<Field> fields;
+  fields.reserve(row.count);
+  for (size_t i = 0; i < row.count; ++i) {
+    const size_t begin = records.begin_of(row, i);
+    std::string_view field = text.substr(begin, records.end_of(row, i) - begin);
+    const bool follows_space = syntax.skips_space && i > 0 && field.starts_with(' ');
+    if (follows_space) field.remove_prefix(1);
+    const bool is_quoted = syntax.quote && field.starts_with(*syntax.quote);
+    const auto value = is_quoted ? unquote(field, *syntax.quote) : std::nullopt;
+    fields.push_back({value ? *value : std::string(field), is_quoted, follows_space});
+  }
+  return fields;
+}
+
+}  // namespace frazil::csv

@@ -1,0 +1,67 @@
+// Finds where the records and fields of CSV text end, 64 bytes at a time. The one parser, which
+// reading, counting, cutting into blocks and inference all use.
+//
+// A quote opens a quoted field only at the start of a field; elsewhere it is text. Texts lie in
+// allocated buffers and start at the start of a record.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "frazil/memory/vector.h"
+
+namespace frazil::csv {
+
+struct Syntax {
+  char separator = ',';
+  std::optional<char> quote = '"';
+  std::optional<char> line_end = {};  // By default LF, CR or both.
+  std::string comment_prefix = {};
+  bool skips_space = false;  // After a separator.
+  bool skips_blank_lines = false;
+};
+
+struct Record {
+  uint32_t begin;
+  uint32_t first;  // Its first field, in Records::ends.
+  uint32_t count;
+};
+
+struct Records {
+  Vector<Record> rows;
+  Vector<uint32_t> ends;
+  bool has_quotes = false;
+  // Whether a quoted field holds a quote, or goes on after its closing one.
+  bool has_inner_quotes = false;
+  bool ends_in_open_quote = false;
+
+  uint32_t begin_of(const Record& row, size_t field) const {
+    return field == 0 ? row.begin : ends[row.first + field - 1] + 1;
+  }
+  uint32_t end_of(const Record& row, size_t field) const { return ends[row.first + field]; }
+  std::string_view text_of(const Record& row, std::string_view text) const {
+    return text.substr(row.begin, end_of(row, row.count - 1) - row.begin);
+  }
+};
+
+// Replaces `out` with up to `limit` records from `from` on, and returns where the next starts.
+// Unless `is_whole`, the text goes on, and a record that it cuts off is left.
+size_t split_records(const Syntax& syntax, std::string_view text, size_t from, bool is_whole,
+                     size_t limit, Records& out);
+
+// The length of the whole records at the front of a text that goes on.
+size_t whole_records(const Syntax& syntax, std::string_view text);
+
+// What a field that starts with a quote stands for; none if it goes on after its closing quote.
+std::optional<std::string> unquote(std::string_view field, char quote);
+
+// A record's fields one by one, for the few records that are looked at before a scan.
+struct Field {
+  std::string text;
+  bool is_quoted = false;
+  bool follows_space = false;  // One that was skipped.
+};
+std::vector<Field> fields_of(const Syntax& syntax, std::string_view text, const Records& records,
+                             const Record& row);
+
+}  // namespace frazil::csv

@@ -1,0 +1,45 @@
+// Files that are written from start to end, and appear whole or not at all: destroying one before
+// publish() leaves its target as it was. Not thread-safe; every failure is an IoError.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+namespace frazil {
+
+class OutputFile {
+ public:
+  OutputFile() = default;
+  virtual ~OutputFile() = default;
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  size_t size() const { return size_; }
+  void write(std::string_view bytes) {
+    if (!bytes.empty()) append(bytes);
+    size_ += bytes.size();
+  }
+  virtual void publish() = 0;
+
+ private:
+  virtual void append(std::string_view bytes) = 0;
+
+  size_t size_ = 0;
+};
+
+// Bytes go to a temporary file in the same folder, which publish() syncs and renames. Where the
+// file system allows it, that file has no name until then, so even a killed process leaves nothing.
+// A link is followed, and a replaced file's permissions are kept. Pipes and devices cannot be
+// replaced, and are written directly.
+std::unique_ptr<OutputFile> local_output(const std::string& path, bool make_folders);
+
+// Written directly.
+std::unique_ptr<OutputFile> stream_output(std::function<void(std::string_view)> write);
+
+// Makes the renames in a folder durable, where the file system can.
+void sync_folder(const std::filesystem::path& folder);
+
+// Sixteen random hexadecimal digits.
+std::string random_token();
+
+}  // namespace frazil

@@ -1,0 +1,31 @@
+// From the paths that a user gives to the files that a scan reads.
+#pragma once
+
+#include "frazil/io/file/input_file.h"
+#include "frazil/io/scan_options.h"
+
+namespace frazil {
+
+// Replaces a leading "~/" with the home folder, and a file:// URL with its path. Refuses a path
+// with a zero byte in it.
+std::string resolve_path(const std::string& path);
+
+// Each input in turn, where a folder or a glob gives its files in sorted order.
+//
+// A folder is searched at every depth, but for its empty files and for hidden names.
+// A glob has *, ? and [...] within a name, and ** for any depth; as in a shell, they match no
+// leading ".". A local path that exists as it is spelled is never taken for a glob.
+std::vector<ScanFile> expand_inputs(std::span<const Input> inputs, const ScanOptions& options);
+
+// Whether a path within a folder has a name that writers use for markers and unfinished output:
+// one that starts with "." or "_", and is not a partition's.
+bool is_hidden(const std::filesystem::path& relative);
+
+// For plans: "[a.csv]", or "[a.csv, ... 3 other sources]".
+std::string describe_inputs(std::span<const Input> inputs);
+
+// Spells all bytes but letters, digits and "-._~" as %XX.
+std::string percent_encode(std::string_view text);
+std::string percent_decode(std::string_view text);
+
+}  // namespace frazil

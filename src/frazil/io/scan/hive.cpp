@@ -1,0 +1,124 @@
+#include "frazil/io/scan/hive.h"
+
+#include "frazil/base/check.h"
+#include "frazil/base/utf8.h"
+#include "frazil/column/builder.h"
+#include "frazil/column/gather.h"
+#include "frazil/column/value_text.h"
+#include "frazil/function/cast.h"
+#include "frazil/io/file/paths.h"
+#include "frazil/io/text/cell_kinds.h"
+
+namespace frazil {
+namespace {
+
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+Pairs pairs_in(const ScanFile& file, size_t start) {
+  Pairs pairs;
+  std::string_view rest = std::string_view(file.path).substr(start);
+  for (size_t end = 0; (end = rest.find('/')) != std::string_view::npos;
+       rest.remove_prefix(end + 1)) {
+    const size_t mark = rest.find('=');
+    if (mark == 0 || mark > end) continue;
+    std::string name = percent_decode(rest.substr(0, mark));
+    std::erase_if(pairs, [&](const auto& pair) { return pair.first == name; });
+    pairs.emplace_back(std::move(name), percent_decode(rest.substr(mark + 1, end - mark - 1)));
+    if (!is_valid_utf8(pairs.back().first) || !is_valid_utf8(pairs.back().second)) {
+      fail<ComputeError>("a partition in the path '{}' is not UTF-8", file.path);
+    }
+  }
+  return pairs;
+}
+
+DataType infer_type(const Column& text, bool try_parse_dates) {
+  CellKinds kinds;
+  for (size_t row = 0; row < text.size(); ++row) {
+    if (text.is_valid(row)) kinds.add(text.string_at(row), {.try_parse_dates = try_parse_dates});
+  }
+  return kinds.type().is_null() ? String : kinds.type();
+}
+
+std::string key_text(const Column& key) {
+  if (!key.is_valid(0)) return std::string(kNullPartition);
+  const DataType& type = key.type();
+  if (type == Binary) return percent_encode(flatten(key).string_at(0));
+  std::string text;
+  if (type == Time) {
+    append_time(text, flatten(key).values<int64_t>()[0], kShortestFraction);
+  } else {
+    const Column spelled = type.id() == TypeId::Duration ? key.relabel(Int64) : key;
+    text = flatten(cast_column(spelled, String)).string_at(0);
+  }
+  // Text that spells the null partition must not read back as null.
+  return text == kNullPartition ? "%5F" + text.substr(1) : percent_encode(text);
+}
+
+}  // namespace
+
+std::vector<HiveColumn> find_hive_columns(std::span<const ScanFile> files, size_t start,
+                                          bool may_differ) {
+  std::vector<std::string> names;
+  std::vector<ColumnBuilder> values;
+  for (size_t row = 0; row < files.size(); ++row) {
+    const auto fail_unless_allowed = [&](const std::string& name, size_t with, size_t without) {
+      if (may_differ || with == without) return;
+      fail<SchemaError>(
+          "partition column '{}' is in the path '{}' but not in '{}'; pass schema_mode='merge' to "
+          "read nulls, or hive_partitioning=False",
+          name, files[with].path, files[without].path);
+    };
+    for (const auto& [name, value] : pairs_in(files[row], start)) {
+      const size_t column = std::ranges::find(names, name) - names.begin();
+      if (column == names.size()) {
+        fail_unless_allowed(name, row, 0);
+        names.push_back(name);
+        values.emplace_back(String).append_nulls(row);
+      }
+      const bool is_null = value == kNullPartition &&
+                           files[row].path.find(percent_encode(name) + "=%5F") == std::string::npos;
+      is_null ? values[column].append_nulls() : values[column].append_string(value);
+    }
+    for (size_t column = 0; column < names.size(); ++column) {
+      if (values[column].size() > row) continue;
+      fail_unless_allowed(names[column], 0, row);
+      values[column].append_nulls();
+    }
+  }
+  std::vector<HiveColumn> columns;
+  columns.reserve(names.size());
+  for (size_t i = 0; i < names.size(); ++i) columns.push_back({names[i], values[i].finish()});
+  return columns;
+}
+
+Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
+                         const std::optional<DataType>& stored) {
+  const std::optional<size_t> given = options.hive_schema.find(column.name);
+  const bool is_stored = !given && stored && !stored->is_null();
+  const DataType type = given       ? options.hive_schema[*given].type
+                        : is_stored ? *stored
+                                    : infer_type(column.text, options.try_parse_hive_dates);
+  if (is_stored && !can_parse_cells(type)) return {};
+  if (!can_parse_cells(type)) {
+    fail<SchemaError>("partition column '{}' cannot be {}", column.name, type.to_string());
+  }
+  const ParsedCells parsed = parse_strings(column.text, type);
+  if (!parsed.failures.empty()) {
+    fail<ComputeError>("partition value '{}' of column '{}' is not {}; pass `hive_schema`",
+                       column.text.string_at(parsed.failures[0]), column.name, type.to_string());
+  }
+  return parsed.values;
+}
+
+std::string hive_folder(std::span<const std::string> names, std::span<const Column> keys,
+                        size_t row) {
+  std::string folder;
+  for (size_t i = 0; i < names.size(); ++i) {
+    std::string name = percent_encode(names[i]);
+    if (name.starts_with('.')) name.replace(0, 1, "%2E");  // Scans would pass over it.
+    folder += name + "=" + key_text(keys[i].slice(row, 1)) + "/";
+  }
+  return folder;
+}
+
+}  // namespace frazil

@@ -1,0 +1,36 @@
+// One schema for a scan over many files, whose columns are matched by name.
+#pragma once
+
+#include "frazil/column/column.h"
+#include "frazil/io/scan_options.h"
+
+namespace frazil {
+
+struct FileSchema {
+  const std::string& path;
+  const Schema& schema;
+};
+
+struct SchemaRules {
+  explicit SchemaRules(const ScanOptions& options);  // Throws ArgumentError.
+
+  std::optional<Schema> declared;  // Otherwise the first file names the columns.
+  bool merge;
+  bool insert_missing;
+  bool ignore_extra;
+  ScanCastOptions casts;
+  std::vector<std::string> partition_columns;  // A file may have these or not.
+};
+
+// Whether `value` is `lenient`, rather than `strict`. Throws ArgumentError for any other.
+bool parse_policy(std::string_view keyword, std::string_view value, std::string_view lenient,
+                  std::string_view strict = "raise");
+
+// A file that saw no value, and so has Null somewhere in a type, never decides that part. Any other
+// difference that the rules do not allow is an error that names both sides.
+Schema unite_schemas(std::span<const FileSchema> files, const SchemaRules& rules);
+
+// A file's column as the scan's type, with the fields of structs matched by name.
+Column conform(const Column& column, const DataType& type);
+
+}  // namespace frazil

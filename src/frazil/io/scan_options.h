@@ -1,0 +1,115 @@
+// What a scan reads, and how. Names, values and defaults are those of Python's keywords, which
+// docs/files.md explains, and the structs are meant for designated initialisers.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+
+#include "frazil/column/schema.h"
+#include "frazil/memory/buffer.h"
+
+namespace frazil {
+
+class DataFrame;
+class RejectLog;
+
+using StorageOptions = std::map<std::string, std::string>;
+
+// A file, folder, glob or s3:// URL; or the bytes of a file.
+struct Input {
+  std::string path;
+  Buffer bytes = {};
+
+  static Input of_bytes(std::string_view bytes) {
+    return {"in-mem", Buffer::copy_of(bytes.data(), bytes.size())};
+  }
+};
+
+// The ways in which a file's types may differ from the scan's.
+struct ScanCastOptions {
+  std::vector<std::string> integer_cast = {};  // Any of "upcast", "allow-float".
+  std::vector<std::string> float_cast = {};    // Any of "upcast", "downcast".
+  std::vector<std::string> datetime_cast = {};
+  std::string missing_struct_fields = "raise";   // Or "insert".
+  std::string extra_struct_fields = "raise";     // Or "ignore".
+  std::string categorical_to_string = "forbid";  // Or "allow".
+};
+
+// What all formats share.
+struct ScanOptions {
+  std::optional<Schema> schema = {};
+  std::string schema_mode = "strict";     // Or "merge".
+  std::string missing_columns = "raise";  // Or "insert".
+  std::string extra_columns = "raise";    // Or "ignore".
+  ScanCastOptions cast_options = {};
+  bool glob = true;
+  std::vector<std::string> hidden_file_prefix = {};
+  // By default on for one folder of Parquet or IPC files.
+  std::optional<bool> hive_partitioning = {};
+  Schema hive_schema = {};
+  bool try_parse_hive_dates = true;
+  std::optional<std::string> include_file_paths = {};
+  bool use_statistics = true;
+  StorageOptions storage_options = {};
+};
+
+// Collects the lines that scans skip. Copies share them. Thread-safe.
+class Rejects {
+ public:
+  Rejects();
+  // Columns path, line, column, text and reason: a row for each line, however often it was read.
+  DataFrame to_frame() const;
+  const std::shared_ptr<RejectLog>& log() const { return log_; }
+
+ private:
+  std::shared_ptr<RejectLog> log_;
+};
+
+inline constexpr size_t kInferenceRows = 100;
+
+// Where an option of the file's layout is not given, it is detected.
+struct CsvOptions {
+  bool has_header = true;
+  std::optional<char> separator = {};
+  std::optional<char> quote_char = '"';  // None: quotes are ordinary text.
+  std::optional<char> eol_char = {};
+  std::string comment_prefix = {};
+  std::optional<std::string> encoding = {};
+  std::optional<size_t> skip_lines = {};
+  std::optional<size_t> skip_rows = {};
+  std::optional<size_t> skip_rows_after_header = {};
+
+  std::optional<std::vector<std::string>> new_columns = {};
+  std::function<std::vector<std::string>(std::vector<std::string>)> with_column_names = {};
+  Schema schema_overrides = {};
+  std::vector<DataType> dtypes = {};                           // Overrides by position.
+  std::optional<size_t> infer_schema_length = kInferenceRows;  // None: all rows.
+  size_t infer_schema_files = 10;
+
+  std::vector<std::string> null_values = {};
+  std::map<std::string, std::string> null_values_by_column = {};
+  bool empty_string_is_null = true;
+  bool try_parse_dates = false;
+  std::optional<bool> decimal_comma = {};
+  std::optional<char> thousands_separator = {};
+  bool keep_leading_zeros = false;
+
+  std::optional<bool> truncate_ragged_lines = {};
+  std::optional<bool> raise_if_empty = {};
+  bool ignore_errors = false;
+  std::string on_bad_lines = "raise";  // Or "skip".
+  std::optional<Rejects> rejects = {};
+};
+
+struct JsonOptions {
+  Schema schema_overrides = {};
+  std::optional<size_t> infer_schema_length = kInferenceRows;  // None: all rows.
+  std::optional<std::string> encoding = {};
+  bool ignore_errors = false;
+  std::string on_bad_lines = "raise";  // Or "skip".
+  std::optional<Rejects> rejects = {};
+};
+
+}  // namespace frazil

@@ -1,0 +1,88 @@
+#include "frazil/io/sink/file_sink.h"
+
+#include <ostream>
+
+#include "frazil/base/error.h"
+#include "frazil/io/file/s3.h"
+#include "frazil/io/sink/partitioned_writer.h"
+
+namespace frazil {
+namespace {
+
+class FileWriter final : public SinkWriter {
+ public:
+  FileWriter(const Target& target, const OutputFormat& format, const Schema& schema)
+      : on_published_(target.options.on_published) {
+    if (const auto* path = std::get_if<std::string>(&target.place)) {
+      format.check_path(*path);
+      path_ = *path;
+      file_ = is_s3_url(path_) ? S3Bucket(path_, target.options.storage_options).create(path_)
+                               : local_output(path_, target.options.mkdir);
+    } else {
+      file_ = stream_output(std::get<Target::Write>(target.place));
+    }
+    writer_ = format.open(*file_, schema);
+  }
+
+  Job accept(Batch batch) override {
+    rows_ += batch.rows;
+    return writer_->accept(std::move(batch));
+  }
+
+  void finish() override {
+    writer_->finish();
+    file_->publish();
+    if (on_published_) on_published_({{path_, rows_, file_->size()}});
+  }
+
+ private:
+  std::function<void(const std::vector<WrittenFile>&)> on_published_;
+  std::string path_;
+  size_t rows_ = 0;
+  std::unique_ptr<OutputFile> file_;
+  std::unique_ptr<SinkWriter> writer_;
+};
+
+class FileSink final : public Sink {
+ public:
+  FileSink(Target target, std::shared_ptr<const OutputFormat> format)
+      : target_(std::move(target)), format_(std::move(format)) {}
+
+  std::unique_ptr<SinkWriter> open(const Schema& schema) const override {
+    if (const auto* partitions = std::get_if<PartitionBy>(&target_.place)) {
+      return partitioned_writer(*partitions, target_.options, format_, schema);
+    }
+    return std::make_unique<FileWriter>(target_, *format_, schema);
+  }
+
+ private:
+  Target target_;
+  std::shared_ptr<const OutputFormat> format_;
+};
+
+}  // namespace
+
+Target::Target(std::ostream& stream)
+    : Target(Write([&stream](std::string_view bytes) {
+        if (!(stream << bytes)) throw IoError("cannot write to the stream");
+      })) {}
+
+std::shared_ptr<const Sink> file_sink(Target target, std::shared_ptr<const OutputFormat> format) {
+  return std::make_shared<FileSink>(std::move(target), std::move(format));
+}
+
+size_t own_bytes(const Column& column) {
+  size_t bytes = column.buffer().size() + column.size() / 8;
+  if (column.heaps()) {
+    for (const View& view : std::span(column.views(), column.size())) bytes += view.size;
+  }
+  if (column.elements()) {
+    const size_t first = column.element_offset(0);
+    bytes +=
+        own_bytes(column.elements().slice(first, column.element_offset(column.size()) - first));
+  }
+  for (const Column& field : column.fields()) bytes += own_bytes(field);
+  return bytes;
+}
+
+}  // namespace frazil

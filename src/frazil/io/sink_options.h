@@ -1,0 +1,101 @@
+// Where rows are written, and how. Names, values and defaults are those of Python's keywords, which
+// docs/files.md explains, and the structs are meant for designated initialisers.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+#include <map>
+#include <optional>
+#include <variant>
+#include <vector>
+
+namespace frazil {
+
+class Table;
+
+// A folder of files: a subfolder `name=value` for each value of each key.
+struct PartitionBy {
+  std::string base_path;
+  std::vector<std::string> key = {};
+  bool include_key = true;
+  std::optional<size_t> max_rows_per_file = {};
+  std::optional<size_t> approximate_bytes_per_file = {};
+  // "overwrite_partitions", "append", "overwrite" or "error". With none, files replace those of the
+  // same name.
+  std::optional<std::string> mode = {};
+  std::optional<std::string> commit_id = {};
+  // Gives a file's path within the folder. `keys` has one row.
+  std::function<std::string(size_t index_in_partition, const Table& keys)> file_path_provider = {};
+};
+
+struct WrittenFile {
+  std::string path;
+  size_t rows = 0;
+  size_t bytes = 0;
+};
+
+struct TargetOptions {
+  bool mkdir = false;
+  std::map<std::string, std::string> storage_options = {};
+  std::function<void(const std::vector<WrittenFile>&)> on_published = {};
+};
+
+// A path or s3:// URL, a stream, or a partitioned folder.
+struct Target {
+  // Called in order, on any thread.
+  using Write = std::function<void(std::string_view bytes)>;
+
+  // NOLINTBEGIN(*-explicit-constructor): arguments should read as themselves
+  template <std::convertible_to<std::filesystem::path> Path>
+  Target(const Path& path, TargetOptions options = {})
+      : place(std::filesystem::path(path).string()), options(std::move(options)) {}
+  Target(PartitionBy partitions, TargetOptions options = {})
+      : place(std::move(partitions)), options(std::move(options)) {}
+  Target(Write write) : place(std::move(write)) {}
+  Target(std::ostream& stream);
+  // NOLINTEND(*-explicit-constructor)
+
+  std::variant<std::string, Write, PartitionBy> place;
+  TargetOptions options;
+};
+
+struct ParquetWriteOptions {
+  std::string compression = "zstd";
+  std::optional<int> compression_level = {};
+  bool statistics = true;
+  std::optional<size_t> row_group_size = {};
+  std::optional<size_t> data_page_size = {};
+  std::map<std::string, std::string> metadata = {};
+};
+
+struct IpcWriteOptions {
+  std::string compression = "uncompressed";  // Or "lz4", "zstd".
+  std::optional<size_t> record_batch_size = {};
+  bool string_views = true;  // Readers older than Arrow 15 need this off.
+};
+
+struct TextCompression {
+  std::string compression = "uncompressed";  // Or "gzip", "zstd".
+  std::optional<int> compression_level = {};
+  bool check_extension = true;
+};
+
+struct CsvWriteOptions {
+  bool include_bom = false;
+  bool include_header = true;
+  char separator = ',';
+  std::string line_terminator = "\n";
+  char quote_char = '"';
+  std::string quote_style = "necessary";  // Or "always", "non_numeric", "never".
+  std::string null_value = {};
+  std::optional<std::string> datetime_format = {};
+  std::optional<std::string> date_format = {};
+  std::optional<std::string> time_format = {};
+  std::optional<bool> float_scientific = {};
+  std::optional<size_t> float_precision = {};
+  bool decimal_comma = false;
+  TextCompression compression = {};
+};
+
+}  // namespace frazil

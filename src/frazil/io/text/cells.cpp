@@ -1,0 +1,364 @@
+// Each common type has a quick path for its usual spelling. What that leaves over is converted in
+// general: numbers by the cast from String, so that both agree on what a number is.
+#include "frazil/io/text/cells.h"
+
+#include <array>
+#include <bit>
+#include <charconv>
+
+#include "frazil/base/cpu.h"
+#include "frazil/column/builder.h"
+#include "frazil/column/dispatch.h"
+#include "frazil/column/gather.h"
+#include "frazil/function/cast.h"
+#include "frazil/io/padded_view.h"
+#include "frazil/io/text/temporal_text.h"
+
+namespace frazil {
+namespace {
+
+constexpr uint64_t kEachByte = 0x0101010101010101;
+constexpr uint64_t kZeros = kEachByte * '0';
+constexpr std::array<uint32_t, 9> kTens = {1,       10,        100,        1'000,      10'000,
+                                           100'000, 1'000'000, 10'000'000, 100'000'000};
+
+// Of eight bytes from which '0' has been taken away.
+bool are_digits(uint64_t word) {
+  return ((word | (word + kEachByte * 0x76)) & (kEachByte * 0x80)) == 0;
+}
+
+// Neighbours are joined three times: into two digits, four and eight.
+uint64_t join_digits(uint64_t word) {
+  word = (word * (10 * 256 + 1) >> 8) & 0x00FF00FF00FF00FF;
+  word = (word * (100 * 65536 + 1) >> 16) & 0x0000FFFF0000FFFF;
+  return word * ((uint64_t{10'000} << 32) + 1) >> 32;
+}
+
+// One to eight.
+bool read_few_digits(const char* text, size_t count, uint64_t& value) {
+  const uint64_t word = (load<uint64_t>(text) ^ kZeros) << (64 - 8 * count);
+  value = join_digits(word);
+  return are_digits(word);
+}
+
+// One to sixteen.
+bool read_digits(const char* text, size_t count, uint64_t& value) {
+  if (count - 1 < 8) return read_few_digits(text, count, value);
+  uint64_t low = 0;
+  if (count - 1 >= 16 || !read_few_digits(text, count - 8, value) ||
+      !read_few_digits(text + count - 8, 8, low)) {
+    return false;
+  }
+  value = value * kTens[8] + low;
+  return true;
+}
+
+template <typename T>
+bool quick_integer(const char* text, size_t size, T& out) {
+  const size_t sign = *text == '-' ? 1 : 0;
+  uint64_t digits = 0;
+  if (!read_digits(text + sign, size - sign, digits)) {
+    const auto [end, error] = std::from_chars(text, text + size, out);
+    return end == text + size && error == std::errc();
+  }
+  const int64_t value = sign != 0 ? -static_cast<int64_t>(digits) : static_cast<int64_t>(digits);
+  out = static_cast<T>(value);
+  return std::in_range<T>(value);
+}
+
+// Where the digits and the power of ten are both exact, their quotient is correctly rounded.
+template <typename T>
+bool quick_float(const char* text, size_t size, char point, T& out) {
+  const size_t sign = *text == '-' ? 1 : 0;
+  const size_t length = size - sign;
+  const uint64_t word = load<uint64_t>(text + sign);
+  const uint64_t others = word ^ (kEachByte * static_cast<uint8_t>(point));
+  const size_t whole = std::countr_zero((others - kEachByte) & ~others & (kEachByte * 0x80)) / 8;
+  uint64_t digits = 0;
+  size_t decimals = 0;
+  bool is_short = false;
+  if (whole >= length || whole == 8) {
+    is_short = read_digits(text + sign, length, digits);
+  } else if (decimals = length - whole - 1; length - 2 < 8) {
+    // Closes the gap that the point leaves.
+    const uint64_t before = (uint64_t{1} << (8 * whole)) - 1;
+    const uint64_t joined = (word & before) | (load<uint64_t>(text + sign + 1) & ~before);
+    const uint64_t aligned = (joined ^ kZeros) << (64 - 8 * (length - 1));
+    digits = join_digits(aligned);
+    is_short = are_digits(aligned);
+  } else if (uint64_t fraction = 0; decimals - 1 < 8) {
+    is_short = read_digits(text + sign, whole, digits) &&
+               read_few_digits(text + sign + whole + 1, decimals, fraction);
+    digits = digits * kTens[decimals] + fraction;
+  }
+  if (is_short && digits >> std::numeric_limits<T>::digits == 0) {
+    const T value = static_cast<T>(static_cast<int64_t>(digits)) / static_cast<T>(kTens[decimals]);
+    out = sign != 0 ? -value : value;
+    return true;
+  }
+  if (point != '.' || size == 0 || text[size - 1] == ')') return false;
+  const auto [end, error] = std::from_chars(text, text + size, out);
+  return end == text + size && error == std::errc();
+}
+
+bool quick_date(const char* text, size_t size, int32_t& out) {
+  const auto head = load<uint64_t>(text);  // "YYYY-MM-"
+  const uint64_t digits = ((head & 0xFFFFFFFF) | ((head >> 8) & 0xFFFF00000000) |
+                           (uint64_t{load<uint16_t>(text + 8)} << 48)) ^
+                          kZeros;
+  if (size != 10 || (head & 0xFF0000FF00000000) != 0x2D00002D00000000 || !are_digits(digits)) {
+    return false;
+  }
+  const uint64_t pairs = digits * 10 + (digits >> 8);
+  const uint32_t month = (pairs >> 32) & 0xFF;
+  const uint32_t day = (pairs >> 48) & 0xFF;
+  const uint32_t year = (pairs & 0xFF) * 100 + ((pairs >> 16) & 0xFF);
+  // days_from_civil in 32 bits, an era later so that nothing is negative.
+  const uint32_t years = year + 400 - (month <= 2 ? 1 : 0);
+  constexpr std::array<uint16_t, 13> kFromMarch = {0,   306, 337, 0,   31,  61, 92,
+                                                   122, 153, 184, 214, 245, 275};
+  constexpr std::array<uint8_t, 13> kDays = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  if (month > 12 || day - 1 >= kDays[month]) return false;
+  out = static_cast<int32_t>(years * 365 + years / 4 - years / 100 + years / 400 +
+                             kFromMarch[month] + day - 1 - kDaysPerEra - kDaysFromYearZeroToEpoch);
+  return true;
+}
+
+void clear_bit(const Bitmap& bits, size_t row) {
+  bits.buffer().data()[row / 8] &= ~(1U << (row % 8));
+}
+
+class CellParser {
+ public:
+  CellParser(const char* text, std::span<const Cell> cells, const DataType& type, NumberStyle style)
+      : text_(text), cells_(cells), type_(type), style_(style) {}
+
+  ParsedCells run() {
+    Column values = parse();
+    std::ranges::sort(failures_);
+    return {std::move(values), std::move(failures_)};
+  }
+
+ private:
+  Column parse() {
+    if (type_.storage() == Storage::View) return copy_strings(type_);
+    if (type_.has_categories()) return categories();
+    if (type_ == Boolean) return booleans();
+    if (type_ == Date) {
+      return fixed_width<int32_t>(
+          [](const char* text, size_t size, int32_t& out) { return quick_date(text, size, out); });
+    }
+    if (type_.width() == sizeof(int128_t)) return without_quick_path<int128_t>();
+    if (type_ == Float16) return without_quick_path<uint16_t>();
+    if (is_spelled_as_time()) return without_quick_path<int64_t>();
+    // A point that marks thousands must not be read as a decimal one.
+    const char point = style_.thousands == style_.point ? '\0' : style_.point;
+    return dispatch_number(type_.storage(), [&]<typename T>(T) {
+      return fixed_width<T>([point](const char* text, size_t size, T& out) {
+        if constexpr (std::is_floating_point_v<T>) return quick_float(text, size, point, out);
+        if constexpr (sizeof(T) <= 8 && std::is_integral_v<T>) return quick_integer(text, size, out);
+        return false;
+      });
+    });
+  }
+
+  bool is_spelled_as_time() const { return type_.is_temporal() && type_.id() != TypeId::Duration; }
+
+  std::string_view trimmed(size_t row) const {
+    const Cell cell = cells_[row];
+    return cell.size == Cell::kNull ? "" : trim_spaces({text_ + cell.begin, cell.size});
+  }
+
+  void set_null(size_t row) {
+    if (!validity_) validity_ = Bitmap::filled(cells_.size(), true);
+    clear_bit(validity_, row);
+  }
+
+  void set_failed(size_t row) {
+    set_null(row);
+    failures_.push_back(static_cast<uint32_t>(row));
+  }
+
+  template <typename T>
+  Column without_quick_path() {
+    return fixed_width<T>([](const char*, size_t, T&) { return false; });
+  }
+
+  template <typename T, typename Quick>
+  Column fixed_width(Quick quick) {
+    Vector<T> values(cells_.size());
+    Vector<uint32_t> left(cells_.size());
+    left.resize(vectorized([quick, text = text_, cells = cells_, out = values.data(),
+                            rows = left.data()] {
+      size_t count = 0;
+      for (size_t row = 0; row < cells.size(); ++row) {
+        const Cell cell = cells[row];
+        if (cell.size == Cell::kNull || !quick(text + cell.begin, cell.size, out[row])) [[unlikely]] {
+          out[row] = {};
+          rows[count++] = static_cast<uint32_t>(row);
+        }
+      }
+      return count;
+    }));
+    const Buffer buffer = values.release();
+    is_spelled_as_time() ? parse_times(left, buffer) : parse_numbers(left, buffer);
+    return Column::of_values(type_, buffer, validity_);
+  }
+
+  void parse_times(std::span<const uint32_t> rows, const Buffer& out) {
+    const bool is_date = type_ == Date;
+    for (const uint32_t row : rows) {
+      const std::string_view text = trimmed(row);
+      if (text.empty()) {
+        set_null(row);
+      } else if (const std::optional<int64_t> value = parse_temporal_as(text, type_); !value) {
+        set_failed(row);
+      } else if (is_date) {
+        out.as<int32_t>()[row] = static_cast<int32_t>(*value);
+      } else {
+        out.as<int64_t>()[row] = *value;
+      }
+    }
+  }
+
+  void parse_numbers(std::span<const uint32_t> rows, const Buffer& out) {
+    const bool is_plain = style_.point == '.' && !style_.thousands;
+    ColumnBuilder texts(String);
+    std::vector<uint32_t> pending;
+    for (const uint32_t row : rows) {
+      const std::string_view text = trimmed(row);
+      if (text.empty()) {
+        set_null(row);
+        continue;
+      }
+      texts.append_string(is_plain ? text : std::string_view(in_plain_style(text, style_).value_or("")));
+      pending.push_back(row);
+    }
+    if (pending.empty()) return;
+    const Column numbers = flatten(cast_column(texts.finish(), type_, false));
+    const size_t width = type_.width();
+    for (size_t i = 0; i < pending.size(); ++i) {
+      std::memcpy(out.data() + pending[i] * width, numbers.buffer().data() + i * width, width);
+      if (!numbers.is_valid(i)) set_failed(pending[i]);
+    }
+  }
+
+  Column booleans() {
+    const Bitmap bits = Bitmap::from_test(cells_.size(), [&](size_t row) {
+      const std::string_view text = trimmed(row);
+      const std::optional<bool> value = parse_boolean(text);
+      if (!value) text.empty() ? set_null(row) : set_failed(row);
+      return value == true;
+    });
+    return Column::of_bits(cells_.size(), bits, validity_);
+  }
+
+  Column categories() {
+    const Column labels = copy_strings(String);
+    Column codes = flatten(cast_column(labels, type_, false));
+    for (size_t row = 0; row < codes.size() && codes.may_have_nulls(); ++row) {
+      if (labels.is_valid(row) && !codes.is_valid(row)) set_failed(row);
+    }
+    return codes;
+  }
+
+  Column copy_strings(const DataType& type) {
+    size_t long_bytes = 0;
+    bool has_nulls = false;
+    for (const Cell cell : cells_) {
+      has_nulls |= cell.size == Cell::kNull;
+      long_bytes += cell.size > View::kInlineSize && cell.size != Cell::kNull ? cell.size : 0;
+    }
+    if (has_nulls) {
+      validity_ = Bitmap::from_test(cells_.size(),
+                                    [&](size_t row) { return cells_[row].size != Cell::kNull; });
+    }
+    const Buffer heap = Buffer::allocate(long_bytes);
+    Vector<View> views(cells_.size());
+    vectorized([text = text_, cells = cells_, out = views.data(), to = heap.data()] {
+      constexpr size_t kStep = 32;  // Both buffers have room for the overshoot.
+      uint32_t used = 0;
+      for (size_t row = 0; row < cells.size(); ++row) {
+        const uint32_t size = cells[row].size == Cell::kNull ? 0 : cells[row].size;
+        const char* const from = text + cells[row].begin;
+        out[row] = padded_view(from, size, used);
+        if (size <= View::kInlineSize) continue;
+        for (size_t i = 0; i < size; i += kStep) std::memcpy(to + used + i, from + i, kStep);
+        used += size;
+      }
+    });
+    return Column::of_views(type, views.release(),
+                            long_bytes > 0 ? std::make_shared<const Heaps>(1, heap) : nullptr,
+                            validity_);
+  }
+
+  const char* text_;
+  std::span<const Cell> cells_;
+  const DataType& type_;
+  NumberStyle style_;
+  Bitmap validity_;
+  std::vector<uint32_t> failures_;
+};
+
+}  // namespace
+
+bool can_parse_cells(const DataType& type) { return !type.is_nested() && !type.is_null(); }
+
+ParsedCells parse_cells(const char* text, std::span<const Cell> cells, const DataType& type,
+                        NumberStyle style) {
+  return CellParser(text, cells, type, style).run();
+}
+
+ParsedCells parse_strings(const Column& strings, const DataType& type) {
+  Vector<char> text(0);
+  Vector<Cell> cells;
+  for (size_t row = 0; row < strings.size(); ++row) {
+    const std::string_view value = strings.string_at(row);
+    cells.push_back({static_cast<uint32_t>(text.size()),
+                     strings.is_valid(row) ? static_cast<uint32_t>(value.size()) : Cell::kNull});
+    text.append(value);
+  }
+  return parse_cells(text.data(), cells, type);
+}
+
+std::optional<std::string> in_plain_style(std::string_view number, NumberStyle style) {
+  const auto is_digit = [&](size_t i) {
+    return i < number.size() && number[i] >= '0' && number[i] <= '9';
+  };
+  std::string plain;
+  bool is_past_point = false;
+  for (size_t i = 0; i < number.size(); ++i) {
+    if (number[i] == style.thousands) {
+      // Some count in hundreds after the first thousand, but the last group always has three.
+      const bool is_group = is_digit(i - 1) && is_digit(i + 1) && is_digit(i + 2) &&
+                            (is_digit(i + 3) ? !is_digit(i + 4)
+                                             : i + 3 < number.size() && number[i + 3] == number[i]);
+      if (!is_group || is_past_point) return std::nullopt;
+    } else if (number[i] == style.point) {
+      plain += '.';
+      is_past_point = true;
+    } else if (number[i] == '.') {
+      return std::nullopt;
+    } else {
+      plain += number[i];
+    }
+  }
+  return plain;
+}
+
+std::optional<bool> parse_boolean(std::string_view text) {
+  constexpr uint32_t kLowerCase = 0x20202020;
+  if (text.size() != 4 && text.size() != 5) return std::nullopt;
+  const uint32_t head = load<uint32_t>(text.data()) | kLowerCase;
+  if (text.size() == 4) return head == load<uint32_t>("true") ? std::optional(true) : std::nullopt;
+  const bool is_false = head == load<uint32_t>("fals") && (text[4] == 'e' || text[4] == 'E');
+  return is_false ? std::optional(false) : std::nullopt;
+}
+
+std::string_view trim_spaces(std::string_view text) {
+  while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
+  while (text.ends_with(' ') || text.ends_with('\t')) text.remove_suffix(1);
+  return text;
+}
+
+}  // namespace frazil

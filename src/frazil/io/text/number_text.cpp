@@ -1,0 +1,89 @@
+#include "frazil/io/text/number_text.h"
+
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+#include "frazil/base/calendar.h"
+#include "frazil/column/value_text.h"
+
+namespace frazil {
+namespace {
+
+constexpr uint64_t kZeros = 0x3030303030303030;
+constexpr uint64_t kEightDigits = 100'000'000;
+
+// A digit in each byte, the highest first: the value is halved three times, all parts at once.
+uint64_t spread_digits(uint64_t value) {
+  const uint64_t fours = value / 10'000 | (value % 10'000) << 32;
+  const uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000007F0000007F;
+  const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+  const uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000F;
+  return tens | (twos - tens * 10) << 8;
+}
+
+char* write_short(char* out, uint64_t value) {
+  const uint64_t digits = spread_digits(value);
+  const int zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
+  store(out, (digits | kZeros) >> (8 * zeros));
+  return out + 8 - zeros;
+}
+
+char* write_unsigned(char* out, uint64_t value) {
+  if (value < kEightDigits) return write_short(out, value);
+  out = write_unsigned(out, value / kEightDigits);
+  store(out, spread_digits(value % kEightDigits) | kZeros);
+  return out + 8;
+}
+
+template <typename Append, typename T>
+[[gnu::noinline]] char* write_in_general(char* out, Append append, T value) {
+  std::string text;
+  append(text, value);
+  return out + text.copy(out, kMaxNumberBytes);
+}
+
+}  // namespace
+
+char* write_integer(char* out, int64_t value) {
+  *out = '-';
+  const auto bits = static_cast<uint64_t>(value);
+  return write_unsigned(out + (value < 0 ? 1 : 0), value < 0 ? 0 - bits : bits);
+}
+
+char* write_float(char* out, double value) {
+  const double size = std::abs(value);
+  if (!(size < 1e15) || (size < 1e-5 && size != 0)) {
+    return write_in_general(out, [](std::string& text, double v) { append_float(text, v); }, value);
+  }
+  *out = '-';
+  out += std::signbit(value) ? 1 : 0;
+  // No two decimals of fifteen digits are the same float, so one that reads back is the shortest.
+  constexpr uint64_t kScale = 1'000'000;
+  const auto scaled = static_cast<int64_t>(std::min(size, 1e9) * kScale + 0.5);  // NOLINT(*-roundings)
+  if (static_cast<double>(scaled) / kScale == size) {
+    out = write_unsigned(out, scaled / kScale);
+    *out++ = '.';
+    const uint64_t decimals = spread_digits(scaled % kScale) >> 16;
+    store(out, decimals | kZeros);
+    return out + 8 - std::countl_zero(decimals | 1) / 8;
+  }
+  char* end = std::to_chars(out, out + kMaxNumberBytes - 3, size, std::chars_format::fixed).ptr;
+  if (static_cast<double>(static_cast<int64_t>(size)) != size) return end;
+  *end++ = '.';
+  *end++ = '0';
+  return end;
+}
+
+char* write_date(char* out, int32_t days) {
+  if (days < days_from_civil({1, 1, 1}) || days > days_from_civil({9999, 12, 31})) {
+    return write_in_general(out, append_date, days);
+  }
+  const CivilDate date = civil_from_day_number(static_cast<uint32_t>(days + kDaysFromYearZeroToEpoch));
+  const uint64_t digits = spread_digits(date.year * 10'000 + date.month * 100 + date.day) | kZeros;
+  store(out, (digits & 0xFFFFFFFF) | (digits & 0xFFFF00000000) << 8 | 0x2D00002D00000000);
+  store(out + 8, static_cast<uint16_t>(digits >> 48));
+  return out + 10;
+}
+
+}  // namespace frazil

@@ -1,0 +1,284 @@
+#include "frazil/io/text/text_dataset.h"
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "frazil/base/config.h"
+#include "frazil/base/utf8.h"
+#include "frazil/memory/query_context.h"
+
+namespace frazil {
+namespace {
+
+// Tied to the batch size, so that tests with tiny batches also get many blocks.
+constexpr size_t kBlockBytesPerBatchRow = 512;
+constexpr size_t kMaxBlockBytes = size_t{16} << 20;
+constexpr size_t kRemoteBlockFactor = 4;
+constexpr size_t kBlocksPerThreadInBudget = 32;
+// What compressed text is taken to grow by: the usual figure, and one that few files pass.
+constexpr size_t kUsualGrowth = 4;
+constexpr size_t kAmpleGrowth = 16;
+
+size_t block_bytes(const ScanFile& file) {
+  const size_t wanted =
+      Config::batch_rows() * kBlockBytesPerBatchRow * (file.is_remote ? kRemoteBlockFactor : 1);
+  const size_t share = Config::memory_limit() / kBlocksPerThreadInBudget / Config::max_threads();
+  return std::max(std::min({wanted, share, kMaxBlockBytes}), kBlockBytesPerBatchRow);
+}
+
+class Blocks {
+ public:
+  Blocks(TextBody body, WholeRecords whole_records)
+      : body_(std::move(body)),
+        whole_records_(std::move(whole_records)),
+        block_bytes_(block_bytes(body_.source.file)) {}
+  virtual ~Blocks() = default;
+
+  const TextBody& body() const { return body_; }
+  // It may be wrong either way.
+  virtual size_t expected_count() const = 0;
+  // None beyond the last. Thread-safe.
+  virtual std::optional<TextBlock> read(size_t index) = 0;
+
+ protected:
+  const TextBody body_;
+  const WholeRecords whole_records_;
+  const size_t block_bytes_;
+};
+
+// A block holds the records that end within its range of the file. Threads read their ranges side
+// by side, and take turns only to cut them.
+class RangeBlocks final : public Blocks {
+ public:
+  using Blocks::Blocks;
+
+  size_t expected_count() const override {
+    return divide_up(body_.file_size - body_.offset, block_bytes_);
+  }
+
+  std::optional<TextBlock> read(size_t index) override {
+    if (index >= expected_count()) return std::nullopt;
+    const Claim claim(*this, index);
+    const auto file = body_.source.file.open();
+    // Enough before the range for most records that reach into it.
+    const size_t first = range_end(index - 1) - (index == 0 ? 0 : block_bytes_ / 64);
+    Range range{first, file->read(first, range_end(index) - first)};
+
+    std::unique_lock lock(mutex_);
+    while (starts_.size() <= index + 1) {
+      const size_t next = starts_.size() - 1;
+      if (next == index) {
+        cut(*file, range);
+      } else if (claimed_.contains(next)) {
+        changed_.wait(lock);
+      } else {
+        Range passed;
+        cut(*file, passed);
+        lock.unlock();
+        check_stop();
+        lock.lock();
+      }
+    }
+    const Start start = starts_[index];
+    const size_t end = starts_[index + 1].offset;
+    lock.unlock();
+    return TextBlock{range.get(*file, start.offset, end), start.line,
+                     end == body_.file_size && start.offset < end};
+  }
+
+ private:
+  struct Start {
+    size_t offset;
+    size_t line;
+  };
+
+  struct Range {
+    size_t first = 0;
+    Buffer bytes;
+
+    Buffer get(const InputFile& file, size_t from, size_t end) {
+      if (!bytes || from < first || end > first + bytes.size()) {
+        *this = {from, file.read(from, end - from)};
+      }
+      return bytes.slice(from - first, end - from);
+    }
+  };
+
+  // Tells the readers of later blocks that this one is about to be cut.
+  class Claim {
+   public:
+    Claim(RangeBlocks& blocks, size_t index) : blocks_(blocks) {
+      const std::scoped_lock lock(blocks_.mutex_);
+      entry_ = blocks_.claimed_.insert(index);
+    }
+    ~Claim() {
+      const std::scoped_lock lock(blocks_.mutex_);
+      blocks_.claimed_.erase(entry_);
+      blocks_.changed_.notify_all();
+    }
+    Claim(const Claim&) = delete;
+    Claim& operator=(const Claim&) = delete;
+
+   private:
+    RangeBlocks& blocks_;
+    std::multiset<size_t>::iterator entry_;
+  };
+
+  // For the block before the first, the start of the body.
+  size_t range_end(size_t index) const {
+    return std::min(body_.offset + (index + 1) * block_bytes_, body_.file_size);
+  }
+
+  // A record that is longer than the range extends its block, and leaves later ones empty.
+  void cut(const InputFile& file, Range& range) {
+    Start start = starts_.back();
+    for (size_t end = range_end(starts_.size() - 1); end > start.offset;) {
+      const Buffer bytes = range.get(file, start.offset, end);
+      const std::string_view text(bytes.as<char>(), bytes.size());
+      if (const size_t size = end == body_.file_size ? text.size() : whole_records_(text)) {
+        start = {start.offset + size, start.line + body_.source.count_lines(text.substr(0, size))};
+        break;
+      }
+      if (text.size() > kMaxRecordBytes) body_.source.fail_long_record(start.line);
+      end = std::min({end + std::max(text.size(), block_bytes_), start.offset + kMaxRecordBytes + 1,
+                      body_.file_size});
+    }
+    starts_.push_back(start);
+  }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Start> starts_{{body_.offset, body_.first_line}};
+  std::multiset<size_t> claimed_;
+};
+
+// For text that can only be decoded from its start. Whoever needs a block further on decodes those
+// before it too, and leaves them for their readers.
+class StreamBlocks final : public Blocks {
+ public:
+  using Blocks::Blocks;
+
+  size_t expected_count() const override {
+    return divide_up(body_.file_size * kAmpleGrowth, block_bytes_);
+  }
+
+  std::optional<TextBlock> read(size_t index) override {
+    for (;; check_stop()) {
+      const std::scoped_lock lock(mutex_);
+      if (index >= count_) return std::nullopt;
+      if (auto left = passed_over_.extract(index)) return std::move(left.mapped());
+      const size_t number = stream_ && next_ <= index ? next_ : 0;
+      TextBlock block = decode(number);
+      if (number == index) return block;
+      passed_over_[number] = std::move(block);
+      if (passed_over_.size() > 2 * Config::max_threads()) passed_over_.erase(passed_over_.begin());
+    }
+  }
+
+ private:
+  TextBlock decode(size_t number) {
+    // Polling for Ctrl-C may wait for Python, which must not happen under the lock.
+    QueryContext unpolled;
+    const QueryContext::Scope scope(unpolled);
+    // Held here meanwhile, so that a stream that has failed is not used again.
+    std::unique_ptr<TextStream> stream = std::move(stream_);
+    if (number == 0) {
+      stream = std::make_unique<TextStream>(body_.source);
+      while (stream->offset() < body_.offset) {
+        stream->fill(block_bytes_);
+        stream->consume(std::min(stream->text().size(), body_.offset - stream->offset()));
+      }
+    }
+    stream->fill(block_bytes_);
+    size_t size = 0;
+    while (!stream->reaches_end() && (size = whole_records_(stream->text())) == 0) stream->grow();
+    TextBlock block{.is_last = stream->reaches_end()};
+    block.first_line = stream->offset() == body_.offset ? body_.first_line : stream->line();
+    block.bytes = stream->consume(block.is_last ? stream->text().size() : size);
+    next_ = number + 1;
+    if (block.is_last) {
+      count_ = next_;
+    } else {
+      stream->fill(stream->text().size() + 1);  // Moves the rest out of the block's padding.
+      stream_ = std::move(stream);
+    }
+    return block;
+  }
+
+  std::mutex mutex_;
+  std::unique_ptr<TextStream> stream_;
+  size_t next_ = 0;
+  size_t count_ = SIZE_MAX;
+  std::map<size_t, TextBlock> passed_over_;
+};
+
+// Each morsel is a block, and the last also has any more than were expected.
+class TextDataset final : public Dataset {
+ public:
+  TextDataset(std::shared_ptr<const Schema> schema, std::unique_ptr<Blocks> blocks,
+              OpenTextReader open_reader)
+      : schema_(std::move(schema)), blocks_(std::move(blocks)), open_(std::move(open_reader)) {}
+
+  const Schema& schema() const override { return *schema_; }
+  size_t morsel_count() const override { return blocks_->expected_count(); }
+  std::optional<size_t> morsel_rows(size_t /*morsel*/) const override { return std::nullopt; }
+  size_t estimated_rows() const override { return blocks_->body().estimated_rows; }
+
+  std::unique_ptr<MorselReader> open(size_t morsel,
+                                     std::span<const size_t> columns) const override {
+    const size_t end = morsel + 1 == morsel_count() ? SIZE_MAX : morsel + 1;
+    return open_(
+        [this, index = morsel, end]() mutable {
+          std::optional<TextBlock> block = index < end ? blocks_->read(index++) : std::nullopt;
+          if (block && blocks_->body().source.is_lossy() && !is_valid_utf8(block->text())) {
+            const std::string text = replace_invalid_utf8(block->text());
+            block->bytes = Buffer::copy_of(text.data(), text.size());
+          }
+          return block;
+        },
+        columns);
+  }
+
+ private:
+  std::shared_ptr<const Schema> schema_;
+  std::unique_ptr<Blocks> blocks_;
+  OpenTextReader open_;
+};
+
+}  // namespace
+
+TextBody::TextBody(const TextStream& stream)
+    : source(stream.source()),
+      offset(stream.offset()),
+      first_line(stream.line()),
+      is_plain(stream.is_plain()),
+      file_size(stream.file_size()),
+      estimated_rows(source.count_lines(stream.text()) + 1) {
+  if (stream.reaches_end()) return;
+  const size_t bytes = is_plain ? file_size - offset : file_size * kUsualGrowth;
+  estimated_rows = bytes / (stream.text().size() / estimated_rows + 1);
+}
+
+std::shared_ptr<const Dataset> text_dataset(std::shared_ptr<const Schema> schema, TextBody body,
+                                            WholeRecords whole_records, OpenTextReader open_reader) {
+  std::unique_ptr<Blocks> blocks;
+  if (body.is_plain) {
+    blocks = std::make_unique<RangeBlocks>(std::move(body), std::move(whole_records));
+  } else {
+    blocks = std::make_unique<StreamBlocks>(std::move(body), std::move(whole_records));
+  }
+  return std::make_shared<TextDataset>(std::move(schema), std::move(blocks), std::move(open_reader));
+}
+
+size_t LineFinder::line_at(size_t position) {
+  const size_t first = std::min(position, position_);
+  const size_t lines =
+      source_->count_lines(text_.substr(first, std::max(position, position_) - first));
+  line_ = position > position_ ? line_ + lines : line_ - lines;
+  position_ = position;
+  return line_;
+}
+
+}  // namespace frazil

@@ -1,0 +1,60 @@
+// A text file cut into blocks of whole records, so that threads can parse them independently.
+//
+// Only the text before a line end tells whether that lies within quotes, so blocks are cut one
+// after another, by a pass that is far quicker than parsing.
+#pragma once
+
+#include "frazil/io/text/text_stream.h"
+#include "frazil/plan/source.h"
+
+namespace frazil {
+
+struct TextBlock {
+  Buffer bytes;  // An allocated buffer, which its reader may overwrite.
+  size_t first_line = 1;
+  bool is_last = false;
+
+  std::string_view text() const { return {bytes.as<char>(), bytes.size()}; }
+};
+
+// Where a file's records lie.
+struct TextBody {
+  // The body starts where the stream now stands.
+  explicit TextBody(const TextStream& stream);
+
+  TextFile source;
+  size_t offset;
+  size_t first_line;
+  bool is_plain;
+  size_t file_size;
+  size_t estimated_rows;
+};
+
+// The length of the whole records at the front of a text that goes on.
+using WholeRecords = std::function<size_t(std::string_view text)>;
+
+// Gives a morsel's blocks in turn. In a lossy encoding they are valid UTF-8.
+using NextBlock = std::function<std::optional<TextBlock>()>;
+
+using OpenTextReader =
+    std::function<std::unique_ptr<MorselReader>(NextBlock, std::span<const size_t> columns)>;
+
+std::shared_ptr<const Dataset> text_dataset(std::shared_ptr<const Schema> schema, TextBody body,
+                                            WholeRecords whole_records, OpenTextReader open_reader);
+
+// The lines of positions in one block. It is quickest for positions close together.
+class LineFinder {
+ public:
+  LineFinder(const TextFile& source, const TextBlock& block)
+      : source_(&source), text_(block.text()), line_(block.first_line) {}
+
+  size_t line_at(size_t position);
+
+ private:
+  const TextFile* source_;
+  std::string_view text_;
+  size_t position_ = 0;
+  size_t line_;
+};
+
+}  // namespace frazil

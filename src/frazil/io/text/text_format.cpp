@@ -1,0 +1,109 @@
+#include "frazil/io/text/text_format.h"
+
+#include <map>
+#include <mutex>
+
+#include "frazil/base/check.h"
+#include "frazil/column/gather.h"
+
+namespace frazil {
+namespace {
+
+Codec codec_named(const std::string& name) {
+  if (name == "gzip") return Codec::Gzip;
+  if (name == "zstd") return Codec::Zstd;
+  if (name == "uncompressed") return Codec::None;
+  fail<ArgumentError>("`compression` must be 'uncompressed', 'gzip' or 'zstd', got '{}'", name);
+}
+
+std::string suffix_of(Codec codec) {
+  if (codec == Codec::None) return "";
+  return codec == Codec::Gzip ? ".gz" : ".zst";
+}
+
+class TextWriter final : public SinkWriter {
+ public:
+  TextWriter(OutputFile& file, TextEncoder encoder, Codec codec, std::optional<int> level)
+      : file_(file), encoder_(std::move(encoder)), codec_(codec), level_(level) {
+    // Even without text, a compressed file has one member.
+    write(packed(Buffer::copy_of(encoder_.start.data(), encoder_.start.size())));
+  }
+
+  Job accept(Batch batch) override {
+    if (batch.rows == 0) return {};
+    return [this, number = accepted_++, batch = std::move(batch)]() mutable {
+      for (Column& column : batch.columns) column = flatten(column);
+      Buffer bytes = packed(encoder_.encode(batch, number == 0));
+      const std::scoped_lock lock(mutex_);
+      waiting_[number] = std::move(bytes);
+      for (; const auto next = waiting_.extract(written_); ++written_) write(next.mapped());
+    };
+  }
+
+  void finish() override {
+    if (!encoder_.end.empty()) {
+      write(packed(Buffer::copy_of(encoder_.end.data(), encoder_.end.size())));
+    }
+  }
+
+ private:
+  Buffer packed(const Buffer& text) const {
+    return codec_ == Codec::None ? text : compress(codec_, level_, {text.as<char>(), text.size()});
+  }
+  void write(const Buffer& bytes) { file_.write({bytes.as<char>(), bytes.size()}); }
+
+  OutputFile& file_;
+  TextEncoder encoder_;
+  Codec codec_;
+  std::optional<int> level_;
+  size_t accepted_ = 0;
+
+  std::mutex mutex_;
+  size_t written_ = 0;
+  std::map<size_t, Buffer> waiting_;
+};
+
+class TextFormat final : public OutputFormat {
+ public:
+  TextFormat(std::string extension, const TextCompression& options,
+             std::function<TextEncoder(const Schema&)> make_encoder)
+      : extension_(std::move(extension)),
+        codec_(codec_named(options.compression)),
+        level_(compression_level(codec_, options.compression_level)),
+        checks_extension_(options.check_extension),
+        make_encoder_(std::move(make_encoder)) {}
+
+  std::string extension() const override { return extension_ + suffix_of(codec_); }
+
+  void check_path(const std::string& path) const override {
+    const bool looks_compressed =
+        path.ends_with(".gz") || path.ends_with(".zst") || path.ends_with(".zstd");
+    const bool fits = codec_ == Codec::None ? !looks_compressed : path.ends_with(suffix_of(codec_));
+    if (fits || !checks_extension_) return;
+    fail<InvalidOperationError>(
+        "the name '{}' does not fit `compression`: gzip files end in .gz, zstd files in .zst, and "
+        "others in neither; pass check_extension=False to allow it",
+        path);
+  }
+
+  std::unique_ptr<SinkWriter> open(OutputFile& file, const Schema& schema) const override {
+    return std::make_unique<TextWriter>(file, make_encoder_(schema), codec_, level_);
+  }
+
+ private:
+  std::string extension_;
+  Codec codec_;
+  std::optional<int> level_;
+  bool checks_extension_;
+  std::function<TextEncoder(const Schema&)> make_encoder_;
+};
+
+}  // namespace
+
+std::shared_ptr<const OutputFormat> text_format(
+    std::string extension, const TextCompression& compression,
+    std::function<TextEncoder(const Schema&)> make_encoder) {
+  return std::make_shared<TextFormat>(std::move(extension), compression, std::move(make_encoder));
+}
+
+}  // namespace frazil

@@ -1,0 +1,21 @@
+// What the text formats share when they are written. Each batch is spelled and compressed by its
+// own job, so a compressed file is a run of gzip members or zstd frames.
+#pragma once
+
+#include "frazil/io/file/codec.h"
+#include "frazil/io/sink/file_sink.h"
+
+namespace frazil {
+
+struct TextEncoder {
+  std::string start;
+  std::string end;
+  // Takes flat columns. Called on many threads at once.
+  std::function<Buffer(const Batch& batch, bool is_first)> encode;
+};
+
+std::shared_ptr<const OutputFormat> text_format(
+    std::string extension, const TextCompression& compression,
+    std::function<TextEncoder(const Schema&)> make_encoder);
+
+}  // namespace frazil
