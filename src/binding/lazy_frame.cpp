@@ -1,7 +1,6 @@
 // A LazyFrame is bound as `_core.Plan`. `Plan.step` makes any step; the other methods are those
 // that check their arguments, or are made from several steps.
 
-#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -10,7 +9,7 @@
 #include "binding/syntax.h"
 #include "binding/types.h"
 #include "frazil/api/concat.h"
-#include "frazil/api/scan.h"
+#include "frazil/api/data_frame.h"
 
 namespace frazil::binding {
 namespace {
@@ -38,38 +37,6 @@ LazyFrame join(const LazyFrame& self, const LazyFrame& other, nb::handle keyword
   return self.join(other, settings);
 }
 
-LazyFrame scan(const std::vector<std::filesystem::path>& paths, bool glob, bool use_statistics,
-               nb::handle schema, std::string missing_columns, std::string extra_columns) {
-  ParquetScanOptions options{.glob = glob,
-                             .use_statistics = use_statistics,
-                             .missing_columns = std::move(missing_columns),
-                             .extra_columns = std::move(extra_columns)};
-  if (!schema.is_none()) options.schema = to_schema(schema);
-  return scan_parquet(paths, options);
-}
-
-void sink_parquet(const LazyFrame& self, const std::filesystem::path& path, nb::handle keywords,
-                  bool optimize) {
-  const Options options = to_options(keywords);
-  const auto size = [&](const std::string& name) -> std::optional<size_t> {
-    if (!options.has(name)) return std::nullopt;
-    const auto value = options.get<int64_t>(name);
-    if (value < 0) raise_python(PyExc_ValueError, "`" + name + "` cannot be negative");
-    return value;
-  };
-  ParquetWriteOptions settings{.compression = options.get<std::string>("compression"),
-                               .statistics = options.get<bool>("statistics"),
-                               .row_group_size = size("row_group_size"),
-                               .data_page_size = size("data_page_size"),
-                               .mkdir = options.get<bool>("mkdir")};
-  if (options.has("compression_level")) {
-    settings.compression_level = static_cast<int>(
-        std::clamp<int64_t>(options.get<int64_t>("compression_level"), INT32_MIN, INT32_MAX));
-  }
-  const nb::gil_scoped_release released;
-  self.sink_parquet(path, settings, interruptible(optimize));
-}
-
 nb::dict collect_schema(const LazyFrame& self) {
   const Schema schema = [&] {
     const nb::gil_scoped_release released;
@@ -83,8 +50,6 @@ nb::dict collect_schema(const LazyFrame& self) {
 void bind_lazy_frame(nb::module_& module) {
   using Plan = const LazyFrame&;
   nb::class_<LazyFrame>(module, "Plan")
-      .def_static("scan_parquet", scan, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
-                  nb::arg(), nb::arg())
       .def_static("concat", [](const std::vector<LazyFrame>& frames,
                                std::string_view how) { return concat(frames, how); })
       .def("step", step)
@@ -106,8 +71,7 @@ void bind_lazy_frame(nb::module_& module) {
       .def(
           "explain", [](Plan self, bool optimize) { return self.explain(interruptible(optimize)); },
           WithoutGil())
-      .def("collect_schema", collect_schema)
-      .def("sink_parquet", sink_parquet);
+      .def("collect_schema", collect_schema);
 }
 
 }  // namespace frazil::binding

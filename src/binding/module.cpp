@@ -1,5 +1,7 @@
 #include "binding/module.h"
 
+#include "binding/io_keywords.h"
+
 NB_MODULE(_core, module) {
   using namespace frazil::binding;
   module.doc() = "The engine behind frazil.";
@@ -17,4 +19,6 @@ NB_MODULE(_core, module) {
   bind_callbacks(module);
   bind_arrow(module);
   bind_pickling(module);
+  bind_scans(module);
+  bind_sinks(module);
 }

@@ -62,10 +62,22 @@ class DataFrame : public FrameMethods<DataFrame> {
   Series is_unique() const;
   bool is_sorted(const ExprList& by, const SortOptions& options = {}) const;
   bool equals(const DataFrame& other, bool null_equal = true) const;
-  void write_parquet(const std::filesystem::path& path,
-                     const ParquetWriteOptions& options = {}) const {
-    lazy().sink_parquet(path, options);
+  void write_parquet(const Target& target, const ParquetWriteOptions& options = {}) const {
+    lazy().sink_parquet(target, options);
   }
+  void write_csv(const Target& target, const CsvWriteOptions& options = {}) const {
+    lazy().sink_csv(target, options);
+  }
+  void write_ipc(const Target& target, const IpcWriteOptions& options = {}) const {
+    lazy().sink_ipc(target, options);
+  }
+  void write_ipc_stream(const Target& target, const IpcWriteOptions& options = {}) const {
+    lazy().sink_ipc_stream(target, options);
+  }
+  void write_ndjson(const Target& target, const TextCompression& options = {}) const {
+    lazy().sink_ndjson(target, options);
+  }
+  void write_json(const Target& target) const { lazy().sink_json(target); }
   std::string to_string() const;
   std::string to_html() const;
 

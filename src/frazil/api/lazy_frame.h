@@ -3,7 +3,7 @@
 
 #include "frazil/api/frame_methods.h"
 #include "frazil/engine/engine.h"
-#include "frazil/io/parquet/parquet.h"
+#include "frazil/io/sink_options.h"
 
 namespace frazil {
 
@@ -33,9 +33,18 @@ class LazyFrame : public FrameMethods<LazyFrame> {
   std::string explain(const QueryOptions& options = {}) const {
     return explain_query(plan_, options);
   }
-  // The file appears only once it is complete.
-  void sink_parquet(const std::filesystem::path& path, const ParquetWriteOptions& options = {},
-                    const QueryOptions& query_options = {}) const;
+  // A file appears only once it is complete. See docs/files.md.
+  void sink_parquet(const Target& target, const ParquetWriteOptions& options = {},
+                    const QueryOptions& query = {}) const;
+  void sink_csv(const Target& target, const CsvWriteOptions& options = {},
+                const QueryOptions& query = {}) const;
+  void sink_ipc(const Target& target, const IpcWriteOptions& options = {},
+                const QueryOptions& query = {}) const;
+  void sink_ipc_stream(const Target& target, const IpcWriteOptions& options = {},
+                       const QueryOptions& query = {}) const;
+  void sink_ndjson(const Target& target, const TextCompression& options = {},
+                   const QueryOptions& query = {}) const;
+  void sink_json(const Target& target, const QueryOptions& query = {}) const;
 
  private:
   explicit LazyFrame(StepPtr plan) : plan_(std::move(plan)) {}

@@ -1,33 +1,53 @@
-// Queries that start from files.
+// Queries that start from files. docs/files.md describes the formats and their options.
 #pragma once
 
 #include "frazil/api/data_frame.h"
+#include "frazil/io/scan_options.h"
 
 namespace frazil {
 
-// One file, folder or glob, or several.
-class Paths {
+// One file, folder, glob or URL, or several; or bytes in memory.
+class Inputs {
  public:
   // NOLINTBEGIN(*-explicit-constructor): arguments should read as themselves
   template <std::convertible_to<std::filesystem::path> Path>
-  Paths(const Path& path) : paths_{std::filesystem::path(path).string()} {}
-  Paths(std::initializer_list<std::filesystem::path> paths) : paths_(paths.begin(), paths.end()) {}
-  template <typename Path>
-  Paths(const std::vector<Path>& paths) : paths_(paths.begin(), paths.end()) {}
+  Inputs(const Path& path) : Inputs(std::vector<std::filesystem::path>{path}) {}
+  Inputs(std::initializer_list<std::filesystem::path> paths) : Inputs(std::vector(paths)) {}
+  template <std::convertible_to<std::filesystem::path> Path>
+  Inputs(const std::vector<Path>& paths) {
+    for (const Path& path : paths) items_.push_back({std::filesystem::path(path).string()});
+  }
+  Inputs(Input input) : items_{std::move(input)} {}
+  Inputs(std::vector<Input> inputs) : items_(std::move(inputs)) {}
   // NOLINTEND(*-explicit-constructor)
 
-  const std::vector<std::string>& strings() const { return paths_; }
+  const std::vector<Input>& items() const { return items_; }
 
  private:
-  std::vector<std::string> paths_;
+  std::vector<Input> items_;
 };
 
-inline LazyFrame scan_parquet(const Paths& paths, const ParquetScanOptions& options = {}) {
-  return LazyFrame::from_plan(make_scan(parquet_source(paths.strings(), options)));
-}
+LazyFrame scan_parquet(const Inputs& inputs, const ScanOptions& scan = {});
+LazyFrame scan_ipc(const Inputs& inputs, const ScanOptions& scan = {});  // Files or streams.
+LazyFrame scan_csv(const Inputs& inputs, const CsvOptions& options = {},
+                   const ScanOptions& scan = {});
+LazyFrame scan_ndjson(const Inputs& inputs, const JsonOptions& options = {},
+                      const ScanOptions& scan = {});
+LazyFrame scan_json(const Inputs& inputs, const JsonOptions& options = {},
+                    const ScanOptions& scan = {});
 
-inline DataFrame read_parquet(const Paths& paths, const ParquetScanOptions& options = {}) {
-  return scan_parquet(paths, options).collect();
-}
+DataFrame read_parquet(const Inputs& inputs, const ScanOptions& scan = {});
+DataFrame read_ipc(const Inputs& inputs, const ScanOptions& scan = {});
+DataFrame read_ipc_stream(const Inputs& inputs, const ScanOptions& scan = {});
+DataFrame read_csv(const Inputs& inputs, const CsvOptions& options = {},
+                   const ScanOptions& scan = {});
+DataFrame read_ndjson(const Inputs& inputs, const JsonOptions& options = {},
+                      const ScanOptions& scan = {});
+DataFrame read_json(const Inputs& inputs, const JsonOptions& options = {},
+                    const ScanOptions& scan = {});
+
+// The key-value pairs in the footer of the first file.
+std::map<std::string, std::string> read_parquet_metadata(const Inputs& inputs,
+                                                         const ScanOptions& scan = {});
 
 }  // namespace frazil

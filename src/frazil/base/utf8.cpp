@@ -3,7 +3,10 @@
 #include <utf8proc.h>
 
 #include <array>
+#include <bit>
+#include <utility>
 
+#include "frazil/base/cpu.h"
 #include "frazil/base/numbers.h"
 
 namespace frazil {
@@ -15,25 +18,62 @@ ptrdiff_t decode(std::string_view text, size_t position, int32_t& code_point) {
                           static_cast<ptrdiff_t>(text.size() - position), &code_point);
 }
 
+struct Flaw {
+  size_t position;
+  size_t size;  // Zero for none.
+};
+
+// By Unicode's rules: no overlong form, no surrogate, nothing above U+10FFFF.
+Flaw first_flaw(std::string_view bytes) {
+  const auto at = [&](size_t i) { return static_cast<uint8_t>(bytes[i]); };
+  for (size_t i = 0; i < bytes.size();) {
+    if (i + 8 <= bytes.size() && (load<uint64_t>(&bytes[i]) & 0x8080808080808080) == 0) {
+      i += 8;
+      continue;
+    }
+    while (i + 1 < bytes.size() && at(i) < 0x80) ++i;
+    const size_t start = i;
+    const uint8_t lead = at(i++);
+    if (lead < 0x80) continue;
+    if (lead < 0xC2 || lead > 0xF4) return {start, 1};
+    uint8_t lowest = 0x80 + (lead == 0xE0 ? 0x20 : 0) + (lead == 0xF0 ? 0x10 : 0);
+    uint8_t highest = 0xBF - (lead == 0xED ? 0x20 : 0) - (lead == 0xF4 ? 0x30 : 0);
+    for (const size_t end = start + std::countl_one(lead); i < end; ++i) {
+      if (i == bytes.size() || at(i) < std::exchange(lowest, 0x80) ||
+          at(i) > std::exchange(highest, 0xBF)) {
+        return {start, i - start};
+      }
+    }
+  }
+  return {bytes.size(), 0};
+}
+
 }  // namespace
 
 bool is_ascii(std::string_view bytes) {
-  uint64_t seen = 0;
-  size_t i = 0;
-  for (; i + 8 <= bytes.size(); i += 8) seen |= load<uint64_t>(bytes.data() + i);
-  for (; i < bytes.size(); ++i) seen |= static_cast<uint8_t>(bytes[i]);
-  return (seen & 0x8080808080808080) == 0;
+  constexpr size_t kWorthDispatching = 256;
+  const auto check = [=] {
+    uint64_t seen = 0;
+    for (size_t i = 0; i < bytes.size() / 8; ++i) seen |= load<uint64_t>(bytes.data() + 8 * i);
+    for (size_t i = bytes.size() / 8 * 8; i < bytes.size(); ++i)
+      seen |= static_cast<uint8_t>(bytes[i]);
+    return (seen & 0x8080808080808080) == 0;
+  };
+  return bytes.size() < kWorthDispatching ? check() : vectorized(check);
 }
 
 bool is_valid_utf8(std::string_view bytes) {
-  if (is_ascii(bytes)) return true;
-  for (size_t position = 0; position < bytes.size();) {
-    int32_t code_point = 0;
-    const ptrdiff_t size = decode(bytes, position, code_point);
-    if (size < 0) return false;
-    position += size;
+  return is_ascii(bytes) || first_flaw(bytes).size == 0;
+}
+
+std::string replace_invalid_utf8(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const auto [position, size] = first_flaw(bytes);
+    text.append(bytes.substr(0, position)).append(size > 0 ? "\xEF\xBF\xBD" : "");
+    bytes.remove_prefix(position + size);
   }
-  return true;
+  return text;
 }
 
 char32_t read_code_point(std::string_view text, size_t& position) {

@@ -1,4 +1,4 @@
-// Code points in UTF-8 text. All but is_valid_utf8 take the text to be valid.
+// Code points in UTF-8 text. What takes `text` takes it to be valid.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +10,8 @@ namespace frazil {
 
 bool is_valid_utf8(std::string_view bytes);
 bool is_ascii(std::string_view bytes);
+// With U+FFFD for each byte, or unfinished sequence, that is not UTF-8.
+std::string replace_invalid_utf8(std::string_view bytes);
 
 inline bool starts_code_point(char byte) { return (static_cast<uint8_t>(byte) & 0xc0) != 0x80; }
 

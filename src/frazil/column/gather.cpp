@@ -113,6 +113,19 @@ void gather_values(const void* values, size_t width, const Indices& indices, voi
 
 Column compact(const Column& column) { return concat_columns(column.type(), {&column, 1}); }
 
+Column trim_elements(const Column& lists) {
+  const size_t first = lists.element_offset(0);
+  const Column elements = lists.elements().slice(first, lists.element_offset(lists.size()) - first);
+  if (lists.type().id() == TypeId::Array) {
+    return Column::of_arrays(lists.type(), lists.size(), elements, lists.validity());
+  }
+  Vector<int64_t> offsets(lists.size() + 1);
+  for (size_t row = 0; row < offsets.size(); ++row) {
+    offsets[row] = lists.offsets()[row] - static_cast<int64_t>(first);
+  }
+  return Column::of_lists(lists.type(), offsets.release(), elements, lists.validity());
+}
+
 Column concat_columns(const DataType& type, std::span<const Column> pieces) {
   if (pieces.size() == 1 && is_compact(pieces[0])) return pieces[0];
   size_t rows = 0;

@@ -23,6 +23,9 @@ void gather_values(const void* values, size_t width, const Indices& indices, voi
 // Flat, and without the strings that filters and joins dropped. For whatever outlives its batch.
 Column compact(const Column& column);
 
+// A flat List, Map or Array column whose elements are just those of its rows. A slice has them all.
+Column trim_elements(const Column& lists);
+
 // One compact column from pieces of `type`, in any form.
 Column concat_columns(const DataType& type, std::span<const Column> pieces);
 

@@ -2,6 +2,7 @@
 // Arrow's headers are slow to compile, so only the few source files that call it include this.
 #pragma once
 
+#include <arrow/io/type_fwd.h>
 #include <arrow/result.h>
 #include <arrow/type_fwd.h>
 
@@ -9,7 +10,17 @@
 
 namespace frazil {
 
+class InputFile;
+class Schema;
+
 arrow::MemoryPool* arrow_pool();
+
+std::shared_ptr<arrow::io::RandomAccessFile> arrow_input(std::shared_ptr<const InputFile> file);
+
+// The types that a file should state. 128-bit integers are 64-bit ones here, and their places are
+// added to `wide_leaves`, for widen_integers().
+std::shared_ptr<arrow::Schema> stated_schema(const Schema& schema, bool string_views,
+                                             std::vector<size_t>& wide_leaves);
 
 // Throws MemoryLimitError or ComputeError.
 void check_arrow(const arrow::Status& status);

@@ -25,8 +25,8 @@ std::shared_ptr<const OutputFormat> ipc_format(IpcLayout layout, IpcWriteOptions
 std::shared_ptr<const OutputFormat> csv_format(CsvWriteOptions options);
 std::shared_ptr<const OutputFormat> json_format(JsonLayout layout, const TextCompression& options);
 
-// The key-value pairs in a Parquet file's footer.
-std::map<std::string, std::string> parquet_metadata(const Input& input,
-                                                    const StorageOptions& storage_options);
+// The key-value pairs in the footer of the first file.
+std::map<std::string, std::string> parquet_metadata(std::span<const Input> inputs,
+                                                    const ScanOptions& scan);
 
 }  // namespace frazil

@@ -4,10 +4,10 @@
 #include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
 
-namespace frazil::parquet_io {
+namespace frazil {
 namespace {
 
-// Just enough of FlatBuffers to find the integer types in Arrow's Message.fbs and Schema.fbs.
+// Just enough of FlatBuffers to find the integer types in Arrow's File, Message and Schema.fbs.
 class SchemaMessage {
  public:
   struct Integer {
@@ -17,16 +17,20 @@ class SchemaMessage {
     bool is_signed;
   };
 
-  explicit SchemaMessage(std::string_view bytes) : bytes_(bytes) {
-    // The buffer follows its length, and in all but old files a marker before that.
-    const size_t message = follow(read<uint32_t>(0) == UINT32_MAX ? 8 : 4);
-    add_fields(member(follow(member(message, kMessageHeader)), kSchemaFields), 0);
+  SchemaMessage(std::string_view bytes, SchemaIn place) : bytes_(bytes) {
+    // A message follows its length, and in all but old files a marker before that.
+    const size_t schema =
+        place == SchemaIn::Footer
+            ? member(follow(0), kFooterSchema)
+            : member(follow(read<uint32_t>(0) == UINT32_MAX ? 8 : 4), kMessageHeader);
+    add_fields(member(follow(schema), kSchemaFields), 0);
   }
 
   const std::vector<Integer>& integers() const { return integers_; }
 
  private:
   // The numbers of tables' members, and of a union's alternative.
+  static constexpr size_t kFooterSchema = 1;
   static constexpr size_t kMessageHeader = 2;
   static constexpr size_t kSchemaFields = 1;
   static constexpr size_t kFieldTypeTag = 2;
@@ -96,7 +100,9 @@ Column swap_wide_integers(const Column& leaf) {
   return Column::of_values(leaf.type(), halves.release(), leaf.validity());
 }
 
-Column map_leaves(const Column& column, Column (*convert)(const Column&)) {
+}  // namespace
+
+Column map_leaves(const Column& column, const std::function<Column(const Column&)>& convert) {
   const DataType& type = column.type();
   if (!type.is_nested()) return convert(column);
   if (type.id() == TypeId::Struct) {
@@ -109,49 +115,42 @@ Column map_leaves(const Column& column, Column (*convert)(const Column&)) {
     return Column::of_structs(Struct(std::move(fields)), column.size(), std::move(children),
                               column.validity());
   }
-  // A slice of a list column still refers to all the elements.
-  const size_t first = column.element_offset(0);
-  const Column elements = map_leaves(
-      column.elements().slice(first, column.element_offset(column.size()) - first), convert);
+  const Column own = trim_elements(column);
+  const Column elements = map_leaves(own.elements(), convert);
   const DataType& inner = elements.type();
   if (type.id() == TypeId::Array) {
     return Column::of_arrays(Array(inner, type.array_size()), column.size(), elements,
                              column.validity());
   }
-  Vector<int64_t> offsets(column.size() + 1);
-  for (size_t row = 0; row < offsets.size(); ++row) {
-    offsets[row] = column.offsets()[row] - static_cast<int64_t>(first);
-  }
+
   return Column::of_lists(
       type.id() == TypeId::List ? List(inner) : Map(inner.fields()[0].type, inner.fields()[1].type),
-      offsets.release(), elements, column.validity());
+      own.buffer(), elements, column.validity());
 }
 
-}  // namespace
-
 void for_each_leaf(ArrowSchema& schema, const std::function<void(ArrowSchema&)>& visit) {
-  if (schema.n_children == 0 && std::string_view(schema.format) != "+s") visit(schema);
+  if (schema.n_children == 0) visit(schema);
   for (ArrowSchema* child : std::span(schema.children, schema.n_children)) {
     for_each_leaf(*child, visit);
   }
 }
 
-std::vector<WideInteger> narrow_integers(std::string& message) {
-  const SchemaMessage parsed(message);
+std::vector<WideInteger> narrow_integers(std::string& bytes, SchemaIn place) {
+  const SchemaMessage parsed(bytes, place);
   std::vector<WideInteger> found;
   for (const auto& integer : parsed.integers()) {
     if (integer.width != 128) continue;
-    store(message.data() + integer.width_position, int32_t{64});
+    store(bytes.data() + integer.width_position, int32_t{64});
     found.push_back({integer.leaf, integer.is_signed});
   }
   return found;
 }
 
-void widen_integers(std::string& message, std::span<const size_t> leaves) {
-  const SchemaMessage parsed(message);
+void widen_integers(std::string& bytes, SchemaIn place, std::span<const size_t> leaves) {
+  const SchemaMessage parsed(bytes, place);
   for (const auto& integer : parsed.integers()) {
     if (std::ranges::binary_search(leaves, integer.leaf)) {
-      store(message.data() + integer.width_position, int32_t{128});
+      store(bytes.data() + integer.width_position, int32_t{128});
     }
   }
 }
@@ -165,4 +164,4 @@ Column to_stored(const Column& column) {
 
 Column from_stored(const Column& column) { return map_leaves(column, swap_wide_integers); }
 
-}  // namespace frazil::parquet_io
+}  // namespace frazil

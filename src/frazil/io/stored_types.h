@@ -1,7 +1,8 @@
-// Types that Parquet has no name for. A file keeps them in its metadata, as an Arrow schema.
+// How Parquet and IPC files store the types that the Arrow library lacks.
 //
-// Categories are stored as their labels. 128-bit integers are stored as Polars stores them: as
-// sixteen big-endian bytes, under an Arrow integer type so wide that the Arrow library refuses it.
+// 128-bit integers are stored as Polars stores them: under an Arrow integer type so wide that the
+// library refuses it, so it is shown a narrower one. In Parquet they are sixteen big-endian bytes,
+// categories are their labels, and the footer has the Arrow schema that restores both.
 #pragma once
 
 #include <functional>
@@ -9,12 +10,12 @@
 #include "frazil/column/arrow_abi.h"
 #include "frazil/column/column.h"
 
-namespace frazil::parquet_io {
+namespace frazil {
 
-// The metadata key of the schema, which is an Arrow IPC message in Base64.
-inline constexpr const char* kArrowSchemaKey = "ARROW:schema";
+// Replaces each flat column within a flat column that is not nested, in their order.
+Column map_leaves(const Column& column, const std::function<Column(const Column&)>& convert);
 
-// Visits the fields that Parquet stores as columns, in their order.
+// Visits the fields that have no children, in their order.
 void for_each_leaf(ArrowSchema& schema, const std::function<void(ArrowSchema&)>& visit);
 
 struct WideInteger {
@@ -22,13 +23,15 @@ struct WideInteger {
   bool is_signed;
 };
 
-// Makes the message's 128-bit integers 64-bit ones, and returns where they were.
-std::vector<WideInteger> narrow_integers(std::string& message);
-// Makes the integers at `leaves` 128 bits wide.
-void widen_integers(std::string& message, std::span<const size_t> leaves);
+enum class SchemaIn : uint8_t { Message, Footer };  // Of Arrow IPC.
 
-// These take flat columns. The second undoes the byte order only: importing encodes labels.
+// Makes the schema's 128-bit integers 64-bit ones, and returns where they were.
+std::vector<WideInteger> narrow_integers(std::string& bytes, SchemaIn place);
+// Makes the integers at `leaves` 128 bits wide.
+void widen_integers(std::string& bytes, SchemaIn place, std::span<const size_t> leaves);
+
+// For Parquet, of flat columns. The second undoes the byte order only: importing encodes labels.
 Column to_stored(const Column& column);
 Column from_stored(const Column& column);
 
-}  // namespace frazil::parquet_io
+}  // namespace frazil

@@ -54,8 +54,9 @@ std::vector<std::string> read_header(TextStream& stream, Syntax syntax) {
       fail<ComputeError>("{}; {}", describe(source.file, bad), bad.cure);
     }
     if (records.ends_in_open_quote) {
-      fail<ComputeError>("{}; pass quote_char=None if quotes are ordinary text",
-                         describe(source.file, {line, {}, std::string(text), "a quote is never closed"}));
+      fail<ComputeError>(
+          "{}; pass quote_char=None if quotes are ordinary text",
+          describe(source.file, {line, {}, std::string(text), "a quote is never closed"}));
     }
     std::unordered_set<std::string> taken;
     std::unordered_map<std::string, size_t> repeats;

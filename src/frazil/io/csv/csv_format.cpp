@@ -54,7 +54,8 @@ void append_styled_float(std::string& out, T value, const CsvWriteOptions& optio
   std::array<char, 2 * kMaxFloatPrecision> text;  // NOLINT(*-member-init)
   char* const end = options.float_precision
                         ? std::to_chars(text.begin(), text.end(), value, format,
-                                        static_cast<int>(*options.float_precision)).ptr
+                                        static_cast<int>(*options.float_precision))
+                              .ptr
                         : std::to_chars(text.begin(), text.end(), value, format).ptr;
   char* const mark = std::find(text.begin(), end, 'e');
   out.append(text.begin(), mark);
@@ -137,11 +138,17 @@ class Encoder {
 
   struct Prepared {
     Prepared(Kind kind, Column flat, bool always_quotes = false)
-        : kind(kind), always_quotes(always_quotes), has_nulls(flat.may_have_nulls()),
-          values(flat.buffer().data()), heaps(flat.heap_data()), column(std::move(flat)) {}
+        : kind(kind),
+          always_quotes(always_quotes),
+          has_nulls(flat.may_have_nulls()),
+          values(flat.buffer().data()),
+          heaps(flat.heap_data()),
+          column(std::move(flat)) {}
 
     template <typename T>
-    const T& at(size_t row) const { return reinterpret_cast<const T*>(values)[row]; }
+    const T& at(size_t row) const {
+      return reinterpret_cast<const T*>(values)[row];
+    }
 
     Kind kind;
     bool always_quotes;
@@ -170,7 +177,8 @@ class Encoder {
   Column spell(const Column& column) const {
     const DataType& type = column.type();
     if (type.is_float() || type.is_decimal()) return spell_fractions(column);
-    if (type == Date && options_.date_format) return spell_with_format(column, *options_.date_format);
+    if (type == Date && options_.date_format)
+      return spell_with_format(column, *options_.date_format);
     if (type == Time) {
       if (options_.time_format) return spell_with_format(column, *options_.time_format);
       return spell_rows(column, [&](size_t row, std::string& text) {
@@ -274,8 +282,9 @@ std::shared_ptr<const OutputFormat> csv_format(CsvWriteOptions options) {
   return text_format(".csv", compression, [encoder](const Schema& schema) {
     for (const auto& [name, type] : schema) {
       if (!type.is_nested() && type != Binary && type.id() != TypeId::Duration) continue;
-      fail<ComputeError>("column '{}' is {}, which cannot be written to CSV{}; cast it, or write Parquet",
-                         name, type.to_string(), type.is_nested() ? ": it has no nested data" : "");
+      fail<ComputeError>(
+          "column '{}' is {}, which cannot be written to CSV{}; cast it, or write Parquet", name,
+          type.to_string(), type.is_nested() ? ": it has no nested data" : "");
     }
     return TextEncoder{encoder->header(schema), "",
                        [encoder](const Batch& batch, bool) { return encoder->encode(batch); }};

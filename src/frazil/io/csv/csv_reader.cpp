@@ -206,7 +206,8 @@ class Reader final : public MorselReader {
       if (!records_.has_inner_quotes || field.find(quote, 1) == field.size() - 1) {
         cell = {cell.begin + 1, cell.size - 2};
       } else if (const std::optional<std::string> value = unquote(field, quote)) {
-        std::fill(std::ranges::copy(*value, text_ + cell.begin).out, text_ + cell.begin + cell.size, ' ');
+        std::fill(std::ranges::copy(*value, text_ + cell.begin).out, text_ + cell.begin + cell.size,
+                  ' ');
         cell.size = static_cast<uint32_t>(value->size());
       } else {
         cell.size = Cell::kNull;

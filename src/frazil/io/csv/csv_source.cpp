@@ -18,7 +18,8 @@ void check_options(const CsvOptions& options) {
       (syntax.quote && ends_line(*syntax.quote))) {
     fail<ArgumentError>("`separator`, `quote_char` and `eol_char` must all differ");
   }
-  if (options.decimal_comma && options.thousands_separator == (*options.decimal_comma ? ',' : '.')) {
+  if (options.decimal_comma &&
+      options.thousands_separator == (*options.decimal_comma ? ',' : '.')) {
     fail<ArgumentError>("`thousands_separator` cannot be the decimal mark; see `decimal_comma`");
   }
   if (options.new_columns && options.with_column_names) {
@@ -57,7 +58,8 @@ class Opener {
     while (files.size() < sources.size()) {
       const std::span<const ScanFile> rest = sources.subspan(files.size());
       const bool infers = wanted > 0 && rows > 0;
-      std::vector<std::optional<CsvFile>> next(infers ? std::min(wanted, rest.size()) : rest.size());
+      std::vector<std::optional<CsvFile>> next(infers ? std::min(wanted, rest.size())
+                                                      : rest.size());
       parallel_for(next.size(), [&](size_t i) {
         next[i] = inspect(rest[i], *options_, infers ? rows : 0,
                           [&](std::vector<std::string>& names) { rename(rest[i], names); });
@@ -83,10 +85,12 @@ class Opener {
     const std::vector<std::string> given =
         options_->new_columns ? *options_->new_columns : rules_.declared.value().names();
     const bool has_extra = names.size() > given.size();
-    if (names.size() != given.size() && !(has_extra ? rules_.ignore_extra : rules_.insert_missing)) {
+    if (names.size() != given.size() &&
+        !(has_extra ? rules_.ignore_extra : rules_.insert_missing)) {
       fail<SchemaError>("`{}` names {} columns, but '{}' has {}; pass {} to allow that",
                         options_->new_columns ? "new_columns" : "schema", given.size(), file.path,
-                        names.size(), has_extra ? "extra_columns='ignore'" : "missing_columns='insert'");
+                        names.size(),
+                        has_extra ? "extra_columns='ignore'" : "missing_columns='insert'");
     }
     names = given;
   }
@@ -100,7 +104,8 @@ class Opener {
     for (const CsvFile& file : files) {
       const std::string& path = file.body.source.file.path;
       if (file.names.empty() && !allows_empty) {
-        fail<NoDataError>("empty CSV: '{}' has no lines to read; pass raise_if_empty=False to allow that", path);
+        fail<NoDataError>(
+            "empty CSV: '{}' has no lines to read; pass raise_if_empty=False to allow that", path);
       }
       if (file.names.empty()) continue;
       Schema& header = headers.emplace_back();
@@ -124,8 +129,9 @@ class Opener {
     }
     const std::vector<DataType>& dtypes = options_->dtypes;
     if (!dtypes.empty() && dtypes.size() != schema.size()) {
-      fail<SchemaError>("`schema_overrides` lists {} types for {} columns; pass a dict to name some",
-                        dtypes.size(), schema.size());
+      fail<SchemaError>(
+          "`schema_overrides` lists {} types for {} columns; pass a dict to name some",
+          dtypes.size(), schema.size());
     }
     for (size_t i = 0; i < schema.size(); ++i) {
       const std::string& name = schema[i].name;
@@ -137,20 +143,24 @@ class Opener {
       if (!kinds[i].has_ambiguous_dates()) continue;
       reporter_->warn_once(
           "dates " + name,
-          fmt::format("the dates in column '{}' of '{}' are ambiguous: `try_parse_dates` reads them "
-                      "day-first, but they could be month-first. To choose, read them as String "
-                      "with `schema_overrides`, and give str.to_date a format",
-                      name, files[0].body.source.file.path));
+          fmt::format(
+              "the dates in column '{}' of '{}' are ambiguous: `try_parse_dates` reads them "
+              "day-first, but they could be month-first. To choose, read them as String "
+              "with `schema_overrides`, and give str.to_date a format",
+              name, files[0].body.source.file.path));
     }
   }
 
   std::shared_ptr<const Dataset> dataset(const CsvFile& file,
                                          const std::shared_ptr<const Schema>& united) const {
-    auto plan = std::make_shared<ReadPlan>(ReadPlan{
-        .source = file.body.source, .syntax = file.syntax, .numbers = file.numbers,
-        .width = file.names.size(),
-        .truncates = options_->truncate_ragged_lines.value_or(rules_.ignore_extra),
-        .options = options_, .reporter = reporter_});
+    auto plan = std::make_shared<ReadPlan>(
+        ReadPlan{.source = file.body.source,
+                 .syntax = file.syntax,
+                 .numbers = file.numbers,
+                 .width = file.names.size(),
+                 .truncates = options_->truncate_ragged_lines.value_or(rules_.ignore_extra),
+                 .options = options_,
+                 .reporter = reporter_});
     Schema own;
     for (size_t field = 0; field < file.names.size(); ++field) {
       const std::optional<size_t> column = united->find(file.names[field]);
@@ -162,7 +172,9 @@ class Opener {
     return text_dataset(
         plan->schema, file.body,
         [plan](std::string_view text) { return whole_records(plan->syntax, text); },
-        [plan](NextBlock next, std::span<const size_t>) { return open_reader(*plan, std::move(next)); });
+        [plan](NextBlock next, std::span<const size_t>) {
+          return open_reader(*plan, std::move(next));
+        });
   }
 
   std::shared_ptr<const CsvOptions> options_;
@@ -180,7 +192,8 @@ std::shared_ptr<const Source> csv_source(std::vector<Input> inputs, CsvOptions o
   csv::check_options(options);
   if (!scan.hive_partitioning && scan.hive_schema.empty()) scan.hive_partitioning = false;
   for (const auto& [name, type] : options.schema_overrides) {
-    if (scan.schema && scan.schema->find(name)) scan.schema->set_type(scan.schema->index_of(name), type);
+    if (scan.schema && scan.schema->find(name))
+      scan.schema->set_type(scan.schema->index_of(name), type);
   }
   auto reporter = std::make_shared<ScanReporter>(options.on_bad_lines, options.rejects);
   return file_source("csv", std::move(inputs), std::move(scan),

@@ -51,7 +51,9 @@ bool is_value(std::string_view cell) {
   return type_of_cell(cell, '.') != String || type_of_cell(cell, ',') != String;
 }
 
-bool is_word(const Field& field) { return !trim_spaces(field.text).empty() && !is_value(field.text); }
+bool is_word(const Field& field) {
+  return !trim_spaces(field.text).empty() && !is_value(field.text);
+}
 
 // Whether a column has values, and no words, in these rows.
 template <typename Rows>
@@ -170,14 +172,15 @@ class Reading {
     const bool is_padded = first.fields.size() == width_;
     if (words == 0 || first.fields.size() > width_ + 2) return false;
     if (first.filled > 1) {
-      const bool has_rows_like_it = std::ranges::any_of(
-          std::span(lines_).subspan(header), [&](const Line& line) { return line.filled <= title_width; });
+      const bool has_rows_like_it =
+          std::ranges::any_of(std::span(lines_).subspan(header),
+                              [&](const Line& line) { return line.filled <= title_width; });
       if (2 * first.filled > names.filled + 1 || (is_padded && has_rows_like_it)) return false;
     }
 
     const std::vector<Fields> rows = rows_below(header);
-    const bool is_all_words = std::ranges::none_of(
-        names.fields, [](const Field& field) { return is_value(field.text); });
+    const bool is_all_words =
+        std::ranges::none_of(names.fields, [](const Field& field) { return is_value(field.text); });
     for (size_t column = 0; column < width_ && is_all_words; ++column) {
       if (is_word(names.fields[column]) && holds_values(rows, column)) return true;
     }
@@ -212,7 +215,8 @@ size_t line_after(std::string_view text, size_t position) {
 std::optional<char> declared_separator(std::string_view text) {
   std::string_view line = text.substr(0, text.find_first_of("\r\n"));
   if (line.size() == 7 && line.starts_with('"') && line.ends_with('"')) line = line.substr(1, 5);
-  const bool is_declared = line.size() == 5 && (line.starts_with("sep=") || line.starts_with("SEP="));
+  const bool is_declared =
+      line.size() == 5 && (line.starts_with("sep=") || line.starts_with("SEP="));
   return is_declared ? std::optional(line[4]) : std::nullopt;
 }
 
@@ -235,10 +239,11 @@ Choice choose(std::span<const Reading> readings, bool may_have_titles) {
     }
     const Reading& held = *best->reading;
     // Commas also occur in names and numbers, as in "item;price, net".
-    const bool beats_comma = reading.has_value_column() &&
-                             (reading.width() > held.width() || !held.has_value_column());
+    const bool beats_comma =
+        reading.has_value_column() && (reading.width() > held.width() || !held.has_value_column());
     if (header < best->header ||
-        (header == best->header && (&held == &usual ? beats_comma : reading.width() > held.width()))) {
+        (header == best->header &&
+         (&held == &usual ? beats_comma : reading.width() > held.width()))) {
       best = {&reading, header};
     }
   }
@@ -278,7 +283,8 @@ Layout detect_layout(std::string_view text, bool is_whole, const CsvOptions& opt
     return Reading(syntax, sample_lines(syntax, text, layout.preamble_bytes, is_whole));
   };
   std::vector<Reading> readings;
-  for (const char candidate : separator ? std::string(1, *separator) : "," + std::string(kOtherSeparators)) {
+  for (const char candidate :
+       separator ? std::string(1, *separator) : "," + std::string(kOtherSeparators)) {
     if (!readings.empty() && (text.find(candidate) == std::string_view::npos ||
                               candidate == options.quote_char || candidate == options.eol_char)) {
       continue;
@@ -289,7 +295,8 @@ Layout detect_layout(std::string_view text, bool is_whole, const CsvOptions& opt
     if (!options.separator && text.find(std::string{candidate, ' '}) != std::string_view::npos) {
       syntax.skips_space = true;
       Reading spaced = read_with(syntax);
-      if (spaced.has_space_after_each_separator(may_skip ? spaced.header_below_titles().value_or(0) : 0)) {
+      if (spaced.has_space_after_each_separator(may_skip ? spaced.header_below_titles().value_or(0)
+                                                         : 0)) {
         readings.push_back(std::move(spaced));
         continue;
       }
@@ -315,7 +322,8 @@ Layout detect_layout(std::string_view text, bool is_whole, const CsvOptions& opt
 }
 
 bool starts_with_second_header(std::span<const std::vector<Field>> rows) {
-  constexpr std::array kMissing = {"NA", "N/A", "n/a", "na", "nan", "null", "NULL", "None", "-", "?"};
+  constexpr std::array kMissing = {"NA",   "N/A",  "n/a",  "na", "nan",
+                                   "null", "NULL", "None", "-",  "?"};
   if (rows.size() < 2 || rows[0].size() < 2) return false;
   bool has_word_over_values = false;
   for (size_t column = 0; column < rows[0].size(); ++column) {

@@ -85,7 +85,8 @@ class Splitter {
     Marks marks;
     marks.separators = Matcher::match(bytes, syntax_.separator) & present;
     marks.returns = syntax_.line_end ? 0 : Matcher::match(bytes, '\r') & present;
-    marks.line_ends = (Matcher::match(bytes, syntax_.line_end.value_or('\n')) & present) | marks.returns;
+    marks.line_ends =
+        (Matcher::match(bytes, syntax_.line_end.value_or('\n')) & present) | marks.returns;
     const uint64_t delimiters = marks.separators | marks.line_ends;
     marks.before_field = delimiters;
     if (syntax_.skips_space) {

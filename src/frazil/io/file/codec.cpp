@@ -72,13 +72,14 @@ std::optional<int> compression_level(Codec codec, std::optional<int> wanted) {
 }
 
 Buffer compress(Codec codec, std::optional<int> level, std::string_view input) {
-  const auto compressor = unwrap(arrow::util::Codec::Create(
-      kArrowCodecs[static_cast<size_t>(codec)],
-      level.value_or(arrow::util::kUseDefaultCompressionLevel)));
+  const auto compressor =
+      unwrap(arrow::util::Codec::Create(kArrowCodecs[static_cast<size_t>(codec)],
+                                        level.value_or(arrow::util::kUseDefaultCompressionLevel)));
   const auto* bytes = reinterpret_cast<const uint8_t*>(input.data());
   const int64_t room = compressor->MaxCompressedLen(std::ssize(input), bytes);
   const Buffer output = Buffer::allocate(room);
-  return output.slice(0, unwrap(compressor->Compress(std::ssize(input), bytes, room, output.data())));
+  return output.slice(0,
+                      unwrap(compressor->Compress(std::ssize(input), bytes, room, output.data())));
 }
 
 StreamDecompressor::StreamDecompressor(Codec codec)

@@ -86,7 +86,10 @@ class MemoryFile final : public InputFile {
 class OverlaidFile final : public InputFile {
  public:
   OverlaidFile(std::shared_ptr<const InputFile> file, size_t offset, std::string bytes)
-      : InputFile(file->size()), file_(std::move(file)), offset_(offset), bytes_(std::move(bytes)) {}
+      : InputFile(file->size()),
+        file_(std::move(file)),
+        offset_(offset),
+        bytes_(std::move(bytes)) {}
 
  private:
   void read_within(size_t offset, size_t bytes, void* out) const override {
@@ -101,6 +104,37 @@ class OverlaidFile final : public InputFile {
   std::shared_ptr<const InputFile> file_;
   size_t offset_;
   std::string bytes_;
+};
+
+class ReadAheadFile final : public InputFile {
+ public:
+  ReadAheadFile(std::shared_ptr<const InputFile> file, size_t end)
+      : InputFile(file->size()), file_(std::move(file)), end_(std::min(end, size())) {}
+
+ private:
+  static constexpr size_t kRangeBytes = size_t{4} << 20;
+  static constexpr size_t kRangesKept = 2;
+  // A reader of headers looks a little beyond what it needs.
+  static constexpr size_t kBeyondEnd = 16 << 10;
+
+  void read_within(size_t offset, size_t bytes, void* out) const override {
+    const std::scoped_lock lock(mutex_);
+    auto range = std::ranges::find_if(ranges_, [&](const auto& kept) {
+      return offset >= kept.first && offset + bytes <= kept.first + kept.second.size();
+    });
+    if (range == ranges_.end()) {
+      if (ranges_.size() == kRangesKept) ranges_.erase(ranges_.begin());
+      const size_t end =
+          std::clamp(std::min(offset + kRangeBytes, end_ + kBeyondEnd), offset + bytes, size());
+      range = ranges_.emplace(ranges_.end(), offset, file_->read(offset, end - offset));
+    }
+    std::memcpy(out, range->second.data() + (offset - range->first), bytes);
+  }
+
+  std::shared_ptr<const InputFile> file_;
+  size_t end_;
+  mutable std::mutex mutex_;
+  mutable std::vector<std::pair<size_t, Buffer>> ranges_;
 };
 
 Buffer read_to_end(const std::string& path) {
@@ -144,7 +178,12 @@ ScanFile local_file(const std::string& path) {
 }
 
 ScanFile memory_file(std::string name, Buffer bytes) {
-  return {std::move(name), [file = std::make_shared<MemoryFile>(std::move(bytes))] { return file; }};
+  return {std::move(name),
+          [file = std::make_shared<MemoryFile>(std::move(bytes))] { return file; }};
+}
+
+std::shared_ptr<const InputFile> reading_ahead(std::shared_ptr<const InputFile> file, size_t end) {
+  return std::make_shared<ReadAheadFile>(std::move(file), end);
 }
 
 std::shared_ptr<const InputFile> with_bytes_at(std::shared_ptr<const InputFile> file, size_t offset,

@@ -41,6 +41,9 @@ struct ScanFile {
 ScanFile local_file(const std::string& path);
 ScanFile memory_file(std::string name, Buffer bytes);
 
+// Serves the small reads of a remote file from a few large ones, which go no further than `end`.
+std::shared_ptr<const InputFile> reading_ahead(std::shared_ptr<const InputFile> file, size_t end);
+
 // `file` as if it held `bytes` at `offset`.
 std::shared_ptr<const InputFile> with_bytes_at(std::shared_ptr<const InputFile> file, size_t offset,
                                                std::string bytes);

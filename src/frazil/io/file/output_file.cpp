@@ -68,7 +68,8 @@ LocalOutput::LocalOutput(const fs::path& path, bool make_folders) : target_(reso
   const bool exists = stat(target_.c_str(), &old) == 0;
   check(exists || (errno == ENOENT && target_.has_filename()));
   // Such as /dev/stdout, also where that leads to a file.
-  const bool is_descriptor = target_.string().starts_with("/dev/std") || target_.string().starts_with("/dev/fd/");
+  const bool is_descriptor =
+      target_.string().starts_with("/dev/std") || target_.string().starts_with("/dev/fd/");
   is_direct_ = exists && (!S_ISREG(old.st_mode) || is_descriptor);
   if (is_direct_) {
     descriptor_ = open(target_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);

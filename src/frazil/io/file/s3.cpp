@@ -106,7 +106,8 @@ class ObjectInput final : public InputFile {
  private:
   void read_within(size_t offset, size_t bytes, void* out) const override {
     const auto wanted = static_cast<int64_t>(bytes);
-    if (unwrap_s3(file_->ReadAt(static_cast<int64_t>(offset), wanted, out), "read", url_) < wanted) {
+    if (unwrap_s3(file_->ReadAt(static_cast<int64_t>(offset), wanted, out), "read", url_) <
+        wanted) {
       throw IoError(fmt::format("'{}' was cut short while it was read", url_));
     }
   }

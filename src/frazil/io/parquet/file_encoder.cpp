@@ -10,10 +10,9 @@
 #include <parquet/arrow/writer.h>
 #include <parquet/metadata.h>
 
-#include <map>
-
 #include "frazil/column/arrow_export.h"
 #include "frazil/io/arrow_library.h"
+#include "frazil/io/parquet/format.h"
 #include "frazil/io/stored_types.h"
 #include "frazil/memory/query_context.h"
 
@@ -28,19 +27,17 @@ constexpr size_t kWriteBufferBytes = 64 << 10;
 
 struct CodecChoice {
   std::string_view name;
-  arrow::Compression::type codec;
-  int lowest_level = 0;
-  int highest_level = 0;  // Zero for a codec without levels, which ignores one.
-  int default_level = 0;
+  Codec codec;
+  arrow::Compression::type in_arrow;
 };
 
 constexpr auto kCodecs = std::to_array<CodecChoice>({
-    {"uncompressed", arrow::Compression::UNCOMPRESSED},
-    {"snappy", arrow::Compression::SNAPPY},
-    {"lz4", arrow::Compression::LZ4},
-    {"gzip", arrow::Compression::GZIP, 1, 9, 6},
-    {"brotli", arrow::Compression::BROTLI, 0, 11, 1},
-    {"zstd", arrow::Compression::ZSTD, 1, 22, 1},
+    {"uncompressed", Codec::None, arrow::Compression::UNCOMPRESSED},
+    {"snappy", Codec::Snappy, arrow::Compression::SNAPPY},
+    {"lz4", Codec::Lz4, arrow::Compression::LZ4},
+    {"gzip", Codec::Gzip, arrow::Compression::GZIP},
+    {"brotli", Codec::Brotli, arrow::Compression::BROTLI},
+    {"zstd", Codec::Zstd, arrow::Compression::ZSTD},
 });
 
 std::shared_ptr<parquet::WriterProperties> writer_properties(const ParquetWriteOptions& options) {
@@ -52,14 +49,9 @@ std::shared_ptr<parquet::WriterProperties> writer_properties(const ParquetWriteO
         options.compression);
   }
   parquet::WriterProperties::Builder builder;
-  builder.memory_pool(arrow_pool())->compression(choice->codec);
-  if (choice->highest_level > 0) {
-    const int level = options.compression_level.value_or(choice->default_level);
-    if (level < choice->lowest_level || level > choice->highest_level) {
-      fail<ArgumentError>("`compression_level` must be {} to {} for {}, got {}",
-                          choice->lowest_level, choice->highest_level, choice->name, level);
-    }
-    builder.compression_level(level);
+  builder.memory_pool(arrow_pool())->compression(choice->in_arrow);
+  if (const auto level = compression_level(choice->codec, options.compression_level)) {
+    builder.compression_level(*level);
   }
   if (options.data_page_size) {
     builder.data_pagesize(static_cast<int64_t>(std::min<size_t>(*options.data_page_size, 1 << 30)));
@@ -84,22 +76,10 @@ std::shared_ptr<arrow::Schema> storage_schema(const Schema& schema) {
 
 // The types that readers should restore. Older ones know no string views.
 std::string schema_message(const Schema& schema) {
-  Released<ArrowSchema> exported;
-  export_schema(schema, &exported);
   std::vector<size_t> wide_leaves;
-  for_each_leaf(exported, [&, number = size_t{0}](ArrowSchema& leaf) mutable {
-    const std::string_view format = leaf.format;
-    if (leaf.dictionary != nullptr) leaf.dictionary->format = "U";
-    if (format.starts_with('v')) leaf.format = format == "vu" ? "U" : "Z";
-    if (format.starts_with("_pl")) {
-      leaf.format = format == "_pli128" ? "l" : "L";
-      wide_leaves.push_back(number);
-    }
-    ++number;
-  });
-  const auto imported = unwrap(arrow::ImportSchema(&exported));
-  std::string message = unwrap(arrow::ipc::SerializeSchema(*imported, arrow_pool()))->ToString();
-  widen_integers(message, wide_leaves);
+  const auto stated = stated_schema(schema, false, wide_leaves);
+  std::string message = unwrap(arrow::ipc::SerializeSchema(*stated, arrow_pool()))->ToString();
+  widen_integers(message, SchemaIn::Message, wide_leaves);
   return message;
 }
 
@@ -134,11 +114,11 @@ class PieceStream final : public arrow::io::OutputStream {
         gathered += part;
         continue;
       }
-      file.write(gathered.data(), gathered.size());
-      file.write(part.data(), part.size());
+      file.write(gathered);
+      file.write(part);
       gathered.clear();
     }
-    file.write(gathered.data(), gathered.size());
+    file.write(gathered);
   }
 
  private:
@@ -178,8 +158,8 @@ class EncodedGroup {
 struct FileEncoder::State {
   std::shared_ptr<arrow::Schema> schema;
   std::shared_ptr<parquet::WriterProperties> properties;
-  std::shared_ptr<parquet::FileMetaData> footer;
-  std::map<size_t, std::shared_ptr<parquet::FileMetaData>> groups;
+  // One without rows, and then one for each group.
+  std::vector<std::shared_ptr<parquet::FileMetaData>> footers;
 };
 
 void FileEncoder::check_options(const ParquetWriteOptions& options) {
@@ -191,10 +171,14 @@ FileEncoder::FileEncoder(const Schema& schema, const ParquetWriteOptions& option
     : state_(std::make_unique<State>(State{storage_schema(schema), writer_properties(options)})) {
   calling_library([&] {
     EncodedGroup no_rows(*state_->schema, state_->properties);
-    check_arrow(no_rows.writer().AddKeyValueMetadata(arrow::key_value_metadata(
-        {kArrowSchemaKey}, {arrow::util::base64_encode(schema_message(schema))})));
+    const auto pairs = std::make_shared<arrow::KeyValueMetadata>();
+    for (const auto& [key, value] : options.metadata) pairs->Append(key, value);
+    if (!options.metadata.contains(kArrowSchemaKey)) {
+      pairs->Append(kArrowSchemaKey, arrow::util::base64_encode(schema_message(schema)));
+    }
+    check_arrow(no_rows.writer().AddKeyValueMetadata(pairs));
     check_arrow(no_rows.writer().Close());
-    state_->footer = no_rows.writer().metadata();
+    state_->footers.push_back(no_rows.writer().metadata());
   });
 }
 
@@ -215,24 +199,23 @@ std::shared_ptr<EncodedGroup> FileEncoder::encode(std::vector<Batch> batches) co
   });
 }
 
-void FileEncoder::write_header(OutputFile& file) { file.write(kMagic.data(), kMagic.size()); }
+void FileEncoder::write_header(OutputFile& file) { file.write(kMagic); }
 
-void FileEncoder::write_group(size_t number, EncodedGroup& group, OutputFile& file) {
+void FileEncoder::write_group(EncodedGroup& group, OutputFile& file) {
   calling_library([&] {
     group.stream().restart_at(file.size());
     check_arrow(group.writer().Close());
     const auto footer = group.writer().metadata();
     FRAZIL_CHECK(footer->num_row_groups() == 1);
     group.stream().copy_to(file, static_cast<size_t>(footer->RowGroup(0)->total_compressed_size()));
-    state_->groups[number] = footer;
+    state_->footers.push_back(footer);
   });
 }
 
 void FileEncoder::write_footer(OutputFile& file) {
   calling_library([&] {
     // Appending copies the groups so far, so merge in pairs.
-    std::vector<std::shared_ptr<parquet::FileMetaData>> parts = {state_->footer};
-    for (auto& [number, footer] : state_->groups) parts.push_back(std::move(footer));
+    auto& parts = state_->footers;
     for (size_t step = 1; step < parts.size(); step *= 2) {
       for (size_t i = 0; i + step < parts.size(); i += 2 * step) {
         parts[i]->AppendRowGroups(*std::exchange(parts[i + step], nullptr));

@@ -6,8 +6,9 @@
 #pragma once
 
 #include "frazil/column/batch.h"
+#include "frazil/column/schema.h"
 #include "frazil/io/file/output_file.h"
-#include "frazil/io/parquet/parquet.h"
+#include "frazil/io/sink_options.h"
 
 namespace frazil::parquet_io {
 
@@ -29,8 +30,7 @@ class FileEncoder {
   std::shared_ptr<EncodedGroup> encode(std::vector<Batch> batches) const;
 
   static void write_header(OutputFile& file);
-  // Readers see the groups in the order of their numbers, wherever they lie in the file.
-  void write_group(size_t number, EncodedGroup& group, OutputFile& file);
+  void write_group(EncodedGroup& group, OutputFile& file);
   void write_footer(OutputFile& file);
 
  private:

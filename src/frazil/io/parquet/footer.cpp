@@ -105,11 +105,12 @@ Column decode_bound(const FlatColumn& column, std::string bytes) {
 
 }  // namespace
 
-Footer::Footer(std::string path) : path_(std::move(path)) {
-  const InputFile file(path_);
-  version_ = file.version();
+Footer::Footer(ScanFile file) : file_(std::move(file)) {
   try {
-    metadata_ = read_metadata(file);
+    metadata_ = read_metadata(*file_.open());
+    if (const auto& pairs = metadata_->key_value_metadata()) {
+      for (int64_t i = 0; i < pairs->size(); ++i) key_values_[pairs->key(i)] = pairs->value(i);
+    }
     hide_wide_integers();
     read_schema();
     read_group_rows();
@@ -123,7 +124,7 @@ void Footer::hide_wide_integers() {
   const int index = pairs ? pairs->FindKey(kArrowSchemaKey) : -1;
   if (index < 0) return;
   std::string message = unwrap(arrow::util::base64_decode(pairs->value(index)));
-  wide_integers_ = narrow_integers(message);
+  wide_integers_ = narrow_integers(message, SchemaIn::Message);
   if (wide_integers_.empty()) return;
   // libparquet's readers take the schema from here, and it offers no way to replace it.
   check_arrow(std::const_pointer_cast<arrow::KeyValueMetadata>(pairs)->Set(
@@ -178,12 +179,6 @@ void Footer::read_group_rows() {
   }
 }
 
-std::shared_ptr<const InputFile> Footer::reopen() const {
-  auto file = std::make_shared<const InputFile>(path_);
-  if (file->version() != version_) fail<ComputeError>("it changed while the query ran");
-  return file;
-}
-
 std::optional<ChunkLocation> Footer::flat_chunk(size_t group, size_t column) const {
   const StoredColumn& stored = columns_[column];
   if (!stored.flat) return std::nullopt;
@@ -199,6 +194,7 @@ std::optional<ChunkLocation> Footer::flat_chunk(size_t group, size_t column) con
     offset = std::min(offset, chunk->dictionary_page_offset());
   }
   return ChunkLocation{static_cast<size_t>(offset),
+                       static_cast<size_t>(chunk->total_compressed_size()),
                        static_cast<size_t>(chunk->total_uncompressed_size()), *codec};
 }
 
@@ -226,7 +222,7 @@ ChunkStatistics Footer::statistics(size_t group, size_t column) const {
 void Footer::rethrow_in_context(std::optional<size_t> column) const {
   const auto fail_with = [&](const char* reason) {
     const std::string part = column ? fmt::format("column '{}' of ", schema_[*column].name) : "";
-    fail<ComputeError>("cannot read {}Parquet file '{}': {}", part, path_, reason);
+    fail<ComputeError>("cannot read {}Parquet file '{}': {}", part, file_.path, reason);
   };
   try {
     throw;

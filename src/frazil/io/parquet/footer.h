@@ -2,6 +2,7 @@
 // Columns are the top-level ones, in the file's order.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "frazil/column/column.h"
@@ -30,16 +31,14 @@ class Footer {
     std::optional<FlatColumn> flat;  // If our own decoder knows its type.
   };
 
-  explicit Footer(std::string path);
+  explicit Footer(ScanFile file);
 
-  const std::string& path() const { return path_; }
+  const ScanFile& file() const { return file_; }
+  const std::map<std::string, std::string>& key_values() const { return key_values_; }
   const Schema& schema() const { return schema_; }
   const StoredColumn& column(size_t index) const { return columns_[index]; }
   std::span<const size_t> group_rows() const { return group_rows_; }
   const std::shared_ptr<parquet::FileMetaData>& metadata() const { return metadata_; }
-
-  // Throws ComputeError if the file has changed since its footer was read.
-  std::shared_ptr<const InputFile> reopen() const;
 
   // None unless our own decoder knows the chunk's type and all its encodings.
   std::optional<ChunkLocation> flat_chunk(size_t group, size_t column) const;
@@ -57,8 +56,8 @@ class Footer {
   void read_schema();
   void read_group_rows();
 
-  std::string path_;
-  InputFile::Version version_;
+  ScanFile file_;
+  std::map<std::string, std::string> key_values_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
   std::vector<WideInteger> wide_integers_;
   Schema schema_;

@@ -7,6 +7,9 @@
 
 namespace frazil::parquet_io {
 
+// The footer's key for an Arrow schema, which is an IPC message in Base64.
+inline constexpr const char* kArrowSchemaKey = "ARROW:schema";
+
 enum class PhysicalType : uint8_t {
   Boolean,
   Int32,
@@ -37,6 +40,7 @@ struct FlatColumn {
 // One column's pages in one row group.
 struct ChunkLocation {
   size_t offset = 0;
+  size_t stored_size = 0;
   size_t uncompressed_size = 0;
   Codec codec = Codec::None;
 };

@@ -16,46 +16,7 @@ namespace {
 
 // Without a buffered stream, libparquet reads each column chunk whole.
 constexpr int64_t kStreamBufferBytes = 256 << 10;
-
-class ArrowInput final : public arrow::io::RandomAccessFile {
- public:
-  using BufferResult = arrow::Result<std::shared_ptr<arrow::Buffer>>;
-  using RandomAccessFile::ReadAt;
-
-  explicit ArrowInput(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {}
-
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  bool closed() const override { return false; }
-  arrow::Result<int64_t> GetSize() override { return size(); }
-  arrow::Result<int64_t> Tell() const override { return position_; }
-  arrow::Status Seek(int64_t position) override {
-    position_ = position;
-    return arrow::Status::OK();
-  }
-
-  // Arrow builds ReadAt on Seek and these, under a lock.
-  arrow::Result<int64_t> Read(int64_t bytes, void* out) override {
-    bytes = available(bytes);
-    ARROW_RETURN_NOT_OK(to_status([&] { file_->read(position_, bytes, out); }));
-    position_ += bytes;
-    return bytes;
-  }
-  BufferResult Read(int64_t bytes) override {
-    ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> buffer,
-                          arrow::AllocateBuffer(available(bytes), arrow_pool()));
-    ARROW_RETURN_NOT_OK(Read(buffer->size(), buffer->mutable_data()));
-    return buffer;
-  }
-
- private:
-  int64_t size() const { return static_cast<int64_t>(file_->size()); }
-  int64_t available(int64_t bytes) const {
-    return std::max<int64_t>(0, std::min(bytes, size() - position_));
-  }
-
-  std::shared_ptr<const InputFile> file_;
-  int64_t position_ = 0;
-};
+constexpr int64_t kRemoteBufferBytes = 4 << 20;
 
 class DecodedReader final : public ColumnReader {
  public:
@@ -86,11 +47,11 @@ std::shared_ptr<LibraryFile> open_in_library(const Footer& footer,
                                              size_t morsel_rows) {
   parquet::ReaderProperties properties(arrow_pool());
   properties.enable_buffered_stream();
-  properties.set_buffer_size(kStreamBufferBytes);
+  properties.set_buffer_size(footer.file().is_remote ? kRemoteBufferBytes : kStreamBufferBytes);
   parquet::ArrowReaderProperties arrow_properties = arrow_reader_properties();
   arrow_properties.set_batch_size(static_cast<int64_t>(morsel_rows));
-  auto pages = parquet::ParquetFileReader::Open(std::make_shared<ArrowInput>(std::move(file)),
-                                                properties, footer.metadata());
+  auto pages =
+      parquet::ParquetFileReader::Open(arrow_input(std::move(file)), properties, footer.metadata());
   auto reader =
       unwrap(parquet::arrow::FileReader::Make(arrow_pool(), std::move(pages), arrow_properties));
   return std::make_shared<LibraryFile>(LibraryFile{footer, morsel_rows, std::move(reader)});

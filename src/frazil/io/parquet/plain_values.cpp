@@ -4,9 +4,9 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/cpu.h"
+#include "frazil/base/utf8.h"
 #include "frazil/column/arrow_import.h"
 #include "frazil/io/file/byte_reader.h"
-#include "frazil/base/utf8.h"
 
 namespace frazil::parquet_io {
 namespace {

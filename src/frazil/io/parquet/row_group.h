@@ -19,6 +19,7 @@ class OpenRowGroup {
 
  private:
   struct SharedColumn {
+    std::shared_ptr<const InputFile> file;
     std::optional<Chunk> own;
     std::optional<LibraryChunk> library;
   };

@@ -1,6 +1,7 @@
 #include "frazil/io/scan/file_source.h"
 
 #include "frazil/base/check.h"
+#include "frazil/base/utf8.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
 #include "frazil/io/file/paths.h"

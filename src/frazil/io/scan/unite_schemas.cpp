@@ -187,8 +187,9 @@ Column conform(const Column& column, const DataType& type) {
   // A slice of a list column still refers to all the elements.
   const Column own = trim_elements(flat);
   const Column elements = flatten(conform(own.elements(), type.inner()));
-  return type.id() == TypeId::Array ? Column::of_arrays(type, own.size(), elements, own.validity())
-                                    : Column::of_lists(type, own.buffer(), elements, own.validity());
+  return type.id() == TypeId::Array
+             ? Column::of_arrays(type, own.size(), elements, own.validity())
+             : Column::of_lists(type, own.buffer(), elements, own.validity());
 }
 
 }  // namespace frazil

@@ -56,8 +56,8 @@ void GroupWriter::run(const Step& step) {
     }
   }
   if (--group.steps_left > 0) return;
-  Write write = encode(
-      {std::make_move_iterator(group.batches.begin()), std::make_move_iterator(group.batches.end())});
+  Write write = encode({std::make_move_iterator(group.batches.begin()),
+                        std::make_move_iterator(group.batches.end())});
   const std::scoped_lock lock(mutex_);
   waiting_[group.number] = std::move(write);
   while (auto next = waiting_.extract(next_to_write_)) {

@@ -97,13 +97,15 @@ bool on_one_device(const fs::path& left, const fs::path& right) {
 
 void check_partitions(const PartitionBy& partitions) {
   const std::string mode = partitions.mode.value_or("append");
-  if (mode != "overwrite_partitions" && mode != "append" && mode != "overwrite" && mode != "error") {
+  if (mode != "overwrite_partitions" && mode != "append" && mode != "overwrite" &&
+      mode != "error") {
     fail<ArgumentError>(
         "`mode` must be 'overwrite_partitions', 'append', 'overwrite' or 'error', got '{}'", mode);
   }
   if (partitions.base_path.empty()) fail<ArgumentError>("`base_path` cannot be empty");
   if (partitions.max_rows_per_file == 0) fail<ArgumentError>("`max_rows_per_file` cannot be 0");
-  if (const auto& id = partitions.commit_id; id && (id->empty() || id->size() > kMaxCommitIdBytes)) {
+  if (const auto& id = partitions.commit_id;
+      id && (id->empty() || id->size() > kMaxCommitIdBytes)) {
     fail<ArgumentError>("`commit_id` must have 1 to {} bytes", kMaxCommitIdBytes);
   }
 }

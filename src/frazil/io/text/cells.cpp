@@ -156,7 +156,8 @@ class CellParser {
     return dispatch_number(type_.storage(), [&]<typename T>(T) {
       return fixed_width<T>([point](const char* text, size_t size, T& out) {
         if constexpr (std::is_floating_point_v<T>) return quick_float(text, size, point, out);
-        if constexpr (sizeof(T) <= 8 && std::is_integral_v<T>) return quick_integer(text, size, out);
+        if constexpr (sizeof(T) <= 8 && std::is_integral_v<T>)
+          return quick_integer(text, size, out);
         return false;
       });
     });
@@ -188,18 +189,19 @@ class CellParser {
   Column fixed_width(Quick quick) {
     Vector<T> values(cells_.size());
     Vector<uint32_t> left(cells_.size());
-    left.resize(vectorized([quick, text = text_, cells = cells_, out = values.data(),
-                            rows = left.data()] {
-      size_t count = 0;
-      for (size_t row = 0; row < cells.size(); ++row) {
-        const Cell cell = cells[row];
-        if (cell.size == Cell::kNull || !quick(text + cell.begin, cell.size, out[row])) [[unlikely]] {
-          out[row] = {};
-          rows[count++] = static_cast<uint32_t>(row);
-        }
-      }
-      return count;
-    }));
+    left.resize(
+        vectorized([quick, text = text_, cells = cells_, out = values.data(), rows = left.data()] {
+          size_t count = 0;
+          for (size_t row = 0; row < cells.size(); ++row) {
+            const Cell cell = cells[row];
+            if (cell.size == Cell::kNull || !quick(text + cell.begin, cell.size, out[row]))
+                [[unlikely]] {
+              out[row] = {};
+              rows[count++] = static_cast<uint32_t>(row);
+            }
+          }
+          return count;
+        }));
     const Buffer buffer = values.release();
     is_spelled_as_time() ? parse_times(left, buffer) : parse_numbers(left, buffer);
     return Column::of_values(type_, buffer, validity_);
@@ -231,7 +233,8 @@ class CellParser {
         set_null(row);
         continue;
       }
-      texts.append_string(is_plain ? text : std::string_view(in_plain_style(text, style_).value_or("")));
+      texts.append_string(is_plain ? text
+                                   : std::string_view(in_plain_style(text, style_).value_or("")));
       pending.push_back(row);
     }
     if (pending.empty()) return;

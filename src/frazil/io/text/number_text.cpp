@@ -60,7 +60,8 @@ char* write_float(char* out, double value) {
   out += std::signbit(value) ? 1 : 0;
   // No two decimals of fifteen digits are the same float, so one that reads back is the shortest.
   constexpr uint64_t kScale = 1'000'000;
-  const auto scaled = static_cast<int64_t>(std::min(size, 1e9) * kScale + 0.5);  // NOLINT(*-roundings)
+  const auto scaled =
+      static_cast<int64_t>(std::min(size, 1e9) * kScale + 0.5);  // NOLINT(*-roundings)
   if (static_cast<double>(scaled) / kScale == size) {
     out = write_unsigned(out, scaled / kScale);
     *out++ = '.';
@@ -79,7 +80,8 @@ char* write_date(char* out, int32_t days) {
   if (days < days_from_civil({1, 1, 1}) || days > days_from_civil({9999, 12, 31})) {
     return write_in_general(out, append_date, days);
   }
-  const CivilDate date = civil_from_day_number(static_cast<uint32_t>(days + kDaysFromYearZeroToEpoch));
+  const CivilDate date =
+      civil_from_day_number(static_cast<uint32_t>(days + kDaysFromYearZeroToEpoch));
   const uint64_t digits = spread_digits(date.year * 10'000 + date.month * 100 + date.day) | kZeros;
   store(out, (digits & 0xFFFFFFFF) | (digits & 0xFFFF00000000) << 8 | 0x2D00002D00000000);
   store(out + 8, static_cast<uint16_t>(digits >> 48));

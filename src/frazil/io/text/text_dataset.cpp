@@ -262,14 +262,16 @@ TextBody::TextBody(const TextStream& stream)
 }
 
 std::shared_ptr<const Dataset> text_dataset(std::shared_ptr<const Schema> schema, TextBody body,
-                                            WholeRecords whole_records, OpenTextReader open_reader) {
+                                            WholeRecords whole_records,
+                                            OpenTextReader open_reader) {
   std::unique_ptr<Blocks> blocks;
   if (body.is_plain) {
     blocks = std::make_unique<RangeBlocks>(std::move(body), std::move(whole_records));
   } else {
     blocks = std::make_unique<StreamBlocks>(std::move(body), std::move(whole_records));
   }
-  return std::make_shared<TextDataset>(std::move(schema), std::move(blocks), std::move(open_reader));
+  return std::make_shared<TextDataset>(std::move(schema), std::move(blocks),
+                                       std::move(open_reader));
 }
 
 size_t LineFinder::line_at(size_t position) {

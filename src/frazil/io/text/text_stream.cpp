@@ -120,7 +120,8 @@ iconv_t open_converter(const std::string& encoding) {
     iconv_t converter = iconv_open("UTF-8", name.c_str());
     if (reinterpret_cast<intptr_t>(converter) != -1) return converter;
   }
-  fail<ArgumentError>("`encoding` '{}' is unknown; `iconv -l` lists those that are known", encoding);
+  fail<ArgumentError>("`encoding` '{}' is unknown; `iconv -l` lists those that are known",
+                      encoding);
 }
 
 class ConvertedBytes final : public Bytes {

@@ -1,0 +1,131 @@
+// Sinks. The target is a path, a function that takes bytes, or a dict of PartitionBy's keywords.
+
+#include "binding/io_keywords.h"
+#include "frazil/api/data_frame.h"
+#include "frazil/plan/effect_source.h"
+
+namespace frazil::binding {
+namespace {
+
+#define FRAZIL_READ(name) keywords.read(#name, options.name)
+
+PartitionBy partitions(const Keywords& keywords) {
+  PartitionBy options{to_path(keywords["base_path"])};
+  FRAZIL_READ(key);
+  FRAZIL_READ(include_key);
+  FRAZIL_READ(max_rows_per_file);
+  FRAZIL_READ(approximate_bytes_per_file);
+  FRAZIL_READ(mode);
+  FRAZIL_READ(commit_id);
+  if (nb::object provider = keywords["file_path_provider"]; !provider.is_none()) {
+    options.file_path_provider = [provider = share(std::move(provider))](size_t index,
+                                                                         const Table& keys) {
+      const nb::gil_scoped_acquire gil;
+      return to_path((*provider)(index, DataFrame(keys)));
+    };
+  }
+  return options;
+}
+
+Target to_target(nb::handle place, const Keywords& keywords) {
+  if (PyCallable_Check(place.ptr()) != 0) {
+    return Target::Write([write = share(nb::borrow(place))](std::string_view bytes) {
+      const nb::gil_scoped_acquire gil;
+      (*write)(nb::bytes(bytes.data(), bytes.size()));
+    });
+  }
+  TargetOptions options;
+  FRAZIL_READ(mkdir);
+  FRAZIL_READ(storage_options);
+  if (nb::object callback = keywords["on_published"]; !callback.is_none()) {
+    options.on_published = [callback =
+                                share(std::move(callback))](const std::vector<WrittenFile>& files) {
+      const nb::gil_scoped_acquire gil;
+      nb::list written;
+      for (const auto& [path, rows, bytes] : files)
+        written.append(nb::make_tuple(from_path(path), rows, bytes));
+      (*callback)(written);
+    };
+  }
+  if (PyDict_Check(place.ptr())) return {partitions(Keywords(place)), std::move(options)};
+  return {to_path(place), std::move(options)};
+}
+
+ParquetWriteOptions parquet_options(const Keywords& keywords) {
+  ParquetWriteOptions options;
+  FRAZIL_READ(compression);
+  FRAZIL_READ(compression_level);
+  FRAZIL_READ(statistics);
+  FRAZIL_READ(row_group_size);
+  FRAZIL_READ(data_page_size);
+  FRAZIL_READ(metadata);
+  return options;
+}
+
+IpcWriteOptions ipc_options(const Keywords& keywords) {
+  IpcWriteOptions options;
+  FRAZIL_READ(compression);
+  FRAZIL_READ(record_batch_size);
+  FRAZIL_READ(string_views);
+  return options;
+}
+
+TextCompression text_compression(const Keywords& keywords) {
+  TextCompression options;
+  FRAZIL_READ(compression);
+  FRAZIL_READ(compression_level);
+  FRAZIL_READ(check_extension);
+  return options;
+}
+
+CsvWriteOptions csv_options(const Keywords& keywords) {
+  CsvWriteOptions options{.compression = text_compression(keywords)};
+  FRAZIL_READ(include_bom);
+  FRAZIL_READ(include_header);
+  FRAZIL_READ(separator);
+  FRAZIL_READ(line_terminator);
+  FRAZIL_READ(quote_char);
+  FRAZIL_READ(quote_style);
+  FRAZIL_READ(null_value);
+  FRAZIL_READ(datetime_format);
+  FRAZIL_READ(date_format);
+  FRAZIL_READ(time_format);
+  FRAZIL_READ(float_scientific);
+  FRAZIL_READ(float_precision);
+  FRAZIL_READ(decimal_comma);
+  return options;
+}
+
+#undef FRAZIL_READ
+
+std::function<void()> to_action(const LazyFrame& rows, const std::string& format, nb::handle place,
+                                const Keywords& keywords, bool optimize) {
+  const Target target = to_target(place, keywords);
+  const QueryOptions query = interruptible(optimize);
+  const auto calling = [&](auto method, auto options) -> std::function<void()> {
+    return [=] { (rows.*method)(target, options, query); };
+  };
+  if (format == "parquet") return calling(&LazyFrame::sink_parquet, parquet_options(keywords));
+  if (format == "csv") return calling(&LazyFrame::sink_csv, csv_options(keywords));
+  if (format == "ipc") return calling(&LazyFrame::sink_ipc, ipc_options(keywords));
+  if (format == "ipc_stream") return calling(&LazyFrame::sink_ipc_stream, ipc_options(keywords));
+  if (format == "ndjson") return calling(&LazyFrame::sink_ndjson, text_compression(keywords));
+  return [=] { rows.sink_json(target, query); };
+}
+
+// A lazy sink is not run, but returned as a query.
+std::optional<LazyFrame> sink(const LazyFrame& rows, const std::string& format, nb::handle place,
+                              nb::handle keywords, bool optimize, bool lazy) {
+  std::function<void()> action = to_action(rows, format, place, Keywords(keywords), optimize);
+  if (lazy)
+    return LazyFrame::from_plan(make_scan(effect_source("sink " + format, std::move(action))));
+  const nb::gil_scoped_release released;
+  action();
+  return std::nullopt;
+}
+
+}  // namespace
+
+void bind_sinks(nb::module_& module) { module.def("sink", sink); }
+
+}  // namespace frazil::binding

@@ -1,0 +1,66 @@
+#include "frazil/api/scan.h"
+
+#include "frazil/io/formats.h"
+#include "frazil/io/text/bad_lines.h"
+
+namespace frazil {
+namespace {
+
+LazyFrame scan_of(std::shared_ptr<const Source> source) {
+  return LazyFrame::from_plan(make_scan(std::move(source)));
+}
+
+}  // namespace
+
+LazyFrame scan_parquet(const Inputs& inputs, const ScanOptions& scan) {
+  return scan_of(parquet_source(inputs.items(), scan));
+}
+
+LazyFrame scan_ipc(const Inputs& inputs, const ScanOptions& scan) {
+  return scan_of(ipc_source(inputs.items(), scan));
+}
+
+LazyFrame scan_csv(const Inputs& inputs, const CsvOptions& options, const ScanOptions& scan) {
+  return scan_of(csv_source(inputs.items(), options, scan));
+}
+
+LazyFrame scan_ndjson(const Inputs& inputs, const JsonOptions& options, const ScanOptions& scan) {
+  return scan_of(json_source(inputs.items(), JsonLayout::Lines, options, scan));
+}
+
+LazyFrame scan_json(const Inputs& inputs, const JsonOptions& options, const ScanOptions& scan) {
+  return scan_of(json_source(inputs.items(), JsonLayout::Array, options, scan));
+}
+
+DataFrame read_parquet(const Inputs& inputs, const ScanOptions& scan) {
+  return scan_parquet(inputs, scan).collect();
+}
+
+DataFrame read_ipc(const Inputs& inputs, const ScanOptions& scan) {
+  return scan_ipc(inputs, scan).collect();
+}
+
+DataFrame read_ipc_stream(const Inputs& inputs, const ScanOptions& scan) {
+  return read_ipc(inputs, scan);
+}
+
+DataFrame read_csv(const Inputs& inputs, const CsvOptions& options, const ScanOptions& scan) {
+  return scan_csv(inputs, options, scan).collect();
+}
+
+DataFrame read_ndjson(const Inputs& inputs, const JsonOptions& options, const ScanOptions& scan) {
+  return scan_ndjson(inputs, options, scan).collect();
+}
+
+DataFrame read_json(const Inputs& inputs, const JsonOptions& options, const ScanOptions& scan) {
+  return scan_json(inputs, options, scan).collect();
+}
+
+std::map<std::string, std::string> read_parquet_metadata(const Inputs& inputs,
+                                                         const ScanOptions& scan) {
+  return parquet_metadata(inputs.items(), scan);
+}
+
+DataFrame Rejects::to_frame() const { return DataFrame(log_->to_table()); }
+
+}  // namespace frazil

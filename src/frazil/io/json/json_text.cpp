@@ -1,0 +1,56 @@
+#include "frazil/io/json/json_text.h"
+
+#include <charconv>
+
+#include "frazil/base/check.h"
+#include "frazil/column/value_text.h"
+
+namespace frazil::json {
+
+void append_json_string(std::string& out, std::string_view text) {
+  constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";
+  constexpr std::string_view kLetters = "\"\\bfnrt";
+  out += '"';
+  size_t copied = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char byte = text[i];
+    if (static_cast<uint8_t>(byte) >= ' ' && byte != '"' && byte != '\\') continue;
+    out.append(text.substr(copied, i - copied)) += '\\';
+    copied = i + 1;
+    const size_t known = kEscaped.find(byte);
+    out += known < kLetters.size() ? std::string(1, kLetters[known])
+                                   : fmt::format("u{:04x}", int{byte});
+  }
+  out.append(text.substr(copied)) += '"';
+}
+
+void append_json_duration(std::string& out, int64_t ticks, TimeUnit unit) {
+  if (ticks == 0) {
+    out += "P0D";
+    return;
+  }
+  out += ticks < 0 ? "-PT" : "PT";
+  append_decimal(out, ticks < 0 ? -int128_t{ticks} : ticks, fraction_digits(unit));
+  out.resize(out.find_last_not_of('0') + 1);
+  if (out.ends_with('.')) out.pop_back();
+  out += 'S';
+}
+
+std::optional<int64_t> parse_json_duration(std::string_view text, TimeUnit unit) {
+  if (text == "P0D") return 0;
+  const bool is_negative = text.starts_with('-');
+  if (is_negative) text.remove_prefix(1);
+  if (text.size() < 4 || !text.starts_with("PT") || !text.ends_with('S')) return std::nullopt;
+  text = text.substr(2, text.size() - 3);
+  const size_t point = std::min(text.find('.'), text.size());
+  std::string decimals(text.substr(std::min(point + 1, text.size())));
+  decimals.resize(fraction_digits(unit), '0');
+  const std::string digits =
+      fmt::format("{}{}{}", is_negative ? "-" : "", text.substr(0, point), decimals);
+  int64_t ticks = 0;
+  const char* const last = digits.data() + digits.size();
+  const auto [end, error] = std::from_chars(digits.data(), last, ticks);
+  return end == last && error == std::errc() ? std::optional(ticks) : std::nullopt;
+}
+
+}  // namespace frazil::json

@@ -1,0 +1,17 @@
+// How JSON spells strings and durations.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "frazil/column/data_type.h"
+
+namespace frazil::json {
+
+void append_json_string(std::string& out, std::string_view text);
+
+// ISO 8601, in seconds alone: "PT90.5S", "-PT1S", "P0D".
+void append_json_duration(std::string& out, int64_t ticks, TimeUnit unit);
+std::optional<int64_t> parse_json_duration(std::string_view text, TimeUnit unit);
+
+}  // namespace frazil::json

@@ -1,0 +1,47 @@
+// Finds the records of JSON text, without parsing them.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace frazil::json {
+
+enum class Framing : uint8_t {
+  Lines,    // A record on each line.
+  Array,    // The elements of one array. A text starts at the "[" or "," before one.
+  Objects,  // Objects one after another, over any number of lines.
+};
+
+class Records {
+ public:
+  // Whether the text is the start of one that goes on, or is whole records, or is the file's last.
+  enum class Extent : uint8_t { Start, Whole, Last };
+
+  Records(Framing framing, std::string_view text, Extent extent)
+      : framing_(framing), text_(text), extent_(extent) {}
+
+  std::optional<std::string_view> next();
+  // Where the records so far end.
+  size_t position() const { return position_; }
+  // Why what follows position() is no record, if next() found it malformed.
+  std::string_view fault() const { return fault_; }
+
+ private:
+  std::optional<std::string_view> next_line();
+  std::optional<std::string_view> next_element();
+  std::optional<std::string_view> next_object();
+  size_t skip_space(size_t from) const;
+  size_t end_of_value(size_t from) const;
+
+  Framing framing_;
+  std::string_view text_;
+  Extent extent_;
+  size_t position_ = 0;
+  size_t next_feed_ = 0;
+  std::string_view fault_;
+};
+
+// The length of the whole records at the front of a text that goes on.
+size_t whole_records(Framing framing, std::string_view text);
+
+}  // namespace frazil::json
