@@ -129,6 +129,8 @@ def install(package: Any) -> None:
         frame.with_row_count = _with_row_count
         frame.melt = _melt
     patch(package.DataFrame, "pivot", _renaming(columns="on"))
+    patch(package, "read_csv", _renaming(dtypes="schema_overrides", n_threads=None))
+    patch(package, "scan_csv", _renaming(dtypes="schema_overrides"))
     patch(package.LazyFrame, "collect", _streaming)
     patch(package.LazyFrame, "explain", _streaming)
     package.LazyFrame.fetch = _fetch

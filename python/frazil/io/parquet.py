@@ -1,36 +1,89 @@
-"""Reading Parquet files."""
+"""Reading Parquet files. docs/files.md explains the keywords."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from os import PathLike
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
 from frazil import _core
+from frazil.io import sources
+from frazil.io.options import ScanCastOptions
+from frazil.io.sources import Columns, SchemaMode, Source, StorageOptions, Types
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
     from frazil.lazyframe import LazyFrame
+    from frazil.schema import Schema
 
 
 def scan_parquet(
-    source: str | PathLike[str] | Sequence[str | PathLike[str]],
+    source: Source,
     *,
-    glob: bool = True,
+    n_rows: int | None = None,
+    row_index_name: str | None = None,
+    row_index_offset: int = 0,
+    parallel: str = "auto",
     use_statistics: bool = True,
-    schema: Mapping[str, Any] | None = None,
-    missing_columns: str = "raise",
-    extra_columns: str = "raise",
+    hive_partitioning: bool | None = None,
+    glob: bool = True,
+    hidden_file_prefix: str | Sequence[str] | None = None,
+    schema: Types = None,
+    hive_schema: Types = None,
+    try_parse_hive_dates: bool = True,
+    low_memory: bool = False,
+    cache: bool = True,
+    storage_options: StorageOptions = None,
+    credential_provider: Any = "auto",
+    include_file_paths: str | None = None,
+    missing_columns: Literal["insert", "raise"] = "raise",
+    extra_columns: Literal["ignore", "raise"] = "raise",
+    cast_options: ScanCastOptions | None = None,
+    decryption: Any = None,
+    schema_mode: SchemaMode = "strict",
 ) -> LazyFrame:
-    """A query that starts from Parquet files, folders or globs."""
-    from frazil.lazyframe import LazyFrame
-
-    paths = [source] if isinstance(source, (str, PathLike)) else list(source)
-    return LazyFrame._from_plan(
-        _core.Plan.scan_parquet(paths, glob, use_statistics, schema, missing_columns, extra_columns)
-    )
+    """A query that starts from Parquet files."""
+    return sources.scan("parquet", dict(locals()))
 
 
-def read_parquet(source: str | PathLike[str] | Sequence[str | PathLike[str]]) -> DataFrame:
-    """All rows of Parquet files, folders or globs."""
-    return scan_parquet(source).collect()
+def read_parquet(
+    source: Source,
+    *,
+    columns: Columns = None,
+    n_rows: int | None = None,
+    row_index_name: str | None = None,
+    row_index_offset: int = 0,
+    parallel: str = "auto",
+    use_statistics: bool = True,
+    hive_partitioning: bool | None = None,
+    glob: bool = True,
+    schema: Types = None,
+    hive_schema: Types = None,
+    try_parse_hive_dates: bool = True,
+    low_memory: bool = False,
+    storage_options: StorageOptions = None,
+    credential_provider: Any = "auto",
+    use_pyarrow: bool = False,
+    pyarrow_options: dict[str, Any] | None = None,
+    memory_map: bool = True,
+    include_file_paths: str | None = None,
+    missing_columns: Literal["insert", "raise"] = "raise",
+    decryption: Any = None,
+    extra_columns: Literal["ignore", "raise"] = "raise",
+    schema_mode: SchemaMode = "strict",
+) -> DataFrame:
+    """The rows of Parquet files."""
+    return sources.read("parquet", dict(locals()))
+
+
+def read_parquet_schema(source: Source) -> Schema:
+    """The names and types of a Parquet file's columns."""
+    return scan_parquet(source).collect_schema()
+
+
+def read_parquet_metadata(
+    source: Source, storage_options: StorageOptions = None, credential_provider: Any = "auto"
+) -> dict[str, str]:
+    """The key-value pairs in a Parquet file's footer."""
+    keywords = dict(locals())
+    sources.check_storage("read_parquet_metadata", keywords)
+    return _core.parquet_metadata(sources.engine_sources(source, keywords), keywords)

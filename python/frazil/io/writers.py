@@ -1,30 +1,226 @@
-"""The methods by which frames write files."""
+"""The methods by which frames write files. docs/files.md explains the keywords."""
 
 from __future__ import annotations
 
-from os import PathLike
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from frazil.frame.base import FrameBase
+from frazil.io import sinking
 
+if TYPE_CHECKING:
+    from io import BytesIO
 
-def _write_parquet(frame: FrameBase, path: str | PathLike[str], compression: str) -> None:
-    keywords = {"compression": compression, "statistics": True, "mkdir": False}
-    frame._query().sink_parquet(path, keywords, True)
+    from frazil.interop.arrow import CompatLevel
+    from frazil.io.sources import StorageOptions
+    from frazil.io.targets import File, Mode, SinkedPathsCallbackArgs, Target
+    from frazil.lazyframe import LazyFrame, QueryOptFlags
+    from frazil.lazyframe.options import EngineType
+
+TextCompression: TypeAlias = Literal["uncompressed", "gzip", "zstd"]
+IpcCompression: TypeAlias = Literal["uncompressed", "lz4", "zstd"]
+QuoteStyle: TypeAlias = Literal["necessary", "always", "non_numeric", "never"]
+SyncOnClose: TypeAlias = Literal["none", "data", "all"]
+Metadata: TypeAlias = Mapping[str, str] | Callable[[Any], Mapping[str, str]] | None
 
 
 class Sinks(FrameBase):
-    """The methods by which a LazyFrame writes files."""
+    """The methods by which a LazyFrame writes files. A file appears only once it is complete.
+
+    With `lazy=True`, each returns a query that writes when it is collected.
+    """
 
     def sink_parquet(
-        self, path: str | PathLike[str], *, compression: str = "zstd", engine: str = "auto"
-    ) -> None:
-        """Run the query into a Parquet file, which appears only once it is complete."""
-        _write_parquet(self, path, compression)
+        self,
+        path: Target,
+        *,
+        compression: str = "zstd",
+        compression_level: int | None = None,
+        statistics: bool | str | dict[str, bool] = True,
+        row_group_size: int | None = None,
+        data_page_size: int | None = None,
+        maintain_order: bool = True,
+        storage_options: StorageOptions = None,
+        credential_provider: Any = "auto",
+        sync_on_close: SyncOnClose | None = None,
+        metadata: Metadata = None,
+        arrow_schema: Any = None,
+        encryption: Any = None,
+        mkdir: bool = False,
+        lazy: bool = False,
+        engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+        sinked_paths_callback: Callable[[SinkedPathsCallbackArgs], object] | None = None,
+    ) -> LazyFrame | None:
+        """Run the query into Parquet."""
+        return sinking.sink("parquet", dict(locals()))
+
+    def sink_csv(
+        self,
+        path: Target,
+        *,
+        include_bom: bool = False,
+        compression: TextCompression = "uncompressed",
+        compression_level: int | None = None,
+        check_extension: bool = True,
+        include_header: bool = True,
+        separator: str = ",",
+        line_terminator: str = "\n",
+        quote_char: str = '"',
+        batch_size: int = 1024,
+        datetime_format: str | None = None,
+        date_format: str | None = None,
+        time_format: str | None = None,
+        float_scientific: bool | None = None,
+        float_precision: int | None = None,
+        decimal_comma: bool = False,
+        null_value: str | None = None,
+        quote_style: QuoteStyle | None = None,
+        maintain_order: bool = True,
+        storage_options: StorageOptions = None,
+        credential_provider: Any = "auto",
+        sync_on_close: SyncOnClose | None = None,
+        mkdir: bool = False,
+        lazy: bool = False,
+        engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+    ) -> LazyFrame | None:
+        """Run the query into CSV."""
+        return sinking.sink("csv", dict(locals()))
+
+    def sink_ipc(
+        self,
+        path: Target,
+        *,
+        compression: IpcCompression | None = "uncompressed",
+        compat_level: CompatLevel | None = None,
+        record_batch_size: int | None = None,
+        maintain_order: bool = True,
+        storage_options: StorageOptions = None,
+        credential_provider: Any = "auto",
+        sync_on_close: SyncOnClose | None = None,
+        mkdir: bool = False,
+        lazy: bool = False,
+        engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+        sinked_paths_callback: Callable[[SinkedPathsCallbackArgs], object] | None = None,
+    ) -> LazyFrame | None:
+        """Run the query into Arrow IPC."""
+        return sinking.sink("ipc", dict(locals()))
+
+    def sink_ndjson(
+        self,
+        path: Target,
+        *,
+        compression: TextCompression = "uncompressed",
+        compression_level: int | None = None,
+        check_extension: bool = True,
+        maintain_order: bool = True,
+        storage_options: StorageOptions = None,
+        credential_provider: Any = "auto",
+        sync_on_close: SyncOnClose | None = None,
+        mkdir: bool = False,
+        lazy: bool = False,
+        engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+    ) -> LazyFrame | None:
+        """Run the query into a JSON object on each line."""
+        return sinking.sink("ndjson", dict(locals()))
 
 
 class Writers(FrameBase):
-    """The methods by which a DataFrame writes files."""
+    """The methods by which a DataFrame writes files. A file appears only once it is complete."""
 
-    def write_parquet(self, file: str | PathLike[str], *, compression: str = "zstd") -> None:
-        """Write a Parquet file, which appears only once it is complete."""
-        _write_parquet(self, file, compression)
+    def write_parquet(
+        self,
+        file: File,
+        *,
+        compression: str = "zstd",
+        compression_level: int | None = None,
+        statistics: bool | str | dict[str, bool] = True,
+        row_group_size: int | None = None,
+        data_page_size: int | None = None,
+        use_pyarrow: bool = False,
+        pyarrow_options: dict[str, Any] | None = None,
+        partition_by: str | Sequence[str] | None = None,
+        partition_chunk_size_bytes: int = 4_294_967_296,
+        storage_options: StorageOptions = None,
+        credential_provider: Any = "auto",
+        metadata: Metadata = None,
+        arrow_schema: Any = None,
+        encryption: Any = None,
+        mkdir: bool = False,
+        mode: Mode | None = None,
+        commit_id: str | None = None,
+    ) -> None:
+        """Write a Parquet file, or with `partition_by` a folder of them."""
+        sinking.write_parquet(dict(locals()))
+
+    def write_csv(
+        self,
+        file: File | None = None,
+        *,
+        include_bom: bool = False,
+        compression: TextCompression = "uncompressed",
+        compression_level: int | None = None,
+        check_extension: bool = True,
+        include_header: bool = True,
+        separator: str = ",",
+        line_terminator: str = "\n",
+        quote_char: str = '"',
+        batch_size: int = 1024,
+        datetime_format: str | None = None,
+        date_format: str | None = None,
+        time_format: str | None = None,
+        float_scientific: bool | None = None,
+        float_precision: int | None = None,
+        decimal_comma: bool = False,
+        null_value: str | None = None,
+        quote_style: QuoteStyle | None = None,
+        storage_options: StorageOptions = None,
+        credential_provider: Any = "auto",
+    ) -> str | None:
+        """Write CSV, or without a file return it."""
+        return sinking.write_text("csv", dict(locals()))
+
+    def write_ipc(
+        self,
+        file: File | None,
+        *,
+        compression: IpcCompression | None = "uncompressed",
+        compat_level: CompatLevel | None = None,
+        record_batch_size: int | None = None,
+        storage_options: StorageOptions = None,
+        credential_provider: Any = "auto",
+    ) -> BytesIO | None:
+        """Write an Arrow IPC (Feather) file, or without a file return it."""
+        return sinking.write_bytes("ipc", dict(locals()))
+
+    def write_ipc_stream(
+        self,
+        file: File | None,
+        *,
+        compression: IpcCompression | None = "uncompressed",
+        compat_level: CompatLevel | None = None,
+    ) -> BytesIO | None:
+        """Write an Arrow IPC stream, or without a file return it."""
+        return sinking.write_bytes("ipc_stream", dict(locals()))
+
+    def write_ndjson(
+        self,
+        file: File | None = None,
+        *,
+        compression: TextCompression = "uncompressed",
+        compression_level: int | None = None,
+        check_extension: bool = True,
+        storage_options: StorageOptions = None,
+    ) -> str | None:
+        """Write a JSON object on each line, or without a file return that."""
+        return sinking.write_text("ndjson", dict(locals()))
+
+    def write_json(
+        self,
+        file: File | None = None,
+    ) -> str | None:
+        """Write a JSON array of objects, or without a file return it."""
+        return sinking.write_text("json", dict(locals()))

@@ -75,7 +75,7 @@ class Reading {
     std::map<size_t, size_t> counts;
     for (const Line& line : lines_) ++counts[line.fields.size()];
     counts.erase(1);
-    for (const auto [width, count] : counts) {
+    for (const auto& [width, count] : counts) {
       if (count >= agreeing_) std::tie(width_, agreeing_) = std::pair(width, count);
     }
   }

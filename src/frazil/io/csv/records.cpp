@@ -1,7 +1,6 @@
 #include "frazil/io/csv/records.h"
 
 #include <bit>
-#include <vector>
 
 #include "frazil/base/cpu.h"
 #include "frazil/base/numbers.h"

@@ -3,6 +3,7 @@
 // Each column of categories has one dictionary, which grows as labels are met. A file may not
 // replace a dictionary, so it gets each at its end; a stream gets it anew whenever it has grown.
 #include <arrow/array/builder_binary.h>
+#include <arrow/array/util.h>
 #include <arrow/c/bridge.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/ipc/dictionary.h>

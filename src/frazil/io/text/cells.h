@@ -1,6 +1,8 @@
 // From pieces of text to a column of values.
 #pragma once
 
+#include <optional>
+
 #include "frazil/column/column.h"
 
 namespace frazil {

@@ -1,0 +1,100 @@
+"""Reading JSON, as one document or a line at a time. docs/files.md explains the keywords."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from frazil.io import sources
+from frazil.io.options import Rejects
+from frazil.io.sources import OnBadLines, SchemaMode, Source, StorageOptions
+
+if TYPE_CHECKING:
+    from frazil.dataframe import DataFrame
+    from frazil.lazyframe import LazyFrame
+
+Definition: TypeAlias = Mapping[str, Any] | Sequence[str | tuple[str, Any]] | None
+
+
+def _types(definition: Definition) -> dict[str, Any]:
+    items = definition.items() if isinstance(definition, Mapping) else definition or ()
+    return dict((item, None) if isinstance(item, str) else item for item in items)
+
+
+def _scan(file_format: str, keywords: dict[str, Any]) -> LazyFrame:
+    if keywords["schema"] is None:
+        keywords["schema_overrides"] = _types(keywords["schema_overrides"])
+        return sources.scan(file_format, keywords)
+    types = _types(keywords["schema"]) | _types(keywords["schema_overrides"])
+    keywords["schema_overrides"] = None
+    if any(dtype is None for dtype in types.values()):
+        keywords["source"] = sources.engine_sources(keywords["source"], keywords, is_text=True)
+        inferred = sources.scan(file_format, keywords | {"schema": None}).collect_schema()
+        types = {name: dtype or inferred.get(name) for name, dtype in types.items()}
+    return sources.scan(file_format, keywords | {"schema": types})
+
+
+def scan_ndjson(
+    source: Source,
+    *,
+    schema: Definition = None,
+    schema_overrides: Definition = None,
+    infer_schema_length: int | None = 100,
+    batch_size: int | None = 1024,
+    n_rows: int | None = None,
+    low_memory: bool = False,
+    row_index_name: str | None = None,
+    row_index_offset: int = 0,
+    ignore_errors: bool = False,
+    storage_options: StorageOptions = None,
+    credential_provider: Any = "auto",
+    include_file_paths: str | None = None,
+    encoding: str | None = None,
+    extra_columns: Literal["ignore", "raise"] = "raise",
+    hive_partitioning: bool = False,
+    schema_mode: SchemaMode = "strict",
+    on_bad_lines: OnBadLines = "raise",
+    rejects: Rejects | None = None,
+) -> LazyFrame:
+    """A query that starts from files with a JSON object on each line."""
+    return _scan("ndjson", dict(locals()))
+
+
+def read_ndjson(
+    source: Source,
+    *,
+    schema: Definition = None,
+    schema_overrides: Definition = None,
+    infer_schema_length: int | None = 100,
+    batch_size: int | None = 1024,
+    n_rows: int | None = None,
+    low_memory: bool = False,
+    row_index_name: str | None = None,
+    row_index_offset: int = 0,
+    ignore_errors: bool = False,
+    storage_options: StorageOptions = None,
+    credential_provider: Any = "auto",
+    include_file_paths: str | None = None,
+    encoding: str | None = None,
+    extra_columns: Literal["ignore", "raise"] = "raise",
+    hive_partitioning: bool = False,
+    schema_mode: SchemaMode = "strict",
+    on_bad_lines: OnBadLines = "raise",
+    rejects: Rejects | None = None,
+) -> DataFrame:
+    """The rows of files with a JSON object on each line."""
+    return _scan("ndjson", dict(locals())).collect()
+
+
+def read_json(
+    source: Source,
+    *,
+    schema: Definition = None,
+    schema_overrides: Definition = None,
+    infer_schema_length: int | None = 100,
+    encoding: str | None = None,
+    extra_columns: Literal["ignore", "raise"] = "raise",
+    storage_options: StorageOptions = None,
+) -> DataFrame:
+    """The rows of a JSON array of objects, or the one row of an object."""
+    return _scan("json", dict(locals())).collect()

@@ -1,0 +1,101 @@
+"""From a writing method's arguments, as one dict, to the engine's sink."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from frazil import _core
+from frazil._keywords import check_choice, refuse_unbuilt
+from frazil.interop.arrow import CompatLevel
+from frazil.io.parquet import read_parquet_metadata
+from frazil.io.sources import check_storage
+from frazil.io.targets import PartitionBy, SinkedPath, SinkedPathsCallbackArgs, engine_target
+
+if TYPE_CHECKING:
+    from frazil.lazyframe import LazyFrame
+
+_STATISTICS = {"min": True, "max": True, "null_count": True, "distinct_count": False}
+
+
+@dataclass(frozen=True)
+class ParquetMetadataContext:
+    """What a function passed as `metadata` is given."""
+
+    arrow_schema: str
+
+
+def _translate_parquet(plan: _core.Plan, keywords: dict[str, Any]) -> None:
+    statistics = keywords["statistics"]
+    if isinstance(statistics, Mapping):
+        for name in statistics:
+            check_choice("statistics", name, _STATISTICS)
+        # They are written together or not at all.
+        wanted = _STATISTICS | dict(statistics)
+        refuse_unbuilt("sink_parquet", statistics=wanted != _STATISTICS and any(wanted.values()))
+        keywords["statistics"] = any(wanted.values())
+    else:
+        check_choice("statistics", statistics, (True, False, "full"))
+    refuse_unbuilt("sink_parquet", arrow_schema=keywords["arrow_schema"] is not None)
+    metadata = keywords["metadata"]
+    if callable(metadata):
+        empty = io.BytesIO()
+        no_rows = plan.step("slice", {"offset": 0, "length": 0})
+        _core.sink(no_rows, "parquet", empty.write, {}, True, False)
+        metadata = metadata(ParquetMetadataContext(read_parquet_metadata(empty)["ARROW:schema"]))
+    keywords["metadata"] = dict(metadata or {})
+
+
+def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
+    """Write `keywords["self"]` to `keywords["path"]`, or return the query that does."""
+    from frazil.lazyframe import LazyFrame
+    from frazil.lazyframe.options import should_optimize
+
+    check_storage(f"sink_{file_format}", keywords)
+    check_choice("sync_on_close", keywords.get("sync_on_close"), (None, "none", "data", "all"))
+    plan, target = engine_target(keywords["self"]._query(), keywords["path"])
+    if file_format == "parquet":
+        _translate_parquet(plan, keywords)
+    keywords["string_views"] = keywords.get("compat_level") != CompatLevel.oldest()
+    if callback := keywords.get("sinked_paths_callback"):
+        keywords["on_published"] = lambda files: callback(
+            SinkedPathsCallbackArgs([SinkedPath(*file) for file in files])
+        )
+    optimize = should_optimize(keywords.get("engine", "auto"), keywords.get("optimizations"))
+    query = _core.sink(plan, file_format, target, keywords, optimize, bool(keywords.get("lazy")))
+    return None if query is None else LazyFrame._from_plan(query)
+
+
+def write_bytes(file_format: str, keywords: dict[str, Any]) -> io.BytesIO | None:
+    """Write to `keywords["file"]`, or if that is None to a buffer, which is returned."""
+    buffer = io.BytesIO() if keywords["file"] is None else None
+    sink(file_format, keywords | {"path": buffer or keywords["file"]})
+    if buffer:
+        buffer.seek(0)
+    return buffer
+
+
+def write_text(file_format: str, keywords: dict[str, Any]) -> str | None:
+    """As `write_bytes`, but it returns text."""
+    if keywords["file"] is None and keywords.get("compression") not in (None, "uncompressed"):
+        raise ValueError("compressed output needs a file")
+    buffer = write_bytes(file_format, keywords)
+    return None if buffer is None else buffer.getvalue().decode()
+
+
+def write_parquet(keywords: dict[str, Any]) -> None:
+    """Write to `keywords["file"]`, which is a folder if there are partitions."""
+    target = keywords["file"]
+    if keywords["partition_by"] is not None:
+        target = PartitionBy(
+            target,
+            key=keywords["partition_by"],
+            approximate_bytes_per_file=keywords["partition_chunk_size_bytes"],
+            mode=keywords["mode"],
+            commit_id=keywords["commit_id"],
+        )
+    elif keywords["mode"] is not None or keywords["commit_id"] is not None:
+        raise ValueError("`mode` and `commit_id` need `partition_by`")
+    sink("parquet", keywords | {"path": target})
