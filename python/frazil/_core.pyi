@@ -1,8 +1,6 @@
 """The extension module, built from src/binding."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from os import PathLike
-from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from frazil.datatypes import DataType

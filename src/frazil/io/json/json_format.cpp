@@ -172,7 +172,8 @@ TextEncoder make_encoder(const Schema& schema, bool is_array) {
     Vector<char> text;
     std::string line;
     for (size_t row = 0; row < batch.rows; ++row) {
-      line = is_array && (row > 0 || !is_first) ? "," : "";
+      line.clear();
+      if (is_array && (row > 0 || !is_first)) line += ',';
       object(row, line);
       text.append(is_array ? line : line += '\n');
     }
