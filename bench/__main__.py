@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from bench import files
 from bench.tpch import command as tpch
 
 
@@ -11,6 +12,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench")
     suites = parser.add_subparsers(required=True, metavar="suite")
     tpch.configure(suites.add_parser("tpch", help="the 22 TPC-H queries"))
+    files.configure(suites.add_parser("files", help="reading and writing each format"))
     arguments = parser.parse_args()
     return 0 if arguments.run(arguments) else 1
 

@@ -1,5 +1,6 @@
 """Times the same jobs on several engines, each in its own process, and prints the ratios."""
 
+import argparse
 import multiprocessing
 import statistics
 import time
@@ -7,6 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from bench.answers import Answer, difference
@@ -33,6 +35,37 @@ class Measurement:
     answer: Answer
 
 
+def add_options(parser: argparse.ArgumentParser) -> None:
+    """Add the options that all suites have."""
+    parser.add_argument("--scale", type=float, default=1.0, help="scale factor (default: 1)")
+    parser.add_argument(
+        "--engines",
+        type=_engines,
+        default=ENGINES,
+        help=f"some of {','.join(ENGINES)} (default: all)",
+    )
+    parser.add_argument("--repeats", type=_repeats, default=5, help="timed runs (default: 5)")
+    parser.add_argument(
+        "--data",
+        type=Path,
+        default=Path(__file__).parent / "data",
+        help="where generated tables are kept (default: bench/data)",
+    )
+
+
+def _engines(text: str) -> list[str]:
+    names = list(dict.fromkeys(text.split(",")))
+    if not set(names) <= set(ENGINES):
+        raise argparse.ArgumentTypeError(f"the engines are {', '.join(ENGINES)}")
+    return names
+
+
+def _repeats(text: str) -> int:
+    if not text.isdigit() or int(text) == 0:
+        raise argparse.ArgumentTypeError("it must be a whole number above 0")
+    return int(text)
+
+
 def compare(
     open_session: Callable[[str], Session],
     engines: Sequence[str],
@@ -40,7 +73,7 @@ def compare(
     repeats: int,
 ) -> bool:
     """Print a table of times, and return whether every job ran and all answers agree."""
-    report = _Report(engines)
+    report = _Report(engines, max(map(len, jobs)))
     context = multiprocessing.get_context("spawn")
     with ExitStack() as stack:
         workers = {}
@@ -80,7 +113,8 @@ def _measure(engine: str, job: str, repeats: int) -> Measurement:
 
 
 class _Report:
-    def __init__(self, engines: Sequence[str]) -> None:
+    def __init__(self, engines: Sequence[str], label_width: int) -> None:
+        self._label_width = max(label_width, len("total"))
         self.faults: list[str] = []
         self._totals = dict.fromkeys(engines, 0.0)
         self._ratios: dict[str, float] = {}
@@ -115,6 +149,6 @@ class _Report:
         if not self.faults and len(self._totals) > 1:
             print("All answers agree.")
 
-    @staticmethod
-    def _print(label: str, cells: Sequence[str], ratio: str) -> None:
-        print(f"{label:<6}{''.join(f'{cell:>18}' for cell in cells)}{ratio:>8}", flush=True)
+    def _print(self, label: str, cells: Sequence[str], ratio: str) -> None:
+        times = "".join(f"{cell:>18}" for cell in cells)
+        print(f"{label:<{self._label_width}}{times}{ratio:>8}", flush=True)

@@ -1,0 +1,123 @@
+"""CSV files as spreadsheets and people save them."""
+
+from datetime import date
+
+import pytest
+
+import frazil as pl
+
+CLEAN = 'item,qty,price\nbolt,3,0.25\n"nut, hex",12,1.5\ncafé,7,120.75\n'
+ROWS = [("bolt", 3, 0.25), ("nut, hex", 12, 1.5), ("café", 7, 120.75)]
+
+
+def separated(separator, text=CLEAN):
+    return text.replace(",", separator).replace(f"nut{separator} ", "nut, ")
+
+
+def assert_clean(frame):
+    assert frame.schema == {"item": pl.String, "qty": pl.Int64, "price": pl.Float64}
+    assert frame.rows() == ROWS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(separated(separator) for separator in [";", "\t", "|", ", ", "; "]),
+        *(separated(separator).replace(".", ",") for separator in ";\t|"),
+        *(separated(separator).replace('"', "") for separator in ";\t|"),
+        "sep=;\r\n" + separated(";"),
+        "sep=:\n" + separated(":"),
+        "sep=,\n" + CLEAN,
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r", 1).replace("\n", "\r\n", 1),
+        "\n" + CLEAN.replace("\n", "\n\n"),
+        CLEAN.replace("\n", "\n  \t\r\n"),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be"])
+def test_layout_is_detected(text, encoding):
+    mark = "\ufeff" if "16" in encoding else ""
+    assert_clean(pl.read_csv((mark + text).encode(encoding)))
+
+
+def test_quoted_field_after_a_space():
+    assert pl.read_csv(b'a, b\n1, "x, y"\n2, z\n').rows() == [(1, "x, y"), (2, "z")]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ("Stock\n", ""),
+        ("Stock report\n\n", ""),
+        ("Stock report,,\n,,\n", ""),
+        ("Stock report,,\nExported,2024-03-01,\n", ""),
+        ("Exported by,Ann\nStore,12\n\n", ""),
+        ("# made by a script\n# version 2\n", ""),
+        ("```csv\n", "```\n"),
+    ],
+)
+def test_lines_above_the_header_are_skipped_with_one_warning(above, below, separator):
+    query = pl.scan_csv(separated(separator, above + CLEAN + below).encode())
+    with pytest.warns(UserWarning, match=f"skip_lines={above.count(chr(10))}") as caught:
+        query.collect_schema()
+        assert_clean(query.collect())
+    assert len(caught) == 1
+
+
+def test_given_keywords_are_obeyed_even_with_their_default_values():
+    assert pl.read_csv(b"a;b\n1;2\n", separator=",").rows() == [("1;2",)]
+    assert pl.read_csv(b"a, b\n1, x\n", separator=",").rows() == [(1, " x")]
+    assert pl.read_csv(b"a;b\n1,5;2\n", decimal_comma=False).rows() == [("1,5", 2)]
+    assert pl.read_csv(b"My title,\na,b\n1,2\n", skip_lines=0, skip_rows_after_header=0).height == 2
+    assert pl.read_csv(b"a\nx\ry\n", eol_char="\n").rows() == [("x\ry",)]
+    with pytest.raises(pl.exceptions.ComputeError, match="encoding"):
+        pl.read_csv(CLEAN.encode("utf-16"), encoding="utf8")
+
+
+def test_header_shorter_than_its_rows_is_no_title():
+    with pytest.raises(pl.exceptions.ComputeError, match="line 2.*truncate_ragged_lines"):
+        pl.read_csv(b"a,b\n1,2,3\n4,5,6\n7,8,9\n10,11,12\n")
+
+
+def test_second_header_row_is_warned_of():
+    text = CLEAN.replace("\n", "\n,pieces,EUR\n", 1).encode()
+    with pytest.warns(UserWarning, match="skip_rows_after_header"):
+        assert pl.read_csv(text).height == 4
+    assert_clean(pl.read_csv(text, skip_rows_after_header=1))
+
+
+def test_other_encodings():
+    with pytest.raises(pl.exceptions.ComputeError, match="line 4, column 'item'.*`encoding`"):
+        pl.read_csv(CLEAN.encode("latin-1"))
+    with pytest.raises(pl.exceptions.ComputeError, match="line 1.*`encoding`"):
+        pl.read_csv(CLEAN.encode("utf-16-le"))
+    for encoding in ["latin-1", "cp1252", "utf-16-le", "mac_roman", "gb18030"]:
+        assert_clean(pl.scan_csv(CLEAN.encode(encoding), encoding=encoding).collect())
+    with pytest.raises(pl.exceptions.ComputeError, match="line 3.*`encoding`"):
+        pl.read_csv("a\n東\n".encode("shift_jis") + b"\x81\n", encoding="shift_jis")
+
+
+def test_ambiguous_dates_are_day_first_with_a_warning():
+    with pytest.warns(UserWarning, match="'due'.*month-first"):
+        frame = pl.read_csv(b"due\n01/02/2024\n03/04/2024\n", try_parse_dates=True)
+    assert frame["due"].to_list() == [date(2024, 2, 1), date(2024, 4, 3)]
+    clear = pl.read_csv(b"due\n01/02/2024\n13/04/2024\n", try_parse_dates=True)
+    assert clear["due"].to_list() == [date(2024, 2, 1), date(2024, 4, 13)]
+
+
+def test_leading_zeros_and_thousands():
+    text = b'zip,total\n00132,"1,234.5"\n10115,"12,34,567"\n'
+    assert pl.read_csv(text).row(0) == (132, "1,234.5")
+    frame = pl.read_csv(text, keep_leading_zeros=True, thousands_separator=",")
+    assert frame.rows() == [("00132", 1234.5), ("10115", 1234567.0)]
+    german = pl.read_csv(b"a;b\n1.234,5;1.000\n", thousands_separator=".")
+    assert german.rows() == [(1234.5, 1000)]
+    assert pl.read_csv(b'a\n"1,5"\n', thousands_separator=",").item() == "1,5"
+
+
+def test_commas_that_may_mark_thousands_are_not_read_silently():
+    with pytest.warns(UserWarning, match="thousands_separator"):
+        assert pl.read_csv(b"a;b\nx;1,234\n").row(0) == ("x", 1.234)
+    assert pl.read_csv(b"a\tb\nx\t1,234\n").row(0) == ("x", "1,234")

@@ -1,0 +1,129 @@
+"""Scans of many files: finding them, uniting their schemas, and hive partitions."""
+
+from datetime import date
+
+import pytest
+
+import frazil as pl
+from frazil.exceptions import ComputeError, PolarsError, SchemaError
+
+FORMATS = ["parquet", "ipc", "csv", "ndjson"]
+
+
+def write(path, file_format="parquet", **columns):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    getattr(pl.DataFrame(columns), f"write_{file_format}")(path)
+
+
+@pytest.mark.parametrize("file_format", FORMATS)
+def test_folders_globs_and_lists(tmp_path, file_format):
+    for n, name in enumerate(["a.x", "b.x", "deep/c.x", "_marker", ".hidden/d.x"]):
+        write(tmp_path / name, file_format, n=[n])
+    (tmp_path / "empty.x").touch()
+
+    def found(source):
+        frame = getattr(pl, f"scan_{file_format}")(source, include_file_paths="path").collect()
+        return [(n, path.removeprefix(f"{tmp_path}/")) for n, path in frame.rows()]
+
+    assert (
+        found(tmp_path) == found(tmp_path / "**/*.x") == [(0, "a.x"), (1, "b.x"), (2, "deep/c.x")]
+    )
+    assert found([tmp_path / "b.x", tmp_path / "[a].x"]) == [(1, "b.x"), (0, "a.x")]
+    with pytest.raises(FileNotFoundError, match="absent"):
+        found(tmp_path / "absent")
+    with pytest.raises(ComputeError, match="no file was found"):
+        found(tmp_path / "*.y")
+
+
+@pytest.mark.parametrize("file_format", FORMATS)
+def test_merge_unites_columns_and_widens_types(tmp_path, file_format):
+    write(tmp_path / "one", file_format, n=[1] * 100, old=["x"] * 100)
+    write(tmp_path / "two", file_format, new=[True], n=[2.5])
+    scan = getattr(pl, f"scan_{file_format}")
+    frame = scan(tmp_path, schema_mode="merge").collect()
+    assert frame.schema == {"n": pl.Float64, "old": pl.String, "new": pl.Boolean}
+    assert frame.tail(2).rows() == [(1.0, "x", None), (2.5, None, True)]
+    with pytest.raises(PolarsError) as caught:
+        scan(tmp_path).collect()
+    for part in ["/one'", "/two'", "column '", "schema_mode"]:
+        assert part in str(caught.value)
+
+
+def test_merge_reaches_into_structs(tmp_path):
+    write(tmp_path / "a", s=[[{"x": 1}]])
+    write(tmp_path / "b", s=[[{"y": "b", "x": 0.5}], None])
+    assert pl.read_parquet(tmp_path, schema_mode="merge")["s"].to_list() == [
+        [{"x": 1.0, "y": None}],
+        [{"x": 0.5, "y": "b"}],
+        None,
+    ]
+
+
+@pytest.mark.parametrize("file_format", FORMATS)
+def test_file_without_values_never_decides_a_type(tmp_path, file_format):
+    write(tmp_path / "a", file_format, k=[0], n=[None])
+    write(tmp_path / "b", file_format, k=[1], n=[5])
+    assert getattr(pl, f"scan_{file_format}")(tmp_path).collect().rows() == [(0, None), (1, 5)]
+
+
+def test_header_only_files_do_not_use_up_inference():
+    assert pl.read_csv([b"a,b\n"] * 12 + [b"b,a\n2,1.5\n"]).rows() == [(1.5, 2)]
+
+
+def test_cast_options(tmp_path):
+    write(tmp_path / "a", n=pl.Series([1], dtype=pl.Int64))
+    write(tmp_path / "b", n=pl.Series([2], dtype=pl.Int8))
+    casts = pl.ScanCastOptions(integer_cast="upcast")
+    query = pl.scan_parquet(tmp_path, cast_options=casts)
+    assert query.filter(pl.col("n") > 1).collect().rows() == [(2,)]
+    with pytest.raises(SchemaError, match="Int8"):
+        pl.scan_parquet([tmp_path / "b", tmp_path / "a"], cast_options=casts).collect()
+
+
+@pytest.mark.parametrize("file_format", FORMATS)
+def test_hive_partitions(tmp_path, file_format):
+    write(tmp_path / "day=2024-03-01/city=S%C3%A3o%2FPaulo/0", file_format, n=[1])
+    write(tmp_path / "day=2024-03-02/city=__HIVE_DEFAULT_PARTITION__/0", file_format, n=[2])
+    query = getattr(pl, f"scan_{file_format}")(tmp_path, hive_partitioning=True)
+    assert query.collect().rows() == [
+        (1, date(2024, 3, 1), "São/Paulo"),
+        (2, date(2024, 3, 2), None),
+    ]
+    assert query.filter(pl.col("city").is_null()).select("n").collect().rows() == [(2,)]
+
+
+def test_hive_keywords(tmp_path):
+    folder = tmp_path / "above=1"
+    write(folder / "k=007/0", n=[1])
+    assert pl.read_parquet(folder).rows() == [(1, 7)]
+    assert pl.read_parquet(folder, hive_partitioning=False).rows() == [(1,)]
+    assert pl.read_parquet(folder / "*/*").rows() == [(1,)]
+    assert pl.read_parquet(folder, hive_schema={"k": pl.String}).row(0)[-1] == "007"
+    write(folder / "other=1/0", n=[2])
+    with pytest.raises(SchemaError, match="schema_mode"):
+        pl.read_parquet(folder)
+    assert pl.read_parquet(folder, schema_mode="merge").rows() == [(1, 7, None), (2, None, 1)]
+
+
+def test_pruned_partition_is_not_read(tmp_path, run_child):
+    write(tmp_path / "k=1/0", n=[1])
+    write(tmp_path / "k=2/0", n=[2])
+    (tmp_path / "k=1/0").write_bytes(b"not a Parquet file")
+    code = 'print(pl.scan_parquet(".").filter(pl.col("k") == 2).collect().rows())'
+    assert run_child(code, FRAZIL_OPTIMIZE="1") == "[(2, 2)]"
+    with pytest.raises(ComputeError, match="k=1/0"):
+        pl.read_parquet(tmp_path)
+
+
+@pytest.mark.parametrize("file_format", FORMATS)
+def test_thousands_of_files_under_few_descriptors(run_child, file_format):
+    code = f"""
+        import io, pathlib, resource
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
+        buffer = io.BytesIO()
+        pl.DataFrame({{"n": [1, 2]}}).write_{file_format}(buffer)
+        for n in range(5000):
+            pathlib.Path(f"{{n}}.part").write_bytes(buffer.getvalue())
+        print(pl.scan_{file_format}("*.part").select(pl.col("n").sum()).collect().item())
+    """
+    assert run_child(code, FRAZIL_MEMORY_LIMIT="64MB") == "15000"

@@ -1,0 +1,151 @@
+"""Every type through every format, within frazil and to and from its peers."""
+
+import io
+import random
+
+import duckdb
+import polars
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from sample_columns import TYPES, VALUES, sample
+
+import frazil as pl
+
+ARROW_TYPES = [source for source in TYPES if "Int128" not in source]
+JSON_TYPES = [source for source in TYPES if source not in ("pl.Binary", "pl.Float64")]
+NOT_IN_CSV = ("Binary", "Duration", "List", "Array", "Struct", "Map", "Null")
+CSV_TYPES = [source for source in TYPES if not source[3:].startswith(NOT_IN_CSV)]
+
+
+def shuffled(module, source, rows=150):
+    values = random.Random(source).choices(VALUES[source], k=rows)
+    column = module.Series("x", values, dtype=eval(source, {"pl": module}))
+    return module.DataFrame([module.Series("n", range(rows)), column])
+
+
+def written(frame, file_format, **keywords):
+    buffer = io.BytesIO()
+    getattr(frame, f"write_{file_format}")(buffer, **keywords)
+    return buffer.getvalue()
+
+
+def assert_same(left, right):
+    assert repr(dict(left.schema)) == repr(dict(right.schema))
+    assert left.rows() == right.rows()
+
+
+@pytest.mark.parametrize("source", TYPES)
+@pytest.mark.parametrize(
+    ("file_format", "keywords"),
+    [
+        ("parquet", {}),
+        ("parquet", {"row_group_size": 40, "data_page_size": 16, "compression": "snappy"}),
+        ("ipc", {"record_batch_size": 40}),
+        ("ipc_stream", {"compression": "zstd"}),
+    ],
+)
+def test_binary_formats_with_polars(source, file_format, keywords):
+    ours, theirs = shuffled(pl, source), shuffled(polars, source)
+    read, their_read = (getattr(module, f"read_{file_format}") for module in (pl, polars))
+    assert_same(read(written(ours, file_format, **keywords)), ours)
+    assert_same(read(written(ours.slice(7, 60), file_format, **keywords)), ours.slice(7, 60))
+    assert_same(read(written(ours.clear(), file_format, **keywords)), ours.clear())
+    assert_same(read(written(theirs, file_format, **keywords)), ours)
+    assert_same(their_read(written(ours, file_format, **keywords)), theirs)
+
+
+@pytest.mark.parametrize("source", ARROW_TYPES)
+def test_binary_formats_and_the_c_interface_with_pyarrow(source):
+    frame = shuffled(pl, source).slice(3)
+    table = pa.table(frame)
+    table.validate(full=True)
+    assert_same(pl.from_arrow(table.slice(5)), frame.slice(5))
+    assert_same(polars.DataFrame(table), shuffled(polars, source).slice(3))
+    oldest = pl.CompatLevel.oldest()
+    for other in [
+        pq.read_table(io.BytesIO(written(frame, "parquet"))),
+        pa.ipc.open_file(written(frame, "ipc", compat_level=oldest, compression="lz4")).read_all(),
+        pa.ipc.open_stream(written(frame, "ipc_stream")).read_all(),
+    ]:
+        other.validate(full=True)
+        assert other.to_pylist() == table.to_pylist()
+
+
+@pytest.mark.parametrize("source", TYPES)
+def test_c_interface_with_polars(source):
+    assert_same(polars.DataFrame(shuffled(pl, source).slice(3)), shuffled(polars, source).slice(3))
+    assert_same(pl.DataFrame(shuffled(polars, source).slice(3)), shuffled(pl, source).slice(3))
+
+
+@pytest.mark.parametrize("source", [s for s in ARROW_TYPES if s not in ("pl.Float16", "pl.Null")])
+def test_parquet_with_duckdb(source, tmp_path):
+    frame = shuffled(pl, source)
+    frame.write_parquet(tmp_path / "ours")
+    connection = duckdb.connect()
+    connection.read_parquet(str(tmp_path / "ours")).write_parquet(str(tmp_path / "theirs"))
+    back = pl.read_parquet(tmp_path / "theirs")
+    if frame["x"].dtype == pl.Array:
+        assert back.rows() == frame.rows()
+    else:
+        assert_same(back.cast(dict(frame.schema)), frame)
+
+
+@pytest.mark.parametrize("source", CSV_TYPES)
+def test_csv(source):
+    frame = shuffled(pl, source)
+    assert frame.write_csv() == shuffled(polars, source).write_csv()
+    packed = written(frame, "csv", compression="zstd")
+    assert_same(pl.read_csv(packed, schema=frame.schema), frame)
+
+
+@pytest.mark.parametrize("source", JSON_TYPES)
+def test_json(source):
+    frame = shuffled(pl, source)
+    assert_same(pl.read_ndjson(written(frame, "ndjson"), schema=frame.schema), frame)
+    assert_same(pl.read_json(written(frame, "json"), schema=frame.schema), frame)
+    if source != "pl.Float32":
+        assert frame.write_ndjson() == shuffled(polars, source).write_ndjson()
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"quote_style": "always", "null_value": "NA"},
+        {"quote_style": "non_numeric", "float_scientific": True},
+        {"quote_style": "never", "float_scientific": False, "include_header": False},
+        {"float_precision": 2, "decimal_comma": True, "separator": ";", "include_bom": True},
+        {"float_scientific": True, "float_precision": 1, "line_terminator": "\r\n"},
+        {"date_format": "%d.%m.%Y", "time_format": "%H%M", "datetime_format": "%Y %H"},
+        {"quote_char": "'", "separator": " "},
+    ],
+)
+def test_csv_keywords_write_as_polars_does(keywords):
+    sources = ["pl.Int8", "pl.Float64", "pl.String", "pl.Date", "pl.Time", "pl.Datetime('ms')"]
+    ours, theirs = (
+        module.DataFrame([sample(module, s, f"c {i}") for i, s in enumerate(sources)])
+        for module in (pl, polars)
+    )
+    assert ours.write_csv(**keywords) == theirs.write_csv(**keywords)
+
+
+def test_csv_numbers_and_text_are_spelled_as_polars_spells_them():
+    rng = random.Random(5)
+    sizes = [10.0 ** rng.randint(-8, 18) for _ in range(3000)]
+    columns = {
+        "i": [int(rng.uniform(-size, size)) for size in sizes],
+        "f": [rng.uniform(-size, size) for size in sizes],
+        "r": [round(rng.uniform(-size, size), rng.randrange(8)) for size in sizes],
+        "s": ["".join(rng.choices('abcdefghijklmnopq,"\n', k=rng.randrange(30))) for _ in sizes],
+    }
+    ours, theirs = (module.DataFrame(columns).write_csv() for module in (pl, polars))
+    assert ours.split("\n") == theirs.split("\n")
+
+
+@pytest.mark.parametrize("compression", ["gzip", "zstd"])
+def test_peers_read_our_compressed_text(compression, tmp_path):
+    path = tmp_path / ("a.csv.gz" if compression == "gzip" else "a.csv.zst")
+    frame = pl.DataFrame({"n": range(9000)})
+    frame.write_csv(path, compression=compression)
+    assert polars.read_csv(path).rows() == frame.rows()
+    assert duckdb.connect().read_csv(str(path)).fetchall() == frame.rows()
