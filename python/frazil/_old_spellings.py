@@ -6,6 +6,7 @@ They are patched in from here, so that the rest of the package and its signature
 from __future__ import annotations
 
 import functools
+import sys
 import warnings
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
@@ -17,7 +18,10 @@ _Function = Callable[..., Any]
 _Translation = Callable[[tuple[Any, ...], dict[str, Any]], tuple[Any, ...]]
 
 
-def _warn(old: str, new: str, depth: int = 4) -> None:
+def _warn(old: str, new: str) -> None:
+    depth = 2
+    while sys._getframe(depth - 1).f_globals.get("__name__", "").startswith("frazil."):
+        depth += 1
     warnings.warn(f"`{old}` is deprecated: use {new}", DeprecationWarning, stacklevel=depth)
 
 
@@ -88,7 +92,7 @@ def _zero_copy_only(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any,
 
 def _with_row_count(frame: Any, name: str = "row_nr", offset: int = 0) -> Any:
     """The old name of `with_row_index`."""
-    _warn("with_row_count", "`with_row_index`", 3)
+    _warn("with_row_count", "`with_row_index`")
     return frame.with_row_index(name, offset)
 
 
@@ -100,20 +104,20 @@ def _melt(
     value_name: str | None = None,
 ) -> Any:
     """The old name of `unpivot`."""
-    _warn("melt", "`unpivot`", 3)
+    _warn("melt", "`unpivot`")
     names = {"variable_name": variable_name, "value_name": value_name}
     return frame.unpivot(value_vars, index=id_vars, **names)
 
 
 def _fetch(query: Any, n_rows: int = 500) -> Any:
     """The old way to write `head(n_rows).collect()`."""
-    _warn("fetch", "`head(n_rows).collect()`", 3)
+    _warn("fetch", "`head(n_rows).collect()`")
     return query.head(n_rows).collect()
 
 
 def _group_count(groups: Any) -> Any:
     """The old name of `len`."""
-    _warn("count", "`len`", 3)
+    _warn("count", "`len`")
     return groups.len("count")
 
 

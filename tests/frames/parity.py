@@ -49,11 +49,17 @@ def outcome(pl, source, setup):
             return type(error).__name__, repr(error)
 
 
+def _is_tuple(result):
+    return isinstance(result, tuple) and result[0] == "tuple"
+
+
 def assert_parity(source, setup=""):
     """`source` is an expression, which statements may precede. Errors are compared by class."""
     (ours, our_error), (theirs, their_error) = (
         outcome(pl, source, setup) for pl in (frazil, polars)
     )
+    while ours != theirs and _is_tuple(ours) and _is_tuple(theirs):
+        ours, theirs = next(pair for pair in zip(ours[1], theirs[1]) if pair[0] != pair[1])
     assert ours == theirs, f"{source}\nfrazil: {our_error or ours}\nPolars: {their_error or theirs}"
 
 

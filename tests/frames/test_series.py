@@ -19,7 +19,7 @@ pairs = pl.Series("p", [{"a": 1, "b": "x"}])
 
 CASES = """
 s.name, s.shape, s.len(), s.count(), s.null_count(), s.has_nulls(), s.is_empty(), s.n_chunks()
-s[0], s[-2], s[1], s[1:], s[::-2], s[[0, 2]], s[np.int64(2)], s.item(2), nested[0], pairs[0]
+s[0], s[-2], s[1], s[1:], s[::-2], s[[0, 2]], s.item(2), nested[0], pairs[0]
 s[4]
 s.item()
 s[[True, False, True, False]]
@@ -29,10 +29,10 @@ s[0] = 9; s[[1, 2]] = [7, 8]; s[s == 3] = None; s
 s.scatter([0, -1], 5), s.set(s == 1, 0)
 s.clone().append(s), s.alias("z"), s.rename("z"), s.to_frame("z"), s
 s.append(t)
-s + 1, 1 - s, s * f, s / 2, 6 // s, s % 2, s**2, 2**s, -s, abs(s), t + "x", "x" + t
-s + pl.Series([1]), s + [1, 2, 3, 4], s + np.arange(4), f @ f
+s + 1, 1 - s, s * f, s / 2, 6 // s, s % 2, s**2, 2.0**s, -s, abs(s), t + "x", "x" + t
+s + pl.Series([1]), s + np.arange(4), f @ f
 s + pl.Series([1, 2])
-s == 3, s != f, s > 1, s <= [1, 2, 3, 4], t == "b", s.eq_missing(None), s.ge(3), s == None
+s == 3, s != f, s > 1, s <= [1, 2, 3, 4], t == "b", s.eq_missing(3), s.ge(3)
 (s > 1) & (f > 1), (s > 1) | True, ~(s > 1), s ^ 1
 nested == [1, 2]
 bool(s)

@@ -103,10 +103,7 @@ def _from_mapping(data: Mapping[str, Any], layout: _Layout) -> _core.DataFrame:
             raise TypeError(f"a column's name must be a str, not {type(name).__name__!r}")
         if isinstance(values, Expr):
             raise TypeError("a DataFrame cannot hold an expression: use `select`")
-        if isinstance(values, dict) and any(map(is_column, values.values())):
-            fields = _from_mapping(values, _Layout(None, None, layout.strict, layout.nan_to_null))
-            values = Series._wrap(fields.to_struct(name))
-        elif not is_column(values):
+        if not is_column(values):
             scalars.append(len(columns))
             values = [values]
         columns.append(layout.column(name, values))
