@@ -37,7 +37,8 @@ bool has_distinct_equals(const DataType& type) {
   if (type.storage() == Storage::List || type.storage() == Storage::Array) {
     return has_distinct_equals(type.inner());
   }
-  return type.is_float() || std::ranges::any_of(type.fields(), has_distinct_equals, &Field::type);
+  if (type.id() != TypeId::Struct) return type.is_float();
+  return std::ranges::any_of(type.fields(), has_distinct_equals, &Field::type);
 }
 
 Frame resolve_unique(Plan& plan, std::span<Frame> inputs, const Options& options) {
