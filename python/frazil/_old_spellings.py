@@ -121,6 +121,28 @@ def _group_count(groups: Any) -> Any:
     return groups.len("count")
 
 
+def _string_concat(strings: Any, delimiter: str = "-", *, ignore_nulls: bool = True) -> Any:
+    """The old name of `join`."""
+    _warn("str.concat", "`str.join`", 3)
+    return strings.join(delimiter, ignore_nulls=ignore_nulls)
+
+
+def _get_categories(categories: Any) -> Any:
+    """The labels of an Enum, or those that a Categorical column uses."""
+    _warn("cat.get_categories", "`unique()`, or the categories of an Enum type", 3)
+    return categories._call("get_categories")
+
+
+def _field_strategy(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+    if "n_field_strategy" in kwargs or "upper_bound" in kwargs:
+        _warn("n_field_strategy=", "`fields=`")
+        kwargs.pop("n_field_strategy", None)
+        count, fields = kwargs.pop("upper_bound", None), kwargs.get("fields") or "field_{}".format
+        if callable(fields) and count is not None:
+            kwargs["fields"] = [fields(i) for i in range(count)]
+    return args
+
+
 def install(package: Any) -> None:
     """Add the old spellings to the package's classes and functions."""
 
@@ -139,5 +161,13 @@ def install(package: Any) -> None:
     patch(package.LazyFrame, "explain", _streaming)
     package.LazyFrame.fetch = _fetch
     package.frame.group_by.Groups.count = _group_count
+    for owner in (package.Expr, package.Series):
+        for name in dir(owner):
+            if name.startswith(("rolling_", "ewm_", "cumulative_eval")):
+                patch(owner, name, _renaming(min_periods="min_samples"))
+    column = package.col("")
+    type(column.str).concat = _string_concat
+    type(column.cat).get_categories = _get_categories
+    patch(type(column.list), "to_struct", _field_strategy)
     patch(package.Categorical, "__init__", _ordering)
     patch(package.Series, "to_numpy", _zero_copy_only)

@@ -2,6 +2,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/tree.h"
+#include "frazil/expr/typed_selectors.h"
 #include "frazil/function/registry.h"
 #include "frazil/syntax/selector.h"
 
@@ -12,7 +13,10 @@ using Expansion = std::vector<ExprPtr>;
 
 // From this argument on, a selector becomes several arguments rather than several calls.
 size_t first_absorbed(const ExprNode& node) {
-  if (node.name == "over" || node.name == "sort_by") return 1;
+  for (const char* name : {"over", "sort_by", "struct.with_fields", "struct.eval"}) {
+    if (node.name == name) return 1;
+  }
+  if (node.name == "top_k" || node.name == "bottom_k") return 2;
   const Function* function = Registry::instance().find(node.name);
   return function != nullptr && function->arity.absorbs_selectors ? 0 : node.arguments.size();
 }
@@ -63,13 +67,20 @@ std::vector<ExprPtr> expand_selectors(const ExprPtr& expression, const Schema& s
   return fold_tree<Expansion>(
       expression,
       [](const ExprPtr& node) {
-        const bool descends = node->has_selector && node->name != "selector";
+        const bool descends =
+            node->has_selector && (node->name != "selector" || is_typed_selector(*node));
         return descends ? arguments_of(node) : std::span<const ExprPtr>();
       },
       [&](const ExprPtr& node, const std::vector<Expansion>& arguments) -> Expansion {
         if (!node->has_selector) return {node};
         if (node->name != "selector") return expand_call(*node, arguments);
         Expansion columns;
+        if (is_typed_selector(*node)) {
+          for (const ExprPtr& call : expand_call(*node, arguments)) {
+            std::ranges::move(expand_typed_selector(*call, schema), std::back_inserter(columns));
+          }
+          return columns;
+        }
         for (const size_t position : select_columns(node, schema, hidden)) {
           columns.push_back(make_column(schema[position].name));
         }

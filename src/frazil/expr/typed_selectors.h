@@ -1,0 +1,14 @@
+// The kinds of selector that depend on the types of expressions: "fields" and "piped".
+#pragma once
+
+#include "frazil/column/schema.h"
+#include "frazil/syntax/expr_node.h"
+
+namespace frazil {
+
+bool is_typed_selector(const ExprNode& node);
+
+// What such a selector stands for. Its arguments hold no selector.
+std::vector<ExprPtr> expand_typed_selector(const ExprNode& node, const Schema& schema);
+
+}  // namespace frazil
