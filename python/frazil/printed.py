@@ -11,8 +11,8 @@ from frazil.series import Series
 
 _GAPS = ("…", "...")
 _PLAIN_TYPES: dict[str, Any] = {
-    "bool": dt.Boolean, "str": dt.String, "cat": dt.Categorical, "enum": dt.Categorical,
-    "date": dt.Date, "time": dt.Time, "null": dt.Null, "binary": dt.Binary,
+    "str": dt.String, "cat": dt.Categorical, "enum": dt.Categorical,
+    "null": dt.Null, "binary": dt.Binary,
 }  # fmt: skip
 _NUMBER_TYPES = {"i": "Int", "u": "UInt", "f": "Float"}
 _NANOSECONDS = {
@@ -66,6 +66,8 @@ def _parse(texts: Any, label: str) -> Any:
         values = next((v for v in fitting if v.null_count() == texts.null_count()), texts)
     elif kind == "bool":
         values = texts == "true"
+    elif kind == "date":
+        values = texts.str.to_date("%Y-%m-%d")
     elif kind == "time":
         values = texts.str.to_time("%H:%M:%S%.f")
     elif kind == "datetime":

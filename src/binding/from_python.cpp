@@ -50,8 +50,28 @@ void require_kinds(const PythonValues& values, uint32_t kinds, const DataType& t
   }
 }
 
+Column parse_temporal(const Column& texts, const DataType& type, bool strict) {
+  const char* function =
+      type == Date ? "str.to_date" : (type == Time ? "str.to_time" : "str.to_datetime");
+  Options options{{"strict", strict}};
+  if (type.id() == TypeId::Datetime) {
+    options.set("time_unit",
+                std::array{"ms", "us", "ns"}.at(static_cast<size_t>(type.time_unit())));
+    if (!type.time_zone().empty()) options.set("time_zone", type.time_zone());
+  }
+  const ExprPtr ambiguous = make_literal("raise");
+  return Series("", texts)
+      .call(function, {&ambiguous, 1}, options)
+      .cast(type)
+      .values()
+      .contiguous();
+}
+
 Column convert(const Column& column, const DataType& type, bool strict) {
   if (column.type() == type) return column;
+  if (column.type() == String && type.is_temporal() && type.id() != TypeId::Duration) {
+    return parse_temporal(column, type, strict);
+  }
   if (strict) return flatten(cast_column(column, type));
   try {
     return flatten(cast_column(column, type, false));

@@ -101,7 +101,7 @@ def pivot_keywords(
     check_choice("column_naming", column_naming, ("auto", "combine"))
     if isinstance(aggregate_function, str):
         check_choice("aggregate_function", aggregate_function, get_args(PivotAggregation))
-        aggregate_function = call(aggregate_function, call("element"))
+        aggregate_function = call(aggregate_function, _core.column(""))
     return {
         "index": None if index is None else parse_columns(index),
         "values": None if values is None else parse_columns(values),

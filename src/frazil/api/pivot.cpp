@@ -35,7 +35,7 @@ PivotRoles roles_of(const Schema& schema, const ExprList& on, const PivotOptions
 Expr aggregate(const PivotOptions& options, const Expr& values) {
   if (!options.aggregate_function) return values.call("item", {}, {{"allow_empty", true}});
   const auto substitute = [&](const ExprPtr& node, std::vector<ExprPtr> arguments) {
-    const bool is_element = node->name == "element";
+    const bool is_element = node->name == "col" && node->options.get<std::string>("name").empty();
     if (!is_element && node->name == "col") {
       fail<InvalidOperationError>("a pivot's aggregation may read only `element()`, not a column");
     }
