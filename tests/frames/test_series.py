@@ -29,7 +29,7 @@ s[0] = 9; s[[1, 2]] = [7, 8]; s[s == 3] = None; s
 s.scatter([0, -1], 5), s.set(s == 1, 0)
 s.clone().append(s), s.alias("z"), s.rename("z"), s.to_frame("z"), s
 s.append(t)
-s + 1, 1 - s, s * f, s / 2, 6 // s, s % 2, s**2, 2.0**s, -s, abs(s), t + "x", "x" + t
+s + 1, 1 - s, s * f, s / 2, 6 // s, s % 2, s**2, 2.0**s, -s, abs(s), t + "x", ("x" + t).to_list()
 s + pl.Series([1]), s + np.arange(4), f @ f
 s + pl.Series([1, 2])
 s == 3, s != f, s > 1, s <= [1, 2, 3, 4], t == "b", s.eq_missing(3), s.ge(3)
@@ -46,7 +46,7 @@ t.cast(pl.Int64)
 s.cum_sum(), s.shift(1), s.rank(), s.diff(), f.rolling_mean(2), s.clip(2, 3)
 s.equals(s.cast(pl.Float64)), s.equals(s.cast(pl.Float64), check_dtypes=True), s.equals(f)
 s.describe(), t.describe(), s.value_counts(sort=True).head(1), t.to_dummies()
-s.sort().search_sorted(3, "left"), s.sort().search_sorted([1, 3], "right")
+s.sort().search_sorted(3, "left"), s.sort().search_sorted(pl.Series("s", [1, 3]), "right")
 s.zip_with(f > 1, pl.Series([9, 9, 9, 9])), s.shrink_dtype(), (s * 1000).shrink_dtype()
 f.shrink_dtype(), s.cast(pl.UInt64).shrink_dtype(), t.shrink_dtype()
 s.map_elements(lambda v: v / 2), s.map_elements(str, pl.String, skip_nulls=False)

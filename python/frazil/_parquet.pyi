@@ -1,0 +1,1 @@
+"""Loads libparquet, and has no names. See src/binding/preload/parquet.cpp."""
