@@ -1,7 +1,5 @@
 #include "frazil/io/json/values.h"
 
-#include <simdjson.h>
-
 #include <charconv>
 #include <unordered_map>
 
@@ -13,160 +11,88 @@
 #include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/io/json/json_text.h"
+#include "frazil/io/json/parser.h"
 #include "frazil/io/scan/unite_schemas.h"
+#include "frazil/io/text/quick_values.h"
 #include "frazil/io/text/temporal_text.h"
 
 namespace frazil::json {
 namespace {
 
-using Element = simdjson::dom::element;
-using ElementType = simdjson::dom::element_type;
+using Kind = Value::Kind;
 
-static_assert(simdjson::SIMDJSON_PADDING <= Buffer::kPadding);
-
-// simdjson stops at 64-bit integers, so a record with a longer one is parsed again with that
-// written as a string behind this mark: a code point that Unicode keeps for internal use.
-constexpr std::string_view kWideMark = "\xEF\xB7\x90";
-constexpr size_t kSafeDigits = 18;
-
-std::string mark_wide_integers(std::string_view record) {
-  std::string marked;
-  for (size_t i = 0; i < record.size();) {
-    size_t end = i + 1;
-    if (record[i] == '"') {
-      for (; end < record.size() && record[end] != '"'; ++end) end += record[end] == '\\' ? 1 : 0;
-      ++end;
-    } else if (record[i] == '-' || (record[i] >= '0' && record[i] <= '9')) {
-      end = std::min(record.find_first_not_of("0123456789+-.eE", i), record.size());
-    }
-    const std::string_view token = record.substr(i, end - i);
-    int64_t narrow = 0;
-    const auto [stop, error] = std::from_chars(token.begin(), token.end(), narrow);
-    const bool is_wide = token.size() > kSafeDigits && stop == token.end() && error != std::errc();
-    marked += is_wide ? fmt::format("\"{}{}\"", kWideMark, token) : std::string(token);
-    i = end;
+std::optional<BadLine> parse_object(Parser& parser, std::string_view record) {
+  const Parser::Fault fault = parser.parse(record);
+  if (fault == Parser::Fault::None && parser.root().kind == Kind::Object) return std::nullopt;
+  if (fault == Parser::Fault::Encoding) return not_utf8(0, record);
+  BadLine bad{.text = std::string(record), .reason = "expected a JSON object"};
+  if (fault == Parser::Fault::Depth) {
+    bad.reason = fmt::format("values are nested beyond the limit of {} levels", kMaxNesting);
+  } else if (fault == Parser::Fault::Syntax) {
+    bad.reason = fmt::format("invalid JSON at byte column {}", parser.fault_offset() + 1);
   }
-  return marked;
+  if (record.starts_with('[') || record == "{") bad.cure = "read one JSON document with read_json";
+  return bad;
 }
 
-class Parser {
- public:
-  Parser() { check(parser_.allocate(1024, kMaxNesting + 1)); }
-
-  // The object is valid until the next call.
-  std::optional<BadLine> parse(std::string_view record, simdjson::dom::object& out) {
-    Element root;
-    auto error = parser_.parse(record.data(), record.size(), false).get(root);
-    has_marks_ = error == simdjson::NUMBER_ERROR;
-    if (has_marks_) error = parser_.parse(mark_wide_integers(record)).get(root);
-    if (error == simdjson::SUCCESS && root.get(out) == simdjson::SUCCESS) return std::nullopt;
-    check(error);
-    if (error == simdjson::UTF8_ERROR) return not_utf8(0, record);
-    BadLine bad{.text = std::string(record), .reason = "expected a JSON object"};
-    if (error == simdjson::DEPTH_ERROR) {
-      bad.reason = fmt::format("values are nested beyond the limit of {} levels", kMaxNesting);
-    } else if (error != simdjson::SUCCESS) {
-      bad.reason = fmt::format("invalid JSON ({})", simdjson::error_message(error));
+// With a space after each comma and colon.
+void append_json(std::string& out, const Value& value) {
+  if (value.kind == Kind::String) {
+    append_json_string(out, value.text);
+  } else if (double number = 0; value.kind == Kind::Float && quick_values::quick_float(value.text.data(), value.text.size(), '.', number)) {
+    append_float(out, number);
+    if (out.ends_with(".0")) out.resize(out.size() - 2);
+  } else if (value.kind < Kind::Array) {
+    out += value.text;
+  } else {
+    const bool is_object = value.kind == Kind::Object;
+    out += is_object ? '{' : '[';
+    size_t count = 0;
+    for (const Value* item = value.first(); item != value.next(); item = item->next(), ++count) {
+      if (count > 0) out += is_object && count % 2 == 1 ? ": " : ", ";
+      append_json(out, *item);
     }
-    if (record.starts_with('[') || record == "{")
-      bad.cure = "read one JSON document with read_json";
-    return bad;
+    out += is_object ? '}' : ']';
   }
+}
 
-  std::optional<std::string_view> wide_integer(Element value) const {
-    if (!has_marks_ || !value.is_string()) return std::nullopt;
-    const std::string_view text = value.get_string().value_unsafe();
-    return text.starts_with(kWideMark) ? std::optional(text.substr(kWideMark.size()))
-                                       : std::nullopt;
-  }
-
-  // As JSON, with a space after each comma and colon.
-  void spell(Element value, std::string& out) const {
-    if (const auto digits = wide_integer(value)) {
-      out += *digits;
-    } else if (value.is_string()) {
-      append_json_string(out, value.get_string().value_unsafe());
-    } else if (value.type() == ElementType::DOUBLE) {
-      append_float(out, value.get_double().value_unsafe());
-      if (out.ends_with(".0")) out.resize(out.size() - 2);
-    } else if (const char* comma = ""; value.is_array()) {
-      out += '[';
-      for (const Element item : simdjson::dom::array(value)) {
-        spell(item, out += std::exchange(comma, ", "));
-      }
-      out += ']';
-    } else if (value.is_object()) {
-      out += '{';
-      for (const auto [key, item] : simdjson::dom::object(value)) {
-        append_json_string(out += std::exchange(comma, ", "), key);
-        spell(item, out += ": ");
-      }
-      out += '}';
-    } else {
-      out += simdjson::minify(value);
-    }
-  }
-
-  // A string without its quotes, and anything else as JSON.
-  std::string text_of(Element value) const {
-    if (value.is_string() && !wide_integer(value))
-      return std::string(value.get_string().value_unsafe());
-    std::string text;
-    spell(value, text);
-    return text;
-  }
-
- private:
-  static void check(simdjson::error_code error) {
-    if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-  }
-
-  simdjson::dom::parser parser_;
-  bool has_marks_ = false;
-};
+// A string without its quotes, and anything else as JSON.
+std::string text_of(const Value& value) {
+  std::string text;
+  value.kind == Kind::String ? void(text = value.text) : append_json(text, value);
+  return text;
+}
 
 // What the values at one place in the records have been.
 struct Shape {
-  enum Kind : uint8_t {
-    kBoolean = 1,
-    kInteger = 2,
-    kWide = 4,
-    kFloat = 8,
-    kText = 16,
-    kList = 32,
-    kObject = 64
-  };
+  enum Seen : uint8_t { kBoolean = 1, kInteger = 2, kWide = 4, kFloat = 8, kText = 16, kList = 32, kObject = 64 };
 
-  void add(Element value, const Parser& parser) {
-    switch (value.type()) {
-      case ElementType::BOOL: kinds |= kBoolean; break;
-      case ElementType::INT64: kinds |= kInteger; break;
-      case ElementType::UINT64: kinds |= kWide; break;
-      case ElementType::DOUBLE: kinds |= kFloat; break;
-      case ElementType::STRING: kinds |= string_kind(parser.wide_integer(value)); break;
-      case ElementType::OBJECT: add(simdjson::dom::object(value), parser); break;
-      case ElementType::ARRAY:
+  void add(const Value& value) {
+    switch (value.kind) {
+      case Kind::Null: break;
+      case Kind::Boolean: kinds |= kBoolean; break;
+      case Kind::Integer: kinds |= integer_kind(value.text); break;
+      case Kind::Float: kinds |= kFloat; break;
+      case Kind::String: kinds |= kText; break;
+      case Kind::Array:
         kinds |= kList;
         items.resize(1);
-        for (const Element item : simdjson::dom::array(value)) items[0].add(item, parser);
+        for (const Value* item = value.first(); item != value.next(); item = item->next()) items[0].add(*item);
         break;
-      default: break;
+      case Kind::Object:
+        kinds |= kObject;
+        for (const Value* key = value.first(); key != value.next(); key = key[1].next()) {
+          const auto [entry, is_new] = positions.try_emplace(std::string(key->text), fields.size());
+          if (is_new) fields.push_back({.name = entry->first});
+          fields[entry->second].add(key[1]);
+        }
     }
   }
 
-  void add(simdjson::dom::object object, const Parser& parser) {
-    kinds |= kObject;
-    for (const auto [key, value] : object) {
-      const auto [entry, is_new] = positions.try_emplace(std::string(key), fields.size());
-      if (is_new) fields.push_back({.name = entry->first});
-      fields[entry->second].add(value, parser);
-    }
-  }
-
-  static Kind string_kind(std::optional<std::string_view> digits) {
-    if (!digits) return kText;
+  static Seen integer_kind(std::string_view digits) {
     int128_t wide = 0;
-    return std::from_chars(digits->begin(), digits->end(), wide).ec == std::errc() ? kWide : kFloat;
+    if (std::from_chars(digits.begin(), digits.end(), wide).ec != std::errc()) return kFloat;
+    return wide == static_cast<int64_t>(wide) ? kInteger : kWide;
   }
 
   std::vector<Field> field_types() const {
@@ -212,7 +138,7 @@ DataType built_type(const DataType& type) {
 // Where the values at one place in the records go.
 struct Slot {
   Slot(std::string_view name, const DataType& type, ColumnBuilder* builder, bool is_closed)
-      : name(name), type(type), builder(builder), is_closed(is_closed) {
+      : name(name), type(type), storage(type.storage()), builder(builder), is_closed(is_closed) {
     if (builder == nullptr) return;
     if (type.id() == TypeId::Struct) {
       for (const Field& field : type.fields()) {
@@ -233,6 +159,7 @@ struct Slot {
 
   std::string_view name;
   DataType type;
+  Storage storage;
   ColumnBuilder* builder;  // Null for a column that is not built.
   bool is_closed;
   std::vector<Slot> children;
@@ -251,9 +178,8 @@ SchemaInference::SchemaInference() : state_(std::make_unique<State>()) {}
 SchemaInference::~SchemaInference() = default;
 
 bool SchemaInference::add(std::string_view record) {
-  simdjson::dom::object object;
-  if (state_->parser.parse(record, object)) return false;
-  state_->shape.add(object, state_->parser);
+  if (parse_object(state_->parser, record)) return false;
+  state_->shape.add(state_->parser.root());
   return true;
 }
 
@@ -272,12 +198,11 @@ class RowBuilder::State {
   }
 
   std::optional<RecordFault> add(std::string_view record) {
-    simdjson::dom::object object;
-    if (std::optional<BadLine> bad = parser_.parse(record, object)) {
+    if (std::optional<BadLine> bad = parse_object(parser_, record)) {
       fault_ = {RecordFault::Kind::Syntax, std::move(*bad)};
       fill_fields(root_, rows_);
     } else {
-      add_fields(root_, object, rows_);
+      add_fields(root_, parser_.root(), rows_);
     }
     ++rows_;
     return std::exchange(fault_, std::nullopt);
@@ -300,9 +225,11 @@ class RowBuilder::State {
   }
 
   // Keys mostly come in the schema's order. Of a repeated one, the first counts.
-  void add_fields(const Slot& slot, simdjson::dom::object object, size_t row) {
+  void add_fields(const Slot& slot, const Value& object, size_t row) {
     size_t next = 0;
-    for (const auto [key, value] : object) {
+    for (const Value* member = object.first(); member != object.next(); member = member[1].next()) {
+      const std::string_view key = member->text;
+      const Value& value = member[1];
       if (next == slot.children.size() || slot.children[next].name != key) {
         const auto found = slot.positions.find(key);
         if (found == slot.positions.end()) {
@@ -318,8 +245,8 @@ class RowBuilder::State {
     fill_fields(slot, row);
   }
 
-  void add_value(const Slot& slot, Element value) {
-    if (!value.is_null()) {
+  void add_value(const Slot& slot, const Value& value) {
+    if (value.kind != Kind::Null) {
       if (try_value(slot, value)) return;
       note_bad_value(slot, value);
     }
@@ -327,54 +254,40 @@ class RowBuilder::State {
   }
 
   // Adds nothing if it fails.
-  bool try_value(const Slot& slot, Element value) {
-    ColumnBuilder& builder = *slot.builder;
-    switch (slot.type.id()) {
-      case TypeId::Int64:
-        if (value.type() != ElementType::INT64) return false;
-        builder.append_value(value.get_int64().value_unsafe());
-        return true;
-      case TypeId::Float64:
-        if (!value.is_number()) return try_number(slot, value);
-        builder.append_value(value.get_double().value_unsafe());
-        return true;
-      case TypeId::Boolean:
-        if (value.is_bool()) builder.append_bool(value.get_bool().value_unsafe());
-        return value.is_bool();
-      case TypeId::String:
-        if (value.is_string() && !parser_.wide_integer(value)) {
-          builder.append_string(value.get_string().value_unsafe());
-        } else {
-          builder.append_string(parser_.text_of(value));
-        }
-        return true;
-      default:
-        if (slot.type.is_nested()) return try_nested(slot, value);
-        if (value.is_string() && !parser_.wide_integer(value)) {
-          return try_text(slot, value.get_string().value_unsafe());
-        }
-        return try_number(slot, value);
+  bool try_value(const Slot& slot, const Value& value) {
+    const DataType& type = slot.type;
+    if (type.id() == TypeId::String && value.kind != Kind::String) {
+      slot.builder->append_string(text_of(value));
+      return true;
+    }
+    switch (value.kind) {
+      case Kind::String: return try_text(slot, value.text);
+      case Kind::Integer: return try_number(slot, value.text);
+      case Kind::Float: return !type.is_integer() && try_number(slot, value.text);
+      case Kind::Boolean:
+        if (type.id() == TypeId::Boolean) slot.builder->append_bool(value.text[0] == 't');
+        return type.id() == TypeId::Boolean;
+      default: return try_nested(slot, value);
     }
   }
 
-  bool try_nested(const Slot& slot, Element value) {
+  bool try_nested(const Slot& slot, const Value& value) {
     const TypeId id = slot.type.id();
-    if (id == TypeId::Struct && value.is_object()) {
-      add_fields(slot, simdjson::dom::object(value), slot.builder->size());
-    } else if (id == TypeId::Map && value.is_object()) {
+    if (id == TypeId::Struct && value.kind == Kind::Object) {
+      add_fields(slot, value, slot.builder->size());
+    } else if (id == TypeId::Map && value.kind == Kind::Object) {
       const Slot& entries = slot.children[0];
-      for (const auto [key, item] : simdjson::dom::object(value)) {
-        if (!try_text(entries.children[0], key) && !try_cast(entries.children[0], key)) {
+      for (const Value* key = value.first(); key != value.next(); key = key[1].next()) {
+        if (!try_text(entries.children[0], key->text) && !try_number(entries.children[0], key->text)) {
           note_bad_value(slot, value);
           continue;
         }
-        add_value(entries.children[1], item);
+        add_value(entries.children[1], key[1]);
         entries.builder->close_nested();
       }
-    } else if ((id == TypeId::List || id == TypeId::Array) && value.is_array()) {
-      const simdjson::dom::array items(value);
-      if (id == TypeId::Array && items.size() != slot.type.array_size()) return false;
-      for (const Element item : items) add_value(slot.children[0], item);
+    } else if ((id == TypeId::List || id == TypeId::Array) && value.kind == Kind::Array) {
+      if (id == TypeId::Array && count_items(value) != slot.type.array_size()) return false;
+      for (const Value* item = value.first(); item != value.next(); item = item->next()) add_value(slot.children[0], *item);
     } else {
       return false;
     }
@@ -382,14 +295,20 @@ class RowBuilder::State {
     return true;
   }
 
+  static size_t count_items(const Value& array) {
+    size_t count = 0;
+    for (const Value* item = array.first(); item != array.next(); item = item->next()) ++count;
+    return count;
+  }
+
   static bool try_text(const Slot& slot, std::string_view text) {
     const DataType& type = slot.type;
-    if (type.storage() == Storage::View || type.has_categories()) {
+    if (slot.storage == Storage::View || type.has_categories()) {
       if (slot.labels && !slot.positions.contains(text)) return false;
       slot.builder->append_string(text);
       return true;
     }
-    if (!type.is_temporal()) return type.is_decimal() && try_cast(slot, text);
+    if (!type.is_temporal()) return type.is_decimal() && try_number(slot, text);
     const std::optional<int64_t> ticks = type.id() == TypeId::Duration
                                              ? parse_json_duration(text, type.time_unit())
                                              : parse_temporal_as(text, type);
@@ -399,47 +318,38 @@ class RowBuilder::State {
     return true;
   }
 
-  bool try_number(const Slot& slot, Element value) const {
-    const DataType& type = slot.type;
-    if (!type.is_numeric() || (!value.is_number() && !parser_.wide_integer(value))) return false;
-    if (type == Float32 && value.is_number()) {
-      slot.builder->append_value(static_cast<float>(value.get_double().value_unsafe()));
-      return true;
-    }
-    if (!type.is_integer() || value.type() != ElementType::INT64) {
-      const bool is_fraction = type.is_integer() && value.type() == ElementType::DOUBLE;
-      return !is_fraction && try_cast(slot, parser_.text_of(value));
-    }
-    const int64_t number = value.get_int64().value_unsafe();
-    return dispatch_integer(type.storage(), [&]<typename T>(T) {
-      const bool fits = static_cast<int64_t>(static_cast<T>(number)) == number &&
-                        (number >= 0 || type.is_signed_integer());
-      if (fits) slot.builder->append_value(static_cast<T>(number));
-      return fits;
-    });
-  }
-
-  static bool try_cast(const Slot& slot, std::string_view text) {
+  static bool try_number(const Slot& slot, std::string_view text) {
     if (!slot.type.is_numeric()) return false;
+    const auto try_quickly = [&]<typename T>(T value) {
+      bool is_read = false;
+      if constexpr (std::is_floating_point_v<T>) {
+        is_read = quick_values::quick_float(text.data(), text.size(), '.', value);
+      } else if constexpr (sizeof(T) <= 8) {
+        is_read = quick_values::quick_integer(text.data(), text.size(), value);
+      }
+      if (is_read) slot.builder->append_value(value);
+      return is_read;
+    };
+    if (slot.storage != Storage::Float16 && dispatch_number(slot.storage, try_quickly)) return true;
     const Column number = cast_column(Scalar(text).column(), slot.type, false);
     if (number.is_valid(0)) slot.builder->append_column(number);
     return number.is_valid(0);
   }
 
-  [[gnu::cold]] void note_bad_value(const Slot& slot, Element value) {
+  [[gnu::cold]] void note_bad_value(const Slot& slot, const Value& value) {
     if (fault_ && fault_->kind == RecordFault::Kind::Value) return;
     fault_ = {RecordFault::Kind::Value,
-              {0, std::string(column_), parser_.text_of(value),
+              {0, std::string(column_), text_of(value),
                fmt::format("could not parse as {}", slot.type.to_string()),
                "pass `schema_overrides` or a larger `infer_schema_length` for another type, or "
                "ignore_errors=True for nulls"}};
   }
 
-  [[gnu::cold]] void note_new_key(const Slot& slot, std::string_view key, Element value) {
+  [[gnu::cold]] void note_new_key(const Slot& slot, std::string_view key, const Value& value) {
     if (fault_) return;
     fault_ = {
         RecordFault::Kind::NewKey,
-        {0, std::string(&slot == &root_ ? key : column_), parser_.text_of(value),
+        {0, std::string(&slot == &root_ ? key : column_), text_of(value),
          fmt::format("the key '{}' was not seen when the schema was inferred", key),
          "pass infer_schema_length=None to include it, or extra_columns='ignore' to drop it"}};
   }

@@ -1,4 +1,4 @@
-// From JSON records to types and columns. The only place that includes simdjson.
+// From JSON records to types and columns.
 // Records lie in allocated buffers. Nothing here is thread-safe.
 #pragma once
 
@@ -7,8 +7,6 @@
 #include "frazil/io/text/bad_lines.h"
 
 namespace frazil::json {
-
-inline constexpr size_t kMaxNesting = 100;
 
 class SchemaInference {
  public:

@@ -2,127 +2,19 @@
 // general: numbers by the cast from String, so that both agree on what a number is.
 #include "frazil/io/text/cells.h"
 
-#include <array>
-#include <bit>
-#include <charconv>
-
 #include "frazil/base/cpu.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/cast.h"
 #include "frazil/io/padded_view.h"
+#include "frazil/io/text/quick_values.h"
 #include "frazil/io/text/temporal_text.h"
 
 namespace frazil {
 namespace {
 
-constexpr uint64_t kEachByte = 0x0101010101010101;
-constexpr uint64_t kZeros = kEachByte * '0';
-constexpr std::array<uint32_t, 9> kTens = {1,       10,        100,        1'000,      10'000,
-                                           100'000, 1'000'000, 10'000'000, 100'000'000};
-
-// Of eight bytes from which '0' has been taken away.
-bool are_digits(uint64_t word) {
-  return ((word | (word + kEachByte * 0x76)) & (kEachByte * 0x80)) == 0;
-}
-
-// Neighbours are joined three times: into two digits, four and eight.
-uint64_t join_digits(uint64_t word) {
-  word = (word * (10 * 256 + 1) >> 8) & 0x00FF00FF00FF00FF;
-  word = (word * (100 * 65536 + 1) >> 16) & 0x0000FFFF0000FFFF;
-  return word * ((uint64_t{10'000} << 32) + 1) >> 32;
-}
-
-// One to eight.
-bool read_few_digits(const char* text, size_t count, uint64_t& value) {
-  const uint64_t word = (load<uint64_t>(text) ^ kZeros) << (64 - 8 * count);
-  value = join_digits(word);
-  return are_digits(word);
-}
-
-// One to sixteen.
-bool read_digits(const char* text, size_t count, uint64_t& value) {
-  if (count - 1 < 8) return read_few_digits(text, count, value);
-  uint64_t low = 0;
-  if (count - 1 >= 16 || !read_few_digits(text, count - 8, value) ||
-      !read_few_digits(text + count - 8, 8, low)) {
-    return false;
-  }
-  value = value * kTens[8] + low;
-  return true;
-}
-
-template <typename T>
-bool quick_integer(const char* text, size_t size, T& out) {
-  const size_t sign = *text == '-' ? 1 : 0;
-  uint64_t digits = 0;
-  if (!read_digits(text + sign, size - sign, digits)) {
-    const auto [end, error] = std::from_chars(text, text + size, out);
-    return end == text + size && error == std::errc();
-  }
-  const int64_t value = sign != 0 ? -static_cast<int64_t>(digits) : static_cast<int64_t>(digits);
-  out = static_cast<T>(value);
-  return std::in_range<T>(value);
-}
-
-// Where the digits and the power of ten are both exact, their quotient is correctly rounded.
-template <typename T>
-bool quick_float(const char* text, size_t size, char point, T& out) {
-  const size_t sign = *text == '-' ? 1 : 0;
-  const size_t length = size - sign;
-  const uint64_t word = load<uint64_t>(text + sign);
-  const uint64_t others = word ^ (kEachByte * static_cast<uint8_t>(point));
-  const size_t whole = std::countr_zero((others - kEachByte) & ~others & (kEachByte * 0x80)) / 8;
-  uint64_t digits = 0;
-  size_t decimals = 0;
-  bool is_short = false;
-  if (whole >= length || whole == 8) {
-    is_short = read_digits(text + sign, length, digits);
-  } else if (decimals = length - whole - 1; length - 2 < 8) {
-    // Closes the gap that the point leaves.
-    const uint64_t before = (uint64_t{1} << (8 * whole)) - 1;
-    const uint64_t joined = (word & before) | (load<uint64_t>(text + sign + 1) & ~before);
-    const uint64_t aligned = (joined ^ kZeros) << (64 - 8 * (length - 1));
-    digits = join_digits(aligned);
-    is_short = are_digits(aligned);
-  } else if (uint64_t fraction = 0; decimals - 1 < 8) {
-    is_short = read_digits(text + sign, whole, digits) &&
-               read_few_digits(text + sign + whole + 1, decimals, fraction);
-    digits = digits * kTens[decimals] + fraction;
-  }
-  if (is_short && digits >> std::numeric_limits<T>::digits == 0) {
-    const T value = static_cast<T>(static_cast<int64_t>(digits)) / static_cast<T>(kTens[decimals]);
-    out = sign != 0 ? -value : value;
-    return true;
-  }
-  if (point != '.' || size == 0 || text[size - 1] == ')') return false;
-  const auto [end, error] = std::from_chars(text, text + size, out);
-  return end == text + size && error == std::errc();
-}
-
-bool quick_date(const char* text, size_t size, int32_t& out) {
-  const auto head = load<uint64_t>(text);  // "YYYY-MM-"
-  const uint64_t digits = ((head & 0xFFFFFFFF) | ((head >> 8) & 0xFFFF00000000) |
-                           (uint64_t{load<uint16_t>(text + 8)} << 48)) ^
-                          kZeros;
-  if (size != 10 || (head & 0xFF0000FF00000000) != 0x2D00002D00000000 || !are_digits(digits)) {
-    return false;
-  }
-  const uint64_t pairs = digits * 10 + (digits >> 8);
-  const uint32_t month = (pairs >> 32) & 0xFF;
-  const uint32_t day = (pairs >> 48) & 0xFF;
-  const uint32_t year = (pairs & 0xFF) * 100 + ((pairs >> 16) & 0xFF);
-  // days_from_civil in 32 bits, an era later so that nothing is negative.
-  const uint32_t years = year + 400 - (month <= 2 ? 1 : 0);
-  constexpr std::array<uint16_t, 13> kFromMarch = {0,   306, 337, 0,   31,  61, 92,
-                                                   122, 153, 184, 214, 245, 275};
-  constexpr std::array<uint8_t, 13> kDays = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-  if (month > 12 || day - 1 >= kDays[month]) return false;
-  out = static_cast<int32_t>(years * 365 + years / 4 - years / 100 + years / 400 +
-                             kFromMarch[month] + day - 1 - kDaysPerEra - kDaysFromYearZeroToEpoch);
-  return true;
-}
+using namespace quick_values;
 
 void clear_bit(const Bitmap& bits, size_t row) {
   bits.buffer().data()[row / 8] &= ~(1U << (row % 8));

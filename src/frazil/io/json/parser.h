@@ -1,0 +1,60 @@
+// Parses one JSON text (RFC 8259) into a flat list of values. Numbers stay text until a column
+// wants them, so they may have any length.
+//
+// simdjson cannot do this job: Arrow's Parquet library exports its own copy, and the loader mixes
+// the functions of two versions.
+#pragma once
+
+#include <string_view>
+
+#include "frazil/memory/vector.h"
+
+namespace frazil::json {
+
+inline constexpr size_t kMaxNesting = 100;
+
+// An array is followed by its items, and an object by each key and its value.
+struct Value {
+  enum class Kind : uint8_t { Null, Boolean, Integer, Float, String, Array, Object };
+
+  const Value* first() const { return this + 1; }
+  const Value* next() const { return this + extent; }  // After all that it holds.
+  bool is_number() const { return kind == Kind::Integer || kind == Kind::Float; }
+
+  std::string_view text;  // Unescaped, in an allocated buffer. Empty for arrays and objects.
+  uint32_t extent;
+  Kind kind;
+};
+
+// Not thread-safe.
+class Parser {
+ public:
+  enum class Fault : uint8_t { None, Syntax, Encoding, Depth };
+
+  // `text` lies in an allocated buffer. The values last until the next call.
+  Fault parse(std::string_view text);
+  const Value& root() const { return values_[0]; }
+  size_t fault_offset() const { return fault_offset_; }
+
+ private:
+  // These return where they end, or null for a fault.
+  const char* take_value(const char* at, size_t depth);
+  const char* take_items(const char* at, size_t depth);
+  const char* take_string(const char* at);
+  const char* take_escaped_string(const char* begin, const char* at);
+  const char* take_escape(const char* at, char*& out);
+  const char* take_number(const char* at);
+  const char* take_word(const char* at, std::string_view word, Value::Kind kind);
+  const char* skip_space(const char* at) const;
+  const char* skip_digits(const char* at) const;
+  const char* fail_at(const char* at, Fault fault = Fault::Syntax);
+  char peek(const char* at) const { return at < text_.end() ? *at : '\0'; }
+
+  std::string_view text_;
+  Vector<Value> values_;
+  Vector<char> unescaped_;
+  Fault fault_ = Fault::None;
+  size_t fault_offset_ = 0;
+};
+
+}  // namespace frazil::json
