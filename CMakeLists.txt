@@ -23,9 +23,8 @@ add_library(frazil::frazil ALIAS frazil)
 target_compile_features(frazil PUBLIC cxx_std_20)
 target_include_directories(frazil PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-# simdjson comes before Arrow, whose libparquet exports the same names from another version.
-target_link_libraries(frazil PRIVATE frazil_simdjson frazil_arrow frazil_fmt frazil_re2
-  frazil_cctz frazil_utf8proc pthread ${CMAKE_DL_LIBS})
+target_link_libraries(frazil PRIVATE frazil_arrow frazil_fmt frazil_re2 frazil_cctz
+  frazil_utf8proc pthread ${CMAKE_DL_LIBS})
 target_link_options(frazil PRIVATE -Wl,-Bsymbolic-functions)
 frazil_precompile(frazil)
 

@@ -11,7 +11,7 @@ command -v g++ >/dev/null || needed="g++"
 
 # The build can unpack these for itself, so they are installed only where that asks for nothing.
 wanted=""
-for package in libcctz-dev libfmt-dev libgtest-dev libre2-dev libsimdjson-dev libutf8proc-dev; do
+for package in libcctz-dev libfmt-dev libgtest-dev libre2-dev libutf8proc-dev; do
   dpkg -s "$package" >/dev/null 2>&1 || wanted="$wanted $package"
 done
 

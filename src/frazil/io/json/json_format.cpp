@@ -6,11 +6,11 @@
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/json_text.h"
 #include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/scalar/zone_clock.h"
 #include "frazil/io/formats.h"
-#include "frazil/io/json/json_text.h"
 #include "frazil/io/text/number_text.h"
 #include "frazil/io/text/text_format.h"
 

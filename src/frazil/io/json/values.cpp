@@ -8,10 +8,10 @@
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/json_parser.h"
+#include "frazil/column/json_text.h"
 #include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
-#include "frazil/io/json/json_text.h"
-#include "frazil/io/json/parser.h"
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/io/text/quick_values.h"
 #include "frazil/io/text/temporal_text.h"
@@ -35,37 +35,17 @@ std::optional<BadLine> parse_object(Parser& parser, std::string_view record) {
   return bad;
 }
 
-// With a space after each comma and colon.
-void append_json(std::string& out, const Value& value) {
-  if (value.kind == Kind::String) {
-    append_json_string(out, value.text);
-  } else if (double number = 0; value.kind == Kind::Float && quick_values::quick_float(value.text.data(), value.text.size(), '.', number)) {
-    append_float(out, number);
-    if (out.ends_with(".0")) out.resize(out.size() - 2);
-  } else if (value.kind < Kind::Array) {
-    out += value.text;
-  } else {
-    const bool is_object = value.kind == Kind::Object;
-    out += is_object ? '{' : '[';
-    size_t count = 0;
-    for (const Value* item = value.first(); item != value.next(); item = item->next(), ++count) {
-      if (count > 0) out += is_object && count % 2 == 1 ? ": " : ", ";
-      append_json(out, *item);
-    }
-    out += is_object ? '}' : ']';
-  }
-}
-
-// A string without its quotes, and anything else as JSON.
-std::string text_of(const Value& value) {
-  std::string text;
-  value.kind == Kind::String ? void(text = value.text) : append_json(text, value);
-  return text;
-}
-
 // What the values at one place in the records have been.
 struct Shape {
-  enum Seen : uint8_t { kBoolean = 1, kInteger = 2, kWide = 4, kFloat = 8, kText = 16, kList = 32, kObject = 64 };
+  enum Seen : uint8_t {
+    kBoolean = 1,
+    kInteger = 2,
+    kWide = 4,
+    kFloat = 8,
+    kText = 16,
+    kList = 32,
+    kObject = 64
+  };
 
   void add(const Value& value) {
     switch (value.kind) {
@@ -77,7 +57,8 @@ struct Shape {
       case Kind::Array:
         kinds |= kList;
         items.resize(1);
-        for (const Value* item = value.first(); item != value.next(); item = item->next()) items[0].add(*item);
+        for (const Value* item = value.first(); item != value.next(); item = item->next())
+          items[0].add(*item);
         break;
       case Kind::Object:
         kinds |= kObject;
@@ -257,7 +238,7 @@ class RowBuilder::State {
   bool try_value(const Slot& slot, const Value& value) {
     const DataType& type = slot.type;
     if (type.id() == TypeId::String && value.kind != Kind::String) {
-      slot.builder->append_string(text_of(value));
+      slot.builder->append_string(text_of(value, true));
       return true;
     }
     switch (value.kind) {
@@ -278,7 +259,8 @@ class RowBuilder::State {
     } else if (id == TypeId::Map && value.kind == Kind::Object) {
       const Slot& entries = slot.children[0];
       for (const Value* key = value.first(); key != value.next(); key = key[1].next()) {
-        if (!try_text(entries.children[0], key->text) && !try_number(entries.children[0], key->text)) {
+        if (!try_text(entries.children[0], key->text) &&
+            !try_number(entries.children[0], key->text)) {
           note_bad_value(slot, value);
           continue;
         }
@@ -286,19 +268,14 @@ class RowBuilder::State {
         entries.builder->close_nested();
       }
     } else if ((id == TypeId::List || id == TypeId::Array) && value.kind == Kind::Array) {
-      if (id == TypeId::Array && count_items(value) != slot.type.array_size()) return false;
-      for (const Value* item = value.first(); item != value.next(); item = item->next()) add_value(slot.children[0], *item);
+      if (id == TypeId::Array && value.count() != slot.type.array_size()) return false;
+      for (const Value* item = value.first(); item != value.next(); item = item->next())
+        add_value(slot.children[0], *item);
     } else {
       return false;
     }
     slot.builder->close_nested();
     return true;
-  }
-
-  static size_t count_items(const Value& array) {
-    size_t count = 0;
-    for (const Value* item = array.first(); item != array.next(); item = item->next()) ++count;
-    return count;
   }
 
   static bool try_text(const Slot& slot, std::string_view text) {
@@ -339,7 +316,7 @@ class RowBuilder::State {
   [[gnu::cold]] void note_bad_value(const Slot& slot, const Value& value) {
     if (fault_ && fault_->kind == RecordFault::Kind::Value) return;
     fault_ = {RecordFault::Kind::Value,
-              {0, std::string(column_), text_of(value),
+              {0, std::string(column_), text_of(value, true),
                fmt::format("could not parse as {}", slot.type.to_string()),
                "pass `schema_overrides` or a larger `infer_schema_length` for another type, or "
                "ignore_errors=True for nulls"}};
@@ -349,7 +326,7 @@ class RowBuilder::State {
     if (fault_) return;
     fault_ = {
         RecordFault::Kind::NewKey,
-        {0, std::string(&slot == &root_ ? key : column_), text_of(value),
+        {0, std::string(&slot == &root_ ? key : column_), text_of(value, true),
          fmt::format("the key '{}' was not seen when the schema was inferred", key),
          "pass infer_schema_length=None to include it, or extra_columns='ignore' to drop it"}};
   }

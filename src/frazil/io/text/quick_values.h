@@ -1,5 +1,5 @@
-// Reads the usual spellings of numbers and dates a word at a time, from text in an allocated buffer.
-// False means only that the text needs the general conversion. For source files alone.
+// Reads the usual spellings of numbers and dates a word at a time, from text in an allocated
+// buffer. False means only that the text needs the general conversion. For source files alone.
 #pragma once
 
 #include <array>
@@ -15,8 +15,8 @@ namespace frazil::quick_values {
 
 inline constexpr uint64_t kEachByte = 0x0101010101010101;
 inline constexpr uint64_t kZeros = kEachByte * '0';
-inline constexpr std::array<uint32_t, 9> kTens = {1,       10,        100,        1'000,      10'000,
-                                           100'000, 1'000'000, 10'000'000, 100'000'000};
+inline constexpr std::array<uint32_t, 9> kTens = {
+    1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
 
 // Of eight bytes from which '0' has been taken away.
 inline bool are_digits(uint64_t word) {

@@ -1,4 +1,4 @@
-#include "frazil/io/json/parser.h"
+#include "frazil/column/json_parser.h"
 
 #include <bit>
 #include <charconv>
@@ -18,7 +18,8 @@ const char* end_of_plain_text(const char* at, const char* end) {
     const auto word = load<uint64_t>(at);
     const uint64_t below = ((word ^ kEachByte * '"') - kEachByte) |
                            ((word ^ kEachByte * '\\') - kEachByte) | (word - kEachByte * ' ');
-    if (const uint64_t found = below & ~word & kEachByte * 0x80) return at + std::countr_zero(found) / 8;
+    if (const uint64_t found = below & ~word & kEachByte * 0x80)
+      return at + std::countr_zero(found) / 8;
   }
   return at;
 }
@@ -106,7 +107,8 @@ const char* Parser::take_escape(const char* at, char*& out) {
   at += 6;
   if (code_point >> 11 == 0xD800 >> 11) {
     uint32_t low = 0;
-    if (code_point >= 0xDC00 || !read_code_unit({at, text_.end()}, low) || low >> 10 != 0xDC00 >> 10) {
+    if (code_point >= 0xDC00 || !read_code_unit({at, text_.end()}, low) ||
+        low >> 10 != 0xDC00 >> 10) {
       return fail_at(at - 6);
     }
     code_point = 0x10000 + ((code_point & 0x3FF) << 10 | (low & 0x3FF));

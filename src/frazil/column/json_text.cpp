@@ -1,11 +1,47 @@
-#include "frazil/io/json/json_text.h"
+#include "frazil/column/json_text.h"
 
 #include <charconv>
 
 #include "frazil/base/check.h"
+#include "frazil/column/json_parser.h"
 #include "frazil/column/value_text.h"
 
 namespace frazil::json {
+namespace {
+
+using Kind = Value::Kind;
+
+void append_json(std::string& out, const Value& value, bool is_spaced) {
+  if (value.kind == Kind::String) {
+    append_json_string(out, value.text);
+  } else if (double number = 0;
+             value.kind == Kind::Float &&
+             std::from_chars(value.text.begin(), value.text.end(), number).ec == std::errc()) {
+    append_float(out, number);
+    if (is_spaced && out.ends_with(".0")) out.resize(out.size() - 2);
+  } else if (value.kind < Kind::Array) {
+    out += value.text;
+  } else {
+    const bool is_object = value.kind == Kind::Object;
+    out += is_object ? '{' : '[';
+    size_t count = 0;
+    for (const Value* item = value.first(); item != value.next(); item = item->next(), ++count) {
+      if (count > 0) out += is_object && count % 2 == 1 ? ':' : ',';
+      if (count > 0 && is_spaced) out += ' ';
+      append_json(out, *item, is_spaced);
+    }
+    out += is_object ? '}' : ']';
+  }
+}
+
+}  // namespace
+
+std::string text_of(const Value& value, bool is_spaced) {
+  if (value.kind == Kind::String) return std::string(value.text);
+  std::string text;
+  append_json(text, value, is_spaced);
+  return text;
+}
 
 void append_json_string(std::string& out, std::string_view text) {
   constexpr std::string_view kEscaped = "\"\\\b\f\n\r\t";

@@ -1,4 +1,4 @@
-// How JSON spells strings and durations.
+// How JSON spells values.
 #pragma once
 
 #include <optional>
@@ -7,6 +7,12 @@
 #include "frazil/column/data_type.h"
 
 namespace frazil::json {
+
+struct Value;
+
+// A string without its quotes, and anything else as JSON: if `is_spaced`, with a space after each
+// comma and colon.
+std::string text_of(const Value& value, bool is_spaced);
 
 void append_json_string(std::string& out, std::string_view text);
 

@@ -19,6 +19,12 @@ struct Value {
 
   const Value* first() const { return this + 1; }
   const Value* next() const { return this + extent; }  // After all that it holds.
+  // Of an array's items, or of an object's keys and values.
+  size_t count() const {
+    size_t items = 0;
+    for (const Value* item = first(); item != next(); item = item->next()) ++items;
+    return items;
+  }
   bool is_number() const { return kind == Kind::Integer || kind == Kind::Float; }
 
   std::string_view text;  // Unescaped, in an allocated buffer. Empty for arrays and objects.
@@ -33,6 +39,12 @@ class Parser {
 
   // `text` lies in an allocated buffer. The values last until the next call.
   Fault parse(std::string_view text);
+  // For text that lies anywhere.
+  Fault parse_copy(std::string_view text) {
+    copy_.clear();
+    copy_.append(text);
+    return parse({copy_.data(), copy_.size()});
+  }
   const Value& root() const { return values_[0]; }
   size_t fault_offset() const { return fault_offset_; }
 
@@ -53,6 +65,7 @@ class Parser {
   std::string_view text_;
   Vector<Value> values_;
   Vector<char> unescaped_;
+  Vector<char> copy_{0};
   Fault fault_ = Fault::None;
   size_t fault_offset_ = 0;
 };
