@@ -47,4 +47,4 @@ wheel: .venv/installed
 	touch $@
 
 clean:
-	rm -rf build dist python/frazil/*.so python/frazil/series/expression_methods.pyi
+	rm -rf build dist python/frazil/_core.*.so python/frazil/series/expression_methods.pyi

@@ -14,16 +14,13 @@ set_source_files_properties(src/binding/config.cpp PROPERTIES
   COMPILE_DEFINITIONS FRAZIL_VERSION="${PROJECT_VERSION}")
 frazil_precompile(_core <nanobind/nanobind.h> <frazil/frazil.h>)
 
-Python_add_library(_parquet MODULE WITH_SOABI src/binding/preload/parquet.cpp)
-target_link_libraries(_parquet PRIVATE -Wl,--no-as-needed frazil_arrow)
-
 # A development build writes beside the Python sources, so that the checkout can be imported.
 if(SKBUILD)
   set(module_folder ${PROJECT_BINARY_DIR}/python)
 else()
   set(module_folder ${PROJECT_SOURCE_DIR}/python/frazil)
 endif()
-set_target_properties(_core _parquet PROPERTIES
+set_target_properties(_core PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${module_folder} INSTALL_RPATH $ORIGIN)
 
 set(series_stub ${module_folder}/series/expression_methods.pyi)
@@ -34,7 +31,7 @@ add_custom_command(OUTPUT ${series_stub}
 add_custom_target(series_stub ALL DEPENDS ${series_stub})
 
 set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
-install(TARGETS _core _parquet frazil LIBRARY DESTINATION frazil ${in_wheel})
+install(TARGETS _core frazil LIBRARY DESTINATION frazil ${in_wheel})
 install(FILES ${series_stub} DESTINATION frazil/series ${in_wheel})
 file(GLOB nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/*)
 install(FILES ${nanobind_licence} DESTINATION frazil/licenses/nanobind ${in_wheel})

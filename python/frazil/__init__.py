@@ -2,10 +2,6 @@
 
 import sys as _sys
 
-# This must be loaded before the engine.
-from frazil import _parquet
-
-# isort: split
 from frazil import _old_spellings, api, exceptions, selectors
 from frazil._core import __version__, thread_pool_size
 from frazil.about import build_info, get_index_type, show_versions

@@ -1,1 +1,0 @@
-"""Loads libparquet, and has no names. See src/binding/preload/parquet.cpp."""
