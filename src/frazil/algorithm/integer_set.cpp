@@ -109,10 +109,14 @@ Indices IntegerSet::select(const Column& column, Vector<uint64_t>& scratch) cons
   const uint64_t* values = key_words(column, 0, scratch);
   const uint64_t* words = words_.data();
   if (exact_) {
-    return rows_where(column.size(), [=, low = low_, beyond = span_ + 1](size_t row) {
-      const uint64_t bit = std::min(values[row] - low, beyond);
-      return (words[bit / 64] >> (bit % 64)) & 1;
+    const size_t rows = column.size();
+    Vector<uint32_t> bits(rows);
+    vectorized([=, out = bits.data(), low = low_, beyond = span_ + 1] {
+      for (size_t row = 0; row < rows; ++row) {
+        out[row] = static_cast<uint32_t>(std::min(values[row] - low, beyond));
+      }
     });
+    return Indices::of_set_bits(gather_bits(Bitmap(words_.share()), std::move(bits)), rows);
   }
   return rows_where(column.size(), [=, shift = bloom_shift_](size_t row) {
     const uint64_t hash = hash_word(values[row]);

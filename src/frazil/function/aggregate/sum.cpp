@@ -32,6 +32,9 @@ class FloatSum final : public Accumulator {
     const double* values = arguments[0].values<double>();
     Total* totals = totals_.data();
     if (groups == nullptr && !arguments[0].validity()) return add_run(totals[0], values, rows);
+    if (!arguments[0].validity() && totals_.size() <= kFewGroups && rows >= kFewGroups * kCopies) {
+      return add_to_few(values, groups, rows);
+    }
     vectorized([=, &validity = arguments[0].validity()] {
       for_each_valid(validity, groups, rows,
                      [=](size_t group, size_t row) { totals[group].add(values[row]); });
@@ -60,6 +63,48 @@ class FloatSum final : public Accumulator {
 
  private:
   using Total = Compensated<double>;
+
+  static constexpr size_t kFewGroups = 32;
+  static constexpr size_t kCopies = 8;
+
+  // Consecutive rows would wait on each other's total, so they take turns among copies. That also
+  // lets four be added at once.
+  void add_to_few(const double* values, const uint32_t* groups, size_t rows) {
+    using Pair = double __attribute__((vector_size(16)));
+    using Lanes = double __attribute__((vector_size(32)));
+    Pair copies[kFewGroups][kCopies];
+    std::fill_n(&copies[0][0], totals_.size() * kCopies, Pair{});
+    const size_t whole = rows - rows % 4;
+    vectorized([=, &copies] {
+      for (size_t row = 0; row < whole; row += 4) {
+        Pair* turn = &copies[0][row % kCopies];
+        Pair& a = turn[groups[row] * kCopies];
+        Pair& b = turn[groups[row + 1] * kCopies + 1];
+        Pair& c = turn[groups[row + 2] * kCopies + 2];
+        Pair& d = turn[groups[row + 3] * kCopies + 3];
+        Lanes even = __builtin_shufflevector(a, c, 0, 1, 2, 3);
+        Lanes odd = __builtin_shufflevector(b, d, 0, 1, 2, 3);
+        Compensated<Lanes> lanes{__builtin_shufflevector(even, odd, 0, 4, 2, 6),
+                                 __builtin_shufflevector(even, odd, 1, 5, 3, 7)};
+        Lanes terms;
+        std::memcpy(&terms, values + row, sizeof(terms));
+        lanes.add(terms);
+        even = __builtin_shufflevector(lanes.sum, lanes.error, 0, 4, 2, 6);
+        odd = __builtin_shufflevector(lanes.sum, lanes.error, 1, 5, 3, 7);
+        a = __builtin_shufflevector(even, even, 0, 1);
+        b = __builtin_shufflevector(odd, odd, 0, 1);
+        c = __builtin_shufflevector(even, even, 2, 3);
+        d = __builtin_shufflevector(odd, odd, 2, 3);
+      }
+    });
+    for (size_t row = whole; row < rows; ++row) totals_[groups[row]].add(values[row]);
+    for (size_t group = 0; group < totals_.size(); ++group) {
+      for (const Pair& copy : copies[group]) {
+        totals_[group].add(copy[0]);
+        totals_[group].error += copy[1];
+      }
+    }
+  }
 
   static void add_run(Total& total, const double* values, size_t rows) {
     vectorized([=, &total] {

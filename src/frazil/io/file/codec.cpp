@@ -6,6 +6,7 @@
 
 #include "frazil/io/arrow_library.h"
 #include "frazil/io/file/byte_reader.h"
+#include "frazil/io/file/snappy.h"
 
 namespace frazil {
 namespace {
@@ -49,6 +50,10 @@ Buffer decompress(Codec codec, const Buffer& input, size_t size, size_t shift) {
     return input.slice(input.size() - size, size);
   }
   Buffer output = Buffer::allocate(shift + size).slice(shift, size);
+  if (codec == Codec::Snappy) {
+    if (decompress_snappy({input.data(), input.size()}, {output.data(), size})) return output;
+    fail<ComputeError>("a Snappy block is corrupt");
+  }
   check_size(unwrap(thread_codec(codec).Decompress(static_cast<int64_t>(input.size()), input.data(),
                                                    static_cast<int64_t>(size), output.data())),
              size);
