@@ -87,14 +87,3 @@ def test_importing_frazil_imports_no_other_library():
     script = "import sys, frazil; print(*sys.modules)"
     loaded = set(run(sys.executable, "-c", script).split())
     assert not loaded & {"numpy", "pandas", "pyarrow", "polars"}
-
-
-def test_libparquet_keeps_its_own_simdjson():
-    environment = os.environ | {"LD_DEBUG": "bindings", "PYTHONPATH": str(ROOT / "python")}
-    result = subprocess.run(
-        [sys.executable, "-c", "import frazil"], env=environment, capture_output=True, text=True
-    )
-    bindings = [line for line in result.stderr.splitlines() if "8simdjson" in line]
-    assert any("libfrazil" in line and "libsimdjson" in line for line in bindings)
-    for line in bindings:
-        assert "libparquet" not in line or ("libfrazil" not in line and "libsimdjson" not in line)

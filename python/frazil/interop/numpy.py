@@ -43,6 +43,11 @@ def to_series(name: str, array: Any, nan_to_null: bool) -> _core.Series | None:
     return _core.Series.from_buffer(name, native, dtype, nan_to_null)
 
 
+def dtype_from_numpy(dtype: Any) -> Any:
+    """The type of a column of NumPy's scalars; None if they are read as Python's values."""
+    return _TYPES_BY_CODE.get(dtype.str[1:])
+
+
 def _any_series(name: str, array: Any, nan_to_null: bool) -> _core.Series:
     column = to_series(name, array, nan_to_null)
     return column or _core.Series.from_values(name, array.tolist(), None, True)

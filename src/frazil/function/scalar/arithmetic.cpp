@@ -26,14 +26,14 @@ Column ring_operation(Columns columns) {
   });
 }
 
-template <Operator kOperator>
+template <Operation kOperator>
 Column divide_floats(Columns columns) {
   const DataType& type = columns[0].type();
   return dispatch_float(type.storage(), [&]<typename T>(T) {
     return map_pairs<T>(columns, type, [](T left, T right) {
-      if constexpr (kOperator == Operator::Divide) return left / right;
+      if constexpr (kOperator == Operation::Divide) return left / right;
       const T quotient = std::floor(left / right);
-      return kOperator == Operator::FloorDivide ? quotient : left - right * quotient;
+      return kOperator == Operation::FloorDivide ? quotient : left - right * quotient;
     });
   });
 }
@@ -77,21 +77,21 @@ Column concatenate(Columns columns) {
   return Column::of_views(columns[0].type(), views.release(), heaps.finish(), validity);
 }
 
-Elementwise number_kernel(Operator op, const DataType& type) {
+Elementwise number_kernel(Operation op, const DataType& type) {
   if (type.is_null()) return [](Columns columns) { return Column::nulls(Null, columns[0].size()); };
-  if (op == Operator::Add) return ring_operation<std::plus<>>;
-  if (op == Operator::Subtract) return ring_operation<std::minus<>>;
-  if (op == Operator::Multiply) return ring_operation<std::multiplies<>>;
-  if (op == Operator::Divide) return divide_floats<Operator::Divide>;
+  if (op == Operation::Add) return ring_operation<std::plus<>>;
+  if (op == Operation::Subtract) return ring_operation<std::minus<>>;
+  if (op == Operation::Multiply) return ring_operation<std::multiplies<>>;
+  if (op == Operation::Divide) return divide_floats<Operation::Divide>;
   if (type.is_integer()) {
-    return [op](Columns columns) { return divide_integers(columns, op == Operator::Modulo); };
+    return [op](Columns columns) { return divide_integers(columns, op == Operation::Modulo); };
   }
-  if (op == Operator::Modulo) return divide_floats<Operator::Modulo>;
-  return divide_floats<Operator::FloorDivide>;
+  if (op == Operation::Modulo) return divide_floats<Operation::Modulo>;
+  return divide_floats<Operation::FloorDivide>;
 }
 
 // Bare integers have no width that the user chose, so they widen rather than wrap.
-DataType widened_for_literals(const Call& call, Operator op, const DataType& type) {
+DataType widened_for_literals(const Call& call, Operation op, const DataType& type) {
   const auto is_bare = [](const Argument& argument) {
     return argument.untyped && argument.literal;
   };
@@ -105,13 +105,13 @@ DataType widened_for_literals(const Call& call, Operator op, const DataType& typ
   return type == Int32 && convert_exactly(exact, Int64) ? Int64 : Int128;
 }
 
-Binding bind_arithmetic(const Call& call, Operator op) {
+Binding bind_arithmetic(const Call& call, Operation op) {
   const auto either = [&](auto test) {
     return std::invoke(test, call.type(0)) || std::invoke(test, call.type(1));
   };
   const bool has_string = call.type(0) == String || call.type(1) == String;
   if (either(&DataType::is_temporal)) return bind_temporal_arithmetic(call, op);
-  if (has_string && (op != Operator::Add || either(&DataType::is_numeric))) call.refuse();
+  if (has_string && (op != Operation::Add || either(&DataType::is_numeric))) call.refuse();
   if (either(&DataType::is_nested)) {
     if (has_string) call.refuse();
     return bind_nested_arithmetic(call);
@@ -124,12 +124,12 @@ Binding bind_arithmetic(const Call& call, Operator op) {
   }
   DataType type = *common;
   if (type.is_decimal()) return bind_decimal_arithmetic(call, op);
-  if (type.storage() == Storage::View && op == Operator::Add)
+  if (type.storage() == Storage::View && op == Operation::Add)
     return {type, concatenate, {type, type}};
   if (type.storage() == Storage::View || type.has_categories()) call.refuse();
   if (type == Float16) return through_float32(call);
-  if (op == Operator::Divide && !type.is_float()) type = Float64;
-  if (type == Boolean && op != Operator::Add) call.refuse();
+  if (op == Operation::Divide && !type.is_float()) type = Float64;
+  if (type == Boolean && op != Operation::Add) call.refuse();
   type = type == Boolean ? UInt32 : widened_for_literals(call, op, type);
   return {type, number_kernel(op, type), {type, type}};
 }
@@ -152,15 +152,15 @@ Binding bind_sum_horizontal(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  const auto add = [&](const char* name, Operator op) {
+  const auto add = [&](const char* name, Operation op) {
     registry.add(name, 2, [op](const Call& call) { return bind_arithmetic(call, op); });
   };
-  add("add", Operator::Add);
-  add("sub", Operator::Subtract);
-  add("mul", Operator::Multiply);
-  add("truediv", Operator::Divide);
-  add("floordiv", Operator::FloorDivide);
-  add("mod", Operator::Modulo);
+  add("add", Operation::Add);
+  add("sub", Operation::Subtract);
+  add("mul", Operation::Multiply);
+  add("truediv", Operation::Divide);
+  add("floordiv", Operation::FloorDivide);
+  add("mod", Operation::Modulo);
   registry.add("sum_horizontal", Arity::variadic(), bind_sum_horizontal);
 });
 

@@ -5,12 +5,12 @@
 
 namespace frazil {
 
-enum class Operator : uint8_t { Add, Subtract, Multiply, Divide, FloorDivide, Modulo };
+enum class Operation : uint8_t { Add, Subtract, Multiply, Divide, FloorDivide, Modulo };
 
 // For a Decimal with a Decimal, an integer or Null.
-Binding bind_decimal_arithmetic(const Call& call, Operator op);
+Binding bind_decimal_arithmetic(const Call& call, Operation op);
 // For calls with a temporal operand.
-Binding bind_temporal_arithmetic(const Call& call, Operator op);
+Binding bind_temporal_arithmetic(const Call& call, Operation op);
 
 // For calls with a list, array or struct.
 Binding bind_nested_arithmetic(const Call& call);

@@ -19,9 +19,9 @@ void reject_zero_divisors(Columns columns) {
 
 // `compute(left, right, out)` returns false on overflow.
 template <typename Compute>
-Elementwise checked(const Call& call, Operator op, const DataType& type, Compute compute) {
+Elementwise checked(const Call& call, Operation op, const DataType& type, Compute compute) {
   return [name = std::string(call.name), op, type, compute](Columns columns) {
-    if (op >= Operator::Divide) reject_zero_divisors(columns);
+    if (op >= Operation::Divide) reject_zero_divisors(columns);
     const Rows<int128_t> left(columns[0]);
     const Rows<int128_t> right(columns[1]);
     return require_in_range(name, columns,
@@ -33,26 +33,26 @@ Elementwise checked(const Call& call, Operator op, const DataType& type, Compute
 
 bool fits(int128_t value) { return fits_precision(value, kMaxDecimalPrecision); }
 
-Elementwise decimal_kernel(const Call& call, Operator op, const DataType& type) {
+Elementwise decimal_kernel(const Call& call, Operation op, const DataType& type) {
   const int left_scale = call.type(0).scale();
   const int right_scale = call.type(1).scale();
   const auto with = [&](auto compute) { return checked(call, op, type, compute); };
   using Value = int128_t;
-  if (op == Operator::Add) {
+  if (op == Operation::Add) {
     return with([](Value a, Value b, Value& out) {
       return !__builtin_add_overflow(a, b, &out) && fits(out);
     });
   }
-  if (op == Operator::Subtract) {
+  if (op == Operation::Subtract) {
     return with([](Value a, Value b, Value& out) {
       return !__builtin_sub_overflow(a, b, &out) && fits(out);
     });
   }
-  if (op == Operator::Multiply) {
+  if (op == Operation::Multiply) {
     return with([divisor = kPowersOfTen[std::min(left_scale, right_scale)]](
                     Value a, Value b, Value& out) { return multiply_divide(a, b, divisor, out); });
   }
-  if (op == Operator::Divide) {
+  if (op == Operation::Divide) {
     const int shift = type.scale() - left_scale + right_scale;
     const int first_shift = std::max(0, shift - kMaxDecimalPrecision);
     return with([first = kPowersOfTen[first_shift], rest = kPowersOfTen[shift - first_shift]](
@@ -64,28 +64,28 @@ Elementwise decimal_kernel(const Call& call, Operator op, const DataType& type) 
     if (b == 0) return false;
     const FloorDivision<Value> division(a, b);
     out = division.remainder;
-    return op == Operator::Modulo ||
+    return op == Operation::Modulo ||
            (!__builtin_mul_overflow(division.quotient, one, &out) && fits(out));
   });
 }
 
 // Whether the operands' precisions leave room for a result that is too large.
-bool can_fail(const Call& call, Operator op, int scale) {
-  if (op >= Operator::Divide) return true;
+bool can_fail(const Call& call, Operation op, int scale) {
+  if (op >= Operation::Divide) return true;
   const auto digits = [&](size_t i) {
     return call.type(i).is_null() ? 0 : integer_digits(call.type(i));
   };
   const int most =
-      op == Operator::Multiply ? digits(0) + digits(1) : std::max(digits(0), digits(1));
+      op == Operation::Multiply ? digits(0) + digits(1) : std::max(digits(0), digits(1));
   return most + 1 + scale > kMaxDecimalPrecision;
 }
 
 }  // namespace
 
-Binding bind_decimal_arithmetic(const Call& call, Operator op) {
+Binding bind_decimal_arithmetic(const Call& call, Operation op) {
   const int scale = std::max(call.type(0).scale(), call.type(1).scale());
   const DataType type = Decimal(kMaxDecimalPrecision, scale);
-  const bool keeps_scales = op == Operator::Multiply || op == Operator::Divide;
+  const bool keeps_scales = op == Operation::Multiply || op == Operation::Divide;
   const auto operand = [&](size_t i) {
     return keeps_scales ? Decimal(kMaxDecimalPrecision, call.type(i).scale()) : type;
   };

@@ -28,12 +28,12 @@ Binding checked(const Call& call, const DataType& type, std::vector<DataType> ca
   return {type, kernel, std::move(casts), /*fallible=*/true};
 }
 
-Binding add_ticks(const Call& call, Operator op, const DataType& type,
+Binding add_ticks(const Call& call, Operation op, const DataType& type,
                   std::vector<DataType> casts) {
   return checked<int64_t, int64_t, int64_t>(
       call, type, std::move(casts), [op](int64_t left, int64_t right, int64_t& out) {
-        return op == Operator::Add ? !__builtin_add_overflow(left, right, &out)
-                                   : !__builtin_sub_overflow(left, right, &out);
+        return op == Operation::Add ? !__builtin_add_overflow(left, right, &out)
+                                    : !__builtin_sub_overflow(left, right, &out);
       });
 }
 
@@ -42,17 +42,17 @@ Binding swapped(const Call& call) {
 }
 
 // Part of a day moves a Date as it would move that day's midnight.
-Binding shift_date(const Call& call, Operator op) {
+Binding shift_date(const Call& call, Operation op) {
   return checked<int32_t, int64_t, int32_t>(
       call, Date, {},
       [op, day = ticks_per_day(call.type(1))](int32_t date, int64_t ticks, int32_t& out) {
         const int64_t days = floor_divide(ticks, day);
-        const int64_t shift = op == Operator::Add ? days : -days - (ticks % day != 0 ? 1 : 0);
+        const int64_t shift = op == Operation::Add ? days : -days - (ticks % day != 0 ? 1 : 0);
         return !__builtin_add_overflow(date, shift, &out);
       });
 }
 
-Binding bind_sum_or_difference(const Call& call, Operator op) {
+Binding bind_sum_or_difference(const Call& call, Operation op) {
   const DataType& left = call.type(0);
   const DataType& right = call.type(1);
   const TimeUnit unit = std::min(left.time_unit(), right.time_unit());
@@ -62,7 +62,7 @@ Binding bind_sum_or_difference(const Call& call, Operator op) {
     const DataType type = is_duration(left) ? Duration(unit) : Datetime(unit, left.time_zone());
     return add_ticks(call, op, type, {type, Duration(unit)});
   }
-  if (op == Operator::Add) {
+  if (op == Operation::Add) {
     if (is_duration(left) && is_instant(right)) return swapped(call);
     call.refuse();
   }
@@ -87,7 +87,7 @@ Binding bind_sum_or_difference(const Call& call, Operator op) {
   return add_ticks(call, op, Duration(common->time_unit()), {*common, *common});
 }
 
-Binding scale_duration(const Call& call, Operator op) {
+Binding scale_duration(const Call& call, Operation op) {
   const DataType& type = call.type(0);
   if (call.type(1).is_float()) {
     // Through Float64, where a result that is not finite, or too large, is null.
@@ -96,7 +96,7 @@ Binding scale_duration(const Call& call, Operator op) {
     return rewrite(make_cast(ticks, type, /*strict=*/false));
   }
   if (!call.type(1).is_integer()) call.refuse();
-  if (op == Operator::Divide) {
+  if (op == Operation::Divide) {
     const ExprPtr ticks = make_cast(make_argument(0), Int64);
     return rewrite(make_cast(make_expr("floordiv", {ticks, make_argument(1)}), type));
   }
@@ -115,13 +115,13 @@ Binding divide_durations(const Call& call) {
 
 }  // namespace
 
-Binding bind_temporal_arithmetic(const Call& call, Operator op) {
+Binding bind_temporal_arithmetic(const Call& call, Operation op) {
   const DataType& left = call.type(0);
   const DataType& right = call.type(1);
-  if (op == Operator::Add || op == Operator::Subtract) return bind_sum_or_difference(call, op);
-  if (op == Operator::Multiply && left.is_numeric() && is_duration(right)) return swapped(call);
-  if (!is_duration(left) || op > Operator::Divide) call.refuse();
-  if (op == Operator::Divide && is_duration(right)) return divide_durations(call);
+  if (op == Operation::Add || op == Operation::Subtract) return bind_sum_or_difference(call, op);
+  if (op == Operation::Multiply && left.is_numeric() && is_duration(right)) return swapped(call);
+  if (!is_duration(left) || op > Operation::Divide) call.refuse();
+  if (op == Operation::Divide && is_duration(right)) return divide_durations(call);
   return scale_duration(call, op);
 }
 
