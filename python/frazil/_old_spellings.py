@@ -123,13 +123,13 @@ def _group_count(groups: Any) -> Any:
 
 def _string_concat(strings: Any, delimiter: str = "-", *, ignore_nulls: bool = True) -> Any:
     """The old name of `join`."""
-    _warn("str.concat", "`str.join`", 3)
+    _warn("str.concat", "`str.join`")
     return strings.join(delimiter, ignore_nulls=ignore_nulls)
 
 
 def _get_categories(categories: Any) -> Any:
     """The labels of an Enum, or those that a Categorical column uses."""
-    _warn("cat.get_categories", "`unique()`, or the categories of an Enum type", 3)
+    _warn("cat.get_categories", "`unique()`, or the categories of an Enum type")
     return categories._call("get_categories")
 
 

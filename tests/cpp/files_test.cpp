@@ -17,7 +17,9 @@ Input written(const Write& write) {
 
 TEST(Files, EachFormatReadsWhatItWrote) {
   const DataFrame frame = stock();
-  EXPECT_TRUE(read_csv(written([&](auto& out) { frame.write_csv(out, {.separator = ';'}); })).equals(frame));
+  EXPECT_TRUE(read_csv(written([&](auto& out) {
+                frame.write_csv(out, {.separator = ';'});
+              })).equals(frame));
   EXPECT_TRUE(read_parquet(written([&](auto& out) { frame.write_parquet(out); })).equals(frame));
   EXPECT_TRUE(read_ipc(written([&](auto& out) { frame.write_ipc(out); })).equals(frame));
   EXPECT_TRUE(read_ndjson(written([&](auto& out) { frame.write_ndjson(out); })).equals(frame));
@@ -35,7 +37,13 @@ TEST(Files, BadLinesAreRaisedOrCollected) {
 TEST(Files, PartitionsAreWrittenAndScanned) {
   const std::string folder = testing::TempDir() + "frazil_partitions_" + std::to_string(getpid());
   stock().write_parquet(PartitionBy{folder, {"item"}, false});
-  EXPECT_EQ(scan_parquet(folder).filter(col("item") == "nut, hex").select("price").collect().item().as_double(), 1.5);
+  EXPECT_EQ(scan_parquet(folder)
+                .filter(col("item") == "nut, hex")
+                .select("price")
+                .collect()
+                .item()
+                .as_double(),
+            1.5);
   std::filesystem::remove_all(folder);
 }
 

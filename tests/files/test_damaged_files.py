@@ -4,9 +4,9 @@ import io
 import random
 
 import pytest
-from sample_columns import TYPES, sample
 
 import frazil as pl
+from sample_columns import TYPES, sample
 
 FLAT = ["pl.Int64", "pl.Float32", "pl.String", "pl.Boolean", "pl.Date", "pl.Categorical"]
 NESTED = [*FLAT, "pl.List(pl.Int64)", "pl.Struct({'n': pl.Int8, 'tags': pl.List(pl.String)})"]

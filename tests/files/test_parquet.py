@@ -122,7 +122,7 @@ def test_keywords_of_writing(tmp_path):
 def test_one_giant_row_group_is_read_within_the_budget(tmp_path, run_child, nested):
     rows = 6_000_000
     numbers = pa.array(range(rows), pa.int64())
-    columns = {name: numbers for name in "abc"}
+    columns = dict.fromkeys("abc", numbers)
     table = pa.table(
         {"s": pa.StructArray.from_arrays([*columns.values()], [*columns])} if nested else columns
     )

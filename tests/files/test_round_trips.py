@@ -8,9 +8,9 @@ import polars
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from sample_columns import TYPES, VALUES, sample
 
 import frazil as pl
+from sample_columns import TYPES, VALUES, sample
 
 ARROW_TYPES = [source for source in TYPES if "Int128" not in source]
 JSON_TYPES = [source for source in TYPES if source not in ("pl.Binary", "pl.Float64")]

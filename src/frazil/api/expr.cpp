@@ -104,8 +104,7 @@ Expr Expr::ceil() const { return call("ceil"); }
 Expr Expr::eq_missing(const Expr& other) const { return call("eq_missing", {other}); }
 Expr Expr::ne_missing(const Expr& other) const { return call("ne_missing", {other}); }
 Expr Expr::is_between(const Expr& lower, const Expr& upper, Closed closed) const {
-  return call("is_between", {lower, upper},
-              {{"closed", name_of(closed)}});
+  return call("is_between", {lower, upper}, {{"closed", name_of(closed)}});
 }
 Expr Expr::is_in(const Expr& list, bool nulls_equal) const {
   return call("is_in", {list}, {{"nulls_equal", nulls_equal}});

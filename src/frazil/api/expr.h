@@ -229,36 +229,54 @@ class Expr {
   Expr rolling_skew(int64_t window_size, const RollingSkewOptions& options = {}) const;
   Expr rolling_kurtosis(int64_t window_size, const RollingKurtosisOptions& options = {}) const;
   Expr rolling_rank(int64_t window_size, const RollingRankOptions& options = {}) const;
-  Expr rolling_sum_by(const IntoExpr& by, const std::string& window_size, const RollingSumByOptions& options = {}) const;
-  Expr rolling_min_by(const IntoExpr& by, const std::string& window_size, const RollingByOptions& options = {}) const;
-  Expr rolling_max_by(const IntoExpr& by, const std::string& window_size, const RollingByOptions& options = {}) const;
-  Expr rolling_mean_by(const IntoExpr& by, const std::string& window_size, const RollingByOptions& options = {}) const;
-  Expr rolling_median_by(const IntoExpr& by, const std::string& window_size, const RollingByOptions& options = {}) const;
-  Expr rolling_std_by(const IntoExpr& by, const std::string& window_size, const RollingSpreadByOptions& options = {}) const;
-  Expr rolling_var_by(const IntoExpr& by, const std::string& window_size, const RollingSpreadByOptions& options = {}) const;
-  Expr rolling_quantile_by(const IntoExpr& by, const std::string& window_size, double quantile, const RollingQuantileByOptions& options = {}) const;
-  Expr rolling_rank_by(const IntoExpr& by, const std::string& window_size, const RollingRankByOptions& options = {}) const;
+  Expr rolling_sum_by(const IntoExpr& by, const std::string& window_size,
+                      const RollingSumByOptions& options = {}) const;
+  Expr rolling_min_by(const IntoExpr& by, const std::string& window_size,
+                      const RollingByOptions& options = {}) const;
+  Expr rolling_max_by(const IntoExpr& by, const std::string& window_size,
+                      const RollingByOptions& options = {}) const;
+  Expr rolling_mean_by(const IntoExpr& by, const std::string& window_size,
+                       const RollingByOptions& options = {}) const;
+  Expr rolling_median_by(const IntoExpr& by, const std::string& window_size,
+                         const RollingByOptions& options = {}) const;
+  Expr rolling_std_by(const IntoExpr& by, const std::string& window_size,
+                      const RollingSpreadByOptions& options = {}) const;
+  Expr rolling_var_by(const IntoExpr& by, const std::string& window_size,
+                      const RollingSpreadByOptions& options = {}) const;
+  Expr rolling_quantile_by(const IntoExpr& by, const std::string& window_size, double quantile,
+                           const RollingQuantileByOptions& options = {}) const;
+  Expr rolling_rank_by(const IntoExpr& by, const std::string& window_size,
+                       const RollingRankByOptions& options = {}) const;
 
   Expr hist(const Expr& bins = std::nullopt, const HistOptions& options = {}) const;
   Expr cut(const Expr& breaks, const CutOptions& options = {}) const;
   Expr qcut(const Option& quantiles, const QcutOptions& options = {}) const;
-  Expr bin_intervals(const IntoExpr& intervals, const std::optional<std::vector<std::string>>& labels, const BinOptions& options = {}) const;
-  Expr bin_quantiles(const Option& quantiles, const std::optional<std::vector<std::string>>& labels, const BinOptions& options = {}) const;
-  Expr bin_ranks(const Option& ranks, const std::optional<std::vector<std::string>>& labels, bool include_intervals = false) const;
+  Expr bin_intervals(const IntoExpr& intervals,
+                     const std::optional<std::vector<std::string>>& labels,
+                     const BinOptions& options = {}) const;
+  Expr bin_quantiles(const Option& quantiles, const std::optional<std::vector<std::string>>& labels,
+                     const BinOptions& options = {}) const;
+  Expr bin_ranks(const Option& ranks, const std::optional<std::vector<std::string>>& labels,
+                 bool include_intervals = false) const;
 
   Expr drop_nulls() const;
   Expr fill_null_by_strategy(const std::string& strategy) const;
   // `old` and `replacement` are lists (see list_of), or single values.
   Expr replace(const Expr& old, const Expr& replacement) const;
   Expr replace_strict(const Expr& old, const Expr& replacement) const;
-  Expr replace_strict(const Expr& old, const Expr& replacement, const ReplaceStrictOptions& options) const;
-  Expr top_k_by(const std::vector<IntoExpr>& by, const Expr& k = 5, const std::vector<bool>& reverse = {}) const;
-  Expr bottom_k_by(const std::vector<IntoExpr>& by, const Expr& k = 5, const std::vector<bool>& reverse = {}) const;
+  Expr replace_strict(const Expr& old, const Expr& replacement,
+                      const ReplaceStrictOptions& options) const;
+  Expr top_k_by(const std::vector<IntoExpr>& by, const Expr& k = 5,
+                const std::vector<bool>& reverse = {}) const;
+  Expr bottom_k_by(const std::vector<IntoExpr>& by, const Expr& k = 5,
+                   const std::vector<bool>& reverse = {}) const;
   Expr sample(const Expr& n, const SampleOptions& options = {}) const;
   Expr shuffle(std::optional<int64_t> seed = std::nullopt) const;
-  Expr rolling(const IntoExpr& index_column, const std::string& period, const RollingWindowOptions& options = {}) const;
+  Expr rolling(const IntoExpr& index_column, const std::string& period,
+               const RollingWindowOptions& options = {}) const;
   // `function` may be called from any thread.
-  Expr map_batches(std::function<Column(const Column&)> function, const MapOptions& options = {}) const;
+  Expr map_batches(std::function<Column(const Column&)> function,
+                   const MapOptions& options = {}) const;
 
  private:
   static ExprPtr untyped(const Scalar& number);

@@ -7,8 +7,11 @@ namespace {
 
 class ColumnFunction final : public UserFunction {
  public:
-  explicit ColumnFunction(std::function<Column(const Column&)> function) : function_(std::move(function)) {}
-  Column run(std::span<const Column> arguments, std::span<const std::string>) const override { return function_(arguments[0]); }
+  explicit ColumnFunction(std::function<Column(const Column&)> function)
+      : function_(std::move(function)) {}
+  Column run(std::span<const Column> arguments, std::span<const std::string>) const override {
+    return function_(arguments[0]);
+  }
 
  private:
   std::function<Column(const Column&)> function_;
@@ -17,11 +20,22 @@ class ColumnFunction final : public UserFunction {
 }  // namespace
 
 Expr Expr::sign() const { return call("sign"); }
-Expr Expr::truncate(int64_t decimals) const { return call("truncate", {}, {{"decimals", decimals}}); }
-Expr Expr::round_sig_figs(int64_t digits) const { return call("round_sig_figs", {}, {{"digits", digits}}); }
-Expr Expr::clip(const Expr& lower_bound, const Expr& upper_bound) const { return call("clip", {lower_bound, upper_bound}); }
+Expr Expr::truncate(int64_t decimals) const {
+  return call("truncate", {}, {{"decimals", decimals}});
+}
+Expr Expr::round_sig_figs(int64_t digits) const {
+  return call("round_sig_figs", {}, {{"digits", digits}});
+}
+Expr Expr::clip(const Expr& lower_bound, const Expr& upper_bound) const {
+  return call("clip", {lower_bound, upper_bound});
+}
 Expr Expr::truncdiv(const Expr& other) const { return call("truncdiv", {other}); }
-Expr Expr::is_close(const IntoExpr& other, const IsCloseOptions& options) const { return call("is_close", {other}, {{"abs_tol", options.abs_tol}, {"rel_tol", options.rel_tol}, {"nans_equal", options.nans_equal}}); }
+Expr Expr::is_close(const IntoExpr& other, const IsCloseOptions& options) const {
+  return call("is_close", {other},
+              {{"abs_tol", options.abs_tol},
+               {"rel_tol", options.rel_tol},
+               {"nans_equal", options.nans_equal}});
+}
 Expr Expr::cbrt() const { return call("cbrt"); }
 Expr Expr::exp() const { return call("exp"); }
 Expr Expr::log(const Expr& base) const { return call("log", {base}); }
@@ -53,23 +67,36 @@ Expr Expr::bitwise_trailing_ones() const { return call("bitwise_trailing_ones");
 Expr Expr::bitwise_trailing_zeros() const { return call("bitwise_trailing_zeros"); }
 
 Expr Expr::to_physical() const { return call("to_physical"); }
-Expr Expr::reinterpret(const ReinterpretOptions& options) const { return call("reinterpret", {}, {{"signed", options.signed_}, {"dtype", options.dtype}}); }
+Expr Expr::reinterpret(const ReinterpretOptions& options) const {
+  return call("reinterpret", {}, {{"signed", options.signed_}, {"dtype", options.dtype}});
+}
 Expr Expr::hash(int64_t seed) const { return call("hash", {}, {{"seed", seed}}); }
 Expr Expr::lower_bound() const { return call("lower_bound"); }
 Expr Expr::upper_bound() const { return call("upper_bound"); }
 Expr Expr::repeat_by(const IntoExpr& by) const { return call("repeat_by", {by}); }
 
-Expr Expr::replace(const Expr& old, const Expr& replacement) const { return call("replace", {old, replacement}); }
-Expr Expr::replace_strict(const Expr& old, const Expr& replacement) const { return replace_strict(old, replacement, {}); }
-Expr Expr::replace_strict(const Expr& old, const Expr& replacement, const ReplaceStrictOptions& options) const {
+Expr Expr::replace(const Expr& old, const Expr& replacement) const {
+  return call("replace", {old, replacement});
+}
+Expr Expr::replace_strict(const Expr& old, const Expr& replacement) const {
+  return replace_strict(old, replacement, {});
+}
+Expr Expr::replace_strict(const Expr& old, const Expr& replacement,
+                          const ReplaceStrictOptions& options) const {
   std::vector<Expr> arguments = {old, replacement};
   if (options.default_) arguments.push_back(*options.default_);
   return call("replace_strict", arguments, {{"dtype", options.return_dtype}});
 }
 
-Expr Expr::map_batches(std::function<Column(const Column&)> function, const MapOptions& options) const {
-  const std::shared_ptr<const Callback> callback = std::make_shared<ColumnFunction>(std::move(function));
-  return call("map_each_column", {}, {{"function", callback}, {"dtype", options.return_dtype}, {"is_elementwise", options.is_elementwise}, {"returns_scalar", options.returns_scalar}});
+Expr Expr::map_batches(std::function<Column(const Column&)> function,
+                       const MapOptions& options) const {
+  const std::shared_ptr<const Callback> callback =
+      std::make_shared<ColumnFunction>(std::move(function));
+  return call("map_each_column", {},
+              {{"function", callback},
+               {"dtype", options.return_dtype},
+               {"is_elementwise", options.is_elementwise},
+               {"returns_scalar", options.returns_scalar}});
 }
 
 }  // namespace frazil

@@ -68,12 +68,15 @@ class StringExpr : public ExprNamespace {
   Expr decode(const std::string& encoding, bool strict = true) const;
   Expr to_integer(const ToIntegerOptions& options = {}) const;
   Expr to_decimal(int64_t scale) const;
-  Expr to_date(const std::optional<std::string>& format = std::nullopt, const ToDateOptions& options = {}) const;
-  Expr to_datetime(const std::optional<std::string>& format = std::nullopt, const ToDatetimeOptions& options = {}) const;
+  Expr to_date(const std::optional<std::string>& format = std::nullopt,
+               const ToDateOptions& options = {}) const;
+  Expr to_datetime(const std::optional<std::string>& format = std::nullopt,
+                   const ToDatetimeOptions& options = {}) const;
   Expr to_time(const std::optional<std::string>& format = std::nullopt, bool strict = true) const;
   Expr json_decode(const DataType& dtype) const;
   Expr json_path_match(const Expr& json_path) const;
-  Expr replace_many(const Expr& patterns, const Expr& replace_with, const FindManyOptions& options = {}) const;
+  Expr replace_many(const Expr& patterns, const Expr& replace_with,
+                    const FindManyOptions& options = {}) const;
 };
 
 class DateTimeExpr : public ExprNamespace {
@@ -121,7 +124,8 @@ class DateTimeExpr : public ExprNamespace {
   Expr combine(const IntoExpr& time, TimeUnit time_unit = TimeUnit::Microseconds) const;
   Expr replace(const ReplacePartsOptions& options = {}) const;
   Expr convert_time_zone(const std::string& time_zone) const;
-  Expr replace_time_zone(const std::optional<std::string>& time_zone, const ReplaceTimeZoneOptions& options = {}) const;
+  Expr replace_time_zone(const std::optional<std::string>& time_zone,
+                         const ReplaceTimeZoneOptions& options = {}) const;
   Expr base_utc_offset() const;
   Expr dst_offset() const;
   Expr is_business_day(const BusinessDayOptions& options = {}) const;
@@ -163,7 +167,8 @@ class BinaryExpr : public ExprNamespace {
 // What lists and arrays share.
 class SequenceExpr : public ExprNamespace {
  public:
-  SequenceExpr(Expr self, std::string space) : ExprNamespace(std::move(self)), space_(std::move(space)) {}
+  SequenceExpr(Expr self, std::string space)
+      : ExprNamespace(std::move(self)), space_(std::move(space)) {}
 
   // In `expr`, `element()` stands for the elements of one row.
   Expr eval(const Expr& expr) const;
@@ -226,7 +231,8 @@ class ArrayExpr : public SequenceExpr {
  public:
   explicit ArrayExpr(Expr self) : SequenceExpr(std::move(self), "arr.") {}
 
-  Expr slice(const IntoExpr& offset, const IntoExpr& length = std::nullopt, bool as_array = false) const;
+  Expr slice(const IntoExpr& offset, const IntoExpr& length = std::nullopt,
+             bool as_array = false) const;
   Expr head(const IntoExpr& n = 5, bool as_array = false) const;
   Expr tail(const IntoExpr& n = 5, bool as_array = false) const;
   Expr dot(const Expr& other) const;

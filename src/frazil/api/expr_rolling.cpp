@@ -4,29 +4,166 @@
 
 namespace frazil {
 
-Expr Expr::rolling_sum(int64_t window_size, const RollingOptions& options) const { return call("rolling_sum", {}, {{"window_size", window_size}, {"weights", options.weights}, {"min_samples", options.min_samples}, {"center", options.center}}); }
-Expr Expr::rolling_min(int64_t window_size, const RollingOptions& options) const { return call("rolling_min", {}, {{"window_size", window_size}, {"weights", options.weights}, {"min_samples", options.min_samples}, {"center", options.center}}); }
-Expr Expr::rolling_max(int64_t window_size, const RollingOptions& options) const { return call("rolling_max", {}, {{"window_size", window_size}, {"weights", options.weights}, {"min_samples", options.min_samples}, {"center", options.center}}); }
-Expr Expr::rolling_mean(int64_t window_size, const RollingOptions& options) const { return call("rolling_mean", {}, {{"window_size", window_size}, {"weights", options.weights}, {"min_samples", options.min_samples}, {"center", options.center}}); }
-Expr Expr::rolling_median(int64_t window_size, const RollingOptions& options) const { return call("rolling_median", {}, {{"window_size", window_size}, {"weights", options.weights}, {"min_samples", options.min_samples}, {"center", options.center}}); }
-Expr Expr::rolling_std(int64_t window_size, const RollingSpreadOptions& options) const { return call("rolling_std", {}, {{"window_size", window_size}, {"weights", options.weights}, {"min_samples", options.min_samples}, {"center", options.center}, {"ddof", options.ddof}}); }
-Expr Expr::rolling_var(int64_t window_size, const RollingSpreadOptions& options) const { return call("rolling_var", {}, {{"window_size", window_size}, {"weights", options.weights}, {"min_samples", options.min_samples}, {"center", options.center}, {"ddof", options.ddof}}); }
-Expr Expr::rolling_quantile(double quantile, const RollingQuantileOptions& options) const { return call("rolling_quantile", {}, {{"quantile", quantile}, {"interpolation", options.interpolation}, {"window_size", options.window_size}, {"weights", options.weights}, {"min_samples", options.min_samples}, {"center", options.center}}); }
-Expr Expr::rolling_skew(int64_t window_size, const RollingSkewOptions& options) const { return call("rolling_skew", {}, {{"window_size", window_size}, {"bias", options.bias}, {"min_samples", options.min_samples}, {"center", options.center}}); }
-Expr Expr::rolling_kurtosis(int64_t window_size, const RollingKurtosisOptions& options) const { return call("rolling_kurtosis", {}, {{"window_size", window_size}, {"fisher", options.fisher}, {"bias", options.bias}, {"min_samples", options.min_samples}, {"center", options.center}}); }
-Expr Expr::rolling_rank(int64_t window_size, const RollingRankOptions& options) const { return call("rolling_rank", {}, {{"window_size", window_size}, {"method", options.method}, {"seed", options.seed}, {"min_samples", options.min_samples}, {"center", options.center}}); }
-Expr Expr::rolling_sum_by(const IntoExpr& by, const std::string& window_size, const RollingSumByOptions& options) const { return call("rolling_sum_by", {by}, {{"window_size", window_size}, {"min_samples", options.min_samples}, {"closed", name_of(options.closed)}}); }
-Expr Expr::rolling_min_by(const IntoExpr& by, const std::string& window_size, const RollingByOptions& options) const { return call("rolling_min_by", {by}, {{"window_size", window_size}, {"min_samples", options.min_samples}, {"closed", name_of(options.closed)}}); }
-Expr Expr::rolling_max_by(const IntoExpr& by, const std::string& window_size, const RollingByOptions& options) const { return call("rolling_max_by", {by}, {{"window_size", window_size}, {"min_samples", options.min_samples}, {"closed", name_of(options.closed)}}); }
-Expr Expr::rolling_mean_by(const IntoExpr& by, const std::string& window_size, const RollingByOptions& options) const { return call("rolling_mean_by", {by}, {{"window_size", window_size}, {"min_samples", options.min_samples}, {"closed", name_of(options.closed)}}); }
-Expr Expr::rolling_median_by(const IntoExpr& by, const std::string& window_size, const RollingByOptions& options) const { return call("rolling_median_by", {by}, {{"window_size", window_size}, {"min_samples", options.min_samples}, {"closed", name_of(options.closed)}}); }
-Expr Expr::rolling_std_by(const IntoExpr& by, const std::string& window_size, const RollingSpreadByOptions& options) const { return call("rolling_std_by", {by}, {{"window_size", window_size}, {"min_samples", options.min_samples}, {"closed", name_of(options.closed)}, {"ddof", options.ddof}}); }
-Expr Expr::rolling_var_by(const IntoExpr& by, const std::string& window_size, const RollingSpreadByOptions& options) const { return call("rolling_var_by", {by}, {{"window_size", window_size}, {"min_samples", options.min_samples}, {"closed", name_of(options.closed)}, {"ddof", options.ddof}}); }
-Expr Expr::rolling_quantile_by(const IntoExpr& by, const std::string& window_size, double quantile, const RollingQuantileByOptions& options) const { return call("rolling_quantile_by", {by}, {{"window_size", window_size}, {"quantile", quantile}, {"interpolation", options.interpolation}, {"min_samples", options.min_samples}, {"closed", name_of(options.closed)}}); }
-Expr Expr::rolling_rank_by(const IntoExpr& by, const std::string& window_size, const RollingRankByOptions& options) const { return call("rolling_rank_by", {by}, {{"window_size", window_size}, {"method", options.method}, {"seed", options.seed}, {"min_samples", options.min_samples}, {"closed", name_of(options.closed)}}); }
+Expr Expr::rolling_sum(int64_t window_size, const RollingOptions& options) const {
+  return call("rolling_sum", {},
+              {{"window_size", window_size},
+               {"weights", options.weights},
+               {"min_samples", options.min_samples},
+               {"center", options.center}});
+}
+Expr Expr::rolling_min(int64_t window_size, const RollingOptions& options) const {
+  return call("rolling_min", {},
+              {{"window_size", window_size},
+               {"weights", options.weights},
+               {"min_samples", options.min_samples},
+               {"center", options.center}});
+}
+Expr Expr::rolling_max(int64_t window_size, const RollingOptions& options) const {
+  return call("rolling_max", {},
+              {{"window_size", window_size},
+               {"weights", options.weights},
+               {"min_samples", options.min_samples},
+               {"center", options.center}});
+}
+Expr Expr::rolling_mean(int64_t window_size, const RollingOptions& options) const {
+  return call("rolling_mean", {},
+              {{"window_size", window_size},
+               {"weights", options.weights},
+               {"min_samples", options.min_samples},
+               {"center", options.center}});
+}
+Expr Expr::rolling_median(int64_t window_size, const RollingOptions& options) const {
+  return call("rolling_median", {},
+              {{"window_size", window_size},
+               {"weights", options.weights},
+               {"min_samples", options.min_samples},
+               {"center", options.center}});
+}
+Expr Expr::rolling_std(int64_t window_size, const RollingSpreadOptions& options) const {
+  return call("rolling_std", {},
+              {{"window_size", window_size},
+               {"weights", options.weights},
+               {"min_samples", options.min_samples},
+               {"center", options.center},
+               {"ddof", options.ddof}});
+}
+Expr Expr::rolling_var(int64_t window_size, const RollingSpreadOptions& options) const {
+  return call("rolling_var", {},
+              {{"window_size", window_size},
+               {"weights", options.weights},
+               {"min_samples", options.min_samples},
+               {"center", options.center},
+               {"ddof", options.ddof}});
+}
+Expr Expr::rolling_quantile(double quantile, const RollingQuantileOptions& options) const {
+  return call("rolling_quantile", {},
+              {{"quantile", quantile},
+               {"interpolation", options.interpolation},
+               {"window_size", options.window_size},
+               {"weights", options.weights},
+               {"min_samples", options.min_samples},
+               {"center", options.center}});
+}
+Expr Expr::rolling_skew(int64_t window_size, const RollingSkewOptions& options) const {
+  return call("rolling_skew", {},
+              {{"window_size", window_size},
+               {"bias", options.bias},
+               {"min_samples", options.min_samples},
+               {"center", options.center}});
+}
+Expr Expr::rolling_kurtosis(int64_t window_size, const RollingKurtosisOptions& options) const {
+  return call("rolling_kurtosis", {},
+              {{"window_size", window_size},
+               {"fisher", options.fisher},
+               {"bias", options.bias},
+               {"min_samples", options.min_samples},
+               {"center", options.center}});
+}
+Expr Expr::rolling_rank(int64_t window_size, const RollingRankOptions& options) const {
+  return call("rolling_rank", {},
+              {{"window_size", window_size},
+               {"method", options.method},
+               {"seed", options.seed},
+               {"min_samples", options.min_samples},
+               {"center", options.center}});
+}
+Expr Expr::rolling_sum_by(const IntoExpr& by, const std::string& window_size,
+                          const RollingSumByOptions& options) const {
+  return call("rolling_sum_by", {by},
+              {{"window_size", window_size},
+               {"min_samples", options.min_samples},
+               {"closed", name_of(options.closed)}});
+}
+Expr Expr::rolling_min_by(const IntoExpr& by, const std::string& window_size,
+                          const RollingByOptions& options) const {
+  return call("rolling_min_by", {by},
+              {{"window_size", window_size},
+               {"min_samples", options.min_samples},
+               {"closed", name_of(options.closed)}});
+}
+Expr Expr::rolling_max_by(const IntoExpr& by, const std::string& window_size,
+                          const RollingByOptions& options) const {
+  return call("rolling_max_by", {by},
+              {{"window_size", window_size},
+               {"min_samples", options.min_samples},
+               {"closed", name_of(options.closed)}});
+}
+Expr Expr::rolling_mean_by(const IntoExpr& by, const std::string& window_size,
+                           const RollingByOptions& options) const {
+  return call("rolling_mean_by", {by},
+              {{"window_size", window_size},
+               {"min_samples", options.min_samples},
+               {"closed", name_of(options.closed)}});
+}
+Expr Expr::rolling_median_by(const IntoExpr& by, const std::string& window_size,
+                             const RollingByOptions& options) const {
+  return call("rolling_median_by", {by},
+              {{"window_size", window_size},
+               {"min_samples", options.min_samples},
+               {"closed", name_of(options.closed)}});
+}
+Expr Expr::rolling_std_by(const IntoExpr& by, const std::string& window_size,
+                          const RollingSpreadByOptions& options) const {
+  return call("rolling_std_by", {by},
+              {{"window_size", window_size},
+               {"min_samples", options.min_samples},
+               {"closed", name_of(options.closed)},
+               {"ddof", options.ddof}});
+}
+Expr Expr::rolling_var_by(const IntoExpr& by, const std::string& window_size,
+                          const RollingSpreadByOptions& options) const {
+  return call("rolling_var_by", {by},
+              {{"window_size", window_size},
+               {"min_samples", options.min_samples},
+               {"closed", name_of(options.closed)},
+               {"ddof", options.ddof}});
+}
+Expr Expr::rolling_quantile_by(const IntoExpr& by, const std::string& window_size, double quantile,
+                               const RollingQuantileByOptions& options) const {
+  return call("rolling_quantile_by", {by},
+              {{"window_size", window_size},
+               {"quantile", quantile},
+               {"interpolation", options.interpolation},
+               {"min_samples", options.min_samples},
+               {"closed", name_of(options.closed)}});
+}
+Expr Expr::rolling_rank_by(const IntoExpr& by, const std::string& window_size,
+                           const RollingRankByOptions& options) const {
+  return call("rolling_rank_by", {by},
+              {{"window_size", window_size},
+               {"method", options.method},
+               {"seed", options.seed},
+               {"min_samples", options.min_samples},
+               {"closed", name_of(options.closed)}});
+}
 
-Expr Expr::rolling(const IntoExpr& index_column, const std::string& period, const RollingWindowOptions& options) const {
-  return Expr(make_rolling(node_, index_column.node(), {{"window_size", period}, {"offset", options.offset}, {"closed", name_of(options.closed)}, {"min_samples", 0}}));
+Expr Expr::rolling(const IntoExpr& index_column, const std::string& period,
+                   const RollingWindowOptions& options) const {
+  return Expr(make_rolling(node_, index_column.node(),
+                           {{"window_size", period},
+                            {"offset", options.offset},
+                            {"closed", name_of(options.closed)},
+                            {"min_samples", 0}}));
 }
 
 }  // namespace frazil

@@ -3,12 +3,22 @@
 
 namespace frazil {
 
-Expr Expr::shift(const Expr& n, const Expr& fill_value) const { return call("shift", {n, fill_value}); }
-Expr Expr::diff(const Expr& n, const std::string& null_behavior) const { return call("diff", {n}, {{"null_behavior", null_behavior}}); }
+Expr Expr::shift(const Expr& n, const Expr& fill_value) const {
+  return call("shift", {n, fill_value});
+}
+Expr Expr::diff(const Expr& n, const std::string& null_behavior) const {
+  return call("diff", {n}, {{"null_behavior", null_behavior}});
+}
 Expr Expr::pct_change(const Expr& n) const { return call("pct_change", {n}); }
-Expr Expr::forward_fill(std::optional<int64_t> limit) const { return call("fill_null_by_strategy", {}, {{"limit", limit}, {"strategy", "forward"}}); }
-Expr Expr::backward_fill(std::optional<int64_t> limit) const { return call("fill_null_by_strategy", {}, {{"limit", limit}, {"strategy", "backward"}}); }
-Expr Expr::interpolate(const std::string& method) const { return call("interpolate", {}, {{"method", method}}); }
+Expr Expr::forward_fill(std::optional<int64_t> limit) const {
+  return call("fill_null_by_strategy", {}, {{"limit", limit}, {"strategy", "forward"}});
+}
+Expr Expr::backward_fill(std::optional<int64_t> limit) const {
+  return call("fill_null_by_strategy", {}, {{"limit", limit}, {"strategy", "backward"}});
+}
+Expr Expr::interpolate(const std::string& method) const {
+  return call("interpolate", {}, {{"method", method}});
+}
 Expr Expr::interpolate_by(const IntoExpr& by) const { return call("interpolate_by", {by}); }
 Expr Expr::peak_max() const { return call("peak_max"); }
 Expr Expr::peak_min() const { return call("peak_min"); }
@@ -17,12 +27,55 @@ Expr Expr::cum_prod(bool reverse) const { return call("cum_prod", {}, {{"reverse
 Expr Expr::cum_min(bool reverse) const { return call("cum_min", {}, {{"reverse", reverse}}); }
 Expr Expr::cum_max(bool reverse) const { return call("cum_max", {}, {{"reverse", reverse}}); }
 Expr Expr::cum_count(bool reverse) const { return call("cum_count", {}, {{"reverse", reverse}}); }
-Expr Expr::ewm_mean(const EwmMeanOptions& options) const { return call("ewm_mean", {}, {{"com", options.com}, {"span", options.span}, {"half_life", options.half_life}, {"alpha", options.alpha}, {"adjust", options.adjust}, {"min_samples", options.min_samples}, {"ignore_nulls", options.ignore_nulls}}); }
-Expr Expr::ewm_sum(const EwmSumOptions& options) const { return call("ewm_sum", {}, {{"com", options.com}, {"span", options.span}, {"half_life", options.half_life}, {"alpha", options.alpha}, {"min_samples", options.min_samples}, {"ignore_nulls", options.ignore_nulls}}); }
-Expr Expr::ewm_var(const EwmSpreadOptions& options) const { return call("ewm_var", {}, {{"com", options.com}, {"span", options.span}, {"half_life", options.half_life}, {"alpha", options.alpha}, {"adjust", options.adjust}, {"bias", options.bias}, {"min_samples", options.min_samples}, {"ignore_nulls", options.ignore_nulls}}); }
-Expr Expr::ewm_std(const EwmSpreadOptions& options) const { return call("ewm_std", {}, {{"com", options.com}, {"span", options.span}, {"half_life", options.half_life}, {"alpha", options.alpha}, {"adjust", options.adjust}, {"bias", options.bias}, {"min_samples", options.min_samples}, {"ignore_nulls", options.ignore_nulls}}); }
-Expr Expr::ewm_mean_by(const IntoExpr& by, const std::string& half_life) const { return call("ewm_mean_by", {by}, {{"half_life", half_life}}); }
-Expr Expr::ewm_sum_by(const IntoExpr& by, const std::string& half_life) const { return call("ewm_sum_by", {by}, {{"half_life", half_life}}); }
-Expr Expr::fill_null_by_strategy(const std::string& strategy) const { return call("fill_null_by_strategy", {}, {{"strategy", strategy}}); }
+Expr Expr::ewm_mean(const EwmMeanOptions& options) const {
+  return call("ewm_mean", {},
+              {{"com", options.com},
+               {"span", options.span},
+               {"half_life", options.half_life},
+               {"alpha", options.alpha},
+               {"adjust", options.adjust},
+               {"min_samples", options.min_samples},
+               {"ignore_nulls", options.ignore_nulls}});
+}
+Expr Expr::ewm_sum(const EwmSumOptions& options) const {
+  return call("ewm_sum", {},
+              {{"com", options.com},
+               {"span", options.span},
+               {"half_life", options.half_life},
+               {"alpha", options.alpha},
+               {"min_samples", options.min_samples},
+               {"ignore_nulls", options.ignore_nulls}});
+}
+Expr Expr::ewm_var(const EwmSpreadOptions& options) const {
+  return call("ewm_var", {},
+              {{"com", options.com},
+               {"span", options.span},
+               {"half_life", options.half_life},
+               {"alpha", options.alpha},
+               {"adjust", options.adjust},
+               {"bias", options.bias},
+               {"min_samples", options.min_samples},
+               {"ignore_nulls", options.ignore_nulls}});
+}
+Expr Expr::ewm_std(const EwmSpreadOptions& options) const {
+  return call("ewm_std", {},
+              {{"com", options.com},
+               {"span", options.span},
+               {"half_life", options.half_life},
+               {"alpha", options.alpha},
+               {"adjust", options.adjust},
+               {"bias", options.bias},
+               {"min_samples", options.min_samples},
+               {"ignore_nulls", options.ignore_nulls}});
+}
+Expr Expr::ewm_mean_by(const IntoExpr& by, const std::string& half_life) const {
+  return call("ewm_mean_by", {by}, {{"half_life", half_life}});
+}
+Expr Expr::ewm_sum_by(const IntoExpr& by, const std::string& half_life) const {
+  return call("ewm_sum_by", {by}, {{"half_life", half_life}});
+}
+Expr Expr::fill_null_by_strategy(const std::string& strategy) const {
+  return call("fill_null_by_strategy", {}, {{"strategy", strategy}});
+}
 
 }  // namespace frazil

@@ -85,26 +85,36 @@ Expr arctan2(const IntoExpr& y, const IntoExpr& x);
 
 Expr corr(const IntoExpr& a, const IntoExpr& b, const CorrOptions& options = {});
 Expr cov(const IntoExpr& a, const IntoExpr& b, int64_t ddof = 1);
-Expr rolling_corr(const IntoExpr& a, const IntoExpr& b, int64_t window_size, std::optional<int64_t> min_samples = std::nullopt);
-Expr rolling_cov(const IntoExpr& a, const IntoExpr& b, int64_t window_size, const RollingCovOptions& options = {});
+Expr rolling_corr(const IntoExpr& a, const IntoExpr& b, int64_t window_size,
+                  std::optional<int64_t> min_samples = std::nullopt);
+Expr rolling_cov(const IntoExpr& a, const IntoExpr& b, int64_t window_size,
+                 const RollingCovOptions& options = {});
 Expr arg_sort_by(const std::vector<IntoExpr>& exprs, const SortByOptions& options = {});
 Expr arg_where(const IntoExpr& condition);
 
-Expr time(const IntoExpr& hour = 0, const IntoExpr& minute = 0, const IntoExpr& second = 0, const IntoExpr& microsecond = 0);
+Expr time(const IntoExpr& hour = 0, const IntoExpr& minute = 0, const IntoExpr& second = 0,
+          const IntoExpr& microsecond = 0);
 Expr date_diff(const IntoExpr& start, const IntoExpr& end, const std::string& unit);
-Expr business_day_count(const IntoExpr& start, const IntoExpr& end, const BusinessDayOptions& options = {});
+Expr business_day_count(const IntoExpr& start, const IntoExpr& end,
+                        const BusinessDayOptions& options = {});
 
-Expr int_range(const IntoExpr& start, const IntoExpr& end, const IntoExpr& step = 1, const DataType& dtype = Int64);
-Expr int_ranges(const IntoExpr& start, const IntoExpr& end, const IntoExpr& step = 1, const DataType& dtype = Int64);
+Expr int_range(const IntoExpr& start, const IntoExpr& end, const IntoExpr& step = 1,
+               const DataType& dtype = Int64);
+Expr int_ranges(const IntoExpr& start, const IntoExpr& end, const IntoExpr& step = 1,
+                const DataType& dtype = Int64);
 Expr repeat(const Expr& value, const IntoExpr& n);
 Expr date_range(const IntoExpr& start, const IntoExpr& end, const DateRangeOptions& options = {});
 Expr date_ranges(const IntoExpr& start, const IntoExpr& end, const DateRangeOptions& options = {});
-Expr datetime_range(const IntoExpr& start, const IntoExpr& end, const DatetimeRangeOptions& options = {});
-Expr datetime_ranges(const IntoExpr& start, const IntoExpr& end, const DatetimeRangeOptions& options = {});
+Expr datetime_range(const IntoExpr& start, const IntoExpr& end,
+                    const DatetimeRangeOptions& options = {});
+Expr datetime_ranges(const IntoExpr& start, const IntoExpr& end,
+                     const DatetimeRangeOptions& options = {});
 Expr time_range(const IntoExpr& start, const IntoExpr& end, const TimeRangeOptions& options = {});
 Expr time_ranges(const IntoExpr& start, const IntoExpr& end, const TimeRangeOptions& options = {});
-Expr linear_space(const IntoExpr& start, const IntoExpr& end, const IntoExpr& num_samples, Closed closed = Closed::Both);
-Expr linear_spaces(const IntoExpr& start, const IntoExpr& end, const IntoExpr& num_samples, const LinearSpacesOptions& options = {});
+Expr linear_space(const IntoExpr& start, const IntoExpr& end, const IntoExpr& num_samples,
+                  Closed closed = Closed::Both);
+Expr linear_spaces(const IntoExpr& start, const IntoExpr& end, const IntoExpr& num_samples,
+                   const LinearSpacesOptions& options = {});
 
 Expr list(const std::vector<IntoExpr>& elements);
 Expr element();

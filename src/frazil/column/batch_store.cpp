@@ -11,8 +11,6 @@ constexpr size_t kFullBatchRows = 2048;
 // A short batch may hold on to the long one that it was filtered from.
 constexpr size_t kMaxPendingBatches = 16;
 
-
-
 }  // namespace
 
 void BatchStore::Writer::add(Batch batch, size_t morsel) {

@@ -14,8 +14,8 @@ namespace {
 
 #if FRAZIL_X86
 // Fills whole bytes of `out`, and returns the number of rows that they hold.
-FRAZIL_AVX2 size_t gather_bits_avx2(const uint8_t* bytes, uint32_t first_bit, const Indices& indices,
-                                    uint8_t* out) {
+FRAZIL_AVX2 size_t gather_bits_avx2(const uint8_t* bytes, uint32_t first_bit,
+                                    const Indices& indices, uint8_t* out) {
   const uint32_t* rows = indices.data();
   const size_t groups = indices.size() / 8;
   for (size_t group = 0; group < groups; ++group) {
@@ -24,7 +24,8 @@ FRAZIL_AVX2 size_t gather_bits_avx2(const uint8_t* bytes, uint32_t first_bit, co
                          _mm256_set1_epi32(static_cast<int>(first_bit)));
     const __m256i words =
         _mm256_i32gather_epi32(reinterpret_cast<const int*>(bytes), _mm256_srli_epi32(bits, 5), 4);
-    const __m256i on_top = _mm256_sllv_epi32(words, _mm256_andnot_si256(bits, _mm256_set1_epi32(31)));
+    const __m256i on_top =
+        _mm256_sllv_epi32(words, _mm256_andnot_si256(bits, _mm256_set1_epi32(31)));
     out[group] = static_cast<uint8_t>(_mm256_movemask_ps(_mm256_castsi256_ps(on_top)));
   }
   return groups * 8;
@@ -122,7 +123,8 @@ Bitmap gather_bits(const Bitmap& bits, const Indices& indices) {
 #if FRAZIL_X86
   // An offset within a byte could overflow the last rows' 32-bit positions.
   if (use_avx2() && rows > 0 && (bits.offset() % 8 == 0 || bits.buffer().size() < INT32_MAX / 8)) {
-    row = gather_bits_avx2(bits.buffer().data() + bits.offset() / 8, bits.offset() % 8, indices, out.data());
+    row = gather_bits_avx2(bits.buffer().data() + bits.offset() / 8, bits.offset() % 8, indices,
+                           out.data());
   }
 #endif
   for (; row < rows; ++row) out[row / 8] |= static_cast<uint8_t>(bits[indices[row]]) << (row % 8);

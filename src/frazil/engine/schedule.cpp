@@ -68,7 +68,9 @@ class Scheduler {
       inputs[0].pipeline.append(make(plan_, node));
       return std::move(inputs[0]);
     };
-    const auto blocking = [&](auto* make) { return block(std::move(inputs[0]), make(plan_, node)); };
+    const auto blocking = [&](auto* make) {
+      return block(std::move(inputs[0]), make(plan_, node));
+    };
     return std::visit(
         Overloaded{
             [&](const Scan&) { return build_scan(node); },

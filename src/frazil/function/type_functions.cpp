@@ -1,9 +1,9 @@
 // Functions of their argument's type, never of its values. A null literal stands for a type.
 #include <bit>
 
+#include "frazil/column/builder.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/user_function.h"
-#include "frazil/column/builder.h"
 #include "frazil/syntax/selector.h"
 
 namespace frazil {
@@ -16,7 +16,8 @@ const DataType& inner_of(const Call& call) {
 
 DataType with_sign(const Call& call, TypeId first) {
   if (!call.type().is_integer()) call.refuse();
-  return DataType(static_cast<TypeId>(static_cast<int>(first) + std::countr_zero(call.type().width())));
+  return DataType(
+      static_cast<TypeId>(static_cast<int>(first) + std::countr_zero(call.type().width())));
 }
 
 Binding named_literal(const Scalar& value) {
@@ -33,7 +34,8 @@ Binding named_series(ColumnBuilder& values) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   const auto add_type = [&](const char* name, DataType (*change)(const Call&)) {
-    registry.add(name, 1, [change](const Call& call) { return named_literal(Scalar::null(change(call))); });
+    registry.add(name, 1,
+                 [change](const Call& call) { return named_literal(Scalar::null(change(call))); });
   };
   add_type("dtype.of", [](const Call& call) { return call.type(); });
   add_type("dtype.inner", [](const Call& call) { return inner_of(call); });
@@ -49,15 +51,17 @@ const FunctionFamily kFamily([](Registry& registry) {
     options.set("dtype", call.type(1));
     return rewrite(make_expr("cast", {make_argument(0)}, options));
   });
-  registry.add("dtype.display", 1, [](const Call& call) { return named_literal(call.type().short_name()); });
+  registry.add("dtype.display", 1,
+               [](const Call& call) { return named_literal(call.type().short_name()); });
   registry.add("dtype.matches", 1, [](const Call& call) {
     Schema schema;
     schema.add({"", call.type()});
     return named_literal(!select_columns(call.options.get<ExprPtr>("selector"), schema).empty());
   });
   registry.add("dtype.default_value", 1, [](const Call& call) {
-    const Column value = placeholder_value(call.type(), call.options.get<bool>("numeric_to_one", false),
-                                           std::max<int64_t>(call.options.get<int64_t>("num_list_values", 0), 0));
+    const Column value =
+        placeholder_value(call.type(), call.options.get<bool>("numeric_to_one", false),
+                          std::max<int64_t>(call.options.get<int64_t>("num_list_values", 0), 0));
     return named_literal(Scalar::at(value, 0));
   });
   registry.add("dtype.shape", 1, [](const Call& call) {

@@ -39,7 +39,9 @@ class SliceFeed final : public SimpleFeed {
   SliceFeed(StorePtr store, const Slice& slice)
       : SimpleFeed(store->types()), store_(std::move(store)), slice_(slice) {}
 
-  size_t prepare() override { return divide_up(slice_.within(store_->rows()).second, morsel_rows_); }
+  size_t prepare() override {
+    return divide_up(slice_.within(store_->rows()).second, morsel_rows_);
+  }
   void produce(size_t index, const Emit& emit) override {
     const auto [first, count] = slice_.within(store_->rows());
     const size_t done = index * morsel_rows_;
@@ -63,7 +65,8 @@ class RowIndexOperator final : public OrderedOperator {
     const size_t first = std::exchange(next_, next_ + batch.rows);
     if (next_ - 1 > UINT32_MAX) fail<ComputeError>("a row index cannot pass {}", UINT32_MAX);
     return [this, first, batch = std::move(batch)](const Emit& emit) mutable {
-      batch.columns.push_back(Column::of_values(UInt32, Indices::range(first, batch.rows).buffer()));
+      batch.columns.push_back(
+          Column::of_values(UInt32, Indices::range(first, batch.rows).buffer()));
       emit(batch.select(positions_));
     };
   }
@@ -79,7 +82,8 @@ class ZipFeed final : public SimpleFeed {
       : SimpleFeed(plan.types(node.outputs)),
         inputs_(std::move(inputs)),
         pads_(node.as<Zip>()->pads) {
-    for (const Node* input : node.inputs) positions_.push_back(positions_of(input->outputs, node.outputs));
+    for (const Node* input : node.inputs)
+      positions_.push_back(positions_of(input->outputs, node.outputs));
   }
 
   size_t prepare() override {

@@ -66,12 +66,13 @@ Batch Conjunction::apply(size_t rows, const Read& read, const Indices* among) {
     for (const size_t position : outputs_) result.columns.push_back(column(position, read));
   }
   std::ranges::fill(loaded_.columns, Column());
-  if (tests_.size() > 0 && (std::has_single_bit(++batches_) || batches_ % 64 == 0)) reorder();
+  if (!tests_.empty() && (std::has_single_bit(++batches_) || batches_ % 64 == 0)) reorder();
   return result;
 }
 
 void Conjunction::run(Test& test, const Read& read) {
-  const bool is_dense = static_cast<double>(passing_) > kDenseShare * static_cast<double>(loaded_.rows);
+  const bool is_dense =
+      static_cast<double>(passing_) > kDenseShare * static_cast<double>(loaded_.rows);
   if (!is_dense || test.is_barrier || test.keys || test.cost >= kCostlyTest) apply_mask();
   test.rows_in += static_cast<double>(passing_);
   if (test.keys) {

@@ -54,7 +54,8 @@ void Partitions::spread(const Batch& batch, size_t morsel) {
   if (batch.rows == 0) return;
   const Vector<uint64_t> hashes = hash_rows(batch.select(keys_).columns, batch.rows, level_ + 1);
   Vector<uint32_t> targets(batch.rows);
-  std::ranges::transform(hashes, targets.begin(), [](uint64_t hash) { return (hash >> 40) % kCount; });
+  std::ranges::transform(hashes, targets.begin(),
+                         [](uint64_t hash) { return (hash >> 40) % kCount; });
   const GroupedRows grouped = group_rows(targets, kCount);
   for (size_t i = 0; i < kCount; ++i) {
     const size_t count = grouped.offsets[i + 1] - grouped.offsets[i];

@@ -63,7 +63,8 @@ std::vector<size_t> positions_of(std::span<const ColumnId> wanted,
   positions.reserve(wanted.size());
   const bool ascends = std::ranges::is_sorted(columns);
   for (const ColumnId id : wanted) {
-    const auto found = ascends ? std::ranges::lower_bound(columns, id) : std::ranges::find(columns, id);
+    const auto found =
+        ascends ? std::ranges::lower_bound(columns, id) : std::ranges::find(columns, id);
     positions.push_back(found != columns.end() && *found == id ? found - columns.begin()
                                                                : columns.size());
   }

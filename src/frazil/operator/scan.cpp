@@ -47,7 +47,8 @@ class ScanFeed final : public Feed {
     for (size_t morsel = 0, start = 0; morsel < dataset_->morsel_count() && start < end; ++morsel) {
       const size_t rows = dataset_->morsel_rows(morsel).value_or(0);
       const size_t first = std::max(start, scan_.first_row);
-      if (first < std::min(start + rows, end)) pieces_.push_back({morsel, first - start, end - start});
+      if (first < std::min(start + rows, end))
+        pieces_.push_back({morsel, first - start, end - start});
       start += rows;
     }
     return pieces_.size();
@@ -63,7 +64,8 @@ class ScanFeed final : public Feed {
           conjunction_(feed.ids_, feed.outputs_, feed.scan_.filters, feed.scan_.key_filters) {
       const size_t row_bytes = kAssumedValueBytes * (feed.ids_.size() + 1);
       batch_rows_ = QueryContext::current()->batch_rows();
-      max_window_ = std::clamp<size_t>(worker_share() / row_bytes, 1, batch_rows_ * kMaxBatchesInWindow);
+      max_window_ =
+          std::clamp<size_t>(worker_share() / row_bytes, 1, batch_rows_ * kMaxBatchesInWindow);
     }
 
     void produce(size_t index) override {
@@ -75,8 +77,8 @@ class ScanFeed final : public Feed {
       for (size_t row = 0; row < piece.end_row && is_wanted();) {
         check_stop();
         const bool skips = row < piece.first_row;
-        const size_t rows =
-            reader->advance(std::min(window_rows(), (skips ? piece.first_row : piece.end_row) - row));
+        const size_t rows = reader->advance(
+            std::min(window_rows(), (skips ? piece.first_row : piece.end_row) - row));
         if (rows == 0) break;
         row += rows;
         if (skips) continue;

@@ -40,7 +40,8 @@ class StoreDataset final : public Dataset {
  public:
   explicit StoreDataset(std::shared_ptr<const BatchStore> store)
       : store_(std::move(store)), starts_(store_morsels(*store_)) {
-    for (const DataType& type : store_->types()) schema_.add({std::to_string(schema_.size()), type});
+    for (const DataType& type : store_->types())
+      schema_.add({std::to_string(schema_.size()), type});
   }
 
   const Schema& schema() const override { return schema_; }

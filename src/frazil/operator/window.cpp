@@ -1,7 +1,7 @@
 // Expressions that need other rows than their own, outside a group_by.
 //
-// All rows wait in a store, and only the columns that the expressions read are worked on. With keys,
-// those are partitioned beside their row numbers, and the results are sorted back by these.
+// All rows wait in a store, and only the columns that the expressions read are worked on. With
+// keys, those are partitioned beside their row numbers, and the results are sorted back by these.
 #include "frazil/base/config.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/segment_evaluator.h"
@@ -53,7 +53,8 @@ class SelectFeed final : public SimpleFeed {
   SelectFeed(const Plan& plan, const Node& node, WholeInput input)
       : SimpleFeed(plan.types(node.outputs)), input_(std::move(input)) {
     std::vector<ColumnId> defined;
-    for (const Definition& definition : node.as<Select>()->definitions) defined.push_back(definition.id);
+    for (const Definition& definition : node.as<Select>()->definitions)
+      defined.push_back(definition.id);
     outputs_ = positions_of(node.outputs, defined);
   }
 
@@ -162,7 +163,8 @@ class WindowFeed final : public SimpleFeed {
     for (size_t bucket = 0, first = 0; first < results.rows; ++bucket) {
       const size_t next = starts_[bucket + 1];
       const size_t end_row = next < store.size() ? store.first_row_of(next) : store.rows();
-      const size_t end = std::lower_bound(numbers + first, numbers + results.rows, end_row) - numbers;
+      const size_t end =
+          std::lower_bound(numbers + first, numbers + results.rows, end_row) - numbers;
       if (end == first) continue;
       Batch piece = results.slice(first, end - first);
       for (Column& column : piece.columns) column = compact(column);

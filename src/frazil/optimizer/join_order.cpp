@@ -41,7 +41,10 @@ class GreedySearch {
  public:
   GreedySearch(Plan& plan, Statistics& statistics, std::vector<Part> parts,
                std::vector<Residual> residuals)
-      : plan_(plan), statistics_(statistics), parts_(std::move(parts)), residuals_(std::move(residuals)) {}
+      : plan_(plan),
+        statistics_(statistics),
+        parts_(std::move(parts)),
+        residuals_(std::move(residuals)) {}
 
   Node* run() {
     for (Part& part : parts_) apply_residuals(part);
@@ -157,7 +160,8 @@ JoinCluster::JoinCluster(Node& root) {
     pending.pop_back();
     Node& node = **next.place;
     const Node& join = is_movable_filter(node) ? *node.inputs[0] : node;
-    if (joins + 1 < kMaxLeaves && can_reorder(join) && join.as<Join>()->keeps_order == keeps_order) {
+    if (joins + 1 < kMaxLeaves && can_reorder(join) &&
+        join.as<Join>()->keeps_order == keeps_order) {
       open(node);
     } else {
       leaves_.push_back(next);
@@ -188,7 +192,8 @@ Node* JoinCluster::reordered(Plan& plan, const ColumnOrigins& origins,
     restore.orders.emplace_back();
   }
   const auto part_of = [&](ColumnId id) -> Part& {
-    return *std::ranges::find_if(parts, [&](const Part& part) { return origins.is_within(id, *part.node); });
+    return *std::ranges::find_if(
+        parts, [&](const Part& part) { return origins.is_within(id, *part.node); });
   };
 
   KeyClasses classes;

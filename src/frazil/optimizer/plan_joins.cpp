@@ -14,7 +14,8 @@ std::vector<Node**> places_to_estimate(Node*& root, bool all) {
   std::vector<Node**> places = top_down(root);
   size_t wanted_until = all ? SIZE_MAX : 0;
   std::erase_if(places, [&](Node** place) {
-    if ((*place)->as<Join>() != nullptr) wanted_until = std::max(wanted_until, (*place)->last_number + 1);
+    if ((*place)->as<Join>() != nullptr)
+      wanted_until = std::max(wanted_until, (*place)->last_number + 1);
     return (*place)->first_number >= wanted_until;
   });
   return places;
@@ -41,9 +42,9 @@ void choose_side(Plan& plan, Node*& place) {
   const bool must_sort = join.keeps_order && !join.only_filters();
   // A semi join that builds its right side keeps only the keys.
   const double right_cost = join.only_filters() ? kBuildCost / 2 : kBuildCost;
-  join.builds_left = left * kBuildCost + right * kProbeCost +
-                         (must_sort ? node.estimated_rows * kSortCost : 0) <
-                     right * right_cost + left * kProbeCost;
+  join.builds_left =
+      left * kBuildCost + right * kProbeCost + (must_sort ? node.estimated_rows * kSortCost : 0) <
+      right * right_cost + left * kProbeCost;
   if (!join.builds_left || !must_sort) return;
   join.keeps_order = false;
   Sort restore;

@@ -81,8 +81,9 @@ class ColumnPruner {
     if constexpr (requires { operation.definitions; }) {
       // Every column of a Select has a say in its height.
       if (node.as<Select>() == nullptr) {
-        std::erase_if(operation.definitions,
-                      [&](const Definition& definition) { return !is_output(node, definition.id); });
+        std::erase_if(operation.definitions, [&](const Definition& definition) {
+          return !is_output(node, definition.id);
+        });
       }
       append(wanted, columns_of(values_of(operation.definitions)));
     }

@@ -20,7 +20,8 @@ struct Predicate {
 
   bool may_see_more_rows() const { return !test->fallible && !test->has_callback; }
   bool reads_only(std::span<const ColumnId> ids) const {
-    return std::ranges::all_of(columns, [&](ColumnId id) { return std::ranges::count(ids, id) > 0; });
+    return std::ranges::all_of(columns,
+                               [&](ColumnId id) { return std::ranges::count(ids, id) > 0; });
   }
 
   BoundPtr test;
@@ -38,7 +39,8 @@ BoundPtr chained(const std::string& function, std::span<const BoundPtr> operands
 Predicate renamed(const Predicate& predicate, std::span<const ColumnId> from,
                   std::span<const ColumnId> to) {
   ColumnMap ids;
-  for (const ColumnId id : predicate.columns) ids[id] = to[std::ranges::find(from, id) - from.begin()];
+  for (const ColumnId id : predicate.columns)
+    ids[id] = to[std::ranges::find(from, id) - from.begin()];
   return Predicate(rename_columns(predicate.test, ids));
 }
 
@@ -85,12 +87,14 @@ class FilterPusher {
     } else {
       hold_back(place, predicates);
       pending_.emplace_back(node.inputs.data(), std::move(predicates));
-      for (Node*& input : std::span(node.inputs).subspan(1)) pending_.emplace_back(&input, Predicates());
+      for (Node*& input : std::span(node.inputs).subspan(1))
+        pending_.emplace_back(&input, Predicates());
     }
   }
 
   bool passes(const Node& node, const Predicate& predicate) const {
-    if (node.as<Compute>() != nullptr) return origins_.are_within(predicate.columns, *node.inputs[0]);
+    if (node.as<Compute>() != nullptr)
+      return origins_.are_within(predicate.columns, *node.inputs[0]);
     if (const auto* sort = node.as<Sort>()) return sort->limit == SIZE_MAX;
     if (const auto* aggregate = node.as<Aggregate>()) {
       return !aggregate->keys.empty() && predicate.reads_only(aggregate->keys);
@@ -145,7 +149,8 @@ class FilterPusher {
     const std::array may_filter = {!join.keeps_unmatched_right(),
                                    join.kind == JoinKind::Inner || join.kind == JoinKind::Right};
     for (size_t side = 0; side < 2; ++side) {
-      if (!may_filter[side] || !origins_.are_within(predicate.columns, *node.inputs[side])) continue;
+      if (!may_filter[side] || !origins_.are_within(predicate.columns, *node.inputs[side]))
+        continue;
       below[side].push_back(predicate);
       // Equal floats may yet differ, by the sign of zero.
       const bool is_exact = std::ranges::none_of(predicate.columns, [&](ColumnId id) {

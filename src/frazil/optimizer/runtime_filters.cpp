@@ -23,9 +23,12 @@ struct Route {
 bool can_fail(Node& node) {
   const auto* filter = node.as<Filter>();
   const auto* definitions = node.definitions();
-  const auto is_risky = [](const BoundPtr& value) { return value->fallible || value->has_callback; };
+  const auto is_risky = [](const BoundPtr& value) {
+    return value->fallible || value->has_callback;
+  };
   return (filter != nullptr && std::ranges::any_of(filter->predicates, is_risky)) ||
-         (definitions != nullptr && std::ranges::any_of(*definitions, is_risky, &Definition::value));
+         (definitions != nullptr &&
+          std::ranges::any_of(*definitions, is_risky, &Definition::value));
 }
 
 void route_through_join(const Route& route, const ColumnOrigins& origins,

@@ -67,8 +67,9 @@ class OrderSettler {
     Join& join = *node.as<Join>();
     join.keeps_order = order == Order::Fixed || (order == Order::Promised && join.keeps_order);
     if (!join.keeps_order) order = Order::Any;
-    const bool has_one_match = !join.keeps_unmatched_right() &&
-                               (join.only_filters() || is_unique_on(node.inputs[1], join.right_keys));
+    const bool has_one_match =
+        !join.keeps_unmatched_right() &&
+        (join.only_filters() || is_unique_on(node.inputs[1], join.right_keys));
     pending_.emplace_back(node.inputs.data(), order);
     pending_.emplace_back(&node.inputs[1], has_one_match ? Order::Any : order);
     // A side that was asked for gives way, as only the probing side's order comes for free.
@@ -78,9 +79,9 @@ class OrderSettler {
   void settle_aggregate(Node*& place, Order order) {
     Node& node = *place;
     Aggregate& aggregate = *node.as<Aggregate>();
-    const bool is_ordered = !aggregate.keys.empty() &&
-                            (order == Order::Fixed ||
-                             (order == Order::Promised && aggregate.maintain_order));
+    const bool is_ordered =
+        !aggregate.keys.empty() &&
+        (order == Order::Fixed || (order == Order::Promised && aggregate.maintain_order));
     const Order below = reads_order(node) ? Order::Fixed : is_ordered ? order : Order::Any;
     if (!is_ordered) {
       pending_.emplace_back(node.inputs.data(), below);

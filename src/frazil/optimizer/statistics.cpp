@@ -81,7 +81,8 @@ double span_of(const Dataset& dataset, size_t column) {
       const auto reader = dataset.open(morsel, {&column, 1});
       while (const size_t rows = reader->advance(kSpanSampleStep)) {
         const size_t count = std::min<size_t>(rows, 32);
-        const Indices picked = Indices::range(morsel == 0 && span.high < span.low ? 0 : rows - count, count);
+        const Indices picked =
+            Indices::range(morsel == 0 && span.high < span.low ? 0 : rows - count, count);
         span.add(reader->read(column, &picked));
       }
       if (dataset.estimated_rows() <= kSpanSampleStep) return INFINITY;

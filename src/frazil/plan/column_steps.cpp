@@ -10,7 +10,8 @@ namespace frazil {
 namespace {
 
 bool any_has_length(std::span<const BoundPtr> values, ResultLength length) {
-  return std::ranges::any_of(values, [&](const BoundPtr& value) { return value->length == length; });
+  return std::ranges::any_of(values,
+                             [&](const BoundPtr& value) { return value->length == length; });
 }
 
 Frame resolve_select(Plan& plan, std::span<Frame> inputs, const Options& options) {

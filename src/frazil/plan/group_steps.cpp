@@ -16,7 +16,8 @@ Frame resolve_group_by(Plan& plan, std::span<Frame> inputs, const Options& optio
   make_elementwise(plan, frame, key_values);
   Scope scope;
   for (size_t i = 0; i < keys.size(); ++i) {
-    scope.add({keys[i].name, key_values[i]->type}, define(plan, frame, key_values[i], keys[i].name));
+    scope.add({keys[i].name, key_values[i]->type},
+              define(plan, frame, key_values[i], keys[i].name));
   }
 
   const std::vector<Named> named =

@@ -14,11 +14,11 @@ namespace {
 // Fails with the option `message` for any row that is true, and else gives false.
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("fail_where", 1, [](const Call& call) {
-    const auto kernel = [message = call.options.get<std::string>("message")](
-                            std::span<const Column> arguments) {
-      if (!true_rows(arguments[0]).empty()) throw ComputeError(message);
-      return arguments[0];
-    };
+    const auto kernel =
+        [message = call.options.get<std::string>("message")](std::span<const Column> arguments) {
+          if (!true_rows(arguments[0]).empty()) throw ComputeError(message);
+          return arguments[0];
+        };
     return Binding{.type = Boolean, .implementation = kernel, .casts = {Boolean}, .fallible = true};
   });
 });
@@ -74,8 +74,8 @@ void require_unique_keys(Plan& plan, Side& side, bool nulls_equal, const std::st
   }
   BoundPtr count = bind_call("len", {});
   aggregate(plan, copy.frame, keys, {&count, 1});
-  repeated.predicates.push_back(
-      bind_call("fail_where", {bind_call("gt", {count, bound_literal(1U)})}, {{"message", message}}));
+  repeated.predicates.push_back(bind_call(
+      "fail_where", {bind_call("gt", {count, bound_literal(1U)})}, {{"message", message}}));
   extend(plan, copy.frame, std::move(repeated));
   aggregate(plan, copy.frame, {}, {});
   const Join check{.kind = JoinKind::Semi, .keeps_order = true, .is_side_forced = true};
@@ -105,7 +105,8 @@ Node* add_join(Plan& plan, JoinKind kind, const Side& left, const Side& right,
   join.is_side_forced = build_side != 0;
   join.builds_left = build_side == 1 || build_side == 2;
   // The side whose order leads goes on the left.
-  const bool swaps = !join.only_filters() && (order >= 3 || (order == 0 && kind == JoinKind::Right));
+  const bool swaps =
+      !join.only_filters() && (order >= 3 || (order == 0 && kind == JoinKind::Right));
   if (!swaps) return plan.add(std::move(join), {left.frame.node, right.frame.node});
   std::swap(join.left_keys, join.right_keys);
   join.builds_left = join.is_side_forced && !join.builds_left;
@@ -117,7 +118,8 @@ Node* add_join(Plan& plan, JoinKind kind, const Side& left, const Side& right,
 bool has_plain_keys(const Side& side) {
   return std::ranges::all_of(side.keys, [&](const Named& key) {
     const auto position = side.frame.scope.schema.find(key.name);
-    return key.value->is_column() && position && side.frame.scope.ids[*position] == key.value->column;
+    return key.value->is_column() && position &&
+           side.frame.scope.ids[*position] == key.value->column;
   });
 }
 

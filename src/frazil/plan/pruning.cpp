@@ -64,7 +64,8 @@ class Pruner {
   Bitmap test_comparison(const std::string& name, bool is_mirrored, const MorselBounds& known,
                          const Scalar& value) const {
     const bool is_float = value.type().is_float();
-    if (value.type() != known.lower.type() || (is_float && std::isnan(value.as_double()))) return {};
+    if (value.type() != known.lower.type() || (is_float && std::isnan(value.as_double())))
+      return {};
     if (name == "eq") {
       return intersect(may_hold("le", known.lower, value), may_hold("ge", known.upper, value),
                        morsels_);
@@ -92,7 +93,8 @@ class Pruner {
     const ColumnId id = 0;
     const BoundPtr test =
         bind_call(comparison, {bound_column(id, {"bound", bound.type()}), bound_literal(value)});
-    const Column held = flatten(Evaluator({&id, 1}, {&test, 1}).run({morsels_, {bound}}).columns[0]);
+    const Column held =
+        flatten(Evaluator({&id, 1}, {&test, 1}).run({morsels_, {bound}}).columns[0]);
     return held.validity() ? either(held.bits(), invert(held.validity(), morsels_)) : held.bits();
   }
 
@@ -101,18 +103,19 @@ class Pruner {
     if (value.is_column()) return bounds_of(value.column);
     if (!value.is_call("cast") || !value.arguments[0]->is_column()) return std::nullopt;
     const DataType& from = value.arguments[0]->type;
-    const bool widens = value.type.width() > from.width() && from.is_integer() &&
-                        value.type.is_signed_integer();
+    const bool widens =
+        value.type.width() > from.width() && from.is_integer() && value.type.is_signed_integer();
     auto known = widens ? bounds_of(value.arguments[0]->column) : std::nullopt;
     if (!known) return std::nullopt;
-    return MorselBounds{cast_column(known->lower, value.type), cast_column(known->upper, value.type),
-                        known->null_count};
+    return MorselBounds{cast_column(known->lower, value.type),
+                        cast_column(known->upper, value.type), known->null_count};
   }
 
   std::optional<MorselBounds> bounds_of(ColumnId id) {
     const auto [known, is_new] = bounds_.try_emplace(id);
     if (is_new) {
-      known->second = dataset_.bounds(std::ranges::find(scan_.columns, id, &Scan::Read::id)->source);
+      known->second =
+          dataset_.bounds(std::ranges::find(scan_.columns, id, &Scan::Read::id)->source);
     }
     return known->second;
   }

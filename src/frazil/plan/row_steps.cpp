@@ -43,7 +43,8 @@ std::vector<bool> flags_for_keys(const Options& options, std::string_view name, 
 }
 
 std::vector<ColumnId> sort_keys(Plan& plan, Frame& frame, const Options& options) {
-  std::vector<BoundPtr> keys = values_of(bind_expressions(options.list<ExprPtr>("by"), frame.scope));
+  std::vector<BoundPtr> keys =
+      values_of(bind_expressions(options.list<ExprPtr>("by"), frame.scope));
   if (keys.empty()) fail<ComputeError>("a sort needs at least one key");
   make_elementwise(plan, frame, keys);
   return define_all(plan, frame, keys);
@@ -53,7 +54,8 @@ Frame resolve_sort(Plan& plan, std::span<Frame> inputs, const Options& options) 
   Sort sort{sort_keys(plan, inputs[0], options), {}};
   const auto descending = flags_for_keys(options, "descending", sort.keys.size());
   const auto nulls_last = flags_for_keys(options, "nulls_last", sort.keys.size());
-  for (size_t i = 0; i < sort.keys.size(); ++i) sort.orders.push_back({descending[i], nulls_last[i]});
+  for (size_t i = 0; i < sort.keys.size(); ++i)
+    sort.orders.push_back({descending[i], nulls_last[i]});
   extend(plan, inputs[0], std::move(sort));
   return std::move(inputs[0]);
 }

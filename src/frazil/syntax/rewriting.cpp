@@ -31,7 +31,8 @@ bool selects_columns(const ExprNode& node) {
 }
 
 // Replaces each column that is read as a value.
-ExprPtr substitute_columns(const ExprPtr& root, const std::function<ExprPtr(const std::string&)>& replacement) {
+ExprPtr substitute_columns(const ExprPtr& root,
+                           const std::function<ExprPtr(const std::string&)>& replacement) {
   return substitute(root, [&](const ExprPtr& node) -> ExprPtr {
     if (selects_columns(*node)) return node;
     return node->name == "col" ? replacement(node->options.get<std::string>("name")) : nullptr;
@@ -64,11 +65,13 @@ ExprPtr make_fields(const ExprPtr& structs, const ExprPtr& selector) {
   return make_expr("selector", {structs}, {{"kind", "fields"}, {"fields", selector}});
 }
 
-ExprPtr make_struct_call(std::string name, const ExprPtr& structs, std::span<const ExprPtr> fields) {
+ExprPtr make_struct_call(std::string name, const ExprPtr& structs,
+                         std::span<const ExprPtr> fields) {
   std::vector<ExprPtr> arguments = {structs};
   for (const ExprPtr& field : fields) {
     arguments.push_back(substitute(field, [&](const ExprPtr& node) -> ExprPtr {
-      return node->name == "field" ? make_fields(structs, node->options.get<ExprPtr>("fields")) : nullptr;
+      return node->name == "field" ? make_fields(structs, node->options.get<ExprPtr>("fields"))
+                                   : nullptr;
     }));
   }
   return make_expr(std::move(name), std::move(arguments));
@@ -81,7 +84,8 @@ ExprPtr make_rolling(const ExprPtr& inner, const ExprPtr& index, const Options& 
   const ExprPtr of_window = substitute_columns(inner, [](const std::string& name) {
     return make_fields(make_column(""), make_column(name));
   });
-  const ExprPtr windows = make_expr("rolling_list_by", {make_expr("struct", columns), index}, options);
+  const ExprPtr windows =
+      make_expr("rolling_list_by", {make_expr("struct", columns), index}, options);
   return make_expr("list.agg", {windows}, {{"expr", of_window}, {"takes_name", true}});
 }
 

@@ -109,21 +109,29 @@ Binding bind_significant(const Call& call) {
   if (!input.is_numeric()) call.refuse();
   if (digits < 1) fail<InvalidOperationError>("`digits` must be at least 1, not {}", digits);
   if (input.is_integer() || input == Float16 || input == Float32) {
-    const ExprPtr wide = make_cast(make_argument(0), input.is_float() ? Float64 : Decimal(kMaxDecimalPrecision, 0));
+    const ExprPtr wide =
+        make_cast(make_argument(0), input.is_float() ? Float64 : Decimal(kMaxDecimalPrecision, 0));
     return rewrite(make_cast(make_expr("round_sig_figs", {wide}, call.options), input));
   }
   if (input == Float64) {
     return {input, unary([=](const Column& column) {
-              return map_values<double, double>(column, input, [=](double value) { return to_significant(value, digits); });
+              return map_values<double, double>(
+                  column, input, [=](double value) { return to_significant(value, digits); });
             })};
   }
-  const DataType type = Decimal(std::min(input.precision() + 1, kMaxDecimalPrecision), input.scale());
+  const DataType type =
+      Decimal(std::min(input.precision() + 1, kMaxDecimalPrecision), input.scale());
   const Elementwise kernel = [=](Columns columns) {
-    return require_in_range("round_sig_figs", columns, map_or_null<int128_t>(columns, type, [&](size_t row, int128_t& out) {
-      const int128_t value = columns[0].values<int128_t>()[row];
-      const int64_t length = std::ranges::upper_bound(kPowersOfTen, static_cast<int128_t>(magnitude_of(value))) - kPowersOfTen.begin();
-      return round_decimal(value, kPowersOfTen[std::max<int64_t>(length - digits, 0)], Rounding::HalfAwayFromZero, out);
-    }));
+    return require_in_range(
+        "round_sig_figs", columns,
+        map_or_null<int128_t>(columns, type, [&](size_t row, int128_t& out) {
+          const int128_t value = columns[0].values<int128_t>()[row];
+          const int64_t length =
+              std::ranges::upper_bound(kPowersOfTen, static_cast<int128_t>(magnitude_of(value))) -
+              kPowersOfTen.begin();
+          return round_decimal(value, kPowersOfTen[std::max<int64_t>(length - digits, 0)],
+                               Rounding::HalfAwayFromZero, out);
+        }));
   };
   return {.type = type, .implementation = kernel, .fallible = true};
 }

@@ -39,14 +39,20 @@ struct Specification {
     const bool pads_inside = align == '=' || (align == 0 && zeros);
     if (separator != 0) {
       const size_t group = has_code("boxX") ? 4 : 3;
-      const size_t whole = has_code("xX") ? digits.size() : std::min(digits.find_first_not_of("0123456789"), digits.size());
+      const size_t whole = has_code("xX")
+                               ? digits.size()
+                               : std::min(digits.find_first_not_of("0123456789"), digits.size());
       std::string grouped;
-      const auto is_short = [&] { return prefix.size() + grouped.size() + digits.size() - whole < width; };
-      for (size_t i = 0; i < whole || (whole > 0 && pads_inside && fill == "0" && is_short()); ++i) {
+      const auto is_short = [&] {
+        return prefix.size() + grouped.size() + digits.size() - whole < width;
+      };
+      for (size_t i = 0; i < whole || (whole > 0 && pads_inside && fill == "0" && is_short());
+           ++i) {
         if (i > 0 && i % group == 0) grouped += separator;
         grouped += i < whole ? digits[whole - 1 - i] : '0';
       }
-      digits.replace(digits.begin(), digits.begin() + static_cast<ptrdiff_t>(whole), grouped.rbegin(), grouped.rend());
+      digits.replace(digits.begin(), digits.begin() + static_cast<ptrdiff_t>(whole),
+                     grouped.rbegin(), grouped.rend());
     }
     if (!pads_inside) return pad(prefix + digits, '>', out);
     out = prefix;
@@ -63,10 +69,13 @@ struct Specification {
 
   void write_float(double value, std::string& out) const {
     const char letter = code == '%' ? 'f' : (code == 0 ? 'g' : code);
-    const std::string pattern = fmt::format("{{:{}.{}{}}}", alternate ? "#" : "", precision.value_or(6), letter);
-    std::string digits = fmt::format(fmt::runtime(pattern), std::abs(value) * (code == '%' ? 100 : 1));
+    const std::string pattern =
+        fmt::format("{{:{}.{}{}}}", alternate ? "#" : "", precision.value_or(6), letter);
+    std::string digits =
+        fmt::format(fmt::runtime(pattern), std::abs(value) * (code == '%' ? 100 : 1));
     if (code == 0 && digits.find_first_not_of("0123456789") == std::string::npos) digits += ".0";
-    write_number(std::signbit(value) && !std::isnan(value), code == '%' ? digits + '%' : digits, out);
+    write_number(std::signbit(value) && !std::isnan(value), code == '%' ? digits + '%' : digits,
+                 out);
   }
 
   void write_integer(int128_t value, std::string& out) const {
@@ -78,8 +87,10 @@ struct Specification {
       append_code_point(digits, static_cast<char32_t>(value));
       return pad(digits, '>', out);
     }
-    const auto magnitude = value < 0 ? -static_cast<uint128_t>(value) : static_cast<uint128_t>(value);
-    write_number(value < 0, fmt::format(fmt::runtime(std::string{'{', ':', code, '}'}), magnitude), out);
+    const auto magnitude =
+        value < 0 ? -static_cast<uint128_t>(value) : static_cast<uint128_t>(value);
+    write_number(value < 0, fmt::format(fmt::runtime(std::string{'{', ':', code, '}'}), magnitude),
+                 out);
   }
 
   std::string fill;
@@ -103,16 +114,19 @@ Binding bind_format_value(const Call& call) {
   if (is_exact) read = Decimal(kMaxDecimalPrecision, how.precision.value_or(6));
   if (read == Int128 ? !type.is_integer() : (read != String && !type.is_numeric())) call.refuse();
   const auto kernel = [how, is_number = type.is_numeric()](Columns columns) {
-    const Column values = columns[0].type().is_decimal() ? cast_column(columns[0], String) : columns[0];
+    const Column values =
+        columns[0].type().is_decimal() ? cast_column(columns[0], String) : columns[0];
     return write_strings(columns, String, [&](size_t row, std::string& out) {
       if (values.type() == Float64) {
         how.write_float(values.values<double>()[row], out);
       } else if (values.type() == Int128) {
         how.write_integer(values.values<int128_t>()[row], out);
       } else if (const std::string_view text = values.string_at(row); is_number) {
-        how.write_number(text.starts_with('-'), std::string(text.substr(text.starts_with('-') ? 1 : 0)), out);
+        how.write_number(text.starts_with('-'),
+                         std::string(text.substr(text.starts_with('-') ? 1 : 0)), out);
       } else {
-        how.pad(text.substr(0, skip_code_points(text, 0, how.precision.value_or(INT32_MAX))), '<', out);
+        how.pad(text.substr(0, skip_code_points(text, 0, how.precision.value_or(INT32_MAX))), '<',
+                out);
       }
       return true;
     });
@@ -120,8 +134,9 @@ Binding bind_format_value(const Call& call) {
   return {String, kernel, {read}, how.code == 'c'};
 }
 
-const FunctionFamily kFamily(
-    [](Registry& registry) { registry.add("format_value", 1, bind_format_value); });
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("format_value", 1, bind_format_value);
+});
 
 }  // namespace
 }  // namespace frazil

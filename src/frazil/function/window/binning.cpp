@@ -41,7 +41,8 @@ std::vector<std::string> bin_labels(const std::vector<double>& breaks, const Opt
   std::vector<std::string> labels = options.list<std::string>("labels");
   if (options.has("labels")) {
     if (labels.size() == breaks.size() + 1) return labels;
-    if (labels.size() > breaks.size() && options.get<bool>("allow_duplicates", false)) return labels;
+    if (labels.size() > breaks.size() && options.get<bool>("allow_duplicates", false))
+      return labels;
     fail<ShapeError>("{} breaks need one label more, not {}", breaks.size(), labels.size());
   }
   const std::string_view brackets = options.get<bool>("left_closed", false) ? "[)" : "(]";
@@ -76,27 +77,36 @@ Binding bind_cut(const Call& call) {
       for (size_t row = 0; row < bins.size(); ++row) {
         const double value = columns[0].values<double>()[row];
         if (!columns[0].is_valid(row) || std::isnan(value)) continue;
-        const auto is_passed = [&](double edge) { return left_closed ? edge <= value : edge < value; };
-        bins[row] = std::partition_point(breaks.begin(), breaks.end() - 1, is_passed) - breaks.begin();
+        const auto is_passed = [&](double edge) {
+          return left_closed ? edge <= value : edge < value;
+        };
+        bins[row] =
+            std::partition_point(breaks.begin(), breaks.end() - 1, is_passed) - breaks.begin();
       }
       if (type == label) return gather_or_null(labels, std::move(bins));
-      const Column table = Column::of_structs(type, breaks.size(), {floats(breaks), labels.slice(0, breaks.size())});
+      const Column table =
+          Column::of_structs(type, breaks.size(), {floats(breaks), labels.slice(0, breaks.size())});
       const Column found = gather_or_null(table, std::move(bins));
       return Column::of_structs(type, found.size(), {found.fields()[0], found.fields()[1]});
     };
   };
-  return {type, with_prepared_lists(type, 1, prepare), {Float64, List(Float64)}, !call.arguments[1].literal};
+  return {type,
+          with_prepared_lists(type, 1, prepare),
+          {Float64, List(Float64)},
+          !call.arguments[1].literal};
 }
 
 // The option `name` is a count of equal shares, or a list of the fractions between bins.
 std::vector<double> fractions_of(const Options& options, const char* name) {
-  if (std::holds_alternative<Option::List>(options.find(name)->value())) return options.list<double>(name);
+  if (std::holds_alternative<Option::List>(options.find(name)->value()))
+    return options.list<double>(name);
   const auto count = options.get<int64_t>(name);
   if (count < 1 || count > kMostBins) {
     fail<ArgumentError>("`{}` must be from 1 to {} bins, not {}", name, kMostBins, count);
   }
   std::vector<double> fractions;
-  for (int64_t i = 1; i < count; ++i) fractions.push_back(static_cast<double>(i) / static_cast<double>(count));
+  for (int64_t i = 1; i < count; ++i)
+    fractions.push_back(static_cast<double>(i) / static_cast<double>(count));
   return fractions;
 }
 
@@ -106,8 +116,9 @@ Binding bind_qcut(const Call& call) {
   list.elements().append_column(floats(fractions_of(call.options, "quantiles")));
   list.close_nested();
   const ExprPtr values = make_cast(make_argument(0), Float64);
-  const ExprPtr breaks = make_expr("quantile", {make_expr("drop_nans", {values}), make_literal(Scalar::at(list.finish(), 0))},
-                                   {{"interpolation", "linear"}});
+  const ExprPtr breaks = make_expr(
+      "quantile", {make_expr("drop_nans", {values}), make_literal(Scalar::at(list.finish(), 0))},
+      {{"interpolation", "linear"}});
   return rewrite(make_expr("cut", {make_argument(0), breaks}, call.options));
 }
 
@@ -124,7 +135,8 @@ std::vector<double> histogram_edges(std::span<const double> values, int64_t coun
 }
 
 // Appends a segment's bins to a struct of breakpoint, category and count.
-void append_histogram(std::span<const double> values, const std::vector<double>& edges, ColumnBuilder& out) {
+void append_histogram(std::span<const double> values, const std::vector<double>& edges,
+                      ColumnBuilder& out) {
   if (std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end()) {
     fail<ComputeError>("bins must increase monotonically");
   }
@@ -147,7 +159,8 @@ void append_histogram(std::span<const double> values, const std::vector<double>&
 Binding bind_histogram(const Call& call) {
   if (!call.type().is_numeric()) call.refuse();
   const auto count = call.options.get<int64_t>("bin_count", 10);
-  if (count < 0 || count > kMostBins || (call.options.has("bin_count") && !call.type(1).is_null())) {
+  if (count < 0 || count > kMostBins ||
+      (call.options.has("bin_count") && !call.type(1).is_null())) {
     fail<ComputeError>("give either `bins` or a `bin_count` from 0 to {}", kMostBins);
   }
   const DataType type = Struct({{"breakpoint", Float64}, {"category", String}, {"count", UInt32}});
@@ -163,7 +176,11 @@ Binding bind_histogram(const Call& call) {
         if (in[0].values.is_valid(row) && !std::isnan(value)) values.push_back(value);
       }
       const double* edges = given.values.values<double>() + given.start(segment);
-      append_histogram(values, in[1].values.is_valid(segment) ? std::vector(edges, edges + given.length(segment)) : histogram_edges(values, count), bins);
+      append_histogram(values,
+                       in[1].values.is_valid(segment)
+                           ? std::vector(edges, edges + given.length(segment))
+                           : histogram_edges(values, count),
+                       bins);
       offsets.push_back(static_cast<uint32_t>(bins.size()));
     }
     return Segmented{bins.finish(), std::move(offsets)};
@@ -185,11 +202,12 @@ Binding bind_hist(const Call& call) {
 }
 
 // A row's bin is the number of `thresholds` that its `measure` passes. `edges` are what is shown.
-Binding numbered_bins(const Call& call, const ExprPtr& measure, const std::vector<ExprPtr>& thresholds,
-                      std::vector<ExprPtr> edges) {
+Binding numbered_bins(const Call& call, const ExprPtr& measure,
+                      const std::vector<ExprPtr>& thresholds, std::vector<ExprPtr> edges) {
   const char* passes = call.options.get<bool>("right_closed", false) ? "gt" : "ge";
   const ExprPtr null = make_literal(Scalar::null(call.type()));
-  ExprPtr bin = make_expr("when", {make_expr("is_null", {make_argument(0)}), make_literal(Scalar()), make_literal(0U)});
+  ExprPtr bin = make_expr(
+      "when", {make_expr("is_null", {make_argument(0)}), make_literal(Scalar()), make_literal(0U)});
   for (const ExprPtr& threshold : thresholds) {
     bin = make_expr("add", {bin, make_cast(make_expr(passes, {measure, threshold}), UInt32)});
   }
@@ -203,13 +221,16 @@ Binding numbered_bins(const Call& call, const ExprPtr& measure, const std::vecto
       fail<ShapeError>("{} bins cannot have {} labels", thresholds.size() + 1, labels.size());
     }
     const DataType type = Enum(labels);
-    shown = make_expr("cat.to", {make_cast(bin, DataType(type.categories()->physical()))}, {{"dtype", type}});
+    shown = make_expr("cat.to", {make_cast(bin, DataType(type.categories()->physical()))},
+                      {{"dtype", type}});
   }
   if (!call.options.get<bool>("include_intervals", false)) return rewrite(shown);
   edges.insert(edges.begin(), null);
   edges.push_back(null);
-  return rewrite(make_expr("struct", {shown, pick({edges.begin(), edges.end() - 1}), pick({edges.begin() + 1, edges.end()})},
-                           {{"names", std::vector<std::string>{"bin", "left", "right"}}}));
+  return rewrite(make_expr(
+      "struct",
+      {shown, pick({edges.begin(), edges.end() - 1}), pick({edges.begin() + 1, edges.end()})},
+      {{"names", std::vector<std::string>{"bin", "left", "right"}}}));
 }
 
 Binding bind_bin_intervals(const Call& call) {
@@ -233,7 +254,8 @@ Binding bind_bin_intervals(const Call& call) {
   const ExprPtr span = make_expr("sub", {make_cast(make_expr("max", {values}), Float64), low});
   for (const double share : fractions_of({{"intervals", given->as_int()}}, "intervals")) {
     ExprPtr edge = make_expr("add", {low, make_expr("mul", {span, make_literal(share)})});
-    if (call.type().is_integer()) edge = make_expr(call.options.get<bool>("right_closed", false) ? "floor" : "ceil", {edge});
+    if (call.type().is_integer())
+      edge = make_expr(call.options.get<bool>("right_closed", false) ? "floor" : "ceil", {edge});
     breaks.push_back(make_cast(edge, call.type()));
   }
   return numbered_bins(call, values, breaks, breaks);
@@ -242,9 +264,11 @@ Binding bind_bin_intervals(const Call& call) {
 Binding bind_bin_by_order(const Call& call) {
   const bool by_rank = call.name == "bin_ranks";
   const char* option = by_rank ? "ranks" : "quantiles";
-  if (!call.options.has(option) || (by_rank ? call.type().is_nested() : !call.type().is_numeric())) call.refuse();
+  if (!call.options.has(option) || (by_rank ? call.type().is_nested() : !call.type().is_numeric()))
+    call.refuse();
   const std::vector<double> fractions = fractions_of(call.options, option);
-  if (!std::ranges::is_sorted(fractions) || (!fractions.empty() && (fractions[0] < 0 || fractions.back() > 1))) {
+  if (!std::ranges::is_sorted(fractions) ||
+      (!fractions.empty() && (fractions[0] < 0 || fractions.back() > 1))) {
     fail<ComputeError>("`{}` must ascend from 0 to 1", option);
   }
   const bool is_count = !std::holds_alternative<Option::List>(call.options.find(option)->value());
@@ -260,9 +284,13 @@ Binding bind_bin_by_order(const Call& call) {
   for (int64_t i = 1; i < bins; ++i) {
     ExprPtr place = apply("floordiv", apply("mul", whole, i), bins);
     if (!is_count) {
-      place = make_cast(make_expr(by_rank ? "round" : "floor", {apply("mul", whole, fractions[i - 1])}, {{"mode", "half_away_from_zero"}}), Int64);
+      place =
+          make_cast(make_expr(by_rank ? "round" : "floor", {apply("mul", whole, fractions[i - 1])},
+                              {{"mode", "half_away_from_zero"}}),
+                    Int64);
     } else if (by_rank) {
-      place = make_expr("add", {apply("mul", apply("floordiv", count, bins), i), apply("min_horizontal", apply("mod", count, bins), i)});
+      place = make_expr("add", {apply("mul", apply("floordiv", count, bins), i),
+                                apply("min_horizontal", apply("mod", count, bins), i)});
     }
     places.push_back(place);
     edges.push_back(make_expr("get", {sorted, place}, {{"null_on_oob", true}}));

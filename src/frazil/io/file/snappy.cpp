@@ -3,8 +3,8 @@
 //
 // Finding an element takes the size of the one before, and that chain of loads bounds a plain
 // decoder. So the sizes of one element and of two are first worked out for every input byte, with
-// SIMD, and the chain then has one link for two elements. These are copied without a branch on their
-// kind; whatever is long, overlaps itself or is near an end goes the careful way.
+// SIMD, and the chain then has one link for two elements. These are copied without a branch on
+// their kind; whatever is long, overlaps itself or is near an end goes the careful way.
 #include "frazil/io/file/snappy.h"
 
 #include <algorithm>
@@ -73,7 +73,8 @@ struct Decoder {
       const auto value = load<uint64_t>(from);
       for (size_t i = 0; i < kLongestCopy; i += sizeof(value)) store(out + i, value);
     } else if (offset < kStep) {
-      for (size_t i = 0; i < length; i += sizeof(uint64_t)) store(out + i, load<uint64_t>(from + i));
+      for (size_t i = 0; i < length; i += sizeof(uint64_t))
+        store(out + i, load<uint64_t>(from + i));
     } else {
       for (size_t i = 0; i < length; i += kStep) std::memcpy(out + i, from + i, kStep);
     }
@@ -87,8 +88,11 @@ struct Decoder {
     switch (tag & 3) {
       case Literal: return copy_literal((tag >> 2) + 1);
       case ShortCopy:
-        return read_number(1, offset) && copy_earlier(offset + ((tag >> 5) << 8), ((tag >> 2) & 7) + 4);
-      default: return read_number((tag & 3) == Copy ? 2 : 4, offset) && copy_earlier(offset, (tag >> 2) + 1);
+        return read_number(1, offset) &&
+               copy_earlier(offset + ((tag >> 5) << 8), ((tag >> 2) & 7) + 4);
+      default:
+        return read_number((tag & 3) == Copy ? 2 : 4, offset) &&
+               copy_earlier(offset, (tag >> 2) + 1);
     }
   }
 };
@@ -131,7 +135,8 @@ FRAZIL_AVX2 __m256i element_sizes(const uint8_t* in) {
   const __m256i tags = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(in));
   const __m256i kinds = _mm256_and_si256(tags, _mm256_set1_epi8(3));
   const __m256i upper = _mm256_and_si256(_mm256_srli_epi16(tags, 2), _mm256_set1_epi8(0x3f));
-  const __m256i literal = _mm256_min_epu8(_mm256_add_epi8(upper, _mm256_set1_epi8(2)), _mm256_set1_epi8(kStep));
+  const __m256i literal =
+      _mm256_min_epu8(_mm256_add_epi8(upper, _mm256_set1_epi8(2)), _mm256_set1_epi8(kStep));
   return _mm256_blendv_epi8(_mm256_add_epi8(kinds, _mm256_set1_epi8(1)), literal,
                             _mm256_cmpeq_epi8(kinds, _mm256_setzero_si256()));
 }
@@ -165,10 +170,12 @@ struct Sizes {
   const TagInfo& info = kTags[tag];
   const ptrdiff_t slack = ptrdiff_t{load<uint16_t>(in + 1) & info.offset_mask} + info.slack;
   const uint8_t* from = out - slack - info.length;
-  if (slack < 0 || from < out_start) [[unlikely]] return false;
+  if (slack < 0 || from < out_start) [[unlikely]]
+    return false;
   // Compilers would branch here, on what is as good as random.
   asm("test $3, %b2\n\tcmovz %1, %0" : "+r"(from) : "r"(in + 1), "q"(tag) : "cc");
-  _mm_storeu_si128(reinterpret_cast<__m128i*>(out), _mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(out),
+                   _mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
   out += info.length;
   return true;
 }
@@ -188,7 +195,8 @@ FRAZIL_AVX2 bool decode_windows(Decoder& decoder) {
     for (size_t at = 0; at < kWindow && has_room_for_window(decoder); at = decoder.in - window) {
       uint8_t* out = decoder.out;
       for (; at < kWindow && copy_quickly(window + at, out, out_start); at += sizes.two[at]) {
-        if (copy_quickly(window + at + sizes.one[at], out, out_start)) [[likely]] continue;
+        if (copy_quickly(window + at + sizes.one[at], out, out_start)) [[likely]]
+          continue;
         at += sizes.one[at];
         break;
       }

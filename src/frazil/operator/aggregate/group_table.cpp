@@ -29,13 +29,15 @@ GroupTable::GroupTable(const GroupLayout& layout, size_t expected_groups) : layo
 }
 
 size_t GroupTable::byte_size() const {
-  return (grouper_ ? grouper_->byte_size() : 0) + size() * accumulators_.size() * kAssumedStateBytes;
+  return (grouper_ ? grouper_->byte_size() : 0) +
+         size() * accumulators_.size() * kAssumedStateBytes;
 }
 
 const uint32_t* GroupTable::find_groups(const Batch& batch) {
   if (!grouper_) return nullptr;
   ids_.resize(batch.rows);
-  grouper_->insert(std::span(batch.columns).first(layout_->key_types.size()), batch.rows, ids_.data());
+  grouper_->insert(std::span(batch.columns).first(layout_->key_types.size()), batch.rows,
+                   ids_.data());
   for (const auto& accumulator : accumulators_) accumulator->resize(size());
   return ids_.data();
 }
@@ -77,7 +79,8 @@ Batch GroupTable::finish() {
 }
 
 Batch GroupTable::state_of_rows(const GroupLayout& layout, Batch& input) {
-  Batch state{input.rows, {input.columns.begin(), input.columns.begin() + std::ssize(layout.key_types)}};
+  Batch state{input.rows,
+              {input.columns.begin(), input.columns.begin() + std::ssize(layout.key_types)}};
   const Indices groups = Indices::range(0, input.rows);
   for (const auto& reducer : layout.reducers) {
     const auto accumulator = reducer.reduction->make_accumulator();

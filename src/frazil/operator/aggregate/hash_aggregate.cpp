@@ -31,7 +31,8 @@ class HashAggregate final : public Operator {
     std::unordered_map<const Bound*, size_t> positions;
     Interner interner;
     for (const Definition& definition : aggregate.definitions) {
-      auto& reducer = layout_.reducers.emplace_back(GroupLayout::Reducer{definition.value->as<Reduction>()});
+      auto& reducer =
+          layout_.reducers.emplace_back(GroupLayout::Reducer{definition.value->as<Reduction>()});
       for (const BoundPtr& written : definition.value->arguments) {
         const BoundPtr argument = interner.intern(written);
         const auto [known, is_new] = positions.emplace(argument.get(), inputs.size());

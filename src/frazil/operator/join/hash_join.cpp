@@ -61,10 +61,10 @@ class BuildSink final : public StoreSink {
     const auto& filters = state_->join.runtime_filters;
     for (size_t i = 0; i < filters.size(); ++i) {
       if (!filters[i]) continue;
-      filters[i]->keys = table.key_set()
-                             ? table.key_set()
-                             : std::make_shared<IntegerSet>(whole.columns[state_->layout.build.keys[i]],
-                                                            state_->expected_probes);
+      filters[i]->keys = table.key_set() ? table.key_set()
+                                         : std::make_shared<IntegerSet>(
+                                               whole.columns[state_->layout.build.keys[i]],
+                                               state_->expected_probes);
     }
   }
 
@@ -158,8 +158,9 @@ JoinOperators make_join(const Plan& plan, const Node& node) {
   const std::shared_ptr<JoinState> state(
       new JoinState{join, layout_of(plan, node), static_cast<size_t>(std::min(probes, 1e12))});
   const std::vector<DataType> types = plan.types(node.outputs);
-  return {std::make_shared<BuildSink>(state, std::make_shared<BatchStore>(state->layout.build.types)),
-          std::make_shared<Probe>(types, state), std::make_shared<RestFeed>(types, state)};
+  return {
+      std::make_shared<BuildSink>(state, std::make_shared<BatchStore>(state->layout.build.types)),
+      std::make_shared<Probe>(types, state), std::make_shared<RestFeed>(types, state)};
 }
 
 }  // namespace frazil

@@ -164,8 +164,10 @@ void JoinTable::probe(const Batch& batch, Vector<uint32_t> ids, JoinLayout::Alon
 Batch JoinTable::pair_unique(const Batch& probe_rows, Vector<uint32_t> ids,
                              bool keeps_unmatched) const {
   const size_t missing = count_missing(ids);
-  if (missing == ids.size()) return keeps_unmatched ? layout_.combine(&probe_rows, nullptr) : Batch();
-  const Batch kept = missing == 0 || keeps_unmatched ? probe_rows : probe_rows.take(keep_found(ids));
+  if (missing == ids.size())
+    return keeps_unmatched ? layout_.combine(&probe_rows, nullptr) : Batch();
+  const Batch kept =
+      missing == 0 || keeps_unmatched ? probe_rows : probe_rows.take(keep_found(ids));
   const Bitmap validity = missing > 0 && keeps_unmatched ? hide_missing(ids) : Bitmap();
   Batch partners{kept.rows, {}};
   if (size() == 1 && !validity) {
@@ -200,7 +202,8 @@ void JoinTable::pair_repeated(const Batch& probe_rows, const Vector<uint32_t>& i
         continue;
       }
       const uint32_t first = offsets[id] + done;
-      const auto taken = static_cast<uint32_t>(std::min<size_t>(offsets[id + 1] - first, capacity - count));
+      const auto taken =
+          static_cast<uint32_t>(std::min<size_t>(offsets[id + 1] - first, capacity - count));
       for (uint32_t i = 0; i < taken; ++i, ++count) {
         probe_out[count] = row;
         build_out[count] = rows[first + i];

@@ -48,7 +48,8 @@ size_t SpilledJoin::prepare() {
   if (!sorter_) return Partitions::kCount;
   std::vector<DataType> types(output_width(layout_));
   for (const JoinLayout::Side* side : {&layout_.probe, &layout_.build}) {
-    for (size_t i = 0; i < side->places.size(); ++i) types[side->places[i]] = side->types[side->passed[i]];
+    for (size_t i = 0; i < side->places.size(); ++i)
+      types[side->places[i]] = side->types[side->passed[i]];
   }
   BatchStore results(std::move(types));
   parallel_for(Partitions::kCount, [&](size_t index) {
@@ -80,7 +81,8 @@ void SpilledJoin::join_pair(BatchStore& build, BatchStore& probe, size_t level,
   }
   Partitions finer_build(build.types(), layout_.build.keys, level + 1);
   Partitions finer_probe(probe.types(), layout_.probe.keys, level + 1);
-  for (const auto& [finer, store] : {std::pair(&finer_build, &build), std::pair(&finer_probe, &probe)}) {
+  for (const auto& [finer, store] :
+       {std::pair(&finer_build, &build), std::pair(&finer_probe, &probe)}) {
     finer->add_all(*store, /*in_parallel=*/false);
     finer->seal(/*always_spread=*/true);
   }
@@ -92,20 +94,23 @@ void SpilledJoin::join_pair(BatchStore& build, BatchStore& probe, size_t level,
 }
 
 void SpilledJoin::join_in_blocks(BatchStore& build, BatchStore& probe, const Emit& emit) const {
-  const std::vector<size_t> starts = build.cut_into_runs(worker_share() / kTableRowBytes, worker_share());
+  const std::vector<size_t> starts =
+      build.cut_into_runs(worker_share() / kTableRowBytes, worker_share());
   const bool tracks_probes = layout_.probe.alone != Alone::None;
   std::vector<Bitmap> unmatched(probe.size());  // Absent while all are.
   for (size_t block = 0; block + 1 < starts.size(); ++block) {
     std::vector<Batch> batches;
     for (size_t i = starts[block]; i < starts[block + 1]; ++i) batches.push_back(build.take(i));
-    JoinTable table(layout_, concat_batches(build.types(), std::exchange(batches, {})), probe.rows());
+    JoinTable table(layout_, concat_batches(build.types(), std::exchange(batches, {})),
+                    probe.rows());
     JoinTable::Scratch scratch;
     for (size_t i = 0; i < probe.size(); ++i) {
       check_stop();
       const Batch batch = probe.read(i);
       Vector<uint32_t> ids = table.find(batch, scratch);
       if (tracks_probes) {
-        const Bitmap missed = Bitmap::from_test(batch.rows, [&](size_t row) { return ids[row] == kNoId; });
+        const Bitmap missed =
+            Bitmap::from_test(batch.rows, [&](size_t row) { return ids[row] == kNoId; });
         unmatched[i] = intersect(unmatched[i], missed, batch.rows);
       }
       table.probe(batch, std::move(ids), Alone::None, [&](Batch pairs) {
@@ -123,7 +128,8 @@ void SpilledJoin::join_in_blocks(BatchStore& build, BatchStore& probe, const Emi
       probe.drop(i);
       continue;
     }
-    const Batch kept = probe.take(i).select(layout_.probe.passed).take(Indices::of_set_bits(wanted, rows));
+    const Batch kept =
+        probe.take(i).select(layout_.probe.passed).take(Indices::of_set_bits(wanted, rows));
     emit(layout_.combine(&kept, nullptr));
   }
 }

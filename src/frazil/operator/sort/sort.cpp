@@ -99,7 +99,11 @@ class SortFeed final : public SimpleFeed {
 class TopSink final : public StoreSink {
  public:
   TopSink(const Sort& sort, size_t first_key, Sorter sorter, const StorePtr& store)
-      : StoreSink(store), sort_(sort), first_key_(first_key), sorter_(std::move(sorter)), best_(*store) {}
+      : StoreSink(store),
+        sort_(sort),
+        first_key_(first_key),
+        sorter_(std::move(sorter)),
+        best_(*store) {}
 
   std::unique_ptr<Stage> make_stage() override {
     return std::make_unique<TopStage>(sort_, first_key_, sorter_, best_);

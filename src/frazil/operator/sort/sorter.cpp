@@ -99,7 +99,8 @@ Batch Sorter::choose_bounds(const BatchStore& store, size_t ranges) const {
   const Indices order = order_of_keys(sample);
   ranges = std::min(ranges, sample.rows);
   Vector<uint32_t> picked;
-  for (size_t range = 1; range < ranges; ++range) picked.push_back(order[range * sample.rows / ranges]);
+  for (size_t range = 1; range < ranges; ++range)
+    picked.push_back(order[range * sample.rows / ranges]);
   return compacted(sample.take(std::move(picked)));
 }
 
@@ -110,7 +111,8 @@ void Sorter::cut_run(const Batch& run, size_t first_row, const Batch& bounds) {
   for (size_t range = 0, first = 0; range < ranges_.size(); ++range) {
     size_t end = first;
     while (end < order.size() && order[end] < run.rows) ++end;
-    if (end > first) ranges_[range].append(compacted(run.take(order.slice(first, end - first))), first_row);
+    if (end > first)
+      ranges_[range].append(compacted(run.take(order.slice(first, end - first))), first_row);
     first = end + 1;
   }
 }

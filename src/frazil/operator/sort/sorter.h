@@ -1,8 +1,8 @@
 // Sorts a store, stably, into morsels that can be read side by side.
 //
-// What fits in memory is sorted at once. Otherwise a sample gives the bounds of ranges of keys, runs
-// of rows are sorted and cut at those bounds, and each range is sorted when it is read. A row's
-// number is its last key there, so that even equal keys can be parted.
+// What fits in memory is sorted at once. Otherwise a sample gives the bounds of ranges of keys,
+// runs of rows are sorted and cut at those bounds, and each range is sorted when it is read. A
+// row's number is its last key there, so that even equal keys can be parted.
 #pragma once
 
 #include <deque>
