@@ -1,0 +1,143 @@
+"""The memory limit, spill files, interrupts, threads and forks: what a process can rely on."""
+
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import frazil as pl
+from frazil import col
+
+pytestmark = pytest.mark.once
+
+# Far more rows than could ever be visited.
+ENDLESS = """
+side = pl.LazyFrame({"a": pl.int_range(3_000_000, eager=True)})
+endless = side.join(side, how="cross")
+"""
+
+
+def start(source, **environment):
+    path = str(Path(pl.__file__).parent.parent)
+    return subprocess.Popen(
+        [sys.executable, "-c", f"import frazil as pl\n{ENDLESS}{textwrap.dedent(source)}"],
+        env=os.environ | {"PYTHONPATH": path} | environment,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+
+
+def numbers(rows):
+    """Many rows that take next to no memory until they are read."""
+    thousand = pl.LazyFrame({"low": range(1000)})
+    pairs = pl.LazyFrame({"high": range(rows // 1000)}).join(thousand, how="cross")
+    return pairs.select(n=col("high") * 1000 + col("low"))
+
+
+ROWS = 3_000_000
+SCATTERED = (col("n") * 7919 % ROWS).alias("key")
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda q: q.sort("key").with_row_index().filter(col("index") == col("key")),
+        lambda q: q.join(q.select(key="n"), on="key", how="left").with_row_index(),
+        lambda q: q.join(q.select(key=pl.lit(0, pl.Int64), m="n"), on="key"),
+        lambda q: q.group_by("key", maintain_order=True).agg(col("n").sum()).with_row_index(),
+        lambda q: q.group_by("key").agg(col("n").median()).filter(col("n") >= 0),
+        lambda q: q.unique("key"),
+        lambda q: q.filter(col("n") == col("n").reverse().over("key")),
+        lambda q: q.filter(col("n") < col("key").n_unique()),
+        lambda q: q.filter(col("n") >= col("key").median() - ROWS),
+        lambda q: q.select(col("key").unique().sort()),
+    ],
+)
+def test_operators_work_within_a_limit_far_below_their_input(job):
+    query = job(numbers(ROWS).with_columns(SCATTERED)).select(pl.len())
+    with pl.Config(memory_limit="20MB", max_threads=2):
+        assert query.collect().item() == ROWS
+
+
+def test_a_result_above_the_limit_names_the_operator_the_limit_and_the_remedy():
+    with pl.Config(memory_limit="10MB"):
+        with pytest.raises(pl.exceptions.MemoryLimitError) as caught:
+            numbers(ROWS).collect()
+        assert numbers(1000).collect().height == 1000
+    for word in ("collect", "10000000", "sink", "set_memory_limit"):
+        assert word in str(caught.value)
+
+
+def test_batches_are_made_only_as_they_are_taken():
+    with pl.Config(memory_limit="10MB"):
+        assert sum(batch.height for batch in numbers(ROWS).collect_batches()) == ROWS
+
+
+def test_a_spill_directory_that_cannot_be_written_is_a_clear_error(tmp_path):
+    with pl.Config(force_spill=True, spill_directory=tmp_path / "missing"):
+        with pytest.raises(OSError, match="missing"):
+            numbers(1000).sort("n").collect()
+
+
+def test_spill_files_have_no_name_and_go_with_a_killed_process(tmp_path):
+    source = """
+        def report(batch):
+            print("spilling", flush=True)
+            return batch
+        ranked = side.sort("a", descending=True).join(side, how="cross")
+        seen = pl.col("a").map_batches(report, pl.Int64, is_elementwise=True)
+        ranked.select(seen.max()).collect()
+    """
+    with start(source, FRAZIL_FORCE_SPILL="1", FRAZIL_SPILL_DIRECTORY=str(tmp_path)) as child:
+        assert child.stdout.readline() == "spilling\n"
+        files = [os.readlink(link) for link in Path(f"/proc/{child.pid}/fd").iterdir()]
+        child.kill()
+    assert any(file.startswith(str(tmp_path)) and "deleted" in file for file in files)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "endless.select(pl.col('a').sum())",
+        "endless.filter(pl.col('a') + pl.col('a_right') < 0).head(1)",
+        "endless.with_row_index().slice(4_000_000_000, 1)",
+        "endless.top_k(5, by='a')",
+    ],
+)
+def test_ctrl_c_stops_a_query_and_leaves_the_engine_working(query):
+    source = f"""
+        import os, signal, threading
+        threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            {query}.collect()
+        except KeyboardInterrupt:
+            print("stopped", side.select(pl.len()).collect().item())
+    """
+    with start(source) as child:
+        assert child.communicate(timeout=120)[0] == "stopped 3000000\n"
+
+
+def test_many_threads_query_at_once():
+    def groups(count):
+        return numbers(400_000).group_by(col("n") % count).len().collect().height
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(groups, range(1, 33))) == list(range(1, 33))
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_forked_child_can_query():
+    query = pl.LazyFrame({"n": pl.int_range(500_000, eager=True)}).sort("n", descending=True)
+    assert query.collect().item(0, 0) == 499_999
+    child = os.fork()
+    if child == 0:
+        signal.alarm(60)
+        os._exit(0 if query.collect().item(0, 0) == 499_999 else 1)
+    assert os.waitpid(child, 0)[1] == 0
