@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from bench import files
+from bench.memory import command as memory
 from bench.tpch import command as tpch
 
 
@@ -13,6 +14,7 @@ def main() -> int:
     suites = parser.add_subparsers(required=True, metavar="suite")
     tpch.configure(suites.add_parser("tpch", help="the 22 TPC-H queries"))
     files.configure(suites.add_parser("files", help="reading and writing each format"))
+    memory.configure(suites.add_parser("memory", help="jobs larger than a memory limit"))
     arguments = parser.parse_args()
     return 0 if arguments.run(arguments) else 1
 

@@ -15,6 +15,7 @@ MODES: list[dict[str, str]] = [
     {"FRAZIL_BATCH_ROWS": "3"},
     {"FRAZIL_MAX_THREADS": "1"},
     {"FRAZIL_OPTIMIZE": "0"},
+    {"FRAZIL_FORCE_SPILL": "1"},
 ]
 
 # A run that takes longer than this hangs.

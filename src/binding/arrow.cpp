@@ -1,9 +1,11 @@
 // The Arrow PyCapsule protocol: the C interface's structs, in capsules that release what nobody
 // has taken.
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
 #include "binding/types.h"
+#include "frazil/api/batch_stream.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/column/arrow_export.h"
 #include "frazil/column/arrow_import.h"
@@ -45,9 +47,41 @@ auto import_stream(nb::handle capsule, const Import& import) {
   return import(stream);
 }
 
+// A stream's query may need the GIL, so nobody may wait for it while holding that. Other libraries
+// call from any thread, with or without it.
+class SharedStream {
+ public:
+  explicit SharedStream(BatchStream stream)
+      : stream_(new BatchStream(std::move(stream)),
+                [](BatchStream* owned) { without_gil([&] { delete owned; }); }) {}
+
+  Schema schema() const { return without_gil([&] { return stream_->schema(); }); }
+  std::optional<DataFrame> next() const { return without_gil([&] { return stream_->next(); }); }
+
+ private:
+  template <typename Work>
+  static auto without_gil(const Work& work) -> decltype(work()) {
+    std::optional<nb::gil_scoped_release> released;
+    if (PyGILState_Check() != 0) released.emplace();
+    return work();
+  }
+
+  std::shared_ptr<BatchStream> stream_;
+};
+
 }  // namespace
 
 void bind_arrow(nb::module_& module) {
+  nb::class_<SharedStream>(module, "BatchStream")
+      .def("__init__",
+           [](SharedStream* self, const LazyFrame& query, std::optional<size_t> rows, bool optimize) {
+             new (self) SharedStream(query.collect_batches(rows, interruptible(optimize)));
+           }, nb::arg(), nb::arg().none(), nb::arg())
+      .def("next", &SharedStream::next)
+      .def("export", [](const SharedStream& self) {
+        return make_capsule<ArrowArrayStream>(
+            [&](auto* out) { export_frames(self.schema(), [self] { return self.next(); }, out); });
+      });
   module.def("export_frame", [](const DataFrame& frame) {
     return make_capsule<ArrowArrayStream>([&](auto* out) { export_table(frame.table(), out); });
   });

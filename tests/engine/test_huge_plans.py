@@ -61,7 +61,7 @@ def test_a_sum_of_many_columns_built_in_a_loop():
 def test_a_frame_of_many_columns():
     wide = pl.LazyFrame({f"c{i}": [i, 1] for i in range(STEPS)})
     query = wide.with_columns(pl.all() * 2).join(wide, on="c0").sort("c7").unique("c0")
-    assert query.select(pl.all().sum()).collect().row(0)[STEPS - 1] == 2 * STEPS
+    assert query.select(pl.all().sum()).collect().row(0)[STEPS - 1] == 2 * (STEPS - 1)
 
 
 def test_a_concat_of_many_frames():

@@ -35,8 +35,8 @@ OPERATORS = {
         pl.col("load").reverse().first(), n=pl.col("load").n_unique()
     ),
     "unique": lambda pl, a, b: a.unique("key", keep="last", maintain_order=True),
-    "sort": lambda pl, a, b: a.sort("key", descending=True, maintain_order=True),
-    "top": lambda pl, a, b: a.sort("key", nulls_last=True, maintain_order=True).head(3),
+    "sort": lambda pl, a, b: a.sort("key", descending=True, nulls_last=True, maintain_order=True),
+    "top": lambda pl, a, b: a.sort("key", maintain_order=True).head(4),
     "over": lambda pl, a, b: a.with_columns(
         first=pl.col("load").first().over("key"), mirrored=pl.col("load").reverse().over("key")
     ),

@@ -8,6 +8,7 @@ import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 
 import frazil as pl
@@ -76,11 +77,38 @@ def test_a_result_above_the_limit_names_the_operator_the_limit_and_the_remedy():
 def test_batches_are_made_only_as_they_are_taken():
     with pl.Config(memory_limit="10MB"):
         assert sum(batch.height for batch in numbers(ROWS).collect_batches()) == ROWS
+        reader = pa.RecordBatchReader.from_stream(numbers(ROWS).collect_batches())
+        assert sum(batch.num_rows for batch in reader) == ROWS
+
+
+def test_a_stream_that_is_left_open_holds_up_nothing():
+    source = """
+        doubled = pl.col("a").map_batches(lambda part: part * 2, pl.Int64, is_elementwise=True)
+        streams = [endless.select(doubled).collect_batches(chunk_size=5) for _ in range(3)]
+        print([next(stream).height for stream in streams], side.sort("a").collect().height)
+        del streams[1:]
+    """
+    with start(source) as child:
+        assert child.communicate(timeout=120)[0] == "[5, 5, 5] 3000000\n"
+    assert child.returncode == 0
+
+
+@pytest.mark.parametrize("method", ["nearest", "lower", "higher", "midpoint", "linear"])
+def test_a_group_too_large_to_load_has_the_same_quantiles(method):
+    values = pl.LazyFrame({"x": [None if n % 9 == 0 else n * n % 83 for n in range(200)]})
+    query = values.select(
+        col("x").quantile(share, method).alias(str(share)) for share in (0, 0.26, 0.5, 0.999, 1)
+    )
+    expected = query.collect().rows()
+    with pl.Config(force_spill=True, streaming_chunk_size=4):
+        assert query.collect().rows() == expected
 
 
 def test_a_spill_directory_that_cannot_be_written_is_a_clear_error(tmp_path):
-    with pl.Config(force_spill=True, spill_directory=tmp_path / "missing"):
-        with pytest.raises(OSError, match="missing"):
+    (tmp_path / "gone").mkdir()
+    with pl.Config(force_spill=True, spill_directory=tmp_path / "gone"):
+        (tmp_path / "gone").rmdir()
+        with pytest.raises(OSError, match="spill file in .*gone"):
             numbers(1000).sort("n").collect()
 
 

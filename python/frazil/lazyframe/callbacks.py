@@ -25,6 +25,22 @@ def deferred_plan(
     return _core.defer(make, schema, validate)
 
 
+class BatchStream(Iterator[DataFrame]):
+    """A running query's parts, for Python or for an Arrow reader. Dropping it stops the query."""
+
+    def __init__(self, stream: _core.BatchStream) -> None:
+        self._stream = stream
+
+    def __next__(self) -> DataFrame:
+        part = self._stream.next()
+        if part is None:
+            raise StopIteration
+        return DataFrame._wrap(part)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._stream.export()
+
+
 class CallbackMethods(FrameMethods):
     """The methods of LazyFrame that hand rows to Python, or take them from it."""
 
@@ -97,36 +113,11 @@ class CallbackMethods(FrameMethods):
         lazy: bool = False,
         engine: EngineType = "auto",
         optimizations: QueryOptFlags | None = None,
-    ) -> Iterator[DataFrame]:
+    ) -> BatchStream:
         """The rows in order, a part at a time. The query runs as they are asked for."""
-        import queue
-        import threading
-
-        parts: queue.SimpleQueue[DataFrame | BaseException | None] = queue.SimpleQueue()
-        stops: queue.SimpleQueue[bool] = queue.SimpleQueue()
-
-        def hand_over(part: DataFrame) -> bool:
-            parts.put(part)
-            return stops.get()
-
-        def run() -> None:
-            try:
-                self.sink_batches(
-                    hand_over, chunk_size=chunk_size, engine=engine, optimizations=optimizations
-                )
-                parts.put(None)
-            except BaseException as error:
-                parts.put(error)
-
-        threading.Thread(target=run, daemon=True).start()
-        try:
-            while (part := parts.get()) is not None:
-                if isinstance(part, BaseException):
-                    raise part
-                yield part
-                stops.put(False)
-        finally:
-            stops.put(True)
+        rows = None if chunk_size is None else check_count("chunk_size", chunk_size)
+        optimize = should_optimize(engine, optimizations)
+        return BatchStream(_core.BatchStream(self._query(), rows, optimize))
 
     def collect_async(
         self,

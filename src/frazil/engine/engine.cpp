@@ -40,14 +40,14 @@ Table run_query(const StepPtr& query, const QueryOptions& options) {
   Query running(query, options);
   Schema& schema = running.plan().result.schema;
   const auto result = std::make_shared<BatchStore>(schema.dtypes(), BatchStore::Spilling::Never);
-  run_plan(running.plan(), make_store_sink(result));
+  run_plan(running.plan(), make_store_sink(result), "collect");
   return Table::from_batches(std::move(schema), result->take_all());
 }
 
 void run_query_into(const StepPtr& query, const Sink& sink, const QueryOptions& options) {
   Query running(query, options);
   const std::unique_ptr<SinkWriter> writer = sink.open(running.plan().result.schema);
-  run_plan(running.plan(), make_writer_sink(*writer));
+  run_plan(running.plan(), make_writer_sink(*writer), "the sink");
   writer->finish();
 }
 

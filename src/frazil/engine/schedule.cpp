@@ -2,6 +2,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/operator/operators.h"
+#include "frazil/plan/explain.h"
 #include "frazil/runtime/pipeline.h"
 
 namespace frazil {
@@ -16,22 +17,25 @@ struct Task {
   // before anything below its probing side starts.
   std::vector<Task*> before;
   bool is_done = false;
+  // For messages: the blocking operators, if any, that it starts from and ends in.
+  const Node* from = nullptr;
+  const Node* into = nullptr;
 };
 
 class Scheduler {
  public:
   explicit Scheduler(Plan& plan) : plan_(plan) {}
 
-  void run(std::shared_ptr<Operator> sink) {
+  void run(std::shared_ptr<Operator> sink, const char* sink_name) {
     for (size_t number = 0; number < plan_.shared_count(); ++number) {
       Node*& root = plan_.shared(number).root;
       const auto store = std::make_shared<BatchStore>(plan_.types(root->outputs));
-      shared_.emplace_back(close(build_tree(root), make_store_sink(store)), store);
+      shared_.emplace_back(close(build_tree(root), make_store_sink(store), root), store);
     }
     Task result = build_tree(plan_.root);
     project(result, plan_.root->outputs, plan_.result.ids);
     shared_.clear();
-    std::vector<Task*> pending{close(std::move(result), std::move(sink))};
+    std::vector<Task*> pending{close(std::move(result), std::move(sink), nullptr)};
     while (!pending.empty()) {
       Task& task = *pending.back();
       if (!task.before.empty()) {
@@ -40,11 +44,21 @@ class Scheduler {
         continue;
       }
       pending.pop_back();
-      if (!std::exchange(task.is_done, true)) task.pipeline.run();
+      if (!std::exchange(task.is_done, true)) run_task(task, sink_name);
     }
   }
 
  private:
+  void run_task(Task& task, const char* sink_name) const {
+    try {
+      task.pipeline.run();
+    } catch (const MemoryLimitError& error) {
+      fail<MemoryLimitError>("out of memory in {}{}: {}",
+                             task.from != nullptr ? describe(plan_, *task.from) + " and " : "",
+                             task.into != nullptr ? describe(plan_, *task.into) : sink_name, error.what());
+    }
+  }
+
   Task build_tree(Node*& root) {
     const std::vector<Node**> places = top_down(root);
     std::vector<Task> open;  // A node's inputs are the last of these, right to left.
@@ -58,7 +72,7 @@ class Scheduler {
       open.push_back(build_node(node, inputs));
       if (open.back().pipeline.depth() < kMaxPipelineDepth) continue;
       const auto store = std::make_shared<BatchStore>(plan_.types(node.outputs));
-      open.back() = block(std::move(open.back()), {make_store_sink(store), make_store_feed(store)});
+      open.back() = block(std::move(open.back()), {make_store_sink(store), make_store_feed(store)}, node);
     }
     return std::move(open.back());
   }
@@ -69,8 +83,7 @@ class Scheduler {
       return std::move(inputs[0]);
     };
     const auto blocking = [&](auto* make) {
-      return block(std::move(inputs[0]), make(plan_, node));
-    };
+      return block(std::move(inputs[0]), make(plan_, node), node); };
     return std::visit(
         Overloaded{
             [&](const Scan&) { return build_scan(node); },
@@ -109,7 +122,7 @@ class Scheduler {
     const size_t build_side = node.as<Join>()->builds_left ? 0 : 1;
     JoinOperators join = make_join(plan_, node);
     Task& probe = inputs[1 - build_side];
-    probe.before.push_back(close(std::move(inputs[build_side]), std::move(join.build)));
+    probe.before.push_back(close(std::move(inputs[build_side]), std::move(join.build), &node));
     probe.pipeline.append(std::move(join.probe));
     probe.pipeline.add_feed(std::move(join.rest));
     return std::move(probe);
@@ -130,7 +143,7 @@ class Scheduler {
     std::vector<StorePtr> stores;
     for (size_t i = 0; i < inputs.size(); ++i) {
       stores.push_back(std::make_shared<BatchStore>(plan_.types(node.inputs[i]->outputs)));
-      task.before.push_back(close(std::move(inputs[i]), make_store_sink(stores.back())));
+      task.before.push_back(close(std::move(inputs[i]), make_store_sink(stores.back()), &node));
     }
     task.pipeline.add_feed(make_zip(plan_, node, std::move(stores)));
     return task;
@@ -140,14 +153,15 @@ class Scheduler {
     if (from != to) task.pipeline.append(make_projection(plan_, from, to));
   }
 
-  Task* close(Task task, std::shared_ptr<Operator> sink) {
+  Task* close(Task task, std::shared_ptr<Operator> sink, const Node* node) {
+    task.into = node;
     task.pipeline.append(std::move(sink));
     return &closed_.emplace_back(std::move(task));
   }
 
-  Task block(Task input, Blocking blocking) {
-    Task task;
-    task.before.push_back(close(std::move(input), std::move(blocking.sink)));
+  Task block(Task input, Blocking blocking, const Node& node) {
+    Task task{.from = &node};
+    task.before.push_back(close(std::move(input), std::move(blocking.sink), &node));
     task.pipeline.add_feed(std::move(blocking.feed));
     return task;
   }
@@ -159,6 +173,8 @@ class Scheduler {
 
 }  // namespace
 
-void run_plan(Plan& plan, std::shared_ptr<Operator> sink) { Scheduler(plan).run(std::move(sink)); }
+void run_plan(Plan& plan, std::shared_ptr<Operator> sink, const char* sink_name) {
+  Scheduler(plan).run(std::move(sink), sink_name);
+}
 
 }  // namespace frazil

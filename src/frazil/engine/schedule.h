@@ -7,6 +7,7 @@
 namespace frazil {
 
 // Sends the plan's result, as the columns of its schema, to `sink`. Needs a QueryContext.
-void run_plan(Plan& plan, std::shared_ptr<Operator> sink);
+// `sink_name` is for messages.
+void run_plan(Plan& plan, std::shared_ptr<Operator> sink, const char* sink_name);
 
 }  // namespace frazil

@@ -15,6 +15,7 @@
 #include "frazil/base/config.h"
 #include "frazil/base/fork_safe_mutex.h"
 #include "frazil/base/numbers.h"
+#include "frazil/memory/faults.h"
 
 namespace frazil {
 namespace {
@@ -276,7 +277,7 @@ void* take_block(ThreadCache& cache, size_t bytes) {
 }  // namespace
 
 void* allocate_block(size_t bytes) {
-  if (bytes >= size_t{1} << 60) fail_out_of_memory(bytes);
+  if (bytes >= size_t{1} << 60 || is_due(Fault::Allocation)) fail_out_of_memory(bytes);
   ThreadCache& cache = thread_cache;
   charge(cache, counted_size(bytes));
   try {

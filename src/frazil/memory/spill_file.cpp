@@ -11,6 +11,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/numbers.h"
+#include "frazil/memory/faults.h"
 
 namespace frazil {
 namespace {
@@ -48,7 +49,9 @@ SpillFile::Extent SpillFile::write(std::span<const Buffer> pieces) {
   auto position = static_cast<off_t>(extent.offset);
   for (std::span<iovec> left = parts; !left.empty();) {
     const auto count = static_cast<int>(std::min<size_t>(left.size(), IOV_MAX));
-    const ssize_t written = pwritev(descriptor_, left.data(), count, position);
+    errno = ENOSPC;
+    const ssize_t written =
+        is_due(Fault::SpillWrite) ? -1 : pwritev(descriptor_, left.data(), count, position);
     if (written < 0 && errno == EINTR) continue;
     if (written < 0) fail_system_call(fmt::format("write to the spill file in '{}'", directory_));
     position += written;

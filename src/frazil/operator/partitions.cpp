@@ -1,5 +1,6 @@
 #include "frazil/operator/partitions.h"
 
+#include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/partition.h"
 #include "frazil/base/check.h"
 #include "frazil/base/config.h"
@@ -94,16 +95,39 @@ void Partitions::add_all(BatchStore& store, bool in_parallel,
 
 void Partitions::for_each_part(size_t index, const std::function<void(BatchStore&)>& visit) {
   BatchStore& store = (*this)[index];
-  if (store.byte_size() <= worker_share() || keys_.empty() || level_ == kMaxLevel) {
+  if (store.byte_size() <= worker_share() || level_ == kMaxLevel || has_one_key(store, keys_)) {
     return visit(store);
   }
   Partitions finer(store.types(), keys_, level_ + 1);
   finer.add_all(store, /*in_parallel=*/false);
   finer.seal(/*always_spread=*/true);
   for (size_t i = 0; i < kCount; ++i) {
-    if (finer[i].rows() == store.rows()) return visit(finer[i]);
     if (finer[i].rows() > 0) finer.for_each_part(i, visit);
   }
+}
+
+bool has_one_key(const BatchStore& store, std::span<const size_t> keys) {
+  if (keys.empty()) return true;
+  std::vector<DataType> types;
+  for (const size_t key : keys) types.push_back(store.types()[key]);
+  Grouper grouper(types);
+  for (size_t i = 0; i < store.size() && grouper.size() <= 1; ++i) {
+    check_stop();
+    const Batch batch = store.read(i).select(keys);
+    grouper.insert(batch.columns, batch.rows, Vector<uint32_t>(batch.rows).data());
+  }
+  return grouper.size() <= 1;
+}
+
+Batch read_whole(const BatchStore& store, std::span<const size_t> columns) {
+  std::vector<DataType> types;
+  for (const size_t column : columns) types.push_back(store.types()[column]);
+  std::vector<Batch> batches;
+  for (size_t i = 0; i < store.size(); ++i) {
+    check_stop();
+    batches.push_back(store.read(i).select(columns));
+  }
+  return concat_batches(types, batches);
 }
 
 Batch take_whole(BatchStore& store, bool in_parallel) {

@@ -11,8 +11,8 @@ namespace frazil {
 class Partitions {
  public:
   static constexpr size_t kCount = 64;
-  // Rows that this many rounds of hashing have not parted share one key.
-  static constexpr size_t kMaxLevel = 4;
+  // Two keys stay together through this many rounds of hashing once in 10^16 times.
+  static constexpr size_t kMaxLevel = 8;
 
   // Collects one worker's batches, so that each partition gets a piece of a useful size.
   class Writer {
@@ -43,8 +43,8 @@ class Partitions {
   void add_all(BatchStore& store, bool in_parallel,
                const std::function<Batch(Batch, size_t)>& adapt = {});
 
-  // Hands over a partition's rows, in parts that each have whole keys and, if it can be done, fit
-  // in a worker's share of memory.
+  // Hands over a partition's rows, in parts that each fit in a worker's share of memory or else
+  // have one key.
   void for_each_part(size_t index, const std::function<void(BatchStore&)>& visit);
 
  private:
@@ -60,5 +60,10 @@ class Partitions {
 
 // All of a sealed store as one batch, which empties the store.
 Batch take_whole(BatchStore& store, bool in_parallel = false);
+// Some of its columns, leaving it as it is.
+Batch read_whole(const BatchStore& store, std::span<const size_t> columns);
+
+// Whether all of a sealed store's rows agree on these columns.
+bool has_one_key(const BatchStore& store, std::span<const size_t> keys);
 
 }  // namespace frazil

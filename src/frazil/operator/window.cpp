@@ -35,11 +35,7 @@ class WholeInput {
     return evaluate_segments(values, columns, single_segment(rows.rows));
   }
 
-  Batch read_columns() const {
-    std::vector<Batch> batches;
-    for (size_t i = 0; i < store->size(); ++i) batches.push_back(store->read(i).select(positions));
-    return concat_batches(types, batches);
-  }
+  
 
   StorePtr store;
   std::vector<BoundPtr> values;
@@ -100,7 +96,7 @@ class WindowFeed final : public SimpleFeed {
     const bool is_small = store.rows() <= Config::batch_rows() * kUnpartitionedBatches &&
                           store.byte_size() <= worker_share();
     if (keys_.empty() || is_small) {
-      whole_ = evaluate(input_.read_columns());
+      whole_ = evaluate(read_whole(store, input_.positions));
     } else {
       evaluate_partitions();
     }

@@ -152,9 +152,8 @@ class FilterPusher {
       if (!may_filter[side] || !origins_.are_within(predicate.columns, *node.inputs[side]))
         continue;
       below[side].push_back(predicate);
-      // Equal floats may yet differ, by the sign of zero.
       const bool is_exact = std::ranges::none_of(predicate.columns, [&](ColumnId id) {
-        return plan_.field(id).type.is_float() || plan_.field(id).type.is_nested();
+        return has_distinct_equals(plan_.field(id).type);
       });
       if (is_exact && !predicate.columns.empty() && predicate.reads_only(keys[side])) {
         below[1 - side].push_back(renamed(predicate, keys[side], keys[1 - side]));

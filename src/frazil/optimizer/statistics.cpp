@@ -13,7 +13,8 @@ namespace {
 constexpr size_t kSampleRows = 2048;
 // Reading a file anywhere costs a whole page, so only tables are sampled in several places.
 constexpr size_t kSampledMorsels = 4;
-constexpr size_t kSpanSampleStep = 4096;
+constexpr size_t kSpanSampleStep = 16384;
+constexpr size_t kSpanSampleRows = 64;
 constexpr double kEqualityRate = 0.1;
 constexpr double kOtherRate = 0.3;
 
@@ -76,16 +77,15 @@ double span_of(const Dataset& dataset, size_t column) {
     span.add(bounds->lower);
     span.add(bounds->upper);
   } else if (can_sample(dataset)) {
-    // Both ends, since keys are often sorted.
+    // The first and the last morsel, and both ends of each window, since keys are often sorted.
     for (const size_t morsel : {size_t{0}, dataset.morsel_count() - 1}) {
       const auto reader = dataset.open(morsel, {&column, 1});
       while (const size_t rows = reader->advance(kSpanSampleStep)) {
-        const size_t count = std::min<size_t>(rows, 32);
-        const Indices picked =
-            Indices::range(morsel == 0 && span.high < span.low ? 0 : rows - count, count);
-        span.add(reader->read(column, &picked));
+        const Column window = reader->read(column, nullptr);
+        const size_t count = std::min(rows, kSpanSampleRows);
+        span.add(window.slice(0, count));
+        span.add(window.slice(rows - count, count));
       }
-      if (dataset.estimated_rows() <= kSpanSampleStep) return INFINITY;
     }
   }
   return span.size();

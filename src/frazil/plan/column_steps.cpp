@@ -19,6 +19,7 @@ Frame resolve_select(Plan& plan, std::span<Frame> inputs, const Options& options
   const std::vector<Named> named = bind_expressions(options.list<ExprPtr>("exprs"), frame.scope);
   if (named.empty()) return scan_frame(plan, Table());
   std::vector<BoundPtr> values = values_of(named);
+  if (values.size() == 1) values[0] = rearrange_rows(plan, frame, values[0]);
   if (any_has_length(values, ResultLength::Changed)) {
     Select select;
     for (size_t i = 0; i < values.size(); ++i) {

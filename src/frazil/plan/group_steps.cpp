@@ -33,14 +33,7 @@ Frame resolve_group_by(Plan& plan, std::span<Frame> inputs, const Options& optio
   return {frame.node, std::move(scope)};
 }
 
-// Equal floats may differ in sign, so the kept row's own must come out, not the group's key.
-bool has_distinct_equals(const DataType& type) {
-  if (type.storage() == Storage::List || type.storage() == Storage::Array) {
-    return has_distinct_equals(type.inner());
-  }
-  if (type.id() != TypeId::Struct) return type.is_float();
-  return std::ranges::any_of(type.fields(), has_distinct_equals, &Field::type);
-}
+
 
 Frame resolve_unique(Plan& plan, std::span<Frame> inputs, const Options& options) {
   enum Keep : uint8_t { Any, First, Last, None };

@@ -188,6 +188,34 @@ void make_elementwise(Plan& plan, Frame& frame, std::span<BoundPtr> expressions)
   }
 }
 
+BoundPtr rearrange_rows(Plan& plan, Frame& frame, const BoundPtr& value) {
+  std::vector<const Bound*> calls;
+  BoundPtr values = value;
+  while (values->is_call("sort") || values->is_call("unique")) {
+    calls.push_back(values.get());
+    values = BoundPtr(values->arguments[0]);
+  }
+  const bool filters = values->is_call("filter") && keeps_length(values->arguments[1]);
+  std::vector<BoundPtr> parts = filters ? values->arguments : std::vector{values};
+  if (parts[0]->length != ResultLength::Same || (calls.empty() && !filters)) return value;
+  make_elementwise(plan, frame, parts);
+  ColumnId id = define(plan, frame, parts[0], parts[0]->name);
+  if (filters) extend(plan, frame, Filter{{parts[1]}});
+  for (size_t i = calls.size(); i-- > 0;) {
+    const Options& options = calls[i]->options;
+    if (calls[i]->is_call("sort")) {
+      extend(plan, frame, Sort{{id}, {{options.get<bool>("descending", false), options.get<bool>("nulls_last", false)}}});
+      continue;
+    }
+    BoundPtr kept = plan.column(id);
+    const bool picks = has_distinct_equals(kept->type);
+    if (picks) kept = bind_call("first", {kept});
+    aggregate(plan, frame, {id}, {&kept, picks ? 1U : 0U}, /*maintain_order=*/true);
+    id = kept->column;
+  }
+  return plan.column(id);
+}
+
 void aggregate(Plan& plan, Frame& frame, std::vector<ColumnId> keys,
                std::span<BoundPtr> expressions, bool maintain_order) {
   if (keys.empty()) make_arguments_elementwise(plan, frame, expressions);

@@ -12,6 +12,11 @@ namespace frazil {
 //   x.rank()            a Window
 void make_elementwise(Plan& plan, Frame& frame, std::span<BoundPtr> expressions);
 
+// For an expression that is selected alone: turns its outer calls into operators on the frame's
+// rows, which stream or spill, and returns what is left of it.
+//   x.filter(p).unique().sort()   a Filter, an Aggregate and a Sort
+BoundPtr rearrange_rows(Plan& plan, Frame& frame, const BoundPtr& value);
+
 // Replaces the frame's rows with one for each group. The expressions, which must give one value for
 // a group, become elementwise over those rows. The scope is left to the caller.
 void aggregate(Plan& plan, Frame& frame, std::vector<ColumnId> keys,

@@ -99,6 +99,13 @@ std::vector<BoundPtr> values_of(std::span<const Definition> definitions) {
   return values;
 }
 
+bool has_distinct_equals(const DataType& type) {
+  if (type.storage() == Storage::List || type.storage() == Storage::Array) {
+    return has_distinct_equals(type.inner());
+  }
+  return type.is_float() || std::ranges::any_of(type.fields(), has_distinct_equals, &Field::type);
+}
+
 bool is_unique_on(const Node* node, std::span<const ColumnId> keys) {
   while (node->as<Filter>() != nullptr || node->as<Compute>() != nullptr ||
          node->as<Sort>() != nullptr) {

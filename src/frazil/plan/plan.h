@@ -210,6 +210,9 @@ std::vector<BoundPtr> values_of(std::span<const Definition> definitions);
 // Whether no two of the node's rows agree on all of `keys`. False when that is not evident.
 bool is_unique_on(const Node* node, std::span<const ColumnId> keys);
 
+// Whether values that are one key can yet be told apart, as floats can by the sign of zero.
+bool has_distinct_equals(const DataType& type);
+
 template <typename... Visitors>
 struct Overloaded : Visitors... {
   using Visitors::operator()...;

@@ -21,6 +21,8 @@ namespace {
 constexpr std::chrono::microseconds kSpinTime{200};
 constexpr std::chrono::milliseconds kInterruptInterval{25};
 
+std::atomic<size_t> waiting_workers{0};
+
 struct Job {
   const std::function<void()>& work;
   QueryContext& context;
@@ -65,7 +67,7 @@ class Pool {
   void offer(Job& job) {
     const std::scoped_lock lock(mutex_);
     try {
-      for (; workers_ < job.wanted; ++workers_) std::thread(&Pool::serve, this).detach();
+      for (; workers_ < job.wanted + waiting_workers; ++workers_) std::thread(&Pool::serve, this).detach();
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
       // The system has no more threads to give; the ones that we have do the work.
     }
@@ -113,6 +115,9 @@ Pool& pool() {
 }
 
 }  // namespace
+
+WaitingWorkers::WaitingWorkers() : count_(Config::max_threads() - 1) { waiting_workers += count_; }
+WaitingWorkers::~WaitingWorkers() { waiting_workers -= count_; }
 
 void run_on_threads(size_t threads, const std::function<void()>& work) {
   if (threads <= 1) {

@@ -17,4 +17,17 @@ void run_on_threads(size_t threads, const std::function<void()>& work);
 // Calls `task(i)` for each `i` below `count`, on as many threads as the query may use.
 void parallel_for(size_t count, const std::function<void(size_t)>& task);
 
+// Held by a query whose workers may wait long for a consumer. The pool then keeps that many more
+// threads, so that other queries lose none.
+class WaitingWorkers {
+ public:
+  WaitingWorkers();
+  ~WaitingWorkers();
+  WaitingWorkers(const WaitingWorkers&) = delete;
+  WaitingWorkers& operator=(const WaitingWorkers&) = delete;
+
+ private:
+  size_t count_;
+};
+
 }  // namespace frazil

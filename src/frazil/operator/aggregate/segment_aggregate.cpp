@@ -4,6 +4,8 @@
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/segment_evaluator.h"
+#include "frazil/memory/budget.h"
+#include "frazil/operator/aggregate/large_group.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
 
@@ -56,11 +58,25 @@ class SegmentFeed final : public SimpleFeed {
 
   void produce(size_t index, const Emit& emit) override {
     partitions_->for_each_part(index, [&](BatchStore& store) {
-      if (store.rows() > 0 || keys_.empty()) emit(aggregate(take_whole(store)).select(outputs_));
+      if (store.rows() == 0 && !keys_.empty()) return;
+      const bool is_large = store.byte_size() > worker_share() && has_one_key(store, keys_);
+      emit((is_large ? aggregate_large(store) : aggregate(take_whole(store))).select(outputs_));
     });
   }
 
  private:
+  Batch aggregate_large(BatchStore& store) const {
+    Grouper grouper(key_types_);
+    uint32_t id = 0;
+    if (!keys_.empty()) grouper.insert(store.read(0).select(keys_).slice(0, 1).columns, 1, &id);
+    Batch result{1, grouper.finish()};
+    for (const BoundPtr& value : values_) {
+      result.columns.push_back(aggregate_large_group(value, store, inputs_));
+    }
+    for (size_t i = 0; i < store.size(); ++i) store.drop(i);
+    return result;
+  }
+
   Batch aggregate(Batch rows) const {
     Batch result{1, {}};
     Indices offsets = single_segment(rows.rows);

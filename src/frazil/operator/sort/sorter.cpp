@@ -40,7 +40,8 @@ size_t Sorter::sort(BatchStore& store, size_t limit) {
     whole_ = take_whole(store, /*in_parallel=*/true);
     order_ = order_of(whole_, parallel_for);
     morsel_rows_ = preferred_morsel_rows();
-    return divide_up(limit_, morsel_rows_);
+    for (size_t row = 0; row < limit_; row += morsel_rows_) rows_before_.push_back(row);
+    return rows_before_.size();
   }
   const size_t share = worker_share();
   const Batch bounds = choose_bounds(store, bytes / share + 1);
@@ -64,6 +65,7 @@ void Sorter::read(size_t morsel, const Emit& emit) {
     const size_t first = morsel * morsel_rows_;
     return emit(whole_.take(order_.slice(first, std::min(morsel_rows_, limit_ - first))));
   }
+  if (ranges_[morsel].rows() == 0) return;
   ranges_[morsel].seal();
   const Batch rows = take_whole(ranges_[morsel]);
   emit(rows.take(order_of(rows).slice(0, std::min(rows.rows, limit_ - rows_before_[morsel]))));

@@ -23,6 +23,11 @@ class Sorter {
   // Each morsel may be read once.
   void read(size_t morsel, const Emit& emit);
 
+  size_t rows_before(size_t morsel) const { return rows_before_[morsel]; }
+  size_t morsel_of(size_t row) const {
+    return std::ranges::upper_bound(rows_before_, row) - rows_before_.begin() - 1;
+  }
+
   Indices order_of(const Batch& batch, const ForEach& for_each = {}) const;
 
  private:

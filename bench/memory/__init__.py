@@ -1,0 +1,1 @@
+"""Jobs from Parquet to Parquet whose working sets are several times a memory limit."""

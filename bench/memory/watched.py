@@ -1,0 +1,90 @@
+"""Runs one job in a process of its own, whose memory is watched from outside."""
+
+import importlib
+import multiprocessing
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from bench.memory.jobs import JOBS
+
+_SAMPLE_SECONDS = 0.002
+
+
+@dataclass(frozen=True)
+class Task:
+    """A job on an engine. `limit` is in bytes."""
+
+    engine: str
+    job: str
+    folder: Path
+    output: Path
+    limit: int | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`peak` is anonymous memory in bytes, less the process's when it was idle."""
+
+    seconds: float
+    peak: int
+    error: str
+
+
+def run_watched(task: Task) -> Outcome:
+    """Run the task, and sample its process's memory until it is done."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(task, theirs))
+    process.start()
+    theirs.close()
+    status = Path(f"/proc/{process.pid}/status")
+    ours.recv()
+    idle = peak = _anonymous_bytes(status)
+    ours.send("start")
+    while not ours.poll(_SAMPLE_SECONDS):
+        peak = max(peak, _anonymous_bytes(status))
+    try:
+        seconds, error = ours.recv()
+    except EOFError:
+        seconds, error = 0.0, "the process died"
+    process.join()
+    return Outcome(seconds, peak - idle, error)
+
+
+def _anonymous_bytes(status: Path) -> int:
+    lines = [line for line in status.read_text().splitlines() if line.startswith("RssAnon")]
+    return int(lines[0].split()[1]) * 1024 if lines else 0
+
+
+def _serve(task: Task, parent: Connection) -> None:
+    run = _sql_job(task) if task.engine == "duckdb" else _frame_job(task)
+    parent.send("idle")
+    parent.recv()
+    start = time.perf_counter()
+    try:
+        run()
+        parent.send((time.perf_counter() - start, ""))
+    except Exception as error:
+        parent.send((0.0, type(error).__name__))
+
+
+def _frame_job(task: Task) -> Callable[[], object]:
+    pl = importlib.import_module(task.engine)
+    if task.engine == "frazil":
+        pl.Config.set_memory_limit(task.limit)
+    tables = [pl.scan_parquet(task.folder / f"{name}.parquet") for name in ("events", "accounts")]
+    query = JOBS[task.job].query(pl, *tables)
+    return lambda: query.sink_parquet(task.output, compression="snappy")
+
+
+def _sql_job(task: Task) -> Callable[[], object]:
+    settings = {"temp_directory": str(task.output.parent), "memory_limit": f"{task.limit}B"}
+    connection = importlib.import_module("duckdb").connect(config=settings)
+    connection.execute("set enable_progress_bar = false")
+    for name in ("events", "accounts"):
+        connection.read_parquet(str(task.folder / f"{name}.parquet")).create_view(name)
+    relation = connection.sql(JOBS[task.job].sql)
+    return lambda: relation.to_parquet(str(task.output), compression="snappy")

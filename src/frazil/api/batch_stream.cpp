@@ -1,0 +1,129 @@
+#include "frazil/api/batch_stream.h"
+
+#include <unistd.h>
+
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+#include "frazil/api/callbacks.h"
+#include "frazil/base/check.h"
+#include "frazil/column/arrow_export.h"
+#include "frazil/runtime/thread_pool.h"
+
+namespace frazil {
+namespace {
+
+constexpr std::chrono::milliseconds kInterruptInterval{25};
+// Enough that the query and its reader seldom wait for each other.
+constexpr size_t kRowsAhead = 16384;
+
+}  // namespace
+
+struct BatchStream::State {
+  void run() noexcept {
+    std::exception_ptr failure;
+    try {
+      const WaitingWorkers allowance;
+      const auto check_closed = [this] {
+        if (is_closed) throw CancelledError("the stream was closed");
+      };
+      sink_batches(query, [this](DataFrame part) { return hand_over(std::move(part)); }, rows,
+                   {options.optimize, check_closed});
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    const std::scoped_lock lock(mutex);
+    error = std::move(failure);
+    is_finished = true;
+    changed.notify_all();
+  }
+
+  bool hand_over(DataFrame part) {
+    std::unique_lock lock(mutex);
+    rows_ready += part.height();
+    ready.push_back(std::move(part));
+    changed.notify_all();
+    changed.wait(lock, [&] { return rows_ready < kRowsAhead || is_closed; });
+    return is_closed;
+  }
+
+  LazyFrame query;
+  std::optional<size_t> rows;
+  QueryOptions options;
+  pid_t process = 0;
+  std::thread producer;
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::deque<DataFrame> ready;
+  size_t rows_ready = 0;
+  std::atomic<bool> is_closed{false};
+  bool is_finished = false;
+  std::exception_ptr error;
+};
+
+BatchStream::BatchStream(LazyFrame query, std::optional<size_t> rows, QueryOptions options)
+    : state_(new State{std::move(query), rows, std::move(options)}) {
+  if (rows == 0) fail<ArgumentError>("a part must have at least one row");
+}
+
+BatchStream::BatchStream(BatchStream&&) noexcept = default;
+
+BatchStream::~BatchStream() {
+  if (!state_ || !state_->producer.joinable()) return;
+  if (state_->process != getpid()) {
+    // A forked child has no such thread, and cannot free what it was using.
+    [[maybe_unused]] const State* abandoned = state_.release();
+    return;
+  }
+  {
+    const std::scoped_lock lock(state_->mutex);
+    state_->is_closed = true;
+    state_->changed.notify_all();
+  }
+  state_->producer.join();
+}
+
+Schema BatchStream::schema() const { return state_->query.collect_schema(); }
+
+std::optional<DataFrame> BatchStream::next() {
+  State& state = *state_;
+  if (state.producer.joinable() && state.process != getpid()) {
+    fail<InvalidOperationError>("a stream that began before a fork cannot be read in the child");
+  }
+  std::unique_lock lock(state.mutex);
+  if (!state.producer.joinable()) {
+    state.process = getpid();
+    state.producer = std::thread(&State::run, &state);
+  }
+  const auto has_news = [&] { return !state.ready.empty() || state.is_finished; };
+  while (!state.changed.wait_for(lock, kInterruptInterval, has_news)) {
+    lock.unlock();
+    if (state.options.check_interrupt) state.options.check_interrupt();
+    lock.lock();
+  }
+  if (state.ready.empty()) {
+    if (state.error) std::rethrow_exception(std::exchange(state.error, nullptr));
+    return std::nullopt;
+  }
+  DataFrame part = std::move(state.ready.front());
+  state.ready.pop_front();
+  state.rows_ready -= part.height();
+  state.changed.notify_all();
+  return part;
+}
+
+BatchStream LazyFrame::collect_batches(std::optional<size_t> chunk_size, const QueryOptions& options) const {
+  return BatchStream(*this, chunk_size, options);
+}
+
+void export_frames(Schema schema, std::function<std::optional<DataFrame>()> next, ArrowArrayStream* out) {
+  auto next_batch = [next = std::move(next)]() -> std::optional<Batch> {
+    const std::optional<DataFrame> part = next();
+    if (!part) return std::nullopt;
+    return concat_batches(part->table().schema().dtypes(), part->table().to_batches());
+  };
+  export_batches(std::move(schema), std::move(next_batch), out);
+}
+
+}  // namespace frazil
