@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 #include <deque>
+#include <mutex>
 #include <thread>
 
 #include "frazil/api/callbacks.h"
@@ -113,11 +114,13 @@ std::optional<DataFrame> BatchStream::next() {
   return part;
 }
 
-BatchStream LazyFrame::collect_batches(std::optional<size_t> chunk_size, const QueryOptions& options) const {
+BatchStream LazyFrame::collect_batches(std::optional<size_t> chunk_size,
+                                       const QueryOptions& options) const {
   return BatchStream(*this, chunk_size, options);
 }
 
-void export_frames(Schema schema, std::function<std::optional<DataFrame>()> next, ArrowArrayStream* out) {
+void export_frames(Schema schema, std::function<std::optional<DataFrame>()> next,
+                   ArrowArrayStream* out) {
   auto next_batch = [next = std::move(next)]() -> std::optional<Batch> {
     const std::optional<DataFrame> part = next();
     if (!part) return std::nullopt;
