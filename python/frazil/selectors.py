@@ -44,7 +44,7 @@ class Selector(Expr):
     def __and__(self, other: Any) -> Any:
         if not is_selector(other):
             return super().__and__(other)
-        return all()._combine("intersection", self)._combine("intersection", other)
+        return self._combine("intersection", other)
 
     def __sub__(self, other: Any) -> Any:
         return self._combine("difference", other) if is_selector(other) else super().__sub__(other)

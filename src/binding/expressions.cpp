@@ -37,7 +37,8 @@ class PythonFunction final : public UserFunction {
     return nb::cast<const Series&>(function_(inputs)).values().contiguous();
   }
 
-  ExprPtr expand(std::span<const ExprPtr> arguments, std::span<const DataType> types) const override {
+  ExprPtr expand(std::span<const ExprPtr> arguments,
+                 std::span<const DataType> types) const override {
     const nb::gil_scoped_acquire gil;
     nb::list inputs;
     for (size_t i = 0; i < arguments.size(); ++i) {
@@ -51,8 +52,18 @@ class PythonFunction final : public UserFunction {
 };
 
 void bind_meta(nb::module_& module) {
+  const auto with_schema = [](bool (MetaExpr::*ask)(const std::optional<Schema>&) const) {
+    return [ask](const MetaExpr& self, nb::handle schema) {
+      return (self.*ask)(schema.is_none() ? std::nullopt : std::optional(to_schema(schema)));
+    };
+  };
   nb::class_<MetaExpr>(module, "Meta")
       .def(nb::init<Expr>())
+      .def("is_scalar", with_schema(&MetaExpr::is_scalar), nb::arg().none())
+      .def("is_length_preserving", with_schema(&MetaExpr::is_length_preserving), nb::arg().none())
+      .def("is_known_length", with_schema(&MetaExpr::is_known_length), nb::arg().none())
+      .def("is_row_separable", with_schema(&MetaExpr::is_row_separable), nb::arg().none())
+      .def("to_dot", &MetaExpr::to_dot)
       .def("has_multiple_outputs", &MetaExpr::has_multiple_outputs)
       .def("is_column_selection", &MetaExpr::is_column_selection)
       .def("is_literal", &MetaExpr::is_literal)
@@ -68,11 +79,15 @@ void bind_meta(nb::module_& module) {
 
 void bind_expressions(nb::module_& module) {
   bind_meta(module);
-  module.def("call_user", [](std::string name, nb::handle arguments, nb::handle options, nb::object function) {
-    Options all = to_options(options);
-    all.set("function", std::shared_ptr<const Callback>(std::make_shared<PythonFunction>(std::move(function))));
-    return Expr(make_expr(std::move(name), to_nodes(arguments), std::move(all)));
-  }, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def(
+      "call_user",
+      [](std::string name, nb::handle arguments, nb::handle options, nb::object function) {
+        Options all = to_options(options);
+        all.set("function", std::shared_ptr<const Callback>(
+                                std::make_shared<PythonFunction>(std::move(function))));
+        return Expr(make_expr(std::move(name), to_nodes(arguments), std::move(all)));
+      },
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("list_call", [](std::string name, const Expr& lists, const Expr& inner) {
     return Expr(make_list_call(std::move(name), lists.node(), inner.node()));
   });

@@ -13,6 +13,19 @@ class DataTypeClass(type):
         return cls.__name__
 
 
+class _TypeAsExpression:
+    """A method of both a type and its class."""
+
+    def __get__(self, instance: Any, owner: Any) -> Any:
+        def to_dtype_expr() -> Any:
+            """This type, as an expression for a type."""
+            from frazil.expr.data_type import as_type_expr
+
+            return as_type_expr(owner if instance is None else instance)
+
+        return to_dtype_expr
+
+
 class DataType(metaclass=DataTypeClass):
     """The type of a column."""
 
@@ -43,6 +56,8 @@ class DataType(metaclass=DataTypeClass):
     def base_type(cls) -> type[DataType]:
         """The type without its parameters."""
         return cls
+
+    to_dtype_expr = _TypeAsExpression()
 
     def is_(self, other: PolarsDataType) -> bool:
         """Whether both are the same type, where a bare class matches no parameters."""

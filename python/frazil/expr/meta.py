@@ -66,6 +66,22 @@ class ExprMetaNameSpace:
             raise ComputeError(f"only a schema can tell the name of {self._node}")
         return name
 
+    def is_scalar(self, *, schema: Mapping[str, Any] | None = None) -> bool:
+        """Whether it gives one value."""
+        return self._meta.is_scalar(schema)
+
+    def is_length_preserving(self, *, schema: Mapping[str, Any] | None = None) -> bool:
+        """Whether it gives one value for each row."""
+        return self._meta.is_length_preserving(schema)
+
+    def is_known_length(self, *, schema: Mapping[str, Any] | None = None) -> bool:
+        """Whether it gives one value, one for each row, or a range."""
+        return self._meta.is_known_length(schema)
+
+    def is_row_separable(self, *, schema: Mapping[str, Any] | None = None) -> bool:
+        """Whether running it on batches of rows gives the same as running it on all."""
+        return self._meta.is_row_separable(schema)
+
     def root_names(self) -> list[str]:
         """The names of the columns that it reads."""
         return self._meta.root_names()

@@ -82,7 +82,7 @@ class ExprStringNameSpace(Namespace):
         return self._call("to_uppercase")
 
     def find(self, pattern: IntoExpr, *, literal: bool = False, strict: bool = True) -> Expr:
-        """The byte at which the first match starts, or null."""
+        """The position at which the first match starts, or null."""
         return self._call("find", pattern, literal=literal, strict=strict)
 
     def count_matches(self, pattern: IntoExpr, *, literal: bool = False) -> Expr:
@@ -142,7 +142,7 @@ class ExprStringNameSpace(Namespace):
         overlapping: bool = False,
         leftmost: bool = False,
     ) -> Expr:
-        """A list of the bytes at which these literals match."""
+        """A list of the positions at which these literals match."""
         return self._call(
             "find_many",
             parse_list(patterns),

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "frazil/base/check.h"
 #include "frazil/base/tree.h"
+#include "frazil/expr/binder.h"
 #include "frazil/function/registry.h"
 #include "frazil/syntax/rewriting.h"
 
@@ -10,7 +12,8 @@ namespace frazil {
 namespace {
 
 bool only_renames(const ExprNode& node) {
-  return node.name == "alias" || (node.name.starts_with("name.") && !node.name.ends_with("_fields"));
+  return node.name == "alias" ||
+         (node.name.starts_with("name.") && !node.name.ends_with("_fields"));
 }
 
 const ExprNode& under_aliases(const ExprPtr& root, bool allow_aliasing) {
@@ -19,11 +22,11 @@ const ExprNode& under_aliases(const ExprPtr& root, bool allow_aliasing) {
   return *node;
 }
 
-// Whether `test` holds for any node that the root's selectors do not hide.
 bool has_node(const ExprPtr& root, const std::function<bool(const ExprNode&)>& test) {
-  return fold_tree<bool>(root, arguments_of, [&](const ExprPtr& node, const std::vector<bool>& below) {
-    return test(*node) || std::ranges::count(below, true) > 0;
-  });
+  return fold_tree<bool>(root, arguments_of,
+                         [&](const ExprPtr& node, const std::vector<bool>& below) {
+                           return test(*node) || std::ranges::count(below, true) > 0;
+                         });
 }
 
 using Name = std::optional<std::string>;
@@ -45,10 +48,92 @@ Name result_name(const ExprPtr& node, const std::vector<Name>& arguments) {
   if (node->name != "alias") {
     return Registry::instance().bind(node->name, {{Argument{Null, *arguments[0]}}}, options).name;
   }
-  return options.get<std::string>("prefix", "") + *arguments[0] + options.get<std::string>("suffix", "");
+  return options.get<std::string>("prefix", "") + *arguments[0] +
+         options.get<std::string>("suffix", "");
+}
+
+std::string label_of(const ExprPtr& node) {
+  return node->arguments.empty() ? to_string(node) : describe_call(node->name, {}, node->options);
+}
+
+BoundPtr bound_in(const ExprPtr& expression, const Schema& schema) {
+  Scope scope;
+  for (ColumnId id = 0; id < schema.size(); ++id) scope.add(schema[id], id);
+  const std::vector<Named> bound = bind_expressions({&expression, 1}, scope);
+  if (bound.empty()) fail<ComputeError>("{} gives no column", to_string(expression));
+  return bound[0].value;
+}
+
+BoundPtr bound_somehow(const ExprPtr& expression, const std::optional<Schema>& schema) {
+  if (schema) return bound_in(expression, *schema);
+  for (const DataType& type :
+       {Int64, String, Boolean, Datetime(), Duration(), List(Int64), List(String)}) {
+    Schema guessed;
+    for (const std::string& name : root_names(expression)) guessed.add({name, type});
+    if (guessed.size() == 0) guessed.add({"", type});
+    try {
+      return bound_in(expression, guessed);
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  fail<ComputeError>("only a schema can tell the length of {}", to_string(expression));
+}
+
+// Whether `test` holds for every node above the single values.
+bool holds_for_rows(const BoundPtr& root, const std::function<bool(const Bound&)>& test) {
+  bool holds = true;
+  for_each_node({&root, 1}, [&](const BoundPtr& node) {
+    if (node->length == ResultLength::One) return false;
+    holds = holds && test(*node);
+    return true;
+  });
+  return holds;
 }
 
 }  // namespace
+
+bool MetaExpr::is_scalar(const std::optional<Schema>& schema) const {
+  return bound_somehow(self().node(), schema)->length == ResultLength::One;
+}
+
+bool MetaExpr::is_length_preserving(const std::optional<Schema>& schema) const {
+  return bound_somehow(self().node(), schema)->length == ResultLength::Same;
+}
+
+bool MetaExpr::is_known_length(const std::optional<Schema>& schema) const {
+  return holds_for_rows(bound_somehow(self().node(), schema), [](const Bound& node) {
+    const auto* whole = node.as<WholeSegment>();
+    return whole == nullptr || whole->length == ResultLength::Same ||
+           (node.name == "explode" && node.arguments[0]->length == ResultLength::One);
+  });
+}
+
+bool MetaExpr::is_row_separable(const std::optional<Schema>& schema) const {
+  const BoundPtr root = bound_somehow(self().node(), schema);
+  const auto is_elementwise = [](const BoundPtr& node) { return node->elementwise; };
+  const bool only_drops_or_adds = root->is_call("filter") || root->is_call("explode");
+  return root->elementwise ||
+         (only_drops_or_adds && std::ranges::all_of(root->arguments, is_elementwise));
+}
+
+std::string MetaExpr::to_dot() const {
+  std::string text = "graph {\n";
+  size_t count = 0;
+  fold_tree<size_t>(self().node(), arguments_of,
+                    [&](const ExprPtr& node, const std::vector<size_t>& arguments) {
+                      text += fmt::format("  n{} [label=\"", count);
+                      for (const char character : label_of(node)) {
+                        if (character == '"' || character == '\\') text += '\\';
+                        text += character;
+                      }
+                      text += "\"];\n";
+                      for (const size_t argument : arguments)
+                        text += fmt::format("  n{} -- n{};\n", count, argument);
+                      return count++;
+                    });
+  return text + "}";
+}
 
 MetaExpr Expr::meta() const { return MetaExpr(*this); }
 
@@ -71,10 +156,11 @@ bool MetaExpr::is_literal(bool allow_aliasing) const {
 
 bool MetaExpr::is_regex_projection() const {
   return has_node(self().node(), [](const ExprNode& node) {
-    return node.name == "selector" &&
-           std::ranges::any_of(node.options.list<std::string>("names"), [](const std::string& name) {
-             return name.starts_with('^') && name.ends_with('$');
-           });
+    return node.name == "selector" && std::ranges::any_of(node.options.list<std::string>("names"),
+                                                          [](const std::string& name) {
+                                                            return name.starts_with('^') &&
+                                                                   name.ends_with('$');
+                                                          });
   });
 }
 
@@ -90,9 +176,11 @@ std::vector<Expr> MetaExpr::pop() const {
 }
 
 Expr MetaExpr::undo_aliases() const {
-  return Expr(fold_tree<ExprPtr>(self().node(), arguments_of, [](const ExprPtr& node, std::vector<ExprPtr> arguments) {
-    return only_renames(*node) ? arguments[0] : make_expr(node->name, std::move(arguments), node->options);
-  }));
+  return Expr(fold_tree<ExprPtr>(
+      self().node(), arguments_of, [](const ExprPtr& node, std::vector<ExprPtr> arguments) {
+        return only_renames(*node) ? arguments[0]
+                                   : make_expr(node->name, std::move(arguments), node->options);
+      }));
 }
 
 // One line for each call, under which its arguments are indented. Long trees are cut short.
@@ -105,9 +193,10 @@ std::string MetaExpr::tree_format() const {
     const auto [node, depth] = pending.back();
     pending.pop_back();
     text.append(2 * depth, ' ');
-    text += node->arguments.empty() ? to_string(node) : describe_call(node->name, {}, node->options);
+    text += label_of(node);
     text += '\n';
-    for (size_t i = node->arguments.size(); i-- > 0;) pending.emplace_back(node->arguments[i], depth + 1);
+    for (size_t i = node->arguments.size(); i-- > 0;)
+      pending.emplace_back(node->arguments[i], depth + 1);
   }
   return text;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frazil/api/expr_namespaces.h"
+#include "frazil/column/schema.h"
 
 namespace frazil {
 
@@ -22,6 +23,14 @@ class MetaExpr : public ExprNamespace {
   std::vector<Expr> pop() const;  // The arguments of the last call.
   Expr undo_aliases() const;
   std::string tree_format() const;
+  std::string to_dot() const;  // In Graphviz's language.
+
+  // These bind the expression. Without a schema, its columns get the first of a few common types
+  // that suits it.
+  bool is_scalar(const std::optional<Schema>& schema = {}) const;
+  bool is_length_preserving(const std::optional<Schema>& schema = {}) const;
+  bool is_known_length(const std::optional<Schema>& schema = {}) const;
+  bool is_row_separable(const std::optional<Schema>& schema = {}) const;
 };
 
 }  // namespace frazil

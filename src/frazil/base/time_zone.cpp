@@ -68,14 +68,19 @@ int32_t TimeZone::offset_at(int64_t instant) const {
   return rules_->zone.lookup(instant_at(instant)).offset;
 }
 
-// The database only flags daylight saving time, so this is the offset of the last time without it.
+// The database only flags daylight saving time, so this is the offset of the nearest time without
+// it. One on the other side of a move across the date line does not count.
 int32_t TimeZone::standard_offset_at(int64_t instant) const {
   constexpr int kMostMonths = 120;
+  constexpr int kLargestSaving = 3 * 3'600;
+  const int32_t offset = offset_at(instant);
   for (int month = 0; month < kMostMonths; ++month) {
-    const auto found = rules_->zone.lookup(instant_at(instant - kSecondsPerDay * 30 * month));
-    if (!found.is_dst) return found.offset;
+    for (const int step : {-month, month}) {
+      const auto found = rules_->zone.lookup(instant_at(instant + kSecondsPerDay * 30 * step));
+      if (!found.is_dst && std::abs(found.offset - offset) <= kLargestSaving) return found.offset;
+    }
   }
-  return offset_at(instant);
+  return offset;
 }
 
 std::string TimeZone::abbreviation_at(int64_t instant) const {

@@ -45,7 +45,8 @@ BoundPtr make_call(const std::string& function, std::vector<BoundPtr> arguments,
   if (auto* kernel = std::get_if<Elementwise>(&binding.implementation)) {
     implementation->kernel = std::move(*kernel);
   } else if (auto* reduction = std::get_if<Reduction>(&binding.implementation)) {
-    if (reduction->skips_nulls && arguments.size() == 1) arguments[0] = filter_as_mask(arguments[0]);
+    if (reduction->skips_nulls && arguments.size() == 1)
+      arguments[0] = filter_as_mask(arguments[0]);
     implementation->kernel = std::move(*reduction);
   } else {
     implementation->kernel = std::move(std::get<WholeSegment>(binding.implementation));
@@ -142,6 +143,11 @@ Named bind_function(const std::string& function, std::vector<Named> arguments,
       described.back().literal = Scalar::at(argument.value->values, 0);
     }
     if (result.root.empty()) result.root = argument.root;
+  }
+  // A choice is named after its values, never after its conditions.
+  for (size_t i = arguments.size(); function == "when" && i-- > 0;) {
+    const bool is_value = i % 2 == 1 || i + 1 == arguments.size();
+    if (is_value && !arguments[i].root.empty()) result.root = arguments[i].root;
   }
   Binding binding = Registry::instance().bind(function, described, options);
   if (binding.name) result.name = *binding.name;

@@ -32,7 +32,9 @@ std::vector<ExprPtr> expand_typed_selector(const ExprNode& node, const Schema& s
   for (const Field& field : types[0].fields()) fields.add(field);
   std::vector<ExprPtr> picked;
   try {
-    for (const size_t position : select_columns(node.options.get<ExprPtr>("fields"), fields)) {
+    std::vector<size_t> positions = select_columns(node.options.get<ExprPtr>("fields"), fields);
+    std::ranges::sort(positions);
+    for (const size_t position : positions) {
       picked.push_back(make_field(node.arguments[0], fields[position].name));
     }
   } catch (const ColumnNotFoundError& error) {

@@ -24,7 +24,8 @@ bool has_parameters(const DataType& type, const Options& options) {
   constexpr std::string_view kUnits[] = {"ms", "us", "ns"};
   if (!allows("time_units", kUnits[static_cast<size_t>(type.time_unit())]) ||
       !allows("time_zones", type.time_zone(), !type.time_zone().empty()) ||
-      (options.has("width") && static_cast<size_t>(options.get<int64_t>("width")) != type.array_size())) {
+      (options.has("width") &&
+       static_cast<size_t>(options.get<int64_t>("width")) != type.array_size())) {
     return false;
   }
   if (!options.has("inner")) return true;
@@ -66,10 +67,8 @@ class Matcher {
     Positions result = arguments[0];
     const std::unordered_set<size_t> other(arguments[1].begin(), arguments[1].end());
     std::erase_if(result, [&](size_t i) { return other.contains(i) != (kind == Intersection); });
-    if (kind == Union) {
-      result.insert(result.end(), other.begin(), other.end());
-      std::ranges::sort(result);
-    }
+    if (kind == Union) result.insert(result.end(), other.begin(), other.end());
+    std::ranges::sort(result);
     return result;
   }
 

@@ -39,10 +39,8 @@ Binding bind_entropy(const Call& call) {
       make_expr("sum", {make_expr("mul", {values, make_expr("log", {values, base})})});
   if (!call.options.get<bool>("normalize", true)) return rewrite(make_expr("neg", {terms}));
   const ExprPtr total = make_expr("sum", {values});
-  const ExprPtr entropy =
-      make_expr("sub", {make_expr("log", {total, base}), make_expr("truediv", {terms, total})});
-  const ExprPtr has_values = make_expr("gt", {make_expr("count", {values}), make_literal(0U)});
-  return rewrite(make_expr("when", {has_values, entropy, make_literal(0.0)}));
+  return rewrite(
+      make_expr("sub", {make_expr("log", {total, base}), make_expr("truediv", {terms, total})}));
 }
 
 Binding bind_spearman(const Call& call) {
@@ -71,7 +69,7 @@ Binding bind_pair(const Call& call) {
   const auto finish = [is_cov = call.name == "cov", ddof = call.options.get<double>("ddof", 1)](
                           const CoMoments& moments, double& out) {
     out = moments.correlation();
-    return !is_cov || moments.covariance(ddof, out);
+    return is_cov ? moments.covariance(ddof, out) : moments.x.count > 0;
   };
   return {Float64, plain_reduction<double>(Float64, read, finish), {Float64, Float64}};
 }

@@ -17,13 +17,14 @@ ExprPtr shape_of(const Call& call, size_t side) {
 
 // Fields pair up by position, and a lone field meets all of the other's.
 Binding of_structs(const Call& call) {
-  const size_t side = call.type(0).fields().size() >= call.type(1).fields().size() ? 0 : 1;
-  const auto fields = call.type(side).fields();
+  const size_t side =
+      fields_if_any(call.type(0)).size() >= fields_if_any(call.type(1)).size() ? 0 : 1;
+  const auto fields = fields_if_any(call.type(side));
   std::vector<ExprPtr> results = {shape_of(call, side)};
   for (size_t i = 0; i < fields.size(); ++i) {
     std::vector<ExprPtr> operands = {make_argument(0), make_argument(1)};
     for (size_t j = 0; j < 2; ++j) {
-      const auto own = call.type(j).fields();
+      const auto own = fields_if_any(call.type(j));
       if (own.size() > 1 && own.size() != fields.size()) call.refuse();
       if (!own.empty()) operands[j] = make_field(operands[j], own[i % own.size()].name);
     }
@@ -71,7 +72,7 @@ Binding bind_nested_arithmetic(const Call& call) {
   if (either_is(TypeId::Map) || (either_is(TypeId::List) && either_is(TypeId::Array)))
     call.refuse();
   if (either_is(TypeId::List) || either_is(TypeId::Array)) return of_lists(call);
-  if (call.type(0).fields().empty() && call.type(1).fields().empty()) call.refuse();
+  if (fields_if_any(call.type(0)).empty() && fields_if_any(call.type(1)).empty()) call.refuse();
   return of_structs(call);
 }
 

@@ -38,7 +38,15 @@ Binding needing_argument(const Call& call, const char* how, const ExprPtr& inner
 }
 
 Binding bind_part(const Call& call) {
-  const Binding lists = needing_argument(call, "list.eval", same_call(call, base_name(call)));
+  std::vector<ExprPtr> arguments = same_call(call, "")->arguments;
+  // A negative length is no limit.
+  if (!call.name.ends_with("tail")) {
+    arguments.back() = make_expr("when", {make_expr("lt", {arguments.back(), make_literal(0)}),
+                                          make_literal(Scalar()), arguments.back()});
+  }
+  const ExprPtr inner = make_expr(base_name(call), arguments);
+  Binding lists = call.name.ends_with("head") ? rewrite(on_each_list(call, "list.eval", inner))
+                                              : needing_argument(call, "list.eval", inner);
   if (!call.options.get<bool>("as_array", false)) return lists;
   const auto known = [&](size_t i) {
     const auto& literal = call.arguments[i].literal;
@@ -46,9 +54,10 @@ Binding bind_part(const Call& call) {
     return literal->is_null() ? INT32_MAX : literal->as_int();
   };
   const auto size = static_cast<int64_t>(call.type().array_size());
-  int64_t width = known(1) < 0 ? size + known(1) : known(1);
+  const int64_t first = std::clamp<int64_t>(known(1), INT32_MIN, INT32_MAX);
+  int64_t width = first < 0 ? size + (call.name.ends_with("head") ? 0 : first) : first;
   if (call.arguments.size() == 3) {
-    width = std::min(size, known(2) < 0 ? size + known(2) : width + std::min(known(2), size * 2)) -
+    width = std::min(size, known(2) < 0 ? size : width + std::min<int64_t>(known(2), INT32_MAX)) -
             std::max<int64_t>(width, 0);
   }
   return rewrite(make_cast(std::get<Rewrite>(lists.implementation).expression,
@@ -128,18 +137,16 @@ Binding bind_set_operation(const Call& call) {
 
 Binding bind_dot(const Call& call) {
   if (!is_list_like(call.type(1))) call.refuse();
-  const ExprPtr products = make_expr("mul", {make_argument(0), make_argument(1)});
-  return rewrite(make_expr(
-      "arr.sum",
-      {make_cast(products,
-                 Array(supertype(call.type().inner(), call.type(1).inner()).value_or(Float64),
-                       call.type().array_size()))}));
+  const ExprPtr other =
+      make_cast(make_argument(1), Array(call.type(1).inner(), call.type().array_size()));
+  return rewrite(make_expr("arr.sum", {make_expr("mul", {make_argument(0), other})}));
+}));
 }
 
 // Keys keep their first position and their last value.
 Binding bind_to_map(const Call& call) {
   require_container(call);
-  const auto fields = call.type().inner().fields();
+  const auto fields = fields_if_any(call.type().inner());
   const auto key = std::ranges::find(fields, "key", &Field::name);
   const auto value = std::ranges::find(fields, "value", &Field::name);
   if (fields.size() != 2 || key == fields.end() || value == fields.end()) call.refuse();
@@ -152,7 +159,8 @@ Binding bind_to_map(const Call& call) {
 }
 
 Binding bind_entries_as_map(const Call& call) {
-  if (call.type().id() != TypeId::List || call.type().inner().fields().size() != 2) call.refuse();
+  if (call.type().id() != TypeId::List || fields_if_any(call.type().inner()).size() != 2)
+    call.refuse();
   const auto fields = call.type().inner().fields();
   const DataType type = Map(fields[0].type, fields[1].type);
   return fallible({type, unary([type](const Column& lists) {

@@ -176,18 +176,19 @@ Binding bind_linear_spaces(const Call& call) {
   return rewrite(make_cast(lists, Array(*type, count->as_int())));
 }
 
-// The elements of the one list that each segment has.
-Binding bind_only_range(const Call& call) {
-  if (call.type().id() != TypeId::List) call.refuse();
-  return fallible(segmentwise(call.type().inner(), ResultLength::Changed, [](Segments in) {
-    for (size_t segment = 0; segment < in[0].count(); ++segment) {
-      if (in[0].length(segment) == 1) continue;
-      fail<ComputeError>("the bounds of a range must be single values, not {}",
-                         in[0].length(segment));
-    }
-    if (in[0].values.null_count() > 0) fail<ComputeError>("the bounds of a range must not be null");
-    return segments_of(in[0].values);
-  }));
+Binding bind_range_bound(const Call& call) {
+  return fallible(
+      {call.type(), WholeSegment{ResultLength::One, [](Segments in) {
+                                   for (size_t segment = 0; segment < in[0].count(); ++segment) {
+                                     if (in[0].length(segment) == 1) continue;
+                                     fail<ShapeError>(
+                                         "the bounds of a range must be single values, not {}",
+                                         in[0].length(segment));
+                                   }
+                                   if (in[0].values.null_count() > 0)
+                                     fail<ComputeError>("the bounds of a range must not be null");
+                                   return in[0];
+                                 }}});
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
@@ -195,10 +196,9 @@ const FunctionFamily kFamily([](Registry& registry) {
     registry.add(name + "s", arity, bind);
     registry.add(name, arity, [=](const Call& call) {
       std::vector<ExprPtr> bounds;
-      for (size_t i = 0; i < arity; ++i) bounds.push_back(make_argument(i));
-      // Through a reduction, so that planning does not work out a long range as a constant.
-      bounds[0] = make_expr("item", {bounds[0]});
-      return rewrite(make_expr("only_range", {make_expr(name + "s", bounds, call.options)}));
+      for (size_t i = 0; i < arity; ++i)
+        bounds.push_back(make_expr("range_bound", {make_argument(i)}));
+      return rewrite(make_expr("explode", {make_expr(name + "s", bounds, call.options)}));
     });
   };
   add("int_range", 3, bind_int_ranges);
@@ -206,7 +206,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   add("datetime_range", 2, bind_datetime_ranges);
   add("time_range", 2, bind_time_ranges);
   add("linear_space", 3, bind_linear_spaces);
-  registry.add("only_range", 1, bind_only_range);
+  registry.add("range_bound", 1, bind_range_bound);
 });
 
 }  // namespace

@@ -7,4 +7,8 @@ namespace frazil {
 
 ExprPtr make_field(ExprPtr structs, std::string name);
 
+inline std::span<const Field> fields_if_any(const DataType& type) {
+  return type.id() == TypeId::Struct ? type.fields() : std::span<const Field>();
+}
+
 }  // namespace frazil

@@ -14,7 +14,12 @@ void require_numbers(const Call& call, size_t count) {
   }
 }
 
-// Calls `compute(parts, out)` on each row that has all its `kCount` Int64 parts.
+bool is_constant(const Call& call) {
+  return std::ranges::all_of(call.arguments,
+                             [](const Argument& part) { return part.literal.has_value(); });
+}
+
+// Calls `compute(parts)` on each row that has all its `kCount` Int64 parts.
 template <size_t kCount, typename Out, typename Compute>
 Column from_parts(Columns columns, const DataType& type, const Compute& compute) {
   const Bitmap valid = joint_validity(columns);
@@ -70,8 +75,7 @@ Binding bind_datetime(const Call& call) {
   for (size_t i = 0; i < 7; ++i) parts.push_back(make_argument(i));
   Binding binding =
       rewrite(in_zone(local_datetime(parts, type.time_unit()), type, make_argument(7)));
-  const auto is_known = [](const Argument& part) { return part.literal.has_value(); };
-  if (std::ranges::all_of(call.arguments, is_known)) binding.name = "datetime";
+  if (is_constant(call) && type.time_zone().empty()) binding.name = "datetime";
   return binding;
 }
 
@@ -137,7 +141,9 @@ Binding bind_duration(const Call& call) {
           return !__builtin_add_overflow(totals[row], 0, &out) && fits[row] != 0;
         }));
   };
-  return {type, kernel, casts, /*fallible=*/true};
+  Binding binding{type, kernel, casts, /*fallible=*/true};
+  if (is_constant(call)) binding.name = "duration";
+  return binding;
 }
 
 // The difference of the numbers of the units that the values lie in.

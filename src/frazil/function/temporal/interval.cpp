@@ -118,7 +118,7 @@ int64_t Calendar::from_local(int128_t local, int64_t original) {
   const int32_t offset = clock_->offset_at(original);
   const TimeZone::Instants found = clock_->instants_of(seconds);
   const bool is_latest =
-      found.kind == TimeZone::Instants::Kind::Skipped || found.latest == seconds - offset;
+      found.earliest != found.latest && clock_->zone().offset_at(found.latest) == offset;
   return checked(local +
                  int128_t{(is_latest ? found.latest : found.earliest) - seconds} * per_second);
 }

@@ -32,8 +32,8 @@ class Calendar {
  public:
   explicit Calendar(const DataType& type);
 
-  // A day past the end of the month becomes its last. A local time that the clocks skip moves on
-  // by the gap, and one that they repeat keeps the value's offset if it can.
+  // A day past the end of the month becomes its last. A local time that the clocks skip or
+  // repeat goes to the side of the change that has the value's own offset.
   int64_t add(int64_t value, const Interval& interval);
   // The start of the window of length `every` that holds the value. Weeks start on Monday.
   int64_t truncate(int64_t value, const Interval& every);

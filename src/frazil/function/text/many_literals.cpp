@@ -1,4 +1,5 @@
 // Looking for many literals at once: contains_any, find_many, extract_many, replace_many.
+#include "frazil/base/utf8.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/text/strings.h"
 
@@ -150,8 +151,12 @@ Column find_many(Columns columns, const Finder& finder) {
   Vector<uint32_t> starts;
   Vector<int64_t> offsets(columns[0].size() + 1, 0);
   for (size_t row = 0; row < columns[0].size(); ++row) {
-    finder.find(columns[0].string_at(row), matches);
-    for (const Match match : matches) starts.push_back(match.start);
+    const std::string_view text = columns[0].string_at(row);
+    const bool in_bytes = columns[0].type() == Binary || is_ascii(text);
+    finder.find(text, matches);
+    for (const Match match : matches) {
+      starts.push_back(in_bytes ? match.start : count_code_points(text.substr(0, match.start)));
+    }
     offsets[row + 1] = static_cast<int64_t>(starts.size());
   }
   return Column::of_lists(List(UInt32), offsets.release(),

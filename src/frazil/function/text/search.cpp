@@ -1,5 +1,6 @@
 // Looking for a literal or a pattern: contains, starts_with, ends_with, find, count_matches.
 #include "frazil/base/text_search.h"
+#include "frazil/base/utf8.h"
 #include "frazil/function/text/strings.h"
 
 namespace frazil {
@@ -113,13 +114,15 @@ Column measure_matches(Columns columns, Patterns& patterns, const Measure& measu
 }
 
 Column find(Columns columns, Patterns& patterns) {
-  return measure_matches(columns, patterns,
-                         [](const Regex& regex, std::string_view text, uint32_t& out) {
-                           std::string_view match;
-                           if (!regex.find(text, 0, {&match, 1})) return false;
-                           out = static_cast<uint32_t>(match.data() - text.data());
-                           return true;
-                         });
+  const bool in_bytes = columns[0].type() == Binary;
+  return measure_matches(
+      columns, patterns, [=](const Regex& regex, std::string_view text, uint32_t& out) {
+        std::string_view match;
+        if (!regex.find(text, 0, {&match, 1})) return false;
+        const std::string_view before(text.begin(), match.begin());
+        out = static_cast<uint32_t>(in_bytes ? before.size() : count_code_points(before));
+        return true;
+      });
 }
 
 Column count_matches(Columns columns, Patterns& patterns) {

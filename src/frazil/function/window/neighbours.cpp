@@ -194,21 +194,16 @@ Binding bind_interpolate_by(const Call& call) {
   return fallible(for_each_row(type, interpolate_by, {type, call.type(1)}));
 }
 
-// An end of the segment has a neighbour that it always passes for a maximum, and never for a
-// minimum.
+// Beyond the ends of the segment lie zeros.
 Binding bind_peak(const Call& call) {
-  if (call.type().is_nested() || call.type().is_null()) call.refuse();
-  const bool is_max = call.name == "peak_max";
-  const ExprPtr values = make_argument(0);
+  const DataType& type = call.type();
+  if (!type.is_numeric() && !type.is_temporal() && type != Boolean) call.refuse();
   const auto passes = [&](int distance) {
-    const ExprPtr by = make_literal(distance);
-    const ExprPtr at_end = make_expr("is_null", {shifted(make_expr("is_null", {values}), by)});
-    const ExprPtr inner = make_expr(is_max ? "gt" : "lt", {values, shifted(values, by)});
-    return make_expr("when", {at_end, make_literal(is_max), inner});
+    const ExprPtr neighbour = make_expr("shift", {make_argument(0), make_literal(distance),
+                                                  make_literal(constant_of(type, false))});
+    return make_expr(call.name == "peak_max" ? "gt" : "lt", {make_argument(0), neighbour});
   };
-  Binding binding = rewrite(make_expr("and", {passes(1), passes(-1)}));
-  binding.name = call.arguments[0].name;
-  return binding;
+  return rewrite(make_expr("and", {passes(1), passes(-1)}));
 }
 
 Column rle_id(Segments arguments) {
