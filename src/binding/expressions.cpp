@@ -63,7 +63,6 @@ void bind_meta(nb::module_& module) {
       .def("is_length_preserving", with_schema(&MetaExpr::is_length_preserving), nb::arg().none())
       .def("is_known_length", with_schema(&MetaExpr::is_known_length), nb::arg().none())
       .def("is_row_separable", with_schema(&MetaExpr::is_row_separable), nb::arg().none())
-      .def("to_dot", &MetaExpr::to_dot)
       .def("has_multiple_outputs", &MetaExpr::has_multiple_outputs)
       .def("is_column_selection", &MetaExpr::is_column_selection)
       .def("is_literal", &MetaExpr::is_literal)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from frazil import _core
@@ -113,4 +114,22 @@ class ExprMetaNameSpace:
         if return_as_string:
             return self._meta.tree_format()
         print(self._meta.tree_format())
+        return None
+
+    def show_graph(
+        self,
+        *,
+        show: bool = True,
+        output_path: str | PathLike[str] | None = None,
+        raw_output: bool = False,
+        figsize: tuple[float, float] = (16.0, 12.0),
+        schema: Mapping[str, Any] | None = None,
+    ) -> str | None:
+        """Draw the calls with Graphviz; with `raw_output`, return the drawing's source."""
+        from frazil.lazyframe import graph
+
+        source = graph.to_dot(self._meta.tree_format())
+        if raw_output:
+            return source
+        graph.draw(source, show, output_path, figsize)
         return None

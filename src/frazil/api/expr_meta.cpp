@@ -117,24 +117,6 @@ bool MetaExpr::is_row_separable(const std::optional<Schema>& schema) const {
          (only_drops_or_adds && std::ranges::all_of(root->arguments, is_elementwise));
 }
 
-std::string MetaExpr::to_dot() const {
-  std::string text = "graph {\n";
-  size_t count = 0;
-  fold_tree<size_t>(self().node(), arguments_of,
-                    [&](const ExprPtr& node, const std::vector<size_t>& arguments) {
-                      text += fmt::format("  n{} [label=\"", count);
-                      for (const char character : label_of(node)) {
-                        if (character == '"' || character == '\\') text += '\\';
-                        text += character;
-                      }
-                      text += "\"];\n";
-                      for (const size_t argument : arguments)
-                        text += fmt::format("  n{} -- n{};\n", count, argument);
-                      return count++;
-                    });
-  return text + "}";
-}
-
 MetaExpr Expr::meta() const { return MetaExpr(*this); }
 
 bool MetaExpr::eq(const Expr& other) const { return same_expression(self().node(), other.node()); }

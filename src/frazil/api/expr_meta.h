@@ -23,7 +23,6 @@ class MetaExpr : public ExprNamespace {
   std::vector<Expr> pop() const;  // The arguments of the last call.
   Expr undo_aliases() const;
   std::string tree_format() const;
-  std::string to_dot() const;  // In Graphviz's language.
 
   // These bind the expression. Without a schema, its columns get the first of a few common types
   // that suits it.

@@ -72,7 +72,7 @@ class Counter final : public Accumulator {
 
 // `any` is the greatest of the values and `all` the least, with a neutral one for none.
 Binding bind_truth(const Call& call) {
-  if (call.type() != Boolean && !call.type().is_null()) call.refuse();
+  if (call.type() != Boolean && !call.type().is_null() && !call.type().is_numeric()) call.refuse();
   const bool is_any = call.name == "any";
   const ExprPtr values = make_expr("cast", {make_argument(0)}, {{"dtype", Boolean}});
   const ExprPtr neutral = make_literal(!is_any);

@@ -195,7 +195,10 @@ Binding bind_extreme(const Call& call) {
     const ExprPtr extreme = make_expr(std::string(call.name), {cast(make_argument(0), proxy)});
     return Binding{type, Rewrite{cast(extreme, type)}};
   };
-  if (type.is_nested()) call.refuse();
+  if (type.is_nested()) {
+    const ExprPtr values = make_argument(0);
+    return {type, Rewrite{make_expr(greatest ? "max_by" : "min_by", {values, values})}};
+  }
   if (type.is_null() || type == Boolean) return by_way_of(UInt8);
   if (type == Float16) return by_way_of(Float32);
   if (type.id() == TypeId::Categorical) return by_way_of(String);

@@ -35,8 +35,7 @@ Binding bind_entropy(const Call& call) {
   if (call.type() != Float64) return through_float64(call);
   const ExprPtr values = make_argument(0);
   const ExprPtr base = make_literal(call.options.get<double>("base", std::numbers::e));
-  const ExprPtr terms =
-      make_expr("sum", {make_expr("mul", {values, make_expr("log", {values, base})})});
+  const ExprPtr terms = make_expr("sum", {make_expr("x_log_y", {values, values, base})});
   if (!call.options.get<bool>("normalize", true)) return rewrite(make_expr("neg", {terms}));
   const ExprPtr total = make_expr("sum", {values});
   return rewrite(

@@ -140,7 +140,6 @@ Binding bind_dot(const Call& call) {
   const ExprPtr other =
       make_cast(make_argument(1), Array(call.type(1).inner(), call.type().array_size()));
   return rewrite(make_expr("arr.sum", {make_expr("mul", {make_argument(0), other})}));
-}));
 }
 
 // Keys keep their first position and their last value.

@@ -36,7 +36,7 @@ Column join_rows(Columns columns, const DataType& type) {
 Binding bind_concat(const Call& call) {
   const bool makes_array = call.name == "concat_arr";
   const auto is_spliced = [&](const DataType& type) {
-    return call.name != "list" && (makes_array ? type.id() == TypeId::Array : is_list_like(type));
+    return call.name != "list" && type.id() == (makes_array ? TypeId::Array : TypeId::List);
   };
   std::vector<Argument> elements;
   size_t width = 0;
@@ -71,7 +71,6 @@ Binding bind_repeat_by(const Call& call) {
 }
 
 Binding bind_explode(const Call& call) {
-  if (call.name != "explode") require_container(call);
   if (!is_list_like(call.type())) return rewrite(make_argument(0));
   const bool empty_as_null = call.options.get<bool>("empty_as_null", false);
   const bool keep_nulls = call.options.get<bool>("keep_nulls", true);
@@ -97,7 +96,9 @@ Binding bind_explode(const Call& call) {
 
 Binding bind_reshape(const Call& call) {
   if (is_list_like(call.type())) {
-    return rewrite(make_expr("reshape", {make_expr("explode", {make_argument(0)})}, call.options));
+    return rewrite(make_expr("reshape",
+                             {make_expr("explode", {make_argument(0)}, {{"keep_nulls", false}})},
+                             call.options));
   }
   const auto shape = call.options.list<int64_t>("dimensions");
   if (shape.empty() || *std::min_element(shape.begin(), shape.end()) < -1 ||

@@ -10,10 +10,7 @@ namespace frazil {
 namespace {
 
 std::span<const Field> fields_of(const Call& call) {
-  if (call.type().id() != TypeId::Struct) {
-    fail<StructFieldNotFoundError>("`{}` needs a struct, but '{}' is {}", call.name,
-                                   call.arguments[0].name, call.type().to_string());
-  }
+  if (call.type().id() != TypeId::Struct) call.refuse();
   return call.type().fields();
 }
 
@@ -78,6 +75,7 @@ Binding bind_struct(const Call& call) {
 }
 
 Binding bind_field(const Call& call) {
+  if (call.type().id() != TypeId::Struct) refuse_with<StructFieldNotFoundError>(call);
   const auto fields = fields_of(call);
   size_t index = 0;
   if (call.options.has("index")) {

@@ -30,6 +30,16 @@ std::optional<size_t> first_row_in(const Bitmap& bits, const Bitmap& except, siz
 // Each row from one side or the other. An absent mask is all set. The result is flat or constant.
 Column choose(const Bitmap& mask, const Column& if_set, const Column& if_clear);
 
+// As Call::refuse, where Polars raises another class of error.
+template <typename ErrorType>
+[[noreturn]] void refuse_with(const Call& call) {
+  try {
+    call.refuse();
+  } catch (const InvalidOperationError& error) {
+    throw ErrorType(error.what());
+  }
+}
+
 // A kernel for one argument, which is always flat.
 Elementwise unary(std::function<Column(const Column&)> kernel);
 Binding rewrite(ExprPtr expression);

@@ -16,7 +16,7 @@ namespace {
 DataType code_type(const DataType& type) { return DataType(type.categories()->physical()); }
 
 Binding bind_to_physical(const Call& call) {
-  if (call.name == "cat.physical" && !call.type().has_categories()) call.refuse();
+  if (call.name == "cat.physical" && !call.type().has_categories()) refuse_with<SchemaError>(call);
   const DataType storage = call.type().physical();
   const DataType type = call.type().has_categories() ? code_type(call.type()) : storage;
   return {type,
@@ -35,7 +35,7 @@ Column checked_relabel(const Column& column, const DataType& type, bool strict,
 
 Binding bind_from_codes(const Call& call) {
   const auto type = call.options.get<DataType>("dtype");
-  if (!type.has_categories() || call.type() != code_type(type)) call.refuse();
+  if (!type.has_categories() || call.type() != code_type(type)) refuse_with<ComputeError>(call);
   const bool strict = call.options.get<bool>("strict", true);
   const auto kernel = [=](const Column& codes) {
     return checked_relabel(codes, type, strict,
@@ -114,7 +114,8 @@ Binding bind_hash(const Call& call) {
 }
 
 Binding bind_type_bound(const Call& call) {
-  const DataType type = call.type().physical();
+  const DataType type =
+      call.type().has_categories() ? code_type(call.type()) : call.type().physical();
   if (!type.is_numeric()) fail<ComputeError>("{} has no bounds", call.type().to_string());
   const bool is_upper = call.name == "upper_bound";
   if (type.is_float())

@@ -61,7 +61,8 @@ Binding bind_replace(const Call& call) {
   bool has_lists = true;
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     arguments.push_back(make_argument(i));
-    if ((i != 1 && i != 2) || is_list_like(call.type(i))) continue;
+    const bool is_one_value = i == 1 && call.type(i) == call.type();
+    if ((i != 1 && i != 2) || (is_list_like(call.type(i)) && !is_one_value)) continue;
     arguments[i] = make_expr(call.arguments[i].literal ? "list" : "implode", {arguments[i]});
     has_lists = false;
   }

@@ -111,7 +111,9 @@ Binding bind_significant(const Call& call) {
   if (input.is_integer() || input == Float16 || input == Float32) {
     const ExprPtr wide =
         make_cast(make_argument(0), input.is_float() ? Float64 : Decimal(kMaxDecimalPrecision, 0));
-    return rewrite(make_cast(make_expr("round_sig_figs", {wide}, call.options), input));
+    const Options options = {{"digits", digits}, {"ties_away", true}};
+    return rewrite(
+        make_cast(make_expr("round_sig_figs", {wide}, options), input, /*strict=*/false));
   }
   if (input == Float64) {
     return {input, unary([=](const Column& column) {
@@ -121,6 +123,8 @@ Binding bind_significant(const Call& call) {
   }
   const DataType type =
       Decimal(std::min(input.precision() + 1, kMaxDecimalPrecision), input.scale());
+  const Rounding rounding =
+      call.options.has("ties_away") ? Rounding::HalfAwayFromZero : Rounding::HalfToEven;
   const Elementwise kernel = [=](Columns columns) {
     return require_in_range(
         "round_sig_figs", columns,
@@ -129,8 +133,8 @@ Binding bind_significant(const Call& call) {
           const int64_t length =
               std::ranges::upper_bound(kPowersOfTen, static_cast<int128_t>(magnitude_of(value))) -
               kPowersOfTen.begin();
-          return round_decimal(value, kPowersOfTen[std::max<int64_t>(length - digits, 0)],
-                               Rounding::HalfAwayFromZero, out);
+          return round_decimal(value, kPowersOfTen[std::max<int64_t>(length - digits, 0)], rounding,
+                               out);
         }));
   };
   return {.type = type, .implementation = kernel, .fallible = true};

@@ -85,7 +85,7 @@ Binding bind_clock_part(const Call& call) {
 }
 
 Binding bind_total(const Call& call, int64_t nanoseconds) {
-  if (call.type().id() != TypeId::Duration) call.refuse();
+  if (call.type().id() != TypeId::Duration) refuse_with<SchemaError>(call);
   const int64_t tick = kNanosecondsPerDay / ticks_per_day(call.type());
   const int64_t divisor = std::max<int64_t>(nanoseconds / tick, 1);
   const int64_t factor = std::max<int64_t>(tick / nanoseconds, 1);
@@ -108,7 +108,7 @@ Binding bind_total(const Call& call, int64_t nanoseconds) {
 
 Binding bind_epoch(const Call& call) {
   const DataType& type = call.type();
-  if (!is_instant(type)) call.refuse();
+  if (!is_instant(type) && !type.is_integer() && !type.is_null()) call.refuse();
   const auto unit = call.options.get<std::string>("time_unit", "us");
   const ExprPtr value = make_argument(0);
   if (unit == "d") return rewrite(make_cast(make_cast(value, Date), Int32));
@@ -141,14 +141,14 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("dt.is_leap_year", 1,
                [](const Call& call) { return on_instants(call, Boolean, is_in_leap_year); });
   registry.add("dt.date", 1, [](const Call& call) {
-    if (call.type().time_zone().empty() && is_instant(call.type())) {
-      return rewrite(make_cast(make_argument(0), Date));
-    }
+    if (!is_instant(call.type())) refuse_with<ComputeError>(call);
+    if (call.type().time_zone().empty()) return rewrite(make_cast(make_argument(0), Date));
     return on_instants(call, Date,
                        [](const Column& in) { return cast_column(local_times(in), Date, false); });
   });
   registry.add("dt.time", 1, [](const Call& call) {
-    if (call.type() != Time && call.type().id() != TypeId::Datetime) call.refuse();
+    if (call.type() != Time && call.type().id() != TypeId::Datetime)
+      refuse_with<ComputeError>(call);
     return Binding{Time, unary(time_of_day)};
   });
 

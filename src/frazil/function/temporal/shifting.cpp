@@ -83,12 +83,13 @@ Binding bind_cast_time_unit(const Call& call) {
   const DataType& type = call.type();
   const TimeUnit unit = time_unit_option(call.options);
   if (type.id() == TypeId::Duration) return rewrite(make_cast(make_argument(0), Duration(unit)));
-  if (type.id() != TypeId::Datetime) call.refuse();
+  if (type.id() != TypeId::Datetime) refuse_with<ComputeError>(call);
   return rewrite(make_cast(make_argument(0), Datetime(unit, type.time_zone())));
 }
 
 Binding bind_combine(const Call& call) {
-  if (!is_instant(call.type()) || (call.type(1) != Time && !call.type(1).is_null())) call.refuse();
+  if (!is_instant(call.type()) || (call.type(1) != Time && !call.type(1).is_null()))
+    refuse_with<ComputeError>(call);
   const TimeUnit unit = time_unit_option(call.options);
   const ExprPtr local =
       make_expr("add", {make_cast(make_expr("dt.date", {make_argument(0)}), Datetime(unit)),
@@ -107,6 +108,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("dt.month_start", 1, bind_month_edge);
   registry.add("dt.month_end", 1, bind_month_edge);
   registry.add("dt.convert_time_zone", 1, [](const Call& call) {
+    if (call.type().id() != TypeId::Datetime) refuse_with<ComputeError>(call);
     const DataType type = with_zone_option(call);
     return Binding{type, unary([type](const Column& column) { return column.relabel(type); })};
   });

@@ -4,6 +4,9 @@ namespace frazil {
 namespace {
 
 constexpr size_t kMostCachedPatterns = 64;
+// Polars refuses another type with InvalidOperationError in these, and SchemaError in the others.
+constexpr std::array kSearches = {"contains", "starts_with", "ends_with",
+                                  "find",     "replace",     "extract_many"};
 
 bool is_same_kind(const DataType& type, const DataType& wanted) {
   if (type == wanted || type.is_null()) return true;
@@ -19,8 +22,9 @@ bool is_same_kind(const DataType& type, const DataType& wanted) {
 std::vector<DataType> text_casts(const Call& call, std::initializer_list<DataType> others) {
   std::vector<DataType> casts = {call.name.starts_with("bin.") ? Binary : String};
   if (call.type() != casts[0] && !call.type().is_null()) {
-    fail<SchemaError>("`{}` expected {} type, but '{}' is {}", call.name, casts[0].to_string(),
-                      call.arguments[0].name, call.type().to_string());
+    const auto is_search = [&](const char* verb) { return call.name.substr(4).starts_with(verb); };
+    if (std::ranges::any_of(kSearches, is_search) || call.name == "str.extract") call.refuse();
+    refuse_with<SchemaError>(call);
   }
   casts.insert(casts.end(), others);
   for (size_t i = 1; i < casts.size(); ++i) {

@@ -78,14 +78,15 @@ Column rank(const Segmented& input, RankMethod method, bool descending,
             std::optional<int64_t> seed) {
   std::vector<Column> keys = {input.values};
   if (method == RankMethod::Random) keys.push_back(random_keys(input, seed));
-  const Indices order = sort_within(input.offsets, keys, {keys.size(), {descending, true}});
+  const Indices order = sort_within(input.offsets, keys, {keys.size(), {descending, descending}});
   const bool has_ties = method < RankMethod::Ordinal;
   const Bitmap starts =
       has_ties ? run_starts({gather(input.values, order), input.offsets}) : Bitmap();
-  Vector<double> ranks(order.size());
+  Vector<double> ranks(order.size(), 0);
   for (size_t segment = 0; segment < input.count(); ++segment) {
-    const size_t first = input.start(segment);
+    size_t first = input.start(segment);
     const size_t last = input.start(segment + 1);
+    while (first < last && !input.values.is_valid(order[first])) ++first;
     size_t runs = 0;
     for (size_t start = first, end = 0; start < last; start = end) {
       for (end = start + 1; has_ties && end < last && !starts[end];) ++end;

@@ -176,7 +176,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("get", 2, bind_gather);
   registry.add("item", 1, bind_item);
   registry.add("arg_true", 1, [](const Call& call) {
-    if (call.type() != Boolean && !call.type().is_null()) call.refuse();
+    if (call.type() != Boolean && !call.type().is_null()) refuse_with<SchemaError>(call);
     return segmentwise(UInt32, ResultLength::Changed, arg_true, {Boolean});
   });
   registry.add("index_of", 2, [](const Call&) {
