@@ -82,7 +82,9 @@ def forms(column):
         frame.slice(3).lazy(),
         frame.lazy().filter(pl.col("k") != 1),
     ]
-    return [(query, pl.from_arrow(query.collect()).rechunk().cast(frame.schema)) for query in queries]
+    return [
+        (query, pl.from_arrow(query.collect()).rechunk().cast(frame.schema)) for query in queries
+    ]
 
 
 FORMS = {column: forms(column) for column in COLUMNS}

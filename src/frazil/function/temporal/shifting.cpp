@@ -9,11 +9,48 @@ namespace {
 
 using Move = int64_t (Calendar::*)(int64_t, const Interval&);
 
+// The ticks in a known interval, if it has the same number of them wherever it starts.
+std::optional<int64_t> fixed_ticks(const Call& call) {
+  const DataType& type = call.type();
+  const auto& text = call.arguments[1].literal;
+  if (type.id() != TypeId::Datetime || !text || text->is_null()) return std::nullopt;
+  const Interval interval = Interval::parse(text->as_string());
+  const bool adds = call.name == "dt.offset_by";
+  if (interval.months != 0 || interval.weeks != 0 || interval.steps != 0) return std::nullopt;
+  if (!TimeZone::named(type.time_zone()).is_utc() && (!adds || interval.days != 0))
+    return std::nullopt;
+  const int64_t per_day = ticks_per_day(type);
+  const int128_t ticks =
+      int128_t{interval.days} * per_day + interval.nanoseconds / (kNanosecondsPerDay / per_day);
+  if (static_cast<int64_t>(ticks) != ticks || (!adds && ticks <= 0)) return std::nullopt;
+  return static_cast<int64_t>(ticks);
+}
+
+Binding move_by_ticks(const Call& call, int64_t step) {
+  const DataType& type = call.type();
+  if (call.name == "dt.offset_by") {
+    return rewrite(make_expr(
+        "add", {make_argument(0), make_literal(Scalar(Duration(type.time_unit()), step))}));
+  }
+  const auto kernel = [=, half = call.name == "dt.round" ? step / 2 : 0,
+                       name = std::string(call.name)](Columns columns) {
+    const auto* ticks = columns[0].values<int64_t>();
+    return require_in_range(
+        name, columns.first(1),
+        map_or_null<int64_t>(columns.first(1), type, [=](size_t row, int64_t& out) {
+          return !__builtin_add_overflow(ticks[row], half, &out) &&
+                 !__builtin_sub_overflow(out, floor_modulo(out, step), &out);
+        }));
+  };
+  return {.type = type, .implementation = kernel, .fallible = true};
+}
+
 Binding bind_move(const Call& call, Move move) {
   const DataType& type = call.type();
   const bool adds = move == &Calendar::add;
   if (adds ? !is_instant(type) : !type.is_temporal()) call.refuse();
   if (call.type(1) != String && !call.type(1).is_null()) call.refuse();
+  if (const auto step = fixed_ticks(call)) return move_by_ticks(call, *step);
   const auto kernel = [type, move](Columns columns) {
     Calendar calendar(type);
     const TextRows texts(columns[1]);

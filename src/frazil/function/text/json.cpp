@@ -5,6 +5,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/column/json_parser.h"
 #include "frazil/column/json_text.h"
+#include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/nested/structs.h"
 #include "frazil/function/text/strings.h"
@@ -187,6 +188,16 @@ Column encode_json(const Column& column) {
     for (const Column& field : column.fields()) parts.push_back(encode_json(field));
   } else if (type.is_nested()) {
     parts.push_back(encode_json(column.elements()));
+  } else if (type.id() == TypeId::Duration) {
+    parts.push_back(write_strings({&column, 1}, String, [&](size_t row, std::string& out) {
+      const int128_t ticks = column.values<int64_t>()[row];
+      out = ticks < 0 ? "-PT" : "PT";
+      append_decimal(out, ticks < 0 ? -ticks : ticks, fraction_digits(type.time_unit()));
+      out.resize(out.find_last_not_of('0') + 1);
+      if (out.ends_with('.')) out.pop_back();
+      out = ticks == 0 ? "P0D" : out + 'S';
+      return true;
+    }));
   } else if (type.is_temporal()) {
     const Options options = {{"format", type.id() != TypeId::Datetime
                                             ? "iso"

@@ -167,7 +167,7 @@ Column replace_many(Columns columns, const Finder& finder) {
   const size_t count = stored(columns[1]).elements_at(0).size();
   const Column values = stored(columns[2]).elements_at(0);
   if ((values.size() != count && values.size() != 1) || values.null_count() > 0) {
-    fail<InvalidOperationError>("expected one replacement, or one for each of {} patterns", count);
+    fail<ShapeError>("expected one replacement, or one for each of {} patterns", count);
   }
   std::vector<Match> matches;
   return write_strings(columns.first(1), String, [&](size_t row, std::string& out) {

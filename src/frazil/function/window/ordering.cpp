@@ -1,5 +1,8 @@
 // Functions of the order of values: sort_by, arg_sort, top_k, rank, arg_max, search_sorted.
+#include <ranges>
+
 #include "frazil/algorithm/partition.h"
+#include "frazil/column/row_bytes.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/window/random.h"
 #include "frazil/function/window/ranking.h"
@@ -7,6 +10,9 @@
 
 namespace frazil {
 namespace {
+
+// For more rows than this, a radix sort of all beats a heap.
+constexpr double kLargestHeap = 10'000;
 
 std::vector<SortOrder> orders_of(const Options& options, size_t count) {
   const auto flags = [&](const char* name) {
@@ -48,6 +54,32 @@ Binding bind_arg_sort(const Call& call) {
                       });
 }
 
+// As a stable sort and a cut, by one key of numbers, but through a heap of only `k` rows.
+Segmented first_by_number(Segments in, bool descending) {
+  const Segmented& input = in[0];
+  const Column keys = widen(flatten(broadcast_to(in.size() > 2 ? in[2] : input, input.offsets)));
+  RowPicker picker;
+  Vector<uint32_t> heap;
+  dispatch_wide(keys, [&]<typename T>(T) {
+    const auto precedes = [&, values = keys.values<T>()](uint32_t left, uint32_t right) {
+      if (keys.is_valid(left) != keys.is_valid(right)) return keys.is_valid(left);
+      const auto own = ordered_bits(values[left]);
+      const auto other = ordered_bits(values[right]);
+      return own == other || !keys.is_valid(left) ? left < right : (own < other) != descending;
+    };
+    for (size_t segment = 0; segment < input.count(); ++segment) {
+      const int64_t wanted = parameter(in[1], segment, "k");
+      if (wanted < 0) fail<ComputeError>("`k` must not be negative, but is {}", wanted);
+      heap.resize(std::min<size_t>(wanted, input.length(segment)));
+      const auto rows = std::views::iota(input.offsets[segment], input.offsets[segment + 1]);
+      std::ranges::partial_sort_copy(rows, heap, precedes);
+      for (const uint32_t row : heap) picker.pick(row);
+      picker.close_segment();
+    }
+  });
+  return picker.finish(input.values);
+}
+
 // The arguments are the values, `k`, and any keys to use in place of the values.
 Binding bind_top_k(const Call& call) {
   std::vector<ExprPtr> arguments = {make_argument(0)};
@@ -58,6 +90,18 @@ Binding bind_top_k(const Call& call) {
     descending.emplace_back(reverse != (call.name == "top_k"));
   }
   if (descending.empty()) descending.emplace_back(call.name == "top_k");
+  const DataType& key = call.type(call.arguments.size() > 2 ? 2 : 0);
+  const auto& count = call.arguments[1].literal;
+  if (arguments.size() == 2 && descending.size() == 1 && (key.is_numeric() || key.is_temporal()) &&
+      count && count->type().is_integer() && !count->is_null() &&
+      count->as_double() <= kLargestHeap) {
+    std::vector<DataType> casts = {call.type(), Int64};
+    casts.resize(call.arguments.size(), key);
+    return segmentwise(
+        call.type(), ResultLength::Changed,
+        [down = descending[0] == Option(true)](Segments in) { return first_by_number(in, down); },
+        casts);
+  }
   const ExprPtr sorted =
       make_expr("sort_by", arguments, {{"descending", descending}, {"nulls_last", true}});
   return rewrite(make_expr("head", {sorted, make_argument(1)}));
