@@ -79,7 +79,7 @@ void bind_data_frame(nb::module_& module) {
       .def(
           "select_one",
           [](const DataFrame& self, const Expr& expression) {
-            return self.lazy().select(expression).collect(interruptible()).to_series();
+            return self.evaluate(expression, interruptible());
           },
           WithoutGil())
       .def("to_html", &DataFrame::to_html)

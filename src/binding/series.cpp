@@ -45,7 +45,7 @@ nb::object element(const Series& series, int64_t index) {
 }
 
 Series select(const Series& self, const Expr& expression) {
-  return self.to_frame().lazy().select(expression).collect(interruptible()).to_series();
+  return self.to_frame().evaluate(expression, interruptible());
 }
 
 std::vector<Series> pieces(const Series& self) {

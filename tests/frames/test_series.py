@@ -52,6 +52,10 @@ f.shrink_dtype(), s.cast(pl.UInt64).shrink_dtype(), t.shrink_dtype()
 s.map_elements(lambda v: v / 2), s.map_elements(str, pl.String, skip_nulls=False)
 nested.map_elements(lambda v: v.sum(), pl.Int64)
 s.map_elements(lambda v: 1 // 0)
+pl.Series(['{"a": [1]}', None, '{"a": [], "b": "x"}']).str.json_decode()
+pl.Series(["1.5", None, "-20.125"]).str.to_decimal(scale=3)
+pl.select(a=pl.Int8.max(), b=pl.UInt64().min(), c=pl.Float32.max())
+pl.select(pl.lit(1).cast(pl.Int8().to_dtype_expr()), b=pl.lit(1).cast(pl.Int16.to_dtype_expr()))
 t.str.to_uppercase(), t.str.contains("A"), nested.list.len(), nested.list[0:1].len()
 pairs.struct.fields, str(pairs.struct.schema), pairs.struct.unnest(), pairs.struct["b"]
 d = pl.Series([date(2020, 1, 2), date(2021, 3, 4)]); d.dt.year(), d.dt.max(), d - d[0], d > d[0]
@@ -71,3 +75,8 @@ def test_editors_can_see_every_method():
     written = {name for base in own for name in vars(base)}
     assert {name for name in dir(pl.Series) if name[0] != "_"} <= declared | written
     assert "strict" in inspect.signature(pl.Series.cast).parameters
+
+
+def test_a_decimal_scale_is_inferred_from_all_the_first_values():
+    decimals = pl.Series(["1.5", None, "-20.125", "x"]).str.to_decimal()
+    assert decimals.cast(pl.String).to_list() == ["1.500", None, "-20.125", None]

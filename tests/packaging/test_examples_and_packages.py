@@ -87,3 +87,4 @@ def test_importing_frazil_imports_no_other_library():
     script = "import sys, frazil; print(*sys.modules)"
     loaded = set(run(sys.executable, "-c", script).split())
     assert not loaded & {"numpy", "pandas", "pyarrow", "polars"}
+    assert not loaded & {"asyncio", "inspect", "subprocess"}, "these are slow to import"

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from frazil import _core
 from frazil._keywords import check_choice, refuse_unbuilt
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
 _STATISTICS = {"min": True, "max": True, "null_count": True, "distinct_count": False}
 
 
-@dataclass(frozen=True)
-class ParquetMetadataContext:
+class ParquetMetadataContext(NamedTuple):
     """What a function passed as `metadata` is given."""
 
     arrow_schema: str

@@ -6,8 +6,7 @@ import codecs
 import io
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from frazil import _core
 from frazil._keywords import check_choice
@@ -21,16 +20,14 @@ Mode: TypeAlias = Literal["overwrite_partitions", "append", "overwrite", "error"
 AUTOMATIC_BYTES_PER_FILE = 2**32
 
 
-@dataclass(frozen=True)
-class FileProviderArgs:
+class FileProviderArgs(NamedTuple):
     """What `file_path_provider` is told of the file that it is to name."""
 
     index_in_partition: int
     partition_keys: DataFrame
 
 
-@dataclass(frozen=True)
-class SinkedPath:
+class SinkedPath(NamedTuple):
     """A file that a sink has published."""
 
     path: str
@@ -38,8 +35,7 @@ class SinkedPath:
     num_bytes: int
 
 
-@dataclass(frozen=True)
-class SinkedPathsCallbackArgs:
+class SinkedPathsCallbackArgs(NamedTuple):
     """What `sinked_paths_callback` is given."""
 
     paths: list[SinkedPath]

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from frazil.datatypes import IntoDataType, Null
 from frazil.schema import Schema
 from frazil.series.base import SeriesBase
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
+    from frazil.series.series import Series
 
 
 class OwnMethods:
@@ -27,6 +29,32 @@ class SeriesDtMethods(OwnMethods):
     def max(self) -> Any:
         """The latest value."""
         return self._owner._select(self._owner._column().max())[0]
+
+
+class SeriesStrMethods(OwnMethods):
+    """What `Series.str` adds: types that are inferred from the values."""
+
+    def _first_texts(self, count: int | None) -> Series:
+        return self._owner._select(self._owner._column().drop_nulls()).slice(0, count)
+
+    def json_decode(
+        self, dtype: IntoDataType | None = None, *, infer_schema_length: int | None = 100
+    ) -> Series:
+        """Parse JSON as `dtype`, or as the type of the first values."""
+        if dtype is None:
+            from frazil.io import read_json
+
+            records = ('{"v":' + self._first_texts(infer_schema_length) + "}").str.join(",")[0]
+            sample = read_json(f"[{records}]".encode(), infer_schema_length=None)
+            dtype = sample.schema.get("v", Null)
+        return self._owner._select(self._owner._column().str.json_decode(dtype))
+
+    def to_decimal(self, inference_length: int = 100, *, scale: int | None = None) -> Series:
+        """The Decimal that each string writes, by default with the first values' longest scale."""
+        if scale is None:
+            decimals = self._first_texts(inference_length).str.extract(r"\.(\d+)$")
+            scale = decimals.str.len_bytes().max() or 0
+        return self._owner._select(self._owner._column().str.to_decimal(scale=scale))
 
 
 class SeriesStructMethods(OwnMethods):
@@ -49,4 +77,8 @@ class SeriesStructMethods(OwnMethods):
         return DataFrame._wrap(self._owner._series.unnest())
 
 
-OWN_METHODS: dict[str, type] = {"dt": SeriesDtMethods, "struct": SeriesStructMethods}
+OWN_METHODS: dict[str, type] = {
+    "dt": SeriesDtMethods,
+    "str": SeriesStrMethods,
+    "struct": SeriesStructMethods,
+}

@@ -4,6 +4,11 @@
 
 #include "frazil/api/rows.h"
 #include "frazil/base/check.h"
+#include "frazil/base/config.h"
+#include "frazil/column/gather.h"
+#include "frazil/expr/binder.h"
+#include "frazil/expr/segment_evaluator.h"
+#include "frazil/memory/query_context.h"
 
 namespace frazil {
 namespace {
@@ -60,6 +65,26 @@ Series DataFrame::to_struct(const std::string& name) const {
   for (const PiecedColumn& column : table_.columns()) fields.push_back(column.contiguous());
   const DataType type = Struct({schema().begin(), schema().end()});
   return {name, Column::of_structs(type, height(), std::move(fields))};
+}
+
+Series DataFrame::evaluate(const Expr& expression, const QueryOptions& options) const {
+  // For one batch, planning would take longer than the work.
+  if (height() <= Config::batch_rows() && width() > 0) {
+    QueryContext context(options.check_interrupt);
+    const QueryContext::Scope running(context);
+    Scope scope;
+    ColumnsById columns;
+    for (ColumnId id = 0; id < width(); ++id) {
+      scope.add(schema()[id], id);
+      columns.emplace(id, table_.column(id).contiguous());
+    }
+    const std::vector<Named> bound = bind_expressions({&expression.node(), 1}, scope);
+    if (bound.size() == 1 && bound[0].value->window_depth == 0) {
+      const auto results = evaluate_segments(values_of(bound), columns, single_segment(height()));
+      return {bound[0].name, compact(results[0].values)};
+    }
+  }
+  return lazy().select(expression).collect(options).to_series();
 }
 
 Scalar DataFrame::item() const {

@@ -34,6 +34,8 @@ class DataFrame : public FrameMethods<DataFrame> {
   Series operator[](std::string_view name) const { return get_column(name); }
   std::vector<Series> get_columns() const;
   Series to_struct(const std::string& name = "") const;
+  // The first column of `select(expression)`.
+  Series evaluate(const Expr& expression, const QueryOptions& options = {}) const;
   Scalar item(int64_t row, std::string_view column) const { return get_column(column)[row]; }
   Scalar item() const;  // Of a frame with one row and one column.
   std::vector<Scalar> row(int64_t index) const;

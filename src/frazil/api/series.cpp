@@ -139,7 +139,7 @@ Series Series::call(const std::string& function, std::span<const ExprPtr> others
                     const Options& options) const {
   std::vector<ExprPtr> arguments{make_column(name_)};
   arguments.insert(arguments.end(), others.begin(), others.end());
-  return to_frame().select(Expr(make_expr(function, std::move(arguments), options))).to_series();
+  return to_frame().evaluate(Expr(make_expr(function, std::move(arguments), options)));
 }
 
 std::ostream& operator<<(std::ostream& stream, const Series& series) {
