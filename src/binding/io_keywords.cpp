@@ -27,6 +27,8 @@ void Keywords::refuse(const char* name, nb::handle value) {
 
 std::shared_ptr<const nb::object> share(nb::object object) {
   return {new nb::object(std::move(object)), [](const nb::object* held) {
+            // Taking the GIL while Python shuts down would end the thread.
+            if (!nb::is_alive()) return;
             const nb::gil_scoped_acquire gil;
             delete held;
           }};

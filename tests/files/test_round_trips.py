@@ -91,6 +91,60 @@ def test_parquet_with_duckdb(source, tmp_path):
         assert_same(back.cast(dict(frame.schema)), frame)
 
 
+@pytest.mark.parametrize("compression", ["uncompressed", "snappy", "lz4", "gzip", "brotli", "zstd"])
+def test_pyarrow_reads_our_parquet_pages_and_statistics(compression):
+    rng = random.Random(compression)
+    rows = 5000
+
+    def some(make):
+        return [None if rng.random() < 0.1 else make() for _ in range(rows)]
+
+    table = pa.table(
+        {
+            "runs": [n // 77 for n in range(rows)],
+            "many": some(lambda: rng.randrange(-900, 900)),
+            "unsigned": pa.array(some(lambda: rng.randrange(2**32)), pa.uint32()),
+            "real": some(lambda: rng.choice([0.0, 1.5, rng.random()])),
+            "flag": some(lambda: rng.random() < 0.5),
+            "text": some(lambda: "é" * rng.randrange(9) + str(rng.random())[: rng.randrange(9)]),
+            "small": pa.array(some(lambda: rng.randrange(-99, 99)), pa.decimal128(5, 1)),
+            "large": pa.array(some(lambda: rng.randrange(-99, 99)), pa.decimal128(25, 1)),
+            "deep": some(lambda: [{"s": "x", "l": [[True], None]}, None][: rng.randrange(3)]),
+        }
+    )
+    data = written(pl.from_arrow(table), "parquet", compression=compression, data_page_size=999)
+    assert pq.read_table(io.BytesIO(data)).to_pylist() == table.to_pylist()
+    assert polars.read_parquet(data).to_dicts() == pl.read_parquet(data).to_dicts()
+    group = pq.read_metadata(io.BytesIO(data)).row_group(0)
+    for number, column in enumerate(table.columns[:-1]):
+        values = column.drop_null().to_pylist()
+        found = group.column(number).statistics
+        assert (found.min, found.max, found.null_count) == (
+            min(values),
+            max(values),
+            column.null_count,
+        )
+
+
+def test_floats_of_every_size_survive_csv():
+    rng = random.Random(8)
+    values = [rng.uniform(-1, 1) * 10.0 ** rng.randint(-14, 17) for _ in range(20_000)]
+    values += [2.0**n for n in range(-60, 60)] + [
+        float(f"{n}e{e}") for n in (1, 25) for e in range(-14, 17)
+    ]
+    values += [
+        n + part for n in (2.0**49, 2.0**48, 10.0**14) for part in (0.125, 0.25, 0.375, 0.75)
+    ]
+    text = pl.DataFrame({"x": values}).write_csv()
+    assert text.split() == polars.DataFrame({"x": values}).write_csv().split()
+    assert pl.read_csv(text.encode())["x"].to_list() == values
+    narrow = {"x": pl.Float32}, {"x": polars.Float32}
+    assert (
+        pl.read_csv(text.encode(), schema=narrow[0]).rows()
+        == polars.read_csv(text.encode(), schema=narrow[1]).rows()
+    )
+
+
 @pytest.mark.parametrize("source", CSV_TYPES)
 def test_csv(source):
     frame = shuffled(pl, source)

@@ -1,7 +1,6 @@
 #include "frazil/io/stored_types.h"
 
 #include "frazil/base/check.h"
-#include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
 
 namespace frazil {
@@ -91,15 +90,6 @@ class SchemaMessage {
   std::vector<Integer> integers_;
 };
 
-Column swap_wide_integers(const Column& leaf) {
-  if (leaf.type() != Int128 && leaf.type() != UInt128) return leaf;
-  Vector<uint64_t> halves(2 * leaf.size());
-  for (size_t i = 0; i < halves.size(); ++i) {
-    halves[i] = __builtin_bswap64(load<uint64_t>(leaf.buffer().data() + 8 * (i ^ 1)));
-  }
-  return Column::of_values(leaf.type(), halves.release(), leaf.validity());
-}
-
 }  // namespace
 
 Column map_leaves(const Column& column, const std::function<Column(const Column&)>& convert) {
@@ -154,14 +144,5 @@ void widen_integers(std::string& bytes, SchemaIn place, std::span<const size_t> 
     }
   }
 }
-
-Column to_stored(const Column& column) {
-  return map_leaves(column, [](const Column& leaf) {
-    return leaf.type().has_categories() ? flatten(decode_categories(leaf))
-                                        : swap_wide_integers(leaf);
-  });
-}
-
-Column from_stored(const Column& column) { return map_leaves(column, swap_wide_integers); }
 
 }  // namespace frazil

@@ -1,8 +1,8 @@
 // How Parquet and IPC files store the types that the Arrow library lacks.
 //
 // 128-bit integers are stored as Polars stores them: under an Arrow integer type so wide that the
-// library refuses it, so it is shown a narrower one. In Parquet they are sixteen big-endian bytes,
-// categories are their labels, and the footer has the Arrow schema that restores both.
+// library refuses it, so it is shown a narrower one. In Parquet they are sixteen little-endian
+// bytes, categories are their labels, and the footer has the Arrow schema that restores both.
 #pragma once
 
 #include <functional>
@@ -29,9 +29,5 @@ enum class SchemaIn : uint8_t { Message, Footer };  // Of Arrow IPC.
 std::vector<WideInteger> narrow_integers(std::string& bytes, SchemaIn place);
 // Makes the integers at `leaves` 128 bits wide.
 void widen_integers(std::string& bytes, SchemaIn place, std::span<const size_t> leaves);
-
-// For Parquet, of flat columns. The second undoes the byte order only: importing encodes labels.
-Column to_stored(const Column& column);
-Column from_stored(const Column& column);
 
 }  // namespace frazil

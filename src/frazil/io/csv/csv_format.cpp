@@ -43,13 +43,17 @@ Column spell_rows(const Column& column, const Spell& spell) {
   return builder.finish();
 }
 
+// `out` is empty.
 template <typename T>
-void append_styled_float(std::string& out, T value, const CsvWriteOptions& options) {
+void spell_float(std::string& out, T value, const CsvWriteOptions& options) {
   if (!std::isfinite(value) || (!options.float_scientific && !options.float_precision)) {
     append_float(out, value);
     return;
   }
-  const bool is_scientific = options.float_scientific == true;
+  // Written out, a large float would show the digits of its binary value, where zeros will do.
+  const bool is_padded = options.float_scientific == false && !options.float_precision &&
+                         std::abs(value) >= std::ldexp(T{1}, std::numeric_limits<T>::digits);
+  const bool is_scientific = options.float_scientific == true || is_padded;
   const auto format = is_scientific ? std::chars_format::scientific : std::chars_format::fixed;
   std::array<char, 2 * kMaxFloatPrecision> text;  // NOLINT(*-member-init)
   char* const end = options.float_precision
@@ -62,7 +66,12 @@ void append_styled_float(std::string& out, T value, const CsvWriteOptions& optio
   if (mark == end) return;
   int64_t exponent = 0;
   std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, exponent);
-  append_integer(out += 'e', exponent);
+  if (is_padded) {
+    std::erase(out, '.');
+    out.resize(exponent + (value < 0 ? 2 : 1), '0');
+  } else {
+    append_integer(out += 'e', exponent);
+  }
 }
 
 Column spell_datetimes(const Column& column) {
@@ -198,7 +207,7 @@ class Encoder {
         append_decimal(text, column.values<int128_t>()[row], type.scale());
       } else {
         dispatch_float(type.storage(), [&]<typename T>(T) {
-          append_styled_float(text, column.values<T>()[row], options_);
+          spell_float(text, column.values<T>()[row], options_);
         });
       }
       if (options_.decimal_comma) std::ranges::replace(text, '.', ',');

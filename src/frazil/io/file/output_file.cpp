@@ -42,7 +42,7 @@ fs::path unused_name_beside(const fs::path& path) {
 
 class LocalOutput final : public OutputFile {
  public:
-  LocalOutput(const fs::path& path, bool make_folders);
+  LocalOutput(const fs::path& path, bool make_folders, bool is_private);
   ~LocalOutput() override;
 
   void publish() override;
@@ -58,7 +58,8 @@ class LocalOutput final : public OutputFile {
   int descriptor_ = -1;
 };
 
-LocalOutput::LocalOutput(const fs::path& path, bool make_folders) : target_(resolve_path(path)) {
+LocalOutput::LocalOutput(const fs::path& path, bool make_folders, bool is_private)
+    : target_(resolve_path(path)) {
   std::error_code error;
   if (make_folders) fs::create_directories(folder_of(target_), error);
   errno = error.value();
@@ -70,9 +71,10 @@ LocalOutput::LocalOutput(const fs::path& path, bool make_folders) : target_(reso
   // Such as /dev/stdout, also where that leads to a file.
   const bool is_descriptor =
       target_.string().starts_with("/dev/std") || target_.string().starts_with("/dev/fd/");
-  is_direct_ = exists && (!S_ISREG(old.st_mode) || is_descriptor);
+  is_direct_ = is_private || (exists && (!S_ISREG(old.st_mode) || is_descriptor));
   if (is_direct_) {
-    descriptor_ = open(target_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+    descriptor_ = open(target_.c_str(),
+                       O_WRONLY | O_APPEND | O_CLOEXEC | (is_private ? O_CREAT : 0), kNewFileMode);
     check(descriptor_ >= 0);
     return;
   }
@@ -146,7 +148,11 @@ class StreamOutput final : public OutputFile {
 }  // namespace
 
 std::unique_ptr<OutputFile> local_output(const std::string& path, bool make_folders) {
-  return std::make_unique<LocalOutput>(path, make_folders);
+  return std::make_unique<LocalOutput>(path, make_folders, false);
+}
+
+std::unique_ptr<OutputFile> private_output(const fs::path& path) {
+  return std::make_unique<LocalOutput>(path, true, true);
 }
 
 std::unique_ptr<OutputFile> stream_output(std::function<void(std::string_view)> write) {

@@ -131,17 +131,14 @@ void Footer::hide_wide_integers() {
       kArrowSchemaKey, arrow::util::base64_encode(message)));
 }
 
-bool Footer::restore_wide_integers(size_t column, ArrowSchema& schema) const {
-  if (wide_integers_.empty()) return false;
-  bool has_any = false;
+void Footer::restore_wide_integers(size_t column, ArrowSchema& schema) const {
+  if (wide_integers_.empty()) return;
   for_each_leaf(schema, [&, next = size_t{0}](ArrowSchema& leaf) mutable {
     const auto number = static_cast<size_t>(columns_[column].leaves.at(next++));
     const auto found = std::ranges::find(wide_integers_, number, &WideInteger::leaf);
     if (found == wide_integers_.end() || std::string_view(leaf.format) != "w:16") return;
     leaf.format = found->is_signed ? "_pli128" : "_plu128";
-    has_any = true;
   });
-  return has_any;
 }
 
 void Footer::read_schema() {

@@ -44,9 +44,8 @@ class Footer {
   std::optional<ChunkLocation> flat_chunk(size_t group, size_t column) const;
   ChunkStatistics statistics(size_t group, size_t column) const;
 
-  // Corrects libparquet's type for a column where that holds 128-bit integers, and tells if it
-  // does.
-  bool restore_wide_integers(size_t column, ArrowSchema& schema) const;
+  // Corrects libparquet's type for a column where that holds 128-bit integers.
+  void restore_wide_integers(size_t column, ArrowSchema& schema) const;
 
   // Inside a catch block: throws again, as one of our errors that names the file and the column.
   [[noreturn]] void rethrow_in_context(std::optional<size_t> column = {}) const;

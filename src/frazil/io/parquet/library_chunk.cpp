@@ -90,10 +90,10 @@ class LibraryChunk::Pass {
     Released<ArrowArray> array;
     check_arrow(arrow::ExportField(*batch->schema()->field(0), &schema));
     check_arrow(arrow::ExportArray(*batch->column(0), &array));
-    const bool has_wide_integers = file_.footer.restore_wide_integers(column_, schema);
+    file_.footer.restore_wide_integers(column_, schema);
     Column piece = import_column(schema, &array);
     FRAZIL_CHECK(piece.type() == type_);
-    return has_wide_integers ? from_stored(piece) : piece;
+    return piece;
   }
 
   const LibraryFile& file_;

@@ -10,7 +10,6 @@ inline parquet::ArrowReaderProperties arrow_reader_properties() {
   properties.set_pre_buffer(false);
   properties.set_arrow_extensions_enabled(false);
   properties.set_list_type(arrow::Type::LARGE_LIST);
-  properties.set_binary_type(arrow::Type::LARGE_BINARY);
   return properties;
 }
 

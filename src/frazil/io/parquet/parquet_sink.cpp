@@ -1,36 +1,205 @@
+// Writes Parquet. The pages are our own; libparquet maps the types and builds the footer.
+#include <arrow/buffer.h>
+#include <arrow/c/bridge.h>
+#include <arrow/io/memory.h>
+#include <arrow/ipc/writer.h>
+#include <arrow/util/base64.h>
+#include <arrow/util/key_value_metadata.h>
+#include <parquet/arrow/schema.h>
+#include <parquet/file_writer.h>
+#include <parquet/metadata.h>
+#include <parquet/statistics.h>
+
+#include <bit>
+
+#include "frazil/column/arrow_export.h"
+#include "frazil/io/arrow_library.h"
 #include "frazil/io/formats.h"
-#include "frazil/io/parquet/file_encoder.h"
+#include "frazil/io/parquet/chunk_encoder.h"
 #include "frazil/io/sink/group_writer.h"
+#include "frazil/io/stored_types.h"
+#include "frazil/memory/query_context.h"
 
 namespace frazil::parquet_io {
 namespace {
 
+constexpr std::string_view kMagic = "PAR1";
+// A page is decompressed whole, and is best decoded while it is still in the cache.
+constexpr size_t kPageBytes = 256 << 10;
+constexpr size_t kMaxPageBytes = size_t{256} << 20;
+
+struct CodecChoice {
+  std::string_view name;
+  Codec codec;
+  arrow::Compression::type in_arrow;
+};
+
+constexpr auto kCodecs = std::to_array<CodecChoice>({
+    {"uncompressed", Codec::None, arrow::Compression::UNCOMPRESSED},
+    {"snappy", Codec::Snappy, arrow::Compression::SNAPPY},
+    {"lz4", Codec::Lz4, arrow::Compression::LZ4},
+    {"gzip", Codec::Gzip, arrow::Compression::GZIP},
+    {"brotli", Codec::Brotli, arrow::Compression::BROTLI},
+    {"zstd", Codec::Zstd, arrow::Compression::ZSTD},
+});
+
+const CodecChoice& codec_named(const std::string& name) {
+  const auto* choice = std::ranges::find(kCodecs, name, &CodecChoice::name);
+  if (choice != kCodecs.end()) return *choice;
+  fail<ArgumentError>(
+      "`compression` must be 'uncompressed', 'snappy', 'lz4', 'gzip', 'brotli' or 'zstd', got '{}'",
+      name);
+}
+
+std::shared_ptr<parquet::SchemaDescriptor> parquet_schema(
+    const Schema& schema, const parquet::WriterProperties& properties) {
+  Released<ArrowSchema> exported;
+  export_schema(schema, &exported);
+  for_each_leaf(exported, [](ArrowSchema& leaf) {
+    if (std::exchange(leaf.dictionary, nullptr) != nullptr) leaf.format = "vu";
+    if (std::string_view(leaf.format).starts_with("_pl")) leaf.format = "w:16";
+  });
+  std::shared_ptr<parquet::SchemaDescriptor> described;
+  check_arrow(parquet::arrow::ToParquetSchema(unwrap(arrow::ImportSchema(&exported)).get(),
+                                              properties, &described));
+  return described;
+}
+
+// The types that readers should restore. Older ones know no string views.
+std::string schema_message(const Schema& schema) {
+  std::vector<size_t> wide_leaves;
+  const auto stated = stated_schema(schema, false, wide_leaves);
+  std::string message = unwrap(arrow::ipc::SerializeSchema(*stated, arrow_pool()))->ToString();
+  widen_integers(message, SchemaIn::Message, wide_leaves);
+  return message;
+}
+
 class ParquetWriter final : public GroupWriter {
  public:
   ParquetWriter(OutputFile& file, const Schema& schema, const ParquetWriteOptions& options)
-      : GroupWriter(options.row_group_size), encoder_(schema, options), file_(file) {
-    FileEncoder::write_header(file_);
+      : GroupWriter(options.row_group_size),
+        file_(file),
+        page_bytes_(std::min(options.data_page_size.value_or(kPageBytes), kMaxPageBytes)) {
+    const CodecChoice& choice = codec_named(options.compression);
+    const auto properties = parquet::WriterProperties::Builder()
+                                .compression(choice.in_arrow)
+                                ->enable_store_decimal_as_integer()
+                                ->build();
+    described_ = parquet_schema(schema, *properties);
+    footer_ = parquet::FileMetaDataBuilder::Make(described_.get(), properties);
+    for (const Field& field : schema) {
+      for (const LeafPiece& leaf : split_into_leaves(Column::empty(field.type))) {
+        const parquet::ColumnDescriptor& stored =
+            *described_->Column(static_cast<int>(leaves_.size()));
+        FlatColumn column{leaf.values.type(), static_cast<PhysicalType>(stored.physical_type())};
+        column.width = column.physical == PhysicalType::FixedBytes
+                           ? stored.type_length()
+                           : parquet::GetTypeByteSize(stored.physical_type());
+        leaves_.push_back({column, std::bit_width<size_t>(stored.max_definition_level()),
+                           std::bit_width<size_t>(stored.max_repetition_level()), choice.codec,
+                           compression_level(choice.codec, options.compression_level), page_bytes_,
+                           options.statistics});
+      }
+    }
+    for (const auto& [key, value] : options.metadata) pairs_->Append(key, value);
+    if (!options.metadata.contains(kArrowSchemaKey)) {
+      pairs_->Append(kArrowSchemaKey, arrow::util::base64_encode(schema_message(schema)));
+    }
+    file_.write(kMagic);
   }
 
  private:
   Write encode(std::vector<Batch> batches) override {
     // Parquet counts a group's rows by its columns.
-    if (batches[0].columns.empty()) return [] {};
-    return [this, group = encoder_.encode(std::move(batches))] {
-      encoder_.write_group(*group, file_);
-    };
+    if (leaves_.empty()) return [] {};
+    const auto chunks = std::make_shared<std::vector<EncodedChunk>>();
+    for (size_t column = 0; column < batches[0].columns.size(); ++column) {
+      check_stop();
+      for (const std::vector<LeafPiece>& pieces : take_leaves(batches, column)) {
+        chunks->push_back(encode_chunk(pieces, leaves_[chunks->size()]));
+      }
+    }
+    size_t rows = 0;
+    for (const Batch& batch : batches) rows += batch.rows;
+    return [this, chunks, rows] { write_group(*chunks, rows); };
   }
 
-  void write_end() override { encoder_.write_footer(file_); }
+  // For each leaf, pieces of a page at most.
+  std::vector<std::vector<LeafPiece>> take_leaves(std::span<Batch> batches, size_t column) const {
+    std::vector<std::vector<LeafPiece>> leaves;
+    for (Batch& batch : batches) {
+      const Column values = std::exchange(batch.columns[column], {});
+      const size_t step = std::max<size_t>(1, page_bytes_ / (own_bytes(values) / batch.rows + 1));
+      for (size_t row = 0; row < batch.rows; row += step) {
+        std::vector<LeafPiece> pieces =
+            split_into_leaves(values.slice(row, std::min(step, batch.rows - row)));
+        leaves.resize(pieces.size());
+        for (size_t i = 0; i < pieces.size(); ++i) leaves[i].push_back(std::move(pieces[i]));
+      }
+    }
+    return leaves;
+  }
 
-  FileEncoder encoder_;
+  void write_group(std::span<const EncodedChunk> chunks, size_t rows) {
+    parquet::RowGroupMetaDataBuilder& group = *footer_->AppendRowGroup();
+    group.set_num_rows(static_cast<int64_t>(rows));
+    size_t bytes = 0;
+    for (const EncodedChunk& chunk : chunks) {
+      describe(chunk, *group.NextColumnChunk());
+      file_.write({reinterpret_cast<const char*>(chunk.pages.data()), chunk.pages.size()});
+      bytes += chunk.uncompressed_bytes;
+    }
+    group.Finish(static_cast<int64_t>(bytes));
+  }
+
+  void describe(const EncodedChunk& chunk, parquet::ColumnChunkMetaDataBuilder& out) const {
+    if (leaves_[0].has_statistics) {
+      parquet::EncodedStatistics statistics;
+      statistics.set_null_count(static_cast<int64_t>(chunk.nulls));
+      statistics.set_is_signed(out.descr()->sort_order() == parquet::SortOrder::SIGNED);
+      if (chunk.bounds) {
+        statistics.set_min(chunk.bounds->first).set_max(chunk.bounds->second);
+        statistics.is_min_value_exact = statistics.is_max_value_exact = true;
+      }
+      out.SetStatistics(statistics);
+    }
+    const bool has_dictionary = chunk.dictionary_bytes > 0;
+    std::map<parquet::Encoding::type, int32_t> dictionary_pages;
+    if (has_dictionary) dictionary_pages[parquet::Encoding::PLAIN] = 1;
+    const auto start = static_cast<int64_t>(file_.size());
+    out.Finish(static_cast<int64_t>(chunk.entries), has_dictionary ? start : 0, -1,
+               start + static_cast<int64_t>(chunk.dictionary_bytes), std::ssize(chunk.pages),
+               static_cast<int64_t>(chunk.uncompressed_bytes), has_dictionary, false,
+               dictionary_pages,
+               {{has_dictionary ? parquet::Encoding::RLE_DICTIONARY : parquet::Encoding::PLAIN,
+                 static_cast<int32_t>(chunk.data_pages)}});
+  }
+
+  void write_end() override {
+    const auto stream = unwrap(arrow::io::BufferOutputStream::Create(1024, arrow_pool()));
+    try {
+      parquet::WriteFileMetaData(*footer_->Finish(pairs_), stream.get());
+    } catch (const parquet::ParquetStatusException& error) {
+      check_arrow(error.status());
+    } catch (const parquet::ParquetException& error) {
+      fail<ComputeError>("cannot write Parquet: {}", error.what());
+    }
+    file_.write(std::string_view(*unwrap(stream->Finish())));
+  }
+
   OutputFile& file_;
+  size_t page_bytes_;
+  std::shared_ptr<parquet::SchemaDescriptor> described_;
+  std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
+  std::shared_ptr<arrow::KeyValueMetadata> pairs_ = std::make_shared<arrow::KeyValueMetadata>();
+  std::vector<LeafFormat> leaves_;
 };
 
 class ParquetFormat final : public OutputFormat {
  public:
   explicit ParquetFormat(ParquetWriteOptions options) : options_(std::move(options)) {
-    FileEncoder::check_options(options_);
+    if (options_.row_group_size == 0) fail<ArgumentError>("`row_group_size` must be at least 1");
+    compression_level(codec_named(options_.compression).codec, options_.compression_level);
   }
 
   std::string extension() const override { return ".parquet"; }

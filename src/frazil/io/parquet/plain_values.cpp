@@ -113,7 +113,7 @@ Buffer decode_numbers(const FlatColumn& column, const Buffer& bytes, size_t coun
     return is_int32 ? scale_time<int32_t>(column, bytes, count)
                     : scale_time<int64_t>(column, bytes, count);
   }
-  if (width == sizeof(int128_t)) {
+  if (column.type.is_decimal()) {
     if (column.physical == PhysicalType::FixedBytes) {
       return decode_big_endian(bytes, column.width, count);
     }

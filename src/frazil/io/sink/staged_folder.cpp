@@ -19,6 +19,8 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kStagingPrefix = ".frazil-staging-";
 constexpr size_t kMaxCommitIdBytes = 64;
+// For more, one sync of the whole file system is quicker.
+constexpr size_t kFilesSyncedSingly = 64;
 constexpr size_t kUploadBytes = size_t{4} << 20;
 // A staging folder is locked just after it is made, so only an older one can be told abandoned.
 constexpr auto kAbandonedAfter = std::chrono::minutes(1);
@@ -176,7 +178,28 @@ std::string StagedFolder::claim(const std::string& name) {
 }
 
 std::unique_ptr<OutputFile> StagedFolder::create(const std::string& name) const {
-  return local_output(staging_ / "files" / name, true);
+  return private_output(staging_ / "files" / name);
+}
+
+// Makes these files durable, and the folders from `root` down to them.
+void StagedFolder::sync(const fs::path& root, const std::vector<std::string>& names) const {
+  if (bucket_) return;
+  const auto check = [&](bool succeeded) {
+    if (!succeeded) fail_system_call(fmt::format("write '{}'", base_));
+  };
+  if (names.size() > kFilesSyncedSingly && staging_lock_ >= 0) {
+    check(syncfs(staging_lock_) == 0);
+    return;
+  }
+  std::set<fs::path> folders;
+  for (const std::string& name : names) {
+    const int descriptor = open((root / name).c_str(), O_RDONLY | O_CLOEXEC);
+    const bool is_synced = descriptor >= 0 && fsync(descriptor) == 0;
+    if (descriptor >= 0) close(descriptor);
+    check(is_synced);
+    for (fs::path above = name; !above.empty();) folders.insert(above = above.parent_path());
+  }
+  for (const fs::path& folder : folders) sync_folder(root / folder);
 }
 
 std::string StagedFolder::final_path(const std::string& name) const {
@@ -234,9 +257,9 @@ bool StagedFolder::replace_folders(const std::set<std::string>& folders) const {
       if (is_first) return false;
       fail_system_call(fmt::format("write '{}'", target.string()));
     }
-    sync_folder(target.parent_path());
     is_first = false;
   }
+  if (is_whole) sync_folder(fs::path(base_).parent_path());
   return true;
 }
 
@@ -248,7 +271,6 @@ void StagedFolder::move_in(const std::string& name) const {
     std::error_code error;
     fs::rename(staged, target, error);
     check_step(error, target);
-    sync_folder(target.parent_path());
     return;
   }
   const auto input = local_file(staged).open();
@@ -284,6 +306,7 @@ std::vector<std::string> StagedFolder::publish_files(const std::vector<std::stri
     old.erase(name);
   }
   for (const std::string& name : names) move_in(name);
+  if (!old.empty()) sync(base_, names);
   std::vector<std::string> left;
   for (const std::string& name : old) {
     // An earlier try at this commit may have stopped halfway through publishing.
@@ -310,6 +333,7 @@ bool StagedFolder::publish(const std::vector<std::string>& names) {
     if (mode_ != "overwrite") folders.insert(folder);
   }
 
+  sync(staging_ / "files", names);
   std::vector<std::string> left;
   {
     if (!bucket_) make_folders(base_);
@@ -320,9 +344,11 @@ bool StagedFolder::publish(const std::vector<std::string>& names) {
     if (!mode_.starts_with("overwrite") || !replace_folders(folders)) {
       left = publish_files(names, folders);
     }
+    sync(base_, names);
     if (partitions_.commit_id) {
       create(marker)->publish();
       move_in(marker);
+      sync(base_, {marker});
     }
   }
   if (mode_.empty() && !left.empty()) {

@@ -38,6 +38,7 @@ class StagedFolder {
   void make_staging_folder();
   std::vector<std::string> existing_files(const std::string& folder) const;
   void refuse_existing_data() const;
+  void sync(const std::filesystem::path& root, const std::vector<std::string>& names) const;
   bool replace_folders(const std::set<std::string>& folders) const;
   void move_in(const std::string& name) const;
   void remove(const std::string& name) const;

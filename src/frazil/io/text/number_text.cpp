@@ -6,6 +6,7 @@
 
 #include "frazil/base/calendar.h"
 #include "frazil/column/value_text.h"
+#include "frazil/io/text/quick_values.h"
 
 namespace frazil {
 namespace {
@@ -36,6 +37,61 @@ char* write_unsigned(char* out, uint64_t value) {
   return out + 8;
 }
 
+struct Shortest {
+  uint64_t digits;
+  size_t decimals;
+};
+
+// The shortest decimal that reads back as a float from 1e-11 to 1e15 which is no power of two.
+// It is scaled so that neighbouring floats lie 1 to 10 apart. Then at most one multiple of ten
+// reads back as it; and if none does, the nearest integer is as short as any. In this range the
+// scaled value is exact in 128 bits, and the bounds of its interval are never integers.
+Shortest shortest_decimal(double size) {
+  const auto bits = std::bit_cast<uint64_t>(size);
+  const uint64_t mantissa = (bits & low_bits(52)) | uint64_t{1} << 52;
+  const size_t halvings = 1075 - (bits >> 52);
+  const size_t decimals = (halvings * 315'653 >> 20) + 1;  // The factor is log10(2).
+  const size_t shift = halvings - decimals + 1;
+  const uint64_t half_gap = quick_values::kFives[decimals];
+  const uint128_t scaled = uint128_t{2 * mantissa} * half_gap;
+  const uint64_t ten = static_cast<uint64_t>((scaled + half_gap) >> shift) / 10 * 10;
+  if (ten > static_cast<uint64_t>((scaled - half_gap) >> shift)) return {ten, decimals};
+  const auto below = static_cast<uint64_t>(scaled >> shift);
+  const uint64_t rest = static_cast<uint64_t>(scaled) << (64 - shift);
+  return {below + ((rest | (below & 1)) > uint64_t{1} << 63 ? 1 : 0), decimals};
+}
+
+char* write_shortest(char* out, double size) {
+  const auto [digits, decimals] = shortest_decimal(size);
+  std::array<char, 64> text{};
+  const size_t count = write_unsigned(text.data(), digits) - text.data();
+  const auto without_zeros = [](char* end) {
+    while (end[-1] == '0') --end;
+    return end;
+  };
+  if (size < 1e-5) {
+    *out = text[0];
+    out[1] = '.';
+    std::memcpy(out + 2, &text[1], 16);
+    out = without_zeros(out + count + 1);
+    out -= out[-1] == '.' ? 1 : 0;
+    *out++ = 'e';
+    *out++ = '-';
+    return write_short(out, decimals - count + 1);
+  }
+  if (count > decimals) {
+    const size_t whole = count - decimals;
+    std::memcpy(out, text.data(), 16);
+    out[whole] = '.';
+    std::memcpy(out + whole + 1, &text[whole], 16);
+    out = without_zeros(out + count + 1);
+    return out + (out[-1] == '.' ? 1 : 0);
+  }
+  store(out, load<uint64_t>("0.000000"));
+  std::memcpy(out + 2 + decimals - count, text.data(), 24);
+  return without_zeros(out + 2 + decimals);
+}
+
 template <typename Append, typename T>
 [[gnu::noinline]] char* write_in_general(char* out, Append append, T value) {
   std::string text;
@@ -53,7 +109,10 @@ char* write_integer(char* out, int64_t value) {
 
 char* write_float(char* out, double value) {
   const double size = std::abs(value);
-  if (!(size < 1e15) || (size < 1e-5 && size != 0)) {
+  const bool is_power_of_two = (std::bit_cast<uint64_t>(size) & low_bits(52)) == 0;
+  const bool is_modest =
+      size < 1e15 && size > 1e-11 && (!is_power_of_two || (size >= 1.0 / 64 && size < 1e9));
+  if (!is_modest && size != 0) {
     return write_in_general(out, [](std::string& text, double v) { append_float(text, v); }, value);
   }
   *out = '-';
@@ -62,18 +121,14 @@ char* write_float(char* out, double value) {
   constexpr uint64_t kScale = 1'000'000;
   const auto scaled =
       static_cast<int64_t>(std::min(size, 1e9) * kScale + 0.5);  // NOLINT(*-roundings)
-  if (static_cast<double>(scaled) / kScale == size) {
+  if (static_cast<double>(scaled) / kScale == size && (size >= 1e-5 || size == 0)) {
     out = write_unsigned(out, scaled / kScale);
     *out++ = '.';
     const uint64_t decimals = spread_digits(scaled % kScale) >> 16;
     store(out, decimals | kZeros);
     return out + 8 - std::countl_zero(decimals | 1) / 8;
   }
-  char* end = std::to_chars(out, out + kMaxNumberBytes - 3, size, std::chars_format::fixed).ptr;
-  if (static_cast<double>(static_cast<int64_t>(size)) != size) return end;
-  *end++ = '.';
-  *end++ = '0';
-  return end;
+  return write_shortest(out, size);
 }
 
 char* write_date(char* out, int32_t days) {

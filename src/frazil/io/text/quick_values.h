@@ -62,6 +62,54 @@ bool quick_integer(const char* text, size_t size, T& out) {
   return std::in_range<T>(value);
 }
 
+// 5^27 is the last below 2^63.
+inline constexpr auto kFives = [] {
+  std::array<uint64_t, 28> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 5;
+  return powers;
+}();
+
+// Adds digits to `value`, which may wrap around, and returns where they end.
+inline const char* take_digits(const char* at, const char* end, uint64_t& value) {
+  for (size_t count = 8; count == 8; at += count) {
+    const uint64_t word = load<uint64_t>(at) ^ kZeros;
+    const uint64_t others = (word | (word + kEachByte * 0x76)) & (kEachByte * 0x80);
+    count = std::min<size_t>(std::countr_zero(others) / 8, end - at);
+    if (count > 0) value = value * kTens[count] + join_digits(word << (64 - 8 * count));
+  }
+  return at;
+}
+
+// Up to nineteen digits over a power of ten. Their quotient is taken in integers, to more bits than
+// a float has and with a last one for any remainder, so it is rounded only once.
+template <typename T>
+bool read_long_fraction(const char* at, const char* end, char point, T& out) {
+  uint64_t digits = 0;
+  const char* const mark = take_digits(at, end, digits);
+  if (mark == at || mark == end || *mark != point) return false;
+  const char* first = mark + 1;
+  const size_t whole = digits == 0 && mark == at + 1 ? 0 : mark - at;
+  while (whole == 0 && first < end && *first == '0') ++first;
+  const char* const last = take_digits(first, end, digits);
+  int32_t exponent = 0;
+  if (last != end) {
+    const auto [stop, error] = std::from_chars(last + 1, end, exponent);
+    if ((*last | 0x20) != 'e' || stop != end || error != std::errc()) return false;
+  }
+  const size_t decimals = last - mark - 1 - exponent;
+  if (digits == 0 || whole + (last - first) > 19 || decimals >= kFives.size()) return false;
+  const int up = std::countl_zero(digits);
+  const int down = std::countl_zero(kFives[decimals]);
+  const uint128_t dividend = uint128_t{digits << up} << 62;
+  const uint64_t divisor = kFives[decimals] << down;
+  const auto quotient = static_cast<uint64_t>(dividend / divisor);
+  const uint64_t has_rest = quotient * divisor != static_cast<uint64_t>(dividend) ? 1 : 0;
+  const uint64_t power_of_two = (1023 + down - up - 62 - decimals) << 52;
+  out = static_cast<T>(static_cast<T>(static_cast<int64_t>(quotient | has_rest)) *
+                       std::bit_cast<double>(power_of_two));
+  return true;
+}
+
 // Where the digits and the power of ten are both exact, their quotient is correctly rounded.
 template <typename T>
 bool quick_float(const char* text, size_t size, char point, T& out) {
@@ -90,6 +138,10 @@ bool quick_float(const char* text, size_t size, char point, T& out) {
   if (is_short && digits >> std::numeric_limits<T>::digits == 0) {
     const T value = static_cast<T>(static_cast<int64_t>(digits)) / static_cast<T>(kTens[decimals]);
     out = sign != 0 ? -value : value;
+    return true;
+  }
+  if (size > sign && read_long_fraction(text + sign, text + size, point, out)) {
+    if (sign != 0) out = -out;
     return true;
   }
   if (point != '.' || size == 0 || text[size - 1] == ')') return false;

@@ -1,0 +1,32 @@
+// The encodings that we write: PLAIN, and the runs that run_reader.h describes. Columns are flat
+// and have no nulls.
+#pragma once
+
+#include <optional>
+
+#include "frazil/column/column.h"
+#include "frazil/io/parquet/format.h"
+
+namespace frazil::parquet_io {
+
+using Bytes = Vector<uint8_t>;
+
+void append_varint(Bytes& out, uint64_t value);
+// `values` lie in an allocated buffer. `width` is in bits.
+void append_runs(Bytes& out, std::span<const uint32_t> values, size_t width);
+// Of a page's Booleans, all must come in one call.
+void append_plain(Bytes& out, const Column& values, const FlatColumn& column);
+
+struct Dictionary {
+  Column values;
+  Vector<uint32_t> indices;
+};
+// None where the values repeat too little to gain from one.
+std::optional<Dictionary> make_dictionary(std::span<const Column> pieces);
+
+// The least and the greatest value, as statistics hold them; none where readers could not rely on
+// them.
+std::optional<std::pair<std::string, std::string>> find_bounds(std::span<const Column> pieces,
+                                                               const FlatColumn& column);
+
+}  // namespace frazil::parquet_io
