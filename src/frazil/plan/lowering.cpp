@@ -78,7 +78,8 @@ struct Round {
   bool visit(const BoundPtr& node) {
     if (node->elementwise) return false;
     if (node->as<Elementwise>() != nullptr && keeps_length(node)) return true;
-    if (!is_last && is_streaming_reduction(node)) {
+    const bool summarises_rows = node->length == ResultLength::One && std::ranges::all_of(node->arguments, &Bound::elementwise);
+    if (!is_last && summarises_rows) {
       add({}, /*joins=*/true, node);
     } else if (!is_last && reduces_rows(*node)) {
       return true;

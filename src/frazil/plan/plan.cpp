@@ -103,7 +103,8 @@ bool has_distinct_equals(const DataType& type) {
   if (type.storage() == Storage::List || type.storage() == Storage::Array) {
     return has_distinct_equals(type.inner());
   }
-  return type.is_float() || std::ranges::any_of(type.fields(), has_distinct_equals, &Field::type);
+  if (type.storage() != Storage::Struct) return type.is_float();
+  return std::ranges::any_of(type.fields(), has_distinct_equals, &Field::type);
 }
 
 bool is_unique_on(const Node* node, std::span<const ColumnId> keys) {
