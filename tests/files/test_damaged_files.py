@@ -50,6 +50,7 @@ def test_damaged_file(kind, tmp_path, rounds=250):
     path = tmp_path / "damaged"
     refused = 0
     for _ in range(rounds):
+        path.unlink(missing_ok=True)
         path.write_bytes(damage(buffer.getvalue(), rng))
         try:
             str(getattr(pl, f"read_{file_format}")(path))

@@ -1,12 +1,19 @@
 #include <charconv>
 
 #include "frazil/base/check.h"
+#include "frazil/base/utf8.h"
 #include "frazil/column/arrow_format.h"
 #include "frazil/column/arrow_import.h"
 #include "frazil/column/categories.h"
 
 namespace frazil {
 namespace {
+
+std::string checked_text(std::string_view text) {
+  if (!is_valid_utf8(text))
+    fail<ComputeError>("'{}' in a schema is not UTF-8", replace_invalid_utf8(text));
+  return std::string(text);
+}
 
 // Removes a number, and the separator after it, from the front of `text`.
 int take_number(std::string_view& text) {
@@ -20,7 +27,7 @@ int take_number(std::string_view& text) {
 std::string take_counted_string(std::string_view& text) {
   const auto size = static_cast<size_t>(take_number(text));
   if (size > text.size()) fail<ComputeError>("malformed categories in an Arrow field's metadata");
-  std::string taken(text.substr(0, size));
+  std::string taken = checked_text(text.substr(0, size));
   text.remove_prefix(size);
   return taken;
 }
@@ -60,7 +67,7 @@ DataType category_type(const ArrowSchema& schema) {
 // Arrow allows an offset such as "+01:00", where we need a zone's name.
 std::string zone_name(std::string_view zone) {
   if (zone == "utc" || zone == "Z" || zone == "00:00") return "UTC";
-  if (!zone.starts_with('+') && !zone.starts_with('-')) return std::string(zone);
+  if (!zone.starts_with('+') && !zone.starts_with('-')) return checked_text(zone);
   std::string_view hour_digits = zone.substr(1, 2);
   const int hours = take_number(hour_digits);
   if (zone.find_first_not_of(":0", 3) != std::string_view::npos) {
@@ -87,7 +94,9 @@ DataType decimal_type(std::string_view parameters, std::string_view name) {
   return Decimal(precision, scale);
 }
 
-std::string name_of(const ArrowSchema& schema) { return schema.name != nullptr ? schema.name : ""; }
+std::string name_of(const ArrowSchema& schema) {
+  return checked_text(schema.name != nullptr ? schema.name : "");
+}
 
 DataType import_type(const ArrowSchema& schema, int depth) {
   if (schema.release == nullptr) fail<ArgumentError>("the Arrow schema was already released");

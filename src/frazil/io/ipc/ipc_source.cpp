@@ -29,6 +29,11 @@ template <typename Action>
 auto naming_file(const ScanFile& file, const Action& action) {
   try {
     return action();
+  } catch (const MemoryLimitError& error) {
+    // A damaged length asks for memory just as a large batch does.
+    fail<MemoryLimitError>("cannot read Arrow IPC file '{}': {}", file.path, error.what());
+  } catch (const DuplicateError& error) {
+    fail<DuplicateError>("cannot read Arrow IPC file '{}': {}", file.path, error.what());
   } catch (const ComputeError& error) {
     fail<ComputeError>("cannot read Arrow IPC file '{}': {}", file.path, error.what());
   }
