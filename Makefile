@@ -10,13 +10,17 @@ export PYTHONPATH := $(CURDIR)/python
 # Lets ccache share objects between checkouts.
 export CCACHE_BASEDIR := $(CURDIR)
 
-.PHONY: demo test lint format build configure wheel clean
+.PHONY: demo test sanitize lint format build configure wheel clean
 
 demo: build
 	$(BIN)/python examples/sales_report.py
 
 test: build
 	$(BIN)/python tools/run_tests.py $(BUILD)
+
+sanitize: .venv/installed
+	sh tools/sanitize.sh address,undefined
+	sh tools/sanitize.sh thread
 
 lint: configure
 	$(BIN)/cmake --build $(BUILD) --target series_stub

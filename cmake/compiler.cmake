@@ -10,6 +10,13 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-
   -fvisibility-inlines-hidden -ftree-vectorize $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>
   -ffp-contract=off -fno-math-errno -fno-trapping-math)
 
+set(FRAZIL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(FRAZIL_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG")
+  add_compile_options(-fsanitize=${FRAZIL_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${FRAZIL_SANITIZE})
+endif()
+
 # Unlike RUNPATH, RPATH also serves the libraries that a bundled library needs.
 add_link_options(-Wl,--disable-new-dtags -Wl,--as-needed)
 find_program(FRAZIL_MOLD mold)

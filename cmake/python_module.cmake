@@ -15,8 +15,8 @@ set_source_files_properties(src/binding/config.cpp PROPERTIES
 frazil_precompile(_core <nanobind/nanobind.h> <frazil/frazil.h>)
 
 # A development build writes beside the Python sources, so that the checkout can be imported.
-if(SKBUILD)
-  set(module_folder ${PROJECT_BINARY_DIR}/python)
+if(SKBUILD OR FRAZIL_SANITIZE)
+  set(module_folder ${PROJECT_BINARY_DIR}/python/frazil)
 else()
   set(module_folder ${PROJECT_SOURCE_DIR}/python/frazil)
 endif()

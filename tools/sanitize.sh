@@ -1,0 +1,23 @@
+#!/bin/sh
+# Builds with the given sanitizers and runs the tests: sh tools/sanitize.sh address,undefined [PYTEST ARGUMENTS]
+set -eu
+sanitizers=$1
+shift
+build=$PWD/build/${sanitizers%%,*}
+
+.venv/bin/cmake -S . -B "$build" -G Ninja -DFRAZIL_PYTHON=ON -DFRAZIL_TESTS=ON \
+  -DFRAZIL_SANITIZE="$sanitizers" -DFRAZIL_USE_CCACHE=OFF
+.venv/bin/cmake --build "$build" --parallel "$(nproc)"
+tar -c --exclude='*.so' --exclude=__pycache__ python | tar -x -C "$build"
+
+# Arrow, Polars and Python are not instrumented, so TSan cannot see how they synchronise.
+export TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1 die_after_fork=0"
+export UBSAN_OPTIONS=print_stacktrace=1
+"$build/frazil_tests" --gtest_brief=1
+
+# Python is not linked with the sanitizer, and does not free all that it holds at exit.
+runtime=$(c++ -print-file-name="lib$(echo "$sanitizers" | cut -c1)san.so")
+ASAN_OPTIONS="detect_leaks=0 allocator_may_return_null=1" PYTHONPATH="$build/python" \
+  LD_PRELOAD="$runtime $(c++ -print-file-name=libstdc++.so)" \
+  .venv/bin/python -m pytest -q --capture=sys -p no:cacheprovider \
+  -o pythonpath="$build/python . tests" --ignore tests/packaging "$@"
