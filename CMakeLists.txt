@@ -18,6 +18,7 @@ include(cmake/arrow.cmake)
 
 # One shared library: function families register themselves when it loads.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/frazil/*.cpp)
+frazil_unite(sources)
 add_library(frazil SHARED ${sources})
 add_library(frazil::frazil ALIAS frazil)
 target_compile_features(frazil PUBLIC cxx_std_20)
@@ -26,7 +27,6 @@ target_include_directories(frazil PUBLIC
 target_link_libraries(frazil PRIVATE frazil_arrow frazil_fmt frazil_re2 frazil_cctz
   frazil_utf8proc pthread ${CMAKE_DL_LIBS})
 target_link_options(frazil PRIVATE -Wl,-Bsymbolic-functions)
-frazil_precompile(frazil)
 
 include(cmake/install.cmake)
 

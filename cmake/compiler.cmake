@@ -24,18 +24,23 @@ if(FRAZIL_MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
 
-# A precompiled header about halves a clean build, but ccache cannot reuse what is built with one.
+# Unity builds are for building once. With ccache, a developer's build goes file by file instead.
 find_program(FRAZIL_CCACHE ccache)
-option(FRAZIL_USE_CCACHE "Use ccache, if there is one, rather than precompiled headers" ON)
-if(FRAZIL_CCACHE AND FRAZIL_USE_CCACHE)
+set(builds_once ON)
+if(FRAZIL_CCACHE AND FRAZIL_TESTS)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${FRAZIL_CCACHE})
-  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+  set(builds_once OFF)
 endif()
+option(FRAZIL_UNITY "Compile many files as one, for a much faster clean build" ${builds_once})
 
-# Precompiles the headers that most files include, and any others that follow the target.
-function(frazil_precompile target)
-  target_precompile_headers(${target} PRIVATE
-    <algorithm> <chrono> <cmath> <filesystem> <functional> <mutex> <unordered_map> <variant>
-    <frazil/base/check.h> <frazil/column/builder.h> <frazil/column/table.h>
-    <frazil/syntax/expr_node.h> ${ARGN})
+# Replaces the source files in the variable `list` by the translation units to compile.
+function(frazil_unite list)
+  find_package(Python 3.9 QUIET COMPONENTS Interpreter)
+  if(FRAZIL_UNITY AND Python_FOUND)
+    execute_process(COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/unity_units.py
+      ${PROJECT_BINARY_DIR}/unity/${list} ${${list}} OUTPUT_VARIABLE units COMMAND_ERROR_IS_FATAL ANY)
+    # An edit can change which files may share a unit.
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${${list}})
+    set(${list} ${units} PARENT_SCOPE)
+  endif()
 endfunction()

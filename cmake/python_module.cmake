@@ -7,12 +7,13 @@ file(REAL_PATH "${nanobind_ROOT}" nanobind_ROOT)
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB binding_sources CONFIGURE_DEPENDS src/binding/*.cpp)
+list(FILTER binding_sources EXCLUDE REGEX /config.cpp$)
+frazil_unite(binding_sources)
 nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN frazil
-  ${binding_sources})
+  ${binding_sources} src/binding/config.cpp)
 target_link_libraries(_core PRIVATE frazil frazil_fmt)
 set_source_files_properties(src/binding/config.cpp PROPERTIES
   COMPILE_DEFINITIONS FRAZIL_VERSION="${PROJECT_VERSION}")
-frazil_precompile(_core <nanobind/nanobind.h> <frazil/frazil.h>)
 
 # A development build writes beside the Python sources, so that the checkout can be imported.
 if(SKBUILD OR FRAZIL_SANITIZE)

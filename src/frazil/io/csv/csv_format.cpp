@@ -114,7 +114,7 @@ class Encoder {
     std::string text = options_.include_bom ? "\xEF\xBB\xBF" : "";
     if (!options_.include_header) return text;
     Batch names{1};
-    for (const Field& field : schema) names.columns.push_back(Scalar(field.name).column());
+    for (const frazil::Field& field : schema) names.columns.push_back(Scalar(field.name).column());
     if (schema.empty()) return text + options_.line_terminator;
     const Buffer line = encode(names);
     return text.append(line.as<char>(), line.size());
