@@ -36,7 +36,9 @@ def _digest(path: Path, is_ordered: bool) -> object:
     columns = ", ".join(f'"{name}"' for name in sorted(connection.read_parquet(str(path)).columns))
     hashed = f"hash({columns}, file_row_number)" if is_ordered else f"hash({columns})"
     source = "read_parquet(?, file_row_number = true)"
-    return connection.execute(f"select count(*), sum({hashed}) from {source}", [str(path)]).fetchone()
+    return connection.execute(
+        f"select count(*), sum({hashed}) from {source}", [str(path)]
+    ).fetchone()
 
 
 def _run(arguments: argparse.Namespace) -> bool:

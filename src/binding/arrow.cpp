@@ -55,8 +55,12 @@ class SharedStream {
       : stream_(new BatchStream(std::move(stream)),
                 [](BatchStream* owned) { without_gil([&] { delete owned; }); }) {}
 
-  Schema schema() const { return without_gil([&] { return stream_->schema(); }); }
-  std::optional<DataFrame> next() const { return without_gil([&] { return stream_->next(); }); }
+  Schema schema() const {
+    return without_gil([&] { return stream_->schema(); });
+  }
+  std::optional<DataFrame> next() const {
+    return without_gil([&] { return stream_->next(); });
+  }
 
  private:
   template <typename Work>
@@ -73,10 +77,13 @@ class SharedStream {
 
 void bind_arrow(nb::module_& module) {
   nb::class_<SharedStream>(module, "BatchStream")
-      .def("__init__",
-           [](SharedStream* self, const LazyFrame& query, std::optional<size_t> rows, bool optimize) {
-             new (self) SharedStream(query.collect_batches(rows, interruptible(optimize)));
-           }, nb::arg(), nb::arg().none(), nb::arg())
+      .def(
+          "__init__",
+          [](SharedStream* self, const LazyFrame& query, std::optional<size_t> rows,
+             bool optimize) {
+            new (self) SharedStream(query.collect_batches(rows, interruptible(optimize)));
+          },
+          nb::arg(), nb::arg().none(), nb::arg())
       .def("next", &SharedStream::next)
       .def("export", [](const SharedStream& self) {
         return make_capsule<ArrowArrayStream>(

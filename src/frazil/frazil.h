@@ -1,8 +1,8 @@
 // Everything that a program needs to use frazil.
 #pragma once
 
-#include "frazil/api/callbacks.h"
 #include "frazil/api/batch_stream.h"
+#include "frazil/api/callbacks.h"
 #include "frazil/api/concat.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/api/expr.h"

@@ -142,8 +142,10 @@ class Generator:
                 lambda: f"{frame}.filter({self.test()})",
                 lambda: f"{frame}.with_columns(x={self.number()}, b={self.test()})",
                 lambda: f"{frame}.slice({self.pick(0, 2, -12)}, {self.pick(0, 4, 25, 25, None)})",
-                lambda: f"{frame}.with_row_index().with_columns(j=c('index').cast(pl.Int32))"
-                ".drop('index')",
+                lambda: (
+                    f"{frame}.with_row_index().with_columns(j=c('index').cast(pl.Int32))"
+                    ".drop('index')"
+                ),
                 lambda: self.join(frame, other()),
                 lambda: self.join(other(), frame),
                 lambda: self.join(frame, other()),

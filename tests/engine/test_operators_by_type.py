@@ -8,9 +8,9 @@ import functools
 
 import polars
 import pytest
-from sample_columns import TYPES, VALUES, sample
 
 import frazil
+from sample_columns import TYPES, VALUES, sample
 
 pytestmark = pytest.mark.once
 

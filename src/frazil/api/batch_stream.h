@@ -28,6 +28,7 @@ class BatchStream {
 
 // Hands frames to another library as they are asked for, through the Arrow C stream interface.
 // `next` gives none at the end, as a BatchStream's does.
-void export_frames(Schema schema, std::function<std::optional<DataFrame>()> next, ArrowArrayStream* out);
+void export_frames(Schema schema, std::function<std::optional<DataFrame>()> next,
+                   ArrowArrayStream* out);
 
 }  // namespace frazil

@@ -29,7 +29,8 @@ class LazyFrame : public FrameMethods<LazyFrame> {
                   const PivotOptions& options) const;
 
   DataFrame collect(const QueryOptions& options = {}) const;
-  BatchStream collect_batches(std::optional<size_t> chunk_size = {}, const QueryOptions& options = {}) const;
+  BatchStream collect_batches(std::optional<size_t> chunk_size = {},
+                              const QueryOptions& options = {}) const;
   DataFrame describe(DescribeOptions options = {}) const;
   Schema collect_schema() const { return query_schema(plan_); }
   std::string explain(const QueryOptions& options = {}) const {

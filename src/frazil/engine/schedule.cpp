@@ -55,7 +55,8 @@ class Scheduler {
     } catch (const MemoryLimitError& error) {
       fail<MemoryLimitError>("out of memory in {}{}: {}",
                              task.from != nullptr ? describe(plan_, *task.from) + " and " : "",
-                             task.into != nullptr ? describe(plan_, *task.into) : sink_name, error.what());
+                             task.into != nullptr ? describe(plan_, *task.into) : sink_name,
+                             error.what());
     }
   }
 
@@ -72,7 +73,8 @@ class Scheduler {
       open.push_back(build_node(node, inputs));
       if (open.back().pipeline.depth() < kMaxPipelineDepth) continue;
       const auto store = std::make_shared<BatchStore>(plan_.types(node.outputs));
-      open.back() = block(std::move(open.back()), {make_store_sink(store), make_store_feed(store)}, node);
+      open.back() =
+          block(std::move(open.back()), {make_store_sink(store), make_store_feed(store)}, node);
     }
     return std::move(open.back());
   }
@@ -83,7 +85,8 @@ class Scheduler {
       return std::move(inputs[0]);
     };
     const auto blocking = [&](auto* make) {
-      return block(std::move(inputs[0]), make(plan_, node), node); };
+      return block(std::move(inputs[0]), make(plan_, node), node);
+    };
     return std::visit(
         Overloaded{
             [&](const Scan&) { return build_scan(node); },

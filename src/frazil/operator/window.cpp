@@ -35,8 +35,6 @@ class WholeInput {
     return evaluate_segments(values, columns, single_segment(rows.rows));
   }
 
-  
-
   StorePtr store;
   std::vector<BoundPtr> values;
   std::vector<ColumnId> ids;

@@ -33,8 +33,6 @@ Frame resolve_group_by(Plan& plan, std::span<Frame> inputs, const Options& optio
   return {frame.node, std::move(scope)};
 }
 
-
-
 Frame resolve_unique(Plan& plan, std::span<Frame> inputs, const Options& options) {
   enum Keep : uint8_t { Any, First, Last, None };
   Frame& frame = inputs[0];

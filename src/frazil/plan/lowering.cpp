@@ -78,7 +78,8 @@ struct Round {
   bool visit(const BoundPtr& node) {
     if (node->elementwise) return false;
     if (node->as<Elementwise>() != nullptr && keeps_length(node)) return true;
-    const bool summarises_rows = node->length == ResultLength::One && std::ranges::all_of(node->arguments, &Bound::elementwise);
+    const bool summarises_rows = node->length == ResultLength::One &&
+                                 std::ranges::all_of(node->arguments, &Bound::elementwise);
     if (!is_last && summarises_rows) {
       add({}, /*joins=*/true, node);
     } else if (!is_last && reduces_rows(*node)) {
@@ -205,7 +206,10 @@ BoundPtr rearrange_rows(Plan& plan, Frame& frame, const BoundPtr& value) {
   for (size_t i = calls.size(); i-- > 0;) {
     const Options& options = calls[i]->options;
     if (calls[i]->is_call("sort")) {
-      extend(plan, frame, Sort{{id}, {{options.get<bool>("descending", false), options.get<bool>("nulls_last", false)}}});
+      extend(
+          plan, frame,
+          Sort{{id},
+               {{options.get<bool>("descending", false), options.get<bool>("nulls_last", false)}}});
       continue;
     }
     BoundPtr kept = plan.column(id);

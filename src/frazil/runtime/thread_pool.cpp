@@ -67,7 +67,8 @@ class Pool {
   void offer(Job& job) {
     const std::scoped_lock lock(mutex_);
     try {
-      for (; workers_ < job.wanted + waiting_workers; ++workers_) std::thread(&Pool::serve, this).detach();
+      for (; workers_ < job.wanted + waiting_workers; ++workers_)
+        std::thread(&Pool::serve, this).detach();
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
       // The system has no more threads to give; the ones that we have do the work.
     }

@@ -25,7 +25,8 @@ class LargeGroup {
                          (arguments.empty() || arguments[0]->length == ResultLength::Same);
     if (streams && call->as<Reduction>() != nullptr) return reduce(*call);
     if (streams && call->is_call("n_unique")) return count_distinct(*call);
-    if (streams && (call->is_call("median") || (call->is_call("quantile") && is_probability(*arguments[1])))) {
+    if (streams &&
+        (call->is_call("median") || (call->is_call("quantile") && is_probability(*arguments[1])))) {
       return pick_quantile(call);
     }
     return evaluate_whole(call);
@@ -51,7 +52,8 @@ class LargeGroup {
     size_t done = 0;
     for_each_batch(call.arguments, [&](Batch batch) {
       for (Column& column : batch.columns) column = flatten(column);
-      if (call.implementation->reads_order) batch.columns.push_back(positions_from(done, batch.rows));
+      if (call.implementation->reads_order)
+        batch.columns.push_back(positions_from(done, batch.rows));
       accumulator->update(batch.columns, nullptr, batch.rows);
       done += batch.rows;
     });
@@ -76,7 +78,8 @@ class LargeGroup {
         count += grouper.size();
       });
     });
-    if (count > UINT32_MAX) fail<ComputeError>("a count of {} does not fit in UInt32", count.load());
+    if (count > UINT32_MAX)
+      fail<ComputeError>("a count of {} does not fit in UInt32", count.load());
     return Scalar(static_cast<uint32_t>(count)).column();
   }
 
@@ -91,13 +94,15 @@ class LargeGroup {
     values.seal();
     if (values.rows() == 0) return Column::nulls(call->type, 1);
     const bool is_median = call->is_call("median");
-    const QuantilePlace place(is_median ? 0.5 : Scalar::at(call->arguments[1]->values, 0).as_double(),
-                              values.rows(), is_median ? Interpolation::Linear : interpolation_of(call->options));
+    const QuantilePlace place(
+        is_median ? 0.5 : Scalar::at(call->arguments[1]->values, 0).as_double(), values.rows(),
+        is_median ? Interpolation::Linear : interpolation_of(call->options));
     Sorter sorter({0}, {SortOrder{}});
     const size_t end = place.lower + (place.share == 0 ? 1 : 2);
     sorter.sort(values, end);
     std::vector<Column> deciding;
-    for (size_t morsel = sorter.morsel_of(place.lower); morsel <= sorter.morsel_of(end - 1); ++morsel) {
+    for (size_t morsel = sorter.morsel_of(place.lower); morsel <= sorter.morsel_of(end - 1);
+         ++morsel) {
       sorter.read(morsel, [&](const Batch& batch) {
         const size_t skipped = place.lower - std::min(place.lower, sorter.rows_before(morsel));
         deciding.push_back(batch.columns[0].slice(skipped, batch.rows - skipped));
