@@ -42,7 +42,7 @@ def test_layout_is_detected(text, encoding):
 
 
 def test_quoted_field_after_a_space():
-    assert pl.read_csv(b'a, b\n1, "x, y"\n2, z\n').rows() == [(1, "x, y"), (2, "z")]
+    assert pl.read_csv(b'a, b\n1, "x, y"\n2,"z"\n').rows() == [(1, "x, y"), (2, "z")]
 
 
 @pytest.mark.parametrize("separator", ",;\t")

@@ -6,6 +6,10 @@
 #include "frazil/base/numbers.h"
 #include "frazil/base/utf8.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace frazil::json {
 namespace {
 
@@ -13,6 +17,18 @@ using Kind = Value::Kind;
 
 // The first quote, backslash or control character. It may be a little beyond `end`.
 const char* end_of_plain_text(const char* at, const char* end) {
+#ifdef __SSE2__
+  // NOLINTBEGIN(portability-simd-intrinsics): every x86-64 processor has these
+  for (; at < end; at += sizeof(__m128i)) {
+    const auto bytes = load<__m128i>(at);
+    const __m128i controls = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(' ' - 1)), bytes);
+    const __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+                                       _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
+    if (const unsigned found = _mm_movemask_epi8(_mm_or_si128(controls, marks)))
+      return at + std::countr_zero(found);
+  }
+  // NOLINTEND(portability-simd-intrinsics)
+#else
   constexpr uint64_t kEachByte = 0x0101010101010101;
   for (; at < end; at += 8) {
     const auto word = load<uint64_t>(at);
@@ -21,6 +37,7 @@ const char* end_of_plain_text(const char* at, const char* end) {
     if (const uint64_t found = below & ~word & kEachByte * 0x80)
       return at + std::countr_zero(found) / 8;
   }
+#endif
   return at;
 }
 
@@ -46,8 +63,12 @@ inline const char* Parser::skip_space(const char* at) const {
 }
 
 inline const char* Parser::skip_digits(const char* at) const {
-  while (static_cast<uint8_t>(peek(at) - '0') < 10) ++at;
-  return at;
+  // A word at a time, since numbers differ in length and a branch for each digit would often miss.
+  for (size_t count = 8; count == 8 && at < text_.end(); at += count) {
+    const uint64_t word = load<uint64_t>(at) ^ 0x3030303030303030;
+    count = std::countr_zero((word | (word + 0x7676767676767676)) & 0x8080808080808080) / 8;
+  }
+  return std::min(at, text_.end());
 }
 
 inline const char* Parser::take_number(const char* at) {

@@ -120,7 +120,7 @@ class Reading {
     size_t spaces = 0;
     for (const Line& line : std::span(lines_).subspan(header)) {
       for (const Field& field : std::span(line.fields).subspan(1)) {
-        if (!field.follows_space && (!field.text.empty() || field.is_quoted)) return false;
+        if (!field.follows_space && !field.text.empty() && !field.is_quoted) return false;
         spaces += field.follows_space ? 1 : 0;
       }
     }

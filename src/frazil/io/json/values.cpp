@@ -12,6 +12,7 @@
 #include "frazil/column/json_text.h"
 #include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
+#include "frazil/io/padded_view.h"
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/io/text/quick_values.h"
 #include "frazil/io/text/temporal_text.h"
@@ -33,6 +34,13 @@ std::optional<BadLine> parse_object(Parser& parser, std::string_view record) {
   }
   if (record.starts_with('[') || record == "{") bad.cure = "read one JSON document with read_json";
   return bad;
+}
+
+// Most keys are covered by two words, which spares a call.
+bool is_same_key(std::string_view left, std::string_view right) {
+  if (left.size() != right.size() || left.size() < 8 || left.size() > 16) return left == right;
+  return load<uint64_t>(left.begin()) == load<uint64_t>(right.begin()) &&
+         load<uint64_t>(left.end() - 8) == load<uint64_t>(right.end() - 8);
 }
 
 // What the values at one place in the records have been.
@@ -206,12 +214,12 @@ class RowBuilder::State {
   }
 
   // Keys mostly come in the schema's order. Of a repeated one, the first counts.
-  void add_fields(const Slot& slot, const Value& object, size_t row) {
+  [[gnu::flatten]] void add_fields(const Slot& slot, const Value& object, size_t row) {
     size_t next = 0;
     for (const Value* member = object.first(); member != object.next(); member = member[1].next()) {
       const std::string_view key = member->text;
       const Value& value = member[1];
-      if (next == slot.children.size() || slot.children[next].name != key) {
+      if (next == slot.children.size() || !is_same_key(slot.children[next].name, key)) {
         const auto found = slot.positions.find(key);
         if (found == slot.positions.end()) {
           if (slot.is_closed) note_new_key(slot, key, value);
@@ -252,7 +260,7 @@ class RowBuilder::State {
     }
   }
 
-  bool try_nested(const Slot& slot, const Value& value) {
+  [[gnu::noinline]] bool try_nested(const Slot& slot, const Value& value) {
     const TypeId id = slot.type.id();
     if (id == TypeId::Struct && value.kind == Kind::Object) {
       add_fields(slot, value, slot.builder->size());
@@ -282,9 +290,18 @@ class RowBuilder::State {
     const DataType& type = slot.type;
     if (slot.storage == Storage::View || type.has_categories()) {
       if (slot.labels && !slot.positions.contains(text)) return false;
-      slot.builder->append_string(text);
+      if (text.size() <= View::kInlineSize) {
+        slot.builder->append_value(padded_view(text.data(), static_cast<uint32_t>(text.size()), 0));
+      } else {
+        slot.builder->append_string(text);
+      }
       return true;
     }
+    return try_other_text(slot, text);
+  }
+
+  [[gnu::noinline]] static bool try_other_text(const Slot& slot, std::string_view text) {
+    const DataType& type = slot.type;
     if (!type.is_temporal()) return type.is_decimal() && try_number(slot, text);
     const std::optional<int64_t> ticks = type.id() == TypeId::Duration
                                              ? parse_json_duration(text, type.time_unit())
@@ -307,13 +324,22 @@ class RowBuilder::State {
       if (is_read) slot.builder->append_value(value);
       return is_read;
     };
+    const bool is_read = slot.storage == Storage::Int64
+                             ? try_quickly(int64_t{})
+                             : slot.storage == Storage::Float64 && try_quickly(double{});
+    return is_read || try_other_number(slot, text, try_quickly);
+  }
+
+  template <typename TryQuickly>
+  [[gnu::noinline]] static bool try_other_number(const Slot& slot, std::string_view text,
+                                                 const TryQuickly& try_quickly) {
     if (slot.storage != Storage::Float16 && dispatch_number(slot.storage, try_quickly)) return true;
     const Column number = cast_column(Scalar(text).column(), slot.type, false);
     if (number.is_valid(0)) slot.builder->append_column(number);
     return number.is_valid(0);
   }
 
-  [[gnu::cold]] void note_bad_value(const Slot& slot, const Value& value) {
+  [[gnu::cold, gnu::noinline]] void note_bad_value(const Slot& slot, const Value& value) {
     if (fault_ && fault_->kind == RecordFault::Kind::Value) return;
     fault_ = {RecordFault::Kind::Value,
               {0, std::string(column_), text_of(value, true),
@@ -322,7 +348,8 @@ class RowBuilder::State {
                "ignore_errors=True for nulls"}};
   }
 
-  [[gnu::cold]] void note_new_key(const Slot& slot, std::string_view key, const Value& value) {
+  [[gnu::cold, gnu::noinline]] void note_new_key(const Slot& slot, std::string_view key,
+                                                 const Value& value) {
     if (fault_) return;
     fault_ = {
         RecordFault::Kind::NewKey,
