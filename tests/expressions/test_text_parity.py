@@ -43,6 +43,8 @@ pl.concat_str(s, i, x, separator="/") ;; pl.concat_str(p, s, separator="/", igno
 pl.format("{} of {{{}}}", i, p) ;; pl.format("<{x}>")
 pl.format("{:>8.2f}|{:+05d}|{:*^7}", x, i, p)
 pl.format("{0:,}|{0:#x}|{1:.1%}|{1:e}", k * 99991, y) ;; pl.format("{:.1f}", m)
+s.str.replace_all(r"\W+", "_") ;; s.str.replace_all("[^a-c]", "") ;; s.str.replace(r"\s", "_")
+s.str.slice(k, k) ;; (k * 10**11 - 5).cast(pl.String) ;; j.cast(pl.String)
 """
 
 CODING = r"""
@@ -62,7 +64,7 @@ S('{"a": [1, null], "b": "x"}', None, "{}").str.json_decode(pl.Struct({"a": pl.L
 S('{"a": [1, {"b": "x"}]}', "{", '{"a": [2]}').str.json_path_match("$.a[1].b")
 S('{"a": [1, {"b": "x"}]}').str.json_path_match("$.a") ;; S('"2020-01-02"').str.json_decode(pl.Date)
 pl.struct(s, f, l, d, t, z, h, w, m, b, e, r).struct.json_encode()
-"""
+"""  # noqa: E501
 
 REFUSED = r"""
 i.str.len_chars() ;; cat.str.contains("a") ;; s.str.contains("(") ;; s.str.contains("(?=a)")

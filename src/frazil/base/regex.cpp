@@ -34,7 +34,25 @@ struct Regex::Compiled {
     return *unicode;
   }
 
+  // For a class run: its match in `text` from `from` on, if the ASCII table alone can tell.
+  std::optional<std::string_view> scan_class(std::string_view text, size_t from) const {
+    const auto kind_at = [&](size_t i) { return byte_kinds[static_cast<uint8_t>(text[i])]; };
+    size_t start = from;
+    while (start < text.size() && kind_at(start) == ByteKind::Outside) ++start;
+    if (start == text.size()) return std::string_view();
+    if (kind_at(start) == ByteKind::Unknown) return std::nullopt;
+    size_t end = start + 1;
+    for (; pattern.ends_with('+') && end < text.size() && kind_at(end) != ByteKind::Outside;
+         ++end) {
+      if (kind_at(end) == ByteKind::Unknown) return std::nullopt;
+    }
+    return text.substr(start, end - start);
+  }
+
+  enum class ByteKind : uint8_t { Outside, Inside, Unknown };
+
   std::string pattern;
+  std::vector<ByteKind> byte_kinds;  // Empty unless the pattern is a class run.
   PatternLiterals literals;
   std::optional<std::string> whole_literal;  // Then nothing is compiled.
   std::unique_ptr<RE2> ascii;
@@ -56,6 +74,12 @@ Regex::Regex(std::string_view pattern, bool literal) : compiled_(std::make_uniqu
   self.ascii = self.compile(ascii_pattern);
   self.unicode_pattern = translate_pattern(pattern, /*unicode=*/true);
   if (self.unicode_pattern == ascii_pattern) self.unicode_pattern.clear();
+  if (!is_class_run(pattern)) return;
+  self.byte_kinds.assign(256, Compiled::ByteKind::Unknown);
+  for (size_t byte = 0; byte < 128; ++byte) {
+    const bool is_inside = RE2::FullMatch(std::string(1, static_cast<char>(byte)), *self.ascii);
+    self.byte_kinds[byte] = is_inside ? Compiled::ByteKind::Inside : Compiled::ByteKind::Outside;
+  }
 }
 
 Regex::~Regex() = default;
@@ -72,6 +96,9 @@ bool Regex::contains(std::string_view text) const {
     // A dot does not match a line feed.
     if (self.literals.parts.size() < 2 || text.substr(0, end).find('\n') == kNone) return true;
   }
+  if (!self.byte_kinds.empty()) {
+    if (const auto match = self.scan_class(text, 0)) return !match->empty();
+  }
   return self.program_for(text).Match(text, 0, text.size(), RE2::UNANCHORED, nullptr, 0);
 }
 
@@ -84,8 +111,16 @@ bool Regex::find(std::string_view text, size_t from, std::span<std::string_view>
     groups[0] = text.substr(start, self.whole_literal->size());
     return true;
   }
-  // A later match in the same text keeps the choice, so that it is scanned for ASCII only once.
-  if (from == 0 || self.last_program == nullptr) self.last_program = &self.program_for(text);
+  // A later match in the same text keeps the program, so that it is scanned for ASCII only once.
+  if (from == 0) self.last_program = nullptr;
+  if (!self.byte_kinds.empty()) {
+    if (const auto match = self.scan_class(text, from)) {
+      std::ranges::fill(groups, std::string_view());
+      groups[0] = *match;
+      return !match->empty();
+    }
+  }
+  if (self.last_program == nullptr) self.last_program = &self.program_for(text);
   self.pieces.resize(groups.size());
   if (!self.last_program->Match(text, from, text.size(), RE2::UNANCHORED, self.pieces.data(),
                                 static_cast<int>(groups.size()))) {

@@ -57,7 +57,7 @@ bool is_ascii(std::string_view bytes) {
     for (size_t i = 0; i < bytes.size() / 8; ++i) seen |= load<uint64_t>(bytes.data() + 8 * i);
     for (size_t i = bytes.size() / 8 * 8; i < bytes.size(); ++i)
       seen |= static_cast<uint8_t>(bytes[i]);
-    return (seen & 0x8080808080808080) == 0;
+    return (seen & kTopBitOfEachByte) == 0;
   };
   return bytes.size() < kWorthDispatching ? check() : vectorized(check);
 }

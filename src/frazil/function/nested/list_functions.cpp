@@ -65,10 +65,13 @@ Binding bind_part(const Call& call) {
 }
 
 Column lengths(const Column& lists) {
-  return map_or_null<uint32_t>({&lists, 1}, UInt32, [&](size_t row, uint32_t& out) {
-    out = static_cast<uint32_t>(lists.element_offset(row + 1) - lists.element_offset(row));
-    return true;
-  });
+  const bool is_array = lists.type().id() == TypeId::Array;
+  Vector<uint32_t> counts(lists.size(), is_array ? lists.type().array_size() : 0);
+  if (!is_array) {
+    std::transform(lists.offsets() + 1, lists.offsets() + 1 + lists.size(), lists.offsets(),
+                   counts.begin(), std::minus());
+  }
+  return Column::of_values(UInt32, counts.release(), lists.validity());
 }
 
 Binding bind_get(const Call& call) {

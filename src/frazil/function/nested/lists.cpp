@@ -18,11 +18,16 @@ Segmented segments_of(const Column& column) {
   const size_t count = lists.element_offset(rows) - first;
   check_row_count(count);
   Vector<uint32_t> offsets(rows + 1);
+  if (lists.type().id() == TypeId::Array) {
+    const size_t width = lists.type().array_size();
+    for (size_t row = 0; row <= rows; ++row) offsets[row] = static_cast<uint32_t>(row * width);
+  } else {
+    std::transform(lists.offsets(), lists.offsets() + rows + 1, offsets.begin(),
+                   [first](size_t offset) { return static_cast<uint32_t>(offset - first); });
+  }
   bool hides_elements = false;
-  offsets[0] = 0;
-  for (size_t row = 0; row < rows; ++row) {
-    offsets[row + 1] = static_cast<uint32_t>(lists.element_offset(row + 1) - first);
-    hides_elements |= !lists.is_valid(row) && offsets[row + 1] > offsets[row];
+  for (size_t row = 0; lists.validity() && row < rows; ++row) {
+    hides_elements |= !lists.validity()[row] && offsets[row + 1] > offsets[row];
   }
   const Segmented all{lists.elements().slice(first, count), std::move(offsets)};
   if (!hides_elements) return all;

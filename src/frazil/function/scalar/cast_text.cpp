@@ -24,6 +24,19 @@ Column write_values(const Column& column, Append append) {
   });
 }
 
+Column integers_to_text(const Column& column) {
+  Vector<View> views(column.size());
+  HeapWriter heaps;
+  std::array<char, 24> digits;
+  for (size_t row = 0; row < views.size(); ++row) {
+    const std::string_view text(
+        digits.data(),
+        std::to_chars(digits.begin(), digits.end(), column.values<int64_t>()[row]).ptr);
+    views[row] = text.size() <= View::kInlineSize ? short_view(text) : heaps.add(text);
+  }
+  return Column::of_views(String, views.release(), heaps.finish(), column.validity());
+}
+
 Column numbers_to_text(const Column& column) {
   return dispatch_number(column.type().storage(), [&]<typename T>(T) {
     return write_values<T>(column, [](std::string& out, T value) {
@@ -157,6 +170,9 @@ Conversion parsing(const DataType& to) {
 std::optional<Conversion> conversion_to_text(const DataType& from) {
   if (from == Binary) return Conversion{bytes_to_text, true};
   if (from == Float16) return number_conversion(from, Float32).then({numbers_to_text});
+  if (from == Int64) return Conversion{integers_to_text};
+  if (from.is_integer() && from.width() < 8)
+    return number_conversion(from, Int64).then({integers_to_text});
   if (from.is_integer() || from.is_float()) return Conversion{numbers_to_text};
   if (from.has_categories()) {
     return Conversion{[](const Column& codes) { return flatten(decode_categories(codes)); }};

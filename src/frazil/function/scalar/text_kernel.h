@@ -10,9 +10,28 @@ namespace frazil {
 Column write_strings(Columns columns, const DataType& type,
                      const std::function<bool(size_t row, std::string& out)>& write);
 
+// As View::of for a text that fits inline, by overlapping loads rather than a call of memcpy.
+inline View short_view(std::string_view text) {
+  const size_t size = text.size();
+  uint64_t low = 0;
+  uint64_t high = 0;
+  if (size >= 8) {
+    low = load<uint64_t>(text.data());
+    high = uint64_t{load<uint32_t>(text.end() - 4)} >> (8 * (View::kInlineSize - size));
+  } else if (size >= 4) {
+    low = load<uint32_t>(text.data()) | uint64_t{load<uint32_t>(text.end() - 4)}
+                                            << (8 * (size - 4));
+  } else if (size > 0) {
+    for (const size_t i : {size_t{0}, size / 2, size - 1})
+      low |= uint64_t{static_cast<uint8_t>(text[i])} << (8 * i);
+  }
+  return {static_cast<uint32_t>(size), static_cast<uint32_t>(low), static_cast<uint32_t>(low >> 32),
+          static_cast<uint32_t>(high)};
+}
+
 // A view of `part`, which lies within the text of `whole`. No long string is copied.
 inline View view_of_part(const View& whole, std::string_view text, std::string_view part) {
-  if (part.size() <= View::kInlineSize) return View::of(part);
+  if (part.size() <= View::kInlineSize) return short_view(part);
   return View::of(part, whole.heap,
                   whole.offset + static_cast<uint32_t>(part.data() - text.data()));
 }

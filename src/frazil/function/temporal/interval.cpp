@@ -145,7 +145,10 @@ int128_t Calendar::window_start(int64_t local, const Interval& every) const {
   }
   if (every.is_zero()) fail<ComputeError>("a window's length cannot be zero");
   if (every.months != 0) {
-    const int64_t month = month_number(civil_from_days(floor_divide(local, per_day_)));
+    const int64_t day = per_day_ == 1 ? local : floor_divide(local, per_day_);
+    const CivilDate date = civil_from_days(day);
+    if (every.months == 1) return int128_t{day - date.day + 1} * per_day_;
+    const int64_t month = month_number(date);
     return int128_t{day_in_month(floor_to_multiple(month, every.months), 1)} * per_day_;
   }
   if (every.weeks != 0) {

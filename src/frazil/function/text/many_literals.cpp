@@ -50,6 +50,10 @@ class Automaton {
         const State& match = states_[found];
         if (match.literal != kNone && !visit(Match{end - match.depth, end, match.literal})) return;
       }
+      // Bytes that start no literal are passed without waiting for each move.
+      if (state == 0 && states_[0].literal == kNone) {
+        while (end < text.size() && moves_[classes_[static_cast<uint8_t>(text[end])]] == 0) ++end;
+      }
       if (end == text.size()) return;
     }
   }

@@ -10,13 +10,19 @@ namespace {
 Column quantiles(const Segmented& input, const Segmented& wanted, Interpolation interpolation) {
   const auto* values = input.values.values<double>();
   Vector<double> results(wanted.values.size(), 0);
+  const Bitmap valid = input.values.validity();
   BitmapBuilder validity;
   Vector<double> scratch;
   for (size_t segment = 0; segment < input.count(); ++segment) {
     scratch.clear();
+    double* end = scratch.extend(input.length(segment));
+    bool has_nan = false;
     for (size_t row = input.start(segment); row < input.start(segment + 1); ++row) {
-      if (input.values.is_valid(row)) scratch.push_back(values[row] + 0.0);
+      *end = values[row] + 0.0;
+      has_nan |= *end != *end;
+      end += !valid || valid[row] ? 1 : 0;
     }
+    scratch.resize(end - scratch.begin());
     for (size_t i = wanted.start(segment); i < wanted.start(segment + 1); ++i) {
       validity.push_back(wanted.values.is_valid(i) && !scratch.empty());
       if (!wanted.values.is_valid(i)) continue;
@@ -28,7 +34,8 @@ Column quantiles(const Segmented& input, const Segmented& wanted, Interpolation 
       const auto less = [](double left, double right) { return sorts_before(left, right); };
       const QuantilePlace place(probability, scratch.size(), interpolation);
       double* low = scratch.begin() + place.lower;
-      std::nth_element(scratch.begin(), low, scratch.end(), less);
+      has_nan ? std::nth_element(scratch.begin(), low, end, less)
+              : std::nth_element(scratch.begin(), low, end);
       results[i] = place.share == 0
                        ? *low
                        : place.between(*low, *std::min_element(low + 1, scratch.end(), less));
