@@ -1,5 +1,6 @@
 #include "frazil/column/batch_store.h"
 
+#include "frazil/column/gather.h"
 #include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
 
@@ -30,11 +31,14 @@ void BatchStore::Writer::flush() {
 
 void BatchStore::append(Batch batch, size_t morsel) {
   if (batch.rows == 0) return;
-  Entry entry{morsel, std::move(batch), std::nullopt};
-  entry.bytes = entry.batch.value_bytes();
   QueryContext* context = QueryContext::current();
-  if (spilling_ == Spilling::Allowed && context != nullptr && should_spill()) {
-    entry.spilled.emplace(entry.batch, context->spill_file());
+  const bool spills = spilling_ == Spilling::Allowed && context != nullptr && should_spill();
+  // Writing to disk leaves unused strings behind as it is.
+  for (Column& column : batch.columns) column = spills ? flatten(column) : compact(column);
+  Entry entry{morsel, std::move(batch), nullptr};
+  entry.bytes = entry.batch.value_bytes();
+  if (spills) {
+    entry.spilled = std::make_unique<SpilledBatch>(entry.batch, context->spill_file());
     entry.batch.columns = {};
   }
   const std::scoped_lock lock(mutex_);
@@ -84,6 +88,16 @@ std::vector<size_t> BatchStore::cut_into_runs(size_t max_rows, size_t max_bytes)
 Batch BatchStore::read(size_t index) const {
   const Entry& entry = entries_[index];
   return entry.spilled ? entry.spilled->load(types_) : entry.batch;
+}
+
+Batch BatchStore::read(size_t index, std::span<const size_t> columns) const {
+  const Entry& entry = entries_[index];
+  if (!entry.spilled) return entry.batch.select(columns);
+  Batch batch{entry.batch.rows, {}};
+  for (const size_t column : columns) {
+    batch.columns.push_back(entry.spilled->load_column(column, types_[column]));
+  }
+  return batch;
 }
 
 Batch BatchStore::take(size_t index) {

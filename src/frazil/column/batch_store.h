@@ -37,7 +37,7 @@ class BatchStore {
 
   const std::vector<DataType>& types() const { return types_; }
 
-  // The batch is compact. Those of one morsel must come in order.
+  // Takes any form. Those of one morsel must come in order.
   void append(Batch batch, size_t morsel);
   // Puts the batches in the order of their morsels.
   void seal();
@@ -52,6 +52,7 @@ class BatchStore {
   size_t index_of_row(size_t row) const;
 
   Batch read(size_t index) const;
+  Batch read(size_t index, std::span<const size_t> columns) const;
   // For a batch that will not be read again.
   Batch take(size_t index);
   void drop(size_t index);
@@ -66,7 +67,7 @@ class BatchStore {
   struct Entry {
     size_t morsel;
     Batch batch;  // Without columns once spilled.
-    std::optional<SpilledBatch> spilled;
+    std::unique_ptr<SpilledBatch> spilled;
     size_t bytes = 0;
     size_t first_row = 0;
   };

@@ -11,6 +11,8 @@ namespace {
 // A poll may have to take Python's lock, so it is rare, yet quicker than a person notices.
 constexpr std::chrono::milliseconds kPollInterval{25};
 
+constexpr size_t kMaxSpillFiles = 8;
+
 thread_local QueryContext* installed = nullptr;
 
 }  // namespace
@@ -45,8 +47,14 @@ void QueryContext::check_stop() {
 
 std::shared_ptr<SpillFile> QueryContext::spill_file() {
   const std::scoped_lock lock(mutex_);
-  if (!spill_file_) spill_file_ = std::make_shared<SpillFile>(Config::spill_directory());
-  return spill_file_;
+  const std::thread::id thread = std::this_thread::get_id();
+  for (const auto& [owner, file] : spill_files_) {
+    if (owner == thread) return file;
+  }
+  if (spill_files_.size() == kMaxSpillFiles) {
+    return spill_files_[std::hash<std::thread::id>()(thread) % kMaxSpillFiles].second;
+  }
+  return spill_files_.emplace_back(thread, std::make_shared<SpillFile>(Config::spill_directory())).second;
 }
 
 void check_stop() {

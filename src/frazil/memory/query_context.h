@@ -11,6 +11,7 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 namespace frazil {
 
@@ -45,6 +46,7 @@ class QueryContext {
   // Throws the error that stopped the query, if any. Call it once a batch, holding no lock.
   void check_stop();
 
+  // Threads mostly get different files, since writes to one file wait for each other.
   std::shared_ptr<SpillFile> spill_file();
 
  private:
@@ -56,7 +58,7 @@ class QueryContext {
   std::atomic<bool> stopped_{false};
   std::mutex mutex_;
   std::exception_ptr error_;
-  std::shared_ptr<SpillFile> spill_file_;
+  std::vector<std::pair<std::thread::id, std::shared_ptr<SpillFile>>> spill_files_;
 };
 
 // QueryContext::check_stop, for long loops that may also run outside a query.

@@ -44,7 +44,7 @@ SpillFile::Extent SpillFile::write(std::span<const Buffer> pieces) {
     if (padded > piece.size()) parts.push_back({filler, padded - piece.size()});
     extent.size += padded;
   }
-  extent.offset = end_.fetch_add(extent.size);
+  extent.offset = find_room(extent.size);
 
   auto position = static_cast<off_t>(extent.offset);
   for (std::span<iovec> left = parts; !left.empty();) {
@@ -63,6 +63,42 @@ SpillFile::Extent SpillFile::write(std::span<const Buffer> pieces) {
     }
   }
   return extent;
+}
+
+// Takes the first gap that fits among a few after the last one used.
+size_t SpillFile::find_room(size_t size) {
+  constexpr int kGapsTried = 16;
+  const std::scoped_lock lock(mutex_);
+  auto gap = gaps_.lower_bound(last_gap_);
+  for (int tried = 0; tried < kGapsTried && !gaps_.empty(); ++tried, ++gap) {
+    if (gap == gaps_.end()) gap = gaps_.begin();
+    last_gap_ = gap->first;
+    if (gap->second < size) continue;
+    auto rest = gaps_.extract(gap);
+    rest.key() += size;
+    rest.mapped() -= size;
+    if (rest.mapped() > 0) gaps_.insert(std::move(rest));
+    return last_gap_;
+  }
+  return std::exchange(end_, end_ + size);
+}
+
+void SpillFile::release(Extent extent) noexcept {
+  if (extent.size == 0) return;
+  const std::scoped_lock lock(mutex_);
+  if (const auto after = gaps_.find(extent.offset + extent.size); after != gaps_.end()) {
+    extent.size += after->second;
+    gaps_.erase(after);
+  }
+  auto before = gaps_.lower_bound(extent.offset);
+  if (before != gaps_.begin() && (--before, before->first + before->second == extent.offset)) {
+    before->second += extent.size;
+    return;
+  }
+  try {
+    gaps_.emplace(extent.offset, extent.size);
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the place is only not reused
+  }
 }
 
 Buffer SpillFile::read(Extent extent) const {

@@ -2,9 +2,11 @@
 // process however that ends. Thread-safe.
 #pragma once
 
-#include <atomic>
+#include <map>
+#include <mutex>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "frazil/memory/buffer.h"
 
@@ -26,12 +28,19 @@ class SpillFile {
   SpillFile& operator=(const SpillFile&) = delete;
 
   Extent write(std::span<const Buffer> pieces);
-  Buffer read(Extent extent) const;
+  Buffer read(Extent extent) const;  // Any part of what was written.
+  // Lets a later write use the place, which keeps the file short and its pages in the cache.
+  void release(Extent extent) noexcept;
 
  private:
+  size_t find_room(size_t size);
+
   std::string directory_;
   int descriptor_;
-  std::atomic<size_t> end_{0};
+  std::mutex mutex_;
+  size_t end_ = 0;
+  std::map<size_t, size_t> gaps_;  // Offset to size; none touch.
+  size_t last_gap_ = 0;
 };
 
 }  // namespace frazil

@@ -61,9 +61,7 @@ void Partitions::spread(const Batch& batch, size_t morsel) {
   for (size_t i = 0; i < kCount; ++i) {
     const size_t count = grouped.offsets[i + 1] - grouped.offsets[i];
     if (count == 0) continue;
-    Batch piece = batch.take(grouped.rows.slice(grouped.offsets[i], count));
-    for (Column& column : piece.columns) column = compact(column);
-    stores_[i].append(std::move(piece), morsel);
+    stores_[i].append(batch.take(grouped.rows.slice(grouped.offsets[i], count)), morsel);
   }
 }
 
@@ -113,7 +111,7 @@ bool has_one_key(const BatchStore& store, std::span<const size_t> keys) {
   Grouper grouper(types);
   for (size_t i = 0; i < store.size() && grouper.size() <= 1; ++i) {
     check_stop();
-    const Batch batch = store.read(i).select(keys);
+    const Batch batch = store.read(i, keys);
     grouper.insert(batch.columns, batch.rows, Vector<uint32_t>(batch.rows).data());
   }
   return grouper.size() <= 1;
@@ -125,7 +123,7 @@ Batch read_whole(const BatchStore& store, std::span<const size_t> columns) {
   std::vector<Batch> batches;
   for (size_t i = 0; i < store.size(); ++i) {
     check_stop();
-    batches.push_back(store.read(i).select(columns));
+    batches.push_back(store.read(i, columns));
   }
   return concat_batches(types, batches);
 }

@@ -15,7 +15,7 @@ class StoreReader final : public MorselReader {
   size_t advance(size_t max_rows) override {
     start_ += rows_;
     if (start_ == batch_.rows && next_ < end_) {
-      batch_ = store_.read(next_++);
+      batch_ = {store_.rows_of(next_++), std::vector<Column>(store_.types().size())};
       start_ = 0;
     }
     rows_ = std::min(max_rows, batch_.rows - start_);
@@ -23,7 +23,9 @@ class StoreReader final : public MorselReader {
   }
 
   Column read(size_t column, const Indices* rows) override {
-    const Column window = batch_.columns[column].slice(start_, rows_);
+    Column& loaded = batch_.columns[column];
+    if (!loaded) loaded = store_.read(next_ - 1, {&column, 1}).columns[0];
+    const Column window = loaded.slice(start_, rows_);
     return rows == nullptr ? window : take(window, *rows);
   }
 

@@ -131,7 +131,7 @@ class WindowFeed final : public SimpleFeed {
     parallel_for(starts_.size() - 1, [&](size_t morsel) {
       Partitions::Writer writer(partitions);
       for (size_t i = starts_[morsel]; i < starts_[morsel + 1]; ++i) {
-        Batch batch = store.read(i).select(input_.positions);
+        Batch batch = store.read(i, input_.positions);
         batch.columns.push_back(positions_from(store.first_row_of(i), batch.rows));
         writer.add(std::move(batch), morsel);
       }
@@ -160,9 +160,8 @@ class WindowFeed final : public SimpleFeed {
       const size_t end =
           std::lower_bound(numbers + first, numbers + results.rows, end_row) - numbers;
       if (end == first) continue;
-      Batch piece = results.slice(first, end - first);
-      for (Column& column : piece.columns) column = compact(column);
-      buckets_[bucket].append(std::move(piece), 0);
+      // Taken rather than sliced, so that the piece does not keep all the results alive.
+      buckets_[bucket].append(results.take(Indices::range(first, end - first)), 0);
       first = end;
     }
   }

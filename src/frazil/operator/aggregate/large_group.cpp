@@ -89,7 +89,7 @@ class LargeGroup {
     for_each_batch({call->arguments.data(), 1}, [&](const Batch& batch) {
       const Bitmap valid = batch.columns[0].row_validity();
       const Batch kept = valid ? batch.take(Indices::of_set_bits(valid, batch.rows)) : batch;
-      values.append({kept.rows, {compact(kept.columns[0])}}, 0);
+      values.append(kept, 0);
     });
     values.seal();
     if (values.rows() == 0) return Column::nulls(call->type, 1);

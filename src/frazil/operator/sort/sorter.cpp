@@ -21,6 +21,11 @@ std::vector<DataType> types_of(const Batch& batch) {
   return types;
 }
 
+Batch numbered(Batch keys, size_t first_row) {
+  keys.columns.push_back(positions_from(first_row, keys.rows));
+  return keys;
+}
+
 Batch compacted(Batch batch) {
   for (Column& column : batch.columns) column = compact(column);
   return batch;
@@ -71,11 +76,7 @@ void Sorter::read(size_t morsel, const Emit& emit) {
   emit(rows.take(order_of(rows).slice(0, std::min(rows.rows, limit_ - rows_before_[morsel]))));
 }
 
-Batch Sorter::numbered_keys(const Batch& batch, size_t first_row) const {
-  Batch keys = batch.select(keys_);
-  keys.columns.push_back(positions_from(first_row, batch.rows));
-  return keys;
-}
+
 
 Indices Sorter::order_of_keys(const Batch& keys) const {
   std::vector<SortOrder> orders = orders_;
@@ -94,7 +95,7 @@ Batch Sorter::choose_bounds(const BatchStore& store, size_t ranges) const {
       picked.push_back(static_cast<uint32_t>(row));
     }
     if (picked.empty()) return;
-    samples[i] = compacted(numbered_keys(store.read(i), first_row).take(std::move(picked)));
+    samples[i] = compacted(numbered(store.read(i, keys_), first_row).take(std::move(picked)));
   });
   std::erase_if(samples, [](const Batch& sample) { return sample.rows == 0; });
   const Batch sample = concat_batches(types_of(samples[0]), samples);
@@ -108,13 +109,13 @@ Batch Sorter::choose_bounds(const BatchStore& store, size_t ranges) const {
 
 // The bounds are sorted in among the run's rows, and show where to cut it.
 void Sorter::cut_run(const Batch& run, size_t first_row, const Batch& bounds) {
-  const std::array parts = {numbered_keys(run, first_row), bounds};
+  const std::array parts = {numbered(run.select(keys_), first_row), bounds};
   const Indices order = order_of_keys(concat_batches(types_of(bounds), parts));
   for (size_t range = 0, first = 0; range < ranges_.size(); ++range) {
     size_t end = first;
     while (end < order.size() && order[end] < run.rows) ++end;
     if (end > first)
-      ranges_[range].append(compacted(run.take(order.slice(first, end - first))), first_row);
+      ranges_[range].append(run.take(order.slice(first, end - first)), first_row);
     first = end + 1;
   }
 }

@@ -31,7 +31,6 @@ class Sorter {
   Indices order_of(const Batch& batch, const ForEach& for_each = {}) const;
 
  private:
-  Batch numbered_keys(const Batch& batch, size_t first_row) const;
   Indices order_of_keys(const Batch& keys) const;
   Batch choose_bounds(const BatchStore& store, size_t ranges) const;
   void cut_run(const Batch& run, size_t first_row, const Batch& bounds);
