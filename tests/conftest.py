@@ -1,8 +1,11 @@
-"""Leaves out the cases that need features which are not built yet."""
+"""Makes each folder's shared modules importable, and leaves out what awaits a feature."""
 
+import sys
 from pathlib import Path
 
 AWAITING = Path(__file__).with_name("awaiting_features.txt")
+
+sys.path += sorted({str(path.parent) for path in Path(__file__).parent.glob("*/*.py")})
 
 
 def pytest_addoption(parser):
