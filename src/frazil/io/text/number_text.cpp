@@ -15,24 +15,30 @@ constexpr uint64_t kZeros = 0x3030303030303030;
 constexpr uint64_t kEightDigits = 100'000'000;
 
 // A digit in each byte, the highest first: the value is halved three times, all parts at once.
-uint64_t spread_digits(uint64_t value) {
-  const uint64_t fours = value / 10'000 | (value % 10'000) << 32;
+[[gnu::always_inline]] inline uint64_t spread_digits(uint32_t value) {
+  const uint64_t fours = value / 10'000 | uint64_t{value % 10'000} << 32;
   const uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000007F0000007F;
   const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
   const uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000F;
   return tens | (twos - tens * 10) << 8;
 }
 
-char* write_short(char* out, uint64_t value) {
+[[gnu::always_inline]] inline char* write_short(char* out, uint64_t value) {
   const uint64_t digits = spread_digits(value);
   const int zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
   store(out, (digits | kZeros) >> (8 * zeros));
   return out + 8 - zeros;
 }
 
-char* write_unsigned(char* out, uint64_t value) {
+[[gnu::always_inline]] inline char* write_unsigned(char* out, uint64_t value) {
   if (value < kEightDigits) return write_short(out, value);
-  out = write_unsigned(out, value / kEightDigits);
+  if (const uint64_t high = value / kEightDigits; high < kEightDigits) {
+    out = write_short(out, high);
+  } else {
+    out = write_short(out, high / kEightDigits);
+    store(out, spread_digits(high % kEightDigits) | kZeros);
+    out += 8;
+  }
   store(out, spread_digits(value % kEightDigits) | kZeros);
   return out + 8;
 }
@@ -63,33 +69,35 @@ Shortest shortest_decimal(double size) {
 
 char* write_shortest(char* out, double size) {
   const auto [digits, decimals] = shortest_decimal(size);
-  std::array<char, 64> text{};
-  const size_t count = write_unsigned(text.data(), digits) - text.data();
-  const auto without_zeros = [](char* end) {
-    while (end[-1] == '0') --end;
-    return end;
-  };
+  // Sixteen or seventeen digits, as a first one and two words. They stay in registers, since
+  // reading back what was just stored in pieces would stall.
+  constexpr uint64_t kSixteenDigits = kEightDigits * kEightDigits;
+  const size_t count = digits < kSixteenDigits ? 16 : 17;
+  const uint64_t full = digits < kSixteenDigits ? digits * 10 : digits;
+  const auto first = static_cast<char>('0' + full / kSixteenDigits);
+  const uint64_t high = spread_digits(full / kEightDigits % kEightDigits);
+  const uint64_t low = spread_digits(full % kEightDigits);
+  const size_t used = low != 0 ? 16 - std::countl_zero(low) / 8 : 8 - std::countl_zero(high) / 8;
+  const uint128_t rest = uint128_t{low | kZeros} << 64 | high | kZeros;
   if (size < 1e-5) {
-    *out = text[0];
+    *out = first;
     out[1] = '.';
-    std::memcpy(out + 2, &text[1], 16);
-    out = without_zeros(out + count + 1);
-    out -= out[-1] == '.' ? 1 : 0;
+    store(out + 2, rest);
+    out += used > 0 ? used + 2 : 1;
     *out++ = 'e';
     *out++ = '-';
     return write_short(out, decimals - count + 1);
   }
-  if (count > decimals) {
-    const size_t whole = count - decimals;
-    std::memcpy(out, text.data(), 16);
-    out[whole] = '.';
-    std::memcpy(out + whole + 1, &text[whole], 16);
-    out = without_zeros(out + count + 1);
-    return out + (out[-1] == '.' ? 1 : 0);
-  }
+  const bool has_whole = count > decimals;
   store(out, load<uint64_t>("0.000000"));
-  std::memcpy(out + 2 + decimals - count, text.data(), 24);
-  return without_zeros(out + 2 + decimals);
+  out += has_whole ? 0 : 2 + decimals - count;
+  *out++ = first;
+  store(out, rest);
+  if (!has_whole) return out + used;
+  const size_t whole = count - decimals - 1;
+  out[whole] = '.';
+  store(out + whole + 1, rest >> (8 * whole));
+  return out + std::max(used, whole + 1) + 1;
 }
 
 template <typename Append, typename T>
