@@ -105,3 +105,9 @@ def test_old_spellings_work_and_warn():
         assert run(["a", "b"], V.str.concat()) == ["a-b"]
     with pytest.warns(DeprecationWarning, match="unique"):
         assert run(["b", "a", "b"], V.cast(pl.Categorical).cat.get_categories()) == ["b", "a"]
+
+
+def test_series_methods_take_their_own_arguments():
+    assert pl.Series(["a", "c"]).is_between("b", "d").to_list() == [False, True]
+    assert pl.Series([[2, 1]]).list.sort(multithreaded=False).to_list() == [[1, 2]]
+    assert pl.Series([1, 2]).cumulative_eval(pl.element().sum(), parallel=True).to_list() == [1, 3]

@@ -50,7 +50,7 @@ r.name.map_fields(str.upper)
 pl.list(pl.struct(key=g, value=s), pl.struct(key=pl.lit(1, pl.Int64), value=p)).list.to_map().map.values()
 pl.list(pl.struct(key=g, value=s)).list.to_map().map.get(1)
 pl.list(pl.struct(key=g, value=s)).list.to_map().map.contains_key(2)
-"""  # noqa: E501
+"""
 
 NAMES = r"""
 i.alias("a").name.keep() ;; pl.col("i", "j").name.map(str.upper) ;; raw.name.replace("[rw]", "_")

@@ -39,7 +39,7 @@ d.dt.add_business_days(-3, roll="backward", week_mask=[True, False] * 3 + [True]
 pl.business_day_count(d, date(2024, 2, 3), holidays=[date(2024, 2, 1), date(2024, 2, 4)])
 [pl.date_diff(t, datetime(2024, 1, 1), unit).alias(unit) for unit in ("year", "quarter", "week", "hour")]
 t - z.dt.replace_time_zone(None) ;; d + w ;; w * 2 ;; w / 4 ;; d - d.min() ;; t > d
-"""  # noqa: E501
+"""
 
 TEXT = r"""
 [v.dt.to_string() for v in (d, t, z, h, w)] ;; z.dt.to_string("iso:strict")
@@ -58,7 +58,7 @@ S("x", "02.01.2020", "2020-01-02", "30-02-2020").str.to_date(strict=False)
 S("on 2020-01-02 at noon", "never").str.to_date("%Y-%m-%d", exact=False, strict=False)
 S("2020-01").str.to_date("%Y-%m") ;; S("2020-01-02 03:04:05.123").str.to_datetime("%F %T%.3f")
 S("2021-10-31 02:30").str.to_datetime(time_zone="Europe/Berlin", ambiguous="earliest")
-"""  # noqa: E501
+"""
 
 MADE = r"""
 pl.date(2020, k + 1 - k // 12, u % 28 + 1) ;; pl.time(k, u % 60)

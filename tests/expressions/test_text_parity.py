@@ -64,7 +64,7 @@ S('{"a": [1, null], "b": "x"}', None, "{}").str.json_decode(pl.Struct({"a": pl.L
 S('{"a": [1, {"b": "x"}]}', "{", '{"a": [2]}').str.json_path_match("$.a[1].b")
 S('{"a": [1, {"b": "x"}]}').str.json_path_match("$.a") ;; S('"2020-01-02"').str.json_decode(pl.Date)
 pl.struct(s, f, l, d, t, z, h, w, m, b, e, r).struct.json_encode()
-"""  # noqa: E501
+"""
 
 REFUSED = r"""
 i.str.len_chars() ;; cat.str.contains("a") ;; s.str.contains("(") ;; s.str.contains("(?=a)")

@@ -22,7 +22,7 @@ y.entropy(normalize=False) ;; pl.corr(y, k) ;; pl.corr(x, k, method="spearman") 
 i.dot(y)
 i.index_of(3) ;; i.index_of(None) ;; k.is_sorted() ;; (-k).is_sorted(descending=None)
 i.get(9, null_on_oob=True)
-"""  # noqa: E501
+"""
 
 NEIGHBOURS = r"""
 [v.shift() for v in (i, s, l, r)] ;; i.shift(-2, fill_value=0) ;; i.shift(99)
@@ -39,7 +39,7 @@ x.rle_id()
 i.cum_count(reverse=True)
 [v.cum_max() for v in (i, f, s, b, d)] ;; f.cum_min(reverse=True)
 k.cumulative_eval(el.sum() - el.first())
-"""  # noqa: E501
+"""
 
 ROWS = r"""
 i.slice(1, 2) ;; i.slice(-2) ;; s.head(2) ;; s.tail(2) ;; i.head(pl.len() // 2) ;; i.tail(0)

@@ -31,6 +31,18 @@ class SeriesDtMethods(OwnMethods):
         return self._owner._select(self._owner._column().max())[0]
 
 
+class SeriesSequenceMethods(OwnMethods):
+    """What `Series.list` and `Series.arr` add."""
+
+    _methods: Any
+
+    def sort(
+        self, *, descending: bool = False, nulls_last: bool = False, multithreaded: bool = True
+    ) -> Series:
+        """Each row's elements in order."""
+        return self._owner._select(self._methods.sort(descending=descending, nulls_last=nulls_last))
+
+
 class SeriesStrMethods(OwnMethods):
     """What `Series.str` adds: types that are inferred from the values."""
 
@@ -78,7 +90,9 @@ class SeriesStructMethods(OwnMethods):
 
 
 OWN_METHODS: dict[str, type] = {
+    "arr": SeriesSequenceMethods,
     "dt": SeriesDtMethods,
+    "list": SeriesSequenceMethods,
     "str": SeriesStrMethods,
     "struct": SeriesStructMethods,
 }

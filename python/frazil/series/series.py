@@ -9,6 +9,8 @@ from typing import Any, Self
 from frazil import _core
 from frazil._keywords import SizeUnit, check_count, check_type, in_size_unit
 from frazil.datatypes import IntoDataType, List, Unknown, parse_dtype
+from frazil.expr import Expr, parse_expr
+from frazil.expr.choices import ClosedInterval
 from frazil.interop import is_from
 from frazil.series.base import SeriesBase
 from frazil.series.construction import build_series
@@ -175,6 +177,19 @@ class Series(Indexing, Summary, Operators, ExpressionMethods):
     ) -> Series:
         """The values in order."""
         return self._changed(self._series.sort(descending, nulls_last), in_place)
+
+    def is_between(
+        self, lower_bound: Any, upper_bound: Any, closed: ClosedInterval = "both"
+    ) -> Series:
+        """Whether each value lies between the bounds. A string is a value, not a column's name."""
+        bounds = (parse_expr(bound, str_as_lit=True) for bound in (lower_bound, upper_bound))
+        return self._select(self._column().is_between(next(bounds), next(bounds), closed))
+
+    def cumulative_eval(
+        self, expr: Expr, *, min_samples: int = 1, parallel: bool = False
+    ) -> Series:
+        """Aggregate the values so far, which `element()` stands for. It takes quadratic time."""
+        return self._select(self._column().cumulative_eval(expr, min_samples=min_samples))
 
     def unique(self, *, maintain_order: bool = False) -> Series:
         """The distinct values; with `maintain_order`, in order of first appearance."""
