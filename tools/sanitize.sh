@@ -6,7 +6,7 @@ shift
 build=$PWD/build/${sanitizers%%,*}
 
 .venv/bin/cmake -S . -B "$build" -G Ninja -DFRAZIL_PYTHON=ON -DFRAZIL_TESTS=ON \
-  -DFRAZIL_SANITIZE="$sanitizers" -DFRAZIL_USE_CCACHE=OFF
+  -DFRAZIL_SANITIZE="$sanitizers" -DFRAZIL_UNITY=ON
 .venv/bin/cmake --build "$build" --parallel "$(nproc)"
 tar -c --exclude='*.so' --exclude=__pycache__ python | tar -x -C "$build"
 
