@@ -21,6 +21,22 @@ _Policy: TypeAlias = str | Mapping[str, Any]
 class ReshapeMethods(FrameBase):
     """Methods that turn columns into rows or into other columns."""
 
+    def explode(
+        self,
+        columns: Columns,
+        *more_columns: Columns,
+        empty_as_null: bool = False,
+        keep_nulls: bool = True,
+    ) -> Self:
+        """A row for each element of these lists, which must be equally long within a row.
+
+        An empty list gives a null only with `empty_as_null`, and a null one with `keep_nulls`.
+        """
+        picked = parse_columns(columns, *more_columns)
+        return self._step(
+            "explode", exprs=picked, empty_as_null=empty_as_null, keep_nulls=keep_nulls
+        )
+
     def unnest(
         self, columns: Columns | None = None, *more_columns: Columns, separator: str | None = None
     ) -> Self:

@@ -97,6 +97,7 @@ class Scheduler {
             },
             [&](const RowIndex&) { return streaming(make_row_index); },
             [&](const RowOrder&) { return streaming(make_row_order); },
+            [&](const Explode&) { return streaming(make_explode); },
             [&](const Sort&) { return blocking(make_sort); },
             [&](const Aggregate& groups) {
               return blocking(groups.is_streaming() ? make_hash_aggregate : make_segment_aggregate);

@@ -95,6 +95,9 @@ class FilterPusher {
   bool passes(const Node& node, const Predicate& predicate) const {
     if (node.as<Compute>() != nullptr)
       return origins_.are_within(predicate.columns, *node.inputs[0]);
+    if (node.as<Explode>() != nullptr) {
+      return predicate.may_see_more_rows() && origins_.are_within(predicate.columns, *node.inputs[0]);
+    }
     if (const auto* sort = node.as<Sort>()) return sort->limit == SIZE_MAX;
     if (const auto* aggregate = node.as<Aggregate>()) {
       return !aggregate->keys.empty() && predicate.reads_only(aggregate->keys);

@@ -49,6 +49,9 @@ class Describer {
   }
   std::string operator()(const RowIndex& index) const { return "ROW INDEX " + name(index.id); }
   std::string operator()(const RowOrder& /*order*/) const { return "NOTE ROW ORDER"; }
+  std::string operator()(const Explode& explode) const {
+    return "EXPLODE " + listed(explode.keys, [&](ColumnId key) { return name(key); });
+  }
   std::string operator()(const Sort& sort) const {
     const std::string keys = listed(sort.keys, [&](const ColumnId& key) {
       return name(key) + (sort.orders[&key - sort.keys.data()].descending ? " descending" : "");

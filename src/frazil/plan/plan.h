@@ -72,6 +72,14 @@ struct RowOrder {
   ColumnId id;
 };
 
+// Repeats each row for the elements of its lists, which must be equally many.
+struct Explode {
+  std::vector<ColumnId> keys;  // The lists,
+  std::vector<ColumnId> ids;   // and their elements.
+  bool empty_as_null;
+  bool keep_nulls;
+};
+
 // Stable.
 struct Sort {
   std::vector<ColumnId> keys;
@@ -137,7 +145,7 @@ struct Zip {
 };
 
 struct Node {
-  using Operation = std::variant<Scan, Filter, Compute, Slice, RowIndex, RowOrder, Sort, Aggregate,
+  using Operation = std::variant<Scan, Filter, Compute, Slice, RowIndex, RowOrder, Explode, Sort, Aggregate,
                                  Window, Select, Join, Union, Zip>;
 
   template <typename T>

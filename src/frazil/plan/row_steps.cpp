@@ -2,6 +2,7 @@
 #include "frazil/base/check.h"
 #include "frazil/plan/lowering.h"
 #include "frazil/plan/resolver.h"
+#include "frazil/syntax/selector.h"
 
 namespace frazil {
 namespace {
@@ -71,6 +72,27 @@ Frame resolve_top_k(Plan& plan, std::span<Frame> inputs, const Options& options)
   return std::move(inputs[0]);
 }
 
+Frame resolve_explode(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  Scope& scope = inputs[0].scope;
+  std::vector<bool> picked(scope.ids.size());
+  for (const ExprPtr& columns : options.list<ExprPtr>("exprs")) {
+    for (const size_t position : select_columns(columns, scope.schema)) picked[position] = true;
+  }
+  Explode explode{{}, {}, options.get<bool>("empty_as_null", false), options.get<bool>("keep_nulls", true)};
+  for (size_t i = 0; i < picked.size(); ++i) {
+    if (!picked[i]) continue;
+    const Field field = scope.schema[i];
+    if (field.type.id() != TypeId::List && field.type.id() != TypeId::Array) {
+      fail<InvalidOperationError>("`explode` is not supported for {} ('{}')", field.type.to_string(), field.name);
+    }
+    explode.ids.push_back(plan.add_column({field.name, field.type.inner()}));
+    explode.keys.push_back(std::exchange(scope.ids[i], explode.ids.back()));
+    scope.schema.set_type(i, field.type.inner());
+  }
+  if (!explode.keys.empty()) extend(plan, inputs[0], std::move(explode));
+  return std::move(inputs[0]);
+}
+
 Frame resolve_cache(Plan& plan, std::span<Frame> inputs, const Options& /*options*/) {
   store_frame(plan, inputs[0]);
   return std::move(inputs[0]);
@@ -80,7 +102,7 @@ const StepFamily kSteps{{"filter", resolve_filter},
                         {"slice", resolve_slice},
                         {"sort", resolve_sort},
                         {"top_k", resolve_top_k},
-                        {"cache", resolve_cache}};
+                        {"explode", resolve_explode}, {"cache", resolve_cache}};
 
 }  // namespace
 }  // namespace frazil

@@ -14,6 +14,7 @@
 //   top_k           1       k, by, reverse
 //   unique          1       subset (none for all columns), keep, maintain_order
 //   group_by        1       keys, exprs, maintain_order
+//   explode         1       exprs (columns or selectors), empty_as_null, keep_nulls
 //   cache           1
 //   concat          1 or more   how
 //   join            2       left_on, right_on, how, suffix, validate, nulls_equal, coalesce,

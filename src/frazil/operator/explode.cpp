@@ -1,0 +1,103 @@
+// Gives a row for each element of some list columns, repeating the other columns.
+#include "frazil/base/check.h"
+#include "frazil/base/config.h"
+#include "frazil/column/gather.h"
+#include "frazil/operator/operators.h"
+
+namespace frazil {
+namespace {
+
+size_t length_at(const Column& lists, size_t row) {
+  return lists.is_valid(row) ? lists.element_offset(row + 1) - lists.element_offset(row) : 0;
+}
+
+struct ExplodeLayout {
+  const Explode& explode;
+  std::vector<size_t> lists;
+  std::vector<size_t> outputs;  // Among the inputs, and then the elements.
+};
+
+class ExplodeStage final : public Stage {
+ public:
+  explicit ExplodeStage(const ExplodeLayout& layout) : layout_(layout) {}
+
+  void push(Batch batch) override {
+    std::vector<Column> lists;
+    for (const size_t position : layout_.lists) lists.push_back(flatten(batch.columns[position]));
+    const size_t capacity = Config::batch_rows();
+    for (uint32_t row = 0; row < batch.rows && is_wanted(); ++row) {
+      const size_t length = length_at(lists[0], row);
+      const size_t count = rows_from(lists[0], row);
+      for (const Column& other : std::span(lists).subspan(1)) {
+        if (length_at(other, row) == length && rows_from(other, row) == count) continue;
+        fail<ShapeError>("exploded columns must have matching element counts, not {} and {}", length,
+                         length_at(other, row));
+      }
+      for (size_t done = 0; done < count;) {
+        const size_t taken = std::min(count - done, capacity - rows_.size());
+        std::fill_n(rows_.extend(taken), taken, row);
+        for (size_t i = 0; i < taken; ++i) places_.push_back(static_cast<uint32_t>(done++));
+        present_.append_repeated(length > 0, taken);
+        if (rows_.size() == capacity) flush(batch, lists);
+      }
+    }
+    flush(batch, lists);
+  }
+
+ private:
+  size_t rows_from(const Column& lists, size_t row) const {
+    const bool gives_null =
+        lists.is_valid(row) ? layout_.explode.empty_as_null : layout_.explode.keep_nulls;
+    return std::max<size_t>(length_at(lists, row), gives_null ? 1 : 0);
+  }
+
+  void flush(const Batch& batch, std::span<const Column> lists) {
+    if (rows_.empty()) return;
+    const Indices rows = std::move(rows_);
+    const Indices places = std::move(places_);
+    Bitmap present = present_.finish();
+    if (present.count_set(rows.size()) == rows.size()) present = {};
+    Batch result = batch.take(rows);
+    for (const Column& column : lists) {
+      if (column.elements().size() > kMaxColumnRows) {
+        fail<ComputeError>("a list column can hold at most {} elements in one piece", kMaxColumnRows);
+      }
+      Vector<uint32_t> elements(rows.size());
+      for (size_t i = 0; i < rows.size(); ++i) {
+        elements[i] = present && !present[i] ? 0 : column.element_offset(rows[i]) + places[i];
+      }
+      result.columns.push_back(take(column.elements(), std::move(elements), present));
+    }
+    emit(result.select(layout_.outputs));
+  }
+
+  const ExplodeLayout& layout_;
+  // For each row that is due: its input row, its place in that row's list, and whether it has one.
+  Vector<uint32_t> rows_;
+  Vector<uint32_t> places_;
+  BitmapBuilder present_;
+};
+
+class ExplodeOperator final : public Operator {
+ public:
+  ExplodeOperator(std::vector<DataType> types, ExplodeLayout layout)
+      : Operator(std::move(types)), layout_(std::move(layout)) {}
+  std::unique_ptr<Stage> make_stage() override { return std::make_unique<ExplodeStage>(layout_); }
+
+ private:
+  ExplodeLayout layout_;
+};
+
+}  // namespace
+
+std::shared_ptr<Operator> make_explode(const Plan& plan, const Node& node) {
+  const Explode& explode = *node.as<Explode>();
+  std::vector<ColumnId> available = node.inputs[0]->outputs;
+  std::vector<size_t> lists = positions_of(explode.keys, available);
+  available.insert(available.end(), explode.ids.begin(), explode.ids.end());
+  return std::make_shared<ExplodeOperator>(
+      plan.types(node.outputs),
+      ExplodeLayout{explode, std::move(lists), positions_of(node.outputs, available)});
+}
+
+}  // namespace frazil
