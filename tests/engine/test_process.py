@@ -65,6 +65,13 @@ def test_operators_work_within_a_limit_far_below_their_input(job):
         assert query.collect().item() == ROWS
 
 
+def test_groups_that_keep_long_strings_stay_within_the_limit():
+    rows = numbers(100_000).with_columns(text=col("n").cast(pl.String).str.pad_end(600))
+    query = rows.unique("n").select(col("text").str.len_bytes().sum())
+    with pl.Config(memory_limit="40MB", max_threads=2):
+        assert query.collect().item() == 60_000_000
+
+
 def test_a_result_above_the_limit_names_the_operator_the_limit_and_the_remedy():
     with pl.Config(memory_limit="10MB"):
         with pytest.raises(pl.exceptions.MemoryLimitError) as caught:

@@ -7,6 +7,7 @@
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/string_table.h"
+#include "frazil/memory/long_loop.h"
 
 namespace frazil {
 namespace {
@@ -75,8 +76,9 @@ void IntegerSet::build_bitmap(std::span<const uint64_t> values) {
   ranks_.resize(words_.size());
   size_ = vectorized(
       [=, low = low_, words = words_.data(), ranks = ranks_.data(), count = words_.size()] {
-        for (const uint64_t value : values)
-          words[(value - low) / 64] |= uint64_t{1} << ((value - low) % 64);
+        long_loop(values.size(), [=](size_t i) {
+          words[(values[i] - low) / 64] |= uint64_t{1} << ((values[i] - low) % 64);
+        });
         uint32_t before = 0;
         for (size_t w = 0; w < count; ++w) {
           ranks[w] = before;
@@ -90,10 +92,10 @@ void IntegerSet::build_bloom_filter(std::span<const uint64_t> values) {
   words_.resize(std::bit_ceil(values.size() * kBloomBitsPerKey / 64 + 64), 0);
   bloom_shift_ = 64 - std::countr_zero(words_.size());
   size_ = values.size();
-  for (const uint64_t value : values) {
-    const uint64_t hash = hash_word(value);
-    words_[hash >> bloom_shift_] |= bloom_pattern(hash);
-  }
+  long_loop(values.size(), [=, words = words_.data(), shift = bloom_shift_](size_t i) {
+    const uint64_t hash = hash_word(values[i]);
+    words[hash >> shift] |= bloom_pattern(hash);
+  });
 }
 
 bool IntegerSet::may_overlap(const Scalar& lower, const Scalar& upper) const {
@@ -136,12 +138,12 @@ void IntegerSet::rank(const Column& column, uint32_t* ranks, Vector<uint64_t>& s
       }
       return;
     }
-    for (size_t row = 0; row < rows; ++row) {
+    long_loop(rows, [=](size_t row) {
       const uint64_t bit = std::min(values[row] - low, beyond);
       const uint64_t up_to_bit = words[bit / 64] << (63 - bit % 64);
       const auto absent = static_cast<uint32_t>((up_to_bit >> 63) - 1);
       ranks[row] = (before[bit / 64] + std::popcount(up_to_bit) - 1) | absent;
-    }
+    });
   });
   if (const Bitmap validity = column.row_validity()) {
     for (size_t row = 0; row < rows; ++row) ranks[row] = validity[row] ? ranks[row] : kNoId;

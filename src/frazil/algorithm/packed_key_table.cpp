@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "frazil/base/check.h"
+#include "frazil/memory/long_loop.h"
 
 namespace frazil {
 namespace {
@@ -40,20 +41,21 @@ void PackedKeyTable::reserve(size_t count) {
   slots_ = {};
   const auto stored = static_cast<uint32_t>(size());
   if (bits_ <= kMaxDirectBits && (size_t{1} << bits_) <= count * kDirectEntriesPerKey) {
-    direct_.resize(size_t{1} << bits_, kNoId);
-    for (uint32_t id = 0; id < stored; ++id) direct_[keys_[id]] = id;
+    direct_.resize(size_t{1} << bits_);
+    long_loop(direct_.size(), [all = direct_.data()](size_t i) { all[i] = kNoId; });
+    long_loop(stored, [&](size_t id) { direct_[keys_[id]] = id; });
     return;
   }
   const size_t capacity = std::bit_ceil(count * 2 + 2);
   slots_.resize(capacity);
-  std::memset(slots_.data(), 0xff, capacity * sizeof(Slot));
+  long_loop(capacity, [all = slots_.data()](size_t i) { all[i] = {UINT64_MAX, kNoId}; });
   shift_ = 64 - std::countr_zero(capacity);
-  for (uint32_t id = 0; id < stored; ++id) {
+  long_loop(stored, [&](uint32_t id) {
     const uint64_t tag = tag_of(&keys_[id * words_], 1);
     size_t position = hash_word(tag) >> shift_;
     while (slots_[position].id != kNoId) position = (position + 1) & (capacity - 1);
     slots_[position] = {tag, id};
-  }
+  });
 }
 
 template <bool kOneWord, typename Missing>

@@ -4,6 +4,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/column/row_bytes.h"
 #include "frazil/column/string_table.h"
+#include "frazil/memory/long_loop.h"
 
 namespace frazil {
 namespace {
@@ -47,14 +48,14 @@ GroupedRows group_rows(std::span<const uint32_t> ids, size_t groups) {
   // Shifted by two, so that kNoId counts at 1, and filling leaves the offsets in place.
   Vector<uint32_t> offsets(groups + 2, 0);
   uint32_t* next = offsets.data();
-  for (const uint32_t id : ids) ++next[static_cast<uint32_t>(id + 2)];
+  long_loop(ids.size(), [=](size_t row) { ++next[static_cast<uint32_t>(ids[row] + 2)]; });
   next[1] = 0;
   for (size_t i = 2; i < groups + 2; ++i) next[i] += next[i - 1];
   Vector<uint32_t> rows(offsets.back());
   uint32_t* out = rows.data();
-  for (uint32_t row = 0; row < ids.size(); ++row) {
+  long_loop(ids.size(), [=](size_t row) {
     if (ids[row] != kNoId) out[next[ids[row] + 1]++] = row;
-  }
+  });
   offsets.resize(groups + 1);
   return {std::move(rows), std::move(offsets)};
 }

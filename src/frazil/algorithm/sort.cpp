@@ -9,7 +9,7 @@
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/row_bytes.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/memory/long_loop.h"
 
 namespace frazil {
 namespace {
@@ -96,7 +96,7 @@ class LevelBuilder {
   void add_digits(const Bitmap& validity, bool descending, const DigitOf& digit_of) {
     Vector<uint64_t> digits(rows_);
     uint64_t* out = digits.data();
-    for (size_t row = 0, rows = rows_; row < rows; ++row) out[row] = digit_of(row);
+    long_loop(rows_, [&](size_t row) { out[row] = digit_of(row); });
     compress(std::move(digits), validity, descending);
   }
 
@@ -109,20 +109,21 @@ class LevelBuilder {
     }
     uint64_t low = UINT64_MAX;
     uint64_t high = 0;
-    for (const uint64_t digit : digits) {
-      low = std::min(low, digit);
-      high = std::max(high, digit);
-    }
+    uint64_t* own = digits.data();
+    long_loop(rows_, [&](size_t row) {
+      low = std::min(low, own[row]);
+      high = std::max(high, own[row]);
+    });
     const auto bits = static_cast<size_t>(std::bit_width(high - low));
     if (bits == 0) return;
-    for (uint64_t& digit : digits) digit = descending ? high - digit : digit - low;
+    long_loop(rows_, [=](size_t row) { own[row] = descending ? high - own[row] : own[row] - low; });
     if (levels_.empty() || levels_.back().strings || levels_.back().bits + bits > 64) {
       levels_.push_back({.digits = std::move(digits), .bits = bits});
       return;
     }
     levels_.back().bits += bits;
-    const uint64_t* next = digits.data();
-    for (uint64_t& digit : levels_.back().digits) digit = (digit << bits) | *next++;
+    uint64_t* held = levels_.back().digits.data();
+    long_loop(rows_, [=](size_t row) { held[row] = (held[row] << bits) | own[row]; });
   }
 
   size_t rows_;
@@ -142,13 +143,14 @@ class Sorter {
 
   Sorter(std::vector<Level> levels, size_t rows)
       : levels_(std::move(levels)), entries_(rows), spare_(rows) {
-    for (uint32_t row = 0; row < rows; ++row) entries_[row].row = row;
+    long_loop(rows, [all = entries_.data()](size_t row) { all[row].row = row; });
   }
 
   // Works until no task is left that has more than `leave` rows, and returns the others.
   std::vector<Task> run(Task first, size_t leave) {
     std::vector<Task> left;
     std::vector<Task> pending = {first};
+    size_t unchecked = 0;
     while (!pending.empty()) {
       const Task task = pending.back();
       pending.pop_back();
@@ -157,7 +159,10 @@ class Sorter {
         left.push_back(task);
         continue;
       }
-      if (rows > kParallelRows) check_stop();
+      if ((unchecked += rows) > kParallelRows) {
+        unchecked = 0;
+        check_stop();
+      }
       if (!task.has_digits) load_digits(task);
       rows <= kInsertionSortRows ? sort_by_insertion(task, pending) : distribute(task, pending);
     }
@@ -167,7 +172,8 @@ class Sorter {
   Indices rows() {
     spare_ = {};
     Vector<uint32_t> rows(entries_.size());
-    for (size_t i = 0; i < rows.size(); ++i) rows[i] = entries_[i].row;
+    long_loop(rows.size(),
+              [out = rows.data(), all = entries_.data()](size_t i) { out[i] = all[i].row; });
     return rows;
   }
 
@@ -179,10 +185,10 @@ class Sorter {
   void load_digits(const Task& task) {
     const Level& level = levels_[task.level];
     const uint64_t* digits = level.digits.data();
-    for (Entry& entry : entries(task)) {
-      entry.digit =
-          digits != nullptr ? digits[entry.row] : level.string_digit(entry.row, task.depth);
-    }
+    const std::span<Entry> run = entries(task);
+    long_loop(run.size(), [=, &level, depth = task.depth](size_t i) {
+      run[i].digit = digits != nullptr ? digits[run[i].row] : level.string_digit(run[i].row, depth);
+    });
   }
 
   void queue_ties(const Task& task, size_t begin, size_t end, std::vector<Task>& pending) const {
@@ -214,10 +220,11 @@ class Sorter {
     const std::span<Entry> run = entries(task);
     uint64_t low = UINT64_MAX;
     uint64_t high = 0;
-    for (const Entry entry : run) {
-      low = entry.digit < low ? entry.digit : low;
-      high = entry.digit > high ? entry.digit : high;
-    }
+    long_loop(run.size(), [&](size_t i) {
+      const uint64_t digit = run[i].digit;
+      low = std::min(low, digit);
+      high = std::max(high, digit);
+    });
     if (low == high) return queue_ties(task, task.begin, task.end, pending);
     const size_t width = std::bit_width(high - low);
     const size_t bits = std::min({width, kMaxRadixBits, size_t{std::bit_width(run.size())}});
@@ -226,10 +233,11 @@ class Sorter {
 
     uint32_t ends[(size_t{1} << kMaxRadixBits) + 1];
     std::fill_n(ends, buckets + 1, 0);
-    for (const Entry entry : run) ++ends[((entry.digit - low) >> shift) + 1];
+    long_loop(run.size(), [=, &ends](size_t i) { ++ends[((run[i].digit - low) >> shift) + 1]; });
     for (size_t bucket = 1; bucket < buckets; ++bucket) ends[bucket] += ends[bucket - 1];
     Entry* spare = spare_.data() + task.begin;
-    for (const Entry entry : run) spare[ends[(entry.digit - low) >> shift]++] = entry;
+    long_loop(run.size(),
+              [=, &ends](size_t i) { spare[ends[(run[i].digit - low) >> shift]++] = run[i]; });
     std::copy_n(spare, run.size(), run.begin());
 
     // Neighbouring small buckets are finished by one insertion sort, which has little to move.

@@ -4,6 +4,7 @@
 #include "frazil/base/cpu.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/dispatch.h"
+#include "frazil/memory/long_loop.h"
 
 #if FRAZIL_X86
 #include <immintrin.h>
@@ -135,10 +136,14 @@ void gather_values(const void* values, size_t width, const Indices& indices, voi
   dispatch_width(width, [&]<typename T>(T) {
     const auto* source = static_cast<const char*>(values);
     auto* target = static_cast<char*>(out);
+    for (size_t first = 0; first < indices.size(); first += kRowsBetweenStops) {
+      if (first > 0) check_stop();
+      const size_t count = std::min(kRowsBetweenStops, indices.size() - first);
 #pragma GCC unroll 4
-    for (const uint32_t row : indices) {
-      std::memcpy(target, source + size_t{row} * sizeof(T), sizeof(T));
-      target += sizeof(T);
+      for (const uint32_t row : std::span(indices.data() + first, count)) {
+        std::memcpy(target, source + size_t{row} * sizeof(T), sizeof(T));
+        target += sizeof(T);
+      }
     }
   });
 }
@@ -163,7 +168,10 @@ Column concat_columns(const DataType& type, std::span<const Column> pieces) {
   size_t rows = 0;
   for (const Column& piece : pieces) rows += piece.size();
   ColumnBuilder builder(type, rows);
-  for (const Column& piece : pieces) builder.append_column(piece);
+  for (const Column& piece : pieces) {
+    if (rows > kRowsBetweenStops) check_stop();
+    builder.append_column(piece);
+  }
   return builder.finish();
 }
 

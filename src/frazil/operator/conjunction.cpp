@@ -54,9 +54,9 @@ Batch Conjunction::apply(Batch batch) {
   return apply(loaded_.rows, nullptr);
 }
 
-Batch Conjunction::apply(size_t rows, const Read& read, const Indices* among) {
-  passing_ = loaded_.rows = among != nullptr ? among->size() : rows;
-  selected_ = among != nullptr ? std::optional(*among) : std::nullopt;
+Batch Conjunction::apply(size_t rows, const Read& read) {
+  passing_ = loaded_.rows = rows;
+  selected_.reset();
   mask_ = {};
   for (size_t i = 0; i < tests_.size() && passing_ > 0; ++i) run(tests_[i], read);
   Batch result{passing_, {}};

@@ -17,8 +17,8 @@ class Conjunction {
               std::span<const BoundPtr> predicates, std::span<const Scan::KeyFilter> key_filters);
 
   Batch apply(Batch batch);
-  // Considers only `among` if that is given. The result has no columns if it has no rows.
-  Batch apply(size_t rows, const Read& read, const Indices* among = nullptr);
+  // The result has no columns if it has no rows.
+  Batch apply(size_t rows, const Read& read);
 
  private:
   struct Test {

@@ -5,7 +5,7 @@
 namespace frazil {
 namespace {
 
-// Accumulators do not report their size; this covers all but those that hold long strings.
+// Accumulators do not report their size; this covers all but strings and nested values.
 constexpr size_t kAssumedStateBytes = 32;
 
 std::vector<Column> flat_arguments(const GroupLayout::Reducer& reducer, Batch& input) {
@@ -29,7 +29,7 @@ GroupTable::GroupTable(const GroupLayout& layout, size_t expected_groups) : layo
 }
 
 size_t GroupTable::byte_size() const {
-  return (grouper_ ? grouper_->byte_size() : 0) +
+  return (grouper_ ? grouper_->byte_size() : 0) + kept_bytes_ +
          size() * accumulators_.size() * kAssumedStateBytes;
 }
 
@@ -43,9 +43,15 @@ const uint32_t* GroupTable::find_groups(const Batch& batch) {
 }
 
 void GroupTable::update(Batch& input) {
+  const size_t known = size();
   const uint32_t* groups = find_groups(input);
   for (size_t i = 0; i < accumulators_.size(); ++i) {
-    accumulators_[i]->update(flat_arguments(layout_->reducers[i], input), groups, input.rows);
+    const Batch arguments{input.rows, flat_arguments(layout_->reducers[i], input)};
+    accumulators_[i]->update(arguments.columns, groups, input.rows);
+    if (size() > known && !arguments.columns.empty() &&
+        arguments.columns[0].type().storage() >= Storage::View) {
+      kept_bytes_ += arguments.value_bytes() / input.rows * (size() - known);
+    }
   }
 }
 

@@ -46,6 +46,7 @@ class GroupTable {
   std::optional<Grouper> grouper_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
   Vector<uint32_t> ids_;
+  size_t kept_bytes_ = 0;  // Of the strings and nested values that new groups may have kept.
 };
 
 }  // namespace frazil

@@ -4,6 +4,7 @@
 #include "frazil/base/config.h"
 #include "frazil/base/cpu.h"
 #include "frazil/column/gather.h"
+#include "frazil/memory/long_loop.h"
 
 namespace frazil {
 namespace {
@@ -108,9 +109,9 @@ void JoinTable::list_rows_by_key() {
     offsets_ = std::move(grouped.offsets);
   } else if (key_count_ < size() || !std::ranges::is_sorted(row_keys_)) {
     Vector<uint32_t> rows(key_count_);
-    for (uint32_t row = 0; row < size(); ++row) {
-      if (row_keys_[row] != kNoId) rows[row_keys_[row]] = row;
-    }
+    long_loop(size(), [keys = row_keys_.data(), out = rows.data()](size_t row) {
+      if (keys[row] != kNoId) out[keys[row]] = row;
+    });
     rows_ = std::move(rows);
   }
 }
