@@ -66,9 +66,9 @@ def test_operators_work_within_a_limit_far_below_their_input(job):
 
 
 def test_groups_that_keep_long_strings_stay_within_the_limit():
-    rows = numbers(100_000).with_columns(text=col("n").cast(pl.String).str.pad_end(600))
+    rows = numbers(15_000).with_columns(text=col("n").cast(pl.String).str.pad_end(4000))
     query = rows.unique("n").select(col("text").str.len_bytes().sum())
-    with pl.Config(memory_limit="40MB", max_threads=2):
+    with pl.Config(memory_limit="40MB", max_threads=2, streaming_chunk_size=250):
         assert query.collect().item() == 60_000_000
 
 
