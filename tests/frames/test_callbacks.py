@@ -81,7 +81,7 @@ def test_batches_can_be_iterated_beside_other_queries_and_left(numbers):
     assert sums == [10, 35]
     batches = numbers.collect_batches(chunk_size=1)
     assert next(batches).item() == 0
-    batches.close()
+    del batches
     assert numbers.collect().height == 10
 
 

@@ -59,6 +59,25 @@ class DataType(metaclass=DataTypeClass):
 
     to_dtype_expr = _TypeAsExpression()
 
+    @classmethod
+    def _bound(cls, function: str) -> Any:
+        from frazil import _core
+        from frazil.expr.base import call
+
+        if not cls.is_integer() and not cls.is_float():
+            raise NotImplementedError(f"`min` and `max` do not support {cls} yet")
+        return call(function, _core.literal(None, cls))
+
+    @classmethod
+    def max(cls) -> Any:
+        """An expression for the greatest value of an integer or float type."""
+        return cls._bound("upper_bound")
+
+    @classmethod
+    def min(cls) -> Any:
+        """An expression for the least value of an integer or float type."""
+        return cls._bound("lower_bound")
+
     def is_(self, other: PolarsDataType) -> bool:
         """Whether both are the same type, where a bare class matches no parameters."""
         return self == other and repr(self) == repr(other)
