@@ -40,9 +40,7 @@ OPERATORS = {
     "over": lambda pl, a, b: a.with_columns(
         first=pl.col("load").first().over("key"), mirrored=pl.col("load").reverse().over("key")
     ),
-    "explode": lambda pl, a, b: (
-        a.group_by("key", maintain_order=True).agg("load").explode("load")
-    ),
+    "explode": lambda pl, a, b: a.group_by("key", maintain_order=True).agg("load").explode("load"),
     "shared": lambda pl, a, b: (lambda s: pl.concat([s, s.head(2)]))(a.sort("n", descending=True)),
 }
 

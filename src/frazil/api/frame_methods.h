@@ -25,7 +25,9 @@ class FrameMethods {
     return compose(composed::unnest, columns, separator);
   }
   Frame explode(const ExprList& columns, bool empty_as_null = false, bool keep_nulls = true) const {
-    return then("explode", {{"exprs", columns.nodes()}, {"empty_as_null", empty_as_null}, {"keep_nulls", keep_nulls}});
+    return then(
+        "explode",
+        {{"exprs", columns.nodes()}, {"empty_as_null", empty_as_null}, {"keep_nulls", keep_nulls}});
   }
   Frame unpivot(const UnpivotOptions& options = {}) const {
     return compose(composed::unpivot, options);

@@ -127,8 +127,9 @@ struct SpillReader {
       views[row] = View::of({text.as<char>() + at, size}, heaps.size() - 1, at - heap_start);
       at += size;
     }
-    return Column::of_views(type, views.release(),
-                            heaps.empty() ? nullptr : std::make_shared<const Heaps>(std::move(heaps)), validity);
+    return Column::of_views(
+        type, views.release(),
+        heaps.empty() ? nullptr : std::make_shared<const Heaps>(std::move(heaps)), validity);
   }
 
   Column next_column(const DataType& type, size_t rows) {
@@ -151,7 +152,9 @@ struct SpillReader {
         for (const Field& field : type.fields()) fields.push_back(next_column(field.type, rows));
         return Column::of_structs(type, rows, std::move(fields), validity);
       }
-      default: return Column::of_values(type, may_narrow(type) ? next_integers(rows) : next_buffer(), validity);
+      default:
+        return Column::of_values(type, may_narrow(type) ? next_integers(rows) : next_buffer(),
+                                 validity);
     }
   }
 };
@@ -180,7 +183,8 @@ Batch SpilledBatch::load(std::span<const DataType> types) const {
 Column SpilledBatch::load_column(size_t column, const DataType& type) const {
   const size_t start = shape_[2 * column + 1];
   const SpillFile::Extent part{extent_.offset + start, shape_[2 * column + 3] - start};
-  return SpillReader{shape_.data() + shape_[2 * column], file_->read(part)}.next_column(type, rows_);
+  return SpillReader{shape_.data() + shape_[2 * column], file_->read(part)}.next_column(type,
+                                                                                        rows_);
 }
 
 }  // namespace frazil

@@ -1,5 +1,5 @@
-// A batch on disk. Its shape stays in memory, so there is no format to parse. Buffers are written as
-// they are, but for strings, which go as sizes and bytes, and 64-bit integers that lie close
+// A batch on disk. Its shape stays in memory, so there is no format to parse. Buffers are written
+// as they are, but for strings, which go as sizes and bytes, and 64-bit integers that lie close
 // together, which go as 32-bit distances.
 #pragma once
 

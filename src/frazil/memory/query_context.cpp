@@ -54,7 +54,8 @@ std::shared_ptr<SpillFile> QueryContext::spill_file() {
   if (spill_files_.size() == kMaxSpillFiles) {
     return spill_files_[std::hash<std::thread::id>()(thread) % kMaxSpillFiles].second;
   }
-  return spill_files_.emplace_back(thread, std::make_shared<SpillFile>(Config::spill_directory())).second;
+  return spill_files_.emplace_back(thread, std::make_shared<SpillFile>(Config::spill_directory()))
+      .second;
 }
 
 void check_stop() {

@@ -30,8 +30,8 @@ class ExplodeStage final : public Stage {
       const size_t count = rows_from(lists[0], row);
       for (const Column& other : std::span(lists).subspan(1)) {
         if (length_at(other, row) == length && rows_from(other, row) == count) continue;
-        fail<ShapeError>("exploded columns must have matching element counts, not {} and {}", length,
-                         length_at(other, row));
+        fail<ShapeError>("exploded columns must have matching element counts, not {} and {}",
+                         length, length_at(other, row));
       }
       for (size_t done = 0; done < count;) {
         const size_t taken = std::min(count - done, capacity - rows_.size());
@@ -60,7 +60,8 @@ class ExplodeStage final : public Stage {
     Batch result = batch.take(rows);
     for (const Column& column : lists) {
       if (column.elements().size() > kMaxColumnRows) {
-        fail<ComputeError>("a list column can hold at most {} elements in one piece", kMaxColumnRows);
+        fail<ComputeError>("a list column can hold at most {} elements in one piece",
+                           kMaxColumnRows);
       }
       Vector<uint32_t> elements(rows.size());
       for (size_t i = 0; i < rows.size(); ++i) {

@@ -96,7 +96,8 @@ class FilterPusher {
     if (node.as<Compute>() != nullptr)
       return origins_.are_within(predicate.columns, *node.inputs[0]);
     if (node.as<Explode>() != nullptr) {
-      return predicate.may_see_more_rows() && origins_.are_within(predicate.columns, *node.inputs[0]);
+      return predicate.may_see_more_rows() &&
+             origins_.are_within(predicate.columns, *node.inputs[0]);
     }
     if (const auto* sort = node.as<Sort>()) return sort->limit == SIZE_MAX;
     if (const auto* aggregate = node.as<Aggregate>()) {

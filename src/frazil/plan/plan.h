@@ -145,8 +145,8 @@ struct Zip {
 };
 
 struct Node {
-  using Operation = std::variant<Scan, Filter, Compute, Slice, RowIndex, RowOrder, Explode, Sort, Aggregate,
-                                 Window, Select, Join, Union, Zip>;
+  using Operation = std::variant<Scan, Filter, Compute, Slice, RowIndex, RowOrder, Explode, Sort,
+                                 Aggregate, Window, Select, Join, Union, Zip>;
 
   template <typename T>
   T* as() {

@@ -78,12 +78,14 @@ Frame resolve_explode(Plan& plan, std::span<Frame> inputs, const Options& option
   for (const ExprPtr& columns : options.list<ExprPtr>("exprs")) {
     for (const size_t position : select_columns(columns, scope.schema)) picked[position] = true;
   }
-  Explode explode{{}, {}, options.get<bool>("empty_as_null", false), options.get<bool>("keep_nulls", true)};
+  Explode explode{
+      {}, {}, options.get<bool>("empty_as_null", false), options.get<bool>("keep_nulls", true)};
   for (size_t i = 0; i < picked.size(); ++i) {
     if (!picked[i]) continue;
     const Field field = scope.schema[i];
     if (field.type.id() != TypeId::List && field.type.id() != TypeId::Array) {
-      fail<InvalidOperationError>("`explode` is not supported for {} ('{}')", field.type.to_string(), field.name);
+      fail<InvalidOperationError>("`explode` is not supported for {} ('{}')",
+                                  field.type.to_string(), field.name);
     }
     explode.ids.push_back(plan.add_column({field.name, field.type.inner()}));
     explode.keys.push_back(std::exchange(scope.ids[i], explode.ids.back()));
@@ -98,10 +100,8 @@ Frame resolve_cache(Plan& plan, std::span<Frame> inputs, const Options& /*option
   return std::move(inputs[0]);
 }
 
-const StepFamily kSteps{{"filter", resolve_filter},
-                        {"slice", resolve_slice},
-                        {"sort", resolve_sort},
-                        {"top_k", resolve_top_k},
+const StepFamily kSteps{{"filter", resolve_filter},   {"slice", resolve_slice},
+                        {"sort", resolve_sort},       {"top_k", resolve_top_k},
                         {"explode", resolve_explode}, {"cache", resolve_cache}};
 
 }  // namespace

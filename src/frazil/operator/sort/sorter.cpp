@@ -76,8 +76,6 @@ void Sorter::read(size_t morsel, const Emit& emit) {
   emit(rows.take(order_of(rows).slice(0, std::min(rows.rows, limit_ - rows_before_[morsel]))));
 }
 
-
-
 Indices Sorter::order_of_keys(const Batch& keys) const {
   std::vector<SortOrder> orders = orders_;
   orders.emplace_back();
@@ -114,8 +112,7 @@ void Sorter::cut_run(const Batch& run, size_t first_row, const Batch& bounds) {
   for (size_t range = 0, first = 0; range < ranges_.size(); ++range) {
     size_t end = first;
     while (end < order.size() && order[end] < run.rows) ++end;
-    if (end > first)
-      ranges_[range].append(run.take(order.slice(first, end - first)), first_row);
+    if (end > first) ranges_[range].append(run.take(order.slice(first, end - first)), first_row);
     first = end + 1;
   }
 }
