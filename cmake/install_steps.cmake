@@ -43,6 +43,13 @@ function(frazil_bundle_libraries binary destination licence_destination excluded
   file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${binary} RESOLVED_DEPENDENCIES_VAR libraries
     PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
     POST_EXCLUDE_REGEXES ${excluded})
+  # Arrow's S3 library is not linked to, but loaded from beside Arrow on first use.
+  foreach(library IN LISTS libraries)
+    string(REPLACE "/libarrow.so" "/libarrow_s3.so" s3_library ${library})
+    if(NOT s3_library STREQUAL library AND EXISTS ${s3_library})
+      list(APPEND libraries ${s3_library})
+    endif()
+  endforeach()
   foreach(library IN LISTS libraries)
     # One real file under the name that is linked to, since a wheel holds no symbolic links.
     cmake_path(GET library FILENAME name)
