@@ -4,11 +4,14 @@
 
 #include <bit>
 
+#include "binding/objects.h"
 #include "binding/read_kind.h"
 #include "binding/types.h"
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
+#include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/objects.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/supertype.h"
 
@@ -258,6 +261,24 @@ bool is_named_tuple(nb::handle value) {
          nb::hasattr(value, "_fields");
 }
 
+// Some of the values have no type of ours.
+Column read_with_objects(const PythonValues& values, const DataType& wanted, ReadRules rules) {
+  const size_t first = values.find(values.kinds());
+  const size_t object = values.find(bit_of(Kind::Object));
+  const bool is_lenient = !rules.strict || rules.widening == Widening::Any;
+  if (wanted.is_null() && (first == object || is_lenient)) {
+    if (rules.depth > 0) raise_python(PyExc_TypeError, "nested objects are not allowed");
+    return column_of_python_objects(values.originals());
+  }
+  PythonValues others;
+  for (size_t i = 0; i < values.size(); ++i) {
+    others.push_back(values.kind(i) == Kind::Object ? Py_None : values[i]);
+  }
+  Column column = column_from_values(others, wanted, rules);
+  if (rules.strict) refuse_value(values[object], column.type());
+  return column;
+}
+
 void discover_names(const PythonValues& records, std::vector<std::string>& names) {
   nb::dict seen;
   for (const std::string& name : names) seen[nb::cast(name)] = nb::none();
@@ -312,6 +333,13 @@ std::vector<PythonValues> split_fields(const PythonValues& records, std::vector<
 }
 
 Column column_from_values(const PythonValues& values, const DataType& wanted, ReadRules rules) {
+  if (is_object(wanted)) return column_of_python_objects(values.originals());
+  if (is_extension(wanted)) {
+    const Column storage = column_from_values(values, storage_type(wanted), rules);
+    const ExtensionLabel& label = *extension_label(wanted);
+    return to_extension(storage, Extension(label.name, storage.type(), label.metadata));
+  }
+  if ((values.kinds() & bit_of(Kind::Object)) != 0) return read_with_objects(values, wanted, rules);
   if (wanted.is_nested()) {
     if (rules.strict) require_kinds(values, kinds_for(wanted), wanted);
     if (wanted.id() == TypeId::Struct) return read_structs(values, wanted, rules);

@@ -4,6 +4,7 @@
 //   payload  Boolean: a bitmap's bytes.  String, Binary, Categorical, Enum: a list of the values.
 //            List, Map: (bytes of the int64 offsets, the elements' state).  Array: the elements'
 //            state.  Struct: a list of the fields' states.  Null: None.  Else: the values' bytes.
+//            An extension type is a Struct of its storage, and Object a list of the objects.
 
 #include <nanobind/stl/string.h>
 
@@ -13,6 +14,7 @@
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/objects.h"
 
 namespace frazil::binding {
 namespace {
@@ -29,7 +31,7 @@ nb::tuple state_of(const Column& column);
 nb::object payload_of(const Column& column) {
   const DataType& type = column.type();
   const size_t rows = column.size();
-  if (type.has_categories()) return to_list(PiecedColumn(column));
+  if (type.has_categories() || is_object(type)) return to_list(PiecedColumn(column));
   switch (type.storage()) {
     case Storage::Null: return nb::none();
     case Storage::Bit: return rows > 0 ? bits_state(column.bits(), rows) : nb::bytes("");
@@ -71,7 +73,7 @@ Column column_from_state(const DataType& type, nb::handle state, std::optional<s
   };
   const Bitmap validity = state[1].is_none() ? Bitmap() : bitmap(state[1]);
   const nb::object payload = state[2];
-  if (type.has_categories() || type.storage() == Storage::View) {
+  if (type.has_categories() || type.storage() == Storage::View || is_object(type)) {
     PythonValues values;
     require_intact(values.extend(payload) == rows);
     return column_from_values(values, type, {});

@@ -33,6 +33,7 @@ std::optional<Kind> kind_of(PyObject* value) {
   if (PyDate_Check(value)) return Kind::Date;
   if (PyTime_Check(value)) return Kind::Time;
   if (PyDelta_Check(value)) return Kind::Duration;
+  if (PyType_Check(value)) return Kind::Object;
   if (nb::hasattr(value, "_series")) return Kind::Column;
   if (is_numpy(value)) {
     return nb::hasattr(value, "__len__") ? std::optional(Kind::Column) : std::nullopt;
@@ -72,13 +73,15 @@ void PythonValues::push_other_type(PyObject* value) {
     }
     plain = plain_value(value);
     if (plain) kind = kind_of(plain.ptr());
-    if (!kind) {
-      raise_python(PyExc_TypeError, fmt::format("a column cannot hold a value of type '{}'",
-                                                Py_TYPE(value)->tp_name));
+    if (kind) {
+      replaced_.emplace_back(size(), nb::borrow(value));
+      value = plain.ptr();
+    } else {
+      kind = Kind::Object;
     }
-    value = plain.ptr();
   }
   push(value, *kind);
+
   last_type_ = Py_TYPE(value);
   last_kind_ = *kind;
   present_ |= bit_of(*kind);
@@ -96,6 +99,13 @@ size_t PythonValues::extend(nb::handle iterable) {
     for (const nb::handle item : iterable) push_back(item.ptr());
   }
   return size() - before;
+}
+
+nb::list PythonValues::originals() const {
+  nb::list items;
+  for (PyObject* value : values_) items.append(nb::handle(value));
+  for (const auto& [position, value] : replaced_) items[position] = value;
+  return items;
 }
 
 void PythonValues::reserve(size_t count) {

@@ -21,6 +21,7 @@ enum class Kind : uint8_t {
   Sequence,
   Column,  // A Series or a NumPy array, which knows its type.
   Dict,
+  Object,  // Anything else.
 };
 
 constexpr uint32_t bit_of(Kind kind) { return 1U << static_cast<unsigned>(kind); }
@@ -33,8 +34,7 @@ class PythonValues {
   PythonValues& operator=(PythonValues&&) = delete;
   ~PythonValues();
 
-  // NumPy scalars and members of Python enums become plain values. Raises TypeError for a value
-  // that no column can hold.
+  // NumPy scalars, members of Python enums and records become plain values.
   void push_back(PyObject* value) {
     if (Py_TYPE(value) != last_type_) return push_other_type(value);
     push(value, last_kind_);
@@ -53,6 +53,8 @@ class PythonValues {
   size_t find(uint32_t kinds) const;
   // Set where the value is of one of these kinds.
   Bitmap validity(uint32_t kinds) const;
+  // The values as they were given, for an Object column.
+  nb::list originals() const;
   // The type of the first value, if that was a NumPy scalar; else Null.
   const DataType& declared_type() const { return declared_type_; }
 
@@ -66,6 +68,7 @@ class PythonValues {
 
   Vector<PyObject*> values_;
   Vector<Kind> kinds_;
+  std::vector<std::pair<size_t, nb::object>> replaced_;
   uint32_t present_ = 0;
   PyTypeObject* last_type_ = nullptr;
   Kind last_kind_ = Kind::None;

@@ -7,6 +7,7 @@
 #include "binding/types.h"
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
+#include "frazil/column/objects.h"
 #include "frazil/syntax/selector.h"
 
 namespace frazil::binding {
@@ -84,6 +85,12 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
     return to_literal((*series_class)("literal", value), dtype);
   }
   const DataType wanted = to_wanted_type(dtype);
+  if (kind == Kind::Object && !is_object(wanted)) {
+    raise_python(PyExc_TypeError,
+                 fmt::format("cannot create expression literal for value of type {}\n\nHint: with "
+                             "`lit(value, allow_object=True)`, it is kept as an Object.",
+                             Py_TYPE(value.ptr())->tp_name));
+  }
   if (needs_zone(kind, value, wanted)) {
     const nb::object zone = nb::module_::import_("zoneinfo").attr("ZoneInfo")(wanted.time_zone());
     return to_literal(value.attr("replace")(nb::arg("tzinfo") = zone), dtype);

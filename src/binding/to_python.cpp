@@ -3,11 +3,14 @@
 #include <datetime.h>
 #include <nanobind/stl/string.h>
 
+#include "binding/objects.h"
 #include "frazil/base/calendar.h"
 #include "frazil/base/time_zone.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
+#include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/objects.h"
 #include "frazil/column/value_text.h"
 
 namespace frazil::binding {
@@ -181,6 +184,11 @@ void fill(const Column& column, PyObject** out) {
   const DataType& type = column.type();
   if (type.is_null()) {
     fill_each(column, out, [](size_t) { return Py_NewRef(Py_None); });
+  } else if (is_object(type)) {
+    fill_each(column, out,
+              [&](size_t row) { return python_object_at(column, row).release().ptr(); });
+  } else if (is_extension(type)) {
+    fill(storage_of(column), out);
   } else if (type.is_nested()) {
     fill_nested(column, out);
   } else if (type.is_temporal()) {

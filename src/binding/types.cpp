@@ -1,11 +1,14 @@
 #include "binding/types.h"
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
 #include "frazil/column/categories.h"
+#include "frazil/column/extension.h"
+#include "frazil/column/objects.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil::binding {
@@ -13,6 +16,8 @@ namespace {
 
 Imported parse_dtype("frazil.datatypes", "parse_dtype");
 Imported classes_by_id("frazil.datatypes", "CLASSES_BY_ID");
+Imported plain_types_by_id("frazil.datatypes", "PLAIN_TYPES_BY_ID");
+Imported make_extension("frazil.datatypes.extension", "make_extension");
 
 // What a Python Categories or Enum holds, which keeps the labels alive.
 struct Labels {
@@ -55,9 +60,21 @@ DataType read_type(nb::handle dtype, bool leave_open, int depth) {
   if (number.is_none()) {
     const nb::object parsed = (*parse_dtype)(dtype);
     if (!parsed.is(dtype)) return read_type(parsed, leave_open, depth + 1);
-    fail<NotImplementedError>("a column cannot have the type {} yet", nb::str(dtype).c_str());
+    if (leave_open && std::string_view(nb::str(dtype).c_str()) == "Unknown") return Null;
+    raise_python(PyExc_TypeError,
+                 fmt::format("a column cannot have the type {}", nb::str(dtype).c_str()));
   }
-  const auto id = static_cast<TypeId>(nb::cast<uint8_t>(number));
+  const auto type_class = nb::cast<uint8_t>(number);
+  if (type_class == kObjectClass) return Object();
+  if (type_class == kExtensionClass) {
+    if (PyType_Check(dtype.ptr())) {
+      raise_python(PyExc_TypeError, "an extension type needs its parameters here");
+    }
+    return Extension(nb::cast<std::string>(dtype.attr("ext_name")()),
+                     read_type(dtype.attr("ext_storage")(), leave_open, depth + 1),
+                     nb::cast<std::optional<std::string>>(dtype.attr("ext_metadata")()));
+  }
+  const auto id = static_cast<TypeId>(type_class);
   if (PyType_Check(dtype.ptr())) return type_of_class(id, leave_open);
 
   const auto child = [&](nb::handle owner, const char* name) {
@@ -96,7 +113,13 @@ DataType to_wanted_type(nb::handle dtype) {
 }
 
 nb::object from_data_type(const DataType& type) {
-  const nb::object make = (*classes_by_id)[static_cast<size_t>(type.id())];
+  const int type_class = class_of(type);
+  const nb::handle plain = PyTuple_GET_ITEM((*plain_types_by_id).ptr(), type_class);
+  if (!plain.is_none()) return nb::borrow(plain);
+  if (const ExtensionLabel* label = extension_label(type)) {
+    return (*make_extension)(label->name, from_data_type(storage_type(type)), label->metadata);
+  }
+  const nb::handle make = PyTuple_GET_ITEM((*classes_by_id).ptr(), type_class);
   switch (type.id()) {
     case TypeId::Decimal: return make(type.precision(), type.scale());
     case TypeId::Datetime:
@@ -113,7 +136,7 @@ nb::object from_data_type(const DataType& type) {
     }
     case TypeId::Struct:
       return make(from_schema(Schema(std::vector(type.fields().begin(), type.fields().end()))));
-    default: return make();
+    default: FRAZIL_UNREACHABLE();
   }
 }
 
@@ -132,6 +155,7 @@ Schema to_schema(nb::handle mapping) {
 }
 
 void bind_types(nb::module_& module) {
+  module.def("set_read_as_storage", set_read_as_storage);
   module.def("supertype", [](nb::handle dtypes) {
     std::optional<DataType> common = Null;
     for (const nb::handle dtype : dtypes) {

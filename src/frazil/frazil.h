@@ -17,3 +17,4 @@
 #include "frazil/column/arrow_export.h"
 #include "frazil/column/arrow_import.h"
 #include "frazil/column/categories.h"
+#include "frazil/column/extension.h"

@@ -152,7 +152,7 @@ class Export(DataFrameBase):
 
     def to_pandas(self, *, use_pyarrow_extension_array: bool = False, **kwargs: Any) -> Any:
         """A pandas DataFrame, made by pyarrow's `to_pandas(**kwargs)`."""
-        return pandas.from_table(self.to_arrow(), use_pyarrow_extension_array, kwargs)
+        return pandas.from_frame(self, use_pyarrow_extension_array, kwargs)
 
 
 def _group(keys: Any, rows: list[Any]) -> dict[Any, list[Any]]:

@@ -2,6 +2,13 @@
 
 from frazil.datatypes.base import DataType, DataTypeClass, IntoDataType, PolarsDataType
 from frazil.datatypes.categorical import Categorical, Categories, Enum
+from frazil.datatypes.extension import (
+    BaseExtension,
+    Extension,
+    get_extension_type,
+    register_extension_type,
+    unregister_extension_type,
+)
 from frazil.datatypes.nested import Array, Field, List, Map, NestedType, Struct
 from frazil.datatypes.parse import parse_dtype
 from frazil.datatypes.scalar import (
@@ -38,15 +45,17 @@ from frazil.datatypes.scalar import (
     Utf8,
 )
 
-# In the order of the engine's TypeId.
+# In the order of the engine's `class_of`.
 CLASSES_BY_ID: tuple[type[DataType], ...] = (
     *(Null, Boolean),
     *(Int8, Int16, Int32, Int64, Int128, UInt8, UInt16, UInt32, UInt64, UInt128),
     *(Float16, Float32, Float64, Decimal, String, Binary, Date, Time, Datetime, Duration),
-    *(Categorical, Enum, List, Array, Struct, Map),
+    *(Categorical, Enum, List, Array, Struct, Map, Object, BaseExtension),
 )
 for _type_id, _class in enumerate(CLASSES_BY_ID):
     _class._type_id = _type_id
+# One instance of each type that has no parameters, for the engine to hand out.
+PLAIN_TYPES_BY_ID = tuple(c() if c.__init__ is object.__init__ else None for c in CLASSES_BY_ID)
 
 __all__ = [
     "Array", "Binary", "Boolean", "Categorical", "Categories", "DataType", "DataTypeClass", "Date",
@@ -54,5 +63,6 @@ __all__ = [
     "FloatType", "Int8", "Int16", "Int32", "Int64", "Int128", "IntegerType", "IntoDataType", "List",
     "Map", "NestedType", "Null", "NumericType", "Object", "PolarsDataType", "SignedIntegerType",
     "String", "Struct", "TemporalType", "Time", "UInt8", "UInt16", "UInt32", "UInt64", "UInt128",
-    "Unknown", "UnsignedIntegerType", "Utf8", "parse_dtype",
+    "Unknown", "UnsignedIntegerType", "Utf8", "parse_dtype", "BaseExtension", "Extension",
+    "get_extension_type", "register_extension_type", "unregister_extension_type",
 ]  # fmt: skip

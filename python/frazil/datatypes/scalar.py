@@ -191,7 +191,7 @@ class Null(DataType):
 
 
 class Object(DataType):
-    """Any Python object. Types can be compared with it, but no column can have it yet."""
+    """Any Python object. Rows can be moved and grouped by it, but not sorted by it or written."""
 
     _family = "object"
 

@@ -17,6 +17,7 @@ from frazil.expr.binary import ExprBinaryNameSpace
 from frazil.expr.binning import Binning
 from frazil.expr.categorical import ExprCatNameSpace
 from frazil.expr.datetime import ExprDateTimeNameSpace
+from frazil.expr.extension import ExprExtensionNameSpace
 from frazil.expr.list import ExprListNameSpace
 from frazil.expr.map import ExprMapNameSpace
 from frazil.expr.math import Math
@@ -87,6 +88,11 @@ class Expr(Operators, Values, Math, Aggregations, Rows, Windows, Rolling, Binnin
     def cat(self) -> ExprCatNameSpace:
         """The methods for categories."""
         return ExprCatNameSpace(self)
+
+    @property
+    def ext(self) -> ExprExtensionNameSpace:
+        """The methods for extension types."""
+        return ExprExtensionNameSpace(self)
 
     @property
     def list(self) -> ExprListNameSpace:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
-from frazil._keywords import refuse_unbuilt
-from frazil.datatypes import IntoDataType, PolarsDataType
+from frazil.datatypes import IntoDataType, Object, PolarsDataType
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr, IntoExprColumn, When, parse_predicates, selection
 from frazil.expr.base import call, parse_expr, spread
@@ -54,7 +54,10 @@ def nth(*indices: int | Sequence[int], strict: bool = True) -> Expr:
 
 def lit(value: Any, dtype: IntoDataType | None = None, *, allow_object: bool = False) -> Expr:
     """A literal. Without `dtype`, a number takes the type of what it meets."""
-    refuse_unbuilt("lit", allow_object=allow_object)
+    if allow_object and dtype is None:
+        with contextlib.suppress(TypeError):
+            return Expr._from_node(_core.literal(value))
+        dtype = Object
     return Expr._from_node(_core.literal(value, dtype))
 
 

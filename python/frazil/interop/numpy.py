@@ -93,6 +93,8 @@ def to_array(series: Series) -> Any:
     """The values, with NaN, NaT or None for nulls."""
     import numpy as np
 
+    if series.dtype.is_extension():
+        series = series.ext.storage()
     dtype: Any = series.dtype
     code = _code(dtype)
     if code is not None and not series.has_nulls():

@@ -38,8 +38,22 @@ def to_frame(frame: Any, nan_to_null: bool = True) -> _core.DataFrame:
     return _core.DataFrame(columns, len(frame))
 
 
-def from_table(table: Any, keep_arrow: bool, options: dict[str, Any]) -> Any:
-    """A pandas DataFrame from a pyarrow Table."""
+def from_frame(frame: Any, keep_arrow: bool, options: dict[str, Any]) -> Any:
+    """A pandas DataFrame from ours."""
+    import pandas as pd
+
+    objects = {i: column for i, column in enumerate(frame) if column.dtype.is_object()}
+    if len(objects) == frame.width:
+        result = pd.DataFrame(index=pd.RangeIndex(frame.height))
+    else:
+        others = frame[:, [i not in objects for i in range(frame.width)]] if objects else frame
+        result = _from_table(others.to_arrow(), keep_arrow, options)
+    for position, column in objects.items():
+        result.insert(position, column.name, pd.Series(column.to_numpy(), dtype=object))
+    return result
+
+
+def _from_table(table: Any, keep_arrow: bool, options: dict[str, Any]) -> Any:
     import pandas as pd
     import pyarrow as pa
 

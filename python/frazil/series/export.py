@@ -66,5 +66,4 @@ class Export(SeriesBase):
 
     def to_pandas(self, *, use_pyarrow_extension_array: bool = False, **kwargs: Any) -> Any:
         """A pandas Series, made by pyarrow's `to_pandas(**kwargs)`."""
-        table = self.to_frame().to_arrow()
-        return pandas.from_table(table, use_pyarrow_extension_array, kwargs)[self.name]
+        return pandas.from_frame(self.to_frame(), use_pyarrow_extension_array, kwargs)[self.name]

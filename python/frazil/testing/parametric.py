@@ -23,7 +23,9 @@ _Types = Collection[dt.PolarsDataType] | dt.PolarsDataType | None
 
 _PROFILE_VARIABLE = "FRAZIL_HYPOTHESIS_PROFILE"
 _EXAMPLES_BY_PROFILE = {"fast": 100, "balanced": 1_000, "expensive": 10_000}
-_ALL_TYPES = [dtype for dtype in dt.CLASSES_BY_ID if dtype is not dt.Map]
+_ALL_TYPES = [
+    dtype for dtype in dt.CLASSES_BY_ID if dtype not in (dt.Map, dt.Object, dt.BaseExtension)
+]
 _UNITS: _Strategy = st.sampled_from(["ms", "us", "ns"])
 _ZONES = [None, "UTC", "Europe/London", "Asia/Kathmandu", "America/St_Johns"]
 # Within the range of nanoseconds.

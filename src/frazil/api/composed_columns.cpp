@@ -5,6 +5,7 @@
 #include "frazil/api/concat.h"
 #include "frazil/api/functions.h"
 #include "frazil/base/check.h"
+#include "frazil/column/extension.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil::composed {
@@ -27,6 +28,7 @@ bool can_fields_become(const DataType& from, const DataType& to, const ColumnMat
 
 bool can_become(const DataType& from, const DataType& to, const ColumnMatch& rules) {
   if (from == to) return true;
+  if (is_extension(from) || is_extension(to)) return false;
   if (from.is_integer() && to.is_integer())
     return rules.upcast_integers && supertype(from, to) == to;
   if (from.is_float() && to.is_float()) return rules.upcast_floats && from.width() < to.width();
@@ -63,7 +65,7 @@ StepPtr unnest(const StepPtr& input, const ExprList& columns,
       results.push_back(exact(name));
       continue;
     }
-    if (type.id() != TypeId::Struct) {
+    if (type.id() != TypeId::Struct || is_extension(type)) {
       fail<InvalidOperationError>("cannot unnest column '{}': it is {}, not a Struct", name,
                                   type.to_string());
     }

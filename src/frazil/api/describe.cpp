@@ -4,6 +4,7 @@
 #include "frazil/api/data_frame.h"
 #include "frazil/api/functions.h"
 #include "frazil/base/check.h"
+#include "frazil/column/extension.h"
 #include "frazil/column/format_value.h"
 
 namespace frazil {
@@ -94,8 +95,8 @@ DataFrame LazyFrame::describe(DescribeOptions options) const {
   std::vector<Series> columns{Series("statistic", names)};
   int64_t next = 0;
   for (const auto& [name, type] : schema) {
-    const bool as_numbers =
-        type.is_numeric() || type.is_nested() || type.is_null() || type == Boolean;
+    const bool as_numbers = type.is_numeric() || (type.is_nested() && !is_extension(type)) ||
+                            type.is_null() || type == Boolean;
     ColumnBuilder cells(as_numbers ? Float64 : String);
     while (cells.size() < names.size()) {
       const Series statistic = found.to_series(next++);

@@ -6,6 +6,7 @@
 #include "frazil/base/check.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/objects.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil {
@@ -46,6 +47,12 @@ bool same_value(const Column& left, size_t i, const Column& right, size_t j, Tol
       return true;
     }
     case Storage::Struct:
+      if (is_object(left.type())) {
+        const PooledObject own = object_at(left, i);
+        const PooledObject other = object_at(right, j);
+        return (own.pool == other.pool && own.index == other.index) ||
+               own.pool->equals(own.index, other);
+      }
       for (size_t k = 0; k < left.fields().size(); ++k) {
         if (!same_value(left.fields()[k], i, right.fields()[k], j, tolerance)) return false;
       }

@@ -4,6 +4,8 @@
 #include "frazil/api/text_grid.h"
 #include "frazil/base/check.h"
 #include "frazil/base/fork_safe_mutex.h"
+#include "frazil/column/extension.h"
+#include "frazil/column/objects.h"
 
 namespace frazil {
 namespace {
@@ -44,7 +46,9 @@ std::string value_text(const PiecedColumn& column, size_t row, const PrintOption
   return format_value(column.pieces()[position.piece], position.row, options.values);
 }
 
-bool is_text(const DataType& type) { return type == String || type.has_categories(); }
+bool is_text(const DataType& type) {
+  return storage_type(type) == String || storage_type(type).has_categories();
+}
 
 std::string cell_text(const PiecedColumn& column, size_t row, const PrintOptions& options) {
   if (row == kGap) return options.values.ellipsis;
@@ -115,8 +119,8 @@ void set_print_options(PrintOptions options) {
 
 std::string Series::to_string() const {
   const PrintOptions options = print_options();
-  std::string text = fmt::format("shape: ({},)\nSeries: '{}' [{}]\n[\n", count_text(len()), name_,
-                                 dtype().short_name());
+  std::string text = fmt::format("shape: ({},)\nSeries: '{}' {}[{}]\n[\n", count_text(len()), name_,
+                                 is_object(dtype()) ? "[o]" : "", dtype().short_name());
   for (const size_t row : shown_positions(len(), options.rows)) {
     text += '\t' + item_text(values_, row, options) + '\n';
   }

@@ -5,6 +5,7 @@
 #include "frazil/api/data_frame.h"
 #include "frazil/api/rows.h"
 #include "frazil/base/check.h"
+#include "frazil/column/extension.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
 #include "frazil/engine/engine.h"
@@ -53,7 +54,7 @@ DataFrame Series::to_frame() const {
 }
 
 DataFrame Series::unnest() const {
-  if (dtype().id() != TypeId::Struct) {
+  if (dtype().id() != TypeId::Struct || is_extension(dtype())) {
     fail<SchemaError>("column '{}' is {}, not a Struct", name_, dtype().to_string());
   }
   const Column structs = values_.contiguous();

@@ -5,7 +5,9 @@
 #include "frazil/column/arrow_format.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
+#include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/objects.h"
 
 namespace frazil {
 namespace {
@@ -61,7 +63,17 @@ std::string format_of(const DataType& type) {
   }
 }
 
-std::string category_metadata(const DataType& type) {
+// Metadata is a count of pairs, and then each key and each value after its size.
+void add_metadata(std::string& metadata, std::string_view key, std::string_view value) {
+  if (metadata.empty()) metadata.resize(sizeof(int32_t));
+  store(metadata.data(), load<int32_t>(metadata.data()) + 1);
+  for (const std::string_view text : {key, value}) {
+    const auto size = static_cast<int32_t>(text.size());
+    metadata.append(reinterpret_cast<const char*>(&size), sizeof(size)).append(text);
+  }
+}
+
+void add_category_metadata(std::string& metadata, const DataType& type) {
   const Categories& categories = *type.categories();
   std::string value;
   const auto add = [&](std::string_view text) { value += fmt::format("{};{}", text.size(), text); };
@@ -73,13 +85,9 @@ std::string category_metadata(const DataType& type) {
     add(categories.name_space());
     value += fmt::format("u{};", 8 * DataType(categories.physical()).width());
   }
-  const auto int32 = [](size_t number) {
-    std::string bytes(sizeof(int32_t), '\0');
-    store(bytes.data(), static_cast<int32_t>(number));
-    return bytes;
-  };
+
   const auto key = type.id() == TypeId::Enum ? kEnumMetadataKey : kCategoricalMetadataKey;
-  return int32(1) + int32(key.size()) + std::string(key) + int32(value.size()) + value;
+  add_metadata(metadata, key, value);
 }
 
 void publish_schema(std::unique_ptr<SchemaParts> parts, int64_t flags, ArrowSchema* out) {
@@ -198,13 +206,21 @@ void publish_stream(Stream stream, ArrowArrayStream* out) {
 }  // namespace
 
 void export_field(const Field& field, ArrowSchema* out) {
-  const DataType& type = field.type;
+  if (is_object(field.type)) {
+    fail<ComputeError>("cannot write 'Object' datatype: column '{}' holds objects of this process",
+                       field.name);
+  }
+  const DataType& type = storage_type(field.type);
   auto parts = std::make_unique<SchemaParts>();
   parts->format = format_of(type);
   parts->name = field.name;
+  if (const ExtensionLabel* label = extension_label(field.type)) {
+    add_metadata(parts->metadata, kExtensionNameKey, label->name);
+    if (label->metadata) add_metadata(parts->metadata, kExtensionMetadataKey, *label->metadata);
+  }
   int64_t flags = ARROW_FLAG_NULLABLE;
   if (type.has_categories()) {
-    parts->metadata = category_metadata(type);
+    add_category_metadata(parts->metadata, type);
     export_field({"", String}, &parts->dictionary);
     if (type.id() == TypeId::Enum) flags |= ARROW_FLAG_DICTIONARY_ORDERED;
   } else if (type.id() == TypeId::Map) {
@@ -228,7 +244,7 @@ void export_schema(const Schema& schema, ArrowSchema* out) {
 }
 
 void export_column(const Column& column, ArrowArray* out) {
-  const Column flat = flatten(column);
+  const Column flat = flatten(storage_of(column));
   const DataType& type = flat.type();
   const size_t nulls = flat.null_count();
   auto parts = std::make_unique<ArrayParts>();

@@ -32,4 +32,7 @@ inline constexpr auto kArrowFormats = std::to_array<ArrowFormat>({
 inline constexpr std::string_view kEnumMetadataKey = "_PL_ENUM_VALUES2";
 inline constexpr std::string_view kCategoricalMetadataKey = "_PL_CATEGORICAL2";
 
+inline constexpr std::string_view kExtensionNameKey = "ARROW:extension:name";
+inline constexpr std::string_view kExtensionMetadataKey = "ARROW:extension:metadata";
+
 }  // namespace frazil

@@ -3,6 +3,7 @@
 #include "frazil/column/arrow_format.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
+#include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
 
 namespace frazil {
@@ -39,6 +40,7 @@ class ArrayImporter {
 
   Column import(const DataType& type) const {
     if (rows_ == 0 || type.is_null()) return Column::nulls(type, rows_);
+    if (is_extension(type)) return to_extension(import(storage_type(type)), type);
     if (schema_.dictionary != nullptr) return from_dictionary(type);
     switch (type.storage()) {
       case Storage::Bit: return Column::of_bits(rows_, bitmap(1), validity_);

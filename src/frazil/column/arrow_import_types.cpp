@@ -5,6 +5,8 @@
 #include "frazil/column/arrow_format.h"
 #include "frazil/column/arrow_import.h"
 #include "frazil/column/categories.h"
+#include "frazil/column/extension.h"
+#include "frazil/column/objects.h"
 
 namespace frazil {
 namespace {
@@ -98,7 +100,9 @@ std::string name_of(const ArrowSchema& schema) {
   return checked_text(schema.name != nullptr ? schema.name : "");
 }
 
-DataType import_type(const ArrowSchema& schema, int depth) {
+DataType import_type(const ArrowSchema& schema, int depth);
+
+DataType import_storage_type(const ArrowSchema& schema, int depth) {
   if (schema.release == nullptr) fail<ArgumentError>("the Arrow schema was already released");
   if (depth > kMaxTypeDepth) {
     fail<ComputeError>("an Arrow type is nested more than {} levels deep", kMaxTypeDepth);
@@ -136,6 +140,21 @@ DataType import_type(const ArrowSchema& schema, int depth) {
   }
   fail<ComputeError>("field '{}' has the Arrow type '{}', which is not supported", name_of(schema),
                      format);
+}
+
+DataType import_type(const ArrowSchema& schema, int depth) {
+  DataType storage = import_storage_type(schema, depth);
+  const auto name = find_metadata(schema, kExtensionNameKey);
+  if (!name || is_extension(storage) || is_read_as_storage(std::string(*name))) return storage;
+  // We hold bytes of a fixed size as Binary, which such a type would not accept back.
+  if (std::string_view(schema.format).starts_with("w:")) return storage;
+  // Some libraries keep a pickle there, which is of no use as text.
+  const auto metadata = find_metadata(schema, kExtensionMetadataKey);
+  const bool has_text = metadata && is_valid_utf8(*metadata);
+  DataType type = Extension(checked_text(*name), storage,
+                            has_text ? std::optional<std::string>(*metadata) : std::nullopt);
+  // Outside data never names our objects.
+  return is_object(type) ? storage : type;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/objects.h"
 
 namespace frazil {
 
@@ -61,6 +62,7 @@ Column Column::of_structs(DataType type, size_t size, std::vector<Column> fields
     FRAZIL_CHECK(fields[i].size() == size && fields[i].type() == type.fields()[i].type);
     fields[i] = flatten(fields[i]).keep_valid(validity);
   }
+  if (is_object(type)) fields[0] = holding_pools(fields[0]);
   return Column({.type = std::move(type),
                  .size = size,
                  .validity = std::move(validity),

@@ -7,6 +7,8 @@
 #include "frazil/base/check.h"
 #include "frazil/base/hash.h"
 #include "frazil/column/categories.h"
+#include "frazil/column/extension.h"
+#include "frazil/column/objects.h"
 
 namespace frazil {
 
@@ -15,6 +17,7 @@ struct DataType::Details {
   std::shared_ptr<Categories> categories;
   std::vector<Field> fields;  // A List, Array or Map has one, without a name.
   size_t array_size = 0;
+  std::optional<ExtensionLabel> extension;
   int depth = 0;
 };
 
@@ -38,6 +41,10 @@ struct DataTypeFactory {
     DataType type = zone.empty() ? DataType(id) : with_details(id, {.time_zone = std::move(zone)});
     type.unit_ = unit;
     return type;
+  }
+
+  static const ExtensionLabel* extension(const DataType& type) {
+    return type.details_ && type.details_->extension ? &*type.details_->extension : nullptr;
   }
 
   static DataType decimal(int precision, int scale) {
@@ -159,7 +166,8 @@ bool DataType::same_details(const DataType& other) const {
   if (has_categories()) return categories()->same_codes_as(*other.categories());
   return details_->time_zone == other.details_->time_zone &&
          details_->array_size == other.details_->array_size &&
-         details_->fields == other.details_->fields;
+         details_->fields == other.details_->fields &&
+         details_->extension == other.details_->extension;
 }
 
 size_t DataType::hash() const {
@@ -170,6 +178,11 @@ size_t DataType::hash() const {
 }
 
 std::string DataType::to_string() const {
+  if (is_object(*this)) return "Object";
+  if (const ExtensionLabel* label = extension_label(*this)) {
+    return fmt::format("Extension('{}', {}{})", label->name, storage_type(*this).to_string(),
+                       label->metadata ? ", '" + *label->metadata + "'" : "");
+  }
   std::string items;
   switch (id_) {
     case TypeId::Decimal: return fmt::format("Decimal(precision={}, scale={})", precision_, scale_);
@@ -204,6 +217,8 @@ std::string DataType::to_string() const {
 }
 
 std::string DataType::short_name() const {
+  if (is_object(*this)) return "object";
+  if (const ExtensionLabel* label = extension_label(*this)) return "ext[" + label->name + "]";
   switch (id_) {
     case TypeId::Decimal: return fmt::format("decimal[{},{}]", precision_, scale_);
     case TypeId::Datetime:
@@ -273,7 +288,20 @@ DataType Map(DataType key, DataType value) {
   DataType entry = Struct({{"key", std::move(key)}, {"value", std::move(value)}});
   return DataTypeFactory::with_details(TypeId::Map, {.fields = {{"", std::move(entry)}}});
 }
+DataType Extension(std::string name, DataType storage, std::optional<std::string> metadata) {
+  if (is_extension(storage)) {
+    fail<InvalidOperationError>("{} cannot be the storage of an extension type",
+                                storage.to_string());
+  }
+  return DataTypeFactory::with_details(
+      TypeId::Struct, {.fields = {{"storage", std::move(storage)}},
+                       .extension = ExtensionLabel{std::move(name), std::move(metadata)}});
+}
 // NOLINTEND(readability-identifier-naming)
+
+const ExtensionLabel* extension_label(const DataType& type) {
+  return DataTypeFactory::extension(type);
+}
 
 std::ostream& operator<<(std::ostream& stream, const DataType& type) {
   return stream << type.to_string();

@@ -7,6 +7,8 @@
 #include "frazil/base/calendar.h"
 #include "frazil/base/time_zone.h"
 #include "frazil/column/dispatch.h"
+#include "frazil/column/extension.h"
+#include "frazil/column/objects.h"
 #include "frazil/column/scalar.h"
 #include "frazil/column/value_text.h"
 
@@ -163,6 +165,11 @@ std::string format_value(const Column& column, size_t row, const ValueFormat& fo
   if (!column.is_valid(row)) return "null";
   const Scalar value = Scalar::at(column, row);
   const Column& flat = value.column();
+  if (is_object(value.type())) {
+    const auto [pool, index] = object_at(flat, 0);
+    return pool->text(index);
+  }
+  if (is_extension(value.type())) return format_value(storage_of(flat), 0, format);
   if (value.type().is_numeric()) return number_text(flat, format);
   if (value.type().is_temporal()) return temporal_text(value.as_int(), value.type());
   switch (value.type().id()) {

@@ -7,6 +7,7 @@
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/objects.h"
 
 namespace frazil {
 namespace {
@@ -26,6 +27,10 @@ class RowEncoder {
     if (column_.type().id() == TypeId::Categorical && purpose >= RowBytes::Ordered) {
       labels_ = column_.type().categories()->labels();
     }
+    compares_objects_ = purpose != RowBytes::Exact && is_object(column_.type());
+    if (compares_objects_ && purpose != RowBytes::Key) {
+      fail<InvalidOperationError>("values of dtype `object` have no order");
+    }
     if (column_.elements()) children_.emplace_back(column_.elements(), purpose);
     for (const Column& field : column_.fields()) children_.emplace_back(field, purpose);
   }
@@ -36,6 +41,12 @@ class RowEncoder {
       return;
     }
     out += kValue;
+    if (compares_objects_) {
+      const auto [pool, index] = object_at(column_, row);
+      const uint64_t key = pool->key(index);
+      out.append(reinterpret_cast<const char*>(&key), sizeof(key));
+      return;
+    }
     switch (column_.type().storage()) {
       case Storage::Bit: out += static_cast<char>(column_.bits()[row]); break;
       case Storage::View: append_text(column_.string_at(row), out); break;
@@ -81,6 +92,7 @@ class RowEncoder {
 
   Column column_;
   RowBytes purpose_;
+  bool compares_objects_ = false;
   Column labels_;
   std::vector<RowEncoder> children_;
 };

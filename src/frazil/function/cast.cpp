@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frazil/column/categories.h"
+#include "frazil/column/extension.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/scalar/conversion.h"
@@ -62,6 +63,7 @@ struct CastPlanner {
   Conversion plan(const DataType& from, const DataType& to) const {
     if (from == to) return relabelling(to);
     if (from.is_null()) return {[to](const Column& in) { return Column::nulls(to, in.size()); }};
+    if (is_extension(from) || is_extension(to)) return with_extension(from, to);
     if (to.id() == TypeId::Struct) return to_struct(from, to);
     if (to.is_nested() && from.is_nested() && from.id() != TypeId::Struct)
       return of_lists(from, to);
@@ -71,6 +73,16 @@ struct CastPlanner {
     if (!strict && from != Binary) return {conversion->run};
     return {[*this, run = conversion->run](const Column& in) { return checked(in, run(in)); },
             true};
+  }
+
+  Conversion with_extension(const DataType& from, const DataType& to) const {
+    if (is_extension(from)) {
+      fail<ComputeError>("cannot cast {} to {}", from.to_string(), to.to_string());
+    }
+    if (class_of(to) == kObjectClass) refuse(from, to);
+    return plan(from, storage_type(to)).then({[to](const Column& in) {
+      return to_extension(in, to);
+    }});
   }
 
   [[noreturn]] static void refuse(const DataType& from, const DataType& to) {
@@ -176,7 +188,8 @@ Binding bind_cast(const Call& call) {
   const CastPlanner planner{call.options.get<bool>("strict", true) && !wrap, wrap,
                             call.arguments[0].name};
   // A struct cast to a plain type has each of its fields cast.
-  if (call.type().id() == TypeId::Struct && !type.is_nested() && type != String) {
+  if (call.type().id() == TypeId::Struct && !is_extension(call.type()) && !type.is_nested() &&
+      type != String) {
     std::vector<Field> fields;
     for (const Field& field : call.type().fields()) fields.push_back({field.name, type});
     type = Struct(std::move(fields));

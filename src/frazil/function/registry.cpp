@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "frazil/base/check.h"
+#include "frazil/function/extensions.h"
 
 namespace frazil {
 namespace {
@@ -50,6 +51,7 @@ Binding Registry::bind(const std::string& name, std::span<const Argument> argume
   if (arguments.size() < function->arity.least || arguments.size() > function->arity.most) {
     fail<InvalidOperationError>("`{}` cannot take {} arguments", name, arguments.size());
   }
+  if (auto special = bind_on_extension({name, arguments, options})) return *std::move(special);
   Binding binding = function->bind({name, arguments, options});
   FRAZIL_CHECK(binding.casts.empty() || binding.casts.size() == arguments.size());
   return binding;

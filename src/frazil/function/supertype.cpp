@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frazil/column/extension.h"
 #include "frazil/function/cast.h"
 
 namespace frazil {
@@ -106,6 +107,7 @@ std::optional<DataType> supertype(const DataType& left, const DataType& right) {
   const DataType& low = in_order ? left : right;
   const DataType& high = in_order ? right : left;
   if (low.is_null()) return high;
+  if (is_extension(low) || is_extension(high)) return std::nullopt;
   if (high.is_nested()) return low.is_nested() ? of_nested(left, right) : std::nullopt;
   if (low == String && high == Binary) return Binary;
   if (low == String || high == String) return String;
@@ -141,6 +143,7 @@ std::optional<DataType> supertype(std::span<const Argument> arguments) {
 bool differs_only_by_nulls(const DataType& from, const DataType& to) {
   if (from == to || from.is_null()) return true;
   if (from.id() != to.id() || !from.is_nested()) return false;
+  if (is_extension(from) || is_extension(to)) return false;
   if (from.id() == TypeId::Array && from.array_size() != to.array_size()) return false;
   if (from.id() != TypeId::Struct) return differs_only_by_nulls(from.inner(), to.inner());
   return std::ranges::equal(from.fields(), to.fields(), [](const Field& own, const Field& wanted) {

@@ -1,6 +1,7 @@
 #include "frazil/io/stored_types.h"
 
 #include "frazil/base/check.h"
+#include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
 
 namespace frazil {
@@ -95,6 +96,10 @@ class SchemaMessage {
 Column map_leaves(const Column& column, const std::function<Column(const Column&)>& convert) {
   const DataType& type = column.type();
   if (!type.is_nested()) return convert(column);
+  if (const ExtensionLabel* label = extension_label(type)) {
+    const Column storage = map_leaves(storage_of(column), convert);
+    return to_extension(storage, Extension(label->name, storage.type(), label->metadata));
+  }
   if (type.id() == TypeId::Struct) {
     std::vector<Column> children;
     std::vector<Field> fields;

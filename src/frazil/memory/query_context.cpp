@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "frazil/base/config.h"
+#include "frazil/memory/running_queries.h"
 #include "frazil/memory/spill_file.h"
 
 namespace frazil {
@@ -17,8 +18,19 @@ thread_local QueryContext* installed = nullptr;
 
 }  // namespace
 
-QueryContext::Scope::Scope(QueryContext& context) : outer_(std::exchange(installed, &context)) {}
-QueryContext::Scope::~Scope() { installed = outer_; }
+std::atomic<size_t>& running_queries() {
+  static std::atomic<size_t> count{0};
+  return count;
+}
+
+QueryContext::Scope::Scope(QueryContext& context) : outer_(std::exchange(installed, &context)) {
+  ++running_queries();
+}
+
+QueryContext::Scope::~Scope() {
+  installed = outer_;
+  --running_queries();
+}
 
 QueryContext::QueryContext(std::function<void()> check_interrupt)
     : batch_rows_(Config::batch_rows()),

@@ -6,6 +6,7 @@
 #include "frazil/base/check.h"
 #include "frazil/base/regex.h"
 #include "frazil/base/tree.h"
+#include "frazil/column/extension.h"
 
 namespace frazil {
 namespace {
@@ -59,7 +60,7 @@ class Matcher {
       const auto ids = options.list<int64_t>("type_ids");
       return where([&](const Field& field) {
         return std::ranges::count(types, field.type) > 0 ||
-               (std::ranges::count(ids, static_cast<int64_t>(field.type.id())) > 0 &&
+               (std::ranges::count(ids, class_of(field.type)) > 0 &&
                 has_parameters(field.type, options));
       });
     }

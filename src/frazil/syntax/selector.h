@@ -4,7 +4,7 @@
 //   all
 //   names         option `names`, in that order; "^...$" is a pattern and "*" is everything.
 //                 A missing name is an error unless `strict` is false
-//   dtypes        option `dtypes`, and `type_ids` (TypeId values) for types with any parameters
+//   dtypes        option `dtypes`, and `type_ids` (see class_of) for types with any parameters
 //                 These narrow it: `time_units`; `time_zones` ("" for none, "*" for any); `width`;
 //                 and `inner`, a selector that the elements' type must match
 //   indices       option `indices`, negative from the end; `strict` as above

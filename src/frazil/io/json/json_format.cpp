@@ -5,8 +5,10 @@
 
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
+#include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/json_text.h"
+#include "frazil/column/objects.h"
 #include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/scalar/zone_clock.h"
@@ -119,6 +121,8 @@ Speller datetime_speller(const Column& column) {
 
 Speller speller_for(const Column& column) {
   const DataType& type = column.type();
+  if (is_object(type)) fail<ComputeError>("cannot write 'Object' datatype to JSON");
+  if (is_extension(type)) return speller_for(storage_of(column));
   if (type.is_nested()) return nested_speller(column);
   if (type.has_categories()) return speller_for(flatten(decode_categories(column)));
   switch (type.id()) {

@@ -2,6 +2,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/categories.h"
+#include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
 
 namespace frazil::parquet_io {
@@ -54,6 +55,9 @@ Vector<Entry> enter_lists(const Column& lists, std::span<const Entry> entries, u
 
 void add_leaves(const Column& column, std::span<const Entry> above, uint16_t depth,
                 bool is_optional, std::vector<LeafPiece>& leaves) {
+  if (is_extension(column.type())) {
+    return add_leaves(storage_of(column), above, depth, is_optional, leaves);
+  }
   Vector<Entry> entries;
   entries.append(above);
   for (Entry& entry : entries) {
@@ -83,6 +87,7 @@ void add_leaves(const Column& column, std::span<const Entry> above, uint16_t dep
 }  // namespace
 
 std::vector<LeafPiece> split_into_leaves(const Column& column) {
+  if (is_extension(column.type())) return split_into_leaves(storage_of(column));
   if (!column.type().is_nested()) {
     if (column.null_count() == 0) return {{column.size(), stored_values(column)}};
     const Indices valid = Indices::of_set_bits(column.validity(), column.size());
