@@ -2,7 +2,7 @@
 
 import sys as _sys
 
-from frazil import _old_spellings, api, exceptions, selectors
+from frazil import _module_paths, _old_spellings, api, exceptions, selectors
 from frazil._core import __version__, thread_pool_size
 from frazil.about import build_info, get_index_type, show_versions
 from frazil.combine import (
@@ -33,9 +33,10 @@ from frazil.expr.data_type import DataTypeExpr
 from frazil.functions import *
 from frazil.interop.arrow import CompatLevel
 from frazil.io import *
-from frazil.lazyframe import LazyFrame, QueryOptFlags
+from frazil.lazyframe import InMemoryEngine, LazyFrame, QueryOptFlags, StreamingEngine
 from frazil.printed import from_repr
 from frazil.schema import Schema
 from frazil.series import Series
 
+_module_paths.install()
 _old_spellings.install(_sys.modules[__name__])

@@ -5,11 +5,12 @@ They are patched in from here, so that the rest of the package and its signature
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import sys
 import warnings
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, Self, TypeVar
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -28,6 +29,8 @@ def _warn(old: str, new: str) -> None:
 def _translated(function: _Function, translate: _Translation) -> _Function:
     @functools.wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:
+        if len(args) == 1 and not kwargs:
+            return function(args[0])
         return function(*translate(args, kwargs), **kwargs)
 
     return call
@@ -143,12 +146,56 @@ def _field_strategy(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any,
     return args
 
 
+class StringCache(contextlib.ContextDecorator):
+    """Does nothing: Categoricals share their categories without it."""
+
+    def __enter__(self) -> Self:
+        enable_string_cache()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        return None
+
+
+def enable_string_cache() -> None:
+    """Does nothing: Categoricals share their categories without it."""
+    _warn("the string cache", "`Categories`, which Categoricals always share")
+
+
+disable_string_cache = enable_string_cache
+
+
+def using_string_cache() -> bool:
+    """Always true."""
+    enable_string_cache()
+    return True
+
+
+def _moved_name(package: Any, name: str) -> Any:
+    """Exceptions and groups of types, which were once at the top level too."""
+    for path in ("exceptions", "datatypes.group"):
+        home = sys.modules[f"frazil.{path}"]
+        if name.endswith(("Error", "Warning", "Exception", "_DTYPES")) and hasattr(home, name):
+            _warn(f"{package.__name__}.{name}", f"`{home.__name__}.{name}`")
+            return getattr(home, name)
+    raise AttributeError(f"module {package.__name__!r} has no attribute {name!r}")
+
+
 def install(package: Any) -> None:
     """Add the old spellings to the package's classes and functions."""
 
     def patch(owner: Any, name: str, translate: _Translation) -> None:
         setattr(owner, name, _translated(getattr(owner, name), translate))
 
+    for module in (package, package.datatypes):
+        module.__getattr__ = functools.partial(_moved_name, module)
+    for name in (
+        "StringCache",
+        "enable_string_cache",
+        "disable_string_cache",
+        "using_string_cache",
+    ):
+        setattr(package, name, globals()[name])
     for frame in (package.DataFrame, package.LazyFrame):
         patch(frame, "join", _outer_join)
         patch(frame, "join", _renaming(join_nulls="nulls_equal"))

@@ -15,6 +15,7 @@ from frazil.frame.joins import JoinStrategy
 from frazil.lazyframe import LazyFrame, QueryOptFlags
 from frazil.lazyframe.callbacks import deferred_plan
 from frazil.lazyframe.options import EngineType
+from frazil.lazyframe.results import run_on_thread
 from frazil.series import Series
 
 ConcatMethod = Literal[
@@ -47,6 +48,8 @@ def concat(
     if kind is None or not all(isinstance(part, kind) for part in parts):
         names = sorted({type(part).__name__ for part in parts})
         raise TypeError(f"`concat` takes frames, Series or expressions of one kind, not {names}")
+    if how == "horizontal_extend" and strict is not None:
+        raise ValueError("`strict` cannot be used with `how='horizontal_extend'`")
     if how == "horizontal" and strict is False:
         how = "horizontal_extend"
     result: Any
@@ -54,7 +57,7 @@ def concat(
         result = LazyFrame._from_plan(_core.Plan.concat([part._plan for part in parts], how))
     elif kind is DataFrame:
         result = DataFrame._wrap(_core.DataFrame.concat([part._frame for part in parts], how))
-    elif how != "vertical":
+    elif how != "vertical" and len(parts) > 1:
         raise (ValueError if kind is Series else InvalidOperationError)(
             f"{kind.__name__} can only be concatenated vertically"
         )
@@ -106,11 +109,11 @@ def collect_all_async(
     engine: EngineType = "auto",
     optimizations: QueryOptFlags | None = None,
 ) -> Any:
-    """Start several queries on other threads, and return an asyncio future for their results."""
-    import asyncio
-
-    options: Any = {"gevent": gevent, "engine": engine, "optimizations": optimizations}
-    return asyncio.gather(*(query.collect_async(**options) for query in lazy_frames))
+    """Start `collect_all` on another thread, and return asyncio's or gevent's future for it."""
+    queries = list(lazy_frames)
+    return run_on_thread(
+        lambda: collect_all(queries, optimizations=optimizations, engine=engine), gevent
+    )
 
 
 def defer(

@@ -7,9 +7,9 @@ import os
 from typing import Any, Literal, Self
 
 from frazil import _core
-from frazil._keywords import check_choice, check_count
+from frazil._keywords import check_count
 
-Alignment = Literal["LEFT", "CENTER", "RIGHT"]
+Alignment = Literal["left", "center", "right", "LEFT", "CENTER", "RIGHT"]
 
 _FORMAT_VERSION = 1
 # These live in the engine, where each starts from its FRAZIL_* environment variable.
@@ -184,9 +184,11 @@ class Config(contextlib.ContextDecorator):
     set_batch_rows = set_streaming_chunk_size
 
     @classmethod
-    def set_engine_affinity(cls, engine: str | None = None) -> type[Config]:
+    def set_engine_affinity(cls, engine: object = None) -> type[Config]:
         """Check the name. Every name runs the one engine."""
-        check_choice("engine", engine, (None, "auto", "in-memory", "streaming"))
+        from frazil.lazyframe.engine import check_engine
+
+        check_engine(engine or "auto")
         return cls
 
     @classmethod
@@ -223,12 +225,12 @@ class Config(contextlib.ContextDecorator):
     @classmethod
     def set_tbl_cell_alignment(cls, format: Alignment | None) -> type[Config]:
         """Where text stands in a cell."""
-        return cls._set(tbl_cell_alignment=format)
+        return cls._set(tbl_cell_alignment=format and format.upper())
 
     @classmethod
     def set_tbl_cell_numeric_alignment(cls, format: Alignment | None) -> type[Config]:
         """Where numbers stand in a cell."""
-        return cls._set(tbl_cell_numeric_alignment=format)
+        return cls._set(tbl_cell_numeric_alignment=format and format.upper())
 
     @classmethod
     def set_tbl_column_data_type_inline(cls, active: bool | None = True) -> type[Config]:

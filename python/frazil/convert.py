@@ -73,8 +73,10 @@ def from_arrow(
 ) -> Any:
     """A DataFrame from Arrow's tables and batches, or a Series from its arrays."""
     result: DataFrame | Series
-    if is_from("pyarrow", data, "Array", "ChunkedArray"):
-        column = Series(values=data)
+    if isinstance(data, Series):
+        result = data.clone()
+    elif is_from("pyarrow", data, "Array", "ChunkedArray"):
+        column = Series(getattr(data, "_name", None) or "", data)
         result = DataFrame(column, schema, schema_overrides=schema_overrides).to_series()
     elif hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
         result = DataFrame(data, schema, schema_overrides=schema_overrides)

@@ -94,5 +94,5 @@ def _parse(texts: Any, label: str) -> Any:
     elif re.fullmatch(r"[iuf]\d+", kind):
         values = texts.cast(getattr(dt, _NUMBER_TYPES[kind[0]] + kind[1:]))
     else:
-        raise NotImplementedError(f"`from_repr` cannot read a column of {label}")
+        raise TypeError(f"`from_repr` cannot read a column of {label}")
     return values

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from frazil import _core
 from frazil.datatypes import DataType, Datetime, Decimal, Duration, Enum, IntoDataType, parse_dtype
 from frazil.exceptions import DuplicateError
+from frazil.interop.arrow import CompatLevel
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -35,7 +36,12 @@ class Schema(OrderedDict[str, DataType]):
     ) -> None:
         if hasattr(schema, "__arrow_c_schema__") and not isinstance(schema, Mapping):
             schema = _core.import_schema(schema.__arrow_c_schema__())  # type: ignore[union-attr]
-        for name, dtype in schema.items() if isinstance(schema, Mapping) else schema or ():
+        for item in schema.items() if isinstance(schema, Mapping) else schema or ():
+            if hasattr(item, "__arrow_c_schema__"):
+                import pyarrow as pa
+
+                (item,) = Schema(pa.schema([item])).items()
+            name, dtype = item
             if name in self:
                 raise DuplicateError(f"the schema has more than one column named {name!r}")
             super().__setitem__(name, _complete(dtype) if check_dtypes else dtype)
@@ -74,10 +80,7 @@ class Schema(OrderedDict[str, DataType]):
             if (found := pending.pop()) == dtype:
                 return True
             if recursive:
-                pending += [field.dtype for field in getattr(found, "fields", ())]
-                pending += [
-                    getattr(found, n) for n in ("inner", "key", "value") if hasattr(found, n)
-                ]
+                pending += found._parts() if isinstance(found, DataType) else []
         return False
 
     def to_python(self) -> dict[str, type]:
@@ -91,8 +94,12 @@ class Schema(OrderedDict[str, DataType]):
         frame = DataFrame(schema=self)
         return frame if eager else frame.lazy()
 
-    def to_arrow(self, *, compat_level: None = None) -> Any:
-        """The schema as pyarrow's."""
+    def to_arrow(self, *, compat_level: CompatLevel | None = None) -> Any:
+        """The schema as pyarrow's, by default with the newest layouts."""
         from frazil.dataframe import DataFrame
 
-        return DataFrame(schema=self).to_arrow(compat_level=compat_level).schema
+        return (
+            DataFrame(schema=self)
+            .to_arrow(compat_level=compat_level or CompatLevel.newest())
+            .schema
+        )

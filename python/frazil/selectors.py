@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import builtins
 import datetime as dt
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+import functools
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, ParamSpec
 
 from frazil import _core, datatypes
 from frazil.expr import Expr, selection
@@ -19,6 +20,10 @@ __all__ = [
     "signed_integer", "starts_with", "string", "struct", "temporal", "time", "unsigned_integer",
 ]  # fmt: skip
 
+_SIGNS = {"union": "|", "intersection": "&", "difference": "-"}
+_LONGEST_TEXT = 1000
+_Parameters = ParamSpec("_Parameters")
+
 TimeUnits = str | Collection[str] | None
 TimeZone = str | dt.tzinfo | None
 
@@ -26,14 +31,24 @@ TimeZone = str | dt.tzinfo | None
 class Selector(Expr):
     """Between two selectors, `|`, `&`, `-`, `^` and `~` work on sets of columns."""
 
+    # As the user wrote it.
+    _text = ""
+
     @staticmethod
-    def _of(node: _core.Node) -> Selector:
+    def _of(node: _core.Node, text: str = "") -> Selector:
         selector = Selector.__new__(Selector)
-        selector._node = node
+        selector._node, selector._text = node, text
         return selector
 
     def _combine(self, kind: str, other: Expr) -> Selector:
-        return self._of(selection.combine(kind, self._node, other._node))
+        text = f"[{self} {_SIGNS[kind]} {other}]"
+        node = selection.combine(kind, self._node, other._node)
+        return self._of(node, text if len(text) < _LONGEST_TEXT else "[...]")
+
+    def __repr__(self) -> str:
+        return self._text or str(self._node)
+
+    __str__ = __repr__
 
     def __invert__(self) -> Selector:
         return all()._combine("difference", self)
@@ -67,6 +82,18 @@ class Selector(Expr):
     def exclude(self, columns: Any, *more_columns: Any) -> Selector:
         """These columns, but for those with these names, patterns or types."""
         return self._combine("difference", _any_of(columns, *more_columns))
+
+
+def _named(function: Callable[_Parameters, Selector]) -> Callable[_Parameters, Selector]:
+    """Has the selector print as the call that made it."""
+
+    @functools.wraps(function)
+    def make(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> Selector:
+        given = [repr(value) for value in args] + [f"{k}={v!r}" for k, v in kwargs.items()]
+        text = f"cs.{function.__name__}({', '.join(given)})"
+        return Selector._of(function(*args, **kwargs)._node, text)
+
+    return make
 
 
 def _selector(kind: str, **options: builtins.object) -> Selector:
@@ -117,21 +144,25 @@ def expand_selector(target: Any, selector: Expr, *, strict: bool = True) -> tupl
     return tuple(frame.select(selector).collect_schema())
 
 
+@_named
 def all() -> Selector:
     """Every column."""
     return _selector("all")
 
 
+@_named
 def empty() -> Selector:
     """No column."""
     return _selector("names", names=[])
 
 
+@_named
 def exclude(columns: Any, *more_columns: Any) -> Selector:
     """All columns but those that these names, types or selectors pick."""
     return all().exclude(columns, *more_columns)
 
 
+@_named
 def by_name(*names: str | Collection[str], require_all: bool = True) -> Selector:
     """The columns with these names, in this order."""
     flat = _flat(names)
@@ -140,6 +171,7 @@ def by_name(*names: str | Collection[str], require_all: bool = True) -> Selector
     return _selector("names", names=flat, strict=require_all)
 
 
+@_named
 def by_index(*indices: int | Sequence[int], require_all: bool = True) -> Selector:
     """The columns at these positions, which count from the end if negative."""
     flat = _flat(indices)
@@ -148,63 +180,75 @@ def by_index(*indices: int | Sequence[int], require_all: bool = True) -> Selecto
     return _selector("indices", indices=flat, strict=require_all)
 
 
+@_named
 def first(*, strict: bool = True) -> Selector:
     """The first column."""
     return by_index(0, require_all=strict)
 
 
+@_named
 def last(*, strict: bool = True) -> Selector:
     """The last column."""
     return by_index(-1, require_all=strict)
 
 
+@_named
 def matches(pattern: str) -> Selector:
     """The columns in whose names a regular expression matches."""
     return by_name(f"^(?s:.*)(?:{'.*' if pattern == '*' else pattern})(?s:.*)$")
 
 
+@_named
 def starts_with(*prefix: str) -> Selector:
     """The columns whose names start with any of these."""
     return matches("^" + _alternatives(prefix))
 
 
+@_named
 def ends_with(*suffix: str) -> Selector:
     """The columns whose names end with any of these."""
     return matches(_alternatives(suffix) + "$")
 
 
+@_named
 def contains(*substring: str) -> Selector:
     """The columns whose names hold any of these."""
     return matches(_alternatives(substring))
 
 
+@_named
 def alpha(ascii_only: bool = False, *, ignore_spaces: bool = False) -> Selector:
     """The columns whose names are all letters."""
     letters = "a-zA-Z" if ascii_only else r"\pL"
     return by_name(f"^[{letters}{' ' * ignore_spaces}]+$")
 
 
+@_named
 def alphanumeric(ascii_only: bool = False, *, ignore_spaces: bool = False) -> Selector:
     """The columns whose names are all letters and digits."""
     characters = "a-zA-Z0-9" if ascii_only else r"\pL\d"
     return by_name(f"^[{characters}{' ' * ignore_spaces}]+$")
 
 
+@_named
 def digit(ascii_only: bool = False) -> Selector:
     """The columns whose names are all digits."""
     return by_name("^[0-9]+$" if ascii_only else r"^\d+$")
 
 
+@_named
 def by_dtype(*dtypes: Any) -> Selector:
     """The columns of these types, where a class matches any parameters."""
     return Selector._of(selection.select_types(_flat(dtypes)))
 
 
+@_named
 def string(*, include_categorical: bool = False) -> Selector:
     """The String columns."""
     return by_dtype(datatypes.String, *[datatypes.Categorical] * include_categorical)
 
 
+@_named
 def datetime(
     time_unit: TimeUnits = None, time_zone: TimeZone | Collection[TimeZone] = ("*", None)
 ) -> Selector:
@@ -213,101 +257,121 @@ def datetime(
     return _of_class(datatypes.Datetime, time_units=_units(time_unit), time_zones=zones)
 
 
+@_named
 def duration(time_unit: TimeUnits = None) -> Selector:
     """The Duration columns."""
     return _of_class(datatypes.Duration, time_units=_units(time_unit))
 
 
+@_named
 def list(inner: Selector | None = None) -> Selector:
     """The List columns, whose elements `inner` picks."""
     return _of_class(datatypes.List, inner=None if inner is None else inner._node)
 
 
+@_named
 def array(inner: Selector | None = None, *, width: int | None = None) -> Selector:
     """The Array columns of this width, whose elements `inner` picks."""
     return _of_class(datatypes.Array, inner=None if inner is None else inner._node, width=width)
 
 
+@_named
 def binary() -> Selector:
     """The Binary columns."""
     return _of_class(datatypes.Binary)
 
 
+@_named
 def boolean() -> Selector:
     """The Boolean columns."""
     return _of_class(datatypes.Boolean)
 
 
+@_named
 def categorical() -> Selector:
     """The Categorical columns."""
     return _of_class(datatypes.Categorical)
 
 
+@_named
 def enum() -> Selector:
     """The Enum columns."""
     return _of_class(datatypes.Enum)
 
 
+@_named
 def date() -> Selector:
     """The Date columns."""
     return _of_class(datatypes.Date)
 
 
+@_named
 def time() -> Selector:
     """The Time columns."""
     return _of_class(datatypes.Time)
 
 
+@_named
 def temporal() -> Selector:
     """The date, time and duration columns."""
     return _of_class(datatypes.TemporalType)
 
 
+@_named
 def decimal() -> Selector:
     """The Decimal columns."""
     return _of_class(datatypes.Decimal)
 
 
+@_named
 def float() -> Selector:
     """The float columns."""
     return _of_class(datatypes.FloatType)
 
 
+@_named
 def integer() -> Selector:
     """The integer columns."""
     return _of_class(datatypes.IntegerType)
 
 
+@_named
 def signed_integer() -> Selector:
     """The signed integer columns."""
     return _of_class(datatypes.SignedIntegerType)
 
 
+@_named
 def unsigned_integer() -> Selector:
     """The unsigned integer columns."""
     return _of_class(datatypes.UnsignedIntegerType)
 
 
+@_named
 def numeric() -> Selector:
     """The integer, float and Decimal columns."""
     return _of_class(datatypes.NumericType)
 
 
+@_named
 def struct() -> Selector:
     """The Struct columns."""
     return _of_class(datatypes.Struct)
 
 
+@_named
 def map() -> Selector:
     """The Map columns."""
     return _of_class(datatypes.Map)
 
 
+@_named
 def nested() -> Selector:
     """The List, Array, Struct and Map columns."""
     return _of_class(datatypes.NestedType)
 
 
+@_named
 def object() -> Selector:
     """The Object columns."""
     return _of_class(datatypes.Object)

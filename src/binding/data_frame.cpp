@@ -11,9 +11,25 @@
 #include "binding/types.h"
 #include "frazil/api/concat.h"
 #include "frazil/api/rows.h"
+#include "frazil/base/check.h"
 
 namespace frazil::binding {
 namespace {
+
+Column column_of_rows(const std::string& name, const PythonValues& values, nb::handle dtype,
+                      bool strict) {
+  std::string reason;
+  try {
+    return column_from_values(values, dtype, {strict, Widening::Any, /*casts=*/true});
+  } catch (const InvalidOperationError& error) {
+    reason = error.what();
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_TypeError)) throw;
+    reason = nb::str(error.value()).c_str();
+  }
+  if (dtype.is_none()) fail<SchemaError>("column '{}' has no one type: {}", name, reason);
+  fail<ComputeError>("could not append value to column '{}': {}", name, reason);
+}
 
 // `dtypes` maps some of the names to their types.
 DataFrame from_rows(nb::handle rows, std::vector<std::string> names, bool discover,
@@ -28,13 +44,18 @@ DataFrame from_rows(nb::handle rows, std::vector<std::string> names, bool discov
   std::vector<Series> columns;
   for (size_t i = 0; i < names.size(); ++i) {
     const nb::object dtype = dtypes.attr("get")(names[i]);
-    columns.emplace_back(names[i], column_from_values(fields[i], dtype, {strict, Widening::Any}));
+    columns.emplace_back(names[i], column_of_rows(names[i], fields[i], dtype, strict));
   }
   return DataFrame(columns, records.size());
 }
 
 nb::object row(const DataFrame& self, int64_t index, bool named) {
-  return to_rows(self.table().slice(resolve_index(index, self.height()), 1), named)[0];
+  const size_t position = resolve_index(index, self.height());
+  if (named) return to_rows(self.table().slice(position, 1), named)[0];
+  nb::list values;
+  for (const PiecedColumn& column : self.table().columns())
+    values.append(to_value(column, position));
+  return nb::tuple(values);
 }
 
 }  // namespace
@@ -72,6 +93,9 @@ void bind_data_frame(nb::module_& module) {
       .def("gather", &DataFrame::gather, WithoutGil())
       .def("vstack", &DataFrame::vstack)
       .def("hstack", &DataFrame::hstack)
+      .def("insert_column", &DataFrame::insert_column)
+      .def("replace_column", &DataFrame::replace_column)
+      .def("corr", &DataFrame::corr, WithoutGil())
       .def("rechunk", &DataFrame::rechunk, WithoutGil())
       .def("clear", &DataFrame::clear)
       .def("equals", &DataFrame::equals, WithoutGil())

@@ -47,6 +47,12 @@ uint32_t kinds_for(const DataType& type) {
   }
 }
 
+// The further kinds that it takes by way of a cast.
+uint32_t kinds_cast_to(const DataType& type) {
+  if (type.is_numeric()) return kNumbers | bit_of(Kind::String) | bit_of(Kind::Decimal);
+  return type == Boolean || type == String || type.has_categories() ? kNumbers : 0;
+}
+
 void require_kinds(const PythonValues& values, uint32_t kinds, const DataType& type) {
   if (const uint32_t others = values.kinds() & ~kinds; others != 0) {
     refuse_value(values[values.find(others)], type);
@@ -74,6 +80,9 @@ Column convert(const Column& column, const DataType& type, bool strict) {
   if (column.type() == type) return column;
   if (column.type() == String && type.is_temporal() && type.id() != TypeId::Duration) {
     return parse_temporal(column, type, strict);
+  }
+  if (type.has_categories() && column.type() != String && !column.type().has_categories()) {
+    return convert(convert(column, String, strict), type, strict);
   }
   if (strict) return flatten(cast_column(column, type));
   try {
@@ -115,14 +124,19 @@ Column read_flat(const PythonValues& values, DataType type, ReadRules rules) {
   const bool inferred = type.is_null();
   const bool widens = rules.widening == Widening::Any || !rules.strict ||
                       (rules.widening == Widening::Numbers && (values.kinds() & ~kNumbers) == 0);
-  if (inferred && (!widens || std::has_single_bit(values.kinds()))) type = values.declared_type();
+  // In rows, only the unit of a time is taken from NumPy's scalars.
+  const bool is_declared = rules.widening == Widening::Any
+                               ? values.declared_type().is_temporal()
+                               : !widens || std::has_single_bit(values.kinds());
+  if (inferred && is_declared) type = values.declared_type();
   if (type.is_null() && first == Kind::Float && !widens) type = Float64;
 
   std::vector<Column> parts{read_kind(values, first, type, rules.strict)};
   if (type.is_null() && !widens) type = parts[0].type();
   if (rules.strict && !type.is_null()) {
     const bool takes_others = !inferred || type.is_integer() || type.is_float();
-    require_kinds(values, takes_others ? kinds_for(type) : bit_of(first), type);
+    const uint32_t cast = rules.casts && !inferred ? kinds_cast_to(type) : 0;
+    require_kinds(values, takes_others ? kinds_for(type) | cast : bit_of(first), type);
   }
   for (uint32_t rest = values.kinds() & ~bit_of(first); rest != 0; rest &= rest - 1) {
     const auto kind = static_cast<Kind>(std::countr_zero(rest));
@@ -217,7 +231,7 @@ Column read_lists(const PythonValues& values, const DataType& wanted, ReadRules 
   Column lists =
       Column::of_lists(List(elements.type()), offsets.release(), elements, values.validity(kLists));
   if (wanted.id() == TypeId::Array) return lists_to_arrays(lists, wanted.array_size());
-  if (wanted.is_null() && are_like_arrays(values, lists)) {
+  if (wanted.is_null() && rules.widening != Widening::Any && are_like_arrays(values, lists)) {
     return lists_to_arrays(lists, lists.element_offset(1));
   }
   return lists;
@@ -375,7 +389,17 @@ Column column_from_values(const PythonValues& values, nb::handle dtype, ReadRule
       return Column::nulls(to_data_type(dtype), values.size());
     }
   }
-  return column_from_values(values, wanted, rules);
+  if (!wanted.is_null() || rules.strict) return column_from_values(values, wanted, rules);
+
+  // Values that have no type in common are kept as they are.
+  if ((values.kinds() & kNested) == 0 || (values.kinds() & ~kNested) == 0) {
+    try {
+      return column_from_values(values, wanted, rules);
+    } catch (const nb::python_error& error) {
+      if (!error.matches(PyExc_TypeError)) throw;
+    }
+  }
+  return column_of_python_objects(values.originals());
 }
 
 }  // namespace frazil::binding

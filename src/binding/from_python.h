@@ -12,6 +12,7 @@ enum class Widening : uint8_t { None, Numbers, Any };
 struct ReadRules {
   bool strict = true;  // Else values are converted to the type, or become null.
   Widening widening = Widening::None;
+  bool casts = false;  // Numbers, Booleans and text are cast to a wanted type, even if `strict`.
   int depth = 0;
 };
 

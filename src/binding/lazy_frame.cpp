@@ -71,6 +71,15 @@ void bind_lazy_frame(nb::module_& module) {
       .def(
           "explain", [](Plan self, bool optimize) { return self.explain(interruptible(optimize)); },
           WithoutGil())
+      .def("collect_checking",
+           [](Plan self, bool optimize, nb::handle check) {
+             const nb::gil_scoped_release released;
+             return self.collect({.optimize = optimize, .check_interrupt = [check] {
+                                    const nb::gil_scoped_acquire gil;
+                                    check();
+                                  }});
+           })
+      .def("clear", &LazyFrame::clear, WithoutGil())
       .def("collect_schema", collect_schema);
 }
 

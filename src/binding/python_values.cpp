@@ -18,6 +18,12 @@ bool is_numpy(nb::handle value) {
   return nb::hasattr(value, "__array_interface__") && nb::hasattr(value, "dtype");
 }
 
+// NaT passes for a datetime of the year 1.
+bool is_missing_in_pandas(PyObject* value) {
+  const std::string_view name = Py_TYPE(value)->tp_name;
+  return name == "NaTType" || name == "NAType";
+}
+
 std::optional<Kind> kind_of(PyObject* value) {
   if (value == Py_None) return Kind::None;
   if (PyBool_Check(value)) return Kind::Bool;
@@ -29,6 +35,7 @@ std::optional<Kind> kind_of(PyObject* value) {
   if (PyDict_Check(value)) return Kind::Dict;
   if (PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
   if (PyDateTimeAPI == nullptr) throw nb::python_error();
+  if (is_missing_in_pandas(value)) return Kind::None;
   if (PyDateTime_Check(value)) return Kind::Datetime;
   if (PyDate_Check(value)) return Kind::Date;
   if (PyTime_Check(value)) return Kind::Time;
@@ -48,11 +55,12 @@ nb::object plain_value(nb::handle value) {
   if (PyByteArray_Check(value.ptr())) return checked(PyBytes_FromObject(value.ptr()));
   if (nb::isinstance(value, *enum_class)) return value.attr("value");
   if (nb::isinstance(value, *mapping_class)) return nb::handle(&PyDict_Type)(value);
-  if (nb::hasattr(value, "__dataclass_fields__")) {
+  if (nb::hasattr(value.type(), "as_py")) return value.attr("as_py")();  // A pyarrow scalar.
+  for (const char* attribute : {"__dataclass_fields__", "model_fields"}) {
+    const nb::object names = nb::getattr(value.type(), attribute, nb::none());
+    if (names.is_none()) continue;
     nb::dict fields;
-    for (const nb::handle name : nb::object(value.attr("__dataclass_fields__"))) {
-      fields[name] = value.attr(name);
-    }
+    for (const nb::handle name : names) fields[name] = value.attr(name);
     return nb::object(std::move(fields));
   }
   return {};

@@ -11,6 +11,8 @@
 #include "binding/types.h"
 #include "frazil/api/concat.h"
 #include "frazil/api/rows.h"
+#include "frazil/api/series_call.h"
+#include "frazil/base/config.h"
 
 namespace frazil::binding {
 namespace {
@@ -46,6 +48,29 @@ nb::object element(const Series& series, int64_t index) {
 
 Series select(const Series& self, const Expr& expression) {
   return self.to_frame().evaluate(expression, interruptible());
+}
+
+Series call(const std::string& function, std::span<const Operand> operands, size_t rows) {
+  // Giving up the GIL would take longer than a small call.
+  constexpr size_t kQuickRows = 4096;
+  // One batch stays on this thread, so no worker can come to wait for the GIL.
+  if (rows <= std::min(kQuickRows, Config::batch_rows())) return call_function(function, operands);
+  const nb::gil_scoped_release released;
+  return call_function(function, operands, {}, interruptible());
+}
+
+nb::object reduce(const Series& self, const std::string& function) {
+  return to_value(call(function, std::array{Operand(self)}, self.len()).values(), 0);
+}
+
+// `other` is a Series, or one Python value.
+Series combine(const Series& self, const std::string& function, nb::handle other, bool reflected) {
+  const bool is_series = nb::isinstance<Series>(other);
+  const size_t rows = std::max(self.len(), is_series ? nb::cast<const Series&>(other).len() : 0);
+  std::array operands{Operand(self), is_series ? Operand(nb::cast<const Series&>(other))
+                                               : Operand(to_literal(other, nb::none()))};
+  if (reflected) std::swap(operands[0], operands[1]);
+  return call(function, operands, rows).alias(self.name());
 }
 
 std::vector<Series> pieces(const Series& self) {
@@ -114,6 +139,9 @@ void bind_series(nb::module_& module) {
              return self.cast(type, strict);
            })
       .def("select", select, WithoutGil())
+      .def("reduce", reduce)
+      .def("combine", combine, nb::arg(), nb::arg().none(), nb::arg())
+      .def("piece_count", [](const Series& self) { return self.values().pieces().size(); })
       .def(
           "equals",
           [](const Series& self, const Series& other, bool dtypes, bool names, bool null_equal) {

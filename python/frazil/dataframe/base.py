@@ -74,6 +74,9 @@ class DataFrameBase(FrameMethods):
 
     @columns.setter
     def columns(self, names: list[str]) -> None:
+        if isinstance(names, str):
+            raise TypeError("the names of the columns must be a sequence of strings, not one")
+        names = list(names)
         if len(names) != self.width:
             raise ShapeError(f"{len(names)} names were given for {self.width} columns")
         renamed = map(_core.Series.alias, self._frame.get_columns(), names)

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
 from frazil import _core
 from frazil._keywords import check_choice
-from frazil.datatypes import DataType, IntoDataType, Struct, Unknown, parse_dtype
-from frazil.exceptions import DataOrientationWarning, DuplicateError, SchemaError, ShapeError
+from frazil.datatypes import IntoDataType, Unknown, parse_dtype
+from frazil.exceptions import DataOrientationWarning, DuplicateError, ShapeError
 from frazil.expr import Expr
-from frazil.interop import is_from, pandas
+from frazil.interop import is_from, pandas, records
+from frazil.schema import Schema
 from frazil.series import Series
-from frazil.series.construction import build_series, field_names, is_column, to_records
+from frazil.series.construction import build_series, first_present, is_column
 
 Orientation: TypeAlias = Literal["col", "row"]
 SchemaDefinition: TypeAlias = Mapping[str, IntoDataType] | Sequence[str | tuple[str, IntoDataType]]
@@ -34,11 +36,15 @@ class _Layout:
         self.nan_to_null = nan_to_null
         self.names: list[str] = []
         self.dtypes: dict[str, Any] = {}
-        if not schema and not overrides:
+        if schema is None and overrides is None:
             return
+        if not isinstance(schema, Mapping) and hasattr(schema, "__arrow_c_schema__"):
+            schema = Schema(schema)  # type: ignore[arg-type]
         pairs = [
             (item, None) if isinstance(item, str) else item
-            for item in (schema.items() if isinstance(schema, Mapping) else schema or ())
+            for item in (
+                schema.items() if isinstance(schema, Mapping) else () if schema is None else schema
+            )
         ]
         self.names = [name for name, _ in pairs]
         if len(set(self.names)) < len(self.names):
@@ -85,14 +91,19 @@ def build_frame(
         return _from_frame(_core.import_array(*data.__arrow_c_array__()).unnest(), layout)
     if isinstance(data, (str, bytes)) or not isinstance(data, Iterable) or hasattr(data, "_plan"):
         raise TypeError(f"cannot make a DataFrame from a {type(data).__name__!r}")
-    return _from_sequence(data if isinstance(data, (list, tuple)) else list(data), layout, orient)
+    if isinstance(data, Sequence):
+        return _from_sequence(data, layout, orient)
+    # What comes one item at a time is rows.
+    items = list(data)
+    is_rows = orient is None and isinstance(first_present(items), (list, tuple))
+    return _from_sequence(items, layout, "row" if is_rows else orient)
 
 
 def _from_mapping(data: Mapping[str, Any], layout: _Layout) -> _core.DataFrame:
     if not data:
-        return _core.DataFrame([layout.column(name, []) for name in layout.names or layout.dtypes])
+        return _core.DataFrame([layout.column(name, []) for name in layout.names])
     if layout.names and set(layout.names) != set(data):
-        if len(layout.names) != len(data):
+        if len(layout.names) != len(data) or not data.keys().isdisjoint(layout.names):
             raise ValueError(f"the schema names {layout.names}, but the data has {list(data)}")
         data = dict(zip(layout.names, data.values(), strict=True))
     columns: list[_core.Series] = []
@@ -105,7 +116,7 @@ def _from_mapping(data: Mapping[str, Any], layout: _Layout) -> _core.DataFrame:
             raise TypeError("a DataFrame cannot hold an expression: use `select`")
         if not is_column(values):
             scalars.append(len(columns))
-            values = [values]
+            values = [values[()] if is_from("numpy", values, "ndarray") else values]
         columns.append(layout.column(name, values))
     if scalars:
         heights = (column.len() for i, column in enumerate(columns) if i not in scalars)
@@ -128,6 +139,8 @@ def _from_named(columns: Sequence[_core.Series], layout: _Layout) -> _core.DataF
 def _from_frame(frame: _core.DataFrame, layout: _Layout) -> _core.DataFrame:
     if not layout.names and not layout.dtypes:
         return frame
+    if layout.names and len(layout.names) != frame.width():
+        raise ValueError(f"the schema has {len(layout.names)} columns, the data {frame.width()}")
     return _from_named(frame.get_columns(), layout)
 
 
@@ -151,6 +164,8 @@ def _from_array(array: Any, layout: _Layout, orient: Orientation | None) -> _cor
         raise ValueError(f"cannot make a DataFrame from an array of {array.ndim} dimensions")
     if array.ndim == 1:
         return _from_columns([array], layout) if len(array) else _from_mapping({}, layout)
+    if len(layout.names) == 1 and 1 not in array.shape:
+        return _from_columns([array], layout)
     if orient is None and layout.names:
         rows, width = array.shape
         is_by_column = rows == len(layout.names) and (rows != width or not array.flags.c_contiguous)
@@ -158,7 +173,7 @@ def _from_array(array: Any, layout: _Layout, orient: Orientation | None) -> _cor
     columns = list(array if orient == "col" else array.T)
     if layout.names and len(layout.names) != len(columns):
         raise ValueError(f"the schema has {len(layout.names)} columns, the array {len(columns)}")
-    return _from_columns(columns, layout)
+    return _from_columns(columns, layout) if columns else _core.DataFrame([], len(array))
 
 
 def _from_sequence(
@@ -166,47 +181,37 @@ def _from_sequence(
 ) -> _core.DataFrame:
     if not data:
         return _from_mapping({}, layout)
-    first = next((item for item in data if item is not None), None)
-    if isinstance(first, Mapping) or field_names(first):
+    first = first_present(data)
+    if isinstance(first, Mapping) or records.field_names(type(first)):
         return _from_records(data, first, layout)
     if not is_column(first):
+        if orient == "row" and len(layout.names) == len(data) > 1:
+            return _from_sequence([data], layout, orient)
         return _from_columns([data], layout)
     if orient is None and isinstance(first, (list, tuple)) and layout.names:
         if len(layout.names) == len(first) != len(data):
             orient = "row"
             message = 'the data was taken to be rows: pass `orient="row"` to say so'
             warnings.warn(message, DataOrientationWarning, stacklevel=4)
-    if orient != "row":
+    if orient != "row" or isinstance(first, Series):
         return _from_columns(data, layout)
-    names = layout.names or _numbered(len(first))  # type: ignore[arg-type]
+    names = layout.names or _numbered(len(first))
     return _core.DataFrame.from_rows(data, names, False, layout.dtypes, layout.strict)
 
 
 def _from_records(data: Sequence[Any], first: Any, layout: _Layout) -> _core.DataFrame:
     names, dtypes = layout.names, layout.dtypes
-    if own := field_names(first):
-        if isinstance(first, tuple) or not set(names) <= set(own):
-            data = to_records(data, first, by_position=True)
-        else:
-            data = to_records(data, first)
-        names = names or own
-        dtypes = {**_declared_types(type(first)), **dtypes}
-    elif not isinstance(first, dict):
-        data = list(map(dict, data))
-    frame = _core.DataFrame.from_rows(data, names, not names, dtypes, layout.strict)
-    if unknown := [name for name in layout.dtypes if frame.find(name) is None]:
-        raise SchemaError(f"`schema_overrides` names columns that the rows lack: {unknown}")
-    return frame
+    if own := records.field_names(type(first)):
+        declared = records.declared_types(type(first))
+        if names and (isinstance(first, tuple) or not set(names) <= set(own)):
+            # The schema's names take the place of the records' own, by position.
+            declared = {new: declared[old] for new, old in zip(names, own) if old in declared}  # noqa: B905
+            if not isinstance(first, tuple):
+                data = [row and _values_of(row, own) for row in data]
+        names, dtypes = names or own, declared | dtypes
+    return _core.DataFrame.from_rows(data, names, not names, dtypes, layout.strict)
 
 
-def _declared_types(record_class: type) -> dict[str, Any]:
-    """The types that a class's annotations fix, which matter where a column has only nulls."""
-    dtypes = {}
-    for name, annotation in getattr(record_class, "__annotations__", {}).items():
-        try:
-            dtype = parse_dtype(annotation)
-        except TypeError:
-            continue
-        if isinstance(dtype, DataType) and not dtype.is_object() and dtype != Struct:
-            dtypes[name] = dtype
-    return dtypes
+def _values_of(record: object, names: list[str]) -> tuple[Any, ...]:
+    values = attrgetter(*names)(record)
+    return values if len(names) > 1 else (values,)

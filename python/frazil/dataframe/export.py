@@ -8,12 +8,15 @@ from itertools import chain
 from typing import Any, Literal, overload
 
 from frazil import _core
+from frazil._keywords import check_choice
 from frazil.dataframe.base import DataFrameBase
 from frazil.exceptions import NoRowsReturnedError, TooManyRowsReturnedError
 from frazil.expr import Expr
 from frazil.frame.base import Columns
 from frazil.interop import arrow, numpy, pandas
 from frazil.series import Series
+
+_LEAST_BATCH_ROWS = 1 << 16
 
 _Row = tuple[Any, ...]
 _Record = dict[str, Any]
@@ -129,6 +132,7 @@ class Export(DataFrameBase):
         masked: bool = False,
     ) -> Any:
         """A two-dimensional array of the columns' common type, or a `structured` one of rows."""
+        check_choice("order", order, ("c", "fortran"))
         columns = self.get_columns()
         if len(columns) == 1 and not structured and not columns[0].dtype.is_nested():
             array = columns[0].to_numpy(writable=writable, allow_copy=allow_copy, masked=masked)
@@ -136,7 +140,7 @@ class Export(DataFrameBase):
         if not allow_copy and self.height > 0 and columns:
             raise RuntimeError("these columns cannot become one NumPy array without a copy")
         if structured:
-            return numpy.to_records(columns, self.height)
+            return numpy.to_records(columns, self.height, masked)
         return numpy.to_matrix(columns, self.height, order, masked)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
@@ -148,6 +152,10 @@ class Export(DataFrameBase):
 
     def to_arrow(self, *, compat_level: arrow.CompatLevel | None = None) -> Any:
         """A pyarrow Table. Text is copied to `large_string` unless `compat_level` is the newest."""
+        # Readers work batch by batch, and a query's result is in many small pieces.
+        pieces = max((column.piece_count() for column in self._frame.get_columns()), default=0)
+        if pieces > 1 and self.height < pieces * _LEAST_BATCH_ROWS:
+            self._frame = self._frame.rechunk()
         return arrow.to_table(self, compat_level)
 
     def to_pandas(self, *, use_pyarrow_extension_array: bool = False, **kwargs: Any) -> Any:

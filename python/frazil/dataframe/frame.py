@@ -20,10 +20,11 @@ from frazil.dataframe.operators import Operators
 from frazil.dataframe.reshape import Reshape
 from frazil.dataframe.summary import Summary
 from frazil.exceptions import ShapeError
-from frazil.expr import IntoExpr, IntoExprColumn, parse_exprs
+from frazil.expr import Expr, IntoExpr, IntoExprColumn, parse_exprs
 from frazil.frame.base import Columns
 from frazil.io.writers import Writers
 from frazil.series import Series
+from frazil.series.series import FEW_ROWS
 
 if TYPE_CHECKING:
     from frazil.lazyframe import LazyFrame
@@ -120,7 +121,8 @@ class DataFrame(Indexing, Export, Operators, Reshape, Summary, Writers):
 
     def extend(self, other: DataFrame) -> Self:
         """Add the other's rows, in place."""
-        return self.vstack(other, in_place=True)
+        self.vstack(other, in_place=True)
+        return self.shrink_to_fit(in_place=True) if self.height <= FEW_ROWS else self
 
     def hstack(self, columns: Sequence[Series] | DataFrame, *, in_place: bool = False) -> Self:
         """These columns, and then the others."""
@@ -131,17 +133,17 @@ class DataFrame(Indexing, Export, Operators, Reshape, Summary, Writers):
         position = index + self.width if index < 0 else index
         if not 0 <= position <= self.width:
             raise IndexError(f"column index {index} is out of range for {self.width} columns")
-        if not isinstance(column, Series):
-            column = self.with_columns(column)[self.lazy().select(column).columns[0]]
-        columns = self._frame.hstack([column._series]).get_columns()
-        columns.insert(position, columns.pop())
-        return self._changed(_core.DataFrame(columns), in_place=True)
+        if isinstance(column, (Expr, str)):
+            name = self.lazy().select(column).columns[0]
+            column = (self.with_columns(column) if self.width else self.select(column))[name]
+        check_type("column", column, Series)
+        return self._changed(self._frame.insert_column(position, column._series), in_place=True)
 
     def replace_column(self, index: int, column: Series) -> Self:
         """Put a column in the place of the one at this position, in place."""
-        columns = self._frame.get_columns()
-        columns[index] = column._series
-        return self._changed(_core.DataFrame(columns, self.height), in_place=True)
+        if not -self.width <= index < self.width:
+            raise ShapeError(f"unable to replace at index {index} of {self.width} columns")
+        return self._changed(self._frame.replace_column(index, column._series), in_place=True)
 
     def drop_in_place(self, name: str) -> Series:
         """Take a column out of this frame, and return it."""

@@ -9,8 +9,10 @@ from typing import Any, Self, overload
 from frazil import _core
 from frazil.dataframe.base import DataFrameBase
 from frazil.datatypes import Boolean, String
+from frazil.expr import Expr
+from frazil.frame.base import FrameBase
 from frazil.series import Series
-from frazil.series.indexing import is_index, to_indices
+from frazil.series.indexing import is_index, rows_within, to_indices
 
 
 def _is_names(key: object) -> bool:
@@ -32,13 +34,16 @@ class Indexing(DataFrameBase):
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, str):
             return Series._wrap(self._frame.get_column(key))
+        if type(key) is tuple and len(key) == 2 and type(key[0]) is int and type(key[1]) is str:
+            return self.item(*key)
         if isinstance(key, tuple) and len(key) == 2 and not isinstance(key[0], (str, bool)):
             rows, columns = key
             if isinstance(columns, str):
                 return self.get_column(columns)[rows]
             if is_index(columns):
                 return self.to_series(columns)[rows]
-            return self._pick_columns(columns)._pick_rows(rows)
+            picked = self._pick_columns(columns)
+            return picked._pick_rows(rows) if picked.width or not self.width else picked
         return self._pick_columns(key) if _is_names(key) else self._pick_rows(key)
 
     def _pick_columns(self, key: Any) -> Self:
@@ -55,15 +60,15 @@ class Indexing(DataFrameBase):
             columns = [column for column, kept in zip(self, picks, strict=True) if kept]
         else:
             columns = list(map(self.get_column if picks.dtype == String else self.to_series, picks))
-        return self._wrap(_core.DataFrame([column._series for column in columns], self.height))
+        return self._wrap(_core.DataFrame([column._series for column in columns]))
 
     def _pick_rows(self, key: Any) -> Self:
         if is_index(key):
             if not -self.height <= key < self.height:
                 raise IndexError(f"index {key} is out of bounds for {self.height} rows")
             return self.slice(key, 1)
-        if isinstance(key, builtins.slice):
-            key = range(*key.indices(self.height))
+        if isinstance(key, (builtins.slice, range)):
+            key = rows_within(key, self.height)
             if key.step == 1:
                 return self.slice(key.start, len(key))
         indices = to_indices(key)
@@ -90,6 +95,16 @@ class Indexing(DataFrameBase):
         if length is not None and length < 0:
             length = len(range(self.height)[offset:length])
         return self._wrap(self._frame.slice(offset, length))
+
+    def gather(self, indices: Any, *, null_on_oob: bool = False) -> Self:
+        """The rows at these positions. With `null_on_oob`, one out of bounds gives nulls."""
+        if null_on_oob or isinstance(indices, (Expr, str, FrameBase)):
+            return super().gather(indices, null_on_oob=null_on_oob)
+        return self._pick_rows(to_indices(indices))
+
+    def head(self, n: int = 5) -> Self:
+        """The first `n` rows; if `n` is negative, all but the last `-n`."""
+        return self._wrap(self._frame.slice(0, n if n >= 0 else max(self.height + n, 0)))
 
     def tail(self, n: int = 5) -> Self:
         """The last `n` rows; if `n` is negative, all but the first `-n`."""
@@ -122,7 +137,10 @@ class Indexing(DataFrameBase):
         if row is None and column is None:
             if self.shape != (1, 1):
                 raise ValueError(f"`item()` needs a frame of shape (1, 1), not {self.shape}")
-            return self._frame.to_series(0).element(0)
+            row = column = 0
         if row is None or column is None:
             raise ValueError("`item` needs both `row` and `column`, or neither")
-        return self[row, column]
+        if not isinstance(column, str):
+            return self.to_series(column)[row]
+        value = self._frame.get_column(column).element(row)
+        return Series._wrap(value) if type(value) is _core.Series else value

@@ -8,7 +8,10 @@ from typing import Any, Self
 
 from frazil import _core
 from frazil.dataframe.base import DataFrameBase
-from frazil.exceptions import ShapeError
+from frazil.exceptions import InvalidOperationError, ShapeError
+from frazil.expr import Expr
+from frazil.series import Series
+from frazil.series.construction import is_column
 
 _Operation = Callable[[Any, Any], Any]
 
@@ -20,7 +23,9 @@ class Operators(DataFrameBase):
         others: Any = [other] * self.width
         if isinstance(other, DataFrameBase):
             if other.shape != self.shape:
-                raise ShapeError(f"cannot combine frames of shapes {self.shape} and {other.shape}")
+                raise (ShapeError if other.width == self.width else InvalidOperationError)(
+                    f"cannot combine frames of shapes {self.shape} and {other.shape}"
+                )
             others = other
         columns = [
             operation(left, right)._series.alias(left.name)
@@ -28,34 +33,47 @@ class Operators(DataFrameBase):
         ]
         return self._wrap(_core.DataFrame(columns, self.height))
 
+    def _calculate(self, other: object, operation: _Operation) -> Self:
+        """With one value, all columns take the type that they and it have in common."""
+        if isinstance(other, (DataFrameBase, Expr)) or is_column(other):
+            return self._combine(other, operation)
+        value = Series([other])
+        common = _core.supertype([*self.dtypes, value.dtype])
+        if common is None or common.is_temporal() or value.dtype.is_temporal():
+            return self._combine(other, operation)
+        return self.cast(common)._combine(value.cast(common), operation)
+
     def _compare(self, other: object, operation: _Operation) -> Self:
+        if isinstance(other, Expr):
+            columns = (column._column() for column in self)
+            return self.select(operation(column, other) for column in columns)
         if isinstance(other, DataFrameBase):
             if self.columns != other.columns or self.shape != other.shape:
                 raise ValueError("frames to compare must have the same columns and height")
         return self._combine(other, operation)
 
     def __add__(self, other: object) -> Self:
-        return self._combine(other, operator.add)
+        return self._calculate(other, operator.add)
 
     def __radd__(self, other: object) -> Self:
-        return self._combine(other, lambda left, right: right + left)
+        return self._calculate(other, lambda left, right: right + left)
 
     def __sub__(self, other: object) -> Self:
-        return self._combine(other, operator.sub)
+        return self._calculate(other, operator.sub)
 
     def __mul__(self, other: object) -> Self:
-        return self._combine(other, operator.mul)
+        return self._calculate(other, operator.mul)
 
     __rmul__ = __mul__
 
     def __truediv__(self, other: object) -> Self:
-        return self._combine(other, operator.truediv)
+        return self._calculate(other, operator.truediv)
 
     def __floordiv__(self, other: object) -> Self:
-        return self._combine(other, operator.floordiv)
+        return self._calculate(other, operator.floordiv)
 
     def __mod__(self, other: object) -> Self:
-        return self._combine(other, operator.mod)
+        return self._calculate(other, operator.mod)
 
     def __eq__(self, other: object) -> Self:  # type: ignore[override]
         return self._compare(other, operator.eq)

@@ -10,7 +10,7 @@ from frazil import _core
 from frazil._keywords import check_choice, check_count
 from frazil.dataframe.base import DataFrameBase
 from frazil.datatypes import String
-from frazil.exceptions import SchemaError
+from frazil.exceptions import ComputeError, SchemaError
 from frazil.expr import Expr
 from frazil.frame.base import Columns, parse_columns
 from frazil.frame.reshape import PivotAggregation, pivot_keys, pivot_keywords
@@ -110,7 +110,8 @@ class Reshape(DataFrameBase):
         if isinstance(column_names, str):
             labels = self.get_column(column_names)
             if labels.dtype != String or labels.has_nulls():
-                raise SchemaError(f"column {column_names!r} must hold strings and no null")
+                error = ComputeError if labels.dtype == String else SchemaError
+                raise error(f"column {column_names!r} must hold strings and no null")
             frame, column_names = self.drop(column_names), labels.to_list()
         elif column_names is not None and not isinstance(column_names, Sequence):
             column_names = list(islice(column_names, self.height))

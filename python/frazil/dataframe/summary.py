@@ -8,10 +8,11 @@ from typing import Any, Literal, Self
 from frazil import _core
 from frazil._keywords import check_choice
 from frazil.dataframe.base import DataFrameBase
-from frazil.datatypes import String
+from frazil.datatypes import List, String
 from frazil.expr import IntoExpr
 from frazil.expr.base import call
 from frazil.frame.base import parse_flags, parse_keys
+from frazil.interop.numpy import dtype_from_numpy
 from frazil.series import Series
 
 
@@ -20,8 +21,8 @@ class Summary(DataFrameBase):
 
     def fold(self, operation: Callable[[Series, Series], Series]) -> Series:
         """Combine the columns, from left to right."""
-        result, *others = self.get_columns()
-        for column in others:
+        result = self.to_series(0)
+        for column in self.get_columns()[1:]:
             result = operation(result, column)
         return result
 
@@ -79,16 +80,15 @@ class Summary(DataFrameBase):
 
     def corr(self, *, label: str | None = None, **kwargs: Any) -> Self:
         """Pearson's correlation of each pair of columns. `label` names a first column of names."""
-        if kwargs:
-            raise NotImplementedError(f"`corr` does not support {list(kwargs)} yet")
-        names = self.columns
-        rows = [
-            self.select(**{b: call("corr", _core.column(a), _core.column(b)) for b in names})._frame
-            for a in names
-        ]
-        matrix = _core.DataFrame.concat(rows, "vertical_relaxed").get_columns()
-        labels = [] if label is None else [Series(label, names)._series]
-        return self._wrap(_core.DataFrame(labels + matrix))
+        if unknown := kwargs.keys() - {"dtype"}:
+            raise TypeError(f"`corr` got unexpected keyword arguments: {sorted(unknown)}")
+        matrix = self._wrap(self._frame.corr())
+        if kwargs.get("dtype") is not None:
+            import numpy as np
+
+            matrix = matrix.cast(dtype_from_numpy(np.dtype(kwargs["dtype"])))
+        labels = [] if label is None else [Series(label, self.columns, String)._series]
+        return self._wrap(_core.DataFrame(labels + matrix._frame.get_columns()))
 
     def glimpse(
         self,
@@ -107,7 +107,11 @@ class Summary(DataFrameBase):
             types.append(column._series.type_label())
             values.append([None if value is None else as_text(value) for value in column.to_list()])
         if return_type == "frame":
-            columns = Series("column", names), Series("dtype", types), Series("values", values)
+            columns = (
+                Series("column", names, String),
+                Series("dtype", types, String),
+                Series("values", values, List(String)),
+            )
             return self._wrap(_core.DataFrame([column._series for column in columns]))
 
         name_width, type_width = (max(map(len, texts), default=0) for texts in (names, types))

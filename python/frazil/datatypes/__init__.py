@@ -10,7 +10,10 @@ from frazil.datatypes.extension import (
     unregister_extension_type,
 )
 from frazil.datatypes.nested import Array, Field, List, Map, NestedType, Struct
+from frazil.datatypes.parse import is_polars_dtype as is_polars_dtype
 from frazil.datatypes.parse import parse_dtype
+from frazil.datatypes.parse import try_parse_into_dtype as try_parse_into_dtype
+from frazil.datatypes.parse import unpack_dtypes as unpack_dtypes
 from frazil.datatypes.scalar import (
     Binary,
     Boolean,
@@ -45,6 +48,10 @@ from frazil.datatypes.scalar import (
     Utf8,
 )
 
+parse_into_dtype = parse_dtype
+DTYPE_TEMPORAL_UNITS = frozenset({"ms", "us", "ns"})
+N_INFER_DEFAULT = 100
+
 # In the order of the engine's `class_of`.
 CLASSES_BY_ID: tuple[type[DataType], ...] = (
     *(Null, Boolean),
@@ -56,6 +63,8 @@ for _type_id, _class in enumerate(CLASSES_BY_ID):
     _class._type_id = _type_id
 # One instance of each type that has no parameters, for the engine to hand out.
 PLAIN_TYPES_BY_ID = tuple(c() if c.__init__ is object.__init__ else None for c in CLASSES_BY_ID)
+
+from frazil.datatypes import group as group  # noqa: E402 - it reads the classes above
 
 __all__ = [
     "Array", "Binary", "Boolean", "Categorical", "Categories", "DataType", "DataTypeClass", "Date",

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Callable
+from types import MethodType
 from typing import Any, ClassVar, TypeAlias
 
 
@@ -13,17 +15,14 @@ class DataTypeClass(type):
         return cls.__name__
 
 
-class _TypeAsExpression:
+class _OfTypeOrClass:
     """A method of both a type and its class."""
 
-    def __get__(self, instance: Any, owner: Any) -> Any:
-        def to_dtype_expr() -> Any:
-            """This type, as an expression for a type."""
-            from frazil.expr.data_type import as_type_expr
+    def __init__(self, method: Callable[..., Any]) -> None:
+        self._method = method
 
-            return as_type_expr(owner if instance is None else instance)
-
-        return to_dtype_expr
+    def __get__(self, instance: Any, owner: Any) -> Callable[..., Any]:
+        return MethodType(self._method, owner if instance is None else instance)
 
 
 class DataType(metaclass=DataTypeClass):
@@ -37,9 +36,13 @@ class DataType(metaclass=DataTypeClass):
     def _parameters(self) -> tuple[Any, ...]:
         return ()
 
+    def _parts(self) -> list[PolarsDataType]:
+        """The types directly within a nested one."""
+        return []
+
     def __eq__(self, other: object) -> bool:
         if isinstance(other, DataTypeClass):
-            return isinstance(self, other)
+            return type(self) is other
         return type(other) is type(self) and self._parameters() == other._parameters()
 
     def __hash__(self) -> int:
@@ -57,27 +60,14 @@ class DataType(metaclass=DataTypeClass):
         """The type without its parameters."""
         return cls
 
-    to_dtype_expr = _TypeAsExpression()
+    @_OfTypeOrClass
+    def to_dtype_expr(self) -> Any:
+        """This type, as an expression for a type."""
+        from frazil.expr.data_type import as_type_expr
 
-    @classmethod
-    def _bound(cls, function: str) -> Any:
-        from frazil import _core
-        from frazil.expr.base import call
+        return as_type_expr(self)
 
-        if not cls.is_integer() and not cls.is_float():
-            raise NotImplementedError(f"`min` and `max` do not support {cls} yet")
-        return call(function, _core.literal(None, cls))
-
-    @classmethod
-    def max(cls) -> Any:
-        """An expression for the greatest value of an integer or float type."""
-        return cls._bound("upper_bound")
-
-    @classmethod
-    def min(cls) -> Any:
-        """An expression for the least value of an integer or float type."""
-        return cls._bound("lower_bound")
-
+    @_OfTypeOrClass
     def is_(self, other: PolarsDataType) -> bool:
         """Whether both are the same type, where a bare class matches no parameters."""
         return self == other and repr(self) == repr(other)
@@ -145,6 +135,35 @@ class DataType(metaclass=DataTypeClass):
         from frazil.datatypes.parse import parse_dtype
 
         return parse_dtype(py_type)
+
+
+class BoundedType(DataType):
+    """The base of the types that have a least and a greatest value."""
+
+    @_OfTypeOrClass
+    def max(self) -> Any:
+        """An expression for the greatest value."""
+        return _bound(self, greatest=True)
+
+    @_OfTypeOrClass
+    def min(self) -> Any:
+        """An expression for the least value."""
+        return _bound(self, greatest=False)
+
+
+def _bound(dtype: Any, *, greatest: bool) -> Any:
+    from frazil import _core
+    from frazil.expr.base import call
+
+    if dtype.is_temporal():
+        last_nanosecond = 86_400 * 10**9 - 1
+        return call("cast", last_nanosecond * greatest, dtype=dtype)
+    if dtype.is_decimal():
+        if not isinstance(dtype, DataType):
+            raise TypeError("the bounds of a Decimal depend on its precision and scale")
+        digits = "9" * (dtype.precision - dtype.scale) + "." + "9" * dtype.scale  # type: ignore[attr-defined]
+        return call("cast", f"{'' if greatest else '-'}0{digits}".rstrip("."), dtype=dtype)
+    return call("upper_bound" if greatest else "lower_bound", _core.literal(None, dtype))
 
 
 PolarsDataType: TypeAlias = DataType | type[DataType]

@@ -63,6 +63,20 @@ class Categories:
     def _identity(self) -> tuple[str, str, DataType]:
         return self.name(), self.namespace(), self.physical()
 
+    def __getitem__(self, key: str | int) -> Any:
+        labels = self.to_series()
+        if isinstance(key, str):
+            if (code := labels.index_of(key)) is None:
+                raise KeyError(key)
+            return code
+        if not 0 <= key < len(labels):
+            raise IndexError(f"category index out of range: {key}")
+        return labels[key]
+
+    def __contains__(self, key: object) -> bool:
+        labels = self.to_series()
+        return key in labels if isinstance(key, str) else key in range(len(labels))
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.to_series())
 
@@ -114,7 +128,8 @@ class Enum(DataType):
 
     _python_type = "builtins.str"
 
-    def __init__(self, categories: Iterable[str] | type[enum.Enum]) -> None:
+    def __init__(self, categories: Iterable[str] | type[enum.Enum] | None) -> None:
+        categories = () if categories is None else categories
         labels = [label.value if isinstance(label, enum.Enum) else label for label in categories]
         if not all(isinstance(label, str) for label in labels):
             raise TypeError("the categories of an Enum must be strings, and none may be null")

@@ -15,6 +15,9 @@ class NestedType(DataType):
 
     _family = "nested"
 
+    def _parts(self) -> list[PolarsDataType]:
+        return [part for part in self._parameters() if not isinstance(part, int)]
+
 
 class List(NestedType):
     """Any number of `inner` values."""
@@ -95,6 +98,9 @@ class Struct(NestedType):
 
     def _parameters(self) -> tuple[list[Field]]:
         return (self.fields,)
+
+    def _parts(self) -> list[PolarsDataType]:
+        return [field.dtype for field in self.fields]
 
     def __iter__(self) -> Iterator[tuple[str, PolarsDataType]]:
         return ((field.name, field.dtype) for field in self.fields)

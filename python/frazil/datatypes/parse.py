@@ -1,4 +1,4 @@
-"""Data types from Python's types and annotations."""
+"""Data types from Python's types and annotations, and the types within a type."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import enum
 import types
 import typing
 from collections.abc import Callable
+from typing import Any, TypeGuard
 
 from frazil.datatypes import nested, scalar
 from frazil.datatypes.base import DataType, DataTypeClass, IntoDataType, PolarsDataType
@@ -35,16 +36,52 @@ def parse_dtype(dtype: IntoDataType) -> PolarsDataType:
     if isinstance(dtype, (DataType, DataTypeClass)):
         return dtype  # type: ignore[return-value]
     origin, arguments = typing.get_origin(dtype), typing.get_args(dtype)
-    if origin in (list, tuple) and len(arguments) == 1:
+    if origin in (list, tuple) and arguments and arguments[1:] in ((), (...,)):
         return nested.List(arguments[0])
     if origin in (types.UnionType, typing.Union):
         others = [argument for argument in arguments if argument is not types.NoneType]
         if len(others) == 1:
             return parse_dtype(others[0])
+    if isinstance(dtype, typing.ForwardRef):
+        written = {part.strip() for part in dtype.__forward_arg__.split("|")} - {"None"}
+        for name, found in _BY_NAME.items():
+            if written in ({name}, {name.partition(".")[2]}):
+                return found()
     if isinstance(dtype, enum.EnumType):
         return Enum(dtype)
     for base in dtype.__mro__ if isinstance(dtype, type) else ():
         make = _BY_NAME.get(f"{base.__module__}.{base.__name__}")
         if make is not None and (base is not object or dtype is object):
             return make()
-    raise TypeError(f"cannot read {dtype!r} as a data type")
+    raise TypeError(f"cannot parse {dtype!r} into a data type")
+
+
+def try_parse_into_dtype(input: Any) -> PolarsDataType | None:
+    """As `parse_dtype`, but None for what is no type."""
+    try:
+        return parse_dtype(input)
+    except TypeError:
+        return None
+
+
+def is_polars_dtype(
+    dtype: Any, *, include_unknown: bool = False, require_instantiated: bool = False
+) -> TypeGuard[PolarsDataType]:
+    """Whether `dtype` is a data type or, unless `require_instantiated`, the class of one."""
+    is_type = isinstance(dtype, DataType if require_instantiated else (DataType, DataTypeClass))
+    return is_type and (include_unknown or dtype != scalar.Unknown)
+
+
+def unpack_dtypes(
+    *dtypes: PolarsDataType | None, include_compound: bool = False
+) -> set[PolarsDataType]:
+    """The types that these are made of; with `include_compound`, the nested ones too."""
+    found: set[PolarsDataType] = set()
+    pending: list[Any] = [dtype for dtype in dtypes if dtype is not None]
+    while pending:
+        dtype = pending.pop()
+        parts = dtype._parts() if isinstance(dtype, DataType) else []
+        pending += parts
+        if include_compound or not parts:
+            found.add(dtype)
+    return found

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from frazil._keywords import check_choice
-from frazil.datatypes.base import DataType
+from frazil.datatypes.base import BoundedType, DataType
 
 if TYPE_CHECKING:
     from datetime import tzinfo
@@ -14,7 +14,7 @@ TimeUnit: TypeAlias = Literal["ms", "us", "ns"]
 _MAX_PRECISION = 38
 
 
-class NumericType(DataType):
+class NumericType(BoundedType):
     """The base of the integer, float and Decimal types."""
 
 
@@ -145,7 +145,7 @@ class Date(TemporalType):
     _python_type = "datetime.date"
 
 
-class Time(TemporalType):
+class Time(TemporalType, BoundedType):
     """A time of day, to the nanosecond."""
 
     _python_type = "datetime.time"

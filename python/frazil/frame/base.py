@@ -8,7 +8,6 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 from frazil import _core
 from frazil.datatypes import DataType
 from frazil.expr import Expr, parse_expr, parse_exprs, selection
-from frazil.expr.base import spread
 from frazil.schema import Schema
 
 # A name, a data type, an expression that only selects columns, or several of these.
@@ -83,7 +82,8 @@ def parse_columns(*columns: Columns) -> list[_core.Node]:
     """The nodes for arguments that pick columns."""
     nodes = []
     for group in columns:
-        for item in [group] if isinstance(group, (DataType, type)) else spread((group,)):
+        is_many = isinstance(group, Iterable) and not isinstance(group, (str, Expr, DataType, type))
+        for item in group if is_many else [group]:
             if isinstance(item, (DataType, type)):
                 nodes.append(selection.select_types([item]))
             elif isinstance(item, (str, Expr)):
@@ -100,6 +100,13 @@ def parse_keys(keys: object, *more_keys: object) -> list[_core.Node]:
     return [] if keys is None else parse_exprs(keys) + parse_exprs(*more_keys)
 
 
-def parse_flags(flags: bool | Iterable[bool]) -> list[bool]:
-    """One flag for all keys, or one for each."""
-    return list(map(bool, flags)) if isinstance(flags, Iterable) else [bool(flags)]
+def parse_flags(flags: bool | Iterable[bool], keyword: str = "", keys: int = 0) -> list[bool]:
+    """One flag for all keys, or one for each of at least this many."""
+    if isinstance(flags, bool) or not isinstance(flags, Iterable):
+        return [bool(flags)]
+    each = list(map(bool, flags))
+    if len(each) < keys:
+        raise ValueError(
+            f"the length of `{keyword}` ({len(each)}) does not match the length of `by` ({keys})"
+        )
+    return each

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
+from frazil import _core
+from frazil._keywords import check_type
 from frazil.datatypes import IntoDataType
 from frazil.expr import Expr, IntoExpr, parse_exprs
 from frazil.frame.base import Columns, FrameBase, parse_columns
@@ -38,15 +40,22 @@ class ColumnMethods(FrameBase):
         """Rename columns by a mapping from old names, or by a function of the old name."""
         if callable(mapping):
             mapping = {name: mapping(name) for name in self._types()}
-        return self._step("rename", old=list(mapping), new=list(mapping.values()), strict=strict)
+        old, new = list(mapping), list(mapping.values())
+        for name in (*old, *new):
+            check_type("a column's name", name, str)
+        return self._step("rename", old=old, new=new, strict=strict)
 
     def cast(
         self, dtypes: Mapping[Any, IntoDataType] | IntoDataType, *, strict: bool = True
     ) -> Self:
         """Convert all columns to one type, or those picked by a mapping's keys to its values."""
         pairs = dtypes.items() if isinstance(dtypes, Mapping) else [("*", dtypes)]
+        casts = [(node, dtype) for columns, dtype in pairs for node in parse_columns(columns)]
+        if len(casts) > 1 and any(node.name != "col" for node, _ in casts):
+            # Of the keys that pick a column, the last one counts.
+            query = self._query()
+            by_name = {name: dtype for node, dtype in casts for name in query.select_names([node])}
+            casts = [(_core.column(name), dtype) for name, dtype in by_name.items()]
         return self.with_columns(
-            Expr._from_node(node).cast(dtype, strict=strict)
-            for columns, dtype in pairs
-            for node in parse_columns(columns)
+            Expr._from_node(node).cast(dtype, strict=strict) for node, dtype in casts
         )

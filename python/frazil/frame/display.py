@@ -38,6 +38,7 @@ class DisplayMethods(FrameBase):
         """Print the first `limit` rows, or all for None. The keywords are those of `Config`."""
         settings = {name: value for name, value in locals().items() if value is not None}
         del settings["self"]
-        rows = self._query().step("slice", {"offset": 0, "length": settings.pop("limit", None)})
+        settings.pop("limit", None)
+        rows = self._query() if limit is None else self.head(limit)._query()  # type: ignore[attr-defined]
         with Config(tbl_rows=-1, **settings):
             print(rows.collect(True).to_string())

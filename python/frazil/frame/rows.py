@@ -5,24 +5,41 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self, get_args
 
+from frazil import _core
 from frazil._keywords import check_choice, check_count
-from frazil.expr import Expr, IntoExpr, IntoExprColumn, parse_exprs, parse_predicates
+from frazil.datatypes import Boolean, Null
+from frazil.expr import Expr, IntoExpr, IntoExprColumn, parse_expr, parse_exprs, parse_predicates
 from frazil.frame.base import Columns, FrameBase, parse_columns, parse_flags, parse_keys
+from frazil.interop import is_from
+from frazil.series import Series
+from frazil.series.construction import is_column
+from frazil.series.indexing import to_indices
 
 UniqueKeepStrategy = Literal["first", "last", "any", "none"]
 
 
 def _conditions(predicates: tuple[Any, ...], constraints: dict[str, Any]) -> list[Any]:
     """Predicates stay apart, so that a later one sees only the rows that earlier ones keep."""
-    from frazil.series import Series
-
-    def is_mask(item: object) -> bool:
-        return isinstance(item, list) and bool(item) and isinstance(item[0], bool)
-
-    nodes = parse_exprs(*(Series(item) if is_mask(item) else item for item in predicates))
-    if constraints or not predicates:
+    nodes = [node for predicate in predicates for node in _predicate_nodes(predicate)]
+    if constraints:
         nodes.append(parse_predicates(**constraints))
-    return nodes
+    return nodes or [_core.literal(True)]
+
+
+def _predicate_nodes(predicate: Any) -> list[_core.Node]:
+    if isinstance(predicate, Expr):
+        return [predicate._node]
+    if isinstance(predicate, (str, bool)) or is_from("numpy", predicate, "bool_"):
+        return [parse_expr(predicate)]
+    if not is_column(predicate):
+        raise TypeError(f"invalid predicate for `filter`: {predicate!r}")
+    items = predicate if hasattr(predicate, "dtype") or hasattr(predicate, "type") else [*predicate]
+    if isinstance(items, list) and any(isinstance(item, (Expr, str, Series)) for item in items[:1]):
+        return [node for item in items for node in _predicate_nodes(item)]
+    mask = Series(values=items)
+    if mask.dtype not in (Boolean, Null):
+        raise TypeError(f"invalid predicate for `filter`: a mask of {mask.dtype} values")
+    return [] if isinstance(items, list) and not items else [parse_expr(mask)]
 
 
 class RowMethods(FrameBase):
@@ -52,8 +69,6 @@ class RowMethods(FrameBase):
 
     def gather(self, indices: Any, *, null_on_oob: bool = False) -> Self:
         """The rows at these positions. With `null_on_oob`, one out of bounds gives nulls."""
-        from frazil.series.indexing import to_indices
-
         if isinstance(indices, FrameBase):
             rows = indices._query()
         elif isinstance(indices, (Expr, str)):
@@ -107,25 +122,28 @@ class RowMethods(FrameBase):
         multithreaded: bool = True,
     ) -> Self:
         """Order the rows by these keys. Ties keep their order, whatever `maintain_order` says."""
+        keys = parse_keys(by, *more_by)
         return self._step(
             "sort",
-            by=parse_keys(by, *more_by),
-            descending=parse_flags(descending),
-            nulls_last=parse_flags(nulls_last),
+            by=keys,
+            descending=parse_flags(descending, "descending", len(keys)),
+            nulls_last=parse_flags(nulls_last, "nulls_last", len(keys)),
         )
 
     def top_k(
         self, k: int, *, by: IntoExpr | Iterable[IntoExpr], reverse: bool | Sequence[bool] = False
     ) -> Self:
         """The `k` rows with the largest keys. Nulls come last."""
-        flags = parse_flags(reverse)
-        return self._step("top_k", k=check_count("k", k), by=parse_exprs(by), reverse=flags)
+        keys = parse_exprs(by)
+        flags = parse_flags(reverse, "reverse", len(keys))
+        return self._step("top_k", k=check_count("k", k), by=keys, reverse=flags)
 
     def bottom_k(
         self, k: int, *, by: IntoExpr | Iterable[IntoExpr], reverse: bool | Sequence[bool] = False
     ) -> Self:
         """The `k` rows with the smallest keys. Nulls come last."""
-        return self.top_k(k, by=by, reverse=[not flag for flag in parse_flags(reverse)])
+        flags = [not flag for flag in reverse] if isinstance(reverse, Iterable) else not reverse
+        return self.top_k(k, by=by, reverse=flags)
 
     def set_sorted(
         self,

@@ -18,6 +18,8 @@ _TYPES_BY_CODE: dict[str, Any] = {
     "f2": dt.Float16, "f4": dt.Float32, "f8": dt.Float64,
 }  # fmt: skip
 _CODES = {dtype: code for code, dtype in _TYPES_BY_CODE.items()}
+# The types whose values NumPy lays out as we do, with no unit.
+PLAIN_CODES = {dtype: code for dtype, code in _CODES.items() if code != "b1"}
 _NOT_A_TIME = -(2**63)
 
 
@@ -36,6 +38,10 @@ def to_series(name: str, array: Any, nan_to_null: bool) -> _core.Series | None:
         return _core.DataFrame(fields).to_struct(name)
     if array.dtype.kind in "mM":
         return _temporal_series(name, array)
+    if array.dtype.kind in "US":
+        text: Any = dt.String if array.dtype.kind == "U" else dt.Binary
+        text = dt.Array(text, array.shape[1:]) if array.ndim > 1 else text
+        return _core.Series.from_values(name, np.atleast_1d(array).tolist(), text, True)
     dtype = _TYPES_BY_CODE.get(array.dtype.str[1:])
     if dtype is None:
         return None
@@ -45,7 +51,15 @@ def to_series(name: str, array: Any, nan_to_null: bool) -> _core.Series | None:
 
 def dtype_from_numpy(dtype: Any) -> Any:
     """The type of a column of NumPy's scalars; None if they are read as Python's values."""
-    return _TYPES_BY_CODE.get(dtype.str[1:])
+    if dtype.kind not in "mM":
+        return _TYPES_BY_CODE.get(dtype.str[1:])
+    import numpy as np
+
+    unit, _ = np.datetime_data(dtype)
+    if dtype.kind == "M" and unit in ("Y", "M", "W", "D"):
+        return dt.Date
+    held: Any = unit if unit in ("us", "ns") else "ms"
+    return dt.Datetime(held) if dtype.kind == "M" else dt.Duration(held)
 
 
 def _any_series(name: str, array: Any, nan_to_null: bool) -> _core.Series:
@@ -83,6 +97,13 @@ def can_view(series: Series) -> bool:
     return _code(series.dtype) not in (None, "b1") and not series.has_nulls()
 
 
+def view_of(series: _core.Series, code: str) -> Any:
+    """The values of a column without nulls, where they are."""
+    import numpy as np
+
+    return np.frombuffer(series.to_buffer(), code)
+
+
 def _objects(values: Any, count: int) -> Any:
     import numpy as np
 
@@ -91,14 +112,13 @@ def _objects(values: Any, count: int) -> Any:
 
 def to_array(series: Series) -> Any:
     """The values, with NaN, NaT or None for nulls."""
-    import numpy as np
 
     if series.dtype.is_extension():
         series = series.ext.storage()
     dtype: Any = series.dtype
     code = _code(dtype)
     if code is not None and not series.has_nulls():
-        return np.frombuffer(series._series.to_buffer(), code)
+        return view_of(series._series, code)
     if dtype.is_integer() or dtype.is_float() or dtype == dt.Null:
         is_narrow = dtype in (dt.Int8, dt.Int16, dt.UInt8, dt.UInt16, dt.Null)
         wide = dtype if dtype.is_float() else dt.Float32 if is_narrow else dt.Float64
@@ -126,6 +146,12 @@ def to_masked(series: Series) -> Any:
     return np.ma.MaskedArray(values.copy(), np.broadcast_to(mask, values.shape[::-1]).T.copy())
 
 
+def _keeps_its_meaning(column: Series, common: dt.DataType) -> bool:
+    if column.dtype == dt.Boolean:
+        return not column.has_nulls()
+    return column.dtype.is_temporal() == common.is_temporal() or column.dtype == dt.Null
+
+
 def to_matrix(columns: Sequence[Series], height: int, order: str, masked: bool) -> Any:
     """The columns side by side in their supertype, or as objects where they have none."""
     import numpy as np
@@ -134,11 +160,18 @@ def to_matrix(columns: Sequence[Series], height: int, order: str, masked: bool) 
         return np.empty((height, 0))
     if len(columns) == 1 and columns[0].dtype in (dt.Array, dt.Struct):
         return np.array(to_array(columns[0]), order="F" if order == "fortran" else "C")
+    columns = [c.ext.storage() if c.dtype.is_extension() else c for c in columns]
     common: Any = _core.supertype([column.dtype for column in columns])
-    is_plain = common is not None and (_code(common) or common == dt.Date)
+    common = dt.Float64() if common in (dt.Int128, dt.UInt128) else common
+    is_plain = (
+        common is not None
+        and (_code(common) or common == dt.Date)
+        and all(_keeps_its_meaning(column, common) for column in columns)
+    )
     convert = to_masked if masked else to_array
     if is_plain:
-        arrays = [convert(column.cast(common)) for column in columns]
+        cast = (c if c.dtype == common else c._wrap(c._series.cast(common, True)) for c in columns)
+        arrays = list(map(convert, cast))
     else:
         arrays = [convert(column) for column in columns]
         arrays = [_objects(iter(a), height) if a.ndim > 1 else a.astype(object) for a in arrays]
@@ -150,7 +183,7 @@ def to_matrix(columns: Sequence[Series], height: int, order: str, masked: bool) 
     return matrix
 
 
-def to_records(columns: Sequence[Series], height: int) -> Any:
+def to_records(columns: Sequence[Series], height: int, masked: bool) -> Any:
     """A structured array, with a field for each column."""
     import numpy as np
 
@@ -158,13 +191,20 @@ def to_records(columns: Sequence[Series], height: int) -> Any:
     for column in columns:
         if column.dtype == dt.Struct:
             fields = list(map(column._wrap, column._series.unnest().get_columns()))
-            arrays[column.name] = to_records(fields, height)
+            arrays[column.name] = to_records(fields, height, masked)
         else:
-            arrays[column.name] = np.asarray(column)
-    records = np.empty(height, [(name, a.dtype, a.shape[1:]) for name, a in arrays.items()])
+            is_masked = masked and column.has_nulls()
+            arrays[column.name] = to_masked(column) if is_masked else np.asarray(column)
+    layout = [(name, array.dtype, array.shape[1:]) for name, array in arrays.items()]
+    records = (np.ma.empty if masked else np.empty)(height, layout)
     for name, array in arrays.items():
         records[name] = array
     return records
+
+
+def _without_nulls(series: Series) -> Any:
+    """With one in the place of a null, which few functions warn of."""
+    return to_masked(series).filled(1) if series.has_nulls() else to_array(series)
 
 
 def apply_ufunc(
@@ -177,12 +217,14 @@ def apply_ufunc(
     if method != "__call__" or ufunc.signature:
         arrays = [to_array(value) if isinstance(value, type(series)) else value for value in inputs]
         return getattr(ufunc, method)(*arrays, **options)
-    arrays = [to_masked(v).filled(1) if isinstance(v, type(series)) else v for v in inputs]
-    nulls = np.logical_or.reduce([to_array(column.is_null()) for column in columns])
+    arrays = [_without_nulls(v) if isinstance(v, type(series)) else v for v in inputs]
+    masks = [to_array(column.is_null()) for column in columns if column.has_nulls()]
 
     def wrap(array: Any) -> Series:
-        values = np.ma.MaskedArray(array, nulls) if nulls.any() else array
-        return series._wrap(_any_series(series.name, values, False))
+        values = series._wrap(_any_series(series.name, array, False))
+        for mask in masks:
+            values.scatter(np.flatnonzero(np.broadcast_to(mask, len(values))), None)
+        return values
 
     results = ufunc(*arrays, **options)
     return tuple(map(wrap, results)) if isinstance(results, tuple) else wrap(results)

@@ -10,15 +10,16 @@ from frazil.interop import is_from, numpy
 
 def to_series(name: str, values: Any, nan_to_null: bool = True) -> _core.Series:
     """The column for a pandas Series or Index."""
-    if is_from("numpy", values.dtype, "dtype"):
+    if is_from("numpy", values.dtype, "dtype") and values.dtype != object:
         # A copy, since pandas writes into its arrays.
         column = numpy.to_series(name, values.to_numpy(copy=True), nan_to_null)
         if column is not None:
             return column
     if values.dtype == object or getattr(values.dtype, "storage", None) == "python":
         objects = values.to_numpy(dtype=object, copy=True)
-        objects[values.isna()] = None
-        dtype = str if values.dtype != object or not len(objects) else None
+        missing = values.isna()
+        objects[missing] = None
+        dtype = str if values.dtype != object or missing.all() else None
         rows = _core.DataFrame.from_rows(zip(objects), [name], False, {name: dtype}, True)
         return rows.to_series(0)
     import pyarrow as pa

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
 from frazil import _core
-from frazil._keywords import check_count, check_type, refuse_unbuilt
+from frazil._keywords import check_count, check_type
 from frazil.dataframe import DataFrame
 from frazil.frame import FrameMethods
 from frazil.lazyframe.options import EngineType, QueryOptFlags, should_optimize
+from frazil.lazyframe.results import run_on_thread
 
 
 def deferred_plan(
@@ -126,10 +127,6 @@ class CallbackMethods(FrameMethods):
         engine: EngineType = "auto",
         optimizations: QueryOptFlags | None = None,
     ) -> Any:
-        """Start the query on another thread, and return an asyncio future for its result."""
-        import asyncio
-
-        refuse_unbuilt("collect_async", gevent=gevent)
+        """Start the query on another thread, and return asyncio's or gevent's future for it."""
         query, optimize = self._query(), should_optimize(engine, optimizations)
-        loop = asyncio.get_running_loop()
-        return loop.run_in_executor(None, lambda: DataFrame._wrap(query.collect(optimize)))
+        return run_on_thread(lambda: DataFrame._wrap(query.collect(optimize)), gevent)

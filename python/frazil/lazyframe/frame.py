@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, overload
 
 from frazil import _core
-from frazil._keywords import refuse_unbuilt
+from frazil._keywords import check_choice, check_count
 from frazil.dataframe import DataFrame
 from frazil.expr import Expr, IntoExpr, parse_exprs
 from frazil.frame.base import Columns, parse_columns
@@ -17,6 +17,7 @@ from frazil.lazyframe import graph
 from frazil.lazyframe.callbacks import CallbackMethods
 from frazil.lazyframe.group_by import LazyGroupBy
 from frazil.lazyframe.options import EngineType, QueryOptFlags, should_optimize
+from frazil.lazyframe.results import InProcessQuery, QueryResult
 from frazil.schema import Schema
 from frazil.series import Series
 
@@ -83,8 +84,9 @@ class LazyFrame(CallbackMethods, Sinks):
         if not isinstance(item, slice):
             raise TypeError("a LazyFrame takes only slices: use `select` or `filter`")
         start, stop, step = item.start or 0, item.stop, item.step or 1
-        if step == -1 and item.start is None and stop is None:
-            return self.reverse()
+        if step < 0 and stop is None and start >= 0:
+            rows = self if item.start is None else self.head(start + 1)
+            return rows.reverse().gather_every(-step)
         if step < 0 or (stop is not None and (start < 0) != (stop < 0)):
             raise ValueError("this slice depends on the number of rows: collect the frame first")
         rows = self.slice(start, None if stop is None else max(stop - start, 0))
@@ -100,17 +102,40 @@ class LazyFrame(CallbackMethods, Sinks):
         """The number of columns."""
         return len(self._types())
 
+    @overload
+    def collect(
+        self,
+        *,
+        engine: EngineType = "auto",
+        background: Literal[False] = False,
+        optimizations: QueryOptFlags | None = None,
+    ) -> DataFrame: ...
+    @overload
+    def collect(
+        self,
+        *,
+        engine: EngineType = "auto",
+        background: Literal[True],
+        optimizations: QueryOptFlags | None = None,
+    ) -> InProcessQuery: ...
     def collect(
         self,
         *,
         engine: EngineType = "auto",
         background: bool = False,
         optimizations: QueryOptFlags | None = None,
-    ) -> DataFrame:
-        """Run the query, and hold its result in memory."""
+    ) -> DataFrame | InProcessQuery:
+        """Run the query, and hold its result in memory; with `background`, only start it."""
+        optimize = should_optimize(engine, optimizations)
         if background:
-            refuse_unbuilt("collect", background=background)
-        return DataFrame._wrap(self._plan.collect(should_optimize(engine, optimizations)))
+            return InProcessQuery(self._plan, optimize)
+        return DataFrame._wrap(self._plan.collect(optimize))
+
+    def execute(
+        self, *, optimizations: QueryOptFlags | None = None, engine: EngineType = "auto"
+    ) -> QueryResult:
+        """Run the query, and hold its result for further queries."""
+        return QueryResult(self.collect(engine=engine, optimizations=optimizations))
 
     def explain(
         self,
@@ -121,6 +146,7 @@ class LazyFrame(CallbackMethods, Sinks):
         optimizations: QueryOptFlags | None = None,
     ) -> str:
         """The query's plan as an indented tree, which serves for either `format`."""
+        check_choice("format", format, ("plain", "tree"))
         return self._plan.explain(should_optimize(engine, optimizations) and optimized)
 
     def show_graph(
@@ -152,7 +178,7 @@ class LazyFrame(CallbackMethods, Sinks):
 
     def clear(self, n: int = 0) -> Self:
         """The same columns, with `n` rows of nulls."""
-        return self._from_plan(DataFrame(schema=self._types()).clear(n)._query())
+        return self._from_plan(self._plan.clear(check_count("n", n)))
 
     def cache(self) -> Self:
         """Compute this once, however often the rest of the query reads it."""

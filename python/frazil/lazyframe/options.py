@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal, Self, get_args
+from typing import Self
 
-from frazil._keywords import check_choice
-
-# All of these run the one engine, which streams.
-EngineType = Literal["auto", "in-memory", "streaming"]
+from frazil.lazyframe.engine import EngineType as EngineType
+from frazil.lazyframe.engine import check_engine
 
 _PASSES = (
     "predicate_pushdown", "projection_pushdown", "simplify_expression", "slice_pushdown",
@@ -87,6 +85,10 @@ class QueryOptFlags:
         vars(self).update({name: given[name] for name in _PASSES if given[name] is not None})
         return self
 
+    def __str__(self) -> str:
+        flags = "".join(f"    {name}: {getattr(self, name)}\n" for name in _PASSES)
+        return f"QueryOptFlags {{\n{flags}}}"
+
     def no_optimizations(self) -> None:
         """Turn everything off."""
         self._take(dict.fromkeys(_PASSES, False))
@@ -95,5 +97,5 @@ class QueryOptFlags:
 def should_optimize(engine: EngineType, optimizations: QueryOptFlags | None) -> bool:
     """Check both keywords, and tell whether they let the optimizer run."""
     if engine != "auto":
-        check_choice("engine", engine, get_args(EngineType))
+        check_engine(engine)
     return optimizations is None or all(vars(optimizations).values())

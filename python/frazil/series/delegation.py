@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
+from frazil import _core
 from frazil.expr import Expr
 from frazil.series.base import SeriesBase
 from frazil.series.namespaces import OWN_METHODS
@@ -14,8 +15,8 @@ from frazil.series.namespaces import OWN_METHODS
 REDUCTIONS = frozenset({
     "all", "any", "approx_n_unique", "approx_quantile", "arg_max", "arg_min", "bitwise_and",
     "bitwise_or", "bitwise_xor", "dot", "entropy", "first", "index_of", "is_sorted", "kurtosis",
-    "last", "max", "max_by", "mean", "median", "min", "min_by", "n_unique", "nan_max", "nan_min",
-    "product", "skew", "std", "sum", "var",
+    "last", "max_by", "mean", "median", "min_by", "n_unique", "nan_max", "nan_min", "product",
+    "skew", "std", "var",
 })  # fmt: skip
 
 # These need a frame around them.
@@ -28,8 +29,11 @@ EXPRESSION_ONLY = frozenset({
 def _series_method(method: Callable[..., Expr], reduces: bool) -> Callable[..., Any]:
     @functools.wraps(method)
     def run(self: SeriesBase, *args: Any, **kwargs: Any) -> Any:
-        result = self._select(method(self._column(), *args, **kwargs))
-        return result[0] if reduces else result
+        result = self._series.select(method(self._column(), *args, **kwargs)._node)
+        if not reduces:
+            return self._wrap(result)
+        value = result.element(0)
+        return self._wrap(value) if type(value) is _core.Series else value
 
     return run
 
@@ -56,6 +60,8 @@ class SeriesNamespace:
         return run
 
     def __getitem__(self, item: Any) -> Any:
+        if not hasattr(self._methods, "__getitem__"):
+            return self._owner._wrap(self._owner._series)[item]
         return self._owner._select(self._methods[item])
 
 

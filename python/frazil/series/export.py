@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
+from frazil.datatypes import String
 from frazil.interop import arrow, numpy, pandas
 from frazil.series.base import SeriesBase
 
@@ -43,6 +44,10 @@ class Export(SeriesBase):
 
         Nulls become NaN, NaT or None, or are masked if `masked`.
         """
+        code = numpy.PLAIN_CODES.get(type(self._series.dtype()))
+        if code and not (writable or masked or self._series.null_count()):
+            if self._series.piece_count() == 1:
+                return numpy.view_of(self._series, code)
         series = self._wrap(self._series)
         is_view = numpy.can_view(series)
         if not allow_copy and len(self) > 0 and (writable or not is_view or series.n_chunks() > 1):
@@ -52,7 +57,7 @@ class Export(SeriesBase):
         return array.copy() if (writable or not is_view) and not array.flags.writeable else array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        if dtype is None and self.dtype.to_python() is str and self._series.null_count() == 0:
+        if dtype is None and self.dtype == String and self._series.null_count() == 0:
             dtype = str
         array = self.to_numpy(writable=bool(copy), allow_copy=copy is not False)
         return array if dtype is None else array.astype(dtype, copy=False)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import operator
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self, overload
@@ -28,8 +29,17 @@ def to_indices(key: Any) -> Series:
     """One position or several, as a Series."""
     if not is_index(key) and not is_column(key):
         raise TypeError(f"cannot index by a {type(key).__name__!r}")
-    indices = build_series("", [key] if is_index(key) else key, None, True, False)
+    indices = build_series("", [operator.index(key)] if is_index(key) else key, None, True, False)
     return SeriesBase._wrap(indices.cast(Int64, True) if indices.dtype() == Null else indices)
+
+
+def rows_within(key: builtins.slice | range, length: int) -> range:
+    """The positions that a slice picks. An ascending range is cut short as a slice is."""
+    if isinstance(key, range):
+        if key.step < 0 or key.start < 0:
+            return key
+        key = builtins.slice(key.start, key.stop, key.step)
+    return range(*key.indices(length))
 
 
 class Indexing(SeriesBase):
@@ -40,12 +50,12 @@ class Indexing(SeriesBase):
     @overload
     def __getitem__(self, key: builtins.slice | Iterable[Any]) -> Series: ...
     def __getitem__(self, key: Any) -> Any:
-        if is_index(key):
+        if type(key) is int or is_index(key):
             value = self._series.element(key)
             return self._wrap(value) if type(value) is _core.Series else value
-        if isinstance(key, builtins.slice):
-            key = range(*key.indices(len(self)))
-            if key.step == 1:
+        if isinstance(key, (builtins.slice, range)):
+            key = rows_within(key, len(self))
+            if key.step == 1 and key.start >= 0:
                 return self.slice(key.start, len(key))
         indices = to_indices(key)
         if not indices.dtype.is_integer():
@@ -56,6 +66,8 @@ class Indexing(SeriesBase):
         if isinstance(key, builtins.slice):
             key = range(*key.indices(len(self)))
         rows = to_indices(key)
+        if isinstance(key, bool) or not (rows.dtype.is_integer() or rows.dtype == Boolean):
+            raise TypeError(f"cannot use {key!r} for indexing")
         if is_index(key) and self.dtype.is_nested():
             value = [value]
         self.scatter(_true_positions(rows) if rows.dtype == Boolean else rows, value)
@@ -90,17 +102,21 @@ class Indexing(SeriesBase):
 
     def scatter(self, indices: Any, values: Any) -> Self:
         """Put `values`, one for all or one for each, at these positions, in place."""
-        given = build_series("", values if is_column(values) else [values], None, False, False)
+        dtype = self.dtype if self.dtype.is_object() else None
+        given = build_series("", values if is_column(values) else [values], dtype, False, False)
         self._series = self._series.scatter(to_indices(indices)._series, given)
         return self
 
     def set(self, filter: Series, value: Any) -> Series:
         """A Series with `value` wherever the mask is true."""
-        return self._wrap(self._series).scatter(_true_positions(filter), value)
+        values = [value] if self.dtype.is_nested() else value
+        return self._wrap(self._series).scatter(_true_positions(filter), values)
 
     def new_from_index(self, index: int, length: int) -> Series:
         """The value at `index`, repeated."""
-        return self._wrap(self._series.gather(to_indices(index)._series).repeat_first(length))
+        if not -len(self) <= index < len(self):
+            raise ValueError(f"index {index} is out of bounds for a length of {len(self)}")
+        return self._wrap(self._series.slice(index, 1).repeat_first(length))
 
 
 def _true_positions(mask: Series) -> Series:

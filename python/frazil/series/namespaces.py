@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from frazil.datatypes import IntoDataType, Null
+from frazil.datatypes import Decimal, IntoDataType, Null
 from frazil.schema import Schema
 from frazil.series.base import SeriesBase
 
@@ -62,11 +62,19 @@ class SeriesStrMethods(OwnMethods):
         return self._owner._select(self._owner._column().str.json_decode(dtype))
 
     def to_decimal(self, inference_length: int = 100, *, scale: int | None = None) -> Series:
-        """The Decimal that each string writes, by default with the first values' longest scale."""
-        if scale is None:
-            decimals = self._first_texts(inference_length).str.extract(r"\.(\d+)$")
-            scale = decimals.str.len_bytes().max() or 0
-        return self._owner._select(self._owner._column().str.to_decimal(scale=scale))
+        """The Decimal that each string writes, by default with the digits that the first need."""
+        if scale is not None:
+            return self._owner._select(self._owner._column().str.to_decimal(scale=scale))
+        texts = self._first_texts(inference_length)
+        whole, decimals = (
+            texts.str.extract(part).str.len_bytes().max() or 0
+            for part in (r"^[+-]?0*(\d+)", r"\.(\d+)$")
+        )
+        is_sample = len(texts) < len(self._owner) - self._owner._series.null_count()
+        is_plain = not is_sample and not texts.str.contains("[eE]").any()
+        precision = min(max(whole + decimals, 1), 38) if is_plain else 38
+        numbers = self._owner._column().str.to_decimal(scale=decimals)
+        return self._owner._select(numbers.cast(Decimal(precision, decimals), strict=False))
 
 
 class SeriesStructMethods(OwnMethods):

@@ -19,6 +19,9 @@ from frazil.series.indexing import Indexing
 from frazil.series.operators import Operators
 from frazil.series.summary import Summary
 
+# Up to here, joining a column's pieces costs less than the call that does it.
+FEW_ROWS = 1024
+
 
 class Series(Indexing, Summary, Operators, ExpressionMethods):
     """One named column. It has the methods of expressions too, and runs them at once.
@@ -109,6 +112,7 @@ class Series(Indexing, Summary, Operators, ExpressionMethods):
 
     def alias(self, name: builtins.str) -> Series:
         """The same values under another name."""
+        check_type("name", name, builtins.str)
         return self._wrap(self._series.alias(name))
 
     rename = alias
@@ -127,7 +131,7 @@ class Series(Indexing, Summary, Operators, ExpressionMethods):
 
     def n_chunks(self) -> int:
         """The number of pieces."""
-        return len(self.get_chunks())
+        return self._series.piece_count() or 1
 
     def chunk_lengths(self) -> builtins.list[int]:
         """The number of values in each piece."""
@@ -149,7 +153,11 @@ class Series(Indexing, Summary, Operators, ExpressionMethods):
         self._series = self._series.append(other._series)
         return self
 
-    extend = append
+    def extend(self, other: Series) -> Self:
+        """As `append`, but a short result is in one piece."""
+        if len(self.append(other)) <= FEW_ROWS:
+            self.rechunk(in_place=True)
+        return self
 
     def equals(
         self,
@@ -165,7 +173,8 @@ class Series(Indexing, Summary, Operators, ExpressionMethods):
 
     def filter(self, predicate: Series | Iterable[bool]) -> Series:
         """The values where the mask is true."""
-        return self._wrap(self._series.filter(Series(predicate)._series))
+        mask = predicate if isinstance(predicate, Series) else Series(predicate)
+        return self._wrap(self._series.filter(mask._series))
 
     def sort(
         self,

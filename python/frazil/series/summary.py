@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from frazil.datatypes import IntoDataType, List, parse_dtype
-from frazil.exceptions import ShapeError
+from frazil.exceptions import SchemaError, ShapeError
 from frazil.expr import Expr
 from frazil.expr.base import call
 from frazil.series.construction import build_series, is_column
@@ -23,6 +23,22 @@ class Summary(Export):
 
     def _as_expression(self, method: str, *args: Any, **kwargs: Any) -> Series:
         return self._select(getattr(self._column(), method)(*args, **kwargs))
+
+    def sum(self) -> Any:
+        """The sum of the values, which is zero if there are none."""
+        return self._series.reduce("sum")
+
+    def min(self) -> Any:
+        """The least value, or None if there is none."""
+        return self._series.reduce("min")
+
+    def max(self) -> Any:
+        """The greatest value, or None if there is none."""
+        return self._series.reduce("max")
+
+    def explode(self, *, empty_as_null: bool = True, keep_nulls: bool = True) -> Series:
+        """A value for each element. The keywords say whether an empty or null list gives a null."""
+        return self._as_expression("explode", empty_as_null=empty_as_null, keep_nulls=keep_nulls)
 
     def describe(
         self,
@@ -109,4 +125,7 @@ class Summary(Export):
         dtype = None if return_dtype is None else parse_dtype(return_dtype)
         if dtype is None and skip_nulls and self._series.null_count() == len(self):
             dtype = self.dtype
-        return self._wrap(build_series(self.name, results, dtype, dtype is not None, False))
+        try:
+            return self._wrap(build_series(self.name, results, dtype, dtype is not None, False))
+        except TypeError as error:
+            raise SchemaError(*error.args) from None

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from frazil._old_spellings import renamed
 from frazil.dataframe import DataFrame
-from frazil.datatypes import Array, Categorical, DataType, List, String, Struct
+from frazil.datatypes import Array, Categorical, DataType, List, String, Struct, unpack_dtypes
 from frazil.lazyframe import LazyFrame
 from frazil.series import Series
 
@@ -15,8 +16,8 @@ from frazil.series import Series
 __tracebackhide__ = True
 
 
-def _fail(what: str, reason: str, left: object, right: object) -> NoReturn:
-    raise AssertionError(f"{what} are different ({reason})\n[left]:  {left}\n[right]: {right}")
+def _fail(what: str, reason: str, left: object, right: object, note: str = "") -> NoReturn:
+    raise AssertionError(f"{what} are different ({reason})\n[left]: {left}\n[right]: {right}{note}")
 
 
 def _check_kinds(left: object, right: object, *kinds: type) -> None:
@@ -34,9 +35,24 @@ def _with_strings(dtype: Any) -> Any:
     return String if dtype == Categorical else dtype
 
 
-def _difference(left: Series, right: Series, tolerance: tuple[float, float]) -> str | None:
-    row = left._series.first_difference(right._series, *tolerance)
-    return None if row is None else f"row {row}"
+def _difference(
+    left: Series, right: Series, is_exact: bool, tolerance: tuple[float, float]
+) -> tuple[str, str] | None:
+    """How the values differ, and a note of where they first do."""
+    row = left._series.first_difference(right._series, *((0, 0) if is_exact else tolerance))
+    if row is None:
+        return None
+    pair = left[row : row + 1].to_list() + right[row : row + 1].to_list()
+    if is_exact or not any(dtype.is_float() for dtype in unpack_dtypes(left.dtype, right.dtype)):
+        reason = "exact value mismatch"
+    elif left.dtype.is_nested():
+        reason = "nested value mismatch"
+    elif None in pair:
+        reason = "null value mismatch"
+    else:
+        has_nan = any(value != value for value in pair)
+        reason = "nan value mismatch" if has_nan else "values not within tolerance"
+    return reason, f"\nfirst at row {row}: {pair[0]!r} and {pair[1]!r}"
 
 
 def _check_columns(
@@ -46,12 +62,18 @@ def _check_columns(
     check_order: bool,
     check_dtypes: bool,
 ) -> None:
-    if left.keys() != right.keys():
-        _fail(what, "columns mismatch", list(left), list(right))
+    for own, other, where in (
+        (left, right, "left, but not in right"),
+        (right, left, "right, but not in left"),
+    ):
+        if extra := [name for name in own if name not in other]:
+            names = json.dumps(extra, ensure_ascii=False)
+            _fail(what, f"columns mismatch: {names} in {where}", list(left), list(right))
     if check_order and list(left) != list(right):
         _fail(what, "columns are not in the same order", list(left), list(right))
-    if check_dtypes and dict(left) != dict(right):
-        _fail(what, "dtypes do not match", dict(left), dict(right))
+    if check_dtypes and (names_differing := [name for name in left if left[name] != right[name]]):
+        sides = ({name: side[name] for name in names_differing} for side in (left, right))
+        _fail(what, "dtypes do not match, differences only", next(sides), next(sides))
 
 
 def assert_schema_equal(
@@ -90,8 +112,8 @@ def assert_series_equal(
         _fail("Series", "dtype mismatch", left.dtype, right.dtype)
     if not check_order:
         left, right = left.sort(), right.sort()
-    if row := _difference(left, right, (0, 0) if check_exact else (rel_tol, abs_tol)):
-        _fail("Series", f"{'exact ' * check_exact}value mismatch at {row}", left, right)
+    if found := _difference(left, right, check_exact, (rel_tol, abs_tol)):
+        _fail("Series", found[0], left, right, found[1])
 
 
 @renamed(check_dtype="check_dtypes", rtol="rel_tol", atol="abs_tol")
@@ -109,7 +131,7 @@ def assert_frame_equal(
 ) -> None:
     """Raise AssertionError unless both are equal. Floats may differ within either tolerance."""
     _check_kinds(left, right, DataFrame, LazyFrame)
-    what = "LazyFrames" if isinstance(left, LazyFrame) else "DataFrames"
+    what = "DataFrames"
     frames = [side if isinstance(side, DataFrame) else side.collect() for side in (left, right)]
     if categorical_as_str:
         frames = [DataFrame([c.cast(_with_strings(c.dtype)) for c in frame]) for frame in frames]
@@ -122,8 +144,8 @@ def assert_frame_equal(
         left, right = left.sort(keys), right.sort(keys)
     for column in left:
         other = right[column.name]
-        if row := _difference(column, other, (0, 0) if check_exact else (rel_tol, abs_tol)):
-            _fail(what, f'value mismatch for column "{column.name}" at {row}', column, other)
+        if found := _difference(column, other, check_exact, (rel_tol, abs_tol)):
+            _fail(what, f'value mismatch for column "{column.name}"', column, other, found[1])
 
 
 def _assert_fails(

@@ -88,8 +88,8 @@ StepPtr unpivot(const StepPtr& input, const UnpivotOptions& options) {
     const DataType& type = schema[schema.index_of(name)].type;
     const auto wider = supertype(common, type);
     if (!wider) {
-      fail<InvalidOperationError>("cannot unpivot column '{}': {} and {} have no common type", name,
-                                  type.to_string(), common.to_string());
+      fail<SchemaError>("cannot unpivot column '{}': {} and {} have no common type", name,
+                        type.to_string(), common.to_string());
     }
     common = *wider;
   }

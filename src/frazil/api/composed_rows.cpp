@@ -45,6 +45,13 @@ UpdateKeys keys_of(const UpdateOptions& options) {
   return {options.left_on, options.right_on};
 }
 
+void require_keys(std::string_view side, const std::vector<std::string>& keys,
+                  const std::vector<std::string>& names) {
+  for (const std::string& key : without(keys, names)) {
+    fail<ArgumentError>("{} join column '{}' not found", side, key);
+  }
+}
+
 }  // namespace
 
 StepPtr fill_null(const StepPtr& input, const Expr& value, bool matches_supertype) {
@@ -76,7 +83,7 @@ StepPtr drop_nans(const StepPtr& input, const ExprList& subset) {
 }
 
 StepPtr gather_every(const StepPtr& input, size_t step, size_t offset) {
-  if (step == 0) fail<ComputeError>("the step of `gather_every` cannot be zero");
+  if (step == 0) fail<InvalidOperationError>("the step of `gather_every` cannot be zero");
   const std::string row = scratch_name("row");
   return LazyFrame::from_plan(input)
       .slice(static_cast<int64_t>(std::min<size_t>(offset, INT64_MAX)))
@@ -90,8 +97,8 @@ StepPtr gather(const StepPtr& input, const StepPtr& indices, bool null_on_oob) {
   const Expr wanted = exact(scratch_name("wanted"));
   const LazyFrame rows = LazyFrame::from_plan(input).cache();
   // Gathering the row numbers resolves negative indices and checks the bounds.
-  const Expr numbers(
-      make_expr("int_range", {lit(0).node(), exact("len").first().node(), lit(1).node()}));
+  const Expr numbers(make_expr(
+      "int_range", {lit(0).node(), exact("len").first().fill_null(0).node(), lit(1).node()}));
   const LazyFrame positions =
       LazyFrame::from_plan(indices)
           .select(nth(0).alias(scratch_name("wanted")))
@@ -110,6 +117,8 @@ StepPtr update(const StepPtr& input, const StepPtr& other, const UpdateOptions& 
   const std::vector<std::string> names = left.collect_schema().names();
   const Schema offered = right.collect_schema();
   UpdateKeys keys = keys_of(options);
+  require_keys("left", keys.left, names);
+  require_keys("right", keys.right, offered.names());
   if (keys.left.empty()) {
     keys.left = keys.right = {scratch_name("row")};
     left = left.with_row_index(keys.left[0]);
@@ -156,9 +165,10 @@ StepPtr reduce(const StepPtr& input, const std::string& function, const Options&
     try {
       schema_of(reductions.back(), {Series(name, Column::empty(type))});
     } catch (const InvalidOperationError&) {
-      reductions.back() = lit(Scalar::null(type)).alias(name);
+      reductions.back() = lit(Scalar::null(function == "product" ? Null : type)).alias(name);
     }
   }
+  if (reductions.empty()) return DataFrame({}, 1).plan();
   return LazyFrame::from_plan(input).select(reductions).plan();
 }
 

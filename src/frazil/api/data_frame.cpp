@@ -1,7 +1,9 @@
 #include "frazil/api/data_frame.h"
 
 #include <ostream>
+#include <utility>
 
+#include "frazil/api/functions.h"
 #include "frazil/api/rows.h"
 #include "frazil/base/check.h"
 #include "frazil/base/config.h"
@@ -134,6 +136,23 @@ DataFrame DataFrame::hstack(const std::vector<Series>& columns) const {
   std::vector<Series> all = get_columns();
   all.insert(all.end(), columns.begin(), columns.end());
   return DataFrame(all, width() == 0 && height() == 0 ? std::nullopt : std::optional(height()));
+}
+
+DataFrame DataFrame::insert_column(int64_t index, const Series& column) const {
+  const size_t position = std::cmp_equal(index, width()) ? width() : resolve_index(index, width());
+  std::vector<Series> columns = hstack({column}).get_columns();
+  std::rotate(columns.begin() + static_cast<int64_t>(position), columns.end() - 1, columns.end());
+  return DataFrame(columns);
+}
+
+DataFrame DataFrame::replace_column(int64_t index, const Series& column) const {
+  std::vector<Series> columns = get_columns();
+  columns[resolve_index(index, width())] = column;
+  return DataFrame(columns, height());
+}
+
+DataFrame DataFrame::sample(size_t count, const SampleOptions& options) const {
+  return gather(DataFrame().evaluate(int_range(0, height()).sample(count, options)));
 }
 
 DataFrame DataFrame::rechunk() const {

@@ -32,6 +32,7 @@ class DataFrame : public FrameMethods<DataFrame> {
   Series to_series(int64_t index = 0) const;
   Series get_column(std::string_view name) const;
   Series operator[](std::string_view name) const { return get_column(name); }
+  size_t get_column_index(std::string_view name) const { return schema().index_of(name); }
   std::vector<Series> get_columns() const;
   Series to_struct(const std::string& name = "") const;
   // The first column of `select(expression)`.
@@ -43,6 +44,9 @@ class DataFrame : public FrameMethods<DataFrame> {
   DataFrame gather(const Series& indices) const;
   DataFrame vstack(const DataFrame& other) const;
   DataFrame hstack(const std::vector<Series>& columns) const;
+  DataFrame insert_column(int64_t index, const Series& column) const;
+  DataFrame replace_column(int64_t index, const Series& column) const;
+  DataFrame sample(size_t count, const SampleOptions& options = {}) const;
   DataFrame rechunk() const;
   // The same columns, with `count` rows of nulls.
   DataFrame clear(size_t count = 0) const;
@@ -60,6 +64,14 @@ class DataFrame : public FrameMethods<DataFrame> {
   std::vector<DataFrame> split(const Series& row_numbers) const;
 
   DataFrame describe(const DescribeOptions& options = {}) const { return lazy().describe(options); }
+  Series sum_horizontal(bool ignore_nulls = true) const;
+  Series mean_horizontal(bool ignore_nulls = true) const;
+  Series min_horizontal() const;
+  Series max_horizontal() const;
+  Series hash_rows(int64_t seed = 0) const;
+  size_t n_unique(const std::optional<ExprList>& subset = {}) const;
+  // Pearson's correlation of each pair of columns.
+  DataFrame corr() const;
   Series is_duplicated() const;
   Series is_unique() const;
   bool is_sorted(const ExprList& by, const SortOptions& options = {}) const;

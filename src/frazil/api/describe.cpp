@@ -36,7 +36,7 @@ std::vector<std::string> statistic_names(const DescribeOptions& options) {
   std::vector<std::string> names{"count", "null_count", "mean", "std", "min"};
   for (const double percentile : options.percentiles) {
     if (!(percentile >= 0 && percentile <= 1)) {
-      fail<ArgumentError>("percentiles must be from 0 to 1, not {}", percentile);
+      fail<ComputeError>("percentiles must be from 0 to 1, not {}", percentile);
     }
     names.push_back(fmt::format("{:g}%", percentile * 100));
   }
@@ -56,6 +56,10 @@ std::string statistic_text(const Series& statistic) {
   constexpr int64_t kDay = 86'400'000'000;
   switch (statistic.dtype().id()) {
     case TypeId::String: return statistic[0].as_string();
+    case TypeId::Binary: {
+      const std::string text = format_value(statistic[0].column(), 0);
+      return "b'" + text.substr(2, text.size() - 3) + "'";
+    }
     case TypeId::Time: return clock_text(statistic[0].as_int() / 1000, 2);
     case TypeId::Duration: {
       const int64_t span = statistic.cast(Duration())[0].as_int();

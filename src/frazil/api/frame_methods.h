@@ -37,6 +37,10 @@ class FrameMethods {
   Frame fill_null(const Expr& value, bool matches_supertype = true) const {
     return compose(composed::fill_null, value, matches_supertype);
   }
+  // "forward", "backward", "min", "max", "mean", "zero" or "one".
+  Frame fill_null_by_strategy(const std::string& strategy) const {
+    return with_columns(IntoExpr("*").fill_null_by_strategy(strategy));
+  }
   Frame fill_nan(const Expr& value) const { return compose(composed::fill_nan, value); }
   Frame shift(const Expr& rows = 1, const Expr& fill_value = std::nullopt) const {
     return select(each("shift", {rows, fill_value}));

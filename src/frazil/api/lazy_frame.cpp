@@ -4,6 +4,10 @@
 
 namespace frazil {
 
+LazyFrame LazyFrame::clear(size_t count) const {
+  return DataFrame(Table::from_batches(collect_schema(), {})).clear(count).lazy();
+}
+
 DataFrame LazyFrame::collect(const QueryOptions& options) const {
   return DataFrame(run_query(plan_, options));
 }

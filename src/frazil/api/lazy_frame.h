@@ -17,6 +17,8 @@ class LazyFrame : public FrameMethods<LazyFrame> {
 
   LazyFrame first() const { return head(1); }
   LazyFrame last() const { return tail(1); }
+  // The same columns, with `count` rows of nulls.
+  LazyFrame clear(size_t count = 0) const;
   // Computes this once, however often the rest of the query reads it.
   LazyFrame cache() const { return from_plan(make_step("cache", {plan_})); }
 

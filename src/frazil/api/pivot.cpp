@@ -7,6 +7,7 @@
 #include "frazil/base/tree.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
+#include "frazil/function/cast.h"
 
 namespace frazil {
 namespace {
@@ -28,6 +29,7 @@ PivotRoles roles_of(const Schema& schema, const ExprList& on, const PivotOptions
   const std::vector<std::string> others = without(schema.names(), roles.on);
   if (!options.index) roles.index = without(others, roles.values);
   if (!options.values) roles.values = without(others, roles.index);
+  if (roles.values.empty()) fail<InvalidOperationError>("`pivot` called without `values` columns");
   return roles;
 }
 
@@ -70,6 +72,20 @@ DataFrame named_keys(const DataFrame& keys, const PivotRoles& roles) {
   }
   if (keys.width() == 1) return {keys.to_series().alias(roles.on[0])};
   return keys.select(exact(roles.on));
+}
+
+// Keys that were written as Python's values, in the types of their columns where those hold them.
+DataFrame in_types_of(const DataFrame& keys, const Schema& schema) {
+  std::vector<Series> columns = keys.get_columns();
+  for (Series& key : columns) {
+    const DataType& type = schema[schema.index_of(key.name())].type;
+    const bool is_text = key.dtype() == String && type.has_categories();
+    if (is_text || (key.dtype().is_numeric() && type.is_numeric())) {
+      const Series converted(key.name(), convert_exactly(key.values().contiguous(), type));
+      if (converted.null_count() == key.null_count()) key = converted;
+    }
+  }
+  return DataFrame(columns);
 }
 
 // For each row of `rows`, the number of the row of `distinct` that has its keys, or null.
@@ -132,7 +148,7 @@ DataFrame DataFrame::pivot(const ExprList& on, const PivotOptions& options,
   const size_t height = index.height();
   Vector<uint32_t> sources(height * keys.height(), static_cast<uint32_t>(cells.height()));
   const Column rows = positions_among(cells, index);
-  const Column columns = positions_among(cells, keys);
+  const Column columns = positions_among(cells, in_types_of(keys, schema()));
   for (uint32_t cell = 0; cell < cells.height(); ++cell) {
     if (!columns.is_valid(cell)) continue;
     sources[columns.values<uint32_t>()[cell] * height + rows.values<uint32_t>()[cell]] = cell;
@@ -144,6 +160,7 @@ DataFrame DataFrame::pivot(const ExprList& on, const PivotOptions& options,
   for (size_t i = 0; i < roles.values.size(); ++i) {
     const Series filled = cells[scratch_name("cell", i)];
     Series empty = clear().select(aggregations[i]).to_series();
+    if (empty.dtype() != filled.dtype()) empty = empty.call("implode");
     if (empty.len() != 1 || empty.dtype() != filled.dtype()) {
       empty = Series("", Column::nulls(filled.dtype(), 1));
     }

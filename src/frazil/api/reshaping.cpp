@@ -4,7 +4,9 @@
 #include "frazil/api/concat.h"
 #include "frazil/api/functions.h"
 #include "frazil/base/check.h"
+#include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
+#include "frazil/function/cast.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil {
@@ -17,14 +19,25 @@ Series strided(const Series& values, size_t start, size_t step, size_t count) {
   return {values.name(), take(values.values().contiguous(), std::move(rows))};
 }
 
+// As a table shows the value, but never shortened, so that no two are alike.
+std::string dummy_label(const Scalar& value) {
+  const DataType& type = value.type();
+  if (!value.is_null() && (type == String || type.has_categories() || type.is_float())) {
+    return Scalar::at(cast_column(value.column(), String), 0).as_string();
+  }
+  return format_value(value.column(), 0, {.full_floats = true, .list_items = SIZE_MAX});
+}
+
 void add_dummies(const Series& column, const DummyOptions& options, std::vector<Series>& out) {
   const Series distinct = column.unique(true);
-  const auto labels = distinct.to_vector<std::string>();
+  const Column values = distinct.values().contiguous();
+
   std::map<std::string, Expr> tests;
-  for (size_t i = options.drop_first ? 1 : 0; i < labels.size(); ++i) {
-    if (!labels[i] && options.drop_nulls) continue;
+  for (size_t i = options.drop_first ? 1 : 0; i < values.size(); ++i) {
+    if (!values.is_valid(i) && options.drop_nulls) continue;
+    const std::string label = dummy_label(Scalar::at(values, i));
     const Expr matches = exact(column.name()).eq_missing(distinct[static_cast<int64_t>(i)]);
-    tests.emplace(column.name() + options.separator + labels[i].value_or("null"), matches);
+    tests.emplace(column.name() + options.separator + label, matches);
   }
   std::vector<Expr> dummies;
   dummies.reserve(tests.size());
@@ -71,7 +84,7 @@ DataFrame DataFrame::transpose(const TransposeOptions& options) const {
   }
   DataType common = Null;
   for (const auto& [name, type] : schema()) {
-    const auto wider = supertype(common, type);
+    const auto wider = common == String || type == String ? String : supertype(common, type);
     if (!wider) {
       fail<SchemaError>("cannot transpose column '{}': {} and {} have no common type", name,
                         type.to_string(), common.to_string());
@@ -114,22 +127,6 @@ DataFrame DataFrame::unstack(size_t step, bool is_vertical,
     }
   }
   return DataFrame(result);
-}
-
-Series DataFrame::is_duplicated() const {
-  if (width() == 0) return {"", Column::constant(Scalar(height() > 1).column(), height())};
-  const std::vector<Expr> keys = exact(columns());
-  return select((len().over({keys.begin(), keys.end()}) > 1).alias("")).to_series();
-}
-
-Series DataFrame::is_unique() const { return is_duplicated().call("not"); }
-
-bool DataFrame::is_sorted(const ExprList& by, const SortOptions& options) const {
-  // Sorting is stable, so it moves no row of a sorted frame.
-  const std::string row = scratch_name("row");
-  const LazyFrame moved = lazy().select(by).with_row_index(row).sort(exclude({row}), options);
-  const LazyFrame strays = moved.select(row).with_row_index().filter(col(row) != col("index"));
-  return strays.head(1).collect().is_empty();
 }
 
 }  // namespace frazil

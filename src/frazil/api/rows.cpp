@@ -55,9 +55,10 @@ PiecedColumn ChosenRows::replace(const PiecedColumn& column, const PiecedColumn&
 PiecedColumn stack(const PiecedColumn& top, const PiecedColumn& bottom) {
   // Merging small last pieces keeps a loop that appends row by row from making one piece a row.
   constexpr size_t kSmallPiece = 1024;
+  constexpr size_t kFewPieces = 8;
   std::vector<Column> pieces(top.pieces().begin(), top.pieces().end());
   for (const Column& piece : bottom.pieces()) {
-    if (!pieces.empty() && pieces.back().size() + piece.size() <= kSmallPiece) {
+    if (pieces.size() >= kFewPieces && pieces.back().size() + piece.size() <= kSmallPiece) {
       pieces.back() = concat_columns(top.type(), std::array{pieces.back(), piece});
     } else {
       pieces.push_back(piece);

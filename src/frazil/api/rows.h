@@ -7,6 +7,9 @@
 
 namespace frazil {
 
+// Up to here, a call on a Series takes less time than planning it and waking other threads would.
+inline constexpr size_t kFewRows = size_t{1} << 16;
+
 struct RowRange {
   size_t offset;
   size_t count;

@@ -4,6 +4,7 @@
 
 #include "frazil/api/data_frame.h"
 #include "frazil/api/rows.h"
+#include "frazil/api/series_call.h"
 #include "frazil/base/check.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/format_value.h"
@@ -118,6 +119,9 @@ Series Series::filter(const Series& mask) const {
   if (mask.len() != len() && mask.len() != 1) {
     fail<ShapeError>("a mask of {} rows cannot filter {} rows", mask.len(), len());
   }
+  if (mask.len() == len() && len() <= kFewRows && mask.dtype() == Boolean) {
+    return {name_, compact(take(values_.contiguous(), true_rows(mask.values().contiguous())))};
+  }
   if (mask.len() == 1) return to_frame().filter(Expr(make_literal(mask[0]))).to_series();
   const DataFrame both({alias("values"), mask.alias("mask")});
   return both.lazy().filter("mask").select("values").collect().to_series().alias(name_);
@@ -138,6 +142,7 @@ ExprPtr Series::to_literal() const {
 
 Series Series::call(const std::string& function, std::span<const ExprPtr> others,
                     const Options& options) const {
+  if (others.empty()) return call_function(function, std::array{Operand(*this)}, options);
   std::vector<ExprPtr> arguments{make_column(name_)};
   arguments.insert(arguments.end(), others.begin(), others.end());
   return to_frame().evaluate(Expr(make_expr(function, std::move(arguments), options)));

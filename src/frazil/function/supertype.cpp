@@ -37,7 +37,7 @@ DataType of_numbers(const DataType& low, const DataType& high) {
 
 Found with_temporal(const DataType& low, const DataType& high) {
   if (low.is_float()) return high == Date && low != Float64 ? Float32 : Float64;
-  if (low == Int32 || low == Int64) return of_numbers(low, high == Date ? Int32 : Int64);
+  if (low == Int32 || low == Int64) return high == Date ? low : Int64;
   if ((low == UInt32 || low == UInt64) && high != Time) return Int64;
   if (low == Date && high.id() == TypeId::Datetime) return high;
   if (low.id() != high.id() || low.time_zone() != high.time_zone()) return std::nullopt;

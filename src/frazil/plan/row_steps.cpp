@@ -46,7 +46,8 @@ std::vector<bool> flags_for_keys(const Options& options, std::string_view name, 
 std::vector<ColumnId> sort_keys(Plan& plan, Frame& frame, const Options& options) {
   std::vector<BoundPtr> keys =
       values_of(bind_expressions(options.list<ExprPtr>("by"), frame.scope));
-  if (keys.empty()) fail<ComputeError>("a sort needs at least one key");
+  // Without keys all rows tie, and so keep their order.
+  if (keys.empty()) keys.push_back(bound_literal(true));
   make_elementwise(plan, frame, keys);
   return define_all(plan, frame, keys);
 }

@@ -35,6 +35,12 @@ bool has_parameters(const DataType& type, const Options& options) {
   return !select_columns(options.get<ExprPtr>("inner"), elements).empty();
 }
 
+// The zone "*" stands for any.
+bool is_matched_by(const DataType& type, const DataType& wanted) {
+  if (wanted.time_zone() != "*") return type == wanted;
+  return !type.time_zone().empty() && type.time_unit() == wanted.time_unit();
+}
+
 class Matcher {
  public:
   Matcher(const Schema& schema, std::span<const std::string> hidden)
@@ -59,7 +65,8 @@ class Matcher {
       const auto types = options.list<DataType>("dtypes");
       const auto ids = options.list<int64_t>("type_ids");
       return where([&](const Field& field) {
-        return std::ranges::count(types, field.type) > 0 ||
+        const auto is_it = [&](const DataType& type) { return is_matched_by(field.type, type); };
+        return std::ranges::any_of(types, is_it) ||
                (std::ranges::count(ids, class_of(field.type)) > 0 &&
                 has_parameters(field.type, options));
       });
@@ -135,16 +142,18 @@ ExprPtr make_columns(const std::vector<std::string>& names) {
 std::vector<size_t> select_columns(const ExprPtr& selector, const Schema& schema,
                                    std::span<const std::string> hidden, bool strict) {
   const Matcher matcher(schema, hidden);
-  // Only the chain of first arguments supplies columns that must exist.
+  // Columns must exist where that was asked for, and in the chain of first arguments.
   std::unordered_set<const ExprNode*> supplying;
   for (const ExprNode* node = selector.get(); strict; node = node->arguments[0].get()) {
     supplying.insert(node);
     if (node->arguments.empty()) break;
   }
-  return fold_tree<Positions>(selector, arguments_of,
-                              [&](const ExprPtr& node, const std::vector<Positions>& arguments) {
-                                return matcher.match(*node, arguments, supplying.contains(&*node));
-                              });
+  return fold_tree<Positions>(
+      selector, arguments_of, [&](const ExprPtr& node, const std::vector<Positions>& arguments) {
+        const bool is_required =
+            strict && (supplying.contains(&*node) || node->options.has("strict"));
+        return matcher.match(*node, arguments, is_required);
+      });
 }
 
 }  // namespace frazil
