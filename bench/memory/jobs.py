@@ -20,6 +20,11 @@ def _shared(pl: Any, events: Any, accounts: Any) -> Any:
     return totals.join(following, on="account")
 
 
+def _as_of(pl: Any, events: Any, accounts: Any) -> Any:
+    notes = events.select("id", "visit", earlier="note")
+    return events.join_asof(notes, on="id", by="visit", allow_exact_matches=False)
+
+
 JOBS = {
     "inner join": Job(
         lambda pl, events, accounts: events.join(accounts, on="account"),
@@ -83,6 +88,17 @@ JOBS = {
             middle=pl.col("amount").median().over("visit")
         ),
         "select *, median(amount) over (partition by visit) as middle from events",
+    ),
+    "windowed rank": Job(
+        lambda pl, events, accounts: events.with_columns(
+            place=pl.col("amount").rank("min").over("visit").cast(pl.Int64)
+        ),
+        "select *, rank() over (partition by visit order by amount) as place from events",
+    ),
+    "as-of join": Job(
+        _as_of,
+        "select a.*, b.note as earlier from events a asof left join events b"
+        " on a.visit = b.visit and a.id > b.id",
     ),
     "shared plan": Job(
         _shared,

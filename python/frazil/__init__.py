@@ -12,6 +12,7 @@ from frazil.combine import (
     concat,
     defer,
     explain_all,
+    merge_sorted,
     select,
     union,
 )

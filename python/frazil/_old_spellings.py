@@ -201,6 +201,7 @@ def install(package: Any) -> None:
         patch(frame, "join", _renaming(join_nulls="nulls_equal"))
         frame.with_row_count = _with_row_count
         frame.melt = _melt
+    patch(package.DataFrame, "upsample", _renaming(by="group_by"))
     patch(package.DataFrame, "pivot", _renaming(columns="on"))
     patch(package, "read_csv", _renaming(dtypes="schema_overrides", n_threads=None))
     patch(package, "scan_csv", _renaming(dtypes="schema_overrides"))

@@ -14,10 +14,11 @@ from frazil.frame.base import FrameBase, parse_flags
 from frazil.frame.joins import JoinStrategy
 from frazil.lazyframe import LazyFrame, QueryOptFlags
 from frazil.lazyframe.callbacks import deferred_plan
-from frazil.lazyframe.options import EngineType
+from frazil.lazyframe.options import EngineType, should_optimize
 from frazil.lazyframe.results import run_on_thread
 from frazil.series import Series
 
+_Frame = TypeVar("_Frame", DataFrame, LazyFrame)
 ConcatMethod = Literal[
     "vertical", "vertical_relaxed", "diagonal", "diagonal_relaxed", "horizontal",
     "horizontal_extend", "align", "align_full", "align_inner", "align_left", "align_right",
@@ -85,14 +86,41 @@ def select(
     return query.collect() if eager else query
 
 
+def merge_sorted(
+    items: Iterable[_Frame], key: str | Sequence[str], *, maintain_order: bool = False
+) -> _Frame:
+    """The rows of frames that ascend by `key`, in order. In a tie, earlier frames lead."""
+    frames = list(items)
+    if not frames:
+        raise ValueError("cannot merge_sort an empty list of frames")
+    if not isinstance(frames[0], FrameBase):
+        raise TypeError(f"merge_sorted is not supported for {type(frames[0]).__name__!r}")
+    others = map(frames[0]._query_of, frames[1:])
+    options = {"key": [key] if isinstance(key, str) else list(key)}
+    return frames[0]._from_plan(frames[0]._query().step("merge_sorted", options, *others))
+
+
 def collect_all(
     lazy_frames: Iterable[LazyFrame],
     *,
     optimizations: QueryOptFlags | None = None,
     engine: EngineType = "auto",
-) -> list[DataFrame]:
-    """Run several queries, one after another."""
-    return [query.collect(engine=engine, optimizations=optimizations) for query in lazy_frames]
+    lazy: bool = False,
+) -> Any:
+    """Run several queries, and the steps that they share only once.
+
+    With `lazy`, which is for queries that end in sinks, return one query that runs them all.
+    """
+    plans = [query._query() for query in lazy_frames]
+    optimize = should_optimize(engine, optimizations)
+    if not lazy:
+        return list(map(DataFrame._wrap, _core.collect_all(plans, optimize)))
+
+    def run() -> DataFrame:
+        _core.collect_all(plans, optimize)
+        return DataFrame()
+
+    return LazyFrame._from_plan(deferred_plan(run, {}))
 
 
 def explain_all(

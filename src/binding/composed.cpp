@@ -98,6 +98,13 @@ void bind_composed(nb::module_& module) {
                return align_frames(frames, on, how, descending);
              });
 
+  module.def(
+      "collect_all",
+      [](const std::vector<LazyFrame>& queries, bool optimize) {
+        return collect_all(queries, interruptible(optimize));
+      },
+      WithoutGil());
+
   nb::class_<LazyGroupBy>(module, "Groups")
       .def("having", [](Groups self, Exprs predicates) { return self.having(predicates); })
       .def("agg", [](Groups self, Exprs aggregations) { return self.agg(aggregations); })
@@ -109,6 +116,10 @@ void bind_composed(nb::module_& module) {
   nb::borrow<nb::class_<LazyFrame>>(nb::type<LazyFrame>())
       .def("group_by",
            [](Plan self, Exprs keys, bool ordered) { return self.group_by(keys, ordered); })
+      .def("group_by_step",
+           [](Plan self, Text step, nb::handle options) {
+             return LazyGroupBy(self.plan(), step, to_options(options));
+           })
       .def("reduce", reduce)
       .def("fill_null", [](Plan self, const Expr& value,
                            bool supertype) { return self.fill_null(value, supertype); })

@@ -29,6 +29,10 @@ std::vector<LazyFrame> one_query_for_each_operator() {
           rows.group_by({"key"}, true).agg({col("text").min(), col("text").last().alias("last")}),
           rows.group_by({"text"}, true).agg({col("key").median()}),
           rows.with_columns(col("text").reverse().over({"key"})),
+          rows.with_columns({col("text").rank(), col("key").shift().cum_sum()}),
+          sorted.join_asof(sorted, {.on = "text", .by = "key"}),
+          rows.join_where(rows.head(20), col("key") > col("key_right"), "left").sort("*"),
+          rows.sort("key").group_by_dynamic("key", {.every = "2i", .period = "3i"}).len(),
           rows.top_k(7, {"text", "key"}),
           concat({sorted, sorted})};
 }

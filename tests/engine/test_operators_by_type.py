@@ -23,6 +23,19 @@ OPERATORS = {
     "join of nulls": lambda pl, a, b: a.join(
         b, on="key", how="full", nulls_equal=True, coalesce=True, **ORDER
     ),
+    "as-of join": lambda pl, a, b: a.join_asof(b, on="n", by="key", check_sortedness=False),
+    "range join": lambda pl, a, b: a.join_where(b, pl.col("n") > pl.col("n_right")).sort(
+        "n", "n_right"
+    ),
+    "merge": lambda pl, a, b: a.merge_sorted(b, "n", maintain_order=True),
+    "windows": lambda pl, a, b: (
+        a.group_by_dynamic("n", every="2i", period="3i", group_by="key")
+        .agg(pl.col("load").last())
+        .sort("key", "n")
+    ),
+    "rolling": lambda pl, a, b: (
+        a.rolling("n", period="3i", group_by="key").agg(pl.col("load").first()).sort("n")
+    ),
     "cross join": lambda pl, a, b: a.join(b, how="cross", **ORDER),
     "filter": lambda pl, a, b: a.filter(pl.col("n") % 2 == 0),
     "slices": lambda pl, a, b: a.with_row_index("n_index").slice(1, 7).tail(5),

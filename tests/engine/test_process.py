@@ -57,6 +57,13 @@ SCATTERED = (col("n") * 7919 % ROWS).alias("key")
         lambda q: q.filter(col("n") < col("key").n_unique()),
         lambda q: q.filter(col("n") >= col("key").median() - ROWS),
         lambda q: q.select(col("key").unique().sort()),
+        lambda q: q.filter(col("key").rank() == col("key") + 1),
+        lambda q: q.filter(col("key").shift(-1).cum_sum().rolling_max(3).fill_null(0) >= 0),
+        lambda q: q.filter(col("key").rank("dense").over(col("n") % 2, order_by="key") > 0),
+        lambda q: q.rolling("n", period="3i").agg(col("key").last()).filter(col("key") >= 0),
+        lambda q: q.group_by_dynamic("n", every="1i", group_by="key").len(),
+        lambda q: q.join_asof(q, on="n").filter(col("key") == col("key_right")),
+        lambda q: q.join_asof(q.with_columns(m="n"), on="n", by="key").filter(col("m") >= 0),
     ],
 )
 def test_operators_work_within_a_limit_far_below_their_input(job):
@@ -70,6 +77,17 @@ def test_groups_that_keep_long_strings_stay_within_the_limit():
     query = rows.unique("n").select(col("text").str.len_bytes().sum())
     with pl.Config(memory_limit="40MB", max_threads=2, streaming_chunk_size=250):
         assert query.collect().item() == 60_000_000
+
+
+@pytest.mark.parametrize("kind", ["parquet", "ipc", "csv", "ndjson"])
+def test_files_of_long_strings_are_read_within_the_limit(kind, tmp_path):
+    rows = numbers(3000).select(text=col("n").cast(pl.String).str.pad_end(30_000, "x"))
+    with pl.Config(streaming_chunk_size=20):
+        options = {"ipc": {"record_batch_size": 20}}.get(kind, {})
+        getattr(rows, f"sink_{kind}")(tmp_path / "long", **options)
+    query = getattr(pl, f"scan_{kind}")(tmp_path / "long").select(col("text").str.to_uppercase())
+    with pl.Config(memory_limit="60MB", max_threads=2):
+        assert query.select(col("text").str.len_bytes().sum()).collect().item() == 90_000_000
 
 
 def test_a_result_above_the_limit_names_the_operator_the_limit_and_the_remedy():

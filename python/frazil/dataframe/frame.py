@@ -19,6 +19,7 @@ from frazil.dataframe.indexing import Indexing
 from frazil.dataframe.operators import Operators
 from frazil.dataframe.reshape import Reshape
 from frazil.dataframe.summary import Summary
+from frazil.dataframe.time_windows import TimeWindows
 from frazil.exceptions import ShapeError
 from frazil.expr import Expr, IntoExpr, IntoExprColumn, parse_exprs
 from frazil.frame.base import Columns
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from frazil.lazyframe import LazyFrame
 
 
-class DataFrame(Indexing, Export, Operators, Reshape, Summary, Writers):
+class DataFrame(TimeWindows, Indexing, Export, Operators, Reshape, Summary, Writers):
     """Named columns of one length, in memory.
 
     `data` is a dict of columns, a sequence of rows or of columns, a NumPy array, a pandas frame,

@@ -27,3 +27,11 @@ class GroupBy(Groups["DataFrame"]):
         for result in results:
             check_type("the function's result", result, self._source._kind())
         return self._source._wrap(_core.DataFrame.concat([r._frame for r in results], "vertical"))
+
+
+class DynamicGroupBy(GroupBy):
+    """Regular windows of a DataFrame. Their keys end with the window's label."""
+
+
+class RollingGroupBy(GroupBy):
+    """The window of each row of a DataFrame. Their keys end with that row's index."""

@@ -3,6 +3,7 @@
 from frazil.frame.columns import ColumnMethods
 from frazil.frame.display import DisplayMethods
 from frazil.frame.joins import JoinMethods
+from frazil.frame.ordered import OrderedMethods
 from frazil.frame.reshape import ReshapeMethods
 from frazil.frame.rows import RowMethods
 from frazil.frame.statistics import StatisticsMethods
@@ -15,6 +16,7 @@ class FrameMethods(
     ValueMethods,
     ReshapeMethods,
     JoinMethods,
+    OrderedMethods,
     StatisticsMethods,
     DisplayMethods,
 ):

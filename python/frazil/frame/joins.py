@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, Self, TypeAlias, get_args
 
 from frazil._keywords import check_choice
-from frazil.expr import Expr
+from frazil.expr import Expr, parse_exprs
 from frazil.frame.base import FrameBase, parse_keys
 
 JoinStrategy = Literal["inner", "left", "right", "full", "semi", "anti", "cross"]
@@ -56,6 +56,21 @@ class JoinMethods(FrameBase):
             "build_side": build_side,
         }
         return self._from_plan(self._query().join(self._query_of(other), keywords))
+
+    def join_where(
+        self,
+        other: Self,
+        *predicates: Expr | Iterable[Expr],
+        how: Literal["inner", "left", "right", "full"] = "inner",
+        suffix: str = "_right",
+    ) -> Self:
+        """Pair the rows for which all predicates hold. A name that both have takes `suffix`.
+
+        Equalities and up to two inequalities between the frames are looked up, not tried pairwise.
+        """
+        check_choice("how", how, ("inner", "left", "right", "full"))
+        options = {"exprs": parse_exprs(*predicates), "how": how, "suffix": suffix}
+        return self._from_plan(self._query().step("join_where", options, self._query_of(other)))
 
     def update(
         self,

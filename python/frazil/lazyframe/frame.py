@@ -18,6 +18,7 @@ from frazil.lazyframe.callbacks import CallbackMethods
 from frazil.lazyframe.group_by import LazyGroupBy
 from frazil.lazyframe.options import EngineType, QueryOptFlags, should_optimize
 from frazil.lazyframe.results import InProcessQuery, QueryResult
+from frazil.lazyframe.time_windows import TimeWindows
 from frazil.schema import Schema
 from frazil.series import Series
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from frazil.dataframe.construction import Orientation, SchemaDefinition, SchemaOverrides
 
 
-class LazyFrame(CallbackMethods, Sinks):
+class LazyFrame(TimeWindows, CallbackMethods, Sinks):
     """A query that runs when it is collected or sunk. It takes what `DataFrame` takes."""
 
     _plan: _core.Plan

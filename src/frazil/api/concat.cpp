@@ -114,6 +114,16 @@ std::vector<LazyFrame> align_frames(const std::vector<LazyFrame>& frames,
   return aligned;
 }
 
+std::vector<DataFrame> collect_all(const std::vector<LazyFrame>& queries,
+                                   const QueryOptions& options) {
+  std::vector<StepPtr> plans;
+  plans.reserve(queries.size());
+  for (const LazyFrame& query : queries) plans.push_back(query.plan());
+  std::vector<DataFrame> frames;
+  for (Table& table : run_queries(std::move(plans), options)) frames.emplace_back(std::move(table));
+  return frames;
+}
+
 Series concat(const std::vector<Series>& series) {
   check_arguments(series.size(), "vertical");
   const Series& first = series[0];

@@ -19,6 +19,10 @@ std::vector<LazyFrame> align_frames(const std::vector<LazyFrame>& frames,
                                     const std::string& how = "full",
                                     const KeyFlags& descending = false);
 
+// Runs the queries together, so that the steps which they share run once.
+std::vector<DataFrame> collect_all(const std::vector<LazyFrame>& queries,
+                                   const QueryOptions& options = {});
+
 // So that a braced list has one best overload.
 template <typename Frame>
 Frame concat(std::initializer_list<Frame> frames, std::string_view how = "vertical") {

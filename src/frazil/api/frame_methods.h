@@ -4,6 +4,7 @@
 
 #include "frazil/api/composed_steps.h"
 #include "frazil/api/group_by.h"
+#include "frazil/api/ordered_options.h"
 
 namespace frazil {
 
@@ -70,7 +71,31 @@ class FrameMethods {
   Frame bottom_k(size_t k, const ExprList& by, const KeyFlags& reverse = false) const;
 
   GroupBy<Frame> group_by(const ExprList& keys, bool maintain_order = false) const;
+  GroupBy<Frame> group_by_dynamic(const IntoExpr& index_column,
+                                  const DynamicGroupOptions& options) const {
+    return {self().plan(), "group_by_dynamic", options.to_step(index_column)};
+  }
+  GroupBy<Frame> rolling(const IntoExpr& index_column, const RollingGroupOptions& options) const {
+    return {self().plan(), "rolling", options.to_step(index_column)};
+  }
+  Frame upsample(const IntoExpr& time_column, const std::string& every,
+                 const ExprList& group_by = {}) const {
+    return then("upsample",
+                {{"index", time_column.node()}, {"every", every}, {"keys", group_by.nodes()}});
+  }
+
   Frame join(const Frame& other, const JoinOptions& options) const;
+  Frame join_asof(const Frame& other, const AsOfOptions& options) const {
+    return with("join_asof", other, options.to_step());
+  }
+  Frame join_where(const Frame& other, const ExprList& predicates, const std::string& how = "inner",
+                   const std::string& suffix = "_right") const {
+    return with("join_where", other,
+                {{"exprs", predicates.nodes()}, {"how", how}, {"suffix", suffix}});
+  }
+  Frame merge_sorted(const Frame& other, const std::vector<std::string>& key) const {
+    return with("merge_sorted", other, {{"key", key}});
+  }
 
   Frame update(const Frame& other, const UpdateOptions& options = {}) const {
     return compose(composed::update, other.plan(), options);
@@ -106,6 +131,10 @@ class FrameMethods {
 
   const Frame& self() const { return static_cast<const Frame&>(*this); }
   Frame then(std::string step, Options options) const;
+  Frame with(std::string step, const Frame& other, Options options) const {
+    return Frame::from_plan(
+        make_step(std::move(step), {self().plan(), other.plan()}, std::move(options)));
+  }
   template <typename Compose, typename... Arguments>
   Frame compose(Compose steps, const Arguments&... arguments) const {
     return Frame::from_plan(steps(self().plan(), arguments...));

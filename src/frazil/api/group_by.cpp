@@ -15,9 +15,10 @@ StepPtr GroupBy<Frame>::step(const StepPtr& input, const ExprList& aggregations,
     tests.push_back(scratch_name("having", tests.size()));
     computed.push_back(Expr(predicate).alias(tests.back()).node());
   }
-  StepPtr groups =
-      make_step("group_by", {input},
-                {{"keys", keys_.nodes()}, {"exprs", computed}, {"maintain_order", maintain_order}});
+  Options options = options_;
+  options.set("exprs", computed);
+  if (maintain_order) options.set("maintain_order", true);
+  StepPtr groups = make_step(step_, {input}, std::move(options));
   return tests.empty() ? groups : LazyFrame::from_plan(groups).filter(tests).drop(tests).plan();
 }
 
@@ -30,7 +31,7 @@ GroupBy<Frame> GroupBy<Frame>::having(const ExprList& predicates) const {
 
 template <typename Frame>
 Frame GroupBy<Frame>::agg(const ExprList& aggregations) const {
-  return Frame::from_plan(step(input_, aggregations, maintain_order_));
+  return Frame::from_plan(step(input_, aggregations));
 }
 
 template <typename Frame>
@@ -52,7 +53,13 @@ Frame GroupBy<Frame>::row_numbers() const {
 
 template <typename Frame>
 Frame GroupBy<Frame>::ends(size_t count, bool is_tail) const {
-  const std::vector<std::string> key_names = query_schema(step(input_, {}, false)).names();
+  const std::vector<std::string> key_names = query_schema(step(input_, {})).names();
+  if (step_ != "group_by") {
+    const std::vector<std::string> others = without(query_schema(input_).names(), key_names);
+    const StepPtr lists =
+        step(input_, frazil::all().call(is_tail ? "tail" : "head", {Expr(count)}));
+    return Frame::from_plan(LazyFrame::from_plan(lists).explode(exact(others)).plan());
+  }
   std::vector<Expr> columns = exact(key_names);
   const std::vector<IntoExpr> keys(columns.begin(), columns.end());
   for (const Expr& column : exact(without(query_schema(input_).names(), key_names))) {
@@ -64,7 +71,7 @@ Frame GroupBy<Frame>::ends(size_t count, bool is_tail) const {
   for (const ExprPtr& predicate : predicates_) is_kept = is_kept & Expr(predicate).over(keys);
   return Frame::from_plan(
       LazyFrame::from_plan(input_)
-          .with_columns(keys_)
+          .with_columns(options_.list<ExprPtr>("keys"))
           .with_row_index(scratch_name("row"))
           .with_columns({is_kept.alias(scratch_name("kept")), row.min().over(keys)})
           .filter(scratch_name("kept"))

@@ -9,8 +9,12 @@ namespace frazil {
 template <typename Frame>
 class GroupBy {
  public:
-  GroupBy(StepPtr input, ExprList keys, bool maintain_order)
-      : input_(std::move(input)), keys_(std::move(keys)), maintain_order_(maintain_order) {}
+  GroupBy(StepPtr input, const ExprList& keys, bool maintain_order)
+      : GroupBy(std::move(input), "group_by",
+                {{"keys", keys.nodes()}, {"maintain_order", maintain_order}}) {}
+  // By any step that takes its aggregations as `exprs`.
+  GroupBy(StepPtr input, std::string step, Options options)
+      : input_(std::move(input)), step_(std::move(step)), options_(std::move(options)) {}
 
   // Only the groups for which every predicate, an aggregation, is true.
   GroupBy having(const ExprList& predicates) const;
@@ -44,11 +48,12 @@ class GroupBy {
  private:
   Frame reduce(const std::string& function) const;
   Frame ends(size_t count, bool is_tail) const;
-  StepPtr step(const StepPtr& input, const ExprList& aggregations, bool maintain_order) const;
+  StepPtr step(const StepPtr& input, const ExprList& aggregations,
+               bool maintain_order = false) const;
 
   StepPtr input_;
-  ExprList keys_;
-  bool maintain_order_;
+  std::string step_;
+  Options options_;
   std::vector<ExprPtr> predicates_;
 };
 

@@ -1,5 +1,6 @@
 #include "frazil/column/batch_store.h"
 
+#include "frazil/base/config.h"
 #include "frazil/column/gather.h"
 #include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
@@ -11,6 +12,8 @@ namespace {
 constexpr size_t kFullBatchRows = 2048;
 // A short batch may hold on to the long one that it was filtered from.
 constexpr size_t kMaxPendingBatches = 16;
+// Long enough for a cheap write to disk, and short enough to read back for a few of its rows.
+constexpr size_t kJoinedBatches = 4;
 
 }  // namespace
 
@@ -45,6 +48,12 @@ void BatchStore::append(Batch batch, size_t morsel) {
   rows_ += entry.batch.rows;
   bytes_ += entry.bytes;
   entries_.push_back(std::move(entry));
+}
+
+void BatchStore::append_in_batches(const Batch& batch, size_t morsel) {
+  const size_t step = Config::batch_rows() * kJoinedBatches;
+  for (size_t row = 0; row < batch.rows; row += step)
+    append(batch.slice(row, std::min(step, batch.rows - row)), morsel);
 }
 
 void BatchStore::seal() {

@@ -39,6 +39,8 @@ class BatchStore {
 
   // Takes any form. Those of one morsel must come in order.
   void append(Batch batch, size_t morsel);
+  // For a long batch, since one that has spilled is read back whole.
+  void append_in_batches(const Batch& batch, size_t morsel);
   // Puts the batches in the order of their morsels.
   void seal();
 

@@ -92,6 +92,27 @@ bool is_compact(const Column& column) {
   return std::ranges::all_of(column.fields(), is_compact);
 }
 
+// Slices that still lie side by side, as the batches of a table do, join without a copy.
+Column rejoined(std::span<const Column> pieces, size_t rows) {
+  const Column& first = pieces[0];
+  if (first.type().width() == 0 || !first.buffer()) return {};
+  size_t row = 0;
+  for (const Column& piece : pieces) {
+    if (!is_compact(piece) || !piece.buffer().shares_block_with(first.buffer()) ||
+        piece.buffer().data() != first.buffer().data() + row * first.type().width() ||
+        piece.heaps() != first.heaps() ||
+        piece.validity().buffer().data() != first.validity().buffer().data() ||
+        (piece.validity() && piece.validity().offset() != first.validity().offset() + row)) {
+      return {};
+    }
+    row += piece.size();
+  }
+  Buffer values = first.buffer().slice(0, rows * first.type().width());
+  return first.type().storage() == Storage::View
+             ? Column::of_views(first.type(), std::move(values), first.heaps(), first.validity())
+             : Column::of_values(first.type(), std::move(values), first.validity());
+}
+
 }  // namespace
 
 Column take(const Column& column, const Indices& indices, const Bitmap& validity) {
@@ -167,6 +188,9 @@ Column concat_columns(const DataType& type, std::span<const Column> pieces) {
   if (pieces.size() == 1 && is_compact(pieces[0])) return pieces[0];
   size_t rows = 0;
   for (const Column& piece : pieces) rows += piece.size();
+  if (pieces.size() > 1) {
+    if (Column whole = rejoined(pieces, rows)) return whole;
+  }
   ColumnBuilder builder(type, rows);
   for (const Column& piece : pieces) {
     if (rows > kRowsBetweenStops) check_stop();

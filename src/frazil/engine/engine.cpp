@@ -40,14 +40,33 @@ Table run_query(const StepPtr& query, const QueryOptions& options) {
   Query running(query, options);
   Schema& schema = running.plan().result.schema;
   const auto result = std::make_shared<BatchStore>(schema.dtypes(), BatchStore::Spilling::Never);
-  run_plan(running.plan(), make_store_sink(result), "collect");
+  run_plan(running.plan(), {make_store_sink(result)}, "collect");
   return Table::from_batches(std::move(schema), result->take_all());
+}
+
+std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions& options) {
+  if (queries.empty()) return {};
+  Query running(make_step("results", std::move(queries)), options);
+  std::vector<Scope>& scopes = running.plan().root->as<Results>()->scopes;
+  std::vector<StorePtr> results;
+  std::vector<std::shared_ptr<Operator>> sinks;
+  for (const Scope& scope : scopes) {
+    results.push_back(
+        std::make_shared<BatchStore>(scope.schema.dtypes(), BatchStore::Spilling::Never));
+    sinks.push_back(make_store_sink(results.back()));
+  }
+  run_plan(running.plan(), std::move(sinks), "collect_all");
+  std::vector<Table> tables;
+  tables.reserve(scopes.size());
+  for (size_t i = 0; i < scopes.size(); ++i)
+    tables.push_back(Table::from_batches(std::move(scopes[i].schema), results[i]->take_all()));
+  return tables;
 }
 
 void run_query_into(const StepPtr& query, const Sink& sink, const QueryOptions& options) {
   Query running(query, options);
   const std::unique_ptr<SinkWriter> writer = sink.open(running.plan().result.schema);
-  run_plan(running.plan(), make_writer_sink(*writer), "the sink");
+  run_plan(running.plan(), {make_writer_sink(*writer)}, "the sink");
   writer->finish();
 }
 

@@ -19,6 +19,8 @@ struct QueryOptions {
 };
 
 Table run_query(const StepPtr& query, const QueryOptions& options = {});
+// Steps that the queries share run once.
+std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions& options = {});
 void run_query_into(const StepPtr& query, const Sink& sink, const QueryOptions& options = {});
 Schema query_schema(const StepPtr& query);
 std::string explain_query(const StepPtr& query, const QueryOptions& options = {});

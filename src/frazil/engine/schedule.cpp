@@ -26,16 +26,21 @@ class Scheduler {
  public:
   explicit Scheduler(Plan& plan) : plan_(plan) {}
 
-  void run(std::shared_ptr<Operator> sink, const char* sink_name) {
+  void run(std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name) {
     for (size_t number = 0; number < plan_.shared_count(); ++number) {
       Node*& root = plan_.shared(number).root;
       const auto store = std::make_shared<BatchStore>(plan_.types(root->outputs));
       shared_.emplace_back(close(build_tree(root), make_store_sink(store), root), store);
     }
-    Task result = build_tree(plan_.root);
-    project(result, plan_.root->outputs, plan_.result.ids);
+    const auto* results = plan_.root->as<Results>();
+    std::vector<Task*> pending;
+    for (size_t i = sinks.size(); i-- > 0;) {
+      Node*& root = results != nullptr ? plan_.root->inputs[i] : plan_.root;
+      Task result = build_tree(root);
+      project(result, root->outputs, (results != nullptr ? results->scopes[i] : plan_.result).ids);
+      pending.push_back(close(std::move(result), std::move(sinks[i]), nullptr));
+    }
     shared_.clear();
-    std::vector<Task*> pending{close(std::move(result), std::move(sink), nullptr)};
     while (!pending.empty()) {
       Task& task = *pending.back();
       if (!task.before.empty()) {
@@ -98,13 +103,25 @@ class Scheduler {
             [&](const RowIndex&) { return streaming(make_row_index); },
             [&](const RowOrder&) { return streaming(make_row_order); },
             [&](const Explode&) { return streaming(make_explode); },
+            [&](const CheckOrder&) {
+              Trailed check = make_check_order(plan_, node);
+              inputs[0].pipeline.append(std::move(check.passing));
+              inputs[0].pipeline.add_feed(std::move(check.trailer));
+              return std::move(inputs[0]);
+            },
             [&](const Sort&) { return blocking(make_sort); },
             [&](const Aggregate& groups) {
               return blocking(groups.is_streaming() ? make_hash_aggregate : make_segment_aggregate);
             },
             [&](const Window&) { return blocking(make_window); },
             [&](const Select&) { return blocking(make_select); },
-            [&](const Join&) { return build_join(node, inputs); },
+            [&](const Join& join) {
+              return build_join(node, inputs, make_join(plan_, node), join.builds_left ? 0 : 1);
+            },
+            [&](const AsOfJoin&) {
+              return build_join(node, inputs, make_as_of_join(plan_, node), 1);
+            },
+            [&](const Results&) -> Task { FRAZIL_UNREACHABLE(); },
             [&](const Union&) { return build_union(node, inputs); },
             [&](const Zip&) { return build_zip(node, inputs); },
         },
@@ -122,9 +139,8 @@ class Scheduler {
     return task;
   }
 
-  Task build_join(const Node& node, std::vector<Task>& inputs) {
-    const size_t build_side = node.as<Join>()->builds_left ? 0 : 1;
-    JoinOperators join = make_join(plan_, node);
+  Task build_join(const Node& node, std::vector<Task>& inputs, JoinOperators join,
+                  size_t build_side) {
     Task& probe = inputs[1 - build_side];
     probe.before.push_back(close(std::move(inputs[build_side]), std::move(join.build), &node));
     probe.pipeline.append(std::move(join.probe));
@@ -177,8 +193,8 @@ class Scheduler {
 
 }  // namespace
 
-void run_plan(Plan& plan, std::shared_ptr<Operator> sink, const char* sink_name) {
-  Scheduler(plan).run(std::move(sink), sink_name);
+void run_plan(Plan& plan, std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name) {
+  Scheduler(plan).run(std::move(sinks), sink_name);
 }
 
 }  // namespace frazil

@@ -8,6 +8,7 @@ namespace frazil {
 
 // Sends the plan's result, as the columns of its schema, to `sink`. Needs a QueryContext.
 // `sink_name` is for messages.
-void run_plan(Plan& plan, std::shared_ptr<Operator> sink, const char* sink_name);
+// There is a sink for each of its Results, or else one.
+void run_plan(Plan& plan, std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name);
 
 }  // namespace frazil

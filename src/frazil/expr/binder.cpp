@@ -5,6 +5,7 @@
 #include "frazil/expr/evaluator.h"
 #include "frazil/expr/expand.h"
 #include "frazil/expr/masking.h"
+#include "frazil/expr/rolling.h"
 #include "frazil/function/registry.h"
 
 namespace frazil {
@@ -134,6 +135,10 @@ class TreeBinder {
 Named bind_function(const std::string& function, std::vector<Named> arguments,
                     const Options& options) {
   if (function == "over") return bind_window(std::move(arguments), options);
+  if (function == "rolling" && arguments.size() == 2) {
+    return {bind_rolling(arguments[0].value, arguments[1].value, options), arguments[0].name,
+            arguments[0].root};
+  }
   Named result{nullptr, arguments.empty() ? "literal" : arguments[0].name};
   std::vector<Argument> described;
   described.reserve(arguments.size());

@@ -62,11 +62,15 @@ struct Reduction {
 
 enum class ResultLength : uint8_t { Same, One, Changed };
 
+struct Piecewise;
+
 // Needs whole segments at once. All arguments are flat and have the same number of segments, and a
 // scalar argument has one row in each. `Same` refers to the first argument.
 struct WholeSegment {
   ResultLength length;
   std::function<Segmented(std::span<const Segmented> arguments)> kernel;
+  // Set if one long segment can be worked through in pieces; see piecewise.h.
+  std::shared_ptr<const Piecewise> piecewise = {};
 };
 
 // Stands for another expression, written over make_argument(i). Its type comes from binding that.

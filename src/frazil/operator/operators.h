@@ -23,6 +23,13 @@ std::shared_ptr<Operator> make_row_order(const Plan& plan, const Node& node);
 std::shared_ptr<Operator> make_projection(const Plan& plan, std::span<const ColumnId> inputs,
                                           std::span<const ColumnId> outputs);
 
+// An operator, and what runs once all rows have passed it.
+struct Trailed {
+  std::shared_ptr<Operator> passing;
+  std::shared_ptr<Feed> trailer;
+};
+Trailed make_check_order(const Plan& plan, const Node& node);
+
 std::shared_ptr<Operator> make_slice(const Plan& plan, const Node& node);
 Blocking make_slice_from_end(const Plan& plan, const Node& node);
 
@@ -39,6 +46,7 @@ struct JoinOperators {
   std::shared_ptr<Feed> rest;  // The rows that can only come when all have probed.
 };
 JoinOperators make_join(const Plan& plan, const Node& node);
+JoinOperators make_as_of_join(const Plan& plan, const Node& node);
 
 // Ends a pipeline, and seals the store.
 std::shared_ptr<Operator> make_store_sink(StorePtr store);

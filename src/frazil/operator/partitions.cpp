@@ -85,7 +85,8 @@ void Partitions::add_all(BatchStore& store, bool in_parallel,
     for (size_t i = starts[run]; i < starts[run + 1]; ++i) {
       batches.push_back(adapt ? adapt(store.take(i), store.first_row_of(i)) : store.take(i));
     }
-    spread(concat_batches(loose_.types(), std::exchange(batches, {})), run);
+    const Batch joined = concat_batches(loose_.types(), std::exchange(batches, {}));
+    keys_.empty() ? loose_.append_in_batches(joined, run) : spread(joined, run);
   };
   if (in_parallel) return parallel_for(starts.size() - 1, add_run);
   for (size_t run = 0; run + 1 < starts.size(); ++run) add_run(run);

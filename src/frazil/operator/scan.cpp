@@ -13,6 +13,10 @@ namespace {
 // still worth a call.
 constexpr size_t kMaxBatchesInWindow = 4;
 constexpr size_t kAssumedValueBytes = 16;
+// Strings and lists may be of any size, so a worker reads this few first, and goes by what it
+// finds.
+constexpr size_t kTrialRows = 32;
+constexpr size_t kWindowGrowth = 16;
 
 struct Piece {
   size_t morsel;
@@ -66,13 +70,24 @@ class ScanFeed final : public Feed {
       batch_rows_ = QueryContext::current()->batch_rows();
       max_window_ =
           std::clamp<size_t>(worker_share() / row_bytes, 1, batch_rows_ * kMaxBatchesInWindow);
+      const auto has_any_size = [](const Field& field) {
+        return field.type.storage() >= Storage::View;
+      };
+      measures_ =
+          !feed.dataset_->is_in_memory() && std::ranges::any_of(feed.sources_, [&](size_t source) {
+            return has_any_size(feed.dataset_->schema()[source]);
+          });
+      if (measures_) affordable_rows_ = kTrialRows;
     }
 
     void produce(size_t index) override {
       const Piece& piece = feed_.pieces_[index];
       const auto reader = feed_.dataset_->open(piece.morsel, feed_.sources_);
       const Conjunction::Read read = [&](size_t column, const Indices* rows) {
-        return reader->read(feed_.sources_[column], rows);
+        Column values = reader->read(feed_.sources_[column], rows);
+        if (measures_ && values.is_flat())
+          row_bytes_ += Batch{values.size(), {values}}.value_bytes() / values.size();
+        return values;
       };
       for (size_t row = 0; row < piece.end_row && is_wanted();) {
         check_stop();
@@ -83,6 +98,11 @@ class ScanFeed final : public Feed {
         row += rows;
         if (skips) continue;
         Batch batch = conjunction_.apply(rows, read);
+        if (measures_) {
+          affordable_rows_ =
+              std::clamp<size_t>(worker_share() / (std::exchange(row_bytes_, 0) + 1), 1,
+                                 std::min(max_window_, affordable_rows_ * kWindowGrowth));
+        }
         rows_read_ += rows;
         rows_kept_ += batch.rows;
         emit(std::move(batch));
@@ -92,13 +112,17 @@ class ScanFeed final : public Feed {
    private:
     size_t window_rows() const {
       const size_t batches = std::max<size_t>(1, rows_read_ / (rows_kept_ + rows_kept_ / 8 + 1));
-      return std::min(max_window_, batch_rows_ * std::min(batches, kMaxBatchesInWindow));
+      return std::min(
+          {max_window_, affordable_rows_, batch_rows_ * std::min(batches, kMaxBatchesInWindow)});
     }
 
     const ScanFeed& feed_;
     Conjunction conjunction_;
     size_t batch_rows_;
     size_t max_window_;
+    bool measures_;
+    size_t affordable_rows_ = SIZE_MAX;
+    size_t row_bytes_ = 0;
     size_t rows_read_ = 0;
     size_t rows_kept_ = 0;
   };

@@ -13,6 +13,7 @@ void optimize(Plan& plan, bool rewrite) {
   if (rewrite && plan.may_have<Sort>()) merge_sorts(plan);
   prune_columns(plan);
   if (rewrite && has_joins) place_runtime_filters(plan);
+  if (rewrite && has_joins && plan.may_have<Filter>()) find_inequalities(plan);
 }
 
 }  // namespace frazil

@@ -19,5 +19,6 @@ void settle_order(Plan& plan, bool rewrite);
 void plan_joins(Plan& plan);
 void merge_sorts(Plan& plan);
 void place_runtime_filters(Plan& plan);
+void find_inequalities(Plan& plan);
 
 }  // namespace frazil

@@ -75,6 +75,11 @@ class ColumnPruner {
   template <typename Operation>
   void ask_inputs(Node& node, Operation& operation, Ids& wanted) {
     if constexpr (requires { operation.keys; }) append(wanted, operation.keys);
+    if constexpr (requires { operation.column; }) wanted.push_back(operation.column);
+    if constexpr (requires { operation.left_keys; }) {
+      append(wanted, operation.left_keys);
+      append(wanted, operation.right_keys);
+    }
     if constexpr (requires { operation.predicates; }) {
       append(wanted, columns_of(operation.predicates));
     }
@@ -87,12 +92,6 @@ class ColumnPruner {
       }
       append(wanted, columns_of(values_of(operation.definitions)));
     }
-    ask(node, wanted);
-  }
-
-  void ask_inputs(Node& node, Join& join, Ids& wanted) {
-    append(wanted, join.left_keys);
-    append(wanted, join.right_keys);
     ask(node, wanted);
   }
 

@@ -93,8 +93,10 @@ class FilterPusher {
   }
 
   bool passes(const Node& node, const Predicate& predicate) const {
-    if (node.as<Compute>() != nullptr)
+    if (node.as<Compute>() != nullptr || node.as<CheckOrder>() != nullptr ||
+        node.as<AsOfJoin>() != nullptr) {
       return origins_.are_within(predicate.columns, *node.inputs[0]);
+    }
     if (node.as<Explode>() != nullptr) {
       return predicate.may_see_more_rows() &&
              origins_.are_within(predicate.columns, *node.inputs[0]);

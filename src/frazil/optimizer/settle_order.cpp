@@ -44,7 +44,8 @@ class OrderSettler {
       return std::ranges::any_of(*definitions, &Bound::reads_order, &Definition::value);
     }
     return node.as<Slice>() != nullptr || node.as<RowIndex>() != nullptr ||
-           node.as<RowOrder>() != nullptr || node.as<Zip>() != nullptr;
+           node.as<RowOrder>() != nullptr || node.as<Zip>() != nullptr ||
+           node.as<CheckOrder>() != nullptr || node.as<AsOfJoin>() != nullptr;
   }
 
   void settle(Node*& place, Order order) {

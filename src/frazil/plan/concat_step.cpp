@@ -100,7 +100,21 @@ Frame resolve_concat(Plan& plan, std::span<Frame> inputs, const Options& options
   return stack(plan, inputs, {.by_name = how >= 2, .relaxed = how % 2 == 1});
 }
 
-const StepFamily kSteps{{"concat", resolve_concat}};
+// Several queries as one. Its scope has their columns' ids, for the optimizer, but no names.
+Frame resolve_results(Plan& plan, std::span<Frame> inputs, const Options& /*options*/) {
+  Results results;
+  Frame all;
+  std::vector<Node*> nodes;
+  for (Frame& input : inputs) {
+    nodes.push_back(input.node);
+    all.scope.ids.insert(all.scope.ids.end(), input.scope.ids.begin(), input.scope.ids.end());
+    results.scopes.push_back(std::move(input.scope));
+  }
+  all.node = plan.add(std::move(results), std::move(nodes));
+  return all;
+}
+
+const StepFamily kSteps{{"concat", resolve_concat}, {"results", resolve_results}};
 
 }  // namespace
 }  // namespace frazil

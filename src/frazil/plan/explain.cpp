@@ -52,6 +52,9 @@ class Describer {
   std::string operator()(const Explode& explode) const {
     return "EXPLODE " + listed(explode.keys, [&](ColumnId key) { return name(key); });
   }
+  std::string operator()(const CheckOrder& check) const {
+    return "CHECK ORDER OF " + name(check.column) + by(check.keys);
+  }
   std::string operator()(const Sort& sort) const {
     const std::string keys = listed(sort.keys, [&](const ColumnId& key) {
       return name(key) + (sort.orders[&key - sort.keys.data()].descending ? " descending" : "");
@@ -69,15 +72,21 @@ class Describer {
   }
   std::string operator()(const Join& join) const {
     static constexpr std::array kKinds = {"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
-    const std::string keys = listed(join.left_keys, [&](const ColumnId& key) {
-      return name(key) + " = " + name(join.right_keys[&key - join.left_keys.data()]);
+    const std::string ranges = listed(join.inequalities, [&](const Inequality& test) {
+      return fmt::format("{} {}{} {}", name(test.left), test.left_is_less ? '<' : '>',
+                         test.is_strict ? "" : "=", name(test.right));
     });
-    const bool is_cross = join.left_keys.empty() && join.kind == JoinKind::Inner;
-    return fmt::format("{} JOIN{}, building {}{}",
-                       is_cross ? "CROSS" : kKinds[static_cast<size_t>(join.kind)],
-                       join.left_keys.empty() ? "" : " ON " + keys,
-                       join.builds_left ? "left" : "right", join.keeps_order ? ", in order" : "");
+    const bool is_cross =
+        join.left_keys.empty() && join.kind == JoinKind::Inner && join.inequalities.empty();
+    return fmt::format(
+        "{} JOIN{}{}, building {}{}", is_cross ? "CROSS" : kKinds[static_cast<size_t>(join.kind)],
+        on(join.left_keys, join.right_keys), join.inequalities.empty() ? "" : " WHERE " + ranges,
+        join.builds_left ? "left" : "right", join.keeps_order ? ", in order" : "");
   }
+  std::string operator()(const AsOfJoin& join) const {
+    return "AS-OF JOIN" + on(join.left_keys, join.right_keys);
+  }
+  std::string operator()(const Results& /*results*/) const { return "RESULTS"; }
   std::string operator()(const Union& /*operation*/) const { return "UNION"; }
   std::string operator()(const Zip& /*operation*/) const { return "HORIZONTAL CONCAT"; }
 
@@ -85,6 +94,12 @@ class Describer {
   std::string name(ColumnId id) const { return plan_.field(id).name; }
   std::string by(std::span<const ColumnId> keys) const {
     return keys.empty() ? "" : " BY " + listed(keys, [&](ColumnId key) { return name(key); });
+  }
+  std::string on(std::span<const ColumnId> left, std::span<const ColumnId> right) const {
+    if (left.empty()) return "";
+    return " ON " + listed(left, [&](const ColumnId& key) {
+             return name(key) + " = " + name(right[&key - left.data()]);
+           });
   }
   static std::string expressions(std::span<const BoundPtr> values) {
     return listed(values, [](const BoundPtr& value) { return to_string(value); });

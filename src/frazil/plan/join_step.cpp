@@ -1,10 +1,8 @@
 // Joins on equal keys.
-#include <unordered_set>
-
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/registry.h"
-#include "frazil/function/supertype.h"
+#include "frazil/plan/join_sides.h"
 #include "frazil/plan/lowering.h"
 #include "frazil/plan/resolver.h"
 
@@ -23,46 +21,9 @@ const FunctionFamily kFamily([](Registry& registry) {
   });
 });
 
-struct Side {
-  Frame& frame;
-  std::vector<Named> keys;
-  std::vector<ColumnId> key_ids;
-};
-
-// Keys are widened only where that loses nothing.
-DataType key_type(const Named& left, const Named& right) {
-  const DataType& a = left.value->type;
-  const DataType& b = right.value->type;
-  if (a == b || differs_only_by_nulls(b, a)) return a;
-  if (differs_only_by_nulls(a, b)) return b;
-  const bool are_alike = (a.is_integer() && b.is_integer()) || (a.is_float() && b.is_float()) ||
-                         (a.is_decimal() && b.is_decimal());
-  const auto common = are_alike ? supertype(a, b) : std::nullopt;
-  if (!common || common->is_integer() != a.is_integer()) {
-    fail<SchemaError>("cannot join '{}' ({}) with '{}' ({}): cast one key to the other's type",
-                      left.name, a.to_string(), right.name, b.to_string());
-  }
-  return *common;
-}
-
-void define_keys(Plan& plan, Side& left, Side& right) {
-  if (left.keys.size() != right.keys.size()) {
-    fail<InvalidOperationError>("a join has {} keys on the left, but {} on the right",
-                                left.keys.size(), right.keys.size());
-  }
-  for (Side* side : {&left, &right}) {
-    std::vector<BoundPtr> values;
-    for (size_t i = 0; i < side->keys.size(); ++i) {
-      values.push_back(cast_to(side->keys[i].value, key_type(left.keys[i], right.keys[i])));
-    }
-    make_elementwise(plan, side->frame, values);
-    side->key_ids = define_all(plan, side->frame, values);
-  }
-}
-
 // Joins the side with one row that comes of counting its keys. Being a plan of its own, the count
 // sees every row, whatever filters move into the side.
-void require_unique_keys(Plan& plan, Side& side, bool nulls_equal, const std::string& message) {
+void require_unique_keys(Plan& plan, JoinSide& side, bool nulls_equal, const std::string& message) {
   Duplicate copy = duplicate(plan, side.frame, side.key_ids);
   std::vector<ColumnId> keys;
   Filter repeated;
@@ -82,9 +43,9 @@ void require_unique_keys(Plan& plan, Side& side, bool nulls_equal, const std::st
   side.frame.node = plan.add(check, {side.frame.node, copy.frame.node});
 }
 
-void validate(Plan& plan, Side& left, Side& right, const Options& options) {
+void validate(Plan& plan, JoinSide& left, JoinSide& right, const Options& options) {
   const size_t choice = options.choice("validate", {"m:m", "1:m", "m:1", "1:1"});
-  for (Side* side : {&left, &right}) {
+  for (JoinSide* side : {&left, &right}) {
     if ((choice & (side == &left ? 1 : 2)) == 0) continue;
     require_unique_keys(
         plan, *side, options.get<bool>("nulls_equal", false),
@@ -93,7 +54,7 @@ void validate(Plan& plan, Side& left, Side& right, const Options& options) {
   }
 }
 
-Node* add_join(Plan& plan, JoinKind kind, const Side& left, const Side& right,
+Node* add_join(Plan& plan, JoinKind kind, const JoinSide& left, const JoinSide& right,
                const Options& options) {
   const size_t order =
       options.choice("maintain_order", {"none", "left", "left_right", "right", "right_left"});
@@ -115,26 +76,12 @@ Node* add_join(Plan& plan, JoinKind kind, const Side& left, const Side& right,
   return plan.add(std::move(join), {right.frame.node, left.frame.node});
 }
 
-bool has_plain_keys(const Side& side) {
-  return std::ranges::all_of(side.keys, [&](const Named& key) {
-    const auto position = side.frame.scope.schema.find(key.name);
-    return key.value->is_column() && position &&
-           side.frame.scope.ids[*position] == key.value->column;
-  });
+bool has_plain_keys(const JoinSide& side) {
+  return std::ranges::all_of(side.keys, [&](const Named& key) { return side.is_plain(key); });
 }
 
-void add_columns(Scope& scope, const Side& side, bool without_keys, const std::string& suffix) {
-  const Schema before = scope.schema;
-  for (size_t i = 0; i < side.frame.scope.ids.size(); ++i) {
-    Field field = side.frame.scope.schema[i];
-    if (without_keys && std::ranges::count(side.keys, field.name, &Named::name) > 0) continue;
-    if (before.find(field.name)) field.name += suffix;
-    if (scope.schema.find(field.name)) {
-      fail<DuplicateError>("the join would have two columns named '{}'; choose another `suffix`",
-                           field.name);
-    }
-    scope.add(std::move(field), side.frame.scope.ids[i]);
-  }
+std::span<const Named> keys_if(const JoinSide& side, bool condition) {
+  return std::span(side.keys).first(condition ? side.keys.size() : 0);
 }
 
 Frame resolve_join(Plan& plan, std::span<Frame> inputs, const Options& options) {
@@ -143,8 +90,8 @@ Frame resolve_join(Plan& plan, std::span<Frame> inputs, const Options& options) 
       options.choice("how", {"inner", "left", "right", "full", "semi", "anti", "cross"});
   const bool is_cross = how > static_cast<size_t>(JoinKind::Anti);
   const JoinKind kind = is_cross ? JoinKind::Inner : static_cast<JoinKind>(how);
-  Side left{inputs[0], bind_expressions(options.list<ExprPtr>("left_on"), inputs[0].scope)};
-  Side right{inputs[1], bind_expressions(options.list<ExprPtr>("right_on"), inputs[1].scope)};
+  JoinSide left{inputs[0], bind_expressions(options.list<ExprPtr>("left_on"), inputs[0].scope)};
+  JoinSide right{inputs[1], bind_expressions(options.list<ExprPtr>("right_on"), inputs[1].scope)};
   if (left.keys.empty() && !is_cross) fail<InvalidOperationError>("a join needs at least one key");
   define_keys(plan, left, right);
   validate(plan, left, right, options);
@@ -155,9 +102,11 @@ Frame resolve_join(Plan& plan, std::span<Frame> inputs, const Options& options) 
   }
   const bool coalesces = options.get<bool>("coalesce", kind != JoinKind::Full) &&
                          has_plain_keys(left) && has_plain_keys(right);
-  add_columns(result.scope, left, coalesces && kind == JoinKind::Right, "");
-  add_columns(result.scope, right, coalesces && kind != JoinKind::Right,
-              options.get<std::string>("suffix", "_right"));
+  add_join_columns(result.scope, left.frame.scope,
+                   keys_if(left, coalesces && kind == JoinKind::Right), "");
+  add_join_columns(result.scope, right.frame.scope,
+                   keys_if(right, coalesces && kind != JoinKind::Right),
+                   options.get<std::string>("suffix", "_right"));
   for (size_t i = 0; coalesces && kind == JoinKind::Full && i < left.keys.size(); ++i) {
     const BoundPtr either =
         bind_call("coalesce", {plan.column(left.key_ids[i]), plan.column(right.key_ids[i])});

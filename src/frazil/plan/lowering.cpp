@@ -193,7 +193,11 @@ void make_elementwise(Plan& plan, Frame& frame, std::span<BoundPtr> expressions)
 BoundPtr rearrange_rows(Plan& plan, Frame& frame, const BoundPtr& value) {
   std::vector<const Bound*> calls;
   BoundPtr values = value;
-  while (values->is_call("sort") || values->is_call("unique")) {
+  const auto explodes_lists = [](const Bound& call) {
+    const TypeId type = call.is_call("explode") ? call.arguments[0]->type.id() : TypeId::Null;
+    return type == TypeId::List || type == TypeId::Array;
+  };
+  while (values->is_call("sort") || values->is_call("unique") || explodes_lists(*values)) {
     calls.push_back(values.get());
     values = BoundPtr(values->arguments[0]);
   }
@@ -205,6 +209,16 @@ BoundPtr rearrange_rows(Plan& plan, Frame& frame, const BoundPtr& value) {
   if (filters) extend(plan, frame, Filter{{parts[1]}});
   for (size_t i = calls.size(); i-- > 0;) {
     const Options& options = calls[i]->options;
+    if (calls[i]->is_call("explode")) {
+      const ColumnId list =
+          std::exchange(id, plan.add_column({plan.field(id).name, calls[i]->type}));
+      extend(plan, frame,
+             Explode{{list},
+                     {id},
+                     options.get<bool>("empty_as_null", false),
+                     options.get<bool>("keep_nulls", true)});
+      continue;
+    }
     if (calls[i]->is_call("sort")) {
       extend(
           plan, frame,

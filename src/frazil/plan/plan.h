@@ -80,6 +80,14 @@ struct Explode {
   bool keep_nulls;
 };
 
+// Passes its rows on, and fails by the end unless `column` ascends among those with equal keys.
+struct CheckOrder {
+  std::vector<ColumnId> keys;
+  ColumnId column;
+  std::string operation;  // That needs the order, for messages.
+  bool refuses_nulls = false;
+};
+
 // Stable.
 struct Sort {
   std::vector<ColumnId> keys;
@@ -113,6 +121,14 @@ struct Select {
 
 enum class JoinKind : uint8_t { Inner, Left, Right, Full, Semi, Anti };
 
+// A comparison of two columns of one type, from the two sides of a join.
+struct Inequality {
+  ColumnId left;
+  ColumnId right;
+  bool left_is_less;
+  bool is_strict;
+};
+
 // Paired keys have equal types. Without keys, all rows match.
 struct Join {
   JoinKind kind = JoinKind::Inner;
@@ -125,12 +141,26 @@ struct Join {
   bool builds_left = false;
   bool is_side_forced = false;
   std::vector<std::shared_ptr<RuntimeFilter>> runtime_filters;  // For each key, if anyone reads it.
+  // What a filter above an inner join will demand, so that the join may skip pairs that fail it.
+  std::vector<Inequality> inequalities;
 
   bool keeps_unmatched_left() const {
     return kind == JoinKind::Left || kind == JoinKind::Full || kind == JoinKind::Anti;
   }
   bool keeps_unmatched_right() const { return kind == JoinKind::Right || kind == JoinKind::Full; }
   bool only_filters() const { return kind == JoinKind::Semi || kind == JoinKind::Anti; }
+};
+
+// Gives each left row, in order, one right row or none: the closest by the last key, among those
+// that agree on the other keys. Both sides ascend by the last key within those groups.
+struct AsOfJoin {
+  enum class Strategy : uint8_t { Backward, Forward, Nearest };
+
+  std::vector<ColumnId> left_keys;
+  std::vector<ColumnId> right_keys;
+  Strategy strategy = Strategy::Backward;
+  bool allows_equal = true;
+  Scalar tolerance = {};  // Float64 for floats, and else UInt128 in the key's steps; null for none.
 };
 
 // One input after another. Passes on nothing.
@@ -144,9 +174,15 @@ struct Zip {
   bool pads = false;  // With nulls, where otherwise unequal heights are an error.
 };
 
+// The root of a plan for several queries, one for each input.
+struct Results {
+  std::vector<Scope> scopes;
+};
+
 struct Node {
-  using Operation = std::variant<Scan, Filter, Compute, Slice, RowIndex, RowOrder, Explode, Sort,
-                                 Aggregate, Window, Select, Join, Union, Zip>;
+  using Operation =
+      std::variant<Scan, Filter, Compute, Slice, RowIndex, RowOrder, Explode, CheckOrder, Sort,
+                   Aggregate, Window, Select, Join, AsOfJoin, Union, Zip, Results>;
 
   template <typename T>
   T* as() {

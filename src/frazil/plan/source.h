@@ -44,6 +44,8 @@ class Dataset {
   // Exact, or none if only reading would tell.
   virtual std::optional<size_t> morsel_rows(size_t morsel) const = 0;
   virtual size_t estimated_rows() const = 0;
+  // Whether reading takes no memory, as the rows are there already.
+  virtual bool is_in_memory() const { return false; }
   virtual std::optional<MorselBounds> bounds(size_t /*column*/) const { return std::nullopt; }
 
   // `columns` are those that may be read. The dataset outlives the reader.

@@ -19,6 +19,15 @@
 //   concat          1 or more   how
 //   join            2       left_on, right_on, how, suffix, validate, nulls_equal, coalesce,
 //                           maintain_order, build_side
+//   join_asof       2       on or left_on, right_on; by or by_left, by_right; strategy, suffix,
+//                           tolerance, coalesce, allow_exact_matches, check_sortedness
+//   join_where      2       exprs, how, suffix
+//   merge_sorted    1 or more   key
+//   group_by_dynamic  1     index, keys, exprs, every, period, offset, closed, label, start_by,
+//                           include_boundaries
+//   rolling         1       index, keys, exprs, period, offset, closed
+//   upsample        1       index, keys, every
+//   results         1 or more   only as the root, for run_queries()
 //
 // Option values and defaults are those of Polars' keywords.
 #pragma once

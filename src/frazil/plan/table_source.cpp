@@ -51,6 +51,7 @@ class TableDataset final : public Dataset {
   size_t morsel_count() const override { return divide_up(table_.height(), morsel_size_); }
   std::optional<size_t> morsel_rows(size_t morsel) const override { return rows_of(morsel); }
   size_t estimated_rows() const override { return table_.height(); }
+  bool is_in_memory() const override { return true; }
 
   std::unique_ptr<MorselReader> open(size_t morsel,
                                      std::span<const size_t> columns) const override {

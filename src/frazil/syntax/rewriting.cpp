@@ -78,15 +78,7 @@ ExprPtr make_struct_call(std::string name, const ExprPtr& structs,
 }
 
 ExprPtr make_rolling(const ExprPtr& inner, const ExprPtr& index, const Options& options) {
-  std::vector<ExprPtr> columns;
-  for (const std::string& name : root_names(inner)) columns.push_back(make_column(name));
-  if (columns.empty()) columns.push_back(index);
-  const ExprPtr of_window = substitute_columns(inner, [](const std::string& name) {
-    return make_fields(make_column(""), make_column(name));
-  });
-  const ExprPtr windows =
-      make_expr("rolling_list_by", {make_expr("struct", columns), index}, options);
-  return make_expr("list.agg", {windows}, {{"expr", of_window}, {"takes_name", true}});
+  return make_expr("rolling", {inner, index}, options);
 }
 
 }  // namespace frazil

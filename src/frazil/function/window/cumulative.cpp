@@ -1,4 +1,5 @@
 // Running totals and extremes: cum_sum, cum_prod, cum_min, cum_max, cum_count.
+#include "frazil/function/piecewise.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/window/segments.h"
 
@@ -33,7 +34,8 @@ Binding running(const Call& call, const DataType& type, Combine combine) {
       return narrow(Column::of_values(wide.type(), result.release(), wide.validity()), type);
     });
   };
-  return for_each_row(type, kernel, {type});
+  return resuming_from_last(for_each_row(type, kernel, {type}),
+                            call.options.get<bool>("reverse", false));
 }
 
 template <typename Operation>
@@ -84,7 +86,8 @@ Binding bind_cum_extreme(const Call& call) {
     });
   }
   if (type.is_nested() || type.is_null()) call.refuse();
-  return for_each_row(type, [=, reverse = call.options.get<bool>("reverse", false)](Segments in) {
+  const bool reverse = call.options.get<bool>("reverse", false);
+  const auto kernel = [=](Segments in) {
     const Column keys = order_keys(in[0].values);
     Vector<uint32_t> rows(keys.size(), RowPicker::kNullRow);
     size_t best = 0;
@@ -93,7 +96,8 @@ Binding bind_cum_extreme(const Call& call) {
       rows[row] = static_cast<uint32_t>(best);
     });
     return gather_or_null(in[0].values, std::move(rows));
-  });
+  };
+  return resuming_from_last(for_each_row(type, kernel), reverse);
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

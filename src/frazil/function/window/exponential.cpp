@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "frazil/function/cast.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/temporal/interval.h"
 #include "frazil/function/window/segments.h"
@@ -82,10 +83,14 @@ struct Smoother {
   }
 
   Column operator()(Segments in) const {
-    const Column& values = in[0].values;
-    const uint32_t* next_segment = in[0].offsets.begin();
-    Vector<double> results(values.size());
     State state;
+    return smooth(in[0].values, in[0].offsets.begin(), state);
+  }
+
+  // `next_segment` lists the rows at which the state starts afresh, and then one past the last.
+  Column smooth(const Column& values, const uint32_t* next_segment, State& carried) const {
+    Vector<double> results(values.size());
+    State state = carried;
     const Bitmap validity = Bitmap::from_test(values.size(), [&](size_t row) {
       for (; *next_segment == row; ++next_segment) state = {};
       results[row] = 0;
@@ -94,6 +99,7 @@ struct Smoother {
       add(state, values.values<double>()[row]);
       return finish(state, results[row]) && state.count >= min_samples;
     });
+    carried = state;
     return Column::of_values(Float64, results.release(), validity);
   }
 };
@@ -107,7 +113,12 @@ Binding bind_smoothing(const Call& call, Smoother::Statistic statistic) {
       options.get<bool>("bias", false),
       options.get<bool>("ignore_nulls", false),
       static_cast<size_t>(std::max<int64_t>(options.get<int64_t>("min_samples", 1), 0))};
-  return call.type() == Float64 ? for_each_row(Float64, smoother) : through_float64(call);
+  if (call.type() != Float64) return through_float64(call);
+  const auto resume = [smoother, state = Smoother::State()](Columns piece) mutable {
+    const uint32_t never = UINT32_MAX;
+    return smoother.smooth(piece[0], &never, state);
+  };
+  return in_pieces(for_each_row(Float64, smoother), {Piecewise::Running{resume}});
 }
 
 // In the steps that the index counts.

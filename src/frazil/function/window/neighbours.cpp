@@ -1,5 +1,6 @@
 // Values from nearby rows: shift, diff, fills, interpolation, peaks and runs.
 #include "frazil/function/cast.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/window/segments.h"
@@ -44,7 +45,12 @@ Binding bind_shift(const Call& call) {
   if (!call.type(1).is_integer() && !call.type(1).is_null()) call.refuse();
   const auto type = supertype(std::array{call.arguments[0], call.arguments[2]});
   if (!type) call.refuse();
-  return for_each_row(*type, shift, {*type, Int64, *type});
+  Binding binding = for_each_row(*type, shift, {*type, Int64, *type});
+  const auto& distance = call.arguments[1].literal;
+  if (!distance || distance->is_null()) return binding;
+  const auto rows = static_cast<size_t>(std::min(std::abs(distance->as_double()), 1e18));
+  return in_pieces(std::move(binding), {distance->as_double() > 0 ? Piecewise::Reach{rows, 0}
+                                                                  : Piecewise::Reach{0, rows}});
 }
 
 ExprPtr shifted(ExprPtr values, ExprPtr distance) {
@@ -102,10 +108,15 @@ Binding bind_fill_by_strategy(const Call& call) {
   if (strategy <= Backward) {
     const auto limit = call.options.get<int64_t>("limit", INT64_MAX);
     if (limit < 0) fail<ArgumentError>("`limit` must not be negative, but is {}", limit);
-    return for_each_row(type, [=](Segments in) {
+    const bool backward = strategy == Backward;
+    Binding binding = for_each_row(type, [=](Segments in) {
       if (!in[0].values.validity()) return in[0].values;
-      return gather_or_null(in[0].values, nearest_valid_rows(in[0], strategy == Backward, limit));
+      return gather_or_null(in[0].values, nearest_valid_rows(in[0], backward, limit));
     });
+    if (limit == INT64_MAX) return resuming_from_last(std::move(binding), backward);
+    const auto rows = static_cast<size_t>(limit);
+    return in_pieces(std::move(binding),
+                     {backward ? Piecewise::Reach{0, rows} : Piecewise::Reach{rows, 0}});
   }
   const bool is_text = type.storage() == Storage::View;
   if (type.is_nested() || (strategy == Mean && type == Boolean) || (strategy == One && is_text) ||

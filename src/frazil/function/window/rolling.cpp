@@ -1,5 +1,6 @@
 // Rolling sums, extremes and moments: whatever has a state that merges.
 #include "frazil/function/aggregate/moments.h"
+#include "frazil/function/window/rolling_blocks.h"
 #include "frazil/function/window/window_bounds.h"
 
 namespace frazil {
@@ -53,13 +54,23 @@ template <typename T>
 struct Sum {
   T value = 0;
 
+  void merge(const Sum& other) { __builtin_add_overflow(value, other.value, &value); }
+  T result() const { return value; }
+};
+
+// Carries its rounding error, so that the result does not depend on where a window was split.
+template <>
+struct Sum<double> {
+  double value = 0;
+  double error = 0;
+
   void merge(const Sum& other) {
-    if constexpr (std::is_floating_point_v<T>) {
-      value += other.value;
-    } else {
-      __builtin_add_overflow(value, other.value, &value);
-    }
+    const double total = value + other.value;
+    const double taken = total - value;
+    error += other.error + ((value - (total - taken)) + (other.value - taken));
+    value = total;
   }
+  double result() const { return std::isfinite(value) ? value + error : value; }
 };
 
 // NaN wins either way.
@@ -71,8 +82,10 @@ struct Extreme {
     const bool wins = kGreatest ? other.value > value : other.value < value;
     value = wins || other.value != other.value ? other.value : value;
   }
+  T result() const { return value; }
 };
 
+// Starts as BlockStatistic does.
 enum class Statistic : uint8_t { Sum, Min, Max, Mean, Var, Std, Skew, Kurtosis, Cov, Corr };
 
 struct Roller {
@@ -84,6 +97,11 @@ struct Roller {
   bool fisher;
 
   Column operator()(Segments in) const {
+    if (statistic <= Statistic::Mean && !plan.has_index() && weights.empty()) {
+      const Segmented wide{widen(in[0].values), in[0].offsets};
+      return narrow(roll_in_blocks(wide, plan, static_cast<BlockStatistic>(statistic)),
+                    in[0].values.type());
+    }
     const Windows windows = plan.windows(in);
     const Column values = windows.to_positions(widen(in[0].values));
     Column result;
@@ -104,7 +122,7 @@ struct Roller {
             windows, column.validity(), least, column.type(),
             [values = column.values<T>()](size_t row) { return State{values[row]}; },
             [](const State& state, size_t, T& out) {
-              out = state.value;
+              out = state.result();
               return true;
             });
       };
@@ -124,7 +142,7 @@ struct Roller {
     if (statistic == Statistic::Mean) {
       return run([=](size_t row) { return Sum<double>{values[row]}; },
                  [](Sum<double> sum, size_t count, double& out) {
-                   out = sum.value / static_cast<double>(count);
+                   out = sum.result() / static_cast<double>(count);
                    return true;
                  });
     }
@@ -207,7 +225,7 @@ Binding bind_rolling(const Call& call, Statistic statistic) {
   } else if (!type.is_numeric() && !type.is_temporal() && type != Boolean) {
     call.refuse();
   }
-  return for_each_row(type, roller, casts);
+  return roller.plan.in_pieces(for_each_row(type, roller, casts));
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

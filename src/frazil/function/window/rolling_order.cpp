@@ -70,7 +70,7 @@ Binding bind_rolling_quantile(const Call& call) {
     fail<InvalidOperationError>("a window of {} rows cannot have {} weights", plan.size(),
                                 weights.size());
   }
-  return for_each_row(Float64, [=](Segments in) {
+  const auto kernel = [=](Segments in) {
     const Windows windows = plan.windows(in);
     const Column values = windows.to_positions(in[0].values);
     std::vector<std::pair<double, double>> weighted;
@@ -91,7 +91,8 @@ Binding bind_rolling_quantile(const Call& call) {
       return !weighted.empty();
     };
     return windows.to_rows(slide_sorted(windows, values, plan.min_samples(), finish));
-  });
+  };
+  return plan.in_pieces(for_each_row(Float64, kernel));
 }
 
 Binding bind_rolling_rank(const Call& call) {
@@ -127,13 +128,15 @@ Binding bind_rolling_rank(const Call& call) {
     const Column ranks = slide_sorted(windows, values, plan.min_samples(), finish);
     return windows.to_rows(narrow(ranks, rank_type(method)));
   };
-  return for_each_row(rank_type(method), kernel);
+  const Binding binding = for_each_row(rank_type(method), kernel);
+  return method == RankMethod::Random ? binding : WindowPlan(call).in_pieces(binding);
 }
 
 // Null for a window with too few valid values.
 Binding bind_rolling_list(const Call& call) {
   const DataType type = List(call.type());
-  return for_each_row(type, [type, plan = WindowPlan(call)](Segments in) {
+  const WindowPlan plan(call);
+  const auto kernel = [type, plan](Segments in) {
     const Windows windows = plan.windows(in);
     const Column values = windows.to_positions(in[0].values);
     RowPicker picker;
@@ -146,7 +149,8 @@ Binding bind_rolling_list(const Call& call) {
       return is_enough;
     });
     return windows.to_rows(lists_of(picker.finish(values), type, validity));
-  });
+  };
+  return plan.in_pieces(for_each_row(type, kernel));
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

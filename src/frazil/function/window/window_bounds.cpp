@@ -1,7 +1,7 @@
 #include "frazil/function/window/window_bounds.h"
 
 #include "frazil/function/cast.h"
-#include "frazil/function/temporal/instants.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/temporal/interval.h"
 
 namespace frazil {
@@ -26,14 +26,20 @@ WindowPlan::WindowPlan(const Call& call) {
     has_start_ = closed == 1 || closed == 2;
     has_end_ = closed <= 1;
     const Interval period = Interval::parse(period_);
+    // Such a window ends at its own row, though a month back and a month on may not lead there.
+    if (offset_ == "-" + period_) offset_.clear();
     const DataType& index = call.arguments.back().type;
     if (period.is_zero() || period.is_negative()) {
       fail<InvalidOperationError>("a window's length must be positive, not '{}'", period_);
     }
-    if (!(period.steps != 0 ? index.is_integer() : is_instant(index) || index == Time)) {
+    if (!(period.steps != 0 ? index.is_integer() : index.is_temporal())) {
       fail<InvalidOperationError>("a window of '{}' does not suit an index of type {}", period_,
                                   index.to_string());
     }
+    // A Date counts in finer steps, so that a window may be part of a day.
+    tick_type_ = index == Date        ? Datetime(TimeUnit::Milliseconds)
+                 : index.is_integer() ? Int64
+                                      : index;
   } else {
     const auto size = options.get<int64_t>("window_size");
     if (size <= 0) fail<InvalidOperationError>("`window_size` must be positive, not {}", size);
@@ -64,15 +70,33 @@ Windows WindowPlan::windows(Segments arguments) const {
   return windows;
 }
 
-Windows WindowPlan::by_index(const Segmented& index) const {
-  if (index.values.null_count() > 0) {
+Binding WindowPlan::in_pieces(Binding binding) const {
+  if (!has_index())
+    return frazil::in_pieces(std::move(binding), {Piecewise::Reach{before(), after_}});
+  const auto bounds = [plan = *this](int64_t first, int64_t last) {
+    Calendar calendar(plan.tick_type_);
+    const Interval period = Interval::parse(plan.period_);
+    const Interval offset = plan.offset_.empty() ? period.times(-1) : Interval::parse(plan.offset_);
+    // Month ends and clock changes can swap the order of two bounds that are up to this far apart.
+    const Interval slack{.days = period.follows_calendar() || offset.follows_calendar() ? 3 : 0};
+    const int64_t high =
+        plan.offset_.empty() ? last : calendar.add(calendar.add(last, offset), period);
+    return std::pair(calendar.add(calendar.add(first, offset), slack.times(-1)),
+                     calendar.add(high, slack));
+  };
+  const auto ticks = [plan = *this](const Column& index) { return plan.ticks_of(index); };
+  return frazil::in_pieces(std::move(binding), {Piecewise::IndexReach{ticks, bounds}});
+}
+
+Column WindowPlan::ticks_of(const Column& index) const {
+  if (index.null_count() > 0) {
     fail<InvalidOperationError>("the index of a rolling window must not be null");
   }
-  // A Date counts in finer steps, so that a window may be part of a day.
-  const DataType type = index.values.type() == Date        ? Datetime(TimeUnit::Milliseconds)
-                        : index.values.type().is_integer() ? Int64
-                                                           : index.values.type();
-  Column ticks = flatten(cast_column(index.values, type));
+  return flatten(cast_column(index, tick_type_));
+}
+
+Windows WindowPlan::by_index(const Segmented& index) const {
+  Column ticks = ticks_of(index.values);
   Windows windows{Vector<uint32_t>(ticks.size()), Vector<uint32_t>(ticks.size())};
   for (size_t segment = 0; segment < index.count() && windows.order.empty(); ++segment) {
     const int64_t* first = ticks.values<int64_t>() + index.start(segment);
@@ -82,9 +106,17 @@ Windows WindowPlan::by_index(const Segmented& index) const {
   }
   ticks = windows.to_positions(ticks);
   const auto* values = ticks.values<int64_t>();
-  Calendar calendar(type);
+  Calendar calendar(tick_type_);
   const Interval period = Interval::parse(period_);
   const Interval offset = offset_.empty() ? period.times(-1) : Interval::parse(offset_);
+  // Away from the ends of Int64, a fixed length is a plain addition.
+  const bool is_fixed = !offset.follows_calendar() && !period.follows_calendar();
+  const int64_t to_low = is_fixed ? calendar.add(0, offset) : 0;
+  const auto low_of = [&](int64_t value) {
+    int64_t low = 0;
+    return is_fixed && !__builtin_add_overflow(value, to_low, &low) ? low
+                                                                    : calendar.add(value, offset);
+  };
   for (size_t segment = 0; segment < index.count(); ++segment) {
     const uint32_t first = index.offsets[segment];
     const uint32_t last = index.offsets[segment + 1];
@@ -97,7 +129,7 @@ Windows WindowPlan::by_index(const Segmented& index) const {
       while (row > first && !is_before(values[row - 1])) --row;
     };
     for (uint32_t row = first, start = first, end = first; row < last; ++row) {
-      const int64_t low = calendar.add(values[row], offset);
+      const int64_t low = low_of(values[row]);
       seek(start, low, !has_start_);
       seek(end, offset_.empty() ? values[row] : calendar.add(low, period), has_end_);
       windows.starts[row] = start;

@@ -30,13 +30,17 @@ class WindowPlan {
   size_t before() const { return size_ - 1 - after_; }
 
   Windows windows(Segments arguments) const;
+  // Says how far the windows reach, so that a long segment need not be loaded whole.
+  Binding in_pieces(Binding binding) const;
 
  private:
+  Column ticks_of(const Column& index) const;
   Windows by_index(const Segmented& index) const;
 
   size_t size_ = 1;
   size_t after_ = 0;
   size_t min_samples_;
+  DataType tick_type_;
   std::string period_;
   std::string offset_;
   bool has_start_ = false;

@@ -5,9 +5,9 @@
 #include "frazil/column/gather.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/memory/budget.h"
-#include "frazil/operator/aggregate/large_group.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
+#include "frazil/operator/window/long_segment.h"
 
 namespace frazil {
 namespace {
@@ -70,8 +70,10 @@ class SegmentFeed final : public SimpleFeed {
     uint32_t id = 0;
     if (!keys_.empty()) grouper.insert(store.read(0).select(keys_).slice(0, 1).columns, 1, &id);
     Batch result{1, grouper.finish()};
+    LongSegment segment(store, inputs_);
     for (const BoundPtr& value : values_) {
-      result.columns.push_back(aggregate_large_group(value, store, inputs_));
+      const BoundPtr prepared = segment.prepare(value);
+      result.columns.push_back(segment.read({&prepared, 1}, 0, 1).columns[0]);
     }
     for (size_t i = 0; i < store.size(); ++i) store.drop(i);
     return result;

@@ -31,8 +31,16 @@ JoinLayout layout_of(const Plan& plan, const Node& node) {
   if (join.kind == JoinKind::Semi) sides[0].alone = Alone::Matched;
   if (join.keeps_unmatched_left()) sides[0].alone = Alone::Unmatched;
   if (join.keeps_unmatched_right()) sides[1].alone = Alone::Unmatched;
-  return {sides[join.builds_left ? 0 : 1], sides[join.builds_left ? 1 : 0], !join.only_filters(),
-          join.nulls_equal};
+  JoinLayout layout{sides[join.builds_left ? 0 : 1], sides[join.builds_left ? 1 : 0],
+                    !join.only_filters(), join.nulls_equal, join.keeps_order};
+  for (const Inequality& test : join.inequalities) {
+    RangeTest range{positions_of({&test.left, 1}, node.inputs[0]->outputs)[0],
+                    positions_of({&test.right, 1}, node.inputs[1]->outputs)[0],
+                    test.left_is_less == join.builds_left, test.is_strict};
+    if (!join.builds_left) std::swap(range.build, range.probe);
+    layout.ranges.push_back(range);
+  }
+  return layout;
 }
 
 // What the three operators share. One of `table` and `spilled` is set once the build side is in.

@@ -9,6 +9,9 @@
 namespace frazil {
 namespace {
 
+// With fewer rows than this for each key, trying all is quicker than searching them.
+constexpr size_t kRowsWorthSearching = 8;
+
 Bitmap found_bits(const Vector<uint32_t>& ids) {
   return vectorized([rows = ids.size(), data = ids.data()] {
     return Bitmap::from_test(rows, [=](size_t row) { return data[row] != kNoId; });
@@ -67,7 +70,11 @@ Batch JoinLayout::combine(const Batch* probe_rows, const Batch* build_rows) cons
 JoinTable::JoinTable(const JoinLayout& layout, const Batch& rows, size_t expected_probes)
     : layout_(layout), passed_(rows.select(layout.build.passed)) {
   row_keys_ = number_keys(rows, expected_probes);
-  if (layout.emits_pairs) list_rows_by_key();
+  if (!layout.ranges.empty() && size() > key_count_ * kRowsWorthSearching) {
+    ranges_.emplace(layout.ranges, rows, row_keys_, key_count_);
+  } else if (layout.emits_pairs) {
+    list_rows_by_key();
+  }
   if (layout.build.alone == JoinLayout::Alone::None) {
     row_keys_ = {};
   } else {
@@ -147,6 +154,7 @@ Vector<uint32_t> JoinTable::find(const Batch& batch, Scratch& scratch) {
 
 void JoinTable::probe(const Batch& batch, Vector<uint32_t> ids, JoinLayout::Alone alone,
                       const std::function<bool(Batch)>& emit) const {
+  if (ranges_) return pair_in_ranges(batch, ids, emit);
   const Batch probe_rows = batch.select(layout_.probe.passed);
   const bool keeps_unmatched = alone == JoinLayout::Alone::Unmatched;
   if (layout_.emits_pairs && !offsets_.empty()) {
@@ -219,6 +227,26 @@ void JoinTable::pair_repeated(const Batch& probe_rows, const Vector<uint32_t>& i
     const Batch partners = passed_.take(std::move(builds), validity);
     if (!emit(layout_.combine(&kept, &partners))) return;
   }
+}
+
+void JoinTable::pair_in_ranges(const Batch& batch, const Vector<uint32_t>& ids,
+                               const std::function<bool(Batch)>& emit) const {
+  const Batch probe_rows = batch.select(layout_.probe.passed);
+  Vector<uint32_t> probes;
+  Vector<uint32_t> builds;
+  const auto flush = [&] {
+    const Batch kept = probe_rows.take(std::move(probes));
+    const Batch partners = passed_.take(std::move(builds));
+    return emit(layout_.combine(&kept, &partners));
+  };
+  ranges_->search(batch, ids,
+                  [&, capacity = Config::batch_rows()](uint32_t row, std::span<uint32_t> partners) {
+                    if (layout_.keeps_order) std::ranges::sort(partners);
+                    probes.resize(probes.size() + partners.size(), row);
+                    builds.append(partners);
+                    return probes.size() < capacity || flush();
+                  });
+  if (!probes.empty()) flush();
 }
 
 Batch JoinTable::rows_alone(size_t first, size_t count) const {

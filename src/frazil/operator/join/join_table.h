@@ -4,6 +4,7 @@
 
 #include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/integer_set.h"
+#include "frazil/operator/join/range_index.h"
 #include "frazil/runtime/operator.h"
 
 namespace frazil {
@@ -25,6 +26,8 @@ struct JoinLayout {
   Side probe;
   bool emits_pairs = true;
   bool nulls_equal = false;
+  bool keeps_order = false;
+  std::vector<RangeTest> ranges = {};  // Pairs that fail these need not come out.
 
   // A side that is null comes out as nulls. Each has only its passed columns.
   Batch combine(const Batch* probe_rows, const Batch* build_rows) const;
@@ -60,6 +63,9 @@ class JoinTable {
   void pair_repeated(const Batch& probe_rows, const Vector<uint32_t>& ids, bool keeps_unmatched,
                      const std::function<bool(Batch)>& emit) const;
 
+  void pair_in_ranges(const Batch& batch, const Vector<uint32_t>& ids,
+                      const std::function<bool(Batch)>& emit) const;
+
   const JoinLayout& layout_;
   Batch passed_;
   std::shared_ptr<const IntegerSet> key_set_;
@@ -70,7 +76,8 @@ class JoinTable {
   // without rows too a key's id is its row.
   Indices rows_;
   Indices offsets_;
-  Vector<uint8_t> matched_;  // By key.
+  std::optional<RangeIndex> ranges_;  // Instead of those two.
+  Vector<uint8_t> matched_;           // By key.
 };
 
 }  // namespace frazil

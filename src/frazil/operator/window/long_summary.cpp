@@ -1,35 +1,37 @@
-#include "frazil/operator/aggregate/large_group.h"
-
+// The calls that give one value for a long segment.
 #include "frazil/algorithm/grouper.h"
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/window/ranking.h"
+#include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
-#include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
 #include "frazil/operator/sort/sorter.h"
+#include "frazil/operator/window/long_segment.h"
 #include "frazil/runtime/thread_pool.h"
 
 namespace frazil {
 namespace {
 
-class LargeGroup {
+// What the function `quantile` takes for each row when it has them all at once.
+constexpr size_t kQuantileBytesPerRow = 40;
+
+class Summary {
  public:
-  LargeGroup(const BatchStore& rows, std::span<const ColumnId> inputs)
-      : rows_(rows), inputs_(inputs) {}
+  explicit Summary(const LongSegment& segment) : segment_(segment) {}
 
   Column evaluate(const BoundPtr& call) const {
     const auto& arguments = call->arguments;
-    const bool streams = std::ranges::all_of(arguments, &Bound::elementwise) &&
-                         (arguments.empty() || arguments[0]->length == ResultLength::Same);
+    const bool streams = arguments.empty() || arguments[0]->length == ResultLength::Same;
     if (streams && call->as<Reduction>() != nullptr) return reduce(*call);
     if (streams && call->is_call("n_unique")) return count_distinct(*call);
-    if (streams &&
+    const bool selects_at_once = fits_in_memory(segment_.rows() * kQuantileBytesPerRow);
+    if (streams && !selects_at_once &&
         (call->is_call("median") || (call->is_call("quantile") && is_probability(*arguments[1])))) {
       return pick_quantile(call);
     }
-    return evaluate_whole(call);
+    return segment_.evaluate(call, 0, segment_.rows()).values;
   }
 
  private:
@@ -39,10 +41,9 @@ class LargeGroup {
   }
 
   void for_each_batch(std::span<const BoundPtr> values, const Emit& visit) const {
-    Evaluator evaluator(inputs_, values);
-    for (size_t i = 0; i < rows_.size(); ++i) {
+    for (size_t piece = 0; piece + 1 < segment_.bounds().size(); ++piece) {
       check_stop();
-      visit(evaluator.run(rows_.read(i)));
+      visit(segment_.read_piece(values, piece));
     }
   }
 
@@ -63,9 +64,11 @@ class LargeGroup {
   Column count_distinct(const Bound& call) const {
     const DataType& type = call.arguments[0]->type;
     Partitions partitions({type}, {0});
-    Partitions::Writer writer(partitions);
-    for_each_batch(call.arguments, [&](Batch batch) { writer.add(std::move(batch), 0); });
-    writer.flush();
+    parallel_for(segment_.bounds().size() - 1, [&](size_t piece) {
+      Partitions::Writer writer(partitions);
+      writer.add(segment_.read_piece(call.arguments, piece), piece);
+      writer.flush();
+    });
     partitions.seal();
     std::atomic<size_t> count{0};
     parallel_for(partitions.size(), [&](size_t index) {
@@ -114,23 +117,13 @@ class LargeGroup {
     return evaluate_segments({&small, 1}, {}, single_segment(0))[0].values;
   }
 
-  Column evaluate_whole(const BoundPtr& value) const {
-    const std::vector<ColumnId> ids = columns_of(value);
-    const Batch whole = read_whole(rows_, positions_of(ids, inputs_));
-    ColumnsById columns;
-    for (size_t i = 0; i < ids.size(); ++i) columns[ids[i]] = whole.columns[i];
-    return evaluate_segments({&value, 1}, columns, single_segment(whole.rows))[0].values;
-  }
-
-  const BatchStore& rows_;
-  std::span<const ColumnId> inputs_;
+  const LongSegment& segment_;
 };
 
 }  // namespace
 
-Column aggregate_large_group(const BoundPtr& value, const BatchStore& rows,
-                             std::span<const ColumnId> inputs) {
-  return LargeGroup(rows, inputs).evaluate(value);
+Column summarise_long_segment(const LongSegment& segment, const BoundPtr& call) {
+  return Summary(segment).evaluate(call);
 }
 
 }  // namespace frazil

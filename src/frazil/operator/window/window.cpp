@@ -2,13 +2,16 @@
 //
 // All rows wait in a store, and only the columns that the expressions read are worked on. With
 // keys, those are partitioned beside their row numbers, and the results are sorted back by these.
+// Without keys, or for one key with too many rows, they are a LongSegment.
 #include "frazil/base/config.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/memory/budget.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
+#include "frazil/operator/row_buckets.h"
 #include "frazil/operator/store_dataset.h"
+#include "frazil/operator/window/long_segment.h"
 #include "frazil/plan/table_source.h"
 #include "frazil/runtime/thread_pool.h"
 
@@ -26,7 +29,8 @@ class WholeInput {
         values(values_of(definitions)),
         ids(columns_of(values)),
         types(plan.types(ids)),
-        positions(positions_of(ids, node.inputs[0]->outputs)) {}
+        positions(positions_of(ids, node.inputs[0]->outputs)),
+        inputs(node.inputs[0]->outputs) {}
 
   // `rows` starts with the columns of `ids`.
   std::vector<Segmented> evaluate(const Batch& rows) const {
@@ -40,7 +44,26 @@ class WholeInput {
   std::vector<ColumnId> ids;
   std::vector<DataType> types;
   std::vector<size_t> positions;
+  std::vector<ColumnId> inputs;  // The store's columns.
 };
+
+// What an `over` computes, as an expression on the rows of one group.
+BoundPtr within_group(LongSegment& group, const Bound& window, const BoundPtr& row_number) {
+  const auto order_keys = static_cast<size_t>(window.options.get<int64_t>("order_by_count", 0));
+  const BoundPtr& inner = window.arguments[0];
+  if (order_keys == 0) return inner;
+  const Options order{{"descending", window.options.get<bool>("descending", false)},
+                      {"nulls_last", window.options.get<bool>("nulls_last", false)}};
+  const auto sorted = [&](const BoundPtr& values) {
+    std::vector<BoundPtr> arguments{values};
+    std::ranges::copy(std::span(window.arguments).last(order_keys), std::back_inserter(arguments));
+    return group.prepare(bind_call("sort_by", arguments, order));
+  };
+  const BoundPtr result = replace_nodes(
+      inner, [&](const BoundPtr& node) { return node->is_column() ? sorted(node) : nullptr; });
+  return inner->length == ResultLength::Same ? bind_call("sort_by", {result, sorted(row_number)})
+                                             : result;
+}
 
 class SelectFeed final : public SimpleFeed {
  public:
@@ -85,7 +108,6 @@ class WindowFeed final : public SimpleFeed {
       result_types_.push_back(definition.value->type);
     }
     outputs_ = positions_of(node.outputs, available);
-    result_types_.push_back(UInt64);
   }
 
   size_t prepare() override {
@@ -93,8 +115,12 @@ class WindowFeed final : public SimpleFeed {
     starts_ = store_morsels(store);
     const bool is_small = store.rows() <= Config::batch_rows() * kUnpartitionedBatches &&
                           store.byte_size() <= worker_share();
-    if (keys_.empty() || is_small) {
+    bounds_ = row_bounds(store, starts_);
+    if (is_small) {
       whole_ = evaluate(read_whole(store, input_.positions));
+    } else if (keys_.empty()) {
+      segment_.emplace(store, input_.inputs);
+      for (const BoundPtr& value : input_.values) prepared_.push_back(segment_->prepare(value));
     } else {
       evaluate_partitions();
     }
@@ -103,8 +129,11 @@ class WindowFeed final : public SimpleFeed {
 
   void produce(size_t index, const Emit& emit) override {
     BatchStore& store = *input_.store;
-    const Batch results = buckets_.empty() ? whole_ : in_row_order(index);
-    const size_t first_row = buckets_.empty() ? 0 : store.first_row_of(starts_[index]);
+    const size_t first_row = bounds_[index];
+    const size_t rows = bounds_[index + 1] - first_row;
+    const Batch results = buckets_   ? buckets_->take(index)
+                          : segment_ ? segment_->read(prepared_, first_row, rows)
+                                     : whole_.slice(first_row, rows);
     for (size_t i = starts_[index]; i < starts_[index + 1]; ++i) {
       Batch batch = store.take(i);
       const Batch added = results.slice(store.first_row_of(i) - first_row, batch.rows);
@@ -138,42 +167,32 @@ class WindowFeed final : public SimpleFeed {
       writer.flush();
     });
     partitions.seal();
-    for (size_t i = 0; i + 1 < starts_.size(); ++i) buckets_.emplace_back(result_types_);
+    buckets_.emplace(result_types_, bounds_);
     parallel_for(partitions.size(), [&](size_t index) {
       partitions.for_each_part(index, [&](BatchStore& part) {
         if (part.rows() == 0) return;
+        if (part.byte_size() > worker_share() && has_one_key(part, keys_))
+          return evaluate_long_group(part);
         const Batch rows = take_whole(part);
         Batch results = evaluate(rows);
         results.columns.push_back(rows.columns.back());
-        add_to_buckets(results);
+        buckets_->add(results);
       });
     });
   }
 
-  // There is a bucket for each morsel. The row numbers, in the last column, ascend.
-  void add_to_buckets(const Batch& results) {
-    const BatchStore& store = *input_.store;
-    const uint64_t* numbers = results.columns.back().values<uint64_t>();
-    for (size_t bucket = 0, first = 0; first < results.rows; ++bucket) {
-      const size_t next = starts_[bucket + 1];
-      const size_t end_row = next < store.size() ? store.first_row_of(next) : store.rows();
-      const size_t end =
-          std::lower_bound(numbers + first, numbers + results.rows, end_row) - numbers;
-      if (end == first) continue;
-      // Taken rather than sliced, so that the piece does not keep all the results alive.
-      buckets_[bucket].append(results.take(Indices::range(first, end - first)), 0);
-      first = end;
-    }
-  }
-
-  Batch in_row_order(size_t bucket) {
-    Batch results = take_whole(buckets_[bucket]);
-    const uint64_t* numbers = results.columns.back().values<uint64_t>();
-    const size_t first_row = input_.store->first_row_of(starts_[bucket]);
-    Vector<uint32_t> places(results.rows);
-    for (uint32_t i = 0; i < results.rows; ++i) places[numbers[i] - first_row] = i;
-    results.columns.pop_back();
-    return results.take(std::move(places));
+  void evaluate_long_group(BatchStore& part) {
+    std::vector<ColumnId> ids = input_.ids;
+    ids.push_back(ids.back() + 1);
+    const BoundPtr row_number = bound_column(ids.back(), {"", UInt64});
+    LongSegment segment(part, ids);
+    std::vector<BoundPtr> values;
+    for (const BoundPtr& window : input_.values)
+      values.push_back(segment.prepare(within_group(segment, *window, row_number)));
+    values.push_back(row_number);
+    parallel_for(segment.bounds().size() - 1,
+                 [&](size_t piece) { buckets_->add(segment.read_piece(values, piece)); });
+    for (size_t i = 0; i < part.size(); ++i) part.drop(i);
   }
 
   WholeInput input_;
@@ -181,8 +200,12 @@ class WindowFeed final : public SimpleFeed {
   std::vector<size_t> outputs_;
   std::vector<DataType> result_types_;
   std::vector<size_t> starts_;
+  std::vector<size_t> bounds_;
+  // The results are in one of these three.
   Batch whole_;
-  std::deque<BatchStore> buckets_;
+  std::optional<RowBuckets> buckets_;
+  std::optional<LongSegment> segment_;
+  std::vector<BoundPtr> prepared_;
 };
 
 }  // namespace

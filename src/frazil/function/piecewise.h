@@ -1,0 +1,40 @@
+// How a function that keeps the number of rows can work through one long segment a piece at a time,
+// and so within the memory limit. The result must be the same as for the whole.
+#pragma once
+
+#include "frazil/function/function.h"
+
+namespace frazil {
+
+struct Piecewise {
+  // A row's result depends only on this many rows around it. The kernel gets each piece with those
+  // margins, starting at a multiple of `before + after + 1`.
+  struct Reach {
+    size_t before;
+    size_t after;
+  };
+
+  // Likewise by an index, the last argument, provided that it ascends.
+  struct IndexReach {
+    std::function<Column(const Column& index)> ticks;  // Flat, and stored as Int64.
+    // The least and greatest tick that the rows from `first` to `last` can depend on.
+    std::function<std::pair<int64_t, int64_t>(int64_t first, int64_t last)> bounds;
+  };
+
+  // One copy of the kernel gets all pieces in turn, flat, and keeps its own state.
+  struct Running {
+    Elementwise kernel;
+    bool backward = false;
+  };
+
+  std::variant<Reach, IndexReach, Running> way;
+};
+
+// `binding` is of the class WholeSegment.
+Binding in_pieces(Binding binding, Piecewise piecewise);
+
+// For a function of one argument whose whole state is its latest result that is not null, as a
+// running total's is.
+Binding resuming_from_last(Binding binding, bool backward);
+
+}  // namespace frazil

@@ -1,0 +1,144 @@
+// A segment is cut into blocks of a window's size. Each window is then a suffix of one block and a
+// prefix of the next, so nothing is subtracted, and a sum's bits depend only on where blocks start.
+#include "frazil/function/window/rolling_blocks.h"
+
+#include <limits>
+
+#include "frazil/memory/query_context.h"
+
+namespace frazil {
+namespace {
+
+// `out[i]` gets the window that ends at `values[i + after]`, cut short at both ends.
+template <typename T, typename Merge>
+void roll_segment(const T* values, size_t rows, size_t size, size_t after, T neutral,
+                  const Merge& merge, T* out, T* suffixes) {
+  const size_t block = std::min(size, rows);
+  std::fill_n(suffixes, block + 1, neutral);
+  T prefix = neutral;
+  size_t start = 0;
+  for (;; start += block) {
+    const size_t count = std::min(block, rows - start);
+    prefix = neutral;
+    size_t i = 0;
+    for (; i < count && start + i < after; ++i) prefix = merge(prefix, values[start + i]);
+    for (; i < count; ++i) {
+      prefix = merge(prefix, values[start + i]);
+      out[start + i - after] = merge(suffixes[i + 1], prefix);
+    }
+    if (start + count == rows) break;
+    T suffix = neutral;
+    for (i = block; i-- > 1;) suffixes[i] = suffix = merge(values[start + i], suffix);
+  }
+  // The last rows' windows run past the end: those that start in the last block are its suffixes.
+  const size_t before = size - 1 - after;
+  T suffix = neutral;
+  for (size_t row = rows, reached = rows; row-- > rows - std::min(after, rows);) {
+    const size_t first = row - std::min(before, row);
+    for (; reached > std::max(first, start); --reached) suffix = merge(values[reached - 1], suffix);
+    out[row] = first >= start ? suffix : merge(suffixes[first + block - start], prefix);
+  }
+}
+
+template <typename T, typename Merge>
+Vector<T> roll(const Segmented& input, const T* values, const WindowPlan& plan, T neutral,
+               const Merge& merge) {
+  const size_t rows = input.values.size();
+  Vector<T> filled;
+  if (const Bitmap& valid = input.values.validity()) {
+    filled.resize(rows);
+    for (size_t row = 0; row < rows; ++row) filled[row] = valid[row] ? values[row] : neutral;
+    values = filled.data();
+  }
+  Vector<T> results(rows);
+  Vector<T> suffixes(std::min(plan.size(), rows) + 1);
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    if (input.length(segment) == 0) continue;
+    const size_t start = input.start(segment);
+    roll_segment(values + start, input.length(segment), plan.size(),
+                 plan.size() - 1 - plan.before(), neutral, merge, results.data() + start,
+                 suffixes.data());
+  }
+  return results;
+}
+
+// The valid rows in each window.
+Vector<uint32_t> count_valid(const Segmented& input, const WindowPlan& plan) {
+  Vector<uint32_t> counts(input.values.size(), 1);
+  if (input.values.validity()) return roll(input, counts.data(), plan, 0U, std::plus<>());
+  const size_t before = plan.before();
+  const size_t after = plan.size() - 1 - before;
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    const auto rows = static_cast<uint32_t>(input.length(segment));
+    const auto back = static_cast<uint32_t>(std::min<size_t>(before, rows));
+    const auto ahead = static_cast<uint32_t>(std::min<size_t>(after, rows));
+    uint32_t* out = counts.data() + input.start(segment);
+    for (uint32_t row = 0; row < rows; ++row)
+      out[row] = std::min(back, row) + 1 + std::min(ahead, rows - 1 - row);
+  }
+  return counts;
+}
+
+template <typename T>
+Vector<T> roll_values(const Segmented& input, const WindowPlan& plan, BlockStatistic statistic) {
+  const T* values = input.values.values<T>();
+  using Limits = std::numeric_limits<T>;
+  if (statistic == BlockStatistic::Min) {
+    return roll(input, values, plan, Limits::has_infinity ? Limits::infinity() : Limits::max(),
+                [](T a, T b) { return b < a ? b : a; });
+  }
+  if (statistic == BlockStatistic::Max) {
+    return roll(input, values, plan, Limits::has_infinity ? -Limits::infinity() : Limits::lowest(),
+                [](T a, T b) { return b > a ? b : a; });
+  }
+  return roll(input, values, plan, T{0}, [](T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return a + b;
+    } else {
+      __builtin_add_overflow(a, b, &a);
+      return a;
+    }
+  });
+}
+
+// An extreme is NaN wherever its window holds one.
+void spread_nan(const Segmented& input, const WindowPlan& plan, Vector<double>& results) {
+  const auto* values = input.values.values<double>();
+  size_t found = 0;
+  for (size_t row = 0; row < results.size(); ++row) found += values[row] != values[row] ? 1 : 0;
+  if (found == 0) return;
+  Vector<uint32_t> marks(results.size());
+  for (size_t row = 0; row < results.size(); ++row) marks[row] = values[row] != values[row] ? 1 : 0;
+  marks = roll(input, marks.data(), plan, 0U, std::plus<>());
+  for (size_t row = 0; row < results.size(); ++row) {
+    if (marks[row] > 0) results[row] = std::numeric_limits<double>::quiet_NaN();
+  }
+}
+
+}  // namespace
+
+Column roll_in_blocks(const Segmented& input, const WindowPlan& plan, BlockStatistic statistic) {
+  const Vector<uint32_t> counts = count_valid(input, plan);
+  const size_t least =
+      std::max<size_t>(plan.min_samples(), statistic == BlockStatistic::Sum ? 0 : 1);
+  Bitmap validity =
+      vectorized([rows = counts.size(), all = counts.data(),
+                  least = static_cast<uint32_t>(std::min<size_t>(least, UINT32_MAX))] {
+        return Bitmap::from_test(rows, [=](size_t row) { return all[row] >= least; });
+      });
+  if (validity.count_set(counts.size()) == counts.size()) validity = {};
+  check_stop();
+  return dispatch_wide(input.values, [&]<typename T>(T) {
+    Vector<T> results = roll_values<T>(input, plan, statistic);
+    if constexpr (std::is_floating_point_v<T>) {
+      if (statistic == BlockStatistic::Mean) {
+        for (size_t row = 0; row < results.size(); ++row) results[row] /= counts[row];
+      } else if (statistic != BlockStatistic::Sum) {
+        spread_nan(input, plan, results);
+      }
+    }
+    return Column::of_values(input.values.type(), results.release(), validity);
+  });
+}
+
+}  // namespace frazil

@@ -1,0 +1,29 @@
+// Puts rows that were partitioned or sorted back in the order of their numbers. They wait in
+// buckets of neighbouring numbers, which spill.
+#pragma once
+
+#include <deque>
+
+#include "frazil/column/batch_store.h"
+
+namespace frazil {
+
+class RowBuckets {
+ public:
+  // Bucket `i` is for the numbers from `bounds[i]` up to `bounds[i + 1]`.
+  RowBuckets(std::vector<DataType> types, std::vector<size_t> bounds);
+
+  // From any thread. The batch has one more column than `types`: its rows' numbers, as UInt64.
+  void add(const Batch& batch);
+  // Once each of its numbers has been added, once. Empties the bucket.
+  Batch take(size_t bucket);
+
+ private:
+  std::vector<size_t> bounds_;
+  std::deque<BatchStore> buckets_;
+};
+
+// The first row of each run of a sealed store's batches, and then the end.
+std::vector<size_t> row_bounds(const BatchStore& store, std::span<const size_t> starts);
+
+}  // namespace frazil

@@ -1,0 +1,25 @@
+// What the steps that join two frames share.
+#pragma once
+
+#include "frazil/plan/frame.h"
+
+namespace frazil {
+
+struct JoinSide {
+  Frame& frame;
+  std::vector<Named> keys;
+  std::vector<ColumnId> key_ids;
+
+  // Whether a key is one of the frame's columns, under its own name.
+  bool is_plain(const Named& key) const;
+};
+
+// Fills `key_ids`, with each pair cast to one type where that loses nothing.
+void define_keys(Plan& plan, JoinSide& left, JoinSide& right);
+
+// Adds the columns of `from`, except those that are named as `dropped` are. A name that `scope` had
+// gets the suffix.
+void add_join_columns(Scope& scope, const Scope& from, std::span<const Named> dropped,
+                      const std::string& suffix);
+
+}  // namespace frazil
