@@ -5,6 +5,9 @@
 #include <charconv>
 #include <optional>
 
+#include <algorithm>
+#include <array>
+#include <cctype>
 #include "frazil/base/check.h"
 #include "frazil/base/regex_syntax.h"
 #include "frazil/base/text_search.h"
@@ -17,6 +20,53 @@ constexpr size_t kNone = std::string_view::npos;
 // Unicode classes under a counted repetition outgrow RE2's default of 8 MiB.
 constexpr int64_t kProgramMemory = int64_t{64} << 20;
 
+// Whether it has a Perl class, or one that is made from others.
+bool may_have_unicode_classes(std::string_view pattern) {
+  constexpr std::array kSigns = {"\\d", "\\D", "\\s", "\\S", "\\w", "\\W", "&&", "--", "~~"};
+  return std::ranges::any_of(kSigns,
+                             [&](const char* sign) { return pattern.find(sign) != kNone; }) ||
+         pattern.find("[^", pattern.find('[') + 1) != kNone;
+}
+
+// A text in the Marked form.
+class MarkedText {
+ public:
+  void assign(std::string_view text) {
+    marked_.clear();
+    starts_.assign(1, 0);
+    for (size_t start = 0, end = 0; start < text.size(); start = end) {
+      end = skip_code_points(text, start, 1);
+      const std::string_view character = text.substr(start, end - start);
+      const char mark = is_in_word(character) ? 'w' : (character == "\n" ? '\n' : ' ');
+      ((marked_ += mark) += character) += mark;
+      starts_.push_back(marked_.size());
+    }
+  }
+
+  std::string_view marked() const { return marked_; }
+
+  // Positions of characters, each of which has added two bytes.
+  size_t to_plain(const char* at) const {
+    const auto offset = static_cast<size_t>(at - marked_.data());
+    return offset - 2 * (std::ranges::lower_bound(starts_, offset) - starts_.begin());
+  }
+  size_t to_marked(size_t plain) const {
+    return *std::ranges::partition_point(starts_, [&](const size_t& start) {
+      return start - 2 * (&start - starts_.data()) < plain;
+    });
+  }
+
+ private:
+  bool is_in_word(std::string_view character) const {
+    if (character.size() > 1) return word_.contains(character);
+    return std::isalnum(static_cast<unsigned char>(character[0])) != 0 || character[0] == '_';
+  }
+
+  Regex word_{"\\w"};
+  std::string marked_;
+  std::vector<size_t> starts_;
+};
+
 }  // namespace
 
 struct Regex::Compiled {
@@ -28,10 +78,38 @@ struct Regex::Compiled {
     return program;
   }
 
-  const RE2& program_for(std::string_view text) {
-    if (unicode_pattern.empty() || is_ascii(text)) return *ascii;
-    if (!unicode) unicode = compile(unicode_pattern);
-    return *unicode;
+  // Settles the program for the matches in one text.
+  void start_on(std::string_view text) {
+    program = ascii.get();
+    if (!has_classes || is_ascii(text)) return;
+    if (!unicode) {
+      const auto form = has_word_boundary ? TextForm::Marked : TextForm::Unicode;
+      const std::string translated = translate_pattern(pattern, form, has_word_boundary);
+      // A match of a marked text starts at a character, never at the mark after one.
+      unicode = compile(has_word_boundary ? "(?s:...)*?(" + translated + ")" : translated);
+      if (has_word_boundary) marks.emplace();
+    }
+    program = unicode.get();
+    if (marks) marks->assign(text);
+  }
+
+  bool match(std::string_view text, size_t from, std::span<std::string_view> groups) {
+    const bool is_marked = marks && program != ascii.get();
+    const std::string_view searched = is_marked ? marks->marked() : text;
+    pieces.resize(groups.size() + (is_marked && !groups.empty() ? 1 : 0));
+    if (!program->Match(searched, is_marked ? marks->to_marked(from) : from, searched.size(),
+                        is_marked ? RE2::ANCHOR_START : RE2::UNANCHORED, pieces.data(),
+                        static_cast<int>(pieces.size()))) {
+      return false;
+    }
+    for (size_t i = 0; i < groups.size(); ++i) {
+      const re2::StringPiece& piece = pieces[is_marked ? i + 1 : i];
+      groups[i] = {piece.data(), piece.size()};
+      if (!is_marked || piece.data() == nullptr) continue;
+      const size_t start = marks->to_plain(piece.data());
+      groups[i] = text.substr(start, marks->to_plain(piece.data() + piece.size()) - start);
+    }
+    return true;
   }
 
   // For a class run: its match in `text` from `from` on, if the ASCII table alone can tell.
@@ -56,9 +134,11 @@ struct Regex::Compiled {
   PatternLiterals literals;
   std::optional<std::string> whole_literal;  // Then nothing is compiled.
   std::unique_ptr<RE2> ascii;
-  std::string unicode_pattern;  // Empty if it is the same.
+  bool has_classes = false;  // Or anything else that may need another program beyond ASCII.
+  bool has_word_boundary = false;
+  std::optional<MarkedText> marks;
   std::unique_ptr<RE2> unicode;
-  const RE2* last_program = nullptr;
+  const RE2* program = nullptr;
   std::vector<re2::StringPiece> pieces;
 };
 
@@ -70,10 +150,8 @@ Regex::Regex(std::string_view pattern, bool literal) : compiled_(std::make_uniqu
     self.whole_literal = self.literals.parts.empty() ? "" : self.literals.parts[0];
     return;
   }
-  const std::string ascii_pattern = translate_pattern(pattern, /*unicode=*/false);
-  self.ascii = self.compile(ascii_pattern);
-  self.unicode_pattern = translate_pattern(pattern, /*unicode=*/true);
-  if (self.unicode_pattern == ascii_pattern) self.unicode_pattern.clear();
+  self.ascii = self.compile(translate_pattern(pattern, TextForm::Ascii, self.has_word_boundary));
+  self.has_classes = self.has_word_boundary || may_have_unicode_classes(pattern);
   if (!is_class_run(pattern)) return;
   self.byte_kinds.assign(256, Compiled::ByteKind::Unknown);
   for (size_t byte = 0; byte < 128; ++byte) {
@@ -99,7 +177,8 @@ bool Regex::contains(std::string_view text) const {
   if (!self.byte_kinds.empty()) {
     if (const auto match = self.scan_class(text, 0)) return !match->empty();
   }
-  return self.program_for(text).Match(text, 0, text.size(), RE2::UNANCHORED, nullptr, 0);
+  self.start_on(text);
+  return self.match(text, 0, {});
 }
 
 bool Regex::find(std::string_view text, size_t from, std::span<std::string_view> groups) const {
@@ -112,7 +191,7 @@ bool Regex::find(std::string_view text, size_t from, std::span<std::string_view>
     return true;
   }
   // A later match in the same text keeps the program, so that it is scanned for ASCII only once.
-  if (from == 0) self.last_program = nullptr;
+  if (from == 0) self.program = nullptr;
   if (!self.byte_kinds.empty()) {
     if (const auto match = self.scan_class(text, from)) {
       std::ranges::fill(groups, std::string_view());
@@ -120,16 +199,8 @@ bool Regex::find(std::string_view text, size_t from, std::span<std::string_view>
       return !match->empty();
     }
   }
-  if (self.last_program == nullptr) self.last_program = &self.program_for(text);
-  self.pieces.resize(groups.size());
-  if (!self.last_program->Match(text, from, text.size(), RE2::UNANCHORED, self.pieces.data(),
-                                static_cast<int>(groups.size()))) {
-    return false;
-  }
-  for (size_t i = 0; i < groups.size(); ++i) {
-    groups[i] = {self.pieces[i].data(), self.pieces[i].size()};
-  }
-  return true;
+  if (self.program == nullptr) self.start_on(text);
+  return self.match(text, from, groups);
 }
 
 // An empty match right after another match does not count.

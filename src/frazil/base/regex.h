@@ -1,7 +1,7 @@
 // Regular expressions in Polars' syntax and linear time. The only place that includes RE2.
 //
-// Word boundaries are ASCII, and classes have no intersection or difference. A Regex is not
-// thread-safe: each thread compiles its own, which also keeps them off each other's locks.
+// A Regex is not thread-safe: each thread compiles its own, which also keeps them off each other's
+// locks.
 #pragma once
 
 #include <memory>

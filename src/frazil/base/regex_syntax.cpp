@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include <utility>
 #include "frazil/base/check.h"
+#include "frazil/base/regex.h"
 #include "frazil/base/utf8.h"
 
 namespace frazil {
@@ -59,36 +61,74 @@ std::string property_name(std::string_view name) {
   return std::string(name);
 }
 
+constexpr char32_t kCodePoints = 0x110000;
+
+// Whether each of the first `count` code points is in the class with these members.
+std::vector<bool> code_points_in(const std::string& members, char32_t count) {
+  std::string all;
+  for (char32_t code = 0; code < count; ++code) {
+    if (code < 0xd800 || code > 0xdfff) append_code_point(all, code);
+  }
+  std::vector<bool> found(count);
+  std::string_view run;
+  Regex("[" + members + "]+").for_each_match(all, {&run, 1}, [&] {
+    for (size_t at = 0; at < run.size();) found[read_code_point(run, at)] = true;
+    return true;
+  });
+  return found;
+}
+
+// The members of the class that `&`, `-` or `~` makes of two others, among `count` code points.
+std::string combine_classes(char operation, const std::string& left, const std::string& right,
+                            char32_t count) {
+  const std::vector<bool> in_left = code_points_in(left, count);
+  const std::vector<bool> in_right = code_points_in(right, count);
+  const auto is_member = [&](char32_t code) {
+    if (operation == '~') return in_left[code] != in_right[code];
+    return in_left[code] && in_right[code] == (operation == '&');
+  };
+  std::string members = R"(\P{Any})";
+  for (uint32_t code = 0; code < count; ++code) {
+    if (!is_member(code)) continue;
+    const uint32_t first = code;
+    while (code + 1 < count && is_member(code + 1)) ++code;
+    members += fmt::format("\\x{{{:x}}}-\\x{{{:x}}}", first, code);
+  }
+  return members;
+}
+
 class Translator {
  public:
-  Translator(std::string_view pattern, bool unicode)
-      : pattern_(pattern), rest_(pattern), unicode_(unicode) {}
+  Translator(std::string_view pattern, TextForm form)
+      : pattern_(pattern), rest_(pattern), form_(form), unicode_(form != TextForm::Ascii) {}
+
+  bool has_word_boundary() const { return has_word_boundary_; }
 
   std::string run() {
-    while (!rest_.empty()) {
-      const char character = next();
-      if (verbose_ && is_one_of(character, " \t\n\r")) continue;
-      if (verbose_ && character == '#') {
-        until('\n');
-      } else if (character == '\\') {
+    while (skip_comments(), !rest_.empty()) {
+      if (accept("\\")) {
         escape();
-      } else if (depth_ > 0) {
-        class_member(character);
-      } else if (character == '[') {
-        open_class();
-      } else if (character == '(' && accept("?")) {
+      } else if (accept("[")) {
+        const bool is_negated = accept("^");
+        atom(fmt::format("[{}{}]", is_negated ? "^" : "", class_body(0)));
+      } else if (accept("(?")) {
         open_group();
+      } else if (accept("{")) {
+        repetition();
+      } else if (is_one_of(rest_[0], "()|*+?^$")) {
+        out_ += next();
       } else {
-        if (character == '{' && (rest_.empty() || !is_one_of(rest_[0], "0123456789 "))) {
-          refuse("a `{` must start a repetition, or be escaped");
-        }
-        out_ += character;
+        atom(next_character());
       }
     }
     return out_;
   }
 
  private:
+  static constexpr int kMostNestedClasses = 100;
+  // Each takes a pass over all of Unicode.
+  static constexpr int kMostClassOperations = 32;
+
   [[noreturn]] void refuse(std::string_view reason) const {
     fail<ComputeError>("regex error in '{}': {}", pattern_, reason);
   }
@@ -98,6 +138,12 @@ class Translator {
     const char character = rest_[0];
     rest_.remove_prefix(1);
     return character;
+  }
+
+  std::string next_character() {
+    std::string bytes(1, next());
+    while (!rest_.empty() && !starts_code_point(rest_[0])) bytes += next();
+    return bytes;
   }
 
   bool accept(std::string_view text) {
@@ -113,49 +159,106 @@ class Translator {
     return text;
   }
 
+  void skip_comments() {
+    while (verbose_ && !rest_.empty() && is_one_of(rest_[0], " \t\n\r#")) {
+      if (next() == '#') until('\n');
+    }
+  }
+
+  // What matches one character.
+  void atom(const std::string& text) {
+    out_ += form_ == TextForm::Marked ? "(?:(?s:.)" + text + "(?s:.))" : text;
+  }
+
+  void repetition() {
+    const size_t end = rest_.find_first_not_of("0123456789, ");
+    if (end == kNone || rest_[end] != '}' || is_one_of(rest_[0], ",}")) {
+      refuse("a `{` must start a repetition, or be escaped");
+    }
+    std::string counts(until('}'));
+    std::erase(counts, ' ');
+    out_ += '{' + counts + '}';
+  }
+
   void escape() {
     const char letter = next();
-    if (const auto members = class_members(letter, unicode_); !members.empty()) {
-      out_ += depth_ > 0 ? std::string(members) : fmt::format("[{}]", members);
-      if (depth_ > 0 && rest_.starts_with("-") && !rest_.starts_with("--")) out_ += '\\';
-    } else if (is_one_of(letter, "xuU") && accept("{")) {
-      out_ += fmt::format("\\x{{{}}}", until('}'));
-    } else if (letter == 'u' || letter == 'U') {
-      out_ += "\\x{";
-      for (int i = 0; i < (letter == 'u' ? 4 : 8); ++i) out_ += next();
-      out_ += '}';
-    } else if (is_one_of(letter, "pP") && accept("{")) {
-      out_ += fmt::format("\\{}{{{}}}", letter, property_name(until('}')));
-    } else if (depth_ == 0 && is_one_of(letter, "<>b")) {
+    if (is_one_of(letter, "<>bB")) {
       if (letter == 'b' && !accept("{start}")) accept("{end}");
-      out_ += "\\b";
-    } else {
-      // RE2 would read these as a raw byte, a quotation, or an octal number.
-      if (is_one_of(letter, "CQ0123456789")) refuse("backreferences and this escape do not exist");
+      out_ += letter == 'B' ? "\\B" : "\\b";
+      has_word_boundary_ = has_word_boundary_ || !asks_for_ascii_;
+    } else if (is_one_of(letter, "Az")) {
       out_ += {'\\', letter};
-    }
-  }
-
-  void open_class() {
-    depth_ = 1;
-    out_ += accept("^") ? "[^" : "[";
-    if (accept("]")) out_ += "\\]";
-  }
-
-  void class_member(char character) {
-    if (character == '[' && rest_.starts_with(':') && rest_.find(":]") != kNone) {
-      out_ += fmt::format("[{}]", until(']'));
-    } else if (character == '[') {
-      if (rest_.starts_with('^')) refuse("a negated class within a class is not supported");
-      ++depth_;
-    } else if (character == ']') {
-      if (--depth_ == 0) out_ += ']';
     } else {
-      if (is_one_of(character, "&~-") && rest_.starts_with(character) && out_.back() != '[') {
-        refuse("intersections and differences of classes are not supported");
-      }
-      out_ += character;
+      const std::string members = escaped_members(letter);
+      atom(class_members(letter, unicode_).empty() ? members : '[' + members + ']');
     }
+  }
+
+  // What an escape stands for between brackets.
+  std::string escaped_members(char letter) {
+    if (const auto members = class_members(letter, unicode_); !members.empty()) {
+      return std::string(members);
+    }
+    if (is_one_of(letter, "xuU")) {
+      if (accept("{")) return fmt::format("\\x{{{}}}", until('}'));
+      std::string digits;
+      for (int i = letter == 'x' ? 2 : (letter == 'u' ? 4 : 8); i > 0; --i) digits += next();
+      return fmt::format("\\x{{{}}}", digits);
+    }
+    if (is_one_of(letter, "pP")) {
+      return fmt::format("\\{}{{{}}}", letter,
+                         accept("{") ? property_name(until('}')) : std::string(1, next()));
+    }
+    // RE2 would read these as a raw byte, a quotation, or an octal number.
+    if (is_one_of(letter, "CQ0123456789")) refuse("backreferences and this escape do not exist");
+    return {'\\', letter};
+  }
+
+  std::string combined(char operation, const std::string& left, const std::string& right) {
+    if (++class_operations_ > kMostClassOperations) refuse("it combines too many classes");
+    const auto or_none = [](const std::string& members) {
+      return members.empty() ? R"(\P{Any})" : members;
+    };
+    return combine_classes(operation, or_none(left), or_none(right),
+                           form_ == TextForm::Ascii ? 128 : kCodePoints);
+  }
+
+  // The members of a class, up to and past its `]`.
+  std::string class_body(int depth) {
+    if (depth == kMostNestedClasses) refuse("its classes are nested too deeply");
+    std::string left;
+    char operation = 0;
+    std::string members = accept("]") ? "\\]" : "";
+    while (accept("-")) members += "\\-";
+    const auto so_far = [&] {
+      return operation != 0 ? combined(operation, left, members) : members;
+    };
+    bool follows_class = false;
+    while (skip_comments(), !accept("]")) {
+      const bool was_class = std::exchange(follows_class, false);
+      if (accept("\\")) {
+        const char letter = next();
+        members += escaped_members(letter);
+        follows_class = is_one_of(letter, "dDsSwWpP");
+      } else if (rest_.starts_with("[:") && rest_.find(":]") != kNone) {
+        members += fmt::format("{}]", until(']'));
+      } else if (accept("[")) {
+        members += accept("^") ? combined('-', R"(\p{Any})", class_body(depth + 1))
+                               : class_body(depth + 1);
+        follows_class = true;
+      } else if (rest_.size() > 1 && is_one_of(rest_[0], "&-~") && rest_[1] == rest_[0]) {
+        left = so_far();
+        members.clear();
+        operation = rest_[0];
+        rest_.remove_prefix(2);
+      } else {
+        // A dash that ends no range must not start one with what follows this class.
+        const bool is_plain_dash = rest_.starts_with("-]") || (was_class && rest_.starts_with('-'));
+        if (is_plain_dash || rest_.starts_with('^')) members += '\\';
+        members += next_character();
+      }
+    }
+    return so_far();
   }
 
   void open_group() {
@@ -163,7 +266,7 @@ class Translator {
       refuse("look-around is not supported");
     }
     if (accept("<") || accept("P<")) {
-      out_ += "(?P<";
+      out_ += fmt::format("(?P<{}>", until('>'));
       return;
     }
     std::string flags;
@@ -171,7 +274,7 @@ class Translator {
     for (; flag != ')' && flag != ':'; flag = next()) {
       const bool is_on = flags.find('-') == kNone;
       if (flag == 'x') verbose_ = is_on;
-      if (flag == 'u' && !is_on) unicode_ = false;
+      if (flag == 'u' && !is_on) unicode_ = false, asks_for_ascii_ = true;
       if (!is_one_of(flag, "xuR")) flags += flag;
     }
     if (flags.ends_with('-')) flags.pop_back();
@@ -180,16 +283,22 @@ class Translator {
 
   std::string_view pattern_;
   std::string_view rest_;
+  TextForm form_;
   bool unicode_;
+  bool asks_for_ascii_ = false;
   bool verbose_ = false;
-  int depth_ = 0;  // Of classes.
+  bool has_word_boundary_ = false;
+  int class_operations_ = 0;
   std::string out_;
 };
 
 }  // namespace
 
-std::string translate_pattern(std::string_view pattern, bool unicode) {
-  return Translator(pattern, unicode).run();
+std::string translate_pattern(std::string_view pattern, TextForm form, bool& has_word_boundary) {
+  Translator translator(pattern, form);
+  std::string translated = translator.run();
+  has_word_boundary = translator.has_word_boundary();
+  return translated;
 }
 
 // Reads up to the first construct that is not plain, so what it finds is certain.
