@@ -133,8 +133,12 @@ Expr Expr::mean() const { return call("mean"); }
 Expr Expr::median() const { return call("median"); }
 Expr Expr::min() const { return call("min"); }
 Expr Expr::max() const { return call("max"); }
-Expr Expr::first() const { return call("first"); }
-Expr Expr::last() const { return call("last"); }
+Expr Expr::first(bool ignore_nulls) const {
+  return call("first", {}, {{"ignore_nulls", ignore_nulls}});
+}
+Expr Expr::last(bool ignore_nulls) const {
+  return call("last", {}, {{"ignore_nulls", ignore_nulls}});
+}
 Expr Expr::any(bool ignore_nulls) const {
   return call("any", {}, {{"ignore_nulls", ignore_nulls}});
 }

@@ -57,6 +57,7 @@ class Expr {
   Expr alias(std::string name) const;
   Expr exclude(const std::vector<std::string>& names) const;
   Expr cast(DataType type, CastOptions options = {}) const;
+  Expr cast_like(const Expr& other, CastOptions options = {}) const;  // To the type of `other`.
 
   Expr floordiv(const Expr& other) const;
   Expr pow(const Expr& exponent) const;
@@ -90,8 +91,11 @@ class Expr {
   Expr median() const;
   Expr min() const;
   Expr max() const;
-  Expr first() const;
-  Expr last() const;
+  Expr first(bool ignore_nulls = false) const;
+  Expr last(bool ignore_nulls = false) const;
+  Expr has_nulls() const;
+  Expr is_empty(bool ignore_nulls = false) const;
+  Expr dot(const IntoExpr& other) const;
   Expr any(bool ignore_nulls = true) const;
   Expr all(bool ignore_nulls = true) const;
   Expr std(int ddof = 1) const;
@@ -150,6 +154,7 @@ class Expr {
 
   Expr product() const;
   Expr quantile(const IntoExpr& quantile, const std::string& interpolation = "nearest") const;
+  Expr approx_quantile(const IntoExpr& quantile) const;
   Expr approx_n_unique() const;
   Expr nan_min() const;
   Expr nan_max() const;
@@ -274,9 +279,20 @@ class Expr {
   Expr shuffle(std::optional<int64_t> seed = std::nullopt) const;
   Expr rolling(const IntoExpr& index_column, const std::string& period,
                const RollingWindowOptions& options = {}) const;
+  // In `expr`, `element()` stands for the rows so far.
+  Expr cumulative_eval(const Expr& expr, int64_t min_samples = 1) const;
+
   // `function` may be called from any thread.
+  Expr map_elements(std::function<Scalar(const Scalar&)> function, const DataType& return_dtype,
+                    bool skip_nulls = true) const;
+  Expr rolling_map(std::function<Scalar(const Column&)> function, int64_t window_size,
+                   const RollingOptions& options = {}) const;
   Expr map_batches(std::function<Column(const Column&)> function,
                    const MapOptions& options = {}) const;
+
+  Expr inspect() const;  // Prints its values as they pass.
+  // What `function` makes, at planning, of this expression and its type.
+  Expr pipe_with_dtype(std::function<Expr(const Expr&, const DataType&)> function) const;
 
  private:
   static ExprPtr untyped(const Scalar& number);

@@ -3,6 +3,12 @@
 
 namespace frazil {
 
+Expr Expr::has_nulls() const { return null_count() > 0; }
+Expr Expr::is_empty(bool ignore_nulls) const { return (ignore_nulls ? count() : len()) == 0; }
+Expr Expr::dot(const IntoExpr& other) const { return (*this * other).sum(); }
+Expr Expr::approx_quantile(const IntoExpr& quantile) const {
+  return call("approx_quantile", {quantile});
+}
 Expr Expr::product() const { return call("product"); }
 Expr Expr::quantile(const IntoExpr& quantile, const std::string& interpolation) const {
   return call("quantile", {quantile}, {{"interpolation", interpolation}});

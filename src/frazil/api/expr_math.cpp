@@ -1,23 +1,6 @@
 // Expr's methods that work on each value.
 #include "frazil/api/expr.h"
-#include "frazil/function/user_function.h"
-
 namespace frazil {
-namespace {
-
-class ColumnFunction final : public UserFunction {
- public:
-  explicit ColumnFunction(std::function<Column(const Column&)> function)
-      : function_(std::move(function)) {}
-  Column run(std::span<const Column> arguments, std::span<const std::string>) const override {
-    return function_(arguments[0]);
-  }
-
- private:
-  std::function<Column(const Column&)> function_;
-};
-
-}  // namespace
 
 Expr Expr::sign() const { return call("sign"); }
 Expr Expr::truncate(int64_t decimals) const {
@@ -88,15 +71,9 @@ Expr Expr::replace_strict(const Expr& old, const Expr& replacement,
   return call("replace_strict", arguments, {{"dtype", options.return_dtype}});
 }
 
-Expr Expr::map_batches(std::function<Column(const Column&)> function,
-                       const MapOptions& options) const {
-  const std::shared_ptr<const Callback> callback =
-      std::make_shared<ColumnFunction>(std::move(function));
-  return call("map_each_column", {},
-              {{"function", callback},
-               {"dtype", options.return_dtype},
-               {"is_elementwise", options.is_elementwise},
-               {"returns_scalar", options.returns_scalar}});
+Expr Expr::cast_like(const Expr& other, CastOptions options) const {
+  return call("cast_like", {other},
+              {{"strict", options.strict}, {"wrap_numerical", options.wrap_numerical}});
 }
 
 }  // namespace frazil

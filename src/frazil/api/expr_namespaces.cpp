@@ -48,7 +48,9 @@ Expr DateTimeExpr::ordinal_day() const { return self().call("dt.ordinal_day"); }
 Expr DateTimeExpr::weekday() const { return self().call("dt.weekday"); }
 Expr DateTimeExpr::hour() const { return self().call("dt.hour"); }
 Expr DateTimeExpr::minute() const { return self().call("dt.minute"); }
-Expr DateTimeExpr::second() const { return self().call("dt.second"); }
+Expr DateTimeExpr::second(bool fractional) const {
+  return self().call("dt.second", {}, {{"fractional", fractional}});
+}
 Expr DateTimeExpr::millisecond() const { return self().call("dt.millisecond"); }
 Expr DateTimeExpr::microsecond() const { return self().call("dt.microsecond"); }
 Expr DateTimeExpr::nanosecond() const { return self().call("dt.nanosecond"); }

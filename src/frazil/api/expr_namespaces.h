@@ -73,6 +73,9 @@ class StringExpr : public ExprNamespace {
   Expr to_datetime(const std::optional<std::string>& format = std::nullopt,
                    const ToDatetimeOptions& options = {}) const;
   Expr to_time(const std::optional<std::string>& format = std::nullopt, bool strict = true) const;
+  // As to_date, to_datetime or to_time, whichever gives `dtype`.
+  Expr strptime(const DataType& dtype, const std::optional<std::string>& format = std::nullopt,
+                const ToDateOptions& options = {}) const;
   Expr json_decode(const DataType& dtype) const;
   Expr json_path_match(const Expr& json_path) const;
   Expr replace_many(const Expr& patterns, const Expr& replace_with,
@@ -91,7 +94,7 @@ class DateTimeExpr : public ExprNamespace {
   Expr weekday() const;
   Expr hour() const;
   Expr minute() const;
-  Expr second() const;
+  Expr second(bool fractional = false) const;
   Expr millisecond() const;
   Expr microsecond() const;
   Expr nanosecond() const;
@@ -271,7 +274,11 @@ class NameExpr : public ExprNamespace {
  public:
   using ExprNamespace::ExprNamespace;
 
+  using Renaming = std::function<std::string(const std::string&)>;
+
   Expr keep() const;
+  Expr map(Renaming function) const;
+  Expr map_fields(Renaming function) const;
   Expr prefix(std::string prefix) const;
   Expr suffix(std::string suffix) const;
 

@@ -157,6 +157,12 @@ Expr Expr::rolling_rank_by(const IntoExpr& by, const std::string& window_size,
                {"closed", name_of(options.closed)}});
 }
 
+Expr Expr::cumulative_eval(const Expr& expr, int64_t min_samples) const {
+  const Expr so_far =
+      call("rolling_list", {}, {{"window_size", int64_t{1} << 32}, {"min_samples", min_samples}});
+  return Expr(make_list_call("list.agg", so_far.node(), expr.node()));
+}
+
 Expr Expr::rolling(const IntoExpr& index_column, const std::string& period,
                    const RollingWindowOptions& options) const {
   return Expr(make_rolling(node_, index_column.node(),

@@ -1,5 +1,6 @@
 // Expr's methods for strings, bytes and categories.
 #include "frazil/api/expr_namespaces.h"
+#include "frazil/base/error.h"
 
 namespace frazil {
 
@@ -100,6 +101,14 @@ Expr StringExpr::to_datetime(const std::optional<std::string>& format,
 }
 Expr StringExpr::to_time(const std::optional<std::string>& format, bool strict) const {
   return self().call("str.to_time", {"raise"}, {{"format", format}, {"strict", strict}});
+}
+Expr StringExpr::strptime(const DataType& dtype, const std::optional<std::string>& format,
+                          const ToDateOptions& options) const {
+  if (dtype == Date) return to_date(format, options);
+  if (dtype == Time) return to_time(format, options.strict);
+  if (dtype.id() != TypeId::Datetime) throw ArgumentError("`dtype` must be Date, Datetime or Time");
+  const auto zone = dtype.time_zone().empty() ? std::nullopt : std::optional(dtype.time_zone());
+  return to_datetime(format, {dtype.time_unit(), zone, options.strict, options.exact});
 }
 Expr StringExpr::json_decode(const DataType& dtype) const {
   return self().call("str.json_decode", {}, {{"dtype", dtype}});

@@ -94,6 +94,8 @@ Expr arg_where(const IntoExpr& condition);
 
 Expr time(const IntoExpr& hour = 0, const IntoExpr& minute = 0, const IntoExpr& second = 0,
           const IntoExpr& microsecond = 0);
+// `time_unit` is "d", "s", "ms", "us" or "ns".
+Expr from_epoch(const IntoExpr& column, const std::string& time_unit = "s");
 Expr date_diff(const IntoExpr& start, const IntoExpr& end, const std::string& unit);
 Expr business_day_count(const IntoExpr& start, const IntoExpr& end,
                         const BusinessDayOptions& options = {});
@@ -102,7 +104,10 @@ Expr int_range(const IntoExpr& start, const IntoExpr& end, const IntoExpr& step 
                const DataType& dtype = Int64);
 Expr int_ranges(const IntoExpr& start, const IntoExpr& end, const IntoExpr& step = 1,
                 const DataType& dtype = Int64);
+Expr row_index(std::string name = "index");
 Expr repeat(const Expr& value, const IntoExpr& n);
+Expr ones(const IntoExpr& n, const DataType& dtype = Float64);
+Expr zeros(const IntoExpr& n, const DataType& dtype = Float64);
 Expr date_range(const IntoExpr& start, const IntoExpr& end, const DateRangeOptions& options = {});
 Expr date_ranges(const IntoExpr& start, const IntoExpr& end, const DateRangeOptions& options = {});
 Expr datetime_range(const IntoExpr& start, const IntoExpr& end,
@@ -117,6 +122,21 @@ Expr linear_spaces(const IntoExpr& start, const IntoExpr& end, const IntoExpr& n
                    const LinearSpacesOptions& options = {});
 
 Expr list(const std::vector<IntoExpr>& elements);
+// `function` may be called from any thread, with a column for each of `exprs`.
+Expr map_batches(const std::vector<IntoExpr>& exprs,
+                 std::function<Column(std::span<const Column>)> function,
+                 const MapOptions& options = {});
+
+// Makes the next result of a fold, from the result so far and the next column. It is called once,
+// and what it builds is planned like any other expression: `fold(0, std::plus(), {col(Int64)})`.
+using FoldStep = std::function<Expr(const Expr& so_far, const Expr& next)>;
+Expr fold(const Expr& acc, const FoldStep& function, const std::vector<IntoExpr>& exprs);
+Expr reduce(const FoldStep& function, const std::vector<IntoExpr>& exprs);
+// A struct of the result after each column.
+Expr cum_fold(const Expr& acc, const FoldStep& function, const std::vector<IntoExpr>& exprs,
+              bool include_init = false);
+Expr cum_reduce(const FoldStep& function, const std::vector<IntoExpr>& exprs);
+
 Expr element();
 Expr field(const std::string& name);
 // `text` has `{}` or `{0}` for `values`, and `{name}` for a column; each may end in a `:` and a

@@ -66,6 +66,9 @@ Expr time(const IntoExpr& hour, const IntoExpr& minute, const IntoExpr& second,
           const IntoExpr& microsecond) {
   return call("time", {hour, minute, second, microsecond});
 }
+Expr from_epoch(const IntoExpr& column, const std::string& time_unit) {
+  return call("from_epoch", {column}, {{"time_unit", time_unit}});
+}
 Expr date_diff(const IntoExpr& start, const IntoExpr& end, const std::string& unit) {
   return call("date_diff", {start, end}, {{"unit", unit}});
 }
@@ -82,6 +85,13 @@ Expr int_range(const IntoExpr& start, const IntoExpr& end, const IntoExpr& step,
 Expr int_ranges(const IntoExpr& start, const IntoExpr& end, const IntoExpr& step,
                 const DataType& dtype) {
   return call("int_ranges", {start, end, step}, {{"dtype", dtype}});
+}
+Expr row_index(std::string name) { return int_range(0, len(), 1, UInt32).alias(std::move(name)); }
+Expr ones(const IntoExpr& n, const DataType& dtype) {
+  return repeat(lit(1, dtype), n).alias("ones");
+}
+Expr zeros(const IntoExpr& n, const DataType& dtype) {
+  return repeat(lit(0, dtype), n).alias("zeros");
 }
 Expr repeat(const Expr& value, const IntoExpr& n) { return call("repeat", {value, n}); }
 Expr date_range(const IntoExpr& start, const IntoExpr& end, const DateRangeOptions& options) {
