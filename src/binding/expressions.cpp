@@ -9,7 +9,9 @@
 #include "frazil/api/expr_meta.h"
 #include "frazil/api/functions.h"
 #include "frazil/api/series.h"
+#include "frazil/base/error.h"
 #include "frazil/base/regex_syntax.h"
+#include "frazil/base/tree.h"
 #include "frazil/function/user_function.h"
 #include "frazil/function/window/random.h"
 #include "frazil/syntax/rewriting.h"
@@ -47,9 +49,81 @@ class PythonFunction final : public UserFunction {
     return nb::cast<const Expr&>(function_(inputs)).node();
   }
 
+  const nb::object& function() const { return function_; }
+
  private:
   nb::object function_;
 };
+
+Options with_function(nb::handle options, nb::object function) {
+  Options all = to_options(options);
+  if (function.is_none()) return all;
+  all.set("function",
+          std::shared_ptr<const Callback>(std::make_shared<PythonFunction>(std::move(function))));
+  return all;
+}
+
+// Version 1 of a pickled expression is a list of its nodes, each after its arguments, as
+// (name, positions of the arguments, options, the user's function or None).
+constexpr int kPickleVersion = 1;
+
+nb::object from_option(const Option& option) {
+  return std::visit(
+      []<typename T>(const T& value) -> nb::object {
+        if constexpr (std::is_same_v<T, DataType>) {
+          return from_data_type(value);
+        } else if constexpr (std::is_same_v<T, Column>) {
+          return nb::module_::import_("frazil.series")
+              .attr("Series")
+              .attr("_wrap")(Series("", value));
+        } else if constexpr (std::is_same_v<T, ExprPtr>) {
+          return nb::cast(Expr(value));
+        } else if constexpr (std::is_same_v<T, std::shared_ptr<const Callback>>) {
+          const auto* function = dynamic_cast<const PythonFunction*>(value.get());
+          if (function == nullptr) throw nb::type_error("cannot pickle a C++ function");
+          return function->function();
+        } else if constexpr (std::is_same_v<T, Option::List>) {
+          nb::list items;
+          for (const Option& item : value) items.append(from_option(item));
+          return items;
+        } else if constexpr (std::is_same_v<T, std::monostate>) {
+          return nb::none();
+        } else {
+          return nb::cast(value);
+        }
+      },
+      option.value());
+}
+
+nb::tuple node_state(const Expr& root) {
+  nb::list nodes;
+  fold_tree<size_t>(root.node(), arguments_of,
+                    [&](const ExprPtr& node, const std::vector<size_t>& arguments) {
+                      nb::dict options;
+                      for (const auto& [name, value] : node->options) {
+                        options[name.c_str()] = from_option(value);
+                      }
+                      const nb::object function = options.attr("pop")("function", nb::none());
+                      nodes.append(nb::make_tuple(node->name, arguments, options, function));
+                      return nodes.size() - 1;
+                    });
+  return nb::make_tuple(kPickleVersion, nodes);
+}
+
+void restore_node(Expr& self, const nb::tuple& state) {
+  if (!nb::object(state[0]).equal(nb::int_(kPickleVersion))) {
+    throw ComputeError("this expression was pickled by a newer version of frazil");
+  }
+  std::vector<ExprPtr> nodes;
+  for (const nb::handle node : state[1]) {
+    std::vector<ExprPtr> arguments;
+    for (const nb::handle position : node[1])
+      arguments.push_back(nodes.at(nb::cast<size_t>(position)));
+    nodes.push_back(make_expr(nb::cast<std::string>(node[0]), std::move(arguments),
+                              with_function(node[2], node[3])));
+  }
+  new (&self) Expr(nodes.at(nodes.size() - 1));
+}
 
 void bind_meta(nb::module_& module) {
   const auto with_schema = [](bool (MetaExpr::*ask)(const std::optional<Schema>&) const) {
@@ -78,13 +152,14 @@ void bind_meta(nb::module_& module) {
 
 void bind_expressions(nb::module_& module) {
   bind_meta(module);
+  nb::borrow<nb::class_<Expr>>(nb::type<Expr>())
+      .def("__getstate__", node_state)
+      .def("__setstate__", restore_node);
   module.def(
       "call_user",
       [](std::string name, nb::handle arguments, nb::handle options, nb::object function) {
-        Options all = to_options(options);
-        all.set("function", std::shared_ptr<const Callback>(
-                                std::make_shared<PythonFunction>(std::move(function))));
-        return Expr(make_expr(std::move(name), to_nodes(arguments), std::move(all)));
+        return Expr(make_expr(std::move(name), to_nodes(arguments),
+                              with_function(options, std::move(function))));
       },
       nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("list_call", [](std::string name, const Expr& lists, const Expr& inner) {

@@ -91,9 +91,24 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
                              "`lit(value, allow_object=True)`, it is kept as an Object.",
                              Py_TYPE(value.ptr())->tp_name));
   }
+  if (kind == Kind::Date && !wanted.time_zone().empty()) {
+    const nb::object datetime = nb::module_::import_("datetime").attr("datetime");
+    return to_literal(datetime.attr("fromordinal")(value.attr("toordinal")()), dtype);
+  }
   if (needs_zone(kind, value, wanted)) {
     const nb::object zone = nb::module_::import_("zoneinfo").attr("ZoneInfo")(wanted.time_zone());
     return to_literal(value.attr("replace")(nb::arg("tzinfo") = zone), dtype);
+  }
+  if (kind == Kind::Datetime && !wanted.is_null()) {
+    const nb::object zone = value.attr("tzinfo");
+    if (wanted == Date) return to_literal(value.attr("date")(), dtype);
+    const std::string own = zone.is_none() ? "" : nb::str(zone).c_str();
+    if (!wanted.time_zone().empty() && nb::hasattr(zone, "key") && own != wanted.time_zone()) {
+      throw nb::type_error(
+          fmt::format("time zone of dtype ('{}') differs from time zone of value ('{}')",
+                      wanted.time_zone(), own)
+              .c_str());
+    }
   }
   // These are read straight into their type, which a cast could not always reach.
   const bool is_direct = kind == Kind::None || wanted.is_nested() ||
@@ -101,8 +116,11 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
                          (kind == Kind::Datetime && wanted.id() == TypeId::Datetime) ||
                          (kind == Kind::Duration && wanted.id() == TypeId::Duration);
   if (is_direct) return make_literal(Scalar::at(column_from_values(values, dtype, {}), 0));
-  const bool untyped = dtype.is_none() && kind == Kind::Int && values.declared_type().is_null();
-  return cast_to(make_literal(Scalar::at(column_from_values(values, Null, {}), 0), untyped), dtype);
+  const Scalar scalar = Scalar::at(column_from_values(values, Null, {}), 0);
+  const bool is_bare_list =
+      PyList_Check(value.ptr()) && (scalar.type() == List(Int64) || scalar.type() == List(Float64));
+  const bool is_bare_integer = kind == Kind::Int && values.declared_type().is_null();
+  return cast_to(make_literal(scalar, dtype.is_none() && (is_bare_list || is_bare_integer)), dtype);
 }
 
 void bind_syntax(nb::module_& module) {

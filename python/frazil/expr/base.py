@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import operator
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, get_args
 
@@ -45,8 +46,24 @@ class Namespace:
         return call(f"{self._prefix}.{function}", self._node, *arguments, **options)
 
 
+# The options that are never negative.
+_COUNTS = frozenset({
+    "bin_count", "ddof", "decimals", "group_index", "limit", "min_samples", "scale", "width",
+    "window_size",
+})  # fmt: skip
+
+
+def check_unsigned(keyword: str, value: Any) -> None:
+    """Raise what Polars does for a count that is no whole number, or a negative one."""
+    if value is not None and operator.index(value) < 0:
+        raise OverflowError(f"`{keyword}` cannot be negative, but is {value}")
+
+
 def call(function: str, /, *arguments: object, **options: object) -> Expr:
     """Call a function of the engine. A string among the arguments is a literal."""
+    for keyword in _COUNTS.intersection(options):
+        if keyword != "window_size" or not function.endswith("_by"):
+            check_unsigned(keyword, options[keyword])
     nodes = [parse_expr(argument, str_as_lit=True) for argument in arguments]
     return ExprBase._from_node(_core.call(function, nodes, options))
 
@@ -107,6 +124,18 @@ def one_of(keyword: str, value: str, choices: object) -> str:
 def as_list(values: Any) -> Any:
     """An option that is a list, from any iterable. Any other value stays as it is."""
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else values
+
+
+def flags_for(keyword: str, flags: Any, keys: list[_core.Node]) -> Any:
+    """One flag for all the keys, or one for each."""
+    flags = as_list(flags)
+    has_selector = any(_core.Meta(key).has_multiple_outputs() for key in keys)
+    if isinstance(flags, list) and len(flags) != len(keys) and not has_selector:
+        raise ValueError(
+            f"the length of `{keyword}` ({len(flags)}) does not match the length of `by` "
+            f"({len(keys)})"
+        )
+    return flags
 
 
 def duration_text(length: Any) -> Any:

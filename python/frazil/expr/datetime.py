@@ -6,11 +6,14 @@ import datetime as dt
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from frazil._keywords import check_type
 from frazil.expr.base import (
+    ExprBase,
     IntoExpr,
     Namespace,
     as_list,
     duration_text,
+    is_series,
     one_of,
     parse_expr,
     parse_list,
@@ -176,6 +179,8 @@ class ExprDateTimeNameSpace(Namespace):
 
     def combine(self, time: IntoExpr, time_unit: TimeUnit = "us") -> Expr:
         """The date, at this time of day."""
+        if not isinstance(time, (dt.time, str, ExprBase)) and not is_series(time):
+            raise TypeError(f"expected 'time' to be a time or an expression, not {time!r}")
         return self._call(
             "combine", parse_expr(time), time_unit=one_of("time_unit", time_unit, TimeUnit)
         )
@@ -207,7 +212,8 @@ class ExprDateTimeNameSpace(Namespace):
 
     def convert_time_zone(self, time_zone: str) -> Expr:
         """The same instant in another zone."""
-        return self._call("convert_time_zone", time_zone=time_zone)
+        check_type("time_zone", time_zone, str)
+        return self._call("convert_time_zone", time_zone=time_zone or "UTC")
 
     def replace_time_zone(
         self,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import html
 from collections.abc import Callable, Collection
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -44,6 +45,9 @@ class Expr(Operators, Values, Math, Aggregations, Rows, Windows, Rolling, Binnin
 
     def __repr__(self) -> builtins.str:
         return f"<Expr [{str(self._node)!r}] at 0x{id(self):X}>"
+
+    def _repr_html_(self) -> builtins.str:
+        return html.escape(str(self._node), quote=False)
 
     def __copy__(self) -> Expr:
         return self

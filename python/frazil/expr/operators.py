@@ -70,22 +70,22 @@ class Operators(ExprBase):
         return call("mod", other, self)
 
     def __and__(self, other: Any) -> Expr:
-        return self._call("and", other)
+        return self._call("and", parse_expr(other))
 
     def __rand__(self, other: Any) -> Expr:
-        return call("and", other, self)
+        return call("and", parse_expr(other), self)
 
     def __or__(self, other: Any) -> Expr:
-        return self._call("or", other)
+        return self._call("or", parse_expr(other))
 
     def __ror__(self, other: Any) -> Expr:
-        return call("or", other, self)
+        return call("or", parse_expr(other), self)
 
     def __xor__(self, other: Any) -> Expr:
-        return self._call("xor", other)
+        return self._call("xor", parse_expr(other))
 
     def __rxor__(self, other: Any) -> Expr:
-        return call("xor", other, self)
+        return call("xor", parse_expr(other), self)
 
     def __pow__(self, exponent: IntoExprColumn | float) -> Expr:
         return self.pow(exponent)
@@ -137,7 +137,7 @@ class Operators(ExprBase):
 
     def xor(self, other: Any) -> Expr:
         """`self ^ other`."""
-        return self._call("xor", other)
+        return self._call("xor", parse_expr(other))
 
     def eq(self, other: Any) -> Expr:
         """`self == other`, which is null where either is."""

@@ -12,6 +12,8 @@ from frazil.expr.base import (
     IntoExpr,
     Namespace,
     as_list,
+    check_unsigned,
+    flags_for,
     one_of,
     parse_expr,
     parse_exprs,
@@ -46,6 +48,9 @@ class Rows(ExprBase):
 
     def gather_every(self, n: IntoExpr, offset: IntoExpr = 0) -> Expr:
         """Every `n`-th row, from `offset`."""
+        for keyword, count in (("n", n), ("offset", offset)):
+            if isinstance(count, int):
+                check_unsigned(keyword, count)
         return self._call("gather_every", n, offset)
 
     def drop_nans(self) -> Expr:
@@ -78,12 +83,14 @@ class Rows(ExprBase):
         maintain_order: bool = False,
     ) -> Expr:
         """The values in the order of other columns. The sort is stable."""
+        keys = [*parse_exprs(by), *parse_exprs(*more_by)]
+        if not keys:
+            return self._from_node(self._node)
         return self._call(
             "sort_by",
-            *parse_exprs(by),
-            *parse_exprs(*more_by),
-            descending=as_list(descending),
-            nulls_last=as_list(nulls_last),
+            *keys,
+            descending=flags_for("descending", descending, keys),
+            nulls_last=flags_for("nulls_last", nulls_last, keys),
         )
 
     def arg_sort(self, *, descending: bool = False, nulls_last: bool = False) -> Expr:
@@ -176,7 +183,7 @@ class Rows(ExprBase):
         reverse: bool | Sequence[bool] = False,
     ) -> Expr:
         """The values on the `k` rows where `by` is greatest."""
-        return self._call("top_k", parse_expr(k), *parse_exprs(by), reverse=as_list(reverse))
+        return self._extremes_by("top_k", by, k, reverse)
 
     def bottom_k_by(
         self,
@@ -186,7 +193,12 @@ class Rows(ExprBase):
         reverse: bool | Sequence[bool] = False,
     ) -> Expr:
         """The values on the `k` rows where `by` is least."""
-        return self._call("bottom_k", parse_expr(k), *parse_exprs(by), reverse=as_list(reverse))
+        return self._extremes_by("bottom_k", by, k, reverse)
+
+    def _extremes_by(self, function: str, by: IntoExpr, k: IntoExpr, reverse: object) -> Expr:
+        keys = parse_exprs(by)
+        flags = flags_for("reverse", reverse, keys)
+        return self._call(function, parse_expr(k), *keys, reverse=flags)
 
     def sample(
         self,
@@ -225,7 +237,7 @@ def sample(
 ) -> Expr:
     """The call for `sample`, on a column or on each list."""
     if n is not None and fraction is not None:
-        raise ValueError("cannot take both `n` and `fraction`")
+        raise ValueError("cannot specify both `n` and `fraction`")
     amount = fraction if n is None else n
     size = parse_expr(1 if amount is None else amount)
     return owner._call(
@@ -236,6 +248,6 @@ def sample(
 def _searched(element: IntoExpr) -> IntoExpr:
     if isinstance(element, list):
         raise InvalidOperationError(
-            "a list is ambiguous in `search_sorted`: pass a Series, or `lit(...)`"
+            "passing a list to `search_sorted` is ambiguous: pass a Series, or `lit(...)`"
         )
     return element

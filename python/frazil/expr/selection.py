@@ -10,6 +10,7 @@ from frazil.datatypes import (
     CLASSES_BY_ID,
     DataType,
     DataTypeClass,
+    Datetime,
     Float16,
     Float32,
     Float64,
@@ -40,7 +41,11 @@ def select_types(dtypes: Iterable[Any]) -> _core.Node:
     """The columns of these types, where a class matches any parameters."""
     exact: list[DataType] = []
     ids: list[int] = []
+    zoned: list[str] = []
     for dtype in dtypes:
+        if isinstance(dtype, Datetime) and dtype.time_zone == "*":
+            zoned.append(dtype.time_unit)
+            continue
         if isinstance(dtype, DataType):
             exact.append(dtype)
             continue
@@ -48,19 +53,26 @@ def select_types(dtypes: Iterable[Any]) -> _core.Node:
         if not isinstance(family, (DataTypeClass, tuple)):
             family = parse_dtype(dtype).base_type()
         ids += type_ids(family)
-    return _core.call("selector", [], {"kind": "dtypes", "dtypes": exact, "type_ids": ids})
+    node = _core.call("selector", [], {"kind": "dtypes", "dtypes": exact, "type_ids": ids})
+    if not zoned:
+        return node
+    options = {"type_ids": type_ids(Datetime), "time_units": zoned, "time_zones": ["*"]}
+    return combine("union", node, _core.call("selector", [], {"kind": "dtypes", **options}))
 
 
 def select(*items: Any) -> _core.Node:
     """The columns that names, patterns or types match. Items may come in collections."""
     flat: list[Any] = []
     for item in items:
-        flat += item if isinstance(item, Iterable) and not _is_single(item) else [item]
+        flat.extend(item if isinstance(item, Iterable) and not _is_single(item) else [item])
     if len(flat) == 1 and isinstance(flat[0], ExprBase):
         return flat[0]._node
     names = [item for item in flat if isinstance(item, str)]
     if len(names) == len(flat):
-        return _core.columns(names)
+        node = _core.columns(names)
+        # With a pattern among them, the columns come in the frame's order.
+        has_pattern = len(names) > 1 and any(name[:1] + name[-1:] == "^$" for name in names)
+        return combine("union", node, node) if has_pattern else node
     if names or not all(isinstance(item, (DataType, type)) for item in flat):
         raise TypeError(f"expected either column names or data types, not {flat!r}")
     return select_types(flat)

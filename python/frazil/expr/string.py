@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 from frazil._keywords import MISSING
 from frazil.datatypes import Date, Datetime, Int64, IntoDataType, Time, parse_dtype
-from frazil.expr.base import IntoExpr, IntoExprColumn, Namespace, one_of, parse_expr, parse_list
+from frazil.expr.base import (
+    IntoExpr,
+    IntoExprColumn,
+    Namespace,
+    check_unsigned,
+    one_of,
+    parse_expr,
+    parse_list,
+)
 from frazil.expr.choices import TimeUnit, TransferEncoding, UnicodeForm
 
 if TYPE_CHECKING:
@@ -159,10 +167,12 @@ class ExprStringNameSpace(Namespace):
 
     def split_exact(self, by: IntoExpr, n: int, *, inclusive: bool = False) -> Expr:
         """A struct of the first `n + 1` parts between separators."""
+        check_unsigned("n", n)
         return self._call("split_exact", by, n=n, inclusive=inclusive)
 
     def splitn(self, by: IntoExpr, n: int) -> Expr:
         """A struct of `n` parts between separators, of which the last is all the rest."""
+        check_unsigned("n", n)
         return self._call("splitn", by, n=n)
 
     def join(self, delimiter: IntoExpr = "", *, ignore_nulls: bool = True) -> Expr:

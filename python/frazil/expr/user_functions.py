@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from frazil import _core
 from frazil.datatypes import DataType, Float64, IntoDataType, parse_dtype
 from frazil.exceptions import SchemaError
-from frazil.expr.base import ExprBase, IntoExpr, as_list, is_series, parse_expr
+from frazil.expr.base import ExprBase, IntoExpr, as_list, check_unsigned, is_series, parse_expr
 from frazil.expr.data_type import DataTypeExpr
 
 if TYPE_CHECKING:
@@ -97,7 +97,13 @@ class UserFunctions(ExprBase):
         strategy: Literal["thread_local", "threading"] = "thread_local",
     ) -> Expr:
         """Call `function` on each value. This is far slower than any built-in expression."""
-        dtype = None if isinstance(return_dtype, DataTypeExpr) else return_dtype
+        if isinstance(return_dtype, DataTypeExpr):
+            return piped(
+                [self._node, return_dtype._of(self._node)],
+                lambda pairs: pairs[0][0].map_elements(
+                    function, pairs[1][1], skip_nulls=skip_nulls, pass_name=pass_name
+                ),
+            )
 
         def on_batch(values: Series) -> Series:
             def named(value: Any) -> Any:
@@ -106,7 +112,7 @@ class UserFunctions(ExprBase):
             apply = named if pass_name else function
             results = [None if value is None and skip_nulls else apply(value) for value in values]
             try:
-                return type(values)(results, dtype=dtype)
+                return type(values)(results, dtype=return_dtype)
             except TypeError as error:
                 raise SchemaError(str(error)) from None
 
@@ -123,10 +129,11 @@ class UserFunctions(ExprBase):
     ) -> Expr:
         """Call `function` on each window of rows, times `weights`, for one number."""
 
+        check_unsigned("window_size", window_size)
+
         def on_window(columns: list[Series]) -> Series:
             window = columns[0]
-            if weights is not None:
-                window = window * type(window)(weights[: len(window)], dtype=window.dtype)
+
             result = function(window)
             return (result if is_series(result) else type(window)([result])).cast(Float64)
 

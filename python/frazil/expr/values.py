@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from frazil._keywords import MISSING, check_choice
-from frazil.datatypes import IntoDataType, parse_dtype
-from frazil.expr.base import ExprBase, IntoExpr, parse_expr, parse_list
+from frazil.datatypes import Decimal, IntoDataType, List, Unknown, parse_dtype
+from frazil.expr.base import ExprBase, IntoExpr, check_unsigned, parse_expr, parse_list
 from frazil.expr.choices import ClosedInterval
 from frazil.expr.data_type import DataTypeExpr
 
@@ -33,8 +33,16 @@ class Values(ExprBase):
         if isinstance(dtype, DataTypeExpr):
             like = dtype._of(self._node)
             return self._call("cast_like", like, strict=strict, wrap_numerical=wrap_numerical)
+        if dtype is Unknown or isinstance(dtype, Unknown):
+            return self._from_node(self._node)
+        if dtype is Decimal:
+            raise TypeError("Decimal without precision/scale set is not a type to cast to")
         return self._call(
-            "cast", dtype=parse_dtype(dtype), strict=strict, wrap_numerical=wrap_numerical
+            "cast",
+            dtype=parse_dtype(dtype),
+            strict=strict,
+            wrap_numerical=wrap_numerical,
+            keeps_inner=True if dtype is List else None,
         )
 
     def is_null(self) -> Expr:
@@ -80,10 +88,12 @@ class Values(ExprBase):
         limit: int | None = None,
     ) -> Expr:
         """Replace nulls by `value`, or by what `strategy` names."""
-        if (value is None) == (strategy is None):
-            raise ValueError("`fill_null` needs either a `value` or a `strategy`")
+        if value is None and strategy is None:
+            raise ValueError("must specify either a fill `value` or `strategy`")
+        if value is not None and strategy is not None:
+            raise ValueError("cannot specify both `value` and `strategy`")
         if limit is not None and strategy not in ("forward", "backward"):
-            raise ValueError("`limit` only goes with the strategies 'forward' and 'backward'")
+            raise ValueError("can only specify `limit` with the strategy 'backward' or 'forward'")
         if strategy is None:
             return self._call("fill_null", value)
         check_choice("strategy", strategy, get_args(FillNullStrategy))
@@ -105,7 +115,8 @@ class Values(ExprBase):
 
     def hash(self, seed: int = 0) -> Expr:
         """A UInt64 hash, which may change between versions."""
-        return self._call("hash", seed=seed)
+        check_unsigned("seed", seed)
+        return self._call("hash", seed=seed % 2**63)
 
     def lower_bound(self) -> Expr:
         """The least value of the type."""
@@ -147,6 +158,6 @@ class Values(ExprBase):
 def _old_and_new(old: Any, new: Any) -> list[Any]:
     if new is MISSING:
         if not isinstance(old, Mapping):
-            raise TypeError("`new` is needed unless `old` is a mapping")
+            raise TypeError("`new` argument is required if `old` argument is not a Mapping")
         old, new = list(old.keys()), list(old.values())
-    return [parse_list([side] if isinstance(side, str) else side) for side in (old, new)]
+    return [parse_list([side] if isinstance(side, (str, dict)) else side) for side in (old, new)]

@@ -28,10 +28,22 @@ class Then(Expr):
         self._arguments = arguments
         self._node = _core.call("when", [*arguments, _core.literal(None)])
 
-    def when(self, *predicates: IntoExpr | Iterable[IntoExpr], **constraints: Any) -> When:
+    def when(self, *predicates: IntoExpr | Iterable[IntoExpr], **constraints: Any) -> ChainedWhen:
         """Add a condition for the rows that are left."""
-        return When([*self._arguments, parse_predicates(*predicates, **constraints)])
+        return ChainedWhen([*self._arguments, parse_predicates(*predicates, **constraints)])
 
     def otherwise(self, statement: IntoExpr) -> Expr:
         """The value where no condition holds. A string names a column."""
         return call("when", *self._arguments, parse_expr(statement))
+
+
+class ChainedWhen(When):
+    """A condition after the first, which waits for its value."""
+
+    def then(self, statement: IntoExpr) -> ChainedThen:
+        """The value where this condition is the first that holds."""
+        return ChainedThen([*self._arguments, parse_expr(statement)])
+
+
+class ChainedThen(Then):
+    """Several conditions with their values."""

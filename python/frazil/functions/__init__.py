@@ -68,7 +68,15 @@ from frazil.functions.ranges import (
     zeros,
 )
 from frazil.functions.statistics import arg_sort_by, arg_where, corr, cov, rolling_corr, rolling_cov
-from frazil.functions.temporal import business_day_count, date, date_diff, datetime, duration, time
+from frazil.functions.temporal import (
+    business_day_count,
+    date,
+    date_diff,
+    datetime,
+    duration,
+    from_epoch,
+    time,
+)
 from frazil.functions.user_functions import (
     cum_fold,
     cum_reduce,
@@ -85,11 +93,11 @@ __all__ = [
     "concat_list", "concat_str", "corr", "count", "cov", "cum_count", "cum_fold", "cum_reduce",
     "cum_sum", "cum_sum_horizontal", "date", "date_diff", "date_range", "date_ranges", "datetime",
     "datetime_range", "datetime_ranges", "dtype_of", "duration", "element", "escape_regex",
-    "exclude", "field", "first", "fold", "format", "head", "implode", "int_range", "int_ranges",
-    "last", "len", "linear_space", "linear_spaces", "list", "lit", "map_batches", "map_groups",
-    "max", "max_horizontal", "mean", "mean_horizontal", "median", "min", "min_horizontal",
-    "n_unique", "nth", "ones", "pipe_with_dtype", "quantile", "reduce", "repeat", "rolling_corr",
-    "rolling_cov", "row_index", "self_dtype", "set_random_seed", "std", "struct",
+    "exclude", "field", "first", "fold", "format", "from_epoch", "head", "implode", "int_range",
+    "int_ranges", "last", "len", "linear_space", "linear_spaces", "list", "lit", "map_batches",
+    "map_groups", "max", "max_horizontal", "mean", "mean_horizontal", "median", "min",
+    "min_horizontal", "n_unique", "nth", "ones", "pipe_with_dtype", "quantile", "reduce", "repeat",
+    "rolling_corr", "rolling_cov", "row_index", "self_dtype", "set_random_seed", "std", "struct",
     "struct_with_fields", "sum", "sum_horizontal", "tail", "time", "time_range", "time_ranges",
     "var", "when", "zeros",
 ]  # fmt: skip

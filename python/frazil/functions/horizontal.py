@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal, overload
 
 from frazil import _core
+from frazil.exceptions import ComputeError
 from frazil.expr import Expr, IntoExpr, parse_exprs
 from frazil.expr.base import call, is_series, parse_expr, spread
 from frazil.functions.eager import evaluate_now
@@ -35,32 +36,32 @@ def coalesce(
 
 def all_horizontal(*exprs: IntoExpr | Iterable[IntoExpr]) -> Expr:
     """Whether all values in each row are true; null if nulls leave that open."""
-    return call("all_horizontal", *parse_exprs(*exprs))
+    return call("all_horizontal", *_columns(*exprs))
 
 
 def any_horizontal(*exprs: IntoExpr | Iterable[IntoExpr]) -> Expr:
     """Whether any value in each row is true; null if nulls leave that open."""
-    return call("any_horizontal", *parse_exprs(*exprs))
+    return call("any_horizontal", *_columns(*exprs))
 
 
 def sum_horizontal(*exprs: IntoExpr | Iterable[IntoExpr], ignore_nulls: bool = True) -> Expr:
     """The sum of each row."""
-    return call("sum_horizontal", *parse_exprs(*exprs), ignore_nulls=ignore_nulls)
+    return call("sum_horizontal", *_columns(*exprs), ignore_nulls=ignore_nulls)
 
 
 def mean_horizontal(*exprs: IntoExpr | Iterable[IntoExpr], ignore_nulls: bool = True) -> Expr:
     """The mean of each row."""
-    return call("mean_horizontal", *parse_exprs(*exprs), ignore_nulls=ignore_nulls)
+    return call("mean_horizontal", *_columns(*exprs), ignore_nulls=ignore_nulls)
 
 
 def min_horizontal(*exprs: IntoExpr | Iterable[IntoExpr]) -> Expr:
     """The least value in each row."""
-    return call("min_horizontal", *parse_exprs(*exprs))
+    return call("min_horizontal", *_columns(*exprs))
 
 
 def max_horizontal(*exprs: IntoExpr | Iterable[IntoExpr]) -> Expr:
     """The greatest value in each row."""
-    return call("max_horizontal", *parse_exprs(*exprs))
+    return call("max_horizontal", *_columns(*exprs))
 
 
 def cum_sum_horizontal(*exprs: IntoExpr | Iterable[IntoExpr]) -> Expr:
@@ -88,14 +89,14 @@ def concat_list(
     exprs: IntoExpr | Iterable[IntoExpr], *more_exprs: IntoExpr | Iterable[IntoExpr]
 ) -> Expr:
     """Each row's values, and the elements of its lists, as one list."""
-    return call("concat_list", *parse_exprs(exprs), *parse_exprs(*more_exprs))
+    return call("concat_list", *_columns(exprs), *map(parse_expr, more_exprs))
 
 
 def concat_arr(
     exprs: IntoExpr | Iterable[IntoExpr], *more_exprs: IntoExpr | Iterable[IntoExpr]
 ) -> Expr:
     """Each row's values, and the elements of its arrays, as one array."""
-    return call("concat_arr", *parse_exprs(exprs), *parse_exprs(*more_exprs))
+    return call("concat_arr", *_columns(exprs), *map(parse_expr, more_exprs))
 
 
 def arctan2(y: IntoExpr, x: IntoExpr) -> Expr:
@@ -111,3 +112,10 @@ def format(f_string: str, *args: IntoExpr) -> Expr:
 def escape_regex(s: str) -> str:
     """A regular expression that matches exactly `s`."""
     return _core.escape_regex(s)
+
+
+def _columns(*exprs: IntoExpr | Iterable[IntoExpr]) -> list[_core.Node]:
+    nodes = parse_exprs(*exprs)
+    if not nodes:
+        raise ComputeError("cannot return empty fold: it needs one or more expressions")
+    return nodes

@@ -53,6 +53,8 @@ def struct(
 ) -> Expr | Series:
     """Each row's values as a struct. A `schema` names the columns to take, and casts them."""
     fields = parse_exprs(*exprs, **named_exprs) or parse_exprs(*(schema or ()))
+    if not fields:
+        raise ValueError("expected at least 1 expression in `struct`")
     expr = call("struct", *fields)
     if schema:
         expr = expr.cast(

@@ -6,7 +6,16 @@ import datetime as dt
 from typing import TYPE_CHECKING, Literal, overload
 
 from frazil import _core
-from frazil.datatypes import Float64, Int64, IntoDataType, UInt32, parse_dtype
+from frazil.datatypes import (
+    Categorical,
+    Enum,
+    Float64,
+    Int64,
+    IntoDataType,
+    Struct,
+    UInt32,
+    parse_dtype,
+)
 from frazil.expr import Expr
 from frazil.expr.base import IntoExpr, call, duration_text, one_of, parse_expr
 from frazil.expr.choices import ClosedInterval, TimeUnit
@@ -487,6 +496,8 @@ def _times(
 
 
 def _repeated(value: IntoExpr, n: IntoExpr, dtype: IntoDataType | None) -> Expr:
+    if n is None or isinstance(n, float):
+        raise TypeError(f"`n` must be an int or an Expr, not {type(n).__name__!r}")
     if dtype is not None:
         value = value.cast(dtype) if isinstance(value, Expr) else _core.literal(value, dtype)
     return call("repeat", value, parse_expr(n))
@@ -494,6 +505,8 @@ def _repeated(value: IntoExpr, n: IntoExpr, dtype: IntoDataType | None) -> Expr:
 
 def _filled(n: IntoExpr, dtype: IntoDataType, *, one: bool) -> Expr:
     parsed = parse_dtype(dtype)
+    if parsed.is_temporal() or parsed.base_type() in (Categorical, Enum, Struct):
+        raise TypeError(f"invalid dtype for `{'ones' if one else 'zeros'}`; found {parsed}")
     if parsed.is_nested():
         return _repeated(
             as_type_expr(parsed).default_value(numeric_to_one=one, num_list_values=1), n, None

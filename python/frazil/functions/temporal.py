@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, overload
 
 from frazil.datatypes import Datetime, Duration
 from frazil.expr import Expr, IntoExpr, parse_expr
 from frazil.expr.base import as_list, call, one_of, parse_list
-from frazil.expr.choices import WEEKDAYS, DateUnit, TimeUnit
+from frazil.expr.choices import WEEKDAYS, DateUnit, EpochUnit, TimeUnit
+from frazil.functions.eager import evaluate_now
 
 if TYPE_CHECKING:
-    pass
+    from frazil.series import Series
 
 
 Ambiguous = Literal["raise", "earliest", "latest", "null"]
@@ -76,6 +77,23 @@ def duration(
     parts = _parts(weeks, days, hours, minutes, seconds, milliseconds, microseconds, nanoseconds)
     unit = time_unit or ("us" if nanoseconds is None else "ns")
     return call("duration", *parts, dtype=Duration(unit))
+
+
+@overload
+def from_epoch(column: str | Expr, time_unit: EpochUnit = ...) -> Expr: ...
+@overload
+def from_epoch(column: Series | Sequence[float], time_unit: EpochUnit = ...) -> Series: ...
+def from_epoch(
+    column: str | Expr | Series | Sequence[float], time_unit: EpochUnit = "s"
+) -> Expr | Series:
+    """Datetimes from counts of `time_unit` since 1970, or dates from counts of days."""
+    from frazil.series import Series
+
+    one_of("time_unit", time_unit, EpochUnit)
+    if isinstance(column, (str, Expr)):
+        return call("from_epoch", parse_expr(column), time_unit=time_unit)
+    counts = column if isinstance(column, Series) else Series(column)
+    return evaluate_now(call("from_epoch", counts, time_unit=time_unit))
 
 
 def date_diff(start: IntoExpr, end: IntoExpr, unit: DateUnit) -> Expr:

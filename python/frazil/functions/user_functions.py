@@ -74,9 +74,14 @@ def fold(
 ) -> Expr:
     """Combine the columns from left to right, starting from `acc`, whose type is the default."""
     start = parse_expr(acc, str_as_lit=True)
-    dtype = self_dtype() if return_dtype is None else return_dtype
-    result = reduce(function, [start, *parse_exprs(exprs)], returns_scalar=returns_scalar)
-    return result._call("cast_like", as_type_expr(dtype)._of(start))
+    example = as_type_expr(self_dtype() if return_dtype is None else return_dtype)._of(start)
+
+    def run(columns: list[Series]) -> Series:
+        return functools.reduce(function, columns[:-1]).cast(columns[-1].dtype)
+
+    nodes = [start, *parse_exprs(exprs), example]
+    dtype = DataTypeExpr(lambda _: example)
+    return call_on_series("map_batches", nodes, run, dtype, returns_scalar=returns_scalar)
 
 
 def reduce(

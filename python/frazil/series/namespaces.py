@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from frazil.datatypes import Decimal, IntoDataType, Null
+from frazil.datatypes import Datetime, Decimal, IntoDataType, Null
+from frazil.expr.base import IntoExpr
+from frazil.expr.choices import TimeUnit
 from frazil.schema import Schema
 from frazil.series.base import SeriesBase
 
@@ -75,6 +77,53 @@ class SeriesStrMethods(OwnMethods):
         precision = min(max(whole + decimals, 1), 38) if is_plain else 38
         numbers = self._owner._column().str.to_decimal(scale=decimals)
         return self._owner._select(numbers.cast(Decimal(precision, decimals), strict=False))
+
+    def _zone_of(self, format: str | None, time_zone: str | None) -> str | None:
+        if format is not None or time_zone is not None:
+            return time_zone
+        has_offset = self._first_texts(1).str.contains(r"[T ]\d.*(Z|UTC|[+-]\d\d(:?\d\d)?)$")
+        return "UTC" if has_offset.any() else None
+
+    def to_datetime(
+        self,
+        format: str | None = None,
+        *,
+        time_unit: TimeUnit | None = None,
+        time_zone: str | None = None,
+        strict: bool = True,
+        exact: bool = True,
+        cache: bool = True,
+        ambiguous: IntoExpr = "raise",
+    ) -> Series:
+        """Parse datetimes. Without a format or a zone, in UTC if the first has an offset."""
+        parsed = self._owner._column().str.to_datetime(
+            format,
+            time_unit=time_unit,
+            time_zone=self._zone_of(format, time_zone),
+            strict=strict,
+            exact=exact,
+            ambiguous=ambiguous,
+        )
+        return self._owner._select(parsed)
+
+    def strptime(
+        self,
+        dtype: IntoDataType,
+        format: str | None = None,
+        *,
+        strict: bool = True,
+        exact: bool = True,
+        cache: bool = True,
+        ambiguous: IntoExpr = "raise",
+    ) -> Series:
+        """As `to_date`, `to_datetime` or `to_time`, whichever gives `dtype`."""
+        if format is None and dtype == Datetime:
+            given = dtype if isinstance(dtype, Datetime) else Datetime()
+            dtype = Datetime(given.time_unit, self._zone_of(format, given.time_zone))
+        parsed = self._owner._column().str.strptime(
+            dtype, format, strict=strict, exact=exact, ambiguous=ambiguous
+        )
+        return self._owner._select(parsed)
 
 
 class SeriesStructMethods(OwnMethods):

@@ -6,9 +6,11 @@
 #include "frazil/column/extension.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
+#include "frazil/function/nested/lists.h"
 #include "frazil/function/scalar/conversion.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/scalar/row_comparison.h"
+#include "frazil/function/temporal/instants.h"
 
 namespace frazil {
 namespace {
@@ -39,8 +41,7 @@ Column elements_by_width(const Column& lists, size_t width) {
     if (!lists.is_valid(row)) continue;
     const size_t first = lists.element_offset(row);
     if (const size_t length = lists.element_offset(row + 1) - first; length != width) {
-      fail<ComputeError>("cannot cast a list of {} elements to an Array of width {}", length,
-                         width);
+      fail<ComputeError>("not all elements have the specified width {}: one has {}", width, length);
     }
     for (size_t i = 0; i < width; ++i) positions[row * width + i] = first + i;
   }
@@ -70,7 +71,7 @@ struct CastPlanner {
     const std::optional<Conversion> conversion = lenient(from, to);
     if (!conversion) refuse(from, to);
     if (!conversion->partial) return *conversion;
-    if (!strict && from != Binary) return {conversion->run};
+    if (!strict && !(from == Binary && to == String)) return {conversion->run};
     return {[*this, run = conversion->run](const Column& in) { return checked(in, run(in)); },
             true};
   }
@@ -86,8 +87,15 @@ struct CastPlanner {
   }
 
   [[noreturn]] static void refuse(const DataType& from, const DataType& to) {
-    const std::string message =
-        fmt::format("casting from {} to {} is not supported", from.to_string(), to.to_string());
+    std::string message =
+        fmt::format("casting from {} to {} not supported", from.to_string(), to.to_string());
+    if (from == String && to.is_temporal()) {
+      message += ": use `str.to_date`, `str.to_datetime` or `str.to_time`";
+    } else if (from.id() == TypeId::Array && to.id() == TypeId::Array) {
+      message += ": cannot cast Array to a different width";
+    } else if (from.id() == TypeId::Struct && to.id() == TypeId::Struct) {
+      message += ": a strict cast drops no field";
+    }
     const bool is_plain_number = from.is_integer() || from.is_float();
     if (from.has_categories() || (is_plain_number && to.has_categories())) {
       throw ComputeError(message);
@@ -102,7 +110,8 @@ struct CastPlanner {
         "conversion from `{}` to `{}` failed{} for value {}", input.type().short_name(),
         output.type().short_name(), column_name.empty() ? "" : " in column '" + column_name + "'",
         format_value(input, *row));
-    if (input.type() == Binary) fail<ComputeError>("invalid utf8: {}", message);
+    if (input.type() == Binary && output.type() == String)
+      fail<ComputeError>("invalid utf8: {}", message);
     throw InvalidOperationError(message);
   }
 
@@ -129,7 +138,8 @@ struct CastPlanner {
     if (is_number(from) && is_number(to) && !(from == Boolean && to.is_decimal())) {
       return number_conversion(from, to, wrap);
     }
-    return from.is_temporal() || to.is_temporal() ? temporal_conversion(from, to) : std::nullopt;
+    return from.is_temporal() || to.is_temporal() ? temporal_conversion(from, to, wrap)
+                                                  : std::nullopt;
   }
 
   Conversion of_lists(const DataType& from, const DataType& to) const {
@@ -153,9 +163,10 @@ struct CastPlanner {
     return {run, inner.partial || (to_array && !from_array)};
   }
 
-  // Fields pair up by name. Any other value goes into every field.
+  // Fields pair up by name. Any other value becomes the one field.
   Conversion to_struct(const DataType& from, const DataType& to) const {
     const bool from_struct = from.id() == TypeId::Struct;
+    if (!from_struct && to.fields().size() != 1) refuse(from, to);
     std::vector<Conversion> fields;
     for (const Field& field : to.fields()) {
       fields.push_back(from_struct ? to_field(from, field) : plan(from, field.type));
@@ -184,6 +195,11 @@ struct CastPlanner {
 
 Binding bind_cast(const Call& call) {
   DataType type = call.options.get<DataType>("dtype");
+  if (type != call.type() && !type.time_zone().empty()) {
+    type = Datetime(type.time_unit(), canonical_zone(type.time_zone()));
+  }
+  if (call.options.has("keeps_inner") && is_list_like(call.type()))
+    type = List(call.type().inner());
   const bool wrap = call.options.get<bool>("wrap_numerical", false);
   const CastPlanner planner{call.options.get<bool>("strict", true) && !wrap, wrap,
                             call.arguments[0].name};
@@ -224,6 +240,7 @@ Column cast_column(const Column& column, const DataType& type, bool strict) {
 
 Column convert_exactly(const Column& column, const DataType& type) {
   if (column.type() == type) return column;
+  if (column.type().is_null()) return Column::nulls(type, column.size());
   const Column converted = flatten(cast_column(column, type, /*strict=*/false));
   const Column back = flatten(cast_column(converted, column.type(), /*strict=*/false));
   return converted.keep_valid(intersect(equal_rows(column, back), back.validity(), back.size()));

@@ -17,11 +17,13 @@ Registry& mutable_registry() {
 
 void Call::refuse() const {
   std::string types;
+  std::string names;
   for (const Argument& argument : arguments) {
-    types += fmt::format("{}{} ('{}')", types.empty() ? "" : " and ", argument.type.to_string(),
-                         argument.name);
+    types += fmt::format("{}`{}`", types.empty() ? "" : " and ", argument.type.short_name());
+    names += fmt::format("{}'{}'", names.empty() ? "" : ", ", argument.name);
   }
-  fail<InvalidOperationError>("`{}` is not supported for {}", name, types);
+  fail<InvalidOperationError>("`{}` operation not supported for {} {} (of {})", name,
+                              arguments.size() == 1 ? "dtype" : "dtypes", types, names);
 }
 
 const Registry& Registry::instance() { return mutable_registry(); }
@@ -47,7 +49,7 @@ std::vector<std::string> Registry::names() const {
 Binding Registry::bind(const std::string& name, std::span<const Argument> arguments,
                        const Options& options) const {
   const Function* function = find(name);
-  if (function == nullptr) fail<NotImplementedError>("`{}` is not implemented", name);
+  if (function == nullptr) fail<InvalidOperationError>("there is no function `{}`", name);
   if (arguments.size() < function->arity.least || arguments.size() > function->arity.most) {
     fail<InvalidOperationError>("`{}` cannot take {} arguments", name, arguments.size());
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frazil/base/check.h"
 #include "frazil/column/extension.h"
 #include "frazil/function/cast.h"
 
@@ -73,8 +74,17 @@ Found of_nested(const DataType& left, const DataType& right) {
   return Array(*inner, left.array_size());
 }
 
+// The type that a bare list of numbers takes on meeting `other`.
+DataType adapted_list(const Argument& list, const DataType& other) {
+  if (other.id() != TypeId::List || !other.inner().is_numeric() || !list.literal) return list.type;
+  const bool fits = other.inner().is_float() ||
+                    (list.type.inner().is_integer() && convert_exactly(*list.literal, other));
+  return fits ? other : list.type;
+}
+
 // The type that a bare number takes on meeting `other`.
 DataType adapted(const Argument& number, const DataType& other) {
+  if (number.type.is_nested()) return adapted_list(number, other);
   if (other.is_float()) return other;
   if (!number.type.is_integer()) return number.type;
   if (other.is_decimal()) return Decimal(kMaxDecimalPrecision, other.scale());
@@ -138,6 +148,39 @@ std::optional<DataType> supertype(std::span<const Argument> arguments) {
     if (!common) return std::nullopt;
   }
   return common;
+}
+
+DataType common_type(const Call& call, std::span<const Argument> arguments) {
+  if (const auto type = supertype(arguments)) return *type;
+  std::string types;
+  for (const Argument& argument : arguments) {
+    types += (types.empty() ? "" : " and ") + argument.type.short_name();
+  }
+  const std::string message =
+      fmt::format("failed to determine supertype of {} in `{}`", types, call.name);
+  const auto has = [&](auto test) { return std::ranges::any_of(arguments, test, &Argument::type); };
+  const auto has_id = [&](TypeId id) {
+    return has([id](const DataType& type) { return type.id() == id; });
+  };
+  const bool has_number =
+      has([](const DataType& type) { return type.is_integer() || type.is_float(); });
+  if ((has_id(TypeId::String) && has(&DataType::is_nested)) ||
+      (has_id(TypeId::Struct) && has_number) ||
+      (has_id(TypeId::Duration) && (has_id(TypeId::Date) || has_id(TypeId::Datetime)))) {
+    throw InvalidOperationError(message);
+  }
+  throw SchemaError(message);
+}
+
+void refuse_ambiguous_numbers(const Call& call) {
+  const auto is_bare = [](const Argument& one) { return one.untyped && one.type.is_numeric(); };
+  if (std::ranges::none_of(call.arguments, is_bare)) return;
+  for (const Argument& other : call.arguments) {
+    if (other.type.is_temporal() || other.type.is_nested()) {
+      fail<InvalidOperationError>("`{}` got invalid or ambiguous dtypes: {} and a bare number",
+                                  call.name, other.type.short_name());
+    }
+  }
 }
 
 bool differs_only_by_nulls(const DataType& from, const DataType& to) {

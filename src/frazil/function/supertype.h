@@ -11,6 +11,13 @@ std::optional<DataType> supertype(const DataType& left, const DataType& right);
 // Of all the arguments, where untyped literals give way, as string literals do to categories.
 std::optional<DataType> supertype(std::span<const Argument> arguments);
 
+// As above, but throws if there is none: SchemaError, or where Polars does, InvalidOperationError.
+DataType common_type(const Call& call, std::span<const Argument> arguments);
+inline DataType common_type(const Call& call) { return common_type(call, call.arguments); }
+
+// Throws InvalidOperationError if a bare number would turn a date or a list into something else.
+void refuse_ambiguous_numbers(const Call& call);
+
 // Whether `from` is `to` but for Null in some places, as List(Null) is for List(String).
 bool differs_only_by_nulls(const DataType& from, const DataType& to);
 

@@ -46,8 +46,8 @@ DataType result_type(const Call& call, const UserCall& user, size_t count) {
     throw;
   } catch (const std::exception& error) {
     fail<InvalidOperationError>(
-        "a function without a `return_dtype` failed on the made-up values from which its type is "
-        "inferred: give it one. {}",
+        "not able to infer the output type of a function, which failed on made-up values: give it "
+        "a `return_dtype`. {}",
         error.what());
   }
 }
@@ -89,10 +89,25 @@ Binding bind_rolling_map(const Call& call) {
   Options options = call.options;
   options.set("function", {});
   const ExprPtr windows = make_expr("rolling_list", {make_cast(make_argument(0), type)}, options);
+  std::vector<ExprPtr> arguments = {windows};
+  ExprPtr window = make_element();
+  if (!weights.empty()) {
+    // A window that an end cuts short loses the weights at that end.
+    const bool center = call.options.get<bool>("center", false);
+    const size_t before = weights.size() - 1 - (center ? (weights.size() - 1) / 2 : 0);
+    const ExprPtr row = make_expr("cum_count", {make_expr("is_null", {make_argument(0)})});
+    arguments.push_back(make_expr("sub", {make_literal(static_cast<int64_t>(before + 1)), row}));
+    const Column all = Column::of_values(
+        Float64, Buffer::copy_of(weights.data(), weights.size() * sizeof(double)));
+    const ExprPtr skipped = make_expr("max_horizontal", {make_argument(1), make_literal(0)});
+    const ExprPtr own = make_expr(
+        "slice", {make_expr("series", {}, {{"values", all}}), skipped, make_expr("len", {window})});
+    window = make_expr("mul", {window, make_cast(own, type)});
+  }
   const ExprPtr inner = make_expr(
-      "map_batches", {make_element()},
+      "map_batches", {window},
       {{"function", *call.options.find("function")}, {"dtype", Float64}, {"returns_scalar", true}});
-  return rewrite(make_cast(make_expr("list.agg", {windows}, {{"expr", inner}}), type));
+  return rewrite(make_cast(make_expr("list.agg", arguments, {{"expr", inner}}), type));
 }
 
 using Renaming = std::function<std::string(const std::string&)>;

@@ -93,7 +93,8 @@ Binding by_way_of_float(const Call& call) {
   const bool keeps_unit =
       type.is_temporal() &&
       (call.name == "median" || (call.name == "std" && type.id() == TypeId::Duration));
-  if (!type.is_numeric() && type != Boolean && !type.is_null() && !keeps_unit) call.refuse();
+  if (type.is_null()) return {type, Rewrite{make_expr("max", {make_argument(0)})}};
+  if (!type.is_numeric() && type != Boolean && !keeps_unit) call.refuse();
   DataType result = type.is_float() || keeps_unit ? type : Float64;
   if (type == Date) result = Datetime();
   ExprPtr values = make_argument(0);

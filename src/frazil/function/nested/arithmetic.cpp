@@ -10,7 +10,10 @@ namespace {
 
 // The first nested operand, null also where the other is nested and null.
 ExprPtr shape_of(const Call& call, size_t side) {
-  if (!call.type(1 - side).is_nested()) return make_argument(side);
+  const DataType& other = call.type(1 - side);
+  if (!other.is_nested() && !(other.is_null() && call.type(side).id() == TypeId::Struct)) {
+    return make_argument(side);
+  }
   return make_expr("when", {make_expr("is_not_null", {make_argument(1 - side)}),
                             make_argument(side), make_literal(Scalar())});
 }
@@ -53,7 +56,7 @@ Binding bind_pair_elements(const Call& call) {
     require_scalar(in[1], "other");
     const Segmented elements = segments_of(in[1].values);
     if (!std::ranges::equal(elements.offsets, in[0].offsets)) {
-      fail<ShapeError>("arithmetic on two lists needs them to have the same length");
+      fail<ShapeError>("list lengths differed, in arithmetic on two lists");
     }
     return elements.values;
   }));

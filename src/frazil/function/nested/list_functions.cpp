@@ -23,7 +23,12 @@ ExprPtr on_each_list(const Call& call, const char* how, const ExprPtr& inner) {
 
 ExprPtr same_call(const Call& call, std::string name) {
   std::vector<ExprPtr> arguments = {make_element()};
-  for (size_t i = 1; i < call.arguments.size(); ++i) arguments.push_back(make_argument(i));
+  // All others take positions and counts, for which a float will do.
+  const bool takes_values = name == "eq_missing" || name == "sample";
+  for (size_t i = 1; i < call.arguments.size(); ++i) {
+    const bool is_inexact = !takes_values && (call.type(i).is_float() || call.type(i) == Boolean);
+    arguments.push_back(is_inexact ? make_cast(make_argument(i), Int64) : make_argument(i));
+  }
   return make_expr(std::move(name), std::move(arguments), call.options);
 }
 
@@ -76,7 +81,7 @@ Column lengths(const Column& lists) {
 
 Binding bind_get(const Call& call) {
   require_container(call);
-  require_integers(call, 1);
+  if (!call.type(1).is_float() && call.type(1) != Boolean) require_integers(call, 1);
   const bool null_on_oob = call.options.get<bool>("null_on_oob", false);
   const auto kernel = [null_on_oob](Columns columns) {
     const Column& lists = stored(columns[0]);
@@ -93,7 +98,7 @@ Binding bind_get(const Call& call) {
       if (index < size) {
         rows[row] = static_cast<uint32_t>(start + index);
       } else if (!null_on_oob) {
-        fail<ComputeError>("get index {} is out of bounds for {} elements", indices[row], size);
+        fail<ComputeError>("get index is out of bounds: {} for {} elements", indices[row], size);
       }
     }
     return gather_or_null(lists.elements(), std::move(rows));
@@ -113,13 +118,18 @@ Binding bind_to_struct(const Call& call) {
     while (names.size() < call.type().array_size())
       names.push_back(fmt::format("field_{}", names.size()));
   }
-  if (names.empty()) fail<InvalidOperationError>("`{}` needs at least one field", call.name);
+  if (call.type().id() == TypeId::Array && names.size() != call.type().array_size()) {
+    fail<ComputeError>("the number of field names ({}) is not the array's width ({})", names.size(),
+                       call.type().array_size());
+  }
   std::vector<ExprPtr> fields;
   for (size_t i = 0; i < names.size(); ++i)
     fields.push_back(element_at(call, static_cast<int64_t>(i)));
-  return rewrite(
-      make_expr("when", {make_expr("is_not_null", {make_argument(0)}),
-                         make_expr("struct", fields, {{"names", names}}), make_literal(Scalar())}));
+  const ExprPtr structs = names.empty()
+                              ? make_literal(Scalar::at(Column::of_structs(Struct({}), 1, {}), 0))
+                              : make_expr("struct", fields, {{"names", names}});
+  return rewrite(make_expr(
+      "when", {make_expr("is_not_null", {make_argument(0)}), structs, make_literal(Scalar())}));
 }
 
 Binding bind_contains(const Call& call) {
@@ -133,8 +143,11 @@ Binding bind_contains(const Call& call) {
 }
 
 Binding bind_set_operation(const Call& call) {
+  require_container(call);
   if (call.type(1).id() != TypeId::List) call.refuse();
-  const ExprPtr other = make_expr("explode", {make_argument(1)});
+  const ExprPtr other = make_expr(
+      "explode", {call.arguments[1].untyped ? make_cast(make_argument(1), common_type(call))
+                                            : make_argument(1)});
   return needing_argument(call, "list.eval", make_expr(base_name(call), {make_element(), other}));
 }
 
@@ -201,10 +214,18 @@ void add_map_functions(Registry& registry) {
   registry.add("entries_as_map", 1, bind_entries_as_map);
 }
 
+bool is_statistic(std::string_view name) {
+  return name == "mean" || name == "median" || name == "std" || name == "var";
+}
+
 void add_shared_functions(Registry& registry, const std::string& space) {
   const auto add = [&](const char* name, size_t arity, const char* how) {
     registry.add(space + name, arity, [how](const Call& call) {
-      const ExprPtr inner = same_call(call, base_name(call));
+      ExprPtr inner = same_call(call, base_name(call));
+      require_container(call);
+      if (call.type().inner().is_null() && is_statistic(inner->name)) {
+        inner = make_cast(inner, Float64);
+      }
       return call.arguments.size() > 1 ? needing_argument(call, how, inner)
                                        : rewrite(on_each_list(call, how, inner));
     });
@@ -237,7 +258,10 @@ void add_shared_functions(Registry& registry, const std::string& space) {
   });
   registry.add(space + "join", 2, [](const Call& call) {
     require_container(call);
-    if (call.type().inner() != String && !call.type().inner().is_null()) call.refuse();
+    if (call.type().inner() != String && !call.type().inner().is_null()) {
+      fail<InvalidOperationError>("cannot join the elements of the non-string dtype {}",
+                                  call.type().short_name());
+    }
     return needing_argument(call, "list.agg", same_call(call, "str.join"));
   });
 }

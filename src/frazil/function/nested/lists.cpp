@@ -8,7 +8,10 @@ void require_container(const Call& call) {
   const TypeId wanted = call.name.starts_with("arr.")
                             ? TypeId::Array
                             : (call.name.starts_with("map.") ? TypeId::Map : TypeId::List);
-  if (call.type().id() != wanted) call.refuse();
+  if (call.type().id() == wanted) return;
+  const char* kind = wanted == TypeId::Array ? "Array" : (wanted == TypeId::Map ? "Map" : "List");
+  fail<InvalidOperationError>("expected {} data type for `{}`, got: {} (of '{}')", kind, call.name,
+                              call.type().to_string(), call.arguments[0].name);
 }
 
 Segmented segments_of(const Column& column) {

@@ -43,7 +43,7 @@ Column integer_ranges(Columns columns, const DataType& type) {
   const Rows<int64_t> steps(columns[2]);
   return build_ranges<T>(columns, type, [&](size_t row, Vector<T>& values) {
     const int64_t step = steps[row];
-    if (step == 0) fail<InvalidOperationError>("the step of a range must not be zero");
+    if (step == 0) fail<InvalidOperationError>("a range's step must not be zero");
     if (step > 0 ? ends[row] <= starts[row] : ends[row] >= starts[row]) return;
     const auto [low, high] = std::minmax(starts[row], ends[row]);
     const uint128_t count = (static_cast<uint128_t>(high) - low - 1) /
@@ -59,7 +59,7 @@ Column integer_ranges(Columns columns, const DataType& type) {
 Binding bind_int_ranges(const Call& call) {
   const auto type = call.options.get<DataType>("dtype", Int64);
   if (!type.is_integer()) {
-    fail<SchemaError>("the `dtype` of a range must be an integer, not {}", type.to_string());
+    fail<SchemaError>("non-integer `dtype` passed to `int_range`: '{}'", type.short_name());
   }
   for (const Argument& argument : call.arguments) {
     if (!argument.type.is_numeric() && !argument.type.is_null()) call.refuse();
@@ -74,8 +74,8 @@ Binding bind_int_ranges(const Call& call) {
 }
 
 Binding temporal_ranges(const Call& call, const DataType& type, const Interval& interval) {
-  if (interval.is_zero() || interval.is_negative() || interval.steps != 0) {
-    fail<ComputeError>("`interval` must be a positive length of time");
+  if (interval.is_zero() || interval.steps != 0) {
+    fail<ComputeError>("`interval` must be positive, and a length of time");
   }
   const auto kernel = [=, ends = Ends(call.options)](Columns columns) {
     const Column starts = widen(flatten(columns[0]));
@@ -88,6 +88,10 @@ Binding temporal_ranges(const Call& call, const DataType& type, const Interval& 
     return build_ranges<int64_t>(columns, type, [&](size_t row, Vector<int64_t>& values) {
       const int64_t start = starts.values<int64_t>()[row];
       const int128_t stop = int128_t{stops.values<int64_t>()[row]} + (ends.has_end ? 1 : 0);
+      if (interval.is_negative()) {
+        if (start >= stop) return;
+        fail<ComputeError>("`interval` must be positive");
+      }
       if (!interval.follows_calendar()) {
         const int128_t step = interval.nanoseconds / tick;
         check_row_count(std::max<int128_t>(stop - start, 0) / step + values.size());
@@ -106,10 +110,19 @@ Binding temporal_ranges(const Call& call, const DataType& type, const Interval& 
   return {List(type), kernel, {type, type}, /*fallible=*/true};
 }
 
+void require_instants(const Call& call) {
+  for (const Argument& bound : call.arguments) {
+    if (is_instant(bound.type)) continue;
+    fail<ComputeError>("the bounds of a range must be Date or Datetime, got {}",
+                       bound.type.to_string());
+  }
+}
+
 Binding bind_date_ranges(const Call& call) {
+  require_instants(call);
   const Interval interval = Interval::parse(call.options.get<std::string>("interval", "1d"));
-  if (interval.nanoseconds % kNanosecondsPerDay != 0) {
-    fail<ComputeError>("the `interval` of a range of dates must consist of full days");
+  if (interval.nanoseconds != 0) {
+    fail<ComputeError>("`interval` input for `date_range` must consist of full days");
   }
   return temporal_ranges(call, Date, interval);
 }
@@ -117,20 +130,19 @@ Binding bind_date_ranges(const Call& call) {
 Binding bind_time_ranges(const Call& call) {
   const Interval interval = Interval::parse(call.options.get<std::string>("interval", "1h"));
   if (interval.follows_calendar()) {
-    fail<InvalidOperationError>("the `interval` of a range of times must be shorter than a day");
+    fail<ArgumentError>("invalid interval unit for `time_range`: use hours or less");
   }
   return temporal_ranges(call, Time, interval);
 }
 
 Binding bind_datetime_ranges(const Call& call) {
   const Interval interval = Interval::parse(call.options.get<std::string>("interval", "1d"));
-  const auto common = supertype(call.arguments);
-  if (!common || !is_instant(*common)) call.refuse();
-  TimeUnit unit = common->time_unit();
-  if (*common == Date && interval.nanoseconds % 1'000 != 0) unit = TimeUnit::Nanoseconds;
+  require_instants(call);
+  const DataType common = common_type(call);
+  TimeUnit unit = interval.nanoseconds % 1'000 != 0 ? TimeUnit::Nanoseconds : common.time_unit();
   unit = time_unit_option(call.options, unit);
-  const auto zone = call.options.get<std::string>("time_zone", common->time_zone());
-  if (zone.empty() || !common->time_zone().empty()) {
+  const auto zone = canonical_zone(call.options.get<std::string>("time_zone", common.time_zone()));
+  if (zone.empty() || !common.time_zone().empty()) {
     return temporal_ranges(call, Datetime(unit, zone), interval);
   }
   const auto in_zone = [&](size_t i) {
@@ -144,7 +156,7 @@ Binding bind_datetime_ranges(const Call& call) {
 Binding bind_linear_spaces(const Call& call) {
   require_integers(call, 2);
   auto type = supertype(call.arguments.first(2));
-  if (!type || !(type->is_numeric() || type->is_temporal())) call.refuse();
+  if (!type || !(type->is_numeric() || type->is_temporal())) refuse_with<ComputeError>(call);
   if (type->is_numeric() && (call.type(0) != Float32 || call.type(1) != Float32)) type = Float64;
   if (type == Date) type = Datetime();
   const auto kernel = [type = *type, ends = Ends(call.options)](Columns columns) {

@@ -1,4 +1,5 @@
 // Making lists and taking them apart: concat_list, concat_arr, list, repeat_by, explode, reshape.
+#include <fmt/ranges.h>
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/window/segments.h"
@@ -42,16 +43,18 @@ Binding bind_concat(const Call& call) {
   size_t width = 0;
   for (const Argument& argument : call.arguments) {
     const bool splices = is_spliced(argument.type);
-    elements.push_back(splices ? Argument{argument.type.inner()} : argument);
+    // Only in an array do literals give way.
+    elements.push_back(splices || !makes_array
+                           ? Argument{splices ? argument.type.inner() : argument.type}
+                           : argument);
     width += splices && makes_array ? argument.type.array_size() : 1;
   }
-  const auto inner = supertype(elements);
-  if (!inner) call.refuse();
+  const DataType inner = common_type(call, elements);
   std::vector<DataType> casts;
   for (const Argument& argument : call.arguments) {
-    casts.push_back(is_spliced(argument.type) ? List(*inner) : *inner);
+    casts.push_back(is_spliced(argument.type) ? List(inner) : inner);
   }
-  const DataType type = makes_array ? Array(*inner, width) : List(*inner);
+  const DataType type = makes_array ? Array(inner, width) : List(inner);
   return {type, [type](Columns columns) { return join_rows(columns, type); }, casts};
 }
 
@@ -71,6 +74,7 @@ Binding bind_repeat_by(const Call& call) {
 }
 
 Binding bind_explode(const Call& call) {
+  if (call.name == "arr.explode") require_container(call);
   if (!is_list_like(call.type())) return rewrite(make_argument(0));
   const bool empty_as_null = call.options.get<bool>("empty_as_null", false);
   const bool keep_nulls = call.options.get<bool>("keep_nulls", true);
@@ -96,14 +100,21 @@ Binding bind_explode(const Call& call) {
 
 Binding bind_reshape(const Call& call) {
   if (is_list_like(call.type())) {
-    return rewrite(make_expr("reshape",
-                             {make_expr("explode", {make_argument(0)}, {{"keep_nulls", false}})},
+    ExprPtr lists = make_argument(0);
+    if (call.type().id() == TypeId::Array) {
+      // A null array still has its places.
+      const Column nulls = Column::nulls(call.type().inner(), call.type().array_size());
+      const Scalar blank = Scalar::at(Column::of_arrays(call.type(), 1, nulls), 0);
+      lists = make_expr("coalesce", {lists, make_literal(blank)});
+    }
+    return rewrite(make_expr("reshape", {make_expr("explode", {lists}, {{"keep_nulls", false}})},
                              call.options));
   }
   const auto shape = call.options.list<int64_t>("dimensions");
   if (shape.empty() || *std::min_element(shape.begin(), shape.end()) < -1 ||
       std::count(shape.begin() + 1, shape.end(), -1) > 0) {
-    fail<InvalidOperationError>("a shape needs a dimension, and only the first may be -1");
+    fail<InvalidOperationError>(
+        "a shape needs a dimension, and can only infer the first dimension");
   }
   std::vector<DataType> types = {call.type()};
   uint128_t per_row = 1;
@@ -117,7 +128,8 @@ Binding bind_reshape(const Call& call) {
       const size_t size = in[0].length(segment);
       const size_t count = rows >= 0 ? rows : size / std::max<size_t>(width, 1);
       if (uint128_t{count} * width != size || count > kMaxColumnRows) {
-        fail<InvalidOperationError>("cannot reshape {} values into rows of {}", size, width);
+        throw InvalidOperationError(fmt::format("cannot reshape array of size {} into shape ({})",
+                                                size, fmt::join(shape, ", ")));
       }
       offsets[segment + 1] = offsets[segment] + static_cast<uint32_t>(count);
     }

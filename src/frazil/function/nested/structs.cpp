@@ -75,14 +75,16 @@ Binding bind_struct(const Call& call) {
 }
 
 Binding bind_field(const Call& call) {
-  if (call.type().id() != TypeId::Struct) refuse_with<StructFieldNotFoundError>(call);
+  if (call.type().id() != TypeId::Struct && !call.options.has("index")) {
+    refuse_with<StructFieldNotFoundError>(call);
+  }
   const auto fields = fields_of(call);
   size_t index = 0;
   if (call.options.has("index")) {
     const auto wanted = call.options.get<int64_t>("index");
     index = wanted < 0 ? wanted + fields.size() : wanted;
     if (index >= fields.size()) {
-      fail<OutOfBoundsError>("a struct of {} fields has no field {}", fields.size(), wanted);
+      fail<ColumnNotFoundError>("a struct of {} fields has no field {}", fields.size(), wanted);
     }
   } else {
     index = index_of_field(call, call.options.get<std::string>("name"));
@@ -110,11 +112,14 @@ Binding bind_drop(const Call& call) {
   return assemble(call, sources);
 }
 
-// Fields beyond the names are dropped.
 Binding bind_rename_fields(const Call& call) {
   std::vector<Source> sources = own_fields(call);
   const auto names = call.options.list<std::string>("names");
-  sources.resize(std::min(sources.size(), names.size()));
+  if (names.size() != sources.size()) {
+    fail<SchemaError>(
+        "`struct.rename_fields` got a different number of names ({}) than fields ({})",
+        names.size(), sources.size());
+  }
   for (Source& source : sources) source.name = names[source.index];
   return assemble(call, sources);
 }
@@ -126,6 +131,9 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("struct.eval", Arity::variadic(), [](const Call& call) {
     fields_of(call);
     return assemble(call, arguments_from(call, 1));
+  });
+  registry.add("field", 0, [](const Call&) -> Binding {
+    fail<InvalidOperationError>("`field` called outside of struct context, such as `with_fields`");
   });
   registry.add("struct.drop", 1, bind_drop);
   registry.add("struct.rename_fields", 1, bind_rename_fields);

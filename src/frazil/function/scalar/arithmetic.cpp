@@ -111,18 +111,21 @@ Binding bind_arithmetic(const Call& call, Operation op) {
   };
   const bool has_string = call.type(0) == String || call.type(1) == String;
   if (either(&DataType::is_temporal)) return bind_temporal_arithmetic(call, op);
-  if (has_string && (op != Operation::Add || either(&DataType::is_numeric))) call.refuse();
+  if (has_string && either(&DataType::is_numeric)) {
+    fail<InvalidOperationError>("arithmetic on dtypes {} and {} is not allowed: cast one of them",
+                                call.type(0).short_name(), call.type(1).short_name());
+  }
+  if (has_string && op != Operation::Add) call.refuse();
   if (either(&DataType::is_nested)) {
     if (has_string) call.refuse();
     return bind_nested_arithmetic(call);
   }
-  const auto common =
-      has_string ? supertype(call.type(0), call.type(1)) : supertype(call.arguments);
-  if (!common) {
-    fail<SchemaError>("`{}` found no common type for {} and {}", call.name,
-                      call.type(0).to_string(), call.type(1).to_string());
+  if (op == Operation::Divide && (call.type(0) == Boolean || call.type(1) == Boolean) &&
+      either(&DataType::is_decimal)) {
+    return {Float64, number_kernel(op, Float64), {Float64, Float64}};
   }
-  DataType type = *common;
+  DataType type =
+      has_string ? common_type(call, {{{call.type(0)}, {call.type(1)}}}) : common_type(call);
   if (type.is_decimal()) return bind_decimal_arithmetic(call, op);
   if (type.storage() == Storage::View && op == Operation::Add)
     return {type, concatenate, {type, type}};
@@ -135,9 +138,12 @@ Binding bind_arithmetic(const Call& call, Operation op) {
 }
 
 Binding bind_sum_horizontal(const Call& call) {
-  const auto common = supertype(call.arguments);
-  if (!common) call.refuse();
-  const DataType type = *common == Boolean ? UInt32 : *common;
+  DataType type = common_type(call);
+  if (type.has_categories() || type.is_nested()) call.refuse();
+  // As for a column's sum.
+  if (type == Boolean) type = UInt32;
+  if (type.is_integer() && type.width() < 4) type = Int64;
+  if (type.is_decimal()) type = Decimal(kMaxDecimalPrecision, type.scale());
   const bool ignore_nulls = call.options.get<bool>("ignore_nulls", true);
   ExprPtr sum;
   for (size_t i = 0; i < call.arguments.size(); ++i) {

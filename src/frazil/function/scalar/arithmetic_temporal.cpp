@@ -13,6 +13,14 @@ namespace {
 bool is_duration(const DataType& type) { return type.id() == TypeId::Duration; }
 bool is_instant(const DataType& type) { return type == Date || type.id() == TypeId::Datetime; }
 
+[[noreturn]] void refuse_operands(const Call& call, Operation op) {
+  constexpr std::array kSymbols = {"+", "-", "*", "/", "//", "%"};
+  fail<InvalidOperationError>("{} not allowed on {} and {} (of '{}', '{}')",
+                              kSymbols.at(static_cast<size_t>(op)), call.type(0).short_name(),
+                              call.type(1).short_name(), call.arguments[0].name,
+                              call.arguments[1].name);
+}
+
 // `compute(left, right, out)` returns false on overflow.
 template <typename Left, typename Right, typename Out, typename Compute>
 Binding checked(const Call& call, const DataType& type, std::vector<DataType> casts,
@@ -58,20 +66,22 @@ Binding bind_sum_or_difference(const Call& call, Operation op) {
   const TimeUnit unit = std::min(left.time_unit(), right.time_unit());
   if (is_duration(right)) {
     if (left == Date) return shift_date(call, op);
-    if (!is_duration(left) && !is_instant(left)) call.refuse();
+    if (left == Time) refuse_with<SchemaError>(call);
+    if (!is_duration(left) && !is_instant(left)) refuse_operands(call, op);
     const DataType type = is_duration(left) ? Duration(unit) : Datetime(unit, left.time_zone());
     return add_ticks(call, op, type, {type, Duration(unit)});
   }
+  if (is_duration(left) && right == Time) refuse_with<SchemaError>(call);
   if (op == Operation::Add) {
     if (is_duration(left) && is_instant(right)) return swapped(call);
-    call.refuse();
+    refuse_operands(call, op);
   }
   if (left == Time && right == Time) {
     Binding binding = add_ticks(call, op, Duration(TimeUnit::Nanoseconds), {});
     binding.fallible = false;
     return binding;
   }
-  if (!is_instant(left) || !is_instant(right)) call.refuse();
+  if (!is_instant(left) || !is_instant(right)) refuse_operands(call, op);
   if (left == Date && right == Date) {
     return checked<int32_t, int32_t, int64_t>(
         call, Duration(), {},
@@ -81,8 +91,8 @@ Binding bind_sum_or_difference(const Call& call, Operation op) {
   }
   const auto common = supertype(left, right);
   if (!common) {
-    fail<SchemaError>("cannot subtract {} from {}: their time zones differ", right.to_string(),
-                      left.to_string());
+    fail<SchemaError>("failed to determine supertype of {} and {}: their time zones differ",
+                      left.short_name(), right.short_name());
   }
   return add_ticks(call, op, Duration(common->time_unit()), {*common, *common});
 }
@@ -95,7 +105,7 @@ Binding scale_duration(const Call& call, Operation op) {
                                                              make_cast(make_argument(1), Float64)});
     return rewrite(make_cast(ticks, type, /*strict=*/false));
   }
-  if (!call.type(1).is_integer()) call.refuse();
+  if (!call.type(1).is_integer()) refuse_operands(call, op);
   if (op == Operation::Divide) {
     const ExprPtr ticks = make_cast(make_argument(0), Int64);
     return rewrite(make_cast(make_expr("floordiv", {ticks, make_argument(1)}), type));
@@ -120,7 +130,7 @@ Binding bind_temporal_arithmetic(const Call& call, Operation op) {
   const DataType& right = call.type(1);
   if (op == Operation::Add || op == Operation::Subtract) return bind_sum_or_difference(call, op);
   if (op == Operation::Multiply && left.is_numeric() && is_duration(right)) return swapped(call);
-  if (!is_duration(left) || op > Operation::Divide) call.refuse();
+  if (!is_duration(left) || op > Operation::Divide) refuse_operands(call, op);
   if (op == Operation::Divide && is_duration(right)) return divide_durations(call);
   return scale_duration(call, op);
 }

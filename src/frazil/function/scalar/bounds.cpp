@@ -1,4 +1,5 @@
 // Functions written with comparisons: clip, sign, truncdiv, and the extremes and mean of a row.
+#include "frazil/function/scalar/arithmetic.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/supertype.h"
 
@@ -36,6 +37,7 @@ Binding bind_sign(const Call& call) {
 }
 
 Binding bind_truncdiv(const Call& call) {
+  if (call.type(0).is_nested() || call.type(1).is_nested()) return bind_nested_arithmetic(call);
   const auto type = supertype(call.arguments);
   if (!type || !type->is_numeric()) call.refuse();
   const std::vector operands = {make_argument(0), make_argument(1)};
@@ -51,14 +53,18 @@ Binding bind_truncdiv(const Call& call) {
 
 // Null loses to NaN, which loses to every number.
 Binding bind_extreme_horizontal(const Call& call) {
-  const auto type = supertype(call.arguments);
-  if (!type || type->is_nested()) call.refuse();
+  refuse_ambiguous_numbers(call);
+  const DataType type = common_type(call);
+  const auto is_not_text = [](const Argument& one) {
+    return one.type != String && !one.type.is_null() && !one.type.has_categories();
+  };
+  if (type == String && std::ranges::any_of(call.arguments, is_not_text)) call.refuse();
   const bool greatest = call.name == "max_horizontal";
-  ExprPtr best = make_cast(make_argument(0), *type);
-  for (size_t i = 1; i < call.arguments.size() && !type->is_null(); ++i) {
-    const ExprPtr next = make_cast(make_argument(i), *type);
+  ExprPtr best = make_cast(make_argument(0), type);
+  for (size_t i = 1; i < call.arguments.size() && !type.is_null(); ++i) {
+    const ExprPtr next = make_cast(make_argument(i), type);
     ExprPtr wins = make_expr(greatest ? "gt" : "lt", {next, best});
-    if (greatest && type->is_float()) {
+    if (greatest && type.is_float()) {
       wins = make_expr("and", {make_expr("or", {wins, make_expr("is_nan", {best})}),
                                make_expr("is_not_nan", {next})});
     }
@@ -70,13 +76,15 @@ Binding bind_extreme_horizontal(const Call& call) {
 Binding bind_mean_horizontal(const Call& call) {
   std::vector<ExprPtr> values;
   std::vector<ExprPtr> present;
+  std::vector<Argument> typed;
   for (const Argument& argument : call.arguments) {
     if (!argument.type.is_numeric() && argument.type != Boolean && !argument.type.is_null())
       call.refuse();
+    typed.push_back({argument.type});
     present.push_back(make_expr("is_not_null", {make_argument(values.size())}));
     values.push_back(make_cast(make_argument(values.size()), Float64));
   }
-  const auto type = supertype(call.arguments);
+  const auto type = supertype(typed);
   const ExprPtr count = make_expr("sum_horizontal", present);
   const ExprPtr mean =
       make_expr("truediv", {make_expr("sum_horizontal", values, call.options), count});
@@ -86,13 +94,12 @@ Binding bind_mean_horizontal(const Call& call) {
 }
 
 Binding bind_cum_sum_horizontal(const Call& call) {
-  auto type = supertype(call.arguments);
-  if (!type) call.refuse();
+  DataType type = common_type(call);
   if (type == Boolean) type = UInt32;
   std::vector<ExprPtr> totals;
   std::vector<std::string> names;
   for (const Argument& argument : call.arguments) {
-    const ExprPtr term = make_cast(make_argument(totals.size()), *type);
+    const ExprPtr term = make_cast(make_argument(totals.size()), type);
     totals.push_back(totals.empty() ? term : make_expr("add", {totals.back(), term}));
     names.push_back(argument.name);
   }

@@ -59,9 +59,9 @@ Column nanoseconds_to_time(const Column& column) {
 
 }  // namespace
 
-std::optional<Conversion> temporal_conversion(const DataType& from, const DataType& to) {
+std::optional<Conversion> temporal_conversion(const DataType& from, const DataType& to, bool wrap) {
   if (is_plain_number(to)) {
-    return relabelling(from.physical()).then(number_conversion(from.physical(), to));
+    return relabelling(from.physical()).then(number_conversion(from.physical(), to, wrap));
   }
   if (is_plain_number(from) || from == Boolean) {
     return number_conversion(from, to.physical())

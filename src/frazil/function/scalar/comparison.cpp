@@ -51,15 +51,18 @@ void check_comparable(const Call& call, const Comparison& comparison) {
     if (other.is_null()) return;
     if (one == String && other.is_temporal()) {
       fail<InvalidOperationError>(
-          "cannot compare {} with a string: use a date, datetime, time or timedelta value",
-          other.to_string());
+          "cannot compare {} to a string value: use a date, datetime, time or timedelta",
+          other.short_name());
     }
     const bool is_text = other == String || other.has_categories();
-    if ((one == String && (other.is_integer() || other.is_float())) ||
-        (one.has_categories() && !is_text)) {
+    if (one == String && (other.is_integer() || other.is_float())) {
+      fail<ComputeError>("cannot compare string with numeric type ({})", other.short_name());
+    }
+    if (one.has_categories() && !is_text) {
       fail<ComputeError>("cannot compare {} with {}", one.to_string(), other.to_string());
     }
     if (one.id() == TypeId::Duration && is_instant(other)) call.refuse();
+    if (one.id() == TypeId::Struct && (other.is_integer() || other.is_float())) call.refuse();
     if (one.is_nested() && (other == String || (comparison.orders && other.is_nested()))) {
       call.refuse();
     }

@@ -96,14 +96,6 @@ Column choose(const Bitmap& mask, const Column& if_set, const Column& if_clear) 
 
 namespace {
 
-DataType common_type(const Call& call, std::span<const Argument> values) {
-  if (const auto type = supertype(values)) return *type;
-  std::string types;
-  for (const Argument& value : values)
-    types += (types.empty() ? "" : ", ") + value.type.to_string();
-  fail<SchemaError>("the values of `{}` have no common type: {}", call.name, types);
-}
-
 Column when(Columns columns) {
   Column result = columns.back();
   for (size_t end = columns.size() - 1; end > 0; end -= 2) {
@@ -121,8 +113,8 @@ Binding bind_when(const Call& call) {
     if (!is_condition(i)) {
       values.push_back(call.arguments[i]);
     } else if (call.type(i) != Boolean && !call.type(i).is_null()) {
-      fail<SchemaError>("a condition of `when` must be Boolean, but '{}' is {}",
-                        call.arguments[i].name, call.type(i).to_string());
+      fail<SchemaError>("invalid condition of `when`: expected `Boolean`, got `{}` for '{}'",
+                        call.type(i).short_name(), call.arguments[i].name);
     }
   }
   Binding binding{
@@ -147,7 +139,10 @@ Binding bind_coalesce(const Call& call) {
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("when", {3, Arity::kUnlimited}, bind_when);
   registry.add("coalesce", Arity::variadic(), bind_coalesce);
-  registry.add("fill_null", 2, bind_coalesce);
+  registry.add("fill_null", 2, [](const Call& call) {
+    refuse_ambiguous_numbers(call);
+    return bind_coalesce(call);
+  });
 });
 
 }  // namespace

@@ -24,7 +24,7 @@ Conversion relabelling(DataType to);
 Conversion number_conversion(const DataType& from, const DataType& to, bool wrap = false);
 
 // These are empty where the types do not convert.
-std::optional<Conversion> temporal_conversion(const DataType& from, const DataType& to);
+std::optional<Conversion> temporal_conversion(const DataType& from, const DataType& to, bool wrap);
 std::optional<Conversion> conversion_to_text(const DataType& from);
 std::optional<Conversion> conversion_from_text(const DataType& to);
 

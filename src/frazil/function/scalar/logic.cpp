@@ -44,13 +44,14 @@ Column bitwise(Columns columns) {
 
 Binding bind_connective(const Call& call, const Elementwise& on_bits,
                         const Elementwise& on_integers) {
-  const auto type = supertype(call.arguments);
-  if (!type || (*type != Boolean && !type->is_integer())) call.refuse();
-  if (type->is_integer() && (call.type(0) == Boolean || call.type(1) == Boolean)) {
+  if (call.type(0).is_temporal() || call.type(1).is_temporal()) call.refuse();
+  const DataType type = common_type(call);
+  if (type.is_numeric() && (call.type(0) == Boolean || call.type(1) == Boolean)) {
     fail<ComputeError>("`{}` is not supported for {} and {}: cast one to the other's type",
                        call.name, call.type(0).to_string(), call.type(1).to_string());
   }
-  return {*type, *type == Boolean ? on_bits : on_integers, {*type, *type}};
+  if (type != Boolean && !type.is_integer()) call.refuse();
+  return {type, type == Boolean ? on_bits : on_integers, {type, type}};
 }
 
 Column negate(const Column& column) {
@@ -69,6 +70,12 @@ Binding bind_not(const Call& call) {
 
 // Written with `and` and `or`, which the optimizer can take apart.
 Binding bind_horizontal(const Call& call, const char* connective) {
+  // A selector may match no column.
+  if (call.arguments.empty()) {
+    Binding binding = rewrite(make_literal(call.name == "all_horizontal"));
+    binding.name = call.name;
+    return binding;
+  }
   ExprPtr result;
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     ExprPtr term = make_argument(i);
@@ -87,9 +94,9 @@ const FunctionFamily kFamily([](Registry& registry) {
   add("or", kleene<true>, bitwise<std::bit_or<>>);
   add("xor", exclusive_or, bitwise<std::bit_xor<>>);
   registry.add("not", 1, bind_not);
-  registry.add("all_horizontal", Arity::variadic(),
+  registry.add("all_horizontal", Arity::variadic(0),
                [](const Call& call) { return bind_horizontal(call, "and"); });
-  registry.add("any_horizontal", Arity::variadic(),
+  registry.add("any_horizontal", Arity::variadic(0),
                [](const Call& call) { return bind_horizontal(call, "or"); });
 });
 

@@ -4,6 +4,7 @@
 #include "frazil/algorithm/grouper.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/nested/lists.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/scalar/row_comparison.h"
 #include "frazil/function/supertype.h"
@@ -123,7 +124,10 @@ std::optional<DataType> searched_type(const DataType& value, const DataType& ele
   if (both([](const DataType& type) { return type.is_integer() || type.is_decimal(); }))
     return value;
   if (value.is_float() && element.is_float()) return value;
-  if (value.is_temporal() && value.id() == element.id()) return value;
+  if (value.is_temporal() && value.id() == element.id() &&
+      value.time_zone().empty() == element.time_zone().empty()) {
+    return value;
+  }
   if (value.is_nested() && element.is_nested()) return supertype(value, element);
   return std::nullopt;
 }
@@ -131,15 +135,17 @@ std::optional<DataType> searched_type(const DataType& value, const DataType& ele
 Binding bind_is_in(const Call& call) {
   const DataType& list_type = call.type(1);
   const auto& literal = call.arguments[1].literal;
-  if (list_type.id() != TypeId::List && list_type.id() != TypeId::Array) {
-    if (literal && !list_type.is_null()) call.refuse();
+  const bool has_lists = is_list_like(list_type);
+  if (!has_lists || (is_list_like(call.type()) && !list_type.inner().is_nested() &&
+                     !list_type.inner().is_null())) {
+    if (literal && !has_lists && !list_type.is_null()) call.refuse();
     // A column of candidates is one list for all rows.
     const ExprPtr list = make_expr("implode", {make_argument(1)});
     return rewrite(make_expr("is_in", {make_argument(0), list}, call.options));
   }
   const auto type = searched_type(call.type(0), list_type.inner());
   if (!type) {
-    fail<InvalidOperationError>("`is_in` cannot look for {} values in {} data: cast one of them",
+    fail<InvalidOperationError>("`is_in` cannot check for {} values in {} data: cast one of them",
                                 call.type(0).to_string(), list_type.to_string());
   }
   std::shared_ptr<const MemberSet> set;

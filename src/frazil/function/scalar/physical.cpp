@@ -49,7 +49,7 @@ Binding bind_from_codes(const Call& call) {
 Binding bind_reinterpret(const Call& call) {
   const DataType& from = call.type();
   if (call.options.has("signed") == call.options.has("dtype")) {
-    fail<ArgumentError>("exactly one of `signed` and `dtype` must be given");
+    fail<ArgumentError>("`reinterpret` requires exactly one of `signed` or `dtype`");
   }
   if (!from.is_numeric()) call.refuse();
   const TypeId first = call.options.get<bool>("signed", true) ? TypeId::Int8 : TypeId::UInt8;
@@ -116,7 +116,9 @@ Binding bind_hash(const Call& call) {
 Binding bind_type_bound(const Call& call) {
   const DataType type =
       call.type().has_categories() ? code_type(call.type()) : call.type().physical();
-  if (!type.is_numeric()) fail<ComputeError>("{} has no bounds", call.type().to_string());
+  if (!type.is_numeric())
+    fail<ComputeError>("cannot determine {} bound for dtype `{}`", call.name.substr(0, 5),
+                       call.type().short_name());
   const bool is_upper = call.name == "upper_bound";
   if (type.is_float())
     return rewrite(make_cast(make_literal(is_upper ? HUGE_VAL : -HUGE_VAL), type));

@@ -13,11 +13,12 @@ class Replacer {
  public:
   Replacer(const Column& olds, Column news, const DataType& type) : news_(std::move(news)) {
     if (news_.size() != olds.size() && news_.size() != 1) {
-      fail<InvalidOperationError>("`new` must have one value, or as many as `old` ({}), not {}",
-                                  olds.size(), news_.size());
+      fail<InvalidOperationError>(
+          "`new` input for `replace` must have the same length as `old` ({}) or length 1, not {}",
+          olds.size(), news_.size());
     }
     // A value that the type cannot hold replaces nothing.
-    const bool is_text = olds.type() == String && type.id() != TypeId::Enum;
+    const bool is_text = type == String || olds.type() == String;
     const Column keys =
         flatten(is_text || type.is_float() ? cast_column(olds, type) : convert_exactly(olds, type));
     const Indices usable = Indices::of_set_bits(
@@ -28,7 +29,7 @@ class Replacer {
     Vector<uint32_t> ids(usable.size());
     grouper->insert({{take(keys, usable)}}, usable.size(), ids.data());
     if (grouper->size() != usable.size())
-      fail<InvalidOperationError>("`old` must not contain duplicates");
+      fail<InvalidOperationError>("`old` input for `replace` must not contain duplicates");
     olds_ = std::move(grouper);
     if (news_.size() == 1) news_ = Column::constant(news_, olds.size());
     news_ = gather(news_, usable);
@@ -43,7 +44,7 @@ class Replacer {
     if (columns.size() > 3) return choose(found, gather_or_null(news_, std::move(ids)), columns[3]);
     if (const auto row = first_row_in(columns[0].row_validity(), found, rows)) {
       fail<InvalidOperationError>(
-          "incomplete mapping for `replace_strict`: it lacks {}; set `default`",
+          "incomplete mapping specified for `replace_strict`: it lacks {}; set `default`",
           format_value(columns[0], *row));
     }
     return gather_or_null(news_, std::move(ids));
@@ -55,14 +56,25 @@ class Replacer {
   std::optional<Grouper::Lookup> lookup_{std::in_place};
 };
 
+size_t list_depth(const DataType& type) {
+  return is_list_like(type) ? 1 + list_depth(type.inner()) : 0;
+}
+
+// Whether argument `i` is a list of values, rather than one value that happens to be a list.
+bool lists_values(const Call& call, size_t i) {
+  if (!is_list_like(call.type(i))) return false;
+  const bool has_own_type = i == 2 && call.name == "replace_strict";
+  return has_own_type || call.type(i).inner().is_null() ||
+         list_depth(call.type(i)) != list_depth(call.type());
+}
+
 Binding bind_replace(const Call& call) {
   const bool is_strict = call.name == "replace_strict";
   std::vector<ExprPtr> arguments;
   bool has_lists = true;
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     arguments.push_back(make_argument(i));
-    const bool is_one_value = i == 1 && call.type(i) == call.type();
-    if ((i != 1 && i != 2) || (is_list_like(call.type(i)) && !is_one_value)) continue;
+    if ((i != 1 && i != 2) || lists_values(call, i)) continue;
     arguments[i] = make_expr(call.arguments[i].literal ? "list" : "implode", {arguments[i]});
     has_lists = false;
   }
@@ -73,6 +85,11 @@ Binding bind_replace(const Call& call) {
   }
   std::vector<Argument> results = {{call.type(2).inner()}};
   if (call.arguments.size() > 3) results.push_back(call.arguments[3]);
+  // An empty mapping says nothing of the type.
+  if (const auto& news = call.arguments[2].literal;
+      results.size() == 1 && news && news->column().elements_at(0).size() == 0) {
+    results[0].type = call.type();
+  }
   const auto common =
       call.options.has("dtype") ? call.options.get<DataType>("dtype") : supertype(results);
   if (!common) call.refuse();

@@ -70,7 +70,9 @@ Binding bind_is_close(const Call& call) {
   if (!call.type(0).is_numeric() || !call.type(1).is_numeric()) call.refuse();
   const auto absolute = call.options.get<double>("abs_tol", 0);
   const auto relative = call.options.get<double>("rel_tol", 1e-9);
-  if (absolute < 0 || relative < 0) fail<ComputeError>("a tolerance must not be negative");
+  if (absolute < 0 || relative < 0) {
+    fail<ComputeError>("`{}` must be non-negative", absolute < 0 ? "abs_tol" : "rel_tol");
+  }
   const auto kernel = [=,
                        nans_equal = call.options.get<bool>("nans_equal", false)](Columns columns) {
     const Rows<double> lefts(columns[0]);

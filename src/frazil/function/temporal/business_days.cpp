@@ -48,8 +48,9 @@ Binding with_working_days(const Call& call, const DataType& type, std::optional<
   if (!is_instant(call.type()) || !is_list_like(call.type(1))) call.refuse();
   std::vector<bool> week = call.options.list<bool>("week_mask");
   if (!call.options.has("week_mask")) week = {true, true, true, true, true, false, false};
-  if (week.size() != 7 || std::ranges::count(week, true) == 0) {
-    fail<ComputeError>("`week_mask` must have seven values, and at least one business day");
+  if (week.size() != 7) fail<ArgumentError>("`week_mask` must have 7 values, not {}", week.size());
+  if (std::ranges::count(week, true) == 0) {
+    fail<ComputeError>("`week_mask` must have at least one business day");
   }
   const auto prepare = [=](Columns lists) -> Elementwise {
     return [kernel, days = WorkingDays(week, lists[0].elements_at(0))](Columns columns) {
@@ -110,7 +111,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   });
   registry.add("dt.add_business_days", 3, bind_add_business_days);
   registry.add("business_day_count", 3, [](const Call& call) {
-    if (call.type(0) != Date || call.type(2) != Date) call.refuse();
+    if (call.type(0) != Date || call.type(2) != Date) refuse_with<SchemaError>(call);
     return with_working_days(call, Int32, Date, count_business_days);
   });
 });

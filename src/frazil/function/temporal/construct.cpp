@@ -10,7 +10,8 @@ namespace {
 
 void require_numbers(const Call& call, size_t count) {
   for (const Argument& part : call.arguments.first(count)) {
-    if (!part.type.is_numeric() && !part.type.is_null() && part.type != String) call.refuse();
+    const DataType& type = part.type;
+    if (!type.is_numeric() && !type.is_null() && type != String && type != Boolean) call.refuse();
   }
 }
 
@@ -102,6 +103,22 @@ Binding bind_replace(const Call& call) {
   return rewrite(in_zone(local, type, make_argument(8)));
 }
 
+// The same call, with null in place of each NaN or infinite float.
+Binding without_nan(const Call& call) {
+  std::vector<ExprPtr> parts;
+  for (const Argument& part : call.arguments) {
+    const ExprPtr value = make_argument(parts.size());
+    parts.push_back(part.type.is_float() ? make_expr("when", {make_expr("is_finite", {value}),
+                                                              value, make_literal(Scalar())})
+                                         : value);
+  }
+  Options options = call.options;
+  options.set("are_finite", true);
+  Binding binding = rewrite(make_expr(std::string(call.name), parts, options));
+  if (is_constant(call)) binding.name = call.name;
+  return binding;
+}
+
 Binding bind_duration(const Call& call) {
   constexpr std::array<int64_t, 8> kNanoseconds = {7 * kNanosecondsPerDay,
                                                    kNanosecondsPerDay,
@@ -113,6 +130,10 @@ Binding bind_duration(const Call& call) {
                                                    1};
   require_numbers(call, kNanoseconds.size());
   const auto type = call.options.get<DataType>("dtype", Duration());
+  const auto is_float = [](const Argument& part) { return part.type.is_float(); };
+  if (std::ranges::any_of(call.arguments, is_float) && !call.options.has("are_finite")) {
+    return without_nan(call);
+  }
   std::vector<DataType> casts;
   for (const Argument& part : call.arguments) {
     casts.push_back(part.type.is_float() || part.type.is_decimal() ? Float64 : Int64);
@@ -152,6 +173,7 @@ Binding bind_date_diff(const Call& call) {
   const size_t unit =
       call.options.choice("unit", {"year", "quarter", "month", "week", "day", "hour", "minute",
                                    "second", "millisecond", "microsecond", "nanosecond"});
+  if (type == Null) return rewrite(make_cast(make_argument(0), Int64));
   constexpr size_t kWeek = 3;
   constexpr size_t kDay = 4;
   if (!type || !(is_instant(*type) || (*type == Time && unit > kDay))) call.refuse();
@@ -184,6 +206,21 @@ Binding bind_date_diff(const Call& call) {
   return rewrite(make_cast(make_expr("sub", {number(1), number(0)}), Int64));
 }
 
+Binding bind_from_epoch(const Call& call) {
+  if (!call.type().is_integer() && !call.type().is_float() && !call.type().is_null()) call.refuse();
+  const size_t unit = call.options.choice("time_unit", {"s", "ms", "us", "ns", "d"});
+  const ExprPtr count = make_argument(0);
+  if (unit == 4) return rewrite(make_cast(count, Date));
+  if (unit >= 2) {
+    return rewrite(make_cast(count, unit == 2 ? Datetime() : Datetime(TimeUnit::Nanoseconds)));
+  }
+  // The product cannot wrap, so the cast sees any value that is out of range.
+  const ExprPtr wide = call.type().is_float() ? make_cast(count, Float64)
+                                              : make_cast(make_cast(count, Int64), Int128);
+  const ExprPtr factor = make_literal(unit == 0 ? 1'000'000 : 1'000, /*untyped=*/true);
+  return rewrite(make_cast(make_expr("mul", {wide, factor}), Datetime()));
+}
+
 const FunctionFamily kFamily([](Registry& registry) {
   const auto add = [&](const char* name, size_t count, const DataType& type, Elementwise kernel) {
     registry.add(name, count, [=](const Call& call) {
@@ -201,6 +238,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("dt.replace", 9, bind_replace);
   registry.add("duration", 8, bind_duration);
   registry.add("date_diff", 2, bind_date_diff);
+  registry.add("from_epoch", 1, bind_from_epoch);
 });
 
 }  // namespace

@@ -53,7 +53,7 @@ Interval Interval::parse(std::string_view text) {
   while (!text.empty()) {
     uint64_t count = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-    if (error != std::errc()) refuse("expected a whole number before each unit");
+    if (error != std::errc()) refuse("expected leading integer before each unit");
     text = {end, text.end()};
     const std::string_view unit = text.substr(0, text.find_first_of("0123456789"));
     text.remove_prefix(unit.size());
@@ -68,7 +68,8 @@ Interval Interval::parse(std::string_view text) {
     } else if (unit == "i") {
       add(interval.steps, count, 1);
     } else {
-      refuse("the units are y, q, mo, w, d, h, m, s, ms, us, ns and i");
+      refuse(fmt::format("unit: '{}' not supported; use y, q, mo, w, d, h, m, s, ms, us, ns or i",
+                         unit));
     }
   }
   return negative ? interval.times(-1) : interval;
@@ -141,9 +142,9 @@ int128_t Calendar::window_start(int64_t local, const Interval& every) const {
   if (every.is_negative()) fail<ComputeError>("cannot truncate or round to a negative duration");
   const bool is_fixed = every.days != 0 || every.nanoseconds != 0 || every.steps != 0;
   if ((every.months != 0) + (every.weeks != 0) + is_fixed > 1) {
-    fail<ComputeError>("a window's length cannot mix months, weeks and shorter units");
+    fail<ComputeError>("a window's duration cannot mix months, weeks and shorter units");
   }
-  if (every.is_zero()) fail<ComputeError>("a window's length cannot be zero");
+  if (every.is_zero()) fail<ComputeError>("a window's duration cannot be zero");
   if (every.months != 0) {
     const int64_t day = per_day_ == 1 ? local : floor_divide(local, per_day_);
     const CivilDate date = civil_from_days(day);

@@ -58,8 +58,10 @@ bool read_anywhere(const TimeFormat& format, std::string_view text, Moment& out)
 bool read_in_style(const DataType& type, size_t style, std::string_view text, size_t& last,
                    Moment& out) {
   if (type != Time) {
+    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
     // A year of fewer than four digits would fit both orders.
-    const size_t year = style == kDayFirst ? text.find_first_of("-/.", 3) + 1 : 0;
+    const size_t year =
+        style == kDayFirst ? text.find_first_of("-/.", 3) + 1 : (text.starts_with('-') ? 1 : 0);
     if (std::min(text.find_first_not_of("+0123456789", year), text.size()) < year + 4) return false;
   }
   const Style& formats = styles_for(type)[style];
@@ -128,8 +130,9 @@ struct Parser {
       return type == Time || static_cast<int32_t>(out) == out;
     }
     if (moment.offset && type.time_zone().empty()) {
-      fail<ComputeError>("'{}' has times with a time zone: give a `format` or a `time_zone`",
-                         column_name);
+      fail<ComputeError>(
+          "`to_datetime` was called with no format and no time zone, but '{}' has times with one",
+          column_name);
     }
     const int64_t per_second = units_per_second(type.time_unit());
     const int128_t seconds = moment.days * kSecondsPerDay - moment.offset.value_or(0);
@@ -143,6 +146,7 @@ struct Parser {
     size_t last_format = 0;
     BitmapBuilder has_offset;
     const auto parse = [&](size_t row, Moment& moment) {
+      if (type == Time && format && !format->has_time()) return false;
       if (format) return (exact ? read_whole : read_anywhere)(*format, texts[row], moment);
       const size_t style = Rows<uint8_t>(columns[2])[row];
       if (style < styles_for(type).size())
@@ -182,20 +186,20 @@ void check_clock_parts(const TimeFormat& format) {
   if (format.has("HI") != format.has("M") || (format.has("S") && !format.has("M")) ||
       format.has("I") != format.has("pP")) {
     fail<ComputeError>(
-        "invalid format: hours and minutes go together, as do a 12-hour clock and am or pm");
+        "Invalid format string: give both hour and minute or neither, and am or pm with a 12-hour "
+        "clock");
   }
 }
 
 DataType parsed_type(const Call& call, const std::optional<TimeFormat>& format) {
+  if (format) check_clock_parts(*format);
   if (call.name != "str.to_datetime") return call.name == "str.to_date" ? Date : Time;
   const int decimals = format ? format->decimals() : 0;
   const TimeUnit unit =
       decimals == 0 ? TimeUnit::Microseconds : static_cast<TimeUnit>(decimals / 3 - 1);
   const auto zone =
       call.options.get<std::string>("time_zone", format && format->has("z") ? "UTC" : "");
-  TimeZone::named(zone);
-  if (format) check_clock_parts(*format);
-  return Datetime(time_unit_option(call.options, unit), zone);
+  return Datetime(time_unit_option(call.options, unit), canonical_zone(zone));
 }
 
 Binding bind_parse(const Call& call) {

@@ -49,7 +49,7 @@ Binding bind_move(const Call& call, Move move) {
   const DataType& type = call.type();
   const bool adds = move == &Calendar::add;
   if (adds ? !is_instant(type) : !type.is_temporal()) call.refuse();
-  if (call.type(1) != String && !call.type(1).is_null()) call.refuse();
+  if (call.type(1) != String && !call.type(1).is_null()) refuse_with<SchemaError>(call);
   if (const auto step = fixed_ticks(call)) return move_by_ticks(call, *step);
   const auto kernel = [type, move](Columns columns) {
     Calendar calendar(type);
@@ -89,13 +89,16 @@ Binding bind_month_edge(const Call& call) {
 
 DataType with_zone_option(const Call& call) {
   if (call.type().id() != TypeId::Datetime) call.refuse();
-  const auto zone = call.options.get<std::string>("time_zone", "");
-  TimeZone::named(zone);
-  return Datetime(call.type().time_unit(), zone);
+  return Datetime(call.type().time_unit(),
+                  canonical_zone(call.options.get<std::string>("time_zone", "")));
 }
 
 Binding bind_replace_time_zone(const Call& call) {
   const DataType type = with_zone_option(call);
+  // Each value knows which of two equal local times it is.
+  if (type == call.type() && call.arguments[1].literal == Scalar("raise")) {
+    return rewrite(make_argument(0));
+  }
   const bool null_if_skipped = call.options.choice("non_existent", {"raise", "null"}) == 1;
   const auto kernel = [=](Columns columns) {
     return localize(local_times(flatten(columns[0])), type, columns[1], null_if_skipped);

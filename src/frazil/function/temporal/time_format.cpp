@@ -21,7 +21,7 @@ std::string_view expansion_of(char letter) {
     case 'X': return "%H:%M:%S";
     case 'r': return "%I:%M:%S %p";
     case 'c': return "%a %b %e %H:%M:%S %Y";
-    case '+': return "%Y-%m-%dT%H:%M:%S%.f%#:z";
+    case '+': return "%H:%M:%S%.f%#:z";  // After the date.
     case 'h': return "%b";
     case 't': return "\t";
     case 'n': return "\n";
@@ -60,7 +60,9 @@ TimeFormat::TimeFormat(std::string_view format) { add(format); }
 void TimeFormat::add(std::string_view format) {
   for (size_t i = 0; i < format.size(); ++i) {
     if (format[i] != '%' || format.substr(i).starts_with("%%")) {
-      if (items_.empty() || items_.back().letter != 0) items_.emplace_back();
+      if (items_.empty() || items_.back().letter != 0 || items_.back().flag != 0) {
+        items_.emplace_back();
+      }
       items_.back().text += format[i];
       i += format[i] == '%' ? 1 : 0;
       continue;
@@ -77,7 +79,12 @@ void TimeFormat::add(std::string_view format) {
     item.letter = accept(is_fraction      ? "f"
                          : item.count > 0 ? "z"
                                           : "YCyGgqmbBdeaAwuUWVjHkIlpPMSfszZDxFvRTXrc+htn");
-    if (item.letter == 0) fail<ComputeError>("'{}' is not a valid format for times", format);
+    if (item.letter == 0)
+      fail<ComputeError>("cannot format or parse times with format '{}'", format);
+    if (item.letter == '+') {
+      add("%Y-%m-%d");
+      items_.push_back({.flag = '#', .text = "T"});
+    }
     if (has_point) item.letter = '.';
     if (const size_t spaced = std::string_view("ekl").find(item.letter); spaced < 3) {
       item = {"dHI"[spaced], item.flag == 0 ? '_' : item.flag};

@@ -36,7 +36,7 @@ class TimeFormat {
 
   struct Item {
     char letter = 0;  // Zero for text, and '.' for a fraction with its point.
-    char flag = 0;    // Padding ('-', '_', '0'), or '#'.
+    char flag = 0;    // Padding ('-', '_', '0'), or '#' for what may be spelled otherwise.
     int count = 0;    // The digits of a fraction, or the colons of an offset.
     std::string text = {};
   };

@@ -22,7 +22,7 @@ class Reader {
 
   bool read(const TimeFormat::Item& item) {
     switch (item.letter) {
-      case 0: return literal(item.text);
+      case 0: return item.flag == '#' ? accept(item.text) || accept(" ") : literal(item.text);
       case 'Y': return signed_number(Year, 4, 6);
       case 'C': return number(Century, 2, 0, 99);
       case 'y': return number(ShortYear, 2, 0, 99);

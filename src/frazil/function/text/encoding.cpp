@@ -71,7 +71,7 @@ Binding bind_to_integer(const Call& call) {
     const auto parse = [&](size_t row, auto& out) {
       if (!columns[1].is_valid(row)) return false;
       if (bases[row] < 2 || bases[row] > 36)
-        fail<ComputeError>("a base must be from 2 to 36, not {}", bases[row]);
+        fail<ComputeError>("`to_integer` called with invalid base '{}': use 2 to 36", bases[row]);
       std::string_view text = texts[row];
       if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
       const auto [end, error] =

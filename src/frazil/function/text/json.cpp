@@ -1,4 +1,4 @@
-// JSON held in strings: str.json_decode, str.json_path_match, struct.json_encode.
+// JSON held in strings: str.json_decode and struct.json_encode.
 #include <charconv>
 
 #include "frazil/column/builder.h"
@@ -43,6 +43,13 @@ void append_json(const Json& value, ColumnBuilder& out) {
     out.append_string(json::text_of(value, false));
   } else if (type == Boolean && value.kind == Kind::Boolean) {
     out.append_bool(value.text == "true");
+  } else if (type == Float64 && value.kind == Kind::Boolean) {
+    out.append_value(value.text == "true" ? 1.0 : 0.0);
+  } else if (type == Int128 && value.kind == Kind::Boolean) {
+    out.append_value(int128_t{value.text == "true" ? 1 : 0});
+  } else if (type.id() == TypeId::List && value.kind != Kind::Array) {
+    append_json(value, out.elements());
+    out.close_nested();
   } else if (type == Float64 && value.is_number()) {
     out.append_value(as_double(value));
   } else if (type == Int128 && value.is_number()) {
@@ -102,7 +109,8 @@ Binding bind_json_decode(const Call& call) {
     json::Parser parser;
     ColumnBuilder out(type, texts.size());
     for (size_t row = 0; row < texts.size(); ++row) {
-      const std::string_view text = texts.is_valid(row) ? texts.string_at(row) : "null";
+      const std::string_view text =
+          texts.is_valid(row) && !texts.string_at(row).empty() ? texts.string_at(row) : "null";
       if (parser.parse_copy(text) != json::Parser::Fault::None) {
         fail<ComputeError>(
             "error deserializing JSON {:.80}: invalid at byte {}, or nested beyond {} levels", text,
@@ -115,77 +123,14 @@ Binding bind_json_decode(const Call& call) {
   return {type, unary(kernel), text_casts(call), /*fallible=*/true};
 }
 
-struct PathStep {
-  bool descends;  // Whether it applies at any depth.
-  bool is_wildcard;
-  std::string key;
-  std::optional<int64_t> index;
-};
-
-// Keys, indices, wildcards and descent; no filter or slice.
-std::vector<PathStep> parse_path(std::string_view path) {
-  const Regex step(
-      R"re((\.\.|\.)?(?:([^.\[\]]+)|\[(-?[0-9]{1,9}|\*)\]|\['([^']*)'\]|\["([^"]*)"\]))re");
-  std::vector<PathStep> steps;
-  std::array<std::string_view, 6> parts;
-  for (size_t at = path.starts_with('$') ? 1 : 0; at == 0 || at < path.size();
-       at += parts[0].size()) {
-    if (at == 0 || !step.find(path, at, parts) || parts[0].data() != path.data() + at) {
-      fail<ComputeError>("'{}' is not a JSON path of keys, indices and wildcards", path);
-    }
-    steps.push_back({parts[1] == "..", parts[2] == "*" || parts[3] == "*",
-                     fmt::format("{}{}{}", parts[2], parts[4], parts[5]), std::nullopt});
-    if (!parts[3].empty() && parts[3] != "*") steps.back().index = std::stoi(std::string(parts[3]));
-  }
-  return steps;
-}
-
-const Json* first_match(const Json& value, std::span<const PathStep> steps) {
-  if (steps.empty()) return &value;
-  const PathStep& step = steps[0];
-  std::vector<const Json*> children;
-  const Json* found = nullptr;
-  const auto visit = [&](const Json& child, bool matches) {
-    if (found == nullptr && (matches || step.is_wildcard))
-      found = first_match(child, steps.subspan(1));
-    if (step.descends) children.push_back(&child);
-  };
-  if (value.kind == Kind::Object) {
-    for (const Json* key = value.first(); key != value.next(); key = key[1].next())
-      visit(key[1], !step.index && key->text == step.key);
-  } else if (value.kind == Kind::Array) {
-    const auto size = static_cast<int64_t>(value.count());
-    int64_t i = 0;
-    for (const Json* item = value.first(); item != value.next(); item = item->next(), ++i)
-      visit(*item, step.index == i || step.index == i - size);
-  }
-  for (size_t i = 0; i < children.size() && found == nullptr; ++i)
-    found = first_match(*children[i], steps);
-  return found;
-}
-
-Column json_path_match(Columns columns) {
-  const TextRows texts(columns[0]);
-  const TextRows paths(columns[1]);
-  json::Parser parser;
-  std::optional<std::string_view> parsed;
-  std::vector<PathStep> steps;
-  return write_strings(columns, String, [&](size_t row, std::string& out) {
-    if (parsed != paths[row]) steps = parse_path(*(parsed = paths[row]));
-    if (parser.parse_copy(texts[row]) != json::Parser::Fault::None) return false;
-    const Json* found = first_match(parser.root(), steps);
-    if (found == nullptr || found->kind == Kind::Null) return false;
-    out = json::text_of(*found, false);
-    return true;
-  });
-}
-
 // The JSON text of each row of a flat column, "null" included.
 Column encode_json(const Column& column) {
   const DataType& type = column.type();
   std::vector<Column> parts;
   if (type.id() == TypeId::Struct) {
     for (const Column& field : column.fields()) parts.push_back(encode_json(field));
+  } else if (type.id() == TypeId::Map) {
+    for (const Column& side : column.elements().fields()) parts.push_back(encode_json(side));
   } else if (type.is_nested()) {
     parts.push_back(encode_json(column.elements()));
   } else if (type.id() == TypeId::Duration) {
@@ -218,6 +163,15 @@ Column encode_json(const Column& column) {
         (out += ':') += parts[i].string_at(row);
       }
       out += '}';
+    } else if (type.id() == TypeId::Map) {
+      out = '{';
+      for (size_t i = column.element_offset(row); i < column.element_offset(row + 1); ++i) {
+        const std::string_view key = parts[0].string_at(i);
+        out += out.size() > 1 ? "," : "";
+        key.starts_with('"') ? void(out += key) : json::append_json_string(out, key);
+        (out += ':') += parts[1].string_at(i);
+      }
+      out += '}';
     } else if (type.is_nested()) {
       out = '[';
       for (size_t i = column.element_offset(row); i < column.element_offset(row + 1); ++i) {
@@ -237,11 +191,8 @@ Column encode_json(const Column& column) {
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("str.json_decode", 1, bind_json_decode);
   registry.add("str.read_json", 1, bind_json_decode);
-  registry.add("str.json_path_match", 2, [](const Call& call) {
-    return Binding{String, json_path_match, text_casts(call, {String}), /*fallible=*/true};
-  });
-  registry.add("struct.json_encode", 1, [](const Call& call) {
-    if (call.type().id() != TypeId::Struct) call.refuse();
+
+  registry.add("struct.json_encode", 1, [](const Call&) {
     return Binding{.type = String, .implementation = unary(encode_json), .fallible = true};
   });
 });

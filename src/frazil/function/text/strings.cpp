@@ -1,5 +1,7 @@
 #include "frazil/function/text/strings.h"
 
+#include "frazil/base/check.h"
+
 namespace frazil {
 namespace {
 
@@ -10,7 +12,7 @@ constexpr std::array kSearches = {"contains", "starts_with", "ends_with",
 
 bool is_same_kind(const DataType& type, const DataType& wanted) {
   if (type == wanted || type.is_null()) return true;
-  if (wanted.is_integer()) return type.is_integer();
+  if (wanted.is_integer()) return type.is_numeric() || type == Boolean;
   if (wanted.id() == TypeId::List) {
     return type.id() == TypeId::List && is_same_kind(type.inner(), wanted.inner());
   }
@@ -21,14 +23,24 @@ bool is_same_kind(const DataType& type, const DataType& wanted) {
 
 std::vector<DataType> text_casts(const Call& call, std::initializer_list<DataType> others) {
   std::vector<DataType> casts = {call.name.starts_with("bin.") ? Binary : String};
+  const auto is_verb = [&](const char* verb) { return call.name.substr(4).starts_with(verb); };
+  const bool is_search = std::ranges::any_of(kSearches, is_verb) || call.name == "str.extract";
+  const auto mismatch = [&](size_t i) {
+    return fmt::format("`{}` expected {} type, got: {} (of '{}')", call.name, casts[i].to_string(),
+                       call.type(i).short_name(), call.arguments[i].name);
+  };
   if (call.type() != casts[0] && !call.type().is_null()) {
-    const auto is_search = [&](const char* verb) { return call.name.substr(4).starts_with(verb); };
-    if (std::ranges::any_of(kSearches, is_search) || call.name == "str.extract") call.refuse();
-    refuse_with<SchemaError>(call);
+    if (is_search) throw InvalidOperationError(mismatch(0));
+    throw SchemaError(mismatch(0));
   }
   casts.insert(casts.end(), others);
   for (size_t i = 1; i < casts.size(); ++i) {
-    if (!is_same_kind(call.type(i), casts[i])) call.refuse();
+    // A search writes its pattern or replacement as text.
+    const bool is_spelled = is_search && casts[i] == String &&
+                            (call.type(i).has_categories() || call.type(i).is_integer());
+    if (is_spelled || is_same_kind(call.type(i), casts[i])) continue;
+    if (casts[i].is_integer()) call.refuse();
+    throw SchemaError(mismatch(i));
   }
   return casts;
 }
@@ -58,7 +70,8 @@ Patterns::Patterns(const Call& call)
       strict_(call.options.get<bool>("strict", true)),
       may_fail_(strict_ && !literal_ && !call.arguments[1].literal) {
   const auto& pattern = call.arguments[1].literal;
-  if (pattern && !pattern->is_null()) compile(pattern->as_string());
+  if (pattern && !pattern->is_null() && !pattern->type().is_integer())
+    compile(pattern->as_string());
 }
 
 const Regex* Patterns::compile(std::string_view pattern) {

@@ -23,7 +23,8 @@ Column floats(const std::vector<double>& values) {
   return Column::of_values(Float64, Buffer::copy_of(values.data(), values.size() * sizeof(double)));
 }
 
-std::vector<double> sorted_breaks(const Column& elements, bool allow_duplicates) {
+// Where there are labels, equal breaks stay, so that each label keeps its bin.
+std::vector<double> sorted_breaks(const Column& elements, const Options& options) {
   std::vector<double> breaks;
   for (size_t i = 0; i < elements.size(); ++i) {
     if (elements.is_valid(i)) breaks.push_back(elements.values<double>()[i]);
@@ -32,18 +33,20 @@ std::vector<double> sorted_breaks(const Column& elements, bool allow_duplicates)
     fail<ComputeError>("a break between bins cannot be NaN");
   }
   std::ranges::sort(breaks);
-  const auto end = std::unique(breaks.begin(), breaks.end());
-  if (end != breaks.end() && !allow_duplicates) fail<DuplicateError>("the breaks are not unique");
-  return {breaks.begin(), end};
+  if (std::ranges::adjacent_find(breaks) != breaks.end() &&
+      !options.get<bool>("allow_duplicates", false)) {
+    fail<DuplicateError>("the breaks or quantiles are not unique");
+  }
+  if (!options.has("labels")) breaks.erase(std::unique(breaks.begin(), breaks.end()), breaks.end());
+  return breaks;
 }
 
 std::vector<std::string> bin_labels(const std::vector<double>& breaks, const Options& options) {
   std::vector<std::string> labels = options.list<std::string>("labels");
   if (options.has("labels")) {
     if (labels.size() == breaks.size() + 1) return labels;
-    if (labels.size() > breaks.size() && options.get<bool>("allow_duplicates", false))
-      return labels;
-    fail<ShapeError>("{} breaks need one label more, not {}", breaks.size(), labels.size());
+    fail<ShapeError>("expected {} labels, one more than the breaks, got {}", breaks.size() + 1,
+                     labels.size());
   }
   const std::string_view brackets = options.get<bool>("left_closed", false) ? "[)" : "(]";
   for (size_t i = 0; i <= breaks.size(); ++i) {
@@ -55,12 +58,15 @@ std::vector<std::string> bin_labels(const std::vector<double>& breaks, const Opt
 
 // The second argument is a list of breaks.
 Binding bind_cut(const Call& call) {
-  if (!call.type().is_numeric() && !call.type().is_null()) call.refuse();
-  const bool allow_duplicates = call.options.get<bool>("allow_duplicates", false);
+  if (!call.type().is_numeric() && !call.type().is_null() && call.type() != Boolean) call.refuse();
   DataType label = Categorical();
   if (const auto& known = call.arguments[1].literal) {
     const Column breaks = cast_column(known->column(), List(Float64)).elements_at(0);
-    label = Enum(bin_labels(sorted_breaks(breaks, allow_duplicates), call.options));
+    const std::vector<double> sorted = sorted_breaks(breaks, call.options);
+    if (std::ranges::any_of(sorted, [](double edge) { return std::isinf(edge); })) {
+      fail<ComputeError>("don't include -inf or inf in breaks: the outer bins reach them");
+    }
+    label = Enum(bin_labels(sorted, call.options));
   }
   const DataType type = call.options.get<bool>("include_breaks", false)
                             ? Struct({{"breakpoint", Float64}, {"category", label}})
@@ -69,7 +75,7 @@ Binding bind_cut(const Call& call) {
     if (lists[0].elements_at(0).null_count() > 0) {
       return [type](Columns columns) { return Column::nulls(type, columns[0].size()); };
     }
-    std::vector<double> breaks = sorted_breaks(lists[0].elements_at(0), allow_duplicates);
+    std::vector<double> breaks = sorted_breaks(lists[0].elements_at(0), options);
     const Column labels = strings_as(bin_labels(breaks, options), label);
     breaks.push_back(HUGE_VAL);
     return [=, left_closed = options.get<bool>("left_closed", false)](Columns columns) {
@@ -123,8 +129,12 @@ Binding bind_qcut(const Call& call) {
 }
 
 std::vector<double> histogram_edges(std::span<const double> values, int64_t count) {
-  double low = values.empty() ? 0 : std::ranges::min(values);
-  double high = values.empty() ? 1 : std::ranges::max(values);
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  for (const double value : values) {
+    if (std::isfinite(value)) low = std::min(low, value), high = std::max(high, value);
+  }
+  if (low > high) low = 0, high = 1;
   if (low == high) low -= 0.5, high += 0.5;
   std::vector<double> edges;
   for (int64_t i = 0; i < count; ++i) {

@@ -62,7 +62,8 @@ Segmented gather_every(Segments arguments) {
     const int64_t step = parameter(arguments[1], segment, "n");
     const int64_t offset = parameter(arguments[2], segment, "offset");
     if (step <= 0 || offset < 0) {
-      fail<InvalidOperationError>("`gather_every` needs a positive `n` and no negative `offset`");
+      fail<InvalidOperationError>(
+          "in `gather_every`, n should be positive, and offset not negative");
     }
     for (size_t i = offset; i < input.length(segment); i += step) {
       picker.pick(input.start(segment) + i);
@@ -83,7 +84,8 @@ Segmented gather_at(const Segmented& input, const Segmented& indices, bool null_
       if (index < size) {
         rows[i] = static_cast<uint32_t>(input.start(segment) + index);
       } else if (!null_on_oob) {
-        fail<OutOfBoundsError>("index {} is out of bounds for {} values", wanted[i], size);
+        fail<OutOfBoundsError>("gather indices are out of bounds: {} for {} values", wanted[i],
+                               size);
       }
     }
   }
@@ -91,7 +93,7 @@ Segmented gather_at(const Segmented& input, const Segmented& indices, bool null_
 }
 
 Binding bind_gather(const Call& call) {
-  if (is_list_like(call.type(1))) {
+  if (is_list_like(call.type(1)) && call.name == "gather") {
     const ExprPtr indices = make_expr("explode", {make_argument(1)}, {{"keep_nulls", false}});
     return rewrite(make_expr(std::string(call.name), {make_argument(0), indices}, call.options));
   }
@@ -138,12 +140,33 @@ Segmented arg_true(Segments arguments) {
 
 Binding bind_append(const Call& call) {
   const bool upcasts = call.options.get<bool>("upcast", true);
-  const auto type = supertype(call.arguments);
-  if (!type || (!upcasts && !differs_only_by_nulls(call.type(1), call.type(0)))) {
-    fail<SchemaError>("cannot append {} to {}", call.type(1).to_string(), call.type(0).to_string());
+  if (!upcasts && !differs_only_by_nulls(call.type(1), call.type(0))) {
+    fail<SchemaError>("type {} is incompatible with expected type {}", call.type(1).short_name(),
+                      call.type(0).short_name());
   }
-  return segmentwise(*type, ResultLength::Changed,
-                     [](Segments in) { return append_segments(in[0], in[1]); }, {*type, *type});
+  const DataType type = common_type(call);
+  return segmentwise(type, ResultLength::Changed,
+                     [](Segments in) { return append_segments(in[0], in[1]); }, {type, type});
+}
+
+// Instants are equal whatever zones show them.
+Binding bind_index_of(const Call& call) {
+  ExprPtr wanted = make_expr("as_scalar", {make_argument(1)}, {{"what", "element"}});
+  if (call.arguments[1].literal) wanted = make_argument(1);
+  if (call.type().id() == TypeId::Datetime && call.type(1).id() == TypeId::Datetime) {
+    wanted = make_cast(wanted, Datetime(call.type(1).time_unit(), call.type().time_zone()));
+  }
+  const ExprPtr found = make_expr("eq_missing", {make_argument(0), wanted});
+  return rewrite(make_expr("first", {make_expr("arg_true", {found})}));
+}
+
+// Its argument, which must be one value; the option `what` names it.
+Binding bind_as_scalar(const Call& call) {
+  const auto kernel = [what = call.options.get<std::string>("what")](Segments in) {
+    require_scalar(in[0], what);
+    return in[0];
+  };
+  return fallible({call.type(), WholeSegment{ResultLength::One, kernel}});
 }
 
 Segmented repeat(Segments arguments) {
@@ -179,10 +202,8 @@ const FunctionFamily kFamily([](Registry& registry) {
     if (call.type() != Boolean && !call.type().is_null()) refuse_with<SchemaError>(call);
     return segmentwise(UInt32, ResultLength::Changed, arg_true, {Boolean});
   });
-  registry.add("index_of", 2, [](const Call&) {
-    const ExprPtr found = make_expr("eq_missing", {make_argument(0), make_argument(1)});
-    return rewrite(make_expr("first", {make_expr("arg_true", {found})}));
-  });
+  registry.add("index_of", 2, bind_index_of);
+  registry.add("as_scalar", 1, bind_as_scalar);
   registry.add("append", 2, bind_append);
   registry.add("extend_constant", 3, [](const Call& call) {
     const ExprPtr value = make_cast(make_argument(1), call.type());

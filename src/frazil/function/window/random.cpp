@@ -34,10 +34,11 @@ struct Sampler {
         fail<ComputeError>("the size of a sample must not be null or negative");
       }
       const double wanted = by_fraction ? amount * static_cast<double>(size) : amount;
-      const auto count = static_cast<size_t>(std::min(wanted, 1e18));
-      if (count > size && (!with_replacement || size == 0)) {
-        fail<ShapeError>("cannot take a sample of {} from {} values without replacement", count,
-                         size);
+      const auto count =
+          size == 0 && with_replacement ? 0 : static_cast<size_t>(std::min(wanted, 1e18));
+      if (count > size && !with_replacement) {
+        fail<ShapeError>("cannot take a larger sample than the total population: {} from {} values",
+                         count, size);
       }
       check_row_count(count);
       draw(rows, size, count, randoms.next());

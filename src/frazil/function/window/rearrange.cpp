@@ -1,6 +1,7 @@
 // Functions that keep, move or collect a segment's rows: filter, sort, reverse, implode.
 #include "frazil/algorithm/partition.h"
 #include "frazil/algorithm/sort.h"
+#include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/registry.h"
 
@@ -39,7 +40,10 @@ Segmented implode(std::span<const Segmented> arguments) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("filter", 2, [](const Call& call) {
-    if (call.type(1) != Boolean && !call.type(1).is_null()) call.refuse();
+    if (call.type(1) != Boolean && !call.type(1).is_null()) {
+      fail<SchemaError>("invalid predicate of `filter`: expected `Boolean`, got `{}` for '{}'",
+                        call.type(1).short_name(), call.arguments[1].name);
+    }
     return Binding{
         call.type(), WholeSegment{ResultLength::Changed, filter}, {call.type(), Boolean}};
   });

@@ -11,6 +11,10 @@
 namespace frazil {
 namespace {
 
+[[noreturn]] void refuse_length(std::string_view what, size_t length) {
+  fail<ShapeError>("'{}' must be a scalar value, not {} values", what, length);
+}
+
 // Clears the rows that stand for null, and returns the validity.
 Bitmap take_out_nulls(Vector<uint32_t>& rows) {
   if (std::ranges::find(rows, RowPicker::kNullRow) == rows.end()) return {};
@@ -82,9 +86,7 @@ Column gather_or_null(const Column& values, Vector<uint32_t> rows) {
 
 std::optional<int64_t> optional_parameter(const Segmented& argument, size_t segment,
                                           std::string_view what) {
-  if (argument.length(segment) != 1) {
-    fail<ComputeError>("`{}` must be a single value, not {}", what, argument.length(segment));
-  }
+  if (argument.length(segment) != 1) refuse_length(what, argument.length(segment));
   const size_t row = argument.start(segment);
   if (!argument.values.is_valid(row)) return std::nullopt;
   return argument.values.values<int64_t>()[row];
@@ -98,9 +100,7 @@ int64_t parameter(const Segmented& argument, size_t segment, std::string_view wh
 
 void require_scalar(const Segmented& argument, std::string_view what) {
   for (size_t segment = 0; segment < argument.count(); ++segment) {
-    if (argument.length(segment) != 1) {
-      fail<ComputeError>("`{}` must be a single value, not {}", what, argument.length(segment));
-    }
+    if (argument.length(segment) != 1) refuse_length(what, argument.length(segment));
   }
 }
 

@@ -1,0 +1,252 @@
+// str.json_path_match: the first value of a JSON text that a path leads to.
+#include <charconv>
+
+#include "frazil/base/check.h"
+#include "frazil/column/json_parser.h"
+#include "frazil/column/json_text.h"
+#include "frazil/function/text/strings.h"
+
+namespace frazil {
+namespace {
+
+using Json = json::Value;
+using JsonKind = Json::Kind;
+
+struct PathStep;
+using Path = std::vector<PathStep>;
+
+// `@.path` alone asks whether there is such a value.
+struct PathTest {
+  Path path;
+  std::string relation = {};
+  std::string constant = {};
+  bool is_text = false;
+};
+
+struct PathStep {
+  struct Span {
+    int64_t start;
+    int64_t end;
+    int64_t step;
+  };
+
+  bool descends = false;  // Whether it applies at any depth.
+  bool is_wildcard = false;
+  std::vector<std::string> keys = {};
+  std::vector<Span> spans = {};
+  std::vector<std::vector<PathTest>> filter = {};  // Any of these, each a list that must all hold.
+};
+
+class PathReader {
+ public:
+  explicit PathReader(std::string_view text) : text_(text), rest_(text) {}
+
+  Path read() {
+    expect("$");
+    Path path = steps(0);
+    if (!rest_.empty()) refuse();
+    return path;
+  }
+
+ private:
+  static constexpr int kMostNestedFilters = 16;
+  static constexpr int64_t kFar = INT32_MAX;
+
+  [[noreturn]] void refuse() const {
+    fail<ComputeError>("error compiling JSON path expression '{}', at byte {}", text_,
+                       text_.size() - rest_.size() + 1);
+  }
+
+  std::string_view take(size_t count) {
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  bool accept(std::string_view word) {
+    take(rest_.find_first_not_of(' '));
+    if (!rest_.starts_with(word)) return false;
+    take(word.size());
+    return true;
+  }
+
+  void expect(std::string_view word) {
+    if (!accept(word)) refuse();
+  }
+
+  std::optional<std::string> quoted() {
+    for (const char* quote : {"'", "\""}) {
+      if (!accept(quote)) continue;
+      std::string text(take(rest_.find(quote)));
+      expect(quote);
+      return text;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<int64_t> integer() {
+    accept("");
+    int32_t value = 0;
+    const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), value);
+    if (error != std::errc()) return std::nullopt;
+    take(end - rest_.begin());
+    return value;
+  }
+
+  Path steps(int depth) {
+    Path path;
+    while (rest_.starts_with('.') || rest_.starts_with('[')) {
+      PathStep& step = path.emplace_back();
+      step.descends = accept("..");
+      if (!step.descends) accept(".");
+      if (accept("[")) {
+        accept("?") ? read_filter(step, depth) : read_choices(step);
+        expect("]");
+        continue;
+      }
+      const std::string_view key = take(rest_.find_first_of(depth > 0 ? ".[]) <>=!&|" : ".[]"));
+      if (key.empty()) refuse();
+      step.is_wildcard = key == "*";
+      step.keys.emplace_back(key);
+    }
+    return path;
+  }
+
+  void read_choices(PathStep& step) {
+    do {
+      if (accept("*")) {
+        step.is_wildcard = true;
+      } else if (const auto key = quoted()) {
+        step.keys.push_back(*key);
+      } else if (const auto start = integer(); accept(":")) {
+        const int64_t end = integer().value_or(kFar);
+        step.spans.push_back({start.value_or(0), end, accept(":") ? integer().value_or(1) : 1});
+        if (step.spans.back().step < 1) refuse();
+      } else if (start) {
+        step.spans.push_back({*start, *start == -1 ? kFar : *start + 1, 1});
+      } else {
+        refuse();
+      }
+    } while (accept(","));
+  }
+
+  void read_filter(PathStep& step, int depth) {
+    if (depth == kMostNestedFilters) refuse();
+    expect("(");
+    do {
+      std::vector<PathTest>& all = step.filter.emplace_back();
+      do {
+        all.push_back(test(depth));
+      } while (accept("&&"));
+    } while (accept("||"));
+    expect(")");
+  }
+
+  PathTest test(int depth) {
+    expect("@");
+    PathTest test{steps(depth + 1)};
+    for (const char* relation : {"==", "!=", "<=", ">=", "<", ">"}) {
+      if (test.relation.empty() && accept(relation)) test.relation = relation;
+    }
+    if (test.relation.empty()) return test;
+    const auto text = quoted();
+    test.is_text = text.has_value();
+    test.constant = text ? *text : take(rest_.find_first_of(" )&|"));
+    return test;
+  }
+
+  std::string_view text_;
+  std::string_view rest_;
+};
+
+const Json* first_match(const Json& value, std::span<const PathStep> steps);
+
+double number_in(std::string_view text) {
+  double number = std::numeric_limits<double>::quiet_NaN();
+  std::from_chars(text.begin(), text.end(), number);
+  return number;
+}
+
+bool holds(const PathTest& test, const Json& value) {
+  const Json* found = first_match(value, test.path);
+  if (found == nullptr || test.relation.empty()) return found != nullptr;
+  auto order = std::partial_ordering::unordered;
+  if (found->is_number() && !test.is_text) {
+    order = number_in(found->text) <=> number_in(test.constant);
+  } else if (found->kind < JsonKind::Array && (found->kind == JsonKind::String) == test.is_text) {
+    order = json::text_of(*found, false) <=> test.constant;
+  }
+  if (test.relation == "!=") return !std::is_eq(order);
+  if (std::is_eq(order)) return test.relation.ends_with('=');
+  return test.relation[0] == '<' ? std::is_lt(order) : test.relation[0] == '>' && std::is_gt(order);
+}
+
+bool passes(const PathStep& step, const Json& value) {
+  return std::ranges::any_of(step.filter, [&](const std::vector<PathTest>& all) {
+    return std::ranges::all_of(all, [&](const PathTest& test) { return holds(test, value); });
+  });
+}
+
+const Json* first_match(const Json& value, std::span<const PathStep> steps) {
+  if (steps.empty()) return &value;
+  const PathStep& step = steps[0];
+  const Json* found = nullptr;
+  const auto follow = [&](const Json& child) {
+    if (found == nullptr) found = first_match(child, steps.subspan(1));
+  };
+  std::vector<const Json*> children;
+  if (value.kind == JsonKind::Object) {
+    if (passes(step, value)) follow(value);
+    for (const std::string& wanted : step.keys) {
+      for (const Json* key = value.first(); key != value.next(); key = key[1].next()) {
+        if (key->text == wanted) follow(key[1]);
+      }
+    }
+    for (const Json* key = value.first();
+         (step.descends || step.is_wildcard) && key != value.next(); key = key[1].next()) {
+      children.push_back(key + 1);
+    }
+  } else if (value.kind == JsonKind::Array) {
+    for (const Json* item = value.first(); item != value.next(); item = item->next()) {
+      children.push_back(item);
+      if (passes(step, *item)) follow(*item);
+    }
+    const auto size = static_cast<int64_t>(children.size());
+    const auto place = [size](int64_t i) {
+      return std::clamp<int64_t>(i < 0 ? i + size : i, 0, size);
+    };
+    for (const PathStep::Span& span : step.spans) {
+      for (int64_t i = place(span.start); i < place(span.end); i += span.step) follow(*children[i]);
+    }
+  }
+  for (size_t i = 0; step.is_wildcard && i < children.size(); ++i) follow(*children[i]);
+  for (size_t i = 0; step.descends && found == nullptr && i < children.size(); ++i) {
+    found = first_match(*children[i], steps);
+  }
+  return found;
+}
+
+Column json_path_match(Columns columns) {
+  const TextRows texts(columns[0]);
+  const TextRows paths(columns[1]);
+  json::Parser parser;
+  std::optional<std::string_view> parsed;
+  Path path;
+  return write_strings(columns, String, [&](size_t row, std::string& out) {
+    if (parsed != paths[row]) path = PathReader(*(parsed = paths[row])).read();
+    if (parser.parse_copy(texts[row]) != json::Parser::Fault::None) return false;
+    const Json* found = first_match(parser.root(), path);
+    if (found == nullptr || found->kind == JsonKind::Null) return false;
+    out = json::text_of(*found, false);
+    return true;
+  });
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("str.json_path_match", 2, [](const Call& call) {
+    return Binding{String, json_path_match, text_casts(call, {String}), /*fallible=*/true};
+  });
+});
+
+}  // namespace
+}  // namespace frazil
