@@ -8,9 +8,10 @@ from __future__ import annotations
 import contextlib
 import functools
 import sys
-import warnings
 from collections.abc import Callable
 from typing import Any, ParamSpec, Self, TypeVar
+
+from frazil.expr.advice import warn
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -20,10 +21,15 @@ _Translation = Callable[[tuple[Any, ...], dict[str, Any]], tuple[Any, ...]]
 
 
 def _warn(old: str, new: str) -> None:
-    depth = 2
-    while sys._getframe(depth - 1).f_globals.get("__name__", "").startswith("frazil."):
-        depth += 1
-    warnings.warn(f"`{old}` is deprecated: use {new}", DeprecationWarning, stacklevel=depth)
+    warn(f"`{old}` is deprecated: use {new}", DeprecationWarning)
+
+
+def _superseded(old: str, new: str) -> _Translation:
+    def translate(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+        _warn(old, new)
+        return args
+
+    return translate
 
 
 def _translated(function: _Function, translate: _Translation) -> _Function:
@@ -210,6 +216,8 @@ def install(package: Any) -> None:
     package.LazyFrame.fetch = _fetch
     package.frame.group_by.Groups.count = _group_count
     for owner in (package.Expr, package.Series):
+        patch(owner, "cut", _superseded("cut", "`bin_intervals`"))
+        patch(owner, "qcut", _superseded("qcut", "`bin_quantiles` or `bin_ranks`"))
         for name in dir(owner):
             if name.startswith(("rolling_", "ewm_", "cumulative_eval")):
                 patch(owner, name, _renaming(min_periods="min_samples"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from frazil.expr.advice import compared
 from frazil.expr.base import ExprBase, IntoExprColumn, call, parse_expr
 
 if TYPE_CHECKING:
@@ -94,22 +95,22 @@ class Operators(ExprBase):
         return call("pow", parse_expr(base), self)
 
     def __eq__(self, other: object) -> Expr:  # type: ignore[override]
-        return self._call("eq", other)
+        return self._call("eq", compared(other))
 
     def __ne__(self, other: object) -> Expr:  # type: ignore[override]
-        return self._call("ne", other)
+        return self._call("ne", compared(other))
 
     def __lt__(self, other: Any) -> Expr:
-        return self._call("lt", other)
+        return self._call("lt", compared(other))
 
     def __le__(self, other: Any) -> Expr:
-        return self._call("le", other)
+        return self._call("le", compared(other))
 
     def __gt__(self, other: Any) -> Expr:
-        return self._call("gt", other)
+        return self._call("gt", compared(other))
 
     def __ge__(self, other: Any) -> Expr:
-        return self._call("ge", other)
+        return self._call("ge", compared(other))
 
     def add(self, other: Any) -> Expr:
         """`self + other`."""
@@ -141,27 +142,27 @@ class Operators(ExprBase):
 
     def eq(self, other: Any) -> Expr:
         """`self == other`, which is null where either is."""
-        return self._call("eq", other)
+        return self._call("eq", compared(other))
 
     def ne(self, other: Any) -> Expr:
         """`self != other`, which is null where either is."""
-        return self._call("ne", other)
+        return self._call("ne", compared(other))
 
     def lt(self, other: Any) -> Expr:
         """`self < other`."""
-        return self._call("lt", other)
+        return self._call("lt", compared(other))
 
     def le(self, other: Any) -> Expr:
         """`self <= other`."""
-        return self._call("le", other)
+        return self._call("le", compared(other))
 
     def gt(self, other: Any) -> Expr:
         """`self > other`."""
-        return self._call("gt", other)
+        return self._call("gt", compared(other))
 
     def ge(self, other: Any) -> Expr:
         """`self >= other`."""
-        return self._call("ge", other)
+        return self._call("ge", compared(other))
 
     def eq_missing(self, other: Any) -> Expr:
         """As `eq`, with null a value that equals itself."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from frazil._keywords import MISSING
 from frazil.datatypes import Date, Datetime, Int64, IntoDataType, Time, parse_dtype
+from frazil.expr.advice import check_time_format
 from frazil.expr.base import (
     IntoExpr,
     IntoExprColumn,
@@ -240,6 +241,7 @@ class ExprStringNameSpace(Namespace):
         cache: bool = True,
     ) -> Expr:
         """Parse a Date. Without `format`, the first value decides the order of its parts."""
+        check_time_format(format)
         return self._call("to_date", "raise", format=format, strict=strict, exact=exact)
 
     def to_datetime(
@@ -254,6 +256,7 @@ class ExprStringNameSpace(Namespace):
         ambiguous: IntoExpr = "raise",
     ) -> Expr:
         """Parse a Datetime. Without `format`, the first value decides the order of its parts."""
+        check_time_format(format)
         return self._call(
             "to_datetime",
             ambiguous,
@@ -268,6 +271,7 @@ class ExprStringNameSpace(Namespace):
         self, format: str | None = None, *, strict: bool = True, cache: bool = True
     ) -> Expr:
         """Parse a Time."""
+        check_time_format(format)
         return self._call("to_time", "raise", format=format, strict=strict)
 
     def json_decode(self, dtype: IntoDataType) -> Expr:
@@ -321,6 +325,7 @@ class ExprStringNameSpace(Namespace):
         unit, zone = (
             (dtype.time_unit, dtype.time_zone) if isinstance(dtype, Datetime) else (None, None)
         )
+        check_time_format(format)
         return self._call(
             "to_datetime",
             ambiguous,

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from frazil import _core
 from frazil.datatypes import DataType, Float64, IntoDataType, parse_dtype
 from frazil.exceptions import SchemaError
+from frazil.expr.advice import suggest_expression
 from frazil.expr.base import ExprBase, IntoExpr, as_list, check_unsigned, is_series, parse_expr
 from frazil.expr.data_type import DataTypeExpr
 
@@ -97,11 +98,23 @@ class UserFunctions(ExprBase):
         strategy: Literal["thread_local", "threading"] = "thread_local",
     ) -> Expr:
         """Call `function` on each value. This is far slower than any built-in expression."""
+        roots = _core.Meta(self._node).root_names()
+        if roots:
+            suggest_expression(function, roots[0])
+        return self._map_elements(function, return_dtype, skip_nulls, pass_name)
+
+    def _map_elements(
+        self,
+        function: Callable[[Any], Any],
+        return_dtype: IntoDataType | DataTypeExpr | None,
+        skip_nulls: bool,
+        pass_name: bool,
+    ) -> Expr:
         if isinstance(return_dtype, DataTypeExpr):
             return piped(
                 [self._node, return_dtype._of(self._node)],
-                lambda pairs: pairs[0][0].map_elements(
-                    function, pairs[1][1], skip_nulls=skip_nulls, pass_name=pass_name
+                lambda pairs: pairs[0][0]._map_elements(
+                    function, pairs[1][1], skip_nulls, pass_name
                 ),
             )
 
