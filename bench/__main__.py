@@ -3,7 +3,8 @@
 import argparse
 import sys
 
-from bench import files
+from bench import files, small
+from bench.jobs import Suite
 from bench.memory import command as memory
 from bench.tpch import command as tpch
 
@@ -13,6 +14,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench")
     suites = parser.add_subparsers(required=True, metavar="suite")
     tpch.configure(suites.add_parser("tpch", help="the 22 TPC-H queries"))
+    Suite("bench.h2o").configure(suites.add_parser("h2o", help="group-bys and joins in memory"))
+    Suite("bench.everyday").configure(suites.add_parser("everyday", help="sorts, windows, text"))
+    small.configure(suites.add_parser("small", help="eager calls on a thousand rows"))
     files.configure(suites.add_parser("files", help="reading and writing each format"))
     memory.configure(suites.add_parser("memory", help="jobs larger than a memory limit"))
     arguments = parser.parse_args()

@@ -1,5 +1,6 @@
 """Whether two engines gave the same answer."""
 
+import importlib
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,33 @@ class Answer:
 
     columns: list[str]
     rows: list[Row]
+
+
+def digest(result: Any, is_ordered: bool) -> Answer:
+    """One row that stands for a large result, which may be any frame that Arrow can read.
+
+    It has a hash of all values but the floats, and their sums, weighted by each row's hash.
+    """
+    table = importlib.import_module("pyarrow").table(result)
+    types = importlib.import_module("pyarrow.types")
+    exact = ["row_number() over ()" if is_ordered else "0"]
+    floats = []
+    for field in table.schema:
+        name = f'"{field.name}"'
+        if types.is_floating(field.type):
+            floats.append(name)
+        elif types.is_temporal(field.type):
+            exact.append(f"epoch_us({name})")
+        else:
+            is_number = types.is_integer(field.type) or types.is_decimal(field.type)
+            exact.append(f"{name}::bigint" if is_number else name)
+    sums = "".join(f", count({name}), fsum({name} * (1 + h % 7))" for name in floats)
+    rows = f"select *, hash({', '.join(exact)}) h from result"
+    with importlib.import_module("duckdb").connect() as connection:
+        connection.execute("set enable_progress_bar = false")
+        connection.register("result", table)
+        summary = connection.sql(f"select count(*), sum(h){sums} from ({rows})").fetchall()
+    return Answer(table.column_names, summary)
 
 
 def difference(actual: Answer, expected: Answer) -> str | None:

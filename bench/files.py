@@ -40,7 +40,7 @@ def _run(arguments: argparse.Namespace) -> bool:
         _prepare_input(folder, job)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         opener = partial(_Session, folder=folder, scratch=Path(scratch))
-        return harness.compare(opener, arguments.engines, arguments.jobs, arguments.repeats)
+        return harness.compare(opener, arguments, arguments.jobs)
 
 
 def _parts(job: str) -> tuple[str, str, str]:

@@ -2,16 +2,18 @@
 
 import argparse
 import multiprocessing
+import os
 import statistics
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 from bench.answers import Answer, difference
+from bench.resident import SAMPLE_SECONDS, anonymous_bytes
 
 SUBJECT = "frazil"
 ENGINES = (SUBJECT, "polars-streaming", "polars-in-memory", "duckdb")
@@ -21,7 +23,7 @@ class Session(Protocol):
     """A suite's jobs on one engine. It lives in that engine's process."""
 
     def run(self, job: str) -> Any:
-        """Do the work that is timed."""
+        """Do the work that is timed. None says that this engine has no such job."""
 
     def answer(self, result: Any) -> Answer:
         """Convert what run() returned."""
@@ -32,6 +34,7 @@ class Measurement:
     """One job on one engine."""
 
     seconds: float
+    peak_bytes: int
     answer: Answer
 
 
@@ -67,49 +70,65 @@ def _repeats(text: str) -> int:
 
 
 def compare(
-    open_session: Callable[[str], Session],
-    engines: Sequence[str],
-    jobs: Sequence[str],
-    repeats: int,
+    open_session: Callable[[str], Session], arguments: argparse.Namespace, jobs: Sequence[str]
 ) -> bool:
     """Print a table of times, and return whether every job ran and all answers agree."""
-    report = _Report(engines, max(map(len, jobs)))
+    report = _Report(arguments.engines, max(map(len, jobs)))
     context = multiprocessing.get_context("spawn")
     with ExitStack() as stack:
         workers = {}
-        for engine in engines:
-            workers[engine] = stack.enter_context(ProcessPoolExecutor(1, context))
-            workers[engine].submit(_open, open_session, engine).result()
+        for engine in arguments.engines:
+            pool = stack.enter_context(ProcessPoolExecutor(1, context))
+            workers[engine] = pool, pool.submit(_open, open_session, engine).result()
         # Engines take turns on each job, so that a change in the machine's load meets them all.
         for job in jobs:
             results = {}
-            for engine, worker in workers.items():
-                outcome = worker.submit(_measure, engine, job, repeats)
-                if error := outcome.exception():
+            for engine, (pool, process) in workers.items():
+                try:
+                    if measured := _measure(pool, process, job, arguments.repeats):
+                        results[engine] = measured
+                except Exception as error:
                     report.faults.append(f"{job}: {engine} failed: {error!r}")
-                else:
-                    results[engine] = outcome.result()
             report.add(job, results)
     report.finish()
     return not report.faults
 
 
-_sessions: dict[str, Session] = {}
+def _measure(pool: Executor, process: int, job: str, repeats: int) -> Measurement | None:
+    """Memory is sampled on the first run, which is not timed."""
+    first = pool.submit(_run_once, job)
+    peak = anonymous_bytes(process)
+    while not wait([first], SAMPLE_SECONDS).done:
+        peak = max(peak, anonymous_bytes(process))
+    if not first.result():
+        return None
+    seconds, answer = pool.submit(_time, job, repeats).result()
+    return Measurement(seconds, peak, answer)
 
 
-def _open(open_session: Callable[[str], Session], engine: str) -> None:
-    _sessions[engine] = open_session(engine)
+# In an engine's process: its session, and the result of a first run.
+_held: dict[str, Any] = {}
 
 
-def _measure(engine: str, job: str, repeats: int) -> Measurement:
-    session = _sessions[engine]
-    answer = session.answer(session.run(job))
+def _open(open_session: Callable[[str], Session], engine: str) -> int:
+    _held["session"] = open_session(engine)
+    return os.getpid()
+
+
+def _run_once(job: str) -> bool:
+    _held["result"] = _held["session"].run(job)
+    return _held["result"] is not None
+
+
+def _time(job: str, repeats: int) -> tuple[float, Answer]:
+    session = _held["session"]
+    answer = session.answer(_held.pop("result"))
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
         session.run(job)
         times.append(time.perf_counter() - start)
-    return Measurement(statistics.median(times), answer)
+    return statistics.median(times), answer
 
 
 class _Report:
@@ -118,6 +137,7 @@ class _Report:
         self.faults: list[str] = []
         self._totals = dict.fromkeys(engines, 0.0)
         self._ratios: dict[str, float] = {}
+        self._peaks: dict[str, list[int]] = {engine: [] for engine in engines}
         self._print("ms", list(engines), "ratio")
 
     def add(self, job: str, results: dict[str, Measurement]) -> None:
@@ -127,16 +147,19 @@ class _Report:
             self._ratios[job] = results[SUBJECT].seconds / fastest
         for engine, result in results.items():
             self._totals[engine] += result.seconds
+            self._peaks[engine].append(result.peak_bytes)
             if peers and (fault := difference(result.answer, results[peers[-1]].answer)):
                 self.faults.append(f"{job}: {engine} differs from {peers[-1]}: {fault}")
         cells = [
-            f"{results[engine].seconds * 1000:.1f}" if engine in results else "failed"
+            f"{results[engine].seconds * 1000:.1f}" if engine in results else "-"
             for engine in self._totals
         ]
         self._print(job, cells, f"{self._ratios[job]:.2f}" if job in self._ratios else "")
 
     def finish(self) -> None:
         self._print("total", [f"{seconds * 1000:.1f}" for seconds in self._totals.values()], "")
+        peaks = [f"{statistics.mean(peaks or [0]) / 1e6:.0f}" for peaks in self._peaks.values()]
+        self._print("MB", peaks, "")
         if self._ratios:
             worst = max(self._ratios, key=self._ratios.__getitem__)
             print(

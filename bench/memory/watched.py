@@ -9,8 +9,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from bench.memory.jobs import JOBS
-
-_SAMPLE_SECONDS = 0.002
+from bench.resident import SAMPLE_SECONDS, anonymous_bytes
 
 
 @dataclass(frozen=True)
@@ -40,23 +39,17 @@ def run_watched(task: Task) -> Outcome:
     process = context.Process(target=_serve, args=(task, theirs))
     process.start()
     theirs.close()
-    status = Path(f"/proc/{process.pid}/status")
     ours.recv()
-    idle = peak = _anonymous_bytes(status)
+    idle = peak = anonymous_bytes(process.pid)
     ours.send("start")
-    while not ours.poll(_SAMPLE_SECONDS):
-        peak = max(peak, _anonymous_bytes(status))
+    while not ours.poll(SAMPLE_SECONDS):
+        peak = max(peak, anonymous_bytes(process.pid))
     try:
         seconds, error = ours.recv()
     except EOFError:
         seconds, error = 0.0, "the process died"
     process.join()
     return Outcome(seconds, peak - idle, error)
-
-
-def _anonymous_bytes(status: Path) -> int:
-    lines = [line for line in status.read_text().splitlines() if line.startswith("RssAnon")]
-    return int(lines[0].split()[1]) * 1024 if lines else 0
 
 
 def _serve(task: Task, parent: Connection) -> None:

@@ -22,7 +22,7 @@ def _run(arguments: argparse.Namespace) -> bool:
     opener = partial(
         open_session, folder=folder, scale=arguments.scale, in_memory=arguments.in_memory
     )
-    return harness.compare(opener, arguments.engines, arguments.queries, arguments.repeats)
+    return harness.compare(opener, arguments, arguments.queries)
 
 
 def _queries(text: str) -> list[str]:
