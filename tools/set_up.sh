@@ -9,11 +9,14 @@ command -v g++ >/dev/null || needed="g++"
 "$PYTHON" -c "import ensurepip, sysconfig; open(sysconfig.get_path('include') + '/Python.h')" \
   2>/dev/null || needed="$needed python3-dev python3-venv"
 
-# The build can unpack these for itself, so they are installed only where that asks for nothing.
+# The build can unpack the libraries for itself, and the tests that start PostgreSQL are skipped
+# without it, so these are installed only where that asks for nothing.
 wanted=""
 for package in libcctz-dev libfmt-dev libgtest-dev libre2-dev libutf8proc-dev; do
   dpkg -s "$package" >/dev/null 2>&1 || wanted="$wanted $package"
 done
+
+ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || wanted="$wanted postgresql"
 
 if command -v apt-get >/dev/null; then
   sudo=""
@@ -38,4 +41,4 @@ if [ ! -x .venv/bin/python ]; then
   packages=$(.venv/bin/python -c "import sysconfig; print(sysconfig.get_path('purelib'))")
   echo "$PWD/python" >"$packages/frazil.pth"
 fi
-.venv/bin/python -m pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+.venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile -r requirements-dev.txt

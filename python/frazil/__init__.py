@@ -33,6 +33,7 @@ from frazil.expr import Expr
 from frazil.expr.data_type import DataTypeExpr
 from frazil.functions import *
 from frazil.interop.arrow import CompatLevel
+from frazil.interop.methods import from_torch
 from frazil.io import *
 from frazil.lazyframe import InMemoryEngine, LazyFrame, QueryOptFlags, StreamingEngine
 from frazil.printed import from_repr

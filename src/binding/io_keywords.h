@@ -57,5 +57,6 @@ nb::object from_path(const std::string& path);
 
 void bind_scans(nb::module_& module);
 void bind_sinks(nb::module_& module);
+void bind_sources(nb::module_& module);
 
 }  // namespace frazil::binding

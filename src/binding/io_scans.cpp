@@ -1,17 +1,73 @@
-// Scans of files. Each takes a list of paths and bytes objects, and a dict of keywords.
+// Scans of files. Each takes a dict of keywords, and a list of paths, bytes objects and pairs of a
+// URL and the function that lists its files.
 
 #include "binding/io_keywords.h"
 #include "frazil/api/scan.h"
+#include "frazil/base/check.h"
 #include "frazil/base/warning.h"
+#include "frazil/plan/source.h"
 
 namespace frazil::binding {
 namespace {
+
+// Python's errors become IoErrors, which the readers of all formats pass on as they are.
+template <typename Action>
+auto reaching(const std::string& path, const Action& action) {
+  const nb::gil_scoped_acquire gil;
+  try {
+    return action();
+  } catch (const nb::python_error& error) {
+    if (!error.matches(PyExc_Exception)) throw;
+    throw IoError(fmt::format("cannot read '{}': {}", path, nb::repr(error.value()).c_str()));
+  }
+}
+
+RemoteFile to_remote_file(nb::handle file) {
+  const std::string path = to_path(file.attr("path"));
+  return {path, nb::cast<size_t>(file.attr("size")),
+          [path, file = share(nb::borrow(file))](size_t offset, std::span<char> out) {
+            reaching(path, [&] {
+              const nb::bytes bytes(file->attr("read")(offset, out.size()));
+              if (bytes.size() != out.size()) {
+                throw IoError(fmt::format("'{}' changed its size while it was read", path));
+              }
+              std::memcpy(out.data(), bytes.c_str(), out.size());
+            });
+          }};
+}
+
+Input to_remote_input(nb::handle pair) {
+  return {.path = to_path(pair[0]), .list = [list = share(pair[1])] {
+            const nb::gil_scoped_acquire gil;
+            std::vector<RemoteFile> files;
+            for (const nb::handle file : (*list)()) files.push_back(to_remote_file(file));
+            return files;
+          }};
+}
+
+// Opening files takes threads, which may need the GIL. So whoever asks for a schema must drop it.
+class SourceWithoutGil final : public Source {
+ public:
+  explicit SourceWithoutGil(std::shared_ptr<const Source> source) : source_(std::move(source)) {}
+
+  std::shared_ptr<const Dataset> open() const override {
+    std::optional<nb::gil_scoped_release> released;
+    if (PyGILState_Check() != 0) released.emplace();
+    return source_->open();
+  }
+  std::string describe() const override { return source_->describe(); }
+
+ private:
+  std::shared_ptr<const Source> source_;
+};
 
 Inputs to_inputs(const nb::list& sources) {
   std::vector<Input> inputs;
   for (const nb::handle source : sources) {
     if (nb::bytes bytes; nb::try_cast(source, bytes)) {
       inputs.push_back({"in-mem", Buffer::borrow(bytes.c_str(), bytes.size(), share(bytes))});
+    } else if (nb::isinstance<nb::tuple>(source)) {
+      inputs.push_back(to_remote_input(source));
     } else {
       inputs.push_back({to_path(source)});
     }
@@ -100,17 +156,30 @@ CsvOptions csv_options(const Keywords& keywords) {
   return options;
 }
 
+LinesOptions lines_options(const Keywords& keywords) {
+  LinesOptions options;
+  FRAZIL_READ(name);
+  FRAZIL_READ(encoding);
+  return options;
+}
+
 #undef FRAZIL_READ
 
-LazyFrame scan(const std::string& format, const nb::list& sources, nb::handle given) {
+LazyFrame scan_format(const std::string& format, const nb::list& sources, nb::handle given) {
   const Keywords keywords(given);
   const Inputs inputs = to_inputs(sources);
   const ScanOptions options = scan_options(keywords);
   if (format == "parquet") return scan_parquet(inputs, options);
   if (format == "ipc") return scan_ipc(inputs, options);
+  if (format == "lines") return scan_lines(inputs, lines_options(keywords), options);
   if (format == "csv") return scan_csv(inputs, csv_options(keywords), options);
   return (format == "json" ? scan_json : scan_ndjson)(inputs, text_options<JsonOptions>(keywords),
                                                       options);
+}
+
+LazyFrame scan(const std::string& format, const nb::list& sources, nb::handle keywords) {
+  const LazyFrame query = scan_format(format, sources, keywords);
+  return LazyFrame::from_plan(make_scan(std::make_shared<SourceWithoutGil>(query.plan()->source)));
 }
 
 nb::object decoded(const std::string& text) {

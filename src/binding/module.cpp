@@ -21,4 +21,5 @@ NB_MODULE(_core, module) {
   bind_pickling(module);
   bind_scans(module);
   bind_sinks(module);
+  bind_sources(module);
 }

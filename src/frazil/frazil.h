@@ -12,6 +12,7 @@
 #include "frazil/api/lazy_frame.h"
 #include "frazil/api/print_options.h"
 #include "frazil/api/scan.h"
+#include "frazil/api/scan_batches.h"
 #include "frazil/api/selectors.h"
 #include "frazil/api/series.h"
 #include "frazil/api/series_call.h"

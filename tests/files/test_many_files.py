@@ -127,3 +127,47 @@ def test_thousands_of_files_under_few_descriptors(run_child, file_format):
         print(pl.scan_{file_format}("*.part").select(pl.col("n").sum()).collect().item())
     """
     assert run_child(code, FRAZIL_MEMORY_LIMIT="64MB") == "15000"
+
+
+@pytest.mark.parametrize(
+    "predicate",
+    ["k == 2", "k != 3", "(k == 2) & (n > 0) | (k < 0)", "k.cast(pl.String).str.ends_with('2')"],
+)
+def test_footer_of_a_pruned_partition_is_never_opened(tmp_path, run_child, predicate):
+    write(tmp_path / "k=2/0", n=[2])
+    write(tmp_path / "k=3/0", other=["a schema that would be refused"])
+    code = f"""
+        k, n = pl.col("k"), pl.col("n")
+        print(pl.scan_parquet(".").filter({predicate}).head(1).collect().rows())
+    """
+    assert run_child(code, FRAZIL_OPTIMIZE="1") == "[(2, 2)]"
+    with pytest.raises(pl.exceptions.ColumnNotFoundError, match="k=2/0.*k=3/0.*schema_mode"):
+        pl.read_parquet(tmp_path)
+
+
+def test_null_column_in_the_first_partition_decides_no_type(tmp_path):
+    for key, value in enumerate([None, None, "a", None]):
+        write(tmp_path / f"k={key}/0", n=[value])
+    query = pl.scan_parquet(tmp_path)
+    assert query.filter(k=0).collect().schema == {"n": pl.String, "k": pl.Int64}
+    assert query.slice(1, 2).collect().rows() == [(None, 1), ("a", 2)]
+
+
+def test_partition_columns_without_files_or_values(tmp_path):
+    types = {"schema": {"n": pl.Int8}, "hive_schema": {"k": pl.Date}}
+    assert pl.read_parquet([], **types).schema == {"n": pl.Int8, "k": pl.Date}
+    with pytest.raises(ComputeError, match="hive_partitioning"):
+        pl.read_parquet([], hive_partitioning=False, **types)
+    write(tmp_path / "k=/0", n=[1])
+    write(tmp_path / "k=5/0", n=[2])
+    assert pl.read_parquet(f"file:{tmp_path}").rows() == [(1, None), (2, 5)]
+
+
+@pytest.mark.once
+def test_schema_is_found_while_threads_call_python(run_child):
+    code = """
+        files = [b"a,b\\n1,2\\n"] * 200
+        query = pl.scan_csv(files, with_column_names=lambda names: [n.upper() for n in names])
+        print(query.unique(pl.selectors.all()).drop_nans().fill_null(0).collect().rows())
+    """
+    assert run_child(code) == "[(1, 2)]"

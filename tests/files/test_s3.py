@@ -102,7 +102,7 @@ def test_partitions(bucket, options):
 
 
 def test_what_is_not_supported_is_refused(bucket, options):
-    with pytest.raises(NotImplementedError, match="gs://"):
-        pl.read_parquet("gs://bucket/a")
+    with pytest.raises(NotImplementedError, match="memory://"):
+        FRAME.lazy().sink_csv(pl.PartitionBy("memory://bucket/a", max_rows_per_file=1))
     with pytest.raises(NotImplementedError, match="colour"):
         pl.read_parquet(f"s3://{bucket.name}/a", storage_options=options | {"colour": "red"})

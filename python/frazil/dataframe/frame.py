@@ -23,6 +23,7 @@ from frazil.dataframe.time_windows import TimeWindows
 from frazil.exceptions import ShapeError
 from frazil.expr import Expr, IntoExpr, IntoExprColumn, parse_exprs
 from frazil.frame.base import Columns
+from frazil.interop.methods import DataFrameEcosystem
 from frazil.io.writers import Writers
 from frazil.series import Series
 from frazil.series.series import FEW_ROWS
@@ -31,7 +32,9 @@ if TYPE_CHECKING:
     from frazil.lazyframe import LazyFrame
 
 
-class DataFrame(TimeWindows, Indexing, Export, Operators, Reshape, Summary, Writers):
+class DataFrame(
+    TimeWindows, Indexing, Export, Operators, Reshape, Summary, Writers, DataFrameEcosystem
+):
     """Named columns of one length, in memory.
 
     `data` is a dict of columns, a sequence of rows or of columns, a NumPy array, a pandas frame,

@@ -28,7 +28,7 @@ def _scan(file_format: str, keywords: dict[str, Any]) -> LazyFrame:
     types = _types(keywords["schema"]) | _types(keywords["schema_overrides"])
     keywords["schema_overrides"] = None
     if any(dtype is None for dtype in types.values()):
-        keywords["source"] = sources.engine_sources(keywords["source"], keywords, is_text=True)
+        keywords["source"] = sources.contents(keywords["source"], keywords, is_text=True)
         inferred = sources.scan(file_format, keywords | {"schema": None}).collect_schema()
         types = {name: dtype or inferred.get(name) for name, dtype in types.items()}
     return sources.scan(file_format, keywords | {"schema": types})
@@ -92,6 +92,7 @@ def read_json(
     schema: Definition = None,
     schema_overrides: Definition = None,
     infer_schema_length: int | None = 100,
+    ignore_errors: bool = False,
     encoding: str | None = None,
     extra_columns: Literal["ignore", "raise"] = "raise",
     storage_options: StorageOptions = None,

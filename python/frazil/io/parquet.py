@@ -72,7 +72,12 @@ def read_parquet(
     schema_mode: SchemaMode = "strict",
 ) -> DataFrame:
     """The rows of Parquet files."""
-    return sources.read("parquet", dict(locals()))
+    keywords = dict(locals())
+    if not use_pyarrow:
+        return sources.read("parquet", keywords)
+    from frazil.io import through_pyarrow
+
+    return through_pyarrow.read_parquet(keywords)
 
 
 def read_parquet_schema(source: Source) -> Schema:
@@ -85,5 +90,6 @@ def read_parquet_metadata(
 ) -> dict[str, str]:
     """The key-value pairs in a Parquet file's footer."""
     keywords = dict(locals())
+    inputs = sources.engine_sources(keywords)
     sources.check_storage("read_parquet_metadata", keywords)
-    return _core.parquet_metadata(sources.engine_sources(source, keywords), keywords)
+    return _core.parquet_metadata(inputs, keywords)

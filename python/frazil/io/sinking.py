@@ -10,13 +10,13 @@ from frazil import _core
 from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.interop.arrow import CompatLevel
 from frazil.io.parquet import read_parquet_metadata
-from frazil.io.sources import check_storage
+from frazil.io.sources import check_storage, is_foreign_url
 from frazil.io.targets import PartitionBy, SinkedPath, SinkedPathsCallbackArgs, engine_target
 
 if TYPE_CHECKING:
     from frazil.lazyframe import LazyFrame
 
-_STATISTICS = {"min": True, "max": True, "null_count": True, "distinct_count": False}
+_STATISTICS = ("min", "max", "null_count", "distinct_count")
 
 
 class ParquetMetadataContext(NamedTuple):
@@ -30,10 +30,10 @@ def _translate_parquet(plan: _core.Plan, keywords: dict[str, Any]) -> None:
     if isinstance(statistics, Mapping):
         for name in statistics:
             check_choice("statistics", name, _STATISTICS)
-        # They are written together or not at all.
-        wanted = _STATISTICS | dict(statistics)
-        refuse_unbuilt("sink_parquet", statistics=wanted != _STATISTICS and any(wanted.values()))
-        keywords["statistics"] = any(wanted.values())
+        # These are written together or not at all, and distinct counts never.
+        wanted = {bool(statistics.get(name, True)) for name in _STATISTICS[:-1]}
+        refuse_unbuilt("sink_parquet", statistics=len(wanted) > 1)
+        keywords["statistics"] = wanted.pop()
     else:
         check_choice("statistics", statistics, (True, False, "full"))
     refuse_unbuilt("sink_parquet", arrow_schema=keywords["arrow_schema"] is not None)
@@ -46,13 +46,32 @@ def _translate_parquet(plan: _core.Plan, keywords: dict[str, Any]) -> None:
     keywords["metadata"] = dict(metadata or {})
 
 
+def _uploading(url: str, storage_options: Any, keywords: dict[str, Any]) -> str:
+    """A local path to write, which is uploaded once it is complete."""
+    from frazil.io import urls
+
+    path, upload = urls.target(url, storage_options)
+    then = keywords.get("on_published")
+
+    def on_published(files: list[tuple[str, int, int]]) -> None:
+        upload()
+        if then:
+            then([(url, *files[0][1:])])
+
+    keywords["on_published"] = on_published
+    return path
+
+
 def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     """Write `keywords["self"]` to `keywords["path"]`, or return the query that does."""
     from frazil.lazyframe import LazyFrame
     from frazil.lazyframe.options import should_optimize
 
+    storage_options = keywords.get("storage_options")
     check_storage(f"sink_{file_format}", keywords)
     check_choice("sync_on_close", keywords.get("sync_on_close"), (None, "none", "data", "all"))
+    if keywords.get("batch_size") == 0:
+        raise ValueError("`batch_size` must be above zero")
     plan, target = engine_target(keywords["self"]._query(), keywords["path"])
     if file_format == "parquet":
         _translate_parquet(plan, keywords)
@@ -61,6 +80,8 @@ def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
         keywords["on_published"] = lambda files: callback(
             SinkedPathsCallbackArgs([SinkedPath(*file) for file in files])
         )
+    if isinstance(target, str) and is_foreign_url(target):
+        target = _uploading(target, storage_options, keywords)
     optimize = should_optimize(keywords.get("engine", "auto"), keywords.get("optimizations"))
     query = _core.sink(plan, file_format, target, keywords, optimize, bool(keywords.get("lazy")))
     return None if query is None else LazyFrame._from_plan(query)
@@ -85,6 +106,11 @@ def write_text(file_format: str, keywords: dict[str, Any]) -> str | None:
 
 def write_parquet(keywords: dict[str, Any]) -> None:
     """Write to `keywords["file"]`, which is a folder if there are partitions."""
+    if keywords["use_pyarrow"]:
+        from frazil.io import through_pyarrow
+
+        through_pyarrow.write_parquet(keywords)
+        return
     target = keywords["file"]
     if keywords["partition_by"] is not None:
         target = PartitionBy(

@@ -5,6 +5,8 @@ Each reader hands its keywords over as one dict, in which the engine finds those
 
 from __future__ import annotations
 
+import codecs
+import contextlib
 import io
 import os
 import stat
@@ -12,7 +14,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias
 
 from frazil import _core
-from frazil._keywords import check_count, check_type, refuse_unbuilt
+from frazil._keywords import check_choice, check_count, check_type, refuse_unbuilt
 from frazil.expr import Expr
 from frazil.io.options import Rejects, as_list
 
@@ -47,12 +49,22 @@ def _content(source: Any, is_text: bool) -> str | bytes:
         raise TypeError(f"a source must be a path, bytes or a file, not {type(source).__name__!r}")
     # A buffer that was just written stands at its end.
     if isinstance(source, (io.BytesIO, io.StringIO)):
-        return (is_text and source.read()) or source.getvalue()
+        whole = source.getvalue()
+        return (is_text and whole[source.tell() :]) or whole
     content: str | bytes = source.read()
     return content
 
 
-def engine_sources(source: Source, keywords: dict[str, Any], is_text: bool = False) -> list[Any]:
+def is_foreign_url(path: str) -> bool:
+    """Whether it is a URL that only fsspec can reach."""
+    scheme, separator, _ = path.partition("://")
+    is_url = bool(separator) and scheme.replace("::", "").isalnum()
+    return is_url and scheme not in ("s3", "file")
+
+
+def contents(
+    source: Source, keywords: dict[str, Any] | None = None, is_text: bool = False
+) -> list[Any]:
     """Paths and bytes objects."""
     is_one = isinstance(source, (str, bytes, bytearray, memoryview)) or hasattr(source, "read")
     sources: list[Any] = []
@@ -62,11 +74,33 @@ def engine_sources(source: Source, keywords: dict[str, Any], is_text: bool = Fal
         elif path := _path_of(item):
             sources.append(path)
         elif isinstance(content := _content(item, is_text), str):
-            keywords["encoding"] = None  # It was decoded already.
+            if keywords is not None:
+                keywords["encoding"] = None  # It was decoded already.
             sources.append(content.encode())
         else:
             sources.append(content)
     return sources
+
+
+def engine_sources(keywords: dict[str, Any], is_text: bool = False) -> list[Any]:
+    """`keywords["source"]` as the engine takes it."""
+    sources = contents(keywords["source"], keywords, is_text)
+    for position, item in enumerate(sources):
+        if isinstance(item, str) and is_foreign_url(item):
+            from frazil.io import urls
+
+            options, glob = keywords.get("storage_options"), keywords.get("glob", True)
+            sources[position] = urls.source(item, options, glob)
+    return sources
+
+
+def open_path(path: str) -> IO[bytes]:
+    """A path or URL, for a library that reads files by itself."""
+    if not is_foreign_url(path) and not path.startswith("s3://"):
+        return open(os.path.expanduser(path.removeprefix("file://")), "rb")
+    from frazil.io import urls
+
+    return urls.open_url(path)
 
 
 def check_storage(method: str, keywords: dict[str, Any]) -> None:
@@ -74,10 +108,7 @@ def check_storage(method: str, keywords: dict[str, Any]) -> None:
     refuse_unbuilt(
         method,
         credential_provider=keywords.get("credential_provider") not in (None, "auto"),
-        **{
-            name: keywords.get(name) not in (None, False)
-            for name in ("use_pyarrow", "pyarrow_options", "decryption", "encryption")
-        },
+        **{name: keywords.get(name) is not None for name in ("decryption", "encryption")},
     )
     options = keywords.get("storage_options") or {}
     keywords["storage_options"] = {
@@ -89,17 +120,36 @@ def scan(file_format: str, keywords: dict[str, Any]) -> LazyFrame:
     """The query for a reader's arguments."""
     from frazil.lazyframe import LazyFrame
 
+    sources = engine_sources(keywords, file_format not in ("parquet", "ipc"))
     check_storage(f"scan_{file_format}", keywords)
+    _check_keywords(keywords)
     keywords["hidden_file_prefix"] = as_list(keywords.get("hidden_file_prefix"))
     if (casts := keywords.get("cast_options")) is not None:
         keywords.update(vars(casts))
     if (rejects := keywords.get("rejects")) is not None:
         check_type("rejects", rejects, Rejects)
         keywords["rejects"] = rejects._log
-    sources = engine_sources(keywords["source"], keywords, file_format not in ("parquet", "ipc"))
-    query = LazyFrame._from_plan(_core.scan(file_format, sources, keywords))
+    return select_rows(LazyFrame._from_plan(_core.scan(file_format, sources, keywords)), keywords)
+
+
+def _check_keywords(keywords: dict[str, Any]) -> None:
+    for name in ("schema", "schema_overrides", "hive_schema"):
+        if keywords.get(name) is not None:
+            check_type(name, keywords[name], Mapping)
+    choices = ("auto", "columns", "row_groups", "prefiltered", "none")
+    check_choice("parallel", keywords.get("parallel", "auto"), choices)
+    for name in ("batch_size", "infer_schema_files"):
+        if keywords.get(name) == 0:
+            raise ValueError(f"`{name}` must be above zero")
+    # iconv lacks many of Python's other names for an encoding.
+    with contextlib.suppress(LookupError, TypeError):
+        keywords["encoding"] = codecs.lookup(keywords["encoding"]).name
+
+
+def select_rows(query: LazyFrame, keywords: dict[str, Any]) -> LazyFrame:
+    """Apply `columns`, `n_rows` and `row_index_name`."""
     if (columns := keywords.get("columns")) is not None:
-        query = _pick(query, columns, keywords.get("include_file_paths"))
+        query = pick(query, columns, keywords.get("include_file_paths"))
     if (n_rows := keywords.get("n_rows")) is not None:
         query = query.head(check_count("n_rows", n_rows))
     if (name := keywords.get("row_index_name")) is not None:
@@ -112,10 +162,15 @@ def read(file_format: str, keywords: dict[str, Any]) -> DataFrame:
     return scan(file_format, keywords).collect()
 
 
-def _pick(query: LazyFrame, columns: Any, path_column: str | None) -> LazyFrame:
+def pick(query: LazyFrame, columns: Any, path_column: str | None = None) -> LazyFrame:
+    """The `columns` of a reader, which are names or positions."""
     from frazil.functions import nth
 
     columns = [columns] if isinstance(columns, (str, int)) else list(columns)
+    if len(set(map(type, columns))) > 1:
+        raise TypeError("`columns` must be all names or all positions")
+    if len(set(columns)) < len(columns):
+        raise ValueError(f"`columns` should only have unique values, got {columns}")
     if path_column is not None and path_column not in columns:
         columns.append(path_column)
     # A name is never a pattern here.

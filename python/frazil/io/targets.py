@@ -5,7 +5,8 @@ from __future__ import annotations
 import codecs
 import io
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from frazil import _core
@@ -112,6 +113,40 @@ def engine_target(plan: _core.Plan, target: Target) -> tuple[_core.Plan, object]
     if not hasattr(target, "write"):
         raise TypeError(f"a target must be a path or a file, not {type(target).__name__!r}")
     return plan, _writing_to(target)
+
+
+@contextmanager
+def publishing(path: Any) -> Iterator[IO[bytes]]:
+    """A file for another library to write, which replaces `path` only once it is complete."""
+    if hasattr(path, "write"):
+        yield path
+        return
+    path = os.fspath(path)
+    if "://" in path and not path.startswith("file://"):
+        from frazil.io import urls
+
+        local, upload = urls.target(path, None)
+        with open(local, "wb") as file:
+            yield file
+        upload()
+        return
+    path = os.path.realpath(os.path.expanduser(path.removeprefix("file://")))
+    if os.path.exists(path) and not os.path.isfile(path):
+        with open(path, "wb") as file:
+            yield file
+        return
+    temporary = os.path.join(os.path.dirname(path), f".frazil-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            if os.path.exists(path):
+                os.chmod(temporary, os.stat(path).st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(temporary, path)
+    finally:
+        if os.path.exists(temporary):
+            os.remove(temporary)
 
 
 def _writing_to(file: Any) -> Callable[[bytes], None]:

@@ -12,6 +12,7 @@ from frazil.dataframe import DataFrame
 from frazil.expr import Expr, IntoExpr, parse_exprs
 from frazil.frame.base import Columns, parse_columns
 from frazil.frame.reshape import PivotAggregation, pivot_keys, pivot_keywords
+from frazil.interop.methods import LazyFrameEcosystem
 from frazil.io.writers import Sinks
 from frazil.lazyframe import graph
 from frazil.lazyframe.callbacks import CallbackMethods
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from frazil.dataframe.construction import Orientation, SchemaDefinition, SchemaOverrides
 
 
-class LazyFrame(TimeWindows, CallbackMethods, Sinks):
+class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
     """A query that runs when it is collected or sunk. It takes what `DataFrame` takes."""
 
     _plan: _core.Plan

@@ -12,6 +12,7 @@ from frazil.datatypes import IntoDataType, List, Unknown, parse_dtype
 from frazil.expr import Expr, parse_expr
 from frazil.expr.choices import ClosedInterval
 from frazil.interop import is_from
+from frazil.interop.methods import SeriesEcosystem
 from frazil.series.base import SeriesBase
 from frazil.series.construction import build_series
 from frazil.series.expression_methods import ExpressionMethods
@@ -23,7 +24,7 @@ from frazil.series.summary import Summary
 FEW_ROWS = 1024
 
 
-class Series(Indexing, Summary, Operators, ExpressionMethods):
+class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
     """One named column. It has the methods of expressions too, and runs them at once.
 
     `values` is a sequence, a NumPy array, a pandas Series, or anything that exports Arrow data,

@@ -32,6 +32,14 @@ LazyFrame scan_json(const Inputs& inputs, const JsonOptions& options, const Scan
   return scan_of(json_source(inputs.items(), JsonLayout::Array, options, scan));
 }
 
+LazyFrame scan_lines(const Inputs& inputs, const LinesOptions& options, const ScanOptions& scan) {
+  return scan_of(lines_source(inputs.items(), options, scan));
+}
+
+DataFrame read_lines(const Inputs& inputs, const LinesOptions& options, const ScanOptions& scan) {
+  return scan_lines(inputs, options, scan).collect();
+}
+
 DataFrame read_parquet(const Inputs& inputs, const ScanOptions& scan) {
   return scan_parquet(inputs, scan).collect();
 }

@@ -36,6 +36,9 @@ LazyFrame scan_ndjson(const Inputs& inputs, const JsonOptions& options = {},
 LazyFrame scan_json(const Inputs& inputs, const JsonOptions& options = {},
                     const ScanOptions& scan = {});
 
+LazyFrame scan_lines(const Inputs& inputs, const LinesOptions& options = {},
+                     const ScanOptions& scan = {});
+
 DataFrame read_parquet(const Inputs& inputs, const ScanOptions& scan = {});
 DataFrame read_ipc(const Inputs& inputs, const ScanOptions& scan = {});
 DataFrame read_ipc_stream(const Inputs& inputs, const ScanOptions& scan = {});
@@ -45,6 +48,9 @@ DataFrame read_ndjson(const Inputs& inputs, const JsonOptions& options = {},
                       const ScanOptions& scan = {});
 DataFrame read_json(const Inputs& inputs, const JsonOptions& options = {},
                     const ScanOptions& scan = {});
+
+DataFrame read_lines(const Inputs& inputs, const LinesOptions& options = {},
+                     const ScanOptions& scan = {});
 
 // The key-value pairs in the footer of the first file.
 std::map<std::string, std::string> read_parquet_metadata(const Inputs& inputs,

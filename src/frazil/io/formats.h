@@ -20,6 +20,9 @@ std::shared_ptr<const Source> csv_source(std::vector<Input> inputs, CsvOptions o
 std::shared_ptr<const Source> json_source(std::vector<Input> inputs, JsonLayout layout,
                                           JsonOptions options, ScanOptions scan);
 
+std::shared_ptr<const Source> lines_source(std::vector<Input> inputs, const LinesOptions& options,
+                                           ScanOptions scan);
+
 std::shared_ptr<const OutputFormat> parquet_format(ParquetWriteOptions options);
 std::shared_ptr<const OutputFormat> ipc_format(IpcLayout layout, IpcWriteOptions options);
 std::shared_ptr<const OutputFormat> csv_format(CsvWriteOptions options);

@@ -17,10 +17,20 @@ class RejectLog;
 
 using StorageOptions = std::map<std::string, std::string>;
 
-// A file, folder, glob or s3:// URL; or the bytes of a file.
+// A file in storage that the program reaches by itself.
+struct RemoteFile {
+  std::string path;
+  size_t size = 0;
+  // Fills `out`, which lies within the file. Any threads may call it at once.
+  std::function<void(size_t offset, std::span<char> out)> read;
+};
+
+// A file, folder, glob or s3:// URL; or the bytes of a file; or the files that `list` finds at
+// `path`, each time that a query runs.
 struct Input {
   std::string path;
   Buffer bytes = {};
+  std::function<std::vector<RemoteFile>()> list = {};
 
   static Input of_bytes(std::string_view bytes) {
     return {"in-mem", Buffer::copy_of(bytes.data(), bytes.size())};
@@ -101,6 +111,11 @@ struct CsvOptions {
   bool ignore_errors = false;
   std::string on_bad_lines = "raise";  // Or "skip".
   std::optional<Rejects> rejects = {};
+};
+
+struct LinesOptions {
+  std::string name = "line";
+  std::optional<std::string> encoding = {};
 };
 
 struct JsonOptions {

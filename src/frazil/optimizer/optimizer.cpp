@@ -5,6 +5,8 @@ namespace frazil {
 void optimize(Plan& plan, bool rewrite) {
   if (rewrite && plan.may_have<Filter>()) push_filters(plan);
   if (rewrite && plan.may_have<Slice>()) push_slices(plan);
+  // Files that have only now been opened can count their rows.
+  if (narrow_scans(plan) && rewrite && plan.may_have<Slice>()) push_slices(plan);
   prune_columns(plan);
   const bool has_joins = plan.may_have<Join>();
   if (!has_joins && !plan.may_have<Aggregate>() && !plan.may_have<Sort>()) return;

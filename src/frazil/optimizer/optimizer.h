@@ -11,6 +11,8 @@ void optimize(Plan& plan, bool rewrite);
 // The passes, in the order that they run.
 void push_filters(Plan& plan);
 void push_slices(Plan& plan);
+// Says whether it replaced a dataset. The engine relies on it.
+bool narrow_scans(Plan& plan);
 // Drops what nothing reads, and fills in each node's `outputs`.
 void prune_columns(Plan& plan);
 // Decides which joins and groups must deliver their rows in order.

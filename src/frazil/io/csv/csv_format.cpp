@@ -121,7 +121,7 @@ class Encoder {
   }
 
   Buffer encode(const Batch& batch) const {
-    if (batch.columns.empty()) return Buffer::allocate(0);
+    if (batch.columns.empty()) fail<InvalidOperationError>("CSV cannot hold rows without columns");
     std::vector<Prepared> columns;
     size_t bytes = batch.rows * options_.line_terminator.size() + kMaxNumberBytes;
     for (const Column& column : batch.columns) {

@@ -22,6 +22,9 @@ void check_options(const CsvOptions& options) {
       options.thousands_separator == (*options.decimal_comma ? ',' : '.')) {
     fail<ArgumentError>("`thousands_separator` cannot be the decimal mark; see `decimal_comma`");
   }
+  if (options.skip_rows > 0U && options.skip_lines > 0U) {
+    fail<InvalidOperationError>("only one of `skip_rows` and `skip_lines` may be set");
+  }
   if (options.new_columns && options.with_column_names) {
     fail<ArgumentError>("`new_columns` and `with_column_names` cannot both be given");
   }
@@ -37,6 +40,9 @@ class Opener {
     const std::vector<CsvFile> files = inspect_all(sources);
     OpenedFiles opened{unite_names(files)};
     if (!rules_.declared) infer_types(files, opened.schema);
+    for (const auto& [name, text] : options_->null_values_by_column) {
+      if (!opened.schema.empty()) opened.schema.index_of(name);  // Throws for a misspelt one.
+    }
     for (const auto& [name, type] : opened.schema) {
       if (can_parse_cells(type)) continue;
       fail<ComputeError>("column '{}' cannot be read from CSV as {}", name, type.to_string());

@@ -83,6 +83,20 @@ class MemoryFile final : public InputFile {
   Buffer bytes_;
 };
 
+class CalledFile final : public InputFile {
+ public:
+  using Read = std::function<void(size_t, std::span<char>)>;
+
+  CalledFile(size_t size, Read read) : InputFile(size), read_(std::move(read)) {}
+
+ private:
+  void read_within(size_t offset, size_t bytes, void* out) const override {
+    read_(offset, {static_cast<char*>(out), bytes});
+  }
+
+  Read read_;
+};
+
 class OverlaidFile final : public InputFile {
  public:
   OverlaidFile(std::shared_ptr<const InputFile> file, size_t offset, std::string bytes)
@@ -180,6 +194,12 @@ ScanFile local_file(const std::string& path) {
 ScanFile memory_file(std::string name, Buffer bytes) {
   return {std::move(name),
           [file = std::make_shared<MemoryFile>(std::move(bytes))] { return file; }};
+}
+
+ScanFile remote_file(std::string path, size_t size, CalledFile::Read read) {
+  return {.path = std::move(path),
+          .open = [file = std::make_shared<CalledFile>(size, std::move(read))] { return file; },
+          .is_remote = true};
 }
 
 std::shared_ptr<const InputFile> reading_ahead(std::shared_ptr<const InputFile> file, size_t end) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 
 #include "frazil/memory/buffer.h"
@@ -40,6 +41,8 @@ struct ScanFile {
 // A pipe or device is read to its end here, into memory. Throws IoError.
 ScanFile local_file(const std::string& path);
 ScanFile memory_file(std::string name, Buffer bytes);
+ScanFile remote_file(std::string path, size_t size,
+                     std::function<void(size_t offset, std::span<char> out)> read);
 
 // Serves the small reads of a remote file from a few large ones, which go no further than `end`.
 std::shared_ptr<const InputFile> reading_ahead(std::shared_ptr<const InputFile> file, size_t end);

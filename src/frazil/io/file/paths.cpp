@@ -145,8 +145,13 @@ void add_objects(const S3Bucket& bucket, const std::string& url, bool glob,
 
 std::string resolve_path(const std::string& path) {
   if (path.find('\0') != std::string::npos) fail<ArgumentError>("a path cannot hold a zero byte");
-  constexpr std::string_view kFileScheme = "file://";
-  if (path.starts_with(kFileScheme)) return path.substr(kFileScheme.size());
+  for (const std::string_view scheme : {"file://localhost/", "file:///", "file:/"}) {
+    if (path.starts_with(scheme) && path[scheme.size()] != '/')
+      return path.substr(scheme.size() - 1);
+  }
+  if (constexpr std::string_view kScheme = "file://"; path.starts_with(kScheme)) {
+    return path.substr(kScheme.size());
+  }
   const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): we never set it
   return home != nullptr && path.starts_with("~/") ? home + path.substr(1) : path;
 }
@@ -154,8 +159,12 @@ std::string resolve_path(const std::string& path) {
 std::vector<ScanFile> expand_inputs(std::span<const Input> inputs, const ScanOptions& options) {
   std::vector<ScanFile> files;
   std::map<std::string, S3Bucket> buckets;
-  for (const auto& [path, bytes] : inputs) {
-    if (bytes) {
+  for (const auto& [path, bytes, list] : inputs) {
+    if (list) {
+      for (RemoteFile& file : list()) {
+        files.push_back(remote_file(std::move(file.path), file.size, std::move(file.read)));
+      }
+    } else if (bytes) {
       files.push_back(memory_file(path, bytes));
     } else if (is_s3_url(path)) {
       const std::string name = path.substr(0, path.find('/', path.find("//") + 2));

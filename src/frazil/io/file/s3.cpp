@@ -147,7 +147,7 @@ bool is_s3_url(std::string_view path) {
   const size_t end = path.find_first_not_of("abcdefghijklmnopqrstuvwxyz3");
   if (end > 0 && end < path.size() && path.substr(end).starts_with("://") &&
       !path.starts_with("file://")) {
-    fail<NotImplementedError>("{}:// URLs are not supported; s3:// and file:// are",
+    fail<NotImplementedError>("{}:// URLs are not supported here; s3:// and file:// are",
                               path.substr(0, end));
   }
   return false;

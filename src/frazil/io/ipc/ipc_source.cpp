@@ -234,12 +234,9 @@ class IpcDataset final : public Dataset {
 namespace frazil {
 
 std::shared_ptr<const Source> ipc_source(std::vector<Input> inputs, ScanOptions scan) {
-  return file_source("ipc", std::move(inputs), std::move(scan),
-                     [](std::span<const ScanFile> files, const SchemaRules& rules) {
-                       return open_each(files, rules, [](const ScanFile& file) {
-                         return std::make_shared<ipc::IpcDataset>(file);
-                       });
-                     });
+  return file_source("ipc", std::move(inputs), std::move(scan), open_each([](const ScanFile& file) {
+                       return std::make_shared<ipc::IpcDataset>(file);
+                     }));
 }
 
 }  // namespace frazil

@@ -106,6 +106,10 @@ class Reader final : public MorselReader {
           "the schema was inferred no further than '{}', so pass schema_mode='merge', or {}",
           *plan_.last_inferred_file, bad.cure);
     }
+    // In a document, no line is a record's own, to be skipped or listed.
+    if (!plan_.ignores_errors && !plan_.reporter->skips() && file_.framing != Framing::Lines) {
+      fail<ComputeError>("{}{}{}", describe(file, bad), bad.cure.empty() ? "" : "; ", bad.cure);
+    }
     if (!plan_.ignores_errors || (is_syntax && plan_.reporter->skips())) {
       plan_.reporter->report(file, std::move(bad));
       return false;
@@ -184,10 +188,14 @@ OpenedFiles open_files(std::span<const ScanFile> sources, const SchemaRules& rul
   if (!rules.declared && !rules.ignore_extra) plan->inferred.emplace(plan->schema.size(), true);
   for (const auto& [name, type] : options.schema_overrides) {
     const std::optional<size_t> column = plan->schema.find(name);
-    column ? plan->schema.set_type(*column, type) : plan->schema.add({name, type});
-    if (!plan->inferred) continue;
-    plan->inferred->resize(plan->schema.size());
-    (*plan->inferred)[plan->schema.index_of(name)] = false;
+    if (!column) {
+      fail<SchemaFieldNotFoundError>(
+          "`schema_overrides` names '{}', which the schema lacks; pass infer_schema_length=None if "
+          "that key first comes later",
+          name);
+    }
+    plan->schema.set_type(*column, type);
+    if (plan->inferred) (*plan->inferred)[*column] = false;
   }
 
   OpenedFiles opened{plan->schema};

@@ -252,7 +252,8 @@ class RowBuilder::State {
     switch (value.kind) {
       case Kind::String: return try_text(slot, value.text);
       case Kind::Integer: return try_number(slot, value.text);
-      case Kind::Float: return !type.is_integer() && try_number(slot, value.text);
+      case Kind::Float:
+        return try_number(slot, type.is_integer() ? whole_part(value.text) : value.text);
       case Kind::Boolean:
         if (type.id() == TypeId::Boolean) slot.builder->append_bool(value.text[0] == 't');
         return type.id() == TypeId::Boolean;
@@ -312,7 +313,14 @@ class RowBuilder::State {
     return true;
   }
 
+  // Of a number such as "2.0". Empty, which is no number, if that is not all of it.
+  static std::string_view whole_part(std::string_view number) {
+    const size_t point = number.find_last_not_of('0');
+    return number.substr(0, number[point] == '.' ? point : 0);
+  }
+
   static bool try_number(const Slot& slot, std::string_view text) {
+    if (text.empty()) return false;
     if (!slot.type.is_numeric()) return false;
     const auto try_quickly = [&]<typename T>(T value) {
       bool is_read = false;

@@ -110,8 +110,6 @@ class ParquetWriter final : public GroupWriter {
 
  private:
   Write encode(std::vector<Batch> batches) override {
-    // Parquet counts a group's rows by its columns.
-    if (leaves_.empty()) return [] {};
     const auto chunks = std::make_shared<std::vector<EncodedChunk>>();
     for (size_t column = 0; column < batches[0].columns.size(); ++column) {
       check_stop();

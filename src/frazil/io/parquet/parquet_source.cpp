@@ -183,10 +183,10 @@ std::shared_ptr<const Source> parquet_source(std::vector<Input> inputs, ScanOpti
   return file_source("parquet", std::move(inputs), std::move(scan),
                      [use_statistics](std::span<const ScanFile> files, const SchemaRules& rules) {
                        const auto unfinished = std::make_shared<parquet_io::UnfinishedGroups>();
-                       return open_each(files, rules, [&](const ScanFile& file) {
+                       return open_each([=](const ScanFile& file) {
                          return std::make_shared<parquet_io::ParquetDataset>(file, use_statistics,
                                                                              unfinished);
-                       });
+                       })(files, rules);
                      });
 }
 

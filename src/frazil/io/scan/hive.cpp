@@ -34,7 +34,8 @@ Pairs pairs_in(const ScanFile& file, size_t start) {
 DataType infer_type(const Column& text, bool try_parse_dates) {
   CellKinds kinds;
   for (size_t row = 0; row < text.size(); ++row) {
-    if (text.is_valid(row)) kinds.add(text.string_at(row), {.try_parse_dates = try_parse_dates});
+    if (!text.is_valid(row) || text.string_at(row).empty()) continue;
+    kinds.add(text.string_at(row), {.try_parse_dates = try_parse_dates});
   }
   return kinds.type().is_null() ? String : kinds.type();
 }

@@ -209,7 +209,10 @@ TextStream::TextStream(TextFile source)
     : source_(std::move(source)), file_size_(source_.file.open()->size()) {
   const ScanFile& file = source_.file;
   bytes_ = std::make_unique<FileBytes>(file, file_size_);
-  const bool is_gzip = first_bytes(*bytes_).starts_with("\x1F\x8B");
+  // The same decompressor takes zlib's framing. Its level that starts with "x^" could be text.
+  const std::string_view magic = first_bytes(*bytes_).substr(0, 2);
+  const bool is_gzip =
+      magic == "\x1F\x8B" || magic == "x\x01" || magic == "x\x9C" || magic == "x\xDA";
   if (is_gzip || first_bytes(*bytes_).starts_with("\x28\xB5\x2F\xFD")) {
     bytes_ = std::make_unique<DecompressedBytes>(std::move(bytes_),
                                                  is_gzip ? Codec::Gzip : Codec::Zstd, file);

@@ -1,0 +1,235 @@
+"""The methods that need an optional library. Each imports its work only when it is called."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from frazil._extras import require
+from frazil.interop import is_from
+
+if TYPE_CHECKING:
+    from frazil.dataframe import DataFrame
+    from frazil.interop.plotting import DataFramePlot, SeriesPlot
+    from frazil.io.sources import StorageOptions
+    from frazil.io.targets import File
+    from frazil.lazyframe.options import EngineType, QueryOptFlags
+
+DeltaMode: TypeAlias = Literal["error", "append", "overwrite", "ignore", "merge"]
+_Settings: TypeAlias = Mapping[Any, Any] | None
+
+
+class DataFrameEcosystem:
+    """A DataFrame in other libraries and their formats. docs/ecosystem.md has examples."""
+
+    @property
+    def plot(self: Any) -> DataFramePlot:
+        """Charts, through Altair."""
+        from frazil.interop.plotting import DataFramePlot
+
+        return DataFramePlot(self)
+
+    @property
+    def style(self: Any) -> Any:
+        """A Great Tables `GT`, to format for display."""
+        import warnings
+
+        great_tables = require("great_tables", "style")
+        # Under `python -m frazil`, Great Tables takes the frame for one of Polars'.
+        if is_from("polars", self, "DataFrame"):
+            return great_tables.GT(self)
+        require("pyarrow", "style")
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "PyArrow Table support")
+            return great_tables.GT(self.to_arrow())
+
+    def to_torch(
+        self: Any,
+        return_type: Literal["tensor", "dataset", "dict"] = "tensor",
+        *,
+        label: Any = None,
+        features: Any = None,
+        dtype: Any = None,
+    ) -> Any:
+        """A tensor; a dataset; or a dict of tensors, by column or as "label" and "features"."""
+        from frazil.interop import tensors
+
+        return tensors.to_torch(self, locals())
+
+    def to_jax(
+        self: Any,
+        return_type: Literal["array", "dict"] = "array",
+        *,
+        device: Any = None,
+        label: Any = None,
+        features: Any = None,
+        dtype: Any = None,
+        order: Literal["c", "fortran"] = "fortran",
+    ) -> Any:
+        """A JAX array; or a dict of arrays, by column or as "label" and "features"."""
+        from frazil.interop import tensors
+
+        return tensors.to_jax(self, locals())
+
+    def write_avro(
+        self: Any,
+        file: File,
+        compression: Literal["uncompressed", "snappy", "deflate"] = "uncompressed",
+        name: str = "",
+    ) -> None:
+        """Write an Avro file, whose records are called `name`."""
+        from frazil.io import avro
+
+        avro.write(self, file, compression, name)
+
+    def write_database(
+        self: Any,
+        table_name: str,
+        connection: Any,
+        *,
+        if_table_exists: Literal["fail", "append", "replace"] = "fail",
+        engine: Literal["sqlalchemy", "adbc"] | None = None,
+        engine_options: dict[str, Any] | None = None,
+    ) -> int:
+        """Write a table through a URI or a connection, and return the number of rows."""
+        from frazil.io.database import writing
+
+        return writing.write(self, locals())
+
+    def write_delta(
+        self: Any,
+        target: Any,
+        *,
+        mode: DeltaMode = "error",
+        storage_options: StorageOptions = None,
+        credential_provider: Any = "auto",
+        delta_write_options: dict[str, Any] | None = None,
+        delta_merge_options: dict[str, Any] | None = None,
+    ) -> Any:
+        """Write a Delta table. For a merge, return deltalake's `TableMerger` to finish."""
+        from frazil.io import delta
+
+        return delta.write(self.lazy(), locals())
+
+    def write_iceberg(self: Any, target: Any, mode: Literal["append", "overwrite"]) -> None:
+        """Write to a PyIceberg table, or to the one of that name in the default catalog."""
+        self.lazy().sink_iceberg(target, mode=mode)
+
+    def write_excel(
+        self: Any,
+        workbook: Any = None,
+        worksheet: Any = None,
+        *,
+        position: tuple[int, int] | str = "A1",
+        table_style: str | dict[str, Any] | None = None,
+        table_name: str | None = None,
+        column_formats: _Settings = None,
+        dtype_formats: _Settings = None,
+        conditional_formats: _Settings = None,
+        header_format: _Settings = None,
+        column_totals: Any = None,
+        column_widths: _Settings | int = None,
+        row_totals: Any = None,
+        row_heights: _Settings | int = None,
+        sparklines: _Settings = None,
+        formulas: _Settings = None,
+        float_precision: int = 3,
+        include_header: bool = True,
+        autofilter: bool = True,
+        autofit: bool = False,
+        hidden_columns: Any = None,
+        hide_gridlines: bool = False,
+        sheet_zoom: int | None = None,
+        freeze_panes: str | tuple[Any, ...] | None = None,
+        use_zip64: bool = False,
+    ) -> Any:
+        """Write a table to a path, a file or an open XlsxWriter workbook, and return the workbook.
+
+        Text stays text, also where it begins with "=". Only `formulas` and totals compute.
+        """
+        from frazil.io import excel_writing
+
+        return excel_writing.write(self, locals())
+
+
+class LazyFrameEcosystem:
+    """Running a query into other libraries' formats."""
+
+    def sink_delta(
+        self: Any,
+        target: Any,
+        *,
+        mode: DeltaMode = "error",
+        storage_options: StorageOptions = None,
+        credential_provider: Any = "auto",
+        delta_write_options: dict[str, Any] | None = None,
+        delta_merge_options: dict[str, Any] | None = None,
+        engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+    ) -> Any:
+        """Run the query into a Delta table. For a merge, return deltalake's `TableMerger`."""
+        from frazil.io import delta
+
+        return delta.write(self, locals())
+
+    def sink_iceberg(
+        self: Any,
+        target: Any,
+        *,
+        mode: Literal["append", "overwrite"],
+        schema_mode: Literal["merge", "overwrite"] | None = None,
+        overwrite_filter: Any = None,
+        partition_overwrite: Literal["dynamic"] | None = None,
+        create_if_not_exists: bool = False,
+        create_namespace_if_not_exists: bool = False,
+        snapshot_properties: dict[str, str] | None = None,
+        catalog: Any = None,
+        storage_options: StorageOptions = None,
+        compression: str = "zstd",
+        compression_level: int | None = None,
+        row_group_size: int | None = None,
+        maintain_order: bool = True,
+        engine: EngineType = "auto",
+    ) -> DataFrame:
+        """Run the query into an Iceberg table, and return the path of its new metadata."""
+        from frazil.io import iceberg
+
+        return iceberg.write(self, locals())
+
+
+class SeriesEcosystem:
+    """A Series in other libraries."""
+
+    @property
+    def plot(self: Any) -> SeriesPlot:
+        """Charts, through Altair."""
+        from frazil.interop.plotting import SeriesPlot
+
+        return SeriesPlot(self)
+
+    def to_torch(self) -> Any:
+        """A PyTorch tensor."""
+        from frazil.interop import tensors
+
+        return tensors.torch_tensor(self)
+
+    def to_jax(self, device: Any = None) -> Any:
+        """A JAX array on `device`, which may be a platform's name."""
+        from frazil.interop import tensors
+
+        return tensors.jax_array(self, device)
+
+
+def from_torch(
+    tensor: Any,
+    schema: Any = None,
+    *,
+    schema_overrides: Mapping[str, Any] | None = None,
+    orient: Literal["col", "row"] | None = None,
+    force: bool = False,
+) -> DataFrame:
+    """A frame from a tensor. With `force`, it may be on another device or need gradients."""
+    from frazil.dataframe import DataFrame
+
+    values = tensor.numpy(force=force)
+    return DataFrame(values, schema, schema_overrides=schema_overrides, orient=orient)

@@ -1,0 +1,128 @@
+"""Reading the results of queries."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from frazil._keywords import check_choice, refuse_unbuilt
+from frazil.io.options import as_list
+
+if TYPE_CHECKING:
+    from frazil.dataframe import DataFrame
+    from frazil.io.sources import Types
+    from frazil.lazyframe import LazyFrame
+
+
+def read_database(
+    query: Any,
+    connection: Any,
+    *,
+    iter_batches: bool = False,
+    batch_size: int | None = None,
+    schema_overrides: Types = None,
+    infer_schema_length: int | None = 100,
+    execute_options: dict[str, Any] | None = None,
+) -> Any:
+    """A query's rows; with `iter_batches`, an iterator over frames of `batch_size` rows at most.
+
+    `connection` is ADBC's, SQLAlchemy's or a DB-API driver's, and stays open. Types are inferred
+    from all rows, whatever `infer_schema_length` says.
+    """
+    from frazil.combine import concat
+    from frazil.io.database import connections
+
+    if isinstance(connection, str):
+        raise ValueError("string URI is invalid here; call `read_database_uri` instead")
+    if iter_batches and not batch_size:
+        raise ValueError("`iter_batches` needs a `batch_size` above zero")
+
+    def parts() -> Iterator[DataFrame]:
+        with connections.execute(connection, query, execute_options) as result:
+            yield from connections.frames(result, batch_size, schema_overrides)
+
+    if iter_batches:
+        return (part for part in parts() if part.height > 0)
+    return concat(list(parts()), how="vertical_relaxed")
+
+
+def read_database_uri(
+    query: list[str] | str,
+    uri: str,
+    *,
+    partition_on: str | None = None,
+    partition_range: tuple[int, int] | None = None,
+    partition_num: int | None = None,
+    protocol: str | None = None,
+    engine: Literal["adbc", "connectorx", "sqlalchemy"] | None = None,
+    schema_overrides: Types = None,
+    execute_options: dict[str, Any] | None = None,
+    pre_execution_query: str | list[str] | None = None,
+) -> DataFrame:
+    """The rows of one query or several, from the database at `uri`, over one connection."""
+    from contextlib import ExitStack
+
+    from frazil.combine import concat
+    from frazil.io.database import connections
+
+    check_choice("engine", engine, (None, "adbc", "connectorx", "sqlalchemy"))
+    refuse_unbuilt("read_database_uri", partition_range=partition_range is not None)
+    if not isinstance(uri, str):
+        raise TypeError(f"`uri` must be a str, not {type(uri).__name__!r}; see `read_database`")
+    with ExitStack() as stack:
+        driver = None if engine == "connectorx" else engine
+        connection = stack.enter_context(connections.connect(uri, driver))
+        if connections.is_alchemy(connection):
+            connection = stack.enter_context(connection.connect())
+        for statement in as_list(pre_execution_query):
+            with connections.execute(connection, statement, None):
+                pass
+        options: Any = {"schema_overrides": schema_overrides, "execute_options": execute_options}
+        parts = [read_database(each, connection, **options) for each in as_list(query)]
+    frame: DataFrame = concat(parts, how="vertical_relaxed")
+    return frame
+
+
+def scan_database(
+    source: str,
+    connection: Any,
+    *,
+    params: Sequence[Any] | Mapping[str, Any] | None = None,
+    source_type: Literal["auto", "table", "query"] = "auto",
+    driver: str | None = None,
+    dialect: str | None = None,
+    connect_options: Mapping[str, Any] | None = None,
+    execute_options: Mapping[str, Any] | None = None,
+    credential_provider: Callable[[], Any] | None = None,
+    schema: Types = None,
+    schema_overrides: Types = None,
+    partition_on: Any = "auto",
+    partition_num: int | None = None,
+    partition_range: tuple[Any, Any] | None = None,
+    partition_predicates: Sequence[str] | None = None,
+    order_by: str | Sequence[str] | None = None,
+    consistency: Literal["none", "snapshot"] = "none",
+    max_connections: int | None = None,
+    batch_size: int | None = None,
+    pushdown: bool = True,
+) -> LazyFrame:
+    """A query over a table or an SQL query, to which columns, simple filters and limits are sent.
+
+    `connection` is a URI, a connection, or a function that opens one. Each run is one statement.
+    """
+    keywords = dict(locals())
+    from frazil.io.database.scanning import DatabaseScan
+
+    check_choice("source_type", source_type, ("auto", "table", "query"))
+    check_choice("consistency", consistency, ("none", "snapshot"))
+    refuse_unbuilt(
+        "scan_database",
+        driver=driver not in (None, "adbc", "sqlalchemy"),
+        credential_provider=credential_provider,
+        partition_on=not isinstance(partition_on, (str, type(None)))
+        or partition_on not in (None, "auto"),
+        partition_num=partition_num is not None,
+        partition_range=partition_range,
+        partition_predicates=partition_predicates,
+    )
+    return DatabaseScan(keywords).query()

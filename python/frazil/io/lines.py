@@ -1,0 +1,46 @@
+"""Reading text files a line to a row."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from frazil.io import sources
+from frazil.io.sources import Source, StorageOptions
+
+if TYPE_CHECKING:
+    from frazil.dataframe import DataFrame
+    from frazil.lazyframe import LazyFrame
+
+
+def scan_lines(
+    source: Source,
+    *,
+    name: str = "line",
+    n_rows: int | None = None,
+    row_index_name: str | None = None,
+    row_index_offset: int = 0,
+    glob: bool = True,
+    storage_options: StorageOptions = None,
+    credential_provider: Any = "auto",
+    include_file_paths: str | None = None,
+    encoding: str | None = None,
+) -> LazyFrame:
+    """A query with one String column, of the files' lines without their LF or CRLF."""
+    return sources.scan("lines", dict(locals()))
+
+
+def read_lines(
+    source: Source,
+    *,
+    name: str = "line",
+    n_rows: int | None = None,
+    row_index_name: str | None = None,
+    row_index_offset: int = 0,
+    glob: bool = True,
+    storage_options: StorageOptions = None,
+    credential_provider: Any = "auto",
+    include_file_paths: str | None = None,
+    encoding: str | None = None,
+) -> DataFrame:
+    """One String column, of the files' lines without their LF or CRLF."""
+    return sources.read("lines", dict(locals()))

@@ -1,0 +1,77 @@
+"""What `use_pyarrow=True` asks for: pyarrow's reader or writer instead of the engine's."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from frazil._extras import require
+from frazil._keywords import refuse_unbuilt
+from frazil.io import sources, targets
+
+if TYPE_CHECKING:
+    from frazil.dataframe import DataFrame
+
+
+def read_parquet(keywords: dict[str, Any]) -> DataFrame:
+    """`pyarrow.parquet.read_table`, with `pyarrow_options`."""
+    from frazil.combine import concat
+    from frazil.dataframe import DataFrame
+
+    refuse_unbuilt(
+        "read_parquet(use_pyarrow=True)",
+        **{
+            name: keywords[name]
+            for name in ("schema", "hive_schema", "include_file_paths", "storage_options")
+        },
+    )
+    pyarrow, parquet = require("pyarrow", "pyarrow"), require("pyarrow.parquet", "pyarrow")
+    options = {"memory_map": keywords["memory_map"], **(keywords["pyarrow_options"] or {})}
+    columns = keywords["columns"]
+    if columns and all(isinstance(column, str) for column in columns):
+        options["columns"] = [columns] if isinstance(columns, str) else list(columns)
+    files = [
+        pyarrow.BufferReader(source) if isinstance(source, bytes) else source
+        for source in sources.contents(keywords["source"])
+    ]
+    rows = concat([DataFrame(parquet.read_table(file, **options)) for file in files])
+    return sources.select_rows(rows.lazy(), keywords).collect()
+
+
+def write_parquet(keywords: dict[str, Any]) -> None:
+    """`pyarrow.parquet.write_table`, or with the option "partition_cols" `write_to_dataset`."""
+    refuse_unbuilt(
+        "write_parquet(use_pyarrow=True)",
+        **{
+            name: keywords[name]
+            for name in (
+                "partition_by",
+                "metadata",
+                "storage_options",
+                "mkdir",
+                "mode",
+                "commit_id",
+                "arrow_schema",
+                "encryption",
+            )
+        },
+    )
+    if not isinstance(keywords["statistics"], bool):
+        raise ValueError("with `use_pyarrow`, `statistics` must be True or False")
+    parquet = require("pyarrow.parquet", "pyarrow")
+    table, file = keywords["self"].to_arrow(), keywords["file"]
+    options = {
+        "compression": None
+        if keywords["compression"] == "uncompressed"
+        else keywords["compression"],
+        "write_statistics": keywords["statistics"],
+        **{
+            name: keywords[name]
+            for name in ("compression_level", "row_group_size", "data_page_size")
+        },
+        **(keywords["pyarrow_options"] or {}),
+    }
+    if options.get("partition_cols"):
+        parquet.write_to_dataset(table, file, **options)
+        return
+    with targets.publishing(file) as output:
+        parquet.write_table(table, output, **options)

@@ -1,0 +1,1 @@
+"""Frames for machine learning."""

@@ -1,0 +1,48 @@
+// Python's readers, and other libraries' streams, as the sources of queries.
+
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "binding/io_keywords.h"
+#include "frazil/api/scan_batches.h"
+#include "frazil/column/arrow_abi.h"
+
+namespace frazil::binding {
+namespace {
+
+using Start = std::function<NextFrame(std::optional<std::vector<std::string>>, std::optional<Expr>,
+                                      std::optional<size_t>, size_t)>;
+
+LazyFrame io_source(Start start, nb::handle schema, bool validate, std::string name) {
+  return register_io_source(
+      [start = std::move(start)](const SourceRequest& request) {
+        return start(request.with_columns, request.predicate, request.n_rows, request.batch_size);
+      },
+      to_schema(schema), {validate, std::move(name)});
+}
+
+void open_stream(ArrowStreamReader* self, nb::handle capsule) {
+  auto* stream =
+      static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream"));
+  if (stream == nullptr) throw nb::python_error();
+  if (stream->release == nullptr) raise_python(PyExc_ValueError, "the Arrow stream is used up");
+  const nb::gil_scoped_release released;
+  new (self) ArrowStreamReader(stream);
+}
+
+}  // namespace
+
+void bind_sources(nb::module_& module) {
+  module.def("io_source", io_source);
+  nb::class_<ArrowStreamReader>(module, "ArrowStreamReader")
+      .def("__init__", open_stream)
+      .def("schema", [](const ArrowStreamReader& self) { return from_schema(self.schema()); })
+      .def("next", &ArrowStreamReader::next, WithoutGil());
+  module.def("scan_arrow_c_stream", [](std::function<ArrowStreamReader()> open, nb::handle schema) {
+    return scan_arrow_c_stream(std::move(open), to_schema(schema));
+  });
+}
+
+}  // namespace frazil::binding

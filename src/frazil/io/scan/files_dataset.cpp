@@ -1,0 +1,244 @@
+#include "frazil/io/scan/files_dataset.h"
+
+#include "frazil/base/check.h"
+#include "frazil/column/builder.h"
+#include "frazil/column/gather.h"
+#include "frazil/expr/evaluator.h"
+#include "frazil/io/scan/unite_schemas.h"
+#include "frazil/plan/pruning.h"
+
+namespace frazil {
+namespace {
+
+// One morsel of which nothing is known.
+class UnopenedFile final : public Dataset {
+ public:
+  explicit UnopenedFile(Schema schema) : schema_(std::move(schema)) {}
+
+  const Schema& schema() const override { return schema_; }
+  size_t morsel_count() const override { return 1; }
+  std::optional<size_t> morsel_rows(size_t /*morsel*/) const override { return std::nullopt; }
+  size_t estimated_rows() const override { return 0; }
+  std::unique_ptr<MorselReader> open(size_t /*morsel*/,
+                                     std::span<const size_t> /*columns*/) const override {
+    FRAZIL_UNREACHABLE();
+  }
+
+ private:
+  Schema schema_;
+};
+
+// Where one file's values for a column of the scan come from.
+struct Origin {
+  std::optional<size_t> stored;
+  Column constant;  // One row, if it is not stored.
+};
+
+class ConformingReader final : public MorselReader {
+ public:
+  ConformingReader(const Schema& schema, std::unordered_map<size_t, Origin> origins,
+                   std::unique_ptr<MorselReader> file)
+      : schema_(schema), origins_(std::move(origins)), file_(std::move(file)) {}
+
+  size_t advance(size_t max_rows) override { return rows_ = file_->advance(max_rows); }
+
+  Column read(size_t column, const Indices* rows) override {
+    const Origin& origin = origins_.at(column);
+    if (origin.stored) return conform(file_->read(*origin.stored, rows), schema_[column].type);
+    return Column::constant(origin.constant, rows != nullptr ? rows->size() : rows_);
+  }
+
+ private:
+  const Schema& schema_;
+  std::unordered_map<size_t, Origin> origins_;
+  std::unique_ptr<MorselReader> file_;
+  size_t rows_ = 0;
+};
+
+class FilesDataset final : public Dataset, public Narrowable {
+ public:
+  explicit FilesDataset(OpenedFiles opened)
+      : schema_(std::move(opened.schema)),
+        files_(std::move(opened.datasets)),
+        open_later_(std::move(opened.open_later)),
+        by_file_(schema_.size()) {
+    if (open_later_) unopened_ = std::make_shared<UnopenedFile>(schema_);
+    for (auto& file : files_) {
+      if (!file) file = unopened_;
+      starts_.push_back(starts_.back() + file->morsel_count());
+    }
+  }
+
+  // `values` has a row for each file, and replaces a stored column of that name.
+  void set_column(const std::string& name, Column values) {
+    if (!schema_.find(name)) schema_.add({name, values.type()});
+    by_file_.resize(schema_.size());
+    schema_.set_type(schema_.index_of(name), values.type());
+    by_file_[schema_.index_of(name)] = std::move(values);
+  }
+
+  const Schema& schema() const override { return schema_; }
+  size_t morsel_count() const override { return starts_.back(); }
+
+  std::optional<size_t> morsel_rows(size_t morsel) const override {
+    const size_t file = file_of(morsel);
+    return files_[file]->morsel_rows(morsel - starts_[file]);
+  }
+
+  size_t estimated_rows() const override {
+    size_t rows = 0;
+    for (const auto& file : files_) rows += file->estimated_rows();
+    return rows;
+  }
+
+  std::optional<MorselBounds> bounds(size_t column) const override {
+    const DataType& type = schema_[column].type;
+    ColumnBuilder lower(type);
+    ColumnBuilder upper(type);
+    ColumnBuilder null_count(UInt64);
+    bool knows_any = false;
+    for (size_t file = 0; file < files_.size(); ++file) {
+      if (const std::optional<MorselBounds> known = bounds_in(file, column)) {
+        lower.append_column(known->lower);
+        upper.append_column(known->upper);
+        null_count.append_column(known->null_count);
+        knows_any = true;
+      } else {
+        for (ColumnBuilder* each : {&lower, &upper, &null_count}) {
+          each->append_nulls(files_[file]->morsel_count());
+        }
+      }
+    }
+    if (!knows_any) return std::nullopt;
+    return MorselBounds{lower.finish(), upper.finish(), null_count.finish()};
+  }
+
+  std::unique_ptr<MorselReader> open(size_t morsel,
+                                     std::span<const size_t> columns) const override {
+    const size_t file = file_of(morsel);
+    const Dataset& dataset = *files_[file];
+    std::unordered_map<size_t, Origin> origins;
+    std::vector<size_t> stored;
+    bool is_same = true;
+    for (const size_t column : columns) {
+      const Origin& origin = origins[column] = origin_in(file, column);
+      if (origin.stored) stored.push_back(*origin.stored);
+      is_same &= origin.stored == column && dataset.schema()[column].type == schema_[column].type;
+    }
+    auto reader = dataset.open(morsel - starts_[file], stored);
+    if (is_same) return reader;
+    return std::make_unique<ConformingReader>(schema_, std::move(origins), std::move(reader));
+  }
+
+  std::shared_ptr<const Dataset> narrowed(const Scan& scan, size_t /*first_rows*/) const override {
+    // A slice that the scan has taken in counts the rows of all files, which are then open.
+    if (scan.max_rows != SIZE_MAX || (!open_later_ && scan.filters.empty())) return nullptr;
+    if (!open_later_ && std::ranges::none_of(by_file_, &Column::operator bool)) return nullptr;
+    const Indices kept = passing_files(scan);
+    std::vector<size_t> unopened;
+    for (const size_t file : kept) {
+      if (files_[file] == unopened_) unopened.push_back(file);
+    }
+    const auto found = unopened.empty() ? decltype(files_)() : open_later_(unopened);
+    OpenedFiles opened{schema_};
+    for (auto next = found.begin(); const size_t file : kept) {
+      opened.datasets.push_back(files_[file] == unopened_ ? *next++ : files_[file]);
+    }
+    auto dataset = std::make_shared<FilesDataset>(std::move(opened));
+    for (size_t column = 0; column < by_file_.size(); ++column) {
+      if (by_file_[column]) dataset->by_file_[column] = gather(by_file_[column], kept);
+    }
+    return dataset;
+  }
+
+ private:
+  // Bounds serve filters that also read stored columns. The others are run on the paths' values.
+  Indices passing_files(const Scan& scan) const {
+    Vector<uint32_t> possible;
+    for (const size_t morsel : surviving_morsels(scan, *this)) {
+      const auto file = static_cast<uint32_t>(file_of(morsel));
+      if (possible.empty() || possible.back() != file) possible.push_back(file);
+    }
+    Indices kept = std::move(possible);
+    for (const BoundPtr& filter : scan.filters) {
+      if (filter->has_callback || kept.empty()) break;
+      std::optional<Indices> passing = apply_to_files(scan, filter, kept);
+      if (passing) kept = std::move(*passing);
+      // A row that would make a filter fail must still reach it.
+      if (!passing && filter->fallible) break;
+    }
+    return kept;
+  }
+
+  // None if the filter reads a stored column, or fails.
+  std::optional<Indices> apply_to_files(const Scan& scan, const BoundPtr& filter,
+                                        const Indices& files) const {
+    const std::vector<ColumnId> ids = columns_of(filter);
+    Batch values{files.size()};
+    for (const ColumnId id : ids) {
+      const Column& column = by_file_[std::ranges::find(scan.columns, id, &Scan::Read::id)->source];
+      if (!column) return std::nullopt;
+      values.columns.push_back(gather(column, files));
+    }
+    try {
+      Vector<uint32_t> passing;
+      for (const uint32_t row : true_rows(Evaluator(ids, {&filter, 1}).run(values).columns[0])) {
+        passing.push_back(files[row]);
+      }
+      return Indices(std::move(passing));
+    } catch (const Error&) {
+      if (!filter->fallible) throw;
+      return std::nullopt;
+    }
+  }
+
+  size_t file_of(size_t morsel) const {
+    return std::ranges::upper_bound(starts_, morsel) - starts_.begin() - 1;
+  }
+
+  Origin origin_in(size_t file, size_t column) const {
+    if (by_file_[column]) return {.constant = by_file_[column].slice(file, 1)};
+    const std::optional<size_t> stored = files_[file]->schema().find(schema_[column].name);
+    if (stored) return {stored};
+    return {.constant = Column::nulls(schema_[column].type, 1)};
+  }
+
+  std::optional<MorselBounds> bounds_in(size_t file, size_t column) const {
+    const Dataset& dataset = *files_[file];
+    const DataType& type = schema_[column].type;
+    const Origin origin = origin_in(file, column);
+    if (origin.stored) {
+      const DataType& stored = dataset.schema()[*origin.stored].type;
+      const bool widens = stored.is_integer() && type.is_integer();
+      const auto known = stored == type || widens ? dataset.bounds(*origin.stored) : std::nullopt;
+      if (!known) return std::nullopt;
+      return MorselBounds{conform(known->lower, type), conform(known->upper, type),
+                          known->null_count};
+    }
+    ColumnBuilder null_count(UInt64);
+    for (size_t morsel = 0; morsel < dataset.morsel_count(); ++morsel) {
+      const auto count = origin.constant.is_valid(0) ? 0 : dataset.morsel_rows(morsel);
+      count ? null_count.append_value<uint64_t>(*count) : null_count.append_nulls();
+    }
+    const Column values = Column::constant(origin.constant, dataset.morsel_count());
+    return MorselBounds{values, values, null_count.finish()};
+  }
+
+  Schema schema_;
+  std::vector<std::shared_ptr<const Dataset>> files_;
+  decltype(OpenedFiles::open_later) open_later_;
+  std::shared_ptr<const Dataset> unopened_;  // Stands in `files_` for each file that is not open.
+  std::vector<size_t> starts_{0};            // Each file's first morsel, and the count of all.
+  std::vector<Column> by_file_;              // Placeholders for the columns that files store.
+};
+
+}  // namespace
+
+std::shared_ptr<const Dataset> files_dataset(OpenedFiles opened,
+                                             std::vector<std::pair<std::string, Column>> by_file) {
+  auto dataset = std::make_shared<FilesDataset>(std::move(opened));
+  for (auto& [name, values] : by_file) dataset->set_column(name, std::move(values));
+  return dataset;
+}
+
+}  // namespace frazil

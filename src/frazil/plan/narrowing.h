@@ -1,0 +1,21 @@
+// For sources that can do less work once they know what a query wants of them.
+#pragma once
+
+#include <memory>
+
+namespace frazil {
+
+class Dataset;
+struct Scan;
+
+// A Dataset may be this too. Until it is narrowed, only its schema and estimates are used.
+class Narrowable {
+ public:
+  virtual ~Narrowable() = default;
+
+  // The dataset to read instead, with the same schema; null if this one will do. It may leave out
+  // the rows that fail the scan's filters, which still run, and all but the `first_rows`.
+  virtual std::shared_ptr<const Dataset> narrowed(const Scan& scan, size_t first_rows) const = 0;
+};
+
+}  // namespace frazil

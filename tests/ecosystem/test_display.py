@@ -1,0 +1,46 @@
+"""HTML tables, charts and styled tables."""
+
+import polars
+import pytest
+
+import frazil as pl
+
+DATA = {"a": [1, 2, 3], "b": [0.5, 1.5, 1.0], "c": ["x", "<script>alert(1)</script>", "x"]}
+
+
+def test_html_table_escapes_names_and_cells():
+    frame = pl.DataFrame(DATA).rename({"a": "<b>"}).with_columns(nested=pl.struct("c"))
+    for html in (frame._repr_html_(), frame["c"]._repr_html_()):
+        assert "<script>" not in html and "<b>" not in html
+        assert "&lt;script&gt;" in html
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda frame: frame.plot.bar("c", "b", "a"),
+        lambda frame: frame.plot.line(x="a", y="b", order="a"),
+        lambda frame: frame.plot.scatter("a", "b", size="b", shape="c"),
+        lambda frame: frame.plot.area(x="a", y="b"),
+        lambda frame: frame["b"].plot.hist(),
+        lambda frame: frame["b"].plot.kde(),
+        lambda frame: frame["b"].alias("").plot.line(),
+        lambda frame: frame["b"].plot.tick(),
+    ],
+)
+def test_charts_are_those_of_polars(draw):
+    ours, theirs = (draw(library.DataFrame(DATA)).to_dict() for library in (pl, polars))
+    for part in ("mark", "encoding", "transform", "datasets"):
+        assert ours.get(part) == theirs.get(part)
+
+
+def test_style():
+    from great_tables import loc, style
+
+    frame = pl.DataFrame(DATA)
+    table = frame.style.fmt_percent("b", decimals=0)
+    greatest = loc.body(columns="b", rows=(frame["b"] == frame["b"].max()).to_list())
+    html = table.tab_style(style.fill("yellow"), greatest).as_raw_html()
+    [filled] = [line for line in html.splitlines() if "yellow" in line]
+    assert ">150%<" in filled
+    assert "<script>" not in html
