@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import sys
 from collections.abc import Sequence
@@ -9,45 +10,74 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
+from frazil._old_spellings import moved_name
+
 # Each path, and the module that has its names.
 _PATHS = {
-    "datatype_expr": "expr.data_type",
-    "datatypes.classes": "datatypes",
-    "datatypes.constants": "datatypes",
-    "datatypes.convert": "datatypes",
-    "expr.ext": "expr.extension",
-    "interchange": "interop.arrow",
-    "interchange.protocol": "interop.arrow",
-    "lazyframe.engine_config": "lazyframe.engine",
-    "lazyframe.in_process": "lazyframe.results",
-    "lazyframe.opt_flags": "lazyframe.options",
-    "lazyframe.query_result": "lazyframe.results",
-    "meta": "about",
-    "string_cache": "_old_spellings",
-    "type_aliases": "_typing",
+    "frazil.datatype_expr": "frazil.expr.data_type",
+    "frazil.datatypes.classes": "frazil.datatypes",
+    "frazil.datatypes.constants": "frazil.datatypes",
+    "frazil.datatypes.convert": "frazil.datatypes",
+    "frazil.expr.ext": "frazil.expr.extension",
+    "frazil.interchange": "frazil.interop.arrow",
+    "frazil.interchange.protocol": "frazil.interop.arrow",
+    "frazil.lazyframe.engine_config": "frazil.lazyframe.engine",
+    "frazil.lazyframe.in_process": "frazil.lazyframe.results",
+    "frazil.lazyframe.opt_flags": "frazil.lazyframe.options",
+    "frazil.lazyframe.query_result": "frazil.lazyframe.results",
+    "frazil.meta": "frazil",
+    "frazil.string_cache": "frazil",
+    "frazil.type_aliases": "frazil._typing",
 }
+# Polars has a module and a class for each accessor of a Series.
+_SERIES_ACCESSORS = {
+    "frazil.series.array": ("ArrayNameSpace", "arr"),
+    "frazil.series.binary": ("BinaryNameSpace", "bin"),
+    "frazil.series.categorical": ("CatNameSpace", "cat"),
+    "frazil.series.datetime": ("DateTimeNameSpace", "dt"),
+    "frazil.series.list": ("ListNameSpace", "list"),
+    "frazil.series.string": ("StringNameSpace", "str"),
+    "frazil.series.struct": ("StructNameSpace", "struct"),
+}
+# Reached as attributes too, although `import frazil` does not load them.
+_LOADED_ON_USE = {"frazil._typing", "frazil.testing", *_PATHS, *_SERIES_ACCESSORS}
 
 
 class _Paths:
-    """Imports each of these as a module that looks its names up in the other."""
+    """Finds and loads the modules above."""
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        package, _, rest = name.partition(".")
-        if package != "frazil" or rest not in _PATHS:
-            return None
         loader: Any = self
-        return ModuleSpec(name, loader, loader_state=f"frazil.{_PATHS[rest]}", is_package=True)
+        is_ours = name in _PATHS or name in _SERIES_ACCESSORS
+        return ModuleSpec(name, loader, is_package=True) if is_ours else None
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
-    def exec_module(self, module: Any) -> None:
-        source = vars(importlib.import_module(module.__spec__.loader_state))
+    def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ in _SERIES_ACCESSORS:
+            name, accessor = _SERIES_ACCESSORS[module.__name__]
+            setattr(module, name, type(getattr(sys.modules["frazil"].Series(), accessor)))
+            return
+        source = vars(importlib.import_module(_PATHS[module.__name__]))
         vars(module).update({name: source[name] for name in source if not name.startswith("_")})
+
+
+def _missing_name(module: str, name: str) -> Any:
+    if f"{module}.{name}" in _LOADED_ON_USE:
+        return importlib.import_module(f"{module}.{name}")
+    if module == "frazil.functions" and name in vars(sys.modules["frazil.combine"]):
+        return getattr(sys.modules["frazil"], name)
+    if module in ("frazil", "frazil.datatypes") and (found := moved_name(module, name)):
+        return found
+    raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
 
 def install() -> None:
     """Make the paths importable. They are asked for only after every other finder has failed."""
     sys.meta_path.append(_Paths())
+    for path in ("", ".datatypes", ".expr", ".functions", ".lazyframe", ".series"):
+        module = f"frazil{path}"
+        vars(sys.modules[module])["__getattr__"] = functools.partial(_missing_name, module)

@@ -177,14 +177,14 @@ def using_string_cache() -> bool:
     return True
 
 
-def _moved_name(package: Any, name: str) -> Any:
-    """Exceptions and groups of types, which were once at the top level too."""
-    for path in ("exceptions", "datatypes.group"):
-        home = sys.modules[f"frazil.{path}"]
+def moved_name(module: str, name: str) -> Any:
+    """An exception or a group of types, which were once at the top level too; else None."""
+    for path in ("frazil.exceptions", "frazil.datatypes.group"):
+        home = sys.modules[path]
         if name.endswith(("Error", "Warning", "Exception", "_DTYPES")) and hasattr(home, name):
-            _warn(f"{package.__name__}.{name}", f"`{home.__name__}.{name}`")
+            _warn(f"{module}.{name}", f"`{path}.{name}`")
             return getattr(home, name)
-    raise AttributeError(f"module {package.__name__!r} has no attribute {name!r}")
+    return None
 
 
 def install(package: Any) -> None:
@@ -193,8 +193,6 @@ def install(package: Any) -> None:
     def patch(owner: Any, name: str, translate: _Translation) -> None:
         setattr(owner, name, _translated(getattr(owner, name), translate))
 
-    for module in (package, package.datatypes):
-        module.__getattr__ = functools.partial(_moved_name, module)
     for name in (
         "StringCache",
         "enable_string_cache",

@@ -20,11 +20,15 @@ _Namespace = TypeVar("_Namespace", bound=type)
 
 
 class _Accessor:
-    def __init__(self, namespace: type) -> None:
+    def __init__(self, name: str, namespace: type) -> None:
+        self._name = name
         self._namespace = namespace
 
     def __get__(self, instance: object, owner: type) -> Any:
-        return self._namespace if instance is None else self._namespace(instance)
+        if instance is None:
+            return self._namespace
+        # Kept on the instance, so that a namespace can hold state.
+        return vars(instance).setdefault(self._name, self._namespace(instance))
 
 
 def _register(owner: type, name: str) -> Callable[[_Namespace], _Namespace]:
@@ -33,7 +37,7 @@ def _register(owner: type, name: str) -> Callable[[_Namespace], _Namespace]:
             warnings.warn(f"replacing the {name!r} namespace of {owner.__name__}", stacklevel=2)
         elif hasattr(owner, name):
             raise AttributeError(f"cannot override {owner.__name__}.{name}")
-        setattr(owner, name, _Accessor(namespace))
+        setattr(owner, name, _Accessor(name, namespace))
         return namespace
 
     return decorate

@@ -18,8 +18,20 @@ _ENGINE_SETTINGS = (
     "spill_directory", "force_spill",
 )  # fmt: skip
 
+_COUNTS = ("tbl_rows", "tbl_cols", "tbl_width_chars", "fmt_table_cell_list_len")
+
 # What differs from the defaults, by keyword.
 _settings: dict[str, Any] = {}
+
+
+def _coerced(name: str, value: Any) -> Any:
+    """Scripts write switches as 0 and 1, and take counts from text."""
+    if value is None:
+        return None
+    if name in _COUNTS:
+        return int(value)
+    is_switch = name.startswith("tbl_hide_") or name.endswith(("_inline", "_below", "_zeros"))
+    return bool(value) if is_switch else value
 
 
 def _apply(settings: dict[str, Any]) -> None:
@@ -87,7 +99,7 @@ class Config(contextlib.ContextDecorator):
 
     @classmethod
     def _set(cls, **changes: object) -> type[Config]:
-        _apply(_settings | changes)
+        _apply(_settings | {name: _coerced(name, value) for name, value in changes.items()})
         return cls
 
     @classmethod

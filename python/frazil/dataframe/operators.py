@@ -70,7 +70,7 @@ class Operators(DataFrameBase):
         return self._calculate(other, operator.truediv)
 
     def __floordiv__(self, other: object) -> Self:
-        return self._calculate(other, operator.floordiv)
+        return self._combine(other, operator.floordiv)
 
     def __mod__(self, other: object) -> Self:
         return self._calculate(other, operator.mod)

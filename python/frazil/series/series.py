@@ -83,9 +83,19 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
 
     @property
     def flags(self) -> dict[builtins.str, bool]:
-        """Polars' flags, all false: frazil keeps none."""
-        flags = {"SORTED_ASC": False, "SORTED_DESC": False}
-        return flags | {"FAST_EXPLODE": False} if self.dtype == List else flags
+        """Polars' flags. frazil keeps none, so this looks at the values."""
+
+        def is_sorted(descending: bool) -> bool:
+            if self.dtype.is_object():
+                return False
+            ends = (False, True) if self.has_nulls() else (False,)
+            return any(self.is_sorted(descending=descending, nulls_last=end) for end in ends)
+
+        ascends = is_sorted(descending=False)
+        flags = {"SORTED_ASC": ascends, "SORTED_DESC": not ascends and is_sorted(descending=True)}
+        if self.dtype == List:
+            flags["FAST_EXPLODE"] = not self.has_nulls() and 0 not in self.list.len()
+        return flags
 
     def len(self) -> int:
         """The number of values, nulls included."""

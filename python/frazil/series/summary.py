@@ -36,10 +36,6 @@ class Summary(Export):
         """The greatest value, or None if there is none."""
         return self._series.reduce("max")
 
-    def explode(self, *, empty_as_null: bool = True, keep_nulls: bool = True) -> Series:
-        """A value for each element. The keywords say whether an empty or null list gives a null."""
-        return self._as_expression("explode", empty_as_null=empty_as_null, keep_nulls=keep_nulls)
-
     def describe(
         self,
         percentiles: Sequence[float] | float | None = (0.25, 0.5, 0.75),

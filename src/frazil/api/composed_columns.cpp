@@ -27,7 +27,7 @@ bool can_fields_become(const DataType& from, const DataType& to, const ColumnMat
 }
 
 bool can_become(const DataType& from, const DataType& to, const ColumnMatch& rules) {
-  if (from == to) return true;
+  if (from == to || from.is_null()) return true;
   if (is_extension(from) || is_extension(to)) return false;
   if (from.is_integer() && to.is_integer())
     return rules.upcast_integers && supertype(from, to) == to;
@@ -41,7 +41,7 @@ bool can_become(const DataType& from, const DataType& to, const ColumnMatch& rul
 // A struct's fields are matched by name.
 Expr converted(const Expr& values, const DataType& from, const DataType& to) {
   if (from == to) return values;
-  if (to.id() != TypeId::Struct) return values.cast(to);
+  if (to.id() != TypeId::Struct || from.is_null()) return values.cast(to);
   std::vector<IntoExpr> fields;
   for (const auto& [name, type] : to.fields()) {
     const auto found = std::ranges::find(from.fields(), name, &Field::name);

@@ -84,7 +84,8 @@ DataFrame DataFrame::transpose(const TransposeOptions& options) const {
   }
   DataType common = Null;
   for (const auto& [name, type] : schema()) {
-    const auto wider = common == String || type == String ? String : supertype(common, type);
+    auto wider = supertype(common, type);
+    if (!wider && (common == String || type == String)) wider = String;
     if (!wider) {
       fail<SchemaError>("cannot transpose column '{}': {} and {} have no common type", name,
                         type.to_string(), common.to_string());
