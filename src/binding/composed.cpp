@@ -24,12 +24,12 @@ LazyFrame reduce(Plan self, const std::string& function, nb::handle options,
   return self.reduce(function, to_options(options), arguments);
 }
 
-LazyFrame unpivot(Plan self, nb::handle keywords) {
+UnpivotOptions unpivot_options(nb::handle keywords) {
   const Options options = to_options(keywords);
-  return self.unpivot({.on = columns_in(options, "on"),
-                       .index = options.list<ExprPtr>("index"),
-                       .variable_name = options.get<std::string>("variable_name", "variable"),
-                       .value_name = options.get<std::string>("value_name", "value")});
+  return {.on = columns_in(options, "on"),
+          .index = options.list<ExprPtr>("index"),
+          .variable_name = options.get<std::string>("variable_name", "variable"),
+          .value_name = options.get<std::string>("value_name", "value")};
 }
 
 LazyFrame update(Plan self, Plan other, nb::handle keywords) {
@@ -134,7 +134,8 @@ void bind_composed(nb::module_& module) {
             return self.unnest(columns, separator);
           },
           nb::arg(), none)
-      .def("unpivot", unpivot)
+      .def("unpivot",
+           [](Plan self, nb::handle keywords) { return self.unpivot(unpivot_options(keywords)); })
       .def("update", update)
       .def("match_to_schema", match_to_schema)
       .def("pivot",
@@ -150,6 +151,13 @@ void bind_composed(nb::module_& module) {
 
   nb::borrow<nb::class_<DataFrame>>(nb::type<DataFrame>())
       .def("pivot", pivot, nb::arg(), nb::arg(), none)
+      .def("unpivot",
+           [](Frame self, nb::handle keywords) {
+             const UnpivotOptions options = unpivot_options(keywords);
+             const nb::gil_scoped_release released;
+             return self.unpivot(options);
+           })
+      .def("hash_rows", &DataFrame::hash_rows, WithoutGil())
       .def("split", &DataFrame::split, WithoutGil())
       .def(
           "to_dummies",

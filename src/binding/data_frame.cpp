@@ -61,6 +61,15 @@ nb::object row(const DataFrame& self, int64_t index, bool named) {
 }  // namespace
 
 void bind_data_frame(nb::module_& module) {
+  // A column by the rules for rows, which widen its type as far as its values need.
+  module.def(
+      "series_of_cells",
+      [](const std::string& name, nb::handle cells, nb::handle dtype) {
+        PythonValues values;
+        values.extend(cells);
+        return Series(name, column_of_rows(name, values, dtype, true));
+      },
+      nb::arg(), nb::arg(), nb::arg().none());
   nb::class_<DataFrame>(module, "DataFrame")
       .def(nb::init<const std::vector<Series>&, std::optional<size_t>>(), nb::arg("columns"),
            nb::arg("height") = nb::none())

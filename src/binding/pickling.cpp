@@ -1,10 +1,13 @@
-// A Series' values as plain Python objects, for pickle. Version 1 of the format is:
+// A Series' values as plain Python objects, for pickle. Version 2 of the format is:
 //
 //   state    (rows, validity, payload); validity is a bitmap's bytes, or None
-//   payload  Boolean: a bitmap's bytes.  String, Binary, Categorical, Enum: a list of the values.
+//   payload  Boolean: a bitmap's bytes.  Categorical, Enum: the payload of their labels.
+//            String, Binary: (bytes of each value's uint32 size, the values' bytes in a row).
 //            List, Map: (bytes of the int64 offsets, the elements' state).  Array: the elements'
 //            state.  Struct: a list of the fields' states.  Null: None.  Else: the values' bytes.
 //            An extension type is a Struct of its storage, and Object a list of the objects.
+//
+// Version 1 differs in having a list of the values for String, Binary, Categorical and Enum.
 
 #include <nanobind/stl/string.h>
 
@@ -13,13 +16,16 @@
 #include "binding/types.h"
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
+#include "frazil/base/utf8.h"
+#include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/objects.h"
+#include "frazil/function/cast.h"
 
 namespace frazil::binding {
 namespace {
 
-constexpr int kPickleVersion = 1;
+constexpr int kPickleVersion = 2;
 
 nb::object bits_state(const Bitmap& bits, size_t rows) {
   if (!bits) return nb::none();
@@ -28,14 +34,27 @@ nb::object bits_state(const Bitmap& bits, size_t rows) {
 
 nb::tuple state_of(const Column& column);
 
+nb::tuple strings_payload(const Column& strings) {
+  Vector<uint32_t> sizes(strings.size(), 0);
+  std::string bytes;
+  for (size_t row = 0; row < strings.size(); ++row) {
+    if (!strings.is_valid(row)) continue;
+    sizes[row] = strings.views()[row].size;
+    bytes += strings.string_at(row);
+  }
+  return nb::make_tuple(nb::bytes(sizes.data(), sizes.size() * sizeof(uint32_t)),
+                        nb::bytes(bytes.data(), bytes.size()));
+}
+
 nb::object payload_of(const Column& column) {
   const DataType& type = column.type();
   const size_t rows = column.size();
-  if (type.has_categories() || is_object(type)) return to_list(PiecedColumn(column));
+  if (is_object(type)) return to_list(PiecedColumn(column));
+  if (type.has_categories()) return strings_payload(flatten(decode_categories(column)));
   switch (type.storage()) {
     case Storage::Null: return nb::none();
     case Storage::Bit: return rows > 0 ? bits_state(column.bits(), rows) : nb::bytes("");
-    case Storage::View: return to_list(PiecedColumn(column));
+    case Storage::View: return strings_payload(column);
     case Storage::List:
       return nb::make_tuple(nb::bytes(column.offsets(), (rows + 1) * sizeof(int64_t)),
                             state_of(column.elements()));
@@ -65,6 +84,19 @@ Buffer buffer_from(nb::handle payload, size_t size) {
   return Buffer::copy_of(bytes.data(), size);
 }
 
+Column strings_from(const DataType& type, nb::handle payload, size_t rows, const Bitmap& validity) {
+  const Buffer sizes = buffer_from(payload[0], rows * sizeof(uint32_t));
+  const auto bytes = nb::cast<nb::bytes>(payload[1]);
+  std::string_view rest(bytes.c_str(), bytes.size());
+  ColumnBuilder strings(type == Binary ? Binary : String, rows);
+  for (const uint32_t size : std::span(sizes.as<uint32_t>(), rows)) {
+    require_intact(size <= rest.size() && (type == Binary || is_valid_utf8(rest.substr(0, size))));
+    strings.append_string(rest.substr(0, size));
+    rest.remove_prefix(size);
+  }
+  return flatten(cast_column(strings.finish().keep_valid(validity), type));
+}
+
 Column column_from_state(const DataType& type, nb::handle state, std::optional<size_t> expected) {
   const auto rows = nb::cast<uint32_t>(state[0]);
   require_intact(rows == expected.value_or(rows));
@@ -74,6 +106,10 @@ Column column_from_state(const DataType& type, nb::handle state, std::optional<s
   const Bitmap validity = state[1].is_none() ? Bitmap() : bitmap(state[1]);
   const nb::object payload = state[2];
   if (type.has_categories() || type.storage() == Storage::View || is_object(type)) {
+    if (nb::isinstance<nb::tuple>(payload)) {
+      require_intact(!is_object(type));
+      return strings_from(type, payload, rows, validity);
+    }
     PythonValues values;
     require_intact(values.extend(payload) == rows);
     return column_from_values(values, type, {});
@@ -113,7 +149,7 @@ void bind_pickling(nb::module_& module) {
                           state_of(values));
   });
   module.def("series_from_state", [](nb::handle state) {
-    if (!nb::object(state[0]).equal(nb::int_(kPickleVersion))) {
+    if (nb::cast<int>(state[0]) > kPickleVersion) {
       fail<ComputeError>("this Series was pickled by a newer version of frazil");
     }
     return Series(nb::cast<std::string>(state[1]),

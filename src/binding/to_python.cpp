@@ -5,6 +5,7 @@
 
 #include "binding/objects.h"
 #include "frazil/base/calendar.h"
+#include "frazil/base/hash.h"
 #include "frazil/base/time_zone.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
@@ -52,6 +53,28 @@ PyObject* make_number(T value) {
 
 PyObject* make_string(std::string_view text) {
   return PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), nullptr);
+}
+
+// Columns mostly repeat their short strings, and one object can stand for all that are equal.
+void fill_strings(const Column& column, PyObject** out) {
+  constexpr int kSlotBits = 10;
+  constexpr size_t kLeastRows = 256;
+  if (column.size() < kLeastRows) {
+    return fill_each(column, out, [&](size_t row) { return make_string(column.string_at(row)); });
+  }
+  // One more than the last row that fell into each slot.
+  std::array<uint32_t, size_t{1} << kSlotBits> seen{};
+  const View* views = column.views();
+  fill_each(column, out, [&](size_t row) {
+    const View& view = views[row];
+    uint32_t& slot = seen[hash_combine(view.head(), view.tail()) >> (64 - kSlotBits)];
+    if (slot > 0 && views[slot - 1].head() == view.head() &&
+        views[slot - 1].tail() == view.tail()) {
+      return Py_NewRef(out[slot - 1]);
+    }
+    slot = static_cast<uint32_t>(row + 1);
+    return make_string(column.string_at(row));
+  });
 }
 
 nb::object python_zone(const std::string& name) {
@@ -204,7 +227,7 @@ void fill(const Column& column, PyObject** out) {
   } else if (type == Boolean) {
     fill_each(column, out, [&](size_t row) { return PyBool_FromLong(column.bits()[row] ? 1 : 0); });
   } else if (type == String) {
-    fill_each(column, out, [&](size_t row) { return make_string(column.string_at(row)); });
+    fill_strings(column, out);
   } else if (type == Binary) {
     fill_each(column, out, [&](size_t row) {
       const std::string_view bytes = column.string_at(row);

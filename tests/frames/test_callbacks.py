@@ -1,6 +1,7 @@
 """Queries that start from, pass through or end in Python functions."""
 
 import asyncio
+import threading
 
 import pytest
 
@@ -97,3 +98,24 @@ def test_a_graph_has_an_edge_for_each_input(numbers):
     query = numbers.join(numbers.filter(pl.col("n") > 1), on="n")
     dot = query.show_graph(raw_output=True)
     assert dot.count(" -> ") == len(query.explain().splitlines()) - 1
+
+
+@pytest.mark.once
+def test_a_background_query_can_be_fetched_and_cancelled():
+    assert pl.LazyFrame({"a": [1]}).collect(background=True).fetch_blocking().item() == 1
+    started = threading.Event()
+
+    def note(batch):
+        started.set()
+        return batch
+
+    rows = pl.LazyFrame({"a": range(100_000)}).with_columns(
+        pl.col("a").map_batches(note, pl.Int64, is_elementwise=True)
+    )
+    endless = rows.join(rows, how="cross").select((pl.col("a") ^ pl.col("a_right")).sum())
+    query = endless.collect(background=True)
+    started.wait()
+    assert query.fetch() is None
+    query.cancel()
+    with pytest.raises(pl.exceptions.CancelledError):
+        query.fetch_blocking()

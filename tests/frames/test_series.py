@@ -2,12 +2,15 @@
 
 import ast
 import inspect
+import pickle
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from parity import assert_parity, cases
 
 import frazil as pl
+from frazil.testing import assert_series_equal
 
 SETUP = """
 s = pl.Series("s", [3, None, 1, 3])
@@ -80,3 +83,30 @@ def test_editors_can_see_every_method():
 def test_a_decimal_scale_is_inferred_from_all_the_first_values():
     decimals = pl.Series(["1.5", None, "-20.125", "x"]).str.to_decimal()
     assert decimals.cast(pl.String).to_list() == ["1.500", None, "-20.125", None]
+
+
+def test_the_first_format_of_pickles_still_opens():
+    series = pl.Series()
+    series.__setstate__((1, "a", pl.Categorical(), (2, b"\x01", ["x", None])))
+    assert_series_equal(series, pl.Series("a", ["x", None], pl.Categorical))
+    assert_series_equal(pickle.loads(pickle.dumps(series)), series)
+
+
+def test_pandas_missing_values_are_null():
+    assert pl.Series([pd.NaT, pd.Timestamp("2020-01-01")]).null_count() == 1
+    assert pl.Series([pd.NA, 1]).to_list() == [None, 1]
+
+
+def test_cells_of_a_long_column_are_set_and_found():
+    values = [str(i) * (i % 7) for i in range(5000)]
+    series = pl.Series(values)
+    for row in range(0, 5000, 37):
+        series[row] = values[row] = None if row % 2 else f"a long text for row {row}"
+        assert series[[row, None, -1]].to_list() == [values[row], None, values[-1]]
+    assert series.to_list() == values
+    assert series.n_chunks() < 100
+
+
+def test_bounds_of_a_decimal():
+    bounds = pl.select(pl.Decimal(5, 2).max(), least=pl.Decimal(2, 0).min())
+    assert list(map(str, bounds.row(0))) == ["999.99", "-99"]

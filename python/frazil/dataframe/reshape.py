@@ -20,6 +20,9 @@ from frazil.series import Series
 class Reshape(DataFrameBase):
     """Methods whose columns or parts depend on the values."""
 
+    def _unpivot(self, keywords: dict[str, Any]) -> Self:
+        return self._wrap(self._frame.unpivot(keywords))
+
     def pivot(
         self,
         on: Columns,

@@ -52,8 +52,7 @@ class Summary(DataFrameBase):
 
     def hash_rows(self, seed: int = 0) -> Series:
         """A hash of each row. It may change between versions."""
-        rows = Series._wrap(self._frame.to_struct(""))
-        return rows._select(call("hash", rows._column(), seed=seed))
+        return Series._wrap(self._frame.hash_rows(seed))
 
     def n_unique(self, subset: IntoExpr | Iterable[IntoExpr] | None = None) -> int:
         """The number of distinct rows, or of distinct values of `subset`."""

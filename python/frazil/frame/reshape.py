@@ -62,6 +62,9 @@ class ReshapeMethods(FrameBase):
             "variable_name": variable_name,
             "value_name": value_name,
         }
+        return self._unpivot(keywords)
+
+    def _unpivot(self, keywords: dict[str, Any]) -> Self:
         return self._from_plan(self._query().unpivot(keywords))
 
     def match_to_schema(

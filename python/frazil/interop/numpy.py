@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
@@ -132,8 +132,17 @@ def to_array(series: Series) -> Any:
         fields = list(map(series._wrap, series._series.unnest().get_columns()))
         return to_matrix(fields, len(series), "fortran", masked=False)
     if dtype == dt.List:
-        return _objects((row if row is None else to_array(row) for row in series), len(series))
+        return _objects(_list_rows(series), len(series))
     return _objects(series.to_list(), len(series))
+
+
+def _list_rows(lists: Series) -> Iterable[Any]:
+    elements = lists.explode(empty_as_null=False)
+    if elements.has_nulls() or elements.dtype.is_nested():
+        # Each row then has a type of its own.
+        return (row if row is None else to_array(row) for row in lists)
+    ends = lists.list.len().cum_sum().to_list()
+    return map(to_array(elements).__getitem__, map(slice, [0, *ends], ends))
 
 
 def to_masked(series: Series) -> Any:

@@ -20,8 +20,7 @@ def to_series(name: str, values: Any, nan_to_null: bool = True) -> _core.Series:
         missing = values.isna()
         objects[missing] = None
         dtype = str if values.dtype != object or missing.all() else None
-        rows = _core.DataFrame.from_rows(zip(objects), [name], False, {name: dtype}, True)
-        return rows.to_series(0)
+        return _core.series_of_cells(name, objects.tolist(), dtype)
     import pyarrow as pa
 
     pieces = pa.array(values, from_pandas=nan_to_null)

@@ -8,7 +8,8 @@ from typing import Any, Self
 
 from frazil import _core
 from frazil._keywords import SizeUnit, check_count, check_type, in_size_unit
-from frazil.datatypes import IntoDataType, List, Unknown, parse_dtype
+from frazil.datatypes import DataTypeClass, IntoDataType, List, Unknown, parse_dtype
+from frazil.datatypes.group import FLOAT_DTYPES, INTEGER_DTYPES
 from frazil.expr import Expr, parse_expr
 from frazil.expr.choices import ClosedInterval
 from frazil.interop import is_from
@@ -22,6 +23,8 @@ from frazil.series.summary import Summary
 
 # Up to here, joining a column's pieces costs less than the call that does it.
 FEW_ROWS = 1024
+
+_NUMBER_TYPES = INTEGER_DTYPES | FLOAT_DTYPES
 
 
 class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
@@ -181,6 +184,17 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
         """Whether both have the same values."""
         check_type("other", other, Series)
         return self._series.equals(other._series, check_dtypes, check_names, null_equal)
+
+    def cast(
+        self, dtype: IntoDataType, *, strict: bool = True, wrap_numerical: bool = False
+    ) -> Series:
+        """The values in another type. Unless `strict`, one that it cannot hold becomes null."""
+        if dtype is Unknown:
+            return self.clone()
+        if isinstance(dtype, DataTypeClass) and dtype in _NUMBER_TYPES and not wrap_numerical:
+            return self._wrap(self._series.cast(dtype, strict))
+        cast = self._column().cast(dtype, strict=strict, wrap_numerical=wrap_numerical)
+        return self._select(cast)
 
     def filter(self, predicate: Series | Iterable[bool]) -> Series:
         """The values where the mask is true."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from frazil.datatypes import IntoDataType, List, parse_dtype
+from frazil.datatypes import Float64, IntoDataType, List, parse_dtype
 from frazil.exceptions import SchemaError, ShapeError
 from frazil.expr import Expr
 from frazil.expr.base import call
@@ -27,6 +27,14 @@ class Summary(Export):
     def sum(self) -> Any:
         """The sum of the values, which is zero if there are none."""
         return self._series.reduce("sum")
+
+    def mean(self) -> Any:
+        """The mean of the values, or None if there are none."""
+        series = self._series
+        if type(series.dtype()) is Float64 and (count := series.len() - series.null_count()):
+            # What the expression expands to, which would take ten times as long to plan.
+            return series.reduce("sum") / count
+        return series.reduce("mean")
 
     def min(self) -> Any:
         """The least value, or None if there is none."""

@@ -79,8 +79,7 @@ StepPtr unnest(const StepPtr& input, const ExprList& columns,
   return LazyFrame::from_plan(input).select(results).plan();
 }
 
-StepPtr unpivot(const StepPtr& input, const UnpivotOptions& options) {
-  const Schema schema = query_schema(input);
+UnpivotRoles unpivot_roles(const Schema& schema, const UnpivotOptions& options) {
   const std::vector<std::string> index = options.index.names_in(schema);
   const auto names = options.on ? options.on->names_in(schema) : without(schema.names(), index);
   DataType common = Null;
@@ -94,13 +93,19 @@ StepPtr unpivot(const StepPtr& input, const UnpivotOptions& options) {
     common = *wider;
   }
 
+  return {index, names, common};
+}
+
+StepPtr unpivot(const StepPtr& input, const UnpivotOptions& options) {
+  const UnpivotRoles roles = unpivot_roles(query_schema(input), options);
+  const std::vector<std::string>& names = roles.on;
   // A scan gives each part just its own columns, and anything else should be computed only once.
   LazyFrame frame = LazyFrame::from_plan(input);
   if (input->name != "scan") frame = frame.cache();
   const auto part = [&](const std::string& name, const Expr& values) {
-    std::vector<Expr> columns = exact(index);
+    std::vector<Expr> columns = exact(roles.index);
     columns.push_back(lit(name).alias(options.variable_name));
-    columns.push_back(values.cast(common).alias(options.value_name));
+    columns.push_back(values.cast(roles.common).alias(options.value_name));
     return frame.select(columns);
   };
   if (names.empty()) return part("", lit(std::nullopt)).head(0).plan();

@@ -160,10 +160,13 @@ StepPtr reduce(const StepPtr& input, const std::string& function, const Options&
     fail<InvalidOperationError>("there is no function named '{}'", function);
   }
   std::vector<Expr> reductions;
+  std::vector<DataType> accepted;
   for (const auto& [name, type] : query_schema(input)) {
     reductions.push_back(exact(name).call(function, arguments, options));
+    if (std::ranges::count(accepted, type) > 0) continue;
     try {
       schema_of(reductions.back(), {Series(name, Column::empty(type))});
+      accepted.push_back(type);
     } catch (const InvalidOperationError&) {
       reductions.back() = lit(Scalar::null(function == "product" ? Null : type)).alias(name);
     }

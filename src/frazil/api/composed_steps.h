@@ -18,6 +18,13 @@ StepPtr reduce(const StepPtr& input, const std::string& function, const Options&
 
 StepPtr unnest(const StepPtr& input, const ExprList& columns,
                const std::optional<std::string>& separator);
+// What an unpivot does with each column, and the type that its values have in common.
+struct UnpivotRoles {
+  std::vector<std::string> index;
+  std::vector<std::string> on;
+  DataType common;
+};
+UnpivotRoles unpivot_roles(const Schema& schema, const UnpivotOptions& options);
 StepPtr unpivot(const StepPtr& input, const UnpivotOptions& options);
 StepPtr match_to_schema(const StepPtr& input, const Schema& schema, const MatchOptions& options);
 

@@ -54,6 +54,7 @@ class DataFrame : public FrameMethods<DataFrame> {
   // Without `on_columns`, each distinct value of `on` becomes a column.
   DataFrame pivot(const ExprList& on, const PivotOptions& options,
                   const std::optional<DataFrame>& on_columns = {}) const;
+  DataFrame unpivot(const UnpivotOptions& options = {}) const;
   DataFrame to_dummies(const DummyOptions& options = {}) const;
   DataFrame transpose(const TransposeOptions& options = {}) const;
   // Cuts each column into several: of `step` rows each if `is_vertical`, and else into `step`.

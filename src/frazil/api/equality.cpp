@@ -7,6 +7,7 @@
 #include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/objects.h"
+#include "frazil/function/scalar/row_comparison.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil {
@@ -84,7 +85,16 @@ std::optional<size_t> Series::first_difference(const Series& other, Tolerance to
   const auto type = comparison_type(dtype(), other.dtype());
   const Column left = (type ? cast(*type, false) : *this).values().contiguous();
   const Column right = (type ? other.cast(*type, false) : other).values().contiguous();
+  if (left.is(right) || len() == 0) return std::nullopt;
+  // A quick pass settles the rows that are plainly equal, which is mostly all.
+  Bitmap settled = Bitmap::filled(len(), false);
+  if (type && !type->is_nested() && type != Float16) {
+    const Bitmap valid = intersect(left.validity(), right.validity(), len());
+    settled = intersect(equal_rows(left, right), valid, len());
+    if (settled.count_set(len()) == len()) return std::nullopt;
+  }
   for (size_t row = 0; row < len(); ++row) {
+    if (settled[row]) continue;
     const bool same = type ? same_value(left, row, right, row, tolerance)
                            : !left.is_valid(row) && !right.is_valid(row);
     if (!same) return row;

@@ -64,6 +64,27 @@ std::vector<DataFrame> DataFrame::partition_by(const ExprList& by, bool include_
   return (include_key ? *this : drop(keys)).split(group_by(keys).row_numbers().to_series(-1));
 }
 
+// Stacks the pieces that it has, where the query would read the frame once for each column.
+DataFrame DataFrame::unpivot(const UnpivotOptions& options) const {
+  const composed::UnpivotRoles roles = composed::unpivot_roles(schema(), options);
+  if (roles.on.empty()) return FrameMethods::unpivot(options);
+  std::vector<Series> result;
+  for (const std::string& name : roles.index) {
+    result.push_back(concat(std::vector(roles.on.size(), get_column(name))));
+  }
+  std::vector<Series> labels;
+  std::vector<Series> values;
+  for (const std::string& name : roles.on) {
+    labels.emplace_back(options.variable_name, Column::constant(Scalar(name).column(), height()));
+    values.push_back(get_column(name).cast(roles.common).alias(options.value_name));
+  }
+  result.push_back(concat(labels));
+  result.push_back(concat(values));
+  // Pieces this short would slow down whatever reads them.
+  constexpr size_t kShortPiece = 1024;
+  return height() < kShortPiece ? DataFrame(result).rechunk() : DataFrame(result);
+}
+
 DataFrame DataFrame::to_dummies(const DummyOptions& options) const {
   const std::vector<std::string> names = options.columns.names_in(schema());
   std::vector<Series> result;

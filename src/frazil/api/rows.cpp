@@ -1,7 +1,9 @@
 #include "frazil/api/rows.h"
 
 #include "frazil/base/check.h"
+#include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/scalar.h"
 #include "frazil/function/cast.h"
 
 namespace frazil {
@@ -39,10 +41,33 @@ ChosenRows::ChosenRows(const Column& indices, size_t size) {
 }
 
 PiecedColumn ChosenRows::pick(const PiecedColumn& column) const {
-  return PiecedColumn(take(column.contiguous(), rows_, validity_));
+  // Joining the pieces takes as long as finding one row in this many.
+  constexpr size_t kRowsForEachFound = 128;
+  if (column.pieces().size() < 2 || rows_.size() * kRowsForEachFound > column.size()) {
+    return PiecedColumn(take(column.contiguous(), rows_, validity_));
+  }
+  ColumnBuilder picked(column.type(), rows_.size());
+  for (const uint32_t wanted : std::span(rows_.data(), rows_.size())) {
+    const auto [piece, row] = column.locate(wanted);
+    picked.append_column(Scalar::at(column.pieces()[piece], row).column());
+  }
+  return PiecedColumn(picked.finish().keep_valid(validity_));
 }
 
 PiecedColumn ChosenRows::replace(const PiecedColumn& column, const PiecedColumn& values) const {
+  // A loop that sets one cell at a time cuts pieces in two, and copies them only now and then.
+  constexpr size_t kMostCuts = 64;
+  constexpr size_t kUsualPiece = 2048;
+  if (rows_.size() == 1 && !validity_ && column.size() > kUsualPiece &&
+      column.pieces().size() < kMostCuts + column.size() / kUsualPiece) {
+    const size_t row = rows_[0];
+    std::vector<Column> pieces;
+    for (const PiecedColumn& part :
+         {column.slice(0, row), values, column.slice(row + 1, column.size() - row - 1)}) {
+      pieces.insert(pieces.end(), part.pieces().begin(), part.pieces().end());
+    }
+    return {column.type(), std::move(pieces)};
+  }
   Vector<uint32_t> sources(column.size());
   for (size_t row = 0; row < sources.size(); ++row) sources[row] = static_cast<uint32_t>(row);
   for (size_t i = 0; i < rows_.size(); ++i) {

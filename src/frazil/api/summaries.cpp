@@ -23,7 +23,12 @@ Series DataFrame::max_horizontal() const {
 }
 
 Series DataFrame::hash_rows(int64_t seed) const {
-  return to_struct().call("hash", {}, {{"seed", seed}});
+  if (width() == 0) return to_struct().call("hash", {}, {{"seed", seed}});
+  Expr combined = lit(uint64_t{0});
+  for (const Expr& column : exact(columns())) {
+    combined = (combined ^ column.hash(seed)).hash(seed);
+  }
+  return select(combined.alias("")).to_series();
 }
 
 size_t DataFrame::n_unique(const std::optional<ExprList>& subset) const {
@@ -59,8 +64,15 @@ DataFrame DataFrame::corr() const {
 
 Series DataFrame::is_duplicated() const {
   if (width() == 0) return {"", Column::constant(Scalar(height() > 1).column(), height())};
-  const std::vector<Expr> keys = exact(columns());
-  return select((len().over({keys.begin(), keys.end()}) > 1).alias("")).to_series();
+  const std::string row = scratch_name("row");
+  const UniqueOptions lone{.subset = exact(columns()), .keep = "none"};
+  const Series rows = lazy().with_row_index(row).unique(lone).select(row).collect().to_series();
+  Vector<uint8_t> has_copy(height(), 1);
+  for (const Column& piece : rows.values().pieces()) {
+    for (const uint32_t i : std::span(piece.values<uint32_t>(), piece.size())) has_copy[i] = 0;
+  }
+  const auto is_set = [&](size_t i) { return has_copy[i]; };
+  return {"", Column::of_bits(height(), Bitmap::from_test(height(), is_set))};
 }
 
 Series DataFrame::is_unique() const { return is_duplicated().call("not"); }
