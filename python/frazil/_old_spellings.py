@@ -142,14 +142,25 @@ def _get_categories(categories: Any) -> Any:
     return categories._call("get_categories")
 
 
-def _field_strategy(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
-    if "n_field_strategy" in kwargs or "upper_bound" in kwargs:
-        _warn("n_field_strategy=", "`fields=`")
-        kwargs.pop("n_field_strategy", None)
-        count, fields = kwargs.pop("upper_bound", None), kwargs.get("fields") or "field_{}".format
-        if callable(fields) and count is not None:
-            kwargs["fields"] = [fields(i) for i in range(count)]
-    return args
+def _with_field_strategy(to_struct: _Function) -> _Function:
+    @functools.wraps(to_struct)
+    def call(lists: Any, fields: Any = None, **old: Any) -> Any:
+        strategy, count = old.pop("n_field_strategy", None), old.pop("upper_bound", None)
+        if isinstance(fields, str) and fields in ("first_non_null", "max_width"):
+            fields, strategy = None, fields
+        has_names = fields is not None and not callable(fields)
+        if strategy or count is not None or not has_names:
+            _warn("n_field_strategy=", "`fields=`")
+        if has_names or old:
+            return to_struct(lists, fields, **old)
+        name_of = fields or "field_{}".format
+        if count is not None:
+            return to_struct(lists, [name_of(position) for position in range(count)])
+        from frazil import Expr, _old_list_widths
+
+        return _old_list_widths.to_struct(Expr._from_node(lists._node), strategy, name_of)
+
+    return call
 
 
 class StringCache(contextlib.ContextDecorator):
@@ -222,6 +233,6 @@ def install(package: Any) -> None:
     column = package.col("")
     type(column.str).concat = _string_concat
     type(column.cat).get_categories = _get_categories
-    patch(type(column.list), "to_struct", _field_strategy)
+    type(column.list).to_struct = _with_field_strategy(type(column.list).to_struct)
     patch(package.Categorical, "__init__", _ordering)
     patch(package.Series, "to_numpy", _zero_copy_only)

@@ -103,6 +103,11 @@ def test_annotation_choices_are_polars():
             "df['a'].implode().list.to_struct(n_field_strategy='max_width')",
             "df['a'].implode().list.to_struct(fields=['field_0', 'field_1'])",
         ),
+        (
+            "df.select(pl.int_ranges('a').list.to_struct('max_width', upper_bound=None))",
+            "df.select(pl.int_ranges('a').list.to_struct(['field_0', 'field_1']))",
+        ),
+        ("df.upsample('a', every='1i', by='s').sort('a')", "df"),
         ("assert_frame_equal(df, df.cast({'a': float}), check_dtype=False)", "None"),
         ("assert_series_equal(df['a'], df['a'].cast(float), check_dtype=False)", "None"),
     ],

@@ -103,7 +103,9 @@ def _from_mapping(data: Mapping[str, Any], layout: _Layout) -> _core.DataFrame:
     if not data:
         return _core.DataFrame([layout.column(name, []) for name in layout.names])
     if layout.names and set(layout.names) != set(data):
-        if len(layout.names) != len(data) or not data.keys().isdisjoint(layout.names):
+        # Types that are given by position would go to other columns than their names suggest.
+        is_misleading = any(name in data for name in layout.dtypes)
+        if len(layout.names) != len(data) or is_misleading:
             raise ValueError(f"the schema names {layout.names}, but the data has {list(data)}")
         data = dict(zip(layout.names, data.values(), strict=True))
     columns: list[_core.Series] = []

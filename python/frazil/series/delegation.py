@@ -55,7 +55,8 @@ class SeriesNamespace:
 
         @functools.wraps(method)
         def run(*args: Any, **kwargs: Any) -> Any:
-            return self._owner._select(method(*args, **kwargs))
+            expr = method(*args, **kwargs)
+            return self._owner._select(expr)
 
         return run
 
@@ -69,7 +70,12 @@ def _accessor(name: str, doc: str | None) -> property:
     namespace: type = SeriesNamespace
     if name in OWN_METHODS:
         namespace = type("SeriesNamespace", (OWN_METHODS[name], SeriesNamespace), {})
-    return property(lambda series: namespace(series, name), doc=doc)
+
+    def access(self: SeriesBase) -> Any:
+        return namespace(self, name)
+
+    access.__doc__ = doc
+    return property(access)
 
 
 def add_expression_methods(target: type) -> None:
