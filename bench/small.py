@@ -1,6 +1,7 @@
 """Eager calls on a thousand rows, and `import`, beside Polars."""
 
 import argparse
+import compileall
 import importlib
 import statistics
 import subprocess
@@ -56,6 +57,8 @@ def _call_seconds(call: Callable[[], Any], repeats: int) -> float:
 
 
 def _import_seconds(module: str, repeats: int) -> float:
+    # An installed package has its bytecode, and a checkout may not.
+    compileall.compile_dir(importlib.import_module(module).__path__[0], quiet=1)
     source = f"from time import perf_counter as now; t = now(); import {module}; print(now() - t)"
     runs = (subprocess.check_output([sys.executable, "-c", source]) for _ in range(repeats))
     return statistics.median(map(float, runs))

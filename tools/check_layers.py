@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = (
-    "base", "memory", "column", "algorithm", "syntax", "function", "expr", "runtime", "plan",
-    "optimizer", "operator", "io", "engine", "api",
+    "base", "memory", "parallel", "column", "algorithm", "syntax", "function", "expr", "runtime",
+    "plan", "optimizer", "operator", "io", "engine", "api",
 )  # fmt: skip
 
 # Headers that are slow to compile, or that C++ users must not need, and who may include them.

@@ -26,6 +26,22 @@ struct PackedField {
   size_t shift = 0;
 };
 
+// Returns the bits that did not fit.
+template <typename Read>
+uint64_t pack_field(PackedField field, size_t rows, uint64_t* out, bool is_first,
+                    const Read& read) {
+  const uint64_t mask = low_bits(field.bits);
+  return ~mask & vectorized([=] {
+    uint64_t seen = 0;
+    for (size_t row = 0; row < rows; ++row) {
+      const uint64_t code = read(row) - field.base;
+      seen |= code;
+      out[row] = (is_first ? 0 : out[row]) | (code & mask) << field.shift;
+    }
+    return seen;
+  });
+}
+
 struct Layout {
   std::vector<PackedField> fields;
   size_t words = 1;
@@ -48,25 +64,29 @@ struct Layout {
   }
 
   // Fills `words` arrays of `rows` words. False if a value did not fit its field.
-  bool pack(std::span<const uint64_t* const> lanes, size_t rows, Vector<uint64_t>& packed) const {
+  bool pack(std::span<const Lane> lanes, size_t rows, Vector<uint64_t>& packed) const {
     packed.clear();
-    packed.resize(words * rows, 0);
+    packed.resize(words * rows);
     uint64_t overflow = 0;
+    size_t written = 0;  // Words that hold something.
     for (size_t i = 0; i < fields.size(); ++i) {
       const PackedField field = fields[i];
-      const uint64_t mask = low_bits(field.bits);
+      if (lanes[i].is_zero() && field.base == 0) continue;
+      for (; written < field.word; ++written) std::fill_n(packed.data() + written * rows, rows, 0);
       uint64_t* out = packed.data() + field.word * rows;
-      if (lanes[i] == nullptr && field.base == 0) continue;
-      overflow |= ~mask & vectorized([=, lane = lanes[i]] {
-        uint64_t seen = 0;
-        for (size_t row = 0; row < rows; ++row) {
-          const uint64_t code = (lane != nullptr ? lane[row] : 0) - field.base;
-          seen |= code;
-          out[row] |= (code & mask) << field.shift;
-        }
-        return seen;
-      });
+      const bool is_first = std::exchange(written, field.word + 1) == field.word;
+      if (lanes[i].narrow != nullptr) {
+        overflow |= pack_field(field, rows, out, is_first, [lane = lanes[i].narrow](size_t row) {
+          return static_cast<uint64_t>(lane[row]);
+        });
+      } else if (lanes[i].wide != nullptr) {
+        overflow |= pack_field(field, rows, out, is_first,
+                               [lane = lanes[i].wide](size_t row) { return lane[row]; });
+      } else {
+        overflow |= pack_field(field, rows, out, is_first, [](size_t) { return uint64_t{0}; });
+      }
     }
+    std::fill(packed.begin() + written * rows, packed.end(), 0);
     return overflow == 0;
   }
 
@@ -84,21 +104,21 @@ struct Layout {
   }
 };
 
-bool fits(const PackedField& field, const uint64_t* lane, size_t row) {
-  return (lane != nullptr ? lane[row] : 0) - field.base <= low_bits(field.bits);
+bool fits(const PackedField& field, Lane lane, size_t row) {
+  return lane[row] - field.base <= low_bits(field.bits);
 }
 
-void widen(PackedField& field, std::span<const uint64_t> stored, const uint64_t* lane,
-           size_t rows) {
+void widen(PackedField& field, std::span<const uint64_t> stored, Lane lane, size_t rows) {
   size_t row = 0;
   while (row < rows && fits(field, lane, row)) ++row;
   if (row == rows) return;
-  int64_t low = lane != nullptr ? INT64_MAX : 0;
-  int64_t high = lane != nullptr ? INT64_MIN : 0;
-  for (const auto values : {stored, std::span(lane, lane != nullptr ? rows : 0)}) {
-    for (const uint64_t value : values) {
-      low = std::min(low, static_cast<int64_t>(value));
-      high = std::max(high, static_cast<int64_t>(value));
+  int64_t low = INT64_MAX;
+  int64_t high = INT64_MIN;
+  for (const auto& [values, count] :
+       {std::pair(Lane{stored.data()}, stored.size()), std::pair(lane, rows)}) {
+    for (size_t i = 0; i < count; ++i) {
+      low = std::min(low, static_cast<int64_t>(values[i]));
+      high = std::max(high, static_cast<int64_t>(values[i]));
     }
   }
   const uint64_t span = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
@@ -113,7 +133,7 @@ void widen(PackedField& field, std::span<const uint64_t> stored, const uint64_t*
 
 struct Grouper::Lookup::State {
   std::vector<KeyCoder::Scratch> keys;
-  std::vector<const uint64_t*> lanes;
+  std::vector<Lane> lanes;
   Vector<uint64_t> packed;
 };
 
@@ -126,6 +146,8 @@ struct Grouper::State {
   Layout layout;
   PackedKeyTable table{1, 0};
   size_t expected_groups = 0;
+  // One string key's own ids serve as the groups', until it has a null.
+  bool skips_table = false;
   Lookup own_lookup;
 
   template <typename Encode, typename Finish>
@@ -138,7 +160,7 @@ struct Grouper::State {
     for (size_t start = 0; start < rows; start += kBlockRows) {
       if (start > 0) check_stop();
       const size_t count = std::min(kBlockRows, rows - start);
-      const uint64_t** lanes = scratch.lanes.data();
+      Lane* lanes = scratch.lanes.data();
       for (size_t i = 0; i < keys.size(); ++i) {
         block[i] = keys[i].slice(start, count);
         encode(coders[i], block[i], scratch.keys[i], lanes);
@@ -148,13 +170,30 @@ struct Grouper::State {
     }
   }
 
-  void make_room(std::span<const uint64_t* const> lanes, size_t rows) {
+  void insert_lanes(std::span<const Lane> lanes, size_t rows, uint32_t* ids) {
+    Vector<uint64_t>& packed = own_lookup.state_->packed;
+    if (!layout.pack(lanes, rows, packed)) {
+      make_room(lanes, rows);
+      FRAZIL_CHECK(layout.pack(lanes, rows, packed));
+    }
+    table.insert(packed.data(), rows, ids, expected_groups);
+  }
+
+  void start_table() {
+    skips_table = false;
+    const Indices known = Indices::range(0, coders[0].string_count());
+    const Lane lane{.narrow = reinterpret_cast<const int32_t*>(known.data())};
+    if (!known.empty())
+      insert_lanes({&lane, 1}, known.size(), Vector<uint32_t>(known.size()).data());
+  }
+
+  void make_room(std::span<const Lane> lanes, size_t rows) {
     const size_t groups = table.size();
     const std::vector<Vector<uint64_t>> stored = layout.unpack(table);
-    std::vector<const uint64_t*> stored_lanes;
+    std::vector<Lane> stored_lanes;
     for (size_t i = 0; i < lanes.size(); ++i) {
       widen(layout.fields[i], stored[i], lanes[i], rows);
-      stored_lanes.push_back(stored[i].data());
+      stored_lanes.push_back({stored[i].data()});
     }
     layout.place_fields();
     Vector<uint64_t> packed;
@@ -171,13 +210,16 @@ Grouper::Grouper(std::span<const DataType> key_types, size_t expected_groups)
     const size_t lanes = state_->coders.emplace_back(type).lane_count();
     state_->layout.fields.resize(state_->layout.fields.size() + lanes);
   }
+  state_->skips_table = key_types.size() == 1 && state_->coders[0].has_strings();
 }
 
 Grouper::Grouper(Grouper&&) noexcept = default;
 Grouper& Grouper::operator=(Grouper&&) noexcept = default;
 Grouper::~Grouper() = default;
 
-size_t Grouper::size() const { return state_->table.size(); }
+size_t Grouper::size() const {
+  return state_->skips_table ? state_->coders[0].string_count() : state_->table.size();
+}
 
 size_t Grouper::byte_size() const {
   size_t bytes = state_->table.byte_size();
@@ -188,36 +230,40 @@ size_t Grouper::byte_size() const {
 void Grouper::insert(std::span<const Column> keys, size_t rows, uint32_t* ids) {
   State& state = *state_;
   Lookup::State& scratch = *state.own_lookup.state_;
+  if (state.skips_table && keys[0].null_count() > 0) state.start_table();
   state.for_each_block(
       keys, rows, scratch, std::mem_fn(&KeyCoder::insert), [&](size_t start, size_t count) {
-        if (!state.layout.pack(scratch.lanes, count, scratch.packed)) {
-          state.make_room(scratch.lanes, count);
-          FRAZIL_CHECK(state.layout.pack(scratch.lanes, count, scratch.packed));
-        }
-        state.table.insert(scratch.packed.data(), count, ids + start, state.expected_groups);
+        if (!state.skips_table) return state.insert_lanes(scratch.lanes, count, ids + start);
+        std::memcpy(ids + start, scratch.lanes[0].narrow, count * sizeof(uint32_t));
       });
 }
 
 void Grouper::find(std::span<const Column> keys, size_t rows, uint32_t* ids, Lookup& lookup) const {
   const Layout& layout = state_->layout;
   Lookup::State& scratch = *lookup.state_;
-  state_->for_each_block(keys, rows, scratch, std::mem_fn(&KeyCoder::find),
-                         [&](size_t start, size_t count) {
-                           const bool all_fit = layout.pack(scratch.lanes, count, scratch.packed);
-                           uint32_t* out = ids + start;
-                           state_->table.find(scratch.packed.data(), count, out);
-                           for (size_t i = 0; i < layout.fields.size() && !all_fit; ++i) {
-                             const PackedField field = layout.fields[i];
-                             const uint64_t* lane = scratch.lanes[i];
-                             if (lane == nullptr && field.base == 0) continue;
-                             for (size_t row = 0; row < count; ++row) {
-                               out[row] = fits(field, lane, row) ? out[row] : kNoId;
-                             }
-                           }
-                         });
+  state_->for_each_block(
+      keys, rows, scratch, std::mem_fn(&KeyCoder::find), [&](size_t start, size_t count) {
+        uint32_t* out = ids + start;
+        if (state_->skips_table) {
+          std::transform(scratch.lanes[0].narrow, scratch.lanes[0].narrow + count, out,
+                         [](int32_t id) { return std::max(id, -1); });
+          return;
+        }
+        const bool all_fit = layout.pack(scratch.lanes, count, scratch.packed);
+        state_->table.find(scratch.packed.data(), count, out);
+        for (size_t i = 0; i < layout.fields.size() && !all_fit; ++i) {
+          const PackedField field = layout.fields[i];
+          const Lane lane = scratch.lanes[i];
+          if (lane.is_zero() && field.base == 0) continue;
+          for (size_t row = 0; row < count; ++row) {
+            out[row] = fits(field, lane, row) ? out[row] : kNoId;
+          }
+        }
+      });
 }
 
 std::vector<Column> Grouper::finish() {
+  if (state_->skips_table) return {state_->coders[0].strings_by_id()};
   const std::vector<Vector<uint64_t>> lanes = state_->layout.unpack(state_->table);
   std::vector<Column> columns;
   size_t first = 0;

@@ -1,7 +1,7 @@
 // Turns one key column into arrays of small numbers, its lanes, and back.
 //
 // A fixed-width key has a lane that marks nulls, and one for each of its words. A string or nested
-// key has a single lane: zero for null, and else one more than its id in a StringTable.
+// key has a single lane: its id in a StringTable, or -1 for null.
 #pragma once
 
 #include <array>
@@ -11,6 +11,17 @@
 #include "frazil/column/string_table.h"
 
 namespace frazil {
+
+// All zeros unless one of the two is set.
+struct Lane {
+  uint64_t operator[](size_t row) const {
+    return wide != nullptr ? wide[row] : narrow != nullptr ? static_cast<uint64_t>(narrow[row]) : 0;
+  }
+  bool is_zero() const { return wide == nullptr && narrow == nullptr; }
+
+  const uint64_t* wide = nullptr;
+  const int32_t* narrow = nullptr;
+};
 
 class KeyCoder {
  public:
@@ -28,16 +39,19 @@ class KeyCoder {
   size_t lane_count() const { return words_ + 1; }
   size_t byte_size() const { return strings_.byte_size(); }
 
-  // Both set one pointer for each lane, null for a lane of zeros. `find` leaves the coder as it is,
-  // and gives a string that it has never seen a value above those of all that it has.
-  void insert(const Column& column, Scratch& scratch, const uint64_t** lanes);
-  void find(const Column& column, Scratch& scratch, const uint64_t** lanes) const;
+  bool has_strings() const { return words_ == 0 && !type_.is_null(); }
+  size_t string_count() const { return strings_.size(); }
 
-  // Uses the coder up.
+  // Both set its lanes. `find` leaves the coder as it is, and gives -2 for a string never seen.
+  void insert(const Column& column, Scratch& scratch, Lane* lanes);
+  void find(const Column& column, Scratch& scratch, Lane* lanes) const;
+
+  // These use the coder up.
+  Column strings_by_id();
   Column decode(std::span<const Vector<uint64_t>> lanes, size_t rows);
 
  private:
-  void encode_words(const Column& column, Scratch& scratch, const uint64_t** lanes) const;
+  void encode_words(const Column& column, Scratch& scratch, Lane* lanes) const;
   void insert_strings(const Column& flat, uint32_t* ids);
 
   DataType type_;

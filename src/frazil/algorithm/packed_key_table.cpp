@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "frazil/base/check.h"
+#include "frazil/base/cpu.h"
 #include "frazil/memory/long_loop.h"
 
 namespace frazil {
@@ -14,6 +15,14 @@ constexpr size_t kDirectEntriesPerKey = 32;
 constexpr size_t kMaxDirectBits = 28;
 // Rows hashed and prefetched together.
 constexpr size_t kBlockRows = 64;
+
+bool has_missing(const uint32_t* ids, size_t rows) {
+  return vectorized([=] {
+    uint32_t greatest = 0;
+    for (size_t row = 0; row < rows; ++row) greatest = std::max(greatest, ids[row]);
+    return greatest == kNoId;
+  });
+}
 
 }  // namespace
 
@@ -103,13 +112,16 @@ void PackedKeyTable::insert(const uint64_t* keys, size_t rows, uint32_t* ids,
   uint64_t* stored = keys_.data();
   if (!direct_.empty()) {
     uint32_t* direct = direct_.data();
-    for (size_t row = 0; row < rows; ++row) {
-      uint32_t id = direct[keys[row]];
-      if (id == kNoId) {
-        id = direct[keys[row]] = next++;
-        stored[id] = keys[row];
-      }
-      ids[row] = id;
+    // Reading all first lets the cache misses overlap, and mostly leaves nothing to do.
+    find(keys, rows, ids);
+    const uint32_t* end = ids + (has_missing(ids, rows) ? rows : 0);
+    for (uint32_t* id = ids; id != end; ++id) {
+      if (*id != kNoId) continue;
+      const uint64_t key = keys[id - ids];
+      const bool is_new = direct[key] == kNoId;
+      *id = direct[key] = is_new ? next : direct[key];
+      stored[next] = key;
+      next += is_new ? 1 : 0;
     }
   } else {
     const auto add = [&, words = words_, slots = slots_.data()](size_t row, size_t position,
@@ -131,6 +143,7 @@ void PackedKeyTable::find(const uint64_t* keys, size_t rows, uint32_t* ids) cons
     std::fill_n(ids, rows, kNoId);
   } else if (!direct_.empty()) {
     const uint32_t* direct = direct_.data();
+#pragma GCC unroll 4
     for (size_t row = 0; row < rows; ++row) ids[row] = direct[keys[row]];
   } else if (words_ == 1) {
     probe<true>(keys, rows, ids, absent);

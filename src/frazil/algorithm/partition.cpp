@@ -9,6 +9,8 @@
 namespace frazil {
 namespace {
 
+constexpr size_t kShortSegment = 8;
+
 Column string_hashes(const Column& column) {
   if (!column.is_flat() && column.base().size() < column.size()) {
     const Column of_base = string_hashes(column.base());
@@ -62,6 +64,19 @@ GroupedRows group_rows(std::span<const uint32_t> ids, size_t groups) {
 
 Vector<uint32_t> segment_ids(const Indices& offsets) {
   Vector<uint32_t> ids(offsets[offsets.size() - 1]);
+  if (ids.size() < offsets.size() * kShortSegment) {
+    // A loop for each segment would mispredict its end. This writes a fixed number, and lets the
+    // next segment overwrite the excess, or the buffer's padding take it.
+    static_assert(kShortSegment * sizeof(uint32_t) <= Buffer::kPadding);
+    for (uint32_t segment = 0; segment + 1 < offsets.size(); ++segment) {
+      uint32_t* out = ids.data() + offsets[segment];
+      const uint32_t* end = ids.data() + offsets[segment + 1];
+      do {
+        out = std::fill_n(out, kShortSegment, segment);
+      } while (out < end);
+    }
+    return ids;
+  }
   for (uint32_t segment = 0; segment + 1 < offsets.size(); ++segment) {
     std::fill(ids.data() + offsets[segment], ids.data() + offsets[segment + 1], segment);
   }

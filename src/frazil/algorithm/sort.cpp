@@ -10,14 +10,16 @@
 #include "frazil/column/gather.h"
 #include "frazil/column/row_bytes.h"
 #include "frazil/memory/long_loop.h"
+#include "frazil/parallel/ranges.h"
 
 namespace frazil {
 namespace {
 
 constexpr size_t kInsertionSortRows = 24;
 constexpr size_t kMaxRadixBits = 11;
-// Smaller sorts finish before another thread could help.
-constexpr size_t kParallelRows = size_t{1} << 15;
+// One thread sorts up to this many batches of rows on its own, mostly within its cache.
+constexpr size_t kBatchesInTask = 32;
+constexpr size_t kPrefetchDistance = 16;
 constexpr size_t kStringDigitBytes = 7;
 
 struct [[gnu::packed]] Entry {
@@ -25,11 +27,31 @@ struct [[gnu::packed]] Entry {
   uint32_t row;
 };
 
+struct Span {
+  uint64_t low = UINT64_MAX;
+  uint64_t high = 0;
+
+  size_t bits() const { return low < high ? std::bit_width(high - low) : 0; }
+};
+
 struct Level {
+  // Gives digits that ascend from zero.
+  struct Reader {
+    uint64_t operator()(size_t row) const { return (digits[row] ^ flip) - least; }
+
+    const uint64_t* digits;
+    uint64_t flip;
+    uint64_t least;
+  };
+
   Vector<uint64_t> digits;
-  size_t bits = 0;
-  Column strings;  // Set instead of `digits`.
+  Span span;
   bool descending = false;
+  Column strings;  // Set instead of `digits`.
+
+  Reader reader() const {
+    return {digits.data(), descending ? ~uint64_t{0} : 0, descending ? ~span.high : span.low};
+  }
 
   // The low byte counts the bytes left, up to one more than the digit holds.
   uint64_t string_digit(uint32_t row, size_t depth) const {
@@ -51,6 +73,25 @@ struct Level {
     return strings && ((descending ? ~digit : digit) & 0xff) > kStringDigitBytes;
   }
 };
+
+// Fills `digits` on all threads.
+template <typename DigitOf>
+Span fill_digits(std::span<uint64_t> digits, const DigitOf& digit_of) {
+  const Ranges ranges(digits.size());
+  std::vector<Span> spans(ranges.count());
+  ranges.for_each([&](size_t range, size_t first, size_t end) {
+    Span span;
+    const DigitOf own = digit_of;
+    for (size_t i = first; i < end; ++i) {
+      const uint64_t digit = digits[i] = own(i);
+      span = {std::min(span.low, digit), std::max(span.high, digit)};
+    }
+    spans[range] = span;
+  });
+  Span all;
+  for (const Span& span : spans) all = {std::min(all.low, span.low), std::max(all.high, span.high)};
+  return all;
+}
 
 class LevelBuilder {
  public:
@@ -78,7 +119,7 @@ class LevelBuilder {
     };
     const Storage storage = flat.type().storage();
     if (storage == Storage::View) {
-      levels_.push_back({.strings = flat, .descending = order.descending});
+      levels_.push_back({.descending = order.descending, .strings = flat});
     } else if (storage == Storage::Bit) {
       add_digits(validity, order.descending,
                  [&](size_t row) { return flat.bits()[row] ? 1U : 0U; });
@@ -92,38 +133,32 @@ class LevelBuilder {
   std::vector<Level> finish() { return std::move(levels_); }
 
  private:
+  // A null row takes the digit of a valid one, so as not to widen the range.
   template <typename DigitOf>
   void add_digits(const Bitmap& validity, bool descending, const DigitOf& digit_of) {
     Vector<uint64_t> digits(rows_);
-    uint64_t* out = digits.data();
-    long_loop(rows_, [&](size_t row) { out[row] = digit_of(row); });
-    compress(std::move(digits), validity, descending);
+    size_t valid_row = 0;
+    while (validity && valid_row + 1 < rows_ && !validity[valid_row]) ++valid_row;
+    const Span span = fill_digits(digits, [=, &validity](size_t row) -> uint64_t {
+      return digit_of(!validity || validity[row] ? row : valid_row);
+    });
+    add_level({std::move(digits), span, descending});
   }
 
-  void compress(Vector<uint64_t> digits, const Bitmap& validity, bool descending) {
-    check_stop();
-    if (validity) {
-      const Indices valid = Indices::of_set_bits(validity, rows_);
-      const uint64_t filler = valid.empty() ? 0 : digits[valid[0]];
-      for (size_t row = 0; row < rows_; ++row) digits[row] = validity[row] ? digits[row] : filler;
-    }
-    uint64_t low = UINT64_MAX;
-    uint64_t high = 0;
-    uint64_t* own = digits.data();
-    long_loop(rows_, [&](size_t row) {
-      low = std::min(low, own[row]);
-      high = std::max(high, own[row]);
-    });
-    const auto bits = static_cast<size_t>(std::bit_width(high - low));
+  void add_level(Level level) {
+    const size_t bits = level.span.bits();
     if (bits == 0) return;
-    long_loop(rows_, [=](size_t row) { own[row] = descending ? high - own[row] : own[row] - low; });
-    if (levels_.empty() || levels_.back().strings || levels_.back().bits + bits > 64) {
-      levels_.push_back({.digits = std::move(digits), .bits = bits});
+    if (levels_.empty() || levels_.back().strings || levels_.back().span.bits() + bits > 64) {
+      levels_.push_back(std::move(level));
       return;
     }
-    levels_.back().bits += bits;
-    uint64_t* held = levels_.back().digits.data();
-    long_loop(rows_, [=](size_t row) { held[row] = (held[row] << bits) | own[row]; });
+    Level& held = levels_.back();
+    const Level::Reader high = held.reader();
+    const Level::Reader low = level.reader();
+    Ranges(rows_).for_each_row(
+        [=, out = held.digits.data()](size_t row) { out[row] = (high(row) << bits) | low(row); });
+    held.span = {0, low_bits(held.span.bits() + bits)};
+    held.descending = false;
   }
 
   size_t rows_;
@@ -141,40 +176,29 @@ class Sorter {
     bool has_digits;
   };
 
-  Sorter(std::vector<Level> levels, size_t rows)
-      : levels_(std::move(levels)), entries_(rows), spare_(rows) {
-    long_loop(rows, [all = entries_.data()](size_t row) { all[row].row = row; });
-  }
+  Sorter(std::vector<Level> levels, size_t rows) : levels_(std::move(levels)), entries_(rows) {}
 
-  // Works until no task is left that has more than `leave` rows, and returns the others.
-  std::vector<Task> run(Task first, size_t leave) {
-    std::vector<Task> left;
-    std::vector<Task> pending = {first};
-    size_t unchecked = 0;
-    while (!pending.empty()) {
+  // Long tasks are split by all threads together, and then each thread takes short ones.
+  Indices sort() && {
+    const size_t rows = entries_.size();
+    const size_t longest = Config::batch_rows() * kBatchesInTask;
+    std::vector<Task> pending{{0, rows, 0, 0, false}};
+    std::vector<Task> short_tasks;
+    if (rows <= longest) {
+      for (uint32_t row = 0; row < rows; ++row) entries_[row].row = row;
+    }
+    for (bool is_first = true; !pending.empty(); is_first = false) {
       const Task task = pending.back();
       pending.pop_back();
-      const size_t rows = task.end - task.begin;
-      if (rows <= leave) {
-        left.push_back(task);
-        continue;
-      }
-      if ((unchecked += rows) > kParallelRows) {
-        unchecked = 0;
-        check_stop();
-      }
-      if (!task.has_digits) load_digits(task);
-      rows <= kInsertionSortRows ? sort_by_insertion(task, pending) : distribute(task, pending);
+      task.end - task.begin > longest ? distribute_together(task, is_first, pending)
+                                      : short_tasks.push_back(task);
     }
-    return left;
-  }
-
-  Indices rows() {
-    spare_ = {};
-    Vector<uint32_t> rows(entries_.size());
-    long_loop(rows.size(),
-              [out = rows.data(), all = entries_.data()](size_t i) { out[i] = all[i].row; });
-    return rows;
+    parallel_for(short_tasks.size(), [&](size_t i) { finish_alone(short_tasks[i]); });
+    levels_.clear();
+    Vector<uint32_t> order(rows);
+    Ranges(rows).for_each_row(
+        [out = order.data(), all = entries_.data()](size_t i) { out[i] = all[i].row; });
+    return order;
   }
 
  private:
@@ -182,13 +206,92 @@ class Sorter {
     return {entries_.data() + task.begin, task.end - task.begin};
   }
 
+  void finish_alone(const Task& first) {
+    Vector<Entry> spare(first.end - first.begin);
+    std::vector<Task> pending{first};
+    for (size_t unchecked = 0; !pending.empty();) {
+      const Task task = pending.back();
+      pending.pop_back();
+      const size_t rows = task.end - task.begin;
+      if ((unchecked += rows) > kRowsBetweenStops) {
+        unchecked = 0;
+        check_stop();
+      }
+      if (!task.has_digits) load_digits(task);
+      rows <= kInsertionSortRows ? sort_by_insertion(task, pending)
+                                 : distribute(task, spare.data(), pending);
+    }
+  }
+
   void load_digits(const Task& task) {
     const Level& level = levels_[task.level];
-    const uint64_t* digits = level.digits.data();
     const std::span<Entry> run = entries(task);
-    long_loop(run.size(), [=, &level, depth = task.depth](size_t i) {
-      run[i].digit = digits != nullptr ? digits[run[i].row] : level.string_digit(run[i].row, depth);
+    if (!level.strings) {
+      const Level::Reader digit_of = level.reader();
+      for (Entry& entry : run) entry.digit = digit_of(entry.row);
+      return;
+    }
+    // The views, and then their bytes, are asked for a block ahead of their use.
+    const View* views = level.strings.views();
+    const Buffer* heaps = level.strings.heap_data();
+    for (size_t first = 0; first < run.size(); first += kPrefetchDistance) {
+      const auto block = run.subspan(first, std::min(kPrefetchDistance, run.size() - first));
+      for (const Entry& entry : block) __builtin_prefetch(views + entry.row);
+      for (const Entry& entry : block)
+        __builtin_prefetch(views[entry.row].text(heaps).data() + task.depth);
+      for (Entry& entry : block) entry.digit = level.string_digit(entry.row, task.depth);
+    }
+  }
+
+  // In the first task, no entry is set yet: each stands for the row of its own number.
+  void distribute_together(const Task& task, bool is_first, std::vector<Task>& pending) {
+    const std::span<Entry> run = entries(task);
+    const Level& level = levels_[task.level];
+    const Ranges ranges(run.size());
+    Vector<uint32_t> rows(is_first ? 0 : run.size());
+    Ranges(rows.size()).for_each_row([=, out = rows.data()](size_t i) { out[i] = run[i].row; });
+    const auto row_of = [is_first, all = rows.data()](size_t i) {
+      return is_first ? static_cast<uint32_t>(i) : all[i];
+    };
+    Level own;
+    if (!is_first || level.strings) {
+      own.digits.resize(run.size());
+      own.span = fill_digits(own.digits, [=, &level, reader = level.reader()](size_t i) {
+        return level.strings ? level.string_digit(row_of(i), task.depth) : reader(row_of(i));
+      });
+    }
+    const Level& source = own.digits.empty() ? level : own;
+    const Level::Reader digit_of = source.reader();
+    const uint64_t least = own.digits.empty() ? 0 : own.span.low;
+    const size_t shift = source.span.bits() - std::min(source.span.bits(), kMaxRadixBits);
+    const size_t buckets = ((source.span.high - source.span.low) >> shift) + 1;
+
+    Vector<uint32_t> places(ranges.count() * buckets, 0);
+    ranges.for_each([&](size_t range, size_t first, size_t end) {
+      uint32_t* counts = places.data() + range * buckets;
+      for (size_t i = first; i < end; ++i) ++counts[digit_of(i) >> shift];
     });
+    std::vector<size_t> starts{0};
+    for (size_t bucket = 0; bucket < buckets; ++bucket) {
+      auto next = static_cast<uint32_t>(starts.back());
+      for (size_t at = bucket; at < places.size(); at += buckets)
+        places[at] = std::exchange(next, next + places[at]);
+      starts.push_back(next);
+    }
+    ranges.for_each([=, &places](size_t range, size_t first, size_t end) {
+      uint32_t* next = places.data() + range * buckets;
+      for (size_t i = first; i < end; ++i)
+        run[next[digit_of(i) >> shift]++] = {digit_of(i) + least, row_of(i)};
+    });
+    for (size_t bucket = 0; bucket < buckets; ++bucket) {
+      const Task part{task.begin + starts[bucket], task.begin + starts[bucket + 1], task.level,
+                      task.depth, true};
+      if (shift == 0) {
+        queue_ties(task, part.begin, part.end, pending);
+      } else if (part.end - part.begin > 1) {
+        pending.push_back(part);
+      }
+    }
   }
 
   void queue_ties(const Task& task, size_t begin, size_t end, std::vector<Task>& pending) const {
@@ -216,7 +319,7 @@ class Sorter {
     }
   }
 
-  void distribute(const Task& task, std::vector<Task>& pending) {
+  void distribute(const Task& task, Entry* spare, std::vector<Task>& pending) {
     const std::span<Entry> run = entries(task);
     uint64_t low = UINT64_MAX;
     uint64_t high = 0;
@@ -235,7 +338,6 @@ class Sorter {
     std::fill_n(ends, buckets + 1, 0);
     long_loop(run.size(), [=, &ends](size_t i) { ++ends[((run[i].digit - low) >> shift) + 1]; });
     for (size_t bucket = 1; bucket < buckets; ++bucket) ends[bucket] += ends[bucket - 1];
-    Entry* spare = spare_.data() + task.begin;
     long_loop(run.size(),
               [=, &ends](size_t i) { spare[ends[(run[i].digit - low) >> shift]++] = run[i]; });
     std::copy_n(spare, run.size(), run.begin());
@@ -260,24 +362,17 @@ class Sorter {
 
   std::vector<Level> levels_;
   Vector<Entry> entries_;
-  Vector<Entry> spare_;
 };
 
 }  // namespace
 
-Indices sort_rows(std::span<const Column> keys, std::span<const SortOrder> orders, size_t rows,
-                  const ForEach& for_each) {
+Indices sort_rows(std::span<const Column> keys, std::span<const SortOrder> orders, size_t rows) {
   FRAZIL_CHECK(keys.size() == orders.size() && rows <= kMaxColumnRows);
   LevelBuilder builder(rows);
   for (size_t i = 0; i < keys.size() && rows > 1; ++i) builder.add_key(keys[i], orders[i]);
   std::vector<Level> levels = builder.finish();
   if (levels.empty()) return Indices::range(0, rows);
-
-  Sorter sorter(std::move(levels), rows);
-  const bool parallel = for_each && rows >= kParallelRows;
-  const auto tasks = sorter.run({0, rows, 0, 0, false}, parallel ? rows / 4 : 0);
-  if (!tasks.empty()) for_each(tasks.size(), [&](size_t i) { sorter.run(tasks[i], 0); });
-  return sorter.rows();
+  return Sorter(std::move(levels), rows).sort();
 }
 
 }  // namespace frazil

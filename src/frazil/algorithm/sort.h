@@ -1,8 +1,6 @@
 // Stable sorting of rows in memory, by keys of any types and forms.
 #pragma once
 
-#include <functional>
-
 #include "frazil/column/column.h"
 
 namespace frazil {
@@ -12,12 +10,8 @@ struct SortOrder {
   bool nulls_last = false;
 };
 
-// Calls `task(i)` for each `i` below `count`, perhaps on several threads.
-using ForEach = std::function<void(size_t count, const std::function<void(size_t)>& task)>;
-
 // The row numbers in sorted order. NaN is the greatest number, a Categorical orders by its labels,
 // and an Enum by its codes.
-Indices sort_rows(std::span<const Column> keys, std::span<const SortOrder> orders, size_t rows,
-                  const ForEach& for_each = {});
+Indices sort_rows(std::span<const Column> keys, std::span<const SortOrder> orders, size_t rows);
 
 }  // namespace frazil

@@ -10,7 +10,7 @@
 #include "frazil/api/callbacks.h"
 #include "frazil/base/check.h"
 #include "frazil/column/arrow_export.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {

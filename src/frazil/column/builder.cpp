@@ -69,7 +69,8 @@ void ColumnBuilder::append_fixed_width(const Column& column) {
   const size_t bytes = column.size() * type_.width();
   uint8_t* out = values_.extend(bytes);
   if (column.is_indexed()) {
-    gather_values(column.base().buffer().data(), type_.width(), column.indices(), out);
+    gather_values(column.base().buffer().data(), type_.width(), column.indices(), out,
+                  column.base().size());
   } else {
     std::memcpy(out, flatten(column).buffer().data(), bytes);
   }

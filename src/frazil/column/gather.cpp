@@ -13,6 +13,9 @@
 namespace frazil {
 namespace {
 
+constexpr size_t kCachedBytes = size_t{2} << 20;
+constexpr size_t kPrefetchDistance = 64;
+
 #if FRAZIL_X86
 // Fills whole bytes of `out`, and returns the number of rows that they hold.
 FRAZIL_AVX2 size_t gather_bits_avx2(const uint8_t* bytes, uint32_t first_bit,
@@ -78,7 +81,7 @@ Column gather_flat(const Column& base, const Indices& indices, Bitmap validity) 
     default: break;
   }
   Buffer values = Buffer::allocate(indices.size() * type.width());
-  gather_values(base.buffer().data(), type.width(), indices, values.data());
+  gather_values(base.buffer().data(), type.width(), indices, values.data(), base.size());
   if (type.storage() != Storage::View) {
     return Column::of_values(type, std::move(values), std::move(validity));
   }
@@ -153,15 +156,22 @@ Bitmap gather_bits(const Bitmap& bits, const Indices& indices) {
   return Bitmap(out.release());
 }
 
-void gather_values(const void* values, size_t width, const Indices& indices, void* out) {
+void gather_values(const void* values, size_t width, const Indices& indices, void* out,
+                   size_t count) {
+  const size_t ahead = count * width > kCachedBytes ? kPrefetchDistance : SIZE_MAX;
   dispatch_width(width, [&]<typename T>(T) {
     const auto* source = static_cast<const char*>(values);
     auto* target = static_cast<char*>(out);
     for (size_t first = 0; first < indices.size(); first += kRowsBetweenStops) {
       if (first > 0) check_stop();
-      const size_t count = std::min(kRowsBetweenStops, indices.size() - first);
+      const uint32_t* next = indices.data() + first;
+      const uint32_t* end = next + std::min(kRowsBetweenStops, indices.size() - first);
+      for (; static_cast<size_t>(end - next) > ahead; ++next, target += sizeof(T)) {
+        __builtin_prefetch(source + size_t{next[kPrefetchDistance]} * sizeof(T));
+        std::memcpy(target, source + size_t{*next} * sizeof(T), sizeof(T));
+      }
 #pragma GCC unroll 4
-      for (const uint32_t row : std::span(indices.data() + first, count)) {
+      for (const uint32_t row : std::span(next, end)) {
         std::memcpy(target, source + size_t{row} * sizeof(T), sizeof(T));
         target += sizeof(T);
       }

@@ -18,7 +18,9 @@ inline Column gather(const Column& column, const Indices& indices, const Bitmap&
 
 Bitmap gather_bits(const Bitmap& bits, const Indices& indices);
 // Copies values of `width` bytes: `out[i] = values[indices[i]]`.
-void gather_values(const void* values, size_t width, const Indices& indices, void* out);
+// `count` is the number of `values`, which says whether they can be in cache.
+void gather_values(const void* values, size_t width, const Indices& indices, void* out,
+                   size_t count = 0);
 
 // Flat, and without the strings that filters and joins dropped. For whatever outlives its batch.
 Column compact(const Column& column);

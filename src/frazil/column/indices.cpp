@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "frazil/base/cpu.h"
+#include "frazil/column/gather.h"
 
 namespace frazil {
 namespace {
@@ -58,12 +59,9 @@ Indices Indices::of_set_bits(const Bitmap& bits, size_t length) {
 }
 
 Indices Indices::take(const Indices& positions) const {
-  Vector<uint32_t> rows(positions.size());
-  const uint32_t* source = data();
-  uint32_t* out = rows.data();
-#pragma GCC unroll 4
-  for (const uint32_t position : positions) *out++ = source[position];
-  return rows;
+  Vector<uint32_t> taken(positions.size());
+  gather_values(data(), sizeof(uint32_t), positions, taken.data(), size());
+  return taken;
 }
 
 }  // namespace frazil

@@ -9,8 +9,12 @@ namespace frazil {
 
 inline constexpr uint32_t kNoId = UINT32_MAX;
 
+inline uint64_t hash_short_view(const View& view) {
+  return fold_multiply(view.head() ^ kFractionOfPi, view.tail() ^ kFractionOfE) * kGoldenRatio;
+}
+
 inline uint64_t hash_view(const View& view, const Buffer* heaps) {
-  return view.is_inline() ? hash_combine(view.head(), view.tail()) : hash_bytes(view.text(heaps));
+  return view.is_inline() ? hash_short_view(view) : hash_bytes(view.text(heaps));
 }
 
 class StringTable {
@@ -32,7 +36,9 @@ class StringTable {
   };
 
   template <typename Missing>
-  void look_up(const Column& strings, uint32_t* ids, const Missing& missing) const;
+  void look_up(const Column& strings, size_t first, size_t count, uint32_t* ids,
+               const Missing& missing) const;
+  size_t find_short_strings(const View* views, size_t count, uint32_t* ids, uint32_t* others) const;
   void reserve(size_t count);
 
   Vector<Slot> slots_;

@@ -9,6 +9,7 @@
 #include "frazil/base/tree.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/evaluator.h"
+#include "frazil/function/aggregate/accumulation.h"
 #include "frazil/memory/query_context.h"
 
 namespace frazil {
@@ -120,7 +121,9 @@ class SegmentEvaluator {
     if (node.implementation->reads_order) columns.push_back(positions_from(0, total));
     const auto accumulator = node.as<Reduction>()->make_accumulator();
     accumulator->resize(segments_);
-    if (total > 0) {
+    if (segments_ > 1 && total >= segments_ * kLongRun) {
+      accumulator->update_runs(columns, offsets, 0);
+    } else if (total > 0) {
       const Vector<uint32_t> ids = segments_ == 1 ? Vector<uint32_t>() : segment_ids(offsets);
       accumulator->update(columns, segments_ == 1 ? nullptr : ids.data(), total);
     }

@@ -1,7 +1,9 @@
 #include "frazil/function/segmented.h"
 
+#include "frazil/algorithm/partition.h"
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/function/function.h"
 
 namespace frazil {
 namespace {
@@ -11,6 +13,13 @@ bool same_offsets(const Indices& left, const Indices& right) {
 }
 
 }  // namespace
+
+void Accumulator::update_runs(std::span<const Column> arguments, const Indices& offsets,
+                              size_t first_group) {
+  Vector<uint32_t> groups = segment_ids(offsets);
+  for (uint32_t& group : groups) group += static_cast<uint32_t>(first_group);
+  update(arguments, groups.data(), groups.size());
+}
 
 Segmented one_for_each_segment(const Column& values) {
   return {values, Indices::range(0, values.size() + 1)};

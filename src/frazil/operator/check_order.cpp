@@ -10,7 +10,7 @@
 #include "frazil/operator/operators.h"
 #include "frazil/operator/ordered_values.h"
 #include "frazil/operator/partitions.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {

@@ -1,4 +1,5 @@
 // Gives a row for each element of some list columns, repeating the other columns.
+#include "frazil/algorithm/partition.h"
 #include "frazil/base/check.h"
 #include "frazil/base/config.h"
 #include "frazil/column/gather.h"
@@ -6,6 +7,9 @@
 
 namespace frazil {
 namespace {
+
+// Bounds the row numbers that are made for one batch of lists.
+constexpr size_t kMaxBatchesAtOnce = 64;
 
 size_t length_at(const Column& lists, size_t row) {
   return lists.is_valid(row) ? lists.element_offset(row + 1) - lists.element_offset(row) : 0;
@@ -24,6 +28,7 @@ class ExplodeStage final : public Stage {
   void push(Batch batch) override {
     std::vector<Column> lists;
     for (const size_t position : layout_.lists) lists.push_back(flatten(batch.columns[position]));
+    if (lists.size() == 1 && passes_all_elements(lists[0])) return emit_elements(batch, lists[0]);
     const size_t capacity = Config::batch_rows();
     for (uint32_t row = 0; row < batch.rows && is_wanted(); ++row) {
       const size_t length = length_at(lists[0], row);
@@ -45,6 +50,24 @@ class ExplodeStage final : public Stage {
   }
 
  private:
+  bool passes_all_elements(const Column& lists) const {
+    return lists.type().storage() == Storage::List && lists.null_count() == 0 &&
+           !layout_.explode.empty_as_null &&
+           static_cast<size_t>(lists.offsets()[lists.size()] - lists.offsets()[0]) <=
+               kMaxBatchesAtOnce * Config::batch_rows();
+  }
+
+  // The elements come out as they lie.
+  void emit_elements(const Batch& batch, const Column& lists) {
+    const int64_t* offsets = lists.offsets();
+    Vector<uint32_t> starts(batch.rows + 1);
+    for (size_t row = 0; row <= batch.rows; ++row)
+      starts[row] = static_cast<uint32_t>(offsets[row] - offsets[0]);
+    Batch result = batch.take(segment_ids(std::move(starts)));
+    result.columns.push_back(lists.elements().slice(offsets[0], result.rows));
+    emit(result.select(layout_.outputs));
+  }
+
   size_t rows_from(const Column& lists, size_t row) const {
     const bool gives_null =
         lists.is_valid(row) ? layout_.explode.empty_as_null : layout_.explode.keep_nulls;

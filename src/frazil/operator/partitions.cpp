@@ -7,7 +7,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {
@@ -22,6 +22,9 @@ constexpr size_t kParallelValues = size_t{1} << 16;
 
 void Partitions::Writer::add(Batch batch, size_t morsel) {
   for (Column& column : batch.columns) column = compact(column);
+  if (partitions_.keys_.empty() && pending_.empty() && batch.rows * 2 >= Config::batch_rows()) {
+    return partitions_.loose_.append(std::move(batch), morsel);
+  }
   morsel_ = morsel;
   rows_ += batch.rows;
   bytes_ += batch.value_bytes();

@@ -4,7 +4,7 @@
 #include "frazil/base/config.h"
 #include "frazil/optimizer/join_order.h"
 #include "frazil/optimizer/optimizer.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {

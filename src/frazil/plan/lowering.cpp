@@ -175,6 +175,21 @@ void make_arguments_elementwise(Plan& plan, Frame& frame, std::span<BoundPtr> ex
   substitute(replacements, expressions);
 }
 
+// Several counts then share one count of rows, and cost nothing more for a column without nulls:
+//   x.count()   ->   len() - x.null_count()
+void count_by_nulls(std::span<BoundPtr> expressions) {
+  intern_all(expressions);
+  Replacements replacements;
+  size_t counts = 0;
+  for (const BoundPtr& part : group_values(expressions)) {
+    counts += part->is_call("len") ? 1 : 0;
+    if (!part->is_call("count") || !is_streaming_reduction(part)) continue;
+    replacements.emplace(part.get(), bind_call("sub", {bind_call("len", {}),
+                                                       bind_call("null_count", part->arguments)}));
+  }
+  if (counts + replacements.size() > 1) substitute(replacements, expressions);
+}
+
 }  // namespace
 
 void make_elementwise(Plan& plan, Frame& frame, std::span<BoundPtr> expressions) {
@@ -238,6 +253,7 @@ BoundPtr rearrange_rows(Plan& plan, Frame& frame, const BoundPtr& value) {
 void aggregate(Plan& plan, Frame& frame, std::vector<ColumnId> keys,
                std::span<BoundPtr> expressions, bool maintain_order) {
   if (keys.empty()) make_arguments_elementwise(plan, frame, expressions);
+  count_by_nulls(expressions);
   intern_all(expressions);
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());

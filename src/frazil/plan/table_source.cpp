@@ -9,28 +9,38 @@ namespace {
 
 // Tied to the batch size, so that tests with tiny batches also get many morsels.
 constexpr size_t kBatchesInMorsel = 32;
+constexpr size_t kFewestBatchesInMorsel = 4;
+constexpr size_t kMorselsForThread = 8;
 
 class TableReader final : public MorselReader {
  public:
   TableReader(const Table& table, std::span<const size_t> columns, size_t first, size_t rows)
       : table_(table),
         columns_(columns.begin(), columns.end()),
-        start_(first),
-        end_(first + rows) {}
+        places_(table.width()),
+        left_(rows) {
+    for (const size_t column : columns) places_[column] = table.column(column).locate(first);
+    std::ranges::sort(columns_);
+    columns_.erase(std::unique(columns_.begin(), columns_.end()), columns_.end());
+  }
 
   size_t advance(size_t max_rows) override {
-    start_ += rows_;
-    rows_ = std::min(max_rows, end_ - start_);
+    const size_t done = rows_;
+    left_ -= done;
+    rows_ = std::min(max_rows, left_);
     if (rows_ == 0) return 0;
     for (const size_t column : columns_) {
-      const auto [piece, row] = table_.column(column).locate(start_);
-      rows_ = std::min(rows_, table_.column(column).pieces()[piece].size() - row);
+      const std::span<const Column> pieces = table_.column(column).pieces();
+      auto& [piece, row] = places_[column];
+      row += done;
+      if (row == pieces[piece].size()) places_[column] = {piece + 1, 0};
+      rows_ = std::min(rows_, pieces[piece].size() - row);
     }
     return rows_;
   }
 
   Column read(size_t column, const Indices* rows) override {
-    const auto [piece, row] = table_.column(column).locate(start_);
+    const auto [piece, row] = places_[column];
     const Column window = table_.column(column).pieces()[piece].slice(row, rows_);
     return rows == nullptr ? window : take(window, *rows);
   }
@@ -38,8 +48,8 @@ class TableReader final : public MorselReader {
  private:
   const Table& table_;
   std::vector<size_t> columns_;
-  size_t start_;
-  size_t end_;
+  std::vector<PiecedColumn::Position> places_;  // Of the window, by column.
+  size_t left_;
   size_t rows_ = 0;
 };
 
@@ -64,7 +74,11 @@ class TableDataset final : public Dataset {
   }
 
   Table table_;
-  size_t morsel_size_ = preferred_morsel_rows();
+  // A short table is cut finer, so that every thread gets a share.
+  size_t morsel_size_ =
+      Config::batch_rows() * std::clamp(table_.height() / Config::batch_rows() /
+                                            (Config::max_threads() * kMorselsForThread),
+                                        kFewestBatchesInMorsel, kBatchesInMorsel);
 };
 
 class TableSource final : public Source {

@@ -2,7 +2,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/memory/query_context.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 

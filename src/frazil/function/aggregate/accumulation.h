@@ -27,6 +27,16 @@ void for_each_valid(const Bitmap& validity, const uint32_t* groups, size_t rows,
   }
 }
 
+// From this many rows on average, a group's rows are quicker to take as a run than one by one.
+inline constexpr size_t kLongRun = 24;
+
+// Calls `visit(group, first_row, rows)` for each run of Accumulator::update_runs.
+template <typename Visit>
+void for_each_run(const Indices& offsets, size_t first_group, const Visit& visit) {
+  for (size_t i = 0; i + 1 < offsets.size(); ++i)
+    visit(first_group + i, offsets[i], offsets[i + 1] - offsets[i]);
+}
+
 template <typename State, typename... Settings>
 Reduction reduction_of(Settings... settings) {
   return {[=] { return std::make_unique<State>(settings...); }};

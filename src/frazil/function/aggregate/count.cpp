@@ -19,6 +19,7 @@ class Counter final : public Accumulator {
   void resize(size_t groups) override { counts_.resize(groups, 0); }
 
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
+    if (counted_ == Counted::Nulls && !arguments[0].validity()) return;
     const Bitmap selected = selected_rows(arguments, rows);
     uint64_t* counts = counts_.data();
     if (groups == nullptr) {
@@ -33,6 +34,14 @@ class Counter final : public Accumulator {
     } else {
       for_each_valid(selected, groups, rows, [=](size_t group, size_t) { ++counts[group]; });
     }
+  }
+
+  void update_runs(std::span<const Column> arguments, const Indices& offsets,
+                   size_t first_group) override {
+    const Bitmap selected = selected_rows(arguments, offsets[offsets.size() - 1]);
+    for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
+      counts_[group] += selected ? selected.slice(first).count_set(rows) : rows;
+    });
   }
 
   void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {

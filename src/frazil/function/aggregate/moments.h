@@ -67,10 +67,16 @@ struct CoMoments {
   void merge(const CoMoments& other) {
     if (other.x.count == 0) return;
     if (x.count == 0) return void(*this = other);
-    const double weight = x.count * other.x.count / (x.count + other.x.count);
-    products += other.products + (other.x.mean - x.mean) * (other.y.mean - y.mean) * weight;
-    x.merge(other.x);
-    y.merge(other.y);
+    // One division serves all three.
+    const double share = other.x.count / (x.count + other.x.count);
+    const double weight = x.count * share;
+    const double across = other.x.mean - x.mean;
+    const double up = other.y.mean - y.mean;
+    products += other.products + across * up * weight;
+    x = {x.count + other.x.count,
+         x.mean + across * share,
+         {x.sums[0] + other.x.sums[0] + across * across * weight}};
+    y = {x.count, y.mean + up * share, {y.sums[0] + other.y.sums[0] + up * up * weight}};
   }
 
   bool covariance(double ddof, double& out) const {

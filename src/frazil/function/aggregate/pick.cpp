@@ -38,20 +38,19 @@ class NumberExtreme final : public Accumulator {
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
     const T* values = arguments[0].values<T>();
     T* best = best_.data();
-    if (groups == nullptr && !arguments[0].validity()) {
-      seen_[0] |= rows > 0 ? 1 : 0;
-      best[0] = vectorized([=] {
-        T held = best[0];
-        for (size_t row = 0; row < rows; ++row) held = better<kGreatest>(held, values[row]);
-        return held;
-      });
-      return;
-    }
+    if (groups == nullptr) return add_run(0, values, arguments[0].validity(), rows);
     for_each_valid(arguments[0].validity(), groups, rows,
                    [=, seen = seen_.data()](size_t group, size_t row) {
                      best[group] = better<kGreatest>(best[group], values[row]);
                      seen[group] = 1;
                    });
+  }
+
+  void update_runs(std::span<const Column> arguments, const Indices& offsets,
+                   size_t first_group) override {
+    for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
+      add_run(group, arguments[0].values<T>() + first, arguments[0].validity().slice(first), rows);
+    });
   }
 
   void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
@@ -69,6 +68,21 @@ class NumberExtreme final : public Accumulator {
   }
 
  private:
+  void add_run(size_t group, const T* values, const Bitmap& validity, size_t rows) {
+    if ((validity ? validity.count_set(rows) : rows) == 0) return;
+    seen_[group] = 1;
+    best_[group] = vectorized([=, &validity, first = best_[group]] {
+      T held = first;
+      for_each_valid(validity, nullptr, rows, [&](size_t, size_t row) {
+        // For floats, a test that mostly fails costs less than the full rule.
+        if (std::is_floating_point_v<T> && (kGreatest ? values[row] < held : values[row] > held))
+          return;
+        held = better<kGreatest>(held, values[row]);
+      });
+      return held;
+    });
+  }
+
   DataType type_;
   Vector<T> best_;
   Vector<uint8_t> seen_;

@@ -1,7 +1,7 @@
 // var, std and median.
 #include <cmath>
 
-#include "frazil/column/row_bytes.h"
+#include "frazil/algorithm/select.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/registry.h"
 
@@ -26,16 +26,33 @@ class Variance final : public Accumulator {
     });
   }
 
+  // Two passes over a run need no division for each row.
+  void update_runs(std::span<const Column> arguments, const Indices& offsets,
+                   size_t first_group) override {
+    for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
+      const double* values = arguments[0].values<double>() + first;
+      const Bitmap valid = arguments[0].validity().slice(first);
+      const auto count = static_cast<double>(valid ? valid.count_set(rows) : rows);
+      if (count == 0) return;
+      // Distances from one of the values keep a constant run exact.
+      size_t sample = 0;
+      while (valid && !valid[sample]) ++sample;
+      double total = 0;
+      for_each_valid(valid, nullptr, rows,
+                     [&](size_t, size_t row) { total += values[row] - values[sample]; });
+      const double mean = values[sample] + total / count;
+      double squares = 0;
+      for_each_valid(valid, nullptr, rows, [&](size_t, size_t row) {
+        squares += (values[row] - mean) * (values[row] - mean);
+      });
+      add(group, count, mean, squares);
+    });
+  }
+
   void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
     for_each_valid({}, groups, rows, [&](size_t group, size_t row) {
-      const double count = state[0].values<double>()[row];
-      if (count == 0) return;
-      const double distance = state[1].values<double>()[row] - means_[group];
-      const double share = count / (counts_[group] + count);
-      squares_[group] +=
-          state[2].values<double>()[row] + distance * (distance * counts_[group] * share);
-      means_[group] += distance * share;
-      counts_[group] += count;
+      add(group, state[0].values<double>()[row], state[1].values<double>()[row],
+          state[2].values<double>()[row]);
     });
   }
 
@@ -55,6 +72,15 @@ class Variance final : public Accumulator {
   }
 
  private:
+  void add(size_t group, double count, double mean, double squares) {
+    if (count == 0) return;
+    const double distance = mean - means_[group];
+    const double share = count / (counts_[group] + count);
+    squares_[group] += squares + distance * (distance * counts_[group] * share);
+    means_[group] += distance * share;
+    counts_[group] += count;
+  }
+
   double ddof_;
   bool root_;
   Vector<double> counts_;
@@ -65,20 +91,19 @@ class Variance final : public Accumulator {
 Segmented median(std::span<const Segmented> arguments) {
   const Segmented& input = arguments[0];
   const double* values = input.values.values<double>();
-  const auto less = [](double a, double b) { return a < b || (b != b && a == a); };
   Vector<double> medians(input.count(), 0);
   Vector<double> scratch;
   const Bitmap validity = Bitmap::from_test(input.count(), [&](size_t segment) {
     scratch.clear();
-    for (size_t row = input.start(segment); row < input.start(segment + 1); ++row) {
-      if (input.values.is_valid(row)) scratch.push_back(values[row] + 0.0);
-    }
+    const size_t first = input.start(segment);
+    double* end = scratch.extend(input.length(segment));
+    for_each_valid(input.values.validity().slice(first), nullptr, input.length(segment),
+                   [&](size_t, size_t row) { *end++ = values[first + row] + 0.0; });
+    scratch.resize(end - scratch.begin());
     if (scratch.empty()) return false;
-    double* upper = scratch.begin() + scratch.size() / 2;
-    std::nth_element(scratch.begin(), upper, scratch.end(), less);
-    const double lower =
-        scratch.size() % 2 == 1 ? *upper : *std::max_element(scratch.begin(), upper, less);
-    medians[segment] = lower == *upper ? lower : lower + (*upper - lower) / 2;
+    const auto [lower, upper] = select_pair(scratch, (scratch.size() - 1) / 2);
+    medians[segment] =
+        scratch.size() % 2 == 1 || lower == upper ? lower : lower + (upper - lower) / 2;
     return true;
   });
   return one_for_each_segment(Column::of_values(Float64, medians.release(), validity));

@@ -31,13 +31,21 @@ class FloatSum final : public Accumulator {
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
     const double* values = arguments[0].values<double>();
     Total* totals = totals_.data();
-    if (groups == nullptr && !arguments[0].validity()) return add_run(totals[0], values, rows);
+    if (groups == nullptr) return add_run(totals[0], values, arguments[0].validity(), rows);
     if (!arguments[0].validity() && totals_.size() <= kFewGroups && rows >= kFewGroups * kCopies) {
       return add_to_few(values, groups, rows);
     }
     vectorized([=, &validity = arguments[0].validity()] {
       for_each_valid(validity, groups, rows,
                      [=](size_t group, size_t row) { totals[group].add(values[row]); });
+    });
+  }
+
+  void update_runs(std::span<const Column> arguments, const Indices& offsets,
+                   size_t first_group) override {
+    for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
+      add_run(totals_[group], arguments[0].values<double>() + first,
+              arguments[0].validity().slice(first), rows);
     });
   }
 
@@ -106,7 +114,13 @@ class FloatSum final : public Accumulator {
     }
   }
 
-  static void add_run(Total& total, const double* values, size_t rows) {
+  static void add_run(Total& total, const double* values, const Bitmap& validity, size_t rows) {
+    if (validity) {
+      Total own = total;
+      for_each_valid(validity, nullptr, rows, [&](size_t, size_t row) { own.add(values[row]); });
+      total = own;
+      return;
+    }
     vectorized([=, &total] {
       using Lanes = double __attribute__((vector_size(32)));
       constexpr size_t kLanes = sizeof(Lanes) / sizeof(double);
@@ -145,6 +159,13 @@ class IntegerSum final : public Accumulator {
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
     add<Value>(arguments[0], groups, rows);
   }
+  void update_runs(std::span<const Column> arguments, const Indices& offsets,
+                   size_t first_group) override {
+    for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
+      totals_[group] +=
+          sum_of(arguments[0].values<Value>() + first, arguments[0].validity().slice(first), rows);
+    });
+  }
   void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
     add<Total>(state[0], groups, rows);
   }
@@ -153,15 +174,20 @@ class IntegerSum final : public Accumulator {
 
  private:
   template <typename T>
+  static Total sum_of(const T* values, const Bitmap& validity, size_t rows) {
+    return vectorized([=, &validity] {
+      Total total = 0;
+      for_each_valid(validity, nullptr, rows, [&](size_t, size_t row) { total += values[row]; });
+      return total;
+    });
+  }
+
+  template <typename T>
   void add(const Column& column, const uint32_t* groups, size_t rows) {
     const T* values = column.values<T>();
     Total* totals = totals_.data();
-    if (groups == nullptr && !column.validity()) {
-      totals[0] += vectorized([=] {
-        Total total = 0;
-        for (size_t row = 0; row < rows; ++row) total += values[row];
-        return total;
-      });
+    if (groups == nullptr) {
+      totals[0] += sum_of(values, column.validity(), rows);
     } else {
       for_each_valid(column.validity(), groups, rows,
                      [=](size_t group, size_t row) { totals[group] += values[row]; });
@@ -246,8 +272,11 @@ Binding bind_sum(const Call& call) {
   });
 }
 
-// The exact sum of integers of up to 64 bits, as Int128.
+// The exact sum of integers of up to 64 bits: Int128, or Int64 where that holds any count's worth.
 Binding bind_exact_sum(const Call& call) {
+  if (call.type().width() < 4 || call.type() == Int32) {
+    return {Int64, null_skipping<IntegerSum<int32_t, uint64_t>>(Int64), {Int32}};
+  }
   if (call.type() == UInt64) return {Int128, null_skipping<IntegerSum<uint64_t, int128_t>>(Int128)};
   return {Int128, null_skipping<IntegerSum<int64_t, int128_t>>(Int128), {Int64}};
 }

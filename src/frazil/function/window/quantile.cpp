@@ -1,4 +1,5 @@
 // quantile, for one probability or a list of them.
+#include "frazil/algorithm/select.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/window/ranking.h"
 #include "frazil/function/window/segments.h"
@@ -16,10 +17,8 @@ Column quantiles(const Segmented& input, const Segmented& wanted, Interpolation 
   for (size_t segment = 0; segment < input.count(); ++segment) {
     scratch.clear();
     double* end = scratch.extend(input.length(segment));
-    bool has_nan = false;
     for (size_t row = input.start(segment); row < input.start(segment + 1); ++row) {
       *end = values[row] + 0.0;
-      has_nan |= *end != *end;
       end += !valid || valid[row] ? 1 : 0;
     }
     scratch.resize(end - scratch.begin());
@@ -31,14 +30,9 @@ Column quantiles(const Segmented& input, const Segmented& wanted, Interpolation 
         fail<ComputeError>("a quantile must be between 0 and 1, not {}", probability);
       }
       if (scratch.empty()) continue;
-      const auto less = [](double left, double right) { return sorts_before(left, right); };
       const QuantilePlace place(probability, scratch.size(), interpolation);
-      double* low = scratch.begin() + place.lower;
-      has_nan ? std::nth_element(scratch.begin(), low, end, less)
-              : std::nth_element(scratch.begin(), low, end);
-      results[i] = place.share == 0
-                       ? *low
-                       : place.between(*low, *std::min_element(low + 1, scratch.end(), less));
+      const auto [low, high] = select_pair(scratch, place.lower);
+      results[i] = place.share == 0 ? low : place.between(low, high);
     }
   }
   return Column::of_values(Float64, results.release(), validity.finish());

@@ -3,7 +3,7 @@
 #include "frazil/io/csv/csv_reader.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/scan/file_source.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil::csv {
 namespace {

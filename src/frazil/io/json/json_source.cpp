@@ -8,7 +8,7 @@
 #include "frazil/io/scan/file_source.h"
 #include "frazil/io/text/text_dataset.h"
 #include "frazil/memory/query_context.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil::json {
 namespace {

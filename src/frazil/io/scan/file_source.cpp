@@ -5,7 +5,7 @@
 #include "frazil/column/builder.h"
 #include "frazil/io/file/paths.h"
 #include "frazil/io/scan/hive.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {

@@ -1,5 +1,6 @@
 #include "frazil/operator/aggregate/group_table.h"
 
+#include "frazil/algorithm/row_table.h"
 #include "frazil/column/gather.h"
 
 namespace frazil {
@@ -7,6 +8,8 @@ namespace {
 
 // Accumulators do not report their size; this covers all but strings and nested values.
 constexpr size_t kAssumedStateBytes = 32;
+// More keys than this seldom pack into one word.
+constexpr size_t kFewKeys = 3;
 
 std::vector<Column> flat_arguments(const GroupLayout::Reducer& reducer, Batch& input) {
   std::vector<Column> arguments;
@@ -22,6 +25,7 @@ std::vector<Column> flat_arguments(const GroupLayout::Reducer& reducer, Batch& i
 
 GroupTable::GroupTable(const GroupLayout& layout, size_t expected_groups) : layout_(&layout) {
   if (!layout.key_types.empty()) grouper_.emplace(layout.key_types, expected_groups);
+  if (AscendingRuns::supports(layout.key_types)) runs_.emplace(layout.key_types[0]);
   for (const auto& reducer : layout.reducers) {
     accumulators_.push_back(reducer.reduction->make_accumulator());
     accumulators_.back()->resize(size());
@@ -30,7 +34,7 @@ GroupTable::GroupTable(const GroupLayout& layout, size_t expected_groups) : layo
 
 size_t GroupTable::byte_size() const {
   return (grouper_ ? grouper_->byte_size() : 0) + kept_bytes_ +
-         size() * accumulators_.size() * kAssumedStateBytes;
+         size() * (accumulators_.size() * kAssumedStateBytes + (runs_ ? sizeof(uint64_t) : 0));
 }
 
 const uint32_t* GroupTable::find_groups(const Batch& batch) {
@@ -38,16 +42,29 @@ const uint32_t* GroupTable::find_groups(const Batch& batch) {
   ids_.resize(batch.rows);
   grouper_->insert(std::span(batch.columns).first(layout_->key_types.size()), batch.rows,
                    ids_.data());
-  for (const auto& accumulator : accumulators_) accumulator->resize(size());
   return ids_.data();
+}
+
+void GroupTable::leave_runs() {
+  const Column keys = std::exchange(runs_, std::nullopt)->finish();
+  grouper_->insert({&keys, 1}, keys.size(), Vector<uint32_t>(keys.size()).data());
 }
 
 void GroupTable::update(Batch& input) {
   const size_t known = size();
-  const uint32_t* groups = find_groups(input);
+  Vector<uint32_t> starts;
+  ids_.clear();
+  if (runs_ && !runs_->add(input.columns[0], ids_, starts)) leave_runs();
+  const uint32_t* groups = runs_ ? ids_.data() : find_groups(input);
+  const Indices offsets = starts.empty() ? Indices() : Indices(std::move(starts));
   for (size_t i = 0; i < accumulators_.size(); ++i) {
     const Batch arguments{input.rows, flat_arguments(layout_->reducers[i], input)};
-    accumulators_[i]->update(arguments.columns, groups, input.rows);
+    accumulators_[i]->resize(size());
+    if (offsets.empty()) {
+      accumulators_[i]->update(arguments.columns, groups, input.rows);
+    } else {
+      accumulators_[i]->update_runs(arguments.columns, offsets, size() + 1 - offsets.size());
+    }
     if (size() > known && !arguments.columns.empty() &&
         arguments.columns[0].type().storage() >= Storage::View) {
       kept_bytes_ += arguments.value_bytes() / input.rows * (size() - known);
@@ -55,18 +72,58 @@ void GroupTable::update(Batch& input) {
   }
 }
 
-void GroupTable::merge(const Batch& state) {
-  const uint32_t* groups = find_groups(state);
+Batch GroupTable::finish_state(const GroupLayout& layout, const Batch& state, bool are_distinct) {
+  const auto keys = std::span(state.columns).first(layout.key_types.size());
+  Batch result{state.rows, {keys.begin(), keys.end()}};
+  Indices ids;
+  if (are_distinct) {
+    ids = Indices::range(0, state.rows);
+  } else if (keys.size() > kFewKeys ||
+             std::ranges::any_of(layout.key_types, [](const DataType& type) {
+               return type.storage() >= Storage::View;
+             })) {
+    DenseGroups groups = number_rows(keys, state.rows);
+    if (groups.first_rows.size() < state.rows) result = result.take(groups.first_rows);
+    ids = std::move(groups.ids);
+  } else {
+    Grouper grouper(layout.key_types, state.rows);
+    Vector<uint32_t> numbers(state.rows);
+    grouper.insert(keys, state.rows, numbers.data());
+    ids = std::move(numbers);
+    result.rows = grouper.size();
+    if (result.rows < state.rows) result.columns = grouper.finish();
+  }
+  GroupTable table(layout);
+  table.merge(state, ids.data(), result.rows);
+  return table.with_results(std::move(result));
+}
+
+Batch GroupTable::finish_one_group(const GroupLayout& layout, BatchStore& state) {
+  Batch keys = state.read(0).take(Indices::range(0, 1));
+  keys.columns.resize(layout.key_types.size());
+  GroupTable table(layout);
+  for (size_t i = 0; i < state.size(); ++i) table.merge(state.take(i), nullptr, 1);
+  return table.with_results(std::move(keys));
+}
+
+void GroupTable::merge(const Batch& state, const uint32_t* groups, size_t group_count) {
   auto columns = std::span(state.columns).subspan(layout_->key_types.size());
   for (size_t i = 0; i < accumulators_.size(); ++i) {
     const size_t count = layout_->reducers[i].state_columns;
+    accumulators_[i]->resize(group_count);
     accumulators_[i]->merge(columns.first(count), groups, state.rows);
     columns = columns.subspan(count);
   }
 }
 
+Batch GroupTable::with_results(Batch keys) {
+  for (const auto& accumulator : accumulators_) keys.columns.push_back(accumulator->finish());
+  return keys;
+}
+
 Batch GroupTable::keys() {
   const size_t groups = size();
+  if (runs_) return {groups, {runs_->finish()}};
   return {groups, grouper_ ? grouper_->finish() : std::vector<Column>()};
 }
 
@@ -78,11 +135,7 @@ Batch GroupTable::export_state() {
   return state;
 }
 
-Batch GroupTable::finish() {
-  Batch result = keys();
-  for (const auto& accumulator : accumulators_) result.columns.push_back(accumulator->finish());
-  return result;
-}
+Batch GroupTable::finish() { return with_results(keys()); }
 
 Batch GroupTable::state_of_rows(const GroupLayout& layout, Batch& input) {
   Batch state{input.rows,

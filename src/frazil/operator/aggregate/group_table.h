@@ -5,8 +5,9 @@
 #pragma once
 
 #include "frazil/algorithm/grouper.h"
-#include "frazil/column/batch.h"
+#include "frazil/column/batch_store.h"
 #include "frazil/function/function.h"
+#include "frazil/operator/aggregate/ascending_runs.h"
 
 namespace frazil {
 
@@ -25,11 +26,12 @@ class GroupTable {
  public:
   explicit GroupTable(const GroupLayout& layout, size_t expected_groups = 0);
 
-  size_t size() const { return grouper_ ? grouper_->size() : 1; }
+  size_t size() const { return runs_ ? runs_->size() : grouper_ ? grouper_->size() : 1; }
+  // Set for as long as the only key has ascended.
+  const std::optional<AscendingRuns>& runs() const { return runs_; }
   size_t byte_size() const;
 
   void update(Batch& input);
-  void merge(const Batch& state);
 
   // These use the table up.
   Batch export_state();
@@ -38,11 +40,20 @@ class GroupTable {
   // The state in which each row is a group of its own.
   static Batch state_of_rows(const GroupLayout& layout, Batch& input);
 
+  // The results for rows of state that are all in memory. `are_distinct` says that no key repeats.
+  static Batch finish_state(const GroupLayout& layout, const Batch& state, bool are_distinct);
+  // Likewise for any number of rows with one key. Empties the store.
+  static Batch finish_one_group(const GroupLayout& layout, BatchStore& state);
+
  private:
   const uint32_t* find_groups(const Batch& batch);
+  void leave_runs();
+  void merge(const Batch& state, const uint32_t* groups, size_t group_count);
+  Batch with_results(Batch keys);
   Batch keys();
 
   const GroupLayout* layout_;
+  std::optional<AscendingRuns> runs_;
   std::optional<Grouper> grouper_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
   Vector<uint32_t> ids_;

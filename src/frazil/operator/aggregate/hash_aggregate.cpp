@@ -2,6 +2,9 @@
 //
 // Each worker fills a table of bounded size, and empties it into partitions when it is full. Then
 // each partition is merged on its own. A worker whose rows hardly ever share a key skips its table.
+//
+// While a key ascends, each morsel is a table of its own. If those turn out not to overlap, only
+// the groups at their ends need merging.
 #include <numeric>
 
 #include "frazil/base/config.h"
@@ -9,7 +12,7 @@
 #include "frazil/operator/aggregate/group_table.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {
@@ -53,21 +56,33 @@ class HashAggregate final : public Operator {
   // Returns the number of parts that merge() takes.
   size_t prepare() {
     if (!states_ && tables_.size() <= 1) return 1;
+    if (inner_groups_ && !has_disjoint_runs()) {
+      inner_groups_->seal();
+      states_->add_all(*inner_groups_, /*in_parallel=*/true);
+      inner_groups_.reset();
+    }
     parallel_for(tables_.size(), [&](size_t i) {
       Partitions::Writer writer(states());
       writer.add(GroupTable(std::move(tables_[i])).export_state(), 0);
       writer.flush();
     });
     states_->seal();
-    return states_->size();
+    return states_->size() + (inner_groups_ ? inner_groups_->size() : 0);
   }
 
   void merge(size_t part, const Emit& emit) {
     if (!states_) return emit(tables_.empty() ? GroupTable(layout_).finish() : tables_[0].finish());
+    if (part >= states_->size()) {
+      return emit(GroupTable::finish_state(layout_, inner_groups_->take(part - states_->size()),
+                                           /*are_distinct=*/true));
+    }
     states_->for_each_part(part, [&](BatchStore& store) {
-      GroupTable table(layout_, std::min(store.rows(), max_groups_));
-      for (size_t i = 0; i < store.size(); ++i) table.merge(store.take(i));
-      emit(GroupTable(std::move(table)).finish());
+      if (store.rows() == 0) return;
+      const bool is_one_group =
+          keys_.empty() || (store.byte_size() > worker_share() && has_one_key(store, keys_));
+      emit(is_one_group
+               ? GroupTable::finish_one_group(layout_, store)
+               : GroupTable::finish_state(layout_, take_whole(store), /*are_distinct=*/false));
     });
   }
 
@@ -92,7 +107,12 @@ class HashAggregate final : public Operator {
       }
     }
 
+    void end_morsel() override {
+      if (table_.runs() && table_.size() >= owner_.min_run_groups_) flush_table();
+    }
+
     void finish() override {
+      if (writer_ && rows_in_table_ > 0 && table_.runs()) flush_table();
       if (writer_) writer_->flush();
       if (rows_in_table_ == 0) return;
       const std::scoped_lock lock(owner_.mutex_);
@@ -102,11 +122,19 @@ class HashAggregate final : public Operator {
    private:
     void flush_table() {
       const size_t groups = table_.size();
-      if (static_cast<double>(rows_in_table_) < kUsefulReduction * static_cast<double>(groups)) {
+      if (!writer_) writer_.emplace(owner_.states());
+      const size_t rows = std::exchange(rows_in_table_, 0);
+      if (table_.runs()) {
+        const auto range = table_.runs()->range();
+        const Batch state = std::exchange(table_, GroupTable(owner_.layout_)).export_state();
+        writer_->add(state.take(Indices::range(0, 1)), 0);
+        if (groups > 1) writer_->add(state.take(Indices::range(groups - 1, 1)), 0);
+        return owner_.add_run(range, state.slice(1, groups - std::min<size_t>(groups, 2)));
+      }
+      owner_.has_other_groups_ = true;
+      if (static_cast<double>(rows) < kUsefulReduction * static_cast<double>(groups)) {
         rows_to_skip_ = kSkippedTables * groups;
       }
-      rows_in_table_ = 0;
-      if (!writer_) writer_.emplace(owner_.states());
       writer_->add(std::exchange(table_, GroupTable(owner_.layout_, groups)).export_state(), 0);
     }
 
@@ -118,18 +146,38 @@ class HashAggregate final : public Operator {
     size_t rows_to_skip_ = 0;
   };
 
+  void add_run(std::pair<int64_t, int64_t> range, Batch inner_groups) {
+    {
+      const std::scoped_lock lock(mutex_);
+      run_ranges_.push_back(range);
+      if (!inner_groups_) inner_groups_.emplace(state_types_);
+    }
+    inner_groups_->append(std::move(inner_groups), 0);
+  }
+
+  bool has_disjoint_runs() {
+    for (const GroupTable& table : tables_) {
+      if (!table.runs()) return false;
+      run_ranges_.push_back(table.runs()->range());
+    }
+    std::ranges::sort(run_ranges_);
+    const auto overlap = [](auto earlier, auto later) { return earlier.second > later.first; };
+    return !has_other_groups_ &&
+           std::ranges::adjacent_find(run_ranges_, overlap) == run_ranges_.end();
+  }
+
   Partitions& states() {
     const std::scoped_lock lock(mutex_);
     if (states_) return *states_;
-    std::vector<DataType> types = layout_.key_types;
+    state_types_ = layout_.key_types;
     for (GroupLayout::Reducer& reducer : layout_.reducers) {
       const std::vector<Column> state = reducer.reduction->make_accumulator()->export_state();
       reducer.state_columns = state.size();
-      for (const Column& column : state) types.push_back(column.type());
+      for (const Column& column : state) state_types_.push_back(column.type());
     }
-    std::vector<size_t> keys(layout_.key_types.size());
-    std::iota(keys.begin(), keys.end(), 0);
-    return states_.emplace(std::move(types), std::move(keys));
+    keys_.resize(layout_.key_types.size());
+    std::iota(keys_.begin(), keys_.end(), 0);
+    return states_.emplace(state_types_, keys_);
   }
 
   GroupLayout layout_;
@@ -138,7 +186,15 @@ class HashAggregate final : public Operator {
   size_t max_groups_ = Config::batch_rows() * kTableBatches;
   std::mutex mutex_;
   std::vector<GroupTable> tables_;
+  std::vector<DataType> state_types_;
+  std::vector<size_t> keys_;
   std::optional<Partitions> states_;
+  // A table with fewer groups than this is cheap to keep, whatever other morsels hold.
+  size_t min_run_groups_ = std::max<size_t>(2, Config::batch_rows() / 64);
+  // The ranges of the tables whose key ascended, and their groups but the first and the last.
+  std::vector<std::pair<int64_t, int64_t>> run_ranges_;
+  std::optional<BatchStore> inner_groups_;
+  std::atomic<bool> has_other_groups_{false};
 };
 
 class GroupFeed final : public SimpleFeed {

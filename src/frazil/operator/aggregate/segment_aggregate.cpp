@@ -8,6 +8,7 @@
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
 #include "frazil/operator/window/long_segment.h"
+#include "frazil/plan/table_source.h"
 
 namespace frazil {
 namespace {
@@ -59,7 +60,9 @@ class SegmentFeed final : public SimpleFeed {
   void produce(size_t index, const Emit& emit) override {
     partitions_->for_each_part(index, [&](BatchStore& store) {
       if (store.rows() == 0 && !keys_.empty()) return;
-      const bool is_large = store.byte_size() > worker_share() && has_one_key(store, keys_);
+      // With one group in all, taking it in pieces also brings in the other threads.
+      const bool is_large = (keys_.empty() && store.rows() > preferred_morsel_rows()) ||
+                            (store.byte_size() > worker_share() && has_one_key(store, keys_));
       emit((is_large ? aggregate_large(store) : aggregate(take_whole(store))).select(outputs_));
     });
   }

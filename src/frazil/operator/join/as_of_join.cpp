@@ -15,7 +15,7 @@
 #include "frazil/operator/row_buckets.h"
 #include "frazil/operator/store_dataset.h"
 #include "frazil/operator/store_sink.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {

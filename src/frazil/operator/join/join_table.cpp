@@ -4,13 +4,15 @@
 #include "frazil/base/config.h"
 #include "frazil/base/cpu.h"
 #include "frazil/column/gather.h"
-#include "frazil/memory/long_loop.h"
+#include "frazil/parallel/ranges.h"
 
 namespace frazil {
 namespace {
 
 // With fewer rows than this for each key, trying all is quicker than searching them.
 constexpr size_t kRowsWorthSearching = 8;
+// One thread fills a Grouper with this many batches in a few milliseconds. It is quicker to probe.
+constexpr size_t kGrouperBatches = 64;
 
 Bitmap found_bits(const Vector<uint32_t>& ids) {
   return vectorized([rows = ids.size(), data = ids.data()] {
@@ -70,7 +72,8 @@ Batch JoinLayout::combine(const Batch* probe_rows, const Batch* build_rows) cons
 JoinTable::JoinTable(const JoinLayout& layout, const Batch& rows, size_t expected_probes)
     : layout_(layout), passed_(rows.select(layout.build.passed)) {
   row_keys_ = number_keys(rows, expected_probes);
-  if (!layout.ranges.empty() && size() > key_count_ * kRowsWorthSearching) {
+  distinct_keys_ = row_table_ ? row_table_->key_count() : key_count_;
+  if (!layout.ranges.empty() && size() > distinct_keys_ * kRowsWorthSearching) {
     ranges_.emplace(layout.ranges, rows, row_keys_, key_count_);
   } else if (layout.emits_pairs) {
     list_rows_by_key();
@@ -95,10 +98,17 @@ Vector<uint32_t> JoinTable::number_keys(const Batch& rows, size_t expected_probe
   }
   if (key_set_ && key_set_->is_exact()) {
     key_count_ = key_set_->size();
-    Vector<uint64_t> scratch;
     if (layout_.emits_pairs || layout_.build.alone != JoinLayout::Alone::None) {
-      key_set_->rank(keys[0], ids.data(), scratch);
+      Ranges(rows.rows).for_each([&](size_t, size_t first, size_t end) {
+        Vector<uint64_t> scratch;
+        key_set_->rank(keys[0].slice(first, end - first), ids.data() + first, scratch);
+      });
     }
+    return ids;
+  }
+  if (rows.rows > Config::batch_rows() * kGrouperBatches) {
+    row_table_.emplace(keys, rows.rows, ids.data(), /*in_parallel=*/true);
+    key_count_ = rows.rows;
     return ids;
   }
   std::vector<DataType> types;
@@ -110,13 +120,13 @@ Vector<uint32_t> JoinTable::number_keys(const Batch& rows, size_t expected_probe
 }
 
 void JoinTable::list_rows_by_key() {
-  if (key_count_ + count_missing(row_keys_) < size()) {
+  if (distinct_keys_ + count_missing(row_keys_) < size()) {
     GroupedRows grouped = group_rows(row_keys_, key_count_);
     rows_ = std::move(grouped.rows);
     offsets_ = std::move(grouped.offsets);
   } else if (key_count_ < size() || !std::ranges::is_sorted(row_keys_)) {
     Vector<uint32_t> rows(key_count_);
-    long_loop(size(), [keys = row_keys_.data(), out = rows.data()](size_t row) {
+    Ranges(size()).for_each_row([keys = row_keys_.data(), out = rows.data()](size_t row) {
       if (keys[row] != kNoId) out[keys[row]] = row;
     });
     rows_ = std::move(rows);
@@ -128,11 +138,12 @@ Vector<uint32_t> JoinTable::find(const Batch& batch, Scratch& scratch) {
   Vector<uint32_t> ids(batch.rows);
   if (layout_.probe.keys.empty()) {
     std::ranges::fill(ids, 0);
-  } else if (!grouper_) {
+  } else if (!grouper_ && !row_table_) {
     key_set_->rank(batch.columns[layout_.probe.keys[0]], ids.data(), scratch.words);
   } else {
     const std::vector<Column> keys = batch.select(layout_.probe.keys).columns;
-    grouper_->find(keys, batch.rows, ids.data(), scratch.lookup);
+    grouper_ ? grouper_->find(keys, batch.rows, ids.data(), scratch.lookup)
+             : row_table_->find(keys, batch.rows, ids.data());
     for (const Column& key : keys) {
       const Bitmap validity = layout_.nulls_equal ? Bitmap() : key.row_validity();
       for (size_t row = 0; validity && row < batch.rows; ++row) {

@@ -1,9 +1,11 @@
 // A join's build side in memory, with the index that suits its keys: a ranked bitmap for one
-// integer key of modest span, and else a Grouper. Any number of threads may probe it.
+// integer key of modest span, else a Grouper for few rows and a RowTable for many. Any number of
+// threads may probe it.
 #pragma once
 
 #include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/integer_set.h"
+#include "frazil/algorithm/row_table.h"
 #include "frazil/operator/join/range_index.h"
 #include "frazil/runtime/operator.h"
 
@@ -70,7 +72,9 @@ class JoinTable {
   Batch passed_;
   std::shared_ptr<const IntegerSet> key_set_;
   std::optional<Grouper> grouper_;
-  size_t key_count_ = 0;
+  std::optional<RowTable> row_table_;
+  size_t key_count_ = 0;  // All ids are below this.
+  size_t distinct_keys_ = 0;
   Vector<uint32_t> row_keys_;  // The id of each row's key.
   // The rows of key `k` are `rows_[offsets_[k]]` onwards. Without offsets keys are unique, and
   // without rows too a key's id is its row.

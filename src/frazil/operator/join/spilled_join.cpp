@@ -3,7 +3,7 @@
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {

@@ -4,8 +4,8 @@
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/memory/budget.h"
 #include "frazil/operator/partitions.h"
+#include "frazil/parallel/thread_pool.h"
 #include "frazil/plan/table_source.h"
-#include "frazil/runtime/thread_pool.h"
 
 namespace frazil {
 namespace {
@@ -33,8 +33,8 @@ Batch compacted(Batch batch) {
 
 }  // namespace
 
-Indices Sorter::order_of(const Batch& batch, const ForEach& for_each) const {
-  return sort_rows(batch.select(keys_).columns, orders_, batch.rows, for_each);
+Indices Sorter::order_of(const Batch& batch) const {
+  return sort_rows(batch.select(keys_).columns, orders_, batch.rows);
 }
 
 size_t Sorter::sort(BatchStore& store, size_t limit) {
@@ -43,7 +43,7 @@ size_t Sorter::sort(BatchStore& store, size_t limit) {
   if (limit_ == 0) return 0;
   if (store.rows() < kMaxColumnRows && fits_in_memory(bytes + store.byte_size())) {
     whole_ = take_whole(store, /*in_parallel=*/true);
-    order_ = order_of(whole_, parallel_for);
+    order_ = order_of(whole_);
     morsel_rows_ = preferred_morsel_rows();
     for (size_t row = 0; row < limit_; row += morsel_rows_) rows_before_.push_back(row);
     return rows_before_.size();

@@ -28,7 +28,7 @@ class Sorter {
     return std::ranges::upper_bound(rows_before_, row) - rows_before_.begin() - 1;
   }
 
-  Indices order_of(const Batch& batch, const ForEach& for_each = {}) const;
+  Indices order_of(const Batch& batch) const;
 
  private:
   Indices order_of_keys(const Batch& keys) const;

@@ -8,7 +8,7 @@
 #include "frazil/operator/row_buckets.h"
 #include "frazil/operator/sort/sorter.h"
 #include "frazil/operator/window/long_segment.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {

@@ -1,6 +1,7 @@
 #include "frazil/operator/window/long_segment.h"
 
 #include "frazil/base/check.h"
+#include "frazil/base/config.h"
 #include "frazil/base/tree.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/evaluator.h"
@@ -8,14 +9,15 @@
 #include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
 #include "frazil/operator/row_buckets.h"
-#include "frazil/plan/table_source.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {
 
 // Margins may make the rows that are read this many times the segment's.
 constexpr size_t kMaxRereading = 4;
+// A piece of 8-byte values, with its margins, then stays in cache and among the allocator's slabs.
+constexpr size_t kBatchesInPiece = 6;
 
 // Whether its arguments' rows are the segment's, so that they can be worked out before it.
 bool has_aligned_arguments(const Bound& node) {
@@ -26,9 +28,12 @@ bool has_aligned_arguments(const Bound& node) {
 }  // namespace
 
 LongSegment::LongSegment(const BatchStore& rows, std::span<const ColumnId> ids)
-    : bounds_(
-          row_bounds(rows, rows.cut_into_runs(preferred_morsel_rows() / 2, worker_share() / 2))) {
+    : bounds_(row_bounds(rows, cut(rows))) {
   for (size_t i = 0; i < ids.size(); ++i) places_[ids[i]] = {&rows, i};
+}
+
+std::vector<size_t> LongSegment::cut(const BatchStore& rows) {
+  return rows.cut_into_runs(Config::batch_rows() * kBatchesInPiece, worker_share() / 2);
 }
 
 BoundPtr LongSegment::prepare(const BoundPtr& value) {
@@ -81,11 +86,14 @@ BoundPtr LongSegment::keep_whole(const BoundPtr& value) {
 BoundPtr LongSegment::keep_with_margins(const BoundPtr& call, const Piecewise::Reach& reach) {
   if (std::max(reach.before, reach.after) >= rows()) return keep_whole(call);
   const size_t span = reach.before + reach.after + 1;
-  const size_t step = std::max(bounds_[1], span);
+  std::vector<size_t> bounds{0};
+  for (const size_t bound : bounds_) {
+    if (bound - bounds.back() >= span || bound == rows()) bounds.push_back(bound);
+  }
   return keep(call->type, [&](const Add& add) {
-    parallel_for(divide_up(rows(), step), [&](size_t piece) {
-      const size_t first = piece * step;
-      const size_t count = std::min(step, rows() - first);
+    parallel_for(bounds.size() - 1, [&](size_t piece) {
+      const size_t first = bounds[piece];
+      const size_t count = bounds[piece + 1] - first;
       const size_t start = (first - std::min(first, reach.before)) / span * span;
       const size_t end = std::min(rows(), first + count + reach.after);
       add(first, evaluate(call, start, end - start).values.slice(first - start, count));
@@ -180,6 +188,7 @@ Batch LongSegment::read(std::span<const BoundPtr> values, size_t first, size_t c
   const std::vector<ColumnId> ids = columns_of(values);
   Batch input{count, {}};
   for (const ColumnId id : ids) input.columns.push_back(load(id, first, count));
+  if (values.size() == 1 && values[0]->is_column()) return input;
   return Evaluator(ids, values).run(input);
 }
 

@@ -19,6 +19,9 @@ class LongSegment {
   // `ids` name the first columns of the sealed store, which must outlive this and have rows.
   LongSegment(const BatchStore& rows, std::span<const ColumnId> ids);
 
+  // The runs of a store's batches that become its pieces.
+  static std::vector<size_t> cut(const BatchStore& rows);
+
   size_t rows() const { return bounds_.back(); }
   // The first row of each piece, and then the end.
   const std::vector<size_t>& bounds() const { return bounds_; }

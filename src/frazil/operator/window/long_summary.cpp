@@ -1,7 +1,11 @@
 // The calls that give one value for a long segment.
 #include "frazil/algorithm/grouper.h"
+#include "frazil/algorithm/row_table.h"
 #include "frazil/base/check.h"
+#include "frazil/base/config.h"
 #include "frazil/column/gather.h"
+#include "frazil/expr/binder.h"
+#include "frazil/expr/evaluator.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/window/ranking.h"
 #include "frazil/memory/budget.h"
@@ -9,13 +13,16 @@
 #include "frazil/operator/partitions.h"
 #include "frazil/operator/sort/sorter.h"
 #include "frazil/operator/window/long_segment.h"
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {
 
-// What the function `quantile` takes for each row when it has them all at once.
-constexpr size_t kQuantileBytesPerRow = 40;
+constexpr size_t kMaxTableBytes = size_t{16} << 20;
+// The range is this many standard deviations on each side of the sample's quantile: about 2% of
+// all.
+constexpr size_t kSampleRows = 32768;
+constexpr double kSpreads = 4;
 
 class Summary {
  public:
@@ -26,8 +33,7 @@ class Summary {
     const bool streams = arguments.empty() || arguments[0]->length == ResultLength::Same;
     if (streams && call->as<Reduction>() != nullptr) return reduce(*call);
     if (streams && call->is_call("n_unique")) return count_distinct(*call);
-    const bool selects_at_once = fits_in_memory(segment_.rows() * kQuantileBytesPerRow);
-    if (streams && !selects_at_once &&
+    if (streams &&
         (call->is_call("median") || (call->is_call("quantile") && is_probability(*arguments[1])))) {
       return pick_quantile(call);
     }
@@ -61,24 +67,37 @@ class Summary {
     return accumulator->finish();
   }
 
+  // Each thread drops repeats for as long as its table stays small.
   Column count_distinct(const Bound& call) const {
     const DataType& type = call.arguments[0]->type;
     Partitions partitions({type}, {0});
-    parallel_for(segment_.bounds().size() - 1, [&](size_t piece) {
+    std::atomic<size_t> next{0};
+    parallel_for(Config::max_threads(), [&](size_t /*thread*/) {
       Partitions::Writer writer(partitions);
-      writer.add(segment_.read_piece(call.arguments, piece), piece);
+      Grouper seen({&type, 1});
+      for (size_t piece = next++; piece + 1 < segment_.bounds().size(); piece = next++) {
+        check_stop();
+        Batch batch = segment_.read_piece(call.arguments, piece);
+        if (seen.byte_size() < std::min(kMaxTableBytes, worker_share())) {
+          seen.insert(batch.columns, batch.rows, Vector<uint32_t>(batch.rows).data());
+        } else {
+          writer.add(std::move(batch), 0);
+        }
+      }
+      if (const size_t count = seen.size()) writer.add({count, seen.finish()}, 0);
       writer.flush();
     });
     partitions.seal();
     std::atomic<size_t> count{0};
     parallel_for(partitions.size(), [&](size_t index) {
       partitions.for_each_part(index, [&](BatchStore& part) {
-        Grouper grouper({&type, 1});
-        for (size_t i = 0; i < part.size(); ++i) {
-          const Batch batch = part.take(i);
-          grouper.insert(batch.columns, batch.rows, Vector<uint32_t>(batch.rows).data());
-        }
-        count += grouper.size();
+        // A part that is too large has one value.
+        if (part.byte_size() > worker_share() && has_one_key(part, std::array{size_t{0}}))
+          return void(++count);
+        const Batch values = take_whole(part);
+        count += RowTable(values.columns, values.rows, Vector<uint32_t>(values.rows).data(),
+                          /*in_parallel=*/false)
+                     .key_count();
       });
     });
     if (count > UINT32_MAX)
@@ -86,35 +105,103 @@ class Summary {
     return Scalar(static_cast<uint32_t>(count)).column();
   }
 
+  // The values that are not null, sorted into those below a range, those in it and the rest.
+  struct Narrowed {
+    explicit Narrowed(const DataType& type) : within({type}) {}
+
+    std::atomic<size_t> valid{0};
+    std::atomic<size_t> below{0};
+    BatchStore within;
+  };
+
+  // Without `range`, all values are within.
+  void narrow(const BoundPtr& values, const Column& range, Narrowed& result) const {
+    const BoundPtr value = bound_column(0, {"", values->type});
+    std::vector<BoundPtr> tests{bound_literal(false), bind_call("is_not_null", {value})};
+    if (range) {
+      const BoundPtr low = bound_literal(Scalar::at(range, 0));
+      tests = {bind_call("lt", {value, low}),
+               bind_call("le", {value, bound_literal(Scalar::at(range, 1))})};
+    }
+    const Evaluator prototype(std::array{ColumnId{0}}, tests);
+    parallel_for(segment_.bounds().size() - 1, [&](size_t piece) {
+      const Batch batch = segment_.read_piece({&values, 1}, piece);
+      const Batch outcomes = Evaluator(prototype).run(batch);
+      const auto trues = [&](size_t test) {
+        const Column flags = flatten(outcomes.columns[test]);
+        return intersect(flags.bits(), flags.validity(), batch.rows);
+      };
+      const Bitmap below = trues(0);
+      result.valid += batch.rows - batch.columns[0].null_count();
+      result.below += below.count_set(batch.rows);
+      result.within.append(
+          batch.take(Indices::of_set_bits(
+              intersect(trues(1), invert(below, batch.rows), batch.rows), batch.rows)),
+          piece);
+    });
+    result.within.seal();
+  }
+
+  // Two values between which the quantile very likely lies, from an even sample; or nothing.
+  Column likely_range(const BoundPtr& values, double quantile) const {
+    const size_t step = (segment_.rows() / kSampleRows) | 1;
+    std::vector<Column> pieces(segment_.bounds().size() - 1);
+    parallel_for(pieces.size(), [&](size_t piece) {
+      const Column column = segment_.read_piece({&values, 1}, piece).columns[0];
+      Vector<uint32_t> rows;
+      for (size_t row = piece % step; row < column.size(); row += step) {
+        if (column.is_valid(row)) rows.push_back(static_cast<uint32_t>(row));
+      }
+      pieces[piece] = compact(take(column, std::move(rows)));
+    });
+    const Column sample = concat_columns(values->type, pieces);
+    if (sample.size() == 0) return {};
+    const Indices order = sort_rows({&sample, 1}, {{SortOrder{}}}, sample.size());
+    const auto last = static_cast<double>(sample.size() - 1);
+    Vector<uint32_t> ends;
+    for (const double deviations : {-kSpreads, kSpreads}) {
+      ends.push_back(order[static_cast<size_t>(
+          std::clamp(quantile * last + deviations * std::sqrt(last) / 2, 0.0, last))]);
+    }
+    return gather(sample, std::move(ends));
+  }
+
   // Finds the one or two values that decide the result, and leaves the rest to the function.
   Column pick_quantile(const BoundPtr& call) const {
-    BatchStore values({call->arguments[0]->type});
-    for_each_batch({call->arguments.data(), 1}, [&](const Batch& batch) {
-      const Bitmap valid = batch.columns[0].row_validity();
-      const Batch kept = valid ? batch.take(Indices::of_set_bits(valid, batch.rows)) : batch;
-      values.append(kept, 0);
-    });
-    values.seal();
-    if (values.rows() == 0) return Column::nulls(call->type, 1);
+    const BoundPtr& values = call->arguments[0];
     const bool is_median = call->is_call("median");
-    const QuantilePlace place(
-        is_median ? 0.5 : Scalar::at(call->arguments[1]->values, 0).as_double(), values.rows(),
-        is_median ? Interpolation::Linear : interpolation_of(call->options));
+    const double quantile = is_median ? 0.5 : Scalar::at(call->arguments[1]->values, 0).as_double();
+    for (Column range = likely_range(values, quantile);; range = {}) {
+      Narrowed narrowed(values->type);
+      narrow(values, range, narrowed);
+      if (narrowed.valid == 0) return Column::nulls(call->type, 1);
+      const QuantilePlace place(
+          quantile, narrowed.valid,
+          is_median ? Interpolation::Linear : interpolation_of(call->options));
+      const size_t count = place.share == 0 ? 1 : 2;
+      if (place.lower < narrowed.below ||
+          place.lower + count > narrowed.below + narrowed.within.rows())
+        continue;
+      std::vector<BoundPtr> arguments{
+          bound_series(sorted_slice(narrowed.within, place.lower - narrowed.below, count))};
+      if (!is_median) arguments.push_back(bound_literal(place.share));
+      const BoundPtr small = with_arguments(call, std::move(arguments));
+      return evaluate_segments({&small, 1}, {}, single_segment(0))[0].values;
+    }
+  }
+
+  static Column sorted_slice(BatchStore& values, size_t first, size_t count) {
     Sorter sorter({0}, {SortOrder{}});
-    const size_t end = place.lower + (place.share == 0 ? 1 : 2);
-    sorter.sort(values, end);
-    std::vector<Column> deciding;
-    for (size_t morsel = sorter.morsel_of(place.lower); morsel <= sorter.morsel_of(end - 1);
+    sorter.sort(values, first + count);
+    std::vector<Column> pieces;
+    for (size_t morsel = sorter.morsel_of(first); morsel <= sorter.morsel_of(first + count - 1);
          ++morsel) {
       sorter.read(morsel, [&](const Batch& batch) {
-        const size_t skipped = place.lower - std::min(place.lower, sorter.rows_before(morsel));
-        deciding.push_back(batch.columns[0].slice(skipped, batch.rows - skipped));
+        const size_t skipped = first - std::min(first, sorter.rows_before(morsel));
+        pieces.push_back(batch.columns[0].slice(skipped, batch.rows - skipped));
       });
     }
-    std::vector<BoundPtr> arguments{bound_series(concat_columns(values.types()[0], deciding))};
-    if (!is_median) arguments.push_back(bound_literal(place.share));
-    const BoundPtr small = with_arguments(call, std::move(arguments));
-    return evaluate_segments({&small, 1}, {}, single_segment(0))[0].values;
+    return concat_columns(values.types()[0], pieces);
   }
 
   const LongSegment& segment_;

@@ -12,8 +12,8 @@
 #include "frazil/operator/row_buckets.h"
 #include "frazil/operator/store_dataset.h"
 #include "frazil/operator/window/long_segment.h"
+#include "frazil/parallel/thread_pool.h"
 #include "frazil/plan/table_source.h"
-#include "frazil/runtime/thread_pool.h"
 
 namespace frazil {
 namespace {
@@ -112,7 +112,7 @@ class WindowFeed final : public SimpleFeed {
 
   size_t prepare() override {
     const BatchStore& store = *input_.store;
-    starts_ = store_morsels(store);
+    starts_ = keys_.empty() ? LongSegment::cut(store) : store_morsels(store);
     const bool is_small = store.rows() <= Config::batch_rows() * kUnpartitionedBatches &&
                           store.byte_size() <= worker_share();
     bounds_ = row_bounds(store, starts_);

@@ -1,4 +1,4 @@
-#include "frazil/runtime/thread_pool.h"
+#include "frazil/parallel/thread_pool.h"
 
 #include <pthread.h>
 
