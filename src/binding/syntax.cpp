@@ -8,6 +8,7 @@
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
 #include "frazil/column/objects.h"
+#include "frazil/function/cast.h"
 #include "frazil/syntax/selector.h"
 
 namespace frazil::binding {
@@ -116,7 +117,13 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
                          (kind == Kind::Datetime && wanted.id() == TypeId::Datetime) ||
                          (kind == Kind::Duration && wanted.id() == TypeId::Duration);
   if (is_direct) return make_literal(Scalar::at(column_from_values(values, dtype, {}), 0));
-  const Scalar scalar = Scalar::at(column_from_values(values, Null, {}), 0);
+  Scalar scalar = Scalar::at(column_from_values(values, Null, {}), 0);
+  // Mixed units meet in the coarser, and NumPy's days or seconds are no reason to lose any digits.
+  if (scalar.type() == Duration(TimeUnit::Milliseconds) ||
+      scalar.type() == Datetime(TimeUnit::Milliseconds)) {
+    const DataType finer = scalar.type().id() == TypeId::Duration ? Duration() : Datetime();
+    scalar = convert_exactly(scalar, finer).value_or(scalar);
+  }
   const bool is_bare_list =
       PyList_Check(value.ptr()) && (scalar.type() == List(Int64) || scalar.type() == List(Float64));
   const bool is_bare_integer = kind == Kind::Int && values.declared_type().is_null();

@@ -34,6 +34,13 @@ r.struct.rename_fields(["a"]) ;; l.list.sample(2, with_replacement=True).list.le
 g.qcut(5, labels=list("abcde"), allow_duplicates=True) ;; x.cut([float("inf")]) ;; b.cut([0.5])
 pl.struct(pl.list(pl.struct(key=g.cast(str), value="x")).list.to_map()).struct.json_encode()
 S("true", "2").str.json_decode(pl.List(pl.Int8)) ;; j.map_elements(lambda v: v, pl.self_dtype())
+y.sum().rolling(i.sort(), period="1i")
+y.rolling_sum_by(i, "4i") ;; y.rolling_mean_by(t, "1y").over(g)
+r.sort(descending=True) ;; l.sort(nulls_last=True) ;; l.list.eval(pl.lit(1)) ;; x.cut([1e20])
+t.shift(1, fill_value=0)
+s.str.zfill(20) ;; S("ﬁx ßa ǆa").str.to_titlecase() ;; s.str.extract_many(ls)
+y.interpolate_by(f.fill_null(0)) ;; l.list.gather_every(1, u) ;; e.implode().list.set_union(["lo"])
+pl.dtype_of("i") == pl.dtype_of("k") ;; l.list.concat([pl.Series([[1]] * 8), pl.Series([[2]] * 8)])
 pl.fold(g, lambda a, b: 1 / 0, [k]) ;; y.rolling_map(lambda v: v.sum(), 3, [1, 2, 4], min_samples=1)
 """
 

@@ -34,6 +34,10 @@ pl.lit(date(2020, 1, 2), pl.Datetime("ms", "Asia/Tokyo")) ;; d.fill_null(1) ;; l
 pl.lit(datetime(2020, 1, 2, 3, tzinfo=timezone(timedelta(hours=9))), pl.Date)
 pl.sum_horizontal(u, u) ;; pl.sum_horizontal(m) ;; pl.max_horizontal(i, s) ;; b / m ;; i & d
 t.cast(pl.Int8, wrap_numerical=True) ;; t.cast(pl.Datetime("us", "nowhere")) ;; i.cast(pl.Unknown)
+pl.when(b).then(1).otherwise(2) + u
+pl.when(b).then(1).otherwise(0) * f ;; pl.when(b).then(1.5) * f
+pl.mean_horizontal(f, 1)
+pl.when(b).then(pl.lit(1) // 0).otherwise(1) ;; t + np.timedelta64(1, "D")
 e.is_in([None]) ;; l.is_in([3, 1, 2]) ;; z.is_in([datetime(2020, 1, 1)]) ;; r + None ;; g & "k"
 l.replace([3, 1, 2], [0]) ;; r.replace({"v": 1, "w": "a"}, None) ;; cat.replace(None, "z")
 e.replace("no", "lo") ;; pl.lit(None, pl.Int8).replace_strict({}) ;; pl.lit(None).median()

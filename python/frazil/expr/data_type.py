@@ -28,6 +28,8 @@ class DataTypeExpr:
         return call(function, self._of(None), **options)
 
     def __eq__(self, other: object) -> Expr:  # type: ignore[override]
+        if isinstance(other, DataTypeExpr):
+            return call("dtype.eq", self._of(None), other._of(None))
         same = selection.select_types([other])
         return self._call("dtype.matches", selector=same)
 

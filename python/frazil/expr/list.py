@@ -12,6 +12,7 @@ from frazil.expr.base import (
     IntoExpr,
     as_list,
     call,
+    is_series,
     one_of,
     parse_expr,
     parse_exprs,
@@ -103,7 +104,9 @@ class ExprListNameSpace(SequenceMethods):
 
     def concat(self, other: IntoExpr) -> Expr:
         """These elements, and then those of other columns, or of a list of values."""
-        is_columns = isinstance(other, list) and other and isinstance(other[0], (ExprBase, str))
+        is_columns = isinstance(other, list) and any(
+            isinstance(item, (ExprBase, str)) or is_series(item) for item in other[:1]
+        )
         return call("concat_list", self._node, *parse_exprs(other if is_columns else [other]))
 
     def sample(

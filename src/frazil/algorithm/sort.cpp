@@ -105,10 +105,8 @@ class LevelBuilder {
       add_digits({}, false,
                  [&](size_t row) { return validity[row] != order.nulls_last ? 1U : 0U; });
     }
-    if (flat.type().is_nested()) {
-      const bool nulls_high = order.nulls_last != order.descending;
-      flat = encode_rows(flat, nulls_high ? RowBytes::OrderedNullsLast : RowBytes::Ordered);
-    }
+    // Whatever `nulls_last` says of whole rows, a null within one is the least value.
+    if (flat.type().is_nested()) flat = encode_rows(flat, RowBytes::Ordered);
     const auto add_numbers = [&]<typename T>(T) {
       const T* values = flat.values<T>();
       for (size_t part = divide_up(sizeof(T), 8); part-- > 0;) {

@@ -28,7 +28,7 @@ void append_shifted(std::string& out, std::string_view ascii, char first, int sh
 }
 
 // The letters whose capital is several letters (ß, ligatures) are those that fold to several.
-void append_capital(std::string& out, char32_t letter) {
+void append_capital(std::string& out, char32_t letter, bool starts_word = false) {
   std::array<int32_t, 4> parts{};
   int unused = 0;
   ptrdiff_t count = utf8proc_decompose_char(static_cast<int32_t>(letter), parts.data(),
@@ -37,7 +37,14 @@ void append_capital(std::string& out, char32_t letter) {
     count = 1;
     parts[0] = static_cast<int32_t>(letter);
   }
-  for (ptrdiff_t i = 0; i < count; ++i) append_code_point(out, utf8proc_toupper(parts.at(i)));
+  for (ptrdiff_t i = 0; i < count; ++i) {
+    const int32_t part = parts.at(i);
+    if (!starts_word) {
+      append_code_point(out, utf8proc_toupper(part));
+    } else {
+      append_code_point(out, i > 0 && is_cased(parts[0]) ? part : utf8proc_totitle(part));
+    }
+  }
 }
 
 }  // namespace
@@ -73,7 +80,7 @@ void append_titlecase(std::string& out, std::string_view text) {
   bool in_word = false;
   for (size_t position = 0; position < lower.size();) {
     const char32_t letter = read_code_point(lower, position);
-    in_word ? append_code_point(out, letter) : append_capital(out, letter);
+    in_word ? append_code_point(out, letter) : append_capital(out, letter, true);
     in_word = is_in(letter, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LO);
   }
 }

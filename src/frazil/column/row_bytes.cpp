@@ -17,14 +17,14 @@ namespace {
 //   string   its bytes, with 0x00 written as 0x00 0xff, then 0x00 0x00
 //   list     its elements, then kEnd
 //   struct   its fields
-enum Marker : char { kEnd = 0, kNullFirst = 1, kValue = 2, kNullLast = 3 };
+enum Marker : char { kEnd = 0, kNull = 1, kValue = 2 };
 
 constexpr size_t kFingerprintRows = 16;
 
 class RowEncoder {
  public:
   RowEncoder(const Column& column, RowBytes purpose) : column_(flatten(column)), purpose_(purpose) {
-    if (column_.type().id() == TypeId::Categorical && purpose >= RowBytes::Ordered) {
+    if (column_.type().id() == TypeId::Categorical && purpose == RowBytes::Ordered) {
       labels_ = column_.type().categories()->labels();
     }
     compares_objects_ = purpose != RowBytes::Exact && is_object(column_.type());
@@ -37,7 +37,7 @@ class RowEncoder {
 
   void append(size_t row, std::string& out) const {
     if (!column_.is_valid(row)) {
-      out += purpose_ == RowBytes::OrderedNullsLast ? kNullLast : kNullFirst;
+      out += kNull;
       return;
     }
     out += kValue;

@@ -9,7 +9,6 @@ enum class RowBytes : uint8_t {
   Exact,    // Equal for identical values only: 0.0 and -0.0 differ.
   Key,      // Equal for equal keys: the zeros are one key, and so are all NaNs.
   Ordered,  // As Key, and in ascending order, with inner nulls first.
-  OrderedNullsLast,
 };
 
 // A flat Binary column with the encoding of each row, null where the row is null.

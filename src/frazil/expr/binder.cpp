@@ -62,6 +62,15 @@ BoundPtr make_call(const std::string& function, std::vector<BoundPtr> arguments,
   return fold_constants(complete(std::move(node)));
 }
 
+// Whether a value of `when` leaves its result as ready as a bare number to take the type of what it
+// meets. An integer must then fit every type, as its value is no longer known.
+bool adapts(const Argument& value) {
+  if (value.type.is_null()) return true;
+  if (!value.untyped || value.type.is_nested()) return false;
+  return !value.literal || value.literal->is_null() || value.type.is_float() ||
+         (value.literal->as_double() >= 0 && value.literal->as_double() <= INT8_MAX);
+}
+
 Named bind_window(std::vector<Named> arguments, const Options& options) {
   const auto order_keys = static_cast<size_t>(options.get<int64_t>("order_by_count", 0));
   if (arguments.size() < 2 || order_keys >= arguments.size()) {
@@ -149,10 +158,12 @@ Named bind_function(const std::string& function, std::vector<Named> arguments,
     }
     if (result.root.empty()) result.root = argument.root;
   }
+  bool chooses_bare_numbers = function == "when";
   // A choice is named after its values, never after its conditions.
   for (size_t i = arguments.size(); function == "when" && i-- > 0;) {
     const bool is_value = i % 2 == 1 || i + 1 == arguments.size();
     if (is_value && !arguments[i].root.empty()) result.root = arguments[i].root;
+    if (is_value && !adapts(described[i])) chooses_bare_numbers = false;
   }
   Binding binding = Registry::instance().bind(function, described, options);
   if (binding.name) result.name = *binding.name;
@@ -169,6 +180,7 @@ Named bind_function(const std::string& function, std::vector<Named> arguments,
   result.untyped = function != "cast" && result.value->is_literal() &&
                    (result.value->type.is_signed_integer() || result.value->type == Float64) &&
                    !described.empty() && std::ranges::all_of(described, &Argument::untyped);
+  if (chooses_bare_numbers && result.value->type.is_numeric()) result.untyped = true;
   return result;
 }
 

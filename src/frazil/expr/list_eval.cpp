@@ -52,10 +52,17 @@ Named bind_inner(const Call& call) {
   return bound[0];
 }
 
+BoundPtr for_each_element(const BoundPtr& constant, const DataType& lists) {
+  const BoundPtr elements = bound_column(kElements, {"", lists.inner()});
+  const BoundPtr always = bind_call("is_not_null", {bind_call("is_null", {elements})});
+  return bind_call("keep_where", {constant, always});
+}
+
 Binding bind_evaluation(const Call& call) {
   if (!is_list_like(call.type()) && call.type().id() != TypeId::Map) call.refuse();
   const Named named = bind_inner(call);
-  const BoundPtr inner = named.value;
+  const bool is_constant = named.value->is_literal() && call.name == "list.eval";
+  const BoundPtr inner = is_constant ? for_each_element(named.value, call.type()) : named.value;
   const bool is_scalar = call.name == "list.agg" && inner->length == ResultLength::One;
   DataType type = is_scalar ? inner->type : List(inner->type);
   if (call.name == "arr.eval") {

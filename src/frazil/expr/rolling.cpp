@@ -114,7 +114,9 @@ BoundPtr window_by_window(const BoundPtr& part, const BoundPtr& index, const Opt
 
 }  // namespace
 
-BoundPtr bind_rolling(const BoundPtr& inner, const BoundPtr& index, const Options& options) {
+BoundPtr bind_rolling(const BoundPtr& inner, const BoundPtr& index, const Options& given) {
+  Options options = given;
+  options.set("refuses_nulls", true);
   const BoundPtr value = inner->length == ResultLength::One ? inner : bind_call("implode", {inner});
   if (value->elementwise) return window_by_window(value, index, options);
   return replace_nodes(value, [&](const BoundPtr& part) -> BoundPtr {

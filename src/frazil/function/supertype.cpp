@@ -88,8 +88,9 @@ DataType adapted(const Argument& number, const DataType& other) {
   if (other.is_float()) return other;
   if (!number.type.is_integer()) return number.type;
   if (other.is_decimal()) return Decimal(kMaxDecimalPrecision, other.scale());
-  if (!other.is_integer() || !number.literal) return number.type;
-  if (convert_exactly(*number.literal, other)) return other;
+  if (!other.is_integer()) return number.type;
+  // One whose value is not known is a choice among small numbers.
+  if (!number.literal || convert_exactly(*number.literal, other)) return other;
   const bool is_signed = other.is_signed_integer() || number.literal->as_double() < 0;
   for (size_t width = 1; width <= 16; width *= 2) {
     DataType type = integer_type(is_signed, width);

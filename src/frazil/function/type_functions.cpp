@@ -53,6 +53,8 @@ const FunctionFamily kFamily([](Registry& registry) {
   });
   registry.add("dtype.display", 1,
                [](const Call& call) { return named_literal(call.type().short_name()); });
+  registry.add("dtype.eq", 2,
+               [](const Call& call) { return named_literal(call.type(0) == call.type(1)); });
   registry.add("dtype.matches", 1, [](const Call& call) {
     Schema schema;
     schema.add({"", call.type()});

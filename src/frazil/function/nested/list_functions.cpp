@@ -26,19 +26,23 @@ ExprPtr same_call(const Call& call, std::string name) {
   // All others take positions and counts, for which a float will do.
   const bool takes_values = name == "eq_missing" || name == "sample";
   for (size_t i = 1; i < call.arguments.size(); ++i) {
-    const bool is_inexact = !takes_values && (call.type(i).is_float() || call.type(i) == Boolean);
+    const DataType& type = call.type(i);
+    const bool is_inexact = !takes_values && (type.is_float() || type == Boolean);
     arguments.push_back(is_inexact ? make_cast(make_argument(i), Int64) : make_argument(i));
   }
   return make_expr(std::move(name), std::move(arguments), call.options);
 }
 
-// Null where an argument that is needed is, before it can do harm.
-Binding needing_argument(const Call& call, const char* how, const ExprPtr& inner) {
+// Null where one of the `count` arguments after the first is, before it can do harm.
+Binding needing_arguments(const Call& call, const char* how, const ExprPtr& inner,
+                          size_t count = 1) {
   const ExprPtr all = on_each_list(call, how, inner);
-  if (call.arguments[1].literal && !call.arguments[1].literal->is_null()) return rewrite(all);
   std::vector<ExprPtr> arguments = all->arguments;
-  arguments[0] = make_expr(
-      "when", {make_expr("is_not_null", {arguments[1]}), arguments[0], make_literal(Scalar())});
+  for (size_t i = 1; i <= count; ++i) {
+    if (call.arguments[i].literal && !call.arguments[i].literal->is_null()) continue;
+    arguments[0] = make_expr(
+        "when", {make_expr("is_not_null", {arguments[i]}), arguments[0], make_literal(Scalar())});
+  }
   return rewrite(make_expr(how, arguments, all->options));
 }
 
@@ -51,7 +55,7 @@ Binding bind_part(const Call& call) {
   }
   const ExprPtr inner = make_expr(base_name(call), arguments);
   Binding lists = call.name.ends_with("head") ? rewrite(on_each_list(call, "list.eval", inner))
-                                              : needing_argument(call, "list.eval", inner);
+                                              : needing_arguments(call, "list.eval", inner);
   if (!call.options.get<bool>("as_array", false)) return lists;
   const auto known = [&](size_t i) {
     const auto& literal = call.arguments[i].literal;
@@ -145,10 +149,13 @@ Binding bind_contains(const Call& call) {
 Binding bind_set_operation(const Call& call) {
   require_container(call);
   if (call.type(1).id() != TypeId::List) call.refuse();
-  const ExprPtr other = make_expr(
-      "explode", {call.arguments[1].untyped ? make_cast(make_argument(1), common_type(call))
-                                            : make_argument(1)});
-  return needing_argument(call, "list.eval", make_expr(base_name(call), {make_element(), other}));
+  ExprPtr other = make_argument(1);
+  if (call.arguments[1].untyped) other = make_cast(other, common_type(call));
+  if (call.arguments[1].literal && call.type().inner().has_categories()) {
+    other = make_cast(other, call.type());
+  }
+  other = make_expr("explode", {other});
+  return needing_arguments(call, "list.eval", make_expr(base_name(call), {make_element(), other}));
 }
 
 Binding bind_dot(const Call& call) {
@@ -226,8 +233,8 @@ void add_shared_functions(Registry& registry, const std::string& space) {
       if (call.type().inner().is_null() && is_statistic(inner->name)) {
         inner = make_cast(inner, Float64);
       }
-      return call.arguments.size() > 1 ? needing_argument(call, how, inner)
-                                       : rewrite(on_each_list(call, how, inner));
+      if (call.arguments.size() == 1) return rewrite(on_each_list(call, how, inner));
+      return needing_arguments(call, how, inner, inner->name == "gather_every" ? 2 : 1);
     });
   };
   for (const char* name : {"sum", "mean", "median", "min", "max", "std", "var", "any", "all",
@@ -262,7 +269,7 @@ void add_shared_functions(Registry& registry, const std::string& space) {
       fail<InvalidOperationError>("cannot join the elements of the non-string dtype {}",
                                   call.type().short_name());
     }
-    return needing_argument(call, "list.agg", same_call(call, "str.join"));
+    return needing_arguments(call, "list.agg", same_call(call, "str.join"));
   });
 }
 

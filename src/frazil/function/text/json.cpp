@@ -109,8 +109,7 @@ Binding bind_json_decode(const Call& call) {
     json::Parser parser;
     ColumnBuilder out(type, texts.size());
     for (size_t row = 0; row < texts.size(); ++row) {
-      const std::string_view text =
-          texts.is_valid(row) && !texts.string_at(row).empty() ? texts.string_at(row) : "null";
+      const std::string_view text = texts.is_valid(row) ? texts.string_at(row) : "null";
       if (parser.parse_copy(text) != json::Parser::Fault::None) {
         fail<ComputeError>(
             "error deserializing JSON {:.80}: invalid at byte {}, or nested beyond {} levels", text,

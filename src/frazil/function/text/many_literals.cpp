@@ -17,7 +17,7 @@ class Automaton {
  public:
   Automaton(const Column& literals, bool ignore_case) {
     for (size_t i = 0; i < literals.size(); ++i) {
-      if (!literals.is_valid(i)) fail<InvalidOperationError>("a pattern must not be null");
+      if (!literals.is_valid(i)) continue;
       for (const uint8_t byte : literals.string_at(i)) {
         if (classes_[byte] != 0) continue;
         classes_[byte] = width_++;
@@ -27,6 +27,7 @@ class Automaton {
     }
     add_state(0);
     for (uint32_t i = 0; i < literals.size(); ++i) {
+      if (!literals.is_valid(i)) continue;
       uint32_t state = 0;
       for (const uint8_t byte : literals.string_at(i)) {
         const size_t move = state * width_ + classes_[byte];
@@ -169,6 +170,9 @@ Column find_many(Columns columns, const Finder& finder) {
 
 Column replace_many(Columns columns, const Finder& finder) {
   const size_t count = stored(columns[1]).elements_at(0).size();
+  if (stored(columns[1]).elements_at(0).null_count() > 0) {
+    fail<InvalidOperationError>("a pattern must not be null");
+  }
   const Column values = stored(columns[2]).elements_at(0);
   if ((values.size() != count && values.size() != 1) || values.null_count() > 0) {
     fail<ShapeError>("expected one replacement, or one for each of {} patterns", count);

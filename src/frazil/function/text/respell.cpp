@@ -43,7 +43,7 @@ Binding bind_padding(const Call& call) {
       const bool has_sign = is_zfill && (text.starts_with('-') || text.starts_with('+'));
       const size_t split = at_end ? text.size() : (has_sign ? 1 : 0);
       out = text.substr(0, split);
-      for (size_t i = is_zfill ? text.size() : count_code_points(text); i < lengths[row]; ++i) {
+      for (size_t i = count_code_points(text); i < lengths[row]; ++i) {
         out += fill;
       }
       out += text.substr(split);

@@ -1,6 +1,7 @@
 // Sorting values into bins: cut, qcut, hist, bin_intervals, bin_quantiles, bin_ranks.
 #include <cmath>
 
+#include <charconv>
 #include "frazil/column/builder.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/value_text.h"
@@ -41,6 +42,12 @@ std::vector<double> sorted_breaks(const Column& elements, const Options& options
   return breaks;
 }
 
+std::string without_exponent(double value) {
+  std::array<char, 400> text;
+  return {text.data(),
+          std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed).ptr};
+}
+
 std::vector<std::string> bin_labels(const std::vector<double>& breaks, const Options& options) {
   std::vector<std::string> labels = options.list<std::string>("labels");
   if (options.has("labels")) {
@@ -50,8 +57,9 @@ std::vector<std::string> bin_labels(const std::vector<double>& breaks, const Opt
   }
   const std::string_view brackets = options.get<bool>("left_closed", false) ? "[)" : "(]";
   for (size_t i = 0; i <= breaks.size(); ++i) {
-    labels.push_back(fmt::format("{}{}, {}{}", brackets[0], i == 0 ? -HUGE_VAL : breaks[i - 1],
-                                 i == breaks.size() ? HUGE_VAL : breaks[i], brackets[1]));
+    labels.push_back(
+        fmt::format("{}{}, {}{}", brackets[0], without_exponent(i == 0 ? -HUGE_VAL : breaks[i - 1]),
+                    without_exponent(i == breaks.size() ? HUGE_VAL : breaks[i]), brackets[1]));
   }
   return labels;
 }

@@ -42,8 +42,11 @@ Column shift(Segments arguments) {
 }
 
 Binding bind_shift(const Call& call) {
-  if (!call.type(1).is_integer() && !call.type(1).is_null()) call.refuse();
-  const auto type = supertype(std::array{call.arguments[0], call.arguments[2]});
+  if (!call.type(1).is_numeric() && !call.type(1).is_null()) call.refuse();
+  // A number counts a temporal type's own ticks.
+  const auto type = call.type().is_temporal() && call.type(2).is_numeric()
+                        ? call.type()
+                        : supertype(std::array{call.arguments[0], call.arguments[2]});
   if (!type) call.refuse();
   Binding binding = for_each_row(*type, shift, {*type, Int64, *type});
   const auto& distance = call.arguments[1].literal;
@@ -156,7 +159,7 @@ Column interpolate_linear(const Segmented& input, const double* positions) {
       const T low = wide.values<T>()[before[row]];
       const T high = wide.values<T>()[after[row]];
       const double span = place(after[row]) - place(before[row]);
-      if (span == 0) {
+      if (before[row] == after[row] || span == 0) {
         result[row] = low;
       } else if constexpr (std::is_floating_point_v<T>) {
         result[row] = low + (high - low) / span * (place(row) - place(before[row]));

@@ -38,6 +38,7 @@ Indices sorted_rows(const Indices& offsets, Segments keys, const std::vector<Sor
 
 Binding bind_sort_by(const Call& call) {
   const auto orders = orders_of(call.options, call.arguments.size() - 1);
+  if (call.arguments[0].literal) return rewrite(make_expr("reverse", {make_argument(0)}));
   return for_each_row(call.type(), [orders](Segments in) {
     return gather(in[0].values, sorted_rows(in[0].offsets, in.subspan(1), orders));
   });
@@ -188,7 +189,7 @@ Binding bind_arg_extreme(const Call& call) {
 Binding bind_extreme_by(const Call& call) {
   const ExprPtr place =
       make_expr(call.name == "max_by" ? "arg_max" : "arg_min", {make_argument(1)});
-  return rewrite(make_expr("get", {make_argument(0), place}));
+  return rewrite(make_expr("get", {make_argument(0), place}, {{"null_on_oob", true}}));
 }
 
 // The arguments are the values to place and then the sorted ones, whose nulls are at either end.

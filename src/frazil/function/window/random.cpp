@@ -63,7 +63,7 @@ struct Sampler {
 
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("sample", 2, [](const Call& call) {
-    if (!call.type(1).is_numeric()) call.refuse();
+    if (!call.type(1).is_numeric() && !call.type(1).is_null()) call.refuse();
     const Sampler sampler{call.options.get<bool>("by_fraction", false),
                           call.options.get<bool>("with_replacement", false),
                           !call.options.get<bool>("shuffle", true), seed_of(call.options)};

@@ -14,7 +14,8 @@ Column Windows::to_rows(const Column& by_position) const {
   if (order.empty()) return by_position;
   Vector<uint32_t> positions(order.size());
   for (uint32_t i = 0; i < order.size(); ++i) positions[order[i]] = i;
-  return gather(by_position, std::move(positions));
+  const Column by_row = gather(by_position, std::move(positions));
+  return has_window ? by_row.keep_valid(has_window) : by_row;
 }
 
 WindowPlan::WindowPlan(const Call& call) {
@@ -25,12 +26,13 @@ WindowPlan::WindowPlan(const Call& call) {
     const size_t closed = options.choice("closed", {"right", "both", "left", "none"});
     has_start_ = closed == 1 || closed == 2;
     has_end_ = closed <= 1;
+    refuses_nulls_ = options.has("refuses_nulls");
     const Interval period = Interval::parse(period_);
     // Such a window ends at its own row, though a month back and a month on may not lead there.
     if (offset_ == "-" + period_) offset_.clear();
     const DataType& index = call.arguments.back().type;
     if (period.is_zero() || period.is_negative()) {
-      fail<InvalidOperationError>("a window's length must be positive, not '{}'", period_);
+      fail<InvalidOperationError>("`window_size` must be strictly positive, not '{}'", period_);
     }
     if (!(period.steps != 0 ? index.is_integer() : index.is_temporal())) {
       fail<InvalidOperationError>("a window of '{}' does not suit an index of type {}", period_,
@@ -48,7 +50,8 @@ WindowPlan::WindowPlan(const Call& call) {
   }
   const auto least = options.get<int64_t>("min_samples", static_cast<int64_t>(size_));
   if (least < 0 || (!has_index() && static_cast<size_t>(least) > size_)) {
-    fail<InvalidOperationError>("`min_samples` must be from 0 to `window_size`, not {}", least);
+    fail<InvalidOperationError>("`min_samples` ({}) should be <= `window_size`, and not negative",
+                                least);
   }
   min_samples_ = least;
 }
@@ -89,8 +92,8 @@ Binding WindowPlan::in_pieces(Binding binding) const {
 }
 
 Column WindowPlan::ticks_of(const Column& index) const {
-  if (index.null_count() > 0) {
-    fail<InvalidOperationError>("the index of a rolling window must not be null");
+  if (refuses_nulls_ && index.null_count() > 0) {
+    fail<ComputeError>("null values in the index of `rolling` are not supported: fill them");
   }
   return flatten(cast_column(index, tick_type_));
 }
@@ -98,9 +101,10 @@ Column WindowPlan::ticks_of(const Column& index) const {
 Windows WindowPlan::by_index(const Segmented& index) const {
   Column ticks = ticks_of(index.values);
   Windows windows{Vector<uint32_t>(ticks.size()), Vector<uint32_t>(ticks.size())};
+  if (ticks.null_count() > 0) windows.has_window = ticks.validity();
   for (size_t segment = 0; segment < index.count() && windows.order.empty(); ++segment) {
     const int64_t* first = ticks.values<int64_t>() + index.start(segment);
-    if (!std::is_sorted(first, first + index.length(segment))) {
+    if (windows.has_window || !std::is_sorted(first, first + index.length(segment))) {
       windows.order = sort_within(index.offsets, {ticks}, {{}});
     }
   }
@@ -118,8 +122,11 @@ Windows WindowPlan::by_index(const Segmented& index) const {
                                                                     : calendar.add(value, offset);
   };
   for (size_t segment = 0; segment < index.count(); ++segment) {
-    const uint32_t first = index.offsets[segment];
+    uint32_t first = index.offsets[segment];
     const uint32_t last = index.offsets[segment + 1];
+    for (; windows.has_window && first < last && !ticks.is_valid(first); ++first) {
+      windows.starts[first] = windows.ends[first] = first;
+    }
     // Calendar steps do not quite keep order, so a bound may also move back.
     const auto seek = [&](uint32_t& row, int64_t bound, bool past_equal) {
       const auto is_before = [&](int64_t value) {

@@ -12,6 +12,8 @@ struct Windows {
   Vector<uint32_t> ends;
   Indices order;  // The row at each position; empty if the positions are the rows.
 
+  Bitmap has_window;  // By row: clear where the index is null, and so the result.
+
   size_t size() const { return starts.size(); }
   Column to_positions(const Column& by_row) const;
   Column to_rows(const Column& by_position) const;
@@ -43,6 +45,7 @@ class WindowPlan {
   DataType tick_type_;
   std::string period_;
   std::string offset_;
+  bool refuses_nulls_ = false;  // In the index; the option `refuses_nulls`.
   bool has_start_ = false;
   bool has_end_ = true;
 };

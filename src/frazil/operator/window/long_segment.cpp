@@ -113,7 +113,7 @@ BoundPtr LongSegment::keep_by_index(const BoundPtr& call, const Piecewise::Index
         read({&call->arguments.back(), 1}, i * step, std::min(step, rows() - i * step));
     const Column column = reach.ticks(flatten(index.columns[0]));
     const std::span ticks(column.values<int64_t>(), column.size());
-    if (!std::ranges::is_sorted(ticks)) ascends = false;
+    if (column.null_count() > 0 || !std::ranges::is_sorted(ticks)) ascends = false;
     firsts[i] = ticks.front();
     lasts[i] = ticks.back();
   });
