@@ -38,7 +38,7 @@ y.sum().rolling(i.sort(), period="1i")
 y.rolling_sum_by(i, "4i") ;; y.rolling_mean_by(t, "1y").over(g)
 r.sort(descending=True) ;; l.sort(nulls_last=True) ;; l.list.eval(pl.lit(1)) ;; x.cut([1e20])
 t.shift(1, fill_value=0)
-s.str.zfill(20) ;; S("ﬁx ßa ǆa").str.to_titlecase() ;; s.str.extract_many(ls)
+s.str.zfill(20) ;; S("ﬁx ßa ǆa").str.to_titlecase() ;; s.str.extract_many(["a", None])
 y.interpolate_by(f.fill_null(0)) ;; l.list.gather_every(1, u) ;; e.implode().list.set_union(["lo"])
 pl.dtype_of("i") == pl.dtype_of("k") ;; l.list.concat([pl.Series([[1]] * 8), pl.Series([[2]] * 8)])
 pl.fold(g, lambda a, b: 1 / 0, [k]) ;; y.rolling_map(lambda v: v.sum(), 3, [1, 2, 4], min_samples=1)
@@ -66,9 +66,10 @@ def test_json_paths(path):
 @pytest.mark.once
 def test_random_patterns_match_as_in_polars():
     draw = random.Random(6)
-    pieces = (
-        r"\b \b \B \w \w+ \W \s \d . (a|ñ) ß? [a-z&&[^a]] [\w--\d]+ [^\W\d]* (?m:^) $ \x61{1,2}"
-    )
+    pieces = r"""
+    \b \b \B \w \w+ \W \s \d . (a|ñ) ß? [a-z&&[^a]] [\w--\d]+ (?i:[a-z--A]) [^\W\d]* (?m:^) $
+    \x61{1,2}
+    """
     texts = ["".join(draw.choices("añß1 \n—中_b", k=draw.randrange(9))) for _ in range(40)]
     for _ in range(15):
         pattern = "".join(draw.choices(pieces.split(), k=draw.randrange(1, 4)))

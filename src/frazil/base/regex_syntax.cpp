@@ -64,14 +64,14 @@ std::string property_name(std::string_view name) {
 constexpr char32_t kCodePoints = 0x110000;
 
 // Whether each of the first `count` code points is in the class with these members.
-std::vector<bool> code_points_in(const std::string& members, char32_t count) {
+std::vector<bool> code_points_in(const std::string& members, char32_t count, bool ignore_case) {
   std::string all;
   for (char32_t code = 0; code < count; ++code) {
     if (code < 0xd800 || code > 0xdfff) append_code_point(all, code);
   }
   std::vector<bool> found(count);
   std::string_view run;
-  Regex("[" + members + "]+").for_each_match(all, {&run, 1}, [&] {
+  Regex((ignore_case ? "(?i)[" : "[") + members + "]+").for_each_match(all, {&run, 1}, [&] {
     for (size_t at = 0; at < run.size();) found[read_code_point(run, at)] = true;
     return true;
   });
@@ -80,9 +80,9 @@ std::vector<bool> code_points_in(const std::string& members, char32_t count) {
 
 // The members of the class that `&`, `-` or `~` makes of two others, among `count` code points.
 std::string combine_classes(char operation, const std::string& left, const std::string& right,
-                            char32_t count) {
-  const std::vector<bool> in_left = code_points_in(left, count);
-  const std::vector<bool> in_right = code_points_in(right, count);
+                            char32_t count, bool ignore_case) {
+  const std::vector<bool> in_left = code_points_in(left, count, ignore_case);
+  const std::vector<bool> in_right = code_points_in(right, count, ignore_case);
   const auto is_member = [&](char32_t code) {
     if (operation == '~') return in_left[code] != in_right[code];
     return in_left[code] && in_right[code] == (operation == '&');
@@ -220,7 +220,7 @@ class Translator {
       return members.empty() ? R"(\P{Any})" : members;
     };
     return combine_classes(operation, or_none(left), or_none(right),
-                           form_ == TextForm::Ascii ? 128 : kCodePoints);
+                           form_ == TextForm::Ascii ? 128 : kCodePoints, ignores_case_);
   }
 
   // The members of a class, up to and past its `]`.
@@ -274,6 +274,7 @@ class Translator {
     for (; flag != ')' && flag != ':'; flag = next()) {
       const bool is_on = flags.find('-') == kNone;
       if (flag == 'x') verbose_ = is_on;
+      if (flag == 'i') ignores_case_ = is_on;
       if (flag == 'u' && !is_on) unicode_ = false, asks_for_ascii_ = true;
       if (!is_one_of(flag, "xuR")) flags += flag;
     }
@@ -287,6 +288,7 @@ class Translator {
   bool unicode_;
   bool asks_for_ascii_ = false;
   bool verbose_ = false;
+  bool ignores_case_ = false;
   bool has_word_boundary_ = false;
   int class_operations_ = 0;
   std::string out_;
