@@ -133,9 +133,12 @@ class Config(contextlib.ContextDecorator):
         """Go back to what `save` returned."""
         import json
 
-        saved = json.loads(cfg)
+        try:
+            saved = json.loads(cfg)
+        except json.JSONDecodeError:
+            saved = None
         if not isinstance(saved, dict) or saved.get("version") != _FORMAT_VERSION:
-            raise ValueError("this text is not what `Config.save` returns")
+            raise ValueError("invalid Config string: it is not what `Config.save` returns")
         _apply(saved["settings"])
         return cls
 

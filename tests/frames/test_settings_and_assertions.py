@@ -34,6 +34,7 @@ def table(module):
         {"tbl_rows": -1},
         {"tbl_rows": 0},
         {"tbl_width_chars": 50},
+        {"tbl_width_chars": 20},
         {"ascii_tables": True},
         {"tbl_formatting": "MARKDOWN", "tbl_hide_dataframe_shape": True},
         {"tbl_formatting": "UTF8_FULL", "tbl_dataframe_shape_below": True},

@@ -37,10 +37,18 @@ def _as_list(given: _Types) -> list[Any]:
     return [] if given is None else list(given) if isinstance(given, Collection) else [given]
 
 
+def _with_parts(dtype: Any, parts: Sequence[dt.DataType]) -> Any:
+    if dtype == dt.Struct:
+        return dt.Struct(dict(zip(dtype.to_schema(), parts, strict=True)))
+    return type(dtype)(*parts, *dtype._parameters()[len(parts) :]) if parts else dtype
+
+
 def _complete(dtype: Any, inner: _Strategy, allow_time_zones: bool) -> _Strategy:
     """Fills in the parameters that a class leaves open."""
     if isinstance(dtype, dt.DataType):
-        return st.just(dtype)
+        # A nested type may hold classes still.
+        parts = [_complete(part, inner, allow_time_zones) for part in dtype._parts()]
+        return st.tuples(*parts).map(lambda drawn: _with_parts(dtype, drawn))
     labels = st.text("abcdefgh", min_size=1, max_size=3)
     open_types: dict[Any, _Strategy] = {
         dt.Datetime: st.builds(
@@ -53,6 +61,7 @@ def _complete(dtype: Any, inner: _Strategy, allow_time_zones: bool) -> _Strategy
         dt.Enum: st.builds(dt.Enum, st.lists(labels, min_size=1, max_size=5, unique=True)),
         dt.List: st.builds(dt.List, inner),
         dt.Array: st.builds(dt.Array, inner, st.integers(1, 3)),
+        dt.Map: st.builds(dt.Map, st.sampled_from([dt.String(), dt.Int64()]), inner),
         dt.Struct: st.builds(dt.Struct, st.dictionaries(labels, inner, min_size=1, max_size=3)),
     }
     return open_types[dtype] if dtype in open_types else st.just(dtype())
@@ -102,6 +111,8 @@ def _values(dtype: Any, allow_null: bool, **floats: bool) -> _Strategy:
         values = st.lists(of(dtype.inner), max_size=3)
     elif dtype == dt.Array:
         values = st.lists(of(dtype.inner), min_size=dtype.size, max_size=dtype.size)
+    elif dtype == dt.Map:
+        values = st.dictionaries(_values(dtype.key, False), of(dtype.value), max_size=3)
     elif dtype == dt.Struct:
         values = st.fixed_dictionaries({field.name: of(field.dtype) for field in dtype.fields})
     else:

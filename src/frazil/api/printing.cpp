@@ -68,25 +68,23 @@ std::string item_text(const PiecedColumn& column, size_t row, const PrintOptions
 }
 
 GridColumn header_of(const Field& field, const PrintOptions& options) {
-  // Columns are not squeezed below their header's width, within these bounds.
+  // A wider column is never squeezed below this.
   constexpr size_t kLeastWidth = 3;
-  constexpr size_t kMostReservedWidth = 10;
   const std::string name = options.hide_names ? ""
                                               : truncate_text(field.name, options.string_length,
                                                               options.values.ellipsis);
   const std::string type = options.hide_types ? "" : field.type.short_name();
   std::string text = name + type;
-  size_t width = std::max(display_width(name), display_width(type));
+
   if (!options.hide_names && !options.hide_types) {
     const char* separator = options.hide_type_separator ? "\n" : "\n---\n";
     text = options.inline_types ? fmt::format("{} ({})", name, type) : name + separator + type;
-    if (options.inline_types) width = display_width(text);
   }
   GridColumn column{.alignment = options.alignment};
   if (field.type.is_numeric())
     column.alignment = options.numeric_alignment.value_or(column.alignment);
   if (!options.hide_names || !options.hide_types) column.cells.push_back(std::move(text));
-  column.least_width = std::clamp(width, kLeastWidth, kMostReservedWidth);
+  column.least_width = kLeastWidth;
   return column;
 }
 

@@ -148,7 +148,8 @@ class WidthSharer {
     // Wrapping that saves less than this is not worth a column of uneven width.
     constexpr size_t kLeastSaving = 3;
     settle_each([&](const GridColumn& column) {
-      return wrapped_width(column, SIZE_MAX) <= column.least_width ? column.least_width : 0;
+      const size_t natural = std::max<size_t>(wrapped_width(column, SIZE_MAX), 1);
+      return natural <= column.least_width ? natural : 0;
     });
     settle_each([&](const GridColumn& column) {
       const size_t natural = std::min(wrapped_width(column, SIZE_MAX), widest_);
