@@ -5,6 +5,8 @@ from __future__ import annotations
 from frazil import _core
 from frazil.datatypes import DataType, UInt32
 
+__all__ = ["build_info", "get_index_type", "show_versions"]
+
 
 def get_index_type() -> DataType:
     """The type of row numbers and counts."""

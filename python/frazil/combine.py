@@ -18,6 +18,11 @@ from frazil.lazyframe.options import EngineType, should_optimize
 from frazil.lazyframe.results import run_on_thread
 from frazil.series import Series
 
+__all__ = [
+    "align_frames", "collect_all", "collect_all_async", "concat", "defer", "explain_all",
+    "merge_sorted", "select", "union",
+]  # fmt: skip
+
 _Frame = TypeVar("_Frame", DataFrame, LazyFrame)
 ConcatMethod = Literal[
     "vertical", "vertical_relaxed", "diagonal", "diagonal_relaxed", "horizontal",

@@ -12,6 +12,11 @@ from frazil.exceptions import NoDataError
 from frazil.interop import is_from, pandas
 from frazil.series import Series
 
+__all__ = [
+    "from_arrow", "from_dataframe", "from_dict", "from_dicts", "from_numpy", "from_pandas",
+    "from_records", "json_normalize",
+]  # fmt: skip
+
 
 def from_dict(
     data: Mapping[str, Any],

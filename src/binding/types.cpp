@@ -19,7 +19,7 @@ Imported classes_by_id("frazil.datatypes", "CLASSES_BY_ID");
 Imported plain_types_by_id("frazil.datatypes", "PLAIN_TYPES_BY_ID");
 Imported make_extension("frazil.datatypes.extension", "make_extension");
 
-// What a Python Categories or Enum holds, which keeps the labels alive.
+// What a Python Enum holds and a Categories looks up, which keeps the labels alive.
 struct Labels {
   DataType type;
 };
@@ -89,7 +89,7 @@ DataType read_type(nb::handle dtype, bool leave_open, int depth) {
     }
     case TypeId::Duration: return Duration(read_unit(dtype));
     case TypeId::Categorical:
-    case TypeId::Enum: return nb::cast<const Labels&>(dtype.attr("_labels")).type;
+    case TypeId::Enum: return nb::cast<Labels>(dtype.attr("_labels")).type;
     case TypeId::List: return List(child(dtype, "inner"));
     case TypeId::Array: return Array(child(dtype, "inner"), nb::cast<size_t>(dtype.attr("size")));
     case TypeId::Map: return Map(child(dtype, "key"), child(dtype, "value"));
@@ -178,9 +178,7 @@ void bind_types(nb::module_& module) {
              return from_data_type(DataType(self.type.categories()->physical()));
            })
       .def("to_series",
-           [](const Labels& self) { return Series("category", self.type.categories()->labels()); })
-      .def("equals",
-           [](const Labels& self, const Labels& other) { return self.type == other.type; });
+           [](const Labels& self) { return Series("category", self.type.categories()->labels()); });
 }
 
 }  // namespace frazil::binding

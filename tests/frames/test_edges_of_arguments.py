@@ -100,6 +100,7 @@ TYPES = """
 pl.List.is_(pl.List), pl.List.is_(pl.List(int)), pl.Int8() == pl.datatypes.IntegerType, hasattr(pl.String, "max")
 pl.select(pl.Time.max(), least=pl.Time.min()), pl.Enum(None), pl.DataType.from_python(tuple[int, ...])
 fruit = pl.Categories("edges"); kept = pl.Series(["fig"], dtype=pl.Categorical(fruit)); fruit[0], fruit["fig"], 1 in fruit
+fruit = pl.Categories("gone"); kept = pl.Series(["fig"], dtype=pl.Categorical(fruit)); del kept; list(fruit)
 pl.Categories("edges")["none"]
 pl.DataFrame({"t": [datetime(2020, 1, 1, tzinfo=UTC)], "n": 1}).select(pl.col(pl.Datetime("us", "*"))).columns
 df.select(pl.col(pl.datatypes.group.NUMERIC_DTYPES)), pl.Decimal(3, 1) in pl.datatypes.group.NUMERIC_DTYPES

@@ -1,7 +1,9 @@
 """What every public name must have, where scripts look for it, and its old spellings."""
 
+import ast
 import importlib
 import inspect
+from pathlib import Path
 
 import polars
 import pytest
@@ -119,3 +121,13 @@ def test_old_spellings_work_and_warn(old, new):
         result = eval(old, names)
     assert warned[0].filename == "<string>"
     assert repr(result) == repr(eval(new, names))
+
+
+def test_type_checkers_see_the_top_level_names():
+    imports = ast.parse(Path(pl.__file__).read_text()).body
+    aliases = [
+        alias for node in imports if isinstance(node, ast.ImportFrom) for alias in node.names
+    ]
+    hidden = [alias.name for alias in aliases if alias.name[0] not in "*_" and not alias.asname]
+    assert aliases
+    assert hidden == []

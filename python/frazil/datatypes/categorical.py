@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
 from frazil import _core
+from frazil._keywords import check_type
 from frazil.datatypes.base import DataType, PolarsDataType
 from frazil.datatypes.scalar import UInt8, UInt16, UInt32
 
@@ -29,7 +30,12 @@ class Categories:
     ) -> None:
         if physical not in (UInt8, UInt16, UInt32):
             raise TypeError(f"`physical` must be UInt8, UInt16 or UInt32, not {physical!r}")
-        self._labels = _core.Labels.named(name or "", namespace, physical)
+        self._identity: tuple[str, str, DataType] = (name or "", namespace, physical.base_type()())
+
+    @property
+    def _labels(self) -> _core.Labels:
+        # Only columns keep the labels alive, so that they are freed with the last one.
+        return _core.Labels.named(*self._identity)
 
     @staticmethod
     def random(namespace: str = "", physical: PolarsDataType = UInt32) -> Categories:
@@ -38,19 +44,19 @@ class Categories:
 
     def name(self) -> str:
         """The name of the set."""
-        return self._labels.name()
+        return self._identity[0]
 
     def namespace(self) -> str:
         """The namespace of the set."""
-        return self._labels.namespace()
+        return self._identity[1]
 
     def physical(self) -> DataType:
         """The type of the codes."""
-        return self._labels.physical()
+        return self._identity[2]
 
     def is_global(self) -> bool:
         """Whether this is the set that `Categorical()` uses."""
-        return self._identity() == ("", "", UInt32)
+        return self._identity == ("", "", UInt32)
 
     def to_series(self) -> Series:
         """The labels so far, in the order of their codes."""
@@ -59,9 +65,6 @@ class Categories:
     def to_dict(self) -> dict[str, int]:
         """The code of each label."""
         return {label: code for code, label in enumerate(self)}
-
-    def _identity(self) -> tuple[str, str, DataType]:
-        return self.name(), self.namespace(), self.physical()
 
     def __getitem__(self, key: str | int) -> Any:
         labels = self.to_series()
@@ -81,16 +84,16 @@ class Categories:
         return iter(self.to_series())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Categories) and self._labels.equals(other._labels)
+        return isinstance(other, Categories) and self._identity == other._identity
 
     def __hash__(self) -> int:
-        return hash(self._identity())
+        return hash(self._identity)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Categories, self._identity()
+        return Categories, self._identity
 
     def __repr__(self) -> str:
-        name, namespace, physical = self._identity()
+        name, namespace, physical = self._identity
         if namespace or physical != UInt32:
             return f'Categories(name="{name}", namespace="{namespace}", physical=pl.{physical})'
         return f'Categories("{name}")' if name else "Categories()"
@@ -102,8 +105,10 @@ class Categorical(DataType):
     _python_type = "builtins.str"
 
     def __init__(self, categories: Categories | str | None = None) -> None:
-        is_set = isinstance(categories, Categories)
-        self.categories: Categories = categories if is_set else Categories(categories)  # type: ignore[arg-type,assignment]
+        if not isinstance(categories, Categories):
+            check_type("categories", categories or "", str)
+            categories = Categories(categories)
+        self.categories: Categories = categories
 
     @property
     def _labels(self) -> _core.Labels:
@@ -111,10 +116,7 @@ class Categorical(DataType):
 
     @classmethod
     def _from_labels(cls, labels: _core.Labels) -> Self:
-        self = cls.__new__(cls)
-        self.categories = Categories.__new__(Categories)
-        self.categories._labels = labels
-        return self
+        return cls(Categories(labels.name(), labels.namespace(), labels.physical()))
 
     def _parameters(self) -> tuple[Categories]:
         return (self.categories,)
