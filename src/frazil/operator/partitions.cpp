@@ -15,6 +15,8 @@ namespace {
 // In batches: what a writer collects, and the most that is not worth spreading.
 constexpr size_t kBufferedBatches = 32;
 constexpr size_t kLooseBatches = 4;
+// While pieces need not be long enough for the disk, a writer collects only what stays in cache.
+constexpr size_t kCachedBatches = 8;
 // Below this many values, starting threads costs more than they save.
 constexpr size_t kParallelValues = size_t{1} << 16;
 
@@ -29,7 +31,8 @@ void Partitions::Writer::add(Batch batch, size_t morsel) {
   rows_ += batch.rows;
   bytes_ += batch.value_bytes();
   pending_.push_back(std::move(batch));
-  if (rows_ >= Config::batch_rows() * kBufferedBatches || bytes_ >= buffer_share()) {
+  const size_t batches = should_spill() ? kBufferedBatches : kCachedBatches;
+  if (rows_ >= Config::batch_rows() * batches || bytes_ >= buffer_share()) {
     partitions_.is_spread_ = !partitions_.keys_.empty();
     flush();
   }

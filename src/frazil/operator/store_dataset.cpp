@@ -69,7 +69,7 @@ std::shared_ptr<const Dataset> store_dataset(std::shared_ptr<const BatchStore> s
 }
 
 std::vector<size_t> store_morsels(const BatchStore& store) {
-  return store.cut_into_runs(preferred_morsel_rows(), worker_share());
+  return store.cut_into_runs(morsel_rows_for(store.rows()), worker_share());
 }
 
 }  // namespace frazil

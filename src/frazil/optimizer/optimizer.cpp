@@ -12,6 +12,7 @@ void optimize(Plan& plan, bool rewrite) {
   if (!has_joins && !plan.may_have<Aggregate>() && !plan.may_have<Sort>()) return;
   settle_order(plan, rewrite);
   if (rewrite && has_joins) plan_joins(plan);
+  if (rewrite && has_joins && plan.may_have<RowOrder>()) group_before_ordering(plan);
   if (rewrite && plan.may_have<Sort>()) merge_sorts(plan);
   prune_columns(plan);
   if (rewrite && has_joins) place_runtime_filters(plan);

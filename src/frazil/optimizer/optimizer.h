@@ -22,5 +22,6 @@ void plan_joins(Plan& plan);
 void merge_sorts(Plan& plan);
 void place_runtime_filters(Plan& plan);
 void find_inequalities(Plan& plan);
+void group_before_ordering(Plan& plan);
 
 }  // namespace frazil

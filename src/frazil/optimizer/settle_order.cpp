@@ -92,6 +92,7 @@ class OrderSettler {
     pending_.emplace_back(node.inputs[0]->inputs.data(), below);
     const ColumnId first = plan_.add_column({"first row", UInt64});
     aggregate.definitions.push_back({first, bind_call("min", {plan_.column(position)})});
+    aggregate.first_row = first;
     wrap(plan_, place, Sort{{first}, {SortOrder{}}});
   }
 

@@ -101,6 +101,7 @@ struct Aggregate {
   std::vector<ColumnId> keys;
   std::vector<Definition> definitions;
   bool maintain_order = false;
+  std::optional<ColumnId> first_row = {};  // The definition that only a sort into that order reads.
 
   // Whether all definitions are reductions of elementwise expressions, which need no rows kept.
   bool is_streaming() const;
@@ -221,6 +222,8 @@ class Plan {
   Node* add(Node::Operation operation, std::vector<Node*> inputs = {});
   SharedPlan* share(Node* tree);
   ColumnId add_column(Field field);
+
+  void set_type(ColumnId id, DataType type) { fields_[id].type = std::move(type); }
 
   size_t column_count() const { return fields_.size(); }
   const Field& field(ColumnId id) const { return fields_[id]; }

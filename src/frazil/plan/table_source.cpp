@@ -74,11 +74,7 @@ class TableDataset final : public Dataset {
   }
 
   Table table_;
-  // A short table is cut finer, so that every thread gets a share.
-  size_t morsel_size_ =
-      Config::batch_rows() * std::clamp(table_.height() / Config::batch_rows() /
-                                            (Config::max_threads() * kMorselsForThread),
-                                        kFewestBatchesInMorsel, kBatchesInMorsel);
+  size_t morsel_size_ = morsel_rows_for(table_.height());
 };
 
 class TableSource final : public Source {
@@ -98,6 +94,11 @@ class TableSource final : public Source {
 
 std::shared_ptr<const Source> table_source(Table table) {
   return std::make_shared<TableSource>(std::move(table));
+}
+
+size_t morsel_rows_for(size_t rows) {
+  const size_t batches = rows / Config::batch_rows() / (Config::max_threads() * kMorselsForThread);
+  return Config::batch_rows() * std::clamp(batches, kFewestBatchesInMorsel, kBatchesInMorsel);
 }
 
 size_t preferred_morsel_rows() { return Config::batch_rows() * kBatchesInMorsel; }

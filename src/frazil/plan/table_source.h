@@ -10,5 +10,7 @@ std::shared_ptr<const Source> table_source(Table table);
 
 // The rows of a morsel, for sources that are free to choose.
 size_t preferred_morsel_rows();
+// Fewer where the rows in all are few, so that every thread gets a share.
+size_t morsel_rows_for(size_t rows);
 
 }  // namespace frazil

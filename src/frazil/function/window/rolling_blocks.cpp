@@ -14,7 +14,9 @@ template <typename T, typename Merge>
 void roll_segment(const T* values, size_t rows, size_t size, size_t after, T neutral,
                   const Merge& merge, T* out, T* suffixes) {
   const size_t block = std::min(size, rows);
+  T* next_suffixes = suffixes + block + 1;
   std::fill_n(suffixes, block + 1, neutral);
+  next_suffixes[block] = neutral;
   T prefix = neutral;
   size_t start = 0;
   for (;; start += block) {
@@ -22,13 +24,20 @@ void roll_segment(const T* values, size_t rows, size_t size, size_t after, T neu
     prefix = neutral;
     size_t i = 0;
     for (; i < count && start + i < after; ++i) prefix = merge(prefix, values[start + i]);
+    // Each of the two running values waits for its last step, so they share a loop where they can.
+    T suffix = neutral;
+    const bool is_last = start + count == rows;
+    size_t back = is_last ? 0 : block;
     for (; i < count; ++i) {
       prefix = merge(prefix, values[start + i]);
       out[start + i - after] = merge(suffixes[i + 1], prefix);
+      if (is_last) continue;
+      --back;
+      next_suffixes[back] = suffix = merge(values[start + back], suffix);
     }
-    if (start + count == rows) break;
-    T suffix = neutral;
-    for (i = block; i-- > 1;) suffixes[i] = suffix = merge(values[start + i], suffix);
+    if (is_last) break;
+    while (back-- > 0) next_suffixes[back] = suffix = merge(values[start + back], suffix);
+    std::swap(suffixes, next_suffixes);
   }
   // The last rows' windows run past the end: those that start in the last block are its suffixes.
   const size_t before = size - 1 - after;
@@ -51,7 +60,7 @@ Vector<T> roll(const Segmented& input, const T* values, const WindowPlan& plan, 
     values = filled.data();
   }
   Vector<T> results(rows);
-  Vector<T> suffixes(std::min(plan.size(), rows) + 1);
+  Vector<T> suffixes(2 * (std::min(plan.size(), rows) + 1));
   for (size_t segment = 0; segment < input.count(); ++segment) {
     if (input.length(segment) == 0) continue;
     const size_t start = input.start(segment);
@@ -79,6 +88,24 @@ Vector<uint32_t> count_valid(const Segmented& input, const WindowPlan& plan) {
   return counts;
 }
 
+Bitmap at_least(const Vector<uint32_t>& counts, size_t least) {
+  const Bitmap valid =
+      Bitmap::from_test(counts.size(), [&](size_t row) { return counts[row] >= least; });
+  return valid.count_set(counts.size()) == counts.size() ? Bitmap() : valid;
+}
+
+// Without nulls, only the windows at the two ends of a segment can fall short.
+Bitmap enough_rows(size_t rows, const WindowPlan& plan, size_t least) {
+  const size_t after = plan.size() - 1 - plan.before();
+  const size_t first = least > rows ? rows : least - 1 - std::min(least - 1, after);
+  const size_t last = least > rows ? 0 : least - 1 - std::min(least - 1, plan.before());
+  BitmapBuilder valid;
+  valid.append_repeated(false, first);
+  valid.append_repeated(true, rows - first - last);
+  valid.append_repeated(false, last);
+  return valid.finish();
+}
+
 template <typename T>
 Vector<T> roll_values(const Segmented& input, const WindowPlan& plan, BlockStatistic statistic) {
   const T* values = input.values.values<T>();
@@ -104,8 +131,11 @@ Vector<T> roll_values(const Segmented& input, const WindowPlan& plan, BlockStati
 // An extreme is NaN wherever its window holds one.
 void spread_nan(const Segmented& input, const WindowPlan& plan, Vector<double>& results) {
   const auto* values = input.values.values<double>();
-  size_t found = 0;
-  for (size_t row = 0; row < results.size(); ++row) found += values[row] != values[row] ? 1 : 0;
+  const uint64_t found = vectorized([=, rows = results.size()] {
+    uint64_t count = 0;
+    for (size_t row = 0; row < rows; ++row) count += values[row] != values[row] ? 1 : 0;
+    return count;
+  });
   if (found == 0) return;
   Vector<uint32_t> marks(results.size());
   for (size_t row = 0; row < results.size(); ++row) marks[row] = values[row] != values[row] ? 1 : 0;
@@ -118,15 +148,16 @@ void spread_nan(const Segmented& input, const WindowPlan& plan, Vector<double>& 
 }  // namespace
 
 Column roll_in_blocks(const Segmented& input, const WindowPlan& plan, BlockStatistic statistic) {
-  const Vector<uint32_t> counts = count_valid(input, plan);
   const size_t least =
       std::max<size_t>(plan.min_samples(), statistic == BlockStatistic::Sum ? 0 : 1);
-  Bitmap validity =
-      vectorized([rows = counts.size(), all = counts.data(),
-                  least = static_cast<uint32_t>(std::min<size_t>(least, UINT32_MAX))] {
-        return Bitmap::from_test(rows, [=](size_t row) { return all[row] >= least; });
-      });
-  if (validity.count_set(counts.size()) == counts.size()) validity = {};
+  Vector<uint32_t> counts;
+  Bitmap validity;
+  if (statistic == BlockStatistic::Mean || input.values.validity() || input.count() > 1) {
+    counts = count_valid(input, plan);
+    validity = at_least(counts, least);
+  } else if (least > 1) {
+    validity = enough_rows(input.values.size(), plan, least);
+  }
   check_stop();
   return dispatch_wide(input.values, [&]<typename T>(T) {
     Vector<T> results = roll_values<T>(input, plan, statistic);

@@ -44,7 +44,7 @@ size_t Sorter::sort(BatchStore& store, size_t limit) {
   if (store.rows() < kMaxColumnRows && fits_in_memory(bytes + store.byte_size())) {
     whole_ = take_whole(store, /*in_parallel=*/true);
     order_ = order_of(whole_);
-    morsel_rows_ = preferred_morsel_rows();
+    morsel_rows_ = morsel_rows_for(limit_);
     for (size_t row = 0; row < limit_; row += morsel_rows_) rows_before_.push_back(row);
     return rows_before_.size();
   }

@@ -28,7 +28,7 @@ bool has_aligned_arguments(const Bound& node) {
 }  // namespace
 
 LongSegment::LongSegment(const BatchStore& rows, std::span<const ColumnId> ids)
-    : bounds_(row_bounds(rows, cut(rows))) {
+    : input_(rows), bounds_(row_bounds(rows, cut(rows))) {
   for (size_t i = 0; i < ids.size(); ++i) places_[ids[i]] = {&rows, i};
 }
 
@@ -190,6 +190,18 @@ Batch LongSegment::read(std::span<const BoundPtr> values, size_t first, size_t c
   for (const ColumnId id : ids) input.columns.push_back(load(id, first, count));
   if (values.size() == 1 && values[0]->is_column()) return input;
   return Evaluator(ids, values).run(input);
+}
+
+void LongSegment::for_each_batch(std::span<const BoundPtr> values, size_t piece,
+                                 const std::function<void(Batch)>& visit) const {
+  const std::vector<ColumnId> ids = columns_of(values);
+  Evaluator evaluator(ids, values);
+  for (size_t first = bounds_[piece], index = input_.index_of_row(first);
+       first < bounds_[piece + 1]; first += input_.rows_of(index++)) {
+    Batch input{input_.rows_of(index), {}};
+    for (const ColumnId id : ids) input.columns.push_back(load(id, first, input.rows));
+    visit(evaluator.run(input));
+  }
 }
 
 Segmented LongSegment::evaluate(const BoundPtr& value, size_t first, size_t count) const {

@@ -34,6 +34,10 @@ class LongSegment {
     return read(values, bounds_[piece], bounds_[piece + 1] - bounds_[piece]);
   }
 
+  // As read_piece(), in the batches that the rows lie in, which spares a copy.
+  void for_each_batch(std::span<const BoundPtr> values, size_t piece,
+                      const std::function<void(Batch)>& visit) const;
+
   // Any expression on some rows, as if they were all.
   Segmented evaluate(const BoundPtr& value, size_t first, size_t count) const;
 
@@ -54,6 +58,7 @@ class LongSegment {
   BoundPtr keep_running(const BoundPtr& call, const Piecewise::Running& running);
   Column load(ColumnId id, size_t first, size_t count) const;
 
+  const BatchStore& input_;
   std::vector<size_t> bounds_;
   std::unordered_map<ColumnId, Place> places_;
   std::deque<BatchStore> kept_;

@@ -3,6 +3,7 @@
 #include "frazil/algorithm/row_table.h"
 #include "frazil/base/check.h"
 #include "frazil/base/config.h"
+#include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/binder.h"
 #include "frazil/expr/evaluator.h"
@@ -49,7 +50,7 @@ class Summary {
   void for_each_batch(std::span<const BoundPtr> values, const Emit& visit) const {
     for (size_t piece = 0; piece + 1 < segment_.bounds().size(); ++piece) {
       check_stop();
-      visit(segment_.read_piece(values, piece));
+      segment_.for_each_batch(values, piece, visit);
     }
   }
 
@@ -125,19 +126,22 @@ class Summary {
     }
     const Evaluator prototype(std::array{ColumnId{0}}, tests);
     parallel_for(segment_.bounds().size() - 1, [&](size_t piece) {
-      const Batch batch = segment_.read_piece({&values, 1}, piece);
-      const Batch outcomes = Evaluator(prototype).run(batch);
-      const auto trues = [&](size_t test) {
-        const Column flags = flatten(outcomes.columns[test]);
-        return intersect(flags.bits(), flags.validity(), batch.rows);
-      };
-      const Bitmap below = trues(0);
-      result.valid += batch.rows - batch.columns[0].null_count();
-      result.below += below.count_set(batch.rows);
-      result.within.append(
-          batch.take(Indices::of_set_bits(
-              intersect(trues(1), invert(below, batch.rows), batch.rows), batch.rows)),
-          piece);
+      Evaluator evaluator(prototype);
+      BatchStore::Writer within(result.within);
+      segment_.for_each_batch({&values, 1}, piece, [&](const Batch& batch) {
+        const Batch outcomes = evaluator.run(batch);
+        const auto trues = [&](size_t test) {
+          const Column flags = flatten(outcomes.columns[test]);
+          return intersect(flags.bits(), flags.validity(), batch.rows);
+        };
+        const Bitmap below = trues(0);
+        result.valid += batch.rows - batch.columns[0].null_count();
+        result.below += below.count_set(batch.rows);
+        within.add(batch.take(Indices::of_set_bits(
+                       intersect(trues(1), invert(below, batch.rows), batch.rows), batch.rows)),
+                   piece);
+      });
+      within.flush();
     });
     result.within.seal();
   }
@@ -147,12 +151,17 @@ class Summary {
     const size_t step = (segment_.rows() / kSampleRows) | 1;
     std::vector<Column> pieces(segment_.bounds().size() - 1);
     parallel_for(pieces.size(), [&](size_t piece) {
-      const Column column = segment_.read_piece({&values, 1}, piece).columns[0];
-      Vector<uint32_t> rows;
-      for (size_t row = piece % step; row < column.size(); row += step) {
-        if (column.is_valid(row)) rows.push_back(static_cast<uint32_t>(row));
-      }
-      pieces[piece] = compact(take(column, std::move(rows)));
+      ColumnBuilder picked(values->type);
+      size_t row = piece % step;
+      segment_.for_each_batch({&values, 1}, piece, [&](const Batch& batch) {
+        Vector<uint32_t> rows;
+        for (; row < batch.rows; row += step) {
+          if (batch.columns[0].is_valid(row)) rows.push_back(static_cast<uint32_t>(row));
+        }
+        row -= batch.rows;
+        picked.append_column(take(batch.columns[0], std::move(rows)));
+      });
+      pieces[piece] = picked.finish();
     });
     const Column sample = concat_columns(values->type, pieces);
     if (sample.size() == 0) return {};
