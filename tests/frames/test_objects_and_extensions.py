@@ -49,6 +49,7 @@ pl.DataFrame([{"a": UUID(int=1)}]), pl.DataFrame({"a": [1, 2], "b": UUID(int=1)}
 pl.select(a=pl.lit(UUID(int=1), allow_object=True))
 pl.lit(UUID(int=1))
 pl.Series([1]).ext.to(metres), pl.Series([1]).cast(metres), pl.Series([[1]], dtype=pl.List(metres))
+lengths.implode().to_physical(), lengths.to_frame().to_struct().struct.json_encode()
 pl.DataFrame(pa.table({"a": pa.array(["{}"], pa.json_()), "b": pa.array([b"0" * 16], pa.uuid())}))
 """
 

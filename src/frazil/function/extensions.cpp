@@ -30,7 +30,43 @@ Binding bind_extension_storage(const Call& call) {
   return {storage_type(call.type()), unary(storage_of)};
 }
 
+bool has_extension_within(const DataType& type) {
+  if (!type.is_nested() || is_extension(type)) return is_extension(type);
+  if (type.id() != TypeId::Struct) return has_extension_within(type.inner());
+  return std::ranges::any_of(type.fields(), has_extension_within, &Field::type);
+}
+
+// A flat column, with its storage in the place of each extension type at any depth.
+Column unwrapped(const Column& column) {
+  const DataType& type = column.type();
+  if (is_object(type)) fail<InvalidOperationError>("nested objects are not supported here");
+  if (is_extension(type)) return unwrapped(storage_of(column));
+  if (!type.is_nested()) return column;
+  if (type.id() == TypeId::Struct) {
+    std::vector<Field> fields(type.fields().begin(), type.fields().end());
+    std::vector<Column> parts(fields.size());
+    for (size_t i = 0; i < fields.size(); ++i) {
+      parts[i] = unwrapped(column.fields()[i]);
+      fields[i].type = parts[i].type();
+    }
+    return Column::of_structs(Struct(fields), column.size(), parts, column.validity());
+  }
+  const Column elements = unwrapped(column.elements());
+  const DataType& inner = elements.type();
+  if (type.id() == TypeId::Array) {
+    return Column::of_arrays(Array(inner, type.array_size()), column.size(), elements,
+                             column.validity());
+  }
+  const bool is_map = type.id() == TypeId::Map;
+  return Column::of_lists(
+      is_map ? Map(inner.fields()[0].type, inner.fields()[1].type) : List(inner), column.buffer(),
+      elements, column.validity());
+}
+
 const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("ext.unwrap", 1, [](const Call& call) {
+    return Binding{unwrapped(Column::empty(call.type())).type(), unary(unwrapped)};
+  });
   registry.add("ext.to", 1, bind_extension_to);
   registry.add("ext.storage", 1, bind_extension_storage);
   registry.add("ext.key", 1, [](const Call&) {
@@ -41,6 +77,11 @@ const FunctionFamily kFamily([](Registry& registry) {
 }  // namespace
 
 std::optional<Binding> bind_on_extension(const Call& call) {
+  const bool shows_storage = call.name == "to_physical" || call.name == "struct.json_encode";
+  if (shows_storage && !is_extension(call.type()) && has_extension_within(call.type())) {
+    const ExprPtr plain = make_expr("ext.unwrap", {make_argument(0)});
+    return rewrite(make_expr(std::string(call.name), {plain}, call.options));
+  }
   if (std::ranges::none_of(call.arguments, is_extension, &Argument::type)) return std::nullopt;
   const std::string name(call.name);
   const DataType& type = call.type();
