@@ -3,6 +3,7 @@
 import ast
 import importlib
 import inspect
+import io
 from pathlib import Path
 
 import polars
@@ -16,6 +17,11 @@ pytestmark = pytest.mark.once
 
 FRAME = pl.DataFrame({"a": [1, 2], "s": ["x", "y"]})
 ACCESSORS = ("arr", "bin", "cat", "dt", "ext", "list", "map", "meta", "name", "str", "struct")
+
+
+def workbook():
+    FRAME.write_excel(file := io.BytesIO())
+    return file.getvalue()
 
 
 def public_functions():
@@ -87,6 +93,7 @@ def test_annotation_choices_are_polars():
         ("df.select(pl.count())", "df.select(pl.len().alias('count'))"),
         ("pl.read_csv(b'a\\n1', dtypes={'a': str}, n_threads=1)", "pl.DataFrame({'a': ['1']})"),
         ("pl.scan_csv(b'a\\n1', dtypes={'a': str}).collect()", "pl.DataFrame({'a': ['1']})"),
+        ("pl.read_excel(workbook(), read_csv_options={'n_rows': 1})", "df.head(1)"),
         ("df.join(df, 'a', 'outer').sort('a')", "df.join(df, 'a', 'full').sort('a')"),
         ("df.join(df, 'a', 'left', join_nulls=True)", "df.join(df, 'a', 'left', nulls_equal=True)"),
         ("df.melt(id_vars='s', value_vars='a')", "df.unpivot('a', index='s')"),
@@ -115,7 +122,7 @@ def test_annotation_choices_are_polars():
     ],
 )
 def test_old_spellings_work_and_warn(old, new):
-    names = {"pl": pl, "df": FRAME}
+    names = {"pl": pl, "df": FRAME, "workbook": workbook}
     names |= {check.__name__: check for check in (assert_frame_equal, assert_series_equal)}
     with pytest.warns(DeprecationWarning, match="is deprecated") as warned:
         result = eval(old, names)
