@@ -47,7 +47,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         default=ENGINES,
         help=f"some of {','.join(ENGINES)} (default: all)",
     )
-    parser.add_argument("--repeats", type=_repeats, default=5, help="timed runs (default: 5)")
+    parser.add_argument("--threads", type=_count, help="for frazil alone (default: all)")
+    parser.add_argument("--repeats", type=_count, default=5, help="timed runs (default: 5)")
     parser.add_argument(
         "--data",
         type=Path,
@@ -63,7 +64,7 @@ def _engines(text: str) -> list[str]:
     return names
 
 
-def _repeats(text: str) -> int:
+def _count(text: str) -> int:
     if not text.isdigit() or int(text) == 0:
         raise argparse.ArgumentTypeError("it must be a whole number above 0")
     return int(text)
@@ -74,6 +75,8 @@ def compare(
 ) -> bool:
     """Print a table of times, and return whether every job ran and all answers agree."""
     report = _Report(arguments.engines, max(map(len, jobs)))
+    if arguments.threads:
+        os.environ["FRAZIL_MAX_THREADS"] = str(arguments.threads)
     context = multiprocessing.get_context("spawn")
     with ExitStack() as stack:
         workers = {}

@@ -4,7 +4,8 @@ import argparse
 from functools import partial
 
 from bench import harness
-from bench.tpch.data import prepare
+from bench.tpch.data import VARIANTS, prepare
+from bench.tpch.naive import NAIVE_QUERIES
 from bench.tpch.queries import QUERIES
 from bench.tpch.sessions import open_session
 
@@ -13,16 +14,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     """Add the suite's options to its parser."""
     parser.add_argument("--queries", type=_queries, default=list(QUERIES), help="such as 1,5")
     parser.add_argument("--in-memory", action="store_true", help="load the tables before timing")
+    parser.add_argument("--files", choices=VARIANTS, default=VARIANTS[0], help="which tables")
+    parser.add_argument("--naive", action="store_true", help="compare with joins in a naive order")
     harness.add_options(parser)
     parser.set_defaults(run=_run)
 
 
 def _run(arguments: argparse.Namespace) -> bool:
-    folder = prepare(arguments.data, arguments.scale)
+    folder = prepare(arguments.data, arguments.scale, arguments.files)
+    jobs = arguments.queries
+    if arguments.naive:
+        jobs = [job for name in jobs if name in NAIVE_QUERIES for job in (name, f"{name}-naive")]
     opener = partial(
         open_session, folder=folder, scale=arguments.scale, in_memory=arguments.in_memory
     )
-    return harness.compare(opener, arguments, arguments.queries)
+    return harness.compare(opener, arguments, jobs)
 
 
 def _queries(text: str) -> list[str]:

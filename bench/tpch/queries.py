@@ -73,12 +73,19 @@ def q2(pl: Any, db: Any) -> Any:
 
 def q3(pl: Any, db: Any) -> Any:
     """Shipping priority."""
-    day = date(1995, 3, 15)
-    return (
+    rows = (
         db.customer.filter(pl.col("c_mktsegment") == "BUILDING")
         .join(db.orders, left_on="c_custkey", right_on="o_custkey")
         .join(db.lineitem, left_on="o_orderkey", right_on="l_orderkey")
-        .filter(pl.col("o_orderdate") < day, pl.col("l_shipdate") > day)
+    )
+    return report_q3(pl, rows)
+
+
+def report_q3(pl: Any, rows: Any) -> Any:
+    """What follows the joins of query 3."""
+    day = date(1995, 3, 15)
+    return (
+        rows.filter(pl.col("o_orderdate") < day, pl.col("l_shipdate") > day)
         .group_by("o_orderkey", "o_orderdate", "o_shippriority")
         .agg(revenue=_revenue(pl).sum())
         .select(
@@ -103,7 +110,7 @@ def q4(pl: Any, db: Any) -> Any:
 
 def q5(pl: Any, db: Any) -> Any:
     """Local supplier volume."""
-    return (
+    rows = (
         _nations_of(pl, db, "ASIA")
         .join(db.customer, left_on="n_nationkey", right_on="c_nationkey")
         .join(db.orders, left_on="c_custkey", right_on="o_custkey")
@@ -112,10 +119,13 @@ def q5(pl: Any, db: Any) -> Any:
         .join(
             db.supplier, left_on=["l_suppkey", "n_nationkey"], right_on=["s_suppkey", "s_nationkey"]
         )
-        .group_by("n_name")
-        .agg(revenue=_revenue(pl).sum())
-        .sort("revenue", descending=True)
     )
+    return report_q5(pl, rows)
+
+
+def report_q5(pl: Any, rows: Any) -> Any:
+    """What follows the joins of query 5."""
+    return rows.group_by("n_name").agg(revenue=_revenue(pl).sum()).sort("revenue", descending=True)
 
 
 def q6(pl: Any, db: Any) -> Any:
@@ -137,7 +147,7 @@ def q7(pl: Any, db: Any) -> Any:
         left_on="o_custkey",
         right_on="c_custkey",
     )
-    return (
+    rows = (
         db.lineitem.filter(pl.col("l_shipdate").is_between(date(1995, 1, 1), date(1996, 12, 31)))
         .join(
             suppliers.select("s_suppkey", supp_nation="n_name"),
@@ -145,7 +155,14 @@ def q7(pl: Any, db: Any) -> Any:
             right_on="s_suppkey",
         )
         .join(orders, left_on="l_orderkey", right_on="o_orderkey")
-        .filter(pl.col("supp_nation") != pl.col("cust_nation"))
+    )
+    return report_q7(pl, rows)
+
+
+def report_q7(pl: Any, rows: Any) -> Any:
+    """What follows the joins of query 7."""
+    return (
+        rows.filter(pl.col("supp_nation") != pl.col("cust_nation"))
         .group_by("supp_nation", "cust_nation", l_year=pl.col("l_shipdate").dt.year())
         .agg(revenue=_revenue(pl).sum())
         .sort("supp_nation", "cust_nation", "l_year")
@@ -155,8 +172,7 @@ def q7(pl: Any, db: Any) -> Any:
 def q8(pl: Any, db: Any) -> Any:
     """National market share."""
     buyers = _nations_of(pl, db, "AMERICA").select("n_nationkey")
-    from_brazil = pl.when(pl.col("n_name") == "BRAZIL").then(_revenue(pl)).otherwise(0.0)
-    return (
+    rows = (
         db.part.filter(pl.col("p_type") == "ECONOMY ANODIZED STEEL")
         .join(db.lineitem, left_on="p_partkey", right_on="l_partkey")
         .join(db.orders, left_on="l_orderkey", right_on="o_orderkey")
@@ -165,7 +181,15 @@ def q8(pl: Any, db: Any) -> Any:
         .join(buyers, left_on="c_nationkey", right_on="n_nationkey")
         .join(db.supplier, left_on="l_suppkey", right_on="s_suppkey")
         .join(db.nation, left_on="s_nationkey", right_on="n_nationkey")
-        .group_by(o_year=pl.col("o_orderdate").dt.year())
+    )
+    return report_q8(pl, rows)
+
+
+def report_q8(pl: Any, rows: Any) -> Any:
+    """What follows the joins of query 8."""
+    from_brazil = pl.when(pl.col("n_name") == "BRAZIL").then(_revenue(pl)).otherwise(0.0)
+    return (
+        rows.group_by(o_year=pl.col("o_orderdate").dt.year())
         .agg(mkt_share=from_brazil.sum() / _revenue(pl).sum())
         .sort("o_year")
     )
@@ -173,15 +197,22 @@ def q8(pl: Any, db: Any) -> Any:
 
 def q9(pl: Any, db: Any) -> Any:
     """Product type profit measure."""
-    profit = _revenue(pl) - pl.col("ps_supplycost") * pl.col("l_quantity")
-    return (
+    rows = (
         db.part.filter(pl.col("p_name").str.contains("green"))
         .join(db.partsupp, left_on="p_partkey", right_on="ps_partkey")
         .join(db.supplier, left_on="ps_suppkey", right_on="s_suppkey")
         .join(db.nation, left_on="s_nationkey", right_on="n_nationkey")
         .join(db.lineitem, left_on=["p_partkey", "ps_suppkey"], right_on=["l_partkey", "l_suppkey"])
         .join(db.orders, left_on="l_orderkey", right_on="o_orderkey")
-        .group_by(nation="n_name", o_year=pl.col("o_orderdate").dt.year())
+    )
+    return report_q9(pl, rows)
+
+
+def report_q9(pl: Any, rows: Any) -> Any:
+    """What follows the joins of query 9."""
+    profit = _revenue(pl) - pl.col("ps_supplycost") * pl.col("l_quantity")
+    return (
+        rows.group_by(nation="n_name", o_year=pl.col("o_orderdate").dt.year())
         .agg(sum_profit=profit.sum())
         .sort("nation", "o_year", descending=[False, True])
     )
@@ -189,14 +220,21 @@ def q9(pl: Any, db: Any) -> Any:
 
 def q10(pl: Any, db: Any) -> Any:
     """Report customers who returned items."""
-    details = ["c_acctbal", "n_name", "c_address", "c_phone", "c_comment"]
-    return (
+    rows = (
         db.orders.filter(_within(pl, "o_orderdate", date(1993, 10, 1), date(1994, 1, 1)))
         .join(db.lineitem, left_on="o_orderkey", right_on="l_orderkey")
         .filter(pl.col("l_returnflag") == "R")
         .join(db.customer, left_on="o_custkey", right_on="c_custkey")
         .join(db.nation, left_on="c_nationkey", right_on="n_nationkey")
-        .group_by("o_custkey", "c_name", *details)
+    )
+    return report_q10(pl, rows)
+
+
+def report_q10(pl: Any, rows: Any) -> Any:
+    """What follows the joins of query 10."""
+    details = ["c_acctbal", "n_name", "c_address", "c_phone", "c_comment"]
+    return (
+        rows.group_by("o_custkey", "c_name", *details)
         .agg(revenue=_revenue(pl).sum())
         .select(pl.col("o_custkey").alias("c_custkey"), "c_name", "revenue", *details)
         .sort("revenue", descending=True)

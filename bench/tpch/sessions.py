@@ -8,7 +8,11 @@ from typing import Any
 from bench.answers import Answer
 from bench.harness import Session
 from bench.tpch.data import TABLES
+from bench.tpch.naive import NAIVE_QUERIES
 from bench.tpch.queries import QUERIES
+
+# Each naive form is a job of its own, beside the query that it stands for.
+JOBS = QUERIES | {f"{name}-naive": query for name, query in NAIVE_QUERIES.items()}
 
 
 def open_session(engine: str, folder: Path, scale: float, in_memory: bool = False) -> Session:
@@ -38,7 +42,7 @@ class _FrameSession:
             table: self._loaded[table].lazy() if self._loaded else self._pl.scan_parquet(path)
             for table, path in self._paths.items()
         }
-        query = QUERIES[job](self._pl, SimpleNamespace(scale=self._scale, **tables))
+        query = JOBS[job](self._pl, SimpleNamespace(scale=self._scale, **tables))
         return query.collect(engine=self._mode)
 
     def answer(self, result: Any) -> Answer:
@@ -56,7 +60,7 @@ class _SqlSession:
         self._statements = dict(zip(QUERIES, text.split(";")[:-1], strict=True))
 
     def run(self, job: str) -> Any:
-        return self._connection.sql(self._statements[job]).to_arrow_table()
+        return self._connection.sql(self._statements[job.partition("-")[0]]).to_arrow_table()
 
     def answer(self, result: Any) -> Answer:
         columns = [column.to_pylist() for column in result.columns]
