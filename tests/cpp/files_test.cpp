@@ -47,6 +47,16 @@ TEST(Files, PartitionsAreWrittenAndScanned) {
   std::filesystem::remove_all(folder);
 }
 
+TEST(Files, OwnSourceIsToldWhatTheQueryWants) {
+  std::optional<size_t> limit;
+  const auto start = [&](const SourceRequest& request) -> NextFrame {
+    limit = request.n_rows;
+    return [] { return stock(); };
+  };
+  EXPECT_EQ(register_io_source(start, stock().schema()).head(5).collect().height(), 5);
+  EXPECT_EQ(limit, 5);
+}
+
 TEST(Files, CsvIsSplitAlikeWithAndWithoutSimd) {
   std::string text = "a,b\r\n";
   for (size_t i = 0; i < 200; ++i) text += std::string(i % 67, 'x') + "3\",\"y,\"\"\n\"\r\n";

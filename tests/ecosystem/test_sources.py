@@ -86,6 +86,7 @@ def test_arrow_stream_is_read_a_batch_at_a_time(sales):
 
 PREDICATES = [
     pl.col("id") >= 3,
+    pl.col("id").is_in([1, 2**40]),
     (pl.col("id") < 2) | pl.col("shop").is_null(),
     (pl.col("id") == 1) | (pl.col("shop").str.len_chars() == 4),
     pl.col("shop").is_in(["Oslo", "x"]) & (pl.col("id") % 2 == 0),
@@ -102,7 +103,7 @@ PREDICATES = [
 
 @pytest.mark.parametrize("predicate", PREDICATES, ids=str)
 def test_pyarrow_dataset_filters_as_a_frame_does(sales, predicate):
-    sales = sales.with_columns(pl.col("amount").fill_null(float("nan")))
+    sales = sales.with_columns(pl.col("amount").fill_null(float("nan")), pl.col("id").cast(pl.Int8))
     query = pl.scan_pyarrow_dataset(ds.dataset(sales.to_arrow()))
     assert_frame_equal(query.filter(predicate).collect(), sales.filter(predicate))
 

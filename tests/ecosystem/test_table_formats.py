@@ -38,6 +38,10 @@ def test_delta_merge_and_types_that_it_lacks(tmp_path):
     merger = changes.write_delta(tmp_path, mode="merge", delta_merge_options=options)
     merger.when_matched_update_all().when_not_matched_insert_all().execute()
     assert pl.read_delta(tmp_path).sort("k").rows() == [(1, "a"), (3, "c"), (200, "B")]
+    with pytest.raises(TypeError, match="clock"):
+        pl.DataFrame({"clock": [time(1)]}).write_delta(tmp_path / "other")
+    with pytest.raises(FileNotFoundError):
+        pl.scan_delta(tmp_path / "other")
 
 
 def test_delta_table_with_deletion_vectors_enabled(sales, tmp_path):
@@ -96,7 +100,7 @@ def test_avro_round_trip(nested, tmp_path, compression):
     nested.write_avro(path, compression)
     assert_frame_equal(pl.read_avro(path), nested)
     assert polars.read_avro(path).rows() == nested.rows()
-    assert_frame_equal(pl.read_avro(path, columns=[1, 0], n_rows=2), nested[:2, [1, 0]])
+    assert_frame_equal(pl.read_avro(path, columns=[1, 0], n_rows=2), nested[:2, :2])
     polars.DataFrame(nested.drop("at")).write_avro(path, compression, name="sales")
     assert_frame_equal(pl.read_avro(path.read_bytes()), nested.drop("at"))
 

@@ -23,11 +23,11 @@ def _no_stray_warnings():
 def run_child(tmp_path):
     """Runs code in a new process, in `tmp_path`, with frazil imported as `pl`."""
 
-    def run(code, expected=0, **environment):
+    def run(code, expected=0, imports=True, **environment):
         package = str(Path(frazil.__file__).parent.parent)
         settings = {"PYTHONPATH": package, "FRAZIL_BATCH_ROWS": "4096", **environment}
         done = subprocess.run(
-            [sys.executable, "-c", "import frazil as pl\n" + textwrap.dedent(code)],
+            [sys.executable, "-c", "import frazil as pl\n" * imports + textwrap.dedent(code)],
             cwd=tmp_path,
             env=os.environ | settings,
             capture_output=True,

@@ -127,6 +127,18 @@ def test_numbers_and_dates_read_as_python_reads_them():
     ]
 
 
+@pytest.mark.once
+def test_long_fractions_are_rounded_as_python_rounds_them():
+    rng = random.Random(2)
+    cells = [repr((rng.random() - 0.5) * 10 ** rng.randrange(-9, 8)) for _ in range(10_000)]
+    for _ in range(10_000):
+        digits = "".join(rng.choices(rng.choice(["0123456789", "09", "05"]), k=rng.randint(9, 21)))
+        point = rng.randint(1, 8)
+        cells.append(f"{digits[:point]}.{digits[point:]}")
+    read = pl.read_csv("\n".join(["a", *cells]).encode())
+    assert read["a"].to_list() == list(map(float, cells))
+
+
 @pytest.mark.parametrize(
     ("dtype", "cells"),
     [
@@ -197,7 +209,7 @@ def test_compressed_file_that_is_cut_short_is_an_error():
         ({"new_columns": ["x"]}, pl.exceptions.SchemaError, "new_columns"),
         ({"schema": {"a": pl.Int8}}, pl.exceptions.SchemaError, "extra_columns"),
         ({"schema_overrides": {"a": pl.List(pl.Int8)}}, pl.exceptions.ComputeError, "List"),
-        ({"use_pyarrow": True}, NotImplementedError, "use_pyarrow"),
+        ({"credential_provider": print}, NotImplementedError, "credential_provider"),
     ],
 )
 def test_bad_keywords_are_named(keywords, error, message):

@@ -68,6 +68,12 @@ def test_outcome_is_that_of_polars(call):
     assert outcome(call, frazil) == outcome(call, polars)
 
 
+@pytest.mark.parametrize("word", [b"NaN", b"-Infinity"])
+def test_json_error_names_what_json_lacks(word):
+    with pytest.raises(frazil.exceptions.ComputeError, match="no NaN or Infinity"):
+        frazil.read_ndjson(b'{"a": %s}' % word)
+
+
 @pytest.mark.parametrize("number", [b"1.5", b"1.0e1", b"0.5", b"1e0", b"1.05"])
 def test_json_fraction_is_never_cut_to_an_integer(number):
     with pytest.raises(frazil.exceptions.ComputeError, match="ignore_errors") as error:

@@ -217,3 +217,37 @@ def test_thousands_of_partitions_within_the_limits(run_child):
         print(pl.scan_parquet("out").select(pl.col("k").max(), pl.len()).collect().row(0))
     """
     assert run_child(code, FRAZIL_MEMORY_LIMIT="64MB") == "(1999, 200000)"
+
+
+@pytest.mark.once
+def test_file_system_that_is_really_full(tmp_path, run_child):
+    code = """
+        import ctypes, errno, os, pathlib, sys
+        # A tiny file system, which only this process sees. It may not have threads yet.
+        libc, user, group = ctypes.CDLL(None), os.getuid(), os.getgid()
+        try:
+            assert libc.unshare(0x10000000 | 0x20000) == 0  # CLONE_NEWUSER | CLONE_NEWNS
+            for name, text in {"setgroups": "deny", "uid_map": f"0 {user} 1", "gid_map": f"0 {group} 1"}.items():
+                pathlib.Path("/proc/self", name).write_text(text)
+            os.mkdir("small")
+            assert libc.mount(b"tmpfs", b"small", b"tmpfs", 0, b"size=256k") == 0
+        except (AssertionError, OSError):
+            sys.exit(print("cannot mount"))
+        import frazil as pl
+        old = pl.LazyFrame({"k": [0], "n": [1]})
+        new = pl.LazyFrame().select(k=pl.int_range(200_000) % 2, n=pl.int_range(200_000).hash())
+        for name in ("parquet", "ipc", "csv", "ndjson"):
+            for path in (f"small/a.{name}", f"small/{name}"):
+                target = path if "." in path else pl.PartitionBy(path, key="k", mode="overwrite")
+                getattr(old, f"sink_{name}")(target)
+                try:
+                    getattr(new, f"sink_{name}")(target)
+                except OSError as error:
+                    assert error.errno == errno.ENOSPC and path in str(error), error
+                assert getattr(pl, f"scan_{name}")(path).collect().rows() == [(0, 1)]
+        print(len(os.listdir("small")))
+    """
+    printed = run_child(code, imports=False)
+    if printed == "cannot mount":
+        pytest.skip("this system has no user namespaces")
+    assert printed == "8"

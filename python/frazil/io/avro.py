@@ -44,7 +44,7 @@ def read_avro(
     columns: sources.Columns = None,
     n_rows: int | None = None,
 ) -> DataFrame:
-    """The records of an Avro file."""
+    """The records of an Avro file. `columns` keep the file's order."""
     from frazil.combine import concat
     from frazil.dataframe import DataFrame
 
@@ -63,7 +63,10 @@ def read_avro(
         except (ValueError, EOFError, IndexError) as error:
             raise ComputeError(f"cannot read the Avro file: {error}") from error
     frame: DataFrame = concat(frames)
-    return frame if columns is None else sources.pick(frame.lazy(), columns).collect()
+    if columns is None:
+        return frame
+    wanted = sources.pick(frame.lazy(), columns).collect_schema()
+    return frame.drop(name for name in frame.columns if name not in wanted)
 
 
 def _read_type(avro: Any, named: dict[str, Any]) -> Any:
@@ -110,7 +113,7 @@ def write(frame: DataFrame, file: targets.File, compression: str | None, name: s
 
     check_choice("compression", compression, (None, "uncompressed", "snappy", "deflate"))
     fastavro = require("fastavro", "avro")
-    frame = with_common_types(frame)
+    frame = with_common_types(frame, has_milliseconds=True)
     names = (f"record{number}" for number in itertools.count(1))
     schema = _written_type(dt.Struct(frame.schema), itertools.chain([name or "frame"], names))
     codec = "null" if compression in (None, "uncompressed") else compression

@@ -64,14 +64,20 @@ def _condition(test: str, arguments: list[Expr], schema: Mapping[str, Any]) -> C
         return None
     if not _compares_alike(schema[column], test):
         return None
+    given = select(arguments[1]).to_series()
+    if test == "is_in" and given.dtype in (dt.List, dt.Array):
+        given = given.explode()
+    # The members of a list may be of a wider type than the column.
+    fitted = given.cast(schema[column], strict=False)
+    if not 0 < len(given) <= _MAX_LISTED_VALUES or not fitted.cast(given.dtype).equals(given):
+        return None
     try:
-        value = select(arguments[1]).to_series().to_list()[0]
+        values = fitted.to_list()
     except (OverflowError, ValueError):  # Python's dates end at the year 9999.
         return None
-    values = value if test == "is_in" else [value]
-    if not values or len(values) > _MAX_LISTED_VALUES or any(map(_is_special, values)):
+    if any(map(_is_special, values)):
         return None
-    return Condition(column, test, value)
+    return Condition(column, test, values if test == "is_in" else values[0])
 
 
 def _compares_alike(dtype: Any, test: str) -> bool:

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
+from frazil import datatypes as dt
 from frazil._extras import require
 from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.io.plugins import register_io_source, stream_frames
@@ -35,6 +36,8 @@ def scan_delta(
     require("pyarrow", "deltalake")
     table = source
     if not isinstance(source, deltalake.DeltaTable):
+        if "://" not in os.fspath(source):
+            os.stat(os.path.expanduser(source))  # For its FileNotFoundError.
         options = delta_table_options or {}
         table = deltalake.DeltaTable(
             os.path.expanduser(source), storage_options=storage_options, **options
@@ -81,6 +84,9 @@ def write(query: LazyFrame, keywords: dict[str, Any]) -> Any:
     check_choice("mode", mode, ("error", "append", "overwrite", "ignore", "merge"))
     provider = keywords["credential_provider"]
     refuse_unbuilt("sink_delta", credential_provider=provider not in (None, "auto"))
+    for name, dtype in query.collect_schema().items():
+        if dtype in (dt.Time, dt.Duration, dt.Null, dt.Object):
+            raise TypeError(f"Delta has no type for column {name!r}, which is {dtype}")
     deltalake = require("deltalake", "deltalake")
     is_table = isinstance(target, deltalake.DeltaTable)
     target = target if is_table else os.path.expanduser(target)

@@ -163,7 +163,10 @@ def _tidy(frame: DataFrame, keywords: dict[str, Any]) -> DataFrame:
         raise NoDataError("empty Excel sheet; pass raise_if_empty=False to allow that")
     if keywords["drop_empty_rows"] and frame.width > 0:
         frame = frame.filter(any_horizontal(every_column().is_not_null()))
-    if not keywords["has_header"] and "column_names" not in (keywords["read_options"] or {}):
+    options = {"header_row": 0 if keywords["has_header"] else None} | (
+        keywords["read_options"] or {}
+    )
+    if options["header_row"] is None and "column_names" not in options:
         frame = frame.rename({name: f"column_{i}" for i, name in enumerate(frame.columns)})
     wanted = keywords["schema_overrides"] or {}
     return DataFrame([_converted(column, wanted.get(column.name)) for column in frame])
@@ -176,7 +179,7 @@ def _converted(column: Series, wanted: Any) -> Series:
             return column.cast(wanted)
         return column.str.strptime(wanted)
     if column.count() == 0:
-        return column
+        return column.cast(dt.String) if column.dtype == dt.Null else column
     if column.dtype == dt.Float64:
         is_whole = (column == column.floor()) & (column.abs() <= _MAX_EXACT_INTEGER)
         return column.cast(dt.Int64) if is_whole.all() else column

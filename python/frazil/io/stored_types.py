@@ -21,23 +21,23 @@ _WIDER: dict[Any, Any] = {
 }
 
 
-def _common_type(dtype: Any) -> Any:
-    if dtype in (dt.List, dt.Array):
-        return dt.List(_common_type(dtype.inner))
-    if dtype == dt.Struct:
-        return dt.Struct({field.name: _common_type(field.dtype) for field in dtype.fields})
-    if dtype == dt.Map:
-        return dt.Map(_common_type(dtype.key), _common_type(dtype.value))
-    if dtype == dt.Datetime:
-        return dt.Datetime("us", dtype.time_zone and "UTC")
-    return _WIDER.get(dtype.base_type(), dtype)
-
-
-def with_common_types(frame: _Frame) -> _Frame:
+def with_common_types(frame: _Frame, has_milliseconds: bool = False) -> _Frame:
     """The frame with signed integers, plain strings and lists, and datetimes in microseconds.
 
     A number that does not fit its new type is an error.
     """
-    schema = frame.collect_schema()
-    result: _Frame = frame.cast({name: _common_type(dtype) for name, dtype in schema.items()})
+
+    def common(dtype: Any) -> Any:
+        if dtype in (dt.List, dt.Array):
+            return dt.List(common(dtype.inner))
+        if dtype == dt.Struct:
+            return dt.Struct({field.name: common(field.dtype) for field in dtype.fields})
+        if dtype == dt.Map:
+            return dt.Map(common(dtype.key), common(dtype.value))
+        if dtype == dt.Datetime:
+            keeps_unit = has_milliseconds and dtype.time_unit == "ms"
+            return dt.Datetime("ms" if keeps_unit else "us", dtype.time_zone and "UTC")
+        return _WIDER.get(dtype.base_type(), dtype)
+
+    result: _Frame = frame.cast({name: common(t) for name, t in frame.collect_schema().items()})
     return result

@@ -42,7 +42,7 @@ fs::path unused_name_beside(const fs::path& path) {
 
 class LocalOutput final : public OutputFile {
  public:
-  LocalOutput(const fs::path& path, bool make_folders, bool is_private);
+  LocalOutput(const fs::path& path, std::string shown_path, bool make_folders, bool is_private);
   ~LocalOutput() override;
 
   void publish() override;
@@ -52,14 +52,16 @@ class LocalOutput final : public OutputFile {
   void open_temporary();
   void check(bool succeeded) const;
 
+  std::string shown_path_;
   fs::path target_;
   fs::path temporary_;  // Empty while the file has no name.
   bool is_direct_ = false;
   int descriptor_ = -1;
 };
 
-LocalOutput::LocalOutput(const fs::path& path, bool make_folders, bool is_private)
-    : target_(resolve_path(path)) {
+LocalOutput::LocalOutput(const fs::path& path, std::string shown_path, bool make_folders,
+                         bool is_private)
+    : shown_path_(std::move(shown_path)), target_(resolve_path(path)) {
   std::error_code error;
   if (make_folders) fs::create_directories(folder_of(target_), error);
   errno = error.value();
@@ -91,7 +93,7 @@ LocalOutput::~LocalOutput() {
 }
 
 void LocalOutput::check(bool succeeded) const {
-  if (!succeeded) fail_system_call(fmt::format("write '{}'", target_.string()));
+  if (!succeeded) fail_system_call(fmt::format("write '{}'", shown_path_));
 }
 
 void LocalOutput::open_temporary() {
@@ -148,11 +150,11 @@ class StreamOutput final : public OutputFile {
 }  // namespace
 
 std::unique_ptr<OutputFile> local_output(const std::string& path, bool make_folders) {
-  return std::make_unique<LocalOutput>(path, make_folders, false);
+  return std::make_unique<LocalOutput>(path, path, make_folders, false);
 }
 
-std::unique_ptr<OutputFile> private_output(const fs::path& path) {
-  return std::make_unique<LocalOutput>(path, true, true);
+std::unique_ptr<OutputFile> private_output(const fs::path& path, std::string final_path) {
+  return std::make_unique<LocalOutput>(path, std::move(final_path), true, true);
 }
 
 std::unique_ptr<OutputFile> stream_output(std::function<void(std::string_view)> write) {

@@ -33,8 +33,10 @@ class OutputFile {
 // replaced, and are written directly.
 std::unique_ptr<OutputFile> local_output(const std::string& path, bool make_folders);
 
-// A new file in a folder that no reader sees yet. It is written in place, and not synced.
-std::unique_ptr<OutputFile> private_output(const std::filesystem::path& path);
+// A new file in a folder that no reader sees yet. It is written in place, and not synced. Errors
+// call it `final_path`.
+std::unique_ptr<OutputFile> private_output(const std::filesystem::path& path,
+                                           std::string final_path);
 
 // Written directly.
 std::unique_ptr<OutputFile> stream_output(std::function<void(std::string_view)> write);

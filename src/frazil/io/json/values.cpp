@@ -31,6 +31,11 @@ std::optional<BadLine> parse_object(Parser& parser, std::string_view record) {
     bad.reason = fmt::format("values are nested beyond the limit of {} levels", kMaxNesting);
   } else if (fault == Parser::Fault::Syntax) {
     bad.reason = fmt::format("invalid JSON at byte column {}", parser.fault_offset() + 1);
+    // Python's json module writes these.
+    const std::string_view rest = record.substr(parser.fault_offset());
+    if (rest.starts_with("NaN") || rest.starts_with("Infinity")) {
+      bad.reason += ", since JSON has no NaN or Infinity";
+    }
   }
   if (record.starts_with('[') || record == "{") bad.cure = "read one JSON document with read_json";
   return bad;

@@ -178,7 +178,7 @@ std::string StagedFolder::claim(const std::string& name) {
 }
 
 std::unique_ptr<OutputFile> StagedFolder::create(const std::string& name) const {
-  return private_output(staging_ / "files" / name);
+  return private_output(staging_ / "files" / name, final_path(name));
 }
 
 // Makes these files durable, and the folders from `root` down to them.

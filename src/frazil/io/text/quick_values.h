@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -80,8 +81,86 @@ inline const char* take_digits(const char* at, const char* end, uint64_t& value)
   return at;
 }
 
-// Up to nineteen digits over a power of ten. Their quotient is taken in integers, to more bits than
+// A power of five, shifted up to the top bit, and floor((2^128 - 1) / divisor) - 2^64.
+struct Divisor {
+  uint64_t divisor;
+  uint64_t reciprocal;
+};
+
+inline constexpr auto kDivisors = [] {
+  std::array<Divisor, kFives.size()> divisors{};
+  for (size_t i = 0; i < divisors.size(); ++i) {
+    const uint64_t divisor = kFives[i] << std::countl_zero(kFives[i]);
+    divisors[i] = {divisor, static_cast<uint64_t>(~uint128_t{0} / divisor)};
+  }
+  return divisors;
+}();
+
+// The quotient, with its last bit set if there is a remainder. The reciprocal's estimate is one too
+// small or too large at most, which the remainder shows.
+inline uint64_t divide_to_odd(uint128_t dividend, Divisor by) {
+  const auto low = static_cast<uint64_t>(dividend);
+  const uint128_t estimate =
+      uint128_t{by.reciprocal} * static_cast<uint64_t>(dividend >> 64) + dividend;
+  uint64_t quotient = static_cast<uint64_t>(estimate >> 64) + 1;
+  uint64_t rest = low - quotient * by.divisor;
+  const uint64_t overshoot = rest > static_cast<uint64_t>(estimate) ? UINT64_MAX : 0;
+  quotient += overshoot;
+  rest += overshoot & by.divisor;
+  if (rest >= by.divisor) [[unlikely]] {
+    ++quotient;
+    rest -= by.divisor;
+  }
+  return quotient | (rest != 0 ? 1 : 0);
+}
+
+// Digits, not all zero, over a power of ten. Their quotient is taken in integers, to more bits than
 // a float has and with a last one for any remainder, so it is rounded only once.
+template <typename T>
+T over_power_of_ten(uint64_t digits, size_t decimals) {
+  const int up = std::countl_zero(digits);
+  const int down = std::countl_zero(kFives[decimals]);
+  const uint64_t quotient = divide_to_odd(uint128_t{digits << up} << 62, kDivisors[decimals]);
+  const uint64_t power_of_two = (1023 + down - up - 62 - decimals) << 52;
+  return static_cast<T>(static_cast<T>(static_cast<int64_t>(quotient)) *
+                        std::bit_cast<double>(power_of_two));
+}
+
+// Adds up to 24 digits to `value`, without a branch on their count, which varies by the cell.
+inline bool append_many_digits(const char* text, size_t count, uint64_t& value) {
+  bool are_all_digits = true;
+#pragma GCC unroll 3
+  for (size_t first = 0; first < 24; first += 8) {
+    const size_t own = std::min(count, first + 8) - std::min(count, first);
+    // Two shifts, since one of 64 bits would be undefined.
+    const uint64_t word = (load<uint64_t>(text + first) ^ kZeros)
+                          << (32 - 4 * own) << (32 - 4 * own);
+    value = value * kTens[own] + join_digits(word);
+    are_all_digits &= are_digits(word);
+  }
+  return are_all_digits;
+}
+
+// A float as programs print all its digits: `whole` of them, a point, over eight more bytes, and
+// perhaps an exponent such as "e-06".
+template <typename T>
+bool read_full_precision(const char* text, size_t size, size_t whole, T& out) {
+  uint64_t exponent = 0;
+  if (load<uint16_t>(text + size - 4) == load<uint16_t>("e-")) {
+    if (!read_few_digits(text + size - 2, 2, exponent)) return false;
+    size -= 4;
+  }
+  const size_t decimals = size - whole - 1;
+  uint64_t digits = 0;
+  if (size > 20 || decimals + exponent >= kFives.size() || !read_digits(text, whole, digits) ||
+      !append_many_digits(text + whole + 1, decimals, digits) || digits == 0) {
+    return false;
+  }
+  out = over_power_of_ten<T>(digits, decimals + exponent);
+  return true;
+}
+
+// Up to nineteen digits, not counting leading zeros, and perhaps an exponent.
 template <typename T>
 bool read_long_fraction(const char* at, const char* end, char point, T& out) {
   uint64_t digits = 0;
@@ -98,15 +177,7 @@ bool read_long_fraction(const char* at, const char* end, char point, T& out) {
   }
   const size_t decimals = last - mark - 1 - exponent;
   if (digits == 0 || whole + (last - first) > 19 || decimals >= kFives.size()) return false;
-  const int up = std::countl_zero(digits);
-  const int down = std::countl_zero(kFives[decimals]);
-  const uint128_t dividend = uint128_t{digits << up} << 62;
-  const uint64_t divisor = kFives[decimals] << down;
-  const auto quotient = static_cast<uint64_t>(dividend / divisor);
-  const uint64_t has_rest = quotient * divisor != static_cast<uint64_t>(dividend) ? 1 : 0;
-  const uint64_t power_of_two = (1023 + down - up - 62 - decimals) << 52;
-  out = static_cast<T>(static_cast<T>(static_cast<int64_t>(quotient | has_rest)) *
-                       std::bit_cast<double>(power_of_two));
+  out = over_power_of_ten<T>(digits, decimals);
   return true;
 }
 
@@ -134,6 +205,10 @@ bool quick_float(const char* text, size_t size, char point, T& out) {
     is_short = read_digits(text + sign, whole, digits) &&
                read_few_digits(text + sign + whole + 1, decimals, fraction);
     digits = digits * kTens[decimals] + fraction;
+  } else if (decimals > 8 && read_full_precision(text + sign, length, whole, out)) {
+    // Setting the sign needs no branch, which would often miss.
+    out = std::copysign(out, static_cast<T>(-static_cast<int>(sign)));
+    return true;
   }
   if (is_short && digits >> std::numeric_limits<T>::digits == 0) {
     const T value = static_cast<T>(static_cast<int64_t>(digits)) / static_cast<T>(kTens[decimals]);
