@@ -2,6 +2,7 @@
 
 # Type checkers take only `*` and `name as name` for exports.
 import sys as _sys
+import typing as _typing
 
 from frazil import _module_paths, _old_spellings
 from frazil import api as api
@@ -21,6 +22,7 @@ from frazil.functions import *
 from frazil.interop.arrow import CompatLevel as CompatLevel
 from frazil.interop.methods import from_torch as from_torch
 from frazil.io import *
+from frazil.io import ON_FIRST_USE as _ON_FIRST_USE
 from frazil.lazyframe import InMemoryEngine as InMemoryEngine
 from frazil.lazyframe import LazyFrame as LazyFrame
 from frazil.lazyframe import QueryOptFlags as QueryOptFlags
@@ -28,6 +30,23 @@ from frazil.lazyframe import StreamingEngine as StreamingEngine
 from frazil.printed import from_repr as from_repr
 from frazil.schema import Schema as Schema
 from frazil.series import Series as Series
+
+if _typing.TYPE_CHECKING:
+    from frazil.io.avro import read_avro as read_avro
+    from frazil.io.database import read_database as read_database
+    from frazil.io.database import read_database_uri as read_database_uri
+    from frazil.io.database import scan_database as scan_database
+    from frazil.io.delta import read_delta as read_delta
+    from frazil.io.delta import scan_delta as scan_delta
+    from frazil.io.excel_reading import read_excel as read_excel
+    from frazil.io.excel_reading import read_ods as read_ods
+    from frazil.io.iceberg import scan_iceberg as scan_iceberg
+    from frazil.io.pyarrow_dataset import scan_pyarrow_dataset as scan_pyarrow_dataset
+
+
+def __dir__() -> _typing.Sequence[str]:
+    return sorted([*globals(), *_ON_FIRST_USE])
+
 
 _module_paths.install()
 _old_spellings.install(_sys.modules[__name__])

@@ -68,6 +68,8 @@ class _Paths:
 def _missing_name(module: str, name: str) -> Any:
     if f"{module}.{name}" in _LOADED_ON_USE:
         return importlib.import_module(f"{module}.{name}")
+    if module == "frazil" and name in sys.modules["frazil.io"].ON_FIRST_USE:
+        return getattr(sys.modules["frazil.io"], name)
     if module == "frazil.functions" and name in sys.modules["frazil.combine"].__all__:
         return getattr(sys.modules["frazil"], name)
     if module in ("frazil", "frazil.datatypes") and (found := moved_name(module, name)):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from frazil import datatypes as dt
 from frazil._extras import require
 from frazil._keywords import refuse_unbuilt
+from frazil._old_spellings import renamed
 from frazil.exceptions import NoDataError
 from frazil.io import sources
 from frazil.io.sources import Source, Types
@@ -23,6 +24,7 @@ _UNNAMED = "__UNNAMED__"
 _MAX_EXACT_INTEGER = 2**53
 
 
+@renamed(read_csv_options="read_options")
 def read_excel(
     source: Source,
     *,

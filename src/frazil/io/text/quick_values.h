@@ -152,7 +152,8 @@ bool read_full_precision(const char* text, size_t size, size_t whole, T& out) {
   }
   const size_t decimals = size - whole - 1;
   uint64_t digits = 0;
-  if (size > 20 || decimals + exponent >= kFives.size() || !read_digits(text, whole, digits) ||
+  if (size > 20 || decimals < 8 || decimals + exponent >= kFives.size() ||
+      !read_digits(text, whole, digits) ||
       !append_many_digits(text + whole + 1, decimals, digits) || digits == 0) {
     return false;
   }
