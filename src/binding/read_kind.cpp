@@ -223,7 +223,48 @@ int64_t nanoseconds_of(PyObject* time) {
   return (seconds * kMicrosecondsPerSecond + PyDateTime_TIME_GET_MICROSECOND(time)) * 1000;
 }
 
+// `read` runs no Python code, so the list cannot change meanwhile.
+template <typename T, typename Read>
+Buffer read_all(std::span<PyObject* const> items, const Read& read) {
+  Vector<T> values(items.size());
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (Py_TYPE(items[i]) != Py_TYPE(items[0]) || !read(items[i], values[i])) return {};
+  }
+  return values.release();
+}
+
 }  // namespace
+
+Column read_uniform_list(nb::handle items) {
+  if (!PyList_CheckExact(items.ptr()) || PyList_GET_SIZE(items.ptr()) == 0) return {};
+  const std::span all(PySequence_Fast_ITEMS(items.ptr()), nb::len(items));
+  if (PyUnicode_CheckExact(all[0])) {
+    HeapWriter heaps;
+    const Buffer views = read_all<View>(all, [&](PyObject* item, View& view) {
+      Py_ssize_t size = 0;
+      const char* text = PyUnicode_AsUTF8AndSize(item, &size);
+      if (text == nullptr) throw nb::python_error();
+      view = heaps.add({text, static_cast<size_t>(size)});
+      return true;
+    });
+    return views ? Column::of_views(String, views, heaps.finish()) : Column();
+  }
+  const bool is_float = PyFloat_CheckExact(all[0]);
+  Buffer numbers;
+  if (is_float) {
+    numbers = read_all<double>(all, [](PyObject* item, double& number) {
+      number = PyFloat_AS_DOUBLE(item);
+      return true;
+    });
+  } else if (PyLong_CheckExact(all[0])) {
+    numbers = read_all<int64_t>(all, [](PyObject* item, int64_t& number) {
+      int overflow = 0;
+      number = PyLong_AsLongLongAndOverflow(item, &overflow);
+      return overflow == 0;
+    });
+  }
+  return numbers ? Column::of_values(is_float ? Float64 : Int64, numbers) : Column();
+}
 
 Column read_kind(const PythonValues& values, Kind kind, const DataType& wanted, bool strict) {
   if (kind == Kind::Datetime && PyDateTimeAPI == nullptr) PyDateTime_IMPORT;

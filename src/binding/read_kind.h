@@ -10,6 +10,10 @@ namespace frazil::binding {
 // if `strict`, and is else null.
 Column read_kind(const PythonValues& values, Kind kind, const DataType& wanted, bool strict);
 
+// The commonest input in one pass: a list that is all int (of 64 bits), all float or all str.
+// Gives no column for anything else.
+Column read_uniform_list(nb::handle items);
+
 [[noreturn]] void refuse_value(nb::handle value, const DataType& type);
 
 }  // namespace frazil::binding

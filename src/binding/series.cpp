@@ -6,6 +6,7 @@
 
 #include "binding/buffers.h"
 #include "binding/from_python.h"
+#include "binding/read_kind.h"
 #include "binding/syntax.h"
 #include "binding/to_python.h"
 #include "binding/types.h"
@@ -18,6 +19,9 @@ namespace frazil::binding {
 namespace {
 
 Series from_values(std::string name, nb::handle items, nb::handle dtype, bool strict) {
+  if (dtype.is_none()) {
+    if (const Column uniform = read_uniform_list(items)) return {std::move(name), uniform};
+  }
   PythonValues values;
   values.extend(items);
   return {std::move(name), column_from_values(values, dtype, {.strict = strict})};

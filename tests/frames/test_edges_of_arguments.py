@@ -92,6 +92,9 @@ s[:1] + s, s.clear() + 1, s.clear().sum(), df["b"].drop_nans().mean(), lists.min
 lists.set(s == 2, pl.Series([7])), s.cast(pl.Unknown), pl.Series([date(2020, 1, 1)]).dt[0]
 s.map_elements(lambda value: "a", pl.Int8)
 s.new_from_index(9, 1)
+s.gather([3, None, -1]), s.gather(np.arange(2)), s.gather(0), s.gather([9], null_on_oob=True)
+s.gather([9])
+pl.Series([1, 2**63]), pl.Series([1.5, 2]), pl.Series([1, True]), pl.Series(["é" * 20, None])
 message(pl.testing.assert_series_equal, df["b"], df["b"] + 1), message(pl.testing.assert_series_equal, s, s + 1)
 message(pl.testing.assert_frame_equal, df, numbers), message(pl.testing.assert_frame_equal, df, df.reverse())
 """

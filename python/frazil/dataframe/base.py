@@ -31,6 +31,9 @@ class DataFrameBase(FrameMethods):
     def _from_plan(cls, plan: _core.Plan) -> Self:
         return cls._wrap(plan.collect(True))
 
+    def _step(self, step: str, /, **options: object) -> Self:
+        return self._wrap(self._frame.lazy().step(step, options).collect(True))
+
     def _types(self) -> dict[str, DataType]:
         return self._frame.schema()
 

@@ -90,6 +90,14 @@ class Indexing(SeriesBase):
             length = len(range(len(self))[offset:length])
         return self._wrap(self._series.slice(offset, length))
 
+    def gather(self, indices: Any, *, null_on_oob: bool = False) -> Series:
+        """The values at these positions. With `null_on_oob`, one out of bounds gives a null."""
+        if not null_on_oob and (is_index(indices) or is_column(indices)):
+            rows = to_indices(indices)
+            if rows.dtype.is_integer():
+                return self._wrap(self._series.gather(rows._series))
+        return self._select(self._column().gather(indices, null_on_oob=null_on_oob))
+
     def head(self, n: int = 10) -> Series:
         """The first `n` values; if `n` is negative, all but the last `-n`."""
         return self.slice(0, n)
