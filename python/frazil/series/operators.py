@@ -20,6 +20,11 @@ _ARITHMETIC = frozenset({"add", "sub", "mul", "truediv", "mod"})
 
 def _operator(function: str, *, reflected: bool = False) -> Callable[[Any, Any], Series]:
     def method(self: Operators, other: Any) -> Any:
+        # The usual case, spelled out since each call of a method costs as much as 1,000 additions.
+        if type(other) is type(self) and (rows := other._series).len() == self._series.len():
+            result = object.__new__(self._series_class)
+            result._series = self._series.combine(function, rows, reflected)
+            return result
         return self._combine(function, other, reflected)
 
     return method
