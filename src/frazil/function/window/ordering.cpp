@@ -38,7 +38,6 @@ Indices sorted_rows(const Indices& offsets, Segments keys, const std::vector<Sor
 
 Binding bind_sort_by(const Call& call) {
   const auto orders = orders_of(call.options, call.arguments.size() - 1);
-  if (call.arguments[0].literal) return rewrite(make_expr("reverse", {make_argument(0)}));
   return for_each_row(call.type(), [orders](Segments in) {
     return gather(in[0].values, sorted_rows(in[0].offsets, in.subspan(1), orders));
   });
