@@ -16,7 +16,8 @@ if [ "$sanitizers" = thread ]; then
 fi
 
 # Arrow and Python are not instrumented, so TSan cannot see how they synchronise.
-export TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1 die_after_fork=0"
+# A fork holds every global lock at once, which is more than its deadlock detector can track.
+export TSAN_OPTIONS="halt_on_error=1 ignore_noninstrumented_modules=1 die_after_fork=0 detect_deadlocks=0"
 export UBSAN_OPTIONS=print_stacktrace=1
 "$build/frazil_tests" --gtest_brief=1
 

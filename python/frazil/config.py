@@ -15,7 +15,7 @@ _FORMAT_VERSION = 1
 # These live in the engine, where each starts from its FRAZIL_* environment variable.
 _ENGINE_SETTINGS = (
     "batch_rows", "max_threads", "optimize", "simd", "maintain_order", "memory_limit",
-    "spill_directory", "force_spill",
+    "spill_directory", "force_spill", "integer_overflow",
 )  # fmt: skip
 
 _COUNTS = ("tbl_rows", "tbl_cols", "tbl_width_chars", "fmt_table_cell_list_len")
@@ -178,6 +178,11 @@ class Config(contextlib.ContextDecorator):
     def set_maintain_order(cls, active: bool | None = True) -> type[Config]:
         """Fix the order of the rows from joins, groups and `unique`, which is otherwise open."""
         return cls._set(maintain_order=active)
+
+    @classmethod
+    def set_integer_overflow(cls, mode: Literal["warn", "raise", "wrap"] | None) -> type[Config]:
+        """Whether a sum that wraps around warns, or all integer arithmetic raises, or neither."""
+        return cls._set(integer_overflow=mode)
 
     @classmethod
     def set_optimize(cls, active: bool | None = True) -> type[Config]:

@@ -1,8 +1,21 @@
 """The errors and warnings that frazil raises. They carry Polars' names."""
 
+from collections.abc import Sequence
+
 
 class PolarsError(Exception):
-    """The base of every error that is frazil's own."""
+    """The base of every error that is frazil's own.
+
+    One from a query says, where that is known, which `expression` failed on which `value` of which
+    `column`, the `suggestions` for a misspelt name, and the `file` and `line` that built the step.
+    """
+
+    expression: str | None = None
+    column: str | None = None
+    value: str | None = None
+    suggestions: Sequence[str] = ()
+    file: str | None = None
+    line: int | None = None
 
 
 class ColumnNotFoundError(PolarsError):
@@ -63,6 +76,10 @@ class MemoryLimitError(PolarsError, MemoryError):
 
 class CancelledError(PolarsError):
     """The query was stopped before it ended."""
+
+
+class QueryTimeoutError(CancelledError, TimeoutError):
+    """The query did not end within its `timeout`."""
 
 
 class InternalError(PolarsError):

@@ -67,6 +67,12 @@ void bind_config(nb::module_& module) {
       .def_static("set_simd", Config::set_simd)
       .def_static("maintain_order", Config::maintain_order)
       .def_static("set_maintain_order", Config::set_maintain_order)
+      .def_static("integer_overflow",
+                  [] {
+                    return std::array{"warn", "raise",
+                                      "wrap"}[static_cast<size_t>(Config::integer_overflow())];
+                  })
+      .def_static("set_integer_overflow", Config::set_integer_overflow)
       .def_static("memory_limit", Config::memory_limit)
       .def_static("set_memory_limit", nb::overload_cast<size_t>(Config::set_memory_limit))
       .def_static("set_memory_limit", nb::overload_cast<std::string_view>(Config::set_memory_limit))

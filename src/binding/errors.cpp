@@ -1,4 +1,4 @@
-// From C++ errors to Python's exceptions, and from Ctrl-C to a stopped query.
+// From C++ errors to Python's exceptions.
 
 #include "binding/module.h"
 #include "frazil/base/error.h"
@@ -7,8 +7,7 @@ namespace frazil::binding {
 namespace {
 
 // A message may quote bytes that are not UTF-8.
-nb::object message_of(const Error& error) {
-  const std::string_view text = error.what();
+nb::object text_of(std::string_view text) {
   return checked(
       PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
@@ -21,17 +20,32 @@ nb::object exception_class(const Error& error) {
   return nb::getattr(exceptions, error.name(), nb::object(exceptions.attr("PolarsError")));
 }
 
+void raise_with_context(const nb::object& exception, const ErrorContext& context) {
+  const auto set_text = [&](const char* name, const std::string& text) {
+    exception.attr(name) = text.empty() ? nb::none() : text_of(text);
+  };
+  set_text("expression", context.expression);
+  set_text("column", context.column);
+  set_text("value", context.value);
+  set_text("file", context.location.file ? *context.location.file : "");
+  exception.attr("line") = context.location.file ? nb::cast(context.location.line) : nb::none();
+  nb::list suggestions;
+  for (const std::string& name : context.suggestions) suggestions.append(text_of(name));
+  exception.attr("suggestions") = suggestions;
+  PyErr_SetObject(exception.type().ptr(), exception.ptr());
+}
+
 void translate(const std::exception_ptr& pointer, void* /*payload*/) {
   try {
     std::rethrow_exception(pointer);
   } catch (const IoError& error) {
     // Given an errno, OSError makes the subclass for it.
     const nb::handle os_error = PyExc_OSError;
-    const nb::object exception =
-        error.code() == 0 ? os_error(message_of(error)) : os_error(error.code(), message_of(error));
-    PyErr_SetObject(exception.type().ptr(), exception.ptr());
+    const nb::object message = text_of(error.what());
+    raise_with_context(error.code() == 0 ? os_error(message) : os_error(error.code(), message),
+                       error.context());
   } catch (const Error& error) {
-    PyErr_SetObject(exception_class(error).ptr(), message_of(error).ptr());
+    raise_with_context(exception_class(error)(text_of(error.what())), error.context());
   }
 }
 
@@ -42,13 +56,6 @@ void bind_errors() { nb::register_exception_translator(translate); }
 void raise_python(PyObject* type, const std::string& message) {
   PyErr_SetString(type, message.c_str());
   throw nb::python_error();
-}
-
-QueryOptions interruptible(bool optimize) {
-  return {.optimize = optimize, .check_interrupt = [] {
-            const nb::gil_scoped_acquire gil;
-            if (PyErr_CheckSignals() != 0) throw nb::python_error();
-          }};
 }
 
 }  // namespace frazil::binding

@@ -2,7 +2,7 @@
 
 #include "binding/io_keywords.h"
 #include "frazil/api/data_frame.h"
-#include "frazil/plan/effect_source.h"
+#include "frazil/api/sink.h"
 
 namespace frazil::binding {
 namespace {
@@ -98,29 +98,25 @@ CsvWriteOptions csv_options(const Keywords& keywords) {
 
 #undef FRAZIL_READ
 
-std::function<void()> to_action(const LazyFrame& rows, const std::string& format, nb::handle place,
-                                const Keywords& keywords, bool optimize) {
-  const Target target = to_target(place, keywords);
-  const QueryOptions query = interruptible(optimize);
-  const auto calling = [&](auto method, auto options) -> std::function<void()> {
-    return [=] { (rows.*method)(target, options, query); };
-  };
-  if (format == "parquet") return calling(&LazyFrame::sink_parquet, parquet_options(keywords));
-  if (format == "csv") return calling(&LazyFrame::sink_csv, csv_options(keywords));
-  if (format == "ipc") return calling(&LazyFrame::sink_ipc, ipc_options(keywords));
-  if (format == "ipc_stream") return calling(&LazyFrame::sink_ipc_stream, ipc_options(keywords));
-  if (format == "ndjson") return calling(&LazyFrame::sink_ndjson, text_compression(keywords));
-  return [=] { rows.sink_json(target, query); };
+std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords) {
+  if (format == "parquet") return parquet_format(parquet_options(keywords));
+  if (format == "csv") return csv_format(csv_options(keywords));
+  if (format == "ipc") return ipc_format(IpcLayout::File, ipc_options(keywords));
+  if (format == "ipc_stream") return ipc_format(IpcLayout::Stream, ipc_options(keywords));
+  if (format == "ndjson") return json_format(JsonLayout::Lines, text_compression(keywords));
+  return json_format(JsonLayout::Array, {.check_extension = false});
 }
 
 // A lazy sink is not run, but returned as a query.
 std::optional<LazyFrame> sink(const LazyFrame& rows, const std::string& format, nb::handle place,
-                              nb::handle keywords, bool optimize, bool lazy) {
-  std::function<void()> action = to_action(rows, format, place, Keywords(keywords), optimize);
-  if (lazy)
-    return LazyFrame::from_plan(make_scan(effect_source("sink " + format, std::move(action))));
+                              nb::handle given, nb::handle how, bool lazy) {
+  const Keywords keywords(given);
+  const Target target = to_target(place, keywords);
+  const auto output = to_format(format, keywords);
+  const QueryOptions query = to_query_options(how);
+  if (lazy) return lazy_sink(rows, target, output, query);
   const nb::gil_scoped_release released;
-  action();
+  write_rows(rows, target, output, query);
   return std::nullopt;
 }
 

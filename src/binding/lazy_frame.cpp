@@ -2,6 +2,7 @@
 // that check their arguments, or are made from several steps.
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -34,7 +35,17 @@ LazyFrame join(const LazyFrame& self, const LazyFrame& other, nb::handle keyword
                        .maintain_order = options.get<std::string>("maintain_order", "none"),
                        .build_side = text("build_side")};
   if (options.has("coalesce")) settings.coalesce = options.get<bool>("coalesce");
+  if (options.has("indicator")) settings.indicator = text("indicator");
   return self.join(other, settings);
+}
+
+template <typename Result>
+auto running(Result (LazyFrame::*method)(const QueryOptions&) const) {
+  return [method](const LazyFrame& self, nb::handle how) {
+    const QueryOptions options = to_query_options(how);
+    const nb::gil_scoped_release released;
+    return (self.*method)(options);
+  };
 }
 
 nb::dict collect_schema(const LazyFrame& self) {
@@ -66,18 +77,28 @@ void bind_lazy_frame(nb::module_& module) {
            })
 
       .def(
-          "collect", [](Plan self, bool optimize) { return self.collect(interruptible(optimize)); },
-          WithoutGil())
+          "check",
+          [](Plan self, nb::handle nodes, const std::string& on_fail,
+             const std::optional<Rejects>& rejects) {
+            return self.check(to_nodes(nodes), {on_fail, rejects});
+          },
+          nb::arg(), nb::arg(), nb::arg().none())
+      .def("collect", running(&LazyFrame::collect))
+      .def("profile", running(&LazyFrame::profile))
+      .def("analyze", running(&LazyFrame::analyze))
       .def(
           "explain", [](Plan self, bool optimize) { return self.explain(interruptible(optimize)); },
           WithoutGil())
       .def("collect_checking",
-           [](Plan self, bool optimize, nb::handle check) {
+           [](Plan self, nb::handle how, nb::handle check) {
+             QueryOptions options = to_query_options(how);
+             options.check_interrupt = [check] {
+               const nb::gil_scoped_acquire gil;
+               check();
+             };
+             if (options.progress.index() == 0) options.progress = false;
              const nb::gil_scoped_release released;
-             return self.collect({.optimize = optimize, .check_interrupt = [check] {
-                                    const nb::gil_scoped_acquire gil;
-                                    check();
-                                  }});
+             return self.collect(options);
            })
       .def("clear", &LazyFrame::clear, WithoutGil())
       .def("collect_schema", collect_schema);

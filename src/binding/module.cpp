@@ -9,6 +9,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   bind_errors();
   bind_config(module);
+  bind_running(module);
   bind_types(module);
   bind_syntax(module);
   bind_expressions(module);

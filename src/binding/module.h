@@ -18,6 +18,7 @@ void bind_errors();
 void bind_expressions(nb::module_& module);
 void bind_lazy_frame(nb::module_& module);
 void bind_pickling(nb::module_& module);
+void bind_running(nb::module_& module);
 void bind_series(nb::module_& module);
 void bind_syntax(nb::module_& module);
 void bind_types(nb::module_& module);
@@ -51,6 +52,8 @@ class Imported {
 
 // For a query that runs without the GIL: lets Ctrl-C stop it.
 QueryOptions interruptible(bool optimize = true);
+// Likewise, from what `how_to_run` gives. Call it with the GIL.
+QueryOptions to_query_options(nb::handle how);
 
 // For calls that may take long and touch no Python object.
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
@@ -29,9 +29,18 @@ class GroupBy(Groups["DataFrame"]):
         return self._source._wrap(_core.DataFrame.concat([r._frame for r in results], "vertical"))
 
 
-class DynamicGroupBy(GroupBy):
+class _Windows(GroupBy):
+    def map_groups(
+        self, function: Callable[[DataFrame], DataFrame], schema: Mapping[str, Any] | None = None
+    ) -> DataFrame:
+        """The frames that `function` returns for each window's rows, stacked, as `schema`."""
+        stacked = super().map_groups(function)
+        return stacked if schema is None else stacked.select(*schema).cast(dict(schema))
+
+
+class DynamicGroupBy(_Windows):
     """Regular windows of a DataFrame. Their keys end with the window's label."""
 
 
-class RollingGroupBy(GroupBy):
+class RollingGroupBy(_Windows):
     """The window of each row of a DataFrame. Their keys end with that row's index."""

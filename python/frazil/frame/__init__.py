@@ -1,5 +1,6 @@
 """The methods that DataFrame and LazyFrame share, grouped by subject."""
 
+from frazil.frame.checks import CheckMethods
 from frazil.frame.columns import ColumnMethods
 from frazil.frame.display import DisplayMethods
 from frazil.frame.joins import JoinMethods
@@ -15,6 +16,7 @@ class FrameMethods(
     RowMethods,
     ValueMethods,
     ReshapeMethods,
+    CheckMethods,
     JoinMethods,
     OrderedMethods,
     StatisticsMethods,

@@ -34,11 +34,13 @@ class JoinMethods(FrameBase):
         build_side: str = "auto",
         allow_parallel: bool = True,
         force_parallel: bool = False,
+        indicator: str | None = None,
     ) -> Self:
         """Pair rows whose keys are equal. `suffix` marks the right's names that the left has too.
 
         `validate` checks which sides have unique keys, and `coalesce` merges each pair of keys
-        into one column. A join always uses all threads.
+        into one column. A column named `indicator` says "left_only", "right_only" or "both".
+        A join always uses all threads.
         """
         check_choice("how", how, get_args(JoinStrategy))
         check_choice("validate", validate, get_args(JoinValidation))
@@ -54,6 +56,7 @@ class JoinMethods(FrameBase):
             "coalesce": coalesce,
             "maintain_order": maintain_order,
             "build_side": build_side,
+            "indicator": indicator,
         }
         return self._from_plan(self._query().join(self._query_of(other), keywords))
 

@@ -66,6 +66,7 @@ def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     """Write `keywords["self"]` to `keywords["path"]`, or return the query that does."""
     from frazil.lazyframe import LazyFrame
     from frazil.lazyframe.options import should_optimize
+    from frazil.lazyframe.running import how_to_run
 
     storage_options = keywords.get("storage_options")
     check_storage(f"sink_{file_format}", keywords)
@@ -83,7 +84,10 @@ def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     if isinstance(target, str) and is_foreign_url(target):
         target = _uploading(target, storage_options, keywords)
     optimize = should_optimize(keywords.get("engine", "auto"), keywords.get("optimizations"))
-    query = _core.sink(plan, file_format, target, keywords, optimize, bool(keywords.get("lazy")))
+    how = how_to_run(
+        optimize, *map(keywords.get, ("memory_limit", "n_threads", "timeout", "progress"))
+    )
+    query = _core.sink(plan, file_format, target, keywords, how, bool(keywords.get("lazy")))
     return None if query is None else LazyFrame._from_plan(query)
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from frazil.io.targets import File, Mode, SinkedPathsCallbackArgs, Target
     from frazil.lazyframe import LazyFrame, QueryOptFlags
     from frazil.lazyframe.options import EngineType
+    from frazil.lazyframe.running import Progress
 
 TextCompression: TypeAlias = Literal["uncompressed", "gzip", "zstd"]
 IpcCompression: TypeAlias = Literal["uncompressed", "lz4", "zstd"]
@@ -27,7 +28,8 @@ Metadata: TypeAlias = Mapping[str, str] | Callable[[Any], Mapping[str, str]] | N
 class Sinks(FrameBase):
     """The methods by which a LazyFrame writes files. A file appears only once it is complete.
 
-    With `lazy=True`, each returns a query that writes when it is collected.
+    With `lazy=True`, each returns a query that writes when it is collected. `memory_limit`,
+    `n_threads`, `timeout` and `progress` are as for `collect`.
     """
 
     def sink_parquet(
@@ -51,6 +53,10 @@ class Sinks(FrameBase):
         engine: EngineType = "auto",
         optimizations: QueryOptFlags | None = None,
         sinked_paths_callback: Callable[[SinkedPathsCallbackArgs], object] | None = None,
+        memory_limit: int | str | None = None,
+        n_threads: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = None,
     ) -> LazyFrame | None:
         """Run the query into Parquet."""
         return sinking.sink("parquet", dict(locals()))
@@ -84,6 +90,10 @@ class Sinks(FrameBase):
         lazy: bool = False,
         engine: EngineType = "auto",
         optimizations: QueryOptFlags | None = None,
+        memory_limit: int | str | None = None,
+        n_threads: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = None,
     ) -> LazyFrame | None:
         """Run the query into CSV."""
         return sinking.sink("csv", dict(locals()))
@@ -104,6 +114,10 @@ class Sinks(FrameBase):
         engine: EngineType = "auto",
         optimizations: QueryOptFlags | None = None,
         sinked_paths_callback: Callable[[SinkedPathsCallbackArgs], object] | None = None,
+        memory_limit: int | str | None = None,
+        n_threads: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = None,
     ) -> LazyFrame | None:
         """Run the query into Arrow IPC."""
         return sinking.sink("ipc", dict(locals()))
@@ -123,6 +137,10 @@ class Sinks(FrameBase):
         lazy: bool = False,
         engine: EngineType = "auto",
         optimizations: QueryOptFlags | None = None,
+        memory_limit: int | str | None = None,
+        n_threads: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = None,
     ) -> LazyFrame | None:
         """Run the query into a JSON object on each line."""
         return sinking.sink("ndjson", dict(locals()))

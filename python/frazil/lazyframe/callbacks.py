@@ -58,9 +58,20 @@ class CallbackMethods(FrameMethods):
     ) -> Self:
         """Pass all rows through `function`, whose result has `schema`, by default this one.
 
-        The other keywords allow optimizations, none of which is made.
+        If `streamable`, it gets them a part at a time. The keywords for push-down allow
+        optimizations, none of which is made.
         """
+        from frazil.io.plugins import register_io_source
+
         query = self._query()
+        if streamable:
+            mapped = register_io_source(
+                lambda *_: map(function, BatchStream(_core.BatchStream(query, None, True))),
+                schema=self._types() if schema is None else schema,
+                validate_schema=validate_output_schema,
+                explain_name="map_batches",
+            )
+            return self._from_plan(mapped._query())
         return self._from_plan(
             deferred_plan(
                 lambda: function(DataFrame._from_plan(query)),

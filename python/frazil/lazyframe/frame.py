@@ -19,6 +19,7 @@ from frazil.lazyframe.callbacks import CallbackMethods
 from frazil.lazyframe.group_by import LazyGroupBy
 from frazil.lazyframe.options import EngineType, QueryOptFlags, should_optimize
 from frazil.lazyframe.results import InProcessQuery, QueryResult
+from frazil.lazyframe.running import Progress, how_to_run
 from frazil.lazyframe.time_windows import TimeWindows
 from frazil.schema import Schema
 from frazil.series import Series
@@ -111,6 +112,10 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         engine: EngineType = "auto",
         background: Literal[False] = False,
         optimizations: QueryOptFlags | None = None,
+        memory_limit: int | str | None = None,
+        n_threads: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = None,
     ) -> DataFrame: ...
     @overload
     def collect(
@@ -119,6 +124,10 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         engine: EngineType = "auto",
         background: Literal[True],
         optimizations: QueryOptFlags | None = None,
+        memory_limit: int | str | None = None,
+        n_threads: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = None,
     ) -> InProcessQuery: ...
     def collect(
         self,
@@ -126,12 +135,41 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         engine: EngineType = "auto",
         background: bool = False,
         optimizations: QueryOptFlags | None = None,
+        memory_limit: int | str | None = None,
+        n_threads: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = None,
     ) -> DataFrame | InProcessQuery:
-        """Run the query, and hold its result in memory; with `background`, only start it."""
+        """Run the query, and hold its result in memory; with `background`, only start it.
+
+        `memory_limit`, `n_threads` and `timeout`, in seconds, hold for this run alone. `progress`
+        shows a bar always or never, or is called with the fraction done.
+        """
         optimize = should_optimize(engine, optimizations)
+        how = how_to_run(optimize, memory_limit, n_threads, timeout, progress)
         if background:
-            return InProcessQuery(self._plan, optimize)
-        return DataFrame._wrap(self._plan.collect(optimize))
+            return InProcessQuery(self._plan, how)
+        return DataFrame._wrap(self._plan.collect(how))
+
+    def profile(
+        self,
+        *,
+        engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+        memory_limit: int | str | None = None,
+        n_threads: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = None,
+    ) -> tuple[DataFrame, DataFrame]:
+        """Run the query as `collect` does, and return its result and a row for each operator.
+
+        That has its `start` and `end` in microseconds, the `rows` that it passed on, the
+        `peak_bytes` that the query held while it worked, and its `spilled_bytes`.
+        """
+        optimize = should_optimize(engine, optimizations)
+        how = how_to_run(optimize, memory_limit, n_threads, timeout, progress)
+        result, figures = self._plan.profile(how)
+        return DataFrame._wrap(result), DataFrame._wrap(figures)
 
     def execute(
         self, *, optimizations: QueryOptFlags | None = None, engine: EngineType = "auto"
@@ -146,10 +184,15 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         optimized: bool = True,
         engine: EngineType = "auto",
         optimizations: QueryOptFlags | None = None,
+        analyze: bool = False,
     ) -> str:
-        """The query's plan as an indented tree, which serves for either `format`."""
+        """The query's plan as an indented tree, which serves for either `format`.
+
+        With `analyze`, the query runs, and each operator has the figures of `profile`.
+        """
         check_choice("format", format, ("plain", "tree"))
-        return self._plan.explain(should_optimize(engine, optimizations) and optimized)
+        describe = self._plan.analyze if analyze else self._plan.explain
+        return describe(should_optimize(engine, optimizations) and optimized)
 
     def show_graph(
         self,
@@ -162,9 +205,12 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         engine: EngineType = "auto",
         plan_stage: Literal["ir", "physical"] = "physical",
         optimizations: QueryOptFlags | None = None,
+        analyze: bool = False,
     ) -> str | None:
         """Draw what `explain` lists, with Graphviz; with `raw_output`, return its source."""
-        plan = self.explain(optimized=optimized, engine=engine, optimizations=optimizations)
+        plan = self.explain(
+            optimized=optimized, engine=engine, optimizations=optimizations, analyze=analyze
+        )
         if raw_output:
             return graph.to_dot(plan)
         graph.draw(graph.to_dot(plan), show, output_path, figsize)

@@ -28,7 +28,7 @@ def run_on_thread(work: Callable[[], Any], gevent: bool) -> Any:
 class InProcessQuery:
     """A query on a thread of its own, from `collect(background=True)`."""
 
-    def __init__(self, query: _core.Plan, optimize: bool) -> None:
+    def __init__(self, query: _core.Plan, how: object) -> None:
         import threading
         from concurrent.futures import ThreadPoolExecutor
 
@@ -39,7 +39,7 @@ class InProcessQuery:
                 raise CancelledError("the query was cancelled")
 
         executor = ThreadPoolExecutor(1)
-        self._result = executor.submit(query.collect_checking, optimize, check)
+        self._result = executor.submit(query.collect_checking, how, check)
         executor.shutdown(wait=False)
 
     def cancel(self) -> None:

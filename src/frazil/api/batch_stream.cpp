@@ -29,8 +29,13 @@ struct BatchStream::State {
       const auto check_closed = [this] {
         if (is_closed) throw CancelledError("the stream was closed");
       };
+      // The reader frees the parts, so this query's own count of memory would only grow.
       sink_batches(query, [this](DataFrame part) { return hand_over(std::move(part)); }, rows,
-                   {options.optimize, check_closed});
+                   {.optimize = options.optimize,
+                    .check_interrupt = check_closed,
+                    .n_threads = options.n_threads,
+                    .timeout = options.timeout,
+                    .progress = false});
     } catch (...) {
       failure = std::current_exception();
     }
@@ -65,6 +70,8 @@ struct BatchStream::State {
 
 BatchStream::BatchStream(LazyFrame query, std::optional<size_t> rows, QueryOptions options)
     : state_(new State{std::move(query), rows, std::move(options)}) {
+  if (state_->options.memory_limit)
+    fail<NotImplementedError>("a stream takes no memory limit of its own");
   if (rows == 0) fail<ArgumentError>("a part must have at least one row");
 }
 

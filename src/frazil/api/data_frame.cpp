@@ -72,7 +72,7 @@ Series DataFrame::to_struct(const std::string& name) const {
 Series DataFrame::evaluate(const Expr& expression, const QueryOptions& options) const {
   // For one batch, planning would take longer than the work.
   if (height() <= Config::batch_rows() && width() > 0) {
-    QueryContext context(options.check_interrupt);
+    QueryContext context({.check_interrupt = options.check_interrupt});
     const QueryContext::Scope running(context);
     Scope scope;
     ColumnsById columns;

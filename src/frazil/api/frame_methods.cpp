@@ -18,15 +18,15 @@ Option::List flag_list(const KeyFlags& keys, bool inverted = false) {
 
 }  // namespace
 
-ExprList::ExprList(std::initializer_list<IntoExpr> items) {
+ExprList::ExprList(std::initializer_list<IntoExpr> items, Place place) : place_(place) {
   for (const IntoExpr& item : items) nodes_.push_back(item.node());
 }
 
-ExprList::ExprList(const std::vector<std::string>& names) {
+ExprList::ExprList(const std::vector<std::string>& names, Place place) : place_(place) {
   for (const std::string& name : names) nodes_.push_back(make_columns({name}));
 }
 
-ExprList::ExprList(const std::vector<Expr>& expressions) {
+ExprList::ExprList(const std::vector<Expr>& expressions, Place place) : place_(place) {
   for (const Expr& expression : expressions) nodes_.push_back(expression.node());
 }
 
@@ -43,18 +43,18 @@ std::vector<std::string> ExprList::names_in(const Schema& schema) const {
 }
 
 template <typename Frame>
-Frame FrameMethods<Frame>::then(std::string step, Options options) const {
-  return Frame::from_plan(make_step(std::move(step), {self().plan()}, std::move(options)));
+Frame FrameMethods<Frame>::then(std::string step, Options options, ExprList::Place place) const {
+  return Frame::from_plan(make_step(std::move(step), {self().plan()}, std::move(options), place));
 }
 
 template <typename Frame>
 Frame FrameMethods<Frame>::select(const ExprList& expressions) const {
-  return then("select", {{"exprs", expressions.nodes()}});
+  return then("select", {{"exprs", expressions.nodes()}}, expressions.place());
 }
 
 template <typename Frame>
 Frame FrameMethods<Frame>::with_columns(const ExprList& expressions) const {
-  return then("with_columns", {{"exprs", expressions.nodes()}});
+  return then("with_columns", {{"exprs", expressions.nodes()}}, expressions.place());
 }
 
 template <typename Frame>
@@ -96,7 +96,7 @@ Frame FrameMethods<Frame>::cast(const std::vector<Field>& dtypes, bool strict) c
 
 template <typename Frame>
 Frame FrameMethods<Frame>::filter(const ExprList& predicates) const {
-  return then("filter", {{"exprs", predicates.nodes()}});
+  return then("filter", {{"exprs", predicates.nodes()}}, predicates.place());
 }
 
 template <typename Frame>
@@ -183,7 +183,9 @@ Frame FrameMethods<Frame>::join(const Frame& other, const JoinOptions& options) 
                                      {"nulls_equal", options.nulls_equal},
                                      {"coalesce", options.coalesce},
                                      {"maintain_order", options.maintain_order},
-                                     {"build_side", options.build_side}}));
+                                     {"build_side", options.build_side},
+                                     {"indicator", options.indicator}},
+                                    (has_on ? options.on : options.left_on).place()));
 }
 
 template class FrameMethods<LazyFrame>;

@@ -2,6 +2,7 @@
 // then runs at once. They do what Python's methods of the same names do.
 #pragma once
 
+#include "frazil/api/check.h"
 #include "frazil/api/composed_steps.h"
 #include "frazil/api/group_by.h"
 #include "frazil/api/ordered_options.h"
@@ -52,6 +53,10 @@ class FrameMethods {
   Frame filter(const ExprList& predicates) const;
   // Drops the rows for which every predicate is true.
   Frame remove(const ExprList& predicates) const;
+  // Tests each row. No filter is moved so that a check sees fewer rows.
+  Frame check(const ExprList& predicates, const CheckOptions& options = {}) const {
+    return then("check", options.to_step(predicates), predicates.place());
+  }
   Frame drop_nulls(const ExprList& subset = "*") const;
   Frame drop_nans(const ExprList& subset = "*") const {
     return compose(composed::drop_nans, subset);
@@ -130,7 +135,7 @@ class FrameMethods {
   FrameMethods() = default;
 
   const Frame& self() const { return static_cast<const Frame&>(*this); }
-  Frame then(std::string step, Options options) const;
+  Frame then(std::string step, Options options, ExprList::Place place = {}) const;
   Frame with(std::string step, const Frame& other, Options options) const {
     return Frame::from_plan(
         make_step(std::move(step), {self().plan(), other.plan()}, std::move(options)));

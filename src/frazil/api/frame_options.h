@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <source_location>
 
 #include "frazil/api/expr.h"
 #include "frazil/column/schema.h"
@@ -12,23 +13,29 @@ namespace frazil {
 // One expression or column name, or several: `"a"`, `col("a") + 1`, `{"a", col("b").sum()}`.
 class ExprList {
  public:
+  using Place = std::source_location;
   // NOLINTBEGIN(*-explicit-constructor): arguments should read as themselves
   ExprList() = default;
-  ExprList(std::initializer_list<IntoExpr> items);
-  ExprList(const Expr& expression) : nodes_{expression.node()} {}
-  ExprList(const char* name) : ExprList(std::string(name)) {}
-  ExprList(const std::string& name) : ExprList(std::vector{name}) {}
-  ExprList(const std::vector<std::string>& names);
-  ExprList(const std::vector<Expr>& expressions);
+  ExprList(std::initializer_list<IntoExpr> items, Place place = Place::current());
+  ExprList(const Expr& expression, Place place = Place::current())
+      : nodes_{expression.node()}, place_(place) {}
+  ExprList(const char* name, Place place = Place::current()) : ExprList(std::string(name), place) {}
+  ExprList(const std::string& name, Place place = Place::current())
+      : ExprList(std::vector{name}, place) {}
+  ExprList(const std::vector<std::string>& names, Place place = Place::current());
+  ExprList(const std::vector<Expr>& expressions, Place place = Place::current());
   ExprList(std::vector<ExprPtr> nodes) : nodes_(std::move(nodes)) {}
   // NOLINTEND(*-explicit-constructor)
 
   const std::vector<ExprPtr>& nodes() const { return nodes_; }
+  // Where it was written, which an error in its step then names.
+  Place place() const { return place_; }
   // The columns that these names and selectors pick, each once.
   std::vector<std::string> names_in(const Schema& schema) const;
 
  private:
   std::vector<ExprPtr> nodes_;
+  Place place_;
 };
 
 // One flag for all keys, or one for each.
@@ -64,6 +71,8 @@ struct JoinOptions {
   std::optional<bool> coalesce = {};
   std::string maintain_order = "none";
   std::string build_side = "auto";
+  // The name of a last column that says "left_only", "right_only" or "both".
+  std::optional<std::string> indicator = {};
 };
 
 // Without keys, rows are matched by position.

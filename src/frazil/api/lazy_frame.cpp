@@ -12,4 +12,9 @@ DataFrame LazyFrame::collect(const QueryOptions& options) const {
   return DataFrame(run_query(plan_, options));
 }
 
+std::pair<DataFrame, DataFrame> LazyFrame::profile(const QueryOptions& options) const {
+  auto [result, figures] = profile_query(plan_, options);
+  return {DataFrame(std::move(result)), DataFrame(std::move(figures))};
+}
+
 }  // namespace frazil

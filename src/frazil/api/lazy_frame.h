@@ -38,6 +38,13 @@ class LazyFrame : public FrameMethods<LazyFrame> {
   std::string explain(const QueryOptions& options = {}) const {
     return explain_query(plan_, options);
   }
+  // Runs the query, drops its rows, and explains it with the figures of profile().
+  std::string analyze(const QueryOptions& options = {}) const {
+    return analyze_query(plan_, options);
+  }
+  // The result, and a row for each operator: `node`; `start` and `end` in microseconds; the `rows`
+  // that it passed on; the `peak_bytes` that the query held while it worked; its `spilled_bytes`.
+  std::pair<DataFrame, DataFrame> profile(const QueryOptions& options = {}) const;
   // A file appears only once it is complete. See docs/files.md.
   void sink_parquet(const Target& target, const ParquetWriteOptions& options = {},
                     const QueryOptions& query = {}) const;

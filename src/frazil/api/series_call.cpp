@@ -5,6 +5,7 @@
 #include "frazil/api/rows.h"
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/expr/overflow.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/registry.h"
 
@@ -44,6 +45,15 @@ Column run_kernel(const std::string& function, std::span<const Operand> operands
     }
   }
   Binding binding = Registry::instance().bind(function, arguments, options);
+  if (is_overflow_watched(function, binding.type)) {
+    // A sum that fits needs no watching.
+    if (function != "sum" || !arguments[0].type.is_integer() ||
+        binding.type.width() > sizeof(int64_t))
+      return {};
+    const Column sum = flatten(
+        cast_column(run_kernel("exact_sum", operands, {}, rows), binding.type, /*strict=*/false));
+    return sum.is_valid(0) ? sum : Column();
+  }
   auto* kernel = std::get_if<Elementwise>(&binding.implementation);
   const auto* reduction = std::get_if<Reduction>(&binding.implementation);
   if (kernel == nullptr && (reduction == nullptr || binding.reads_order || columns.size() > 1)) {

@@ -50,7 +50,20 @@ bool environment_flag(const char* name, bool fallback) {
   return *text == "1";
 }
 
-size_t parse_size(std::string_view text) {
+IntegerOverflow parse_overflow(std::string_view mode) {
+  if (mode == "warn") return IntegerOverflow::Warn;
+  if (mode == "raise") return IntegerOverflow::Raise;
+  if (mode == "wrap") return IntegerOverflow::Wrap;
+  fail<ArgumentError>("integer overflow must be 'warn', 'raise' or 'wrap', not '{}'", mode);
+}
+
+}  // namespace
+
+size_t checked_threads(size_t threads) {
+  return checked_count("the thread count", threads, kMaxThreads);
+}
+
+size_t parse_memory_size(std::string_view text) {
   static constexpr std::pair<std::string_view, double> kUnits[] = {
       {"", 1},      {"b", 1},        {"kb", 1e3},     {"mb", 1e6},     {"gb", 1e9},
       {"tb", 1e12}, {"kib", 0x1p10}, {"mib", 0x1p20}, {"gib", 0x1p30}, {"tib", 0x1p40}};
@@ -69,6 +82,8 @@ size_t parse_size(std::string_view text) {
   fail<ArgumentError>("'{}' is not a memory size; write it like '256MB' or '2GiB'", text);
 }
 
+namespace {
+
 struct Settings {
   Settings() { read_environment(); }
 
@@ -79,8 +94,9 @@ struct Settings {
     simd = environment_flag("FRAZIL_SIMD", true);
     maintain_order = environment_flag("FRAZIL_MAINTAIN_ORDER", false);
     force_spill = environment_flag("FRAZIL_FORCE_SPILL", false);
+    integer_overflow = parse_overflow(environment("FRAZIL_INTEGER_OVERFLOW").value_or("warn"));
     const auto limit = environment("FRAZIL_MEMORY_LIMIT");
-    memory_limit = limit ? parse_size(*limit) : available_memory() / 5 * 4;
+    memory_limit = limit ? parse_memory_size(*limit) : available_memory() / 5 * 4;
     const std::scoped_lock lock(mutex);
     spill_directory =
         environment("FRAZIL_SPILL_DIRECTORY").value_or(environment("TMPDIR").value_or("/tmp"));
@@ -88,6 +104,7 @@ struct Settings {
 
   std::atomic<size_t> batch_rows, max_threads, memory_limit;
   std::atomic<bool> optimize, simd, maintain_order, force_spill;
+  std::atomic<IntegerOverflow> integer_overflow;
   ForkSafeMutex mutex;
   std::string spill_directory;
 };
@@ -105,9 +122,7 @@ void Config::set_batch_rows(size_t rows) {
 }
 
 size_t Config::max_threads() { return settings().max_threads; }
-void Config::set_max_threads(size_t threads) {
-  settings().max_threads = checked_count("the thread count", threads, kMaxThreads);
-}
+void Config::set_max_threads(size_t threads) { settings().max_threads = checked_threads(threads); }
 
 bool Config::optimize() { return settings().optimize; }
 void Config::set_optimize(bool enabled) { settings().optimize = enabled; }
@@ -118,12 +133,17 @@ void Config::set_simd(bool enabled) { settings().simd = enabled; }
 bool Config::maintain_order() { return settings().maintain_order; }
 void Config::set_maintain_order(bool enabled) { settings().maintain_order = enabled; }
 
+IntegerOverflow Config::integer_overflow() { return settings().integer_overflow; }
+void Config::set_integer_overflow(std::string_view mode) {
+  settings().integer_overflow = parse_overflow(mode);
+}
+
 size_t Config::memory_limit() { return settings().memory_limit; }
 void Config::set_memory_limit(size_t bytes) {
   if (bytes == 0) fail<ArgumentError>("the memory limit must be positive");
   settings().memory_limit = bytes;
 }
-void Config::set_memory_limit(std::string_view size) { set_memory_limit(parse_size(size)); }
+void Config::set_memory_limit(std::string_view size) { set_memory_limit(parse_memory_size(size)); }
 
 std::string Config::spill_directory() {
   const std::scoped_lock lock(settings().mutex);

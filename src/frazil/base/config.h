@@ -3,10 +3,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace frazil {
+
+enum class IntegerOverflow : uint8_t { Warn, Raise, Wrap };
 
 class Config {
  public:
@@ -26,6 +29,10 @@ class Config {
   static bool maintain_order();  // FRAZIL_MAINTAIN_ORDER
   static void set_maintain_order(bool enabled);
 
+  // "warn" when a sum wraps; "raise" when any integer arithmetic would; or silently "wrap".
+  static IntegerOverflow integer_overflow();  // FRAZIL_INTEGER_OVERFLOW
+  static void set_integer_overflow(std::string_view mode);
+
   static size_t memory_limit();  // FRAZIL_MEMORY_LIMIT; by default 80% of what is available
   static void set_memory_limit(size_t bytes);
   static void set_memory_limit(std::string_view size);  // "256MB", "1.5 GiB"
@@ -40,6 +47,11 @@ class Config {
   // Goes back to what the environment says.
   static void restore_defaults();
 };
+
+// From text such as "256MB" or "1.5 GiB". Throws ArgumentError.
+size_t parse_memory_size(std::string_view text);
+// Throws ArgumentError unless a query can have that many.
+size_t checked_threads(size_t threads);
 
 // The number of threads that a query uses, its caller included.
 size_t thread_pool_size();

@@ -1,16 +1,51 @@
 // The errors that frazil throws. They carry Polars' names, and all derive from Error.
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 namespace frazil {
+
+// Where in the user's program something was built. No part of its identity.
+struct SourceLocation {
+  std::shared_ptr<const std::string> file;
+  int line = 0;
+};
+
+// What an error is about. Each part is empty where it is not known.
+struct ErrorContext {
+  std::string expression = {};
+  std::string column = {};
+  std::string value = {};
+  std::vector<std::string> suggestions = {};  // Near spellings of a name that was not found.
+  SourceLocation location = {};               // Of the step that failed.
+};
 
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
   // The class name, by which the Python module picks its exception.
   virtual const char* name() const noexcept = 0;
+  // The cause, and then the context.
+  const char* what() const noexcept override {
+    return text_ ? text_->c_str() : std::runtime_error::what();
+  }
+  const ErrorContext& context() const;
+
+  // For code that the error passes on its way up. Placing it, even nowhere, ends all changes, so
+  // that threads may then share it.
+  void explain(ErrorContext context);
+  void place(const SourceLocation& location);
+  bool is_placed() const { return is_closed_; }
+
+ private:
+  void set_context(ErrorContext context);
+
+  std::shared_ptr<const ErrorContext> context_;
+  std::shared_ptr<const std::string> text_;
+  bool is_closed_ = false;
 };
 using PolarsError = Error;
 
@@ -37,6 +72,7 @@ FRAZIL_DEFINE_ERROR(ArgumentError);
 FRAZIL_DEFINE_ERROR(NotImplementedError);
 FRAZIL_DEFINE_ERROR(MemoryLimitError);
 FRAZIL_DEFINE_ERROR(CancelledError);
+FRAZIL_DEFINE_ERROR(QueryTimeoutError);
 // A broken invariant: a fault in frazil, never in the query.
 FRAZIL_DEFINE_ERROR(InternalError);
 

@@ -3,6 +3,7 @@
 #include <ostream>
 
 #include "frazil/base/check.h"
+#include "frazil/base/error_context.h"
 
 namespace frazil {
 namespace {
@@ -49,8 +50,10 @@ size_t Schema::index_of(std::string_view name) const {
   for (size_t i = 0; i < std::min(size(), kNamesInMessage); ++i) {
     valid += fmt::format("{}\"{}\"", i > 0 ? ", " : "", fields_[i].name);
   }
-  fail<ColumnNotFoundError>("unable to find column \"{}\"; valid columns: [{}{}]", name, valid,
-                            size() > kNamesInMessage ? ", ..." : "");
+  const std::string message = fmt::format("unable to find column \"{}\"; valid columns: [{}{}]",
+                                          name, valid, size() > kNamesInMessage ? ", ..." : "");
+  throw explained(ColumnNotFoundError(message),
+                  {.column = std::string(name), .suggestions = near_spellings(name, names())});
 }
 
 void Schema::add(Field field) {

@@ -1,6 +1,9 @@
 #include "frazil/engine/engine.h"
 
+#include "frazil/base/check.h"
 #include "frazil/base/config.h"
+#include "frazil/column/builder.h"
+#include "frazil/engine/progress_bar.h"
 #include "frazil/engine/schedule.h"
 #include "frazil/memory/allocator.h"
 #include "frazil/memory/query_context.h"
@@ -12,62 +15,145 @@
 namespace frazil {
 namespace {
 
+using Sinks = std::vector<std::shared_ptr<Operator>>;
+using Reporter = std::function<void(double)>;
+
 // A query's context and optimized plan.
 class Query {
  public:
-  Query(const StepPtr& steps, const QueryOptions& options)
-      : context_(options.check_interrupt), scope_(context_) {
+  Query(const StepPtr& steps, const QueryOptions& options, bool is_profiled = false)
+      : report_(reporter_for(options)),
+        context_({options.check_interrupt, report_, options.memory_limit, options.n_threads,
+                  options.timeout, is_profiled}),
+        scope_(context_) {
     resolve(steps, plan_);
     optimize(plan_, options.optimize && Config::optimize());
+    if (is_profiled) metrics_.emplace();
   }
 
   Plan& plan() { return plan_; }
 
+  void run(Sinks sinks, const char* sink_name) {
+    run_plan(plan_, std::move(sinks), sink_name, metrics_ ? &*metrics_ : nullptr);
+  }
+  void report_end() const {
+    if (report_) report_(1);
+  }
+
+  Table collect() {
+    const auto result =
+        std::make_shared<BatchStore>(plan_.result.schema.dtypes(), BatchStore::Spilling::Never);
+    run({make_store_sink(result)}, "collect");
+    report_end();
+    return Table::from_batches(std::move(plan_.result.schema), result->take_all());
+  }
+
+  // Start and end, in microseconds since the query began; then rows, peak bytes and spilled bytes.
+  std::array<uint64_t, 5> figures(const Node& node) {
+    const OperatorMetrics& metrics = (*metrics_)[&node];
+    const auto since_start = [&](OperatorMetrics::Clock::rep ticks) -> uint64_t {
+      const OperatorMetrics::Clock::time_point time{OperatorMetrics::Clock::duration(ticks)};
+      return ticks == 0 ? 0 : (time - context_.start_time()) / std::chrono::microseconds(1);
+    };
+    return {since_start(metrics.start), since_start(metrics.end), metrics.rows, metrics.peak_bytes,
+            metrics.spilled_bytes};
+  }
+
  private:
-  struct TrimAtEnd {
-    ~TrimAtEnd() { trim_allocator(); }
+  struct Aftermath {
+    ~Aftermath() {
+      if (bar) bar->clear();
+      trim_allocator();
+    }
+
+    std::optional<ProgressBar> bar;
   };
 
-  TrimAtEnd trim_;
+  // A query within another, as in a user's function, gets no bar of its own unasked.
+  Reporter reporter_for(const QueryOptions& options) {
+    if (const auto* own = std::get_if<Reporter>(&options.progress)) return *own;
+    const bool* is_wanted = std::get_if<bool>(&options.progress);
+    if (is_wanted != nullptr ? !*is_wanted : QueryContext::current() != nullptr) return {};
+    return [&bar = aftermath_.bar.emplace(is_wanted != nullptr)](double fraction) {
+      bar.show(fraction);
+    };
+  }
+
+  Aftermath aftermath_;
+  Reporter report_;
   QueryContext context_;
   QueryContext::Scope scope_;
   Plan plan_;
+  std::optional<PlanMetrics> metrics_;
 };
 
 }  // namespace
 
 Table run_query(const StepPtr& query, const QueryOptions& options) {
-  Query running(query, options);
-  Schema& schema = running.plan().result.schema;
-  const auto result = std::make_shared<BatchStore>(schema.dtypes(), BatchStore::Spilling::Never);
-  run_plan(running.plan(), {make_store_sink(result)}, "collect");
-  return Table::from_batches(std::move(schema), result->take_all());
+  return Query(query, options).collect();
 }
 
 std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions& options) {
   if (queries.empty()) return {};
+  std::vector<std::shared_ptr<const Sink>> targets;
+  for (StepPtr& query : queries) {
+    targets.push_back(query->sink);
+    if (query->sink) query = StepPtr(query->inputs[0]);
+  }
   Query running(make_step("results", std::move(queries)), options);
   std::vector<Scope>& scopes = running.plan().root->as<Results>()->scopes;
-  std::vector<StorePtr> results;
-  std::vector<std::shared_ptr<Operator>> sinks;
-  for (const Scope& scope : scopes) {
-    results.push_back(
-        std::make_shared<BatchStore>(scope.schema.dtypes(), BatchStore::Spilling::Never));
-    sinks.push_back(make_store_sink(results.back()));
+  std::vector<StorePtr> results(scopes.size());
+  std::vector<std::unique_ptr<SinkWriter>> writers;
+  Sinks sinks;
+  for (size_t i = 0; i < scopes.size(); ++i) {
+    if (targets[i]) {
+      sinks.push_back(make_writer_sink(*writers.emplace_back(targets[i]->open(scopes[i].schema))));
+      continue;
+    }
+    results[i] =
+        std::make_shared<BatchStore>(scopes[i].schema.dtypes(), BatchStore::Spilling::Never);
+    sinks.push_back(make_store_sink(results[i]));
   }
-  run_plan(running.plan(), std::move(sinks), "collect_all");
-  std::vector<Table> tables;
-  tables.reserve(scopes.size());
-  for (size_t i = 0; i < scopes.size(); ++i)
-    tables.push_back(Table::from_batches(std::move(scopes[i].schema), results[i]->take_all()));
+  running.run(std::move(sinks), "collect_all");
+  for (const auto& writer : writers) writer->finish();
+  running.report_end();
+  std::vector<Table> tables(scopes.size());
+  for (size_t i = 0; i < scopes.size(); ++i) {
+    if (results[i])
+      tables[i] = Table::from_batches(std::move(scopes[i].schema), results[i]->take_all());
+  }
   return tables;
 }
 
 void run_query_into(const StepPtr& query, const Sink& sink, const QueryOptions& options) {
   Query running(query, options);
   const std::unique_ptr<SinkWriter> writer = sink.open(running.plan().result.schema);
-  run_plan(running.plan(), {make_writer_sink(*writer)}, "the sink");
+  running.run({make_writer_sink(*writer)}, "the sink");
   writer->finish();
+  running.report_end();
+}
+
+std::pair<Table, Table> profile_query(const StepPtr& query, const QueryOptions& options) {
+  Query running(query, options, /*is_profiled=*/true);
+  Table result = running.collect();
+  Schema schema{{"node", String}};
+  for (const char* name : {"start", "end", "rows", "peak_bytes", "spilled_bytes"})
+    schema.add({name, UInt64});
+  std::vector<ColumnBuilder> builders;
+  for (const Field& field : schema) builders.emplace_back(field.type);
+  const std::vector<Node**> roots = running.plan().trees();
+  for (size_t tree = roots.size(); tree-- > 0;) {
+    const std::vector<Node**> places = top_down(*roots[tree]);
+    for (size_t i = places.size(); i-- > 0;) {
+      builders[0].append_string(describe(running.plan(), **places[i]));
+      size_t column = 0;
+      for (const uint64_t figure : running.figures(**places[i]))
+        builders[++column].append_value(figure);
+    }
+  }
+  Batch rows{builders[0].size()};
+  for (ColumnBuilder& builder : builders) rows.columns.push_back(builder.finish());
+  return {std::move(result), Table::from_batches(std::move(schema), {&rows, 1})};
 }
 
 Schema query_schema(const StepPtr& query) {
@@ -78,6 +164,21 @@ Schema query_schema(const StepPtr& query) {
 
 std::string explain_query(const StepPtr& query, const QueryOptions& options) {
   return explain(Query(query, options).plan());
+}
+
+std::string analyze_query(const StepPtr& query, const QueryOptions& options) {
+  Query running(query, options, /*is_profiled=*/true);
+  running.run({make_discarding_sink()}, "explain");
+  running.report_end();
+  return explain(running.plan(), [&](const Node& node) {
+    const auto [start, end, rows, peak, spilled] = running.figures(node);
+    const auto scaled = [](uint64_t figure, double unit) {
+      return static_cast<double>(figure) / unit;
+    };
+    return fmt::format("  ({:.1f} to {:.1f} ms, {} rows, peak {:.1f} MB, spilled {:.1f} MB)",
+                       scaled(start, 1e3), scaled(end, 1e3), rows, scaled(peak, 1e6),
+                       scaled(spilled, 1e6));
+  });
 }
 
 }  // namespace frazil

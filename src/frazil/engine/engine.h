@@ -3,6 +3,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <variant>
 
 #include "frazil/column/table.h"
 #include "frazil/plan/step.h"
@@ -15,13 +17,26 @@ struct QueryOptions {
   // Rewrites are applied only if Config::optimize() allows them too.
   bool optimize = true;
   // Called now and then on the calling thread; it stops the query by throwing.
-  std::function<void()> check_interrupt;
+  std::function<void()> check_interrupt = {};
+
+  // For this query alone. The process's memory limit holds too.
+  std::optional<size_t> memory_limit = {};
+  std::optional<size_t> n_threads = {};
+  std::optional<double> timeout = {};  // In seconds; then it throws QueryTimeoutError.
+
+  // A bar that is always shown, or never, or a function that gets the fraction done, on the calling
+  // thread. By default a bar appears in a terminal after two seconds.
+  std::variant<std::monostate, bool, std::function<void(double)>> progress = {};
 };
 
 Table run_query(const StepPtr& query, const QueryOptions& options = {});
-// Steps that the queries share run once.
+// Steps that the queries share run once. One that ends in a sink gives an empty table.
 std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions& options = {});
 void run_query_into(const StepPtr& query, const Sink& sink, const QueryOptions& options = {});
+// The result, and a row for each operator; see LazyFrame::profile.
+std::pair<Table, Table> profile_query(const StepPtr& query, const QueryOptions& options = {});
+// Runs the query, drops its rows, and explains it with those figures.
+std::string analyze_query(const StepPtr& query, const QueryOptions& options = {});
 Schema query_schema(const StepPtr& query);
 std::string explain_query(const StepPtr& query, const QueryOptions& options = {});
 

@@ -11,6 +11,10 @@ namespace {
 // Operators call each other, so a longer chain goes through a store to spare the stack.
 constexpr size_t kMaxPipelineDepth = 128;
 
+// Of the work on the rows that go into a blocking operator, about this much again is needed to get
+// them out.
+constexpr double kOutputWork = 0.4;
+
 struct Task {
   Pipeline pipeline;
   // These run first, last to first: so a join's build side is ready, with its runtime filters,
@@ -20,11 +24,12 @@ struct Task {
   // For messages: the blocking operators, if any, that it starts from and ends in.
   const Node* from = nullptr;
   const Node* into = nullptr;
+  double work = 0;  // In rows read, for the query's progress.
 };
 
 class Scheduler {
  public:
-  explicit Scheduler(Plan& plan) : plan_(plan) {}
+  Scheduler(Plan& plan, PlanMetrics* metrics) : plan_(plan), metrics_(metrics) {}
 
   void run(std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name) {
     for (size_t number = 0; number < plan_.shared_count(); ++number) {
@@ -54,14 +59,24 @@ class Scheduler {
   }
 
  private:
-  void run_task(Task& task, const char* sink_name) const {
+  template <typename Part>
+  std::shared_ptr<Part> of(const Node& node, std::shared_ptr<Part> part) {
+    part->attribute(node.location, metrics_ != nullptr ? &(*metrics_)[&node] : nullptr);
+    return part;
+  }
+
+  void run_task(Task& task, const char* sink_name) {
+    const double from = work_done_ / total_work_;
+    work_done_ += task.work;
     try {
-      task.pipeline.run();
+      task.pipeline.run(from, work_done_ / total_work_);
     } catch (const MemoryLimitError& error) {
-      fail<MemoryLimitError>("out of memory in {}{}: {}",
-                             task.from != nullptr ? describe(plan_, *task.from) + " and " : "",
-                             task.into != nullptr ? describe(plan_, *task.into) : sink_name,
-                             error.what());
+      const std::string message =
+          fmt::format("out of memory in {}{}: {}",
+                      task.from != nullptr ? describe(plan_, *task.from) + " and " : "",
+                      task.into != nullptr ? describe(plan_, *task.into) : sink_name,
+                      error.std::runtime_error::what());
+      throw placed(MemoryLimitError(message), error.context().location);
     }
   }
 
@@ -78,15 +93,15 @@ class Scheduler {
       open.push_back(build_node(node, inputs));
       if (open.back().pipeline.depth() < kMaxPipelineDepth) continue;
       const auto store = std::make_shared<BatchStore>(plan_.types(node.outputs));
-      open.back() =
-          block(std::move(open.back()), {make_store_sink(store), make_store_feed(store)}, node);
+      open.back() = block(std::move(open.back()), {make_store_sink(store), make_store_feed(store)},
+                          node, /*is_its_own=*/false);
     }
     return std::move(open.back());
   }
 
   Task build_node(const Node& node, std::vector<Task>& inputs) {
     const auto streaming = [&](auto* make) {
-      inputs[0].pipeline.append(make(plan_, node));
+      inputs[0].pipeline.append(of(node, make(plan_, node)));
       return std::move(inputs[0]);
     };
     const auto blocking = [&](auto* make) {
@@ -96,6 +111,7 @@ class Scheduler {
         Overloaded{
             [&](const Scan&) { return build_scan(node); },
             [&](const Filter&) { return streaming(make_filter); },
+            [&](const Check&) { return streaming(make_filter); },
             [&](const Compute&) { return streaming(make_compute); },
             [&](const Slice& slice) {
               return slice.offset >= 0 ? streaming(make_slice) : blocking(make_slice_from_end);
@@ -105,8 +121,8 @@ class Scheduler {
             [&](const Explode&) { return streaming(make_explode); },
             [&](const CheckOrder&) {
               Trailed check = make_check_order(plan_, node);
-              inputs[0].pipeline.append(std::move(check.passing));
-              inputs[0].pipeline.add_feed(std::move(check.trailer));
+              inputs[0].pipeline.append(of(node, std::move(check.passing)));
+              inputs[0].pipeline.add_feed(of(node, std::move(check.trailer)));
               return std::move(inputs[0]);
             },
             [&](const Sort&) { return blocking(make_sort); },
@@ -135,16 +151,19 @@ class Scheduler {
       task.before.push_back(shared_[shared->number].first);
       store = shared_[shared->number].second;
     }
-    task.pipeline.add_feed(make_scan_feed(plan_, node, store));
+    task.work = store ? task.before[0]->work * kOutputWork
+                      : static_cast<double>(node.as<Scan>()->dataset->estimated_rows());
+    task.pipeline.add_feed(of(node, make_scan_feed(plan_, node, store)));
     return task;
   }
 
   Task build_join(const Node& node, std::vector<Task>& inputs, JoinOperators join,
                   size_t build_side) {
     Task& probe = inputs[1 - build_side];
-    probe.before.push_back(close(std::move(inputs[build_side]), std::move(join.build), &node));
-    probe.pipeline.append(std::move(join.probe));
-    probe.pipeline.add_feed(std::move(join.rest));
+    probe.before.push_back(
+        close(std::move(inputs[build_side]), of(node, std::move(join.build)), &node));
+    probe.pipeline.append(of(node, std::move(join.probe)));
+    probe.pipeline.add_feed(of(node, std::move(join.rest)));
     return std::move(probe);
   }
 
@@ -152,9 +171,13 @@ class Scheduler {
     for (size_t i = 0; i < inputs.size(); ++i) {
       project(inputs[i], node.inputs[i]->outputs, node.as<Union>()->sources[i]);
       if (i == 0) continue;
+      inputs[0].work += inputs[i].work;
       inputs[0].pipeline.add_all(std::move(inputs[i].pipeline));
       std::ranges::copy(inputs[i].before, std::back_inserter(inputs[0].before));
     }
+    // A union has no operator of its own to count its rows.
+    if (metrics_ != nullptr)
+      inputs[0].pipeline.append(of(node, make_projection(plan_, node.outputs, node.outputs)));
     return std::move(inputs[0]);
   }
 
@@ -163,9 +186,11 @@ class Scheduler {
     std::vector<StorePtr> stores;
     for (size_t i = 0; i < inputs.size(); ++i) {
       stores.push_back(std::make_shared<BatchStore>(plan_.types(node.inputs[i]->outputs)));
-      task.before.push_back(close(std::move(inputs[i]), make_store_sink(stores.back()), &node));
+      task.before.push_back(
+          close(std::move(inputs[i]), of(node, make_store_sink(stores.back())), &node));
+      task.work += task.before.back()->work * kOutputWork;
     }
-    task.pipeline.add_feed(make_zip(plan_, node, std::move(stores)));
+    task.pipeline.add_feed(of(node, make_zip(plan_, node, std::move(stores))));
     return task;
   }
 
@@ -175,26 +200,33 @@ class Scheduler {
 
   Task* close(Task task, std::shared_ptr<Operator> sink, const Node* node) {
     task.into = node;
+    total_work_ += task.work;
     task.pipeline.append(std::move(sink));
     return &closed_.emplace_back(std::move(task));
   }
 
-  Task block(Task input, Blocking blocking, const Node& node) {
-    Task task{.from = &node};
+  Task block(Task input, Blocking blocking, const Node& node, bool is_its_own = true) {
+    if (is_its_own)
+      blocking = {of(node, std::move(blocking.sink)), of(node, std::move(blocking.feed))};
+    Task task{.from = &node, .work = input.work * kOutputWork};
     task.before.push_back(close(std::move(input), std::move(blocking.sink), &node));
     task.pipeline.add_feed(std::move(blocking.feed));
     return task;
   }
 
   Plan& plan_;
+  PlanMetrics* metrics_;
+  double total_work_ = 1;
+  double work_done_ = 0;
   std::deque<Task> closed_;
   std::vector<std::pair<Task*, StorePtr>> shared_;
 };
 
 }  // namespace
 
-void run_plan(Plan& plan, std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name) {
-  Scheduler(plan).run(std::move(sinks), sink_name);
+void run_plan(Plan& plan, std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name,
+              PlanMetrics* metrics) {
+  Scheduler(plan, metrics).run(std::move(sinks), sink_name);
 }
 
 }  // namespace frazil

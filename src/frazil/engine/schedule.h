@@ -8,7 +8,10 @@ namespace frazil {
 
 // Sends the plan's result, as the columns of its schema, to `sink`. Needs a QueryContext.
 // `sink_name` is for messages.
+using PlanMetrics = std::unordered_map<const Node*, OperatorMetrics>;
+
 // There is a sink for each of its Results, or else one.
-void run_plan(Plan& plan, std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name);
+void run_plan(Plan& plan, std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name,
+              PlanMetrics* metrics);
 
 }  // namespace frazil

@@ -1,10 +1,12 @@
 #include "frazil/expr/binder.h"
 
 #include "frazil/base/check.h"
+#include "frazil/base/error_context.h"
 #include "frazil/base/tree.h"
 #include "frazil/expr/evaluator.h"
 #include "frazil/expr/expand.h"
 #include "frazil/expr/masking.h"
+#include "frazil/expr/overflow.h"
 #include "frazil/expr/rolling.h"
 #include "frazil/function/registry.h"
 
@@ -41,6 +43,7 @@ BoundPtr fold_constants(BoundPtr call) {
 BoundPtr make_call(const std::string& function, std::vector<BoundPtr> arguments,
                    const Options& options, Binding binding) {
   auto implementation = std::make_shared<Bound::Implementation>();
+  implementation->location = StepLocation::current();
   implementation->fallible = binding.fallible;
   implementation->reads_order = binding.reads_order;
   if (auto* kernel = std::get_if<Elementwise>(&binding.implementation)) {
@@ -134,7 +137,15 @@ class TreeBinder {
       return arguments_[index];
     }
     if (node.name == "alias") return bind_alias(std::move(arguments.at(0)), options);
-    return bind_function(node.name, std::move(arguments), options);
+    if (scope_ == nullptr) return bind_function(node.name, std::move(arguments), options);
+    const std::string column = arguments.empty() ? "" : arguments[0].root;
+    try {
+      return bind_function(node.name, std::move(arguments), options);
+    } catch (Error& error) {
+      error.explain(
+          {.expression = to_string(std::make_shared<const ExprNode>(node)), .column = column});
+      throw;
+    }
   }
 
   const Scope* scope_ = nullptr;
@@ -167,6 +178,8 @@ Named bind_function(const std::string& function, std::vector<Named> arguments,
   }
   Binding binding = Registry::instance().bind(function, described, options);
   if (binding.name) result.name = *binding.name;
+  const std::vector<BoundPtr> written =
+      binding.type.is_integer() ? values_of(arguments) : std::vector<BoundPtr>();
   for (size_t i = 0; i < binding.casts.size(); ++i) {
     arguments[i] = converted(std::move(arguments[i]), binding.casts[i]);
   }
@@ -176,6 +189,7 @@ Named bind_function(const std::string& function, std::vector<Named> arguments,
     result.value = arguments[0].value;
   } else {
     result.value = make_call(function, values_of(arguments), options, std::move(binding));
+    if (!written.empty()) result.value = watch_overflow(function, result.value, written);
   }
   result.untyped = function != "cast" && result.value->is_literal() &&
                    (result.value->type.is_signed_integer() || result.value->type == Float64) &&

@@ -189,6 +189,17 @@ std::string to_string(const BoundPtr& root) {
       });
 }
 
+void blame(Error& error, const Bound& call, std::string value) {
+  const auto copy = std::make_shared<const Bound>(call);
+  ErrorContext context{.expression = to_string(copy), .value = std::move(value)};
+  for_each_node(call.arguments, [&](const BoundPtr& node) {
+    if (node->is_column() && context.column.empty()) context.column = node->name;
+    return context.column.empty();
+  });
+  error.explain(std::move(context));
+  if (call.implementation->location.file) error.place(call.implementation->location);
+}
+
 BoundPtr Interner::intern(const BoundPtr& root) {
   roots_.push_back(root);
   const auto visit = [&](const BoundPtr& node, std::vector<BoundPtr> arguments) {

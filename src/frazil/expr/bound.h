@@ -27,6 +27,7 @@ struct Bound {
     std::variant<Elementwise, Reduction, WholeSegment> kernel;
     bool fallible = false;
     bool reads_order = false;
+    SourceLocation location = {};  // Of the step that it was written in.
   };
 
   Bound() = default;
@@ -90,6 +91,8 @@ BoundPtr rename_columns(const BoundPtr& root, const ColumnMap& renamed);
 std::vector<BoundPtr> split_chain(const BoundPtr& root, std::string_view function);
 
 std::string to_string(const BoundPtr& root);
+// Says that the error came from this call.
+void blame(Error& error, const Bound& call, std::string value = {});
 
 // Makes equal expressions one object, so that pointers compare them.
 class Interner {

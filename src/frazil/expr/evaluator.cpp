@@ -2,6 +2,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/tree.h"
+#include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
 
 namespace frazil {
@@ -17,6 +18,47 @@ Column checked_result(const Bound& call, Column result, size_t rows) {
   return result;
 }
 
+// The first argument's value in the first row that fails, found by halving. A user's function is
+// not called again.
+std::string failing_value(const Bound& call, Elementwise& kernel,
+                          std::span<const Column> arguments) {
+  const auto varying = std::ranges::find_if_not(call.arguments, &Bound::is_literal);
+  if (!call.implementation->fallible || call.has_callback || varying == call.arguments.end())
+    return {};
+  const Batch all{arguments[0].size(), {arguments.begin(), arguments.end()}};
+  const auto fails = [&](size_t first, size_t count) {
+    try {
+      kernel(all.slice(first, count).columns);
+      return false;
+    } catch (const Error&) {
+      return true;
+    }
+  };
+  size_t first = 0;
+  for (size_t count = all.rows; count > 1;) {
+    const size_t half = count / 2;
+    const bool is_in_front = fails(first, half);
+    first += is_in_front ? 0 : half;
+    count = is_in_front ? half : count - half;
+  }
+  return fails(first, 1) ? format_value(arguments[varying - call.arguments.begin()], first,
+                                        {.full_floats = true})
+                         : "";
+}
+
+Column run_kernel(const Bound& call, Elementwise& kernel, std::span<const Column> arguments) {
+  try {
+    return checked_result(call, kernel(arguments), arguments[0].size());
+  } catch (const MemoryLimitError&) {
+    throw;
+  } catch (Error& error) {
+    if (!error.is_placed())
+      blame(error, call,
+            error.context().expression.empty() ? failing_value(call, kernel, arguments) : "");
+    throw;
+  }
+}
+
 }  // namespace
 
 Column apply_elementwise(const Bound& call, Elementwise& kernel, std::span<Column> arguments,
@@ -27,12 +69,14 @@ Column apply_elementwise(const Bound& call, Elementwise& kernel, std::span<Colum
     for (const Column& argument : arguments) {
       single.push_back(single.empty() ? argument.base() : argument.slice(0, 1));
     }
-    return Column::constant(checked_result(call, kernel(single), 1), rows);
+    return Column::constant(
+        single.empty() ? checked_result(call, kernel(single), 1) : run_kernel(call, kernel, single),
+        rows);
   }
   for (Column& argument : arguments) {
     if (argument.is_indexed()) argument = flatten(std::move(argument));
   }
-  return checked_result(call, kernel(arguments), rows);
+  return run_kernel(call, kernel, arguments);
 }
 
 Evaluator::Evaluator(std::span<const ColumnId> inputs, std::span<const BoundPtr> outputs,

@@ -54,7 +54,7 @@ Expansion expand_call(const ExprNode& node, std::span<const Expansion> arguments
     for (const Expansion& argument : arguments.subspan(paired)) {
       chosen.insert(chosen.end(), argument.begin(), argument.end());
     }
-    calls[call] = make_expr(node.name, std::move(chosen), options, node.location);
+    calls[call] = make_expr(node.name, std::move(chosen), options);
   }
   return calls;
 }

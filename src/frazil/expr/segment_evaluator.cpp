@@ -32,7 +32,12 @@ class SegmentEvaluator {
         },
         [&](const BoundPtr& node, std::vector<Segmented> arguments) {
           check_stop();
-          return evaluate_node(*node, std::move(arguments));
+          try {
+            return evaluate_node(*node, std::move(arguments));
+          } catch (Error& error) {
+            if (node->kind == Bound::Kind::Call && !error.is_placed()) blame(error, *node);
+            throw;
+          }
         },
         results_);
   }

@@ -16,6 +16,8 @@
 #include "frazil/base/fork_safe_mutex.h"
 #include "frazil/base/numbers.h"
 #include "frazil/memory/faults.h"
+#include "frazil/memory/operator_metrics.h"
+#include "frazil/memory/query_context.h"
 
 namespace frazil {
 namespace {
@@ -53,6 +55,11 @@ constexpr size_t kClasses = class_of(size_t{1} << 62) + 1;
 }
 
 std::atomic<ptrdiff_t> counted_bytes{0};
+
+void count(ptrdiff_t bytes) {
+  counted_bytes += bytes;
+  if (QueryContext* query = QueryContext::current()) query->add_held_bytes(bytes);
+}
 
 // Whole mappings, kept by size class once freed.
 class Mappings {
@@ -99,9 +106,8 @@ class Mappings {
  private:
   // Cached blocks are real memory: they get only part of what the budget has left.
   static size_t cache_allowance() {
-    const size_t limit = Config::memory_limit();
-    const size_t used = allocated_bytes();
-    return std::min((limit - std::min(limit, used)) / 4, std::max(used / 2, 2 * kIdleReserve));
+    const MemoryUse use = tightest_memory_use();
+    return std::min(use.free() / 4, std::max(use.used / 2, 2 * kIdleReserve));
   }
 
   static void* map(size_t bytes, bool huge_pages) {
@@ -203,6 +209,7 @@ struct ThreadCache {
   std::array<void*, kSlabClasses> freed{};
   size_t bytes = 0;
   ptrdiff_t uncounted = 0;
+  ptrdiff_t counting_step = kCountingStep;
 
   void flush() noexcept {
     for (size_t size_class = 0; size_class < kSlabClasses; ++size_class) {
@@ -212,7 +219,7 @@ struct ThreadCache {
       }
     }
     bytes = 0;
-    counted_bytes += std::exchange(uncounted, 0);
+    count(std::exchange(uncounted, 0));
   }
 };
 
@@ -228,24 +235,27 @@ struct ThreadExit {
 
 void charge(ThreadCache& cache, size_t bytes) {
   const ptrdiff_t pending = cache.uncounted + static_cast<ptrdiff_t>(bytes);
-  if (pending < kCountingStep) {
+  if (pending < cache.counting_step) {
     cache.uncounted = pending;
     return;
   }
-  const ptrdiff_t total = counted_bytes += pending;
-  if (total > 0 && static_cast<size_t>(total) > Config::memory_limit()) {
-    counted_bytes -= pending;
+  count(pending);
+  cache.uncounted = 0;
+  if (const MemoryUse use = tightest_memory_use(); use.used > use.limit) {
+    count(-static_cast<ptrdiff_t>(bytes));
     fail<MemoryLimitError>(
         "{} more bytes would pass the memory limit of {} bytes; sink the result to a file, or "
-        "raise the limit with Config.set_memory_limit",
-        bytes, Config::memory_limit());
+        "raise the limit with {}",
+        bytes, use.limit,
+        use.limit == Config::memory_limit() ? "Config.set_memory_limit" : "`memory_limit`");
   }
-  cache.uncounted = 0;
+  OperatorMetrics* metrics = OperatorMetrics::current();
+  if (metrics != nullptr) metrics->note_memory(QueryContext::current()->held_bytes());
 }
 
 void refund(ThreadCache& cache, size_t bytes) {
   cache.uncounted -= static_cast<ptrdiff_t>(bytes);
-  if (cache.uncounted <= -kCountingStep) counted_bytes += std::exchange(cache.uncounted, 0);
+  if (cache.uncounted <= -cache.counting_step) count(std::exchange(cache.uncounted, 0));
 }
 
 // A slab's block is resident whole; a mapping only as far as it is touched.
@@ -312,6 +322,20 @@ void free_block(void* block, size_t bytes) noexcept {
 
 size_t allocated_bytes() {
   return static_cast<size_t>(std::max<ptrdiff_t>(counted_bytes + thread_cache.uncounted, 0));
+}
+
+void settle_allocations(bool counts_each) {
+  ThreadCache& cache = thread_cache;
+  count(std::exchange(cache.uncounted, 0));
+  cache.counting_step = counts_each ? 1 : kCountingStep;
+}
+
+MemoryUse tightest_memory_use() {
+  const MemoryUse process{Config::memory_limit(), allocated_bytes()};
+  const QueryContext* context = QueryContext::current();
+  if (context == nullptr) return process;
+  const MemoryUse query{context->memory_limit(), context->held_bytes()};
+  return query.free() < process.free() ? query : process;
 }
 
 void trim_allocator() { mappings().trim(std::min(kIdleReserve, Config::memory_limit() / 16)); }

@@ -21,25 +21,23 @@ size_t threads() {
   return context != nullptr ? context->threads() : Config::max_threads();
 }
 
-size_t free_bytes() {
-  const size_t limit = Config::memory_limit();
-  return limit - std::min(limit, allocated_bytes());
-}
-
 }  // namespace
 
 bool should_spill() {
-  return Config::force_spill() || allocated_bytes() > Config::memory_limit() / 3;
+  const QueryContext* query = QueryContext::current();
+  return Config::force_spill() || allocated_bytes() > Config::memory_limit() / 3 ||
+         (query != nullptr && query->held_bytes() > query->memory_limit() / 3);
 }
 
 bool fits_in_memory(size_t bytes) {
   if (Config::force_spill()) return bytes == 0;
-  return bytes <= free_bytes() / 2;
+  return bytes <= tightest_memory_use().free() / 2;
 }
 
 size_t worker_share() {
   if (Config::force_spill()) return Config::batch_rows() * kForcedRowBytes;
-  return std::max(free_bytes(), Config::memory_limit() / 8) / (kWorkingCopies + 1) / threads();
+  const MemoryUse use = tightest_memory_use();
+  return std::max(use.free(), use.limit / 8) / (kWorkingCopies + 1) / threads();
 }
 
 size_t buffer_share() { return std::min(kLargestBuffer, worker_share() / 4); }

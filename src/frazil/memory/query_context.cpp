@@ -2,7 +2,10 @@
 
 #include <utility>
 
+#include "frazil/base/check.h"
 #include "frazil/base/config.h"
+#include "frazil/base/error_context.h"
+#include "frazil/memory/allocator.h"
 #include "frazil/memory/running_queries.h"
 #include "frazil/memory/spill_file.h"
 
@@ -13,6 +16,8 @@ namespace {
 constexpr std::chrono::milliseconds kPollInterval{25};
 
 constexpr size_t kMaxSpillFiles = 8;
+// In seconds: as good as for ever, and within the clock's range.
+constexpr double kLongestTimeout = 1e9;
 
 thread_local QueryContext* installed = nullptr;
 
@@ -23,38 +28,76 @@ std::atomic<size_t>& running_queries() {
   return count;
 }
 
-QueryContext::Scope::Scope(QueryContext& context) : outer_(std::exchange(installed, &context)) {
+QueryContext::Scope::Scope(QueryContext& context) : outer_(installed) {
+  settle_allocations(/*counts_each=*/context.is_profiled());
+  installed = &context;
   ++running_queries();
 }
 
 QueryContext::Scope::~Scope() {
+  settle_allocations(/*counts_each=*/outer_ != nullptr && outer_->is_profiled());
   installed = outer_;
   --running_queries();
 }
 
-QueryContext::QueryContext(std::function<void()> check_interrupt)
+QueryContext::QueryContext(Settings settings)
     : batch_rows_(Config::batch_rows()),
-      threads_(Config::max_threads()),
-      check_interrupt_(std::move(check_interrupt)),
+      threads_(installed != nullptr ? installed->threads_ : Config::max_threads()),
+      settings_(std::move(settings)),
+      start_time_(Clock::now()),
       caller_(std::this_thread::get_id()),
-      next_poll_(std::chrono::steady_clock::now() + kPollInterval) {}
+      next_poll_(start_time_ + kPollInterval) {
+  if (installed != nullptr) {
+    memory_limit_ = installed->memory_limit_;
+    deadline_ = installed->deadline_;
+    settings_.timeout = settings_.timeout ? settings_.timeout : installed->settings_.timeout;
+  }
+  if (settings_.threads) threads_ = checked_threads(*settings_.threads);
+  if (settings_.memory_limit == 0U) fail<ArgumentError>("the memory limit must be positive");
+  memory_limit_ = settings_.memory_limit.value_or(memory_limit_);
+  if (!settings_.timeout) return;
+  if (!(*settings_.timeout > 0)) fail<ArgumentError>("`timeout` must be above zero seconds");
+  const std::chrono::duration<double> seconds(std::min(*settings_.timeout, kLongestTimeout));
+  deadline_ =
+      std::min(deadline_, start_time_ + std::chrono::duration_cast<Clock::duration>(seconds));
+}
+
+void QueryContext::advance_to(double fraction) {
+  for (double seen = fraction_done_;
+       seen < fraction && !fraction_done_.compare_exchange_weak(seen, fraction);) {
+  }
+}
 
 QueryContext* QueryContext::current() { return installed; }
 
 void QueryContext::stop(std::exception_ptr error) {
   const std::scoped_lock lock(mutex_);
   if (error_) return;
+  try {
+    std::rethrow_exception(error);
+  } catch (Error& own) {
+    own.place({});  // Every worker will rethrow this one object.
+  } catch (...) {   // NOLINT(bugprone-empty-catch)
+  }
   error_ = std::move(error);
   stopped_.store(true, std::memory_order_release);
 }
 
 void QueryContext::check_stop() {
   if (is_stopped()) std::rethrow_exception(error_);
-  if (!check_interrupt_ || std::this_thread::get_id() != caller_) return;
-  const auto now = std::chrono::steady_clock::now();
-  if (now < next_poll_) return;
+  const bool is_caller = std::this_thread::get_id() == caller_;
+  if (!is_caller && !settings_.timeout) return;
+  const Clock::time_point now = Clock::now();
+  if (now >= deadline_) {
+    // No step is to blame.
+    throw placed(QueryTimeoutError(fmt::format("the query did not end within its timeout of {} s",
+                                               settings_.timeout.value_or(0))),
+                 {});
+  }
+  if (!is_caller || now < next_poll_) return;
   next_poll_ = now + kPollInterval;
-  check_interrupt_();
+  if (settings_.check_interrupt) settings_.check_interrupt();
+  if (settings_.report_progress) settings_.report_progress(fraction_done_);
 }
 
 std::shared_ptr<SpillFile> QueryContext::spill_file() {

@@ -10,6 +10,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -31,14 +32,38 @@ class QueryContext {
     QueryContext* outer_;
   };
 
-  // `check_interrupt` is polled on the constructing thread, and stops the query by throwing.
-  explicit QueryContext(std::function<void()> check_interrupt = {});
+  using Clock = std::chrono::steady_clock;
+
+  // A limit that is missing is that of the query which this one runs within, if any.
+  struct Settings {
+    // Both are polled on the constructing thread, and stop the query by throwing.
+    std::function<void()> check_interrupt;
+    std::function<void(double)> report_progress;
+    std::optional<size_t> memory_limit;
+    std::optional<size_t> threads;
+    std::optional<double> timeout;  // In seconds.
+    bool is_profiled;
+  };
+
+  QueryContext() : QueryContext(Settings{}) {}
+  explicit QueryContext(Settings settings);
 
   // Null outside a query.
   static QueryContext* current();
 
   size_t batch_rows() const { return batch_rows_; }
   size_t threads() const { return threads_; }
+
+  Clock::time_point start_time() const { return start_time_; }
+  bool is_profiled() const { return settings_.is_profiled; }
+
+  // What the query's threads have allocated and not freed; and its own limit, or SIZE_MAX.
+  size_t held_bytes() const { return static_cast<size_t>(std::max<ptrdiff_t>(held_bytes_, 0)); }
+  size_t memory_limit() const { return memory_limit_; }
+  void add_held_bytes(ptrdiff_t bytes) { held_bytes_ += bytes; }
+
+  // From 0 to 1. It never goes back.
+  void advance_to(double fraction);
 
   // Stops the query. Only the first error is kept.
   void stop(std::exception_ptr error);
@@ -52,7 +77,12 @@ class QueryContext {
  private:
   size_t batch_rows_;
   size_t threads_;
-  std::function<void()> check_interrupt_;
+  Settings settings_;
+  size_t memory_limit_ = SIZE_MAX;
+  Clock::time_point start_time_;
+  Clock::time_point deadline_ = Clock::time_point::max();
+  std::atomic<ptrdiff_t> held_bytes_{0};
+  std::atomic<double> fraction_done_{0};
   std::thread::id caller_;
   std::chrono::steady_clock::time_point next_poll_;
   std::atomic<bool> stopped_{false};

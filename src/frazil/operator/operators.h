@@ -14,6 +14,7 @@ using StorePtr = std::shared_ptr<BatchStore>;
 // `shared_result` is for a scan of a shared plan, and is filled by the time that the scan runs.
 std::shared_ptr<Feed> make_scan_feed(const Plan& plan, const Node& node, StorePtr shared_result);
 
+// Also for a Check.
 std::shared_ptr<Operator> make_filter(const Plan& plan, const Node& node);
 std::shared_ptr<Operator> make_compute(const Plan& plan, const Node& node);
 std::shared_ptr<Operator> make_explode(const Plan& plan, const Node& node);
@@ -53,6 +54,7 @@ std::shared_ptr<Operator> make_store_sink(StorePtr store);
 // Reads a store once, freeing it as it goes.
 std::shared_ptr<Feed> make_store_feed(StorePtr store);
 std::shared_ptr<Operator> make_writer_sink(SinkWriter& writer);
+std::shared_ptr<Operator> make_discarding_sink();
 
 // Where each of `wanted` is among `columns`. One that is missing is taken to come right after them.
 std::vector<size_t> positions_of(std::span<const ColumnId> wanted,

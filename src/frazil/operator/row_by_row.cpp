@@ -72,9 +72,12 @@ std::vector<size_t> positions_of(std::span<const ColumnId> wanted,
 }
 
 std::shared_ptr<Operator> make_filter(const Plan& plan, const Node& node) {
-  return operator_of(plan.types(node.outputs),
-                     FilterStage(Conjunction(node.inputs[0]->outputs, node.outputs,
-                                             node.as<Filter>()->predicates, {})));
+  const auto* check = node.as<Check>();
+  return operator_of(
+      plan.types(node.outputs),
+      FilterStage(Conjunction(node.inputs[0]->outputs, node.outputs,
+                              check != nullptr ? check->predicates : node.as<Filter>()->predicates,
+                              {})));
 }
 
 std::shared_ptr<Operator> make_compute(const Plan& plan, const Node& node) {

@@ -48,7 +48,20 @@ class WriterSink final : public OrderedOperator {
   SinkWriter& writer_;
 };
 
+class DiscardingSink final : public Operator {
+ public:
+  std::unique_ptr<Stage> make_stage() override { return std::make_unique<Discard>(); }
+
+ private:
+  class Discard final : public Stage {
+   public:
+    void push(Batch /*batch*/) override {}
+  };
+};
+
 }  // namespace
+
+std::shared_ptr<Operator> make_discarding_sink() { return std::make_shared<DiscardingSink>(); }
 
 std::unique_ptr<Stage> StoreSink::make_stage() { return std::make_unique<StoreStage>(*store_); }
 

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "frazil/base/config.h"
+#include "frazil/memory/operator_metrics.h"
 #include "frazil/memory/query_context.h"
 
 namespace frazil {
@@ -26,12 +27,15 @@ std::atomic<size_t> waiting_workers{0};
 struct Job {
   const std::function<void()>& work;
   QueryContext& context;
+  OperatorMetrics* metrics;
   size_t wanted;                   // Workers that may still join.
   std::atomic<size_t> running{0};  // Workers inside `work`.
 };
 
-void run_guarded(QueryContext& context, const std::function<void()>& work) noexcept {
+void run_guarded(QueryContext& context, OperatorMetrics* metrics,
+                 const std::function<void()>& work) noexcept {
   const QueryContext::Scope scope(context);
+  const OperatorMetrics::Scope working(metrics);
   try {
     work();
   } catch (...) {
@@ -49,7 +53,7 @@ class Pool {
  public:
   void run(Job& job) {
     offer(job);
-    run_guarded(job.context, job.work);
+    run_guarded(job.context, job.metrics, job.work);
     std::unique_lock lock(mutex_);
     std::erase(jobs_, &job);
     has_jobs_ = !jobs_.empty();
@@ -58,7 +62,7 @@ class Pool {
     lock.lock();
     while (!job_left_.wait_for(lock, kInterruptInterval, [&] { return job.running == 0; })) {
       lock.unlock();
-      run_guarded(job.context, check_stop);
+      run_guarded(job.context, nullptr, check_stop);
       lock.lock();
     }
   }
@@ -91,7 +95,7 @@ class Pool {
       if (--job.wanted == 0) jobs_.pop_front();
       has_jobs_ = !jobs_.empty();
       lock.unlock();
-      run_guarded(job.context, job.work);
+      run_guarded(job.context, job.metrics, job.work);
       lock.lock();
       --job.running;
       job_left_.notify_all();
@@ -127,7 +131,7 @@ void run_on_threads(size_t threads, const std::function<void()>& work) {
   }
   std::optional<QueryContext> own;
   QueryContext& context = QueryContext::current() ? *QueryContext::current() : own.emplace();
-  Job job{work, context, threads - 1};
+  Job job{work, context, OperatorMetrics::current(), threads - 1};
   pool().run(job);
   if (context.is_stopped()) context.check_stop();
 }

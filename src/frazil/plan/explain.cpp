@@ -40,6 +40,14 @@ class Describer {
   std::string operator()(const Filter& filter) const {
     return "FILTER " + expressions(filter.predicates);
   }
+  std::string operator()(const Check& check) const {
+    std::vector<std::string> names;
+    for_each_node(check.predicates, [&](const BoundPtr& node) {
+      if (node->is_call("check")) names.push_back(node->options.get<std::string>("name"));
+      return !node->is_call("check");
+    });
+    return "CHECK " + listed(names, std::identity());
+  }
   std::string operator()(const Compute& compute) const {
     return "COMPUTE " + defined(compute.definitions);
   }
@@ -113,13 +121,18 @@ class Describer {
   const Plan& plan_;
 };
 
-void append_tree(const Plan& plan, const Node* root, size_t indent, std::string& text) {
+void append_tree(const Plan& plan, const Node* root, size_t indent, const NodeNote& note,
+                 std::string& text) {
   std::vector<std::pair<const Node*, size_t>> pending{{root, indent}};
   while (!pending.empty()) {
     const auto [node, depth] = pending.back();
     pending.pop_back();
     text += std::string(2 * std::min(depth, kMaxIndent), ' ') + describe(plan, *node);
-    if (node->estimated_rows > 0) text += fmt::format("  ~{:.0f} rows", node->estimated_rows);
+    if (note) {
+      text += note(*node);
+    } else if (node->estimated_rows > 0) {
+      text += fmt::format("  ~{:.0f} rows", node->estimated_rows);
+    }
     text += '\n';
     for (size_t i = node->inputs.size(); i-- > 0;) pending.emplace_back(node->inputs[i], depth + 1);
   }
@@ -131,12 +144,12 @@ std::string describe(const Plan& plan, const Node& node) {
   return std::visit(Describer(plan), node.operation);
 }
 
-std::string explain(Plan& plan) {
+std::string explain(Plan& plan, const NodeNote& note) {
   std::string text;
-  append_tree(plan, plan.root, 0, text);
+  append_tree(plan, plan.root, 0, note, text);
   for (size_t number = plan.shared_count(); number-- > 0;) {
     text += fmt::format("SHARED {}\n", number);
-    append_tree(plan, plan.shared(number).root, 1, text);
+    append_tree(plan, plan.shared(number).root, 1, note, text);
   }
   text.pop_back();
   return text;

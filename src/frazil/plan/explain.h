@@ -5,7 +5,9 @@
 
 namespace frazil {
 
-std::string explain(Plan& plan);
+// `note` gives what follows each node, in place of its estimated rows.
+using NodeNote = std::function<std::string(const Node&)>;
+std::string explain(Plan& plan, const NodeNote& note = {});
 std::string describe(const Plan& plan, const Node& node);
 
 }  // namespace frazil

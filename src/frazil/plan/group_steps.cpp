@@ -11,7 +11,6 @@ namespace {
 Frame resolve_group_by(Plan& plan, std::span<Frame> inputs, const Options& options) {
   Frame& frame = inputs[0];
   const std::vector<Named> keys = bind_expressions(options.list<ExprPtr>("keys"), frame.scope);
-  if (keys.empty()) fail<ComputeError>("a group_by needs at least one key");
   std::vector<BoundPtr> key_values = values_of(keys);
   make_elementwise(plan, frame, key_values);
   Scope scope;

@@ -1,16 +1,35 @@
 // Joins on equal keys.
 #include "frazil/base/check.h"
+#include "frazil/base/error_context.h"
+#include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/registry.h"
 #include "frazil/plan/join_sides.h"
 #include "frazil/plan/lowering.h"
 #include "frazil/plan/resolver.h"
+#include "frazil/plan/shown_rows.h"
 
 namespace frazil {
 namespace {
 
 // Fails with the option `message` for any row that is true, and else gives false.
+// "refuse_keys" fails if its one list of structs is not empty, and shows those.
 const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("refuse_keys", 1, [](const Call& call) {
+    if (call.type().id() != TypeId::List || call.type().inner().id() != TypeId::Struct)
+      call.refuse();
+    const auto kernel = [message = call.options.get<std::string>("message"),
+                         names = call.options.list<std::string>("names"),
+                         location = StepLocation::current()](std::span<const Column> lists) {
+      const Column keys = lists[0].elements_at(0);
+      if (keys.size() == 0) return Column::constant(Scalar(true).column(), lists[0].size());
+      const std::string shown = show_rows(names, keys.fields(), Indices::range(0, keys.size()));
+      throw placed(explained(ComputeError(message + shown),
+                             {.column = names[0], .value = format_value(keys.fields()[0], 0)}),
+                   location);
+    };
+    return Binding{.type = Boolean, .implementation = kernel, .fallible = true};
+  });
   registry.add("fail_where", 1, [](const Call& call) {
     const auto kernel =
         [message = call.options.get<std::string>("message")](std::span<const Column> arguments) {
@@ -35,10 +54,19 @@ void require_unique_keys(Plan& plan, JoinSide& side, bool nulls_equal, const std
   }
   BoundPtr count = bind_call("len", {});
   aggregate(plan, copy.frame, keys, {&count, 1});
-  repeated.predicates.push_back(bind_call(
-      "fail_where", {bind_call("gt", {count, bound_literal(1U)})}, {{"message", message}}));
+  repeated.predicates.push_back(bind_call("gt", {count, bound_literal(1U)}));
   extend(plan, copy.frame, std::move(repeated));
-  aggregate(plan, copy.frame, {}, {});
+  extend(plan, copy.frame, Sort{keys, std::vector<SortOrder>(keys.size()), kShownRows});
+  std::vector<std::string> names;
+  std::vector<BoundPtr> fields;
+  for (size_t i = 0; i < keys.size(); ++i) {
+    names.push_back(side.keys[i].name);
+    fields.push_back(bound_column(keys[i], {std::to_string(i), plan.field(keys[i]).type}));
+  }
+  BoundPtr shown = bind_call("implode", {bind_call("struct", fields)});
+  aggregate(plan, copy.frame, {}, {&shown, 1});
+  extend(plan, copy.frame,
+         Check{{bind_call("refuse_keys", {shown}, {{"message", message}, {"names", names}})}});
   const Join check{.kind = JoinKind::Semi, .keeps_order = true, .is_side_forced = true};
   side.frame.node = plan.add(check, {side.frame.node, copy.frame.node});
 }
@@ -46,10 +74,12 @@ void require_unique_keys(Plan& plan, JoinSide& side, bool nulls_equal, const std
 void validate(Plan& plan, JoinSide& left, JoinSide& right, const Options& options) {
   const size_t choice = options.choice("validate", {"m:m", "1:m", "m:1", "1:1"});
   for (JoinSide* side : {&left, &right}) {
+    if (side->keys.empty()) continue;
     if ((choice & (side == &left ? 1 : 2)) == 0) continue;
     require_unique_keys(
         plan, *side, options.get<bool>("nulls_equal", false),
-        fmt::format("join keys did not fulfill {} validation: the {} frame repeats a key",
+        fmt::format("join keys did not fulfill {} validation: the {} frame repeats these keys, and "
+                    "perhaps more:",
                     options.get<std::string>("validate"), side == &left ? "left" : "right"));
   }
 }
@@ -84,18 +114,21 @@ std::span<const Named> keys_if(const JoinSide& side, bool condition) {
   return std::span(side.keys).first(condition ? side.keys.size() : 0);
 }
 
-Frame resolve_join(Plan& plan, std::span<Frame> inputs, const Options& options) {
-  FRAZIL_CHECK(inputs.size() == 2);
-  const size_t how =
-      options.choice("how", {"inner", "left", "right", "full", "semi", "anti", "cross"});
-  const bool is_cross = how > static_cast<size_t>(JoinKind::Anti);
-  const JoinKind kind = is_cross ? JoinKind::Inner : static_cast<JoinKind>(how);
-  JoinSide left{inputs[0], bind_expressions(options.list<ExprPtr>("left_on"), inputs[0].scope)};
-  JoinSide right{inputs[1], bind_expressions(options.list<ExprPtr>("right_on"), inputs[1].scope)};
-  if (left.keys.empty() && !is_cross) fail<InvalidOperationError>("a join needs at least one key");
-  define_keys(plan, left, right);
-  validate(plan, left, right, options);
+// Says which sides each row came from, by a column of each that is never null.
+void add_indicator(Plan& plan, Frame& result, JoinKind kind, const std::array<ColumnId, 2>& marks,
+                   const std::string& name) {
+  BoundPtr source = bound_literal(kind == JoinKind::Anti ? "left_only" : "both");
+  if (kind != JoinKind::Semi && kind != JoinKind::Anti) {
+    source = bind_call(
+        "when",
+        {bind_call("is_null", {plan.column(marks[1])}), bound_literal("left_only"),
+         bind_call("is_null", {plan.column(marks[0])}), bound_literal("right_only"), source});
+  }
+  result.scope.add({name, String}, define(plan, result, source, name));
+}
 
+Frame join_frames(Plan& plan, JoinKind kind, const JoinSide& left, const JoinSide& right,
+                  const Options& options) {
   Frame result{add_join(plan, kind, left, right, options), {}};
   if (kind == JoinKind::Semi || kind == JoinKind::Anti) {
     return {result.node, std::move(left.frame.scope)};
@@ -114,6 +147,25 @@ Frame resolve_join(Plan& plan, std::span<Frame> inputs, const Options& options) 
     result.scope.schema.set_type(position, either->type);
     result.scope.ids[position] = define(plan, result, either, left.keys[i].name);
   }
+  return result;
+}
+
+Frame resolve_join(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  FRAZIL_CHECK(inputs.size() == 2);
+  const size_t how =
+      options.choice("how", {"inner", "left", "right", "full", "semi", "anti", "cross"});
+  const bool is_cross = how > static_cast<size_t>(JoinKind::Anti);
+  const JoinKind kind = is_cross ? JoinKind::Inner : static_cast<JoinKind>(how);
+  JoinSide left{inputs[0], bind_expressions(options.list<ExprPtr>("left_on"), inputs[0].scope)};
+  JoinSide right{inputs[1], bind_expressions(options.list<ExprPtr>("right_on"), inputs[1].scope)};
+  if (left.keys.empty() && !is_cross) fail<InvalidOperationError>("a join needs at least one key");
+  define_keys(plan, left, right);
+  validate(plan, left, right, options);
+  if (!options.has("indicator")) return join_frames(plan, kind, left, right, options);
+  const std::array marks = {define(plan, left.frame, bound_literal(true), "is left"),
+                            define(plan, right.frame, bound_literal(true), "is right")};
+  Frame result = join_frames(plan, kind, left, right, options);
+  add_indicator(plan, result, kind, marks, options.get<std::string>("indicator"));
   return result;
 }
 

@@ -1,5 +1,7 @@
 #include "frazil/plan/plan.h"
 
+#include "frazil/base/error_context.h"
+
 namespace frazil {
 
 std::pair<size_t, size_t> Slice::within(size_t rows) const {
@@ -54,6 +56,7 @@ void Node::for_each_defined(const std::function<void(ColumnId)>& visit) {
 
 Node* Plan::add(Node::Operation operation, std::vector<Node*> inputs) {
   nodes_.push_back(std::make_unique<Node>(Node{std::move(operation), std::move(inputs)}));
+  nodes_.back()->location = StepLocation::current();
   return nodes_.back().get();
 }
 

@@ -49,6 +49,12 @@ struct Filter {
   std::vector<BoundPtr> predicates;
 };
 
+// A filter that must see all the rows that it was written for, so that no pass moves anything past
+// it.
+struct Check {
+  std::vector<BoundPtr> predicates;
+};
+
 // A definition may read those before it.
 struct Compute {
   std::vector<Definition> definitions;
@@ -182,8 +188,8 @@ struct Results {
 
 struct Node {
   using Operation =
-      std::variant<Scan, Filter, Compute, Slice, RowIndex, RowOrder, Explode, CheckOrder, Sort,
-                   Aggregate, Window, Select, Join, AsOfJoin, Union, Zip, Results>;
+      std::variant<Scan, Filter, Check, Compute, Slice, RowIndex, RowOrder, Explode, CheckOrder,
+                   Sort, Aggregate, Window, Select, Join, AsOfJoin, Union, Zip, Results>;
 
   template <typename T>
   T* as() {
@@ -204,6 +210,7 @@ struct Node {
   // The numbers of the nodes at and below this one; see ColumnOrigins.
   size_t first_number = 0;
   size_t last_number = 0;
+  SourceLocation location = {};  // Of the step that it came from.
 };
 
 // A tree that runs once, for several scans to read.

@@ -1,6 +1,7 @@
 #include "frazil/plan/resolver.h"
 
 #include "frazil/base/check.h"
+#include "frazil/base/error_context.h"
 #include "frazil/base/tree.h"
 #include "frazil/memory/query_context.h"
 
@@ -23,7 +24,10 @@ struct Resolved {
 std::vector<Resolved> in_order(const StepPtr& query) {
   std::vector<Resolved> steps;
   fold_tree<size_t>(
-      query, [](const StepPtr& step) { return std::span(step->inputs); },
+      query,
+      [](const StepPtr& step) {
+        return std::span(step->inputs).first(step->source ? 0 : step->inputs.size());
+      },
       [&](const StepPtr& step, std::vector<size_t> inputs) {
         for (const size_t input : inputs) ++steps[input].uses;
         steps.push_back({step.get(), std::move(inputs)});
@@ -58,7 +62,9 @@ void resolve(const StepPtr& query, Plan& plan) {
       inputs.push_back(--input.uses == 0 ? std::move(input.frame)
                                          : duplicate(plan, input.frame).frame);
     }
-    current.frame = resolve_step(plan, *current.step, inputs);
+    const StepLocation location(current.step->location);
+    current.frame = placing_errors(current.step->location,
+                                   [&] { return resolve_step(plan, *current.step, inputs); });
   }
   plan.root = steps.back().frame.node;
   plan.result = std::move(steps.back().frame.scope);

@@ -6,10 +6,32 @@
 
 namespace frazil {
 
+namespace {
+
+std::atomic<SourceLocation (*)()> step_locator{nullptr};
+
+SourceLocation locate(std::source_location location) {
+  if (const auto locator = step_locator.load()) return locator();
+  if (location.line() == 0) return {};
+  return {std::make_shared<const std::string>(location.file_name()),
+          static_cast<int>(location.line())};
+}
+
+std::shared_ptr<Step> scan_step(std::shared_ptr<const Source> source) {
+  auto step = std::make_shared<Step>();
+  step->name = "scan";
+  step->source = std::move(source);
+  return step;
+}
+
+}  // namespace
+
+void set_step_locator(SourceLocation (*locator)()) { step_locator = locator; }
+
 Step::~Step() { release_children(inputs); }
 
 StepPtr make_step(std::string name, std::vector<StepPtr> inputs, Options options,
-                  SourceLocation location) {
+                  std::source_location location) {
   auto step = std::make_shared<Step>();
   for (const StepPtr& input : inputs) step->depth = std::max(step->depth, input->depth + 1);
   if (step->depth > kMaxPlanDepth) {
@@ -18,17 +40,17 @@ StepPtr make_step(std::string name, std::vector<StepPtr> inputs, Options options
   step->name = std::move(name);
   step->inputs = std::move(inputs);
   step->options = std::move(options);
-  step->location = std::move(location);
+  step->location = locate(location);
   return step;
 }
 
 StepPtr make_scan(std::shared_ptr<const Source> source) {
-  auto step = std::make_shared<Step>();
-  step->name = "scan";
-  step->source = std::move(source);
+  std::shared_ptr<Step> step = scan_step(std::move(source));
+  step->location = locate({});
   return step;
 }
 
-StepPtr make_scan(Table table) { return make_scan(table_source(std::move(table))); }
+// A table cannot fail, and eager calls make one each, so it is not worth a place.
+StepPtr make_scan(Table table) { return scan_step(table_source(std::move(table))); }
 
 }  // namespace frazil

@@ -15,10 +15,11 @@
 //   unique          1       subset (none for all columns), keep, maintain_order
 //   group_by        1       keys, exprs, maintain_order
 //   explode         1       exprs (columns or selectors), empty_as_null, keep_nulls
+//   check           1       exprs, on_fail, rejects (a callback; see check_step.cpp)
 //   cache           1
 //   concat          1 or more   how
 //   join            2       left_on, right_on, how, suffix, validate, nulls_equal, coalesce,
-//                           maintain_order, build_side
+//                           maintain_order, build_side, indicator
 //   join_asof       2       on or left_on, right_on; by or by_left, by_right; strategy, suffix,
 //                           tolerance, coalesce, allow_exact_matches, check_sortedness
 //   join_where      2       exprs, how, suffix
@@ -32,10 +33,13 @@
 // Option values and defaults are those of Polars' keywords.
 #pragma once
 
+#include <source_location>
+
 #include "frazil/syntax/expr_node.h"
 
 namespace frazil {
 
+class Sink;
 class Source;
 class Table;
 struct Step;
@@ -48,14 +52,19 @@ struct Step {
   std::vector<StepPtr> inputs;
   Options options;
   std::shared_ptr<const Source> source;
+  // For a scan that stands for a lazy sink: this is where the rows of its one input go.
+  std::shared_ptr<const Sink> sink;
   SourceLocation location;
   size_t depth = 1;
 };
 
 inline constexpr size_t kMaxPlanDepth = 1'000'000;
 
+// A language binding's way to find the user's line. It then takes the place of `location` below.
+void set_step_locator(SourceLocation (*locator)());
+
 StepPtr make_step(std::string name, std::vector<StepPtr> inputs, Options options = {},
-                  SourceLocation location = {});
+                  std::source_location location = {});
 StepPtr make_scan(std::shared_ptr<const Source> source);
 StepPtr make_scan(Table table);
 

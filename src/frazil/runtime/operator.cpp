@@ -51,10 +51,14 @@ void Stage::emit(Batch batch) {
   if (batch.rows == 0) return;
   check_stop();
   check_batch(batch, operator_->types());
-  if (batch.rows <= batch_rows_) return next_->push(std::move(batch));
+  if (operator_->metrics_ != nullptr) operator_->metrics_->rows += batch.rows;
+  const auto pass_on = [&](Batch part) {
+    next_->operator_->perform([&] { next_->push(std::move(part)); });
+  };
+  if (batch.rows <= batch_rows_) return pass_on(std::move(batch));
   for (size_t start = 0; start < batch.rows && is_wanted(); start += batch_rows_) {
     check_stop();
-    next_->push(batch.slice(start, std::min(batch_rows_, batch.rows - start)));
+    pass_on(batch.slice(start, std::min(batch_rows_, batch.rows - start)));
   }
 }
 

@@ -8,7 +8,9 @@
 #include <atomic>
 #include <functional>
 
+#include "frazil/base/error_context.h"
 #include "frazil/column/batch.h"
+#include "frazil/memory/operator_metrics.h"
 
 namespace frazil {
 
@@ -62,6 +64,12 @@ class Operator {
   // Called for the last operator of a pipeline, after all stages have finished.
   virtual void finish() {}
 
+  // Where the user built it, for errors; and what it adds to, if the query is profiled.
+  void attribute(SourceLocation location, OperatorMetrics* metrics) {
+    location_ = std::move(location);
+    metrics_ = metrics;
+  }
+
   // Says that no more rows are needed, so that feeds may stop.
   void set_satisfied() { satisfied_.store(true, std::memory_order_relaxed); }
   bool is_satisfied() const { return satisfied_.load(std::memory_order_relaxed); }
@@ -71,7 +79,16 @@ class Operator {
   friend class Stage;
   friend class Worker;
 
+  // Every call into the operator or its stages goes through this.
+  template <typename Work>
+  decltype(auto) perform(const Work& work) const {
+    const OperatorMetrics::Scope working(metrics_);
+    return placing_errors(location_, work);
+  }
+
   std::vector<DataType> types_;
+  SourceLocation location_;
+  OperatorMetrics* metrics_ = nullptr;
   Operator* next_ = nullptr;
   size_t number_ = 0;
   bool has_started_ = false;

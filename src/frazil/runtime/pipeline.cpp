@@ -15,13 +15,14 @@ class Worker {
       stage->morsel_ = morsel;
       stage->rows_numbered_ = 0;
     }
-    if (first.is_wanted()) first.produce(index);
-    for (Stage* stage = first.next_; stage != nullptr; stage = stage->next_) stage->end_morsel();
+    if (first.is_wanted()) feed.perform([&] { first.produce(index); });
+    for (Stage* stage = first.next_; stage != nullptr; stage = stage->next_)
+      stage->operator_->perform([&] { stage->end_morsel(); });
   }
 
   void finish() {
     for (auto& stage : stages_) {
-      if (stage) stage->finish();
+      if (stage) stage->operator_->perform([&] { stage->finish(); });
     }
     stages_.clear();
   }
@@ -44,12 +45,14 @@ class Worker {
 
 namespace {
 
+constexpr double kLeadingShare = 0.7;
+
 // Feeds whose morsels may run side by side.
 struct Phase {
   std::vector<Feed*> feeds;
   std::vector<size_t> starts;  // The number of each feed's first morsel, and then the end.
 
-  void run(std::vector<Worker>& workers) const {
+  void run(std::vector<Worker>& workers, double from, double to) const {
     const size_t threads = std::min(QueryContext::current()->threads(), starts.back() - starts[0]);
     if (threads == 0) return;
     if (workers.size() < threads) workers.resize(threads);
@@ -62,6 +65,9 @@ struct Phase {
         check_stop();
         while (starts[feed + 1] <= morsel) ++feed;
         worker.run_morsel(*feeds[feed], morsel - starts[feed], morsel);
+        const auto share = static_cast<double>(morsel - starts[0]) /
+                           static_cast<double>(starts.back() - starts[0]);
+        QueryContext::current()->advance_to(from + (to - from) * share);
       }
     });
   }
@@ -90,14 +96,16 @@ void Pipeline::add_all(Pipeline other) {
   depth_ = std::max(depth_, other.depth_);
 }
 
-void Pipeline::run() {
+void Pipeline::run(double from, double to) {
   FRAZIL_CHECK(open_ends_.size() == 1);
   for (size_t i = 0; i < operators_.size(); ++i) operators_[i]->number_ = i;
   std::vector<Worker> workers;
   Phase phase{{}, {0}};
   for (Feed* feed : feeds_) {
     if (feed->waits()) {
-      phase.run(workers);
+      // What waits is mostly the smaller part.
+      const double reached = from + (to - from) * kLeadingShare;
+      phase.run(workers, std::exchange(from, reached), reached);
       phase = {{}, {phase.starts.back()}};
     }
     for (Operator* part = feed; part != nullptr && !part->has_started_; part = part->next_) {
@@ -105,13 +113,13 @@ void Pipeline::run() {
       part->start(phase.starts.back());
     }
     phase.feeds.push_back(feed);
-    phase.starts.push_back(phase.starts.back() + feed->prepare());
+    phase.starts.push_back(phase.starts.back() + feed->perform([&] { return feed->prepare(); }));
   }
-  phase.run(workers);
+  phase.run(workers, from, to);
   parallel_for(workers.size(), [&](size_t i) { workers[i].finish(); });
   const std::shared_ptr<Operator> sink = operators_.back();
   *this = {};
-  sink->finish();
+  sink->perform([&] { sink->finish(); });
 }
 
 }  // namespace frazil

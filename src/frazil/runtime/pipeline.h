@@ -18,8 +18,8 @@ class Pipeline {
   // The most operators that a row passes through, each a level of the call stack.
   size_t depth() const { return depth_; }
 
-  // Frees the operators afterwards.
-  void run();
+  // Frees the operators afterwards. The query's progress goes from `from` to `to`.
+  void run(double from, double to);
 
  private:
   std::vector<std::shared_ptr<Operator>> operators_;

@@ -32,8 +32,7 @@ std::string shortened(std::string text) {
 
 ExprNode::~ExprNode() { release_children(arguments); }
 
-ExprPtr make_expr(std::string name, std::vector<ExprPtr> arguments, Options options,
-                  SourceLocation location) {
+ExprPtr make_expr(std::string name, std::vector<ExprPtr> arguments, Options options) {
   auto node = std::make_shared<ExprNode>();
   node->hash = hash_combine(hash_bytes(name), options.hash());
   node->has_selector = name == "selector";
@@ -48,7 +47,6 @@ ExprPtr make_expr(std::string name, std::vector<ExprPtr> arguments, Options opti
   node->name = std::move(name);
   node->arguments = std::move(arguments);
   node->options = std::move(options);
-  node->location = std::move(location);
   return node;
 }
 

@@ -10,15 +10,10 @@
 //   argument  option `index`: in what a Rewrite returns, an argument of the rewritten call
 #pragma once
 
+#include "frazil/base/error.h"
 #include "frazil/syntax/options.h"
 
 namespace frazil {
-
-// Where in the user's program something was built. No part of its identity.
-struct SourceLocation {
-  std::shared_ptr<const std::string> file;
-  int line = 0;
-};
 
 struct ExprNode {
   ~ExprNode();
@@ -26,7 +21,6 @@ struct ExprNode {
   std::string name;
   std::vector<ExprPtr> arguments;
   Options options;
-  SourceLocation location;
   size_t hash = 0;
   size_t depth = 1;
   bool has_selector = false;
@@ -34,8 +28,7 @@ struct ExprNode {
 
 inline constexpr size_t kMaxExpressionDepth = 1'000'000;
 
-ExprPtr make_expr(std::string name, std::vector<ExprPtr> arguments = {}, Options options = {},
-                  SourceLocation location = {});
+ExprPtr make_expr(std::string name, std::vector<ExprPtr> arguments = {}, Options options = {});
 ExprPtr make_column(std::string name);  // Exactly that name: never a pattern.
 ExprPtr make_literal(const Scalar& value, bool untyped = false);
 ExprPtr make_argument(size_t index);

@@ -17,7 +17,7 @@ ExprPtr substitute(const ExprPtr& root, const std::function<ExprPtr(const ExprPt
       [&](const ExprPtr& node, std::vector<ExprPtr> arguments) {
         if (found) return std::exchange(found, nullptr);
         if (arguments == node->arguments) return node;
-        return make_expr(node->name, std::move(arguments), node->options, node->location);
+        return make_expr(node->name, std::move(arguments), node->options);
       });
 }
 

@@ -149,6 +149,22 @@ class FloatSum final : public Accumulator {
   Vector<Total> totals_;
 };
 
+// Adds up the two halves of the values apart, which vectorises, and overflows for no column's rows.
+template <typename T>
+int128_t exact_sum_of(const T* values, size_t rows) {
+  constexpr uint64_t kBias = std::is_signed_v<T> ? uint64_t{1} << 63 : 0;
+  return vectorized([=] {
+    uint64_t low = 0;
+    uint64_t high = 0;
+    for (size_t row = 0; row < rows; ++row) {
+      const uint64_t biased = static_cast<uint64_t>(values[row]) ^ kBias;
+      low += biased & UINT32_MAX;
+      high += biased >> 32;
+    }
+    return (int128_t{high} << 32) + low - int128_t{kBias} * rows;
+  });
+}
+
 // Wraps on overflow. `Total` is unsigned, or signed and too wide to overflow.
 template <typename Value, typename Total>
 class IntegerSum final : public Accumulator {
@@ -175,6 +191,9 @@ class IntegerSum final : public Accumulator {
  private:
   template <typename T>
   static Total sum_of(const T* values, const Bitmap& validity, size_t rows) {
+    if constexpr (sizeof(T) == 8 && sizeof(Total) == 16) {
+      if (!validity) return exact_sum_of(values, rows);
+    }
     return vectorized([=, &validity] {
       Total total = 0;
       for_each_valid(validity, nullptr, rows, [&](size_t, size_t row) { total += values[row]; });

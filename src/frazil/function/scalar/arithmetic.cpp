@@ -2,6 +2,7 @@
 #include "frazil/function/scalar/arithmetic.h"
 
 #include <cmath>
+#include <utility>
 
 #include "frazil/column/builder.h"
 #include "frazil/function/cast.h"
@@ -38,6 +39,29 @@ Column divide_floats(Columns columns) {
   });
 }
 
+// Multiplies by the reciprocal, which is several times quicker than dividing. The estimate is at
+// most one too low.
+class ConstantDivisor {
+ public:
+  explicit ConstantDivisor(uint64_t divisor)
+      : divisor_(divisor), reciprocal_(UINT64_MAX / divisor) {}
+
+  // For a negative value, rounding down is the complement of dividing its complement.
+  template <typename T>
+  T divide(T value, bool wants_remainder) const {
+    const uint64_t sign = std::cmp_less(value + 0, 0) ? UINT64_MAX : 0;
+    const uint64_t size = static_cast<uint64_t>(value + 0) ^ sign;
+    auto quotient = static_cast<uint64_t>((uint128_t{size} * reciprocal_) >> 64);
+    quotient += size - quotient * divisor_ >= divisor_ ? 1 : 0;
+    quotient ^= sign;
+    return static_cast<T>(wants_remainder ? (size ^ sign) - quotient * divisor_ : quotient);
+  }
+
+ private:
+  uint64_t divisor_;
+  uint64_t reciprocal_;
+};
+
 Column divide_integers(Columns columns, bool wants_remainder) {
   const DataType& type = columns[0].type();
   return dispatch_integer(type.storage(), [&]<typename T>(T) {
@@ -50,6 +74,14 @@ Column divide_integers(Columns columns, bool wants_remainder) {
         return map_values<T, T>(
             columns[0], type,
             [mask, by = wants_remainder ? 0 : shift](T value) { return (value & mask) >> by; });
+      }
+    }
+    if constexpr (sizeof(T) <= 8) {
+      if (columns[1].is_constant() && !columns[1].may_have_nulls() &&
+          *columns[1].base().values<T>() > 0) {
+        const ConstantDivisor divisor(*columns[1].base().values<T>());
+        return map_values<T, T>(columns[0], type,
+                                [=](T value) { return divisor.divide(value, wants_remainder); });
       }
     }
     const Rows<T> left(columns[0]);
@@ -71,8 +103,24 @@ Column concatenate(Columns columns) {
   HeapWriter heaps;
   std::string joined;
   for (size_t row = 0; row < views.size(); ++row) {
-    if (!validity || validity[row])
+    if (validity && !validity[row]) continue;
+    const View& first = left.view(row);
+    const View& second = right.view(row);
+    if (!first.is_inline() || !second.is_inline()) {
       views[row] = heaps.add(joined.assign(left[row]).append(right[row]));
+      continue;
+    }
+    // Short strings are padded with zeros, so each can be moved whole.
+    const auto bytes_of = [](const View& view) { return load<uint128_t>(&view) >> 32; };
+    const uint32_t size = first.size + second.size;
+    if (size <= View::kInlineSize) {
+      store(&views[row], ((bytes_of(first) | bytes_of(second) << (8 * first.size)) << 32) | size);
+      continue;
+    }
+    char bytes[2 * sizeof(uint128_t)];
+    store(bytes, bytes_of(first));
+    store(bytes + first.size, bytes_of(second));
+    views[row] = heaps.add({bytes, size});
   }
   return Column::of_views(columns[0].type(), views.release(), heaps.finish(), validity);
 }

@@ -1,0 +1,36 @@
+"""Tests of a frame's rows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal, Self
+
+from frazil._keywords import check_choice, check_type
+from frazil.expr import IntoExpr, parse_exprs
+from frazil.frame.base import FrameBase
+
+if TYPE_CHECKING:
+    from frazil.io.options import Rejects
+
+
+class CheckMethods(FrameBase):
+    """Tests of a frame's rows."""
+
+    def check(
+        self,
+        *predicates: IntoExpr | Iterable[IntoExpr],
+        on_fail: Literal["raise", "warn", "drop"] = "raise",
+        rejects: Rejects | None = None,
+        **named: IntoExpr,
+    ) -> Self:
+        """Test that each predicate is true, and not null, for every row as it streams past.
+
+        An error or a warning shows some offending rows, and `rejects` collects them all.
+        """
+        from frazil.io.options import Rejects
+
+        check_choice("on_fail", on_fail, ("raise", "warn", "drop"))
+        if rejects is not None:
+            check_type("rejects", rejects, Rejects)
+        log = None if rejects is None else rejects._log
+        return self._from_plan(self._query().check(parse_exprs(*predicates, **named), on_fail, log))

@@ -1,0 +1,87 @@
+// How a query runs under Python: its limits, Ctrl-C, progress, and the line that built each step.
+#include <nanobind/stl/string.h>
+
+#include "binding/module.h"
+#include "frazil/api/data_frame.h"
+#include "frazil/base/config.h"
+#include "frazil/engine/progress_bar.h"
+
+namespace frazil::binding {
+namespace {
+
+Imported write_progress("frazil.lazyframe.running", "write_progress");
+
+std::string& package_folder() {
+  static std::string folder;
+  return folder;
+}
+
+// The innermost line outside frazil's own files. Steps made without the GIL have none.
+SourceLocation users_line() {
+  if (PyGILState_Check() == 0) return {};
+  for (nb::object frame = nb::borrow(reinterpret_cast<PyObject*>(PyEval_GetFrame())); frame;) {
+    auto* raw = reinterpret_cast<PyFrameObject*>(frame.ptr());
+    const nb::object code = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetCode(raw)));
+    const char* file = PyUnicode_AsUTF8(reinterpret_cast<PyCodeObject*>(code.ptr())->co_filename);
+    if (file == nullptr) {
+      PyErr_Clear();
+      break;
+    }
+    if (!std::string_view(file).starts_with(package_folder())) {
+      return {std::make_shared<const std::string>(file), PyFrame_GetLineNumber(raw)};
+    }
+    frame = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetBack(raw)));
+  }
+  return {};
+}
+
+// The engine drops its copies of a callback without the GIL.
+std::shared_ptr<nb::object> held(nb::handle function) {
+  return {new nb::object(nb::borrow(function)), [](nb::object* object) {
+            const nb::gil_scoped_acquire gil;
+            delete object;
+          }};
+}
+
+}  // namespace
+
+QueryOptions interruptible(bool optimize) {
+  return {.optimize = optimize, .check_interrupt = [] {
+            const nb::gil_scoped_acquire gil;
+            if (PyErr_CheckSignals() != 0) throw nb::python_error();
+          }};
+}
+
+QueryOptions to_query_options(nb::handle how) {
+  if (PyBool_Check(how.ptr())) return interruptible(how.ptr() == Py_True);
+  QueryOptions options = interruptible(nb::cast<bool>(how.attr("optimize")));
+  if (const nb::object limit = how.attr("memory_limit"); !limit.is_none()) {
+    options.memory_limit = parse_memory_size(nb::str(limit).c_str());
+  }
+  if (const nb::object threads = how.attr("n_threads"); !threads.is_none())
+    options.n_threads = nb::cast<size_t>(threads);
+  if (const nb::object timeout = how.attr("timeout"); !timeout.is_none())
+    options.timeout = nb::cast<double>(timeout);
+  if (const nb::object progress = how.attr("progress"); PyBool_Check(progress.ptr())) {
+    options.progress = progress.ptr() == Py_True;
+  } else if (!progress.is_none()) {
+    options.progress = [report = held(progress)](double fraction) {
+      const nb::gil_scoped_acquire gil;
+      (*report)(fraction);
+    };
+  }
+  return options;
+}
+
+void bind_running(nb::module_& module) {
+  module.def("set_package_folder", [](std::string folder) {
+    package_folder() = std::move(folder);
+    set_step_locator(users_line);
+  });
+  set_progress_writer([](const std::string& text, bool is_forced) {
+    const nb::gil_scoped_acquire gil;
+    (*write_progress)(text, is_forced);
+  });
+}
+
+}  // namespace frazil::binding

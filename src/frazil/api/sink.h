@@ -1,0 +1,18 @@
+// Writing a query's rows to files, now or as a query of its own.
+#pragma once
+
+#include "frazil/api/lazy_frame.h"
+#include "frazil/io/formats.h"
+
+namespace frazil {
+
+void write_rows(const LazyFrame& rows, const Target& target,
+                std::shared_ptr<const OutputFormat> format, const QueryOptions& query = {});
+
+// A query without columns that writes when it is collected. Under collect_all(), it shares steps
+// with the other queries.
+LazyFrame lazy_sink(const LazyFrame& rows, const Target& target,
+                    const std::shared_ptr<const OutputFormat>& format,
+                    const QueryOptions& query = {});
+
+}  // namespace frazil

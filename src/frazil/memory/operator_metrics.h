@@ -1,0 +1,39 @@
+// What one operator of a profiled query did. Any thread may add to it.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+
+namespace frazil {
+
+class OperatorMetrics {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  // Counts what this thread does for that operator, until it ends. Null counts for nobody.
+  class Scope {
+   public:
+    explicit Scope(OperatorMetrics* metrics);
+    ~Scope();
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+
+   private:
+    OperatorMetrics* outer_;
+  };
+
+  // Null unless this thread works for a profiled operator.
+  static OperatorMetrics* current();
+
+  void note_memory(size_t query_bytes);
+
+  // When it first and last worked; zero if it never did.
+  std::atomic<Clock::rep> start{0};
+  std::atomic<Clock::rep> end{0};
+  std::atomic<size_t> rows{0};        // That it passed on.
+  std::atomic<size_t> peak_bytes{0};  // The most that the query held while it worked.
+  std::atomic<size_t> spilled_bytes{0};
+};
+
+}  // namespace frazil

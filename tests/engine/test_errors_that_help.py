@@ -1,0 +1,161 @@
+"""What errors say, checks of rows, join indicators, and integer overflow."""
+
+import inspect
+import warnings
+
+import pytest
+
+import frazil as pl
+from frazil import col
+from frazil.exceptions import ColumnNotFoundError, ComputeError, InvalidOperationError, ShapeError
+
+ORDERS = pl.LazyFrame(
+    {"id": range(1, 6), "unit_price": [3.5, -1.0, None, 2.0, -4.0], "count": list("123x5")}
+)
+
+
+def this_line():
+    return inspect.currentframe().f_back.f_lineno
+
+
+def failure(query, kind):
+    with pytest.raises(kind) as caught:
+        query.sort("id").filter(col("id") > 0).collect()
+    return caught.value
+
+
+def test_a_bad_value_is_named_with_the_line_that_built_its_step():
+    query, line = ORDERS.with_columns(col("count").cast(pl.Int8) + 1), this_line()
+    error = failure(query.with_columns(twice=col("id") * 2), InvalidOperationError)
+    assert (error.column, error.value, error.file, error.line) == ("count", '"x"', __file__, line)
+    assert error.expression.startswith('col("count").cast(')
+    for part in (error.expression, '"x"', f"{__file__}:{line}"):
+        assert part in str(error)
+
+
+@pytest.mark.parametrize("name", ["unit_prise", "UnitPrice", "unti_price", "unit price"])
+def test_near_spellings_are_suggested(name):
+    query, line = ORDERS.filter(col(name) > 0), this_line()
+    error = failure(query, ColumnNotFoundError)
+    assert (error.column, error.suggestions, error.line) == (name, ["unit_price"], line)
+    assert 'Did you mean "unit_price"?' in str(error)
+    assert failure(ORDERS.filter(col("weight") > 0), ColumnNotFoundError).suggestions == []
+
+
+def test_wrong_types_and_operators_name_their_lines_too():
+    query, line = ORDERS.with_columns(col("unit_price").dt.year()), this_line()
+    error = failure(query, InvalidOperationError)
+    assert (error.column, error.line) == ("unit_price", line)
+    lists = ORDERS.with_columns(a=pl.int_ranges("id"), b=pl.int_ranges(col("id") + 1))
+    query, line = lists.explode("a", "b"), this_line()
+    assert failure(query, ShapeError).line == line
+
+
+def test_a_failed_validation_shows_the_repeated_keys():
+    right = pl.LazyFrame({"id": [4, 1, 4, 2, 2, 9], "n": 0})
+    error = failure(ORDERS.join(right, on="id", validate="m:1"), ComputeError)
+    assert "right frame repeats" in str(error)
+    assert "\n  id=2\n  id=4\n" in str(error)
+    assert (error.column, error.value) == ("id", "2")
+
+
+@pytest.mark.parametrize(
+    ("how", "expected"),
+    [
+        ("full", {1: "left_only", 2: "both", 3: "right_only"}),
+        ("left", {1: "left_only", 2: "both"}),
+        ("right", {2: "both", 3: "right_only"}),
+        ("inner", {2: "both"}),
+        ("anti", {1: "left_only"}),
+    ],
+)
+def test_an_indicator_says_where_a_row_came_from(how, expected):
+    left, right = pl.DataFrame({"k": [1, 2]}), pl.DataFrame({"k": [2, 3]})
+    joined = left.join(right, on="k", how=how, coalesce=True, indicator="source")
+    assert dict(joined.rows()) == expected
+
+
+def test_a_check_shows_offending_rows_that_a_later_filter_would_drop():
+    checked = ORDERS.check(priced=col("unit_price") > 0)
+    for query in (
+        checked.filter(col("id") == 1),
+        checked.join(pl.LazyFrame({"id": [1]}), on="id"),
+        checked.select("id"),
+    ):
+        error = failure(query, ComputeError)
+        assert '\n  id=2, unit_price=-1, count="2"' in str(error)
+        assert error.expression == "priced"
+    assert ORDERS.check(col("id") > 0).collect().equals(ORDERS.collect())
+
+
+def test_a_check_may_warn_once_or_drop_and_collect_the_rows():
+    with pytest.warns(UserWarning, match=r'col\("unit_price"\) > 0') as given:
+        assert ORDERS.check(col("unit_price") > 0, on_fail="warn").collect().height == 5
+    assert len(given) == 1
+    rejects = pl.Rejects()
+    query = ORDERS.check(
+        on_fail="drop", rejects=rejects, paid=col("unit_price") > 0, early=col("id") < 5
+    )
+    for _ in range(2):
+        assert query.collect()["id"].to_list() == [1, 4]
+    found = rejects.to_frame().sort("line", "reason")
+    assert found.select("line", "reason").rows() == [
+        (2, "paid"),
+        (3, "paid"),
+        (5, "early"),
+        (5, "paid"),
+    ]
+    assert found["text"][1] == 'id=3, unit_price=null, count="3"'
+
+
+@pytest.mark.parametrize("dtype", [pl.Int32, pl.UInt32, pl.Int64, pl.UInt64, pl.Int128])
+def test_a_sum_that_wraps_warns_unless_told_not_to(dtype):
+    most = pl.select(dtype.max()).item()
+    rows = pl.DataFrame({"g": 1, "n": pl.Series([most, 1, 1], dtype=dtype)})
+    with pl.Config(integer_overflow="wrap"), warnings.catch_warnings(action="error"):
+        wrapped = rows["n"].sum()
+    with pytest.warns(UserWarning, match="integer overflow"):
+        assert rows["n"].sum() == wrapped
+    with pytest.warns(UserWarning, match="integer overflow"):
+        assert rows.group_by("g").sum()["n"].item() == wrapped
+    with warnings.catch_warnings(action="error"):
+        assert rows.head(1)["n"].sum() == most
+
+
+@pytest.mark.parametrize("dtype", [pl.Int8, pl.Int64, pl.Int128])
+@pytest.mark.parametrize(
+    "operation",
+    [
+        lambda n, more: n + more,
+        lambda n, more: -n - 1 - more,
+        lambda n, more: n * (1 + more),
+        lambda n, more: -(-n - more),
+        lambda n, more: (-n - more).abs(),
+        lambda n, more: (-n - more) // -1,
+        lambda n, more: n.pow(1 + more),
+    ],
+)
+def test_all_integer_arithmetic_can_be_checked(dtype, operation):
+    rows = pl.select(n=dtype.max(), zero=pl.lit(0, dtype), one=pl.lit(1, dtype))
+    fitting = rows.select(operation(col("n"), col("zero")))
+    with pl.Config(integer_overflow="raise"):
+        assert rows.select(operation(col("n"), col("zero"))).equals(fitting)
+        with pytest.raises(ComputeError, match="integer overflow"):
+            rows.select(operation(col("n"), col("one")))
+
+
+@pytest.mark.parametrize("name", ["sum", "cum_sum", "product", "cum_prod"])
+def test_totals_can_be_checked(name):
+    with pl.Config(integer_overflow="raise"), pytest.raises(ComputeError, match="overflow"):
+        getattr(pl.Series([2**62, 2**62]), name)()
+
+
+@pytest.mark.parametrize("dtype", [pl.Int8, pl.UInt8, pl.Int64, pl.UInt64])
+def test_division_by_a_constant_is_exact(dtype):
+    least, most = pl.select(dtype.min().alias("least"), dtype.max()).row(0)
+    values = [least, least + 1, least // 3, 0, 1, 6, 7, most - 1, most]
+    for divisor in (1, 3, 7, 100, most // 2, most):
+        by = pl.lit(divisor, dtype)
+        rows = pl.DataFrame({"n": pl.Series(values, dtype=dtype)})
+        results = rows.select(quotient=col("n") // by, remainder=col("n") % by)
+        assert results.rows() == [divmod(value, divisor) for value in values]
