@@ -2,9 +2,23 @@
 
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/gather.h"
+#include "frazil/memory/budget.h"
 #include "frazil/operator/partitions.h"
 
 namespace frazil {
+
+void RowBuckets::Writer::add(Batch batch) {
+  for (Column& column : batch.columns) column = compact(column);
+  bytes_ += batch.value_bytes();
+  pending_.push_back(std::move(batch));
+  if (bytes_ >= buffer_share()) flush();
+}
+
+void RowBuckets::Writer::flush() {
+  bytes_ = 0;
+  if (!pending_.empty())
+    buckets_.add(concat_batches(buckets_.buckets_[0].types(), std::exchange(pending_, {})));
+}
 
 RowBuckets::RowBuckets(std::vector<DataType> types, std::vector<size_t> bounds)
     : bounds_(std::move(bounds)) {

@@ -10,6 +10,21 @@ namespace frazil {
 
 class RowBuckets {
  public:
+  // Collects one thread's short batches. Each would leave a few rows in every bucket, and what a
+  // store notes about a piece takes memory even when the piece has spilled.
+  class Writer {
+   public:
+    explicit Writer(RowBuckets& buckets) : buckets_(buckets) {}
+
+    void add(Batch batch);
+    void flush();
+
+   private:
+    RowBuckets& buckets_;
+    std::vector<Batch> pending_;
+    size_t bytes_ = 0;
+  };
+
   // Bucket `i` is for the numbers from `bounds[i]` up to `bounds[i + 1]`.
   RowBuckets(std::vector<DataType> types, std::vector<size_t> bounds);
 

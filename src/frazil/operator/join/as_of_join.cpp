@@ -226,7 +226,11 @@ class SpilledFeed final : public SimpleFeed {
     });
     left_parts.seal(/*always_spread=*/!groups_.empty());
     right_parts.seal(/*always_spread=*/!groups_.empty());
-    parallel_for(left_parts.size(), [&](size_t i) { join_pair(left_parts[i], right_parts[i], 0); });
+    parallel_for(left_parts.size(), [&](size_t i) {
+      RowBuckets::Writer writer(*partners_);
+      join_pair(left_parts[i], right_parts[i], 0, writer);
+      writer.flush();
+    });
     return starts_.size() - 1;
   }
 
@@ -246,7 +250,7 @@ class SpilledFeed final : public SimpleFeed {
     return types;
   }
 
-  void join_pair(BatchStore& left, BatchStore& right, size_t level) {
+  void join_pair(BatchStore& left, BatchStore& right, size_t level, RowBuckets::Writer& writer) {
     if (left.rows() == 0) return;
     if (right.byte_size() <= worker_share() || level == Partitions::kMaxLevel) {
       const AsOfTable table(state_->join, take_whole(right));
@@ -256,7 +260,7 @@ class SpilledFeed final : public SimpleFeed {
         const Batch batch = left.take(i);
         Batch partners = table.partners(batch, scratch);
         partners.columns.push_back(batch.columns.back());
-        partners_->add(partners);
+        writer.add(std::move(partners));
       }
     } else if (has_one_key(right, groups_) && has_one_key(left, groups_)) {
       Blocks(state_->join, right).search(left, [&](const Batch& partners) {
@@ -271,7 +275,7 @@ class SpilledFeed final : public SimpleFeed {
         finer->seal(/*always_spread=*/true);
       }
       for (size_t i = 0; i < Partitions::kCount; ++i)
-        join_pair(finer_left[i], finer_right[i], level + 1);
+        join_pair(finer_left[i], finer_right[i], level + 1, writer);
     }
   }
 

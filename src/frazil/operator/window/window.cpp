@@ -169,6 +169,7 @@ class WindowFeed final : public SimpleFeed {
     partitions.seal();
     buckets_.emplace(result_types_, bounds_);
     parallel_for(partitions.size(), [&](size_t index) {
+      RowBuckets::Writer writer(*buckets_);
       partitions.for_each_part(index, [&](BatchStore& part) {
         if (part.rows() == 0) return;
         if (part.byte_size() > worker_share() && has_one_key(part, keys_))
@@ -176,8 +177,10 @@ class WindowFeed final : public SimpleFeed {
         const Batch rows = take_whole(part);
         Batch results = evaluate(rows);
         results.columns.push_back(rows.columns.back());
-        buckets_->add(results);
+        results.rows < preferred_morsel_rows() / 4 ? writer.add(std::move(results))
+                                                   : buckets_->add(results);
       });
+      writer.flush();
     });
   }
 
