@@ -59,6 +59,13 @@ ParquetWriteOptions parquet_options(const Keywords& keywords) {
   FRAZIL_READ(row_group_size);
   FRAZIL_READ(data_page_size);
   FRAZIL_READ(metadata);
+  FRAZIL_READ(omitted_statistics);
+  if (const nb::object given = keywords["arrow_schema"]; !given.is_none()) {
+    const nb::object capsule = given.attr("__arrow_c_schema__")();
+    void* schema = PyCapsule_GetPointer(capsule.ptr(), "arrow_schema");
+    if (schema == nullptr) throw nb::python_error();
+    options.arrow_schema = describe_arrow_schema(static_cast<ArrowSchema*>(schema));
+  }
   return options;
 }
 

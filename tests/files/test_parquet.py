@@ -134,3 +134,29 @@ def test_one_giant_row_group_is_read_within_the_budget(tmp_path, run_child, nest
     assert run_child(code, FRAZIL_MEMORY_LIMIT="48MB", FRAZIL_MAX_THREADS="2") == str(
         (rows - 1,) * 3
     )
+
+
+def test_some_statistics_can_be_left_out(tmp_path):
+    frame = pl.DataFrame({"n": [3, None, 5]})
+    for left_out in ("min", "max", "null_count"):
+        frame.write_parquet(tmp_path / "some.parquet", statistics={left_out: False})
+        written = pq.read_metadata(tmp_path / "some.parquet").row_group(0).column(0).statistics
+        assert written.has_null_count == (left_out != "null_count")
+        assert written.has_min_max == (left_out == "null_count")
+        rows = pl.scan_parquet(tmp_path / "some.parquet")
+        assert rows.filter(pl.col("n").is_between(4, 6)).collect().item() == 5
+        assert rows.filter(pl.col("n").is_null()).collect().height == 1
+
+
+def test_an_arrow_schema_brings_its_metadata_and_field_ids(tmp_path):
+    inner = pa.field("x", pa.string(), metadata={"PARQUET:field_id": "8"})
+    outer = pa.field("s", pa.struct([inner]), metadata={"PARQUET:field_id": "7", "unit": "m"})
+    schema = pa.schema([outer], metadata={"owner": "sales"})
+    frame = pl.DataFrame({"s": [{"x": "a"}]})
+    frame.write_parquet(tmp_path / "ids.parquet", arrow_schema=schema)
+    read = pq.read_schema(tmp_path / "ids.parquet")
+    assert (read.metadata[b"owner"], read.field("s").metadata[b"unit"]) == (b"sales", b"m")
+    assert "field_id=8 x" in str(pq.read_metadata(tmp_path / "ids.parquet").schema)
+    assert pl.read_parquet(tmp_path / "ids.parquet").equals(frame)
+    with pytest.raises(pl.exceptions.SchemaError, match="arrow_schema"):
+        frame.rename({"s": "t"}).write_parquet(tmp_path / "ids.parquet", arrow_schema=schema)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from frazil import _core
-from frazil._keywords import check_choice, refuse_unbuilt
+from frazil._keywords import check_choice
 from frazil.interop.arrow import CompatLevel
 from frazil.io.parquet import read_parquet_metadata
 from frazil.io.sources import check_storage, is_foreign_url
@@ -30,13 +30,11 @@ def _translate_parquet(plan: _core.Plan, keywords: dict[str, Any]) -> None:
     if isinstance(statistics, Mapping):
         for name in statistics:
             check_choice("statistics", name, _STATISTICS)
-        # These are written together or not at all, and distinct counts never.
-        wanted = {bool(statistics.get(name, True)) for name in _STATISTICS[:-1]}
-        refuse_unbuilt("sink_parquet", statistics=len(wanted) > 1)
-        keywords["statistics"] = wanted.pop()
+        # Distinct counts are never written.
+        omitted = [name for name in _STATISTICS[:-1] if not statistics.get(name, True)]
+        keywords |= {"statistics": len(omitted) < 3, "omitted_statistics": omitted}
     else:
         check_choice("statistics", statistics, (True, False, "full"))
-    refuse_unbuilt("sink_parquet", arrow_schema=keywords["arrow_schema"] is not None)
     metadata = keywords["metadata"]
     if callable(metadata):
         empty = io.BytesIO()

@@ -10,6 +10,8 @@
 #include <variant>
 #include <vector>
 
+struct ArrowSchema;
+
 namespace frazil {
 
 class Table;
@@ -67,7 +69,14 @@ struct ParquetWriteOptions {
   std::optional<size_t> row_group_size = {};
   std::optional<size_t> data_page_size = {};
   std::map<std::string, std::string> metadata = {};
+  std::vector<std::string> omitted_statistics = {};  // Of "min", "max" and "null_count".
+  // From describe_arrow_schema(). It must have the frame's names and types, and brings its
+  // metadata.
+  std::optional<std::string> arrow_schema = {};
 };
+
+// Takes the schema over.
+std::string describe_arrow_schema(ArrowSchema* schema);
 
 struct IpcWriteOptions {
   std::string compression = "uncompressed";  // Or "lz4", "zstd".

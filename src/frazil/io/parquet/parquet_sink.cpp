@@ -2,6 +2,8 @@
 #include <arrow/buffer.h>
 #include <arrow/c/bridge.h>
 #include <arrow/io/memory.h>
+#include <arrow/ipc/dictionary.h>
+#include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/util/base64.h>
 #include <arrow/util/key_value_metadata.h>
@@ -13,6 +15,7 @@
 #include <bit>
 
 #include "frazil/column/arrow_export.h"
+#include "frazil/column/arrow_import.h"
 #include "frazil/io/arrow_library.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/chunk_encoder.h"
@@ -51,8 +54,33 @@ const CodecChoice& codec_named(const std::string& name) {
       name);
 }
 
+std::shared_ptr<arrow::Schema> given_schema(const std::string& message, const Schema& schema) {
+  arrow::io::BufferReader reader(arrow::Buffer::FromString(message));
+  arrow::ipc::DictionaryMemo dictionaries;
+  auto given = unwrap(arrow::ipc::ReadSchema(&reader, &dictionaries));
+  Released<ArrowSchema> exported;
+  check_arrow(arrow::ExportSchema(*given, &exported));
+  if (import_schema(exported) != schema) {
+    fail<SchemaError>("`arrow_schema` must have the names and types of the frame's columns");
+  }
+  return given;
+}
+
+// Parquet takes a field's id from its metadata.
+std::shared_ptr<arrow::Field> with_metadata_of(const arrow::Field& given, const arrow::Field& own) {
+  std::shared_ptr<arrow::DataType> type = own.type();
+  arrow::FieldVector children;
+  for (int i = 0; i < std::min(type->num_fields(), given.type()->num_fields()); ++i) {
+    children.push_back(with_metadata_of(*given.type()->field(i), *type->field(i)));
+  }
+  if (type->id() == arrow::Type::STRUCT) type = arrow::struct_(children);
+  if (type->id() == arrow::Type::LARGE_LIST && !children.empty())
+    type = arrow::large_list(children[0]);
+  return own.WithType(type)->WithMetadata(given.metadata());
+}
+
 std::shared_ptr<parquet::SchemaDescriptor> parquet_schema(
-    const Schema& schema, const parquet::WriterProperties& properties) {
+    const Schema& schema, const arrow::Schema* given, const parquet::WriterProperties& properties) {
   Released<ArrowSchema> exported;
   export_schema(schema, &exported);
   for_each_leaf(exported, [](ArrowSchema& leaf) {
@@ -60,8 +88,10 @@ std::shared_ptr<parquet::SchemaDescriptor> parquet_schema(
     if (std::string_view(leaf.format).starts_with("_pl")) leaf.format = "w:16";
   });
   std::shared_ptr<parquet::SchemaDescriptor> described;
-  check_arrow(parquet::arrow::ToParquetSchema(unwrap(arrow::ImportSchema(&exported)).get(),
-                                              properties, &described));
+  arrow::FieldVector fields = unwrap(arrow::ImportSchema(&exported))->fields();
+  for (size_t i = 0; given != nullptr && i < fields.size(); ++i)
+    fields[i] = with_metadata_of(*given->fields()[i], *fields[i]);
+  check_arrow(parquet::arrow::ToParquetSchema(arrow::schema(fields).get(), properties, &described));
   return described;
 }
 
@@ -79,13 +109,15 @@ class ParquetWriter final : public GroupWriter {
   ParquetWriter(OutputFile& file, const Schema& schema, const ParquetWriteOptions& options)
       : GroupWriter(options.row_group_size),
         file_(file),
+        omitted_(options.omitted_statistics),
         page_bytes_(std::min(options.data_page_size.value_or(kPageBytes), kMaxPageBytes)) {
     const CodecChoice& choice = codec_named(options.compression);
     const auto properties = parquet::WriterProperties::Builder()
                                 .compression(choice.in_arrow)
                                 ->enable_store_decimal_as_integer()
                                 ->build();
-    described_ = parquet_schema(schema, *properties);
+    const auto given = options.arrow_schema ? given_schema(*options.arrow_schema, schema) : nullptr;
+    described_ = parquet_schema(schema, given.get(), *properties);
     footer_ = parquet::FileMetaDataBuilder::Make(described_.get(), properties);
     for (const Field& field : schema) {
       for (const LeafPiece& leaf : split_into_leaves(Column::empty(field.type))) {
@@ -103,8 +135,11 @@ class ParquetWriter final : public GroupWriter {
     }
     for (const auto& [key, value] : options.metadata) pairs_->Append(key, value);
     if (!options.metadata.contains(kArrowSchemaKey)) {
-      pairs_->Append(kArrowSchemaKey, arrow::util::base64_encode(schema_message(schema)));
+      pairs_->Append(kArrowSchemaKey,
+                     arrow::util::base64_encode(options.arrow_schema ? *options.arrow_schema
+                                                                     : schema_message(schema)));
     }
+    if (given && given->metadata()) pairs_ = given->metadata()->Merge(*pairs_);
     file_.write(kMagic);
   }
 
@@ -159,6 +194,11 @@ class ParquetWriter final : public GroupWriter {
         statistics.set_min(chunk.bounds->first).set_max(chunk.bounds->second);
         statistics.is_min_value_exact = statistics.is_max_value_exact = true;
       }
+      for (const std::string& name : omitted_) {
+        (name == "min"   ? statistics.has_min
+         : name == "max" ? statistics.has_max
+                         : statistics.has_null_count) = false;
+      }
       out.SetStatistics(statistics);
     }
     const bool has_dictionary = chunk.dictionary_bytes > 0;
@@ -186,6 +226,7 @@ class ParquetWriter final : public GroupWriter {
   }
 
   OutputFile& file_;
+  std::vector<std::string> omitted_;
   size_t page_bytes_;
   std::shared_ptr<parquet::SchemaDescriptor> described_;
   std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
@@ -198,6 +239,10 @@ class ParquetFormat final : public OutputFormat {
   explicit ParquetFormat(ParquetWriteOptions options) : options_(std::move(options)) {
     if (options_.row_group_size == 0) fail<ArgumentError>("`row_group_size` must be at least 1");
     compression_level(codec_named(options_.compression).codec, options_.compression_level);
+    for (const std::string& name : options_.omitted_statistics) {
+      if (name != "min" && name != "max" && name != "null_count")
+        fail<ArgumentError>("'{}' is not a statistic", name);
+    }
   }
 
   std::string extension() const override { return ".parquet"; }
@@ -214,6 +259,11 @@ class ParquetFormat final : public OutputFormat {
 }  // namespace frazil::parquet_io
 
 namespace frazil {
+
+std::string describe_arrow_schema(ArrowSchema* schema) {
+  return unwrap(arrow::ipc::SerializeSchema(*unwrap(arrow::ImportSchema(schema)), arrow_pool()))
+      ->ToString();
+}
 
 std::shared_ptr<const OutputFormat> parquet_format(ParquetWriteOptions options) {
   return std::make_shared<parquet_io::ParquetFormat>(std::move(options));

@@ -2,7 +2,9 @@
 
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/string_table.h"
+#include "frazil/memory/long_loop.h"
 #include "frazil/operator/ordered_values.h"
+#include "frazil/parallel/ranges.h"
 
 namespace frazil {
 namespace {
@@ -20,10 +22,10 @@ Column best_of_runs(const Column& level, const RangeTest& test) {
   Vector<uint32_t> best(divide_up(level.size(), kFanOut));
   dispatch_ordered(level, [&]<typename T>(T) {
     const OrderedValues<T> values(level);
-    for (uint32_t i = 0; i < level.size(); ++i) {
+    long_loop(level.size(), [&](uint32_t i) {
       uint32_t& held = best[i / kFanOut];
       if (i % kFanOut == 0 || passes(test, values[i], values[held])) held = i;
-    }
+    });
   });
   return gather(level, std::move(best));
 }
@@ -55,10 +57,10 @@ RangeIndex::RangeIndex(std::span<const RangeTest> tests, const Batch& rows,
   const Indices sorted =
       sort_rows({&first, 1}, {{SortOrder{.descending = !tests[0].build_is_less}}}, rows.rows);
   Vector<uint32_t> sorted_keys(rows.rows);
-  for (size_t i = 0; i < rows.rows; ++i) {
+  Ranges(rows.rows).for_each_row([&](size_t i) {
     sorted_keys[i] =
         first.is_valid(sorted[i]) && second.is_valid(sorted[i]) ? keys[sorted[i]] : kNoId;
-  }
+  });
   GroupedRows grouped = group_rows(sorted_keys, key_count);
   rows_ = sorted.take(grouped.rows);
   offsets_ = std::move(grouped.offsets);
