@@ -1,6 +1,7 @@
 """The examples run, and what the build installs works away from the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -64,7 +65,9 @@ def test_an_outside_project_builds_against_the_installed_package(tmp_path, found
     run(CMAKE, "-S", project, "-B", project / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
     run(CMAKE, "--build", project / "build")
     assert_loads_only_from(project / "build/founding_queries", prefix)
-    assert run(project / "build/founding_queries", tmp_path) == founding_output
+    # Only Python knows the line that built a step.
+    expected = re.sub(r"\nIn the step built at .*\n", "", founding_output)
+    assert run(project / "build/founding_queries", tmp_path) == expected
     assert "west sold the most" in run(project / "build/manual", cwd=tmp_path)
 
 
