@@ -72,7 +72,7 @@ EAGER_CALLS = """f.shape; len(f); f.row(1); f.rows(named=True); list(f.iter_rows
     f[1]; f[:, [0, 1]]; f[f["i"]]; f["a"][::2]; f["a"][0]; 3 in f["a"]; list(f["g"]); f.to_dict(as_series=False); f.to_dict()["a"];
     [c.name for c in f.iter_columns()]; f.null_count(); f.select("g").is_unique(); f.tail(1); f.clone(); f.filter([True, False] * 2);
     f.with_row_index(); f.with_columns(n=f["i"] * 2); f.select("i", "x").to_numpy().shape; f.to_arrow().num_rows; f.to_pandas().shape;
-    f.to_polars().rows(); f["a"].to_polars().to_list(); f["x"].to_pandas().name; f["i"].to_numpy().tolist(); f.select("a", "g").write_csv();
+    f["x"].to_pandas().name; f["i"].to_numpy().tolist(); f.select("a", "g").write_csv();
     f.drop_nulls("g").pivot("g", index="i", values="x"); sorted((k, len(v)) for k, v in f.group_by("g", drop_null_keys=True));
     f["a"].value_counts(sort=True).head(1); f["a"].unique(maintain_order=True); f["i"].sort(descending=True); f["i"].arg_max();
     f["a"].scatter([0], [9]); f["a"].zip_with(f["i"] > 1, f["i"]); f["g"].drop_nulls().to_dummies(); f["i"].hist([0, 1, 3]);
@@ -148,3 +148,10 @@ def test_altair_takes_a_frame_as_it_is():
 
     chart = altair.Chart(pl.DataFrame(DATA).select("i", "t")).mark_line().encode(x="t", y="i")
     assert chart.to_dict()["encoding"]["x"]["type"] == "temporal"
+
+
+def test_to_polars_names_the_way_that_needs_no_import():
+    frame = nw.from_native(pl.DataFrame({"a": [1]}))
+    for wrapped in (frame, frame["a"]):
+        with pytest.raises(NotImplementedError, match="to_native"):
+            wrapped.to_polars()

@@ -45,7 +45,8 @@ def scan_iceberg(
     refuse_unbuilt("scan_iceberg", reader_override=reader_override == "native")
     expressions = require("pyiceberg.expressions", "iceberg")
     table = _load(source, catalog, storage_options)
-    if from_snapshot_id_exclusive is None and to_snapshot_id_inclusive is None:
+    is_incremental = (from_snapshot_id_exclusive, to_snapshot_id_inclusive) != (None, None)
+    if not is_incremental:
         if snapshot_id is not None and table.snapshot_by_id(snapshot_id) is None:
             raise ValueError(f"the Iceberg table has no snapshot {snapshot_id}")
         whole = table.scan(snapshot_id=snapshot_id)

@@ -180,9 +180,7 @@ class Series(_Column, wraps=fz.Series):
         return array if dtype is None else array.astype(dtype)
 
     def to_polars(self) -> Any:
-        import polars
-
-        return polars.Series(self.native.name, self.native)
+        raise NotImplementedError("frazil never imports Polars: pass `to_native()` to its Series")
 
     @on_native
     def to_dummies(native: Any, *, separator: Any, drop_first: bool) -> Any:

@@ -132,9 +132,7 @@ class DataFrame(_Frame, wraps=fz.DataFrame):
         return native.__array__(dtype, copy or None)
 
     def to_polars(self) -> Any:
-        import polars
-
-        return polars.DataFrame(self.native)
+        raise NotImplementedError("frazil never imports Polars: pass `to_native()` to its frame")
 
     @on_native
     def pivot(native: Any, on: Any, aggregate_function: Any, **keywords: Any) -> Any:
