@@ -7,7 +7,7 @@ from pathlib import Path
 
 LAYERS = (
     "base", "memory", "parallel", "column", "algorithm", "syntax", "function", "expr", "runtime",
-    "plan", "optimizer", "operator", "io", "engine", "api",
+    "plan", "optimizer", "operator", "io", "serial", "engine", "cluster", "api",
 )  # fmt: skip
 
 # Headers that are slow to compile, or that C++ users must not need, and who may include them.

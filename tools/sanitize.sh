@@ -22,8 +22,10 @@ export UBSAN_OPTIONS=print_stacktrace=1
 "$build/frazil_tests" --gtest_brief=1
 
 # Python is not linked with the sanitizer, and does not free all that it holds at exit.
+# Ray's own programs would inherit it, so stages are tested only within one process.
 runtime=$(c++ -print-file-name="lib$(echo "$sanitizers" | cut -c1)san.so")
 ASAN_OPTIONS="detect_leaks=0 allocator_may_return_null=1" PYTHONPATH="$build/python" \
   LD_PRELOAD="$runtime $(c++ -print-file-name=libstdc++.so)" \
   .venv/bin/python -m pytest -q --capture=sys -p no:cacheprovider \
-  -o pythonpath="$build/python . tests" --ignore tests/packaging "$@"
+  -o pythonpath="$build/python . tests" -o faulthandler_timeout=600 \
+  -o faulthandler_exit_on_timeout=true --ignore tests/packaging --ignore tests/cluster/test_ray.py "$@"

@@ -26,6 +26,7 @@ from frazil.io import ON_FIRST_USE as _ON_FIRST_USE
 from frazil.lazyframe import InMemoryEngine as InMemoryEngine
 from frazil.lazyframe import LazyFrame as LazyFrame
 from frazil.lazyframe import QueryOptFlags as QueryOptFlags
+from frazil.lazyframe import RayEngine as RayEngine
 from frazil.lazyframe import StreamingEngine as StreamingEngine
 from frazil.printed import from_repr as from_repr
 from frazil.schema import Schema as Schema

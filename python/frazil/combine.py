@@ -14,6 +14,7 @@ from frazil.frame.base import FrameBase, parse_flags
 from frazil.frame.joins import JoinStrategy
 from frazil.lazyframe import LazyFrame, QueryOptFlags
 from frazil.lazyframe.callbacks import deferred_plan
+from frazil.lazyframe.engine import ray_engine
 from frazil.lazyframe.options import EngineType, should_optimize
 from frazil.lazyframe.results import run_on_thread
 from frazil.series import Series
@@ -116,6 +117,8 @@ def collect_all(
 
     With `lazy`, which is for queries that end in sinks, return one query that runs them all.
     """
+    if ray_engine(engine) and not lazy:
+        return [query.collect(engine=engine, optimizations=optimizations) for query in lazy_frames]
     plans = [query._query() for query in lazy_frames]
     optimize = should_optimize(engine, optimizations)
     if not lazy:

@@ -6,13 +6,16 @@
 #include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 
+#include "binding/serial.h"
 #include "binding/types.h"
 
 namespace frazil::binding {
 
 void bind_callbacks(nb::module_& module) {
-  module.def("defer", [](std::function<DataFrame()> make, nb::handle schema, bool validate) {
-    return defer(std::move(make), to_schema(schema), validate);
+  module.def("defer", [](nb::handle make, nb::handle schema, bool validate) {
+    return python_scan(
+        defer(nb::cast<std::function<DataFrame()>>(make), to_schema(schema), validate),
+        nb::make_tuple("defer", nb::make_tuple(make, schema, validate)));
   });
   module.def(
       "sink_batches",

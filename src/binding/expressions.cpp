@@ -4,6 +4,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "binding/serial.h"
 #include "binding/syntax.h"
 #include "binding/types.h"
 #include "frazil/api/expr_meta.h"
@@ -58,8 +59,7 @@ class PythonFunction final : public UserFunction {
 Options with_function(nb::handle options, nb::object function) {
   Options all = to_options(options);
   if (function.is_none()) return all;
-  all.set("function",
-          std::shared_ptr<const Callback>(std::make_shared<PythonFunction>(std::move(function))));
+  all.set("function", python_callback(std::move(function)));
   return all;
 }
 
@@ -79,9 +79,9 @@ nb::object from_option(const Option& option) {
         } else if constexpr (std::is_same_v<T, ExprPtr>) {
           return nb::cast(Expr(value));
         } else if constexpr (std::is_same_v<T, std::shared_ptr<const Callback>>) {
-          const auto* function = dynamic_cast<const PythonFunction*>(value.get());
+          const nb::object* function = python_function(*value);
           if (function == nullptr) throw nb::type_error("cannot pickle a C++ function");
-          return function->function();
+          return *function;
         } else if constexpr (std::is_same_v<T, Option::List>) {
           nb::list items;
           for (const Option& item : value) items.append(from_option(item));
@@ -149,6 +149,15 @@ void bind_meta(nb::module_& module) {
 }
 
 }  // namespace
+
+std::shared_ptr<const Callback> python_callback(nb::object function) {
+  return std::make_shared<PythonFunction>(std::move(function));
+}
+
+const nb::object* python_function(const Callback& callback) {
+  const auto* function = dynamic_cast<const PythonFunction*>(&callback);
+  return function != nullptr ? &function->function() : nullptr;
+}
 
 void bind_expressions(nb::module_& module) {
   bind_meta(module);

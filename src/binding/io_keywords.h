@@ -41,6 +41,9 @@ class Keywords {
   static void convert(const char* /*name*/, nb::handle value, Schema& out) {
     out = to_schema(value);
   }
+  static void convert(const char* /*name*/, nb::handle value, std::vector<DataType>& out) {
+    for (const nb::handle type : value) out.push_back(to_data_type(type));
+  }
   static void convert(const char* name, nb::handle value, char& out);
   static void convert(const char* name, nb::handle value, size_t& out);
   [[noreturn]] static void refuse(const char* name, nb::handle value);

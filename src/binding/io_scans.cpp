@@ -2,10 +2,11 @@
 // URL and the function that lists its files.
 
 #include "binding/io_keywords.h"
+#include "binding/serial.h"
 #include "frazil/api/scan.h"
 #include "frazil/base/check.h"
 #include "frazil/base/warning.h"
-#include "frazil/plan/source.h"
+#include "frazil/io/option_fields.h"
 
 namespace frazil::binding {
 namespace {
@@ -45,22 +46,6 @@ Input to_remote_input(nb::handle pair) {
           }};
 }
 
-// Opening files takes threads, which may need the GIL. So whoever asks for a schema must drop it.
-class SourceWithoutGil final : public Source {
- public:
-  explicit SourceWithoutGil(std::shared_ptr<const Source> source) : source_(std::move(source)) {}
-
-  std::shared_ptr<const Dataset> open() const override {
-    std::optional<nb::gil_scoped_release> released;
-    if (PyGILState_Check() != 0) released.emplace();
-    return source_->open();
-  }
-  std::string describe() const override { return source_->describe(); }
-
- private:
-  std::shared_ptr<const Source> source_;
-};
-
 Inputs to_inputs(const nb::list& sources) {
   std::vector<Input> inputs;
   for (const nb::handle source : sources) {
@@ -75,74 +60,21 @@ Inputs to_inputs(const nb::list& sources) {
   return inputs;
 }
 
-#define FRAZIL_READ(name) keywords.read(#name, options.name)
-
-ScanCastOptions cast_options(const Keywords& keywords) {
-  ScanCastOptions options;
-  FRAZIL_READ(integer_cast);
-  FRAZIL_READ(float_cast);
-  FRAZIL_READ(datetime_cast);
-  FRAZIL_READ(missing_struct_fields);
-  FRAZIL_READ(extra_struct_fields);
-  FRAZIL_READ(categorical_to_string);
-  return options;
-}
-
-ScanOptions scan_options(const Keywords& keywords) {
-  ScanOptions options{.cast_options = cast_options(keywords)};
-  FRAZIL_READ(schema);
-  FRAZIL_READ(schema_mode);
-  FRAZIL_READ(missing_columns);
-  FRAZIL_READ(extra_columns);
-  FRAZIL_READ(glob);
-  FRAZIL_READ(hidden_file_prefix);
-  FRAZIL_READ(hive_partitioning);
-  FRAZIL_READ(hive_schema);
-  FRAZIL_READ(try_parse_hive_dates);
-  FRAZIL_READ(include_file_paths);
-  FRAZIL_READ(use_statistics);
-  FRAZIL_READ(storage_options);
+template <typename Settings>
+Settings read_fields(const Keywords& keywords, Settings options = {}) {
+  for_each_field(options, [&](const char* name, auto& field) { keywords.read(name, field); });
   return options;
 }
 
 template <typename TextOptions>
-TextOptions text_options(const Keywords& keywords) {
-  TextOptions options;
+TextOptions text_options(const Keywords& keywords, TextOptions options = {}) {
   if (keywords.has("infer_schema_length")) options.infer_schema_length.reset();
-  FRAZIL_READ(infer_schema_length);
-  FRAZIL_READ(schema_overrides);
-  FRAZIL_READ(encoding);
-  FRAZIL_READ(ignore_errors);
-  FRAZIL_READ(on_bad_lines);
-  FRAZIL_READ(rejects);
-  return options;
+  keywords.read("rejects", options.rejects);
+  return read_fields(keywords, std::move(options));
 }
 
 CsvOptions csv_options(const Keywords& keywords) {
-  auto options = text_options<CsvOptions>(keywords);
-  options.quote_char.reset();
-  FRAZIL_READ(quote_char);
-  FRAZIL_READ(has_header);
-  FRAZIL_READ(separator);
-  FRAZIL_READ(eol_char);
-  FRAZIL_READ(comment_prefix);
-  FRAZIL_READ(skip_lines);
-  FRAZIL_READ(skip_rows);
-  FRAZIL_READ(skip_rows_after_header);
-  FRAZIL_READ(new_columns);
-  FRAZIL_READ(infer_schema_files);
-  FRAZIL_READ(null_values);
-  FRAZIL_READ(null_values_by_column);
-  FRAZIL_READ(empty_string_is_null);
-  FRAZIL_READ(try_parse_dates);
-  FRAZIL_READ(decimal_comma);
-  FRAZIL_READ(thousands_separator);
-  FRAZIL_READ(keep_leading_zeros);
-  FRAZIL_READ(truncate_ragged_lines);
-  FRAZIL_READ(raise_if_empty);
-  if (keywords.has("dtypes")) {
-    for (const nb::handle type : keywords["dtypes"]) options.dtypes.push_back(to_data_type(type));
-  }
+  auto options = text_options(keywords, CsvOptions{.quote_char = {}});
   if (nb::object function = keywords["with_column_names"]; !function.is_none()) {
     options.with_column_names = [function =
                                      share(std::move(function))](std::vector<std::string> names) {
@@ -156,22 +88,13 @@ CsvOptions csv_options(const Keywords& keywords) {
   return options;
 }
 
-LinesOptions lines_options(const Keywords& keywords) {
-  LinesOptions options;
-  FRAZIL_READ(name);
-  FRAZIL_READ(encoding);
-  return options;
-}
-
-#undef FRAZIL_READ
-
 LazyFrame scan_format(const std::string& format, const nb::list& sources, nb::handle given) {
   const Keywords keywords(given);
   const Inputs inputs = to_inputs(sources);
-  const ScanOptions options = scan_options(keywords);
+  const ScanOptions options = read_fields<ScanOptions>(keywords);
   if (format == "parquet") return scan_parquet(inputs, options);
   if (format == "ipc") return scan_ipc(inputs, options);
-  if (format == "lines") return scan_lines(inputs, lines_options(keywords), options);
+  if (format == "lines") return scan_lines(inputs, read_fields<LinesOptions>(keywords), options);
   if (format == "csv") return scan_csv(inputs, csv_options(keywords), options);
   return (format == "json" ? scan_json : scan_ndjson)(inputs, text_options<JsonOptions>(keywords),
                                                       options);
@@ -179,7 +102,10 @@ LazyFrame scan_format(const std::string& format, const nb::list& sources, nb::ha
 
 LazyFrame scan(const std::string& format, const nb::list& sources, nb::handle keywords) {
   const LazyFrame query = scan_format(format, sources, keywords);
-  return LazyFrame::from_plan(make_scan(std::make_shared<SourceWithoutGil>(query.plan()->source)));
+  bool has_functions = !Keywords(keywords)["with_column_names"].is_none();
+  for (const nb::handle source : sources) has_functions |= nb::isinstance<nb::tuple>(source);
+  if (!has_functions) return python_scan(query);
+  return python_scan(query, nb::make_tuple("scan", nb::make_tuple(format, sources, keywords)));
 }
 
 nb::object decoded(const std::string& text) {
@@ -187,7 +113,8 @@ nb::object decoded(const std::string& text) {
 }
 
 nb::dict parquet_metadata(const nb::list& sources, nb::handle keywords) {
-  const auto pairs = [inputs = to_inputs(sources), options = scan_options(Keywords(keywords))] {
+  const auto pairs = [inputs = to_inputs(sources),
+                      options = read_fields<ScanOptions>(Keywords(keywords))] {
     const nb::gil_scoped_release released;
     return read_parquet_metadata(inputs, options);
   }();

@@ -1,6 +1,4 @@
-// Sinks. The target is a path, a function that takes bytes, or a dict of PartitionBy's keywords.
-
-#include "binding/io_keywords.h"
+#include "binding/io_sinks.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/api/sink.h"
 
@@ -27,13 +25,7 @@ PartitionBy partitions(const Keywords& keywords) {
   return options;
 }
 
-Target to_target(nb::handle place, const Keywords& keywords) {
-  if (PyCallable_Check(place.ptr()) != 0) {
-    return Target::Write([write = share(nb::borrow(place))](std::string_view bytes) {
-      const nb::gil_scoped_acquire gil;
-      (*write)(nb::bytes(bytes.data(), bytes.size()));
-    });
-  }
+TargetOptions target_options(const Keywords& keywords) {
   TargetOptions options;
   FRAZIL_READ(mkdir);
   FRAZIL_READ(storage_options);
@@ -47,8 +39,7 @@ Target to_target(nb::handle place, const Keywords& keywords) {
       (*callback)(written);
     };
   }
-  if (PyDict_Check(place.ptr())) return {partitions(Keywords(place)), std::move(options)};
-  return {to_path(place), std::move(options)};
+  return options;
 }
 
 ParquetWriteOptions parquet_options(const Keywords& keywords) {
@@ -105,15 +96,6 @@ CsvWriteOptions csv_options(const Keywords& keywords) {
 
 #undef FRAZIL_READ
 
-std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords) {
-  if (format == "parquet") return parquet_format(parquet_options(keywords));
-  if (format == "csv") return csv_format(csv_options(keywords));
-  if (format == "ipc") return ipc_format(IpcLayout::File, ipc_options(keywords));
-  if (format == "ipc_stream") return ipc_format(IpcLayout::Stream, ipc_options(keywords));
-  if (format == "ndjson") return json_format(JsonLayout::Lines, text_compression(keywords));
-  return json_format(JsonLayout::Array, {.check_extension = false});
-}
-
 // A lazy sink is not run, but returned as a query.
 std::optional<LazyFrame> sink(const LazyFrame& rows, const std::string& format, nb::handle place,
                               nb::handle given, nb::handle how, bool lazy) {
@@ -128,6 +110,26 @@ std::optional<LazyFrame> sink(const LazyFrame& rows, const std::string& format, 
 }
 
 }  // namespace
+
+Target to_target(nb::handle place, const Keywords& keywords) {
+  if (PyCallable_Check(place.ptr()) != 0) {
+    return Target::Write([write = share(nb::borrow(place))](std::string_view bytes) {
+      const nb::gil_scoped_acquire gil;
+      (*write)(nb::bytes(bytes.data(), bytes.size()));
+    });
+  }
+  if (PyDict_Check(place.ptr())) return {partitions(Keywords(place)), target_options(keywords)};
+  return {to_path(place), target_options(keywords)};
+}
+
+std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords) {
+  if (format == "parquet") return parquet_format(parquet_options(keywords));
+  if (format == "csv") return csv_format(csv_options(keywords));
+  if (format == "ipc") return ipc_format(IpcLayout::File, ipc_options(keywords));
+  if (format == "ipc_stream") return ipc_format(IpcLayout::Stream, ipc_options(keywords));
+  if (format == "ndjson") return json_format(JsonLayout::Lines, text_compression(keywords));
+  return json_format(JsonLayout::Array, {.check_extension = false});
+}
 
 void bind_sinks(nb::module_& module) { module.def("sink", sink); }
 

@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "binding/io_keywords.h"
+#include "binding/serial.h"
 #include "frazil/api/scan_batches.h"
 #include "frazil/column/arrow_abi.h"
 
@@ -15,12 +16,15 @@ namespace {
 using Start = std::function<NextFrame(std::optional<std::vector<std::string>>, std::optional<Expr>,
                                       std::optional<size_t>, size_t)>;
 
-LazyFrame io_source(Start start, nb::handle schema, bool validate, std::string name) {
-  return register_io_source(
-      [start = std::move(start)](const SourceRequest& request) {
+LazyFrame io_source(nb::handle function, nb::handle schema, bool validate,
+                    const std::string& name) {
+  const LazyFrame scan = register_io_source(
+      [start = nb::cast<Start>(function)](const SourceRequest& request) {
         return start(request.with_columns, request.predicate, request.n_rows, request.batch_size);
       },
-      to_schema(schema), {validate, std::move(name)});
+      to_schema(schema), {validate, name});
+  return python_scan(scan,
+                     nb::make_tuple("io_source", nb::make_tuple(function, schema, validate, name)));
 }
 
 void open_stream(ArrowStreamReader* self, nb::handle capsule) {

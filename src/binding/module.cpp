@@ -1,6 +1,7 @@
 #include "binding/module.h"
 
 #include "binding/io_keywords.h"
+#include "binding/serial.h"
 
 NB_MODULE(_core, module) {
   using namespace frazil::binding;
@@ -23,4 +24,6 @@ NB_MODULE(_core, module) {
   bind_scans(module);
   bind_sinks(module);
   bind_sources(module);
+  bind_serial(module);
+  bind_cluster(module);
 }

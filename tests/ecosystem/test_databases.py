@@ -35,7 +35,11 @@ def postgres():
 
         def run(program, *arguments):
             command = [os.path.join(os.path.dirname(max(found)), program), "-D", "data", *arguments]
-            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
+            # The server hangs with a sanitizer's library preloaded.
+            clean = os.environ | {"LD_PRELOAD": ""}
+            subprocess.run(
+                command, cwd=folder, user=user, env=clean, check=True, stdout=subprocess.DEVNULL
+            )
 
         run(
             "initdb",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from frazil import _core
+from frazil import _core, serial
 from frazil._keywords import check_count, check_type
 from frazil.dataframe.construction import (
     Orientation,
@@ -83,6 +83,17 @@ class DataFrame(
     def __setstate__(self, state: tuple[list[Series], int]) -> None:
         columns, height = state
         self._frame = _core.DataFrame([column._series for column in columns], height)
+
+    def serialize(
+        self, file: serial.File | None = None, *, format: serial.Format = "binary"
+    ) -> Any:
+        """The rows as bytes, or in `file`: a serialised query that starts and ends with them."""
+        return self.lazy().serialize(file, format=format)
+
+    @classmethod
+    def deserialize(cls, source: serial.File | bytes, *, format: serial.Format = "binary") -> Self:
+        """A frame from `serialize`."""
+        return cls._wrap(_core.deserialize_frame(serial.read(source, format)))
 
     def lazy(self) -> LazyFrame:
         """A query that starts from these rows."""

@@ -7,7 +7,7 @@ import html
 from collections.abc import Callable, Collection
 from typing import Concatenate, ParamSpec, TypeVar
 
-from frazil import _core
+from frazil import _core, serial
 from frazil._keywords import check_type
 from frazil.datatypes import PolarsDataType
 from frazil.expr import selection
@@ -45,6 +45,18 @@ class Expr(Operators, Values, Math, Aggregations, Rows, Windows, Rolling, Binnin
 
     def __repr__(self) -> builtins.str:
         return f"<Expr [{str(self._node)!r}] at 0x{id(self):X}>"
+
+    @classmethod
+    def deserialize(
+        cls,
+        source: serial.File | bytes,
+        *,
+        format: serial.Format = "binary",
+        allow_functions: bool = False,
+    ) -> Expr:
+        """From `meta.serialize`. One with a Python function can run any code as it loads."""
+        data = serial.read(source, format)
+        return cls._from_node(_core.deserialize_expression(data, allow_functions))
 
     def _repr_html_(self) -> builtins.str:
         return html.escape(str(self._node), quote=False)

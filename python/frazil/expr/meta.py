@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from frazil import _core
+from frazil import _core, serial
 from frazil.exceptions import ComputeError, InvalidOperationError
 from frazil.expr.base import ExprBase
 
@@ -115,6 +115,13 @@ class ExprMetaNameSpace:
             return self._meta.tree_format()
         print(self._meta.tree_format())
         return None
+
+    def serialize(
+        self, file: serial.File | None = None, *, format: serial.Format = "binary"
+    ) -> Any:
+        """The expression as bytes, or in `file`."""
+        serial.check_format("serialize", format)
+        return serial.write(_core.serialize_expression(self._node), file)
 
     def show_graph(
         self,

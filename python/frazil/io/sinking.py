@@ -62,8 +62,10 @@ def _uploading(url: str, storage_options: Any, keywords: dict[str, Any]) -> str:
 
 def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     """Write `keywords["self"]` to `keywords["path"]`, or return the query that does."""
+    from frazil.dataframe import DataFrame
     from frazil.lazyframe import LazyFrame
-    from frazil.lazyframe.options import should_optimize
+    from frazil.lazyframe.callbacks import deferred_plan
+    from frazil.lazyframe.options import on_engine
     from frazil.lazyframe.running import how_to_run
 
     storage_options = keywords.get("storage_options")
@@ -79,14 +81,27 @@ def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
         keywords["on_published"] = lambda files: callback(
             SinkedPathsCallbackArgs([SinkedPath(*file) for file in files])
         )
-    if isinstance(target, str) and is_foreign_url(target):
-        target = _uploading(target, storage_options, keywords)
-    optimize = should_optimize(keywords.get("engine", "auto"), keywords.get("optimizations"))
+    rows, optimize = on_engine(plan, keywords.get("engine", "auto"), keywords.get("optimizations"))
     how = how_to_run(
         optimize, *map(keywords.get, ("memory_limit", "n_threads", "timeout", "progress"))
     )
-    query = _core.sink(plan, file_format, target, keywords, how, bool(keywords.get("lazy")))
-    return None if query is None else LazyFrame._from_plan(query)
+    is_uploaded = isinstance(target, str) and is_foreign_url(target)
+    if isinstance(rows, _core.Plan):
+        if is_uploaded:
+            target = _uploading(str(target), storage_options, keywords)
+        query = _core.sink(rows, file_format, target, keywords, how, bool(keywords.get("lazy")))
+        return None if query is None else LazyFrame._from_plan(query)
+    if is_uploaded or callable(target):
+        raise ValueError("on a cluster, a sink needs a path that all nodes see, or an s3:// URL")
+
+    def write_on_cluster() -> DataFrame:
+        rows.sink(file_format, target, keywords, how)
+        return DataFrame()
+
+    if keywords.get("lazy"):
+        return LazyFrame._from_plan(deferred_plan(write_on_cluster, {}))
+    write_on_cluster()
+    return None
 
 
 def write_bytes(file_format: str, keywords: dict[str, Any]) -> io.BytesIO | None:

@@ -9,7 +9,7 @@ from frazil import _core
 from frazil._keywords import check_count, check_type
 from frazil.dataframe import DataFrame
 from frazil.frame import FrameMethods
-from frazil.lazyframe.options import EngineType, QueryOptFlags, should_optimize
+from frazil.lazyframe.options import EngineType, QueryOptFlags, on_engine, should_optimize
 from frazil.lazyframe.results import run_on_thread
 
 
@@ -139,5 +139,5 @@ class CallbackMethods(FrameMethods):
         optimizations: QueryOptFlags | None = None,
     ) -> Any:
         """Start the query on another thread, and return asyncio's or gevent's future for it."""
-        query, optimize = self._query(), should_optimize(engine, optimizations)
+        query, optimize = on_engine(self._query(), engine, optimizations)
         return run_on_thread(lambda: DataFrame._wrap(query.collect(optimize)), gevent)

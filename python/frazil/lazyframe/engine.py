@@ -1,10 +1,10 @@
-"""The values of the `engine` keyword. All of them run the one engine, which streams."""
+"""The values of the `engine` keyword. All run the one engine, which streams: here or on Ray."""
 
 from __future__ import annotations
 
 from typing import ClassVar, Literal, TypeAlias
 
-from frazil._keywords import check_choice, refuse_unbuilt
+from frazil._keywords import check_choice, check_count, refuse_unbuilt
 
 
 class Engine:
@@ -37,10 +37,38 @@ class StreamingEngine(Engine):
     name = "streaming"
 
 
-EngineType: TypeAlias = Literal["auto", "in-memory", "streaming"] | Engine
+class RayEngine(Engine):
+    """Runs on the Ray cluster at `address`; without one, on that in use, or else a new local one.
+
+    Rows are split into `partitions`: by default, as many as the cluster can work on at once.
+    """
+
+    name = "ray"
+
+    def __init__(self, address: str | None = None, partitions: int | None = None) -> None:
+        super().__init__()
+        if partitions is not None and check_count("partitions", partitions) == 0:
+            raise ValueError("`partitions` must be above zero")
+        self.address = address
+        self.partitions = partitions
+
+    def __repr__(self) -> str:
+        return f"RayEngine(address={self.address!r}, partitions={self.partitions})"
+
+
+EngineType: TypeAlias = Literal["auto", "in-memory", "streaming", "ray"] | Engine
+
+
+def ray_engine(engine: object) -> RayEngine | None:
+    """The cluster's settings, if `engine` asks for one."""
+    return RayEngine() if engine == "ray" else engine if isinstance(engine, RayEngine) else None
 
 
 def check_engine(engine: object) -> None:
-    """Raise ValueError unless `engine` is one that frazil has."""
+    """Raise unless `engine` is one that runs in this process."""
+    if ray_engine(engine):
+        raise NotImplementedError(
+            "this cannot run on Ray yet; `collect`, `explain`, `profile` and the file sinks can"
+        )
     if not isinstance(engine, Engine) and engine != "cpu":
-        check_choice("engine", engine, ("auto", "in-memory", "streaming"))
+        check_choice("engine", engine, ("auto", "in-memory", "streaming", "ray"))

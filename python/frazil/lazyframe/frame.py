@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, overload
 
-from frazil import _core
+from frazil import _core, serial
 from frazil._keywords import check_choice, check_count
 from frazil.dataframe import DataFrame
 from frazil.expr import Expr, IntoExpr, parse_exprs
@@ -17,7 +17,7 @@ from frazil.io.writers import Sinks
 from frazil.lazyframe import graph
 from frazil.lazyframe.callbacks import CallbackMethods
 from frazil.lazyframe.group_by import LazyGroupBy
-from frazil.lazyframe.options import EngineType, QueryOptFlags, should_optimize
+from frazil.lazyframe.options import EngineType, QueryOptFlags, on_engine
 from frazil.lazyframe.results import InProcessQuery, QueryResult
 from frazil.lazyframe.running import Progress, how_to_run
 from frazil.lazyframe.time_windows import TimeWindows
@@ -76,6 +76,30 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
 
     def __deepcopy__(self, memo: object) -> Self:
         return self.clone()
+
+    def __getstate__(self) -> _core.Plan:
+        return self._plan
+
+    def __setstate__(self, state: _core.Plan) -> None:
+        self._plan = state
+
+    def serialize(
+        self, file: serial.File | None = None, *, format: serial.Format = "binary"
+    ) -> Any:
+        """The query as bytes, or in `file`. They hold the rows of frames, and paths of files."""
+        serial.check_format("serialize", format)
+        return serial.write(_core.serialize_query(self._plan), file)
+
+    @classmethod
+    def deserialize(
+        cls,
+        source: serial.File | bytes,
+        *,
+        format: serial.Format = "binary",
+        allow_functions: bool = False,
+    ) -> Self:
+        """A query from `serialize`. One with a Python function can run any code as it loads."""
+        return cls._from_plan(_core.deserialize_query(serial.read(source, format), allow_functions))
 
     def _refuse_comparison(self, other: object) -> NoReturn:
         raise TypeError("LazyFrames cannot be compared: collect them first")
@@ -145,11 +169,11 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         `memory_limit`, `n_threads` and `timeout`, in seconds, hold for this run alone. `progress`
         shows a bar always or never, or is called with the fraction done.
         """
-        optimize = should_optimize(engine, optimizations)
+        query, optimize = on_engine(self._plan, engine, optimizations)
         how = how_to_run(optimize, memory_limit, n_threads, timeout, progress)
         if background:
-            return InProcessQuery(self._plan, how)
-        return DataFrame._wrap(self._plan.collect(how))
+            return InProcessQuery(query, how)
+        return DataFrame._wrap(query.collect(how))
 
     def profile(
         self,
@@ -164,11 +188,12 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         """Run the query as `collect` does, and return its result and a row for each operator.
 
         That has its `start` and `end` in microseconds, the `rows` that it passed on, the
-        `peak_bytes` that the query held while it worked, and its `spilled_bytes`.
+        `peak_bytes` that the query held while it worked, and its `spilled_bytes`. On Ray there
+        is a row for each stage, with `sent_bytes` in place of the last two.
         """
-        optimize = should_optimize(engine, optimizations)
+        query, optimize = on_engine(self._plan, engine, optimizations)
         how = how_to_run(optimize, memory_limit, n_threads, timeout, progress)
-        result, figures = self._plan.profile(how)
+        result, figures = query.profile(how)
         return DataFrame._wrap(result), DataFrame._wrap(figures)
 
     def execute(
@@ -191,8 +216,8 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         With `analyze`, the query runs, and each operator has the figures of `profile`.
         """
         check_choice("format", format, ("plain", "tree"))
-        describe = self._plan.analyze if analyze else self._plan.explain
-        return describe(should_optimize(engine, optimizations) and optimized)
+        query, optimize = on_engine(self._plan, engine, optimizations)
+        return (query.analyze if analyze else query.explain)(optimize and optimized)
 
     def show_graph(
         self,

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from frazil.lazyframe.engine import EngineType as EngineType
-from frazil.lazyframe.engine import check_engine
+from frazil.lazyframe.engine import check_engine, ray_engine
+
+if TYPE_CHECKING:
+    from frazil import _core
+    from frazil.cluster.query import RayQuery
 
 _PASSES = (
     "predicate_pushdown", "projection_pushdown", "simplify_expression", "slice_pushdown",
@@ -99,3 +103,14 @@ def should_optimize(engine: EngineType, optimizations: QueryOptFlags | None) -> 
     if engine != "auto":
         check_engine(engine)
     return optimizations is None or all(vars(optimizations).values())
+
+
+def on_engine(
+    plan: _core.Plan, engine: EngineType, optimizations: QueryOptFlags | None
+) -> tuple[_core.Plan | RayQuery, bool]:
+    """What runs the plan, and `should_optimize`; for methods that can also run on a cluster."""
+    if engine != "auto" and (cluster := ray_engine(engine)):
+        from frazil.cluster.query import RayQuery
+
+        return RayQuery(plan, cluster), should_optimize("auto", optimizations)
+    return plan, should_optimize(engine, optimizations)

@@ -11,6 +11,7 @@ from frazil.dataframe import DataFrame
 from frazil.exceptions import CancelledError
 
 if TYPE_CHECKING:
+    from frazil.cluster.query import RayQuery
     from frazil.lazyframe.frame import LazyFrame
 
 _HEAD_ROWS = 10
@@ -28,7 +29,7 @@ def run_on_thread(work: Callable[[], Any], gevent: bool) -> Any:
 class InProcessQuery:
     """A query on a thread of its own, from `collect(background=True)`."""
 
-    def __init__(self, query: _core.Plan, how: object) -> None:
+    def __init__(self, query: _core.Plan | RayQuery, how: object) -> None:
         import threading
         from concurrent.futures import ThreadPoolExecutor
 

@@ -15,6 +15,10 @@ class LazyFrame : public FrameMethods<LazyFrame> {
   static LazyFrame from_plan(StepPtr plan) { return LazyFrame(std::move(plan)); }
   const StepPtr& plan() const { return plan_; }
 
+  // The query in a versioned format, with any rows that it starts from. It cannot hold functions.
+  std::string serialize() const;
+  static LazyFrame deserialize(std::string_view bytes);
+
   LazyFrame first() const { return head(1); }
   LazyFrame last() const { return tail(1); }
   // The same columns, with `count` rows of nulls.

@@ -1,39 +1,40 @@
 #include "frazil/api/scan.h"
 
+#include "frazil/io/file_scan.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/text/bad_lines.h"
 
 namespace frazil {
 namespace {
 
-LazyFrame scan_of(std::shared_ptr<const Source> source) {
-  return LazyFrame::from_plan(make_scan(std::move(source)));
+LazyFrame scan_of(FileScan scan) {
+  return LazyFrame::from_plan(make_scan(file_scan_source(std::move(scan))));
 }
 
 }  // namespace
 
 LazyFrame scan_parquet(const Inputs& inputs, const ScanOptions& scan) {
-  return scan_of(parquet_source(inputs.items(), scan));
+  return scan_of({"parquet", inputs.items(), scan});
 }
 
 LazyFrame scan_ipc(const Inputs& inputs, const ScanOptions& scan) {
-  return scan_of(ipc_source(inputs.items(), scan));
+  return scan_of({"ipc", inputs.items(), scan});
 }
 
 LazyFrame scan_csv(const Inputs& inputs, const CsvOptions& options, const ScanOptions& scan) {
-  return scan_of(csv_source(inputs.items(), options, scan));
+  return scan_of({"csv", inputs.items(), scan, options});
 }
 
 LazyFrame scan_ndjson(const Inputs& inputs, const JsonOptions& options, const ScanOptions& scan) {
-  return scan_of(json_source(inputs.items(), JsonLayout::Lines, options, scan));
+  return scan_of({"ndjson", inputs.items(), scan, options});
 }
 
 LazyFrame scan_json(const Inputs& inputs, const JsonOptions& options, const ScanOptions& scan) {
-  return scan_of(json_source(inputs.items(), JsonLayout::Array, options, scan));
+  return scan_of({"json", inputs.items(), scan, options});
 }
 
 LazyFrame scan_lines(const Inputs& inputs, const LinesOptions& options, const ScanOptions& scan) {
-  return scan_of(lines_source(inputs.items(), options, scan));
+  return scan_of({"lines", inputs.items(), scan, options});
 }
 
 DataFrame read_lines(const Inputs& inputs, const LinesOptions& options, const ScanOptions& scan) {

@@ -6,7 +6,6 @@
 #include "frazil/plan/effect_source.h"
 
 namespace frazil {
-namespace {
 
 // The sort is stable and spills, so the sink can finish one partition after another.
 StepPtr in_writing_order(const LazyFrame& rows, const Target& target) {
@@ -17,14 +16,16 @@ StepPtr in_writing_order(const LazyFrame& rows, const Target& target) {
   return rows.sort(keys).plan();
 }
 
-}  // namespace
+bool is_written(const Target& target) {
+  const auto* partitions = std::get_if<PartitionBy>(&target.place);
+  if (partitions == nullptr) return false;
+  check_partitions(*partitions);
+  return is_committed(*partitions, target.options.storage_options);
+}
 
 void write_rows(const LazyFrame& rows, const Target& target,
                 std::shared_ptr<const OutputFormat> format, const QueryOptions& query) {
-  if (const auto* partitions = std::get_if<PartitionBy>(&target.place)) {
-    check_partitions(*partitions);
-    if (is_committed(*partitions, target.options.storage_options)) return;
-  }
+  if (is_written(target)) return;
   run_query_into(in_writing_order(rows, target), *file_sink(target, std::move(format)), query);
 }
 

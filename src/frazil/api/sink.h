@@ -6,6 +6,11 @@
 
 namespace frazil {
 
+// Checks the target, and says whether a write with its `commit_id` has been published.
+bool is_written(const Target& target);
+// The rows as a sink for this target needs them.
+StepPtr in_writing_order(const LazyFrame& rows, const Target& target);
+
 void write_rows(const LazyFrame& rows, const Target& target,
                 std::shared_ptr<const OutputFormat> format, const QueryOptions& query = {});
 

@@ -1,6 +1,4 @@
-// A batch on disk. Its shape stays in memory, so there is no format to parse. Buffers are written
-// as they are, but for strings, which go as sizes and bytes, and 64-bit integers that lie close
-// together, which go as 32-bit distances.
+// A batch on disk, as column_codec.h lays it out. Its shape stays in memory.
 #pragma once
 
 #include "frazil/column/batch.h"
@@ -23,9 +21,9 @@ class SpilledBatch {
   std::shared_ptr<SpillFile> file_;
   SpillFile::Extent extent_;
   size_t rows_;
-  // For each column and then the end, where it starts here and in the extent. Then counts and
-  // buffer sizes, in the order of writing.
-  std::vector<size_t> shape_;
+  // For each column and then the end, where it starts here and in the extent. Then the columns'
+  // shapes.
+  std::vector<uint64_t> shape_;
 };
 
 }  // namespace frazil

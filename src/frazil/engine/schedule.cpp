@@ -41,11 +41,21 @@ class Scheduler {
     std::vector<Task*> pending;
     for (size_t i = sinks.size(); i-- > 0;) {
       Node*& root = results != nullptr ? plan_.root->inputs[i] : plan_.root;
-      Task result = build_tree(root);
-      project(result, root->outputs, (results != nullptr ? results->scopes[i] : plan_.result).ids);
-      pending.push_back(close(std::move(result), std::move(sinks[i]), nullptr));
+      pending.push_back(build_result(
+          root, (results != nullptr ? results->scopes[i] : plan_.result).ids, std::move(sinks[i])));
     }
     shared_.clear();
+    run_tasks(std::move(pending), sink_name);
+  }
+
+  Task* build_result(Node*& root, const std::vector<ColumnId>& columns,
+                     std::shared_ptr<Operator> sink) {
+    Task result = build_tree(root);
+    project(result, root->outputs, columns);
+    return close(std::move(result), std::move(sink), nullptr);
+  }
+
+  void run_tasks(std::vector<Task*> pending, const char* sink_name) {
     while (!pending.empty()) {
       Task& task = *pending.back();
       if (!task.before.empty()) {
@@ -117,7 +127,9 @@ class Scheduler {
               return slice.offset >= 0 ? streaming(make_slice) : blocking(make_slice_from_end);
             },
             [&](const RowIndex&) { return streaming(make_row_index); },
-            [&](const RowOrder&) { return streaming(make_row_order); },
+            [&](const RowOrder& order) {
+              return streaming(order.first ? make_row_index : make_row_order);
+            },
             [&](const Explode&) { return streaming(make_explode); },
             [&](const CheckOrder&) {
               Trailed check = make_check_order(plan_, node);
@@ -227,6 +239,12 @@ class Scheduler {
 void run_plan(Plan& plan, std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name,
               PlanMetrics* metrics) {
   Scheduler(plan, metrics).run(std::move(sinks), sink_name);
+}
+
+void run_tree(Plan& plan, Node* root, const std::vector<ColumnId>& columns,
+              std::shared_ptr<Operator> sink, const char* sink_name) {
+  Scheduler scheduler(plan, nullptr);
+  scheduler.run_tasks({scheduler.build_result(root, columns, std::move(sink))}, sink_name);
 }
 
 }  // namespace frazil

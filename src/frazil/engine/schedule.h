@@ -13,5 +13,8 @@ using PlanMetrics = std::unordered_map<const Node*, OperatorMetrics>;
 // There is a sink for each of its Results, or else one.
 void run_plan(Plan& plan, std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name,
               PlanMetrics* metrics);
+// Likewise for some columns of one tree, which reads no shared plan.
+void run_tree(Plan& plan, Node* root, const std::vector<ColumnId>& columns,
+              std::shared_ptr<Operator> sink, const char* sink_name);
 
 }  // namespace frazil

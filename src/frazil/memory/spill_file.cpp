@@ -1,6 +1,7 @@
 #include "frazil/memory/spill_file.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -101,6 +102,12 @@ void SpillFile::release(Extent extent) noexcept {
     gaps_.emplace(extent.offset, extent.size);
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the place is only not reused
   }
+}
+
+Buffer SpillFile::map() const {
+  void* pages = mmap(nullptr, end_, PROT_READ, MAP_SHARED, descriptor_, 0);
+  if (pages == MAP_FAILED) fail_system_call(fmt::format("map the spill file in '{}'", directory_));
+  return Buffer::borrow(pages, end_, {pages, [size = end_](void* start) { munmap(start, size); }});
 }
 
 Buffer SpillFile::read(Extent extent) const {

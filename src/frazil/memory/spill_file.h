@@ -29,6 +29,8 @@ class SpillFile {
 
   Extent write(std::span<const Buffer> pieces);
   Buffer read(Extent extent) const;  // Any part of what was written.
+  // All that was written, as read-only pages that the system may drop. It outlives this object.
+  Buffer map() const;
   // Lets a later write use the place, which keeps the file short and its pages in the cache.
   void release(Extent extent) noexcept;
 

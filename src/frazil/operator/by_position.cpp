@@ -3,6 +3,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/expr/segment_evaluator.h"
 #include "frazil/operator/operators.h"
 #include "frazil/plan/table_source.h"
 #include "frazil/runtime/ordered.h"
@@ -56,17 +57,21 @@ class SliceFeed final : public SimpleFeed {
 
 class RowIndexOperator final : public OrderedOperator {
  public:
-  RowIndexOperator(std::vector<DataType> types, std::vector<size_t> positions, uint32_t offset)
+  RowIndexOperator(std::vector<DataType> types, std::vector<size_t> positions, size_t offset,
+                   bool is_wide)
       : OrderedOperator(std::move(types), /*eager=*/false),
         positions_(std::move(positions)),
-        next_(offset) {}
+        next_(offset),
+        is_wide_(is_wide) {}
 
   FollowUp take_in_turn(Batch batch) override {
     const size_t first = std::exchange(next_, next_ + batch.rows);
-    if (next_ - 1 > UINT32_MAX) fail<ComputeError>("a row index cannot pass {}", UINT32_MAX);
+    if (!is_wide_ && next_ - 1 > UINT32_MAX)
+      fail<ComputeError>("a row index cannot pass {}", UINT32_MAX);
     return [this, first, batch = std::move(batch)](const Emit& emit) mutable {
       batch.columns.push_back(
-          Column::of_values(UInt32, Indices::range(first, batch.rows).buffer()));
+          is_wide_ ? positions_from(first, batch.rows)
+                   : Column::of_values(UInt32, Indices::range(first, batch.rows).buffer()));
       emit(batch.select(positions_));
     };
   }
@@ -74,6 +79,7 @@ class RowIndexOperator final : public OrderedOperator {
  private:
   std::vector<size_t> positions_;
   size_t next_;
+  bool is_wide_;
 };
 
 class ZipFeed final : public SimpleFeed {
@@ -145,9 +151,10 @@ Blocking make_slice_from_end(const Plan& plan, const Node& node) {
 }
 
 std::shared_ptr<Operator> make_row_index(const Plan& plan, const Node& node) {
-  return std::make_shared<RowIndexOperator>(plan.types(node.outputs),
-                                            positions_of(node.outputs, node.inputs[0]->outputs),
-                                            node.as<RowIndex>()->offset);
+  const auto* order = node.as<RowOrder>();
+  return std::make_shared<RowIndexOperator>(
+      plan.types(node.outputs), positions_of(node.outputs, node.inputs[0]->outputs),
+      order != nullptr ? order->first.value_or(0) : node.as<RowIndex>()->offset, order != nullptr);
 }
 
 std::shared_ptr<Feed> make_zip(const Plan& plan, const Node& node, std::vector<StorePtr> inputs) {

@@ -18,6 +18,7 @@ std::shared_ptr<Feed> make_scan_feed(const Plan& plan, const Node& node, StorePt
 std::shared_ptr<Operator> make_filter(const Plan& plan, const Node& node);
 std::shared_ptr<Operator> make_compute(const Plan& plan, const Node& node);
 std::shared_ptr<Operator> make_explode(const Plan& plan, const Node& node);
+// Also for a RowOrder that counts.
 std::shared_ptr<Operator> make_row_index(const Plan& plan, const Node& node);
 std::shared_ptr<Operator> make_row_order(const Plan& plan, const Node& node);
 // Picks `outputs`, which may repeat, from batches of `inputs`.

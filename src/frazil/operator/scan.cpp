@@ -18,12 +18,6 @@ constexpr size_t kAssumedValueBytes = 16;
 constexpr size_t kTrialRows = 32;
 constexpr size_t kWindowGrowth = 16;
 
-struct Piece {
-  size_t morsel;
-  size_t first_row = 0;
-  size_t end_row = SIZE_MAX;
-};
-
 class ScanFeed final : public Feed {
  public:
   ScanFeed(const Plan& plan, const Node& node, StorePtr shared_result)
@@ -43,18 +37,7 @@ class ScanFeed final : public Feed {
 
   size_t prepare() override {
     dataset_ = shared_result_ ? store_dataset(shared_result_) : scan_.dataset;
-    if (scan_.max_rows == SIZE_MAX) {
-      for (const size_t morsel : surviving_morsels(scan_, *dataset_)) pieces_.push_back({morsel});
-      return pieces_.size();
-    }
-    const size_t end = scan_.first_row + scan_.max_rows;
-    for (size_t morsel = 0, start = 0; morsel < dataset_->morsel_count() && start < end; ++morsel) {
-      const size_t rows = dataset_->morsel_rows(morsel).value_or(0);
-      const size_t first = std::max(start, scan_.first_row);
-      if (first < std::min(start + rows, end))
-        pieces_.push_back({morsel, first - start, end - start});
-      start += rows;
-    }
+    pieces_ = scan_pieces(scan_, *dataset_);
     return pieces_.size();
   }
 
@@ -81,7 +64,7 @@ class ScanFeed final : public Feed {
     }
 
     void produce(size_t index) override {
-      const Piece& piece = feed_.pieces_[index];
+      const ScanPiece& piece = feed_.pieces_[index];
       const auto reader = feed_.dataset_->open(piece.morsel, feed_.sources_);
       const Conjunction::Read read = [&](size_t column, const Indices* rows) {
         Column values = reader->read(feed_.sources_[column], rows);
@@ -133,7 +116,7 @@ class ScanFeed final : public Feed {
   std::vector<ColumnId> ids_;
   std::vector<size_t> sources_;
   std::shared_ptr<const Dataset> dataset_;
-  std::vector<Piece> pieces_;
+  std::vector<ScanPiece> pieces_;
 };
 
 }  // namespace

@@ -39,15 +39,6 @@ class OrderSettler {
     }
   }
 
-  static bool reads_order(Node& node) {
-    if (const auto* definitions = node.definitions()) {
-      return std::ranges::any_of(*definitions, &Bound::reads_order, &Definition::value);
-    }
-    return node.as<Slice>() != nullptr || node.as<RowIndex>() != nullptr ||
-           node.as<RowOrder>() != nullptr || node.as<Zip>() != nullptr ||
-           node.as<CheckOrder>() != nullptr || node.as<AsOfJoin>() != nullptr;
-  }
-
   void settle(Node*& place, Order order) {
     Node& node = *place;
     if (const auto* scan = node.as<Scan>(); scan != nullptr && scan->shared != nullptr) {
@@ -59,7 +50,7 @@ class OrderSettler {
     } else if (node.as<Sort>() != nullptr) {
       settle_sort(place, order);
     } else {
-      if (reads_order(node)) order = Order::Fixed;
+      if (node.reads_order()) order = Order::Fixed;
       for (Node*& input : node.inputs) pending_.emplace_back(&input, order);
     }
   }
@@ -83,7 +74,7 @@ class OrderSettler {
     const bool is_ordered =
         !aggregate.keys.empty() &&
         (order == Order::Fixed || (order == Order::Promised && aggregate.maintain_order));
-    const Order below = reads_order(node) ? Order::Fixed : is_ordered ? order : Order::Any;
+    const Order below = node.reads_order() ? Order::Fixed : is_ordered ? order : Order::Any;
     if (!is_ordered) {
       pending_.emplace_back(node.inputs.data(), below);
       return;
@@ -104,7 +95,7 @@ class OrderSettler {
       pending_.emplace_back(&place, order);
       return;
     }
-    if (sort.limit != SIZE_MAX) order = Order::Fixed;
+    if (node.reads_order()) order = Order::Fixed;
     if (is_unique_on(node.inputs[0], sort.keys)) order = Order::Any;
     pending_.emplace_back(node.inputs.data(), order);
   }

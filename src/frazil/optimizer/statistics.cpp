@@ -72,7 +72,9 @@ struct Span {
 
 double span_of(const Dataset& dataset, size_t column) {
   Span span;
-  if (!IntegerSet::supports(dataset.schema()[column].type)) return span.size();
+  const DataType& type = dataset.schema()[column].type;
+  // A Categorical's codes differ between processes, which must all make the same plan.
+  if (!IntegerSet::supports(type) || type.id() == TypeId::Categorical) return span.size();
   if (const auto bounds = dataset.bounds(column)) {
     span.add(bounds->lower);
     span.add(bounds->upper);

@@ -121,9 +121,11 @@ class Describer {
   const Plan& plan_;
 };
 
-void append_tree(const Plan& plan, const Node* root, size_t indent, const NodeNote& note,
-                 std::string& text) {
-  std::vector<std::pair<const Node*, size_t>> pending{{root, indent}};
+}  // namespace
+
+std::string explain_tree(const Plan& plan, const Node& root, size_t indent, const NodeNote& note) {
+  std::string text;
+  std::vector<std::pair<const Node*, size_t>> pending{{&root, indent}};
   while (!pending.empty()) {
     const auto [node, depth] = pending.back();
     pending.pop_back();
@@ -136,20 +138,18 @@ void append_tree(const Plan& plan, const Node* root, size_t indent, const NodeNo
     text += '\n';
     for (size_t i = node->inputs.size(); i-- > 0;) pending.emplace_back(node->inputs[i], depth + 1);
   }
+  return text;
 }
-
-}  // namespace
 
 std::string describe(const Plan& plan, const Node& node) {
   return std::visit(Describer(plan), node.operation);
 }
 
 std::string explain(Plan& plan, const NodeNote& note) {
-  std::string text;
-  append_tree(plan, plan.root, 0, note, text);
+  std::string text = explain_tree(plan, *plan.root, 0, note);
   for (size_t number = plan.shared_count(); number-- > 0;) {
     text += fmt::format("SHARED {}\n", number);
-    append_tree(plan, plan.shared(number).root, 1, note, text);
+    text += explain_tree(plan, *plan.shared(number).root, 1, note);
   }
   text.pop_back();
   return text;

@@ -38,6 +38,14 @@ std::vector<Definition>* Node::definitions() {
       operation);
 }
 
+bool Node::reads_order() {
+  if (const auto* own = definitions())
+    return std::ranges::any_of(*own, &Bound::reads_order, &Definition::value);
+  if (const auto* sort = as<Sort>()) return sort->limit != SIZE_MAX;
+  return as<Slice>() != nullptr || as<RowIndex>() != nullptr || as<RowOrder>() != nullptr ||
+         as<Zip>() != nullptr || as<CheckOrder>() != nullptr || as<AsOfJoin>() != nullptr;
+}
+
 void Node::for_each_defined(const std::function<void(ColumnId)>& visit) {
   std::visit(
       [&](const auto& kind) {

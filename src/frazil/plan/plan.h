@@ -42,6 +42,9 @@ struct Scan {
   // Applies before the filters, and only where the dataset knows its morsels' rows.
   size_t first_row = 0;
   size_t max_rows = SIZE_MAX;
+  // One task's share, on a cluster.
+  size_t first_morsel = 0;
+  size_t end_morsel = SIZE_MAX;
 };
 
 // A fallible predicate sees only the rows that passed those before it.
@@ -70,12 +73,13 @@ struct Slice {
 
 struct RowIndex {
   ColumnId id;
-  uint32_t offset;
+  size_t offset;
 };
 
 // Defines a UInt64 column that increases from row to row, by steps that mean nothing.
 struct RowOrder {
   ColumnId id;
+  std::optional<uint64_t> first = {};  // If set, it counts up from this, whatever the batches.
 };
 
 // Repeats each row for the elements of its lists, which must be equally many.
@@ -201,6 +205,8 @@ struct Node {
   }
   // Null for a node that has none.
   std::vector<Definition>* definitions();
+  // Whether its values depend on the order of its inputs' rows.
+  bool reads_order();
   void for_each_defined(const std::function<void(ColumnId)>& visit);
 
   Operation operation;

@@ -145,4 +145,24 @@ std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset) 
   return morsels;
 }
 
+std::vector<ScanPiece> scan_pieces(const Scan& scan, const Dataset& dataset) {
+  std::vector<ScanPiece> pieces;
+  if (scan.max_rows == SIZE_MAX) {
+    for (const size_t morsel : surviving_morsels(scan, dataset)) pieces.push_back({morsel});
+  } else {
+    const size_t end = scan.first_row + scan.max_rows;
+    for (size_t morsel = 0, start = 0; morsel < dataset.morsel_count() && start < end; ++morsel) {
+      const size_t rows = dataset.morsel_rows(morsel).value_or(0);
+      const size_t first = std::max(start, scan.first_row);
+      if (first < std::min(start + rows, end))
+        pieces.push_back({morsel, first - start, end - start});
+      start += rows;
+    }
+  }
+  std::erase_if(pieces, [&](const ScanPiece& piece) {
+    return piece.morsel < scan.first_morsel || piece.morsel >= scan.end_morsel;
+  });
+  return pieces;
+}
+
 }  // namespace frazil

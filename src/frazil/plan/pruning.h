@@ -9,4 +9,13 @@ namespace frazil {
 // Ascending. Honours the runtime filters that are ready.
 std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset);
 
+struct ScanPiece {
+  size_t morsel;
+  size_t first_row = 0;
+  size_t end_row = SIZE_MAX;
+};
+
+// What the scan reads: those morsels, or the ones that its slice reaches, within its share.
+std::vector<ScanPiece> scan_pieces(const Scan& scan, const Dataset& dataset);
+
 }  // namespace frazil

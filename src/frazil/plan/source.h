@@ -7,6 +7,8 @@
 
 namespace frazil {
 
+class Options;
+
 // Reads one morsel, a window of rows at a time. One thread uses it.
 class MorselReader {
  public:
@@ -53,7 +55,7 @@ class Dataset {
                                              std::span<const size_t> columns) const = 0;
 };
 
-// The recipe that a LazyFrame holds. Immutable; it touches no file until it is opened, and keeps
+// What a LazyFrame holds. Immutable; it touches no file until it is opened, and keeps
 // nothing from one query to the next.
 class Source {
  public:
@@ -61,6 +63,8 @@ class Source {
 
   virtual std::shared_ptr<const Dataset> open() const = 0;
   virtual std::string describe() const = 0;  // For explain: "parquet [a.parquet, ...]".
+  // What a serialised plan holds of it; see Host::source. By default it throws.
+  virtual Options recipe() const;
 };
 
 }  // namespace frazil

@@ -2,7 +2,9 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/config.h"
+#include "frazil/column/column_codec.h"
 #include "frazil/column/gather.h"
+#include "frazil/syntax/options.h"
 
 namespace frazil {
 namespace {
@@ -85,6 +87,11 @@ class TableSource final : public Source {
     return std::make_shared<TableDataset>(table_);
   }
   std::string describe() const override { return fmt::format("table of {} rows", table_.height()); }
+  Options recipe() const override {
+    std::vector<Column> columns;
+    for (const PiecedColumn& column : table_.columns()) columns.push_back(column.contiguous());
+    return {{"names", table_.schema().names()}, {"columns", columns}, {"height", table_.height()}};
+  }
 
  private:
   Table table_;
@@ -94,6 +101,20 @@ class TableSource final : public Source {
 
 std::shared_ptr<const Source> table_source(Table table) {
   return std::make_shared<TableSource>(std::move(table));
+}
+
+Table table_from_recipe(const Options& recipe) {
+  const auto names = recipe.list<std::string>("names");
+  const auto values = recipe.list<Column>("columns");
+  const auto height = recipe.get<int64_t>("height");
+  require_intact(names.size() == values.size() && height >= 0);
+  Schema schema;
+  std::vector<PiecedColumn> columns;
+  for (const Column& column : values) {
+    schema.add({names[schema.size()], column.type()});
+    columns.emplace_back(column);
+  }
+  return {std::move(schema), std::move(columns), static_cast<size_t>(height)};
 }
 
 size_t morsel_rows_for(size_t rows) {

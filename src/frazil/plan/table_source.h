@@ -7,6 +7,8 @@
 namespace frazil {
 
 std::shared_ptr<const Source> table_source(Table table);
+// From what that source's recipe() gave.
+Table table_from_recipe(const Options& recipe);
 
 // The rows of a morsel, for sources that are free to choose.
 size_t preferred_morsel_rows();

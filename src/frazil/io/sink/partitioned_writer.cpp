@@ -127,10 +127,9 @@ class PartitionedWriter final : public SinkWriter {
     const size_t index = index_in_partition_++;
     const auto& provider = partitions_.file_path_provider;
     const std::string name =
-        provider
-            ? provider(index, Table::from_batches(key_schema_, {&partition_keys_, 1}))
-            : fmt::format("{}{}{:08x}{}", hive_folder(partitions_.key, partition_keys_.columns, 0),
-                          folder_.name_prefix(), index, format_->extension());
+        provider ? provider(index, Table::from_batches(key_schema_, {&partition_keys_, 1}))
+                 : folder_.numbered_name(hive_folder(partitions_.key, partition_keys_.columns, 0),
+                                         index, format_->extension());
     open_ = &files_.emplace_back();
     open_->written.path = folder_.claim(name);
   }

@@ -181,6 +181,19 @@ std::unique_ptr<OutputFile> StagedFolder::create(const std::string& name) const 
   return private_output(staging_ / "files" / name, final_path(name));
 }
 
+void StagedFolder::adopt(const std::string& path, const std::string& name) const {
+  const fs::path staged = staging_ / "files" / name;
+  make_folders(staged.parent_path());
+  std::error_code error;
+  fs::rename(path, staged, error);
+  check_step(error, final_path(name));
+}
+
+std::string StagedFolder::numbered_name(const std::string& folder, size_t index,
+                                        const std::string& extension) const {
+  return fmt::format("{}{}{:08x}{}", folder, name_prefix_, index, extension);
+}
+
 // Makes these files durable, and the folders from `root` down to them.
 void StagedFolder::sync(const fs::path& root, const std::vector<std::string>& names) const {
   if (bucket_) return;

@@ -24,11 +24,15 @@ class StagedFolder {
   StagedFolder(const StagedFolder&) = delete;
   StagedFolder& operator=(const StagedFolder&) = delete;
 
-  // For file names: when appending, it makes them new ones that sort after the older.
-  const std::string& name_prefix() const { return name_prefix_; }
+  // `folder` is empty or ends in a slash. When appending, names are new and sort after the older.
+  std::string numbered_name(const std::string& folder, size_t index,
+                            const std::string& extension) const;
   // The name in normal form. Throws if it leaves the target, or was claimed before.
   std::string claim(const std::string& name);
   std::unique_ptr<OutputFile> create(const std::string& name) const;
+  // A private folder that goes away with this object, and moving a file from there to a name.
+  std::string scratch() const { return staging_ / "scratch"; }
+  void adopt(const std::string& path, const std::string& name) const;
   std::string final_path(const std::string& name) const;
 
   // False if another write with the same `commit_id` came first.

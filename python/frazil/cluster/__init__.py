@@ -1,0 +1,1 @@
+"""Runs a query's stages, which the engine plans, as tasks on Ray."""

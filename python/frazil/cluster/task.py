@@ -1,0 +1,115 @@
+"""What runs in Ray's workers."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib
+import os
+import pickle
+import time
+import warnings
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from frazil import _core
+from frazil.cluster.connection import memory_share
+from frazil.lazyframe.running import Run
+
+# A job with rows in it is planned by each task, since a kept plan would keep those in memory.
+_LARGEST_KEPT_JOB = 1 << 20
+
+
+class Write(NamedTuple):
+    """The sink that the tasks of the last stage write to."""
+
+    format: str
+    place: Any
+    keywords: dict[str, Any]
+    # If set, each attempt writes a folder of its own within this one.
+    scratch: str | None = None
+
+
+class Order(NamedTuple):
+    """What a task is to do."""
+
+    run: str  # Names one run of one query.
+    fingerprint: int
+    stage: int
+    task: int
+    summaries: list[bytes]
+    how: Run
+    folder: str  # The caller's working directory.
+    write: Write | None
+
+
+class Report(NamedTuple):
+    """What a task returns after its pieces."""
+
+    note: bytes
+    rows: int
+    size: int
+    seconds: float
+    warnings: list[Warning]
+    written: list[tuple[str, int, int]]
+
+
+_kept: dict[str, _core.DistributedQuery] = {}
+
+
+def _planned(order: Order, job: Any) -> _core.DistributedQuery:
+    query = _kept.get(order.run)
+    if query is None:
+        _kept.clear()
+        # The caller has had the warnings of planning.
+        with warnings.catch_warnings(action="ignore"):
+            is_small = len(job) <= _LARGEST_KEPT_JOB
+            query = _core.DistributedQuery(bytes(job) if is_small else job, order.fingerprint)
+        if is_small:
+            _kept[order.run] = query
+    return query
+
+
+@functools.cache
+def _share(threads: int) -> int:
+    return memory_share(importlib.import_module("ray"), threads)
+
+
+@contextlib.contextmanager
+def _set_up(order: Order) -> Iterator[None]:
+    limit = _core.Config.memory_limit()
+    _core.Config.set_memory_limit(min(limit, _share(order.how.n_threads or 1)))
+    try:
+        with contextlib.chdir(order.folder if os.path.isdir(order.folder) else "."):
+            yield
+    finally:
+        _core.Config.set_memory_limit(limit)
+        _core.release_free_memory()
+
+
+def _sink(write: Write, written: list[tuple[str, int, int]]) -> tuple[str, Any, dict[str, Any]]:
+    place = write.place
+    if write.scratch:
+        attempt = os.path.join(write.scratch, os.urandom(8).hex())
+        place = place | {"base_path": attempt, "mode": None, "commit_id": None}
+    return write.format, place, write.keywords | {"on_published": written.extend}
+
+
+def run_task(order: Order, job: Any, *inputs: list[Any]) -> Iterator[Any]:
+    """Yield the pieces, which Ray stores one at a time, and then a report."""
+    start = time.perf_counter()
+    written: list[tuple[str, int, int]] = []
+    size = 0
+    with _set_up(order):
+        query = _planned(order, memoryview(job))
+        sink = order.write and _sink(order.write, written)
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            output = query.run(order.stage, order.task, inputs, order.summaries, order.how, sink)
+        for piece in range(query.piece_count(order.stage)):
+            chunks = [] if sink else output.take_piece(piece)
+            size += sum(map(len, chunks))
+            yield list(map(pickle.PickleBuffer, chunks))
+            del chunks
+    given = [each.message for each in caught if isinstance(each.message, Warning)]
+    seconds = time.perf_counter() - start
+    yield Report(bytes(output.note()), output.rows(), size, seconds, given, written)

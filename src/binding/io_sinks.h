@@ -1,0 +1,13 @@
+// A sink's target and format, from Python's arguments.
+#pragma once
+
+#include "binding/io_keywords.h"
+#include "frazil/io/formats.h"
+
+namespace frazil::binding {
+
+// `place` is a path, a function that takes bytes, or a dict of PartitionBy's keywords.
+Target to_target(nb::handle place, const Keywords& keywords);
+std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords);
+
+}  // namespace frazil::binding

@@ -1,0 +1,110 @@
+#include "binding/serial.h"
+
+#include "frazil/api/data_frame.h"
+#include "frazil/base/check.h"
+#include "frazil/plan/table_source.h"
+
+namespace frazil::binding {
+namespace {
+
+class PythonSource final : public Source {
+ public:
+  PythonSource(std::shared_ptr<const Source> source, std::shared_ptr<const Callback> remake)
+      : source_(std::move(source)), remake_(std::move(remake)) {}
+
+  // Opening files takes threads, which may need the GIL. So whoever asks for a schema must drop it.
+  std::shared_ptr<const Dataset> open() const override {
+    std::optional<nb::gil_scoped_release> released;
+    if (PyGILState_Check() != 0) released.emplace();
+    return source_->open();
+  }
+  std::string describe() const override { return source_->describe(); }
+  Options recipe() const override {
+    return remake_ ? Options{{"function", remake_}} : source_->recipe();
+  }
+
+ private:
+  std::shared_ptr<const Source> source_;
+  std::shared_ptr<const Callback> remake_;
+};
+
+template <typename Pointer>
+nb::object serialized(Buffer (*serialize)(const Pointer&, const Host&), const Pointer& root) {
+  const Buffer bytes = [&] {
+    const nb::gil_scoped_release released;
+    return serialize(root, PythonHost());
+  }();
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+template <typename Pointer>
+Pointer deserialized(Pointer (*deserialize)(const Buffer&, const Host&), const nb::bytes& bytes,
+                     bool allow_functions) {
+  const Buffer copy = Buffer::copy_of(bytes.data(), bytes.size());
+  const nb::gil_scoped_release released;
+  return deserialize(copy, PythonHost(allow_functions));
+}
+
+}  // namespace
+
+std::string PythonHost::save(const Callback& function) const {
+  const nb::object* object = python_function(function);
+  if (object == nullptr) return Host::save(function);
+  const nb::gil_scoped_acquire gil;
+  static Imported dump("frazil.serial", "dump_function");
+  const nb::bytes saved((*dump)(*object));
+  return {saved.c_str(), saved.size()};
+}
+
+std::shared_ptr<const Callback> PythonHost::load(const std::string& saved) const {
+  if (!allows_functions_) {
+    fail<InvalidOperationError>(
+        "this holds a Python function, and loading one can run any code; pass "
+        "allow_functions=True if you trust where it came from");
+  }
+  const nb::gil_scoped_acquire gil;
+  static Imported loads("pickle", "loads");
+  return python_callback((*loads)(nb::bytes(saved.data(), saved.size())));
+}
+
+std::shared_ptr<const Source> PythonHost::source(const Options& recipe) const {
+  if (!recipe.has("function")) return std::make_shared<PythonSource>(Host::source(recipe), nullptr);
+  const nb::gil_scoped_acquire gil;
+  const nb::tuple remake(
+      *python_function(*recipe.get<std::shared_ptr<const Callback>>("function")));
+  const nb::object make = nb::module_::import_("frazil._core").attr(remake[0]);
+  return nb::cast<LazyFrame>(make(*remake[1])).plan()->source;
+}
+
+LazyFrame python_scan(const LazyFrame& scan, nb::object remake) {
+  return LazyFrame::from_plan(make_scan(std::make_shared<PythonSource>(
+      scan.plan()->source, remake.is_none() ? nullptr : python_callback(std::move(remake)))));
+}
+
+void bind_serial(nb::module_& module) {
+  // Whoever unpickles already trusts the bytes to run code.
+  nb::borrow<nb::class_<LazyFrame>>(nb::type<LazyFrame>())
+      .def("__getstate__",
+           [](const LazyFrame& self) { return serialized(serialize_query, self.plan()); })
+      .def("__setstate__", [](LazyFrame& self, const nb::bytes& bytes) {
+        new (&self) LazyFrame(LazyFrame::from_plan(deserialized(deserialize_query, bytes, true)));
+      });
+  module.def("serialize_query",
+             [](const LazyFrame& query) { return serialized(serialize_query, query.plan()); });
+  module.def("serialize_expression",
+             [](const Expr& root) { return serialized(serialize_expression, root.node()); });
+  module.def("deserialize_query", [](const nb::bytes& bytes, bool allow_functions) {
+    return LazyFrame::from_plan(deserialized(deserialize_query, bytes, allow_functions));
+  });
+  module.def("deserialize_frame", [](const nb::bytes& bytes) {
+    const StepPtr query = deserialized(deserialize_query, bytes, false);
+    const Options recipe = query->source ? query->source->recipe() : Options();
+    if (!recipe.has("height")) fail<ComputeError>("these bytes hold a query, not a DataFrame");
+    return DataFrame(table_from_recipe(recipe));
+  });
+  module.def("deserialize_expression", [](const nb::bytes& bytes, bool allow_functions) {
+    return Expr(deserialized(deserialize_expression, bytes, allow_functions));
+  });
+}
+
+}  // namespace frazil::binding

@@ -1,0 +1,25 @@
+// A partitioned write to a local or shared folder, which several processes do between them.
+//
+// Each attempt at a part writes an ordinary partitioned folder of its own, directly within
+// scratch(). Only the files of the attempts that count are renamed and published.
+#pragma once
+
+#include "frazil/io/sink/staged_folder.h"
+
+namespace frazil {
+
+class FolderOfParts {
+ public:
+  FolderOfParts(const PartitionBy& partitions, const TargetOptions& options)
+      : folder_(partitions, options.storage_options), on_published_(options.on_published) {}
+
+  std::string scratch() const { return folder_.scratch(); }
+  // Takes the files in the order of their rows.
+  void publish(const std::vector<WrittenFile>& files);
+
+ private:
+  StagedFolder folder_;
+  std::function<void(const std::vector<WrittenFile>&)> on_published_;
+};
+
+}  // namespace frazil

@@ -1,0 +1,43 @@
+// Queries and expressions as bytes, to store or to send. They hold the steps as the user wrote
+// them, so whoever loads one resolves and optimizes it anew.
+//
+// Version 1, in the terms of bytes.h:
+//   header   "FRAZILPL"; uint32 version; uint32 content (0 a query, 1 an expression); the uint64
+//            size and checksum of what follows
+//   records  each after those that it refers to, by their number among their kind; the root is last
+//     0 expression  name, arguments, options
+//     1 step        name, inputs, options, the user's file and line. A scan's options are its
+//                   source's recipe
+//     2 function    the text that the host made of it
+//   options  their count; then for each its name, its index in Option::Value, and its value
+#pragma once
+
+#include "frazil/plan/step.h"
+
+namespace frazil {
+
+inline constexpr uint32_t kPlanFormatVersion = 1;
+
+// A language binding's part. The defaults refuse users' functions, and open tables and files.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  virtual std::string save(const Callback& function) const;
+  virtual std::shared_ptr<const Callback> load(const std::string& saved) const;
+  virtual std::shared_ptr<const Source> source(const Options& recipe) const;
+};
+
+// These throw InvalidOperationError for what cannot leave the process.
+Buffer serialize_query(const StepPtr& query, const Host& host = {});
+Buffer serialize_expression(const ExprPtr& expression, const Host& host = {});
+
+// These throw ComputeError for bytes that are damaged or of a later version. The result may share
+// them.
+StepPtr deserialize_query(const Buffer& bytes, const Host& host = {});
+ExprPtr deserialize_expression(const Buffer& bytes, const Host& host = {});
+
+// Fills in the size and checksum of a header, from what follows it.
+void seal_plan(const Buffer& bytes);
+
+}  // namespace frazil
