@@ -9,6 +9,7 @@
 #include <array>
 #include <cctype>
 #include "frazil/base/check.h"
+#include "frazil/base/class_sequence.h"
 #include "frazil/base/regex_syntax.h"
 #include "frazil/base/text_search.h"
 #include "frazil/base/utf8.h"
@@ -19,6 +20,9 @@ namespace {
 constexpr size_t kNone = std::string_view::npos;
 // Unicode classes under a counted repetition outgrow RE2's default of 8 MiB.
 constexpr int64_t kProgramMemory = int64_t{64} << 20;
+
+// A ClassSequence takes about as long to make as this many searches.
+constexpr size_t kSearchesBeforeSequence = 64;
 
 // Whether it has a Perl class, or one that is made from others.
 bool may_have_unicode_classes(std::string_view pattern) {
@@ -112,25 +116,23 @@ struct Regex::Compiled {
     return true;
   }
 
-  // For a class run: its match in `text` from `from` on, if the ASCII table alone can tell.
-  std::optional<std::string_view> scan_class(std::string_view text, size_t from) const {
-    const auto kind_at = [&](size_t i) { return byte_kinds[static_cast<uint8_t>(text[i])]; };
-    size_t start = from;
-    while (start < text.size() && kind_at(start) == ByteKind::Outside) ++start;
-    if (start == text.size()) return std::string_view();
-    if (kind_at(start) == ByteKind::Unknown) return std::nullopt;
-    size_t end = start + 1;
-    for (; pattern.ends_with('+') && end < text.size() && kind_at(end) != ByteKind::Outside;
-         ++end) {
-      if (kind_at(end) == ByteKind::Unknown) return std::nullopt;
+  ClassSequence::Outcome try_sequence(std::string_view text, size_t from,
+                                      std::span<std::string_view> groups) {
+    if (++searches == kSearchesBeforeSequence) {
+      sequence = ClassSequence::parse(ascii->pattern(), [&](std::string_view atom) {
+        const std::unique_ptr<RE2> one = compile(std::string(atom));
+        std::array<bool, 128> members{};
+        for (size_t byte = 0; byte < members.size(); ++byte)
+          members[byte] = RE2::FullMatch(std::string(1, static_cast<char>(byte)), *one);
+        return members;
+      });
     }
-    return text.substr(start, end - start);
+    return sequence ? sequence->find(text, from, groups) : ClassSequence::Outcome::Unknown;
   }
 
-  enum class ByteKind : uint8_t { Outside, Inside, Unknown };
-
   std::string pattern;
-  std::vector<ByteKind> byte_kinds;  // Empty unless the pattern is a class run.
+  size_t searches = 0;
+  std::optional<ClassSequence> sequence;
   PatternLiterals literals;
   std::optional<std::string> whole_literal;  // Then nothing is compiled.
   std::unique_ptr<RE2> ascii;
@@ -152,12 +154,6 @@ Regex::Regex(std::string_view pattern, bool literal) : compiled_(std::make_uniqu
   }
   self.ascii = self.compile(translate_pattern(pattern, TextForm::Ascii, self.has_word_boundary));
   self.has_classes = self.has_word_boundary || may_have_unicode_classes(pattern);
-  if (!is_class_run(pattern)) return;
-  self.byte_kinds.assign(256, Compiled::ByteKind::Unknown);
-  for (size_t byte = 0; byte < 128; ++byte) {
-    const bool is_inside = RE2::FullMatch(std::string(1, static_cast<char>(byte)), *self.ascii);
-    self.byte_kinds[byte] = is_inside ? Compiled::ByteKind::Inside : Compiled::ByteKind::Outside;
-  }
 }
 
 Regex::~Regex() = default;
@@ -174,9 +170,9 @@ bool Regex::contains(std::string_view text) const {
     // A dot does not match a line feed.
     if (self.literals.parts.size() < 2 || text.substr(0, end).find('\n') == kNone) return true;
   }
-  if (!self.byte_kinds.empty()) {
-    if (const auto match = self.scan_class(text, 0)) return !match->empty();
-  }
+  if (const auto outcome = self.try_sequence(text, 0, {});
+      outcome != ClassSequence::Outcome::Unknown)
+    return outcome == ClassSequence::Outcome::Found;
   self.start_on(text);
   return self.match(text, 0, {});
 }
@@ -192,13 +188,9 @@ bool Regex::find(std::string_view text, size_t from, std::span<std::string_view>
   }
   // A later match in the same text keeps the program, so that it is scanned for ASCII only once.
   if (from == 0) self.program = nullptr;
-  if (!self.byte_kinds.empty()) {
-    if (const auto match = self.scan_class(text, from)) {
-      std::ranges::fill(groups, std::string_view());
-      groups[0] = *match;
-      return !match->empty();
-    }
-  }
+  if (const auto outcome = self.try_sequence(text, from, groups);
+      outcome != ClassSequence::Outcome::Unknown)
+    return outcome == ClassSequence::Outcome::Found;
   if (self.program == nullptr) self.start_on(text);
   return self.match(text, from, groups);
 }

@@ -334,13 +334,6 @@ PatternLiterals find_pattern_literals(std::string_view pattern) {
   return literals;
 }
 
-bool is_class_run(std::string_view pattern) {
-  if (pattern.ends_with('+')) pattern.remove_suffix(1);
-  if (pattern.size() == 2 && pattern[0] == '\\') return is_one_of(pattern[1], "dDsSwW");
-  return pattern.size() > 2 && pattern[0] == '[' &&
-         pattern.find_first_of("[]", 1) == pattern.size() - 1;
-}
-
 std::string escape_pattern(std::string_view text) {
   std::string pattern;
   for (const char character : text) {

@@ -27,9 +27,6 @@ struct PatternLiterals {
 };
 PatternLiterals find_pattern_literals(std::string_view pattern);
 
-// Whether the pattern is one class of characters, perhaps with a `+`.
-bool is_class_run(std::string_view pattern);
-
 // A pattern that matches exactly `text`.
 std::string escape_pattern(std::string_view text);
 

@@ -2,6 +2,8 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/memory/budget.h"
+#include "frazil/memory/query_context.h"
 
 namespace frazil {
 namespace {
@@ -81,6 +83,8 @@ void ColumnBuilder::take_over_strings(std::span<View> views, const Column& sourc
   if (!source.heaps()) return;
   const Heaps& heaps = *source.heaps();
   bool copy = heaps.size() > kFewHeaps + views.size() / 8;
+  const QueryContext* query = sparse ? QueryContext::current() : nullptr;
+  if (query != nullptr && query->reads_only_tables && !should_spill()) sparse = false;
   if (copy || sparse) {
     size_t used = 0;
     for (size_t i = 0; i < views.size(); ++i) {

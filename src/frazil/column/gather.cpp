@@ -158,7 +158,9 @@ Bitmap gather_bits(const Bitmap& bits, const Indices& indices) {
 
 void gather_values(const void* values, size_t width, const Indices& indices, void* out,
                    size_t count) {
-  const size_t ahead = count * width > kCachedBytes ? kPrefetchDistance : SIZE_MAX;
+  // What a filter kept is mostly being read for the first time, however few values there are.
+  const bool is_cold = count * width > kCachedBytes || indices.size() < count;
+  const size_t ahead = is_cold ? kPrefetchDistance : SIZE_MAX;
   dispatch_width(width, [&]<typename T>(T) {
     const auto* source = static_cast<const char*>(values);
     auto* target = static_cast<char*>(out);

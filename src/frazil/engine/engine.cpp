@@ -3,12 +3,14 @@
 #include "frazil/base/check.h"
 #include "frazil/base/config.h"
 #include "frazil/column/builder.h"
+#include "frazil/column/gather.h"
 #include "frazil/engine/progress_bar.h"
 #include "frazil/engine/schedule.h"
 #include "frazil/memory/allocator.h"
 #include "frazil/memory/query_context.h"
 #include "frazil/operator/operators.h"
 #include "frazil/optimizer/optimizer.h"
+#include "frazil/parallel/thread_pool.h"
 #include "frazil/plan/explain.h"
 #include "frazil/plan/resolver.h"
 
@@ -17,6 +19,32 @@ namespace {
 
 using Sinks = std::vector<std::shared_ptr<Operator>>;
 using Reporter = std::function<void(double)>;
+
+// A result shares the strings of its tables if it has at least this part of their rows.
+constexpr size_t kSharedPart = 8;
+
+// None unless all scans read tables in memory.
+std::optional<size_t> rows_in_tables(Plan& plan) {
+  size_t most = 0;
+  for (Node** root : plan.trees()) {
+    for (Node** place : top_down(*root)) {
+      const auto* scan = (*place)->as<Scan>();
+      if (scan == nullptr || !scan->dataset) continue;
+      if (!scan->dataset->is_in_memory()) return std::nullopt;
+      most = std::max(most, scan->dataset->estimated_rows());
+    }
+  }
+  return most;
+}
+
+void copy_out_strings(std::vector<Batch>& batches) {
+  parallel_for(batches.size(), [&](size_t i) {
+    for (Column& column : batches[i].columns) {
+      if (column.type().storage() >= Storage::View)
+        column = compact(take(column, Indices::range(0, column.size())));
+    }
+  });
+}
 
 // A query's context and optimized plan.
 class Query {
@@ -43,9 +71,15 @@ class Query {
   Table collect() {
     const auto result =
         std::make_shared<BatchStore>(plan_.result.schema.dtypes(), BatchStore::Spilling::Never);
+    const size_t table_rows = rows_in_tables(plan_).value_or(0);
+    context_.reads_only_tables = table_rows > context_.batch_rows();
     run({make_store_sink(result)}, "collect");
+    std::vector<Batch> batches = result->take_all();
+    if (std::exchange(context_.reads_only_tables, false) &&
+        result->rows() < table_rows / kSharedPart)
+      copy_out_strings(batches);
     report_end();
-    return Table::from_batches(std::move(plan_.result.schema), result->take_all());
+    return Table::from_batches(std::move(plan_.result.schema), batches);
   }
 
   // Start and end, in microseconds since the query began; then rows, peak bytes and spilled bytes.

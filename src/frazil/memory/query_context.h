@@ -62,6 +62,10 @@ class QueryContext {
   size_t memory_limit() const { return memory_limit_; }
   void add_held_bytes(ptrdiff_t bytes) { held_bytes_ += bytes; }
 
+  // Set when all rows come from tables in memory. Their strings stay there anyway, so copying out
+  // those that a filter or join keeps would free nothing.
+  bool reads_only_tables = false;
+
   // From 0 to 1. It never goes back.
   void advance_to(double fraction);
 

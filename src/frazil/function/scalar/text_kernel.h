@@ -1,6 +1,8 @@
 // What the kernels that read and write strings share. For source files only.
 #pragma once
 
+#include <bit>
+
 #include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
@@ -31,7 +33,14 @@ inline View short_view(std::string_view text) {
 
 // A view of `part`, which lies within the text of `whole`. No long string is copied.
 inline View view_of_part(const View& whole, std::string_view text, std::string_view part) {
-  if (part.size() <= View::kInlineSize) return short_view(part);
+  if (part.size() <= View::kInlineSize) {
+    if (text.size() < sizeof(View) || part.data() == nullptr) return short_view(part);
+    // Sixteen bytes of the text around the part can be read, so its size needs no branch.
+    const char* first = std::min(part.data(), text.data() + text.size() - sizeof(View));
+    const uint128_t bytes = load<uint128_t>(first) >> (8 * (part.data() - first) % 128);
+    const uint128_t kept = bytes & ((uint128_t{1} << (8 * part.size())) - 1);
+    return std::bit_cast<View>(kept << 32 | part.size());
+  }
   return View::of(part, whole.heap,
                   whole.offset + static_cast<uint32_t>(part.data() - text.data()));
 }

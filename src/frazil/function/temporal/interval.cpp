@@ -138,7 +138,7 @@ int64_t Calendar::add(int64_t value, const Interval& interval) {
   return checked(value + ticks_in(interval.nanoseconds) + interval.steps);
 }
 
-int128_t Calendar::window_start(int64_t local, const Interval& every) const {
+int128_t Calendar::window_start(int64_t local, const Interval& every) {
   if (every.is_negative()) fail<ComputeError>("cannot truncate or round to a negative duration");
   const bool is_fixed = every.days != 0 || every.nanoseconds != 0 || every.steps != 0;
   if ((every.months != 0) + (every.weeks != 0) + is_fixed > 1) {
@@ -146,11 +146,15 @@ int128_t Calendar::window_start(int64_t local, const Interval& every) const {
   }
   if (every.is_zero()) fail<ComputeError>("a window's duration cannot be zero");
   if (every.months != 0) {
+    if (every.months == known_.months && local >= known_.start && local < known_.end)
+      return known_.start;
     const int64_t day = per_day_ == 1 ? local : floor_divide(local, per_day_);
     const CivilDate date = civil_from_days(day);
-    if (every.months == 1) return int128_t{day - date.day + 1} * per_day_;
-    const int64_t month = month_number(date);
-    return int128_t{day_in_month(floor_to_multiple(month, every.months), 1)} * per_day_;
+    const int128_t first =
+        every.months == 1 ? day - date.day + 1
+                          : day_in_month(floor_to_multiple(month_number(date), every.months), 1);
+    known_ = {every.months, first * per_day_, (int128_t{day} + 1) * per_day_};
+    return known_.start;
   }
   if (every.weeks != 0) {
     const int128_t first_monday = int128_t{4} * per_day_;

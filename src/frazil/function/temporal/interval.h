@@ -48,11 +48,17 @@ class Calendar {
  private:
   int64_t checked(int128_t value) const;
   int128_t ticks_in(int128_t nanoseconds) const;
-  int128_t window_start(int64_t local, const Interval& every) const;
+  int128_t window_start(int64_t local, const Interval& every);
 
   DataType type_;
   int64_t per_day_;
   std::optional<ZoneClock> clock_;
+  // The last window of months, as far as it is known to reach. Times mostly come in order.
+  struct {
+    int64_t months = 0;
+    int128_t start = 0;
+    int128_t end = 0;
+  } known_;
 };
 
 }  // namespace frazil

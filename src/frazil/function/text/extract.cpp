@@ -1,4 +1,6 @@
 // Parts of strings that a pattern or a separator marks: extract, replace and split.
+#include <bit>
+
 #include "frazil/base/utf8.h"
 #include "frazil/function/text/strings.h"
 
@@ -104,22 +106,50 @@ Binding bind_replace(const Call& call) {
   return with_patterns(call, String, text_casts(call, {String, String}), kernel);
 }
 
+// Calls `visit(position)` wherever the text has that byte, until it returns false. It tests eight
+// at a time, since fields are mostly too short for a call to memchr.
+template <typename Visit>
+void for_each_byte(std::string_view text, char byte, const Visit& visit) {
+  constexpr uint64_t kLowBits = 0x7f7f7f7f7f7f7f7f;
+  const uint64_t wanted = uint64_t{0x0101010101010101} * static_cast<uint8_t>(byte);
+  for (size_t at = 0; at < text.size() && text.size() >= 8; at += 8) {
+    const size_t first = std::min(at, text.size() - 8);
+    const uint64_t word = load<uint64_t>(text.data() + first) ^ wanted;
+    uint64_t hits = ~(((word & kLowBits) + kLowBits) | word | kLowBits) >> (8 * (at - first));
+    for (; hits != 0; hits &= hits - 1) {
+      if (!visit(at + std::countr_zero(hits) / 8)) return;
+    }
+  }
+  for (size_t at = 0; at < text.size() && text.size() < 8; ++at) {
+    if (text[at] == byte && !visit(at)) return;
+  }
+}
+
 // Calls `add(part)` for each part of `text`, of which the part number `most` is all that is left.
 template <typename Add>
 void for_each_part(std::string_view text, const Regex& separator, bool inclusive, size_t most,
                    const Add& add) {
+  const std::string_view literal = separator.required_literal();
   // An empty separator falls between characters only.
-  const bool by_character = separator.is_literal() && separator.required_literal().empty();
+  const bool by_character = separator.is_literal() && literal.empty();
   const char* start = text.begin();
   std::string_view match;
   size_t count = 1;
-  separator.for_each_match(text, {&match, 1}, [&] {
+  const auto cut = [&] {
     if (by_character && (match.begin() == text.begin() || match.end() == text.end())) return true;
     if (count++ == most) return false;
     add(std::string_view(start, inclusive ? match.end() : match.begin()));
     start = match.end();
     return true;
-  });
+  };
+  if (literal.size() == 1 && separator.is_literal()) {
+    for_each_byte(text, literal[0], [&](size_t at) {
+      match = {text.data() + at, 1};
+      return cut();
+    });
+  } else {
+    separator.for_each_match(text, {&match, 1}, cut);
+  }
   if (start != text.end() || !(inclusive || by_character)) add(std::string_view(start, text.end()));
 }
 
