@@ -10,13 +10,16 @@ export PYTHONPATH := $(CURDIR)/python
 # Lets ccache share objects between checkouts.
 export CCACHE_BASEDIR := $(CURDIR)
 
-.PHONY: demo test sanitize lint format build configure wheel clean
+.PHONY: demo test hunt sanitize lint format build configure dist clean
 
 demo: build
 	$(BIN)/python examples/sales_report.py
 
 test: build
 	$(BIN)/python tools/run_tests.py $(BUILD)
+
+hunt: build
+	$(BIN)/python tests/engine/hunt.py 0 100000
 
 sanitize: .venv/installed
 	sh tools/sanitize.sh address,undefined
@@ -31,7 +34,8 @@ lint: configure
 	@$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/python tools/run_clang_tidy.py $(BUILD)
 
-format: .venv/installed
+format: build
+	$(BIN)/python tools/api_reference.py
 	$(BIN)/ruff check --fix-only --quiet
 	$(BIN)/ruff format
 	@$(BIN)/clang-format -i $(CPP_FILES)
@@ -43,8 +47,9 @@ configure: .venv/installed
 	@test -f $(BUILD)/build.ninja || $(BIN)/cmake -S . -B $(BUILD) -G Ninja \
 	  -DFRAZIL_PYTHON=ON -DFRAZIL_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python
 
-wheel: .venv/installed
-	$(BIN)/python -m pip wheel --no-deps --wheel-dir dist .
+# The wheel is built from the sdist, which shows that the sdist is whole.
+dist: .venv/installed
+	$(BIN)/python -m build --outdir dist .
 
 .venv/installed: requirements-dev.txt tools/set_up.sh
 	PYTHON=$(PYTHON) sh tools/set_up.sh

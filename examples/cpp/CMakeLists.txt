@@ -6,3 +6,6 @@ find_package(frazil REQUIRED)
 
 add_executable(founding_queries founding_queries.cpp)
 target_link_libraries(founding_queries PRIVATE frazil::frazil)
+
+add_executable(visits visits.cpp)
+target_link_libraries(visits PRIVATE frazil::frazil)

@@ -41,6 +41,7 @@ if _typing.TYPE_CHECKING:
     from frazil.io.delta import scan_delta as scan_delta
     from frazil.io.excel_reading import read_excel as read_excel
     from frazil.io.excel_reading import read_ods as read_ods
+    from frazil.io.iceberg import delete_iceberg as delete_iceberg
     from frazil.io.iceberg import scan_iceberg as scan_iceberg
     from frazil.io.pyarrow_dataset import scan_pyarrow_dataset as scan_pyarrow_dataset
 

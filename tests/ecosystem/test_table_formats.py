@@ -80,6 +80,21 @@ def test_iceberg_round_trip_with_snapshots(nested, catalog):
     assert added["id"].to_list() == [5, 6, 7, 8]
 
 
+def test_iceberg_deletes_by_any_predicate(catalog):
+    rows = pl.DataFrame({"k": [1, 1, 2, 2, 3], "v": ["a", "bb", "cc", "dd", None]})
+    catalog.create_namespace("n")
+    table = catalog.create_table("n.t", rows.to_arrow().schema)
+    table.update_spec().add_identity("k").commit()
+    rows.write_iceberg(table, "append")
+    pl.delete_iceberg(table, pl.col("v").str.len_chars() == 2)
+    assert pl.scan_iceberg(table).sort("k").collect().rows() == [(1, "a"), (3, None)]
+    before = table.metadata_location
+    pl.delete_iceberg(table, pl.col("k") > 5)
+    assert catalog.load_table("n.t").metadata_location == before
+    with pytest.raises(pl.exceptions.InvalidOperationError, match="each row by itself"):
+        pl.delete_iceberg(table, pl.col("k") > pl.col("k").mean())
+
+
 def test_iceberg_overwrites_and_evolves(catalog):
     rows = pl.LazyFrame({"k": [1, 2], "v": ["a", "b"]})
     catalog.create_namespace("n")

@@ -3,10 +3,12 @@
 import functools
 import http.server
 import io
+import sys
 import threading
 
 import fsspec
 import pytest
+from fsspec.implementations.memory import MemoryFileSystem
 
 import frazil as pl
 from frazil.testing import assert_frame_equal
@@ -35,6 +37,25 @@ def test_files_folders_and_globs(memory, file_format):
         f"{memory}/rows", **{"hive_partitioning": True} if file_format in ("csv", "ndjson") else {}
     )
     assert_frame_equal(folder.filter(k=2).drop("k").collect(), ROWS)
+
+
+@pytest.mark.parametrize("scheme", ["gs", "az"])
+def test_cloud_schemes_get_their_options(memory, monkeypatch, scheme):
+    class Cloud(MemoryFileSystem):
+        def __init__(self, key):
+            assert key == "dummy"
+            super().__init__()
+
+        @classmethod
+        def _strip_protocol(cls, path):
+            return super()._strip_protocol(path.removeprefix(f"{scheme}://"))
+
+    monkeypatch.setitem(sys.modules["fsspec.registry"]._registry, scheme, Cloud)
+    options = {"storage_options": {"key": "dummy"}}
+    ROWS.write_parquet(f"{scheme}://bucket/a.parquet", **options)
+    query = pl.scan_parquet(f"{scheme}://bucket/*.parquet", **options)
+    assert_frame_equal(query.collect(), ROWS)
+    assert_frame_equal(pl.read_parquet(f"{memory}/a.parquet"), ROWS)
 
 
 def test_formats_of_other_libraries(memory):

@@ -47,6 +47,22 @@ def test_sales_report_example():
     assert "20,000 orders in" in output
 
 
+def test_monthly_exports_example_survives_a_crash(tmp_path):
+    command = [sys.executable, ROOT / "examples/monthly_exports.py", tmp_path]
+    with pytest.raises(AssertionError):
+        run(*command, "--crash-on", "12")
+    assert len(list(tmp_path.glob("sales/_frazil_commit*"))) == 11
+    orders = re.findall(r"┆ (\d+) +│", run(*command))
+    # Four of the 31 files have one line that is not a number.
+    assert sum(map(int, orders)) == 31 * 200 - 4
+
+
+def test_ticks_example():
+    output = run(sys.executable, ROOT / "examples/ticks.py")
+    assert "2025-10-26 00:00:00 CEST  ┆ 1500" in output
+    assert output.count("2025-10-26 02:00:00") == 2
+
+
 def test_an_outside_project_builds_against_the_installed_package(tmp_path, founding_output):
     run(CMAKE, "--install", BUILD, "--prefix", tmp_path / "staged")
     prefix = (tmp_path / "staged").rename(tmp_path / "moved")
@@ -68,6 +84,8 @@ def test_an_outside_project_builds_against_the_installed_package(tmp_path, found
     # Only Python knows the line that built a step.
     expected = re.sub(r"\nIn the step built at .*\n", "", founding_output)
     assert run(project / "build/founding_queries", tmp_path) == expected
+    visits = run(sys.executable, ROOT / "examples/visits.py", tmp_path)
+    assert "/shoes" in visits and run(project / "build/visits", cwd=tmp_path) == visits
     assert "west sold the most" in run(project / "build/manual", cwd=tmp_path)
 
 

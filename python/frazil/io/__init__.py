@@ -45,6 +45,7 @@ ON_FIRST_USE = {
     "read_ods": "excel_reading",
     "scan_database": "database",
     "scan_delta": "delta",
+    "delete_iceberg": "iceberg",
     "scan_iceberg": "iceberg",
     "scan_pyarrow_dataset": "pyarrow_dataset",
 }

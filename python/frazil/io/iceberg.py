@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from frazil import _core
 from frazil._extras import require
 from frazil._keywords import check_choice, refuse_unbuilt
+from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr
 from frazil.io.plugins import register_io_source, stream_frames
 
@@ -39,11 +40,9 @@ def scan_iceberg(
     use_pyiceberg_filter: bool = True,
 ) -> LazyFrame:
     """A query over a PyIceberg table, a metadata file, or a table's name in `catalog`."""
-    from frazil.io.conditions import translate
-
     check_choice("reader_override", reader_override, (None, "native", "pyiceberg"))
     refuse_unbuilt("scan_iceberg", reader_override=reader_override == "native")
-    expressions = require("pyiceberg.expressions", "iceberg")
+    require("pyiceberg", "iceberg")
     table = _load(source, catalog, storage_options)
     is_incremental = (from_snapshot_id_exclusive, to_snapshot_id_inclusive) != (None, None)
     if not is_incremental:
@@ -59,22 +58,60 @@ def scan_iceberg(
         raise ValueError("`snapshot_id` cannot be combined with a range of snapshots")
     schema = _core.import_schema(whole.projection().as_arrow().__arrow_c_schema__())
 
+    def read(
+        columns: list[str] | None, predicate: Expr | None, n_rows: int | None, _: object
+    ) -> Iterator[DataFrame]:
+        # PyIceberg filters by the current schema, which an older snapshot may not have.
+        wanted = predicate if use_pyiceberg_filter and snapshot_id is None else None
+        scan = whole.update(selected_fields=tuple(columns or "*"), limit=n_rows)
+        return stream_frames(_filtered(scan, wanted, schema).to_arrow_batch_reader())
+
+    return register_io_source(read, schema=schema, explain_name="iceberg")
+
+
+def _filtered(scan: Any, predicate: Expr | None, schema: Mapping[str, Any]) -> Any:
+    """A scan that has at least the rows that pass."""
+    from frazil.io.conditions import translate
+
+    expressions = require("pyiceberg.expressions", "iceberg")
+
     def spell(condition: Condition) -> Any:
-        # PyIceberg takes a dot for a path into a struct, and filters by the current schema.
-        if "." in condition.column or snapshot_id is not None:
+        # PyIceberg takes a dot for a path into a struct.
+        if "." in condition.column:
             return None
         values = () if condition.value is None else (condition.value,)
         return getattr(expressions, _TESTS[condition.test])(condition.column, *values)
 
-    def read(
-        columns: list[str] | None, predicate: Expr | None, n_rows: int | None, _: object
-    ) -> Iterator[DataFrame]:
-        wanted = predicate if use_pyiceberg_filter else None
-        rows = translate(wanted, schema, spell, expressions.And, expressions.Or)
-        scan = whole.update(selected_fields=tuple(columns or "*"), limit=n_rows)
-        return stream_frames((scan if rows is None else scan.filter(rows)).to_arrow_batch_reader())
+    rows = translate(predicate, schema, spell, expressions.And, expressions.Or)
+    return scan if rows is None else scan.filter(rows)
 
-    return register_io_source(read, schema=schema, explain_name="iceberg")
+
+def delete_iceberg(target: Any, predicate: Expr, *, storage_options: StorageOptions = None) -> None:
+    """Remove the rows where `predicate` is true, in one commit that rewrites their files."""
+    from frazil.dataframe import DataFrame
+
+    reading = require("pyiceberg.io.pyarrow", "iceberg")
+    table = _load(target, None, storage_options)
+    stored = table.schema().as_arrow()
+    schema = _core.import_schema(stored.__arrow_c_schema__())
+    if not predicate.meta.is_row_separable(schema=schema):
+        raise InvalidOperationError("`predicate` must test each row by itself")
+    DataFrame(schema=schema).remove(predicate)
+    whole = table.scan()
+    files = reading.ArrowScan(table.metadata, table.io, table.schema(), whole.row_filter)
+    with table.transaction() as transaction:
+        replaced = []
+        for task in _filtered(whole, predicate, schema).plan_files():
+            rows = DataFrame(files.to_table([task]))
+            kept = rows.remove(predicate)
+            if kept.height < rows.height:
+                replaced.append(task.file)
+            if 0 < kept.height < rows.height:
+                transaction.append(kept.to_arrow().cast(stored))
+        if replaced:
+            with transaction.update_snapshot().overwrite() as snapshot:
+                for file in replaced:
+                    snapshot.delete_data_file(file)
 
 
 def _catalog(catalog: Any, storage_options: StorageOptions) -> Any:
