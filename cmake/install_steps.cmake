@@ -2,9 +2,9 @@
 
 cmake_policy(VERSION 3.25)
 
-# Installs frazil.h and what it includes. The other headers are internal.
+# Installs the public headers and what they include. The other headers are internal.
 function(frazil_install_headers root destination)
-  set(pending frazil/frazil.h)
+  set(pending frazil/frazil.h frazil/cluster/distributed_query.h)
   set(done)
   while(pending)
     list(POP_BACK pending header)

@@ -1,7 +1,6 @@
-"""Writes docs/api.md from the package's signatures and docstrings: python tools/api_reference.py."""
+"""Writes docs/api.md from the package's signatures and docstrings."""
 
 import inspect
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ _INTRODUCTION = """\
 # Python API
 
 `make format` writes this page from the source. `help()` on a name gives its types and defaults.
-`Series` also has the methods and namespaces of `Expr`, and [cpp.md](cpp.md) gives the C++ spellings.
+`Series` also has the methods and namespaces of `Expr`, and [cpp.md](cpp.md) has the C++ names.
 """
 
 
@@ -71,4 +70,4 @@ def page() -> str:
 
 
 if __name__ == "__main__":
-    sys.exit(0 if PAGE.write_text(page(), encoding="utf-8") else 1)
+    PAGE.write_text(page(), encoding="utf-8")

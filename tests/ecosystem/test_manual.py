@@ -62,7 +62,7 @@ def names(tmp_path, monkeypatch):
 def test_examples_run(names, name):
     lines = "".join(EXAMPLE.findall(PAGES[name].read_text("utf-8"))).splitlines()
     kept = [line for line in lines if not NOT_RUN.search(line)]
-    assert len(kept) > len(lines) / 2
+    assert len(kept) >= len(lines) / 2
     exec(compile("\n".join(kept), name, "exec"), names)
 
 

@@ -177,6 +177,24 @@ def test_ctrl_c_stops_a_query_and_leaves_the_engine_working(query):
         assert child.communicate(timeout=120)[0] == "stopped 3000000\n"
 
 
+@pytest.mark.skipif("LD_PRELOAD" in os.environ, reason="sanitizers hold freed memory back")
+def test_a_dropped_frame_goes_back_to_the_system_without_another_query():
+    source = """
+        import os, time
+        from bench.resident import anonymous_bytes
+        kept, dropped = (pl.int_range(rows, eager=True) + 1 for rows in (80_000_000, 30_000_000))
+        before = anonymous_bytes(os.getpid())
+        del dropped
+        while anonymous_bytes(os.getpid()) > before - 150e6:
+            time.sleep(0.05)
+    """
+    with start(source) as child:
+        try:
+            assert child.wait(timeout=20) == 0
+        finally:
+            child.kill()
+
+
 def test_many_threads_query_at_once():
     def groups(count):
         return numbers(400_000).group_by(col("n") % count).len().collect().height

@@ -7,7 +7,9 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <csignal>
 #include <cstdlib>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -35,6 +37,9 @@ constexpr size_t kThreadCacheBytes = size_t{1} << 20;
 // A thread reports to the shared counter in steps of this size, to keep it uncontended.
 constexpr ptrdiff_t kCountingStep = ptrdiff_t{256} << 10;
 constexpr size_t kIdleReserve = size_t{64} << 20;
+
+// What is cached beyond that goes back to the system once no mapping has been wanted for this long.
+constexpr std::chrono::milliseconds kIdleTime{500};
 
 // Four classes to each power of two, so at most a fifth of a block is unused.
 constexpr size_t class_of(size_t bytes) {
@@ -67,6 +72,7 @@ class Mappings {
   void* take(size_t size_class, bool huge_pages) {
     {
       const std::scoped_lock lock(mutex_);
+      is_in_use_ = true;
       if (auto& cached = cached_[size_class]; !cached.empty()) {
         void* block = cached.back();
         cached.pop_back();
@@ -84,6 +90,8 @@ class Mappings {
       try {
         cached_[size_class].push_back(block);
         cached_bytes_ += class_size(size_class);
+        // A query trims the cache as it ends, but a frame may be dropped at any time.
+        if (cached_bytes_ > kIdleReserve && QueryContext::current() == nullptr) sweep_later();
         return;
       } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): unmapped below
       }
@@ -104,6 +112,27 @@ class Mappings {
   }
 
  private:
+  // Call it under the lock. A forked child has none of its parent's threads, hence the process id.
+  void sweep_later() noexcept {
+    if (std::exchange(sweeping_process_, getpid()) == getpid()) return;
+    try {
+      std::thread([this] {
+        sigset_t signals;  // These are for the host program's own threads.
+        sigfillset(&signals);
+        pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+        for (bool waits = true; waits;) {
+          std::this_thread::sleep_for(kIdleTime);
+          const std::scoped_lock lock(mutex_);
+          waits = std::exchange(is_in_use_, false);
+          if (!waits) sweeping_process_ = 0;
+        }
+        trim(kIdleReserve);
+      }).detach();
+    } catch (const std::exception&) {
+      sweeping_process_ = 0;
+    }
+  }
+
   // Cached blocks are real memory: they get only part of what the budget has left.
   static size_t cache_allowance() {
     const MemoryUse use = tightest_memory_use();
@@ -130,6 +159,8 @@ class Mappings {
   ForkSafeMutex mutex_;
   std::array<std::vector<void*>, kClasses> cached_;
   std::atomic<size_t> cached_bytes_{0};
+  bool is_in_use_ = false;
+  pid_t sweeping_process_ = 0;
 };
 
 Mappings& mappings() {
