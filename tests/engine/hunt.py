@@ -43,7 +43,9 @@ def difference(ours, theirs, is_ordered):
 def _peers_answer(plan, folder, writer):
     try:
         query = plan.build(polars, folder, writer)
-        return answer(query.collect(engine="in-memory", optimizations=polars.QueryOptFlags.none()))
+        rows = query.collect(engine="in-memory", optimizations=polars.QueryOptFlags.none())
+        # It sometimes contradicts its own schema.
+        return answer(rows) if rows.schema == query.collect_schema() else None
     except (Exception, polars.exceptions.PanicException):
         return None
 
