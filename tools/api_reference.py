@@ -25,9 +25,9 @@ def _call(name: str, member: Any) -> str:
         parameters = inspect.signature(member).parameters.values()
     except ValueError:  # The engine's own functions have no signature.
         return f"{name}(...)"
-    stars = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
+    stars = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}
     names = [
-        stars.get(each.kind, "") + each.name + ("" if each.default is each.empty else "=")
+        stars.get(each.kind.name, "") + each.name + ("" if each.default is each.empty else "=")
         for each in parameters
         if each.name != "self"
     ]
