@@ -10,7 +10,7 @@ export PYTHONPATH := $(CURDIR)/python
 # Lets ccache share objects between checkouts.
 export CCACHE_BASEDIR := $(CURDIR)
 
-.PHONY: demo test hunt sanitize lint format build configure dist clean
+.PHONY: demo test hunt fuzz sanitize lint format build configure dist clean
 
 demo: build
 	$(BIN)/python examples/sales_report.py
@@ -20,6 +20,9 @@ test: build
 
 hunt: build
 	$(BIN)/python tests/engine/hunt.py 0 100000
+
+fuzz: build
+	sh tools/fuzz.sh
 
 sanitize: .venv/installed
 	sh tools/sanitize.sh address,undefined

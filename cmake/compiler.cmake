@@ -14,6 +14,7 @@ set(FRAZIL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,u
 if(FRAZIL_SANITIZE)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG")
   add_compile_options(-fsanitize=${FRAZIL_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_definitions(FRAZIL_SANITIZED)
   add_link_options(-fsanitize=${FRAZIL_SANITIZE})
 endif()
 

@@ -24,7 +24,7 @@
 namespace frazil {
 namespace {
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifdef FRAZIL_SANITIZED
 constexpr size_t kLargestFromMalloc = SIZE_MAX;  // Sanitizers must see each block.
 #else
 constexpr size_t kLargestFromMalloc = 2048;

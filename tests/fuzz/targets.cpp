@@ -1,0 +1,124 @@
+// Feeds libFuzzer's inputs to the parser that FRAZIL_FUZZ_TARGET names. `make fuzz` runs it.
+// Any input may be refused, but none may crash, hang, or break an invariant.
+
+#include <cstdlib>
+#include <iostream>
+#include <sstream>
+
+#include "frazil/frazil.h"
+#include "frazil/serial/plan_format.h"
+
+namespace frazil {
+namespace {
+
+const QueryOptions kBrief{.timeout = 1.0};
+
+// Printing and writing read every value, so a column that points astray shows.
+void use(const DataFrame& rows) {
+  std::ostringstream() << rows;
+  rows.head(1000).lazy().serialize();
+}
+
+// Removes the input's first line, which chooses options.
+std::string take_line(std::string_view& input) {
+  const std::string_view line = input.substr(0, input.find('\n'));
+  input.remove_prefix(std::min(input.size(), line.size() + 1));
+  return std::string(line);
+}
+
+void parquet(std::string_view input) {
+  const LazyFrame rows = scan_parquet(Input::of_bytes(input));
+  use(rows.collect(kBrief));
+  // A filter and a slice skip values, which is other code.
+  use(rows.filter(nth(0).is_not_null()).collect(kBrief));
+  use(rows.slice(3, 5).collect(kBrief));
+}
+
+void csv(std::string_view input) {
+  const std::string flags = take_line(input);
+  const auto has = [&](char flag) { return flags.find(flag) != std::string::npos; };
+  CsvOptions options{.has_header = !has('h'),
+                     .comment_prefix = has('#') ? "#" : "",
+                     .infer_schema_length = has('2') ? 2 : kInferenceRows,
+                     .try_parse_dates = has('d'),
+                     .ignore_errors = has('i'),
+                     .on_bad_lines = has('s') ? "skip" : "raise"};
+  if (has('q')) options.quote_char.reset();
+  if (has('t')) options.truncate_ragged_lines = true;
+  if (has('n')) options.null_values = {"NA"};
+  if (has('.')) options.thousands_separator = '.';
+  if (has('D')) options.dtypes = {Decimal(20, 3)};
+  const LazyFrame rows = scan_csv(Input::of_bytes(input), options);
+  use((has('l') ? rows.select({len()}) : has('p') ? rows.select({last()}) : rows).collect(kBrief));
+}
+
+void json(std::string_view input) {
+  const std::string flags = take_line(input);
+  const JsonOptions options{.infer_schema_length = flags.starts_with('2') ? 2 : kInferenceRows,
+                            .on_bad_lines = flags.ends_with('s') ? "skip" : "raise"};
+  const Input bytes = Input::of_bytes(input);
+  use((input.starts_with('[') ? scan_json(bytes, options) : scan_ndjson(bytes, options))
+          .collect(kBrief));
+}
+
+// The input is lines: flags, a format, and the text to parse.
+void dates(std::string_view input) {
+  const std::string flags = take_line(input);
+  const std::string given = take_line(input);
+  const auto has = [&](char flag) { return flags.find(flag) != std::string::npos; };
+  const std::optional<std::string> format = given.empty() ? std::nullopt : std::optional(given);
+  ToDatetimeOptions options{.strict = has('s'), .exact = !has('x')};
+  if (has('n')) options.time_unit = TimeUnit::Nanoseconds;
+  if (has('z')) options.time_zone = "Europe/Oslo";
+  const StringExpr text = col("line").str();
+  const Expr parsed = has('d')   ? text.to_date(format, {options.strict, options.exact})
+                      : has('t') ? text.to_time(format, options.strict)
+                                 : text.to_datetime(format, options);
+  use(scan_lines(Input::of_bytes(input))
+          .select({parsed, parsed.dt().to_string(format).alias("written")})
+          .collect(kBrief));
+}
+
+// A changed plan must not reach whatever files or hosts it comes to name.
+class TablesOnly final : public Host {
+ public:
+  std::shared_ptr<const Source> source(const Options& recipe) const override {
+    if (recipe.has("format")) throw ComputeError("this plan reads files");
+    return Host::source(recipe);
+  }
+};
+
+void plan(std::string_view input) {
+  const Buffer bytes = Buffer::copy_of(input.data(), input.size());
+  seal_plan(bytes);  // Else the checksum would refuse every change.
+  use(LazyFrame::from_plan(deserialize_query(bytes, TablesOnly())).collect(kBrief));
+}
+
+auto chosen_target() {
+  const std::map<std::string, void (*)(std::string_view)> targets{
+      {"parquet", parquet}, {"csv", csv}, {"json", json}, {"dates", dates}, {"plan", plan}};
+  const char* name = std::getenv("FRAZIL_FUZZ_TARGET");  // NOLINT(concurrency-mt-unsafe)
+  return targets.at(name != nullptr ? name : "");
+}
+
+}  // namespace
+}  // namespace frazil
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace frazil;
+  static const auto kTarget = chosen_target();
+  Config::set_max_threads(1);
+  Config::set_memory_limit("200MB");
+  Config::set_integer_overflow("wrap");
+  Config::set_batch_rows(size % 2 == 0 ? 4096 : 7);
+  Config::set_simd(size % 3 != 0);
+  try {
+    kTarget({reinterpret_cast<const char*>(data), size});
+  } catch (const InternalError& error) {
+    std::cerr << error.what() << '\n';
+    std::abort();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer
+  }
+  return 0;
+}
