@@ -37,7 +37,9 @@ bool fits_in_memory(size_t bytes) {
 size_t worker_share() {
   if (Config::force_spill()) return Config::batch_rows() * kForcedRowBytes;
   const MemoryUse use = tightest_memory_use();
-  return std::max(use.free(), use.limit / 8) / (kWorkingCopies + 1) / threads();
+  const size_t available = std::max(use.free(), use.limit / 8);
+  // Callers divide by it.
+  return std::max<size_t>(1, available / (kWorkingCopies + 1) / threads());
 }
 
 size_t buffer_share() { return std::min(kLargestBuffer, worker_share() / 4); }
