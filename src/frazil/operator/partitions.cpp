@@ -32,21 +32,21 @@ void Partitions::Writer::add(Batch batch, size_t morsel) {
   bytes_ += batch.value_bytes();
   pending_.push_back(std::move(batch));
   const size_t batches = should_spill() ? kBufferedBatches : kCachedBatches;
-  if (rows_ >= Config::batch_rows() * batches || bytes_ >= buffer_share()) {
-    partitions_.is_spread_ = !partitions_.keys_.empty();
-    flush();
-  }
+  // More of this morsel may follow, so these rows must not stay loose; see seal().
+  if (rows_ >= Config::batch_rows() * batches || bytes_ >= buffer_share()) write(/*spreads=*/true);
 }
 
 void Partitions::Writer::flush() {
-  if (pending_.empty()) return;
+  if (!pending_.empty()) write(/*spreads=*/rows_ >= Config::batch_rows() * kLooseBatches);
+}
+
+void Partitions::Writer::write(bool spreads) {
   const Batch joined = concat_batches(partitions_.loose_.types(), std::exchange(pending_, {}));
-  const bool is_short = rows_ < Config::batch_rows() * kLooseBatches && bytes_ < buffer_share();
   rows_ = bytes_ = 0;
-  if (is_short || partitions_.keys_.empty()) {
-    partitions_.loose_.append(joined, morsel_);
-  } else {
+  if (spreads && !partitions_.keys_.empty()) {
     partitions_.spread(joined, morsel_);
+  } else {
+    partitions_.loose_.append(joined, morsel_);
   }
 }
 

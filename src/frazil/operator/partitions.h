@@ -24,6 +24,8 @@ class Partitions {
     void flush();
 
    private:
+    void write(bool spreads);
+
     Partitions& partitions_;
     std::vector<Batch> pending_;
     size_t rows_ = 0;
