@@ -61,8 +61,9 @@ BoundPtr within_group(LongSegment& group, const Bound& window, const BoundPtr& r
   };
   const BoundPtr result = replace_nodes(
       inner, [&](const BoundPtr& node) { return node->is_column() ? sorted(node) : nullptr; });
-  return inner->length == ResultLength::Same ? bind_call("sort_by", {result, sorted(row_number)})
-                                             : result;
+  if (inner->length == ResultLength::One) return result;
+  // Preparing gives it a value for each row, even if its length is not known beforehand.
+  return bind_call("sort_by", {group.prepare(result), sorted(row_number)});
 }
 
 class SelectFeed final : public SimpleFeed {
