@@ -100,7 +100,7 @@ std::string combine_classes(char operation, const std::string& left, const std::
 class Translator {
  public:
   Translator(std::string_view pattern, TextForm form)
-      : pattern_(pattern), rest_(pattern), form_(form), unicode_(form != TextForm::Ascii) {}
+      : pattern_(pattern), rest_(pattern), form_(form) {}
 
   bool has_word_boundary() const { return has_word_boundary_; }
 
@@ -115,7 +115,12 @@ class Translator {
         open_group();
       } else if (accept("{")) {
         repetition();
-      } else if (is_one_of(rest_[0], "()|*+?^$")) {
+      } else if (accept("(")) {
+        outer_flags_.push_back(flags_);
+        out_ += '(';
+      } else if (accept(")")) {
+        close_group();
+      } else if (is_one_of(rest_[0], "|*+?^$")) {
         out_ += next();
       } else {
         atom(next_character());
@@ -128,6 +133,15 @@ class Translator {
   static constexpr int kMostNestedClasses = 100;
   // Each takes a pass over all of Unicode.
   static constexpr int kMostClassOperations = 32;
+
+  // Those that the translation must follow itself. They hold to the end of their group.
+  struct Flags {
+    bool unicode = true;
+    bool verbose = false;
+    bool ignores_case = false;
+  };
+
+  bool has_unicode_classes() const { return flags_.unicode && form_ != TextForm::Ascii; }
 
   [[noreturn]] void refuse(std::string_view reason) const {
     fail<ComputeError>("regex error in '{}': {}", pattern_, reason);
@@ -160,7 +174,7 @@ class Translator {
   }
 
   void skip_comments() {
-    while (verbose_ && !rest_.empty() && is_one_of(rest_[0], " \t\n\r#")) {
+    while (flags_.verbose && !rest_.empty() && is_one_of(rest_[0], " \t\n\r#")) {
       if (next() == '#') until('\n');
     }
   }
@@ -185,18 +199,18 @@ class Translator {
     if (is_one_of(letter, "<>bB")) {
       if (letter == 'b' && !accept("{start}")) accept("{end}");
       out_ += letter == 'B' ? "\\B" : "\\b";
-      has_word_boundary_ = has_word_boundary_ || !asks_for_ascii_;
+      has_word_boundary_ = has_word_boundary_ || flags_.unicode;
     } else if (is_one_of(letter, "Az")) {
       out_ += {'\\', letter};
     } else {
       const std::string members = escaped_members(letter);
-      atom(class_members(letter, unicode_).empty() ? members : '[' + members + ']');
+      atom(class_members(letter, has_unicode_classes()).empty() ? members : '[' + members + ']');
     }
   }
 
   // What an escape stands for between brackets.
   std::string escaped_members(char letter) {
-    if (const auto members = class_members(letter, unicode_); !members.empty()) {
+    if (const auto members = class_members(letter, has_unicode_classes()); !members.empty()) {
       return std::string(members);
     }
     if (is_one_of(letter, "xuU")) {
@@ -220,7 +234,7 @@ class Translator {
       return members.empty() ? R"(\P{Any})" : members;
     };
     return combine_classes(operation, or_none(left), or_none(right),
-                           form_ == TextForm::Ascii ? 128 : kCodePoints, ignores_case_);
+                           form_ == TextForm::Ascii ? 128 : kCodePoints, flags_.ignores_case);
   }
 
   // The members of a class, up to and past its `]`.
@@ -266,29 +280,37 @@ class Translator {
       refuse("look-around is not supported");
     }
     if (accept("<") || accept("P<")) {
+      outer_flags_.push_back(flags_);
       out_ += fmt::format("(?P<{}>", until('>'));
       return;
     }
+    const Flags outer = flags_;
     std::string flags;
     char flag = next();
     for (; flag != ')' && flag != ':'; flag = next()) {
       const bool is_on = flags.find('-') == kNone;
-      if (flag == 'x') verbose_ = is_on;
-      if (flag == 'i') ignores_case_ = is_on;
-      if (flag == 'u' && !is_on) unicode_ = false, asks_for_ascii_ = true;
+      if (flag == 'x') flags_.verbose = is_on;
+      if (flag == 'i') flags_.ignores_case = is_on;
+      if (flag == 'u') flags_.unicode = is_on;
       if (!is_one_of(flag, "xuR")) flags += flag;
     }
     if (flags.ends_with('-')) flags.pop_back();
     if (flag == ':' || !flags.empty()) out_ += "(?" + flags + flag;
+    if (flag == ':') outer_flags_.push_back(outer);
+  }
+
+  void close_group() {
+    if (outer_flags_.empty()) refuse("a `)` closes no group");
+    flags_ = outer_flags_.back();
+    outer_flags_.pop_back();
+    out_ += ')';
   }
 
   std::string_view pattern_;
   std::string_view rest_;
   TextForm form_;
-  bool unicode_;
-  bool asks_for_ascii_ = false;
-  bool verbose_ = false;
-  bool ignores_case_ = false;
+  Flags flags_;
+  std::vector<Flags> outer_flags_;
   bool has_word_boundary_ = false;
   int class_operations_ = 0;
   std::string out_;
