@@ -27,7 +27,7 @@ struct Flaw {
 Flaw first_flaw(std::string_view bytes) {
   const auto at = [&](size_t i) { return static_cast<uint8_t>(bytes[i]); };
   for (size_t i = 0; i < bytes.size();) {
-    if (i + 8 <= bytes.size() && (load<uint64_t>(&bytes[i]) & 0x8080808080808080) == 0) {
+    if (i + 8 <= bytes.size() && (load<uint64_t>(&bytes[i]) & kTopBitOfEachByte) == 0) {
       i += 8;
       continue;
     }

@@ -6,11 +6,10 @@
 
 namespace frazil {
 
-// Sends the plan's result, as the columns of its schema, to `sink`. Needs a QueryContext.
-// `sink_name` is for messages.
 using PlanMetrics = std::unordered_map<const Node*, OperatorMetrics>;
 
-// There is a sink for each of its Results, or else one.
+// Sends the plan's result, as the columns of its schema, to `sinks`: one for each of its Results,
+// or else just one. Needs a QueryContext. `sink_name` is for messages.
 void run_plan(Plan& plan, std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name,
               PlanMetrics* metrics);
 // Likewise for some columns of one tree, which reads no shared plan.

@@ -30,7 +30,7 @@ BoundPtr with_row_values(const BoundPtr& inner, Columns rows) {
   });
 }
 
-Named bind_inner(const Call& call) {
+BoundPtr bind_inner(const Call& call) {
   const ExprPtr inner =
       substitute(call.options.get<ExprPtr>("expr"), [&](const ExprPtr& node) -> ExprPtr {
         if (node->name != "argument") return nullptr;
@@ -49,7 +49,7 @@ Named bind_inner(const Call& call) {
     fail<InvalidOperationError>("the expression of `{}` must give one column, not {}", call.name,
                                 bound.size());
   }
-  return bound[0];
+  return bound[0].value;
 }
 
 BoundPtr for_each_element(const BoundPtr& constant, const DataType& lists) {
@@ -60,9 +60,9 @@ BoundPtr for_each_element(const BoundPtr& constant, const DataType& lists) {
 
 Binding bind_evaluation(const Call& call) {
   if (!is_list_like(call.type()) && call.type().id() != TypeId::Map) call.refuse();
-  const Named named = bind_inner(call);
-  const bool is_constant = named.value->is_literal() && call.name == "list.eval";
-  const BoundPtr inner = is_constant ? for_each_element(named.value, call.type()) : named.value;
+  const BoundPtr written = bind_inner(call);
+  const bool is_constant = written->is_literal() && call.name == "list.eval";
+  const BoundPtr inner = is_constant ? for_each_element(written, call.type()) : written;
   const bool is_scalar = call.name == "list.agg" && inner->length == ResultLength::One;
   DataType type = is_scalar ? inner->type : List(inner->type);
   if (call.name == "arr.eval") {
@@ -88,7 +88,6 @@ Binding bind_evaluation(const Call& call) {
                                          columns[0].row_validity(), evaluate);
                   }};
   binding.fallible = inner->fallible || inner->length == ResultLength::Changed;
-  if (call.options.get<bool>("takes_name", false)) binding.name = named.name;
   return binding;
 }
 

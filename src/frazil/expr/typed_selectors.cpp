@@ -9,12 +9,6 @@
 
 namespace frazil {
 
-bool is_typed_selector(const ExprNode& node) {
-  if (node.name != "selector") return false;
-  const auto kind = node.options.get<std::string>("kind");
-  return kind == "fields" || kind == "piped";
-}
-
 std::vector<ExprPtr> expand_typed_selector(const ExprNode& node, const Schema& schema) {
   Scope scope{schema, std::vector<ColumnId>(schema.size())};
   for (ColumnId id = 0; id < schema.size(); ++id) scope.ids[id] = id;

@@ -6,8 +6,6 @@
 
 namespace frazil {
 
-bool is_typed_selector(const ExprNode& node);
-
 // What such a selector stands for. Its arguments hold no selector.
 std::vector<ExprPtr> expand_typed_selector(const ExprNode& node, const Schema& schema);
 

@@ -6,6 +6,7 @@
 #include "frazil/base/check.h"
 #include "frazil/base/hash.h"
 #include "frazil/base/tree.h"
+#include "frazil/base/utf8.h"
 
 namespace frazil {
 namespace {
@@ -24,7 +25,7 @@ const std::map<std::string_view, std::string_view>& operator_symbols() {
 std::string shortened(std::string text) {
   if (text.size() <= kMaxDescription) return text;
   size_t cut = kMaxDescription;
-  while ((static_cast<uint8_t>(text[cut]) & 0xc0) == 0x80) --cut;  // Not within a character.
+  while (!starts_code_point(text[cut])) --cut;
   return text.substr(0, cut) + "...";
 }
 

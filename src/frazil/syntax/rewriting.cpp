@@ -1,8 +1,9 @@
 #include "frazil/syntax/rewriting.h"
 
-#include <algorithm>
+#include <unordered_set>
 
 #include "frazil/base/tree.h"
+#include "frazil/syntax/selector.h"
 
 namespace frazil {
 
@@ -23,18 +24,12 @@ ExprPtr substitute(const ExprPtr& root, const std::function<ExprPtr(const ExprPt
 
 namespace {
 
-// Whether it is a selector of columns, whose arguments are no values.
-bool selects_columns(const ExprNode& node) {
-  if (node.name != "selector") return false;
-  const auto kind = node.options.get<std::string>("kind");
-  return kind != "fields" && kind != "piped";
-}
-
 // Replaces each column that is read as a value.
 ExprPtr substitute_columns(const ExprPtr& root,
                            const std::function<ExprPtr(const std::string&)>& replacement) {
   return substitute(root, [&](const ExprPtr& node) -> ExprPtr {
-    if (selects_columns(*node)) return node;
+    // The arguments of a selector of columns are no values.
+    if (node->name == "selector" && !is_typed_selector(*node)) return node;
     return node->name == "col" ? replacement(node->options.get<std::string>("name")) : nullptr;
   });
 }
@@ -43,8 +38,9 @@ ExprPtr substitute_columns(const ExprPtr& root,
 
 std::vector<std::string> root_names(const ExprPtr& root) {
   std::vector<std::string> names;
+  std::unordered_set<std::string> seen;
   substitute_columns(root, [&](const std::string& name) {
-    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+    if (seen.insert(name).second) names.push_back(name);
     return nullptr;
   });
   return names;

@@ -134,6 +134,12 @@ class Matcher {
 
 }  // namespace
 
+bool is_typed_selector(const ExprNode& node) {
+  if (node.name != "selector") return false;
+  const auto kind = node.options.get<std::string>("kind");
+  return kind == "fields" || kind == "piped";
+}
+
 ExprPtr make_columns(const std::vector<std::string>& names) {
   if (names.size() == 1 && names[0] != "*" && !is_pattern(names[0])) return make_column(names[0]);
   return make_expr("selector", {}, {{"kind", "names"}, {"names", names}});

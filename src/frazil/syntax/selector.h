@@ -20,6 +20,9 @@
 
 namespace frazil {
 
+// Whether it is of one of those two kinds.
+bool is_typed_selector(const ExprNode& node);
+
 // One column for a plain name, and a selector for anything else.
 ExprPtr make_columns(const std::vector<std::string>& names);
 

@@ -61,7 +61,7 @@ class BuildSink final : public StoreSink {
     StoreSink::finish();
     if (rows_.rows() >= kMaxColumnRows ||
         !fits_in_memory(2 * rows_.byte_size() + rows_.rows() * kIndexRowBytes)) {
-      state_->spilled.emplace(state_->layout, rows_, state_->join.keeps_order);
+      state_->spilled.emplace(state_->layout, rows_);
       return;
     }
     const Batch whole = take_whole(rows_, /*in_parallel=*/true);

@@ -23,9 +23,8 @@ bool fits_in_table(const BatchStore& build) {
 
 }  // namespace
 
-SpilledJoin::SpilledJoin(JoinLayout layout, BatchStore& build_rows, bool keeps_order)
-    : layout_(std::move(layout)) {
-  if (keeps_order) {
+SpilledJoin::SpilledJoin(JoinLayout layout, BatchStore& build_rows) : layout_(std::move(layout)) {
+  if (layout_.keeps_order) {
     const size_t width = output_width(layout_);
     for (JoinLayout::Side* side : {&layout_.probe, &layout_.build}) {
       side->places.push_back(output_width(layout_));
@@ -37,7 +36,7 @@ SpilledJoin::SpilledJoin(JoinLayout layout, BatchStore& build_rows, bool keeps_o
   build_.emplace(layout_.build.types, layout_.build.keys);
   probe_.emplace(layout_.probe.types, layout_.probe.keys);
   build_->add_all(build_rows, /*in_parallel=*/true, [&](Batch batch, size_t first_row) {
-    if (keeps_order) batch.columns.push_back(positions_from(first_row, batch.rows));
+    if (layout_.keeps_order) batch.columns.push_back(positions_from(first_row, batch.rows));
     return batch;
   });
   build_->seal(/*always_spread=*/true);

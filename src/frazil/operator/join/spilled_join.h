@@ -14,7 +14,7 @@ namespace frazil {
 class SpilledJoin {
  public:
   // Empties the sealed store.
-  SpilledJoin(JoinLayout layout, BatchStore& build_rows, bool keeps_order);
+  SpilledJoin(JoinLayout layout, BatchStore& build_rows);
 
   // For all probing rows, each with a last column of positions if order is kept.
   Partitions& probe_rows() { return *probe_; }

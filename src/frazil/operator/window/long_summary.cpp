@@ -20,9 +20,9 @@ namespace frazil {
 namespace {
 
 constexpr size_t kMaxTableBytes = size_t{16} << 20;
+constexpr size_t kSampleRows = 32768;
 // The range is this many standard deviations on each side of the sample's quantile: about 2% of
 // all.
-constexpr size_t kSampleRows = 32768;
 constexpr double kSpreads = 4;
 
 class Summary {
