@@ -1,12 +1,11 @@
 #include "frazil/operator/partitions.h"
 
-#include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/partition.h"
-#include "frazil/base/check.h"
 #include "frazil/base/config.h"
 #include "frazil/column/gather.h"
 #include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
+#include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
@@ -17,8 +16,6 @@ constexpr size_t kBufferedBatches = 32;
 constexpr size_t kLooseBatches = 4;
 // While pieces need not be long enough for the disk, a writer collects only what stays in cache.
 constexpr size_t kCachedBatches = 8;
-// Below this many values, starting threads costs more than they save.
-constexpr size_t kParallelValues = size_t{1} << 16;
 
 }  // namespace
 
@@ -109,46 +106,6 @@ void Partitions::for_each_part(size_t index, const std::function<void(BatchStore
   for (size_t i = 0; i < kCount; ++i) {
     if (finer[i].rows() > 0) finer.for_each_part(i, visit);
   }
-}
-
-bool has_one_key(const BatchStore& store, std::span<const size_t> keys) {
-  if (keys.empty()) return true;
-  std::vector<DataType> types;
-  for (const size_t key : keys) types.push_back(store.types()[key]);
-  Grouper grouper(types);
-  for (size_t i = 0; i < store.size() && grouper.size() <= 1; ++i) {
-    check_stop();
-    const Batch batch = store.read(i, keys);
-    grouper.insert(batch.columns, batch.rows, Vector<uint32_t>(batch.rows).data());
-  }
-  return grouper.size() <= 1;
-}
-
-Batch read_whole(const BatchStore& store, std::span<const size_t> columns) {
-  std::vector<DataType> types;
-  for (const size_t column : columns) types.push_back(store.types()[column]);
-  std::vector<Batch> batches;
-  for (size_t i = 0; i < store.size(); ++i) {
-    check_stop();
-    batches.push_back(store.read(i, columns));
-  }
-  return concat_batches(types, batches);
-}
-
-Batch take_whole(BatchStore& store, bool in_parallel) {
-  const size_t width = store.types().size();
-  std::vector<Batch> batches = store.take_all();
-  if (!in_parallel || store.rows() * width < kParallelValues || store.rows() > kMaxColumnRows) {
-    return concat_batches(store.types(), batches);
-  }
-  Batch whole{store.rows(), std::vector<Column>(width)};
-  parallel_for(width, [&](size_t column) {
-    std::vector<Column> pieces;
-    pieces.reserve(batches.size());
-    for (Batch& batch : batches) pieces.push_back(std::move(batch.columns[column]));
-    whole.columns[column] = concat_columns(store.types()[column], pieces);
-  });
-  return whole;
 }
 
 }  // namespace frazil

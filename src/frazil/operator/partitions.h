@@ -60,12 +60,4 @@ class Partitions {
   std::atomic<bool> is_spread_{false};
 };
 
-// All of a sealed store as one batch, which empties the store.
-Batch take_whole(BatchStore& store, bool in_parallel = false);
-// Some of its columns, leaving it as it is.
-Batch read_whole(const BatchStore& store, std::span<const size_t> columns);
-
-// Whether all of a sealed store's rows agree on these columns.
-bool has_one_key(const BatchStore& store, std::span<const size_t> keys);
-
 }  // namespace frazil

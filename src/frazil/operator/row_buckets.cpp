@@ -3,7 +3,7 @@
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/gather.h"
 #include "frazil/memory/budget.h"
-#include "frazil/operator/partitions.h"
+#include "frazil/operator/stored_rows.h"
 
 namespace frazil {
 

@@ -12,6 +12,7 @@
 #include "frazil/operator/aggregate/group_table.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
+#include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {

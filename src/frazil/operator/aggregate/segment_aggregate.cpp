@@ -7,6 +7,7 @@
 #include "frazil/memory/budget.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
+#include "frazil/operator/stored_rows.h"
 #include "frazil/operator/window/long_segment.h"
 #include "frazil/plan/table_source.h"
 

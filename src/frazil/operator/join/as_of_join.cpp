@@ -15,6 +15,7 @@
 #include "frazil/operator/row_buckets.h"
 #include "frazil/operator/store_dataset.h"
 #include "frazil/operator/store_sink.h"
+#include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
@@ -243,13 +244,6 @@ class SpilledFeed final : public SimpleFeed {
   }
 
  private:
-  static std::vector<DataType> types_at(const BatchStore& store,
-                                        std::span<const size_t> positions) {
-    std::vector<DataType> types;
-    for (const size_t position : positions) types.push_back(store.types()[position]);
-    return types;
-  }
-
   void join_pair(BatchStore& left, BatchStore& right, size_t level, RowBuckets::Writer& writer) {
     if (left.rows() == 0) return;
     if (right.byte_size() <= worker_share() || level == Partitions::kMaxLevel) {

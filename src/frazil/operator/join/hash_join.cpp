@@ -4,6 +4,7 @@
 #include "frazil/operator/join/spilled_join.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/store_sink.h"
+#include "frazil/operator/stored_rows.h"
 #include "frazil/plan/table_source.h"
 
 namespace frazil {

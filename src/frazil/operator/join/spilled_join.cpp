@@ -3,6 +3,7 @@
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
+#include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
@@ -98,10 +99,7 @@ void SpilledJoin::join_in_blocks(BatchStore& build, BatchStore& probe, const Emi
   const bool tracks_probes = layout_.probe.alone != Alone::None;
   std::vector<Bitmap> unmatched(probe.size());  // Absent while all are.
   for (size_t block = 0; block + 1 < starts.size(); ++block) {
-    std::vector<Batch> batches;
-    for (size_t i = starts[block]; i < starts[block + 1]; ++i) batches.push_back(build.take(i));
-    JoinTable table(layout_, concat_batches(build.types(), std::exchange(batches, {})),
-                    probe.rows());
+    JoinTable table(layout_, take_run(build, starts[block], starts[block + 1]), probe.rows());
     JoinTable::Scratch scratch;
     for (size_t i = 0; i < probe.size(); ++i) {
       check_stop();

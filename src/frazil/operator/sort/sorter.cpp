@@ -3,7 +3,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/memory/budget.h"
-#include "frazil/operator/partitions.h"
+#include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"
 #include "frazil/plan/table_source.h"
 
@@ -53,9 +53,7 @@ size_t Sorter::sort(BatchStore& store, size_t limit) {
   for (size_t i = 0; i <= bounds.rows; ++i) ranges_.emplace_back(store.types());
   const std::vector<size_t> starts = store.cut_into_runs(share / kSortBytesPerRow, share);
   parallel_for(starts.size() - 1, [&](size_t run) {
-    std::vector<Batch> batches;
-    for (size_t i = starts[run]; i < starts[run + 1]; ++i) batches.push_back(store.take(i));
-    const Batch rows = concat_batches(store.types(), std::exchange(batches, {}));
+    const Batch rows = take_run(store, starts[run], starts[run + 1]);
     cut_run(rows, store.first_row_of(starts[run]), bounds);
   });
   size_t rows = 0;

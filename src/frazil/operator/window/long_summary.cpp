@@ -13,6 +13,7 @@
 #include "frazil/memory/query_context.h"
 #include "frazil/operator/partitions.h"
 #include "frazil/operator/sort/sorter.h"
+#include "frazil/operator/stored_rows.h"
 #include "frazil/operator/window/long_segment.h"
 #include "frazil/parallel/thread_pool.h"
 

@@ -11,6 +11,7 @@
 #include "frazil/operator/partitions.h"
 #include "frazil/operator/row_buckets.h"
 #include "frazil/operator/store_dataset.h"
+#include "frazil/operator/stored_rows.h"
 #include "frazil/operator/window/long_segment.h"
 #include "frazil/parallel/thread_pool.h"
 #include "frazil/plan/table_source.h"

@@ -1,0 +1,65 @@
+#include "frazil/operator/stored_rows.h"
+
+#include "frazil/algorithm/grouper.h"
+#include "frazil/column/gather.h"
+#include "frazil/memory/query_context.h"
+#include "frazil/parallel/thread_pool.h"
+
+namespace frazil {
+namespace {
+
+// Below this many values, starting threads costs more than they save.
+constexpr size_t kParallelValues = size_t{1} << 16;
+
+}  // namespace
+
+std::vector<DataType> types_at(const BatchStore& store, std::span<const size_t> columns) {
+  std::vector<DataType> types;
+  types.reserve(columns.size());
+  for (const size_t column : columns) types.push_back(store.types()[column]);
+  return types;
+}
+
+bool has_one_key(const BatchStore& store, std::span<const size_t> keys) {
+  if (keys.empty()) return true;
+  Grouper grouper(types_at(store, keys));
+  for (size_t i = 0; i < store.size() && grouper.size() <= 1; ++i) {
+    check_stop();
+    const Batch batch = store.read(i, keys);
+    grouper.insert(batch.columns, batch.rows, Vector<uint32_t>(batch.rows).data());
+  }
+  return grouper.size() <= 1;
+}
+
+Batch read_whole(const BatchStore& store, std::span<const size_t> columns) {
+  std::vector<Batch> batches;
+  for (size_t i = 0; i < store.size(); ++i) {
+    check_stop();
+    batches.push_back(store.read(i, columns));
+  }
+  return concat_batches(types_at(store, columns), batches);
+}
+
+Batch take_run(BatchStore& store, size_t first, size_t end) {
+  std::vector<Batch> batches;
+  for (size_t i = first; i < end; ++i) batches.push_back(store.take(i));
+  return concat_batches(store.types(), batches);
+}
+
+Batch take_whole(BatchStore& store, bool in_parallel) {
+  const size_t width = store.types().size();
+  std::vector<Batch> batches = store.take_all();
+  if (!in_parallel || store.rows() * width < kParallelValues || store.rows() > kMaxColumnRows) {
+    return concat_batches(store.types(), batches);
+  }
+  Batch whole{store.rows(), std::vector<Column>(width)};
+  parallel_for(width, [&](size_t column) {
+    std::vector<Column> pieces;
+    pieces.reserve(batches.size());
+    for (Batch& batch : batches) pieces.push_back(std::move(batch.columns[column]));
+    whole.columns[column] = concat_columns(store.types()[column], pieces);
+  });
+  return whole;
+}
+
+}  // namespace frazil
