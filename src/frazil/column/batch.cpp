@@ -79,6 +79,18 @@ size_t Batch::byte_size() const {
   return bytes;
 }
 
+std::vector<DataType> types_of(std::span<const Column> columns) {
+  std::vector<DataType> types;
+  types.reserve(columns.size());
+  for (const Column& column : columns) types.push_back(column.type());
+  return types;
+}
+
+Batch compacted(Batch batch) {
+  for (Column& column : batch.columns) column = compact(column);
+  return batch;
+}
+
 Batch concat_batches(std::span<const DataType> types, std::span<const Batch> batches) {
   Batch result;
   for (const Batch& batch : batches) result.rows += batch.rows;

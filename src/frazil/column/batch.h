@@ -21,6 +21,11 @@ struct Batch {
   size_t value_bytes() const;
 };
 
+std::vector<DataType> types_of(std::span<const Column> columns);
+
+// As compact() on each column.
+Batch compacted(Batch batch);
+
 // One compact batch.
 Batch concat_batches(std::span<const DataType> types, std::span<const Batch> batches);
 

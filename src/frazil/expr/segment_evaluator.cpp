@@ -144,9 +144,7 @@ class SegmentEvaluator {
     for (const Segmented& key : keys.first(keys.size() - order_keys)) {
       partition_keys.push_back(broadcast_to(key, offsets_));
     }
-    std::vector<DataType> types;
-    for (const Column& key : partition_keys) types.push_back(key.type());
-    Grouper grouper(types);
+    Grouper grouper(types_of(partition_keys));
     Vector<uint32_t> numbered(rows());
     grouper.insert(partition_keys, rows(), numbered.data());
     const Indices ids = std::move(numbered);

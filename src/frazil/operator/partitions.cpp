@@ -20,7 +20,7 @@ constexpr size_t kCachedBatches = 8;
 }  // namespace
 
 void Partitions::Writer::add(Batch batch, size_t morsel) {
-  for (Column& column : batch.columns) column = compact(column);
+  batch = compacted(std::move(batch));
   if (partitions_.keys_.empty() && pending_.empty() && batch.rows * 2 >= Config::batch_rows()) {
     return partitions_.loose_.append(std::move(batch), morsel);
   }

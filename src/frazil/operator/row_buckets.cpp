@@ -8,7 +8,7 @@
 namespace frazil {
 
 void RowBuckets::Writer::add(Batch batch) {
-  for (Column& column : batch.columns) column = compact(column);
+  batch = compacted(std::move(batch));
   bytes_ += batch.value_bytes();
   pending_.push_back(std::move(batch));
   if (bytes_ >= buffer_share()) flush();

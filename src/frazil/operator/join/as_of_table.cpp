@@ -116,9 +116,8 @@ AsOfTable::AsOfTable(const AsOfJoin& join, const Batch& right) : join_(join) {
   }
   Vector<uint32_t> ids(right.rows, 0);
   if (keys.size() > 1) {
-    std::vector<DataType> types;
-    for (const Column& key : keys.first(keys.size() - 1)) types.push_back(key.type());
-    grouper_.emplace(types).insert(keys.first(types.size()), right.rows, ids.data());
+    const auto groups = keys.first(keys.size() - 1);
+    grouper_.emplace(types_of(groups)).insert(groups, right.rows, ids.data());
   }
   clear_null_keys(keys, ids);
   GroupedRows grouped = group_rows(ids, grouper_ ? grouper_->size() : 1);

@@ -111,10 +111,7 @@ Vector<uint32_t> JoinTable::number_keys(const Batch& rows, size_t expected_probe
     key_count_ = rows.rows;
     return ids;
   }
-  std::vector<DataType> types;
-  types.reserve(keys.size());
-  for (const Column& key : keys) types.push_back(key.type());
-  grouper_.emplace(types, rows.rows).insert(keys, rows.rows, ids.data());
+  grouper_.emplace(types_of(keys), rows.rows).insert(keys, rows.rows, ids.data());
   key_count_ = grouper_->size();
   return ids;
 }

@@ -26,7 +26,7 @@ class TopStage final : public Stage {
       batch = batch.take(true_rows(test));
       if (batch.rows == 0) return;
     }
-    for (Column& column : batch.columns) column = compact(column);
+    batch = compacted(std::move(batch));
     rows_ += batch.rows;
     bytes_ += batch.value_bytes();
     held_.push_back(std::move(batch));
@@ -46,8 +46,7 @@ class TopStage final : public Stage {
  private:
   void keep_best() {
     const Batch all = concat_batches(store_.types(), held_);
-    Batch best = all.take(sorter_.order_of(all).slice(0, sort_.limit));
-    for (Column& column : best.columns) column = compact(column);
+    Batch best = compacted(all.take(sorter_.order_of(all).slice(0, sort_.limit)));
     if (best.rows > 0) set_bound(Scalar::at(best.columns[first_key_], best.rows - 1));
     rows_ = best.rows;
     bytes_ = best.value_bytes();

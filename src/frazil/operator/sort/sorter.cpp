@@ -15,20 +15,9 @@ constexpr size_t kSortBytesPerRow = 48;
 // With this many samples for each range, few are more than a third over their intended size.
 constexpr size_t kSamplesPerRange = 64;
 
-std::vector<DataType> types_of(const Batch& batch) {
-  std::vector<DataType> types;
-  for (const Column& column : batch.columns) types.push_back(column.type());
-  return types;
-}
-
 Batch numbered(Batch keys, size_t first_row) {
   keys.columns.push_back(positions_from(first_row, keys.rows));
   return keys;
-}
-
-Batch compacted(Batch batch) {
-  for (Column& column : batch.columns) column = compact(column);
-  return batch;
 }
 
 }  // namespace
@@ -94,7 +83,7 @@ Batch Sorter::choose_bounds(const BatchStore& store, size_t ranges) const {
     samples[i] = compacted(numbered(store.read(i, keys_), first_row).take(std::move(picked)));
   });
   std::erase_if(samples, [](const Batch& sample) { return sample.rows == 0; });
-  const Batch sample = concat_batches(types_of(samples[0]), samples);
+  const Batch sample = concat_batches(types_of(samples[0].columns), samples);
   const Indices order = order_of_keys(sample);
   ranges = std::min(ranges, sample.rows);
   Vector<uint32_t> picked;
@@ -106,7 +95,7 @@ Batch Sorter::choose_bounds(const BatchStore& store, size_t ranges) const {
 // The bounds are sorted in among the run's rows, and show where to cut it.
 void Sorter::cut_run(const Batch& run, size_t first_row, const Batch& bounds) {
   const std::array parts = {numbered(run.select(keys_), first_row), bounds};
-  const Indices order = order_of_keys(concat_batches(types_of(bounds), parts));
+  const Indices order = order_of_keys(concat_batches(types_of(bounds.columns), parts));
   for (size_t range = 0, first = 0; range < ranges_.size(); ++range) {
     size_t end = first;
     while (end < order.size() && order[end] < run.rows) ++end;
