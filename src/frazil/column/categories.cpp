@@ -9,6 +9,11 @@
 
 namespace frazil {
 
+Categories::Categories() {
+  static std::atomic<uint64_t> next_class{0};
+  equality_class_ = next_class++;
+}
+
 std::shared_ptr<Categories> Categories::named(const std::string& name,
                                               const std::string& name_space, TypeId physical) {
   using Identity = std::tuple<std::string, std::string, TypeId>;
@@ -49,13 +54,17 @@ std::shared_ptr<Categories> Categories::frozen(const std::vector<std::string>& l
 }
 
 bool Categories::same_codes_as(const Categories& other) const {
-  if (this == &other) return true;
+  if (this == &other || equality_class_ == other.equality_class_) return true;
   if (!frozen_ || !other.frozen_ || table_.size() != other.table_.size()) return false;
   const Column own = labels();
   const Column theirs = other.labels();
   for (size_t code = 0; code < own.size(); ++code) {
     if (own.string_at(code) != theirs.string_at(code)) return false;
   }
+  // Always the lower, so that three or more equal sets settle on one.
+  const uint64_t shared = std::min(equality_class_.load(), other.equality_class_.load());
+  equality_class_ = shared;
+  other.equality_class_ = shared;
   return true;
 }
 

@@ -4,6 +4,7 @@
 // columns of equal type have comparable codes. Codes never leave the process. Thread-safe.
 #pragma once
 
+#include <atomic>
 #include <string>
 
 #include "frazil/base/fork_safe_mutex.h"
@@ -34,13 +35,15 @@ class Categories {
   Column encode(const Column& strings, bool add = true);
 
  private:
-  Categories() = default;
+  Categories();
   Column encode_flat(const Column& strings, bool add);
 
   std::string name_;
   std::string name_space_;
   TypeId physical_ = TypeId::UInt32;
   bool frozen_ = false;
+  // Frozen sets that were found equal share this, since types are compared for every batch.
+  mutable std::atomic<uint64_t> equality_class_;
   mutable ForkSafeMutex mutex_;
   StringTable table_;
   mutable Column labels_;
