@@ -11,11 +11,6 @@ namespace {
 
 using Found = std::optional<DataType>;
 
-DataType integer_type(bool is_signed, size_t width) {
-  const auto first = static_cast<int>(is_signed ? TypeId::Int8 : TypeId::UInt8);
-  return DataType(static_cast<TypeId>(first + __builtin_ctzl(std::min<size_t>(width, 16))));
-}
-
 // `low` comes before `high` among the TypeIds, or has the same one.
 DataType of_numbers(const DataType& low, const DataType& high) {
   if (high.is_integer()) {
@@ -100,6 +95,11 @@ DataType adapted(const Argument& number, const DataType& other) {
 }
 
 }  // namespace
+
+DataType integer_type(bool is_signed, size_t width) {
+  const auto first = static_cast<int>(is_signed ? TypeId::Int8 : TypeId::UInt8);
+  return DataType(static_cast<TypeId>(first + __builtin_ctzl(std::min<size_t>(width, 16))));
+}
 
 int integer_digits(const DataType& type) {
   if (type.is_decimal()) return type.precision() - type.scale();

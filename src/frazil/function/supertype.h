@@ -21,6 +21,9 @@ void refuse_ambiguous_numbers(const Call& call);
 // Whether `from` is `to` but for Null in some places, as List(Null) is for List(String).
 bool differs_only_by_nulls(const DataType& from, const DataType& to);
 
+// The integer type of `width` bytes, a power of two; the widest one beyond that.
+DataType integer_type(bool is_signed, size_t width);
+
 // The most digits before the point in a value of an integer or Decimal type.
 int integer_digits(const DataType& type);
 

@@ -1,8 +1,8 @@
 // Functions of their argument's type, never of its values. A null literal stands for a type.
-#include <bit>
 
 #include "frazil/column/builder.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/supertype.h"
 #include "frazil/function/user_function.h"
 #include "frazil/syntax/selector.h"
 
@@ -14,10 +14,9 @@ const DataType& inner_of(const Call& call) {
   return call.type().inner();
 }
 
-DataType with_sign(const Call& call, TypeId first) {
+DataType with_sign(const Call& call, bool is_signed) {
   if (!call.type().is_integer()) call.refuse();
-  return DataType(
-      static_cast<TypeId>(static_cast<int>(first) + std::countr_zero(call.type().width())));
+  return integer_type(is_signed, call.type().width());
 }
 
 Binding named_literal(const Scalar& value) {
@@ -43,8 +42,9 @@ const FunctionFamily kFamily([](Registry& registry) {
   add_type("dtype.wrap_in_array", [](const Call& call) {
     return Array(call.type(), std::max<int64_t>(call.options.get<int64_t>("width"), 0));
   });
-  add_type("dtype.to_signed", [](const Call& call) { return with_sign(call, TypeId::Int8); });
-  add_type("dtype.to_unsigned", [](const Call& call) { return with_sign(call, TypeId::UInt8); });
+  add_type("dtype.to_signed", [](const Call& call) { return with_sign(call, /*is_signed=*/true); });
+  add_type("dtype.to_unsigned",
+           [](const Call& call) { return with_sign(call, /*is_signed=*/false); });
 
   registry.add("cast_like", 2, [](const Call& call) {
     Options options = call.options;

@@ -2,6 +2,7 @@
 #include "frazil/base/check.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/registry.h"
+#include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
 namespace {
@@ -83,7 +84,7 @@ class Counter final : public Accumulator {
 Binding bind_truth(const Call& call) {
   if (call.type() != Boolean && !call.type().is_null() && !call.type().is_numeric()) call.refuse();
   const bool is_any = call.name == "any";
-  const ExprPtr values = make_expr("cast", {make_argument(0)}, {{"dtype", Boolean}});
+  const ExprPtr values = make_cast(make_argument(0), Boolean);
   const ExprPtr neutral = make_literal(!is_any);
   ExprPtr result = make_expr("coalesce", {make_expr(is_any ? "max" : "min", {values}), neutral});
   if (!call.options.get<bool>("ignore_nulls", true)) {

@@ -71,7 +71,7 @@ Binding bind_bitwise(const Call& call) {
   if (!type.is_integer() && type != Boolean) call.refuse();
   if (type.width() == 16) return folding<uint128_t, Operation>(type, false);
   const ExprPtr wide = make_cast(make_argument(0), Int128);
-  return rewrite(make_cast(make_expr(std::string(call.name), {wide}), type, /*strict=*/false));
+  return rewrite(make_lenient_cast(make_expr(std::string(call.name), {wide}), type));
 }
 
 Binding bind_nan_extreme(const Call& call) {

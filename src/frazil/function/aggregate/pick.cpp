@@ -8,6 +8,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/registry.h"
+#include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
 namespace {
@@ -203,11 +204,9 @@ Binding bind_extreme(const Call& call) {
   const DataType& type = call.type();
   const bool greatest = call.name == "max";
   const auto by_way_of = [&](const DataType& proxy) {
-    const auto cast = [](ExprPtr values, const DataType& to) {
-      return make_expr("cast", {std::move(values)}, {{"dtype", to}, {"strict", false}});
-    };
-    const ExprPtr extreme = make_expr(std::string(call.name), {cast(make_argument(0), proxy)});
-    return Binding{type, Rewrite{cast(extreme, type)}};
+    const ExprPtr extreme =
+        make_expr(std::string(call.name), {make_lenient_cast(make_argument(0), proxy)});
+    return Binding{type, Rewrite{make_lenient_cast(extreme, type)}};
   };
   if (type.is_nested()) {
     const ExprPtr values = make_argument(0);

@@ -4,6 +4,7 @@
 #include "frazil/algorithm/select.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/registry.h"
+#include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
 namespace {
@@ -111,9 +112,6 @@ Segmented median(std::span<const Segmented> arguments) {
 
 // These work in Float64; other types go there and back.
 Binding by_way_of_float(const Call& call) {
-  const auto cast = [](ExprPtr values, const DataType& to) {
-    return make_expr("cast", {std::move(values)}, {{"dtype", to}, {"strict", false}});
-  };
   const DataType& type = call.type();
   const bool keeps_unit =
       type.is_temporal() &&
@@ -123,9 +121,10 @@ Binding by_way_of_float(const Call& call) {
   DataType result = type.is_float() || keeps_unit ? type : Float64;
   if (type == Date) result = Datetime();
   ExprPtr values = make_argument(0);
-  if (keeps_unit) values = cast(cast(values, result), Int64);
-  values = make_expr(std::string(call.name), {cast(values, Float64)}, call.options);
-  return {result, Rewrite{cast(keeps_unit ? cast(values, Int64) : values, result)}};
+  if (keeps_unit) values = make_lenient_cast(make_lenient_cast(values, result), Int64);
+  values = make_expr(std::string(call.name), {make_lenient_cast(values, Float64)}, call.options);
+  return {result, Rewrite{make_lenient_cast(keeps_unit ? make_lenient_cast(values, Int64) : values,
+                                            result)}};
 }
 
 Binding bind_variance(const Call& call) {

@@ -5,6 +5,7 @@
 #include "frazil/column/dispatch.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/registry.h"
+#include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
 namespace {
@@ -267,10 +268,6 @@ class DecimalSum final : public Accumulator {
   Vector<int64_t> carries_;
 };
 
-ExprPtr converted(ExprPtr values, const DataType& type) {
-  return make_expr("cast", {std::move(values)}, {{"dtype", type}, {"strict", false}});
-}
-
 Binding bind_sum(const Call& call) {
   const DataType& type = call.type();
   const ExprPtr values = make_argument(0);
@@ -278,7 +275,8 @@ Binding bind_sum(const Call& call) {
   if (type.is_null()) return {type, Rewrite{make_expr("max", {values})}};
   if (type == Float64) return {type, null_skipping<FloatSum>()};
   if (type.is_float()) {
-    return {type, Rewrite{converted(make_expr("sum", {converted(values, Float64)}), type)}};
+    return {type, Rewrite{make_lenient_cast(make_expr("sum", {make_lenient_cast(values, Float64)}),
+                                            type)}};
   }
   if (type.is_decimal()) {
     const DataType wide = Decimal(kMaxDecimalPrecision, type.scale());
@@ -310,19 +308,19 @@ Binding bind_mean(const Call& call) {
   if (type.is_temporal()) {
     const bool is_date = type == Date;
     const DataType result = is_date ? Datetime() : type;
-    ExprPtr total = make_expr("exact_sum", {converted(values, type.physical())});
+    ExprPtr total = make_expr("exact_sum", {make_lenient_cast(values, type.physical())});
     if (is_date) total = make_expr("mul", {total, make_literal(int128_t{86'400'000'000})});
-    const ExprPtr mean = make_expr("floordiv", {total, converted(divisor, Int128)});
-    return {result, Rewrite{converted(converted(mean, Int64), result)}};
+    const ExprPtr mean = make_expr("floordiv", {total, make_lenient_cast(divisor, Int128)});
+    return {result, Rewrite{make_lenient_cast(make_lenient_cast(mean, Int64), result)}};
   }
   if (type.is_null()) return {type, Rewrite{make_expr("max", {values})}};
   if (!type.is_numeric() && type != Boolean) call.refuse();
   const bool is_exact = type.is_integer() && type.width() <= 8;
-  const ExprPtr total = is_exact ? converted(make_expr("exact_sum", {values}), Float64)
-                                 : make_expr("sum", {converted(values, Float64)});
+  const ExprPtr total = is_exact ? make_lenient_cast(make_expr("exact_sum", {values}), Float64)
+                                 : make_expr("sum", {make_lenient_cast(values, Float64)});
   const DataType result = type.is_float() ? type : Float64;
-  return {result,
-          Rewrite{converted(make_expr("truediv", {total, converted(divisor, Float64)}), result)}};
+  return {result, Rewrite{make_lenient_cast(
+                      make_expr("truediv", {total, make_lenient_cast(divisor, Float64)}), result)}};
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

@@ -16,9 +16,7 @@ std::string base_name(const Call& call) {
 // In `inner`, the element is make_element(), and the other arguments stand for the row's values.
 ExprPtr on_each_list(const Call& call, const char* how, const ExprPtr& inner) {
   require_container(call);
-  std::vector<ExprPtr> arguments;
-  for (size_t i = 0; i < call.arguments.size(); ++i) arguments.push_back(make_argument(i));
-  return make_expr(how, std::move(arguments), {{"expr", inner}});
+  return make_expr(how, all_arguments(call), {{"expr", inner}});
 }
 
 ExprPtr same_call(const Call& call, std::string name) {
@@ -159,6 +157,7 @@ Binding bind_set_operation(const Call& call) {
 }
 
 Binding bind_dot(const Call& call) {
+  require_container(call);
   if (!is_list_like(call.type(1))) call.refuse();
   const ExprPtr other =
       make_cast(make_argument(1), Array(call.type(1).inner(), call.type().array_size()));
@@ -296,10 +295,7 @@ const FunctionFamily kFamily([](Registry& registry) {
     require_container(call);
     return rewrite(make_cast(make_argument(0), List(call.type().inner())));
   });
-  registry.add("arr.dot", 2, [](const Call& call) {
-    require_container(call);
-    return bind_dot(call);
-  });
+  registry.add("arr.dot", 2, bind_dot);
 });
 
 }  // namespace

@@ -11,7 +11,6 @@ namespace frazil {
 namespace {
 
 bool is_duration(const DataType& type) { return type.id() == TypeId::Duration; }
-bool is_instant(const DataType& type) { return type == Date || type.id() == TypeId::Datetime; }
 
 [[noreturn]] void refuse_operands(const Call& call, Operation op) {
   constexpr std::array kSymbols = {"+", "-", "*", "/", "//", "%"};
@@ -103,7 +102,7 @@ Binding scale_duration(const Call& call, Operation op) {
     // Through Float64, where a result that is not finite, or too large, is null.
     const ExprPtr ticks = make_expr(std::string(call.name), {make_cast(make_argument(0), Float64),
                                                              make_cast(make_argument(1), Float64)});
-    return rewrite(make_cast(ticks, type, /*strict=*/false));
+    return rewrite(make_lenient_cast(ticks, type));
   }
   if (!call.type(1).is_integer()) refuse_operands(call, op);
   if (op == Operation::Divide) {

@@ -35,7 +35,6 @@ struct Comparison {
   }
 };
 
-bool is_instant(const DataType& type) { return type == Date || type.id() == TypeId::Datetime; }
 bool is_exact_number(const DataType& type) { return type.is_integer() || type.is_decimal(); }
 
 // Whether both count the same thing, though perhaps in different steps.

@@ -41,8 +41,18 @@ Elementwise unary(std::function<Column(const Column&)> kernel) {
 
 Binding rewrite(ExprPtr expression) { return {Null, Rewrite{std::move(expression)}}; }
 
-ExprPtr make_cast(ExprPtr value, const DataType& type, bool strict) {
-  return make_expr("cast", {std::move(value)}, {{"dtype", type}, {"strict", strict}});
+ExprPtr make_cast(ExprPtr value, const DataType& type) {
+  return make_expr("cast", {std::move(value)}, {{"dtype", type}, {"strict", true}});
+}
+
+ExprPtr make_lenient_cast(ExprPtr value, const DataType& type) {
+  return make_expr("cast", {std::move(value)}, {{"dtype", type}, {"strict", false}});
+}
+
+std::vector<ExprPtr> all_arguments(const Call& call) {
+  std::vector<ExprPtr> arguments(call.arguments.size());
+  for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = make_argument(i);
+  return arguments;
 }
 
 Binding through_float32(const Call& call) {

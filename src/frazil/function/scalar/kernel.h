@@ -43,7 +43,11 @@ template <typename ErrorType>
 // A kernel for one argument, which is always flat.
 Elementwise unary(std::function<Column(const Column&)> kernel);
 Binding rewrite(ExprPtr expression);
-ExprPtr make_cast(ExprPtr value, const DataType& type, bool strict = true);
+ExprPtr make_cast(ExprPtr value, const DataType& type);
+// Null for a value that does not convert.
+ExprPtr make_lenient_cast(ExprPtr value, const DataType& type);
+// make_argument(i) for each of the call's arguments.
+std::vector<ExprPtr> all_arguments(const Call& call);
 // For a call whose result is Float16, which has no arithmetic of its own.
 Binding through_float32(const Call& call);
 

@@ -9,6 +9,7 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/scalar/kernel.h"
+#include "frazil/function/supertype.h"
 
 namespace frazil {
 namespace {
@@ -52,10 +53,8 @@ Binding bind_reinterpret(const Call& call) {
     fail<ArgumentError>("`reinterpret` requires exactly one of `signed` or `dtype`");
   }
   if (!from.is_numeric()) call.refuse();
-  const TypeId first = call.options.get<bool>("signed", true) ? TypeId::Int8 : TypeId::UInt8;
   const auto to = call.options.get<DataType>(
-      "dtype",
-      DataType(static_cast<TypeId>(static_cast<int>(first) + std::countr_zero(from.width()))));
+      "dtype", integer_type(call.options.get<bool>("signed", true), from.width()));
   if (!to.is_numeric() || to.width() != from.width() ||
       ((from.is_decimal() || to.is_decimal()) && from.storage() != to.storage())) {
     fail<ComputeError>("cannot reinterpret {} as {}", from.to_string(), to.to_string());

@@ -112,8 +112,7 @@ Binding bind_significant(const Call& call) {
     const ExprPtr wide =
         make_cast(make_argument(0), input.is_float() ? Float64 : Decimal(kMaxDecimalPrecision, 0));
     const Options options = {{"digits", digits}, {"ties_away", true}};
-    return rewrite(
-        make_cast(make_expr("round_sig_figs", {wide}, options), input, /*strict=*/false));
+    return rewrite(make_lenient_cast(make_expr("round_sig_figs", {wide}, options), input));
   }
   if (input == Float64) {
     return {input, unary([=](const Column& column) {

@@ -1,4 +1,4 @@
-// How finely the temporal types count.
+// What the temporal types count, and how finely.
 #pragma once
 
 #include <type_traits>
@@ -7,6 +7,10 @@
 #include "frazil/column/data_type.h"
 
 namespace frazil {
+
+inline bool is_instant(const DataType& type) {
+  return type == Date || type.id() == TypeId::Datetime;
+}
 
 inline int64_t ticks_per_day(const DataType& type) {
   if (type == Date) return 1;

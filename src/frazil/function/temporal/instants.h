@@ -2,12 +2,9 @@
 #pragma once
 
 #include "frazil/function/scalar/kernel.h"
+#include "frazil/function/scalar/time_units.h"
 
 namespace frazil {
-
-inline bool is_instant(const DataType& type) {
-  return type == Date || type.id() == TypeId::Datetime;
-}
 
 // The option `time_unit`: "ms", "us" or "ns".
 TimeUnit time_unit_option(const Options& options, TimeUnit fallback = TimeUnit::Microseconds);

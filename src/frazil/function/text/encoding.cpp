@@ -151,8 +151,7 @@ const FunctionFamily kFamily([](Registry& registry) {
     text_casts(call);
     const auto scale =
         static_cast<int>(std::clamp<int64_t>(call.options.get<int64_t>("scale"), -1, 99));
-    return rewrite(
-        make_cast(make_argument(0), Decimal(kMaxDecimalPrecision, scale), /*strict=*/false));
+    return rewrite(make_lenient_cast(make_argument(0), Decimal(kMaxDecimalPrecision, scale)));
   });
   registry.add("bin.reinterpret", 1, bind_reinterpret);
   registry.add("bin.get", 2, bind_byte_at);

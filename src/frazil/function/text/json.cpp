@@ -94,7 +94,7 @@ ExprPtr converted(const ExprPtr& values, const DataType& type) {
       fields.push_back(converted(make_field(values, field.name), field.type));
     return make_expr("struct.eval", fields);
   }
-  if (!type.is_nested()) return make_cast(values, type, /*strict=*/false);
+  if (!type.is_nested()) return make_lenient_cast(values, type);
   return make_cast(
       make_expr("list.eval", {values}, {{"expr", converted(make_column(""), type.inner())}}), type);
 }

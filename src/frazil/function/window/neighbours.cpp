@@ -64,7 +64,7 @@ Binding bind_diff(const Call& call) {
   const DataType& type = call.type();
   ExprPtr values = make_argument(0);
   if (type.is_unsigned_integer() && type != UInt128) {
-    values = make_cast(values, type == UInt64 ? Int64 : *supertype(type, Int8), /*strict=*/false);
+    values = make_lenient_cast(values, type == UInt64 ? Int64 : *supertype(type, Int8));
   }
   const ExprPtr distance = make_argument(1);
   const ExprPtr difference = make_expr("sub", {values, shifted(values, distance)});

@@ -4,6 +4,7 @@
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/registry.h"
+#include "frazil/function/window/segments.h"
 
 namespace frazil {
 namespace {
@@ -15,10 +16,7 @@ Segmented filter(std::span<const Segmented> arguments) {
 }
 
 Segmented sort(const Segmented& input, SortOrder order) {
-  const Column keys[] = {Column::of_values(UInt32, segment_ids(input.offsets).release()),
-                         input.values};
-  const SortOrder orders[] = {{}, order};
-  return {gather(input.values, sort_rows(keys, orders, input.values.size())), input.offsets};
+  return {gather(input.values, sort_within(input.offsets, {input.values}, {order})), input.offsets};
 }
 
 Segmented reverse(std::span<const Segmented> arguments) {

@@ -199,16 +199,14 @@ struct Roller {
 
 Binding bind_rolling(const Call& call, Statistic statistic) {
   const Options& options = call.options;
+  const WindowPlan plan(call);
   const Roller roller{statistic,
-                      WindowPlan(call),
-                      options.list<double>("weights"),
+                      plan,
+                      plan.weights(options),
                       options.get<double>("ddof", 1),
                       options.get<bool>("bias", true),
                       options.get<bool>("fisher", true)};
-  if (options.has("weights") && roller.weights.size() != roller.plan.size()) {
-    fail<InvalidOperationError>("a window of {} rows cannot have {} weights", roller.plan.size(),
-                                roller.weights.size());
-  }
+
   std::vector<DataType> casts;
   for (const Argument& argument : call.arguments) casts.push_back(argument.type);
   DataType& type = casts[0];
@@ -225,7 +223,7 @@ Binding bind_rolling(const Call& call, Statistic statistic) {
   } else if (!type.is_numeric() && !type.is_temporal() && type != Boolean) {
     call.refuse();
   }
-  return roller.plan.in_pieces(for_each_row(type, roller, casts));
+  return plan.in_pieces(for_each_row(type, roller, casts));
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

@@ -65,11 +65,7 @@ Binding bind_rolling_quantile(const Call& call) {
     fail<ComputeError>("a quantile must be between 0 and 1, not {}", quantile);
   }
   const WindowPlan plan(call);
-  const auto weights = call.options.list<double>("weights");
-  if (call.options.has("weights") && weights.size() != plan.size()) {
-    fail<InvalidOperationError>("a window of {} rows cannot have {} weights", plan.size(),
-                                weights.size());
-  }
+  const std::vector<double> weights = plan.weights(call.options);
   const auto kernel = [=](Segments in) {
     const Windows windows = plan.windows(in);
     const Column values = windows.to_positions(in[0].values);
@@ -100,9 +96,8 @@ Binding bind_rolling_rank(const Call& call) {
   if (!type.is_numeric() && !type.is_temporal() && type != Boolean) call.refuse();
   if (type != Float64) {
     // Ranks order as the values do, and are exact as floats.
-    std::vector<ExprPtr> arguments = {
-        make_cast(make_expr("rank", {make_argument(0)}, {{"method", "min"}}), Float64)};
-    if (call.arguments.size() > 1) arguments.push_back(make_argument(1));
+    std::vector<ExprPtr> arguments = all_arguments(call);
+    arguments[0] = make_cast(make_expr("rank", {arguments[0]}, {{"method", "min"}}), Float64);
     return rewrite(make_expr(std::string(call.name), arguments, call.options));
   }
   const RankMethod method = rank_method_of(call.options);

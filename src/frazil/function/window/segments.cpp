@@ -172,12 +172,11 @@ Binding through_float64(const Call& call, bool keeps_temporal) {
   if (!type.is_numeric() && type != Boolean && !type.is_null() && !is_temporal) call.refuse();
   DataType result = type.is_float() || is_temporal ? type : Float64;
   if (type == Date) result = Datetime();
-  std::vector<ExprPtr> arguments;
-  for (size_t i = 0; i < call.arguments.size(); ++i) arguments.push_back(make_argument(i));
+  std::vector<ExprPtr> arguments = all_arguments(call);
   if (is_temporal) arguments[0] = make_cast(arguments[0], result);
   arguments[0] = make_cast(arguments[0], Float64);
-  return rewrite(make_cast(make_expr(std::string(call.name), arguments, call.options), result,
-                           /*strict=*/false));
+  return rewrite(
+      make_lenient_cast(make_expr(std::string(call.name), arguments, call.options), result));
 }
 
 }  // namespace frazil

@@ -56,6 +56,17 @@ WindowPlan::WindowPlan(const Call& call) {
   min_samples_ = least;
 }
 
+std::vector<double> WindowPlan::weights(const Options& options) const {
+  std::vector<double> weights = options.list<double>("weights");
+  if (options.has("weights") && has_index())
+    fail<InvalidOperationError>("a window by an index cannot have weights");
+  if (options.has("weights") && weights.size() != size_) {
+    fail<InvalidOperationError>("a window of {} rows cannot have {} weights", size_,
+                                weights.size());
+  }
+  return weights;
+}
+
 Windows WindowPlan::windows(Segments arguments) const {
   const Segmented& input = arguments[0];
   if (has_index()) {
