@@ -1,6 +1,7 @@
 // Evenly spaced values: a list for each row (int_ranges, date_ranges, ...), or one such as a
 // column.
 #include "frazil/function/cast.h"
+#include "frazil/function/closed_ends.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/temporal/instants.h"
@@ -9,17 +10,6 @@
 
 namespace frazil {
 namespace {
-
-struct Ends {
-  explicit Ends(const Options& options) {
-    const size_t closed = options.choice("closed", {"both", "left", "right", "none"});
-    has_start = closed <= 1;
-    has_end = closed % 2 == 0;
-  }
-
-  bool has_start;
-  bool has_end;
-};
 
 // `fill(row, values)` appends the range of a row that is valid in all columns.
 template <typename T, typename Fill>
@@ -77,7 +67,8 @@ Binding temporal_ranges(const Call& call, const DataType& type, const Interval& 
   if (interval.is_zero() || interval.steps != 0) {
     fail<ComputeError>("`interval` must be positive, and a length of time");
   }
-  const auto kernel = [=, ends = Ends(call.options)](Columns columns) {
+  const auto kernel = [=,
+                       ends = ClosedEnds(call.options, ClosedEnds::Side::Both)](Columns columns) {
     const Column starts = widen(flatten(columns[0]));
     const Column stops = widen(flatten(columns[1]));
     Calendar calendar(type);
@@ -159,7 +150,8 @@ Binding bind_linear_spaces(const Call& call) {
   if (!type || !(type->is_numeric() || type->is_temporal())) refuse_with<ComputeError>(call);
   if (type->is_numeric() && (call.type(0) != Float32 || call.type(1) != Float32)) type = Float64;
   if (type == Date) type = Datetime();
-  const auto kernel = [type = *type, ends = Ends(call.options)](Columns columns) {
+  const auto kernel = [type = *type,
+                       ends = ClosedEnds(call.options, ClosedEnds::Side::Both)](Columns columns) {
     const Column starts = narrow(widen(flatten(columns[0])), Float64);
     const Column stops = narrow(widen(flatten(columns[1])), Float64);
     const Rows<uint64_t> counts(columns[2]);

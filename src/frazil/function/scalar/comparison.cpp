@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "frazil/function/cast.h"
+#include "frazil/function/closed_ends.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/scalar/row_comparison.h"
@@ -165,9 +166,9 @@ Binding bind_comparison(const Call& call, const Comparison& comparison) {
 }
 
 Binding bind_is_between(const Call& call) {
-  const size_t closed = call.options.choice("closed", {"both", "left", "right", "none"});
-  const char* above = closed == 0 || closed == 1 ? "ge" : "gt";
-  const char* below = closed == 0 || closed == 2 ? "le" : "lt";
+  const ClosedEnds ends(call.options, ClosedEnds::Side::Both);
+  const char* above = ends.has_start ? "ge" : "gt";
+  const char* below = ends.has_end ? "le" : "lt";
   return rewrite(make_expr("and", {make_expr(above, {make_argument(0), make_argument(1)}),
                                    make_expr(below, {make_argument(0), make_argument(2)})}));
 }

@@ -6,6 +6,7 @@
 //   window_end(start)
 //   grid_points(first, last)      the list from `first` in steps of `every`, up to `last`
 #include "frazil/column/gather.h"
+#include "frazil/function/closed_ends.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/temporal/interval.h"
 
@@ -23,10 +24,8 @@ class Grid {
         offset_(Interval::parse(call.options.get<std::string>("offset", "0ns"))),
         start_by_(call.options.choice(
             "start_by", {"window", "datapoint", "monday", "tuesday", "wednesday", "thursday",
-                         "friday", "saturday", "sunday"})) {
-    const size_t closed = call.options.choice("closed", {"left", "both", "right", "none"});
-    has_start_ = closed <= 1;
-    has_end_ = closed == 1 || closed == 2;
+                         "friday", "saturday", "sunday"})),
+        ends_(call.options, ClosedEnds::Side::Left) {
     step_ = calendar_.add(0, every_) - calendar_.add(0, Interval());
     if (step_ <= 0)
       fail<ComputeError>("'every' is shorter than one step of {}", call.type().to_string());
@@ -48,9 +47,11 @@ class Grid {
   }
   int64_t end(int64_t start) { return calendar_.add(start, period_); }
   bool has_begun(int64_t start, int64_t value) const {
-    return has_start_ ? start <= value : start < value;
+    return ends_.has_start ? start <= value : start < value;
   }
-  bool has_ended(int64_t end, int64_t value) const { return has_end_ ? end < value : end <= value; }
+  bool has_ended(int64_t end, int64_t value) const {
+    return ends_.has_end ? end < value : end <= value;
+  }
 
   // The number of the last window that has begun by `value`.
   int64_t last_number(int64_t first, int64_t value) {
@@ -70,8 +71,7 @@ class Grid {
   Interval period_;
   Interval offset_;
   size_t start_by_;
-  bool has_start_;
-  bool has_end_;
+  ClosedEnds ends_;
   int64_t step_;  // About the ticks in `every`.
 };
 

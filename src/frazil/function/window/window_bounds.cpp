@@ -23,9 +23,7 @@ WindowPlan::WindowPlan(const Call& call) {
   if (call.name.ends_with("_by")) {
     period_ = options.get<std::string>("window_size");
     offset_ = options.get<std::string>("offset", "");
-    const size_t closed = options.choice("closed", {"right", "both", "left", "none"});
-    has_start_ = closed == 1 || closed == 2;
-    has_end_ = closed <= 1;
+    ends_ = ClosedEnds(options, ClosedEnds::Side::Right);
     refuses_nulls_ = options.has("refuses_nulls");
     const Interval period = Interval::parse(period_);
     // Such a window ends at its own row, though a month back and a month on may not lead there.
@@ -148,8 +146,8 @@ Windows WindowPlan::by_index(const Segmented& index) const {
     };
     for (uint32_t row = first, start = first, end = first; row < last; ++row) {
       const int64_t low = low_of(values[row]);
-      seek(start, low, !has_start_);
-      seek(end, offset_.empty() ? values[row] : calendar.add(low, period), has_end_);
+      seek(start, low, !ends_.has_start);
+      seek(end, offset_.empty() ? values[row] : calendar.add(low, period), ends_.has_end);
       windows.starts[row] = start;
       windows.ends[row] = std::max(start, end);
     }

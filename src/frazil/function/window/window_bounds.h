@@ -2,6 +2,7 @@
 // index.
 #pragma once
 
+#include "frazil/function/closed_ends.h"
 #include "frazil/function/window/segments.h"
 
 namespace frazil {
@@ -49,8 +50,7 @@ class WindowPlan {
   std::string period_;
   std::string offset_;
   bool refuses_nulls_ = false;  // In the index; the option `refuses_nulls`.
-  bool has_start_ = false;
-  bool has_end_ = true;
+  ClosedEnds ends_;
 };
 
 }  // namespace frazil
