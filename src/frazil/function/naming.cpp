@@ -1,0 +1,59 @@
+// Functions that change names and leave values alone: the `name` namespace, and named_after.
+#include "frazil/base/letter_case.h"
+#include "frazil/function/scalar/kernel.h"
+#include "frazil/function/user_function.h"
+
+namespace frazil {
+namespace {
+
+using Renaming = std::function<std::string(const std::string&)>;
+
+Renaming renaming_of(std::string_view how, const Options& options) {
+  const auto text = [&](const char* name) { return options.get<std::string>(name, ""); };
+  return [how, options, prefix = text("prefix"), suffix = text("suffix")](const std::string& name) {
+    std::string out;
+    if (how.starts_with("map")) {
+      out = Scalar::at(UserFunction::in(options)->call({{Scalar(name).column()}}), 0).as_string();
+    } else if (how.starts_with("to_")) {
+      (how == "to_lowercase" ? append_lowercase : append_uppercase)(out, name);
+    } else if (how.starts_with("strip")) {
+      out = name.substr(name.starts_with(prefix) ? prefix.size() : 0);
+      out.resize(out.size() - (out.ends_with(suffix) ? suffix.size() : 0));
+    } else if (how == "replace") {
+      const std::vector<Argument> described(3, Argument{String});
+      const std::array columns = {Scalar(name).column(),
+                                  Scalar(options.get<std::string>("pattern")).column(),
+                                  Scalar(options.get<std::string>("value")).column()};
+      const Binding replace = Registry::instance().bind("str.replace_all", described, options);
+      out = Scalar::at(std::get<Elementwise>(replace.implementation)(columns), 0).as_string();
+    } else {
+      out = prefix + name + suffix;
+    }
+    return out;
+  };
+}
+
+Binding bind_renaming(const Call& call) {
+  const Renaming rename = renaming_of(call.name.substr(5), call.options);
+  Binding binding = rewrite(make_argument(0));
+  if (!call.name.ends_with("_fields")) {
+    binding.name = rename(call.arguments[0].name);
+    return binding;
+  }
+  if (call.type().id() != TypeId::Struct) call.refuse();
+  std::vector<std::string> names;
+  for (const Field& field : call.type().fields()) names.push_back(rename(field.name));
+  return rewrite(make_expr("struct.rename_fields", {make_argument(0)}, {{"names", names}}));
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("named_after", 2, [](const Call&) { return rewrite(make_argument(1)); });
+  for (const std::string name :
+       {"map", "to_lowercase", "to_uppercase", "strip_prefix", "strip_suffix", "replace",
+        "map_fields", "prefix_fields", "suffix_fields"}) {
+    registry.add("name." + name, 1, bind_renaming);
+  }
+});
+
+}  // namespace
+}  // namespace frazil
