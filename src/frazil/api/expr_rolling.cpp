@@ -3,57 +3,48 @@
 #include "frazil/syntax/rewriting.h"
 
 namespace frazil {
+namespace {
+
+template <typename Keywords>
+Options fixed_window(int64_t size, const Keywords& given) {
+  Options options{{"window_size", size},
+                  {"weights", given.weights},
+                  {"min_samples", given.min_samples},
+                  {"center", given.center}};
+  if constexpr (requires { given.ddof; }) options.set("ddof", given.ddof);
+  return options;
+}
+
+template <typename Keywords>
+Options window_by_index(const std::string& size, const Keywords& given) {
+  Options options{
+      {"window_size", size}, {"min_samples", given.min_samples}, {"closed", name_of(given.closed)}};
+  if constexpr (requires { given.ddof; }) options.set("ddof", given.ddof);
+  return options;
+}
+
+}  // namespace
 
 Expr Expr::rolling_sum(int64_t window_size, const RollingOptions& options) const {
-  return call("rolling_sum", {},
-              {{"window_size", window_size},
-               {"weights", options.weights},
-               {"min_samples", options.min_samples},
-               {"center", options.center}});
+  return call("rolling_sum", {}, fixed_window(window_size, options));
 }
 Expr Expr::rolling_min(int64_t window_size, const RollingOptions& options) const {
-  return call("rolling_min", {},
-              {{"window_size", window_size},
-               {"weights", options.weights},
-               {"min_samples", options.min_samples},
-               {"center", options.center}});
+  return call("rolling_min", {}, fixed_window(window_size, options));
 }
 Expr Expr::rolling_max(int64_t window_size, const RollingOptions& options) const {
-  return call("rolling_max", {},
-              {{"window_size", window_size},
-               {"weights", options.weights},
-               {"min_samples", options.min_samples},
-               {"center", options.center}});
+  return call("rolling_max", {}, fixed_window(window_size, options));
 }
 Expr Expr::rolling_mean(int64_t window_size, const RollingOptions& options) const {
-  return call("rolling_mean", {},
-              {{"window_size", window_size},
-               {"weights", options.weights},
-               {"min_samples", options.min_samples},
-               {"center", options.center}});
+  return call("rolling_mean", {}, fixed_window(window_size, options));
 }
 Expr Expr::rolling_median(int64_t window_size, const RollingOptions& options) const {
-  return call("rolling_median", {},
-              {{"window_size", window_size},
-               {"weights", options.weights},
-               {"min_samples", options.min_samples},
-               {"center", options.center}});
+  return call("rolling_median", {}, fixed_window(window_size, options));
 }
 Expr Expr::rolling_std(int64_t window_size, const RollingSpreadOptions& options) const {
-  return call("rolling_std", {},
-              {{"window_size", window_size},
-               {"weights", options.weights},
-               {"min_samples", options.min_samples},
-               {"center", options.center},
-               {"ddof", options.ddof}});
+  return call("rolling_std", {}, fixed_window(window_size, options));
 }
 Expr Expr::rolling_var(int64_t window_size, const RollingSpreadOptions& options) const {
-  return call("rolling_var", {},
-              {{"window_size", window_size},
-               {"weights", options.weights},
-               {"min_samples", options.min_samples},
-               {"center", options.center},
-               {"ddof", options.ddof}});
+  return call("rolling_var", {}, fixed_window(window_size, options));
 }
 Expr Expr::rolling_quantile(double quantile, const RollingQuantileOptions& options) const {
   return call("rolling_quantile", {},
@@ -89,54 +80,31 @@ Expr Expr::rolling_rank(int64_t window_size, const RollingRankOptions& options) 
 }
 Expr Expr::rolling_sum_by(const IntoExpr& by, const std::string& window_size,
                           const RollingSumByOptions& options) const {
-  return call("rolling_sum_by", {by},
-              {{"window_size", window_size},
-               {"min_samples", options.min_samples},
-               {"closed", name_of(options.closed)}});
+  return call("rolling_sum_by", {by}, window_by_index(window_size, options));
 }
 Expr Expr::rolling_min_by(const IntoExpr& by, const std::string& window_size,
                           const RollingByOptions& options) const {
-  return call("rolling_min_by", {by},
-              {{"window_size", window_size},
-               {"min_samples", options.min_samples},
-               {"closed", name_of(options.closed)}});
+  return call("rolling_min_by", {by}, window_by_index(window_size, options));
 }
 Expr Expr::rolling_max_by(const IntoExpr& by, const std::string& window_size,
                           const RollingByOptions& options) const {
-  return call("rolling_max_by", {by},
-              {{"window_size", window_size},
-               {"min_samples", options.min_samples},
-               {"closed", name_of(options.closed)}});
+  return call("rolling_max_by", {by}, window_by_index(window_size, options));
 }
 Expr Expr::rolling_mean_by(const IntoExpr& by, const std::string& window_size,
                            const RollingByOptions& options) const {
-  return call("rolling_mean_by", {by},
-              {{"window_size", window_size},
-               {"min_samples", options.min_samples},
-               {"closed", name_of(options.closed)}});
+  return call("rolling_mean_by", {by}, window_by_index(window_size, options));
 }
 Expr Expr::rolling_median_by(const IntoExpr& by, const std::string& window_size,
                              const RollingByOptions& options) const {
-  return call("rolling_median_by", {by},
-              {{"window_size", window_size},
-               {"min_samples", options.min_samples},
-               {"closed", name_of(options.closed)}});
+  return call("rolling_median_by", {by}, window_by_index(window_size, options));
 }
 Expr Expr::rolling_std_by(const IntoExpr& by, const std::string& window_size,
                           const RollingSpreadByOptions& options) const {
-  return call("rolling_std_by", {by},
-              {{"window_size", window_size},
-               {"min_samples", options.min_samples},
-               {"closed", name_of(options.closed)},
-               {"ddof", options.ddof}});
+  return call("rolling_std_by", {by}, window_by_index(window_size, options));
 }
 Expr Expr::rolling_var_by(const IntoExpr& by, const std::string& window_size,
                           const RollingSpreadByOptions& options) const {
-  return call("rolling_var_by", {by},
-              {{"window_size", window_size},
-               {"min_samples", options.min_samples},
-               {"closed", name_of(options.closed)},
-               {"ddof", options.ddof}});
+  return call("rolling_var_by", {by}, window_by_index(window_size, options));
 }
 Expr Expr::rolling_quantile_by(const IntoExpr& by, const std::string& window_size, double quantile,
                                const RollingQuantileByOptions& options) const {

@@ -3,6 +3,15 @@
 #include "frazil/base/error.h"
 
 namespace frazil {
+namespace {
+
+Options finding(const FindManyOptions& options) {
+  return {{"ascii_case_insensitive", options.ascii_case_insensitive},
+          {"overlapping", options.overlapping},
+          {"leftmost", options.leftmost}};
+}
+
+}  // namespace
 
 Expr StringExpr::find(const Expr& pattern, const ContainsOptions& options) const {
   return self().call("str.find", {pattern},
@@ -33,16 +42,10 @@ Expr StringExpr::contains_any(const Expr& patterns, bool ascii_case_insensitive)
                      {{"ascii_case_insensitive", ascii_case_insensitive}});
 }
 Expr StringExpr::extract_many(const Expr& patterns, const FindManyOptions& options) const {
-  return self().call("str.extract_many", {patterns},
-                     {{"ascii_case_insensitive", options.ascii_case_insensitive},
-                      {"overlapping", options.overlapping},
-                      {"leftmost", options.leftmost}});
+  return self().call("str.extract_many", {patterns}, finding(options));
 }
 Expr StringExpr::find_many(const Expr& patterns, const FindManyOptions& options) const {
-  return self().call("str.find_many", {patterns},
-                     {{"ascii_case_insensitive", options.ascii_case_insensitive},
-                      {"overlapping", options.overlapping},
-                      {"leftmost", options.leftmost}});
+  return self().call("str.find_many", {patterns}, finding(options));
 }
 Expr StringExpr::split(const Expr& by, const SplitOptions& options) const {
   return self().call(
@@ -145,10 +148,7 @@ Expr BinaryExpr::ends_with(const Expr& suffix) const {
 }
 Expr BinaryExpr::find(const Expr& literal) const { return self().call("bin.find", {literal}); }
 Expr BinaryExpr::find_many(const Expr& patterns, const FindManyOptions& options) const {
-  return self().call("bin.find_many", {patterns},
-                     {{"ascii_case_insensitive", options.ascii_case_insensitive},
-                      {"overlapping", options.overlapping},
-                      {"leftmost", options.leftmost}});
+  return self().call("bin.find_many", {patterns}, finding(options));
 }
 Expr BinaryExpr::get(const IntoExpr& index, bool null_on_oob) const {
   return self().call("bin.get", {index}, {{"null_on_oob", null_on_oob}});

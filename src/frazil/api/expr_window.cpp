@@ -2,6 +2,22 @@
 #include "frazil/api/expr.h"
 
 namespace frazil {
+namespace {
+
+template <typename Keywords>
+Options smoothing(const Keywords& given) {
+  Options options{{"com", given.com},
+                  {"span", given.span},
+                  {"half_life", given.half_life},
+                  {"alpha", given.alpha},
+                  {"min_samples", given.min_samples},
+                  {"ignore_nulls", given.ignore_nulls}};
+  if constexpr (requires { given.adjust; }) options.set("adjust", given.adjust);
+  if constexpr (requires { given.bias; }) options.set("bias", given.bias);
+  return options;
+}
+
+}  // namespace
 
 Expr Expr::shift(const Expr& n, const Expr& fill_value) const {
   return call("shift", {n, fill_value});
@@ -28,45 +44,16 @@ Expr Expr::cum_min(bool reverse) const { return call("cum_min", {}, {{"reverse",
 Expr Expr::cum_max(bool reverse) const { return call("cum_max", {}, {{"reverse", reverse}}); }
 Expr Expr::cum_count(bool reverse) const { return call("cum_count", {}, {{"reverse", reverse}}); }
 Expr Expr::ewm_mean(const EwmMeanOptions& options) const {
-  return call("ewm_mean", {},
-              {{"com", options.com},
-               {"span", options.span},
-               {"half_life", options.half_life},
-               {"alpha", options.alpha},
-               {"adjust", options.adjust},
-               {"min_samples", options.min_samples},
-               {"ignore_nulls", options.ignore_nulls}});
+  return call("ewm_mean", {}, smoothing(options));
 }
 Expr Expr::ewm_sum(const EwmSumOptions& options) const {
-  return call("ewm_sum", {},
-              {{"com", options.com},
-               {"span", options.span},
-               {"half_life", options.half_life},
-               {"alpha", options.alpha},
-               {"min_samples", options.min_samples},
-               {"ignore_nulls", options.ignore_nulls}});
+  return call("ewm_sum", {}, smoothing(options));
 }
 Expr Expr::ewm_var(const EwmSpreadOptions& options) const {
-  return call("ewm_var", {},
-              {{"com", options.com},
-               {"span", options.span},
-               {"half_life", options.half_life},
-               {"alpha", options.alpha},
-               {"adjust", options.adjust},
-               {"bias", options.bias},
-               {"min_samples", options.min_samples},
-               {"ignore_nulls", options.ignore_nulls}});
+  return call("ewm_var", {}, smoothing(options));
 }
 Expr Expr::ewm_std(const EwmSpreadOptions& options) const {
-  return call("ewm_std", {},
-              {{"com", options.com},
-               {"span", options.span},
-               {"half_life", options.half_life},
-               {"alpha", options.alpha},
-               {"adjust", options.adjust},
-               {"bias", options.bias},
-               {"min_samples", options.min_samples},
-               {"ignore_nulls", options.ignore_nulls}});
+  return call("ewm_std", {}, smoothing(options));
 }
 Expr Expr::ewm_mean_by(const IntoExpr& by, const std::string& half_life) const {
   return call("ewm_mean_by", {by}, {{"half_life", half_life}});
