@@ -1,4 +1,4 @@
-// The arguments of the frame methods that work on sorted rows, and of join_where; see
+// The arguments of the frame methods that work on sorted rows; see
 // frame_options.h. A duration is text such as "1d12h", or "3i" for an index of integers.
 #pragma once
 

@@ -45,8 +45,8 @@ class Accumulator {
   virtual void resize(size_t groups) = 0;
   // Adds row `i` of the flat `arguments` to group `groups[i]`, or to group 0 if `groups` is null.
   virtual void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) = 0;
-  // As update(), where group `first_group + i` has the rows from `offsets[i]` up to `offsets[i +
-  // 1]`. Worth overriding for runs that are long.
+  // As update(), where group `first_group + i` has the rows from `offsets[i]` up to the next
+  // offset. Worth overriding for runs that are long.
   virtual void update_runs(std::span<const Column> arguments, const Indices& offsets,
                            size_t first_group);
   // As update(), for rows of what export_state() gave.

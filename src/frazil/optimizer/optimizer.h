@@ -5,7 +5,8 @@
 
 namespace frazil {
 
-// Without `rewrite`, only what the engine relies on is done: settling order and pruning columns.
+// Without `rewrite`, only what the engine relies on is done: narrowing scans, pruning columns and
+// settling order.
 void optimize(Plan& plan, bool rewrite);
 
 // The passes, in the order that they run.
@@ -19,9 +20,9 @@ void prune_columns(Plan& plan);
 void settle_order(Plan& plan, bool rewrite);
 // Chooses the order of joins and the side that each builds.
 void plan_joins(Plan& plan);
+void group_before_ordering(Plan& plan);
 void merge_sorts(Plan& plan);
 void place_runtime_filters(Plan& plan);
 void find_inequalities(Plan& plan);
-void group_before_ordering(Plan& plan);
 
 }  // namespace frazil

@@ -12,8 +12,8 @@
 namespace frazil {
 namespace {
 
-// Fails with the option `message` for any row that is true, and else gives false.
-// "refuse_keys" fails if its one list of structs is not empty, and shows those.
+// "refuse_keys" fails if its one list of structs is not empty, and shows those. "fail_where" fails
+// with the option `message` for any row that is true, and else gives its argument.
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("refuse_keys", 1, [](const Call& call) {
     if (call.type().id() != TypeId::List || call.type().inner().id() != TypeId::Struct)

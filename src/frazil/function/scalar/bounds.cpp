@@ -1,4 +1,5 @@
-// Functions written with comparisons: clip, sign, truncdiv, and the extremes and mean of a row.
+// Functions written with comparisons and sums: clip, sign, truncdiv, and the extremes, mean and
+// running sums of a row.
 #include "frazil/function/scalar/arithmetic.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/supertype.h"
