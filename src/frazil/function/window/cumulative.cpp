@@ -50,8 +50,12 @@ struct Wrapping {
   }
 };
 
+// A piece resumes from the result before it, so a total must be rounded only after the scan.
+bool is_narrow_float(const DataType& type) { return type.is_float() && type != Float64; }
+
 Binding bind_cum_sum(const Call& call) {
   const DataType& type = call.type();
+  if (is_narrow_float(type)) return through_float64(call);
   if (type.is_decimal()) {
     const auto add = []<typename T>(T left, T right) {
       int128_t sum = 0;
@@ -71,6 +75,7 @@ Binding bind_cum_sum(const Call& call) {
 
 Binding bind_cum_prod(const Call& call) {
   const DataType& type = call.type();
+  if (is_narrow_float(type)) return through_float64(call);
   if (!type.is_integer() && !type.is_float() && type != Boolean) call.refuse();
   return running(call, type.is_float() || type.width() >= 8 ? type : Int64,
                  Wrapping<std::multiplies<>>());
