@@ -103,10 +103,21 @@ class FilterPusher {
     }
     if (const auto* sort = node.as<Sort>()) return sort->limit == SIZE_MAX;
     if (const auto* aggregate = node.as<Aggregate>()) {
-      return !aggregate->keys.empty() && predicate.reads_only(aggregate->keys);
+      return keeps_groups_whole(predicate, aggregate->keys);
     }
     const auto* window = node.as<Window>();
-    return window != nullptr && !window->keys.empty() && predicate.reads_only(window->keys);
+    return window != nullptr && keeps_groups_whole(predicate, window->keys);
+  }
+
+  bool keeps_groups_whole(const Predicate& predicate, std::span<const ColumnId> keys) const {
+    return !keys.empty() && follows_keys(predicate, keys);
+  }
+
+  // Whether it has one outcome for all rows that are equal on the keys.
+  bool follows_keys(const Predicate& predicate, std::span<const ColumnId> keys) const {
+    return predicate.reads_only(keys) && std::ranges::none_of(predicate.columns, [&](ColumnId id) {
+             return has_distinct_equals(plan_.field(id).type);
+           });
   }
 
   // Leaves in `predicates` those that go on below the node.
@@ -158,10 +169,7 @@ class FilterPusher {
       if (!may_filter[side] || !origins_.are_within(predicate.columns, *node.inputs[side]))
         continue;
       below[side].push_back(predicate);
-      const bool is_exact = std::ranges::none_of(predicate.columns, [&](ColumnId id) {
-        return has_distinct_equals(plan_.field(id).type);
-      });
-      if (is_exact && !predicate.columns.empty() && predicate.reads_only(keys[side])) {
+      if (!predicate.columns.empty() && follows_keys(predicate, keys[side])) {
         below[1 - side].push_back(renamed(predicate, keys[side], keys[1 - side]));
       }
       return true;
