@@ -63,6 +63,16 @@ Binding bind_int_ranges(const Call& call) {
   return {List(type), kernel, {type, type, Int64}, /*fallible=*/true};
 }
 
+// None beyond the type's last value, which is past the end of any range.
+std::optional<int64_t> after_steps(Calendar& calendar, int64_t start, const Interval& step,
+                                   int64_t count) {
+  try {
+    return calendar.add(start, step.times(count));
+  } catch (const ComputeError&) {
+    return std::nullopt;
+  }
+}
+
 Binding temporal_ranges(const Call& call, const DataType& type, const Interval& interval) {
   if (interval.is_zero() || interval.steps != 0) {
     fail<ComputeError>("`interval` must be positive, and a length of time");
@@ -92,9 +102,9 @@ Binding temporal_ranges(const Call& call, const DataType& type, const Interval& 
         return;
       }
       for (int64_t i = ends.has_start ? 0 : 1;; ++i) {
-        const int64_t value = calendar.add(start, interval.times(i));
-        if (value >= stop) return;
-        values.push_back(value);
+        const auto value = after_steps(calendar, start, interval, i);
+        if (!value || *value >= stop) return;
+        values.push_back(*value);
       }
     });
   };

@@ -100,10 +100,13 @@ bool parse_number(std::string_view text, T& out) {
   if constexpr (std::is_floating_point_v<T>) {
     if (stop != end || text.ends_with(')')) return false;
     if (error != std::errc::result_out_of_range) return error == std::errc();
-    const size_t exponent = text.find_first_of("eE");
-    const bool is_tiny = exponent != std::string_view::npos
-                             ? text[exponent + 1] == '-'
-                             : text.find('.') < text.find_first_of("123456789");
+    // It is beyond one end of the range, so the place of its first digit says which.
+    const std::string_view digits = text.substr(0, text.find_first_of("eE"));
+    double place = 0;
+    if (digits.size() < text.size()) parse_number(text.substr(digits.size() + 1), place);
+    place += static_cast<double>(std::min(digits.find('.'), digits.size())) -
+             static_cast<double>(digits.find_first_of("123456789"));
+    const bool is_tiny = place < 0;
     out = std::copysign(is_tiny ? 0 : std::numeric_limits<T>::infinity(), text[0] == '-' ? -1 : 1);
     return true;
   } else {

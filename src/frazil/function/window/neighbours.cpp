@@ -164,10 +164,13 @@ Column interpolate_linear(const Segmented& input, const double* positions) {
       } else if constexpr (std::is_floating_point_v<T>) {
         result[row] = low + (high - low) / span * (place(row) - place(before[row]));
       } else {
-        const int128_t rise = static_cast<int128_t>(high) - low;
-        const int128_t run = after[row] - before[row];
-        const int128_t part = row - before[row];
-        result[row] = static_cast<T>(low + rise / run * part + rise % run * part / run);
+        // Two Decimals can lie further apart than Int128 reaches.
+        const uint128_t distance =
+            static_cast<uint128_t>(std::max(low, high)) - std::min(low, high);
+        const uint32_t run = after[row] - before[row];
+        const size_t part = row - before[row];
+        const uint128_t step = distance / run * part + distance % run * part / run;
+        result[row] = static_cast<T>(high < low ? low - step : low + step);
       }
       return true;
     });
