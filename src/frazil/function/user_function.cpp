@@ -7,6 +7,7 @@
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/window/segments.h"
+#include "frazil/function/window/window_bounds.h"
 
 namespace frazil {
 namespace {
@@ -82,7 +83,7 @@ Binding bind_map_batches(const Call& call) {
 }
 
 Binding bind_rolling_map(const Call& call) {
-  const auto weights = call.options.list<double>("weights");
+  const std::vector<double> weights = WindowPlan(call).weights(call.options);
   const DataType type = weights.empty() || call.type().is_float() ? call.type() : Float64;
   Options options = call.options;
   options.set("function", {});

@@ -107,6 +107,9 @@ struct Specification {
 Binding bind_format_value(const Call& call) {
   const Specification how(call.options.get<std::string>("specification"));
   const DataType& type = call.type();
+  if (how.precision && type.is_numeric() && how.has_code("sbcdoxX")) {
+    fail<InvalidOperationError>("a number in the format '{}' cannot have a precision", how.code);
+  }
   const bool is_exact = type.is_decimal() && how.has_code("fF") && how.precision.value_or(6) < 30;
   DataType read = String;
   if (how.has_code("bcdoxX")) read = Int128;

@@ -183,7 +183,9 @@ Binding bind_histogram(const Call& call) {
   }
   const DataType type = Struct({{"breakpoint", Float64}, {"category", String}, {"count", UInt32}});
   const auto kernel = [=](Segments in) {
+    require_scalar(in[1], "bins");
     const Segmented given = segments_of(in[1].values);
+    if (given.values.null_count() > 0) fail<InvalidOperationError>("`bins` must not hold a null");
     ColumnBuilder bins(type);
     Vector<uint32_t> offsets(1, 0);
     Vector<double> values;
