@@ -159,8 +159,17 @@ Column find_many(Columns columns, const Finder& finder) {
     const std::string_view text = columns[0].string_at(row);
     const bool in_bytes = columns[0].type() == Binary || is_ascii(text);
     finder.find(text, matches);
+    // Characters are counted from the match before, which may start later if they overlap.
+    size_t byte = 0;
+    size_t position = 0;
     for (const Match match : matches) {
-      starts.push_back(in_bytes ? match.start : count_code_points(text.substr(0, match.start)));
+      const size_t first = std::min<size_t>(byte, match.start);
+      const std::string_view between =
+          text.substr(first, std::max<size_t>(byte, match.start) - first);
+      const size_t distance = in_bytes ? between.size() : count_code_points(between);
+      position = match.start < byte ? position - distance : position + distance;
+      byte = match.start;
+      starts.push_back(static_cast<uint32_t>(position));
     }
     offsets[row + 1] = static_cast<int64_t>(starts.size());
   }
