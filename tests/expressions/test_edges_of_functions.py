@@ -1,0 +1,86 @@
+"""Inputs at the edges of what functions take: extreme values, odd options and spilling."""
+
+import datetime as dt
+import math
+
+import numpy as np
+import pytest
+
+import frazil as pl
+
+
+@pytest.mark.parametrize("dtype", [pl.Float16, pl.Float32])
+@pytest.mark.parametrize("function", ["cum_sum", "cum_prod"])
+def test_running_totals_of_narrow_floats_do_not_depend_on_spilling(dtype, function):
+    noise = (np.random.default_rng(0).random(300_000) - 0.5) / 100
+    values = pl.Series("a", noise + (function == "cum_prod")).cast(dtype)
+    query = values.to_frame().lazy().select(getattr(pl.col("a"), function)())
+    whole = query.collect()
+    with pl.Config(force_spill=True):
+        in_pieces = query.collect()
+    assert whole.schema == {"a": dtype}
+    assert in_pieces.equals(whole)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda frame: frame.group_by("k").agg(pl.col("v").sum()),
+        lambda frame: frame.with_columns(pl.col("v").cum_sum(reverse=True).over("k")),
+    ],
+)
+def test_a_filter_that_tells_zeros_apart_does_not_split_their_group(step):
+    frame = pl.LazyFrame({"k": [0.0, -0.0], "v": [1, 2]})
+    assert step(frame).filter(1 / pl.col("k") > 0).collect().rows() == [(0.0, 3)]
+
+
+@pytest.mark.parametrize("dtype", [pl.Float32, pl.Float64])
+def test_the_digits_count_in_whether_a_number_is_too_large_or_too_small(dtype):
+    zeros = "0" * 400
+    texts = [f"0.{zeros}1e5", f"1{zeros}e-5", f"-1{zeros}", f"0.{zeros}1", "1e400", "1e-400"]
+    texts += [f"1e{'9' * 30}", f"1e-{'9' * 30}"]
+    expected = [0, math.inf, -math.inf, 0, math.inf, 0, math.inf, 0]
+    assert pl.Series(texts).cast(dtype).to_list() == expected
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_interpolating_between_the_farthest_decimals(sign):
+    end = sign * 9 * 10**37
+    values = pl.Series([str(-end), None, None, str(end)]).cast(pl.Decimal(38, 0))
+    assert values.interpolate().to_list() == [-end, -end // 3, end // 3, end]
+
+
+def test_a_calendar_range_may_end_at_the_last_step_that_its_type_holds():
+    years = [dt.datetime(year, 1, 1) for year in (2260, 2261, 2262)]
+    found = pl.datetime_range(years[0], years[-1], "1y", time_unit="ns", eager=True)
+    assert found.to_list() == years
+
+
+@pytest.mark.parametrize("rows", [0, 2])
+def test_hist_needs_one_list_of_bins(rows):
+    frame = pl.DataFrame({"a": [1.0, 2.0], "bins": [[0.0, 1.0, 2.0], [5.0, 9.0]]}).head(rows)
+    with pytest.raises(pl.exceptions.ShapeError, match="bins"):
+        frame.select(pl.col("a").hist(pl.col("bins")))
+
+
+def test_hist_refuses_a_null_edge():
+    with pytest.raises(pl.exceptions.InvalidOperationError, match="null"):
+        pl.DataFrame({"a": [-1.0, 2.0]}).select(pl.col("a").hist([-3.0, None, 3.0]))
+
+
+@pytest.mark.parametrize("weights", [[1.0], [1.0, 10.0, 100.0]])
+def test_rolling_map_needs_a_weight_for_each_row_of_its_window(weights):
+    frame = pl.DataFrame({"a": [1.0, 2.0, 3.0, 4.0]})
+    with pytest.raises(pl.exceptions.InvalidOperationError, match="weights"):
+        frame.select(pl.col("a").rolling_map(lambda window: window.sum(), 2, weights=weights))
+
+
+@pytest.mark.parametrize("code", "sbcdoxX")
+def test_a_number_has_a_precision_only_in_a_format_for_floats(code):
+    with pytest.raises(pl.exceptions.InvalidOperationError, match="precision"):
+        pl.DataFrame({"a": [65]}).select(pl.format(f"{{:.2{code}}}", "a"))
+
+
+def test_find_many_counts_characters_where_a_later_match_starts_earlier():
+    found = pl.Series(["ñéañbé"]).str.find_many(["a", "éañb", "é"], overlapping=True)
+    assert found.to_list() == [[1, 2, 1, 5]]
