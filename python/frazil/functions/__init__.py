@@ -52,21 +52,13 @@ from frazil.functions.horizontal import (
 from frazil.functions.nested import element, field, list, struct, struct_with_fields
 from frazil.functions.ranges import (
     arange,
-    date_range,
-    date_ranges,
-    datetime_range,
-    datetime_ranges,
     int_range,
     int_ranges,
     linear_space,
     linear_spaces,
-    ones,
-    repeat,
     row_index,
-    time_range,
-    time_ranges,
-    zeros,
 )
+from frazil.functions.repeats import ones, repeat, zeros
 from frazil.functions.statistics import arg_sort_by, arg_where, corr, cov, rolling_corr, rolling_cov
 from frazil.functions.temporal import (
     business_day_count,
@@ -76,6 +68,14 @@ from frazil.functions.temporal import (
     duration,
     from_epoch,
     time,
+)
+from frazil.functions.temporal_ranges import (
+    date_range,
+    date_ranges,
+    datetime_range,
+    datetime_ranges,
+    time_range,
+    time_ranges,
 )
 from frazil.functions.user_functions import (
     cum_fold,
