@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, ParamSpec, Self, TypeVar
 
-from frazil.expr.advice import warn
+from frazil._warnings import warn
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")

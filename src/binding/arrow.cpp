@@ -4,6 +4,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
+#include "binding/capsules.h"
 #include "binding/types.h"
 #include "frazil/api/batch_stream.h"
 #include "frazil/api/data_frame.h"
@@ -12,21 +13,6 @@
 
 namespace frazil::binding {
 namespace {
-
-template <typename Struct>
-constexpr const char* kCapsuleName = "arrow_array_stream";
-template <>
-constexpr const char* kCapsuleName<ArrowSchema> = "arrow_schema";
-template <>
-constexpr const char* kCapsuleName<ArrowArray> = "arrow_array";
-
-template <typename Struct>
-Struct* contents(nb::handle capsule) {
-  auto* value = static_cast<Struct*>(PyCapsule_GetPointer(capsule.ptr(), kCapsuleName<Struct>));
-  if (value == nullptr) throw nb::python_error();
-  if (value->release == nullptr) raise_python(PyExc_ValueError, "the Arrow capsule is used up");
-  return value;
-}
 
 template <typename Struct, typename Fill>
 nb::capsule make_capsule(const Fill& fill) {
@@ -42,7 +28,7 @@ nb::capsule make_capsule(const Fill& fill) {
 // The producer may need the GIL on threads of its own.
 template <typename Import>
 auto import_stream(nb::handle capsule, const Import& import) {
-  ArrowArrayStream* stream = contents<ArrowArrayStream>(capsule);
+  ArrowArrayStream* stream = capsule_contents<ArrowArrayStream>(capsule);
   const nb::gil_scoped_release released;
   return import(stream);
 }
@@ -63,13 +49,6 @@ class SharedStream {
   }
 
  private:
-  template <typename Work>
-  static auto without_gil(const Work& work) -> decltype(work()) {
-    std::optional<nb::gil_scoped_release> released;
-    if (PyGILState_Check() != 0) released.emplace();
-    return work();
-  }
-
   std::shared_ptr<BatchStream> stream_;
 };
 
@@ -106,12 +85,12 @@ void bind_arrow(nb::module_& module) {
     return Series(std::move(imported.name), std::move(imported.column));
   });
   module.def("import_array", [](nb::handle schema, nb::handle array) {
-    const ArrowSchema& field = *contents<ArrowSchema>(schema);
+    const ArrowSchema& field = *capsule_contents<ArrowSchema>(schema);
     return Series(field.name != nullptr ? field.name : "",
-                  import_column(field, contents<ArrowArray>(array)));
+                  import_column(field, capsule_contents<ArrowArray>(array)));
   });
   module.def("import_schema", [](nb::handle schema) {
-    return from_schema(import_schema(*contents<ArrowSchema>(schema)));
+    return from_schema(import_schema(*capsule_contents<ArrowSchema>(schema)));
   });
 }
 

@@ -33,12 +33,6 @@ nb::object from_buffer(const Buffer& bytes) {
   return buffer_of(Column::of_values(UInt8, bytes ? bytes : Buffer::allocate(0)));
 }
 
-template <typename Work>
-auto without_gil(const Work& work) {
-  const nb::gil_scoped_release released;
-  return work();
-}
-
 // `sink` is None, or a format, a place and keywords.
 TaskOutput run_task(const DistributedQuery& self, size_t stage, size_t task, nb::handle pieces,
                     nb::handle summaries, nb::handle how, nb::handle sink) {

@@ -6,12 +6,6 @@
 namespace frazil::binding {
 namespace {
 
-// A message may quote bytes that are not UTF-8.
-nb::object text_of(std::string_view text) {
-  return checked(
-      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
-}
-
 nb::object exception_class(const Error& error) {
   const std::string_view name = error.name();
   if (name == "ArgumentError") return nb::borrow(PyExc_ValueError);
@@ -22,7 +16,7 @@ nb::object exception_class(const Error& error) {
 
 void raise_with_context(const nb::object& exception, const ErrorContext& context) {
   const auto set_text = [&](const char* name, const std::string& text) {
-    exception.attr(name) = text.empty() ? nb::none() : text_of(text);
+    exception.attr(name) = text.empty() ? nb::none() : lossy_text(text);
   };
   set_text("expression", context.expression);
   set_text("column", context.column);
@@ -30,7 +24,7 @@ void raise_with_context(const nb::object& exception, const ErrorContext& context
   set_text("file", context.location.file ? *context.location.file : "");
   exception.attr("line") = context.location.file ? nb::cast(context.location.line) : nb::none();
   nb::list suggestions;
-  for (const std::string& name : context.suggestions) suggestions.append(text_of(name));
+  for (const std::string& name : context.suggestions) suggestions.append(lossy_text(name));
   exception.attr("suggestions") = suggestions;
   PyErr_SetObject(exception.type().ptr(), exception.ptr());
 }
@@ -41,11 +35,11 @@ void translate(const std::exception_ptr& pointer, void* /*payload*/) {
   } catch (const IoError& error) {
     // Given an errno, OSError makes the subclass for it.
     const nb::handle os_error = PyExc_OSError;
-    const nb::object message = text_of(error.what());
+    const nb::object message = lossy_text(error.what());
     raise_with_context(error.code() == 0 ? os_error(message) : os_error(error.code(), message),
                        error.context());
   } catch (const Error& error) {
-    raise_with_context(exception_class(error)(text_of(error.what())), error.context());
+    raise_with_context(exception_class(error)(lossy_text(error.what())), error.context());
   }
 }
 

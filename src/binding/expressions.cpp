@@ -23,21 +23,13 @@ namespace {
 // Takes a list of `_core.Series` and returns one; or, to expand, nodes and types for a node.
 class PythonFunction final : public UserFunction {
  public:
-  explicit PythonFunction(nb::object function) : function_(std::move(function)) {}
-  ~PythonFunction() override {
-    if (!nb::is_alive()) {
-      function_.release();
-      return;
-    }
-    const nb::gil_scoped_acquire gil;
-    function_.reset();
-  }
+  explicit PythonFunction(nb::object function) : function_(share(std::move(function))) {}
 
   Column run(std::span<const Column> arguments, std::span<const std::string> names) const override {
     const nb::gil_scoped_acquire gil;
     nb::list inputs;
     for (size_t i = 0; i < arguments.size(); ++i) inputs.append(Series(names[i], arguments[i]));
-    return nb::cast<const Series&>(function_(inputs)).values().contiguous();
+    return nb::cast<const Series&>(function()(inputs)).values().contiguous();
   }
 
   ExprPtr expand(std::span<const ExprPtr> arguments,
@@ -47,13 +39,13 @@ class PythonFunction final : public UserFunction {
     for (size_t i = 0; i < arguments.size(); ++i) {
       inputs.append(nb::make_tuple(Expr(arguments[i]), from_data_type(types[i])));
     }
-    return nb::cast<const Expr&>(function_(inputs)).node();
+    return nb::cast<const Expr&>(function()(inputs)).node();
   }
 
-  const nb::object& function() const { return function_; }
+  const nb::object& function() const { return *function_; }
 
  private:
-  nb::object function_;
+  std::shared_ptr<const nb::object> function_;
 };
 
 Options with_function(nb::handle options, nb::object function) {

@@ -64,8 +64,7 @@ Column parse_temporal(const Column& texts, const DataType& type, bool strict) {
       type == Date ? "str.to_date" : (type == Time ? "str.to_time" : "str.to_datetime");
   Options options{{"strict", strict}};
   if (type.id() == TypeId::Datetime) {
-    options.set("time_unit",
-                std::array{"ms", "us", "ns"}.at(static_cast<size_t>(type.time_unit())));
+    options.set("time_unit", unit_text(type.time_unit()));
     if (!type.time_zone().empty()) options.set("time_zone", type.time_zone());
   }
   const ExprPtr ambiguous = make_literal("raise");

@@ -25,15 +25,6 @@ void Keywords::refuse(const char* name, nb::handle value) {
   raise_python(PyExc_TypeError, fmt::format("`{}` cannot be {}", name, nb::repr(value).c_str()));
 }
 
-std::shared_ptr<const nb::object> share(nb::object object) {
-  return {new nb::object(std::move(object)), [](const nb::object* held) {
-            // Taking the GIL while Python shuts down would end the thread.
-            if (!nb::is_alive()) return;
-            const nb::gil_scoped_acquire gil;
-            delete held;
-          }};
-}
-
 std::string to_path(nb::handle path) {
   static Imported encode("os", "fsencode");
   const auto bytes = nb::cast<nb::bytes>((*encode)(path));

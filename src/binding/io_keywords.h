@@ -51,9 +51,6 @@ class Keywords {
   nb::dict keywords_;
 };
 
-// A Python object for engine code to hold, which may drop it on any thread.
-std::shared_ptr<const nb::object> share(nb::object object);
-
 // The bytes that name a file, and back.
 std::string to_path(nb::handle path);
 nb::object from_path(const std::string& path);

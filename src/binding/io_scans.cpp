@@ -108,25 +108,19 @@ LazyFrame scan(const std::string& format, const nb::list& sources, nb::handle ke
   return python_scan(query, nb::make_tuple("scan", nb::make_tuple(format, sources, keywords)));
 }
 
-nb::object decoded(const std::string& text) {
-  return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
-}
-
 nb::dict parquet_metadata(const nb::list& sources, nb::handle keywords) {
-  const auto pairs = [inputs = to_inputs(sources),
-                      options = read_fields<ScanOptions>(Keywords(keywords))] {
-    const nb::gil_scoped_release released;
-    return read_parquet_metadata(inputs, options);
-  }();
+  const Inputs inputs = to_inputs(sources);
+  const auto options = read_fields<ScanOptions>(Keywords(keywords));
+  const auto pairs = without_gil([&] { return read_parquet_metadata(inputs, options); });
   nb::dict metadata;
-  for (const auto& [key, value] : pairs) metadata[decoded(key)] = decoded(value);
+  for (const auto& [key, value] : pairs) metadata[lossy_text(key)] = lossy_text(value);
   return metadata;
 }
 
 void warn_in_python(const std::string& message) {
   const nb::gil_scoped_acquire gil;
-  static Imported give("frazil.io.warning", "give");
-  (*give)(decoded(message));
+  static Imported give("frazil._warnings", "warn");
+  (*give)(lossy_text(message));
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 #include "binding/io_sinks.h"
+
+#include "binding/capsules.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/api/sink.h"
 
@@ -53,9 +55,7 @@ ParquetWriteOptions parquet_options(const Keywords& keywords) {
   FRAZIL_READ(omitted_statistics);
   if (const nb::object given = keywords["arrow_schema"]; !given.is_none()) {
     const nb::object capsule = given.attr("__arrow_c_schema__")();
-    void* schema = PyCapsule_GetPointer(capsule.ptr(), "arrow_schema");
-    if (schema == nullptr) throw nb::python_error();
-    options.arrow_schema = describe_arrow_schema(static_cast<ArrowSchema*>(schema));
+    options.arrow_schema = describe_arrow_schema(capsule_contents<ArrowSchema>(capsule));
   }
   return options;
 }

@@ -5,10 +5,10 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "binding/capsules.h"
 #include "binding/io_keywords.h"
 #include "binding/serial.h"
 #include "frazil/api/scan_batches.h"
-#include "frazil/column/arrow_abi.h"
 
 namespace frazil::binding {
 namespace {
@@ -28,10 +28,7 @@ LazyFrame io_source(nb::handle function, nb::handle schema, bool validate,
 }
 
 void open_stream(ArrowStreamReader* self, nb::handle capsule) {
-  auto* stream =
-      static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), "arrow_array_stream"));
-  if (stream == nullptr) throw nb::python_error();
-  if (stream->release == nullptr) raise_python(PyExc_ValueError, "the Arrow stream is used up");
+  auto* stream = capsule_contents<ArrowArrayStream>(capsule);
   const nb::gil_scoped_release released;
   new (self) ArrowStreamReader(stream);
 }

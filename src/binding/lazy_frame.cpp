@@ -49,11 +49,7 @@ auto running(Result (LazyFrame::*method)(const QueryOptions&) const) {
 }
 
 nb::dict collect_schema(const LazyFrame& self) {
-  const Schema schema = [&] {
-    const nb::gil_scoped_release released;
-    return self.collect_schema();
-  }();
-  return from_schema(schema);
+  return from_schema(without_gil([&] { return self.collect_schema(); }));
 }
 
 }  // namespace

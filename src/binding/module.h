@@ -3,11 +3,10 @@
 
 #include <nanobind/nanobind.h>
 
+#include "binding/gil.h"
 #include "frazil/engine/engine.h"
 
 namespace frazil::binding {
-
-namespace nb = nanobind;
 
 void bind_arrow(nb::module_& module);
 void bind_callbacks(nb::module_& module);
@@ -32,6 +31,11 @@ inline nb::object checked(PyObject* result) {
   return nb::steal(result);
 }
 
+// For text that may quote bytes that are not UTF-8, which are replaced.
+inline nb::object lossy_text(std::string_view text) {
+  return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
 // An attribute of a module, which is imported on first use. The reference is never given up.
 class Imported {
  public:
@@ -54,8 +58,5 @@ class Imported {
 QueryOptions interruptible(bool optimize = true);
 // Likewise, from what `how_to_run` gives. Call it with the GIL.
 QueryOptions to_query_options(nb::handle how);
-
-// For calls that may take long and touch no Python object.
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 }  // namespace frazil::binding

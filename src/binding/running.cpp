@@ -35,14 +35,6 @@ SourceLocation users_line() {
   return {};
 }
 
-// The engine drops its copies of a callback without the GIL.
-std::shared_ptr<nb::object> held(nb::handle function) {
-  return {new nb::object(nb::borrow(function)), [](nb::object* object) {
-            const nb::gil_scoped_acquire gil;
-            delete object;
-          }};
-}
-
 }  // namespace
 
 QueryOptions interruptible(bool optimize) {
@@ -65,7 +57,7 @@ QueryOptions to_query_options(nb::handle how) {
   if (const nb::object progress = how.attr("progress"); PyBool_Check(progress.ptr())) {
     options.progress = progress.ptr() == Py_True;
   } else if (!progress.is_none()) {
-    options.progress = [report = held(progress)](double fraction) {
+    options.progress = [report = share(progress)](double fraction) {
       const nb::gil_scoped_acquire gil;
       (*report)(fraction);
     };

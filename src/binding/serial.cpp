@@ -14,9 +14,7 @@ class PythonSource final : public Source {
 
   // Opening files takes threads, which may need the GIL. So whoever asks for a schema must drop it.
   std::shared_ptr<const Dataset> open() const override {
-    std::optional<nb::gil_scoped_release> released;
-    if (PyGILState_Check() != 0) released.emplace();
-    return source_->open();
+    return without_gil([&] { return source_->open(); });
   }
   std::string describe() const override { return source_->describe(); }
   Options recipe() const override {
@@ -30,10 +28,7 @@ class PythonSource final : public Source {
 
 template <typename Pointer>
 nb::object serialized(Buffer (*serialize)(const Pointer&, const Host&), const Pointer& root) {
-  const Buffer bytes = [&] {
-    const nb::gil_scoped_release released;
-    return serialize(root, PythonHost());
-  }();
+  const Buffer bytes = without_gil([&] { return serialize(root, PythonHost()); });
   return nb::bytes(bytes.data(), bytes.size());
 }
 

@@ -30,11 +30,6 @@ TimeUnit read_unit(nb::handle dtype) {
   return unit == "ns" ? TimeUnit::Nanoseconds : TimeUnit::Microseconds;
 }
 
-const char* unit_text(TimeUnit unit) {
-  if (unit == TimeUnit::Microseconds) return "us";
-  return unit == TimeUnit::Milliseconds ? "ms" : "ns";
-}
-
 DataType type_of_class(TypeId id, bool leave_open) {
   switch (id) {
     case TypeId::Decimal: return leave_open ? DataType(id) : Decimal(kMaxDecimalPrecision, 0);
@@ -105,6 +100,11 @@ DataType read_type(nb::handle dtype, bool leave_open, int depth) {
 }
 
 }  // namespace
+
+const char* unit_text(TimeUnit unit) {
+  if (unit == TimeUnit::Microseconds) return "us";
+  return unit == TimeUnit::Milliseconds ? "ms" : "ns";
+}
 
 DataType to_data_type(nb::handle dtype) { return read_type(dtype, false, 0); }
 

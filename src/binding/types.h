@@ -13,6 +13,7 @@ DataType to_data_type(nb::handle dtype);
 // open Decimal has a precision of zero.
 DataType to_wanted_type(nb::handle dtype);
 
+const char* unit_text(TimeUnit unit);  // As Python spells it.
 nb::object from_data_type(const DataType& type);
 
 nb::dict from_schema(const Schema& schema);

@@ -2,19 +2,10 @@
 
 from __future__ import annotations
 
-import sys
-import warnings
 from typing import Any
 
+from frazil._warnings import warn
 from frazil.exceptions import ChronoFormatWarning, PolarsInefficientMapWarning
-
-
-def warn(message: str, category: type[Warning]) -> None:
-    """Warn at the user's line."""
-    depth = 2
-    while sys._getframe(depth - 1).f_globals.get("__name__", "").startswith("frazil."):
-        depth += 1
-    warnings.warn(message, category, stacklevel=depth)
 
 
 def compared(other: Any) -> Any:
