@@ -196,7 +196,7 @@ namespace frazil {
 std::shared_ptr<const Source> csv_source(std::vector<Input> inputs, CsvOptions options,
                                          ScanOptions scan) {
   csv::check_options(options);
-  if (!scan.hive_partitioning && scan.hive_schema.empty()) scan.hive_partitioning = false;
+  leave_hive_off_unless_asked(scan);
   for (const auto& [name, type] : options.schema_overrides) {
     if (scan.schema && scan.schema->find(name))
       scan.schema->set_type(scan.schema->index_of(name), type);

@@ -220,7 +220,7 @@ std::shared_ptr<const Source> json_source(std::vector<Input> inputs, JsonLayout 
   check_encoding(options.encoding);
   if (options.infer_schema_length == 0)
     fail<ArgumentError>("`infer_schema_length` must be above 0");
-  if (!scan.hive_partitioning && scan.hive_schema.empty()) scan.hive_partitioning = false;
+  leave_hive_off_unless_asked(scan);
   auto reporter = std::make_shared<ScanReporter>(options.on_bad_lines, options.rejects);
   return file_source(layout == JsonLayout::Lines ? "ndjson" : "json", std::move(inputs),
                      std::move(scan),

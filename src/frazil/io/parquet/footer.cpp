@@ -18,8 +18,6 @@
 namespace frazil::parquet_io {
 namespace {
 
-// A file ends with its footer, the footer's length, and the four bytes that it also starts with.
-constexpr std::string_view kMagic = "PAR1";
 constexpr size_t kTrailerBytes = sizeof(uint32_t) + kMagic.size();
 
 std::shared_ptr<parquet::FileMetaData> read_metadata(const InputFile& file) {

@@ -7,6 +7,9 @@
 
 namespace frazil::parquet_io {
 
+// A file starts with this, and ends with its footer, the footer's length, and this again.
+inline constexpr std::string_view kMagic = "PAR1";
+
 // The footer's key for an Arrow schema, which is an IPC message in Base64.
 inline constexpr const char* kArrowSchemaKey = "ARROW:schema";
 

@@ -26,7 +26,6 @@
 namespace frazil::parquet_io {
 namespace {
 
-constexpr std::string_view kMagic = "PAR1";
 // A page is decompressed whole, and is best decoded while it is still in the cache.
 constexpr size_t kPageBytes = 256 << 10;
 constexpr size_t kMaxPageBytes = size_t{256} << 20;

@@ -14,6 +14,11 @@ using OpenFiles = std::function<OpenedFiles(std::span<const ScanFile>, const Sch
 std::shared_ptr<const Source> file_source(std::string format, std::vector<Input> inputs,
                                           ScanOptions options, OpenFiles open_files);
 
+// For the text formats, in which a folder's name is not taken for a partition by default.
+inline void leave_hive_off_unless_asked(ScanOptions& options) {
+  if (!options.hive_partitioning && options.hive_schema.empty()) options.hive_partitioning = false;
+}
+
 using OpenFile = std::function<std::shared_ptr<const Dataset>(const ScanFile&)>;
 
 // For formats whose files state their own schema. Those in partitions are opened only by the

@@ -57,7 +57,7 @@ class LinesReader final : public MorselReader {
 std::shared_ptr<const Source> lines_source(std::vector<Input> inputs, const LinesOptions& options,
                                            ScanOptions scan) {
   check_encoding(options.encoding);
-  if (!scan.hive_partitioning && scan.hive_schema.empty()) scan.hive_partitioning = false;
+  leave_hive_off_unless_asked(scan);
   const auto open = [schema = std::make_shared<const Schema>(Schema{{options.name, String}}),
                      encoding = options.encoding](const ScanFile& file) {
     return text_dataset(
