@@ -16,12 +16,32 @@ from frazil.dataframe.construction import SchemaDefinition as SchemaDefinition
 from frazil.datatypes import IntegerType, TemporalType
 from frazil.datatypes import PolarsDataType as PolarsDataType
 from frazil.datatypes.scalar import TimeUnit as TimeUnit
+from frazil.expr.choices import Ambiguous as Ambiguous
+from frazil.expr.choices import ClosedInterval as ClosedInterval
+from frazil.expr.choices import CorrelationMethod as CorrelationMethod
+from frazil.expr.choices import Endianness as Endianness
+from frazil.expr.choices import EpochUnit, SearchSide
+from frazil.expr.choices import FillNullStrategy as FillNullStrategy
+from frazil.expr.choices import InterpolationMethod as InterpolationMethod
+from frazil.expr.choices import NonExistent as NonExistent
+from frazil.expr.choices import NullBehavior as NullBehavior
+from frazil.expr.choices import QuantileMethod as QuantileMethod
+from frazil.expr.choices import RankMethod as RankMethod
+from frazil.expr.choices import Roll as Roll
+from frazil.expr.choices import RoundMode as RoundMode
+from frazil.expr.choices import TransferEncoding as TransferEncoding
+from frazil.expr.choices import UnicodeForm as UnicodeForm
+from frazil.expr.choices import WindowMappingStrategy as WindowMappingStrategy
 from frazil.frame.joins import JoinStrategy as JoinStrategy
 from frazil.frame.joins import JoinValidation as JoinValidation
 from frazil.frame.joins import MaintainOrderJoin as MaintainOrderJoin
+from frazil.frame.ordered import AsofJoinStrategy as AsofJoinStrategy
+from frazil.frame.ordered import Label as Label
+from frazil.frame.ordered import StartBy as StartBy
 from frazil.frame.reshape import PivotAggregation
 from frazil.frame.rows import UniqueKeepStrategy as UniqueKeepStrategy
-from frazil.frame.statistics import QuantileMethod as QuantileMethod
+from frazil.io.writers import IpcCompression as IpcCompression
+from frazil.io.writers import QuoteStyle
 from frazil.lazyframe.engine import EngineType as EngineType
 from frazil.selectors import Selector
 
@@ -52,42 +72,21 @@ MultiIndexSelector: TypeAlias = slice | range | Sequence[int] | Series
 MultiNameSelector: TypeAlias = slice | Sequence[str] | Series
 MultiColSelector: TypeAlias = MultiIndexSelector | MultiNameSelector | BooleanMask
 
+EpochTimeUnit: TypeAlias = EpochUnit
+SearchSortedSide: TypeAlias = SearchSide
+CsvQuoteStyle: TypeAlias = QuoteStyle
 PivotAgg: TypeAlias = PivotAggregation
-Ambiguous = Literal["earliest", "latest", "raise", "null"]
-AsofJoinStrategy = Literal["backward", "forward", "nearest"]
 AvroCompression = Literal["uncompressed", "snappy", "deflate"]
 CategoricalOrdering = Literal["physical", "lexical"]
-ClosedInterval = Literal["left", "right", "both", "none"]
 ComparisonOperator = Literal["eq", "neq", "gt", "lt", "gt_eq", "lt_eq"]
-CorrelationMethod = Literal["pearson", "spearman"]
 CsvEncoding = Literal["utf8", "utf8-lossy"]
-CsvQuoteStyle = Literal["necessary", "always", "non_numeric", "never"]
 DbWriteMode = Literal["replace", "append", "fail"]
-Endianness = Literal["little", "big"]
-EpochTimeUnit = Literal["ns", "us", "ms", "s", "d"]
 ExplainFormat = Literal["plain", "tree"]
-FillNullStrategy = Literal["forward", "backward", "min", "max", "mean", "zero", "one"]
 FloatFmt = Literal["full", "mixed"]
 IndexOrder = Literal["c", "fortran"]
-InterpolationMethod = Literal["linear", "nearest"]
-IpcCompression = Literal["uncompressed", "lz4", "zstd"]
-Label = Literal["left", "right", "datapoint"]
 ListToStructWidthStrategy = Literal["first_non_null", "max_width"]
 MapElementsStrategy = Literal["thread_local", "threading"]
-NonExistent = Literal["raise", "null"]
-NullBehavior = Literal["ignore", "drop"]
 ParallelStrategy = Literal["auto", "columns", "row_groups", "prefiltered", "none"]
 ParquetCompression = Literal["lz4", "uncompressed", "snappy", "gzip", "brotli", "zstd"]
-RankMethod = Literal["average", "min", "max", "dense", "ordinal", "random"]
-Roll = Literal["raise", "forward", "backward"]
-RoundMode = Literal["half_to_even", "half_away_from_zero", "to_zero"]
-SearchSortedSide = Literal["any", "left", "right"]
 SerializationFormat = Literal["binary", "json"]
-StartBy = Literal[
-    "window", "datapoint", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
-    "sunday",
-]  # fmt: skip
-TransferEncoding = Literal["hex", "base64"]
-UnicodeForm = Literal["NFC", "NFKC", "NFD", "NFKD"]
 UnstackDirection = Literal["vertical", "horizontal"]
-WindowMappingStrategy = Literal["group_to_rows", "join", "explode"]

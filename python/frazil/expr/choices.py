@@ -16,6 +16,10 @@ NonExistent = Literal["raise", "null"]
 Roll = Literal["raise", "forward", "backward"]
 Endianness = Literal["little", "big"]
 CorrelationMethod = Literal["pearson", "spearman"]
+RoundMode = Literal["half_to_even", "half_away_from_zero", "to_zero"]
+FillNullStrategy = Literal["forward", "backward", "min", "max", "mean", "zero", "one"]
+WindowMappingStrategy = Literal["group_to_rows", "join", "explode"]
+Ambiguous = Literal["raise", "earliest", "latest", "null"]
 DateUnit = Literal[
     "year",
     "quarter",

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, get_args
 
 from frazil._keywords import check_choice
 from frazil.expr.base import ExprBase, IntoExpr, parse_expr
+from frazil.expr.choices import RoundMode
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
-
-RoundMode = Literal["half_to_even", "half_away_from_zero", "to_zero"]
 
 
 class Math(ExprBase):

@@ -325,13 +325,6 @@ class ExprStringNameSpace(Namespace):
         unit, zone = (
             (dtype.time_unit, dtype.time_zone) if isinstance(dtype, Datetime) else (None, None)
         )
-        check_time_format(format)
-        return self._call(
-            "to_datetime",
-            ambiguous,
-            format=format,
-            time_unit=unit,
-            time_zone=zone,
-            strict=strict,
-            exact=exact,
+        return self.to_datetime(
+            format, time_unit=unit, time_zone=zone, strict=strict, exact=exact, ambiguous=ambiguous
         )

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from frazil._keywords import MISSING, check_choice
 from frazil.datatypes import Decimal, IntoDataType, List, Unknown, parse_dtype
 from frazil.expr.base import ExprBase, IntoExpr, check_unsigned, parse_expr, parse_list
-from frazil.expr.choices import ClosedInterval
+from frazil.expr.choices import ClosedInterval, FillNullStrategy
 from frazil.expr.data_type import DataTypeExpr
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
     from frazil.series import Series
-
-FillNullStrategy = Literal["forward", "backward", "min", "max", "mean", "zero", "one"]
 
 
 class Values(ExprBase):

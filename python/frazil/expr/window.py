@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from frazil._keywords import check_choice
 from frazil.expr.base import (
@@ -17,12 +17,10 @@ from frazil.expr.base import (
     parse_exprs,
     parse_predicates,
 )
-from frazil.expr.choices import InterpolationMethod, NullBehavior
+from frazil.expr.choices import InterpolationMethod, NullBehavior, WindowMappingStrategy
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
-
-WindowMappingStrategy = Literal["group_to_rows", "join", "explode"]
 
 
 class Windows(ExprBase):

@@ -9,8 +9,8 @@ from frazil import _core
 from frazil._keywords import check_count
 from frazil.expr import IntoExpr, parse_exprs
 from frazil.expr.base import call
+from frazil.expr.choices import QuantileMethod
 from frazil.frame.base import FrameBase
-from frazil.frame.statistics import QuantileMethod
 
 _Frame = TypeVar("_Frame", bound=FrameBase)
 

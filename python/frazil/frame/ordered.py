@@ -11,10 +11,10 @@ from frazil._keywords import check_choice
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr, IntoExpr, parse_expr
 from frazil.expr.base import duration_text
+from frazil.expr.choices import ClosedInterval
 from frazil.frame.base import FrameBase, parse_keys
 
 AsofJoinStrategy = Literal["backward", "forward", "nearest"]
-ClosedInterval = Literal["left", "right", "both", "none"]
 Label = Literal["left", "right", "datapoint"]
 StartBy = Literal[
     "window",

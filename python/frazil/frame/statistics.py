@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Self
 
 from frazil import _core
 from frazil.expr import Expr, parse_expr
+from frazil.expr.choices import QuantileMethod
 from frazil.frame.base import FrameBase
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
-
-QuantileMethod = Literal["nearest", "higher", "lower", "midpoint", "linear", "equiprobable"]
 
 
 class StatisticsMethods(FrameBase):

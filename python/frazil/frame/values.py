@@ -7,7 +7,7 @@ from typing import Any, Self
 from frazil import _core
 from frazil.expr import Expr, IntoExpr, parse_expr
 from frazil.expr.base import call
-from frazil.expr.values import FillNullStrategy
+from frazil.expr.choices import FillNullStrategy
 from frazil.frame.base import FrameBase
 
 _ALL = Expr._from_node(_core.columns(["*"]))

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from typing import TYPE_CHECKING
 
 from frazil.expr import Expr, selection
 from frazil.expr.base import IntoExpr, call
 from frazil.expr.choices import QuantileMethod
 from frazil.functions.columns import col, nth
-
-if TYPE_CHECKING:
-    pass
 
 
 def len() -> Expr:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from frazil import _core
 from frazil.datatypes import IntoDataType, Object, PolarsDataType
@@ -12,9 +12,6 @@ from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr, IntoExprColumn, When, parse_predicates, selection
 from frazil.expr.base import call, parse_expr, spread
 from frazil.expr.data_type import DataTypeExpr
-
-if TYPE_CHECKING:
-    pass
 
 
 class Col:

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, overload
 
 from frazil.datatypes import Datetime, Duration
 from frazil.expr import Expr, IntoExpr, parse_expr
 from frazil.expr.base import as_list, call, one_of, parse_list
-from frazil.expr.choices import WEEKDAYS, DateUnit, EpochUnit, TimeUnit
+from frazil.expr.choices import WEEKDAYS, Ambiguous, DateUnit, EpochUnit, TimeUnit
 from frazil.functions.eager import evaluate_now
 
 if TYPE_CHECKING:
     from frazil.series import Series
-
-
-Ambiguous = Literal["raise", "earliest", "latest", "null"]
 
 
 def _parts(*parts: IntoExpr) -> list[object]:

@@ -70,14 +70,12 @@ def _any_series(name: str, array: Any, nan_to_null: bool) -> _core.Series:
 def _temporal_series(name: str, array: Any) -> _core.Series:
     import numpy as np
 
-    kind = array.dtype.kind
-    unit, _ = np.datetime_data(array.dtype)
-    is_date = kind == "M" and unit in ("Y", "M", "W", "D")
-    held: Any = unit if unit in ("us", "ns") else "ms"
-    counts = np.ascontiguousarray(array, f"{kind}8[{held}]").view("i8")
-    dtype = dt.Datetime(held) if kind == "M" else dt.Duration(held)
-    column = _core.Series.from_buffer(name, counts, dtype, False)
-    if not is_date:
+    dtype = dtype_from_numpy(array.dtype)
+    # A date goes by way of 64 bits, in which NaT is found.
+    counted = dt.Datetime("ms") if dtype == dt.Date else dtype
+    counts = np.ascontiguousarray(array, _code(counted)).view("i8")
+    column = _core.Series.from_buffer(name, counts, counted, False)
+    if dtype != dt.Date:
         return column
     date: Any = dt.Array(dt.Date, array.shape[1:]) if array.ndim > 1 else dt.Date
     return column.cast(date, True)

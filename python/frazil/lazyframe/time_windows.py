@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Any, cast
 
 from frazil.expr import IntoExpr
+from frazil.expr.choices import ClosedInterval
 from frazil.frame import FrameMethods
-from frazil.frame.ordered import ClosedInterval, GroupKeys, Label, Length, StartBy
+from frazil.frame.ordered import GroupKeys, Label, Length, StartBy
 from frazil.lazyframe.group_by import LazyGroupBy
 
 

@@ -12,7 +12,7 @@ from frazil.interop import is_from, numpy, pandas, records
 from frazil.series.base import SeriesBase
 
 _INT64_RANGE = range(-(2**63), 2**63)
-_PLAIN_VALUES = frozenset({int, float, str, bool})
+PLAIN_VALUES = frozenset({int, float, str, bool})
 
 
 def is_column(values: object) -> bool:
@@ -48,7 +48,7 @@ def build_series(
         is_array = is_from("numpy", values, "ndarray") and not is_object
         values = values.tolist() if is_array else list(values)
     if dtype is None:
-        if values and type(values[0]) not in _PLAIN_VALUES:
+        if values and type(values[0]) not in PLAIN_VALUES:
             dtype = _declared_type(first_present(values))
     elif dtype is Decimal and isinstance(first_present(values), (str, float)):
         texts = SeriesBase._wrap(_core.Series.from_values(name, values, String, False))

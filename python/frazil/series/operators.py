@@ -9,12 +9,11 @@ from frazil.exceptions import InvalidOperationError, ShapeError
 from frazil.expr.base import ExprBase, call
 from frazil.interop import is_from, numpy
 from frazil.series.base import SeriesBase
-from frazil.series.construction import build_series, is_column
+from frazil.series.construction import PLAIN_VALUES, build_series, is_column
 
 if TYPE_CHECKING:
     from frazil.series.series import Series
 
-_PLAIN_VALUES = frozenset({int, float, str, bool})
 _ARITHMETIC = frozenset({"add", "sub", "mul", "truediv", "mod"})
 
 
@@ -36,7 +35,7 @@ class Operators(SeriesBase):
     def _combine(self, function: str, other: Any, reflected: bool = False) -> Any:
         if isinstance(other, SeriesBase):
             other = other._series
-        elif type(other) not in _PLAIN_VALUES:
+        elif type(other) not in PLAIN_VALUES:
             if isinstance(other, ExprBase):
                 return call(function, *((other, self) if reflected else (self, other)))
             if hasattr(other, "_from_plan"):

@@ -14,7 +14,7 @@ from frazil.series.export import Export
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
-    from frazil.frame.statistics import QuantileMethod
+    from frazil.expr.choices import QuantileMethod
     from frazil.series.series import Series
 
 
