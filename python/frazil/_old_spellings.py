@@ -219,7 +219,6 @@ def install(package: Any) -> None:
     patch(package.DataFrame, "upsample", _renaming(by="group_by"))
     patch(package.DataFrame, "pivot", _renaming(columns="on"))
     patch(package, "read_csv", _renaming(dtypes="schema_overrides", n_threads=None))
-    patch(package, "read_excel", _renaming(read_csv_options="read_options"))
     patch(package, "scan_csv", _renaming(dtypes="schema_overrides"))
     patch(package.LazyFrame, "collect", _streaming)
     patch(package.LazyFrame, "explain", _streaming)

@@ -36,6 +36,12 @@ Option to_option(nb::handle value, int depth) {
   if (nb::isinstance(value, *series_class)) {
     return nb::cast<const Series&>(value.attr("_series")).values().contiguous();
   }
+  // NumPy's Booleans and narrow floats derive from none of Python's types.
+  if (!PyType_Check(object) && nb::hasattr(value, "__array_interface__") &&
+      !nb::hasattr(value, "__len__")) {
+    const nb::object plain = value.attr("item")();
+    if (PyBool_Check(plain.ptr()) || PyFloat_Check(plain.ptr())) return to_option(plain, depth);
+  }
   return to_data_type(value);
 }
 

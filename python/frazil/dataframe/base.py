@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from frazil import _core
-from frazil._keywords import MISSING, SizeUnit, check_type, in_size_unit
+from frazil._keywords import MISSING, SizeUnit, check_choice, check_type, in_size_unit
 from frazil.datatypes import DataType
 from frazil.exceptions import OutOfBoundsError, ShapeError
 from frazil.frame import FrameMethods
@@ -100,6 +100,7 @@ class DataFrameBase(FrameMethods):
 
     def n_chunks(self, strategy: str = "first") -> int | list[int]:
         """The number of pieces in the first column; with "all", in each."""
+        check_choice("strategy", strategy, ("first", "all"))
         counts = [column.n_chunks() for column in self]
         return counts if strategy == "all" else next(iter(counts), 0)
 

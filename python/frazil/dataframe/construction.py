@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
 from frazil import _core
 from frazil._keywords import check_choice
+from frazil._warnings import warn
 from frazil.datatypes import IntoDataType, Unknown, parse_dtype
 from frazil.exceptions import DataOrientationWarning, DuplicateError, ShapeError
 from frazil.expr import Expr
@@ -194,7 +194,7 @@ def _from_sequence(
         if len(layout.names) == len(first) != len(data):
             orient = "row"
             message = 'the data was taken to be rows: pass `orient="row"` to say so'
-            warnings.warn(message, DataOrientationWarning, stacklevel=4)
+            warn(message, DataOrientationWarning)
     if orient != "row" or isinstance(first, Series):
         return _from_columns(data, layout)
     names = layout.names or _numbered(len(first))

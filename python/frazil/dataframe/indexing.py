@@ -69,7 +69,7 @@ class Indexing(DataFrameBase):
             return self.slice(key, 1)
         if isinstance(key, (builtins.slice, range)):
             key = rows_within(key, self.height)
-            if key.step == 1:
+            if key.step == 1 and not key.start < 0 < key.stop:
                 return self.slice(key.start, len(key))
         indices = to_indices(key)
         if not indices.dtype.is_integer():

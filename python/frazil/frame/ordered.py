@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, Self, TypeAlias, get_args
+from typing import Literal, Self, SupportsIndex, TypeAlias, get_args
 
 from frazil import _core
 from frazil._keywords import check_choice
@@ -126,4 +126,5 @@ class OrderedMethods(FrameBase):
 def _tolerance(tolerance: Length | float | None) -> object:
     if tolerance is None or isinstance(tolerance, (str, dt.timedelta)):
         return duration_text(tolerance)
-    return tolerance if isinstance(tolerance, int) and abs(tolerance) < 2**63 else float(tolerance)
+    is_whole = isinstance(tolerance, SupportsIndex) and abs(tolerance) < 2**63
+    return int(tolerance) if is_whole else float(tolerance)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Self
 
 from frazil import _core
@@ -31,7 +31,8 @@ class StatisticsMethods(FrameBase):
 
         if not self._types():
             raise TypeError("cannot describe a frame without columns")
-        shares = [percentiles] if isinstance(percentiles, (int, float)) else percentiles or []
+        given = () if percentiles is None else percentiles
+        shares = list(given) if isinstance(given, Iterable) else [given]
         return DataFrame._wrap(self._query().describe(shares, interpolation))
 
     def quantile(self, quantile: float | Expr, interpolation: QuantileMethod = "nearest") -> Self:

@@ -152,7 +152,7 @@ def linear_space(
         parse_expr(num_samples),
         closed=one_of("closed", closed, ClosedInterval),
     )
-    return evaluate_now(expr, [start, end, num_samples]) if eager else expr
+    return evaluate_now(expr) if eager else expr
 
 
 @overload
@@ -193,7 +193,7 @@ def linear_spaces(
         closed=one_of("closed", closed, ClosedInterval),
         as_array=as_array,
     )
-    return evaluate_now(expr, [start, end, num_samples]) if eager else expr
+    return evaluate_now(expr) if eager else expr
 
 
 def _integers(

@@ -42,7 +42,7 @@ def date_range(
 ) -> Expr | Series:
     """The dates from `start` to `end`."""
     expr = _stepped("date_range", start, end, interval, closed)
-    return evaluate_now(expr, [start, end]) if eager else expr
+    return evaluate_now(expr) if eager else expr
 
 
 @overload
@@ -73,7 +73,7 @@ def date_ranges(
 ) -> Expr | Series:
     """A list of the dates from `start` to `end`."""
     expr = _stepped("date_ranges", start, end, interval, closed)
-    return evaluate_now(expr, [start, end]) if eager else expr
+    return evaluate_now(expr) if eager else expr
 
 
 @overload
@@ -113,7 +113,7 @@ def datetime_range(
     expr = _stepped(
         "datetime_range", start, end, interval, closed, time_unit=unit, time_zone=time_zone
     )
-    return evaluate_now(expr, [start, end]) if eager else expr
+    return evaluate_now(expr) if eager else expr
 
 
 @overload
@@ -153,7 +153,7 @@ def datetime_ranges(
     expr = _stepped(
         "datetime_ranges", start, end, interval, closed, time_unit=unit, time_zone=time_zone
     )
-    return evaluate_now(expr, [start, end]) if eager else expr
+    return evaluate_now(expr) if eager else expr
 
 
 @overload

@@ -58,7 +58,7 @@ def dtype_from_numpy(dtype: Any) -> Any:
     unit, _ = np.datetime_data(dtype)
     if dtype.kind == "M" and unit in ("Y", "M", "W", "D"):
         return dt.Date
-    held: Any = unit if unit in ("us", "ns") else "ms"
+    held: Any = "ns" if unit in ("ns", "ps", "fs", "as") else "us" if unit == "us" else "ms"
     return dt.Datetime(held) if dtype.kind == "M" else dt.Duration(held)
 
 

@@ -19,6 +19,11 @@ def read_parquet(keywords: dict[str, Any]) -> DataFrame:
 
     refuse_unbuilt(
         "read_parquet(use_pyarrow=True)",
+        credential_provider=keywords["credential_provider"] not in (None, "auto"),
+        decryption=keywords["decryption"] is not None,
+        missing_columns=keywords["missing_columns"] != "raise",
+        extra_columns=keywords["extra_columns"] != "raise",
+        schema_mode=keywords["schema_mode"] != "strict",
         **{
             name: keywords[name]
             for name in ("schema", "hive_schema", "include_file_paths", "storage_options")
@@ -26,6 +31,8 @@ def read_parquet(keywords: dict[str, Any]) -> DataFrame:
     )
     pyarrow, parquet = require("pyarrow", "pyarrow"), require("pyarrow.parquet", "pyarrow")
     options = {"memory_map": keywords["memory_map"], **(keywords["pyarrow_options"] or {})}
+    if keywords["hive_partitioning"] is False:
+        options.setdefault("partitioning", None)
     columns = keywords["columns"]
     if columns and all(isinstance(column, str) for column in columns):
         options["columns"] = [columns] if isinstance(columns, str) else list(columns)
@@ -41,6 +48,7 @@ def write_parquet(keywords: dict[str, Any]) -> None:
     """`pyarrow.parquet.write_table`, or with the option "partition_cols" `write_to_dataset`."""
     refuse_unbuilt(
         "write_parquet(use_pyarrow=True)",
+        credential_provider=keywords["credential_provider"] not in (None, "auto"),
         **{
             name: keywords[name]
             for name in (

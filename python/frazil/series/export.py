@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
@@ -11,6 +12,9 @@ from frazil.series.base import SeriesBase
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
+
+# Quoted text, which stays as it is; or else the start of a type's name.
+_TYPE_NAME = r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")|(?<![\w.])(?!None\b)(?=[A-Z])"""
 
 
 class Export(SeriesBase):
@@ -29,12 +33,7 @@ class Export(SeriesBase):
 
     def to_init_repr(self, n: int = 1000) -> str:
         """Python source that builds the first `n` values."""
-        dtype = repr(self.dtype)
-        for name in ("(", ": "):
-            dtype = "".join(
-                name * (i > 0) + "pl." * part[:1].isupper() + part
-                for i, part in enumerate(dtype.split(name))
-            )
+        dtype = re.sub(_TYPE_NAME, lambda found: found[1] or "pl.", repr(self.dtype))
         return f"pl.Series({self.name!r}, {self._series.slice(0, n).to_list()}, dtype={dtype})"
 
     def to_numpy(

@@ -104,7 +104,10 @@ class Encoder {
     const auto is_foreign = [](char character) {
       return std::string_view(",;|\t\"'").find(character) != std::string_view::npos;
     };
+    terminator_marks_ = options_.line_terminator;
+    std::erase_if(terminator_marks_, [](char mark) { return mark == '\n' || mark == '\r'; });
     spells_in_place_ = is_foreign(options_.separator) && is_foreign(options_.quote_char) &&
+                       std::ranges::all_of(terminator_marks_, is_foreign) &&
                        (quoting_ == Quoting::Necessary || quoting_ == Quoting::Never);
     null_ = options_.null_value;
     if (quoting_ == Quoting::Always) null_ = options_.quote_char + null_ + options_.quote_char;
@@ -255,6 +258,9 @@ class Encoder {
     uint64_t special = 0;
     for (size_t i = 0; i < last; i += 8) special |= copy_word(out + i, text.data() + i);
     if (text.size() > 8) special |= copy_word(out + last, text.data() + last);
+    if (!terminator_marks_.empty()) [[unlikely]] {
+      if (text.find_first_of(terminator_marks_) != std::string_view::npos) special = 1;
+    }
     if (quoting_ == Quoting::Never || (special == 0 && !text.empty() && !prepared.always_quotes)) {
       return out + text.size();
     }
@@ -275,6 +281,7 @@ class Encoder {
   Quoting quoting_;
   bool spells_in_place_;
   std::string null_;
+  std::string terminator_marks_;  // Those of its bytes that copy_word() does not look for.
 };
 
 }  // namespace
