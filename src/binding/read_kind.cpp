@@ -180,9 +180,18 @@ int128_t microseconds_of(PyObject* delta) {
   return seconds * kMicrosecondsPerSecond + PyDateTime_DELTA_GET_MICROSECONDS(delta);
 }
 
-std::optional<int64_t> in_unit(int128_t microseconds, TimeUnit unit) {
+// pandas' subclasses of datetime and timedelta keep the last three digits in an attribute.
+int64_t odd_nanoseconds(PyObject* value, const char* attribute) {
+  if (PyDateTime_CheckExact(value) || PyDelta_CheckExact(value)) return 0;
+  int64_t nanoseconds = 0;
+  return nb::try_cast(nb::getattr(value, attribute, nb::none()), nanoseconds) ? nanoseconds : 0;
+}
+
+std::optional<int64_t> in_unit(int128_t microseconds, TimeUnit unit, PyObject* value,
+                               const char* attribute) {
   if (unit == TimeUnit::Milliseconds) return narrow<int64_t>(microseconds / 1000);
-  return narrow<int64_t>(unit == TimeUnit::Nanoseconds ? microseconds * 1000 : microseconds);
+  if (unit == TimeUnit::Microseconds) return narrow<int64_t>(microseconds);
+  return narrow<int64_t>(microseconds * 1000 + odd_nanoseconds(value, attribute));
 }
 
 // The name of an aware value's zone. Fixed offsets have none, and are read as UTC.
@@ -212,8 +221,9 @@ Column read_datetimes(const PythonValues& values, const DataType& wanted, bool s
       if (PyDelta_Check(offset.ptr()))
         instant -= static_cast<int64_t>(microseconds_of(offset.ptr()));
     }
-    return type.time_unit() == TimeUnit::Milliseconds ? floor_divide(instant, 1000)
-                                                      : in_unit(instant, type.time_unit());
+    return type.time_unit() == TimeUnit::Milliseconds
+               ? floor_divide(instant, 1000)
+               : in_unit(instant, type.time_unit(), value, "nanosecond");
   });
 }
 
@@ -267,7 +277,9 @@ Column read_uniform_list(nb::handle items) {
 }
 
 Column read_kind(const PythonValues& values, Kind kind, const DataType& wanted, bool strict) {
-  if (kind == Kind::Datetime && PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
+  if ((kind == Kind::Datetime || kind == Kind::Duration) && PyDateTimeAPI == nullptr) {
+    PyDateTime_IMPORT;
+  }
   switch (kind) {
     case Kind::Bool: {
       const auto is_true = [&](size_t i) { return values[i] == Py_True; };
@@ -293,7 +305,7 @@ Column read_kind(const PythonValues& values, Kind kind, const DataType& wanted, 
     case Kind::Duration: {
       const DataType type = wanted.id() == TypeId::Duration ? wanted : Duration();
       return read_each<int64_t>(values, kind, type, strict, [&](PyObject* value) {
-        return in_unit(microseconds_of(value), type.time_unit());
+        return in_unit(microseconds_of(value), type.time_unit(), value, "nanoseconds");
       });
     }
     default: FRAZIL_UNREACHABLE();

@@ -112,3 +112,37 @@ def test_readers_that_load_on_first_use_are_not_loaded_at_import():
     script = "import sys, frazil; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {f"frazil.io.{module}" for module in pl.io.ON_FIRST_USE.values()} & set(loaded)
+
+
+def test_a_mask_hides_single_elements_and_fields():
+    matrix = np.ma.array([[1, 2], [3, 4]], mask=[[0, 1], [0, 0]])
+    assert pl.Series(matrix).to_list() == [[1, None], [3, 4]]
+    records = np.ma.array([(1, 2)], mask=[(0, 1)], dtype=[("a", "i8"), ("b", "i8")])
+    assert pl.Series(records).to_list() == [{"a": 1, "b": None}]
+
+
+@pytest.mark.parametrize("count", [1_000_000_001, -1])
+def test_pandas_scalars_keep_their_nanoseconds(count):
+    import pandas as pd
+
+    for make, dtype in ((pd.Timestamp, pl.Datetime("ns")), (pd.Timedelta, pl.Duration("ns"))):
+        assert pl.Series([make(count)], dtype=dtype).to_physical().item() == count
+
+
+def test_a_mask_to_set_by_must_fit_the_series():
+    values = pl.Series([1, 2, 3])
+    assert values.set(pl.Series([True]), 0).to_list() == [0, 0, 0]
+    with pytest.raises(pl.exceptions.ShapeError):
+        values.set(pl.Series([True, False]), 0)
+    with pytest.raises(pl.exceptions.ShapeError):
+        values[[True, False]] = 0
+
+
+def test_a_seed_may_be_a_numpy_integer():
+    values = pl.Series(range(20))
+    assert values.shuffle(np.int64(1)).equals(values.shuffle(1))
+    assert values.hash(np.int64(1)).equals(values.hash(1))
+
+
+def test_map_columns_takes_any_name():
+    assert pl.DataFrame({"self": [1]}).map_columns("self", lambda s: s * 2).item() == 2

@@ -171,4 +171,5 @@ class DataFrame(
     ) -> Self:
         """Replace each of these columns by `function(column, *args, **kwargs)`."""
         names = self._names_of(column_names)
-        return self.with_columns(**{name: function(self[name], *args, **kwargs) for name in names})
+        results = {name: function(self[name], *args, **kwargs) for name in names}
+        return self._step("with_columns", exprs=parse_exprs(**results))

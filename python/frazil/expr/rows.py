@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import operator
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -224,7 +225,7 @@ _draws = itertools.count()
 
 def _randomness(seed: int | None) -> dict[str, int]:
     """`draw` keeps two calls without a seed from counting as one."""
-    return {"draw": next(_draws)} if seed is None else {"seed": seed % 2**63}
+    return {"draw": next(_draws)} if seed is None else {"seed": operator.index(seed) % 2**63}
 
 
 def sample(

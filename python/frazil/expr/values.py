@@ -114,7 +114,7 @@ class Values(ExprBase):
     def hash(self, seed: int = 0) -> Expr:
         """A UInt64 hash, which may change between versions."""
         check_unsigned("seed", seed)
-        return self._call("hash", seed=seed % 2**63)
+        return self._call("hash", seed=int(seed) % 2**63)
 
     def lower_bound(self) -> Expr:
         """The least value of the type."""

@@ -27,15 +27,11 @@ def to_series(name: str, array: Any, nan_to_null: bool) -> _core.Series | None:
     """The column for an array; None if its values must be read as Python's."""
     import numpy as np
 
-    if isinstance(array, np.ma.MaskedArray):
-        column = to_series(name, array.data, nan_to_null)
-        if column is None:
-            return None
-        rows = _core.Series.from_buffer("", np.flatnonzero(array.mask), dt.Int64, False)
-        return column.scatter(rows, _core.Series.from_values("", [None], None, True))
     if array.dtype.names:
         fields = [_any_series(field, array[field], nan_to_null) for field in array.dtype.names]
         return _core.DataFrame(fields).to_struct(name)
+    if isinstance(array, np.ma.MaskedArray):
+        return _masked_series(name, array, nan_to_null)
     if array.dtype.kind in "mM":
         return _temporal_series(name, array)
     if array.dtype.kind in "US":
@@ -65,6 +61,20 @@ def dtype_from_numpy(dtype: Any) -> Any:
 def _any_series(name: str, array: Any, nan_to_null: bool) -> _core.Series:
     column = to_series(name, array, nan_to_null)
     return column or _core.Series.from_values(name, array.tolist(), None, True)
+
+
+def _masked_series(name: str, array: Any, nan_to_null: bool) -> _core.Series | None:
+    import numpy as np
+
+    hidden = np.flatnonzero(array.mask)
+    column = to_series(name, array.data.ravel() if len(hidden) else array.data, nan_to_null)
+    if column is None or not len(hidden):
+        return column
+    rows = _core.Series.from_buffer("", hidden, dt.Int64, False)
+    column = column.scatter(rows, _core.Series.from_values("", [None], None, True))
+    if array.ndim <= 1:
+        return column
+    return column.select(_core.call("reshape", [_core.column(name)], {"dimensions": array.shape}))
 
 
 def _temporal_series(name: str, array: Any) -> _core.Series:

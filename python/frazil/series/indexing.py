@@ -70,7 +70,7 @@ class Indexing(SeriesBase):
             raise TypeError(f"cannot use {key!r} for indexing")
         if is_index(key) and self.dtype.is_nested():
             value = [value]
-        self.scatter(_true_positions(rows) if rows.dtype == Boolean else rows, value)
+        self.scatter(_true_positions(rows, len(self)) if rows.dtype == Boolean else rows, value)
 
     def __iter__(self) -> Iterator[Any]:
         if self.dtype in (List, Array):
@@ -118,7 +118,7 @@ class Indexing(SeriesBase):
     def set(self, filter: Series, value: Any) -> Series:
         """A Series with `value` wherever the mask is true."""
         values = [value] if self.dtype.is_nested() else value
-        return self._wrap(self._series).scatter(_true_positions(filter), values)
+        return self._wrap(self._series).scatter(_true_positions(filter, len(self)), values)
 
     def new_from_index(self, index: int, length: int) -> Series:
         """The value at `index`, repeated."""
@@ -127,5 +127,5 @@ class Indexing(SeriesBase):
         return self._wrap(self._series.slice(index, 1).repeat_first(length))
 
 
-def _true_positions(mask: Series) -> Series:
-    return SeriesBase._wrap(_core.Series.from_range("", 0, 1, len(mask)).filter(mask._series))
+def _true_positions(mask: Series, length: int) -> Series:
+    return SeriesBase._wrap(_core.Series.from_range("", 0, 1, length).filter(mask._series))
