@@ -101,3 +101,14 @@ def test_enums_that_were_found_equal_still_differ_from_others():
     assert pl.concat([first, second, third, first]).to_list() == ["a"] * 4
     with pytest.raises(pl.exceptions.SchemaError):
         pl.concat([second, other])
+
+
+@pytest.mark.parametrize("keys", [1, 200, 1500])
+def test_a_join_table_that_threads_build_keeps_its_rows_in_order(keys):
+    values = [None if n % 11 == 0 else n * 7919 % keys for n in range(4000)]
+    right = pl.LazyFrame({"k": values, "n": range(4000)})
+    left = pl.LazyFrame({"k": [keys - 1, 0, keys // 2]})
+    with pl.Config(streaming_chunk_size=8):
+        joined = left.join(right, on="k", how="left", maintain_order="left_right").collect()
+    wanted = left.collect()["k"]
+    assert joined.rows() == [(k, n) for k in wanted for n, v in enumerate(values) if v == k]

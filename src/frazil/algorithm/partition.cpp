@@ -1,15 +1,21 @@
 #include "frazil/algorithm/partition.h"
 
+#include <bit>
+
 #include "frazil/algorithm/key_words.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/row_bytes.h"
 #include "frazil/column/string_table.h"
 #include "frazil/memory/long_loop.h"
+#include "frazil/parallel/ranges.h"
 
 namespace frazil {
 namespace {
 
 constexpr size_t kShortSegment = 8;
+// Fewer ranges of rows are grouped sooner by one thread, in one pass.
+constexpr size_t kFewestRanges = 8;
+constexpr int kBucketBits = 8;
 
 Column string_hashes(const Column& column) {
   if (!column.is_flat() && column.base().size() < column.size()) {
@@ -59,6 +65,59 @@ GroupedRows group_rows(std::span<const uint32_t> ids, size_t groups) {
     if (ids[row] != kNoId) out[next[ids[row] + 1]++] = row;
   });
   offsets.resize(groups + 1);
+  return {std::move(rows), std::move(offsets)};
+}
+
+// Rows go first to buckets of neighbouring ids, each of which one thread then sorts in its cache.
+GroupedRows group_rows_in_parallel(std::span<const uint32_t> ids, size_t groups) {
+  const Ranges ranges(ids.size());
+  if (ranges.count() < kFewestRanges || groups == 0) return group_rows(ids, groups);
+  const int shift = std::max<int>(std::bit_width(groups - 1) - kBucketBits, 0);
+  const size_t buckets = ((groups - 1) >> shift) + 1;
+  const auto for_each_kept = [ids](size_t first, size_t end, auto visit) {
+    for (size_t row = first; row < end; ++row) {
+      if (ids[row] != kNoId) visit(ids[row], static_cast<uint32_t>(row));
+    }
+  };
+
+  Vector<uint32_t> places(ranges.count() * buckets, 0);
+  ranges.for_each([&](size_t range, size_t first, size_t end) {
+    for_each_kept(first, end, [shift, counts = &places[range * buckets]](uint32_t id, uint32_t) {
+      ++counts[id >> shift];
+    });
+  });
+  Vector<uint32_t> starts(buckets + 1, 0);
+  for (size_t bucket = 0, total = 0; bucket < buckets; starts[++bucket] = total) {
+    for (size_t i = bucket; i < places.size(); i += buckets)
+      total += std::exchange(places[i], total);
+  }
+  Vector<uint32_t> rows(starts.back());
+  Vector<uint32_t> moved_ids(shift > 0 ? rows.size() : 0);
+  ranges.for_each([&](size_t range, size_t first, size_t end) {
+    for_each_kept(first, end,
+                  [shift, next = &places[range * buckets], to_rows = rows.data(),
+                   to_ids = moved_ids.data()](uint32_t id, uint32_t row) {
+                    const uint32_t place = next[id >> shift]++;
+                    to_rows[place] = row;
+                    if (shift > 0) to_ids[place] = id & ((1U << shift) - 1);
+                  });
+  });
+  if (shift == 0) return {std::move(rows), std::move(starts)};
+
+  Vector<uint32_t> offsets(groups + 1);
+  offsets[groups] = rows.size();
+  parallel_for(buckets, [&](size_t bucket) {
+    const size_t first_id = bucket << shift;
+    const size_t id_count = std::min(size_t{1} << shift, groups - first_id);
+    const uint32_t start = starts[bucket];
+    const size_t size = starts[bucket + 1] - start;
+    const GroupedRows inner = group_rows({moved_ids.data() + start, size}, id_count);
+    for (size_t i = 0; i < id_count; ++i) offsets[first_id + i] = start + inner.offsets[i];
+    uint32_t* own = rows.data() + start;
+    uint32_t* sorted = moved_ids.data() + start;
+    long_loop(size, [=, order = inner.rows.data()](size_t i) { sorted[i] = own[order[i]]; });
+    std::copy_n(sorted, size, own);
+  });
   return {std::move(rows), std::move(offsets)};
 }
 

@@ -16,6 +16,9 @@ struct GroupedRows {
 // Rows whose id is kNoId are left out.
 GroupedRows group_rows(std::span<const uint32_t> ids, size_t groups);
 
+// The same on all threads, for the rows of a whole table.
+GroupedRows group_rows_in_parallel(std::span<const uint32_t> ids, size_t groups);
+
 // For each row, the number of the run of `offsets` that it is in.
 Vector<uint32_t> segment_ids(const Indices& offsets);
 

@@ -120,7 +120,7 @@ AsOfTable::AsOfTable(const AsOfJoin& join, const Batch& right) : join_(join) {
     grouper_.emplace(types_of(groups)).insert(groups, right.rows, ids.data());
   }
   clear_null_keys(keys, ids);
-  GroupedRows grouped = group_rows(ids, grouper_ ? grouper_->size() : 1);
+  GroupedRows grouped = group_rows_in_parallel(ids, grouper_ ? grouper_->size() : 1);
   values_ = to_ordered(take(keys.back(), grouped.rows));
   offsets_ = std::move(grouped.offsets);
   rows_ = std::move(grouped.rows);

@@ -118,7 +118,7 @@ Vector<uint32_t> JoinTable::number_keys(const Batch& rows, size_t expected_probe
 
 void JoinTable::list_rows_by_key() {
   if (distinct_keys_ + count_missing(row_keys_) < size()) {
-    GroupedRows grouped = group_rows(row_keys_, key_count_);
+    GroupedRows grouped = group_rows_in_parallel(row_keys_, key_count_);
     rows_ = std::move(grouped.rows);
     offsets_ = std::move(grouped.offsets);
   } else if (key_count_ < size() || !std::ranges::is_sorted(row_keys_)) {
