@@ -21,7 +21,7 @@ namespace {
 // The groups of a worker's table, in batches. Larger tables fall out of the processor's cache.
 constexpr size_t kTableBatches = 64;
 // A table that took fewer rows than this for each group was not worth filling.
-constexpr double kUsefulReduction = 1.25;
+constexpr double kUsefulReduction = 2;
 // After such a table, this many tables' worth of rows skip it.
 constexpr size_t kSkippedTables = 16;
 
