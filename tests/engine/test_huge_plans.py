@@ -87,3 +87,7 @@ def test_nesting_past_a_limit_is_refused():
         dtype = pl.List(dtype)
     with pytest.raises(pl.exceptions.InvalidOperationError, match="128"):
         pl.Series([], dtype=dtype)
+    inner = pl.element()
+    with pytest.raises(pl.exceptions.InvalidOperationError, match="at most 256 deep"):
+        for _ in range(300):
+            inner = pl.element().implode().list.eval(inner)

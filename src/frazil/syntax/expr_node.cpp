@@ -13,6 +13,17 @@ namespace {
 
 // Keeps the text of a huge expression readable, and its cost linear.
 constexpr size_t kMaxDescription = 600;
+// Expressions within options are worked through by recursion. A cast may need one for each level.
+constexpr uint32_t kMaxInnerDepth = 2 * kMaxTypeDepth;
+
+uint32_t inner_depth_of(const Option& option) {
+  if (const auto* inner = std::get_if<ExprPtr>(&option.value())) return (*inner)->inner_depth + 1;
+  uint32_t depth = 0;
+  if (const auto* items = std::get_if<Option::List>(&option.value())) {
+    for (const Option& item : *items) depth = std::max(depth, inner_depth_of(item));
+  }
+  return depth;
+}
 
 const std::map<std::string_view, std::string_view>& operator_symbols() {
   static const std::map<std::string_view, std::string_view> symbols = {
@@ -40,7 +51,14 @@ ExprPtr make_expr(std::string name, std::vector<ExprPtr> arguments, Options opti
   for (const ExprPtr& argument : arguments) {
     node->hash = hash_combine(node->hash, argument->hash);
     node->depth = std::max(node->depth, argument->depth + 1);
+    node->inner_depth = std::max(node->inner_depth, argument->inner_depth);
     node->has_selector = node->has_selector || argument->has_selector;
+  }
+  for (const auto& [key, option] : options) {
+    node->inner_depth = std::max(node->inner_depth, inner_depth_of(option));
+  }
+  if (node->inner_depth > kMaxInnerDepth) {
+    fail<InvalidOperationError>("`{}` can be nested at most {} deep", name, kMaxInnerDepth);
   }
   if (node->depth > kMaxExpressionDepth) {
     fail<InvalidOperationError>("expressions can be nested at most {} deep", kMaxExpressionDepth);

@@ -23,6 +23,7 @@ struct ExprNode {
   Options options;
   size_t hash = 0;
   size_t depth = 1;
+  uint32_t inner_depth = 0;  // Of expressions within options, such as that of `list.eval`.
   bool has_selector = false;
 };
 
