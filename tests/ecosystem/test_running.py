@@ -61,7 +61,7 @@ FRAME = pl.DataFrame({"a": [1]})
         ("xlsxwriter", "excel", lambda: FRAME.write_excel("unwritten")),
         ("fastavro", "avro", lambda: pl.read_avro(b"")),
         ("deltalake", "deltalake", lambda: pl.scan_delta("unread")),
-        ("pyiceberg.expressions", "iceberg", lambda: pl.scan_iceberg("unread")),
+        ("pyiceberg", "iceberg", lambda: pl.scan_iceberg("unread")),
         ("sqlalchemy", "sqlalchemy", lambda: FRAME.write_database("t", "sqlite://")),
         (
             "adbc_driver_sqlite.dbapi",

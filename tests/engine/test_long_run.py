@@ -2,8 +2,10 @@
 
 import contextlib
 import gc
+import multiprocessing
 import os
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 import pytest
 
@@ -13,8 +15,7 @@ from bench.resident import anonymous_bytes
 c = pl.col
 
 
-@pytest.mark.once
-def test_ten_thousand_queries_leave_nothing_behind(tmp_path):
+def growth_over_many_queries(tmp_path):
     rows = pl.LazyFrame({"k": [n % 7 for n in range(300)], "s": [f"{n:020}" for n in range(300)]})
     for file_format in ("parquet", "csv"):
         getattr(rows, f"sink_{file_format}")(tmp_path / file_format)
@@ -51,7 +52,14 @@ def test_ten_thousand_queries_leave_nothing_behind(tmp_path):
         counts = [len(os.listdir(f"/proc/self/{kind}")) for kind in ("task", "fd")]
         return *counts, sys.getallocatedblocks(), anonymous_bytes(os.getpid())
 
-    threads, files, objects, memory = (late - early for early, late in zip(run(200), run(800)))
+    return [late - early for early, late in zip(run(200), run(800))]
+
+
+@pytest.mark.once
+def test_ten_thousand_queries_leave_nothing_behind(tmp_path):
+    # In a new process, since the libraries that other tests load have threads and heaps too.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        threads, files, objects, memory = pool.submit(growth_over_many_queries, tmp_path).result()
     # A dropped stream's thread may still be on its way out.
     assert threads <= 2 and files <= 0 and objects < 500
     # Sanitizers hold freed memory back.

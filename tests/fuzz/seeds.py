@@ -14,8 +14,9 @@ import frazil as pl
 
 TESTS = Path(__file__).parents[1]
 sys.path += [str(TESTS), str(TESTS / "engine")]
-from sample_columns import TYPES, sample  # noqa: E402
 from typed_plans import typed_plan  # noqa: E402
+
+from sample_columns import TYPES, sample  # noqa: E402
 
 FORMATS = [
     *("%Y-%m-%d %H:%M:%S%.f", "%d/%m/%y %I:%M %p", "%A %e %B %Y, %T", "%a %b %d %R %Y", "%s"),

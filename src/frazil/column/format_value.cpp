@@ -73,12 +73,11 @@ std::string float_text(double value, const ValueFormat& format) {
   return rounded.ends_with('.') ? rounded + '0' : rounded;
 }
 
-std::string with_separators(std::string number, const ValueFormat& format) {
+void add_separators(std::string& number, const ValueFormat& format) {
   const size_t start = number.starts_with('-') ? 1 : 0;
   size_t end = std::min(number.find_first_not_of("0123456789", start), number.size());
   if (end < number.size() && number[end] == '.') number[end] = format.decimal_separator;
   for (; end > start + 3; end -= 3) number.insert(end - 3, format.thousands_separator);
-  return number;
 }
 
 std::string number_text(const Column& flat, const ValueFormat& format) {
@@ -96,7 +95,8 @@ std::string number_text(const Column& flat, const ValueFormat& format) {
       append_integer(text, static_cast<Wide>(flat.values<T>()[0]));
     });
   }
-  return with_separators(std::move(text), format);
+  add_separators(text, format);
+  return text;
 }
 
 std::string temporal_text(int64_t value, const DataType& type) {

@@ -206,7 +206,7 @@ bool quick_float(const char* text, size_t size, char point, T& out) {
     is_short = read_digits(text + sign, whole, digits) &&
                read_few_digits(text + sign + whole + 1, decimals, fraction);
     digits = digits * kTens[decimals] + fraction;
-  } else if (decimals > 8 && read_full_precision(text + sign, length, whole, out)) {
+  } else if (size > 8 && decimals > 8 && read_full_precision(text + sign, length, whole, out)) {
     // Setting the sign needs no branch, which would often miss.
     out = std::copysign(out, static_cast<T>(-static_cast<int>(sign)));
     return true;
