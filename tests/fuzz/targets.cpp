@@ -49,7 +49,7 @@ void csv(std::string_view input) {
   if (has('.')) options.thousands_separator = '.';
   if (has('D')) options.dtypes = {Decimal(20, 3)};
   const LazyFrame rows = scan_csv(Input::of_bytes(input), options);
-  use((has('l') ? rows.select({len()}) : has('p') ? rows.select({last()}) : rows).collect(kBrief));
+  use((has('l') ? rows.select({len()}) : has('p') ? rows.select({nth(-1)}) : rows).collect(kBrief));
 }
 
 void json(std::string_view input) {
