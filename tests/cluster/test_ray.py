@@ -88,7 +88,7 @@ def test_tasks_run_on_all_nodes_within_their_share(tmp_path):
     assert touching(where).collect(engine="ray", timeout=60).height == 3000
     with pytest.raises(MemoryLimitError):
         huge = ROWS.join(ROWS, how="cross").select(c("n").implode().list.unique())
-        with pl.Config(streaming_chunk_size=4096):
+        with pl.Config(streaming_chunk_size=16384):
             huge.collect(engine="ray", memory_limit="5MB")
 
 

@@ -46,7 +46,7 @@ def test_an_ordered_window_of_a_long_group_goes_back_to_its_rows(value):
         {"g": [0, 0, 1] * 100, "x": range(300), "t": chance.sample(range(300), k=300)}
     )
     window = value.over("g", order_by="t").alias("result")
-    with pl.Config(force_spill=False, streaming_chunk_size=4096):
+    with pl.Config(force_spill=False, streaming_chunk_size=16384):
         whole = frame.with_columns(window)
     with pl.Config(force_spill=True, streaming_chunk_size=3):
         assert frame.with_columns(window).rows() == whole.rows()

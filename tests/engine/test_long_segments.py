@@ -62,7 +62,7 @@ CONTEXTS = {
 @pytest.mark.parametrize("context", CONTEXTS)
 @pytest.mark.parametrize("value", EXPRESSIONS, ids=str)
 def test_pieces_give_the_same_values(context, value):
-    with pl.Config(force_spill=False, streaming_chunk_size=4096):
+    with pl.Config(force_spill=False, streaming_chunk_size=16384):
         whole = CONTEXTS[context](value)
     for spills in (False, True):
         with pl.Config(force_spill=spills, streaming_chunk_size=3):

@@ -25,7 +25,7 @@ def run_child(tmp_path):
 
     def run(code, expected=0, imports=True, **environment):
         package = str(Path(frazil.__file__).parent.parent)
-        settings = {"PYTHONPATH": package, "FRAZIL_BATCH_ROWS": "4096", **environment}
+        settings = {"PYTHONPATH": package, "FRAZIL_BATCH_ROWS": "16384", **environment}
         done = subprocess.run(
             [sys.executable, "-c", "import frazil as pl\n" * imports + textwrap.dedent(code)],
             cwd=tmp_path,

@@ -111,7 +111,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Config::set_max_threads(1);
   Config::set_memory_limit("200MB");
   Config::set_integer_overflow("wrap");
-  Config::set_batch_rows(size % 2 == 0 ? 4096 : 7);
+  Config::set_batch_rows(size % 2 == 0 ? 16384 : 7);
   Config::set_simd(size % 3 != 0);
   try {
     kTarget({reinterpret_cast<const char*>(data), size});

@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kInsertionSortRows = 24;
 constexpr size_t kMaxRadixBits = 11;
 // One thread sorts up to this many batches of rows on its own, mostly within its cache.
-constexpr size_t kBatchesInTask = 32;
+constexpr size_t kBatchesInTask = 8;
 constexpr size_t kPrefetchDistance = 16;
 constexpr size_t kStringDigitBytes = 7;
 

@@ -16,8 +16,8 @@ using Reads = task_role::Inlet::Reads;
 using KeyIds = std::vector<ColumnId>;
 
 // In batches: the most rows that one task gathers for a limit, and that every task builds on.
-constexpr size_t kGatheredBatches = 256;
-constexpr size_t kBroadcastBatches = 2048;
+constexpr size_t kGatheredBatches = 64;
+constexpr size_t kBroadcastBatches = 512;
 // What sending a row to its partition costs, where reading it and building on it cost one.
 constexpr double kShuffleCost = 2;
 

@@ -12,8 +12,6 @@ namespace {
 constexpr size_t kFullBatchRows = 2048;
 // A short batch may hold on to the long one that it was filtered from.
 constexpr size_t kMaxPendingBatches = 16;
-// Long enough for a cheap write to disk, and short enough to read back for a few of its rows.
-constexpr size_t kJoinedBatches = 4;
 
 }  // namespace
 
@@ -51,7 +49,7 @@ void BatchStore::append(Batch batch, size_t morsel) {
 }
 
 void BatchStore::append_in_batches(const Batch& batch, size_t morsel) {
-  const size_t step = Config::batch_rows() * kJoinedBatches;
+  const size_t step = Config::batch_rows();
   for (size_t row = 0; row < batch.rows; row += step)
     append(batch.slice(row, std::min(step, batch.rows - row)), morsel);
 }

@@ -9,7 +9,7 @@ namespace frazil {
 namespace {
 
 // Bounds the row numbers that are made for one batch of lists.
-constexpr size_t kMaxBatchesAtOnce = 64;
+constexpr size_t kMaxBatchesAtOnce = 16;
 
 size_t length_at(const Column& lists, size_t row) {
   return lists.is_valid(row) ? lists.element_offset(row + 1) - lists.element_offset(row) : 0;

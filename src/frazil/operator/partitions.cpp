@@ -12,10 +12,10 @@ namespace frazil {
 namespace {
 
 // In batches: what a writer collects, and the most that is not worth spreading.
-constexpr size_t kBufferedBatches = 32;
-constexpr size_t kLooseBatches = 4;
+constexpr size_t kBufferedBatches = 8;
+constexpr size_t kLooseBatches = 1;
 // While pieces need not be long enough for the disk, a writer collects only what stays in cache.
-constexpr size_t kCachedBatches = 8;
+constexpr size_t kCachedBatches = 2;
 
 }  // namespace
 

@@ -11,7 +11,7 @@ namespace {
 
 // Where filters drop most rows, this many batches are read at once, so that what is passed on is
 // still worth a call.
-constexpr size_t kMaxBatchesInWindow = 4;
+constexpr size_t kMaxBatchesInWindow = 2;
 constexpr size_t kAssumedValueBytes = 16;
 // Strings and lists may be of any size, so a worker reads this few first, and goes by what it
 // finds.

@@ -30,7 +30,7 @@ bool is_tiny(Plan& plan) {
       if (scan != nullptr && scan->dataset) rows += scan->dataset->estimated_rows();
     }
   }
-  return rows <= Config::batch_rows();
+  return rows <= Config::batch_rows() / 4;
 }
 
 void choose_side(Plan& plan, Node*& place) {

@@ -33,7 +33,7 @@ class Ranges {
   }
 
  private:
-  static constexpr size_t kBatchesInRange = 16;
+  static constexpr size_t kBatchesInRange = 4;
 
   size_t rows_;
   size_t step_;

@@ -10,8 +10,8 @@ namespace frazil {
 namespace {
 
 // Tied to the batch size, so that tests with tiny batches also get many morsels.
-constexpr size_t kBatchesInMorsel = 32;
-constexpr size_t kFewestBatchesInMorsel = 4;
+constexpr size_t kBatchesInMorsel = 8;
+constexpr size_t kFewestBatchesInMorsel = 2;
 constexpr size_t kMorselsForThread = 8;
 
 class TableReader final : public MorselReader {

@@ -7,7 +7,7 @@ namespace frazil {
 namespace {
 
 // Two morsels' worth, as a join may have added rows.
-constexpr size_t kMaxHeldBatches = 64;
+constexpr size_t kMaxHeldBatches = 16;
 // The worker whose turn it is may have failed, so a wait looks up now and then.
 constexpr std::chrono::milliseconds kStopInterval{2};
 

@@ -13,7 +13,7 @@ namespace frazil {
 namespace {
 
 // Tied to the batch size, so that tests with tiny batches also get many blocks.
-constexpr size_t kBlockBytesPerBatchRow = 512;
+constexpr size_t kBlockBytesPerBatchRow = 128;
 constexpr size_t kMaxBlockBytes = size_t{16} << 20;
 constexpr size_t kRemoteBlockFactor = 4;
 constexpr size_t kBlocksPerThreadInBudget = 32;

@@ -19,7 +19,7 @@ namespace frazil {
 namespace {
 
 // The groups of a worker's table, in batches. Larger tables fall out of the processor's cache.
-constexpr size_t kTableBatches = 64;
+constexpr size_t kTableBatches = 16;
 // A table that took fewer rows than this for each group was not worth filling.
 constexpr double kUsefulReduction = 2;
 // After such a table, this many tables' worth of rows skip it.
@@ -191,7 +191,7 @@ class HashAggregate final : public Operator {
   std::vector<size_t> keys_;
   std::optional<Partitions> states_;
   // A table with fewer groups than this is cheap to keep, whatever other morsels hold.
-  size_t min_run_groups_ = std::max<size_t>(2, Config::batch_rows() / 64);
+  size_t min_run_groups_ = std::max<size_t>(2, Config::batch_rows() / 256);
   // The ranges of the tables whose key ascended, and their groups but the first and the last.
   std::vector<std::pair<int64_t, int64_t>> run_ranges_;
   std::optional<BatchStore> inner_groups_;

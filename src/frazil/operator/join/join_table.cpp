@@ -12,7 +12,7 @@ namespace {
 // With fewer rows than this for each key, trying all is quicker than searching them.
 constexpr size_t kRowsWorthSearching = 8;
 // One thread fills a Grouper with this many batches in a few milliseconds. It is quicker to probe.
-constexpr size_t kGrouperBatches = 64;
+constexpr size_t kGrouperBatches = 16;
 
 Bitmap found_bits(const Vector<uint32_t>& ids) {
   return vectorized([rows = ids.size(), data = ids.data()] {

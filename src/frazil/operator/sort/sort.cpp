@@ -10,7 +10,7 @@ namespace frazil {
 namespace {
 
 // Beyond this many batches of best rows, sorting all rows once is as quick.
-constexpr size_t kMaxTopBatches = 32;
+constexpr size_t kMaxTopBatches = 8;
 
 // The sorter's last key is a column of positions, which these stages append.
 class TopStage final : public Stage {

@@ -16,8 +16,6 @@ namespace {
 
 // Margins may make the rows that are read this many times the segment's.
 constexpr size_t kMaxRereading = 4;
-// A piece of 8-byte values, with its margins, then stays in cache and among the allocator's slabs.
-constexpr size_t kBatchesInPiece = 6;
 
 // Whether its arguments' rows are the segment's, so that they can be worked out before it.
 bool has_aligned_arguments(const Bound& node) {
@@ -33,7 +31,7 @@ LongSegment::LongSegment(const BatchStore& rows, std::span<const ColumnId> ids)
 }
 
 std::vector<size_t> LongSegment::cut(const BatchStore& rows) {
-  return rows.cut_into_runs(Config::batch_rows() * kBatchesInPiece, worker_share() / 2);
+  return rows.cut_into_runs(Config::batch_rows(), worker_share() / 2);
 }
 
 BoundPtr LongSegment::prepare(const BoundPtr& value) {

@@ -20,7 +20,7 @@ namespace frazil {
 namespace {
 
 // Up to this many batches are quicker to work on whole than in partitions.
-constexpr size_t kUnpartitionedBatches = 16;
+constexpr size_t kUnpartitionedBatches = 4;
 
 // Expressions over stored rows.
 class WholeInput {
