@@ -71,10 +71,16 @@ def _count(text: str) -> int:
 
 
 def compare(
-    open_session: Callable[[str], Session], arguments: argparse.Namespace, jobs: Sequence[str]
+    open_session: Callable[[str], Session],
+    arguments: argparse.Namespace,
+    jobs: Sequence[str],
+    unchecked: Sequence[str] = (),
 ) -> bool:
-    """Print a table of times, and return whether every job ran and all answers agree."""
-    report = _Report(arguments.engines, max(map(len, jobs)))
+    """Print a table of times, and return whether every job ran and all answers agree.
+
+    The engines in `unchecked` are timed, but their answers are not compared.
+    """
+    report = _Report(arguments.engines, max(map(len, jobs)), unchecked)
     if arguments.threads:
         os.environ["FRAZIL_MAX_THREADS"] = str(arguments.threads)
     context = multiprocessing.get_context("spawn")
@@ -135,7 +141,8 @@ def _time(job: str, repeats: int) -> tuple[float, Answer]:
 
 
 class _Report:
-    def __init__(self, engines: Sequence[str], label_width: int) -> None:
+    def __init__(self, engines: Sequence[str], label_width: int, unchecked: Sequence[str]) -> None:
+        self._unchecked = unchecked
         self._label_width = max(label_width, len("total"))
         self.faults: list[str] = []
         self._totals = dict.fromkeys(engines, 0.0)
@@ -151,8 +158,10 @@ class _Report:
         for engine, result in results.items():
             self._totals[engine] += result.seconds
             self._peaks[engine].append(result.peak_bytes)
-            if peers and (fault := difference(result.answer, results[peers[-1]].answer)):
-                self.faults.append(f"{job}: {engine} differs from {peers[-1]}: {fault}")
+        checked = [engine for engine in results if engine not in self._unchecked]
+        for engine in checked[:-1]:
+            if fault := difference(results[engine].answer, results[checked[-1]].answer):
+                self.faults.append(f"{job}: {engine} differs from {checked[-1]}: {fault}")
         cells = [
             f"{results[engine].seconds * 1000:.1f}" if engine in results else "-"
             for engine in self._totals

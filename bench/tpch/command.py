@@ -28,7 +28,9 @@ def _run(arguments: argparse.Namespace) -> bool:
     opener = partial(
         open_session, folder=folder, scale=arguments.scale, in_memory=arguments.in_memory
     )
-    return harness.compare(opener, arguments, jobs)
+    # DuckDB keeps all digits of a product of Decimals, which the DataFrame API rounds.
+    unchecked = ["duckdb"] if arguments.files == "decimal" else []
+    return harness.compare(opener, arguments, jobs, unchecked)
 
 
 def _queries(text: str) -> list[str]:
