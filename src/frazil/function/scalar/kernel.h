@@ -8,6 +8,7 @@
 #include "frazil/base/cpu.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/function/registry.h"
+#include "frazil/memory/long_loop.h"
 
 namespace frazil {
 
@@ -101,9 +102,14 @@ class Blocks {
 template <typename In, typename Out, typename Operation>
 Column map_values(const Column& column, const DataType& type, const Operation& operation) {
   Vector<Out> result(column.size());
-  vectorized([in = column.values<In>(), out = result.data(), rows = column.size(), operation] {
-    for (size_t i = 0; i < rows; ++i) out[i] = static_cast<Out>(operation(in[i]));
-  });
+  // Operators also convert whole tables' columns.
+  for (size_t first = 0; first < column.size(); first += kRowsBetweenStops) {
+    if (first > 0) check_stop();
+    vectorized([in = column.values<In>() + first, out = result.data() + first,
+                rows = std::min(kRowsBetweenStops, column.size() - first), operation] {
+      for (size_t i = 0; i < rows; ++i) out[i] = static_cast<Out>(operation(in[i]));
+    });
+  }
   return Column::of_values(type, result.release(), column.validity());
 }
 

@@ -61,7 +61,7 @@ RangeIndex::RangeIndex(std::span<const RangeTest> tests, const Batch& rows,
     sorted_keys[i] =
         first.is_valid(sorted[i]) && second.is_valid(sorted[i]) ? keys[sorted[i]] : kNoId;
   });
-  GroupedRows grouped = group_rows(sorted_keys, key_count);
+  GroupedRows grouped = group_rows_in_parallel(sorted_keys, key_count);
   rows_ = sorted.take(grouped.rows);
   offsets_ = std::move(grouped.offsets);
   first_ = gather(first, rows_);
