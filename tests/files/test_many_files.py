@@ -171,3 +171,14 @@ def test_schema_is_found_while_threads_call_python(run_child):
         print(query.unique(pl.selectors.all()).drop_nans().fill_null(0).collect().rows())
     """
     assert run_child(code) == "[(1, 2)]"
+
+
+def test_reading_starts_none_of_arrows_threads(run_child):
+    code = """
+        import os
+        pl.DataFrame({"x": [1, 2]}).write_ipc("rows")
+        before = len(os.listdir("/proc/self/task"))
+        pl.scan_ipc("rows").collect(n_threads=1)
+        print(len(os.listdir("/proc/self/task")) - before)
+    """
+    assert run_child(code) == "0"

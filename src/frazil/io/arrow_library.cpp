@@ -4,6 +4,7 @@
 #include <arrow/c/bridge.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/memory_pool.h>
+#include <arrow/util/future.h>
 
 #include <cstring>
 
@@ -50,6 +51,8 @@ class CountedPool final : public arrow::MemoryPool {
 class ArrowInput final : public arrow::io::RandomAccessFile {
  public:
   using BufferResult = arrow::Result<std::shared_ptr<arrow::Buffer>>;
+  using BufferFuture = arrow::Future<std::shared_ptr<arrow::Buffer>>;
+  using RandomAccessFile::ReadAsync;
   using RandomAccessFile::ReadAt;
 
   explicit ArrowInput(std::shared_ptr<const InputFile> file) : file_(std::move(file)) {}
@@ -75,6 +78,16 @@ class ArrowInput final : public arrow::io::RandomAccessFile {
                           arrow::AllocateBuffer(available(bytes), arrow_pool()));
     ARROW_RETURN_NOT_OK(Read(buffer->size(), buffer->mutable_data()));
     return buffer;
+  }
+
+  // Arrow would read on threads of its own, which know nothing of the query and may outlive it.
+  BufferFuture ReadAsync(const arrow::io::IOContext& /*context*/, int64_t position, int64_t bytes,
+                         bool allow_short_read) override {
+    return BufferFuture::MakeFinished(ReadAt(position, bytes, allow_short_read));
+  }
+  BufferFuture ReadAsync(const arrow::io::IOContext& context, int64_t position,
+                         int64_t bytes) override {
+    return ReadAsync(context, position, bytes, /*allow_short_read=*/true);
   }
 
  private:
