@@ -13,7 +13,10 @@ import pyarrow.parquet as pq
 import frazil as pl
 
 TESTS = Path(__file__).parents[1]
-sys.path += [str(TESTS), str(TESTS / "engine")]
+sys.path += [str(TESTS), str(TESTS / "engine"), str(TESTS / "expressions")]
+from test_every_function import FRAME, build, method_names  # noqa: E402
+from test_malformed_plans import runs  # noqa: E402
+from test_operators_by_type import OPERATORS, frames  # noqa: E402
 from typed_plans import typed_plan  # noqa: E402
 
 from sample_columns import TYPES, sample  # noqa: E402
@@ -83,6 +86,12 @@ def dates():
 def plan():
     for frame in samples():
         yield frame.head(5).lazy().sort("x").serialize()
+    for name in method_names():
+        queries = (FRAME.head(4).select("k", v=column).lazy() for column in FRAME.columns)
+        calls = (query.select(build(name)) for query in queries)
+        yield next((call.serialize() for call in calls if runs(call.clone)), b"")
+    for operator in OPERATORS.values():
+        yield operator(pl, *frames(pl, pl.Series([1, None, 0, 2, 1]), "mixed")).serialize()
     for seed in range(1500):
         whole = typed_plan(seed)
         tables = {name: ("memory", rows[:3]) for name, (_, rows) in whole.tables.items()}

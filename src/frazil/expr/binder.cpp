@@ -133,7 +133,7 @@ class TreeBinder {
     }
     if (node.name == "argument") {
       const auto index = static_cast<size_t>(options.get<int64_t>("index"));
-      FRAZIL_CHECK(index < arguments_.size());
+      if (index >= arguments_.size()) fail<InvalidOperationError>("there is no argument {}", index);
       return arguments_[index];
     }
     if (node.name == "alias") return bind_alias(std::move(arguments.at(0)), options);

@@ -93,7 +93,9 @@ Frame resolve_rename(Plan& /*plan*/, std::span<Frame> inputs, const Options& opt
   Frame& frame = inputs[0];
   const auto old_names = options.list<std::string>("old");
   const auto new_names = options.list<std::string>("new");
-  FRAZIL_CHECK(old_names.size() == new_names.size());
+  if (old_names.size() != new_names.size()) {
+    fail<ArgumentError>("cannot give {} columns {} names", old_names.size(), new_names.size());
+  }
   std::vector<Field> fields(frame.scope.schema.begin(), frame.scope.schema.end());
   for (size_t i = 0; i < old_names.size(); ++i) {
     if (options.get<bool>("strict", true) || frame.scope.schema.find(old_names[i])) {

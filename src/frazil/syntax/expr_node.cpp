@@ -40,11 +40,31 @@ std::string shortened(std::string text) {
   return text.substr(0, cut) + "...";
 }
 
+// The registry checks a function's arguments when it is bound, but these nodes are looked into
+// before that, and a stored plan may hold anything.
+void require_shape(std::string_view name, size_t arguments, const Options& options) {
+  bool is_sound = true;
+  if (name == "lit") {
+    is_sound = options.get<Column>("value").size() == 1;
+  } else if (name == "alias" || name == "cast" || name.starts_with("name.")) {
+    is_sound = arguments == 1;
+  } else if (name == "when") {
+    is_sound = arguments >= 2;
+  } else if (name == "selector") {
+    const auto kind = options.get<std::string>("kind");
+    if (kind == "union" || kind == "intersection" || kind == "difference")
+      is_sound = arguments == 2;
+    if (kind == "fields" || kind == "piped") is_sound = arguments >= 1 || options.has("function");
+  }
+  if (!is_sound) fail<InvalidOperationError>("this `{}` expression is malformed", name);
+}
+
 }  // namespace
 
 ExprNode::~ExprNode() { release_children(arguments); }
 
 ExprPtr make_expr(std::string name, std::vector<ExprPtr> arguments, Options options) {
+  require_shape(name, arguments.size(), options);
   auto node = std::make_shared<ExprNode>();
   node->hash = hash_combine(hash_bytes(name), options.hash());
   node->has_selector = name == "selector";
