@@ -84,3 +84,43 @@ def test_a_number_has_a_precision_only_in_a_format_for_floats(code):
 def test_find_many_counts_characters_where_a_later_match_starts_earlier():
     found = pl.Series(["ñéañbé"]).str.find_many(["a", "éañb", "é"], overlapping=True)
     assert found.to_list() == [[1, 2, 1, 5]]
+
+
+@pytest.mark.parametrize("function", ["min_by", "max_by"])
+def test_extreme_by_needs_a_key_for_each_value(function):
+    frame = pl.DataFrame({"a": [1, 2, 3, 4], "b": [4, 3, 1, 2], "g": [1, 1, 2, 2]})
+    extreme = getattr(pl.col("a"), function)(pl.col("b").tail(1))
+    with pytest.raises(pl.exceptions.ShapeError, match="4 values but 1 keys"):
+        frame.select(extreme)
+    with pytest.raises(pl.exceptions.ShapeError, match="2 values but 1 keys"):
+        frame.group_by("g").agg(extreme)
+
+
+def test_significant_figures_of_the_widest_integers():
+    signed = pl.Series([10**38 + 5, -(165 * 10**36), 2**127 - 1, -(2**127), 0], dtype=pl.Int128)
+    assert signed.round_sig_figs(1).to_list() == [10**38, None, None, None, 0]
+    assert signed.round_sig_figs(2).to_list() == [10**38, *(n * 10**37 for n in (-17, 17, -17)), 0]
+    assert signed.round_sig_figs(50).equals(signed)
+    unsigned = pl.Series([2**128 - 1], dtype=pl.UInt128)
+    assert [unsigned.round_sig_figs(n).item() for n in (2, 4)] == [34 * 10**37, None]
+
+
+@pytest.mark.parametrize("right_closed", [False, True])
+@pytest.mark.parametrize("dtype", [pl.Int16, pl.Float64, pl.Date])
+def test_many_bins_are_searched(dtype, right_closed):
+    numbers, breaks = [*range(-2, 300), None], range(0, 290, 3)
+    values, edges = (pl.Series("v", given).cast(dtype) for given in (numbers, breaks))
+    bins = values.bin_intervals(edges.to_list(), labels=False, right_closed=right_closed)
+    passed = np.searchsorted(breaks, numbers[:-1], "left" if right_closed else "right")
+    assert bins.to_list() == [*passed, None]
+
+
+@pytest.mark.parametrize("function", ["bin_ranks", "bin_quantiles", "bin_intervals"])
+def test_many_bins_differ_by_group(function):
+    frame = pl.DataFrame({"g": [0, 1, 2] * 100, "v": range(300)}).with_columns(
+        v=pl.when(pl.col("g") < 2).then(pl.col("v") * (pl.col("g") + 1.0))
+    )
+    binned = getattr(pl.col("v"), function)(50, labels=False)
+    apart = pl.concat(part.select(binned) for part in frame.partition_by("g"))
+    assert frame.with_columns(binned.over("g")).sort("g").select("v").equals(apart)
+    assert apart["v"].n_unique() == 51 and apart["v"].null_count() == 100

@@ -2,6 +2,7 @@
 
 import io
 import random
+from datetime import datetime
 
 import duckdb
 import polars
@@ -203,3 +204,20 @@ def test_peers_read_our_compressed_text(compression, tmp_path):
     frame.write_csv(path, compression=compression)
     assert polars.read_csv(path).rows() == frame.rows()
     assert duckdb.connect().read_csv(str(path)).fetchall() == frame.rows()
+
+
+def test_zoned_times_keep_their_instant_where_the_offset_has_seconds(tmp_path):
+    times = pl.Series("t", [datetime(1850, 1, 1), datetime(1970, 6, 1), datetime(2024, 6, 1)])
+    frame = times.dt.replace_time_zone("Africa/Monrovia").to_frame().with_row_index()
+    frame.write_parquet(tmp_path / "set", partition_by="t")
+    assert pl.read_parquet(tmp_path / "set").sort("index").equals(frame)
+    assert pl.read_csv(frame.write_csv().encode(), schema=frame.schema).equals(frame)
+    assert pl.read_ndjson(frame.write_ndjson().encode(), schema=frame.schema).equals(frame)
+
+
+def test_partitions_of_bytes_that_are_no_text(tmp_path):
+    frame = pl.DataFrame({"n": [0, 1, 2], "k": [b"\xff\0/", b"plain", None]})
+    frame.write_parquet(tmp_path / "set", partition_by="k")
+    assert pl.read_parquet(tmp_path / "set").sort("n").equals(frame)
+    with pytest.raises(pl.exceptions.ComputeError, match="not UTF-8"):
+        pl.read_parquet(tmp_path / "set", hive_schema={"k": pl.String})

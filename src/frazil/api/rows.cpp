@@ -16,15 +16,6 @@ size_t resolve_index(int64_t index, size_t size) {
   return static_cast<size_t>(row);
 }
 
-RowRange resolve_slice(int64_t offset, std::optional<size_t> length, size_t size) {
-  const auto all = static_cast<int128_t>(size);
-  const int128_t start = offset < 0 ? offset + all : offset;
-  const int128_t stop = length ? start + *length : all;
-  const int128_t first = std::clamp<int128_t>(start, 0, all);
-  return {static_cast<size_t>(first),
-          static_cast<size_t>(std::clamp<int128_t>(stop, first, all) - first)};
-}
-
 ChosenRows::ChosenRows(const Column& indices, size_t size) {
   if (!indices.type().is_integer() && !indices.type().is_null()) {
     fail<InvalidOperationError>("indices must be integers, not {}", indices.type().to_string());

@@ -1,8 +1,7 @@
 // How users name rows: by an index or a slice that may count from the end, or by a list of indices.
 #pragma once
 
-#include <optional>
-
+#include "frazil/base/row_range.h"
 #include "frazil/column/table.h"
 
 namespace frazil {
@@ -10,15 +9,8 @@ namespace frazil {
 // Up to here, a call on a Series takes less time than planning it and waking other threads would.
 inline constexpr size_t kFewRows = size_t{1} << 16;
 
-struct RowRange {
-  size_t offset;
-  size_t count;
-};
-
 // Throws OutOfBoundsError.
 size_t resolve_index(int64_t index, size_t size);
-// The part of the slice that lies within `size` rows.
-RowRange resolve_slice(int64_t offset, std::optional<size_t> length, size_t size);
 
 // Rows picked by an integer column, where a null index gives a null row.
 class ChosenRows {

@@ -4,6 +4,7 @@
 #include "frazil/base/hash.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/type_parts.h"
 
 namespace frazil {
 namespace {
@@ -12,16 +13,10 @@ namespace {
 constexpr uint64_t kClusterSeed = 1000;
 constexpr size_t kSampledKeys = 512;
 
-bool holds_categories(const DataType& type) {
-  if (type.storage() != Storage::Struct)
-    return type.is_nested() ? holds_categories(type.inner()) : type.has_categories();
-  return std::ranges::any_of(type.fields(), holds_categories, &Field::type);
-}
-
 // Each process has its own codes, so only labels hash alike everywhere.
 Column with_labels(const Column& column) {
   const DataType& type = column.type();
-  if (!holds_categories(type)) return column;
+  if (!has_part(type, &DataType::has_categories)) return column;
   if (type.has_categories()) return decode_categories(column);
   const Column flat = flatten(column);
   if (type.storage() == Storage::Struct) {

@@ -1,6 +1,7 @@
 #include "frazil/column/arrow_export.h"
 
 #include <cerrno>
+#include <unordered_map>
 
 #include "frazil/column/arrow_format.h"
 #include "frazil/column/categories.h"
@@ -107,6 +108,9 @@ void publish_array(std::unique_ptr<ArrayParts> parts, size_t rows, size_t nulls,
   hand_over(std::move(parts), out);
 }
 
+// A table's entries for this many labels are cleared in the time of one look-up in a map.
+constexpr size_t kLabelsPerLookUp = 128;
+
 // A Categorical's set is shared by unrelated columns, so only the labels in use go out.
 void add_categories(const Column& column, ArrayParts& parts) {
   Column labels = column.type().categories()->labels();
@@ -115,15 +119,22 @@ void add_categories(const Column& column, ArrayParts& parts) {
     codes[row] = column.is_valid(row) ? column.values<uint32_t>()[row] : 0;
   }
   if (column.type().id() == TypeId::Categorical) {
-    Vector<uint32_t> renumbered(labels.size(), kNoId);
     Vector<uint32_t> used;
-    for (size_t row = 0; row < codes.size(); ++row) {
-      if (!column.is_valid(row)) continue;
-      if (renumbered[codes[row]] == kNoId) {
-        renumbered[codes[row]] = static_cast<uint32_t>(used.size());
-        used.push_back(codes[row]);
+    const auto renumber = [&](auto places) {  // Each counts from 1, and is 0 until it is used.
+      for (size_t row = 0; row < codes.size(); ++row) {
+        if (!column.is_valid(row)) continue;
+        uint32_t& place = places[codes[row]];
+        if (place == 0) {
+          used.push_back(codes[row]);
+          place = static_cast<uint32_t>(used.size());
+        }
+        codes[row] = place - 1;
       }
-      codes[row] = renumbered[codes[row]];
+    };
+    if (labels.size() / kLabelsPerLookUp > codes.size()) {
+      renumber(std::unordered_map<uint32_t, uint32_t>());
+    } else {
+      renumber(Vector<uint32_t>(labels.size(), 0));
     }
     labels = compact(take(labels, std::move(used)));
   }

@@ -5,6 +5,7 @@
 #include "frazil/column/extension.h"
 #include "frazil/column/objects.h"
 #include "frazil/column/row_bytes.h"
+#include "frazil/column/type_parts.h"
 #include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
@@ -28,12 +29,6 @@ Binding bind_extension_to(const Call& call) {
 Binding bind_extension_storage(const Call& call) {
   if (class_of(call.type()) != kExtensionClass) return rewrite(make_argument(0));
   return {storage_type(call.type()), unary(storage_of)};
-}
-
-bool has_extension_within(const DataType& type) {
-  if (!type.is_nested() || is_extension(type)) return is_extension(type);
-  if (type.id() != TypeId::Struct) return has_extension_within(type.inner());
-  return std::ranges::any_of(type.fields(), has_extension_within, &Field::type);
 }
 
 // A flat column, with its storage in the place of each extension type at any depth.
@@ -78,7 +73,7 @@ const FunctionFamily kFamily([](Registry& registry) {
 
 std::optional<Binding> bind_on_extension(const Call& call) {
   const bool shows_storage = call.name == "to_physical" || call.name == "struct.json_encode";
-  if (shows_storage && !is_extension(call.type()) && has_extension_within(call.type())) {
+  if (shows_storage && !is_extension(call.type()) && has_part(call.type(), is_extension)) {
     const ExprPtr plain = make_expr("ext.unwrap", {make_argument(0)});
     return rewrite(make_expr(std::string(call.name), {plain}, call.options));
   }

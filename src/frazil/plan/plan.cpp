@@ -1,14 +1,15 @@
 #include "frazil/plan/plan.h"
 
 #include "frazil/base/error_context.h"
+#include "frazil/base/row_range.h"
+#include "frazil/column/type_parts.h"
 
 namespace frazil {
 
 std::pair<size_t, size_t> Slice::within(size_t rows) const {
-  const int128_t start = offset < 0 ? offset + static_cast<int128_t>(rows) : offset;
-  const int128_t end = length >= INT64_MAX ? static_cast<int128_t>(rows) : start + length;
-  const auto first = static_cast<size_t>(std::clamp<int128_t>(start, 0, rows));
-  return {first, static_cast<size_t>(std::clamp<int128_t>(end, first, rows)) - first};
+  const RowRange range =
+      resolve_slice(offset, length >= INT64_MAX ? std::nullopt : std::optional(length), rows);
+  return {range.offset, range.count};
 }
 
 std::vector<ColumnId> Aggregate::columns() const {
@@ -110,13 +111,7 @@ std::vector<BoundPtr> values_of(std::span<const Definition> definitions) {
   return values;
 }
 
-bool has_distinct_equals(const DataType& type) {
-  if (type.storage() == Storage::List || type.storage() == Storage::Array) {
-    return has_distinct_equals(type.inner());
-  }
-  if (type.storage() != Storage::Struct) return type.is_float();
-  return std::ranges::any_of(type.fields(), has_distinct_equals, &Field::type);
-}
+bool has_distinct_equals(const DataType& type) { return has_part(type, &DataType::is_float); }
 
 bool is_unique_on(const Node* node, std::span<const ColumnId> keys) {
   while (node->as<Filter>() != nullptr || node->as<Compute>() != nullptr ||

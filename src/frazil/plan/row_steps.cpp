@@ -1,5 +1,6 @@
 // Steps that keep, drop or move the rows of one frame.
 #include "frazil/base/check.h"
+#include "frazil/function/sort_flags.h"
 #include "frazil/plan/lowering.h"
 #include "frazil/plan/resolver.h"
 #include "frazil/syntax/selector.h"
@@ -33,16 +34,6 @@ Frame resolve_slice(Plan& plan, std::span<Frame> inputs, const Options& options)
   return std::move(inputs[0]);
 }
 
-std::vector<bool> flags_for_keys(const Options& options, std::string_view name, size_t keys) {
-  std::vector<bool> flags = options.list<bool>(name);
-  if (flags.size() <= 1) flags.resize(keys, !flags.empty() && flags[0]);
-  if (flags.size() != keys) {
-    fail<ArgumentError>("`{}` has {} flags, but there are {} keys to sort by", name, flags.size(),
-                        keys);
-  }
-  return flags;
-}
-
 std::vector<ColumnId> sort_keys(Plan& plan, Frame& frame, const Options& options) {
   std::vector<BoundPtr> keys =
       values_of(bind_expressions(options.list<ExprPtr>("by"), frame.scope));
@@ -54,10 +45,7 @@ std::vector<ColumnId> sort_keys(Plan& plan, Frame& frame, const Options& options
 
 Frame resolve_sort(Plan& plan, std::span<Frame> inputs, const Options& options) {
   Sort sort{sort_keys(plan, inputs[0], options), {}};
-  const auto descending = flags_for_keys(options, "descending", sort.keys.size());
-  const auto nulls_last = flags_for_keys(options, "nulls_last", sort.keys.size());
-  for (size_t i = 0; i < sort.keys.size(); ++i)
-    sort.orders.push_back({descending[i], nulls_last[i]});
+  sort.orders = sort_orders(options, sort.keys.size());
   extend(plan, inputs[0], std::move(sort));
   return std::move(inputs[0]);
 }

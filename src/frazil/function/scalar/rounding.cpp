@@ -103,16 +103,42 @@ double to_significant(double value, int64_t digits) {
   return std::isfinite(rounded) ? rounded : value;
 }
 
+// Ties go away from zero. Nothing if the result is beyond 128 bits.
+std::optional<uint128_t> to_significant(uint128_t magnitude, int64_t digits) {
+  const int64_t length =
+      std::ranges::upper_bound(kPowersOfTen, magnitude, {}, magnitude_of) - kPowersOfTen.begin();
+  const uint128_t step = kPowersOfTen[std::max<int64_t>(length - digits, 0)];
+  const uint128_t remainder = magnitude % step;
+  if (remainder < step - remainder) return magnitude - remainder;
+  if (__builtin_add_overflow(magnitude, step - remainder, &magnitude)) return std::nullopt;
+  return magnitude;
+}
+
+template <typename T>
+Binding bind_significant_integers(const DataType& type, int64_t digits) {
+  return {type, Elementwise([=](Columns columns) {
+            return map_or_null<T>(columns, type, [&](size_t row, T& out) {
+              const T value = columns[0].values<T>()[row];
+              const bool is_negative = type == Int128 && static_cast<int128_t>(value) < 0;
+              const auto bits = static_cast<uint128_t>(value);
+              const auto rounded = to_significant(is_negative ? -bits : bits, digits);
+              return rounded &&
+                     !(is_negative ? __builtin_sub_overflow(uint128_t{0}, *rounded, &out)
+                                   : __builtin_add_overflow(uint128_t{0}, *rounded, &out));
+            });
+          })};
+}
+
 Binding bind_significant(const Call& call) {
   const DataType& input = call.type();
   const auto digits = call.options.get<int64_t>("digits");
   if (!input.is_numeric()) call.refuse();
   if (digits < 1) fail<InvalidOperationError>("`digits` must be at least 1, not {}", digits);
+  if (input == Int128) return bind_significant_integers<int128_t>(input, digits);
+  if (input == UInt128) return bind_significant_integers<uint128_t>(input, digits);
   if (input.is_integer() || input == Float16 || input == Float32) {
-    const ExprPtr wide =
-        make_cast(make_argument(0), input.is_float() ? Float64 : Decimal(kMaxDecimalPrecision, 0));
-    const Options options = {{"digits", digits}, {"ties_away", true}};
-    return rewrite(make_lenient_cast(make_expr("round_sig_figs", {wide}, options), input));
+    const ExprPtr wide = make_cast(make_argument(0), input.is_float() ? Float64 : Int128);
+    return rewrite(make_lenient_cast(make_expr("round_sig_figs", {wide}, call.options), input));
   }
   if (input == Float64) {
     return {input, unary([=](const Column& column) {
@@ -122,8 +148,6 @@ Binding bind_significant(const Call& call) {
   }
   const DataType type =
       Decimal(std::min(input.precision() + 1, kMaxDecimalPrecision), input.scale());
-  const Rounding rounding =
-      call.options.has("ties_away") ? Rounding::HalfAwayFromZero : Rounding::HalfToEven;
   const Elementwise kernel = [=](Columns columns) {
     return require_in_range(
         "round_sig_figs", columns,
@@ -132,8 +156,8 @@ Binding bind_significant(const Call& call) {
           const int64_t length =
               std::ranges::upper_bound(kPowersOfTen, static_cast<int128_t>(magnitude_of(value))) -
               kPowersOfTen.begin();
-          return round_decimal(value, kPowersOfTen[std::max<int64_t>(length - digits, 0)], rounding,
-                               out);
+          return round_decimal(value, kPowersOfTen[std::max<int64_t>(length - digits, 0)],
+                               Rounding::HalfToEven, out);
         }));
   };
   return {.type = type, .implementation = kernel, .fallible = true};

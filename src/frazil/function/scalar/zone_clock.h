@@ -27,6 +27,13 @@ class ZoneClock {
     return period_.offset;
   }
 
+  // For files, whose offsets have no seconds. The time written beside it must be shifted by the
+  // same amount, or it would name another instant.
+  int32_t offset_in_whole_minutes_at(int64_t ticks) {
+    const int32_t offset = offset_at(ticks);
+    return (offset + (offset < 0 ? -30 : 30)) / 60 * 60;
+  }
+
   // The same moment on the zone's clocks. Saturates at the ends of the range.
   int64_t to_local(int64_t ticks) {
     int64_t local = 0;

@@ -1,18 +1,22 @@
 // Sorting values into bins: cut, qcut, hist, bin_intervals, bin_quantiles, bin_ranks.
-#include <cmath>
-
 #include <charconv>
+#include <cmath>
+#include <ranges>
+
 #include "frazil/column/builder.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/supertype.h"
 #include "frazil/function/window/segments.h"
 
 namespace frazil {
 namespace {
 
 constexpr int64_t kMostBins = 1'000'000;
+// Up to here, comparing whole columns with each threshold beats a search for each row.
+constexpr size_t kMostComparisons = 32;
 
 Column strings_as(const std::vector<std::string>& labels, const DataType& type) {
   ColumnBuilder strings(String);
@@ -221,16 +225,52 @@ Binding bind_hist(const Call& call) {
   return rewrite(fields.size() == 1 ? fields[0] : make_expr("struct", fields));
 }
 
+// How many of a list of ascending thresholds each value passes; null if any of them is.
+Binding bind_count_passed(const Call& call) {
+  const auto type =
+      is_list_like(call.type(1)) ? supertype(call.type(), call.type(1).inner()) : std::nullopt;
+  if (!type) call.refuse();
+  const auto prepare = [strictly = call.options.get<bool>("strictly", false)](Columns lists) {
+    const Column keys = order_keys(lists[0].elements_at(0));
+    return Elementwise([=, is_unknown = keys.null_count() > 0](Columns columns) {
+      if (is_unknown) return Column::nulls(UInt32, columns[0].size());
+      const Column values = order_keys(flatten(columns[0]));
+      const auto places = std::views::iota(size_t{0}, keys.size());
+      Vector<uint32_t> counts(values.size(), 0);
+      for (size_t row = 0; row < counts.size(); ++row) {
+        if (!values.is_valid(row)) continue;
+        const auto is_passed = [&, value = values.string_at(row)](size_t i) {
+          return strictly ? keys.string_at(i) < value : keys.string_at(i) <= value;
+        };
+        counts[row] = std::ranges::partition_point(places, is_passed) - places.begin();
+      }
+      return Column::of_values(UInt32, counts.release(), values.validity());
+    });
+  };
+  return {UInt32, with_prepared_lists(UInt32, 1, prepare), {*type, List(*type)}};
+}
+
+ExprPtr count_passed(const ExprPtr& measure, const std::vector<ExprPtr>& thresholds,
+                     bool strictly) {
+  if (thresholds.size() > kMostComparisons) {
+    return make_expr("count_passed", {measure, make_expr("list", thresholds)},
+                     {{"strictly", strictly}});
+  }
+  ExprPtr count = make_expr(
+      "when", {make_expr("is_null", {measure}), make_literal(Scalar()), make_literal(0U)});
+  for (const ExprPtr& threshold : thresholds) {
+    const ExprPtr passes = make_expr(strictly ? "gt" : "ge", {measure, threshold});
+    count = make_expr("add", {count, make_cast(passes, UInt32)});
+  }
+  return count;
+}
+
 // A row's bin is the number of `thresholds` that its `measure` passes. `edges` are what is shown.
 Binding numbered_bins(const Call& call, const ExprPtr& measure,
                       const std::vector<ExprPtr>& thresholds, std::vector<ExprPtr> edges) {
-  const char* passes = call.options.get<bool>("right_closed", false) ? "gt" : "ge";
   const ExprPtr null = make_literal(Scalar::null(call.type()));
-  ExprPtr bin = make_expr(
-      "when", {make_expr("is_null", {make_argument(0)}), make_literal(Scalar()), make_literal(0U)});
-  for (const ExprPtr& threshold : thresholds) {
-    bin = make_expr("add", {bin, make_cast(make_expr(passes, {measure, threshold}), UInt32)});
-  }
+  const ExprPtr bin =
+      count_passed(measure, thresholds, call.options.get<bool>("right_closed", false));
   const auto pick = [&](const std::vector<ExprPtr>& choices) {
     return make_expr("list.get", {make_expr("list", choices), bin});
   };
@@ -325,6 +365,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("qcut", 1, bind_qcut);
   registry.add("histogram", 2, bind_histogram);
   registry.add("hist", 2, bind_hist);
+  registry.add("count_passed", 2, bind_count_passed);
   registry.add("bin_intervals", 2, bind_bin_intervals);
   registry.add("bin_quantiles", 1, bind_bin_by_order);
   registry.add("bin_ranks", 1, bind_bin_by_order);

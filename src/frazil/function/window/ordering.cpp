@@ -3,6 +3,7 @@
 
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/row_bytes.h"
+#include "frazil/function/sort_flags.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/window/random.h"
 #include "frazil/function/window/ranking.h"
@@ -14,22 +15,6 @@ namespace {
 // For more rows than this, a radix sort of all beats a heap.
 constexpr double kLargestHeap = 10'000;
 
-std::vector<SortOrder> orders_of(const Options& options, size_t count) {
-  const auto flags = [&](const char* name) {
-    std::vector<bool> values = options.list<bool>(name);
-    if (values.size() <= 1) values.resize(count, !values.empty() && values[0]);
-    if (values.size() != count) {
-      fail<ArgumentError>("`{}` has {} values for {} keys", name, values.size(), count);
-    }
-    return values;
-  };
-  const std::vector<bool> descending = flags("descending");
-  const std::vector<bool> nulls_last = flags("nulls_last");
-  std::vector<SortOrder> orders(count);
-  for (size_t i = 0; i < count; ++i) orders[i] = {descending[i], nulls_last[i]};
-  return orders;
-}
-
 Indices sorted_rows(const Indices& offsets, Segments keys, const std::vector<SortOrder>& orders) {
   std::vector<Column> columns;
   for (const Segmented& key : keys) columns.push_back(broadcast_to(key, offsets));
@@ -37,7 +22,7 @@ Indices sorted_rows(const Indices& offsets, Segments keys, const std::vector<Sor
 }
 
 Binding bind_sort_by(const Call& call) {
-  const auto orders = orders_of(call.options, call.arguments.size() - 1);
+  const auto orders = sort_orders(call.options, call.arguments.size() - 1);
   return for_each_row(call.type(), [orders](Segments in) {
     return gather(in[0].values, sorted_rows(in[0].offsets, in.subspan(1), orders));
   });
@@ -45,7 +30,7 @@ Binding bind_sort_by(const Call& call) {
 
 Binding bind_arg_sort(const Call& call) {
   return for_each_row(UInt32,
-                      [orders = orders_of(call.options, call.arguments.size())](Segments in) {
+                      [orders = sort_orders(call.options, call.arguments.size())](Segments in) {
                         const Indices rows = sorted_rows(in[0].offsets, in, orders);
                         Vector<uint32_t> places = segment_ids(in[0].offsets);
                         for (size_t i = 0; i < places.size(); ++i)
@@ -185,10 +170,30 @@ Binding bind_arg_extreme(const Call& call) {
   });
 }
 
+// The arguments are a place among keys, the number of values and the number of keys.
+Binding bind_place_among_values(const Call& /*call*/) {
+  const Elementwise kernel = [](Columns columns) {
+    const std::array counts{flatten(columns[1]), flatten(columns[2])};
+    for (size_t row = 0; row < counts[0].size(); ++row) {
+      const uint32_t values = counts[0].values<uint32_t>()[row];
+      const uint32_t keys = counts[1].values<uint32_t>()[row];
+      if (values != keys && counts[0].is_valid(row) && counts[1].is_valid(row)) {
+        fail<ShapeError>("`by` must match the values: there are {} values but {} keys", values,
+                         keys);
+      }
+    }
+    return columns[0];
+  };
+  return fallible({UInt32, kernel, {UInt32, UInt32, UInt32}});
+}
+
 Binding bind_extreme_by(const Call& call) {
-  const ExprPtr place =
-      make_expr(call.name == "max_by" ? "arg_max" : "arg_min", {make_argument(1)});
-  return rewrite(make_expr("get", {make_argument(0), place}, {{"null_on_oob", true}}));
+  const ExprPtr values = make_argument(0);
+  const ExprPtr keys = make_argument(1);
+  const ExprPtr place = make_expr("place_among_values",
+                                  {make_expr(call.name == "max_by" ? "arg_max" : "arg_min", {keys}),
+                                   make_expr("len", {values}), make_expr("len", {keys})});
+  return rewrite(make_expr("get", {values, place}, {{"null_on_oob", true}}));
 }
 
 // The arguments are the values to place and then the sorted ones, whose nulls are at either end.
@@ -263,6 +268,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("rank", 1, bind_rank);
   registry.add("arg_min", 1, bind_arg_extreme);
   registry.add("arg_max", 1, bind_arg_extreme);
+  registry.add("place_among_values", 3, bind_place_among_values);
   registry.add("min_by", 2, bind_extreme_by);
   registry.add("max_by", 2, bind_extreme_by);
   registry.add("place_in_sorted", 2, bind_place_in_sorted);

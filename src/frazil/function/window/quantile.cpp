@@ -56,7 +56,10 @@ Binding bind_quantile(const Call& call) {
     return one_for_each_segment(
         is_many ? lists_of({results, wanted.offsets}, type, in[1].values.validity()) : results);
   };
-  return {type, WholeSegment{ResultLength::One, kernel}, {each, is_many ? List(Float64) : Float64}};
+  return {type,
+          WholeSegment{ResultLength::One, kernel},
+          {each, is_many ? List(Float64) : Float64},
+          /*fallible=*/!call.arguments[1].literal};
 }
 
 // Exact, which is within any error that was allowed. The result is one of the values.

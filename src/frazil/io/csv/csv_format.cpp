@@ -80,7 +80,7 @@ Column spell_datetimes(const Column& column) {
   ZoneClock clock(column.type());
   return spell_rows(column, [&](size_t row, std::string& text) {
     const int64_t ticks = column.values<int64_t>()[row];
-    const int32_t offset = has_zone ? clock.offset_at(ticks) : 0;
+    const int32_t offset = has_zone ? clock.offset_in_whole_minutes_at(ticks) : 0;
     append_datetime(text, ticks, unit, fraction_digits(unit), offset);
     text[text.find(' ')] = 'T';
     if (!has_zone) return;

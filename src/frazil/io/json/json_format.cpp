@@ -9,6 +9,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/column/json_text.h"
 #include "frazil/column/objects.h"
+#include "frazil/column/type_parts.h"
 #include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/scalar/zone_clock.h"
@@ -111,7 +112,7 @@ Speller datetime_speller(const Column& column) {
   return each_quoted<int64_t>(column, [type = column.type(), clock = ZoneClock(column.type())](
                                           std::string& out, int64_t ticks) mutable {
     const bool has_zone = !type.time_zone().empty();
-    const int32_t offset = has_zone ? clock.offset_at(ticks) : 0;
+    const int32_t offset = has_zone ? clock.offset_in_whole_minutes_at(ticks) : 0;
     append_datetime(out, ticks, type.time_unit(), kShortestFraction, offset);
     if (!has_zone) return;
     out[out.rfind(' ')] = 'T';
@@ -158,15 +159,9 @@ Speller speller_for(const Column& column) {
   }
 }
 
-bool has_binary(const DataType& type) {
-  if (type.id() == TypeId::Struct)
-    return std::ranges::any_of(type.fields(), has_binary, &Field::type);
-  return type.is_nested() ? has_binary(type.inner()) : type == Binary;
-}
-
 TextEncoder make_encoder(const Schema& schema, bool is_array) {
   for (const auto& [name, type] : schema) {
-    if (!has_binary(type)) continue;
+    if (!has_part(type, [](const DataType& part) { return part == Binary; })) continue;
     fail<ComputeError>("column '{}' is {}, and JSON cannot hold bytes; encode them as text", name,
                        type.to_string());
   }

@@ -3,6 +3,7 @@
 #include "frazil/base/check.h"
 #include "frazil/base/utf8.h"
 #include "frazil/column/builder.h"
+#include "frazil/column/type_parts.h"
 #include "frazil/io/file/paths.h"
 #include "frazil/io/scan/hive.h"
 #include "frazil/parallel/thread_pool.h"
@@ -100,11 +101,7 @@ OpenedFiles open_all(std::span<const ScanFile> files, const SchemaRules& rules,
   return {std::move(schema), std::move(datasets)};
 }
 
-bool has_null_part(const DataType& type) {
-  if (type.id() != TypeId::Struct)
-    return type.is_nested() ? has_null_part(type.inner()) : type.is_null();
-  return std::ranges::any_of(type.fields(), has_null_part, &Field::type);
-}
+bool has_null_part(const DataType& type) { return has_part(type, &DataType::is_null); }
 
 // Opens only the files that settle the schema: none if it is declared, and else mostly the first.
 // A damaged one is passed over, and fails only the queries that reach it.

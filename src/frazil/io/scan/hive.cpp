@@ -6,6 +6,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/scalar/zone_clock.h"
 #include "frazil/io/file/paths.h"
 #include "frazil/io/text/cell_kinds.h"
 
@@ -24,14 +25,22 @@ Pairs pairs_in(const ScanFile& file, size_t start) {
     std::string name = percent_decode(rest.substr(0, mark));
     std::erase_if(pairs, [&](const auto& pair) { return pair.first == name; });
     pairs.emplace_back(std::move(name), percent_decode(rest.substr(mark + 1, end - mark - 1)));
-    if (!is_valid_utf8(pairs.back().first) || !is_valid_utf8(pairs.back().second)) {
+    if (!is_valid_utf8(pairs.back().first)) {
       fail<ComputeError>("a partition in the path '{}' is not UTF-8", file.path);
     }
   }
   return pairs;
 }
 
+bool is_text(const Column& bytes) {
+  for (size_t row = 0; row < bytes.size(); ++row) {
+    if (bytes.is_valid(row) && !is_valid_utf8(bytes.string_at(row))) return false;
+  }
+  return true;
+}
+
 DataType infer_type(const Column& text, bool try_parse_dates) {
+  if (text.type() == Binary) return Binary;
   CellKinds kinds;
   for (size_t row = 0; row < text.size(); ++row) {
     if (!text.is_valid(row) || text.string_at(row).empty()) continue;
@@ -48,7 +57,12 @@ std::string key_text(const Column& key) {
   if (type == Time) {
     append_time(text, flatten(key).values<int64_t>()[0], kShortestFraction);
   } else {
-    const Column spelled = type.id() == TypeId::Duration ? key.relabel(Int64) : key;
+    Column spelled = type.id() == TypeId::Duration ? key.relabel(Int64) : key;
+    // An offset is spelled without its seconds, which UTC has none of to lose.
+    if (type.id() == TypeId::Datetime &&
+        ZoneClock(type).offset_at(flatten(key).values<int64_t>()[0]) % 60 != 0) {
+      spelled = key.relabel(Datetime(type.time_unit(), "UTC"));
+    }
     text = flatten(cast_column(spelled, String)).string_at(0);
   }
   // Text that spells the null partition must not read back as null.
@@ -74,7 +88,7 @@ std::vector<HiveColumn> find_hive_columns(std::span<const ScanFile> files, size_
       if (column == names.size()) {
         fail_unless_allowed(name, row, 0);
         names.push_back(name);
-        values.emplace_back(String).append_nulls(row);
+        values.emplace_back(Binary).append_nulls(row);
       }
       const bool is_null = value == kNullPartition &&
                            files[row].path.find(percent_encode(name) + "=%5F") == std::string::npos;
@@ -88,7 +102,10 @@ std::vector<HiveColumn> find_hive_columns(std::span<const ScanFile> files, size_
   }
   std::vector<HiveColumn> columns;
   columns.reserve(names.size());
-  for (size_t i = 0; i < names.size(); ++i) columns.push_back({names[i], values[i].finish()});
+  for (size_t i = 0; i < names.size(); ++i) {
+    const Column bytes = values[i].finish();
+    columns.push_back({names[i], is_text(bytes) ? bytes.relabel(String) : bytes});
+  }
   return columns;
 }
 
@@ -99,6 +116,10 @@ Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
   const DataType type = given       ? options.hive_schema[*given].type
                         : is_stored ? *stored
                                     : infer_type(column.text, options.try_parse_hive_dates);
+  if (column.text.type() == Binary && type != Binary) {
+    fail<ComputeError>("a value of the partition column '{}' is not UTF-8", column.name);
+  }
+  if (type == Binary) return column.text.relabel(Binary);
   if (is_stored && !can_parse_cells(type)) return {};
   if (!can_parse_cells(type)) {
     fail<SchemaError>("partition column '{}' cannot be {}", column.name, type.to_string());

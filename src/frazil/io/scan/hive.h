@@ -11,7 +11,7 @@ inline constexpr std::string_view kNullPartition = "__HIVE_DEFAULT_PARTITION__";
 
 struct HiveColumn {
   std::string name;
-  Column text;  // A row for each file.
+  Column text;  // A row for each file. Binary, if some are not UTF-8.
 };
 
 // Looks at each path from its byte `start` on. Unless `may_differ`, all must name the same columns.

@@ -3,6 +3,7 @@
 
 #include "frazil/expr/binder.h"
 #include "frazil/expr/segment_evaluator.h"
+#include "frazil/function/sort_flags.h"
 #include "frazil/function/window/ranking.h"
 #include "frazil/memory/budget.h"
 #include "frazil/operator/row_buckets.h"
@@ -64,15 +65,7 @@ BoundPtr rank_in_order(const BoundPtr& values, const BoundPtr& positions, RankMe
 BoundPtr sort_long_segment(LongSegment& segment, const BoundPtr& call) {
   if (!call->is_call("sort") && !call->is_call("sort_by")) return nullptr;
   const size_t first_key = call->is_call("sort") ? 0 : 1;
-  const std::vector<bool> descending = call->options.list<bool>("descending");
-  const std::vector<bool> nulls_last = call->options.list<bool>("nulls_last");
-  std::vector<SortOrder> orders;
-  for (size_t i = 0; first_key + i < call->arguments.size(); ++i) {
-    const auto flag = [&](const std::vector<bool>& flags) {
-      return !flags.empty() && flags[std::min(i, flags.size() - 1)];
-    };
-    orders.push_back({flag(descending), flag(nulls_last)});
-  }
+  const auto orders = sort_orders(call->options, call->arguments.size() - first_key);
   return segment.keep(call->type, [&](const LongSegment::Add& add) {
     sort_values(segment, call->arguments, first_key, orders, /*numbers=*/false,
                 [&](size_t first_row, const Batch& batch) { add(first_row, batch.columns[0]); });
