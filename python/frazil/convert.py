@@ -140,19 +140,8 @@ def json_normalize(
     """
     import json
 
-    def flatten(record: Mapping[str, Any], prefix: str = "", level: int = 0) -> dict[str, Any]:
-        flat: dict[str, Any] = {}
-        nested: dict[str, Any] = {}
-        for key, value in record.items():
-            if not isinstance(value, dict):
-                (nested if level else flat)[f"{prefix}{key}"] = value
-            elif level == max_level:
-                nested[f"{prefix}{key}"] = (encoder or json.dumps)(value)
-            else:
-                nested |= flatten(value, f"{prefix}{key}{separator}", level + 1)
-        return flat | nested
-
     if isinstance(data, str) or not isinstance(data, Iterable):
         raise ValueError("`data` must be a dict or a sequence of dicts")
     records = [data] if isinstance(data, Mapping) else data
-    return DataFrame(list(map(flatten, records)), schema, strict=strict)
+    rows = _core.flatten_dicts(records, separator, max_level, encoder or json.dumps)
+    return DataFrame(rows, schema, strict=strict)

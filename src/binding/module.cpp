@@ -20,6 +20,7 @@ NB_MODULE(_core, module) {
   bind_composed(module);
   bind_callbacks(module);
   bind_arrow(module);
+  bind_nested_dicts(module);
   bind_pickling(module);
   bind_scans(module);
   bind_sinks(module);

@@ -16,6 +16,7 @@ void bind_data_frame(nb::module_& module);
 void bind_errors();
 void bind_expressions(nb::module_& module);
 void bind_lazy_frame(nb::module_& module);
+void bind_nested_dicts(nb::module_& module);
 void bind_pickling(nb::module_& module);
 void bind_running(nb::module_& module);
 void bind_series(nb::module_& module);

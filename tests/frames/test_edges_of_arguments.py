@@ -3,6 +3,8 @@
 import pytest
 from parity import assert_parity, cases
 
+import frazil
+
 SETUP = """
 import collections, dataclasses, enum, itertools, typing
 cs = pl.selectors
@@ -95,6 +97,11 @@ s.new_from_index(9, 1)
 s.gather([3, None, -1]), s.gather(np.arange(2)), s.gather(0), s.gather([9], null_on_oob=True)
 s.gather([9])
 pl.Series([1, 2**63]), pl.Series([1.5, 2]), pl.Series([1, True]), pl.Series(["é" * 20, None])
+df.rows(named=np.True_), df.row(0, named=np.True_), df.equals(df, null_equal=np.False_), df.group_by("a", maintain_order=np.True_).len()
+s.sort(descending=np.True_), s.unique(maintain_order=np.True_), s.cast(pl.Int8, strict=np.False_), pl.Series([1], strict=np.False_)
+list(pl.Series([[1, None], [2], None, []]).to_numpy()), list(pl.Series([[[1], [None, 2]], [None], []]).to_numpy())
+pl.json_normalize([{"a": {"b": {"c": 1}, "d": 2}, "e": 3}, {"f": {}, "a": {"d": 4}}], separator="/")
+pl.json_normalize({"a": {"b": 1}, "e": 3}, max_level=0, encoder=len)
 message(pl.testing.assert_series_equal, df["b"], df["b"] + 1), message(pl.testing.assert_series_equal, s, s + 1)
 message(pl.testing.assert_frame_equal, df, numbers), message(pl.testing.assert_frame_equal, df, df.reverse())
 """
@@ -115,3 +122,10 @@ str(df.schema.to_arrow()), repr(~cs.string())
 @pytest.mark.parametrize("source", cases(CONSTRUCTION + FRAMES[1:] + SERIES[1:] + TYPES[1:]))
 def test_as_polars_does(source):
     assert_parity(source, SETUP + "__import__(pl.__name__ + '.testing')")
+
+
+def test_a_dict_that_holds_itself_cannot_be_flattened():
+    record = {}
+    record["again"] = record
+    with pytest.raises(frazil.exceptions.InvalidOperationError, match="nested at most"):
+        frazil.json_normalize(record)

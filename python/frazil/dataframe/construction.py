@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
 from frazil import _core
@@ -32,7 +31,7 @@ class _Layout:
         strict: bool,
         nan_to_null: bool,
     ) -> None:
-        self.strict = strict
+        self.strict = bool(strict)
         self.nan_to_null = nan_to_null
         self.names: list[str] = []
         self.dtypes: dict[str, Any] = {}
@@ -209,11 +208,16 @@ def _from_records(data: Sequence[Any], first: Any, layout: _Layout) -> _core.Dat
             # The schema's names take the place of the records' own, by position.
             declared = {new: declared[old] for new, old in zip(names, own) if old in declared}  # noqa: B905
             if not isinstance(first, tuple):
-                data = [row and _values_of(row, own) for row in data]
+                return _from_renamed_fields(data, own, declared | dtypes, layout)
         names, dtypes = names or own, declared | dtypes
     return _core.DataFrame.from_rows(data, names, not names, dtypes, layout.strict)
 
 
-def _values_of(record: object, names: list[str]) -> tuple[Any, ...]:
-    values = attrgetter(*names)(record)
-    return values if len(names) > 1 else (values,)
+def _from_renamed_fields(
+    data: Sequence[Any], own: list[str], dtypes: dict[str, Any], layout: _Layout
+) -> _core.DataFrame:
+    if len(own) != len(layout.names):
+        raise ShapeError(f"the schema has {len(layout.names)} columns, the records {len(own)}")
+    wanted = {old: dtypes[new] for old, new in zip(own, layout.names, strict=True) if new in dtypes}
+    columns = _core.DataFrame.from_rows(data, own, False, wanted, layout.strict).get_columns()
+    return _core.DataFrame(list(map(_core.Series.alias, columns, layout.names)))

@@ -31,7 +31,7 @@ class Export(DataFrameBase):
     def rows(self, *, named: Literal[True]) -> list[_Record]: ...
     def rows(self, *, named: bool = False) -> list[Any]:
         """All rows as tuples, or as dicts if `named`."""
-        return self._frame.rows(named)
+        return self._frame.rows(bool(named))
 
     @overload
     def iter_rows(
@@ -66,7 +66,7 @@ class Export(DataFrameBase):
         if by_predicate is None:
             if index is None and self.height != 1:
                 raise ValueError(f"`row()` needs a frame of one row, not of {self.height}")
-            return self._frame.row(index or 0, named)
+            return self._frame.row(index or 0, bool(named))
         if index is not None:
             raise ValueError("`row` takes either `index` or `by_predicate`, but not both")
         if not isinstance(by_predicate, Expr):
@@ -75,7 +75,7 @@ class Export(DataFrameBase):
         if matches.height != 1:
             error = TooManyRowsReturnedError if matches.height else NoRowsReturnedError
             raise error(f"the predicate {by_predicate} matches {matches.height} rows")
-        return matches._frame.row(0, named)
+        return matches._frame.row(0, bool(named))
 
     def rows_by_key(
         self, key: Columns, *, named: bool = False, include_key: bool = False, unique: bool = False
@@ -83,7 +83,7 @@ class Export(DataFrameBase):
         """A dict from each key to its rows; if `unique`, to its last row."""
         names = self._names_of(key)
         keys = self.get_column(names[0]) if len(names) == 1 else self.select(names).rows()
-        rows = (self if include_key else self.drop(names))._frame.rows(named)
+        rows = (self if include_key else self.drop(names))._frame.rows(bool(named))
         return dict(zip(keys, rows, strict=True)) if unique else _group(keys, rows)
 
     def to_dicts(self) -> list[_Record]:

@@ -120,13 +120,13 @@ class DataFrame(
     def equals(self, other: DataFrame, *, null_equal: bool = True) -> bool:
         """Whether both have the same names and values."""
         check_type("other", other, DataFrame)
-        return self._frame.equals(other._frame, null_equal)
+        return self._frame.equals(other._frame, bool(null_equal))
 
     def group_by(
         self, *by: IntoExpr | Iterable[IntoExpr], maintain_order: bool = False, **named_by: IntoExpr
     ) -> GroupBy:
         """Group the rows by these keys; with `maintain_order`, in order of first appearance."""
-        groups = self._query().group_by(parse_exprs(*by, **named_by), maintain_order)
+        groups = self._query().group_by(parse_exprs(*by, **named_by), bool(maintain_order))
         return GroupBy(self.clone(), groups)
 
     def vstack(self, other: DataFrame, *, in_place: bool = False) -> Self:

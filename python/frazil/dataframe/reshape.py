@@ -99,7 +99,9 @@ class Reshape(DataFrameBase):
     ) -> Self:
         """Replace columns, by default all, with a column of 0 and 1 for each distinct value."""
         picked = parse_columns("*" if columns is None else columns)
-        return self._wrap(self._frame.to_dummies(picked, separator, drop_first, drop_nulls))
+        return self._wrap(
+            self._frame.to_dummies(picked, separator, bool(drop_first), bool(drop_nulls))
+        )
 
     def transpose(
         self,

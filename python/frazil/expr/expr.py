@@ -56,7 +56,7 @@ class Expr(Operators, Values, Math, Aggregations, Rows, Windows, Rolling, Binnin
     ) -> Expr:
         """From `meta.serialize`. One with a Python function can run any code as it loads."""
         data = serial.read(source, format)
-        return cls._from_node(_core.deserialize_expression(data, allow_functions))
+        return cls._from_node(_core.deserialize_expression(data, bool(allow_functions)))
 
     def _repr_html_(self) -> builtins.str:
         return html.escape(str(self._node), quote=False)

@@ -46,11 +46,11 @@ class ExprMetaNameSpace:
 
     def is_column_selection(self, *, allow_aliasing: bool = False) -> bool:
         """Whether it only picks columns."""
-        return self._meta.is_column_selection(allow_aliasing)
+        return self._meta.is_column_selection(bool(allow_aliasing))
 
     def is_literal(self, *, allow_aliasing: bool = False) -> bool:
         """Whether it is a literal."""
-        return self._meta.is_literal(allow_aliasing)
+        return self._meta.is_literal(bool(allow_aliasing))
 
     def is_regex_projection(self) -> bool:
         """Whether it picks columns by a pattern."""

@@ -75,7 +75,7 @@ class RowMethods(FrameBase):
             rows = self._query().step("select", {"exprs": parse_exprs(indices)})
         else:
             rows = to_indices(indices).to_frame()._query()
-        return self._from_plan(self._query().gather(rows, null_on_oob))
+        return self._from_plan(self._query().gather(rows, bool(null_on_oob)))
 
     def gather_every(self, n: int, offset: int = 0) -> Self:
         """Every `n`th row, from `offset`."""

@@ -35,7 +35,9 @@ class ValueMethods(FrameBase):
         filled = _ALL.fill_null(value, strategy, limit)
         if value is None or isinstance(value, Expr):
             return self._each(filled)
-        return self._from_plan(self._query().fill_null(_core.literal(value), matches_supertype))
+        return self._from_plan(
+            self._query().fill_null(_core.literal(value), bool(matches_supertype))
+        )
 
     def fill_nan(self, value: int | float | Expr | None) -> Self:
         """Replace NaN in every float column."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
@@ -42,7 +42,7 @@ def to_series(name: str, array: Any, nan_to_null: bool) -> _core.Series | None:
     if dtype is None:
         return None
     native = np.ascontiguousarray(array, array.dtype.newbyteorder("="))
-    return _core.Series.from_buffer(name, native, dtype, nan_to_null)
+    return _core.Series.from_buffer(name, native, dtype, bool(nan_to_null))
 
 
 def dtype_from_numpy(dtype: Any) -> Any:
@@ -140,17 +140,23 @@ def to_array(series: Series) -> Any:
         fields = list(map(series._wrap, series._series.unnest().get_columns()))
         return to_matrix(fields, len(series), "fortran", masked=False)
     if dtype == dt.List:
-        return _objects(_list_rows(series), len(series))
+        return _list_rows(series)
     return _objects(series.to_list(), len(series))
 
 
-def _list_rows(lists: Series) -> Iterable[Any]:
-    elements = lists.explode(empty_as_null=False)
-    if elements.has_nulls() or elements.dtype.is_nested():
-        # Each row then has a type of its own.
-        return (row if row is None else to_array(row) for row in lists)
-    ends = lists.list.len().cum_sum().to_list()
-    return map(to_array(elements).__getitem__, map(slice, [0, *ends], ends))
+def _list_rows(lists: Series) -> Any:
+    """An array for each row. Only those that hold a null have a type with room for one."""
+    import numpy as np
+
+    rows = np.full(len(lists), None)
+    has_null = lists.list.len() != lists.list.drop_nulls().list.len()
+    for chosen in (has_null.fill_null(False), (~has_null).fill_null(False)):
+        part = lists.filter(chosen)
+        elements = to_array(part.explode(empty_as_null=False))
+        ends = part.list.len().cum_sum().to_list()
+        pieces = map(elements.__getitem__, map(slice, [0, *ends], ends))
+        rows[to_array(chosen)] = _objects(pieces, len(part))
+    return rows
 
 
 def to_masked(series: Series) -> Any:

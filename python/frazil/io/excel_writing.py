@@ -273,22 +273,19 @@ def _cell_values(column: Series) -> Series:
         texts = Series(column.name, list(map(str, column.to_list())), dt.String)
         column = texts.set(column.is_null(), None)
     if column.dtype in (dt.String, dt.Categorical, dt.Enum):
-        if (column.cast(dt.String).str.len_chars() > _MAX_CHARACTERS).any():
+        column = column.cast(dt.String).replace("", None)  # Which leaves the cell blank.
+        if (column.str.len_chars() > _MAX_CHARACTERS).any():
             raise InvalidOperationError(
                 f"column {column.name!r} has text beyond a cell's {_MAX_CHARACTERS} characters"
             )
     return column
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, *look: Any) -> Any:
-    return sheet.write_string(row, column, text, *look) if text else None
-
-
 @contextmanager
 def _writing_plain_values(sheet: Any) -> Iterator[None]:
     """Whatever the workbook's options, text is no formula or link, and NaN is an error cell."""
     before = sheet.write_handlers, sheet.nan_inf_to_errors
-    sheet.write_handlers, sheet.nan_inf_to_errors = {str: _write_text}, True
+    sheet.write_handlers, sheet.nan_inf_to_errors = {str: type(sheet).write_string}, True
     try:
         yield
     finally:

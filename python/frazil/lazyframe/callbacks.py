@@ -23,7 +23,7 @@ def deferred_plan(
         check_type("the function's result", frame, DataFrame)
         return frame._frame
 
-    return _core.defer(make, schema, validate)
+    return _core.defer(make, schema, bool(validate))
 
 
 class BatchStream(Iterator[DataFrame]):

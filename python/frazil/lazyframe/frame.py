@@ -99,7 +99,9 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         allow_functions: bool = False,
     ) -> Self:
         """A query from `serialize`. One with a Python function can run any code as it loads."""
-        return cls._from_plan(_core.deserialize_query(serial.read(source, format), allow_functions))
+        return cls._from_plan(
+            _core.deserialize_query(serial.read(source, format), bool(allow_functions))
+        )
 
     def _refuse_comparison(self, other: object) -> NoReturn:
         raise TypeError("LazyFrames cannot be compared: collect them first")
@@ -217,7 +219,7 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         """
         check_choice("format", format, ("plain", "tree"))
         query, optimize = on_engine(self._plan, engine, optimizations)
-        return (query.analyze if analyze else query.explain)(optimize and optimized)
+        return (query.analyze if analyze else query.explain)(bool(optimize and optimized))
 
     def show_graph(
         self,
@@ -269,7 +271,9 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         self, *by: IntoExpr | Iterable[IntoExpr], maintain_order: bool = False, **named_by: IntoExpr
     ) -> LazyGroupBy:
         """Group the rows by these keys; with `maintain_order`, in order of first appearance."""
-        return LazyGroupBy(self, self._plan.group_by(parse_exprs(*by, **named_by), maintain_order))
+        return LazyGroupBy(
+            self, self._plan.group_by(parse_exprs(*by, **named_by), bool(maintain_order))
+        )
 
     def pivot(
         self,

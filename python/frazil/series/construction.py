@@ -37,6 +37,7 @@ def build_series(
     name: str, values: Any, dtype: PolarsDataType | None, strict: bool, nan_to_null: bool
 ) -> _core.Series:
     """The column for the arguments of `Series(...)`."""
+    strict, nan_to_null = bool(strict), bool(nan_to_null)
     if not isinstance(values, (list, tuple)):
         is_object = dtype is not None and dtype.is_object()
         typed = None if is_object else _import_typed(name, values, dtype, nan_to_null)

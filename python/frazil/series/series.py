@@ -183,7 +183,9 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
     ) -> bool:
         """Whether both have the same values."""
         check_type("other", other, Series)
-        return self._series.equals(other._series, check_dtypes, check_names, null_equal)
+        return self._series.equals(
+            other._series, bool(check_dtypes), bool(check_names), bool(null_equal)
+        )
 
     def cast(
         self, dtype: IntoDataType, *, strict: bool = True, wrap_numerical: bool = False
@@ -192,7 +194,7 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
         if dtype is Unknown:
             return self.clone()
         if isinstance(dtype, DataTypeClass) and dtype in _NUMBER_TYPES and not wrap_numerical:
-            return self._wrap(self._series.cast(dtype, strict))
+            return self._wrap(self._series.cast(dtype, bool(strict)))
         cast = self._column().cast(dtype, strict=strict, wrap_numerical=wrap_numerical)
         return self._select(cast)
 
@@ -210,7 +212,7 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
         in_place: bool = False,
     ) -> Series:
         """The values in order."""
-        return self._changed(self._series.sort(descending, nulls_last), in_place)
+        return self._changed(self._series.sort(bool(descending), bool(nulls_last)), in_place)
 
     def is_between(
         self, lower_bound: Any, upper_bound: Any, closed: ClosedInterval = "both"
@@ -227,7 +229,7 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
 
     def unique(self, *, maintain_order: bool = False) -> Series:
         """The distinct values; with `maintain_order`, in order of first appearance."""
-        return self._wrap(self._series.unique(maintain_order))
+        return self._wrap(self._series.unique(bool(maintain_order)))
 
 
 SeriesBase._series_class = Series

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
+from frazil import _core
 from frazil import datatypes as dt
 from frazil._extras import require
 from frazil.dataframe import DataFrame
@@ -182,8 +183,8 @@ def frames(
 
 
 def _column(name: str, values: Sequence[Any], wanted: Any, stated: Any) -> Series:
-    # As rows, whose values may be of several types: SQLite's often are.
-    column = DataFrame(list(zip(values)), [name], orient="row").to_series()
+    # Its values may be of several types: SQLite's often are.
+    column = Series._wrap(_core.series_of_cells(name, values, None))
     if column.dtype == dt.Object and wanted != dt.Object:  # UUIDs, addresses and the like.
         column = Series(name, list(map(str, values))).set(column.is_null(), None)
     wanted = wanted or (stated if column.dtype in (dt.Null, dt.Datetime) else None)
