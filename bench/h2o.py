@@ -12,8 +12,10 @@ from bench.jobs import Job
 ROWS = 10_000_000
 
 
-def _labels(numbers: np.ndarray, digits: int = 0) -> pa.Array:
-    text = pc.utf8_lpad(pa.array(numbers).cast(pa.string()), digits, "0")
+def _labels(numbers: np.ndarray, digits: int = 0) -> pa.ChunkedArray:
+    # In pieces, since Arrow pads at most 2 GB of text at once.
+    pieces = pa.chunked_array(np.array_split(numbers, len(numbers) // ROWS + 1))
+    text = pc.utf8_lpad(pieces.cast(pa.string()), digits, "0")
     return pc.binary_join_element_wise("id", text, "")
 
 

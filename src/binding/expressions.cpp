@@ -172,6 +172,7 @@ void bind_expressions(nb::module_& module) {
   module.def("fields", [](const Expr& structs, const Expr& selector) {
     return Expr(make_fields(structs.node(), selector.node()));
   });
+  module.def("cumulative_eval", &Expr::cumulative_eval);
   module.def("rolling", [](const Expr& inner, const Expr& index, nb::handle options) {
     return Expr(make_rolling(inner.node(), index.node(), to_options(options)));
   });

@@ -131,3 +131,9 @@ def test_spoilt_steps_run_or_are_refused(operator):
 )
 def test_malformed_leaves_are_refused(name, options):
     assert not call_runs(COLUMNS[0], name, [], options)
+
+
+def test_an_inner_expression_cannot_read_an_argument_that_is_missing():
+    lists = pl.concat_list("k")._node
+    inner = _core.call("argument", [], {"index": 1})
+    assert not call_runs(COLUMNS[0], "list.eval", [lists], {"expr": inner})

@@ -403,6 +403,5 @@ class Rolling(ExprBase):
         return self._from_node(_core.rolling(self._node, parse_expr(index_column), options))
 
     def cumulative_eval(self, expr: Expr, *, min_samples: int = 1) -> Expr:
-        """Aggregate the rows so far, which `element()` stands for. It takes quadratic time."""
-        so_far = self._call("rolling_list", window_size=2**32, min_samples=min_samples)
-        return so_far.list.agg(expr)
+        """Aggregate the rows so far, which `element()` stands for. It may take quadratic time."""
+        return self._from_node(_core.cumulative_eval(self._node, expr._node, min_samples))

@@ -126,9 +126,10 @@ Expr Expr::rolling_rank_by(const IntoExpr& by, const std::string& window_size,
 }
 
 Expr Expr::cumulative_eval(const Expr& expr, int64_t min_samples) const {
-  const Expr so_far =
-      call("rolling_list", {}, {{"window_size", int64_t{1} << 32}, {"min_samples", min_samples}});
-  return Expr(make_list_call("list.agg", so_far.node(), expr.node()));
+  const ExprPtr call = make_list_call("cumulative_eval", node(), expr.node());
+  Options options = call->options;
+  options.set("min_samples", min_samples);
+  return Expr(make_expr(call->name, call->arguments, options));
 }
 
 Expr Expr::rolling(const IntoExpr& index_column, const std::string& period,

@@ -4,6 +4,7 @@
 #include "frazil/base/tree.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
+#include "frazil/expr/repeated_lists.h"
 
 namespace frazil {
 namespace {
@@ -72,6 +73,15 @@ Column apply_elementwise(const Bound& call, Elementwise& kernel, std::span<Colum
     return Column::constant(
         single.empty() ? checked_result(call, kernel(single), 1) : run_kernel(call, kernel, single),
         rows);
+  }
+  const auto is_repeating = [](const Column& argument) {
+    return argument.is_indexed() && argument.type().is_nested();
+  };
+  if (!call.has_callback && std::ranges::any_of(arguments, is_repeating)) {
+    const auto apply = [&](std::span<Column> part) {
+      return apply_elementwise(call, kernel, part, part[0].size());
+    };
+    if (auto result = apply_list_by_list(arguments, call.type, apply)) return *std::move(result);
   }
   for (Column& argument : arguments) {
     if (argument.is_indexed()) argument = flatten(std::move(argument));

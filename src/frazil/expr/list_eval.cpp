@@ -1,16 +1,25 @@
 // "list.eval", "list.agg" and "arr.eval": the option `expr` run with each list as a segment.
+// "cumulative_eval" runs it on the rows up to each row.
 //
 // In it, the column "" holds the elements, and make_argument(i) is the row's value of argument i.
+// The result is null where the list is, or one of the next `needed` arguments.
+#include "frazil/column/batch.h"
 #include "frazil/expr/binder.h"
+#include "frazil/expr/rolling.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/window/segments.h"
+#include "frazil/function/window/window_bounds.h"
 #include "frazil/syntax/rewriting.h"
 
 namespace frazil {
 namespace {
 
 constexpr ColumnId kElements = 0;
+constexpr ColumnId kPositions = 1;
+// A list that is the same for all rows is copied for each, but only up to this many elements at
+// once.
+constexpr size_t kMostCopiedElements = size_t{1} << 18;
 
 // One value for each segment. Its kernel is put in by with_row_values.
 Binding bind_row_value(const Call& call) {
@@ -30,12 +39,13 @@ BoundPtr with_row_values(const BoundPtr& inner, Columns rows) {
   });
 }
 
-BoundPtr bind_inner(const Call& call) {
+BoundPtr bind_inner(const Call& call, const DataType& element) {
   const ExprPtr inner =
       substitute(call.options.get<ExprPtr>("expr"), [&](const ExprPtr& node) -> ExprPtr {
         if (node->name != "argument") return nullptr;
         const auto index = static_cast<size_t>(node->options.get<int64_t>("index"));
-        FRAZIL_CHECK(index < call.arguments.size());
+        if (index >= call.arguments.size())
+          fail<InvalidOperationError>("there is no argument {}", index);
         const Argument& outer = call.arguments[index];
         if (outer.literal) return make_literal(*outer.literal, outer.untyped);
         return make_expr("alias",
@@ -43,7 +53,7 @@ BoundPtr bind_inner(const Call& call) {
                          {{"name", outer.name}});
       });
   Scope scope;
-  scope.add({"", call.type().inner()}, kElements);
+  scope.add({"", element}, kElements);
   std::vector<Named> bound = bind_expressions({&inner, 1}, scope);
   if (bound.size() != 1) {
     fail<InvalidOperationError>("the expression of `{}` must give one column, not {}", call.name,
@@ -58,9 +68,26 @@ BoundPtr for_each_element(const BoundPtr& constant, const DataType& lists) {
   return bind_call("keep_where", {constant, always});
 }
 
+Column in_bounded_pieces(Columns columns, const DataType& type, const Elementwise& kernel) {
+  size_t copied = 0;
+  for (const Column& column : columns) {
+    if (column.is_constant() && is_list_like(column.type()))
+      copied += column.base().elements_at(0).size();
+  }
+  const size_t rows = columns[0].size();
+  if (copied * rows <= kMostCopiedElements) return kernel(columns);
+  const Batch all{rows, {columns.begin(), columns.end()}};
+  const size_t step = divide_up(kMostCopiedElements, copied);
+  std::vector<Column> pieces;
+  for (size_t first = 0; first < rows; first += step) {
+    pieces.push_back(compact(kernel(all.slice(first, std::min(step, rows - first)).columns)));
+  }
+  return concat_columns(type, pieces);
+}
+
 Binding bind_evaluation(const Call& call) {
   if (!is_list_like(call.type()) && call.type().id() != TypeId::Map) call.refuse();
-  const BoundPtr written = bind_inner(call);
+  const BoundPtr written = bind_inner(call, call.type().inner());
   const bool is_constant = written->is_literal() && call.name == "list.eval";
   const BoundPtr inner = is_constant ? for_each_element(written, call.type()) : written;
   const bool is_scalar = call.name == "list.agg" && inner->length == ResultLength::One;
@@ -83,18 +110,48 @@ Binding bind_evaluation(const Call& call) {
         evaluate_segments({&expression, 1}, {{kElements, elements.values}}, elements.offsets)[0];
     return is_scalar ? result.values : lists_of(result, type);
   };
-  Binding binding{type, [=](Columns columns) {
-                    return on_valid_rows(columns.first(reads_rows ? columns.size() : 1),
-                                         columns[0].row_validity(), evaluate);
-                  }};
+  const size_t needed =
+      std::min<size_t>(call.options.get<int64_t>("needed", 0), call.arguments.size() - 1);
+  const Elementwise kernel = [=](Columns columns) {
+    return on_valid_rows(columns.first(reads_rows ? columns.size() : 1),
+                         joint_validity(columns.first(1 + needed)), evaluate);
+  };
+  Binding binding{type, [=](Columns columns) { return in_bounded_pieces(columns, type, kernel); }};
   binding.fallible = inner->fallible || inner->length == ResultLength::Changed;
   return binding;
+}
+
+// As a rolling window without a start, which slides where it can and else holds few windows at
+// once.
+Binding bind_cumulative_eval(const Call& call) {
+  const Options window{{"window_size", int64_t{1} << 32},
+                       {"min_samples", call.options.get<int64_t>("min_samples")}};
+  const size_t least = WindowPlan({"rolling_list", call.arguments, window}).min_samples();
+  const BoundPtr inner = bind_inner(call, call.type());
+  // What may fail must not see the windows that have too few values.
+  if (call.arguments.size() > 1 || inner->fallible || inner->is_literal()) {
+    std::vector<ExprPtr> arguments = all_arguments(call);
+    arguments[0] = make_expr("rolling_list", {arguments[0]}, window);
+    return rewrite(make_expr("list.agg", arguments, {{"expr", call.options.get<ExprPtr>("expr")}}));
+  }
+  const BoundPtr rolled = bind_rolling(inner, bound_column(kPositions, {"", Int64}),
+                                       {{"window_size", "4294967296i"}, {"min_samples", 0}});
+  const BoundPtr seen = bind_call("cum_count", {bound_column(kElements, {"", call.type()})});
+  const BoundPtr is_enough = bind_call("ge", {seen, bound_literal(static_cast<uint64_t>(least))});
+  const BoundPtr result = bind_call("keep_where", {rolled, is_enough});
+  return fallible(for_each_row(result->type, [result](Segments in) {
+    const Column positions =
+        Column::of_values(Int64, positions_from(0, in[0].values.size()).buffer());
+    const ColumnsById columns{{kElements, in[0].values}, {kPositions, positions}};
+    return evaluate_segments({&result, 1}, columns, in[0].offsets)[0].values;
+  }));
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
   for (const char* name : {"list.eval", "list.agg", "arr.eval"}) {
     registry.add(name, {1, Arity::kUnlimited}, bind_evaluation);
   }
+  registry.add("cumulative_eval", {1, Arity::kUnlimited}, bind_cumulative_eval);
   registry.add("row_value", 0, bind_row_value);
 });
 

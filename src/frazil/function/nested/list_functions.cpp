@@ -34,14 +34,8 @@ ExprPtr same_call(const Call& call, std::string name) {
 // Null where one of the `count` arguments after the first is, before it can do harm.
 Binding needing_arguments(const Call& call, const char* how, const ExprPtr& inner,
                           size_t count = 1) {
-  const ExprPtr all = on_each_list(call, how, inner);
-  std::vector<ExprPtr> arguments = all->arguments;
-  for (size_t i = 1; i <= count; ++i) {
-    if (call.arguments[i].literal && !call.arguments[i].literal->is_null()) continue;
-    arguments[0] = make_expr(
-        "when", {make_expr("is_not_null", {arguments[i]}), arguments[0], make_literal(Scalar())});
-  }
-  return rewrite(make_expr(how, arguments, all->options));
+  require_container(call);
+  return rewrite(make_expr(how, all_arguments(call), {{"expr", inner}, {"needed", count}}));
 }
 
 Binding bind_part(const Call& call) {

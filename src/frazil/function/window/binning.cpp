@@ -250,15 +250,26 @@ Binding bind_count_passed(const Call& call) {
   return {UInt32, with_prepared_lists(UInt32, 1, prepare), {*type, List(*type)}};
 }
 
-ExprPtr count_passed(const ExprPtr& measure, const std::vector<ExprPtr>& thresholds,
-                     bool strictly) {
-  if (thresholds.size() > kMostComparisons) {
-    return make_expr("count_passed", {measure, make_expr("list", thresholds)},
-                     {{"strictly", strictly}});
+// Ascending values, as one list.
+struct Thresholds {
+  ExprPtr list;
+  size_t count;
+};
+
+Thresholds listed(const std::vector<ExprPtr>& values, const DataType& type) {
+  return {values.empty() ? make_literal(Scalar::null(List(type))) : make_expr("list", values),
+          values.size()};
+}
+
+ExprPtr count_passed(const ExprPtr& measure, const Thresholds& thresholds, bool strictly) {
+  if (thresholds.count > kMostComparisons) {
+    return make_expr("count_passed", {measure, thresholds.list}, {{"strictly", strictly}});
   }
   ExprPtr count = make_expr(
       "when", {make_expr("is_null", {measure}), make_literal(Scalar()), make_literal(0U)});
-  for (const ExprPtr& threshold : thresholds) {
+  for (int64_t i = 0; std::cmp_less(i, thresholds.count); ++i) {
+    const ExprPtr threshold =
+        make_expr("list.get", {thresholds.list, make_literal(i)}, {{"null_on_oob", true}});
     const ExprPtr passes = make_expr(strictly ? "gt" : "ge", {measure, threshold});
     count = make_expr("add", {count, make_cast(passes, UInt32)});
   }
@@ -266,31 +277,28 @@ ExprPtr count_passed(const ExprPtr& measure, const std::vector<ExprPtr>& thresho
 }
 
 // A row's bin is the number of `thresholds` that its `measure` passes. `edges` are what is shown.
-Binding numbered_bins(const Call& call, const ExprPtr& measure,
-                      const std::vector<ExprPtr>& thresholds, std::vector<ExprPtr> edges) {
-  const ExprPtr null = make_literal(Scalar::null(call.type()));
+Binding numbered_bins(const Call& call, const ExprPtr& measure, const Thresholds& thresholds,
+                      const ExprPtr& edges) {
   const ExprPtr bin =
       count_passed(measure, thresholds, call.options.get<bool>("right_closed", false));
-  const auto pick = [&](const std::vector<ExprPtr>& choices) {
-    return make_expr("list.get", {make_expr("list", choices), bin});
-  };
   ExprPtr shown = bin;
   if (call.options.has("labels")) {
     const auto labels = call.options.list<std::string>("labels");
-    if (labels.size() != thresholds.size() + 1) {
-      fail<ShapeError>("{} bins cannot have {} labels", thresholds.size() + 1, labels.size());
+    if (labels.size() != thresholds.count + 1) {
+      fail<ShapeError>("{} bins cannot have {} labels", thresholds.count + 1, labels.size());
     }
     const DataType type = Enum(labels);
     shown = make_expr("cat.to", {make_cast(bin, DataType(type.categories()->physical()))},
                       {{"dtype", type}});
   }
   if (!call.options.get<bool>("include_intervals", false)) return rewrite(shown);
-  edges.insert(edges.begin(), null);
-  edges.push_back(null);
-  return rewrite(make_expr(
-      "struct",
-      {shown, pick({edges.begin(), edges.end() - 1}), pick({edges.begin() + 1, edges.end()})},
-      {{"names", std::vector<std::string>{"bin", "left", "right"}}}));
+  const auto edge = [&](const ExprPtr& place) {
+    return make_expr("list.get", {edges, place}, {{"null_on_oob", true}});
+  };
+  const ExprPtr before = make_expr("sub", {make_cast(bin, Int64), make_literal(1)});
+  const ExprPtr left = make_expr("keep_where", {before, make_expr("gt", {bin, make_literal(0U)})});
+  return rewrite(make_expr("struct", {shown, edge(left), edge(bin)},
+                           {{"names", std::vector<std::string>{"bin", "left", "right"}}}));
 }
 
 Binding bind_bin_intervals(const Call& call) {
@@ -307,7 +315,8 @@ Binding bind_bin_intervals(const Call& call) {
       }
       breaks.push_back(make_literal(Scalar::at(elements, i)));
     }
-    return numbered_bins(call, values, breaks, breaks);
+    const Thresholds thresholds = listed(breaks, call.type());
+    return numbered_bins(call, values, thresholds, thresholds.list);
   }
   if (!call.type().is_numeric()) call.refuse();
   const ExprPtr low = make_cast(make_expr("min", {values}), Float64);
@@ -318,7 +327,8 @@ Binding bind_bin_intervals(const Call& call) {
       edge = make_expr(call.options.get<bool>("right_closed", false) ? "floor" : "ceil", {edge});
     breaks.push_back(make_cast(edge, call.type()));
   }
-  return numbered_bins(call, values, breaks, breaks);
+  const Thresholds thresholds = listed(breaks, call.type());
+  return numbered_bins(call, values, thresholds, thresholds.list);
 }
 
 Binding bind_bin_by_order(const Call& call) {
@@ -340,7 +350,6 @@ Binding bind_bin_by_order(const Call& call) {
   const ExprPtr whole = by_rank ? count : apply("sub", count, 1);
   const auto bins = static_cast<int64_t>(fractions.size()) + 1;
   std::vector<ExprPtr> places;
-  std::vector<ExprPtr> edges;
   for (int64_t i = 1; i < bins; ++i) {
     ExprPtr place = apply("floordiv", apply("mul", whole, i), bins);
     if (!is_count) {
@@ -353,11 +362,15 @@ Binding bind_bin_by_order(const Call& call) {
                                 apply("min_horizontal", apply("mod", count, bins), i)});
     }
     places.push_back(place);
-    edges.push_back(make_expr("get", {sorted, place}, {{"null_on_oob", true}}));
   }
-  if (!by_rank) return numbered_bins(call, make_argument(0), edges, edges);
+  const Thresholds ranks = listed(places, Int64);
+  const ExprPtr edges =
+      make_expr("implode", {make_expr("gather", {sorted, ranks.list}, {{"null_on_oob", true}})});
+  if (!by_rank) return numbered_bins(call, make_argument(0), {edges, ranks.count}, edges);
   const ExprPtr rank = make_expr("rank", {make_argument(0)}, {{"method", "ordinal"}});
-  return numbered_bins(call, apply("sub", rank, 1U), places, edges);
+  // Or the list would be put together anew for each row.
+  const ExprPtr once = make_expr("implode", {make_expr("explode", {ranks.list})});
+  return numbered_bins(call, apply("sub", rank, 1U), {once, ranks.count}, edges);
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

@@ -7,6 +7,9 @@
 namespace frazil {
 namespace {
 
+// For more probabilities than this, one sort beats a selection for each.
+constexpr size_t kMostSelections = 24;
+
 // One result for each row of `wanted`, which has the probabilities for each segment.
 Column quantiles(const Segmented& input, const Segmented& wanted, Interpolation interpolation) {
   const auto* values = input.values.values<double>();
@@ -22,6 +25,8 @@ Column quantiles(const Segmented& input, const Segmented& wanted, Interpolation 
       end += !valid || valid[row] ? 1 : 0;
     }
     scratch.resize(end - scratch.begin());
+    const bool is_sorted = wanted.length(segment) > kMostSelections;
+    if (is_sorted) std::ranges::sort(scratch, sorts_before);
     for (size_t i = wanted.start(segment); i < wanted.start(segment + 1); ++i) {
       validity.push_back(wanted.values.is_valid(i) && !scratch.empty());
       if (!wanted.values.is_valid(i)) continue;
@@ -31,7 +36,10 @@ Column quantiles(const Segmented& input, const Segmented& wanted, Interpolation 
       }
       if (scratch.empty()) continue;
       const QuantilePlace place(probability, scratch.size(), interpolation);
-      const auto [low, high] = select_pair(scratch, place.lower);
+      const auto [low, high] =
+          is_sorted ? std::pair(scratch[place.lower],
+                                scratch[std::min(place.lower + 1, scratch.size() - 1)])
+                    : select_pair(scratch, place.lower);
       results[i] = place.share == 0 ? low : place.between(low, high);
     }
   }

@@ -2,19 +2,18 @@
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/window/random.h"
 #include "frazil/function/window/ranking.h"
+#include "frazil/function/window/sorted_values.h"
 #include "frazil/function/window/window_bounds.h"
 
 namespace frazil {
 namespace {
 
-constexpr auto kLess = [](double left, double right) { return sorts_before(left, right); };
-
 // Calls `finish(sorted, position, out)` with the valid values of each window that has enough.
 Column slide_sorted(const Windows& windows, const Column& column, size_t least,
-                    const std::function<bool(std::span<const double>, size_t, double&)>& finish) {
+                    const std::function<bool(const SortedValues&, size_t, double&)>& finish) {
   const auto* values = column.values<double>();
   Vector<double> results(windows.size(), 0);
-  Vector<double> sorted;
+  SortedValues sorted;
   size_t start = 0;
   size_t end = 0;
   const Bitmap validity = Bitmap::from_test(windows.size(), [&](size_t i) {
@@ -23,17 +22,10 @@ Column slide_sorted(const Windows& windows, const Column& column, size_t least,
       start = end = windows.starts[i];
     }
     for (; start < windows.starts[i]; ++start) {
-      if (!column.is_valid(start)) continue;
-      double* place = std::lower_bound(sorted.begin(), sorted.end(), values[start], kLess);
-      std::copy(place + 1, sorted.end(), place);
-      sorted.resize(sorted.size() - 1);
+      if (column.is_valid(start)) sorted.erase(values[start]);
     }
     for (; end < windows.ends[i]; ++end) {
-      if (!column.is_valid(end)) continue;
-      double* last = sorted.extend(1);
-      double* place = std::upper_bound(sorted.begin(), last, values[end], kLess);
-      std::copy_backward(place, last, last + 1);
-      *place = values[end];
+      if (column.is_valid(end)) sorted.insert(values[end]);
     }
     return sorted.size() >= std::max<size_t>(least, 1) && finish(sorted, i, results[i]);
   });
@@ -43,7 +35,7 @@ Column slide_sorted(const Windows& windows, const Column& column, size_t least,
 // Each value stands at the weight of those before it, out of the weight of all but the last.
 double weighted_quantile(std::span<std::pair<double, double>> weighted, double quantile,
                          Interpolation interpolation) {
-  std::ranges::sort(weighted, kLess, [](const auto& entry) { return entry.first; });
+  std::ranges::sort(weighted, sorts_before, [](const auto& entry) { return entry.first; });
   double total = 0;
   for (const auto& [value, weight] : weighted) total += weight;
   const double target = quantile * (total - weighted[0].second) + weighted[0].second;
@@ -70,7 +62,7 @@ Binding bind_rolling_quantile(const Call& call) {
     const Windows windows = plan.windows(in);
     const Column values = windows.to_positions(in[0].values);
     std::vector<std::pair<double, double>> weighted;
-    const auto finish = [&](std::span<const double> sorted, size_t i, double& out) {
+    const auto finish = [&](const SortedValues& sorted, size_t i, double& out) {
       if (weights.empty()) {
         const QuantilePlace place(quantile, sorted.size(), interpolation);
         out = place.between(sorted[place.lower], sorted[place.lower + (place.share > 0 ? 1 : 0)]);
@@ -108,16 +100,15 @@ Binding bind_rolling_rank(const Call& call) {
     SegmentRandom randoms(seed);
     Random random(0);
     const uint32_t* next_segment = in[0].offsets.begin();
-    const auto finish = [&](std::span<const double> sorted, size_t i, double& out) {
+    const auto finish = [&](const SortedValues& sorted, size_t i, double& out) {
       for (; *next_segment <= i; ++next_segment) random = randoms.next();
-      const auto tie = std::ranges::equal_range(sorted, values.values<double>()[i], kLess);
-      size_t start = tie.begin() - sorted.begin();
-      size_t dense = 1;
-      for (size_t j = 0; method == RankMethod::Dense && j < start; ++j) {
-        dense += j + 1 == start || kLess(sorted[j], sorted[j + 1]) ? 1 : 0;
-      }
-      if (method == RankMethod::Random) start += random.below(tie.size());
-      out = rank_of_tie(method, start, tie.end() - sorted.begin(), dense);
+      const double value = values.values<double>()[i];
+      size_t start = sorted.count_below(value);
+      const size_t end = sorted.count_up_to(value);
+      const size_t dense =
+          1 + (method == RankMethod::Dense ? sorted.count_distinct_below(value) : 0);
+      if (method == RankMethod::Random) start += random.below(end - start);
+      out = rank_of_tie(method, start, end, dense);
       return values.is_valid(i);
     };
     const Column ranks = slide_sorted(windows, values, plan.min_samples(), finish);
