@@ -212,3 +212,13 @@ def test_a_forked_child_can_query():
         signal.alarm(60)
         os._exit(0 if query.collect().item(0, 0) == 499_999 else 1)
     assert os.waitpid(child, 0)[1] == 0
+
+
+def test_frames_that_the_program_holds_do_not_make_a_small_query_spill():
+    process = start("""
+        pl.Config.set_memory_limit("400MB")
+        held = pl.select(n=pl.int_range(22_000_000))
+        query = held.lazy().head(500_000).select(-pl.col("n")).sort("n")
+        print(query.profile()[1]["spilled_bytes"].sum())
+    """)
+    assert process.communicate()[0] == "0\n"

@@ -5,6 +5,7 @@
 #include "frazil/base/config.h"
 #include "frazil/memory/allocator.h"
 #include "frazil/memory/query_context.h"
+#include "frazil/memory/running_queries.h"
 
 namespace frazil {
 namespace {
@@ -25,7 +26,12 @@ size_t threads() {
 
 bool should_spill() {
   const QueryContext* query = QueryContext::current();
-  return Config::force_spill() || allocated_bytes() > Config::memory_limit() / 3 ||
+  const size_t allocated = allocated_bytes();
+  // Frames may be dropped meanwhile, and what queries then take is not at rest.
+  if (allocated < resting_bytes()) resting_bytes() = allocated;
+  const size_t limit = Config::memory_limit();
+  const size_t resting = std::min(resting_bytes().load(), limit);
+  return Config::force_spill() || allocated > resting + (limit - resting) / 3 ||
          (query != nullptr && query->held_bytes() > query->memory_limit() / 3);
 }
 

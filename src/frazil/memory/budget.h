@@ -1,8 +1,9 @@
 // How operators divide the memory limit. They ask before they grow, and spill or work in smaller
 // parts on a refusal; the allocator's own check is only the last line.
 //
-// Stored batches stay in memory until the process holds a third of the limit. The rest is for what
-// cannot spill while it is in use: hash tables, sort keys, and each worker's buffers.
+// Stored batches stay in memory until queries hold a third of the room that the program's frames
+// leave. The rest is for what cannot spill while it is in use: hash tables, sort keys, and each
+// worker's buffers.
 #pragma once
 
 #include <cstddef>

@@ -28,10 +28,17 @@ std::atomic<size_t>& running_queries() {
   return count;
 }
 
+std::atomic<size_t>& resting_bytes() {
+  static std::atomic<size_t> bytes{0};
+  return bytes;
+}
+
 QueryContext::Scope::Scope(QueryContext& context) : outer_(installed) {
   settle_allocations(/*counts_each=*/context.is_profiled());
   installed = &context;
-  ++running_queries();
+  if (running_queries()++ > 0) return;
+  const size_t allocated = allocated_bytes();
+  resting_bytes() = allocated - std::min(allocated, context.held_bytes());
 }
 
 QueryContext::Scope::~Scope() {

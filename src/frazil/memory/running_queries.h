@@ -8,4 +8,7 @@ namespace frazil {
 
 std::atomic<size_t>& running_queries();
 
+// What the program held in frames when no query last ran.
+std::atomic<size_t>& resting_bytes();
+
 }  // namespace frazil
