@@ -222,3 +222,27 @@ def test_frames_that_the_program_holds_do_not_make_a_small_query_spill():
         print(query.profile()[1]["spilled_bytes"].sum())
     """)
     assert process.communicate()[0] == "0\n"
+
+
+@pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="the system does not count writes")
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda rows: rows.sort("key").select(col("n").last()),
+        lambda rows: rows.select(col("n").shift().over(col("key") % 50_000).last()),
+    ],
+    ids=["sort", "over"],
+)
+def test_spilled_pieces_do_not_grow_as_the_square_of_the_input(job):
+    def writes():
+        return int(Path("/proc/self/io").read_text().split("syscw:")[1].split()[0])
+
+    def pieces(rows):
+        query = job(numbers(rows).with_columns(key=col("n") * 7919 % 1_000_003))
+        before = writes()
+        spilled = query.collect(memory_limit="8MB", n_threads=2)
+        count = writes() - before
+        assert spilled.equals(query.collect())
+        return count
+
+    assert pieces(9_000_000) < 4.5 * pieces(3_000_000)

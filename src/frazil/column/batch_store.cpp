@@ -36,14 +36,14 @@ void BatchStore::append(Batch batch, size_t morsel) {
   const bool spills = spilling_ == Spilling::Allowed && context != nullptr && should_spill();
   // Writing to disk leaves unused strings behind as it is.
   for (Column& column : batch.columns) column = spills ? flatten(column) : compact(column);
-  Entry entry{morsel, std::move(batch), nullptr};
-  entry.bytes = entry.batch.value_bytes();
+  Entry entry{morsel, batch.rows, batch.value_bytes()};
   if (spills) {
-    entry.spilled = std::make_unique<SpilledBatch>(entry.batch, context->spill_file());
-    entry.batch.columns = {};
+    entry.columns.emplace<SpilledBatch>(batch, context->spill_file());
+  } else {
+    entry.columns = std::move(batch.columns);
   }
   const std::scoped_lock lock(mutex_);
-  rows_ += entry.batch.rows;
+  rows_ += entry.rows;
   bytes_ += entry.bytes;
   entries_.push_back(std::move(entry));
 }
@@ -59,7 +59,7 @@ void BatchStore::seal() {
     std::ranges::stable_sort(entries_, {}, &Entry::morsel);
   }
   size_t rows = 0;
-  for (Entry& entry : entries_) entry.first_row = std::exchange(rows, rows + entry.batch.rows);
+  for (Entry& entry : entries_) entry.first_row = std::exchange(rows, rows + entry.rows);
 }
 
 size_t BatchStore::index_of_row(size_t row) const {
@@ -94,16 +94,17 @@ std::vector<size_t> BatchStore::cut_into_runs(size_t max_rows, size_t max_bytes)
 
 Batch BatchStore::read(size_t index) const {
   const Entry& entry = entries_[index];
-  return entry.spilled ? entry.spilled->load(types_) : entry.batch;
+  const auto* spilled = std::get_if<SpilledBatch>(&entry.columns);
+  return spilled != nullptr ? spilled->load(types_, entry.rows)
+                            : Batch{entry.rows, std::get<0>(entry.columns)};
 }
 
 Batch BatchStore::read(size_t index, std::span<const size_t> columns) const {
   const Entry& entry = entries_[index];
-  if (!entry.spilled) return entry.batch.select(columns);
-  Batch batch{entry.batch.rows, {}};
-  for (const size_t column : columns) {
-    batch.columns.push_back(entry.spilled->load_column(column, types_[column]));
-  }
+  if (const auto* spilled = std::get_if<SpilledBatch>(&entry.columns))
+    return spilled->load(types_, entry.rows, columns);
+  Batch batch{entry.rows, {}};
+  for (const size_t column : columns) batch.columns.push_back(std::get<0>(entry.columns)[column]);
   return batch;
 }
 
@@ -113,10 +114,7 @@ Batch BatchStore::take(size_t index) {
   return batch;
 }
 
-void BatchStore::drop(size_t index) {
-  entries_[index].batch.columns = {};
-  entries_[index].spilled.reset();
-}
+void BatchStore::drop(size_t index) { entries_[index].columns.emplace<0>(); }
 
 std::vector<Batch> BatchStore::take_all() {
   std::vector<Batch> batches;

@@ -7,6 +7,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <variant>
 
 #include "frazil/column/spilled_batch.h"
 
@@ -47,7 +48,7 @@ class BatchStore {
   size_t size() const { return entries_.size(); }
   size_t rows() const { return rows_; }
   size_t byte_size() const { return bytes_; }  // As if all were in memory.
-  size_t rows_of(size_t index) const { return entries_[index].batch.rows; }
+  size_t rows_of(size_t index) const { return entries_[index].rows; }
   size_t bytes_of(size_t index) const { return entries_[index].bytes; }
   size_t morsel_of(size_t index) const { return entries_[index].morsel; }
   size_t first_row_of(size_t index) const { return entries_[index].first_row; }
@@ -66,11 +67,12 @@ class BatchStore {
   std::vector<size_t> cut_into_runs(size_t max_rows, size_t max_bytes) const;
 
  private:
+  // Not counted against the limit, so it must stay small.
   struct Entry {
     size_t morsel;
-    Batch batch;  // Without columns once spilled.
-    std::unique_ptr<SpilledBatch> spilled;
-    size_t bytes = 0;
+    size_t rows;
+    size_t bytes;
+    std::variant<std::vector<Column>, SpilledBatch> columns;
     size_t first_row = 0;
   };
 

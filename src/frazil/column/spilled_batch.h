@@ -1,4 +1,6 @@
-// A batch on disk, as column_codec.h lays it out. Its shape stays in memory.
+// A batch on disk, as column_codec.h lays it out. There may be millions of these, so even the shape
+// is on disk: first where each column and then the end lie in the shape and in the values, then the
+// columns' shapes, and then their values.
 #pragma once
 
 #include "frazil/column/batch.h"
@@ -10,20 +12,18 @@ class SpilledBatch {
  public:
   // The batch's columns are flat.
   SpilledBatch(const Batch& batch, std::shared_ptr<SpillFile> file);
-  SpilledBatch(const SpilledBatch&) = delete;
-  SpilledBatch& operator=(const SpilledBatch&) = delete;
-  ~SpilledBatch() { file_->release(extent_); }
+  SpilledBatch(SpilledBatch&&) noexcept = default;
+  SpilledBatch& operator=(SpilledBatch&& other) noexcept;
+  ~SpilledBatch();
 
-  Batch load(std::span<const DataType> types) const;
-  Column load_column(size_t column, const DataType& type) const;
+  // `types` and `rows` are those of the whole batch.
+  Batch load(std::span<const DataType> types, size_t rows) const;
+  Batch load(std::span<const DataType> types, size_t rows, std::span<const size_t> columns) const;
 
  private:
   std::shared_ptr<SpillFile> file_;
   SpillFile::Extent extent_;
-  size_t rows_;
-  // For each column and then the end, where it starts here and in the extent. Then the columns'
-  // shapes.
-  std::vector<uint64_t> shape_;
+  size_t shape_bytes_ = 0;
 };
 
 }  // namespace frazil

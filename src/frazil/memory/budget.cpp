@@ -14,6 +14,8 @@ namespace {
 constexpr size_t kWorkingCopies = 5;
 // Larger buffers would only fall out of the processor's cache.
 constexpr size_t kLargestBuffer = size_t{4} << 20;
+constexpr size_t kShortestPiece = size_t{32} << 10;
+constexpr size_t kNarrowestSplit = 16;
 // Under FRAZIL_FORCE_SPILL, shares are as if rows were this wide and a batch were all that fits.
 constexpr size_t kForcedRowBytes = 16;
 
@@ -47,6 +49,8 @@ size_t worker_share() {
   // Callers divide by it.
   return std::max<size_t>(1, available / (kWorkingCopies + 1) / threads());
 }
+
+size_t widest_split(size_t bytes) { return std::max(kNarrowestSplit, bytes / kShortestPiece); }
 
 size_t buffer_share() { return std::min(kLargestBuffer, worker_share() / 4); }
 

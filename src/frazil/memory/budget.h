@@ -20,6 +20,10 @@ bool fits_in_memory(size_t bytes);
 // leaves room for the copies and tables that the work makes.
 size_t worker_share();
 
+// Into how many stores a worker may cut `bytes` of rows at a time. With more, the pieces would be
+// too short for the disk, and their number would grow as the square of the input.
+size_t widest_split(size_t bytes);
+
 // What each worker may buffer before it writes to a store.
 size_t buffer_share();
 

@@ -1,11 +1,45 @@
 #include "frazil/operator/row_buckets.h"
 
+#include <cmath>
+
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/gather.h"
 #include "frazil/memory/budget.h"
+#include "frazil/memory/query_context.h"
 #include "frazil/operator/stored_rows.h"
 
 namespace frazil {
+namespace {
+
+// `stores` start with the one for the numbers from `bounds[0]`.
+void scatter(const Batch& batch, std::span<const size_t> bounds,
+             const std::deque<BatchStore>::iterator& stores) {
+  const Column column = flatten(batch.columns.back());
+  const std::span numbers(column.values<uint64_t>(), batch.rows);
+  // Taken rather than sliced, so that a piece does not keep the whole batch alive.
+  const auto append = [&](size_t bucket, const Indices& rows) {
+    if (!rows.empty()) stores[static_cast<ptrdiff_t>(bucket)].append(batch.take(rows), 0);
+  };
+  if (std::ranges::is_sorted(numbers)) {
+    for (size_t first = 0; first < batch.rows;) {
+      const auto bound = std::ranges::upper_bound(bounds, numbers[first]);
+      const size_t end = std::ranges::lower_bound(numbers, *bound) - numbers.begin();
+      append(bound - bounds.begin() - 1, Indices::range(first, end - first));
+      first = end;
+    }
+    return;
+  }
+  Vector<uint32_t> targets(batch.rows);
+  std::ranges::transform(numbers, targets.begin(), [&](uint64_t number) {
+    return std::ranges::upper_bound(bounds, number) - bounds.begin() - 1;
+  });
+  const GroupedRows grouped = group_rows(targets, bounds.size() - 1);
+  for (size_t i = 0; i < bounds.size() - 1; ++i) {
+    append(i, grouped.rows.slice(grouped.offsets[i], grouped.offsets[i + 1] - grouped.offsets[i]));
+  }
+}
+
+}  // namespace
 
 void RowBuckets::Writer::add(Batch batch) {
   batch = compacted(std::move(batch));
@@ -24,35 +58,46 @@ RowBuckets::RowBuckets(std::vector<DataType> types, std::vector<size_t> bounds)
     : bounds_(std::move(bounds)) {
   types.push_back(UInt64);
   for (size_t i = 0; i + 1 < bounds_.size(); ++i) buckets_.emplace_back(types);
+  if (buckets_.size() <= widest_split(buffer_share())) return;
+  buckets_in_group_ = static_cast<size_t>(std::sqrt(static_cast<double>(buckets_.size())));
+  for (size_t i = 0; i < buckets_.size(); i += buckets_in_group_) {
+    group_bounds_.push_back(bounds_[i]);
+    groups_.emplace_back(types);
+  }
+  group_bounds_.push_back(bounds_.back());
+  is_dealt_.resize(groups_.size());
 }
 
 void RowBuckets::add(const Batch& batch) {
-  const Column column = flatten(batch.columns.back());
-  const std::span numbers(column.values<uint64_t>(), batch.rows);
-  // Taken rather than sliced, so that a piece does not keep the whole batch alive.
-  const auto append = [&](size_t bucket, const Indices& rows) {
-    if (!rows.empty()) buckets_[bucket].append(batch.take(rows), 0);
-  };
-  if (std::ranges::is_sorted(numbers)) {
-    for (size_t first = 0; first < batch.rows;) {
-      const auto bound = std::ranges::upper_bound(bounds_, numbers[first]);
-      const size_t end = std::ranges::lower_bound(numbers, *bound) - numbers.begin();
-      append(bound - bounds_.begin() - 1, Indices::range(first, end - first));
-      first = end;
+  if (groups_.empty()) return scatter(batch, bounds_, buckets_.begin());
+  scatter(batch, group_bounds_, groups_.begin());
+}
+
+void RowBuckets::deal_out(size_t group) {
+  const std::scoped_lock lock(dealing_);
+  // A group that was dealt out in part has lost rows.
+  if (failure_) std::rethrow_exception(failure_);
+  if (is_dealt_[group]) return;
+  const size_t first = group * buckets_in_group_;
+  const auto bounds =
+      std::span(bounds_).subspan(first, std::min(buckets_in_group_, buckets_.size() - first) + 1);
+  BatchStore& rows = groups_[group];
+  const std::vector<size_t> starts = rows.cut_into_runs(SIZE_MAX, buffer_share());
+  try {
+    for (size_t run = 0; run + 1 < starts.size(); ++run) {
+      check_stop();
+      scatter(take_run(rows, starts[run], starts[run + 1]), bounds,
+              buckets_.begin() + static_cast<ptrdiff_t>(first));
     }
-    return;
+  } catch (...) {
+    failure_ = std::current_exception();
+    throw;
   }
-  Vector<uint32_t> targets(batch.rows);
-  std::ranges::transform(numbers, targets.begin(), [&](uint64_t number) {
-    return std::ranges::upper_bound(bounds_, number) - bounds_.begin() - 1;
-  });
-  const GroupedRows grouped = group_rows(targets, buckets_.size());
-  for (size_t i = 0; i < buckets_.size(); ++i) {
-    append(i, grouped.rows.slice(grouped.offsets[i], grouped.offsets[i + 1] - grouped.offsets[i]));
-  }
+  is_dealt_[group] = true;
 }
 
 Batch RowBuckets::take(size_t bucket) {
+  if (!groups_.empty()) deal_out(bucket / buckets_in_group_);
   Batch rows = take_whole(buckets_[bucket]);
   const uint64_t* numbers = rows.columns.back().values<uint64_t>();
   Vector<uint32_t> places(rows.rows);

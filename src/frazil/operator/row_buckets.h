@@ -1,5 +1,6 @@
 // Puts rows that were partitioned or sorted back in the order of their numbers. They wait in
-// buckets of neighbouring numbers, which spill.
+// buckets of neighbouring numbers, which spill. Where there are too many buckets to fill at once,
+// rows wait in groups of buckets, and a group is dealt out when its first bucket is wanted.
 #pragma once
 
 #include <deque>
@@ -34,8 +35,16 @@ class RowBuckets {
   Batch take(size_t bucket);
 
  private:
+  void deal_out(size_t group);
+
   std::vector<size_t> bounds_;
   std::deque<BatchStore> buckets_;
+  size_t buckets_in_group_ = 1;
+  std::vector<size_t> group_bounds_;
+  std::deque<BatchStore> groups_;  // Empty if rows go straight to their buckets.
+  std::mutex dealing_;
+  std::vector<bool> is_dealt_;
+  std::exception_ptr failure_;
 };
 
 // The first row of each run of a sealed store's batches, and then the end.

@@ -1,5 +1,7 @@
 #include "frazil/operator/sort/sorter.h"
 
+#include <cmath>
+
 #include "frazil/column/gather.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/memory/budget.h"
@@ -14,6 +16,8 @@ namespace {
 constexpr size_t kSortBytesPerRow = 48;
 // With this many samples for each range, few are more than a third over their intended size.
 constexpr size_t kSamplesPerRange = 64;
+// A range of a few huge rows may stay too large however often it is split.
+constexpr size_t kMostRounds = 4;
 
 Batch numbered(Batch keys, size_t first_row) {
   keys.columns.push_back(positions_from(first_row, keys.rows));
@@ -37,19 +41,34 @@ size_t Sorter::sort(BatchStore& store, size_t limit) {
     for (size_t row = 0; row < limit_; row += morsel_rows_) rows_before_.push_back(row);
     return rows_before_.size();
   }
-  const size_t share = worker_share();
-  const Batch bounds = choose_bounds(store, bytes / share + 1);
-  for (size_t i = 0; i <= bounds.rows; ++i) ranges_.emplace_back(store.types());
+  split(store, worker_share(), kMostRounds);
+  return rows_before_.size();
+}
+
+void Sorter::split(BatchStore& store, size_t share, size_t rounds_left) {
+  const size_t needed = (store.byte_size() + store.rows() * kSortBytesPerRow) / share + 1;
+  const bool is_last = needed <= widest_split(share) || rounds_left == 1;
+  const auto balanced = static_cast<size_t>(std::sqrt(static_cast<double>(needed))) + 1;
+  const Batch bounds =
+      choose_bounds(store, is_last ? needed : std::min(balanced, widest_split(share)));
+  Stores ranges(bounds.rows + 1);
+  for (auto& range : ranges) range = std::make_unique<BatchStore>(store.types());
   const std::vector<size_t> starts = store.cut_into_runs(share / kSortBytesPerRow, share);
   parallel_for(starts.size() - 1, [&](size_t run) {
     const Batch rows = take_run(store, starts[run], starts[run + 1]);
-    cut_run(rows, store.first_row_of(starts[run]), bounds);
+    cut_run(rows, store.first_row_of(starts[run]), bounds, ranges);
   });
-  size_t rows = 0;
-  for (size_t i = 0; i < ranges_.size() && rows < limit_; ++i) {
-    rows_before_.push_back(std::exchange(rows, rows + ranges_[i].rows()));
+  for (std::unique_ptr<BatchStore>& range : ranges) {
+    const size_t before = ranges_.empty() ? 0 : rows_before_.back() + ranges_.back()->rows();
+    if (before >= limit_ || range->rows() == 0) continue;
+    range->seal();
+    if (is_last) {
+      rows_before_.push_back(before);
+      ranges_.push_back(std::move(range));
+    } else {
+      split(*std::exchange(range, nullptr), share, rounds_left - 1);
+    }
   }
-  return rows_before_.size();
 }
 
 void Sorter::read(size_t morsel, const Emit& emit) {
@@ -57,9 +76,7 @@ void Sorter::read(size_t morsel, const Emit& emit) {
     const size_t first = morsel * morsel_rows_;
     return emit(whole_.take(order_.slice(first, std::min(morsel_rows_, limit_ - first))));
   }
-  if (ranges_[morsel].rows() == 0) return;
-  ranges_[morsel].seal();
-  const Batch rows = take_whole(ranges_[morsel]);
+  const Batch rows = take_whole(*std::exchange(ranges_[morsel], nullptr));
   emit(rows.take(order_of(rows).slice(0, std::min(rows.rows, limit_ - rows_before_[morsel]))));
 }
 
@@ -93,13 +110,14 @@ Batch Sorter::choose_bounds(const BatchStore& store, size_t ranges) const {
 }
 
 // The bounds are sorted in among the run's rows, and show where to cut it.
-void Sorter::cut_run(const Batch& run, size_t first_row, const Batch& bounds) {
+void Sorter::cut_run(const Batch& run, size_t first_row, const Batch& bounds,
+                     const Stores& ranges) const {
   const std::array parts = {numbered(run.select(keys_), first_row), bounds};
   const Indices order = order_of_keys(concat_batches(types_of(bounds.columns), parts));
-  for (size_t range = 0, first = 0; range < ranges_.size(); ++range) {
+  for (size_t range = 0, first = 0; range < ranges.size(); ++range) {
     size_t end = first;
     while (end < order.size() && order[end] < run.rows) ++end;
-    if (end > first) ranges_[range].append(run.take(order.slice(first, end - first)), first_row);
+    if (end > first) ranges[range]->append(run.take(order.slice(first, end - first)), first_row);
     first = end + 1;
   }
 }

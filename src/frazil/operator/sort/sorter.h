@@ -2,10 +2,9 @@
 //
 // What fits in memory is sorted at once. Otherwise a sample gives the bounds of ranges of keys,
 // runs of rows are sorted and cut at those bounds, and each range is sorted when it is read. A
-// row's number is its last key there, so that even equal keys can be parted.
+// row's number is its last key there, so that even equal keys can be parted. Where that would make
+// too many ranges at once, a few wide ones are each split again.
 #pragma once
-
-#include <deque>
 
 #include "frazil/algorithm/sort.h"
 #include "frazil/column/batch_store.h"
@@ -31,9 +30,13 @@ class Sorter {
   Indices order_of(const Batch& batch) const;
 
  private:
+  using Stores = std::vector<std::unique_ptr<BatchStore>>;
+
+  // Adds to `ranges_`, which each hold about `share` bytes.
+  void split(BatchStore& store, size_t share, size_t rounds_left);
   Indices order_of_keys(const Batch& keys) const;
   Batch choose_bounds(const BatchStore& store, size_t ranges) const;
-  void cut_run(const Batch& run, size_t first_row, const Batch& bounds);
+  void cut_run(const Batch& run, size_t first_row, const Batch& bounds, const Stores& ranges) const;
 
   std::vector<size_t> keys_;
   std::vector<SortOrder> orders_;
@@ -41,7 +44,7 @@ class Sorter {
   size_t morsel_rows_ = 0;
   Batch whole_;
   Indices order_;
-  std::deque<BatchStore> ranges_;
+  Stores ranges_;
   std::vector<size_t> rows_before_;
 };
 
