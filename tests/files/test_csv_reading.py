@@ -215,3 +215,10 @@ def test_compressed_file_that_is_cut_short_is_an_error():
 def test_bad_keywords_are_named(keywords, error, message):
     with pytest.raises(error, match=message):
         pl.read_csv(b"a,b\n1,2\n", **keywords)
+
+
+@pytest.mark.parametrize("decimal_comma", [False, True])
+def test_an_empty_float_cell_may_open_the_file(decimal_comma):
+    options = {"has_header": False, "separator": ";", "decimal_comma": decimal_comma}
+    frame = pl.read_csv(b";1\n2;\n", schema={"a": pl.Float64, "b": pl.Float32}, **options)
+    assert frame.rows() == [(None, 1.0), (2.0, None)]
