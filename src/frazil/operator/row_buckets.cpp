@@ -75,8 +75,8 @@ void RowBuckets::add(const Batch& batch) {
 
 void RowBuckets::deal_out(size_t group) {
   const std::scoped_lock lock(dealing_);
-  // A group that was dealt out in part has lost rows.
-  if (failure_) std::rethrow_exception(failure_);
+  QueryContext& query = *QueryContext::current();
+  if (query.is_stopped()) query.check_stop();
   if (is_dealt_[group]) return;
   const size_t first = group * buckets_in_group_;
   const auto bounds =
@@ -90,7 +90,8 @@ void RowBuckets::deal_out(size_t group) {
               buckets_.begin() + static_cast<ptrdiff_t>(first));
     }
   } catch (...) {
-    failure_ = std::current_exception();
+    // A group that was dealt out in part has lost rows, so no other thread may go on to read it.
+    query.stop(std::current_exception());
     throw;
   }
   is_dealt_[group] = true;

@@ -44,7 +44,6 @@ class RowBuckets {
   std::deque<BatchStore> groups_;  // Empty if rows go straight to their buckets.
   std::mutex dealing_;
   std::vector<bool> is_dealt_;
-  std::exception_ptr failure_;
 };
 
 // The first row of each run of a sealed store's batches, and then the end.
