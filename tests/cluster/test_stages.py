@@ -5,6 +5,7 @@ from random_plans import answer, build, random_query
 from staged import collect_in_stages
 
 import frazil as pl
+from frazil.cluster.query import RayQuery
 from frazil.exceptions import ComputeError, InvalidOperationError
 from frazil.testing import assert_frame_equal
 from sample_columns import TYPES, sample
@@ -118,3 +119,25 @@ def test_what_cannot_be_distributed_is_refused():
         collect_in_stages(ROWS, 5000)
     with pytest.raises(NotImplementedError, match="on Ray"):
         ROWS.collect_batches(engine="ray")
+
+
+@pytest.mark.parametrize("has_begun", [False, True])
+def test_a_task_that_outlives_its_write_leaves_nothing(tmp_path, monkeypatch, has_begun):
+    sinks = []
+    monkeypatch.setattr(RayQuery, "sink", lambda self, *arguments: sinks.append(arguments))
+    rows = pl.LazyFrame({"n": range(40)})
+    rows.sink_csv(pl.PartitionBy(tmp_path / "out", max_rows_per_file=1), engine="ray")
+    _, place, keywords, _ = sinks[0]
+    folders = [pl._core.FolderOfParts(place, keywords)]
+    attempt = pl.PartitionBy(f"{folders[0].scratch()}/attempt", max_rows_per_file=1)
+
+    def giving_up(values):
+        if 20 in values:
+            folders.clear()
+        return values
+
+    if not has_begun:
+        folders.clear()
+    with pytest.raises(FileNotFoundError):
+        rows.select(c("n").map_batches(giving_up, pl.Int64, is_elementwise=True)).sink_csv(attempt)
+    assert list(tmp_path.iterdir()) == []

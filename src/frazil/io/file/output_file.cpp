@@ -63,7 +63,7 @@ LocalOutput::LocalOutput(const fs::path& path, std::string shown_path, bool make
                          bool is_private)
     : shown_path_(std::move(shown_path)), target_(resolve_path(path)) {
   std::error_code error;
-  if (make_folders) fs::create_directories(folder_of(target_), error);
+  if (make_folders) error = create_folders(folder_of(target_));
   errno = error.value();
   check(!error);
 
@@ -159,6 +159,22 @@ std::unique_ptr<OutputFile> private_output(const fs::path& path, std::string fin
 
 std::unique_ptr<OutputFile> stream_output(std::function<void(std::string_view)> write) {
   return std::make_unique<StreamOutput>(std::move(write));
+}
+
+std::error_code create_folders(const fs::path& folder) {
+  std::error_code error;
+  if (fs::is_directory(folder, error)) return {};
+  fs::path made;
+  for (const fs::path& name : folder) {
+    made /= name;
+    if (fs::is_directory(made, error)) continue;
+    if (name.native().starts_with(kStagingPrefix))
+      return std::make_error_code(std::errc::no_such_file_or_directory);
+    fs::create_directory(made, error);
+    if (error == std::errc::file_exists) return std::make_error_code(std::errc::not_a_directory);
+    if (error) return error;
+  }
+  return {};
 }
 
 void sync_folder(const fs::path& folder) {

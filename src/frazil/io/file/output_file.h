@@ -41,6 +41,13 @@ std::unique_ptr<OutputFile> private_output(const std::filesystem::path& path,
 // Written directly.
 std::unique_ptr<OutputFile> stream_output(std::function<void(std::string_view)> write);
 
+// Starts the name of a folder that holds a write's unfinished files.
+constexpr std::string_view kStagingPrefix = ".frazil-staging-";
+
+// Makes a folder and those above it, but never a staging folder: one that is missing was dropped by
+// its write, and a task that outlives the write must not bring it back.
+std::error_code create_folders(const std::filesystem::path& folder);
+
 // Makes the renames in a folder durable, where the file system can.
 void sync_folder(const std::filesystem::path& folder);
 

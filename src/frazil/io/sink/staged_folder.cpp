@@ -17,7 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kStagingPrefix = ".frazil-staging-";
 constexpr size_t kMaxCommitIdBytes = 64;
 // For more, one sync of the whole file system is quicker.
 constexpr size_t kFilesSyncedSingly = 64;
@@ -82,11 +81,7 @@ void check_step(const std::error_code& error, const fs::path& path) {
   if (error) fail_system_call(fmt::format("write '{}'", path.string()));
 }
 
-void make_folders(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  check_step(error, folder);
-}
+void make_folders(const fs::path& folder) { check_step(create_folders(folder), folder); }
 
 bool on_one_device(const fs::path& left, const fs::path& right) {
   struct stat first = {};
@@ -144,8 +139,11 @@ StagedFolder::StagedFolder(const PartitionBy& partitions, const StorageOptions& 
 }
 
 StagedFolder::~StagedFolder() {
-  std::error_code ignored;
-  fs::remove_all(staging_, ignored);
+  // Renamed first, so that another process cannot add to it while it is being removed.
+  const fs::path dropped = fs::path(staging_) += "-dropped";
+  std::error_code error;
+  fs::rename(staging_, dropped, error);
+  fs::remove_all(error ? staging_ : dropped, error);
   close(staging_lock_);
 }
 
