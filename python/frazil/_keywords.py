@@ -34,10 +34,33 @@ def check_count(keyword: str, value: int) -> int:
     return value
 
 
+def _is_from_polars(value: object) -> bool:
+    return type(value).__module__.partition(".")[0] == "polars"
+
+
+def refuse_polars(*values: object) -> None:
+    """Raise for one of Polars' objects, which would else be taken apart as any iterable is."""
+    for value in filter(_is_from_polars, values):
+        raise TypeError(f"expected frazil's own object, not {describe_type(value)}")
+
+
+def describe_type(value: object) -> str:
+    """The name of a value's class, for an error. Polars' classes have the same names as ours."""
+    name = type(value).__name__
+    if not _is_from_polars(value):
+        return repr(name)
+    cures = {
+        "DataFrame": "convert it with `frazil.DataFrame(...)`",
+        "LazyFrame": "collect it, and convert that with `frazil.LazyFrame(...)`",
+        "Series": "convert it with `frazil.Series(...)`",
+    }
+    return f"'polars.{name}' ({cures.get(name, 'build it with frazil instead')})"
+
+
 def check_type(keyword: str, value: object, expected: type) -> None:
     """Raise TypeError unless `value` is an instance of `expected`."""
     if not isinstance(value, expected):
-        raise TypeError(f"`{keyword}` must be a {expected.__name__}, not {type(value).__name__!r}")
+        raise TypeError(f"`{keyword}` must be a {expected.__name__}, not {describe_type(value)}")
 
 
 def in_size_unit(size: int, unit: SizeUnit) -> int | float:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
 from frazil import _core
+from frazil._keywords import describe_type, refuse_polars
 from frazil.dataframe import DataFrame
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr, IntoExpr
@@ -53,7 +54,7 @@ def concat(
     kinds = (DataFrame, LazyFrame, Series, Expr)
     kind = next((kind for kind in kinds if isinstance(parts[0], kind)), None)
     if kind is None or not all(isinstance(part, kind) for part in parts):
-        names = sorted({type(part).__name__ for part in parts})
+        names = ", ".join(sorted(set(map(describe_type, parts))))
         raise TypeError(f"`concat` takes frames, Series or expressions of one kind, not {names}")
     if how == "horizontal_extend" and strict is not None:
         raise ValueError("`strict` cannot be used with `how='horizontal_extend'`")
@@ -100,7 +101,7 @@ def merge_sorted(
     if not frames:
         raise ValueError("cannot merge_sort an empty list of frames")
     if not isinstance(frames[0], FrameBase):
-        raise TypeError(f"merge_sorted is not supported for {type(frames[0]).__name__!r}")
+        raise TypeError(f"merge_sorted is not supported for {describe_type(frames[0])}")
     others = map(frames[0]._query_of, frames[1:])
     options = {"key": [key] if isinstance(key, str) else list(key)}
     return frames[0]._from_plan(frames[0]._query().step("merge_sorted", options, *others))
@@ -117,6 +118,8 @@ def collect_all(
 
     With `lazy`, which is for queries that end in sinks, return one query that runs them all.
     """
+    lazy_frames = list(lazy_frames)
+    refuse_polars(*lazy_frames)
     if ray_engine(engine) and not lazy:
         return [query.collect(engine=engine, optimizations=optimizations) for query in lazy_frames]
     plans = [query._query() for query in lazy_frames]
@@ -172,6 +175,7 @@ def align_frames(
 ) -> list[Any]:
     """The frames with the same keys in the same rows: joined `how`, and sorted by the keys."""
     frames = tuple(spread(frames)) if frames and not isinstance(frames[0], FrameBase) else frames
+    refuse_polars(*frames)
     if len({frame._kind() for frame in frames}) > 1:
         raise TypeError("the frames to align must be all DataFrames or all LazyFrames")
     if not frames:

@@ -102,11 +102,18 @@ def from_pandas(
     nan_to_null: bool = True,
     include_index: bool = False,
 ) -> Any:
-    """A DataFrame or Series from pandas'. With `include_index`, a non-default index comes first."""
+    """A DataFrame or Series from pandas'.
+
+    With `include_index`, a frame's index comes first unless it is the default one, and a Series
+    gives a frame of its index and its values.
+    """
     result: DataFrame | Series
+    if include_index and is_from("pandas", data, "Series"):
+        data = data.reset_index()
     if is_from("pandas", data, "Series", "Index"):
         name = "" if data.name is None else str(data.name)
         result = Series._wrap(pandas.to_series(name, data, nan_to_null))
+        result = DataFrame(result, schema_overrides=schema_overrides).to_series()
     elif is_from("pandas", data, "DataFrame"):
         index = data.index
         is_default = index.names == [None] and index.equals(data.reset_index(drop=True).index)

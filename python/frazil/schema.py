@@ -50,7 +50,10 @@ class Schema(OrderedDict[str, DataType]):
         super().__setitem__(name, _complete(dtype))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Mapping) and list(self.items()) == list(other.items())
+        if not isinstance(other, Mapping) or list(self.items()) != list(other.items()):
+            return False
+        # A type equals its bare class, but a schema's types are compared with their parameters.
+        return list(map(repr, self.values())) == list(map(repr, other.values()))
 
     def __ne__(self, other: object) -> bool:
         return not self == other

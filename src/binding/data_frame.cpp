@@ -17,10 +17,12 @@ namespace frazil::binding {
 namespace {
 
 Column column_of_rows(const std::string& name, const PythonValues& values, nb::handle dtype,
-                      bool strict) {
+                      ReadRules rules) {
+  rules.widening = Widening::Any;
+  rules.casts = true;
   std::string reason;
   try {
-    return column_from_values(values, dtype, {strict, Widening::Any, /*casts=*/true});
+    return column_from_values(values, dtype, rules);
   } catch (const InvalidOperationError& error) {
     reason = error.what();
   } catch (const nb::python_error& error) {
@@ -44,7 +46,8 @@ DataFrame from_rows(nb::handle rows, std::vector<std::string> names, bool discov
   std::vector<Series> columns;
   for (size_t i = 0; i < names.size(); ++i) {
     const nb::object dtype = dtypes.attr("get")(names[i]);
-    columns.emplace_back(names[i], column_of_rows(names[i], fields[i], dtype, strict));
+    columns.emplace_back(names[i], column_of_rows(names[i], fields[i], dtype,
+                                                  {.strict = strict, .in_record = true}));
   }
   return DataFrame(columns, records.size());
 }
@@ -61,15 +64,19 @@ nb::object row(const DataFrame& self, int64_t index, bool named) {
 }  // namespace
 
 void bind_data_frame(nb::module_& module) {
+  nb::enum_<NanIsNull>(module, "NanIsNull")
+      .value("NEVER", NanIsNull::Never)
+      .value("BESIDE_OTHER_KINDS", NanIsNull::BesideOtherKinds)
+      .value("ALWAYS", NanIsNull::Always);
   // A column by the rules for rows, which widen its type as far as its values need.
   module.def(
       "series_of_cells",
-      [](const std::string& name, nb::handle cells, nb::handle dtype) {
+      [](const std::string& name, nb::handle cells, nb::handle dtype, NanIsNull nan_is_null) {
         PythonValues values;
         values.extend(cells);
-        return Series(name, column_of_rows(name, values, dtype, true));
+        return Series(name, column_of_rows(name, values, dtype, {.nan_is_null = nan_is_null}));
       },
-      nb::arg(), nb::arg(), nb::arg().none());
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg() = NanIsNull::Never);
   nb::class_<DataFrame>(module, "DataFrame")
       .def(nb::init<const std::vector<Series>&, std::optional<size_t>>(), nb::arg("columns"),
            nb::arg("height") = nb::none())

@@ -3,6 +3,7 @@
 #include <nanobind/stl/string.h>
 
 #include <bit>
+#include <cmath>
 
 #include "binding/objects.h"
 #include "binding/read_kind.h"
@@ -10,6 +11,7 @@
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
 #include "frazil/column/extension.h"
+#include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/objects.h"
 #include "frazil/function/cast.h"
@@ -19,6 +21,7 @@ namespace frazil::binding {
 namespace {
 
 Imported series_class("frazil.series", "Series");
+Imported nested_text("frazil.series.construction", "nested_text");
 
 constexpr uint32_t kIntegers = bit_of(Kind::Bool) | bit_of(Kind::Int);
 constexpr uint32_t kNumbers = kIntegers | bit_of(Kind::Float);
@@ -117,6 +120,51 @@ Column merge_parts(std::span<const Column> parts) {
   return compact(take(concat_columns(parts[0].type(), parts), std::move(rows)));
 }
 
+// The first row whose value `type` would change, if there is one.
+std::optional<size_t> first_changed(const Column& column, const DataType& type) {
+  const Column converted = convert_exactly(column, type);
+  if (converted.null_count() == column.null_count()) return std::nullopt;
+  size_t row = 0;
+  while (converted.is_valid(row) || !column.is_valid(row)) ++row;
+  return row;
+}
+
+// The type of a first value from NumPy or pandas, widened so that later values keep their digits.
+DataType declared_type(const PythonValues& values) {
+  const DataType& type = values.declared_type();
+  if (type.id() == TypeId::Datetime || type.id() == TypeId::Duration) {
+    return with_exact_unit(values, type);
+  }
+  if (type == Date && values.kinds() != bit_of(Kind::Date)) return Null;
+  const bool is_too_narrow = (type == Float16 || type == Float32) &&
+                             first_changed(read_kind(values, Kind::Float, Float64, true), type);
+  return is_too_narrow ? Float64 : type;
+}
+
+[[noreturn]] void refuse_rounding(std::string_view number, const DataType& type) {
+  fail<InvalidOperationError>(
+      "the number {} is among floats, and {} would round it; ask for that type to accept this",
+      number, type.to_string());
+}
+
+// A type that nobody asked for must not round a number, or make a count of a time.
+void require_kept_values(const PythonValues& values, const DataType& type) {
+  for (const Kind kind : {Kind::Int, Kind::Decimal}) {
+    if (!type.is_float() || (values.kinds() & bit_of(kind)) == 0) continue;
+    const Column numbers = read_kind(values, kind, Null, false);
+    if (const auto row = first_changed(numbers, type)) {
+      refuse_rounding(nb::str(nb::handle(values[*row])).c_str(), type);
+    }
+  }
+  if (type.is_numeric()) require_kinds(values, kNumbers | bit_of(Kind::Decimal), type);
+}
+
+void require_whole_numbers(const PythonValues& values, const Column& numbers,
+                           const DataType& type) {
+  if (!numbers.type().is_float() && !numbers.type().is_decimal()) return;
+  if (const auto row = first_changed(numbers, type)) refuse_value(values[*row], type);
+}
+
 // Each kind of value is read apart, and then cast.
 Column read_flat(const PythonValues& values, DataType type, ReadRules rules) {
   const Kind first = values.kind(values.find(values.kinds()));
@@ -127,7 +175,7 @@ Column read_flat(const PythonValues& values, DataType type, ReadRules rules) {
   const bool is_declared = rules.widening == Widening::Any
                                ? values.declared_type().is_temporal()
                                : !widens || std::has_single_bit(values.kinds());
-  if (inferred && is_declared) type = values.declared_type();
+  if (inferred && is_declared) type = declared_type(values);
   if (type.is_null() && first == Kind::Float && !widens) type = Float64;
 
   std::vector<Column> parts{read_kind(values, first, type, rules.strict)};
@@ -153,7 +201,16 @@ Column read_flat(const PythonValues& values, DataType type, ReadRules rules) {
     if (is_open && part.type().id() == type.id()) type = part.type();
   }
   if (type.is_decimal() && type.precision() == 0) type = Decimal(kMaxDecimalPrecision, 0);
-  for (Column& part : parts) part = convert(part, type, rules.strict);
+  if (rules.strict && inferred) require_kept_values(values, type);
+  if (rules.in_record && inferred && type == UInt64 && values.declared_type().is_null()) {
+    type = Int128;
+  }
+  // In rows, a wanted type is a cast like any other.
+  const bool keeps_fractions = rules.strict && type.is_integer() && rules.widening != Widening::Any;
+  for (Column& part : parts) {
+    if (keeps_fractions) require_whole_numbers(values, part, type);
+    part = convert(part, type, rules.strict);
+  }
   return merge_parts(parts);
 }
 
@@ -162,6 +219,7 @@ ReadRules inner_rules(ReadRules rules) {
     fail<InvalidOperationError>("a value can be nested at most {} deep", kMaxTypeDepth);
   }
   rules.widening = std::max(rules.widening, Widening::Numbers);
+  rules.in_record = false;
   return rules;
 }
 
@@ -184,7 +242,10 @@ Column read_elements(const PythonValues& values, const DataType& wanted, ReadRul
   for (size_t i = 0; i < values.size(); ++i) {
     size_t size = 0;
     if (is_list(values, i)) {
-      const nb::object series = (*series_class)(nb::handle(values[i])).attr("_series");
+      const bool nan_to_null = rules.nan_is_null == NanIsNull::Always;
+      const nb::object series =
+          (*series_class)(nb::handle(values[i]), nb::arg("nan_to_null") = nan_to_null)
+              .attr("_series");
       lists.push_back(nb::cast<const Series&>(series).values().contiguous());
       size = lists.back().size();
     }
@@ -192,7 +253,13 @@ Column read_elements(const PythonValues& values, const DataType& wanted, ReadRul
   }
   const bool is_open = wanted.is_null() || (wanted.is_decimal() && wanted.precision() == 0);
   const DataType type = is_open ? common_type(lists) : wanted;
-  for (Column& list : lists) list = convert(list, type, rules.strict);
+  for (Column& list : lists) {
+    const bool may_round = is_open && rules.strict && type.is_float() && list.type().is_integer();
+    if (const auto row = may_round ? first_changed(list, type) : std::nullopt) {
+      refuse_rounding(format_value(list, *row), type);
+    }
+    list = convert(list, type, rules.strict);
+  }
   return concat_columns(type, lists);
 }
 
@@ -230,7 +297,8 @@ Column read_lists(const PythonValues& values, const DataType& wanted, ReadRules 
   Column lists =
       Column::of_lists(List(elements.type()), offsets.release(), elements, values.validity(kLists));
   if (wanted.id() == TypeId::Array) return lists_to_arrays(lists, wanted.array_size());
-  if (wanted.is_null() && rules.widening != Widening::Any && are_like_arrays(values, lists)) {
+  const bool is_whole_column = rules.depth == 0 && rules.widening != Widening::Any;
+  if (wanted.is_null() && is_whole_column && are_like_arrays(values, lists)) {
     return lists_to_arrays(lists, lists.element_offset(1));
   }
   return lists;
@@ -244,9 +312,11 @@ Column read_structs(const PythonValues& values, const DataType& wanted, ReadRule
   const std::vector<PythonValues> parts = split_fields(values, names, wanted.is_null());
   std::vector<Field> fields;
   std::vector<Column> columns;
+  ReadRules field_rules = inner_rules(rules);
+  field_rules.casts = field_rules.in_record = true;
   for (size_t i = 0; i < names.size(); ++i) {
     const DataType& type = wanted.is_null() ? Null : wanted.fields()[i].type;
-    columns.push_back(column_from_values(parts[i], type, inner_rules(rules)));
+    columns.push_back(column_from_values(parts[i], type, field_rules));
     fields.push_back({names[i], columns.back().type()});
   }
   return Column::of_structs(Struct(std::move(fields)), values.size(), std::move(columns),
@@ -290,6 +360,38 @@ Column read_with_objects(const PythonValues& values, const DataType& wanted, Rea
   Column column = column_from_values(others, wanted, rules);
   if (rules.strict) refuse_value(values[object], column.type());
   return column;
+}
+
+bool is_nan(const PythonValues& values, size_t i) {
+  if (values.kind(i) == Kind::Float) return std::isnan(PyFloat_AS_DOUBLE(values[i]));
+  return values.kind(i) == Kind::Decimal && nb::cast<bool>(nb::handle(values[i]).attr("is_nan")());
+}
+
+// The values with None for each NaN; nothing if no NaN among them stands for a missing value.
+std::optional<PythonValues> without_nans(const PythonValues& values, NanIsNull rule) {
+  const bool applies = rule == NanIsNull::Always ||
+                       (rule == NanIsNull::BesideOtherKinds && (values.kinds() & ~kNumbers) != 0);
+  if (!applies) return std::nullopt;
+  size_t first = 0;
+  while (first < values.size() && !is_nan(values, first)) ++first;
+  if (first == values.size()) return std::nullopt;
+  const nb::list given = values.originals();
+  PythonValues kept;
+  for (size_t i = 0; i < values.size(); ++i) {
+    kept.push_back(is_nan(values, i) ? Py_None : PyList_GET_ITEM(given.ptr(), i));
+  }
+  return kept;
+}
+
+// The values, with each list or dict as text.
+PythonValues with_nested_as_text(const PythonValues& values) {
+  PythonValues flat;
+  for (size_t i = 0; i < values.size(); ++i) {
+    nb::object value = nb::borrow(values[i]);
+    if ((bit_of(values.kind(i)) & kNested) != 0) value = (*nested_text)(value);
+    flat.push_back(value.ptr());
+  }
+  return flat;
 }
 
 void discover_names(const PythonValues& records, std::vector<std::string>& names) {
@@ -346,6 +448,9 @@ std::vector<PythonValues> split_fields(const PythonValues& records, std::vector<
 }
 
 Column column_from_values(const PythonValues& values, const DataType& wanted, ReadRules rules) {
+  if (const auto kept = without_nans(values, rules.nan_is_null)) {
+    return column_from_values(*kept, wanted, rules);
+  }
   if (is_object(wanted)) return column_of_python_objects(values.originals());
   if (is_extension(wanted)) {
     const Column storage = column_from_values(values, storage_type(wanted), rules);
@@ -377,6 +482,10 @@ Column column_from_values(const PythonValues& values, const DataType& wanted, Re
   const bool is_record = values.kind(first) == Kind::Dict || is_named_tuple(values[first]);
   Column column = is_record ? read_structs(values, Null, rules) : read_lists(values, Null, rules);
   if (rules.strict) require_kinds(values, kinds_for(column.type()), column.type());
+  // Only fields that were asked for have an order by which a list could fill them.
+  for (size_t i = 0; values.kind(first) == Kind::Dict && i < values.size(); ++i) {
+    if (is_list(values, i) && !is_named_tuple(values[i])) refuse_value(values[i], column.type());
+  }
   return column;
 }
 
@@ -387,6 +496,11 @@ Column column_from_values(const PythonValues& values, nb::handle dtype, ReadRule
     if (id.equal(nb::int_(0)) || values.kinds() == 0) {
       return Column::nulls(to_data_type(dtype), values.size());
     }
+  }
+  const bool has_text = (values.kinds() & bit_of(Kind::String)) != 0;
+  const bool is_text = wanted == String || (wanted.is_null() && has_text);
+  if (!rules.strict && is_text && (values.kinds() & kNested) != 0) {
+    return column_from_values(with_nested_as_text(values), dtype, rules);
   }
   if (!wanted.is_null() || rules.strict) return column_from_values(values, wanted, rules);
 

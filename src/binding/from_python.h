@@ -9,10 +9,15 @@ namespace frazil::binding {
 // Which values may change the type that the first value suggests.
 enum class Widening : uint8_t { None, Numbers, Any };
 
+// Where a NaN stands for a missing value, as it does in pandas.
+enum class NanIsNull : uint8_t { Never, BesideOtherKinds, Always };
+
 struct ReadRules {
   bool strict = true;  // Else values are converted to the type, or become null.
   Widening widening = Widening::None;
   bool casts = false;  // Numbers, Booleans and text are cast to a wanted type, even if `strict`.
+  bool in_record = false;  // As in Polars, a field's integers past Int64 are Int128, not UInt64.
+  NanIsNull nan_is_null = NanIsNull::Never;
   int depth = 0;
 };
 

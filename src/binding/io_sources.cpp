@@ -41,9 +41,6 @@ void bind_sources(nb::module_& module) {
       .def("__init__", open_stream)
       .def("schema", [](const ArrowStreamReader& self) { return from_schema(self.schema()); })
       .def("next", &ArrowStreamReader::next, WithoutGil());
-  module.def("scan_arrow_c_stream", [](std::function<ArrowStreamReader()> open, nb::handle schema) {
-    return scan_arrow_c_stream(std::move(open), to_schema(schema));
-  });
 }
 
 }  // namespace frazil::binding

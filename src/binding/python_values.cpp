@@ -13,6 +13,7 @@ Imported enum_class("enum", "Enum");
 Imported mapping_class("collections.abc", "Mapping");
 Imported sequence_class("collections.abc", "Sequence");
 Imported numpy_dtype("frazil.interop.numpy", "dtype_from_numpy");
+Imported numpy_time("frazil.interop.numpy", "plain_time");
 
 bool is_numpy(nb::handle value) {
   return nb::hasattr(value, "__array_interface__") && nb::hasattr(value, "dtype");
@@ -50,8 +51,26 @@ std::optional<Kind> kind_of(PyObject* value) {
   return std::nullopt;
 }
 
+// NumPy gives a bare count for a time that Python's classes cannot hold.
+nb::object plain_numpy_value(nb::handle value) {
+  nb::object item = value.attr("item")();
+  const bool is_time = std::string_view(Py_TYPE(value.ptr())->tp_name).starts_with("numpy.time") ||
+                       std::string_view(Py_TYPE(value.ptr())->tp_name).starts_with("numpy.date");
+  return is_time && PyLong_Check(item.ptr()) ? (*numpy_time)(value) : item;
+}
+
+// The type of a pandas Timestamp or Timedelta, but for its zone; else Null.
+DataType pandas_type(PyObject* value, Kind kind) {
+  const nb::object name = nb::getattr(value, "unit", nb::none());
+  if (!nb::isinstance<nb::str>(name)) return Null;
+  const std::string_view text = nb::borrow<nb::str>(name).c_str();
+  TimeUnit unit = text == "us" ? TimeUnit::Microseconds : TimeUnit::Milliseconds;
+  if (text == "ns") unit = TimeUnit::Nanoseconds;
+  return kind == Kind::Datetime ? Datetime(unit) : Duration(unit);
+}
+
 nb::object plain_value(nb::handle value) {
-  if (is_numpy(value)) return value.attr("item")();
+  if (is_numpy(value)) return plain_numpy_value(value);
   if (PyByteArray_Check(value.ptr())) return checked(PyBytes_FromObject(value.ptr()));
   if (nb::isinstance(value, *enum_class)) return value.attr("value");
   if (nb::isinstance(value, *mapping_class)) return nb::handle(&PyDict_Type)(value);
@@ -75,6 +94,9 @@ PythonValues::~PythonValues() {
 void PythonValues::push_other_type(PyObject* value) {
   std::optional<Kind> kind = kind_of(value);
   nb::object plain;
+  if (kinds() == 0 && (kind == Kind::Datetime || kind == Kind::Duration)) {
+    declared_type_ = pandas_type(value, *kind);
+  }
   if (!kind) {
     if (kinds() == 0 && is_numpy(value)) {
       declared_type_ = to_wanted_type((*numpy_dtype)(nb::handle(value).attr("dtype")));

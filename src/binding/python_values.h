@@ -55,7 +55,7 @@ class PythonValues {
   Bitmap validity(uint32_t kinds) const;
   // The values as they were given, for an Object column.
   nb::list originals() const;
-  // The type of the first value, if that was a NumPy scalar; else Null.
+  // The type of the first value, if that was a scalar of NumPy or pandas; else Null.
   const DataType& declared_type() const { return declared_type_; }
 
  private:

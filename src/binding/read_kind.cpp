@@ -111,6 +111,13 @@ struct DecimalParts {
     }
   }
 
+  // How many digits after the point it takes, without trailing zeros.
+  int64_t decimals() const {
+    const size_t last = digits.find_last_not_of('0');
+    if (last == std::string::npos) return 0;
+    return -exponent - static_cast<int64_t>(digits.size() - 1 - last);
+  }
+
   // Rounds half to even.
   std::optional<int128_t> scaled(const DataType& type) const {
     const auto size = static_cast<int64_t>(digits.size());
@@ -140,8 +147,12 @@ Column read_decimals(const PythonValues& values, DataType type, bool strict) {
   if (!type.is_decimal() || type.precision() == 0) {
     int64_t scale = 0;
     for (size_t i = 0; i < values.size(); ++i) {
-      if (values.kind(i) == Kind::Decimal)
-        scale = std::max(scale, -DecimalParts(values[i]).exponent);
+      if (values.kind(i) != Kind::Decimal) continue;
+      const DecimalParts parts(values[i]);
+      scale = std::max(scale, -parts.exponent);
+      if (strict && parts.decimals() > kMaxDecimalPrecision) {
+        refuse_value(values[i], Decimal(kMaxDecimalPrecision, kMaxDecimalPrecision));
+      }
     }
     type = Decimal(kMaxDecimalPrecision,
                    static_cast<int>(std::min<int64_t>(scale, kMaxDecimalPrecision)));
@@ -206,7 +217,7 @@ std::string zone_of(PyObject* datetime) {
 }
 
 Column read_datetimes(const PythonValues& values, const DataType& wanted, bool strict) {
-  DataType type = wanted.id() == TypeId::Datetime ? wanted : Datetime();
+  DataType type = wanted.id() == TypeId::Datetime ? wanted : with_exact_unit(values, Datetime());
   if (type.time_zone().empty()) {
     type = Datetime(type.time_unit(), zone_of(values[values.find(bit_of(Kind::Datetime))]));
   }
@@ -244,6 +255,22 @@ Buffer read_all(std::span<PyObject* const> items, const Read& read) {
 }
 
 }  // namespace
+
+DataType with_exact_unit(const PythonValues& values, const DataType& usual) {
+  if (PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
+  const bool is_instant = usual.id() == TypeId::Datetime;
+  TimeUnit unit = usual.time_unit();
+  for (size_t i = 0; i < values.size() && unit != TimeUnit::Nanoseconds; ++i) {
+    if (values.kind(i) != (is_instant ? Kind::Datetime : Kind::Duration)) continue;
+    const int microseconds = is_instant ? PyDateTime_DATE_GET_MICROSECOND(values[i])
+                                        : PyDateTime_DELTA_GET_MICROSECONDS(values[i]);
+    if (microseconds % 1000 != 0) unit = TimeUnit::Microseconds;
+    if (odd_nanoseconds(values[i], is_instant ? "nanosecond" : "nanoseconds") != 0) {
+      unit = TimeUnit::Nanoseconds;
+    }
+  }
+  return is_instant ? Datetime(unit, usual.time_zone()) : Duration(unit);
+}
 
 Column read_uniform_list(nb::handle items) {
   if (!PyList_CheckExact(items.ptr()) || PyList_GET_SIZE(items.ptr()) == 0) return {};
@@ -303,7 +330,8 @@ Column read_kind(const PythonValues& values, Kind kind, const DataType& wanted, 
         return std::optional(nanoseconds_of(value));
       });
     case Kind::Duration: {
-      const DataType type = wanted.id() == TypeId::Duration ? wanted : Duration();
+      const DataType type =
+          wanted.id() == TypeId::Duration ? wanted : with_exact_unit(values, Duration());
       return read_each<int64_t>(values, kind, type, strict, [&](PyObject* value) {
         return in_unit(microseconds_of(value), type.time_unit(), value, "nanoseconds");
       });

@@ -10,6 +10,9 @@ namespace frazil::binding {
 // if `strict`, and is else null.
 Column read_kind(const PythonValues& values, Kind kind, const DataType& wanted, bool strict);
 
+// The type in which the datetimes or durations lose no digits: `usual`, or it with a finer unit.
+DataType with_exact_unit(const PythonValues& values, const DataType& usual);
+
 // The commonest input in one pass: a list that is all int (of 64 bits), all float or all str.
 // Gives no column for anything else.
 Column read_uniform_list(nb::handle items);

@@ -14,6 +14,7 @@
 #include "frazil/api/rows.h"
 #include "frazil/api/series_call.h"
 #include "frazil/base/config.h"
+#include "frazil/function/cast.h"
 
 namespace frazil::binding {
 namespace {
@@ -95,6 +96,22 @@ Series array_elements(const Series& self) {
           arrays.validity() ? elements.keep_valid(Bitmap::from_test(count, is_visible)) : elements};
 }
 
+// The values as `dtype`, with a null for each that this would change.
+Series convert_exactly(const Series& self, nb::handle dtype) {
+  const DataType type = to_data_type(dtype);
+  const nb::gil_scoped_release released;
+  std::vector<Column> converted;
+  for (const Column& piece : self.values().pieces()) {
+    converted.push_back(frazil::convert_exactly(piece, type));
+  }
+  return {self.name(), PiecedColumn(type, std::move(converted))};
+}
+
+// The same bytes as another type of the same layout, such as a Struct with other names.
+Series relabel(const Series& self, nb::handle dtype) {
+  return {self.name(), self.values().contiguous().relabel(to_data_type(dtype))};
+}
+
 }  // namespace
 
 void bind_series(nb::module_& module) {
@@ -142,6 +159,8 @@ void bind_series(nb::module_& module) {
              const nb::gil_scoped_release released;
              return self.cast(type, strict);
            })
+      .def("convert_exactly", convert_exactly)
+      .def("relabel", relabel)
       .def("select", select, WithoutGil())
       .def("reduce", reduce)
       .def("combine", combine, nb::arg(), nb::arg().none(), nb::arg())

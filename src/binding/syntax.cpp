@@ -15,6 +15,8 @@ namespace frazil::binding {
 namespace {
 
 Imported series_class("frazil.series", "Series");
+Imported enum_class("enum", "Enum");
+Imported describe_type("frazil._keywords", "describe_type");
 
 Option to_option(nb::handle value, int depth) {
   PyObject* object = value.ptr();
@@ -92,11 +94,14 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
     return to_literal((*series_class)("literal", value), dtype);
   }
   const DataType wanted = to_wanted_type(dtype);
+  if (values[0] != value.ptr() && !is_object(wanted) && nb::isinstance(value, *enum_class)) {
+    return to_literal(value.attr("value"), dtype);
+  }
   if (kind == Kind::Object && !is_object(wanted)) {
     raise_python(PyExc_TypeError,
                  fmt::format("cannot create expression literal for value of type {}\n\nHint: with "
                              "`lit(value, allow_object=True)`, it is kept as an Object.",
-                             Py_TYPE(value.ptr())->tp_name));
+                             nb::str((*describe_type)(value)).c_str()));
   }
   if (kind == Kind::Date && !wanted.time_zone().empty()) {
     const nb::object datetime = nb::module_::import_("datetime").attr("datetime");
@@ -125,10 +130,14 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
   if (is_direct) return make_literal(Scalar::at(column_from_values(values, dtype, {}), 0));
   Scalar scalar = Scalar::at(column_from_values(values, Null, {}), 0);
   // Mixed units meet in the coarser, and NumPy's days or seconds are no reason to lose any digits.
-  if (scalar.type() == Duration(TimeUnit::Milliseconds) ||
-      scalar.type() == Datetime(TimeUnit::Milliseconds)) {
-    const DataType finer = scalar.type().id() == TypeId::Duration ? Duration() : Datetime();
-    scalar = convert_exactly(scalar, finer).value_or(scalar);
+  // pandas' scalars are in microseconds too, unless they need more.
+  if (const DataType type = scalar.type();
+      (type.id() == TypeId::Duration || type.id() == TypeId::Datetime) &&
+      (type.time_unit() == TimeUnit::Milliseconds || values[0] == value.ptr())) {
+    const DataType usual = type.id() == TypeId::Duration
+                               ? Duration()
+                               : Datetime(TimeUnit::Microseconds, type.time_zone());
+    scalar = convert_exactly(scalar, usual).value_or(scalar);
   }
   const bool is_bare_list =
       PyList_Check(value.ptr()) && (scalar.type() == List(Int64) || scalar.type() == List(Float64));

@@ -84,6 +84,32 @@ def test_arrow_stream_is_read_a_batch_at_a_time(sales):
         assert_frame_equal(again.collect(), sales)
 
 
+class Exporter:
+    """Has a stream, and shows nothing else of what it wraps."""
+
+    def __init__(self, wrapped):
+        self.__arrow_c_stream__ = wrapped.__arrow_c_stream__
+
+
+@pytest.mark.parametrize("wrap", [lambda reader: reader, Exporter], ids=["reader", "wrapped"])
+@pytest.mark.parametrize("rows", [1, 10], ids=["begun", "ended"])
+def test_spent_arrow_stream_is_refused(wrap, rows):
+    query = pl.scan_arrow_c_stream(wrap(ROWS.to_arrow().to_reader(1)))
+    assert query.head(rows + 1).collect().height == min(rows + 1, 10)
+    with pytest.raises(pl.exceptions.ComputeError, match="already read"):
+        query.collect()
+
+
+def test_reader_serves_one_frame_or_scan_and_a_table_many():
+    reader = ROWS.to_arrow().to_reader()
+    assert_frame_equal(pl.DataFrame(reader), ROWS)
+    for read in (pl.from_arrow, pl.Series, lambda r: pl.scan_arrow_c_stream(r).collect()):
+        with pytest.raises(pl.exceptions.ComputeError, match="already read"):
+            read(reader)
+    query = pl.scan_arrow_c_stream(Exporter(pa.Table.from_batches(ROWS.to_arrow().to_batches(1))))
+    assert [query.head(rows).collect().height for rows in (1, 20, 20)] == [1, 10, 10]
+
+
 PREDICATES = [
     pl.col("id") >= 3,
     pl.col("id").is_in([1, 2**40]),

@@ -91,6 +91,39 @@ pl.from_arrow([pa.record_batch({"a": [1]}), pa.record_batch({"a": [2]})])
 pl.from_pandas(pd.Series([1.0, np.nan], name="n"), nan_to_null=False)
 pl.from_pandas(pd.DataFrame({"a": [1]}, index=pd.Index(["r"], name="k")), include_index=True)
 pl.from_pandas(pd.DataFrame({"a": [1]}), include_index=True)
+pl.from_pandas(pd.Series([7], pd.Index(["oak"], name="tree"), name="age"), include_index=True)
+pl.from_pandas(pd.Series([7]), include_index=True)
+pl.from_pandas(pd.DataFrame({"na": [pd.NA], "none": [None], "nat": pd.Series([pd.NaT], dtype=object)}))
+pl.from_pandas(pd.Series([[1.0, np.nan]])), pl.from_pandas(pd.Series([np.array([np.nan])]))
+pl.from_pandas(pd.Series([[1.0, np.nan]]), nan_to_null=False)
+pl.from_pandas(pd.Series([{"nick": "jo"}, {"nick": np.nan}]))
+pl.from_pandas(pd.Series([1.0, np.nan], dtype=object), nan_to_null=False)
+pl.DataFrame({"pin": ["u", "v"], "at": {"x": [4, 6], "y": 0}})
+pl.DataFrame({"pin": ["u", "v"], "at": {"x": [4, 6, 7]}})
+pl.DataFrame({"n": [1, 2], "at": {"x": [4]}}, schema_overrides={"at": pl.Struct({"x": pl.List(pl.Int8)})})
+pl.Series(pl.DataFrame({"a": [1]})), pl.Series("n", pl.DataFrame({"a": [1]}), pl.Int8)
+pl.Series(pl.DataFrame({"a": [1], "b": [2]})), pl.DataFrame({"z": pl.DataFrame({"a": [1]})})
+pl.Series(pl.DataFrame())
+pl.DataFrame(pl.DataFrame({"a": [1], "b": [2]}), ["x", "y"], schema_overrides={"a": pl.Int8})
+pl.DataFrame({"a": [1], "b": [2]}, ["x", "y"], schema_overrides={"a": pl.Int8})
+pl.DataFrame({"id": [1], "old": [2]}, schema=[("id", pl.Int8), ("new", pl.Int8)])
+pl.DataFrame({"id": [1], "old": [2]}, schema={"id": pl.Int8, "new": pl.Int8})
+pl.Series([[3, 4], "pear", 5], strict=False), pl.Series([[3, 4]], dtype=pl.String, strict=False)
+pl.Series([{"a": 1}, [5]], strict=False)
+pl.DataFrame([{"id": 2**63, "ids": [2**63]}]), pl.Series([{"id": 2**63}]), pl.Series([2**63])
+pl.from_numpy(np.zeros(0, "u2"), schema=["n"])
+pl.DataFrame(np.arange(5), schema=[])
+pl.DataFrame(np.arange(5), schema=["a", "b"])
+pl.Series([{"v": np.ones(2, "i2"), "m": np.ones((1, 2), "i2")}]), pl.Series([[np.ones(2)]])
+pl.Series(np.eye(2), dtype=pl.List), pl.Series(np.zeros((1, 2, 2)), dtype=pl.List)
+pl.Series([{"on": 1, "n": "2"}], dtype=pl.Struct({"on": pl.Boolean, "n": pl.Int8}))
+import enum; pl.select(pl.lit(enum.Enum("Gear", {"LOW": 4}).LOW))
+pl.DataFrame({"a": [1.5]}).select(a=pl.lit(None, pl.dtype_of("a")), b=pl.lit(3, pl.dtype_of("a")))
+[pl.Series([pd.Timestamp(0).as_unit(unit)]) for unit in ("s", "us", "ns")]
+pl.select(pl.lit(pd.Timestamp(1000))), pl.Series([pd.Timedelta(1)]).to_physical()
+pl.Series([1, 2])[np.array(1)], pl.DataFrame({"a": [1, 2]})[np.array(1), "a"]
+[pl.Schema({"a": pl.List(pl.Duration("us"))}) == {"a": t} for t in (pl.List, pl.List(pl.Duration), pl.List(pl.Duration("us")))]
+pl.Schema({"a": pl.Int8}) == {"a": pl.Int8}, pl.Schema({"a": pl.Duration("ms")}) != {"a": pl.Duration}
 """
 
 EXPORTS = """
@@ -125,6 +158,10 @@ pl.DataFrame({"a": [1, None], "b": ["x", None], "d": [date(2020, 1, 1), None]}).
 pl.DataFrame({"a": [1, None]}).to_pandas(use_pyarrow_extension_array=True)
 pl.Series("a", ["x", None], dtype=pl.Categorical).to_pandas().tolist()
 pl.Series("a", [1, 2]).to_pandas()
+list(pl.Series([], dtype=pl.Enum(["lo", "hi"])).to_pandas().cat.categories)
+pl.Series([], dtype=pl.Enum(["lo", "hi"])).to_arrow().dictionary
+pa.table(pl.DataFrame(schema={"a": pl.Enum(["lo", "hi"])}))["a"].chunk(0).dictionary
+pl.Series(["a"], dtype=pl.Categorical).to_pandas(use_pyarrow_extension_array=True)
 pl.DataFrame({"a": [1], "b": [[1.5]], "c": [{"x": "y"}]}).to_init_repr()
 """
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 from frazil import _core
-from frazil._keywords import check_choice
+from frazil._keywords import check_choice, describe_type
 from frazil._warnings import warn
 from frazil.datatypes import IntoDataType, Unknown, parse_dtype
 from frazil.exceptions import DataOrientationWarning, DuplicateError, ShapeError
 from frazil.expr import Expr
-from frazil.interop import is_from, pandas, records
+from frazil.interop import arrow, is_from, pandas, records
 from frazil.schema import Schema
 from frazil.series import Series
 from frazil.series.construction import build_series, first_present, is_column
@@ -35,6 +35,8 @@ class _Layout:
         self.nan_to_null = nan_to_null
         self.names: list[str] = []
         self.dtypes: dict[str, Any] = {}
+        self.schema = schema
+        self.overridden = list(overrides or ())
         if schema is None and overrides is None:
             return
         if not isinstance(schema, Mapping) and hasattr(schema, "__arrow_c_schema__"):
@@ -59,6 +61,10 @@ class _Layout:
         """The schema's names take the place of the data's own, by position."""
         if self.names and len(self.names) != len(own):
             raise ShapeError(f"the schema has {len(self.names)} columns, the data {len(own)}")
+        # An override may go by a column's name in the data.
+        for old, new in zip(own, self.names, strict=False):
+            if old in self.overridden and old not in self.names and old in self.dtypes:
+                self.dtypes[new] = self.dtypes[old]
         return self.names or own
 
 
@@ -85,11 +91,11 @@ def build_frame(
     if is_from("pandas", data, "DataFrame"):
         return _from_frame(pandas.to_frame(data), layout)
     if hasattr(data, "__arrow_c_stream__"):
-        return _from_frame(_core.import_frame(data.__arrow_c_stream__()), layout)
+        return _from_frame(_core.import_frame(arrow.take_stream(data)), layout)
     if hasattr(data, "__arrow_c_array__"):
         return _from_frame(_core.import_array(*data.__arrow_c_array__()).unnest(), layout)
     if isinstance(data, (str, bytes)) or not isinstance(data, Iterable) or hasattr(data, "_plan"):
-        raise TypeError(f"cannot make a DataFrame from a {type(data).__name__!r}")
+        raise TypeError(f"cannot make a DataFrame from a {describe_type(data)}")
     if isinstance(data, Sequence):
         return _from_sequence(data, layout, orient)
     # What comes one item at a time is rows.
@@ -102,11 +108,9 @@ def _from_mapping(data: Mapping[str, Any], layout: _Layout) -> _core.DataFrame:
     if not data:
         return _core.DataFrame([layout.column(name, []) for name in layout.names])
     if layout.names and set(layout.names) != set(data):
-        # Types that are given by position would go to other columns than their names suggest.
-        is_misleading = any(name in data for name in layout.dtypes)
-        if len(layout.names) != len(data) or is_misleading:
+        if len(layout.names) != len(data) or _is_misleading(layout, list(data)):
             raise ValueError(f"the schema names {layout.names}, but the data has {list(data)}")
-        data = dict(zip(layout.names, data.values(), strict=True))
+        data = dict(zip(layout.names_for(list(data)), data.values(), strict=True))
     columns: list[_core.Series] = []
     scalars = []
     for name in layout.names or data:
@@ -115,6 +119,11 @@ def _from_mapping(data: Mapping[str, Any], layout: _Layout) -> _core.DataFrame:
             raise TypeError(f"a column's name must be a str, not {type(name).__name__!r}")
         if isinstance(values, Expr):
             raise TypeError("a DataFrame cannot hold an expression: use `select`")
+        if isinstance(values, Mapping) and name not in layout.dtypes:
+            if any(map(is_column, values.values())) and any(map(is_column, data.values())):
+                # Beside a column, a dict of columns has a struct for each row.
+                fields = _Layout(None, None, layout.strict, layout.nan_to_null)
+                values = Series._wrap(_from_mapping(values, fields).to_struct(name))
         if not is_column(values):
             scalars.append(len(columns))
             values = [values[()] if is_from("numpy", values, "ndarray") else values]
@@ -130,6 +139,15 @@ def _from_mapping(data: Mapping[str, Any], layout: _Layout) -> _core.DataFrame:
                 column = _core.DataFrame([]).select_one(_core.literal(column.element(0)))
             columns[position] = column.alias(columns[position].name()).repeat_first(height)
     return _core.DataFrame(columns)
+
+
+def _is_misleading(layout: _Layout, keys: list[str]) -> bool:
+    """Whether renaming by position would give a type to another column than its name suggests."""
+    is_positional = not isinstance(layout.schema, Mapping)
+    return any(
+        name in keys and name in layout.dtypes and not (is_positional and name == key)
+        for name, key in zip(layout.names, keys, strict=True)
+    )
 
 
 def _from_named(columns: Sequence[_core.Series], layout: _Layout) -> _core.DataFrame:
@@ -163,8 +181,14 @@ def _from_array(array: Any, layout: _Layout, orient: Orientation | None) -> _cor
         return _core.DataFrame(list(map(layout.column, names, (array[name] for name in fields))))
     if array.ndim not in (1, 2):
         raise ValueError(f"cannot make a DataFrame from an array of {array.ndim} dimensions")
+    if layout.schema is not None and not layout.names and array.size > 0:
+        raise ValueError("the schema has no columns, but the array has")
     if array.ndim == 1:
-        return _from_columns([array], layout) if len(array) else _from_mapping({}, layout)
+        if len(array) == 0 and len(layout.names) != 1:
+            return _from_mapping({}, layout)
+        if len(layout.names) > 1:
+            raise ValueError(f"the schema has {len(layout.names)} columns, the array 1")
+        return _from_columns([array], layout)
     if len(layout.names) == 1 and 1 not in array.shape:
         return _from_columns([array], layout)
     if orient is None and layout.names:

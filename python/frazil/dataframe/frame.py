@@ -141,6 +141,9 @@ class DataFrame(
 
     def hstack(self, columns: Sequence[Series] | DataFrame, *, in_place: bool = False) -> Self:
         """These columns, and then the others."""
+        columns = list(columns)
+        for column in columns:
+            check_type("columns", column, Series)
         return self._changed(self._frame.hstack([column._series for column in columns]), in_place)
 
     def insert_column(self, index: int, column: IntoExprColumn) -> Self:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from frazil import _core
+from frazil._keywords import refuse_polars
 from frazil.dataframe.base import DataFrameBase
 from frazil.exceptions import InvalidOperationError, ShapeError
 from frazil.expr import Expr
@@ -20,6 +21,7 @@ class Operators(DataFrameBase):
     """The other operand is a value, a Series for every column, or a frame of the same shape."""
 
     def _combine(self, other: object, operation: _Operation) -> Self:
+        refuse_polars(other)
         others: Any = [other] * self.width
         if isinstance(other, DataFrameBase):
             if other.shape != self.shape:

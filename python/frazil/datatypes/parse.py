@@ -8,6 +8,7 @@ import typing
 from collections.abc import Callable
 from typing import Any, TypeGuard
 
+from frazil._keywords import refuse_polars
 from frazil.datatypes import nested, scalar
 from frazil.datatypes.base import DataType, DataTypeClass, IntoDataType, PolarsDataType
 from frazil.datatypes.categorical import Enum
@@ -53,6 +54,7 @@ def parse_dtype(dtype: IntoDataType) -> PolarsDataType:
         make = _BY_NAME.get(f"{base.__module__}.{base.__name__}")
         if make is not None and (base is not object or dtype is object):
             return make()
+    refuse_polars(dtype)
     raise TypeError(f"cannot parse {dtype!r} into a data type")
 
 

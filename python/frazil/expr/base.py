@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, get_args
 
 from frazil import _core
-from frazil._keywords import check_choice
+from frazil._keywords import check_choice, refuse_polars
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
@@ -91,6 +91,7 @@ def spread(values: tuple[Any, ...]) -> Iterable[Any]:
     (value,) = values
     if isinstance(value, (ExprBase, str, bytes)) or is_series(value):
         return values
+    refuse_polars(value)
     if isinstance(value, Mapping):
         raise TypeError("cannot take a dictionary of expressions: pass it as `**dictionary`")
     return value if isinstance(value, Iterable) else values

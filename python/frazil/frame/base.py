@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 
 from frazil import _core
+from frazil._keywords import describe_type
 from frazil.datatypes import DataType
 from frazil.expr import Expr, parse_expr, parse_exprs, selection
 from frazil.schema import Schema
@@ -42,7 +43,7 @@ class FrameBase:
         """The query of a frame that must be as lazy or as eager as this one."""
         kind = self._kind()
         if not isinstance(other, FrameBase) or not isinstance(other, kind):
-            raise TypeError(f"`other` must be a {kind.__name__}, not {type(other).__name__!r}")
+            raise TypeError(f"`other` must be a {kind.__name__}, not {describe_type(other)}")
         return other._query()
 
     def _names_of(self, *columns: Columns) -> list[str]:

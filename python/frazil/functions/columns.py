@@ -49,8 +49,12 @@ def nth(*indices: int | Sequence[int], strict: bool = True) -> Expr:
     return call("selector", kind="indices", indices=list(spread(indices)), strict=strict)
 
 
-def lit(value: Any, dtype: IntoDataType | None = None, *, allow_object: bool = False) -> Expr:
+def lit(
+    value: Any, dtype: IntoDataType | DataTypeExpr | None = None, *, allow_object: bool = False
+) -> Expr:
     """A literal. Without `dtype`, a number takes the type of what it meets."""
+    if isinstance(dtype, DataTypeExpr):
+        return lit(value, allow_object=allow_object).cast(dtype)
     if allow_object and dtype is None:
         with contextlib.suppress(TypeError):
             return Expr._from_node(_core.literal(value))

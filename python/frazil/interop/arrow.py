@@ -1,9 +1,15 @@
-"""To pyarrow's objects, through the Arrow C interface."""
+"""To and from pyarrow's objects, through the Arrow C interface."""
 
 from __future__ import annotations
 
+import contextlib
 import enum
+import weakref
 from typing import Any
+
+from frazil.exceptions import ComputeError
+
+_taken_readers: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 class CompatLevel(enum.Enum):
@@ -21,6 +27,29 @@ class CompatLevel(enum.Enum):
     def newest() -> CompatLevel:
         """Text as `string_view`, which needs no copy."""
         return CompatLevel._NEWEST
+
+
+def spent_stream_error() -> ComputeError:
+    """For a stream that would give only the rows that an earlier read left."""
+    return ComputeError(
+        "the Arrow stream was already read, and gives its rows only once; "
+        "collect it and use that frame, or pass a new stream"
+    )
+
+
+def claim_reader(source: Any) -> None:
+    """Note that the source is about to be read. Raise if it is a reader that was read before."""
+    if hasattr(source, "__next__") or hasattr(source, "read_next_batch"):
+        with contextlib.suppress(TypeError):  # Not every object has a hash and weak references.
+            if source in _taken_readers:
+                raise spent_stream_error()
+            _taken_readers.add(source)
+
+
+def take_stream(source: Any) -> object:
+    """The capsule of an object's Arrow stream, to be read at once."""
+    claim_reader(source)
+    return source.__arrow_c_stream__()
 
 
 def _without_views(arrow_type: Any) -> Any:
@@ -47,19 +76,25 @@ def _without_views(arrow_type: Any) -> Any:
     return arrow_type
 
 
-def to_table(frame: object, level: CompatLevel | None) -> Any:
-    """A pyarrow Table from anything that exports a stream of batches."""
+def to_table(frame: Any, level: CompatLevel | None) -> Any:
+    """A pyarrow Table from a DataFrame."""
     import pyarrow as pa
 
     table = pa.table(frame)
     schema = pa.schema(field.with_type(_without_views(field.type)) for field in table.schema)
-    return table if level == CompatLevel.newest() or schema == table.schema else table.cast(schema)
+    if level == CompatLevel.newest() or schema == table.schema:
+        return table
+    # Without rows, a cast would drop an Enum's categories.
+    is_bare = table.num_rows == 0 and table[0].num_chunks > 0
+    return pa.table(frame.clear(1)).cast(schema).slice(0, 0) if is_bare else table.cast(schema)
 
 
-def to_array(series: object, level: CompatLevel | None) -> Any:
-    """A pyarrow Array from anything that exports a stream of arrays."""
+def to_array(series: Any, level: CompatLevel | None) -> Any:
+    """A pyarrow Array from a Series."""
     import pyarrow as pa
 
+    if len(series) == 0:  # A cast would drop an Enum's categories.
+        return to_array(series.clear(1), level).slice(0, 0)
     pieces = pa.chunked_array(series)
     array = pieces.chunk(0) if pieces.num_chunks == 1 else pieces.combine_chunks()
     return array if level == CompatLevel.newest() else array.cast(_without_views(array.type))

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
 from frazil import datatypes as dt
+from frazil.exceptions import InvalidOperationError
+from frazil.interop import exact
 
 if TYPE_CHECKING:
     from frazil.series import Series
@@ -58,6 +61,32 @@ def dtype_from_numpy(dtype: Any) -> Any:
     return dt.Datetime(held) if dtype.kind == "M" else dt.Duration(held)
 
 
+class _NanosecondDatetime(datetime):
+    nanosecond = 0
+
+
+class _NanosecondTimedelta(timedelta):
+    nanoseconds = 0
+
+
+def plain_time(value: Any) -> datetime | timedelta:
+    """A scalar whose `item()` is a bare count, with its last digits where pandas keeps them."""
+    import numpy as np
+
+    if getattr(dtype_from_numpy(value.dtype), "time_unit", None) != "ns":
+        raise InvalidOperationError(f"Python has no value for {value!r}; pass it in an array")
+    is_instant = value.dtype.kind == "M"
+    counts = _counts(np.array([value]), dt.Datetime("ns") if is_instant else dt.Duration("ns"))
+    microseconds, nanoseconds = divmod(counts.item(), 1000)
+    if is_instant:
+        instant = _NanosecondDatetime(1970, 1, 1) + timedelta(microseconds=microseconds)
+        instant.nanosecond = nanoseconds
+        return instant
+    span = _NanosecondTimedelta(microseconds=microseconds)
+    span.nanoseconds = nanoseconds
+    return span
+
+
 def _any_series(name: str, array: Any, nan_to_null: bool) -> _core.Series:
     column = to_series(name, array, nan_to_null)
     return column or _core.Series.from_values(name, array.tolist(), None, True)
@@ -77,14 +106,30 @@ def _masked_series(name: str, array: Any, nan_to_null: bool) -> _core.Series | N
     return column.select(_core.call("reshape", [_core.column(name)], {"dimensions": array.shape}))
 
 
-def _temporal_series(name: str, array: Any) -> _core.Series:
+def _counts(array: Any, dtype: Any) -> Any:
+    """Times as integers in the unit of `dtype`. NumPy's own conversion wraps and rounds."""
     import numpy as np
 
+    converted = np.ascontiguousarray(array, _code(dtype))
+    if converted.dtype != array.dtype:
+        array = array.reshape(converted.shape)
+        changed = ~np.isnat(array)
+        # A month or a year has no fixed length.
+        if array.dtype.kind == "M" or np.datetime_data(array.dtype)[0] not in ("Y", "M"):
+            changed &= converted.astype(array.dtype) != array
+        if changed.any():
+            count = array[changed][0].astype("i8")
+            raise InvalidOperationError(
+                f"{dtype} cannot hold the value {count} of NumPy's {array.dtype} exactly"
+            )
+    return converted.view("i8")
+
+
+def _temporal_series(name: str, array: Any) -> _core.Series:
     dtype = dtype_from_numpy(array.dtype)
     # A date goes by way of 64 bits, in which NaT is found.
     counted = dt.Datetime("ms") if dtype == dt.Date else dtype
-    counts = np.ascontiguousarray(array, _code(counted)).view("i8")
-    column = _core.Series.from_buffer(name, counts, counted, False)
+    column = _core.Series.from_buffer(name, _counts(array, counted), counted, False)
     if dtype != dt.Date:
         return column
     date: Any = dt.Array(dt.Date, array.shape[1:]) if array.ndim > 1 else dt.Date
@@ -119,8 +164,7 @@ def _objects(values: Any, count: int) -> Any:
 
 
 def to_array(series: Series) -> Any:
-    """The values, with NaN, NaT or None for nulls."""
-
+    """The values, with NaN, NaT or None for nulls. Integers that no float holds are objects."""
     if series.dtype.is_extension():
         series = series.ext.storage()
     dtype: Any = series.dtype
@@ -130,6 +174,8 @@ def to_array(series: Series) -> Any:
     if dtype.is_integer() or dtype.is_float() or dtype == dt.Null:
         is_narrow = dtype in (dt.Int8, dt.Int16, dt.UInt8, dt.UInt16, dt.Null)
         wide = dtype if dtype.is_float() else dt.Float32 if is_narrow else dt.Float64
+        if dtype.is_integer() and not _are_exact_floats(series):
+            return _objects(series.to_list(), len(series))
         return to_array(series.cast(wide).fill_null(float("nan")))
     if dtype in (dt.Date, dt.Datetime, dt.Duration):
         return to_array(series.cast(dt.Int64).fill_null(_NOT_A_TIME)).view(code or "M8[D]")
@@ -141,7 +187,13 @@ def to_array(series: Series) -> Any:
         return to_matrix(fields, len(series), "fortran", masked=False)
     if dtype == dt.List:
         return _list_rows(series)
+    exact.refuse_nanoseconds(series, "a Python object")
     return _objects(series.to_list(), len(series))
+
+
+def _are_exact_floats(integers: Series) -> bool:
+    is_narrow = integers.dtype not in (dt.Int64, dt.UInt64, dt.Int128, dt.UInt128)
+    return is_narrow or exact.fits(integers, dt.Float64)
 
 
 def _list_rows(lists: Series) -> Any:
@@ -169,14 +221,30 @@ def to_masked(series: Series) -> Any:
     return np.ma.MaskedArray(values.copy(), np.broadcast_to(mask, values.shape[::-1]).T.copy())
 
 
-def _keeps_its_meaning(column: Series, common: dt.DataType) -> bool:
+def _keeps_its_values(column: Series, common: dt.DataType, has_nan: bool) -> bool:
     if column.dtype == dt.Boolean:
         return not column.has_nulls()
-    return column.dtype.is_temporal() == common.is_temporal() or column.dtype == dt.Null
+    if column.dtype.is_integer():
+        needs_floats = common.is_float() or has_nan
+        return not common.is_temporal() and (not needs_floats or _are_exact_floats(column))
+    if column.dtype.is_float() or column.dtype == dt.Null:
+        return column.dtype == dt.Null or not common.is_temporal()
+    return column.dtype.is_temporal() == common.is_temporal() and exact.fits(column, common)
+
+
+def _common_type(columns: Sequence[Series]) -> Any:
+    """The supertype, in a finer unit if a column's times need it."""
+    common: Any = _core.supertype([column.dtype for column in columns])
+    if common in (dt.Datetime, dt.Duration):
+        alike: list[Any] = [column for column in columns if column.dtype == type(common)]
+        units = {column.dtype.time_unit for column in alike if not exact.fits(column, common)}
+        unit: Any = "ns" if "ns" in units else "us" if units else common.time_unit
+        return dt.Duration(unit) if common == dt.Duration else dt.Datetime(unit, common.time_zone)
+    return dt.Float64() if common in (dt.Int128, dt.UInt128) else common
 
 
 def to_matrix(columns: Sequence[Series], height: int, order: str, masked: bool) -> Any:
-    """The columns side by side in their supertype, or as objects where they have none."""
+    """The columns side by side in their supertype; or as objects, if that would change a value."""
     import numpy as np
 
     if not columns:
@@ -184,12 +252,12 @@ def to_matrix(columns: Sequence[Series], height: int, order: str, masked: bool) 
     if len(columns) == 1 and columns[0].dtype in (dt.Array, dt.Struct):
         return np.array(to_array(columns[0]), order="F" if order == "fortran" else "C")
     columns = [c.ext.storage() if c.dtype.is_extension() else c for c in columns]
-    common: Any = _core.supertype([column.dtype for column in columns])
-    common = dt.Float64() if common in (dt.Int128, dt.UInt128) else common
+    common = _common_type(columns)
+    has_nan = not masked and any(column.has_nulls() for column in columns)
     is_plain = (
         common is not None
         and (_code(common) or common == dt.Date)
-        and all(_keeps_its_meaning(column, common) for column in columns)
+        and all(_keeps_its_values(column, common, has_nan) for column in columns)
     )
     convert = to_masked if masked else to_array
     if is_plain:

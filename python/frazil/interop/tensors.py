@@ -9,33 +9,63 @@ from frazil import datatypes as dt
 from frazil._extras import require
 from frazil._keywords import check_choice
 from frazil.dataframe import DataFrame
+from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr
+from frazil.interop import exact
 
 # PyTorch has few operations for these.
 _FOR_TORCH: dict[Any, Any] = {dt.UInt16: dt.Int32, dt.UInt32: dt.Int64, dt.UInt64: dt.Int64}
-# Unless it is set to 64 bits, JAX would wrap integers around in silence.
-_FOR_JAX: dict[Any, Any] = {dt.Float64: dt.Float32, dt.Int64: dt.Int32, dt.UInt64: dt.UInt32}
 
 
-def _numbers(data: Any, casts: dict[Any, Any]) -> Any:
-    is_frame = isinstance(data, DataFrame)
-    data = data.cast(casts) if is_frame else data.cast(casts.get(data.dtype, data.dtype))
+def _integer_columns(data: Any) -> list[Any]:
+    columns = data if isinstance(data, DataFrame) else [data]
+    return [leaf for column in columns for leaf in exact.leaves(column) if leaf.dtype.is_integer()]
+
+
+def _refuse_changed_integers(data: Any, dtype: Any, target: str) -> None:
+    for column in _integer_columns(data):
+        changed = exact.changed_by(column, dtype)
+        exact.refuse_any(changed, f"{target} of {dtype}", "cast it, or convert it by itself")
+
+
+def _numbers(data: Any) -> Any:
     array = data.to_numpy(writable=True)
     if array.dtype.kind not in "biuf":
-        types = data.dtypes if is_frame else data.dtype
+        _refuse_changed_integers(data, dt.Float64, "a tensor")
+        types = data.dtypes if isinstance(data, DataFrame) else data.dtype
         raise TypeError(f"cannot convert {types} to a tensor, which holds only numbers")
     return array
 
 
 def torch_tensor(data: Any) -> Any:
     """A frame or a Series as a tensor."""
-    return require("torch", "torch").from_numpy(_numbers(data, _FOR_TORCH))
+    is_frame = isinstance(data, DataFrame)
+    data = data.cast(_FOR_TORCH if is_frame else _FOR_TORCH.get(data.dtype, data.dtype))
+    return require("torch", "torch").from_numpy(_numbers(data))
+
+
+def in_32_bits(data: Any) -> Any:
+    """The array that JAX takes unless it is set to 64 bits. It would wrap integers in silence."""
+    import numpy as np
+
+    array = _numbers(data)
+    if array.dtype.itemsize <= 4:
+        return array
+    dtype = {"i": dt.Int32, "u": dt.UInt32, "f": dt.Float32}[array.dtype.kind]
+    _refuse_changed_integers(data, dtype, "without `jax_enable_x64`, an array")
+    with np.errstate(over="ignore"):
+        narrow = array.astype(f"{array.dtype.kind}4")
+    if len(too_large := array[np.isinf(narrow) & ~np.isinf(array)]) > 0:
+        raise InvalidOperationError(
+            f"without `jax_enable_x64`, an array of Float32 cannot hold the value {too_large[0]}"
+        )
+    return narrow
 
 
 def jax_array(data: Any, device: Any) -> Any:
     """A frame or a Series as an array on `device`, which may be a platform's name."""
     jax = require("jax", "jax")
-    array = _numbers(data, {} if jax.config.jax_enable_x64 else _FOR_JAX)
+    array = _numbers(data) if jax.config.jax_enable_x64 else in_32_bits(data)
     return jax.device_put(array, jax.devices(device)[0] if isinstance(device, str) else device)
 
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from frazil import _core
-from frazil._keywords import check_type
+from frazil._keywords import check_type, describe_type
+from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr
+from frazil.interop import arrow
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -56,17 +58,52 @@ def register_io_source(
 
 def scan_arrow_c_stream(source: Any) -> LazyFrame:
     """A query over an object's `__arrow_c_stream__`, a batch at a time. A reader serves once."""
-    from frazil.lazyframe import LazyFrame
-
     if not hasattr(source, "__arrow_c_stream__"):
-        raise TypeError(f"a {type(source).__name__!r} has no `__arrow_c_stream__`")
-    # The stream that tells the schema may be the only one, so the first run reads it.
-    unread = [_core.ArrowStreamReader(source.__arrow_c_stream__())]
+        raise TypeError(f"a {describe_type(source)} has no `__arrow_c_stream__`")
+    stream = _StreamSource(source)
+    return register_io_source(
+        stream.read, schema=stream.schema, validate_schema=True, explain_name="arrow stream"
+    )
 
-    def open_stream() -> _core.ArrowStreamReader:
-        return unread.pop() if unread else _core.ArrowStreamReader(source.__arrow_c_stream__())
 
-    return LazyFrame._from_plan(_core.scan_arrow_c_stream(open_stream, unread[0].schema()))
+class _StreamSource:
+    """Reads an object's stream for each run. A spent one looks like a stream with fewer rows."""
+
+    def __init__(self, source: Any) -> None:
+        self._source = source
+        # The stream that tells the schema may be the only one, so the first run reads it.
+        self._unread = [_core.ArrowStreamReader(source.__arrow_c_stream__())]
+        self.schema = self._unread[0].schema()
+        self._first_batch: _core.DataFrame | None = None
+        self._is_read_to_its_end = False
+
+    def __reduce__(self) -> NoReturn:
+        raise InvalidOperationError("a scan of an Arrow stream cannot be serialised")
+
+    def read(self, *_: object) -> Iterator[DataFrame]:
+        from frazil.dataframe import DataFrame
+
+        arrow.claim_reader(self._source)
+        reader = (
+            self._unread.pop()
+            if self._unread
+            else _core.ArrowStreamReader(self._source.__arrow_c_stream__())
+        )
+        first = reader.next()
+        # What has a length holds its rows, or computes them anew.
+        if not hasattr(self._source, "__len__"):
+            self._check_start(first)
+        if first is not None:
+            yield DataFrame._wrap(first)
+            yield from map(DataFrame._wrap, iter(reader.next, None))
+        self._is_read_to_its_end = True
+
+    def _check_start(self, first: _core.DataFrame | None) -> None:
+        earlier = self._first_batch
+        if earlier is None:
+            self._first_batch = first
+        elif first is None or not (self._is_read_to_its_end or first.equals(earlier, True)):
+            raise arrow.spent_stream_error()
 
 
 def stream_frames(source: Any) -> Iterator[DataFrame]:

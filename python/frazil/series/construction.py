@@ -3,12 +3,24 @@
 from __future__ import annotations
 
 import enum
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from frazil import _core
-from frazil.datatypes import DataTypeClass, Decimal, Enum, Object, PolarsDataType, String
-from frazil.interop import is_from, numpy, pandas, records
+from frazil._keywords import describe_type
+from frazil.datatypes import (
+    Array,
+    DataTypeClass,
+    Decimal,
+    Enum,
+    List,
+    Object,
+    PolarsDataType,
+    String,
+    Struct,
+)
+from frazil.interop import arrow, is_from, numpy, pandas, records
 from frazil.series.base import SeriesBase
 
 _INT64_RANGE = range(-(2**63), 2**63)
@@ -33,6 +45,34 @@ def first_present(values: Iterable[Any]) -> Any:
     return next((value for value in values if value is not None), None)
 
 
+def nested_text(value: Any) -> str:
+    """A list or dict among text, as JSON."""
+
+    def plain(item: Any) -> Any:
+        return (
+            list(item) if is_column(item) else item.item() if hasattr(item, "item") else str(item)
+        )
+
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=plain)
+
+
+def _frame_in(values: object) -> _core.DataFrame | None:
+    frame = getattr(values, "_frame", None)
+    return frame if isinstance(frame, _core.DataFrame) else None
+
+
+def own_name(values: Any) -> str:
+    """The name that a Series takes from its values, if it is given none."""
+    if isinstance(values, (list, tuple)):
+        return ""
+    if (frame := _frame_in(values)) is not None:
+        return frame.columns()[0] if frame.width() == 1 else ""
+    is_named = isinstance(values, SeriesBase) or any(
+        is_from(library, values, "Series") for library in ("pandas", "polars")
+    )
+    return str(values.name) if is_named and values.name is not None else ""
+
+
 def build_series(
     name: str, values: Any, dtype: PolarsDataType | None, strict: bool, nan_to_null: bool
 ) -> _core.Series:
@@ -42,10 +82,12 @@ def build_series(
         is_object = dtype is not None and dtype.is_object()
         typed = None if is_object else _import_typed(name, values, dtype, nan_to_null)
         if typed is not None:
-            is_met = dtype is None or (isinstance(dtype, DataTypeClass) and typed.dtype() == dtype)
+            own: Any = typed.dtype()
+            dtype = List(own.inner) if dtype is List and own == Array else dtype
+            is_met = dtype is None or (isinstance(dtype, DataTypeClass) and own == dtype)
             return typed if is_met else typed.cast(dtype, strict)
         if not is_column(values):
-            raise TypeError(f"cannot make a Series from a {type(values).__name__!r}")
+            raise TypeError(f"cannot make a Series from a {describe_type(values)}")
         is_array = is_from("numpy", values, "ndarray") and not is_object
         values = values.tolist() if is_array else list(values)
     if dtype is None:
@@ -72,6 +114,11 @@ def _import_typed(
     """The column for values that carry their own type."""
     if isinstance(values, SeriesBase):
         return values._series.alias(name)
+    if (frame := _frame_in(values)) is not None:
+        if frame.width() == 0:
+            raise TypeError("cannot make a Series from a DataFrame without columns")
+        is_one = frame.width() == 1 and dtype != Struct
+        return frame.to_series(0).alias(name) if is_one else frame.to_struct(name)
     if isinstance(values, range):
         if all(bound in _INT64_RANGE for bound in (values.start, values.stop, values.step)):
             return _core.Series.from_range(name, values.start, values.step, len(values))
@@ -85,5 +132,5 @@ def _import_typed(
     elif hasattr(values, "__arrow_c_array__"):
         return _core.import_array(*values.__arrow_c_array__()).alias(name)
     elif hasattr(values, "__arrow_c_stream__"):
-        return _core.import_series(values.__arrow_c_stream__()).alias(name)
+        return _core.import_series(arrow.take_stream(values)).alias(name)
     return None

@@ -41,7 +41,8 @@ class Export(SeriesBase):
     ) -> Any:
         """A NumPy array: a read-only view of the values where their layout allows it.
 
-        Nulls become NaN, NaT or None, or are masked if `masked`.
+        Nulls become NaN, NaT or None, or are masked if `masked`. Integers beside a null are floats
+        if those hold them all exactly, and else Python's integers.
         """
         code = numpy.PLAIN_CODES.get(type(self._series.dtype()))
         if code and not (writable or masked or self._series.null_count()):
@@ -57,7 +58,8 @@ class Export(SeriesBase):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         if dtype is None and self.dtype == String and self._series.null_count() == 0:
-            dtype = str
+            # NumPy's strings of a fixed width drop the NULs at their end.
+            dtype = None if self._select(self._column().str.ends_with("\0")).any() else str
         array = self.to_numpy(writable=bool(copy), allow_copy=copy is not False)
         return array if dtype is None else array.astype(dtype, copy=False)
 

@@ -9,7 +9,9 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from frazil import _core
+from frazil._keywords import describe_type
 from frazil.datatypes import Array, Boolean, Int64, List, Null
+from frazil.interop import is_from
 from frazil.series.base import SeriesBase
 from frazil.series.construction import build_series, is_column
 
@@ -22,13 +24,22 @@ _RUN_LENGTH = 4096
 
 def is_index(key: object) -> bool:
     """Whether `key` is one integer, Python's or NumPy's."""
-    return isinstance(key, int) or (hasattr(key, "__index__") and not is_column(key))
+    if isinstance(key, int):
+        return True
+    return hasattr(key, "__index__") and not is_column(key) and not _is_array(key)
+
+
+def _is_array(key: object) -> bool:
+    """One of no dimensions holds one position, but picks as any other array does."""
+    return is_from("numpy", key, "ndarray")
 
 
 def to_indices(key: Any) -> Series:
     """One position or several, as a Series."""
+    if _is_array(key) and key.ndim == 0:
+        key = key.reshape(1)
     if not is_index(key) and not is_column(key):
-        raise TypeError(f"cannot index by a {type(key).__name__!r}")
+        raise TypeError(f"cannot index by a {describe_type(key)}")
     indices = build_series("", [operator.index(key)] if is_index(key) else key, None, True, False)
     return SeriesBase._wrap(indices.cast(Int64, True) if indices.dtype() == Null else indices)
 

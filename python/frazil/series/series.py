@@ -12,10 +12,9 @@ from frazil.datatypes import DataTypeClass, IntoDataType, List, Unknown, parse_d
 from frazil.datatypes.group import FLOAT_DTYPES, INTEGER_DTYPES
 from frazil.expr import Expr, parse_expr
 from frazil.expr.choices import ClosedInterval
-from frazil.interop import is_from
 from frazil.interop.methods import SeriesEcosystem
 from frazil.series.base import SeriesBase
-from frazil.series.construction import build_series
+from frazil.series.construction import build_series, own_name
 from frazil.series.expression_methods import ExpressionMethods
 from frazil.series.indexing import Indexing
 from frazil.series.operators import Operators
@@ -49,8 +48,7 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
                 raise TypeError(f"a Series' name must be a str, not {type(name).__name__!r}")
             name, values = None, name
         if name is None:
-            is_named = isinstance(values, Series) or is_from("pandas", values, "Series")
-            name = builtins.str(values.name) if is_named and values.name is not None else ""
+            name = own_name(values)
         dtype = None if dtype is None or dtype == Unknown else parse_dtype(dtype)
         values = () if values is None else values
         self._series = build_series(name, values, dtype, strict, nan_to_null)

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
+from frazil._keywords import describe_type
 from frazil._old_spellings import renamed
 from frazil.dataframe import DataFrame
 from frazil.datatypes import Array, Categorical, DataType, List, String, Struct, unpack_dtypes
@@ -22,7 +23,7 @@ def _fail(what: str, reason: str, left: object, right: object, note: str = "") -
 
 def _check_kinds(left: object, right: object, *kinds: type) -> None:
     if not any(isinstance(left, kind) and isinstance(right, kind) for kind in kinds):
-        _fail("inputs", "unexpected input types", type(left).__name__, type(right).__name__)
+        _fail("inputs", "unexpected input types", describe_type(left), describe_type(right))
 
 
 def _with_strings(dtype: Any) -> Any:

@@ -214,6 +214,13 @@ void publish_stream(Stream stream, ArrowArrayStream* out) {
   };
 }
 
+// An Enum's categories travel with its rows, so even without rows it needs an array.
+bool holds_enum(const Field& field) {
+  const DataType& type = field.type;
+  if (type.id() == TypeId::Struct) return std::ranges::any_of(type.fields(), holds_enum);
+  return type.is_nested() ? holds_enum({"", type.inner()}) : type.id() == TypeId::Enum;
+}
+
 }  // namespace
 
 void export_field(const Field& field, ArrowSchema* out) {
@@ -298,7 +305,12 @@ void export_batches(Schema schema, std::function<std::optional<Batch>()> next,
 }
 
 void export_table(const Table& table, ArrowArrayStream* out) {
-  auto next = [batches = table.to_batches(), done = size_t{0}]() mutable -> std::optional<Batch> {
+  std::vector<Batch> all = table.to_batches();
+  if (all.empty() && std::ranges::any_of(table.schema(), holds_enum)) {
+    all.emplace_back();
+    for (const Field& field : table.schema()) all[0].columns.push_back(Column::empty(field.type));
+  }
+  auto next = [batches = std::move(all), done = size_t{0}]() mutable -> std::optional<Batch> {
     if (done == batches.size()) return std::nullopt;
     return std::move(batches[done++]);
   };
@@ -306,9 +318,11 @@ void export_table(const Table& table, ArrowArrayStream* out) {
 }
 
 void export_pieces(Field field, PiecedColumn column, ArrowArrayStream* out) {
+  std::vector<Column> all(column.pieces().begin(), column.pieces().end());
+  if (all.empty() && holds_enum(field)) all.push_back(Column::empty(field.type));
   publish_stream({[field = std::move(field)](ArrowSchema* to) { export_field(field, to); },
-                  [column = std::move(column), done = size_t{0}](ArrowArray* to) mutable {
-                    if (done < column.pieces().size()) export_column(column.pieces()[done++], to);
+                  [pieces = std::move(all), done = size_t{0}](ArrowArray* to) mutable {
+                    if (done < pieces.size()) export_column(pieces[done++], to);
                   }},
                  out);
 }
