@@ -25,7 +25,7 @@ add_library(frazil::frazil ALIAS frazil)
 target_compile_features(frazil PUBLIC cxx_std_20)
 target_include_directories(frazil PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(frazil PRIVATE frazil_arrow frazil_fmt frazil_re2 frazil_cctz
+target_link_libraries(frazil PRIVATE frazil_arrow frazil_fmt frazil_re2 frazil_absl_time_zone
   frazil_utf8proc pthread ${CMAKE_DL_LIBS})
 target_link_options(frazil PRIVATE -Wl,-Bsymbolic-functions)
 

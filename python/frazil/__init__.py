@@ -4,7 +4,7 @@
 import sys as _sys
 import typing as _typing
 
-from frazil import _module_paths, _old_spellings
+from frazil import _module_paths, _old_spellings, _time_zones
 from frazil import api as api
 from frazil import exceptions as exceptions
 from frazil import selectors as selectors
@@ -51,4 +51,5 @@ def __dir__() -> _typing.Sequence[str]:
 
 
 _module_paths.install()
+_time_zones.install()
 _old_spellings.install(_sys.modules[__name__])

@@ -11,6 +11,7 @@ _Options: TypeAlias = dict[str, Any] | None
 __version__: str
 
 def thread_pool_size() -> int: ...
+def add_zone_folder(folder: str) -> None: ...
 
 class Config:
     @staticmethod

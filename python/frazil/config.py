@@ -180,8 +180,8 @@ class Config(contextlib.ContextDecorator):
         return cls._set(maintain_order=active)
 
     @classmethod
-    def set_integer_overflow(cls, mode: Literal["warn", "raise", "wrap"] | None) -> type[Config]:
-        """Whether a sum that wraps around warns, or all integer arithmetic raises, or neither."""
+    def set_integer_overflow(cls, mode: Literal["raise", "warn", "wrap"] | None) -> type[Config]:
+        """Whether an integer that does not fit its type raises, wraps and warns, or just wraps."""
         return cls._set(integer_overflow=mode)
 
     @classmethod

@@ -164,11 +164,15 @@ def exclude(columns: Any, *more_columns: Any) -> Selector:
 
 @_named
 def by_name(*names: str | Collection[str], require_all: bool = True) -> Selector:
-    """The columns with these names, in this order."""
+    """The columns with exactly these names, in this order."""
     flat = _flat(names)
     if not builtins.all(isinstance(name, str) for name in flat):
         raise TypeError(f"expected the names of columns, not {flat!r}")
-    return _selector("names", names=flat, strict=require_all)
+    return _selector("names", names=flat, strict=require_all, exact=True)
+
+
+def _by_pattern(pattern: str) -> Selector:
+    return _selector("names", names=[pattern])
 
 
 @_named
@@ -195,7 +199,7 @@ def last(*, strict: bool = True) -> Selector:
 @_named
 def matches(pattern: str) -> Selector:
     """The columns in whose names a regular expression matches."""
-    return by_name(f"^(?s:.*)(?:{'.*' if pattern == '*' else pattern})(?s:.*)$")
+    return _by_pattern(f"^(?s:.*)(?:{'.*' if pattern == '*' else pattern})(?s:.*)$")
 
 
 @_named
@@ -220,20 +224,20 @@ def contains(*substring: str) -> Selector:
 def alpha(ascii_only: bool = False, *, ignore_spaces: bool = False) -> Selector:
     """The columns whose names are all letters."""
     letters = "a-zA-Z" if ascii_only else r"\pL"
-    return by_name(f"^[{letters}{' ' * ignore_spaces}]+$")
+    return _by_pattern(f"^[{letters}{' ' * ignore_spaces}]+$")
 
 
 @_named
 def alphanumeric(ascii_only: bool = False, *, ignore_spaces: bool = False) -> Selector:
     """The columns whose names are all letters and digits."""
     characters = "a-zA-Z0-9" if ascii_only else r"\pL\d"
-    return by_name(f"^[{characters}{' ' * ignore_spaces}]+$")
+    return _by_pattern(f"^[{characters}{' ' * ignore_spaces}]+$")
 
 
 @_named
 def digit(ascii_only: bool = False) -> Selector:
     """The columns whose names are all digits."""
-    return by_name("^[0-9]+$" if ascii_only else r"^\d+$")
+    return _by_pattern("^[0-9]+$" if ascii_only else r"^\d+$")
 
 
 @_named

@@ -5,6 +5,7 @@
 
 #include "binding/syntax.h"
 #include "frazil/api/print_options.h"
+#include "frazil/base/zone_database.h"
 
 namespace frazil::binding {
 namespace {
@@ -55,6 +56,7 @@ void set_printing(nb::handle keywords) {
 void bind_config(nb::module_& module) {
   module.attr("__version__") = FRAZIL_VERSION;
   module.def("thread_pool_size", thread_pool_size);
+  module.def("add_zone_folder", add_zone_folder);
   module.def("set_print_options", set_printing);
   nb::class_<Config>(module, "Config")
       .def_static("batch_rows", Config::batch_rows)

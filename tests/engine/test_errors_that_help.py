@@ -1,7 +1,6 @@
-"""What errors say, checks of rows, join indicators, and integer overflow."""
+"""What errors say, checks of rows, and join indicators."""
 
 import inspect
-import warnings
 
 import pytest
 
@@ -106,56 +105,3 @@ def test_a_check_may_warn_once_or_drop_and_collect_the_rows():
         (5, "paid"),
     ]
     assert found["text"][1] == 'id=3, unit_price=null, count="3"'
-
-
-@pytest.mark.parametrize("dtype", [pl.Int32, pl.UInt32, pl.Int64, pl.UInt64, pl.Int128])
-def test_a_sum_that_wraps_warns_unless_told_not_to(dtype):
-    most = pl.select(dtype.max()).item()
-    rows = pl.DataFrame({"g": 1, "n": pl.Series([most, 1, 1], dtype=dtype)})
-    with pl.Config(integer_overflow="wrap"), warnings.catch_warnings(action="error"):
-        wrapped = rows["n"].sum()
-    with pytest.warns(UserWarning, match="integer overflow"):
-        assert rows["n"].sum() == wrapped
-    with pytest.warns(UserWarning, match="integer overflow"):
-        assert rows.group_by("g").sum()["n"].item() == wrapped
-    with warnings.catch_warnings(action="error"):
-        assert rows.head(1)["n"].sum() == most
-
-
-@pytest.mark.parametrize("dtype", [pl.Int8, pl.Int64, pl.Int128])
-@pytest.mark.parametrize(
-    "operation",
-    [
-        lambda n, more: n + more,
-        lambda n, more: -n - 1 - more,
-        lambda n, more: n * (1 + more),
-        lambda n, more: -(-n - more),
-        lambda n, more: (-n - more).abs(),
-        lambda n, more: (-n - more) // -1,
-        lambda n, more: n.pow(1 + more),
-    ],
-)
-def test_all_integer_arithmetic_can_be_checked(dtype, operation):
-    rows = pl.select(n=dtype.max(), zero=pl.lit(0, dtype), one=pl.lit(1, dtype))
-    fitting = rows.select(operation(col("n"), col("zero")))
-    with pl.Config(integer_overflow="raise"):
-        assert rows.select(operation(col("n"), col("zero"))).equals(fitting)
-        with pytest.raises(ComputeError, match="integer overflow"):
-            rows.select(operation(col("n"), col("one")))
-
-
-@pytest.mark.parametrize("name", ["sum", "cum_sum", "product", "cum_prod"])
-def test_totals_can_be_checked(name):
-    with pl.Config(integer_overflow="raise"), pytest.raises(ComputeError, match="overflow"):
-        getattr(pl.Series([2**62, 2**62]), name)()
-
-
-@pytest.mark.parametrize("dtype", [pl.Int8, pl.UInt8, pl.Int64, pl.UInt64])
-def test_division_by_a_constant_is_exact(dtype):
-    least, most = pl.select(dtype.min().alias("least"), dtype.max()).row(0)
-    values = [least, least + 1, least // 3, 0, 1, 6, 7, most - 1, most]
-    for divisor in (1, 3, 7, 100, most // 2, most):
-        by = pl.lit(divisor, dtype)
-        rows = pl.DataFrame({"n": pl.Series(values, dtype=dtype)})
-        results = rows.select(quotient=col("n") // by, remainder=col("n") % by)
-        assert results.rows() == [divmod(value, divisor) for value in values]

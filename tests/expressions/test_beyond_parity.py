@@ -57,7 +57,7 @@ def test_top_k_is_the_start_of_a_stable_sort():
 
 
 def test_the_first_date_decides_the_format_for_all_rows():
-    texts = ["02/01/2020"] + ["2020-01-03"] * 9_000
+    texts = ["22/01/2020"] + ["2020-01-03"] * 9_000
     assert run(texts, V.str.to_date(strict=False).count()) == [1]
 
 

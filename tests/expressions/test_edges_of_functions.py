@@ -98,11 +98,14 @@ def test_extreme_by_needs_a_key_for_each_value(function):
 
 def test_significant_figures_of_the_widest_integers():
     signed = pl.Series([10**38 + 5, -(165 * 10**36), 2**127 - 1, -(2**127), 0], dtype=pl.Int128)
-    assert signed.round_sig_figs(1).to_list() == [10**38, None, None, None, 0]
+    with pytest.raises(pl.exceptions.ComputeError, match="overflow"):
+        signed.round_sig_figs(1)
     assert signed.round_sig_figs(2).to_list() == [10**38, *(n * 10**37 for n in (-17, 17, -17)), 0]
     assert signed.round_sig_figs(50).equals(signed)
     unsigned = pl.Series([2**128 - 1], dtype=pl.UInt128)
-    assert [unsigned.round_sig_figs(n).item() for n in (2, 4)] == [34 * 10**37, None]
+    assert unsigned.round_sig_figs(2).item() == 34 * 10**37
+    with pytest.raises(pl.exceptions.ComputeError, match="overflow"):
+        unsigned.round_sig_figs(4)
 
 
 @pytest.mark.parametrize("right_closed", [False, True])

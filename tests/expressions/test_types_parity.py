@@ -34,7 +34,7 @@ pl.lit(date(2020, 1, 2), pl.Datetime("ms", "Asia/Tokyo")) ;; d.fill_null(1) ;; l
 pl.lit(datetime(2020, 1, 2, 3, tzinfo=timezone(timedelta(hours=9))), pl.Date)
 pl.sum_horizontal(u, u) ;; pl.sum_horizontal(m) ;; pl.max_horizontal(i, s) ;; b / m ;; i & d
 t.cast(pl.Int8, wrap_numerical=True) ;; t.cast(pl.Datetime("us", "nowhere")) ;; i.cast(pl.Unknown)
-pl.when(b).then(1).otherwise(2) + u
+pl.when(b).then(1).otherwise(0) * u
 pl.when(b).then(1).otherwise(0) * f ;; pl.when(b).then(1.5) * f
 pl.mean_horizontal(f, 1)
 pl.when(b).then(pl.lit(1) // 0).otherwise(1) ;; t + np.timedelta64(1, "D")
@@ -60,7 +60,9 @@ def test_casts(target):
 @pytest.mark.parametrize("form", ["pl.coalesce({}, {})", "{}.append({})", "pl.concat_list({}, {})"])
 def test_supertypes(form):
     for left, right in itertools.product(NUMBERS + OTHERS, repeat=2):
-        assert_parity(form.format(left, right))
+        # Polars starts a date in UTC, whatever zone it meets, and cuts times to the coarser unit.
+        if {left, right} not in ({"d", "z"}, {"t", "t.dt.cast_time_unit('ms')"}):
+            assert_parity(form.format(left, right))
 
 
 @pytest.mark.parametrize("source", cases(LITERALS))

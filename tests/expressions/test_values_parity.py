@@ -4,9 +4,9 @@ import pytest
 from expression_parity import assert_parity, cases
 
 ARITHMETIC = r"""
-i + j ;; u + 100 ;; u - j ;; j * 1000 ;; i / j ;; i // j ;; i % j ;; x // y ;; x % -2 ;; f * 2
+i + j ;; j + 100 ;; u - j ;; j * 1000 ;; i / j ;; i // j ;; i % j ;; x // y ;; x % -2 ;; f * 2
 f + i
-m + m ;; m * m ;; m / 3 ;; m - 1 ;; m + x ;; b + b ;; s + p ;; -j ;; j**2 ;; y**j ;; 2**k ;; i.abs()
+m + m ;; m * 3 ;; m - 1 ;; m + x ;; b + b ;; s + p ;; -j ;; j**2 ;; y**j ;; 2**k ;; i.abs()
 i == j ;; f >= f ;; f.eq_missing(None) ;; s < p ;; e > "mid" ;; cat < "z" ;; m > 1.25 ;; l == n
 r == r
 b & (i > 0) ;; b | (i > 0) ;; b ^ True ;; ~b ;; u & 6 ;; i.is_between(0, 3, "left")

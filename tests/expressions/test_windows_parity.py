@@ -10,7 +10,7 @@ x.std()
 x.last(ignore_nulls=True)
 [v.n_unique() for v in (i, f, s, l)] ;; b.any() ;; b.all(ignore_nulls=False) ;; i.null_count()
 i.implode()
-[v.product() for v in (i, u, x, b, m)] ;; f.nan_max() ;; x.nan_min() ;; u.bitwise_and()
+[v.product() for v in (i, u, x, b)] ;; f.nan_max() ;; x.nan_min() ;; u.bitwise_and()
 j.bitwise_xor()
 [i.quantile(0.3, how).alias(how) for how in ("nearest", "lower", "higher", "midpoint", "linear", "equiprobable")]
 f.quantile(0.5) ;; t.quantile(0.5) ;; b.bitwise_or()

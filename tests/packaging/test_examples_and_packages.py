@@ -67,7 +67,7 @@ def test_an_outside_project_builds_against_the_installed_package(tmp_path, found
     run(CMAKE, "--install", BUILD, "--prefix", tmp_path / "staged")
     prefix = (tmp_path / "staged").rename(tmp_path / "moved")
     for header in prefix.glob("include/**/*.h"):
-        for library in ("arrow", "cctz", "fmt", "parquet", "re2", "utf8proc"):
+        for library in ("absl", "arrow", "fmt", "parquet", "re2", "utf8proc"):
             assert f"#include <{library}" not in header.read_text(encoding="utf-8"), header
     assert (prefix / "share/doc/frazil/LICENSE").exists()
 

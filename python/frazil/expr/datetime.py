@@ -223,6 +223,8 @@ class ExprDateTimeNameSpace(Namespace):
         non_existent: NonExistent = "raise",
     ) -> Expr:
         """The same reading on the clocks of another zone, or of none."""
+        if time_zone is not None:
+            check_type("time_zone", time_zone, str)
         return self._call(
             "replace_time_zone",
             ambiguous,

@@ -150,7 +150,8 @@ class Values(ExprBase):
 
     def set_sorted(self, *, descending: bool = False, nulls_last: bool = False) -> Expr:
         """The same values. frazil never relies on an order that it has not seen for itself."""
-        return self._from_node(self._node)
+        # As in Polars, the result is no bare column, so a join does not merge it as a key.
+        return self._call("alias", prefix="")
 
 
 def _old_and_new(old: Any, new: Any) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable
 from typing import Any, Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 
@@ -94,6 +95,15 @@ def parse_columns(*columns: Columns) -> list[_core.Node]:
             else:
                 raise TypeError(f"expected a column's name or a selector, not {item!r}")
     return nodes
+
+
+def parse_column_set(columns: Any) -> list[_core.Node]:
+    """As `parse_columns`, but anything other than plain names gives the frame's own order."""
+    nodes = parse_columns(columns)
+    has_expr = isinstance(columns, (list, tuple)) and any(isinstance(one, Expr) for one in columns)
+    if len(nodes) < 2 or (not has_expr and all(node.name == "col" for node in nodes)):
+        return nodes
+    return [functools.reduce(functools.partial(selection.combine, "union"), nodes)]
 
 
 def parse_keys(keys: object, *more_keys: object) -> list[_core.Node]:

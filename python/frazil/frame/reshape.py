@@ -10,7 +10,7 @@ from frazil._keywords import check_choice
 from frazil.datatypes import Struct
 from frazil.expr import Expr
 from frazil.expr.base import call
-from frazil.frame.base import Columns, FrameBase, parse_columns
+from frazil.frame.base import Columns, FrameBase, parse_column_set, parse_columns
 from frazil.schema import Schema
 
 PivotAggregation = Literal["min", "max", "first", "last", "sum", "mean", "median", "len", "item"]
@@ -57,8 +57,8 @@ class ReshapeMethods(FrameBase):
     ) -> Self:
         """From wide to long: for each column of `on`, the `index` with its name and its values."""
         keywords = {
-            "on": None if on is None else parse_columns(on),
-            "index": None if index is None else parse_columns(index),
+            "on": None if on is None else parse_column_set(on),
+            "index": None if index is None else parse_column_set(index),
             "variable_name": variable_name,
             "value_name": value_name,
         }
@@ -122,8 +122,8 @@ def pivot_keywords(
         check_choice("aggregate_function", aggregate_function, get_args(PivotAggregation))
         aggregate_function = call(aggregate_function, _core.column(""))
     return {
-        "index": None if index is None else parse_columns(index),
-        "values": None if values is None else parse_columns(values),
+        "index": None if index is None else parse_column_set(index),
+        "values": None if values is None else parse_column_set(values),
         "aggregate": None if aggregate_function is None else aggregate_function._node,
         "combine_names": column_naming == "combine",
         **others,

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from frazil import _core
 from frazil.datatypes import (
+    Array,
     Categorical,
     Enum,
     Float64,
     IntoDataType,
+    List,
     Struct,
     parse_dtype,
 )
 from frazil.expr import Expr
 from frazil.expr.base import IntoExpr, call, parse_expr
-from frazil.expr.data_type import as_type_expr
 from frazil.functions.eager import evaluate_now
 
 if TYPE_CHECKING:
@@ -70,8 +71,13 @@ def _filled(n: IntoExpr, dtype: IntoDataType, *, one: bool) -> Expr:
     parsed = parse_dtype(dtype)
     if parsed.is_temporal() or parsed.base_type() in (Categorical, Enum, Struct):
         raise TypeError(f"invalid dtype for `{'ones' if one else 'zeros'}`; found {parsed}")
-    if parsed.is_nested():
-        return _repeated(
-            as_type_expr(parsed).default_value(numeric_to_one=one, num_list_values=1), n, None
-        )
+    if isinstance(parsed, (List, Array)):
+        return _repeated(_core.literal(_nested_fill(parsed, int(one))), n, None).cast(parsed)
     return _repeated(int(one), n, parsed)
+
+
+def _nested_fill(dtype: Any, number: int) -> Any:
+    """A list has the number once, and an array as often as it is wide."""
+    if not isinstance(dtype, (List, Array)):
+        return number
+    return [_nested_fill(dtype.inner, number)] * (dtype.size if isinstance(dtype, Array) else 1)

@@ -42,11 +42,16 @@ class Operators(SeriesBase):
                 return NotImplemented
             other = self._operand(other)
         try:
-            return self._wrap(self._series.combine(function, other, reflected))
+            result = self._wrap(self._series.combine(function, other, reflected))
         except ShapeError as error:
             if function in _ARITHMETIC and len(self) != other.len():
                 raise InvalidOperationError(*error.args) from None
             raise
+        # Polars names these two after the left operand, as it does any expression.
+        is_literal = reflected and type(other) in (str, int, float)
+        if is_literal and (isinstance(other, str) or self.dtype.is_decimal()):
+            return result.alias("literal")
+        return result
 
     def _operand(self, other: Any) -> Any:
         """A column for many values, and else a value as Python has it."""

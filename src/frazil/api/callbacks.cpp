@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "frazil/api/promised_types.h"
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/plan/sink.h"
@@ -51,7 +52,7 @@ class DeferredDataset final : public Dataset {
       throw SchemaError(message.str());
     }
     std::vector<Series> columns;
-    for (const auto& [name, type] : schema_) columns.push_back(frame[name].cast(type));
+    for (const auto& [name, type] : schema_) columns.push_back(as_promised(frame[name], type));
     return std::make_unique<FrameReader>(DataFrame(columns, frame.height()));
   }
 

@@ -6,6 +6,7 @@
 #include "frazil/api/functions.h"
 #include "frazil/base/check.h"
 #include "frazil/column/extension.h"
+#include "frazil/function/nested/structs.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil::composed {
@@ -38,6 +39,11 @@ bool can_become(const DataType& from, const DataType& to, const ColumnMatch& rul
   return can_become(from.inner(), to.inner(), rules);
 }
 
+// Even where the name reads as a pattern.
+Expr exact_field(const Expr& structs, const std::string& name) {
+  return Expr(make_field(structs.node(), name));
+}
+
 // A struct's fields are matched by name.
 Expr converted(const Expr& values, const DataType& from, const DataType& to) {
   if (from == to) return values;
@@ -47,7 +53,7 @@ Expr converted(const Expr& values, const DataType& from, const DataType& to) {
     const auto found = std::ranges::find(from.fields(), name, &Field::name);
     const Expr field = found == from.fields().end()
                            ? lit(Scalar::null(type))
-                           : converted(values.struct_().field(name), found->type, type);
+                           : converted(exact_field(values, name), found->type, type);
     fields.emplace_back(field.alias(name));
   }
   return when(values.is_not_null()).then(struct_(fields));
@@ -70,13 +76,13 @@ StepPtr unnest(const StepPtr& input, const ExprList& columns,
                                   type.to_string());
     }
     for (const Field& field : type.fields()) {
-      results.push_back(exact(name)
-                            .struct_()
-                            .field(field.name)
+      results.push_back(exact_field(exact(name), field.name)
                             .alias(separator ? name + *separator + field.name : field.name));
     }
   }
-  return LazyFrame::from_plan(input).select(results).plan();
+  // Selecting nothing would lose the rows.
+  const LazyFrame frame = LazyFrame::from_plan(input);
+  return (results.empty() ? frame.drop(exact(names)) : frame.select(results)).plan();
 }
 
 UnpivotRoles unpivot_roles(const Schema& schema, const UnpivotOptions& options) {

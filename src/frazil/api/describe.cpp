@@ -3,6 +3,7 @@
 #include "frazil/api/column_names.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/api/functions.h"
+#include "frazil/api/print_options.h"
 #include "frazil/base/check.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/format_value.h"
@@ -56,6 +57,7 @@ std::string statistic_text(const Series& statistic) {
   constexpr int64_t kDay = 86'400'000'000;
   switch (statistic.dtype().id()) {
     case TypeId::String: return statistic[0].as_string();
+    case TypeId::UInt32: return format_value(statistic[0].column(), 0, print_options().values);
     case TypeId::Binary: {
       const std::string text = format_value(statistic[0].column(), 0);
       return "b'" + text.substr(2, text.size() - 3) + "'";

@@ -33,7 +33,10 @@ using Name = std::optional<std::string>;
 
 Name result_name(const ExprPtr& node, const std::vector<Name>& arguments) {
   const Options& options = node->options;
-  if (node->name == "selector") return std::nullopt;
+  if (node->name == "selector") {
+    const auto names = options.list<std::string>("names");
+    return options.has("exact") && names.size() == 1 ? Name(names[0]) : std::nullopt;
+  }
   for (const char* named : {"col", "alias", "series", "struct.field"}) {
     if (node->name == named && options.has("name")) return options.get<std::string>("name");
   }
@@ -138,11 +141,11 @@ bool MetaExpr::is_literal(bool allow_aliasing) const {
 
 bool MetaExpr::is_regex_projection() const {
   return has_node(self().node(), [](const ExprNode& node) {
-    return node.name == "selector" && std::ranges::any_of(node.options.list<std::string>("names"),
-                                                          [](const std::string& name) {
-                                                            return name.starts_with('^') &&
-                                                                   name.ends_with('$');
-                                                          });
+    return node.name == "selector" && !node.options.has("exact") &&
+           std::ranges::any_of(node.options.list<std::string>("names"),
+                               [](const std::string& name) {
+                                 return name.starts_with('^') && name.ends_with('$');
+                               });
   });
 }
 

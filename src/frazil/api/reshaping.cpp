@@ -33,11 +33,16 @@ void add_dummies(const Series& column, const DummyOptions& options, std::vector<
   const Column values = distinct.values().contiguous();
 
   std::map<std::string, Expr> tests;
-  for (size_t i = options.drop_first ? 1 : 0; i < values.size(); ++i) {
-    if (!values.is_valid(i) && options.drop_nulls) continue;
+  bool drops_next = options.drop_first;  // Null is not a first category.
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values.is_valid(i) ? std::exchange(drops_next, false) : options.drop_nulls) continue;
     const std::string label = dummy_label(Scalar::at(values, i));
     const Expr matches = exact(column.name()).eq_missing(distinct[static_cast<int64_t>(i)]);
-    tests.emplace(column.name() + options.separator + label, matches);
+    const std::string name = column.name() + options.separator + label;
+    if (!tests.emplace(name, matches).second) {
+      fail<DuplicateError>("two values of '{}' would both have the dummy column '{}': replace one",
+                           column.name(), name);
+    }
   }
   std::vector<Expr> dummies;
   dummies.reserve(tests.size());

@@ -2,10 +2,12 @@
 
 #include <sstream>
 
+#include "frazil/api/promised_types.h"
 #include "frazil/base/check.h"
 #include "frazil/base/tree.h"
 #include "frazil/column/arrow_import.h"
 #include "frazil/column/gather.h"
+#include "frazil/expr/overflow.h"
 #include "frazil/memory/query_context.h"
 #include "frazil/plan/narrowing.h"
 #include "frazil/plan/plan.h"
@@ -49,7 +51,8 @@ class IoReader final : public MorselReader {
       throw SchemaError(message.str());
     }
     std::vector<Series> columns;
-    for (const Field& field : wanted_) columns.push_back(frame[field.name].cast(field.type));
+    for (const Field& field : wanted_)
+      columns.push_back(as_promised(frame[field.name], field.type));
     return DataFrame(columns, frame.height()).rechunk();
   }
 
@@ -76,9 +79,10 @@ class IoDataset final : public Dataset, public Narrowable {
     if (first_rows != SIZE_MAX) dataset->request_.n_rows = first_rows;
     std::optional<Expr>& predicate = dataset->request_.predicate;
     for (const BoundPtr& filter : scan.filters) {
+      const BoundPtr safe = letting_overflow_pass(filter);
       // These must run once, and on just the rows that reach them.
-      if (filter->fallible || filter->has_callback) break;
-      const Expr test(as_written(filter, scan));
+      if (!safe || safe->has_callback) break;
+      const Expr test(as_written(safe, scan));
       predicate = predicate ? *predicate & test : test;
     }
     return dataset;

@@ -53,11 +53,11 @@ Selector by_index(const std::vector<int64_t>& indices, bool require_all) {
   return of_kind("indices", {{"indices", indices}, {"strict", require_all}});
 }
 Selector by_name(const std::vector<std::string>& names, bool require_all) {
-  return of_kind("names", {{"names", names}, {"strict", require_all}});
+  return of_kind("names", {{"names", names}, {"strict", require_all}, {"exact", true}});
 }
 
 Selector matches(const std::string& pattern) {
-  return by_name({"^(?s:.*)(?:" + pattern + ")(?s:.*)$"});
+  return of_kind("names", {{"names", std::vector{"^(?s:.*)(?:" + pattern + ")(?s:.*)$"}}});
 }
 Selector starts_with(const std::string& prefix) { return matches("^" + escape_pattern(prefix)); }
 Selector ends_with(const std::string& suffix) { return matches(escape_pattern(suffix) + "$"); }

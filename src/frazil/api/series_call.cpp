@@ -5,7 +5,6 @@
 #include "frazil/api/rows.h"
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
-#include "frazil/expr/overflow.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/registry.h"
 
@@ -44,16 +43,15 @@ Column run_kernel(const std::string& function, std::span<const Operand> operands
                            literal.get<bool>("untyped", false)});
     }
   }
-  Binding binding = Registry::instance().bind(function, arguments, options);
-  if (is_overflow_watched(function, binding.type)) {
-    // A sum that fits needs no watching.
-    if (function != "sum" || !arguments[0].type.is_integer() ||
-        binding.type.width() > sizeof(int64_t))
-      return {};
-    const Column sum = flatten(
-        cast_column(run_kernel("exact_sum", operands, {}, rows), binding.type, /*strict=*/false));
+  if (const DataType& type = arguments[0].type;
+      function == "sum" && type.is_integer() && type.width() <= sizeof(int64_t)) {
+    // One that does not fit is left to a plan.
+    const Column exact = run_kernel("exact_sum", operands, {}, rows);
+    const Column sum =
+        flatten(cast_column(exact, type.width() < 4 ? Int64 : type, /*strict=*/false));
     return sum.is_valid(0) ? sum : Column();
   }
+  Binding binding = Registry::instance().bind(function, arguments, options);
   auto* kernel = std::get_if<Elementwise>(&binding.implementation);
   const auto* reduction = std::get_if<Reduction>(&binding.implementation);
   if (kernel == nullptr && (reduction == nullptr || binding.reads_order || columns.size() > 1)) {

@@ -95,7 +95,7 @@ struct Settings {
     simd = environment_flag("FRAZIL_SIMD", true);
     maintain_order = environment_flag("FRAZIL_MAINTAIN_ORDER", false);
     force_spill = environment_flag("FRAZIL_FORCE_SPILL", false);
-    integer_overflow = parse_overflow(environment("FRAZIL_INTEGER_OVERFLOW").value_or("warn"));
+    integer_overflow = parse_overflow(environment("FRAZIL_INTEGER_OVERFLOW").value_or("raise"));
     const auto limit = environment("FRAZIL_MEMORY_LIMIT");
     memory_limit = limit ? parse_memory_size(*limit) : available_memory() / 5 * 4;
     const std::scoped_lock lock(mutex);

@@ -29,7 +29,7 @@ class Config {
   static bool maintain_order();  // FRAZIL_MAINTAIN_ORDER
   static void set_maintain_order(bool enabled);
 
-  // "warn" when a sum wraps; "raise" when any integer arithmetic would; or silently "wrap".
+  // When an integer result does not fit its type: "raise", or let it "wrap", or also "warn".
   static IntegerOverflow integer_overflow();  // FRAZIL_INTEGER_OVERFLOW
   static void set_integer_overflow(std::string_view mode);
 

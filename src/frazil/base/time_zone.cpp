@@ -1,15 +1,20 @@
 #include "frazil/base/time_zone.h"
 
-#include <cctz/time_zone.h>
-
 #include <algorithm>
+#include <mutex>
 #include <optional>
+#include <unordered_map>
 
 #include "frazil/base/calendar.h"
 #include "frazil/base/check.h"
+#include "frazil/base/fork_safe_mutex.h"
+#include "frazil/base/zone_database.h"
+#include "frazil/base/zone_loading.h"
 
 namespace frazil {
 namespace {
+
+namespace cctz = absl::time_internal::cctz;
 
 using Instant = cctz::time_point<cctz::seconds>;
 
@@ -18,8 +23,10 @@ int64_t seconds_of(Instant instant) { return instant.time_since_epoch().count();
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-// "+HH:MM", "+HHMM" or "+HH", in seconds.
+// "+HH:MM", "+HHMM" or "+HH", in seconds. Python puts "UTC" in front, and some leave out the plus.
 std::optional<int> parse_offset(std::string text) {
+  if (text.starts_with("UTC")) text.erase(0, 3);
+  if (text.size() == 5 && text[2] == ':') text = '+' + text;
   if (text.size() == 6 && text[3] == ':') text.erase(3, 1);
   if (text.size() == 3) text += "00";
   if (text.size() != 5 || (text[0] != '+' && text[0] != '-')) return std::nullopt;
@@ -30,7 +37,7 @@ std::optional<int> parse_offset(std::string text) {
   return (text[0] == '-' ? -60 : 60) * (hours * 60 + minutes);
 }
 
-// Names arrive in files too, and cctz would open any path, or the machine's own zone.
+// Names arrive in files too, and must not lead out of the database's folder.
 bool is_database_name(std::string_view name) {
   const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
   return is_capital(name[0]) && std::ranges::all_of(name, [&](char c) {
@@ -39,25 +46,66 @@ bool is_database_name(std::string_view name) {
          });
 }
 
+// The standard offset that holds before an instant.
+struct StandardTime {
+  int64_t end;
+  int32_t offset;
+};
+
+std::vector<StandardTime> standard_times_of(const std::string& name, const cctz::time_zone& zone) {
+  std::vector<StandardTime> times;
+  for (const ZoneEra& era : read_zone_eras(name)) {
+    int64_t end = era.until;
+    if (era.clock == ZoneEra::Clock::Standard) end -= era.standard_offset;
+    // The clocks showed the era's last second before they changed, if they did.
+    if (era.clock == ZoneEra::Clock::Wall)
+      end = seconds_of(zone.lookup(cctz::civil_second(1970) + (era.until - 1)).pre) + 1;
+    times.push_back({end, era.standard_offset});
+  }
+  return times;
+}
+
 }  // namespace
 
 struct TimeZone::Rules {
   std::string name;
-  cctz::time_zone zone;
-  bool is_fixed;
+  cctz::time_zone zone = cctz::utc_time_zone();
+  bool is_fixed = true;
+  // Few queries need these, and they take a millisecond to read.
+  mutable std::once_flag has_standard_times;
+  mutable std::vector<StandardTime> standard_times;
 };
 
 TimeZone TimeZone::named(const std::string& name) {
-  Rules rules{name, cctz::utc_time_zone(), true};
+  static auto& mutex = *new ForkSafeMutex;
+  static auto& loaded = *new std::unordered_map<std::string, std::shared_ptr<const Rules>>;
+  const auto rules = std::make_shared<Rules>(name);
   if (const auto offset = parse_offset(name)) {
-    rules.zone = cctz::fixed_time_zone(cctz::seconds(*offset));
-  } else if (!name.empty() && name != "UTC") {
-    rules.is_fixed = false;
-    if (!is_database_name(name) || !cctz::load_time_zone(name, &rules.zone)) {
-      fail<ComputeError>("unable to parse time zone '{}': it is not in the system's tzdata", name);
-    }
+    rules->zone = cctz::fixed_time_zone(cctz::seconds(*offset));
+    return TimeZone(rules);
   }
-  return TimeZone(std::make_shared<const Rules>(std::move(rules)));
+  if (name.empty() || name == "UTC") return TimeZone(rules);
+  if (const std::scoped_lock lock(mutex); loaded.contains(name)) return TimeZone(loaded[name]);
+  rules->is_fixed = false;
+  if (!is_database_name(name) || !load_zone(name, rules->zone)) {
+    fail<ComputeError>(
+        "unable to parse time zone '{}': it is in neither the system's tzdata nor Python's", name);
+  }
+  const std::scoped_lock lock(mutex);
+  return TimeZone(loaded.emplace(name, rules).first->second);
+}
+
+std::string TimeZone::canonical_name(const std::string& name) {
+  if (name == "utc" || name == "Z") return "UTC";
+  const auto offset = parse_offset(name);
+  if (!offset) return named(name).name();
+  const int hours = *offset / 3'600;
+  if (hours * 3'600 != *offset || hours < -12 || hours > 14) {
+    return fmt::format("{}{:02}:{:02}", *offset < 0 ? '-' : '+', std::abs(hours),
+                       std::abs(*offset) / 60 % 60);
+  }
+  // These names count hours to the west.
+  return hours == 0 ? "UTC" : fmt::format("Etc/GMT{:+}", -hours);
 }
 
 const std::string& TimeZone::name() const { return rules_->name; }
@@ -68,19 +116,13 @@ int32_t TimeZone::offset_at(int64_t instant) const {
   return rules_->zone.lookup(instant_at(instant)).offset;
 }
 
-// The database only flags daylight saving time, so this is the offset of the nearest time without
-// it. One on the other side of a move across the date line does not count.
 int32_t TimeZone::standard_offset_at(int64_t instant) const {
-  constexpr int kMostMonths = 120;
-  constexpr int kLargestSaving = 3 * 3'600;
-  const int32_t offset = offset_at(instant);
-  for (int month = 0; month < kMostMonths; ++month) {
-    for (const int step : {-month, month}) {
-      const auto found = rules_->zone.lookup(instant_at(instant + kSecondsPerDay * 30 * step));
-      if (!found.is_dst && std::abs(found.offset - offset) <= kLargestSaving) return found.offset;
-    }
-  }
-  return offset;
+  const auto found = rules_->zone.lookup(instant_at(instant));
+  if (!found.is_dst) return found.offset;
+  // A compiled zone only flags daylight saving time, and does not say how much is saved.
+  std::call_once(rules_->has_standard_times,
+                 [&] { rules_->standard_times = standard_times_of(rules_->name, rules_->zone); });
+  return std::ranges::upper_bound(rules_->standard_times, instant, {}, &StandardTime::end)->offset;
 }
 
 std::string TimeZone::abbreviation_at(int64_t instant) const {
@@ -110,7 +152,8 @@ TimeZone::Instants TimeZone::to_utc(int64_t local_time) const {
   using Lookup = cctz::time_zone::civil_lookup;
   const Lookup found = rules_->zone.lookup(cctz::civil_second(1970) + local_time);
   Instants instants{Instants::Kind::Unique, seconds_of(std::min(found.pre, found.post)),
-                    seconds_of(std::max(found.pre, found.post))};
+                    seconds_of(std::max(found.pre, found.post)),
+                    seconds_of(found.kind == Lookup::SKIPPED ? found.trans : found.pre)};
   if (found.kind == Lookup::SKIPPED) instants.kind = Instants::Kind::Skipped;
   if (found.kind == Lookup::REPEATED) instants.kind = Instants::Kind::Repeated;
   return instants;

@@ -1,4 +1,4 @@
-// Time zones from the system's database. The only place that includes cctz.
+// Time zones from the IANA database.
 //
 // Instants are seconds since 1970 in UTC; local times count the same way on the zone's clocks.
 // A TimeZone is an immutable value, safe to share between threads.
@@ -15,6 +15,10 @@ class TimeZone {
   // A name from the IANA database, or a fixed offset such as "+05:30". An empty name is UTC.
   // Throws ComputeError for any other.
   static TimeZone named(const std::string& name);
+
+  // The name that types carry for a zone: "UTC" for "utc", and "Etc/GMT-1" for "+01:00". Throws
+  // ComputeError for one that does not exist.
+  static std::string canonical_name(const std::string& name);
 
   const std::string& name() const;
   bool is_utc() const;
@@ -41,6 +45,7 @@ class TimeZone {
     Kind kind;
     int64_t earliest;
     int64_t latest;
+    int64_t first_reached;  // When the clocks first show that time, or skip past it.
   };
   Instants to_utc(int64_t local_time) const;
 

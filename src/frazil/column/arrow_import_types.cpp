@@ -1,6 +1,7 @@
 #include <charconv>
 
 #include "frazil/base/check.h"
+#include "frazil/base/time_zone.h"
 #include "frazil/base/utf8.h"
 #include "frazil/column/arrow_format.h"
 #include "frazil/column/arrow_import.h"
@@ -66,19 +67,6 @@ DataType category_type(const ArrowSchema& schema) {
   return Categorical(Categories::named(name, name_space, physical));
 }
 
-// Arrow allows an offset such as "+01:00", where we need a zone's name.
-std::string zone_name(std::string_view zone) {
-  if (zone == "utc" || zone == "Z" || zone == "00:00") return "UTC";
-  if (!zone.starts_with('+') && !zone.starts_with('-')) return checked_text(zone);
-  std::string_view hour_digits = zone.substr(1, 2);
-  const int hours = take_number(hour_digits);
-  if (zone.find_first_not_of(":0", 3) != std::string_view::npos) {
-    fail<ComputeError>("unable to parse time zone '{}': an offset must be whole hours", zone);
-  }
-  // The names of these zones carry the opposite sign.
-  return hours == 0 ? "UTC" : fmt::format("Etc/GMT{}{}", zone[0] == '+' ? '-' : '+', hours);
-}
-
 TimeUnit unit_of(char letter) {
   if (letter == 'n') return TimeUnit::Nanoseconds;
   return letter == 'u' ? TimeUnit::Microseconds : TimeUnit::Milliseconds;
@@ -119,7 +107,7 @@ DataType import_storage_type(const ArrowSchema& schema, int depth) {
   if (format.starts_with("d:")) return decimal_type(format.substr(2), name_of(schema));
   if (format.starts_with("tD") && format.size() == 3) return Duration(unit_of(format[2]));
   if (format.starts_with("ts") && format.size() >= 4) {
-    return Datetime(unit_of(format[2]), zone_name(format.substr(4)));
+    return Datetime(unit_of(format[2]), TimeZone::canonical_name(checked_text(format.substr(4))));
   }
 
   std::vector<Field> children;

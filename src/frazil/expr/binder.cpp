@@ -16,8 +16,15 @@ namespace {
 Named bind_function(const std::string& function, std::vector<Named> arguments,
                     const Options& options);
 
+// A Date that meets times in a zone stands for its start there, where `cast` would take it in UTC.
 Named converted(Named input, const DataType& type) {
-  if (input.value->type == type) return input;
+  if (input.value->type == Date && !type.time_zone().empty())
+    input = bind_function("start_of_day", {std::move(input)}, {{"time_zone", type.time_zone()}});
+  const DataType& own = input.value->type;
+  if (own == type) return input;
+  if (own.id() == type.id() && type.is_temporal() && own.time_unit() > type.time_unit() &&
+      !input.value->is_literal())
+    return bind_function("coarsened", {std::move(input)}, {{"dtype", type}});
   return bind_function("cast", {std::move(input)}, {{"dtype", type}, {"strict", true}});
 }
 
@@ -72,6 +79,13 @@ bool adapts(const Argument& value) {
   if (!value.untyped || value.type.is_nested()) return false;
   return !value.literal || value.literal->is_null() || value.type.is_float() ||
          (value.literal->as_double() >= 0 && value.literal->as_double() <= INT8_MAX);
+}
+
+// As in `0.25 * mask`, where nothing says how wide the float is.
+bool weighs_mask(const std::string& function, std::span<const Argument> arguments) {
+  const auto is_widthless = [](const Argument& one) { return one.untyped || one.type == Boolean; };
+  return (function == "add" || function == "sub" || function == "mul") &&
+         std::ranges::all_of(arguments, is_widthless);
 }
 
 Named bind_window(std::vector<Named> arguments, const Options& options) {
@@ -178,8 +192,6 @@ Named bind_function(const std::string& function, std::vector<Named> arguments,
   }
   Binding binding = Registry::instance().bind(function, described, options);
   if (binding.name) result.name = *binding.name;
-  const std::vector<BoundPtr> written =
-      binding.type.is_integer() ? values_of(arguments) : std::vector<BoundPtr>();
   for (size_t i = 0; i < binding.casts.size(); ++i) {
     arguments[i] = converted(std::move(arguments[i]), binding.casts[i]);
   }
@@ -188,13 +200,15 @@ Named bind_function(const std::string& function, std::vector<Named> arguments,
   } else if (function == "cast" && binding.type == arguments[0].value->type) {
     result.value = arguments[0].value;
   } else {
-    result.value = make_call(function, values_of(arguments), options, std::move(binding));
-    if (!written.empty()) result.value = watch_overflow(function, result.value, written);
+    std::vector<BoundPtr> values = values_of(arguments);
+    if (binding.fallible && always_fits(function, values, binding.type)) binding.fallible = false;
+    result.value = make_call(function, std::move(values), options, std::move(binding));
   }
   result.untyped = function != "cast" && result.value->is_literal() &&
                    (result.value->type.is_signed_integer() || result.value->type == Float64) &&
                    !described.empty() && std::ranges::all_of(described, &Argument::untyped);
   if (chooses_bare_numbers && result.value->type.is_numeric()) result.untyped = true;
+  if (result.value->type == Float64 && weighs_mask(function, described)) result.untyped = true;
   return result;
 }
 
@@ -229,6 +243,7 @@ BoundPtr bind_call(const std::string& function, const std::vector<BoundPtr>& arg
 
 BoundPtr cast_to(const BoundPtr& value, const DataType& type, bool strict) {
   if (value->type == type) return value;
+  if (strict) return converted({value, value->name}, type).value;
   return bind_call("cast", {value}, {{"dtype", type}, {"strict", strict}});
 }
 

@@ -5,6 +5,7 @@
 // The result is null where the list is, or one of the next `needed` arguments.
 #include "frazil/column/batch.h"
 #include "frazil/expr/binder.h"
+#include "frazil/expr/overflow.h"
 #include "frazil/expr/rolling.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/nested/lists.h"
@@ -129,7 +130,7 @@ Binding bind_cumulative_eval(const Call& call) {
   const size_t least = WindowPlan({"rolling_list", call.arguments, window}).min_samples();
   const BoundPtr inner = bind_inner(call, call.type());
   // What may fail must not see the windows that have too few values.
-  if (call.arguments.size() > 1 || inner->fallible || inner->is_literal()) {
+  if (call.arguments.size() > 1 || !can_only_overflow(inner) || inner->is_literal()) {
     std::vector<ExprPtr> arguments = all_arguments(call);
     arguments[0] = make_expr("rolling_list", {arguments[0]}, window);
     return rewrite(make_expr("list.agg", arguments, {{"expr", call.options.get<ExprPtr>("expr")}}));
@@ -138,7 +139,7 @@ Binding bind_cumulative_eval(const Call& call) {
                                        {{"window_size", "4294967296i"}, {"min_samples", 0}});
   const BoundPtr seen = bind_call("cum_count", {bound_column(kElements, {"", call.type()})});
   const BoundPtr is_enough = bind_call("ge", {seen, bound_literal(static_cast<uint64_t>(least))});
-  const BoundPtr result = bind_call("keep_where", {rolled, is_enough});
+  const BoundPtr result = bind_call("when", {is_enough, rolled, bound_literal(Scalar())});
   return fallible(for_each_row(result->type, [result](Segments in) {
     const Column positions =
         Column::of_values(Int64, positions_from(0, in[0].values.size()).buffer());

@@ -1,115 +1,115 @@
-// A sum is taken in a wider type, and then narrowed. Any other call is also made in Float64: a
-// result that wrapped is off by a multiple of its type's range, which no rounding explains.
 #include "frazil/expr/overflow.h"
 
 #include <cmath>
 
-#include "frazil/base/config.h"
-#include "frazil/base/warning.h"
-#include "frazil/column/format_value.h"
-#include "frazil/column/gather.h"
+#include "frazil/base/tree.h"
 #include "frazil/expr/binder.h"
-#include "frazil/function/cast.h"
-#include "frazil/function/window/segments.h"
 
 namespace frazil {
 namespace {
 
-constexpr std::array kOfAllArguments = {"add", "sub", "mul", "floordiv", "pow", "neg", "abs"};
-constexpr std::array kOfFirstArgument = {"sum",      "product",     "cum_sum",
-                                         "cum_prod", "rolling_sum", "rolling_sum_by"};
+// How far into an argument its bounds are looked for, which keeps long chains linear.
+constexpr int kBoundsDepth = 4;
 
-bool is_among(std::string_view name, std::span<const char* const> names) {
-  return std::ranges::find(names, name) != names.end();
-}
-
-// Raises, or warns once for all its copies.
-class Alarm {
- public:
-  Alarm(const Call& call, const DataType& type)
-      : message_(
-            fmt::format("integer overflow: `{}` does not fit in {}; cast its input to a wider type",
-                        call.options.get<std::string>("of"), type.to_string())),
-        raises_(call.options.get<bool>("raises")) {}
-
-  bool raises() const { return raises_; }
-  void sound() const {
-    if (raises_) throw ComputeError(message_);
-    if (!has_warned_->exchange(true))
-      warn(message_ +
-           ". The result has wrapped around; Config.set_integer_overflow chooses what happens.");
-  }
-
- private:
-  std::string message_;
-  bool raises_;
-  std::shared_ptr<std::atomic<bool>> has_warned_ = std::make_shared<std::atomic<bool>>(false);
+// The least and the greatest value. They are exact up to 2^53.
+struct ValueBounds {
+  double low;
+  double high;
 };
 
-Binding bind_narrow_sum(const Call& call) {
-  const auto type = call.options.get<DataType>("dtype");
-  if (!call.type().is_integer() || !type.is_integer()) call.refuse();
-  const Alarm alarm(call, type);
-  const auto kernel = [=](Columns columns) {
-    Column narrowed = flatten(cast_column(columns[0], type, /*strict=*/false));
-    if (narrowed.null_count() == columns[0].null_count()) return narrowed;
-    alarm.sound();
-    return narrow(columns[0], type);
-  };
-  return {.type = type, .implementation = kernel, .fallible = alarm.raises()};
+ValueBounds bounds_of_type(const DataType& type) {
+  if (type == Boolean) return {0, 1};
+  const double count = std::ldexp(1, static_cast<int>(8 * type.width()));
+  return type.is_unsigned_integer() ? ValueBounds{0, count - 1}
+                                    : ValueBounds{-count / 2, count / 2 - 1};
 }
 
-Binding bind_unless_wrapped(const Call& call) {
-  if (!call.type().is_integer()) call.refuse();
-  const Alarm alarm(call, call.type());
-  const auto kernel =
-      [alarm,
-       half_range = std::ldexp(0.5, static_cast<int>(8 * call.type().width()))](Columns columns) {
-        const Column results = flatten(cast_column(columns[0], Float64));
-        const Rows<double> estimates(columns[1]);
-        const Bitmap valid = joint_validity(columns);
-        for (size_t row = 0; row < results.size(); ++row) {
-          if (std::abs(results.values<double>()[row] - estimates[row]) < half_range ||
-              estimates[row] != estimates[row] || (valid && !valid[row]))
-            continue;
-          alarm.sound();
-          break;
-        }
-        return columns[0];
-      };
-  return {call.type(), kernel, {call.type(), Float64}, alarm.raises()};
+// Inexact bounds must keep clear of the type's own.
+bool lie_within(const ValueBounds& values, const DataType& type) {
+  const double margin = type.width() < 8 ? 1 : 0.5;
+  const ValueBounds limits = bounds_of_type(type);
+  return values.low >= limits.low * margin && values.high <= limits.high * margin;
 }
 
-const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("narrow_sum", 1, bind_narrow_sum);
-  registry.add("unless_wrapped", 2, bind_unless_wrapped);
-});
+ValueBounds value_bounds(const Bound& value, int depth);
+
+std::optional<ValueBounds> result_bounds(std::string_view function,
+                                         std::span<const BoundPtr> arguments, int depth) {
+  if (function == "cast") {
+    const DataType& from = arguments[0]->type;
+    if (!from.is_integer() && !from.is_temporal() && from != Boolean) return std::nullopt;
+    return value_bounds(*arguments[0], depth);
+  }
+  if (function != "add" && function != "sub" && function != "mul") return std::nullopt;
+  const ValueBounds a = value_bounds(*arguments[0], depth);
+  const ValueBounds b = value_bounds(*arguments[1], depth);
+  if (function == "add") return ValueBounds{a.low + b.low, a.high + b.high};
+  if (function == "sub") return ValueBounds{a.low - b.high, a.high - b.low};
+  const auto [low, high] =
+      std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
+  return ValueBounds{low, high};
+}
+
+ValueBounds value_bounds(const Bound& value, int depth) {
+  if (!value.type.is_integer()) return bounds_of_type(value.type);
+  if (value.is_literal() && value.values.is_valid(0)) {
+    const double number = Scalar::at(value.values, 0).as_double();
+    return {number, number};
+  }
+  const auto found = depth > 0 && value.kind == Bound::Kind::Call
+                         ? result_bounds(value.name, value.arguments, depth - 1)
+                         : std::nullopt;
+  return found && lie_within(*found, value.type) ? *found : bounds_of_type(value.type);
+}
+
+// These take the option `overflow`, and fail in no other way.
+bool is_overflow_check(const Bound& node) {
+  static constexpr std::array kNames = {"add", "sub", "mul",      "floordiv", "pow",
+                                        "neg", "abs", "narrowed", "settled"};
+  return node.type.is_integer() && node.implementation && node.implementation->fallible &&
+         std::ranges::any_of(kNames, [&](const char* name) { return node.is_call(name); });
+}
 
 }  // namespace
 
-bool is_overflow_watched(std::string_view function, const DataType& result) {
-  const IntegerOverflow mode = Config::integer_overflow();
-  if (!result.is_integer() || mode == IntegerOverflow::Wrap) return false;
-  if (mode == IntegerOverflow::Warn) return function == "sum";
-  return is_among(function, kOfAllArguments) || is_among(function, kOfFirstArgument);
+bool always_fits(std::string_view function, std::span<const BoundPtr> arguments,
+                 const DataType& type) {
+  if (!type.is_integer() || function == "cast") return false;
+  const auto found = result_bounds(function, arguments, kBoundsDepth);
+  return found && lie_within(*found, type);
 }
 
-BoundPtr watch_overflow(const std::string& function, const BoundPtr& wrapping,
-                        std::vector<BoundPtr> arguments) {
-  if (!is_overflow_watched(function, wrapping->type)) return wrapping;
-  const bool is_sum = function == "sum";
-  const bool takes_all = is_among(function, kOfAllArguments);
-  Options options{{"of", function},
-                  {"raises", Config::integer_overflow() == IntegerOverflow::Raise}};
-  if (is_sum && wrapping->type.width() <= sizeof(int64_t)) {
-    options.set("dtype", wrapping->type);
-    const BoundPtr exact = bind_call("exact_sum", arguments);
-    return exact->type == wrapping->type ? exact : bind_call("narrow_sum", {exact}, options);
-  }
-  for (BoundPtr& argument : std::span(arguments).first(takes_all ? arguments.size() : 1))
-    argument = cast_to(argument, Float64);
-  return bind_call("unless_wrapped", {wrapping, bind_call(function, arguments, wrapping->options)},
-                   options);
+bool can_only_overflow(const BoundPtr& expression) {
+  bool found_other = false;
+  for_each_node({&expression, 1}, [&](const BoundPtr& node) {
+    found_other |=
+        node->implementation && node->implementation->fallible && !is_overflow_check(*node);
+    return node->fallible && !found_other;
+  });
+  return !found_other;
+}
+
+//   a * 2 > b   ->   mul_or_null(a, 2) > b  or  (mul_or_null(a, 2) is null and a is not null)
+BoundPtr letting_overflow_pass(const BoundPtr& predicate) {
+  if (!predicate->fallible) return predicate;
+  if (predicate->has_callback || !can_only_overflow(predicate)) return nullptr;
+  std::vector<BoundPtr> overflows;
+  const auto visit = [&](const BoundPtr& node, std::vector<BoundPtr> arguments) {
+    if (!is_overflow_check(*node)) return with_arguments(node, std::move(arguments));
+    Options options = node->options;
+    options.set("overflow", "null");
+    BoundPtr lenient = bind_call(node->name, arguments, options);
+    BoundPtr has_overflowed = bind_call("is_null", {lenient});
+    for (const BoundPtr& argument : arguments) {
+      if (argument->is_literal()) continue;
+      has_overflowed = bind_call("and", {has_overflowed, bind_call("is_not_null", {argument})});
+    }
+    overflows.push_back(has_overflowed);
+    return lenient;
+  };
+  auto copy = fold_tree<BoundPtr>(predicate, bound_arguments, visit);
+  for (const BoundPtr& has_overflowed : overflows) copy = bind_call("or", {copy, has_overflowed});
+  return copy;
 }
 
 }  // namespace frazil

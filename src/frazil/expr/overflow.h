@@ -1,15 +1,20 @@
-// What Config::integer_overflow() adds to the calls that may wrap.
+// What the planner knows of integer overflow, so that checking for it costs no optimization.
 #pragma once
 
 #include "frazil/expr/bound.h"
 
 namespace frazil {
 
-bool is_overflow_watched(std::string_view function, const DataType& result);
+// Whether the types and literals in its arguments prove that a call's integer result fits `type`.
+bool always_fits(std::string_view function, std::span<const BoundPtr> arguments,
+                 const DataType& type);
 
-// `wrapping` is the bound call, or the constant that it gave. `arguments` are as they were written,
-// before its casts.
-BoundPtr watch_overflow(const std::string& function, const BoundPtr& wrapping,
-                        std::vector<BoundPtr> arguments);
+// Whether the expression can fail in no way but by integer overflow, if at all.
+bool can_only_overflow(const BoundPtr& expression);
+
+// A predicate that cannot fail, and that keeps each row which `predicate` keeps or overflows on. It
+// may run on any rows, so long as `predicate` still runs where it was written. Null if `predicate`
+// can fail in another way.
+BoundPtr letting_overflow_pass(const BoundPtr& predicate);
 
 }  // namespace frazil

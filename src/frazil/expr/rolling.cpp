@@ -27,8 +27,11 @@ BoundPtr sliding_form(const BoundPtr& part, const BoundPtr& index, Options optio
   if (!reads_plain_rows(*part)) return nullptr;
   const BoundPtr& values = part->arguments[0];
   if (part->is_call("count")) return slide("sum", bind_call("is_not_null", {values}));
-  if (!values->type.is_integer() && !values->type.is_float()) return nullptr;
-  if (part->is_call("exact_sum")) return slide("sum", cast_to(values, part->type));
+  if (!values->type.is_numeric()) return nullptr;
+  if (part->is_call("exact_sum")) {
+    options.set("overflow", "wrap");
+    return slide("sum", cast_to(values, part->type));
+  }
   if (part->is_call("var") || part->is_call("std")) {
     options.set("ddof", part->options.get<double>("ddof", 1));
   } else if (part->is_call("min") || part->is_call("max")) {

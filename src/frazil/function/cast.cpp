@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frazil/base/time_zone.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/format_value.h"
@@ -10,7 +11,6 @@
 #include "frazil/function/scalar/conversion.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/scalar/row_comparison.h"
-#include "frazil/function/temporal/instants.h"
 
 namespace frazil {
 namespace {
@@ -186,7 +186,8 @@ struct CastPlanner {
 
   Conversion to_field(const DataType& from, const Field& wanted) const {
     const auto found = std::ranges::find(from.fields(), wanted.name, &Field::name);
-    if (found == from.fields().end()) return plan(Null, wanted.type);
+    if (found == from.fields().end())
+      return {[type = wanted.type](const Column& in) { return Column::nulls(type, in.size()); }};
     const auto index = static_cast<size_t>(found - from.fields().begin());
     return Conversion{[index](const Column& structs) { return structs.fields()[index]; }}.then(
         plan(found->type, wanted.type));
@@ -196,7 +197,7 @@ struct CastPlanner {
 Binding bind_cast(const Call& call) {
   DataType type = call.options.get<DataType>("dtype");
   if (type != call.type() && !type.time_zone().empty()) {
-    type = Datetime(type.time_unit(), canonical_zone(type.time_zone()));
+    type = Datetime(type.time_unit(), TimeZone::canonical_name(type.time_zone()));
   }
   if (call.options.has("keeps_inner") && is_list_like(call.type()))
     type = List(call.type().inner());
@@ -214,7 +215,28 @@ Binding bind_cast(const Call& call) {
   return {.type = type, .implementation = unary(conversion.run), .fallible = conversion.partial};
 }
 
-const FunctionFamily kFamily([](Registry& registry) { registry.add("cast", 1, bind_cast); });
+// A cast that the user did not write, to a coarser unit or a float, which must cost no digit.
+Binding bind_coarsened(const Call& call) {
+  const auto type = call.options.get<DataType>("dtype");
+  if (type.is_temporal() ? type.id() != call.type().id()
+                         : !type.is_float() || !call.type().is_integer())
+    call.refuse();
+  const auto kernel = [type, name = call.arguments[0].name](const Column& fine) {
+    Column coarse = convert_exactly(fine, type);
+    if (first_lost_row({&fine, 1}, coarse)) {
+      fail<ComputeError>(
+          "'{}' is {} and would lose digits where it meets {}: cast both to one type", name,
+          fine.type().short_name(), type.short_name());
+    }
+    return coarse;
+  };
+  return {.type = type, .implementation = unary(kernel), .fallible = true};
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("cast", 1, bind_cast);
+  registry.add("coarsened", 1, bind_coarsened);
+});
 
 }  // namespace
 

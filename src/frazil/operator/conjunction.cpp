@@ -42,9 +42,14 @@ Conjunction::Conjunction(std::span<const ColumnId> inputs, std::span<const Colum
     tests_.push_back({positions_of(ids, inputs), Evaluator(ids, {&predicate, 1}), nullptr,
                       predicate->fallible || predicate->has_callback, cost_of(predicate)});
   }
-  for (const auto& [id, filter] : key_filters) {
+  for (const auto& [id, filter, keeps_groups_whole] : key_filters) {
     if (!filter->keys) continue;
-    tests_.push_back({positions_of({&id, 1}, inputs), {}, filter->keys, false, kKeyFilterCost});
+    tests_.push_back({positions_of({&id, 1}, inputs),
+                      {},
+                      filter->keys,
+                      false,
+                      kKeyFilterCost,
+                      !keeps_groups_whole});
   }
   loaded_.columns.resize(inputs.size());
 }
@@ -117,7 +122,8 @@ void Conjunction::narrow(const Indices& kept) {
 
 void Conjunction::reorder() {
   std::erase_if(tests_, [](const Test& test) {
-    return test.keys && test.rows_in > kRowsToTell && test.rows_out > kUselessShare * test.rows_in;
+    return test.is_optional && test.rows_in > kRowsToTell &&
+           test.rows_out > kUselessShare * test.rows_in;
   });
   const auto cost_per_drop = [](const Test& test) {
     return test.cost * (test.rows_in + 2) / (test.rows_in - test.rows_out + 1);

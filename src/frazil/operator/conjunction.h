@@ -27,6 +27,7 @@ class Conjunction {
     std::shared_ptr<const IntegerSet> keys;
     bool is_barrier = false;  // It must see only the rows that pass the predicates before it.
     double cost = 1;
+    bool is_optional = false;  // It may be given up.
     double rows_in = 0;
     double rows_out = 0;
   };

@@ -1,7 +1,10 @@
 #include "frazil/optimizer/join_order.h"
+#include "frazil/expr/overflow.h"
 
+#include <bit>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 namespace frazil {
 namespace {
@@ -130,7 +133,7 @@ class GreedySearch {
 bool is_movable_filter(const Node& node) {
   const auto* filter = node.as<Filter>();
   return filter != nullptr && std::ranges::none_of(filter->predicates, [](const BoundPtr& test) {
-           return test->fallible || test->has_callback;
+           return test->has_callback || !can_only_overflow(test);
          });
 }
 
@@ -206,8 +209,11 @@ Node* JoinCluster::reordered(Plan& plan, const ColumnOrigins& origins,
       continue;
     }
     for (const BoundPtr& predicate : node->as<Filter>()->predicates) {
-      Residual& residual = residuals.emplace_back(Residual{predicate, 0});
+      Residual residual{letting_overflow_pass(predicate), 0};
       for (const ColumnId id : columns_of(predicate)) residual.leaves |= part_of(id).leaves;
+      // A copy that reads one leaf has been pushed into it already.
+      if (!predicate->fallible || !std::has_single_bit(residual.leaves))
+        residuals.push_back(residual);
     }
   }
   for (const auto& [id, name] : classes.members()) {
@@ -222,6 +228,17 @@ Node* JoinCluster::reordered(Plan& plan, const ColumnOrigins& origins,
   Node* root = search.run();
   const double sorting = keeps_order ? root->estimated_rows * kSortCost : 0;
   if (search.cost() + sorting >= cost_as_written()) return nullptr;
+  // What may overflow waits until the end, where it sees no row that it did not as written.
+  Filter last;
+  for (const Node* node : std::views::reverse(members_)) {
+    if (const auto* filter = node->as<Filter>())
+      std::ranges::copy_if(filter->predicates, std::back_inserter(last.predicates),
+                           &Bound::fallible);
+  }
+  if (!last.predicates.empty()) {
+    wrap(plan, root, std::move(last));
+    root->estimated_rows = root->inputs[0]->estimated_rows;
+  }
   root->first_number = members_[0]->first_number;
   root->last_number = members_[0]->last_number;
   if (keeps_order) wrap(plan, root, std::move(restore));

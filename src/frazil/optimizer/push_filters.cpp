@@ -5,7 +5,9 @@
 //       SCAN [a, b]                      SCAN [c]
 //       SCAN [c]
 //
-// A predicate that can fail never comes to see more rows than it did where it was written.
+// A predicate that can fail never comes to see more rows than it did where it was written. If it
+// can only overflow, a copy that lets such rows through goes on in its place.
+#include "frazil/expr/overflow.h"
 #include "frazil/optimizer/optimizer.h"
 #include "frazil/optimizer/origins.h"
 
@@ -19,6 +21,11 @@ struct Predicate {
   explicit Predicate(BoundPtr predicate) : test(std::move(predicate)), columns(columns_of(test)) {}
 
   bool may_see_more_rows() const { return !test->fallible && !test->has_callback; }
+  // What may take its place among more rows, if it must stay where it is.
+  std::optional<Predicate> stand_in() const {
+    const BoundPtr copy = test->fallible ? letting_overflow_pass(test) : nullptr;
+    return copy ? std::optional(Predicate(copy)) : std::nullopt;
+  }
   bool reads_only(std::span<const ColumnId> ids) const {
     return std::ranges::all_of(columns,
                                [&](ColumnId id) { return std::ranges::count(ids, id) > 0; });
@@ -126,12 +133,17 @@ class FilterPusher {
     const auto goes_on = [&](const Predicate& predicate) { return passes(node, predicate); };
     if (std::ranges::all_of(predicates, goes_on)) return;
     Filter held;
-    std::erase_if(predicates, [&](const Predicate& predicate) {
-      const bool stays =
-          !goes_on(predicate) || (!held.predicates.empty() && !predicate.may_see_more_rows());
-      if (stays) held.predicates.push_back(predicate.test);
-      return stays;
-    });
+    Predicates below;
+    for (Predicate& predicate : predicates) {
+      if (goes_on(predicate) && (held.predicates.empty() || predicate.may_see_more_rows())) {
+        below.push_back(std::move(predicate));
+        continue;
+      }
+      held.predicates.push_back(predicate.test);
+      if (auto copy = predicate.stand_in(); copy && goes_on(*copy))
+        below.push_back(*std::move(copy));
+    }
+    predicates = std::move(below);
     wrap(plan_, place, std::move(held));
   }
 
@@ -140,7 +152,7 @@ class FilterPusher {
     Join& join = *node.as<Join>();
     const auto is_right = [&](ColumnId id) { return origins_.is_within(id, *node.inputs[1]); };
     for (const Predicate& predicate : predicates) {
-      if (!predicate.may_see_more_rows()) break;
+      if (predicate.test->has_callback || !can_only_overflow(predicate.test)) break;
       if (join.kind == JoinKind::Left && rejects_nulls_of(*predicate.test, is_right)) {
         join.kind = JoinKind::Inner;
       }
@@ -148,9 +160,9 @@ class FilterPusher {
     std::array<Predicates, 2> below;
     Filter held;
     for (const Predicate& predicate : predicates) {
-      if (!predicate.may_see_more_rows() || !place_in_join(node, predicate, below)) {
-        held.predicates.push_back(predicate.test);
-      }
+      if (predicate.may_see_more_rows() && place_in_join(node, predicate, below)) continue;
+      held.predicates.push_back(predicate.test);
+      if (const auto copy = predicate.stand_in()) place_in_join(node, *copy, below);
     }
     for (size_t side = 0; side < 2; ++side) {
       pending_.emplace_back(&node.inputs[side], std::move(below[side]));

@@ -2,8 +2,9 @@
 // well drop them first, once the build side is known.
 //
 // A scan may apply such a filter to some rows and not to others. Groups and joins in between can
-// then yield wrong rows, but only with keys that the join drops. So a filter passes them only if
-// nothing that can fail would see those rows.
+// then yield wrong rows, but only with keys that the join drops. Where something that can
+// fail would see those rows, a filter leaves no row wrongly unmatched, and passes a group-by only
+// by keeping its groups whole.
 #include "frazil/algorithm/integer_set.h"
 #include "frazil/optimizer/optimizer.h"
 #include "frazil/optimizer/origins.h"
@@ -18,6 +19,11 @@ struct Route {
   Node* node;
   ColumnId column;
   bool is_watched;  // By something that can fail.
+  bool keeps_groups_whole = false;
+
+  Route on_to(Node* input, ColumnId id) const {
+    return {input, id, is_watched, keeps_groups_whole};
+  }
 };
 
 bool can_fail(Node& node) {
@@ -34,14 +40,18 @@ bool can_fail(Node& node) {
 void route_through_join(const Route& route, const ColumnOrigins& origins,
                         std::vector<Route>& pending) {
   const Join& join = *route.node->as<Join>();
-  if (route.is_watched && join.kind != JoinKind::Inner && join.kind != JoinKind::Semi) return;
   const size_t side = origins.is_within(route.column, *route.node->inputs[0]) ? 0 : 1;
-  pending.push_back({route.node->inputs[side], route.column, route.is_watched});
+  // Taking rows from the other side of these would leave rows of this side wrongly unmatched.
+  const bool is_risky =
+      route.is_watched && join.kind != JoinKind::Inner && join.kind != JoinKind::Semi;
+  if (is_risky && (side == 1 || join.keeps_unmatched_right())) return;
+  pending.push_back(route.on_to(route.node->inputs[side], route.column));
+  if (is_risky) return;
   const auto& own = side == 0 ? join.left_keys : join.right_keys;
   const auto& other = side == 0 ? join.right_keys : join.left_keys;
   for (size_t i = 0; i < own.size(); ++i) {
     if (own[i] != route.column) continue;
-    pending.push_back({route.node->inputs[1 - side], other[i], route.is_watched});
+    pending.push_back(route.on_to(route.node->inputs[1 - side], other[i]));
   }
 }
 
@@ -55,22 +65,25 @@ bool send_to_scans(const Route& start, const std::shared_ptr<RuntimeFilter>& fil
     pending.pop_back();
     Node& node = *route.node;
     if (auto* scan = node.as<Scan>()) {
-      scan->key_filters.push_back({route.column, filter});
+      scan->key_filters.push_back({route.column, filter, route.keeps_groups_whole});
       is_used = true;
     } else if (node.as<Join>() != nullptr) {
       route_through_join(route, origins, pending);
     } else if (const auto* stack = node.as<Union>()) {
+      // It might reach the scans of only some of the inputs.
+      if (route.keeps_groups_whole) continue;
       const size_t position = std::ranges::find(stack->ids, route.column) - stack->ids.begin();
       for (size_t i = 0; i < node.inputs.size(); ++i) {
-        pending.push_back({node.inputs[i], stack->sources[i][position], route.is_watched});
+        pending.push_back(route.on_to(node.inputs[i], stack->sources[i][position]));
       }
     } else if (origins.definer(route.column) != &node) {
       route.is_watched = route.is_watched || can_fail(node);
       const bool passes = node.as<Filter>() != nullptr || node.as<Compute>() != nullptr ||
                           node.as<RowOrder>() != nullptr ||
                           (node.as<Sort>() != nullptr && node.as<Sort>()->limit == SIZE_MAX) ||
-                          (node.as<Aggregate>() != nullptr && !route.is_watched);
-      if (passes) pending.push_back({node.inputs[0], route.column, route.is_watched});
+                          node.as<Aggregate>() != nullptr;
+      route.keeps_groups_whole |= route.is_watched && node.as<Aggregate>() != nullptr;
+      if (passes) pending.push_back(route.on_to(node.inputs[0], route.column));
     }
   }
   return is_used;

@@ -5,6 +5,7 @@
 #include "frazil/algorithm/integer_set.h"
 #include "frazil/algorithm/key_words.h"
 #include "frazil/column/gather.h"
+#include "frazil/expr/overflow.h"
 #include "frazil/plan/pruning.h"
 
 namespace frazil {
@@ -108,8 +109,9 @@ double Statistics::sample_rows(const Scan& scan) {
   double rows = std::min(unfiltered_rows(scan), static_cast<double>(scan.max_rows));
   std::vector<BoundPtr> tried;
   for (const BoundPtr& filter : scan.filters) {
-    if (scan.dataset && can_sample(*scan.dataset) && !filter->fallible && !filter->has_callback) {
-      tried.push_back(filter);
+    const BoundPtr safe = letting_overflow_pass(filter);
+    if (scan.dataset && can_sample(*scan.dataset) && safe && !safe->has_callback) {
+      tried.push_back(safe);
     } else {
       rows *= pass_rate(*filter);
     }

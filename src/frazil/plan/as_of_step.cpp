@@ -41,14 +41,12 @@ Scalar tolerance_for(const DataType& type, const Option& given) {
 }
 
 JoinSide side_of(Frame& frame, const Options& options, const char* by, const char* on) {
-  const auto given = [&](const char* own, const char* common) {
-    return bind_expressions(options.list<ExprPtr>(options.has(common) ? common : own), frame.scope);
-  };
-  JoinSide side{frame, given(by, "by")};
-  const std::vector<Named> ordered = given(on, "on");
-  if (ordered.size() != 1)
-    fail<InvalidOperationError>("an as-of join needs one key on each side, not {}", ordered.size());
-  side.keys.push_back(ordered[0]);
+  JoinSide side{frame};
+  side.add_keys(options.list<ExprPtr>(options.has("by") ? "by" : by));
+  const size_t groups = side.keys.size();
+  side.add_keys(options.list<ExprPtr>(options.has("on") ? "on" : on));
+  if (const size_t ordered = side.keys.size() - groups; ordered != 1)
+    fail<InvalidOperationError>("an as-of join needs one key on each side, not {}", ordered);
   return side;
 }
 
@@ -89,9 +87,8 @@ Frame resolve_join_asof(Plan& plan, std::span<Frame> inputs, const Options& opti
   }
 
   Frame result{plan.add(std::move(join), {left.frame.node, right.frame.node}), left.frame.scope};
-  const bool coalesces = options.get<bool>("coalesce", true) && left.is_plain(left.keys.back()) &&
-                         right.is_plain(right.keys.back()) &&
-                         left.keys.back().name == right.keys.back().name;
+  const bool coalesces = options.get<bool>("coalesce", true) && left.is_plain.back() &&
+                         right.is_plain.back() && left.keys.back().name == right.keys.back().name;
   add_join_columns(result.scope, right.frame.scope,
                    std::span(right.keys).first(right.keys.size() - (coalesces ? 0 : 1)),
                    options.get<std::string>("suffix", "_right"));

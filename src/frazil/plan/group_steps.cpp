@@ -25,7 +25,13 @@ Frame resolve_group_by(Plan& plan, std::span<Frame> inputs, const Options& optio
   for (BoundPtr& value : values) {
     if (value->length != ResultLength::One) value = bind_call("implode", {value});
   }
-  aggregate(plan, frame, scope.ids, values, options.get<bool>("maintain_order", false));
+  // Constant keys make one group, even of no rows.
+  const bool is_one_group =
+      !keys.empty() && std::ranges::all_of(values_of(keys), &Bound::is_literal);
+  aggregate(plan, frame, is_one_group ? std::vector<ColumnId>() : scope.ids, values,
+            options.get<bool>("maintain_order", false));
+  for (size_t i = 0; is_one_group && i < keys.size(); ++i)
+    scope.ids[i] = define(plan, frame, keys[i].value, keys[i].name);
   for (size_t i = 0; i < values.size(); ++i) {
     scope.add({named[i].name, values[i]->type}, define(plan, frame, values[i], named[i].name));
   }

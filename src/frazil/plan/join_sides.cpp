@@ -3,6 +3,7 @@
 #include "frazil/base/check.h"
 #include "frazil/function/supertype.h"
 #include "frazil/plan/lowering.h"
+#include "frazil/syntax/selector.h"
 
 namespace frazil {
 namespace {
@@ -25,9 +26,12 @@ DataType key_type(const Named& left, const Named& right) {
 
 }  // namespace
 
-bool JoinSide::is_plain(const Named& key) const {
-  const auto position = frame.scope.schema.find(key.name);
-  return key.value->is_column() && position && frame.scope.ids[*position] == key.value->column;
+void JoinSide::add_keys(std::span<const ExprPtr> expressions) {
+  for (const ExprPtr& written : expressions) {
+    std::ranges::move(bind_expressions({&written, 1}, frame.scope), std::back_inserter(keys));
+    is_plain.resize(keys.size(), written->name == "col" ||
+                                     (written->name == "selector" && !is_typed_selector(*written)));
+  }
 }
 
 void define_keys(Plan& plan, JoinSide& left, JoinSide& right) {

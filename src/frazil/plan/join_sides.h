@@ -9,9 +9,9 @@ struct JoinSide {
   Frame& frame;
   std::vector<Named> keys;
   std::vector<ColumnId> key_ids;
+  std::vector<bool> is_plain;  // For each key, whether it was written as a bare column.
 
-  // Whether a key is one of the frame's columns, under its own name.
-  bool is_plain(const Named& key) const;
+  void add_keys(std::span<const ExprPtr> expressions);
 };
 
 // Fills `key_ids`, with each pair cast to one type where that loses nothing.

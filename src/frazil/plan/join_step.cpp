@@ -106,9 +106,7 @@ Node* add_join(Plan& plan, JoinKind kind, const JoinSide& left, const JoinSide& 
   return plan.add(std::move(join), {right.frame.node, left.frame.node});
 }
 
-bool has_plain_keys(const JoinSide& side) {
-  return std::ranges::all_of(side.keys, [&](const Named& key) { return side.is_plain(key); });
-}
+bool has_plain_keys(const JoinSide& side) { return std::ranges::count(side.is_plain, false) == 0; }
 
 std::span<const Named> keys_if(const JoinSide& side, bool condition) {
   return std::span(side.keys).first(condition ? side.keys.size() : 0);
@@ -156,8 +154,10 @@ Frame resolve_join(Plan& plan, std::span<Frame> inputs, const Options& options) 
       options.choice("how", {"inner", "left", "right", "full", "semi", "anti", "cross"});
   const bool is_cross = how > static_cast<size_t>(JoinKind::Anti);
   const JoinKind kind = is_cross ? JoinKind::Inner : static_cast<JoinKind>(how);
-  JoinSide left{inputs[0], bind_expressions(options.list<ExprPtr>("left_on"), inputs[0].scope)};
-  JoinSide right{inputs[1], bind_expressions(options.list<ExprPtr>("right_on"), inputs[1].scope)};
+  JoinSide left{inputs[0]};
+  JoinSide right{inputs[1]};
+  left.add_keys(options.list<ExprPtr>("left_on"));
+  right.add_keys(options.list<ExprPtr>("right_on"));
   if (left.keys.empty() && !is_cross) fail<InvalidOperationError>("a join needs at least one key");
   define_keys(plan, left, right);
   validate(plan, left, right, options);

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "frazil/base/check.h"
+#include "frazil/expr/overflow.h"
 #include "frazil/plan/join_sides.h"
 #include "frazil/plan/lowering.h"
 #include "frazil/plan/resolver.h"
@@ -15,6 +16,18 @@ bool is_comparison(const Bound& test) {
   return std::ranges::any_of(kNames, [&](const char* name) { return test.is_call(name); });
 }
 
+// Integers and floats compare exactly, which no index does. Rounding keeps their order, so a
+// comparison of the floats finds every such pair, and a few that are then dropped.
+BoundPtr implied_in_floats(const Bound& test) {
+  if (!is_comparison(test)) return nullptr;
+  const DataType& a = test.arguments[0]->type;
+  const DataType& b = test.arguments[1]->type;
+  if (!(a.is_integer() && b.is_float()) && !(a.is_float() && b.is_integer())) return nullptr;
+  const std::string name = test.name == "eq" ? "eq" : (test.name[0] == 'l' ? "le" : "ge");
+  return bind_call(name,
+                   {cast_to(test.arguments[0], Float64), cast_to(test.arguments[1], Float64)});
+}
+
 // Computes each operand of a comparison between the two sides on its own side.
 void separate_operands(Plan& plan, std::span<Frame> sides, std::span<BoundPtr> predicates) {
   const std::unordered_set<ColumnId> left(sides[0].scope.ids.begin(), sides[0].scope.ids.end());
@@ -24,18 +37,23 @@ void separate_operands(Plan& plan, std::span<Frame> sides, std::span<BoundPtr> p
     if (ids.empty() || (on_left > 0 && on_left < std::ssize(ids))) return nullptr;
     return &sides[on_left > 0 ? 0 : 1];
   };
-  bool is_guarded = false;  // By a predicate that may be there to keep a later one from failing.
+  std::vector<BoundPtr> guards;  // They may be there to keep a later predicate from failing.
+  const auto computed = [&](Frame& side, const BoundPtr& value) {
+    BoundPtr masked = value;
+    for (const BoundPtr& guard : guards) {
+      if (value->fallible && guard->elementwise && !guard->fallible && side_of(guard) == &side)
+        masked = bind_call("when", {guard, masked, bound_literal(Scalar())});
+    }
+    return plan.column(define(plan, side, masked, to_string(value)));
+  };
   for (BoundPtr& test : predicates) {
     Frame* first =
         is_comparison(*test) && test->elementwise ? side_of(test->arguments[0]) : nullptr;
     Frame* second = first != nullptr ? side_of(test->arguments[1]) : nullptr;
-    if (second == nullptr || first == second || (is_guarded && test->fallible)) {
-      is_guarded = true;
+    if (second == nullptr || first == second || (!guards.empty() && !can_only_overflow(test))) {
+      guards.push_back(test);
       continue;
     }
-    const auto computed = [&](Frame& side, const BoundPtr& value) {
-      return plan.column(define(plan, side, value, to_string(value)));
-    };
     test = with_arguments(
         test, {computed(*first, test->arguments[0]), computed(*second, test->arguments[1])});
   }
@@ -50,8 +68,10 @@ Frame pair_rows(Plan& plan, std::span<Frame> sides, const Options& options) {
       fail<ComputeError>("'join_where' predicates must resolve to boolean, but '{}' is {}",
                          named.name, named.value->type.to_string());
     }
-    std::ranges::copy(split_chain(cast_to(named.value, Boolean), "and"),
-                      std::back_inserter(predicates));
+    for (const BoundPtr& test : split_chain(cast_to(named.value, Boolean), "and")) {
+      if (const BoundPtr implied = implied_in_floats(*test)) predicates.push_back(implied);
+      predicates.push_back(test);
+    }
   }
   if (predicates.empty())
     fail<InvalidOperationError>("expected join keys/predicates for `join_where`");

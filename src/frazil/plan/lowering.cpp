@@ -1,4 +1,5 @@
 #include "frazil/plan/lowering.h"
+#include "frazil/function/overflow.h"
 
 namespace frazil {
 namespace {
@@ -184,8 +185,10 @@ void count_by_nulls(std::span<BoundPtr> expressions) {
   for (const BoundPtr& part : group_values(expressions)) {
     counts += part->is_call("len") ? 1 : 0;
     if (!part->is_call("count") || !is_streaming_reduction(part)) continue;
-    replacements.emplace(part.get(), bind_call("sub", {bind_call("len", {}),
-                                                       bind_call("null_count", part->arguments)}));
+    replacements.emplace(
+        part.get(),
+        bind_call("sub", {bind_call("len", {}), bind_call("null_count", part->arguments)},
+                  unchecked()));
   }
   if (counts + replacements.size() > 1) substitute(replacements, expressions);
 }

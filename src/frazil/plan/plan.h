@@ -31,6 +31,7 @@ struct Scan {
   struct KeyFilter {
     ColumnId column;
     std::shared_ptr<const RuntimeFilter> filter;
+    bool keeps_groups_whole = false;  // It must drop all rows of a key, or none.
   };
 
   std::shared_ptr<const Source> source;

@@ -4,6 +4,7 @@
 
 #include "frazil/algorithm/integer_set.h"
 #include "frazil/column/gather.h"
+#include "frazil/expr/overflow.h"
 #include "frazil/function/cast.h"
 
 namespace frazil {
@@ -38,7 +39,9 @@ class Pruner {
 
   Bitmap test(const Scan::KeyFilter& key) {
     const auto& keys = key.filter->keys;
-    const auto known = keys ? bounds_of(key.column) : std::nullopt;
+    // A Bloom filter admits keys beyond its bounds, whose rows would then be kept only in part.
+    const auto known = keys && (keys->is_exact() || !key.keeps_groups_whole) ? bounds_of(key.column)
+                                                                             : std::nullopt;
     if (!known) return {};
     return Bitmap::from_test(morsels_, [&](size_t morsel) {
       return keys->may_overlap(Scalar::at(known->lower, morsel), Scalar::at(known->upper, morsel));
@@ -133,8 +136,9 @@ std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset) 
   Pruner pruner(scan, dataset);
   Bitmap possible;
   for (const BoundPtr& filter : scan.filters) {
-    // A row that would make a filter fail must still reach it.
-    if (filter->fallible) break;
+    // A row that would make a filter fail must still reach it. An overflow in a row that a later
+    // filter drops is not worth reading a file for.
+    if (!can_only_overflow(filter)) break;
     possible = intersect(possible, pruner.test(filter), count);
   }
   for (const auto& key : scan.key_filters) possible = intersect(possible, pruner.test(key), count);

@@ -165,8 +165,7 @@ Frame resolve_group_by_dynamic(Plan& plan, std::span<Frame> inputs, const Option
   Options grid = grid_options(options);
   std::vector<BoundPtr> arguments{rows.ticks()};
   if (shape.needs_earliest) {
-    arguments.push_back(
-        rows.in_groups(bind_call("first_window", {bind_call("min", {rows.ticks()})}, grid)));
+    arguments.push_back(rows.in_groups(bind_call("min", {rows.ticks()})));
     make_elementwise(plan, frame, arguments);
   }
   rows.check_order(/*refuses_nulls=*/true);
@@ -182,6 +181,9 @@ Frame resolve_group_by_dynamic(Plan& plan, std::span<Frame> inputs, const Option
     if (value->length != ResultLength::One) value = bind_call("implode", {value});
   }
   const size_t label = options.choice("label", {"left", "right", "datapoint"});
+  const bool has_boundaries = options.get<bool>("include_boundaries", false);
+  const bool keeps_earliest = shape.needs_earliest && (label == 1 || has_boundaries);
+  if (keeps_earliest) values.push_back(bind_call("min", {arguments[1]}));
   if (label == 2) values.push_back(bind_call("min", {rows.index}));
   std::vector<ColumnId> keys = rows.keys.ids;
   keys.push_back(start->column);
@@ -189,8 +191,9 @@ Frame resolve_group_by_dynamic(Plan& plan, std::span<Frame> inputs, const Option
   sort_ascending(plan, frame, keys);
 
   Scope scope = rows.keys;
-  const BoundPtr end = bind_call("window_end", {start}, grid);
-  if (options.get<bool>("include_boundaries", false)) {
+  const BoundPtr end =
+      bind_call("window_end", {start, keeps_earliest ? values[named.size()] : start}, grid);
+  if (has_boundaries) {
     const DataType& bound_type = type == Date ? start->type : type;
     add_column(plan, frame, scope, "_lower_boundary", cast_to(start, bound_type));
     add_column(plan, frame, scope, "_upper_boundary", cast_to(end, bound_type));
@@ -247,7 +250,8 @@ Frame resolve_upsample(Plan& plan, std::span<Frame> inputs, const Options& optio
       bind_call("fail_where", {bind_call("is_null", {ends[0]})},
                 {{"message", "cannot determine upsample boundaries: all elements are null"}});
   extend(plan, frame, Filter{{bind_call("not", {is_empty})}});
-  const ColumnId point = grid.explode(bind_call("grid_points", ends, grid_options(options)));
+  const Options steps{{"every", options.get<std::string>("every")}, {"start_by", "datapoint"}};
+  const ColumnId point = grid.explode(bind_call("grid_points", ends, steps));
 
   Join join{.kind = JoinKind::Left,
             .left_keys = grid.keys.ids,

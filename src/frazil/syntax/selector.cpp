@@ -59,7 +59,9 @@ class Matcher {
     const auto kind = static_cast<Kind>(options.choice(
         "kind", {"all", "names", "dtypes", "indices", "union", "intersection", "difference"}));
     if (kind == All) return where([](const Field&) { return true; });
-    if (kind == Names) return by_names(options.list<std::string>("names"), strict);
+    if (kind == Names)
+      return by_names(options.list<std::string>("names"), strict,
+                      options.get<bool>("exact", false));
     if (kind == Indices) return by_indices(options.list<int64_t>("indices"), strict);
     if (kind == Types) {
       const auto types = options.list<DataType>("dtypes");
@@ -97,12 +99,12 @@ class Matcher {
     return {schema_.index_of(name)};
   }
 
-  Positions by_names(const std::vector<std::string>& names, bool strict) const {
+  Positions by_names(const std::vector<std::string>& names, bool strict, bool is_exact) const {
     Positions positions;
     std::unordered_set<size_t> seen;
     for (const std::string& name : names) {
       Positions found;
-      if (name == "*" || is_pattern(name)) {
+      if (!is_exact && (name == "*" || is_pattern(name))) {
         const Regex pattern(name == "*" ? "" : name);
         found = where([&](const Field& field) { return pattern.contains(field.name); });
       } else {

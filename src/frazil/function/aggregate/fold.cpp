@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "frazil/function/aggregate/plain_state.h"
+#include "frazil/function/overflow.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/window/segments.h"
 
@@ -18,16 +19,37 @@ struct Folded {
   }
 };
 
-// Without any value, the result is one if `is_product`, and else null.
-template <typename T, typename Operation>
-Binding folding(const DataType& type, bool is_product) {
-  using State = Folded<T, Operation>;
-  const auto read = [](Columns in, size_t row) { return State{in[0].values<T>()[row], true}; };
-  const auto finish = [is_product](const State& state, T& out) {
-    out = state.seen ? state.value : 1;
-    return state.seen || is_product;
+// Its low bits, and enough to tell whether it overflows, whatever the order of its terms.
+struct Product {
+  uint128_t magnitude = 1;
+  bool is_negative = false;
+  bool is_huge = false;  // Beyond 128 bits, unless a term is zero.
+  bool has_zero = false;
+
+  void merge(const Product& other) {
+    is_huge |= __builtin_mul_overflow(magnitude, other.magnitude, &magnitude) || other.is_huge;
+    is_negative ^= other.is_negative;
+    has_zero |= other.has_zero;
+  }
+};
+
+template <typename T>
+Binding integer_product(const Call& call) {
+  const DataType type = type_of<T>();
+  const OverflowGuard guard(call, type);
+  const auto read = [](Columns in, size_t row) {
+    const T value = in[0].values<T>()[row];
+    const bool is_negative = value != 0 && !(value > 0);
+    return Product{is_negative ? magnitude_of(value) : static_cast<uint128_t>(value), is_negative,
+                   false, value == 0};
   };
-  return {type, plain_reduction<T>(type, read, finish), {type}};
+  const auto finish = [guard](const Product& product, T& out) {
+    const bool has_wrapped =
+        __builtin_mul_overflow(product.magnitude, product.is_negative ? -1 : 1, &out);
+    if ((has_wrapped || product.is_huge) && !product.has_zero) guard.report();
+    return true;
+  };
+  return {type, plain_reduction<T>(type, read, finish), {type}, guard.raises()};
 }
 
 // Rounding makes these depend on the order of the terms, so they multiply in the rows' order.
@@ -57,19 +79,32 @@ Binding bind_product(const Call& call) {
   if (type == Float64) return segmentwise(type, ResultLength::One, ordered_product);
   if (type.is_float()) return through_float64(call);
   if (type.is_decimal()) {
-    const DataType wide = Decimal(kMaxDecimalPrecision, type.scale());
+    // The number of terms is not known, so fractions get all the decimals that a product may.
+    const DataType wide = Decimal(kMaxDecimalPrecision,
+                                  type.scale() == 0 ? 0 : std::max(type.scale(), kMostGainedScale));
     return fallible(segmentwise(wide, ResultLength::One, ordered_product, {wide}));
   }
   if (!type.is_integer() && type != Boolean) call.refuse();
-  if (type.width() == 16) return folding<uint128_t, std::multiplies<>>(type, true);
-  return folding<uint64_t, std::multiplies<>>(type == UInt64 ? type : Int64, true);
+  if (type == Int128) return integer_product<int128_t>(call);
+  if (type == UInt128) return integer_product<uint128_t>(call);
+  return type == UInt64 ? integer_product<uint64_t>(call) : integer_product<int64_t>(call);
 }
 
 template <typename Operation>
 Binding bind_bitwise(const Call& call) {
   const DataType& type = call.type();
   if (!type.is_integer() && type != Boolean) call.refuse();
-  if (type.width() == 16) return folding<uint128_t, Operation>(type, false);
+  if (type.width() == 16) {
+    using State = Folded<uint128_t, Operation>;
+    const auto read = [](Columns in, size_t row) {
+      return State{in[0].values<uint128_t>()[row], true};
+    };
+    const auto finish = [](const State& state, uint128_t& out) {
+      out = state.value;
+      return state.seen;
+    };
+    return {type, plain_reduction<uint128_t>(type, read, finish)};
+  }
   const ExprPtr wide = make_cast(make_argument(0), Int128);
   return rewrite(make_lenient_cast(make_expr(std::string(call.name), {wide}), type));
 }

@@ -4,6 +4,7 @@
 
 #include "frazil/function/aggregate/moments.h"
 #include "frazil/function/aggregate/plain_state.h"
+#include "frazil/function/supertype.h"
 #include "frazil/function/window/segments.h"
 
 namespace frazil {
@@ -85,6 +86,11 @@ Binding bind_entropy(const Call& call) {
       make_expr("sub", {make_expr("log", {total, base}), make_expr("truediv", {terms, total})}));
 }
 
+DataType float_type_of_pair(const Call& call) {
+  const auto type = supertype(call.type(0), call.type(1));
+  return type && type->is_float() ? *type : Float64;
+}
+
 Binding bind_spearman(const Call& call) {
   const ExprPtr complete = make_expr("and", {make_expr("is_not_null", {make_argument(0)}),
                                              make_expr("is_not_null", {make_argument(1)})});
@@ -96,14 +102,16 @@ Binding bind_spearman(const Call& call) {
       ranks[i] = make_expr("when", {make_expr("is_nan", {values}), values, ranks[i]});
     }
   }
-  return rewrite(make_expr("corr", ranks));
+  return rewrite(make_cast(make_expr("corr", ranks), float_type_of_pair(call)));
 }
 
 Binding bind_pair(const Call& call) {
   if (call.options.choice("method", {"pearson", "spearman"}) == 1) return bind_spearman(call);
   require_numbers(call);
-  if (call.type(0) == call.type(1) && call.type().is_float() && call.type() != Float64) {
-    return through_float64(call);
+  if (const DataType type = float_type_of_pair(call); type != Float64) {
+    const std::vector wide = {make_cast(make_argument(0), Float64),
+                              make_cast(make_argument(1), Float64)};
+    return rewrite(make_cast(make_expr(std::string(call.name), wide, call.options), type));
   }
   const ReadPairs read;
   const auto finish = [is_cov = call.name == "cov", ddof = call.options.get<double>("ddof", 1)](

@@ -5,6 +5,7 @@
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/registry.h"
 #include "frazil/function/scalar/kernel.h"
+#include "frazil/function/scalar/time_units.h"
 
 namespace frazil {
 namespace {
@@ -137,6 +138,10 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("var", 1, bind_variance);
   registry.add("std", 1, bind_variance);
   registry.add("median", 1, [](const Call& call) {
+    if (counts_nanoseconds(call.type())) {
+      return rewrite(make_expr("quantile", {make_argument(0), make_literal(0.5)},
+                               {{"interpolation", "linear"}}));
+    }
     if (call.type() != Float64) return by_way_of_float(call);
     return Binding{Float64, WholeSegment{ResultLength::One, median}};
   });

@@ -4,7 +4,9 @@
 #include "frazil/base/cpu.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/function/aggregate/accumulation.h"
+#include "frazil/function/overflow.h"
 #include "frazil/function/registry.h"
+#include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
@@ -166,7 +168,7 @@ int128_t exact_sum_of(const T* values, size_t rows) {
   });
 }
 
-// Wraps on overflow. `Total` is unsigned, or signed and too wide to overflow.
+// `Total` is too wide to overflow.
 template <typename Value, typename Total>
 class IntegerSum final : public Accumulator {
  public:
@@ -218,11 +220,12 @@ class IntegerSum final : public Accumulator {
   Vector<Total> totals_;
 };
 
-// Counts its overflows, so that only the final total decides whether the sum fits: the order of
-// the terms must not.
-class DecimalSum final : public Accumulator {
+// For 128-bit integers and Decimals. It counts its overflows, so that only the final total decides
+// whether the sum fits: the order of the terms must not.
+template <typename T>
+class WideSum final : public Accumulator {
  public:
-  explicit DecimalSum(DataType type) : type_(std::move(type)) {}
+  WideSum(DataType type, OverflowGuard guard) : type_(std::move(type)), guard_(std::move(guard)) {}
 
   void resize(size_t groups) override {
     totals_.resize(groups, 0);
@@ -232,9 +235,9 @@ class DecimalSum final : public Accumulator {
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
     for_each_valid(arguments[0].validity(), groups, rows,
                    [totals = totals_.data(), carries = carries_.data(),
-                    values = arguments[0].values<int128_t>()](size_t group, size_t row) {
+                    values = arguments[0].values<T>()](size_t group, size_t row) {
                      if (__builtin_add_overflow(totals[group], values[row], &totals[group])) {
-                       carries[group] += values[row] < 0 ? -1 : 1;
+                       carries[group] += values[row] > 0 ? 1 : -1;
                      }
                    });
   }
@@ -247,24 +250,22 @@ class DecimalSum final : public Accumulator {
   }
 
   std::vector<Column> export_state() override {
-    return {Column::of_values(Int128, totals_.release()),
+    return {Column::of_values(type_of<T>(), totals_.release()),
             Column::of_values(Int64, carries_.release())};
   }
 
   Column finish() override {
-    int128_t limit = 1;
-    for (int digit = 0; digit < type_.precision(); ++digit) limit *= 10;
-    for (size_t group = 0; group < totals_.size(); ++group) {
-      if (carries_[group] != 0 || totals_[group] >= limit || totals_[group] <= -limit) {
-        fail<ComputeError>("a sum overflows {}", type_.to_string());
-      }
-    }
-    return Column::of_values(type_, totals_.release());
+    const Bitmap fits = Bitmap::from_test(totals_.size(), [&](size_t group) {
+      return carries_[group] == 0 &&
+             (!type_.is_decimal() || fits_precision(totals_[group], type_.precision()));
+    });
+    return guard_.settle(Column::of_values(type_, totals_.release()), fits);
   }
 
  private:
   DataType type_;
-  Vector<int128_t> totals_;
+  OverflowGuard guard_;
+  Vector<T> totals_;
   Vector<int64_t> carries_;
 };
 
@@ -278,15 +279,18 @@ Binding bind_sum(const Call& call) {
     return {type, Rewrite{make_lenient_cast(make_expr("sum", {make_lenient_cast(values, Float64)}),
                                             type)}};
   }
-  if (type.is_decimal()) {
-    const DataType wide = Decimal(kMaxDecimalPrecision, type.scale());
-    return {.type = wide, .implementation = null_skipping<DecimalSum>(wide), .fallible = true};
+  if (!type.is_numeric() && type.id() != TypeId::Duration) call.refuse();
+  if (type.width() < 4) return rewrite(make_expr("exact_sum", {values}));
+  if (type.width() < 16) {
+    const ExprPtr exact = make_expr("exact_sum", {make_cast(values, type.physical())});
+    return rewrite(make_narrowed(call, exact, type));
   }
-  if (!type.is_integer() && type.id() != TypeId::Duration) call.refuse();
-  const DataType total = type.width() < 4 ? Int64 : type;
-  return dispatch_width(total.width(), [&]<typename T>(T) {
-    return Binding{total, null_skipping<IntegerSum<T, T>>(total), {total}};
-  });
+  const DataType total = type.is_decimal() ? Decimal(kMaxDecimalPrecision, type.scale()) : type;
+  const OverflowGuard guard(call, total);
+  return {.type = total,
+          .implementation = type == UInt128 ? null_skipping<WideSum<uint128_t>>(total, guard)
+                                            : null_skipping<WideSum<int128_t>>(total, guard),
+          .fallible = guard.raises()};
 }
 
 // The exact sum of integers of up to 64 bits: Int128, or Int64 where that holds any count's worth.
@@ -309,8 +313,10 @@ Binding bind_mean(const Call& call) {
     const bool is_date = type == Date;
     const DataType result = is_date ? Datetime() : type;
     ExprPtr total = make_expr("exact_sum", {make_lenient_cast(values, type.physical())});
-    if (is_date) total = make_expr("mul", {total, make_literal(int128_t{86'400'000'000})});
-    const ExprPtr mean = make_expr("floordiv", {total, make_lenient_cast(divisor, Int128)});
+    if (is_date)
+      total = make_expr("mul", {total, make_literal(int128_t{86'400'000'000})}, unchecked());
+    const ExprPtr mean =
+        make_expr("floordiv", {total, make_lenient_cast(divisor, Int128)}, unchecked());
     return {result, Rewrite{make_lenient_cast(make_lenient_cast(mean, Int64), result)}};
   }
   if (type.is_null()) return {type, Rewrite{make_expr("max", {values})}};

@@ -45,6 +45,14 @@ Binding bind_part(const Call& call) {
     arguments.back() = make_expr("when", {make_expr("lt", {arguments.back(), make_literal(0)}),
                                           make_literal(Scalar()), arguments.back()});
   }
+  const auto& count = call.arguments[1].literal;
+  // An array knows its width, so a negative count of its head leaves that many out.
+  if (call.name == "arr.head" && call.options.get<bool>("as_array", false) && count &&
+      !count->is_null() && count->as_double() < 0) {
+    const int64_t kept =
+        std::max<int64_t>(static_cast<int64_t>(call.type().array_size()) + count->as_int(), 0);
+    return rewrite(make_expr("arr.head", {make_argument(0), make_literal(kept)}, call.options));
+  }
   const ExprPtr inner = make_expr(base_name(call), arguments);
   Binding lists = call.name.ends_with("head") ? rewrite(on_each_list(call, "list.eval", inner))
                                               : needing_arguments(call, "list.eval", inner);
@@ -56,7 +64,7 @@ Binding bind_part(const Call& call) {
   };
   const auto size = static_cast<int64_t>(call.type().array_size());
   const int64_t first = std::clamp<int64_t>(known(1), INT32_MIN, INT32_MAX);
-  int64_t width = first < 0 ? size + (call.name.ends_with("head") ? 0 : first) : first;
+  int64_t width = first < 0 ? size + first : first;
   if (call.arguments.size() == 3) {
     width = std::min(size, known(2) < 0 ? size : width + std::min<int64_t>(known(2), INT32_MAX)) -
             std::max<int64_t>(width, 0);
@@ -241,7 +249,14 @@ void add_shared_functions(Registry& registry, const std::string& space) {
   add("unique", 1, "list.eval");
   add("drop_nulls", 1, "list.eval");
   add("diff", 2, "list.eval");
-  add("gather", 2, "list.eval");
+  registry.add(space + "gather", 2, [](const Call& call) {
+    if (is_list_like(call.type(1)) && call.type(1).inner().is_nested()) {
+      fail<InvalidOperationError>(
+          "`{}` takes one list of positions, or a List column with one for each row, not {}",
+          call.name, call.type(1).to_string());
+    }
+    return needing_arguments(call, "list.eval", same_call(call, "gather"));
+  });
   add("gather_every", 3, "list.eval");
   add("sample", 2, "list.eval");
   registry.add(space + "slice", 3, bind_part);

@@ -1,5 +1,6 @@
 // Evenly spaced values: a list for each row (int_ranges, date_ranges, ...), or one such as a
 // column.
+#include "frazil/base/time_zone.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/closed_ends.h"
 #include "frazil/function/nested/lists.h"
@@ -101,10 +102,12 @@ Binding temporal_ranges(const Call& call, const DataType& type, const Interval& 
         }
         return;
       }
+      const size_t first = values.size();
       for (int64_t i = ends.has_start ? 0 : 1;; ++i) {
         const auto value = after_steps(calendar, start, interval, i);
         if (!value || *value >= stop) return;
-        values.push_back(*value);
+        // A day that the zone skipped has moved onto the next.
+        if (values.size() == first || values.back() != *value) values.push_back(*value);
       }
     });
   };
@@ -142,9 +145,21 @@ Binding bind_datetime_ranges(const Call& call) {
   const DataType common = common_type(call);
   TimeUnit unit = interval.nanoseconds % 1'000 != 0 ? TimeUnit::Nanoseconds : common.time_unit();
   unit = time_unit_option(call.options, unit);
-  const auto zone = canonical_zone(call.options.get<std::string>("time_zone", common.time_zone()));
+  const auto zone =
+      TimeZone::canonical_name(call.options.get<std::string>("time_zone", common.time_zone()));
   if (zone.empty() || !common.time_zone().empty()) {
-    return temporal_ranges(call, Datetime(unit, zone), interval);
+    const DataType type = Datetime(unit, zone);
+    const auto is_finer = [&](const Argument& bound) {
+      return bound.type != Date && bound.type.time_unit() > unit;
+    };
+    if (!call.options.has("time_unit") || std::ranges::none_of(call.arguments, is_finer))
+      return temporal_ranges(call, type, interval);
+    // The unit was asked for, so the bounds may be cut to it.
+    std::vector<ExprPtr> bounds = all_arguments(call);
+    for (size_t i = 0; i < 2; ++i) {
+      if (is_finer(call.arguments[i])) bounds[i] = make_cast(bounds[i], type);
+    }
+    return rewrite(make_expr("datetime_ranges", bounds, call.options));
   }
   const auto in_zone = [&](size_t i) {
     return make_expr("dt.replace_time_zone",
@@ -152,6 +167,31 @@ Binding bind_datetime_ranges(const Call& call) {
                      {{"time_zone", zone}});
   };
   return rewrite(make_expr("datetime_ranges", {in_zone(0), in_zone(1)}, call.options));
+}
+
+// Times are counted in whole ticks, since a float cannot hold today's nanoseconds.
+template <typename T>
+Column linear_spaces(Columns columns, const DataType& type, const ClosedEnds& ends) {
+  const Column starts = widen(flatten(columns[0]));
+  const Column stops = widen(flatten(columns[1]));
+  const Rows<uint64_t> counts(columns[2]);
+  return build_ranges<T>(columns, type, [&](size_t row, Vector<T>& values) {
+    check_row_count(uint128_t{counts[row]} + values.size());
+    const T start = starts.values<T>()[row];
+    const T stop = stops.values<T>()[row];
+    const size_t first = ends.has_start ? 0 : 1;
+    const size_t gaps = first + counts[row] - (ends.has_end ? 1 : 0);
+    for (size_t i = first; i < first + counts[row]; ++i) {
+      if (i == 0 || i == gaps) {
+        values.push_back(i == 0 ? start : stop);
+      } else if constexpr (std::is_floating_point_v<T>) {
+        values.push_back(start +
+                         (stop - start) / static_cast<double>(gaps) * static_cast<double>(i));
+      } else {
+        values.push_back(static_cast<T>(start + (int128_t{stop} - start) * i / gaps));
+      }
+    }
+  });
 }
 
 Binding bind_linear_spaces(const Call& call) {
@@ -162,21 +202,8 @@ Binding bind_linear_spaces(const Call& call) {
   if (type == Date) type = Datetime();
   const auto kernel = [type = *type,
                        ends = ClosedEnds(call.options, ClosedEnds::Side::Both)](Columns columns) {
-    const Column starts = narrow(widen(flatten(columns[0])), Float64);
-    const Column stops = narrow(widen(flatten(columns[1])), Float64);
-    const Rows<uint64_t> counts(columns[2]);
-    return build_ranges<double>(columns, type, [&](size_t row, Vector<double>& values) {
-      check_row_count(uint128_t{counts[row]} + values.size());
-      const double start = starts.values<double>()[row];
-      const double stop = stops.values<double>()[row];
-      const size_t first = ends.has_start ? 0 : 1;
-      const size_t gaps = first + counts[row] - (ends.has_end ? 1 : 0);
-      for (size_t i = first; i < first + counts[row]; ++i) {
-        const double step = (stop - start) / static_cast<double>(gaps);
-        values.push_back(i == 0 ? start
-                                : (i == gaps ? stop : start + step * static_cast<double>(i)));
-      }
-    });
+    return type.is_temporal() ? linear_spaces<int64_t>(columns, type, ends)
+                              : linear_spaces<double>(columns, type, ends);
   };
   if (!call.options.get<bool>("as_array", false)) {
     return {List(*type), kernel, {*type, *type, UInt64}, /*fallible=*/true};

@@ -75,7 +75,9 @@ Binding bind_repeat_by(const Call& call) {
 
 Binding bind_explode(const Call& call) {
   if (call.name == "arr.explode") require_container(call);
-  if (!is_list_like(call.type())) return rewrite(make_argument(0));
+  // Nothing changes, but one value becomes a column, as it would from a list.
+  if (!is_list_like(call.type()))
+    return rewrite(make_expr("slice", {make_argument(0), make_literal(0), make_literal(Scalar())}));
   const bool empty_as_null = call.options.get<bool>("empty_as_null", false);
   const bool keep_nulls = call.options.get<bool>("keep_nulls", true);
   return segmentwise(call.type().inner(), ResultLength::Changed, [=](Segments in) -> Segmented {

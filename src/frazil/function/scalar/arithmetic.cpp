@@ -1,30 +1,23 @@
-// add, sub, mul, truediv, floordiv and mod. Integers wrap, and are null when divided by zero.
+// add, sub, mul, truediv, floordiv and mod: the choice of a type, and the kernels for floats and
+// text.
 #include "frazil/function/scalar/arithmetic.h"
 
 #include <cmath>
-#include <utility>
 
 #include "frazil/column/builder.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/overflow.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil {
 namespace {
 
-// Wrapping makes signed and unsigned integers of one width the same loop.
 template <typename Operation>
-Column ring_operation(Columns columns) {
+Column combine_floats(Columns columns) {
   const DataType& type = columns[0].type();
-  if (type.is_float()) {
-    return dispatch_float(type.storage(),
-                          [&]<typename T>(T) { return map_pairs<T>(columns, type, Operation()); });
-  }
-  return dispatch_width(type.width(), [&]<typename T>(T) {
-    // Adding zero as unsigned keeps narrow operands from being promoted to int, which may overflow.
-    return map_pairs<T>(columns, type,
-                        [](T left, T right) { return Operation()(left + 0U, right + 0U); });
-  });
+  return dispatch_float(type.storage(),
+                        [&]<typename T>(T) { return map_pairs<T>(columns, type, Operation()); });
 }
 
 template <Operation kOperator>
@@ -35,62 +28,6 @@ Column divide_floats(Columns columns) {
       if constexpr (kOperator == Operation::Divide) return left / right;
       const T quotient = std::floor(left / right);
       return kOperator == Operation::FloorDivide ? quotient : left - right * quotient;
-    });
-  });
-}
-
-// Multiplies by the reciprocal, which is several times quicker than dividing. The estimate is at
-// most one too low.
-class ConstantDivisor {
- public:
-  explicit ConstantDivisor(uint64_t divisor)
-      : divisor_(divisor), reciprocal_(UINT64_MAX / divisor) {}
-
-  // For a negative value, rounding down is the complement of dividing its complement.
-  template <typename T>
-  T divide(T value, bool wants_remainder) const {
-    const uint64_t sign = std::cmp_less(value + 0, 0) ? UINT64_MAX : 0;
-    const uint64_t size = static_cast<uint64_t>(value + 0) ^ sign;
-    auto quotient = static_cast<uint64_t>((uint128_t{size} * reciprocal_) >> 64);
-    quotient += size - quotient * divisor_ >= divisor_ ? 1 : 0;
-    quotient ^= sign;
-    return static_cast<T>(wants_remainder ? (size ^ sign) - quotient * divisor_ : quotient);
-  }
-
- private:
-  uint64_t divisor_;
-  uint64_t reciprocal_;
-};
-
-Column divide_integers(Columns columns, bool wants_remainder) {
-  const DataType& type = columns[0].type();
-  return dispatch_integer(type.storage(), [&]<typename T>(T) {
-    if (columns[1].is_constant()) {
-      const T divisor = *columns[1].base().values<T>();
-      if (divisor > 0 && (divisor & (divisor - 1)) == 0 && !columns[1].may_have_nulls()) {
-        int shift = 0;
-        while ((divisor >> shift) > 1) ++shift;
-        const auto mask = static_cast<T>(wants_remainder ? divisor - 1 : ~T{0});
-        return map_values<T, T>(
-            columns[0], type,
-            [mask, by = wants_remainder ? 0 : shift](T value) { return (value & mask) >> by; });
-      }
-    }
-    if constexpr (sizeof(T) <= 8) {
-      if (columns[1].is_constant() && !columns[1].may_have_nulls() &&
-          *columns[1].base().values<T>() > 0) {
-        const ConstantDivisor divisor(*columns[1].base().values<T>());
-        return map_values<T, T>(columns[0], type,
-                                [=](T value) { return divisor.divide(value, wants_remainder); });
-      }
-    }
-    const Rows<T> left(columns[0]);
-    const Rows<T> right(columns[1]);
-    return map_or_null<T>(columns, type, [=](size_t row, T& out) {
-      if (right[row] == 0) return false;
-      const FloorDivision<T> division(left[row], right[row]);
-      out = wants_remainder ? division.remainder : division.quotient;
-      return true;
     });
   });
 }
@@ -125,15 +62,12 @@ Column concatenate(Columns columns) {
   return Column::of_views(columns[0].type(), views.release(), heaps.finish(), validity);
 }
 
-Elementwise number_kernel(Operation op, const DataType& type) {
+Elementwise float_kernel(Operation op, const DataType& type) {
   if (type.is_null()) return [](Columns columns) { return Column::nulls(Null, columns[0].size()); };
-  if (op == Operation::Add) return ring_operation<std::plus<>>;
-  if (op == Operation::Subtract) return ring_operation<std::minus<>>;
-  if (op == Operation::Multiply) return ring_operation<std::multiplies<>>;
+  if (op == Operation::Add) return combine_floats<std::plus<>>;
+  if (op == Operation::Subtract) return combine_floats<std::minus<>>;
+  if (op == Operation::Multiply) return combine_floats<std::multiplies<>>;
   if (op == Operation::Divide) return divide_floats<Operation::Divide>;
-  if (type.is_integer()) {
-    return [op](Columns columns) { return divide_integers(columns, op == Operation::Modulo); };
-  }
   if (op == Operation::Modulo) return divide_floats<Operation::Modulo>;
   return divide_floats<Operation::FloorDivide>;
 }
@@ -148,7 +82,10 @@ DataType widened_for_literals(const Call& call, Operation op, const DataType& ty
   const auto wide = [&](size_t i) {
     return cast_column(call.arguments[i].literal->column(), Int128);
   };
-  const Scalar exact = Scalar::at(number_kernel(op, Int128)(std::array{wide(0), wide(1)}), 0);
+  const Binding widest =
+      bind_integer_arithmetic({call.name, call.arguments, unchecked()}, op, Int128);
+  const Scalar exact =
+      Scalar::at(std::get<Elementwise>(widest.implementation)(std::array{wide(0), wide(1)}), 0);
   if (convert_exactly(exact, type)) return type;
   return type == Int32 && convert_exactly(exact, Int64) ? Int64 : Int128;
 }
@@ -170,7 +107,7 @@ Binding bind_arithmetic(const Call& call, Operation op) {
   }
   if (op == Operation::Divide && (call.type(0) == Boolean || call.type(1) == Boolean) &&
       either(&DataType::is_decimal)) {
-    return {Float64, number_kernel(op, Float64), {Float64, Float64}};
+    return {Float64, float_kernel(op, Float64), {Float64, Float64}};
   }
   DataType type =
       has_string ? common_type(call, {{{call.type(0)}, {call.type(1)}}}) : common_type(call);
@@ -182,12 +119,14 @@ Binding bind_arithmetic(const Call& call, Operation op) {
   if (op == Operation::Divide && !type.is_float()) type = Float64;
   if (type == Boolean && op != Operation::Add) call.refuse();
   type = type == Boolean ? UInt32 : widened_for_literals(call, op, type);
-  return {type, number_kernel(op, type), {type, type}};
+  if (type.is_integer()) return bind_integer_arithmetic(call, op, type);
+  return {type, float_kernel(op, type), {type, type}};
 }
 
 Binding bind_sum_horizontal(const Call& call) {
   DataType type = common_type(call);
   if (type.has_categories() || type.is_nested()) call.refuse();
+  const bool fits = type == Boolean || (type.is_integer() && type.width() < 4);
   // As for a column's sum.
   if (type == Boolean) type = UInt32;
   if (type.is_integer() && type.width() < 4) type = Int64;
@@ -200,7 +139,7 @@ Binding bind_sum_horizontal(const Call& call) {
       const Scalar zero = type.storage() == Storage::View ? Scalar("") : Scalar(0);
       term = make_expr("fill_null", {term, make_cast(make_literal(zero), type)});
     }
-    sum = sum ? make_expr("add", {sum, term}) : term;
+    sum = sum ? make_expr("add", {sum, term}, fits ? unchecked() : Options()) : term;
   }
   return rewrite(sum);
 }

@@ -7,6 +7,8 @@ namespace frazil {
 
 enum class Operation : uint8_t { Add, Subtract, Multiply, Divide, FloorDivide, Modulo };
 
+// For operands that meet in the integer `type`; any operation but Divide.
+Binding bind_integer_arithmetic(const Call& call, Operation op, const DataType& type);
 // For a Decimal with a Decimal, an integer or Null.
 Binding bind_decimal_arithmetic(const Call& call, Operation op);
 // For calls with a temporal operand.

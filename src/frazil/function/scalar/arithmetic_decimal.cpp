@@ -1,5 +1,5 @@
-// Decimal arithmetic. A result has 38 digits and the larger scale, rounds ties to even, and is an
-// error when it does not fit.
+// Decimal arithmetic. A result has 38 digits, rounds ties to even, and is an error when it does not
+// fit.
 #include "frazil/function/scalar/arithmetic.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/scalar/kernel.h"
@@ -49,8 +49,13 @@ Elementwise decimal_kernel(const Call& call, Operation op, const DataType& type)
     });
   }
   if (op == Operation::Multiply) {
-    return with([divisor = kPowersOfTen[std::min(left_scale, right_scale)]](
-                    Value a, Value b, Value& out) { return multiply_divide(a, b, divisor, out); });
+    const int dropped = left_scale + right_scale - type.scale();
+    return with([dropped, divisor = kPowersOfTen[dropped]](Value a, Value b, Value& out) {
+      if (dropped > 0 || !fits_64_bits(a) || !fits_64_bits(b))
+        return multiply_divide(a, b, divisor, out);
+      out = Value{static_cast<int64_t>(a)} * static_cast<int64_t>(b);
+      return true;
+    });
   }
   if (op == Operation::Divide) {
     const int shift = type.scale() - left_scale + right_scale;
@@ -80,10 +85,19 @@ bool can_fail(const Call& call, Operation op, int scale) {
   return most + 1 + scale > kMaxDecimalPrecision;
 }
 
+// A product is exact, and a quotient has a few more digits than its dividend.
+int result_scale(Operation op, int left, int right) {
+  constexpr int kQuotientDigits = 6;
+  const int larger = std::max(left, right);
+  if (op != Operation::Multiply && op != Operation::Divide) return larger;
+  const int wanted = left + (op == Operation::Multiply ? right : kQuotientDigits);
+  return std::max(larger, std::min(wanted, kMostGainedScale));
+}
+
 }  // namespace
 
 Binding bind_decimal_arithmetic(const Call& call, Operation op) {
-  const int scale = std::max(call.type(0).scale(), call.type(1).scale());
+  const int scale = result_scale(op, call.type(0).scale(), call.type(1).scale());
   const DataType type = Decimal(kMaxDecimalPrecision, scale);
   const bool keeps_scales = op == Operation::Multiply || op == Operation::Divide;
   const auto operand = [&](size_t i) {

@@ -99,10 +99,11 @@ Binding bind_sum_or_difference(const Call& call, Operation op) {
 Binding scale_duration(const Call& call, Operation op) {
   const DataType& type = call.type(0);
   if (call.type(1).is_float()) {
-    // Through Float64, where a result that is not finite, or too large, is null.
+    // Through Float64, where a result that is not finite is null.
     const ExprPtr ticks = make_expr(std::string(call.name), {make_cast(make_argument(0), Float64),
                                                              make_cast(make_argument(1), Float64)});
-    return rewrite(make_lenient_cast(ticks, type));
+    return rewrite(make_cast(
+        make_expr("when", {make_expr("is_finite", {ticks}), ticks, make_literal(Scalar())}), type));
   }
   if (!call.type(1).is_integer()) refuse_operands(call, op);
   if (op == Operation::Divide) {
@@ -117,7 +118,10 @@ Binding scale_duration(const Call& call, Operation op) {
 
 Binding divide_durations(const Call& call) {
   const auto ticks = [&](size_t i) {
-    return make_cast(make_cast(make_argument(i), call.type(0)), Float64);
+    const TimeUnit finer = std::max(call.type(0).time_unit(), call.type(1).time_unit());
+    const int64_t factor = ticks_per_day(Duration(finer)) / ticks_per_day(call.type(i));
+    const ExprPtr own = make_cast(make_argument(i), Float64);
+    return factor == 1 ? own : make_expr("mul", {own, make_literal(static_cast<double>(factor))});
   };
   return rewrite(make_expr("truediv", {ticks(0), ticks(1)}));
 }

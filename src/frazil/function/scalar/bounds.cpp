@@ -1,7 +1,9 @@
 // Functions written with comparisons and sums: clip, sign, truncdiv, and the extremes, mean and
 // running sums of a row.
+#include "frazil/function/overflow.h"
 #include "frazil/function/scalar/arithmetic.h"
 #include "frazil/function/scalar/kernel.h"
+#include "frazil/function/scalar/time_units.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil {
@@ -12,8 +14,11 @@ Binding bind_clip(const Call& call) {
   const DataType& type = call.type();
   if (!type.is_numeric() && !type.is_temporal()) call.refuse();
   ExprPtr value = make_argument(0);
+  // The binder's own casts know where a Date starts in a zone.
+  std::vector<DataType> casts{type, Null, Null};
   for (const size_t i : {2, 1}) {
     if (call.type(i).is_null()) continue;
+    casts[i] = call.type(i) == Date && is_instant(type) ? type : call.type(i);
     const ExprPtr bound = make_cast(make_argument(i), type);
     ExprPtr is_beyond = make_expr(i == 1 ? "lt" : "gt", {make_argument(0), bound});
     if (type.is_float()) {
@@ -22,7 +27,7 @@ Binding bind_clip(const Call& call) {
     }
     value = make_expr("when", {is_beyond, bound, value});
   }
-  return rewrite(value);
+  return {type, Rewrite{value}, casts};
 }
 
 Binding bind_sign(const Call& call) {
@@ -48,8 +53,8 @@ Binding bind_truncdiv(const Call& call) {
   const ExprPtr floor = make_expr("floordiv", operands);
   const ExprPtr was_rounded = make_expr(
       "and", {make_expr("lt", {floor, zero}), make_expr("ne", {make_expr("mod", operands), zero})});
-  return rewrite(
-      make_expr("when", {was_rounded, make_expr("add", {floor, make_literal(1, true)}), floor}));
+  return rewrite(make_expr(
+      "when", {was_rounded, make_expr("add", {floor, make_literal(1, true)}, unchecked()), floor}));
 }
 
 // Null loses to NaN, which loses to every number.
@@ -71,7 +76,9 @@ Binding bind_extreme_horizontal(const Call& call) {
     }
     best = make_expr("when", {make_expr("or", {wins, make_expr("is_null", {best})}), next, best});
   }
-  return rewrite(best);
+  Binding binding = rewrite(best);
+  if (type.is_temporal()) binding.casts.assign(call.arguments.size(), type);
+  return binding;
 }
 
 Binding bind_mean_horizontal(const Call& call) {

@@ -1,6 +1,8 @@
 // eq, ne, lt, le, gt, ge, eq_missing, ne_missing and is_between.
+#include <cmath>
 #include <limits>
 
+#include "frazil/column/gather.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/closed_ends.h"
 #include "frazil/function/scalar/decimal_math.h"
@@ -107,6 +109,42 @@ Column shifted_to_unsigned(const Column& column) {
       });
 }
 
+// Whether turning the integers among the arguments into floats could change the outcome. Rounding
+// keeps order, so it only matters against a float that is as large as the rounded integers are.
+bool would_round_integers(const Argument& whole, const Argument& fractional) {
+  if (!whole.type.is_integer() || !fractional.type.is_float()) return false;
+  if (whole.literal) return !convert_exactly(*whole.literal, fractional.type);
+  if (whole.type.width() < 8) return false;
+  return !fractional.literal ||
+         (!fractional.literal->is_null() && !(std::abs(fractional.literal->as_double()) < 0x1p53));
+}
+
+// Compares in Float64, and settles the ties of large numbers as integers.
+Column compare_with_floats(Columns columns, size_t whole_side, const Comparison& comparison) {
+  const std::array rounded = {cast_column(columns[0], Float64), cast_column(columns[1], Float64)};
+  const Column outcome = comparison(rounded);
+  const Column& wholes = columns[whole_side];
+  const size_t rows = wholes.size();
+  const Bitmap ties = equal_rows(rounded[0], rounded[1]);
+  const Rows<double> floats(rounded[1 - whole_side]);
+  const Indices tied = Indices::of_set_bits(ties, rows);
+  if (std::ranges::all_of(tied, [&](size_t row) { return std::abs(floats[row]) < 0x1p53; }))
+    return outcome;
+  // A float that the integers' type cannot hold is just above them all.
+  const Column exact =
+      flatten(cast_column(rounded[1 - whole_side], wholes.type(), /*strict=*/false));
+  const Bitmap is_less = less_rows(wholes, exact);
+  const Bitmap is_equal = equal_rows(wholes, exact);
+  Vector<double> signs(rows);
+  for (size_t row = 0; row < rows; ++row)
+    signs[row] = !exact.is_valid(row) || is_less[row] ? -1 : (is_equal[row] ? 0 : 1);
+  std::array<Column, 2> by_sign;
+  by_sign[whole_side] = Column::of_values(Float64, signs.release(), wholes.row_validity());
+  by_sign[1 - whole_side] = Column::of_values(Float64, Vector<double>(rows, 0).release(),
+                                              columns[1 - whole_side].row_validity());
+  return choose(ties, comparison(by_sign), outcome);
+}
+
 // Compares by value where casting to the supertype could overflow or round.
 std::optional<Binding> bind_by_value(const Call& call, const Comparison& comparison) {
   const DataType& left = call.type(0);
@@ -120,6 +158,11 @@ std::optional<Binding> bind_by_value(const Call& call, const Comparison& compari
     };
     return Binding{
         Boolean, kernel, {left == UInt128 ? left : Int128, right == UInt128 ? right : Int128}};
+  }
+  for (const size_t side : {0, 1}) {
+    if (!would_round_integers(call.arguments[side], call.arguments[1 - side])) continue;
+    return Binding{Boolean,
+                   [=](Columns columns) { return compare_with_floats(columns, side, comparison); }};
   }
   const bool has_decimal = left.is_decimal() || right.is_decimal();
   if (!left.is_temporal() && !(has_decimal && is_exact_number(left) && is_exact_number(right))) {
@@ -157,6 +200,13 @@ DataType compared_type(const Call& call, const Comparison& comparison) {
 
 Binding bind_comparison(const Call& call, const Comparison& comparison) {
   check_comparable(call, comparison);
+  for (const size_t side : {0, 1}) {
+    const std::string& zone = call.type(1 - side).time_zone();
+    if (call.type(side) != Date || zone.empty()) continue;
+    std::vector<ExprPtr> operands = all_arguments(call);
+    operands[side] = make_expr("start_of_day", {operands[side]}, {{"time_zone", zone}});
+    return rewrite(make_expr(std::string(call.name), operands));
+  }
   std::optional<DataType> type = type_of_column_side(call);
   if (!type) {
     if (auto binding = bind_by_value(call, comparison)) return *binding;

@@ -14,6 +14,9 @@ inline constexpr auto kPowersOfTen = [] {
   return powers;
 }();
 
+// Products and quotients gain decimals only up to here, which leaves 20 digits before the point.
+inline constexpr int kMostGainedScale = 18;
+
 inline bool fits_precision(int128_t value, int precision) {
   return value < kPowersOfTen[precision] && value > -kPowersOfTen[precision];
 }

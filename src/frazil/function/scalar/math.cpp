@@ -1,6 +1,8 @@
 // neg, abs, pow and sqrt.
 #include <cmath>
+#include <limits>
 
+#include "frazil/function/overflow.h"
 #include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
@@ -29,13 +31,33 @@ Column change_sign(const Column& column) {
   });
 }
 
+// Only the lowest value has no opposite, and it wraps to itself.
+Bitmap all_but_lowest(const Column& column) {
+  return dispatch_integer(column.type().storage(), [&]<typename T>(T) {
+    const T* values = column.values<T>();
+    const auto fits = [=](size_t row) { return values[row] != std::numeric_limits<T>::min(); };
+    const bool all_fit = vectorized([fits, rows = column.size()] {
+      T misfits = 0;
+      for (size_t row = 0; row < rows; ++row) misfits |= fits(row) ? 0 : 1;
+      return misfits == 0;
+    });
+    return all_fit ? Bitmap() : Bitmap::from_test(column.size(), fits);
+  });
+}
+
 template <bool kAbsolute>
 Binding bind_change_sign(const Call& call) {
   const DataType& type = call.type();
   if (type == Float16) return through_float32(call);
   if (!type.is_numeric() && type.id() != TypeId::Duration) call.refuse();
   if (!kAbsolute && type.is_unsigned_integer()) call.refuse();
-  return {type, unary(change_sign<kAbsolute>)};
+  if (!type.is_signed_integer() && type.id() != TypeId::Duration)
+    return {type, unary(change_sign<kAbsolute>)};
+  const OverflowGuard guard(call, type);
+  const auto kernel = [guard](const Column& column) {
+    return guard.settle(change_sign<kAbsolute>(column), all_but_lowest(column));
+  };
+  return {.type = type, .implementation = unary(kernel), .fallible = guard.raises()};
 }
 
 Column square_root(const Column& column) {
@@ -51,20 +73,24 @@ Binding bind_sqrt(const Call& call) {
   return {type, unary(square_root), {type}};
 }
 
-Column integer_power(Columns columns) {
+Column integer_power(Columns columns, const OverflowGuard& guard) {
   const DataType& type = columns[0].type();
-  return dispatch_width(type.width(), [&]<typename T>(T) {
+  return dispatch_integer(type.storage(), [&]<typename T>(T) {
     const Rows<T> bases(columns[0]);
     const Rows<uint32_t> exponents(columns[1]);
-    return map_or_null<T>(columns, type, [&](size_t row, T& out) {
-      auto square = bases[row] + 0U;
-      decltype(square) power = 1;
-      for (uint32_t rest = exponents[row]; rest != 0; rest >>= 1, square *= square) {
-        if ((rest & 1) != 0) power *= square;
+    Vector<T> powers(columns[0].size());
+    const Bitmap fits = Bitmap::from_test(powers.size(), [=, out = powers.data()](size_t row) {
+      T square = bases[row];
+      T power = 1;
+      bool has_wrapped = false;
+      for (uint32_t rest = exponents[row]; rest != 0; rest >>= 1) {
+        if ((rest & 1) != 0) has_wrapped |= __builtin_mul_overflow(power, square, &power);
+        if (rest > 1) has_wrapped |= __builtin_mul_overflow(square, square, &square);
       }
-      out = static_cast<T>(power);
-      return true;
+      out[row] = power;
+      return !has_wrapped;
     });
+    return guard.settle(Column::of_values(type, powers.release(), joint_validity(columns)), fits);
   });
 }
 
@@ -89,7 +115,9 @@ Binding bind_pow(const Call& call) {
   const DataType& type = call.type(call.type(0).is_integer() && call.type(1).is_float() ? 1 : 0);
   if (type == Float16) return through_float32(call);
   if (type.is_float()) return {type, float_power, {type, type}};
-  return {type, integer_power, {type, UInt32}};
+  const OverflowGuard guard(call, type);
+  const auto kernel = [guard](Columns columns) { return integer_power(columns, guard); };
+  return {type, kernel, {type, UInt32}, guard.raises()};
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

@@ -16,10 +16,21 @@ namespace {
 
 DataType code_type(const DataType& type) { return DataType(type.categories()->physical()); }
 
+// The physical type, where categories at any depth are codes of their own width.
+DataType with_codes(const DataType& type) {
+  if (type.has_categories()) return code_type(type);
+  if (type.storage() == Storage::List) return List(with_codes(type.inner()));
+  if (type.storage() == Storage::Array) return Array(with_codes(type.inner()), type.array_size());
+  if (type.storage() != Storage::Struct) return type.physical();
+  std::vector<Field> fields;
+  for (const Field& field : type.fields()) fields.push_back({field.name, with_codes(field.type)});
+  return Struct(std::move(fields));
+}
+
 Binding bind_to_physical(const Call& call) {
   if (call.name == "cat.physical" && !call.type().has_categories()) refuse_with<SchemaError>(call);
   const DataType storage = call.type().physical();
-  const DataType type = call.type().has_categories() ? code_type(call.type()) : storage;
+  const DataType type = with_codes(call.type());
   return {type,
           unary([=](const Column& column) { return cast_column(column.relabel(storage), type); })};
 }

@@ -1,6 +1,7 @@
 // round, floor, ceil, truncate and round_sig_figs.
 #include <cmath>
 
+#include "frazil/function/overflow.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/scalar/kernel.h"
 
@@ -21,16 +22,29 @@ double to_whole(double value) {
   }
 }
 
+// A power of ten as two factors, since the smallest floats need more than one float can hold.
+struct PowerOfTen {
+  explicit PowerOfTen(double exponent)
+      : first(std::pow(10.0, std::min(exponent, kLargest))),
+        second(std::pow(10.0, std::max(exponent - kLargest, 0.0))) {}
+
+  static constexpr double kLargest = std::numeric_limits<double>::max_exponent10;
+  double first;
+  double second;
+};
+
 template <Rounding kRounding>
 Column round_floats(const Column& column, int64_t decimals) {
-  const double factor = std::pow(10.0, static_cast<double>(decimals));
+  const PowerOfTen power(static_cast<double>(decimals));
   return dispatch_float(column.type().storage(), [&]<typename T>(T) {
     if (decimals == 0) {
       return map_values<T, T>(column, column.type(),
                               [](T value) { return to_whole<kRounding>(value); });
     }
-    return map_values<T, T>(column, column.type(), [factor](T value) {
-      const double rounded = to_whole<kRounding>(value * factor) / factor;
+    return map_values<T, T>(column, column.type(), [power](T value) {
+      double rounded = to_whole<kRounding>(value * power.first * power.second);
+      if (power.second != 1) rounded /= power.second;
+      rounded /= power.first;
       // A value too large to scale has no such decimals to lose.
       return std::abs(rounded) <= std::numeric_limits<double>::max() ? rounded : value;
     });
@@ -97,9 +111,9 @@ Binding bind_round(const Call& call) {
 double to_significant(double value, int64_t digits) {
   if (value == 0 || !std::isfinite(value)) return value;
   const double shift = static_cast<double>(digits) - 1 - std::floor(std::log10(std::abs(value)));
-  const double factor = std::pow(10.0, std::abs(shift));
-  const double rounded =
-      shift >= 0 ? std::round(value * factor) / factor : std::round(value / factor) * factor;
+  const auto [first, second] = PowerOfTen(std::abs(shift));
+  const double rounded = shift >= 0 ? std::round(value * first * second) / second / first
+                                    : std::round(value / first) * first;
   return std::isfinite(rounded) ? rounded : value;
 }
 
@@ -116,17 +130,17 @@ std::optional<uint128_t> to_significant(uint128_t magnitude, int64_t digits) {
 
 template <typename T>
 Binding bind_significant_integers(const DataType& type, int64_t digits) {
-  return {type, Elementwise([=](Columns columns) {
-            return map_or_null<T>(columns, type, [&](size_t row, T& out) {
-              const T value = columns[0].values<T>()[row];
-              const bool is_negative = type == Int128 && static_cast<int128_t>(value) < 0;
-              const auto bits = static_cast<uint128_t>(value);
-              const auto rounded = to_significant(is_negative ? -bits : bits, digits);
-              return rounded &&
-                     !(is_negative ? __builtin_sub_overflow(uint128_t{0}, *rounded, &out)
-                                   : __builtin_add_overflow(uint128_t{0}, *rounded, &out));
-            });
-          })};
+  const auto kernel = [=](Columns columns) {
+    const auto round = [&](size_t row, T& out) {
+      const T value = columns[0].values<T>()[row];
+      const bool is_negative = type == Int128 && static_cast<int128_t>(value) < 0;
+      const auto bits = static_cast<uint128_t>(value);
+      const auto rounded = to_significant(is_negative ? -bits : bits, digits);
+      return rounded && !__builtin_mul_overflow(*rounded, is_negative ? -1 : 1, &out);
+    };
+    return require_in_range("round_sig_figs", columns, map_or_null<T>(columns, type, round));
+  };
+  return {.type = type, .implementation = kernel, .fallible = true};
 }
 
 Binding bind_significant(const Call& call) {
@@ -138,7 +152,9 @@ Binding bind_significant(const Call& call) {
   if (input == UInt128) return bind_significant_integers<uint128_t>(input, digits);
   if (input.is_integer() || input == Float16 || input == Float32) {
     const ExprPtr wide = make_cast(make_argument(0), input.is_float() ? Float64 : Int128);
-    return rewrite(make_lenient_cast(make_expr("round_sig_figs", {wide}, call.options), input));
+    const ExprPtr rounded = make_expr("round_sig_figs", {wide}, call.options);
+    return rewrite(input.is_float() ? make_cast(rounded, input)
+                                    : make_narrowed(call, rounded, input));
   }
   if (input == Float64) {
     return {input, unary([=](const Column& column) {

@@ -28,4 +28,10 @@ decltype(auto) dispatch_unit(const DataType& type, Visit&& visit) {
   }
 }
 
+// Such counts are mostly beyond 2^53, where a float no longer tells neighbours apart.
+inline bool counts_nanoseconds(const DataType& type) {
+  return (type.id() == TypeId::Datetime || type.id() == TypeId::Duration) &&
+         type.time_unit() == TimeUnit::Nanoseconds;
+}
+
 }  // namespace frazil

@@ -14,8 +14,11 @@ DataType float_type(const Call& call, size_t count) {
       call.refuse();
     }
   }
-  const auto type = supertype(call.arguments.first(count));
-  return type && type->is_float() ? *type : Float64;
+  // The first float that is not a bare number decides.
+  for (const Argument& argument : call.arguments.first(count)) {
+    if (argument.type.is_float() && !argument.untyped) return argument.type;
+  }
+  return Float64;
 }
 
 using Unary = double (*)(double);

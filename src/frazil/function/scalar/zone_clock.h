@@ -47,7 +47,7 @@ class ZoneClock {
     constexpr int64_t kMargin = 2 * kSecondsPerDay;
     const int64_t guess = local_seconds - period_.offset;
     if (period_.contains(guess - kMargin) && period_.contains(guess + kMargin)) {
-      return {TimeZone::Instants::Kind::Unique, guess, guess};
+      return {TimeZone::Instants::Kind::Unique, guess, guess, guess};
     }
     const TimeZone::Instants found = zone_.to_utc(local_seconds);
     if (!period_.contains(found.earliest)) period_ = zone_.period_at(found.earliest);

@@ -13,7 +13,7 @@ class WorkingDays {
     for (size_t day = 0; day < 7; ++day) before_[day + 1] = before_[day] + (week[day] ? 1 : 0);
     for (size_t i = 0; i < holidays.size(); ++i) {
       const int32_t day = holidays.values<int32_t>()[i];
-      if (holidays.is_valid(i) && week[iso_weekday(day) - 1]) holidays_.push_back(day);
+      if (week[iso_weekday(day) - 1]) holidays_.push_back(day);
     }
     std::ranges::sort(holidays_);
     holidays_.erase(std::unique(holidays_.begin(), holidays_.end()), holidays_.end());
@@ -46,6 +46,8 @@ class WorkingDays {
 Binding with_working_days(const Call& call, const DataType& type, std::optional<DataType> third,
                           std::function<Column(Columns, const WorkingDays&)> kernel) {
   if (!is_instant(call.type()) || !is_list_like(call.type(1))) call.refuse();
+  if (const DataType& day = call.type(1).inner(); !is_instant(day) && !day.is_null())
+    fail<ComputeError>("holidays must be dates, not {}", day.to_string());
   std::vector<bool> week = call.options.list<bool>("week_mask");
   if (!call.options.has("week_mask")) week = {true, true, true, true, true, false, false};
   if (week.size() != 7) fail<ArgumentError>("`week_mask` must have 7 values, not {}", week.size());
@@ -53,13 +55,20 @@ Binding with_working_days(const Call& call, const DataType& type, std::optional<
     fail<ComputeError>("`week_mask` must have at least one business day");
   }
   const auto prepare = [=](Columns lists) -> Elementwise {
+    if (!lists[0].is_valid(0))
+      return [type](Columns columns) { return Column::nulls(type, columns[0].size()); };
+    if (lists[0].elements_at(0).null_count() > 0)
+      fail<ComputeError>("a list of holidays must not hold a null");
     return [kernel, days = WorkingDays(week, lists[0].elements_at(0))](Columns columns) {
       return kernel(columns, days);
     };
   };
   std::vector<DataType> casts = {call.type(), List(Date)};
   if (third) casts.push_back(*third);
-  return {type, with_prepared_lists(type, 1, prepare), casts};
+  const auto& holidays = call.arguments[1].literal;
+  const bool may_hold_null =
+      !holidays || (!holidays->is_null() && holidays->column().elements_at(0).null_count() > 0);
+  return {type, with_prepared_lists(type, 1, prepare), casts, may_hold_null};
 }
 
 Column is_business_day(Columns columns, const WorkingDays& working) {

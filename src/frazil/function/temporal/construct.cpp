@@ -95,9 +95,11 @@ Binding bind_replace(const Call& call) {
   }
   if (type == Date) return rewrite(make_expr("date", parts));
   ExprPtr local = local_datetime(parts, type.time_unit());
-  if (type.time_unit() == TimeUnit::Nanoseconds && call.type(7).is_null()) {
-    const ExprPtr rest =
+  if (type.time_unit() == TimeUnit::Nanoseconds) {
+    const ExprPtr own =
         make_expr("mod", {make_expr("dt.nanosecond", {value}), make_literal(1'000)});
+    const ExprPtr rest =
+        make_expr("when", {make_expr("is_null", {make_argument(7)}), own, make_literal(0)});
     local = make_expr("add", {local, make_cast(rest, Duration(TimeUnit::Nanoseconds))});
   }
   return rewrite(in_zone(local, type, make_argument(8)));
@@ -117,6 +119,12 @@ Binding without_nan(const Call& call) {
   Binding binding = rewrite(make_expr(std::string(call.name), parts, options));
   if (is_constant(call)) binding.name = call.name;
   return binding;
+}
+
+// A fraction is cut off, but not one that only rounding made: 1.001 * 1000 is just under 1001.
+double whole_ticks(double ticks) {
+  const double nearest = std::round(ticks);
+  return std::abs(nearest - ticks) <= std::abs(ticks) * 0x1p-51 ? nearest : std::trunc(ticks);
 }
 
 Binding bind_duration(const Call& call) {
@@ -153,7 +161,7 @@ Binding bind_duration(const Call& call) {
         }
         const double ticks =
             load<double>(&counts[row]) * static_cast<double>(factor) / static_cast<double>(divisor);
-        std::abs(ticks) < 1e30 ? totals[row] += static_cast<int128_t>(std::round(ticks))
+        std::abs(ticks) < 1e30 ? totals[row] += static_cast<int128_t>(whole_ticks(ticks))
                                : fits[row] = 0;
       }
     }

@@ -11,16 +11,6 @@ TimeUnit time_unit_option(const Options& options, TimeUnit fallback) {
       options.choice("time_unit", {"ms", "us", "ns"}, static_cast<size_t>(fallback)));
 }
 
-std::string canonical_zone(const std::string& zone) {
-  if (zone == "utc") return "UTC";
-  const TimeZone rules = TimeZone::named(zone);
-  if (!zone.starts_with('+') && !zone.starts_with('-')) return zone;
-  const int32_t hours = rules.offset_at(0) / 3'600;
-  if (hours * 3'600 != rules.offset_at(0) || hours < -12 || hours > 14) return zone;
-  // These names count hours to the west.
-  return hours == 0 ? "UTC" : fmt::format("Etc/GMT{:+}", -hours);
-}
-
 Column local_times(const Column& column) {
   const DataType& type = column.type();
   if (type.id() != TypeId::Datetime || type.time_zone().empty()) return column;

@@ -9,10 +9,6 @@ namespace frazil {
 // The option `time_unit`: "ms", "us" or "ns".
 TimeUnit time_unit_option(const Options& options, TimeUnit fallback = TimeUnit::Microseconds);
 
-// The name that types carry for a zone: "UTC" for "utc", and "Etc/GMT-1" for "+01:00". Throws
-// ComputeError for one that does not exist.
-std::string canonical_zone(const std::string& zone);
-
 // A flat Datetime column as its zone's clocks show it, without the zone. Any other is unchanged.
 Column local_times(const Column& column);
 

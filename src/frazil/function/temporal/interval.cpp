@@ -118,23 +118,40 @@ int64_t Calendar::from_local(int128_t local, int64_t original) {
   const int64_t seconds = floor_divide(checked(local), per_second);
   const int32_t offset = clock_->offset_at(original);
   const TimeZone::Instants found = clock_->instants_of(seconds);
-  const bool is_latest =
-      found.earliest != found.latest && clock_->zone().offset_at(found.latest) == offset;
+  if (found.kind == TimeZone::Instants::Kind::Unique)
+    return checked(local + int128_t{found.earliest - seconds} * per_second);
+  const auto offset_at = [&](int64_t instant) { return clock_->zone().offset_at(instant); };
+  bool is_latest = offset_at(found.latest) == offset;
+  const int64_t own = is_latest ? found.latest : found.earliest;
+  if (floor_divide(own + offset_at(own), kSecondsPerDay) != floor_divide(seconds, kSecondsPerDay))
+    is_latest = !is_latest;
   return checked(local +
                  int128_t{(is_latest ? found.latest : found.earliest) - seconds} * per_second);
 }
 
-int64_t Calendar::add(int64_t value, const Interval& interval) {
-  if (interval.follows_calendar()) {
-    int128_t local = to_local(value);
-    if (interval.months != 0) {
-      const int64_t day = floor_divide(static_cast<int64_t>(local), per_day_);
-      const CivilDate date = civil_from_days(day);
-      const int64_t moved = day_in_month(int128_t{month_number(date)} + interval.months, date.day);
-      local += int128_t{moved - day} * per_day_;
-    }
-    value = from_local(local + (int128_t{interval.weeks} * 7 + interval.days) * per_day_, value);
+int64_t Calendar::first_reaching(int128_t local) {
+  if (!clock_) return checked(local);
+  const int64_t per_second = clock_->per_second();
+  const int64_t seconds = floor_divide(checked(local), per_second);
+  const TimeZone::Instants found = clock_->instants_of(seconds);
+  const bool is_skipped = found.kind == TimeZone::Instants::Kind::Skipped;
+  return checked(int128_t{found.first_reached} * per_second +
+                 (is_skipped ? 0 : local - int128_t{seconds} * per_second));
+}
+
+int128_t Calendar::add_to_local(int64_t local, const Interval& interval) const {
+  int128_t days = int128_t{interval.weeks} * 7 + interval.days;
+  if (interval.months != 0) {
+    const int64_t day = floor_divide(local, per_day_);
+    const CivilDate date = civil_from_days(day);
+    days += day_in_month(int128_t{month_number(date)} + interval.months, date.day) - day;
   }
+  return local + days * per_day_;
+}
+
+int64_t Calendar::add(int64_t value, const Interval& interval) {
+  if (interval.follows_calendar())
+    value = from_local(add_to_local(to_local(value), interval), value);
   return checked(value + ticks_in(interval.nanoseconds) + interval.steps);
 }
 
@@ -166,7 +183,11 @@ int128_t Calendar::window_start(int64_t local, const Interval& every) {
 }
 
 int64_t Calendar::truncate(int64_t value, const Interval& every) {
-  return from_local(window_start(to_local(value), every), value);
+  const int128_t start = window_start(to_local(value), every);
+  const int64_t first = first_reaching(start);
+  // A repeated hour is two windows, but a day has one start even if its midnight comes twice.
+  if (!clock_ || every.nanoseconds == 0 || to_local(first) != start) return first;
+  return from_local(start, value);
 }
 
 int64_t Calendar::round(int64_t value, const Interval& every) {

@@ -33,7 +33,8 @@ class Calendar {
   explicit Calendar(const DataType& type);
 
   // A day past the end of the month becomes its last. A local time that the clocks skip or
-  // repeat goes to the side of the change that has the value's own offset.
+  // repeat goes to the side of the change that has the value's own offset, unless that is on
+  // another date.
   int64_t add(int64_t value, const Interval& interval);
   // The start of the window of length `every` that holds the value. Weeks start on Monday.
   int64_t truncate(int64_t value, const Interval& every);
@@ -43,6 +44,10 @@ class Calendar {
   // Ticks on the zone's clocks, and back to the instant that is most like `original`.
   int64_t to_local(int64_t value);
   int64_t from_local(int128_t local, int64_t original);
+  // The instant at which the clocks first show a local time, or skip past it.
+  int64_t first_reaching(int128_t local);
+  // A local time after the months, weeks and days of an interval.
+  int128_t add_to_local(int64_t local, const Interval& interval) const;
   int64_t ticks_per_day() const { return per_day_; }
 
  private:

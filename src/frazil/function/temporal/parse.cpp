@@ -1,4 +1,5 @@
 // str.to_date, str.to_datetime and str.to_time, by a given format or by an inferred one.
+#include <charconv>
 #include "frazil/base/time_zone.h"
 #include "frazil/base/utf8.h"
 #include "frazil/function/aggregate/accumulation.h"
@@ -12,16 +13,20 @@ namespace {
 
 // Formats that may share a column. Its first value that fits any picks the style for all rows.
 using Style = std::vector<TimeFormat>;
-// For dates and datetimes, the style at this position has the day first.
-constexpr size_t kDayFirst = 1;
+// The positions of two styles of dates and datetimes, and what stands for a doubt between them.
+constexpr uint8_t kDayFirst = 1;
+constexpr uint8_t kMonthFirst = 2;
+constexpr uint8_t kUnknownOrder = 6;
+
+bool has_year_last(size_t style) { return style == kDayFirst || style == kMonthFirst; }
 
 std::vector<Style> make_styles(TypeId type) {
   if (type == TypeId::Time) return {{TimeFormat("%T%.f")}, {TimeFormat("%R")}};
-  const auto style = [&](bool day_first, std::string_view zone) {
+  const auto style = [&](std::string_view order, std::string_view zone) {
     Style formats;
     for (const char mark : {'-', '/', '.'}) {
       const std::string date =
-          day_first ? fmt::format("%d{0}%m{0}%Y", mark) : fmt::format("%Y{0}%m{0}%d", mark);
+          fmt::format("%{1}{0}%{2}{0}%{3}", mark, order[0], order[1], order[2]);
       if (zone.empty()) formats.emplace_back(date);
       if (type == TypeId::Date) continue;
       for (const char* time : {"%T%.f", "%R", "%H%M%S%.f", "%H%M"}) {
@@ -32,8 +37,9 @@ std::vector<Style> make_styles(TypeId type) {
     }
     return formats;
   };
-  if (type == TypeId::Date) return {style(false, ""), style(true, "")};
-  return {style(false, ""), style(true, ""), style(false, "%#z")};
+  std::vector<Style> styles{style("Ymd", ""), style("dmY", ""), style("mdY", "")};
+  if (type != TypeId::Date) styles.push_back(style("Ymd", "%#z"));
+  return styles;
 }
 
 const std::vector<Style>& styles_for(const DataType& type) {
@@ -61,7 +67,7 @@ bool read_in_style(const DataType& type, size_t style, std::string_view text, si
     text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
     // A year of fewer than four digits would fit both orders.
     const size_t year =
-        style == kDayFirst ? text.find_first_of("-/.", 3) + 1 : (text.starts_with('-') ? 1 : 0);
+        has_year_last(style) ? text.find_first_of("-/.", 3) + 1 : (text.starts_with('-') ? 1 : 0);
     if (std::min(text.find_first_not_of("+0123456789", year), text.size()) < year + 4) return false;
   }
   const Style& formats = styles_for(type)[style];
@@ -72,49 +78,110 @@ bool read_in_style(const DataType& type, size_t style, std::string_view text, si
   return false;
 }
 
-// The style of each group's first value that has one.
-class FirstStyle final : public Accumulator {
+// Finds the style of each group's first value that has one, and whether the values prove that their
+// day comes before their month.
+class StyleFinder final : public Accumulator {
  public:
-  explicit FirstStyle(DataType type) : type_(std::move(type)) {}
+  explicit StyleFinder(DataType type) : type_(std::move(type)) {}
 
-  void resize(size_t groups) override { firsts_.resize(groups, UINT64_MAX); }
+  void resize(size_t groups) override {
+    firsts_.resize(groups, UINT64_MAX);
+    evidence_.resize(groups, 0);
+  }
 
   void update(Columns arguments, const uint32_t* groups, size_t rows) override {
     for_each_valid(arguments[0].validity(), groups, rows, [&](size_t group, size_t row) {
       const uint64_t rank = arguments[1].values<uint64_t>()[row] << kStyleBits;
+      const std::string_view text = arguments[0].string_at(row);
       Moment unused;
       for (size_t style = 0; rank + style < firsts_[group] && style < styles_.size(); ++style) {
-        if (size_t last = 0;
-            read_in_style(type_, style, arguments[0].string_at(row), last, unused)) {
+        if (size_t last = 0; read_in_style(type_, style, text, last, unused))
           firsts_[group] = rank + style;
-        }
       }
+      if (type_ != Time) evidence_[group] |= order_shown_by(text);
     });
   }
 
   void merge(Columns state, const uint32_t* groups, size_t rows) override {
     for_each_valid({}, groups, rows, [&](size_t group, size_t row) {
       firsts_[group] = std::min(firsts_[group], state[0].values<uint64_t>()[row]);
+      evidence_[group] |= state[1].values<uint8_t>()[row];
     });
   }
 
   std::vector<Column> export_state() override {
-    return {Column::of_values(UInt64, firsts_.release())};
+    return {Column::of_values(UInt64, firsts_.release()),
+            Column::of_values(UInt8, evidence_.release())};
   }
 
-  // A group without any has a number that is no style's.
   Column finish() override {
-    return map_values<uint64_t, uint8_t>(
-        export_state()[0], UInt8, [](uint64_t first) { return first & low_bits(kStyleBits); });
+    Vector<uint8_t> styles(firsts_.size());
+    for (size_t group = 0; group < styles.size(); ++group) {
+      const uint8_t style = firsts_[group] & low_bits(kStyleBits);
+      styles[group] =
+          type_ != Time && has_year_last(style) ? proven_order(evidence_[group]) : style;
+    }
+    return Column::of_values(UInt8, styles.release());
   }
 
  private:
-  static constexpr size_t kStyleBits = 2;
+  static constexpr size_t kStyleBits = 3;
+  enum Evidence : uint8_t { kOfDayFirst = 1, kOfMonthFirst = 2, kOfDoubt = 4 };
+
+  // By the two numbers that a date starts with.
+  static uint8_t order_shown_by(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+    unsigned first = 0;
+    unsigned second = 0;
+    const char* mark =
+        std::from_chars(text.begin(), text.begin() + std::min<size_t>(text.size(), 2), first).ptr;
+    if (mark == text.end() || (*mark != '-' && *mark != '/' && *mark != '.')) return 0;
+    std::from_chars(mark + 1, text.end(), second);
+    if (first == 0 || second == 0 || std::min(first, second) > 12 || std::max(first, second) > 31)
+      return 0;
+    if (first > 12) return kOfDayFirst;
+    if (second > 12) return kOfMonthFirst;
+    return first == second ? 0 : kOfDoubt;
+  }
+
+  static uint8_t proven_order(uint8_t evidence) {
+    const uint8_t proof = evidence & (kOfDayFirst | kOfMonthFirst);
+    if (proof == kOfMonthFirst) return kMonthFirst;
+    return proof == kOfDayFirst || evidence == 0 ? kDayFirst : kUnknownOrder;
+  }
 
   DataType type_;
   const std::vector<Style>& styles_ = styles_for(type_);
-  Vector<uint64_t> firsts_;  // A position, and then a style.
+  Vector<uint64_t> firsts_;  // A position, and then a style. All ones is no style's number.
+  Vector<uint8_t> evidence_;
 };
+
+// What `%Z` says, if the result has a zone. Abbreviations are not unique, so only those of that
+// zone are known.
+std::optional<int32_t> offset_named_by(const Moment& moment, const std::string& result_zone) {
+  const std::string name(moment.zone_name);
+  const bool is_utc = name == "UTC" || name == "GMT" || name == "UT" || name == "Z";
+  if (is_utc) return result_zone.empty() ? std::nullopt : std::optional(0);
+  if (result_zone.empty()) {
+    fail<ComputeError>(
+        "a time in the zone '{}' needs `time_zone`, the zone of the result: without one it could "
+        "not be told from the same clock time elsewhere",
+        name);
+  }
+  const bool names_zone = name.find_first_of("/+-") != std::string::npos;
+  const TimeZone zone = TimeZone::named(names_zone ? name : result_zone);
+  const int64_t local = moment.days * kSecondsPerDay + moment.nanoseconds / kNanosecondsPerSecond;
+  const TimeZone::Instants found = zone.to_utc(local);
+  if (names_zone && found.kind == TimeZone::Instants::Kind::Unique)
+    return zone.offset_at(found.earliest);
+  for (const int64_t instant : {found.earliest, found.latest}) {
+    if (zone.abbreviation_at(instant) == name) return zone.offset_at(instant);
+  }
+  fail<ComputeError>(
+      "the zone name '{}' does not settle the offset of its time in '{}': replace it by an offset, "
+      "and read that with %z",
+      name, zone.name());
+}
 
 // The columns are the strings, how to settle ambiguous times, and without a format their style.
 struct Parser {
@@ -147,10 +214,22 @@ struct Parser {
     BitmapBuilder has_offset;
     const auto parse = [&](size_t row, Moment& moment) {
       if (type == Time && format && !format->has_time()) return false;
-      if (format) return (exact ? read_whole : read_anywhere)(*format, texts[row], moment);
+      if (format) {
+        if (!(exact ? read_whole : read_anywhere)(*format, texts[row], moment)) return false;
+        if (type.id() == TypeId::Datetime && !moment.offset && !moment.zone_name.empty())
+          moment.offset = offset_named_by(moment, type.time_zone());
+        return true;
+      }
       const size_t style = Rows<uint8_t>(columns[2])[row];
       if (style < styles_for(type).size())
         return read_in_style(type, style, texts[row], last_format, moment);
+      if (style == kUnknownOrder) {
+        fail<ComputeError>(
+            "the dates in '{}', such as '{}', do not show whether the day or the month comes "
+            "first: "
+            "give a `format`, such as \"%d/%m/%Y\" or \"%m/%d/%Y\"",
+            column_name, texts[row]);
+      }
       if (!strict) return false;
       fail<ComputeError>("could not find an appropriate format to parse '{}': give one",
                          texts[row]);
@@ -199,7 +278,7 @@ DataType parsed_type(const Call& call, const std::optional<TimeFormat>& format) 
       decimals == 0 ? TimeUnit::Microseconds : static_cast<TimeUnit>(decimals / 3 - 1);
   const auto zone =
       call.options.get<std::string>("time_zone", format && format->has("z") ? "UTC" : "");
-  return Datetime(time_unit_option(call.options, unit), canonical_zone(zone));
+  return Datetime(time_unit_option(call.options, unit), TimeZone::canonical_name(zone));
 }
 
 Binding bind_parse(const Call& call) {
@@ -215,7 +294,8 @@ Binding bind_parse(const Call& call) {
   casts.resize(call.arguments.size(), UInt8);
   const Parser parser{type, format, call.options.get<bool>("strict", true),
                       call.options.get<bool>("exact", true), call.arguments[0].name};
-  return {type, Elementwise(parser), casts, parser.strict || !format || !type.time_zone().empty()};
+  return {type, Elementwise(parser), casts,
+          parser.strict || !format || format->has("Z") || !type.time_zone().empty()};
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
@@ -225,7 +305,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("str.time_style", 1, [](const Call& call) {
     return Binding{
         .type = UInt8,
-        .implementation = null_skipping<FirstStyle>(call.options.get<DataType>("dtype", Date)),
+        .implementation = null_skipping<StyleFinder>(call.options.get<DataType>("dtype", Date)),
         .casts = text_casts(call),
         .reads_order = true};
   });

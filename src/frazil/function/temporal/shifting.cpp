@@ -1,4 +1,5 @@
 // Moving values in time or between zones: offset_by, truncate, round, month ends, time zones.
+#include "frazil/base/time_zone.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/temporal/instants.h"
@@ -90,7 +91,7 @@ Binding bind_month_edge(const Call& call) {
 DataType with_zone_option(const Call& call) {
   if (call.type().id() != TypeId::Datetime) call.refuse();
   return Datetime(call.type().time_unit(),
-                  canonical_zone(call.options.get<std::string>("time_zone", "")));
+                  TimeZone::canonical_name(call.options.get<std::string>("time_zone", "")));
 }
 
 Binding bind_replace_time_zone(const Call& call) {
@@ -138,6 +139,19 @@ Binding bind_combine(const Call& call) {
                            {{"time_zone", call.type().time_zone()}}));
 }
 
+// The first instant of a Date in a zone. Milliseconds reach every Date.
+Binding bind_start_of_day(const Call& call) {
+  if (call.type() != Date) call.refuse();
+  const DataType type =
+      Datetime(TimeUnit::Milliseconds, call.options.get<std::string>("time_zone"));
+  return {type, [type](Columns columns) {
+            Calendar calendar(type);
+            return map_ticks(columns, type, [&](size_t, int64_t day) {
+              return calendar.first_reaching(int128_t{day} * calendar.ticks_per_day());
+            });
+          }};
+}
+
 const FunctionFamily kFamily([](Registry& registry) {
   const auto add_move = [&](const char* name, Move move) {
     registry.add(name, 2, [move](const Call& call) { return bind_move(call, move); });
@@ -156,6 +170,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("dt.base_utc_offset", 1, bind_utc_offset);
   registry.add("dt.dst_offset", 1, bind_utc_offset);
   registry.add("dt.cast_time_unit", 1, bind_cast_time_unit);
+  registry.add("start_of_day", 1, bind_start_of_day);
   registry.add("dt.combine", 2, bind_combine);
 });
 

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "frazil/base/calendar.h"
+#include "frazil/base/calendar_names.h"
 #include "frazil/base/check.h"
 
 namespace frazil {

@@ -47,10 +47,4 @@ class TimeFormat {
   std::vector<Item> items_;
 };
 
-inline constexpr std::string_view kMonthNames[] = {"January",   "February", "March",    "April",
-                                                   "May",       "June",     "July",     "August",
-                                                   "September", "October",  "November", "December"};
-inline constexpr std::string_view kDayNames[] = {"Monday", "Tuesday",  "Wednesday", "Thursday",
-                                                 "Friday", "Saturday", "Sunday"};
-
 }  // namespace frazil

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "frazil/base/calendar.h"
+#include "frazil/base/calendar_names.h"
 #include "frazil/function/temporal/time_format.h"
 
 namespace frazil {
@@ -51,14 +52,15 @@ class Reader {
       case '.': return !accept(".") || fraction(item.count);
       case 's': return signed_number(Timestamp, 15, 15);
       case 'z': return offset(item.flag == '#');
-      default:
-        while (!text_.empty() && !is_space(text_[0])) text_.remove_prefix(1);
-        return true;
+      default: return zone_name();
     }
   }
 
   bool finish(Moment& out) const {
     out.offset = has(Offset) ? std::optional(static_cast<int32_t>(values_[Offset])) : std::nullopt;
+    out.zone_name = zone_name_;
+    // No type counts leap seconds, so one stays at the very end of its minute.
+    const bool is_leap = get(Second, 0) == 60;
     int64_t seconds = 0;
     if (has(Timestamp)) {
       seconds = values_[Timestamp] + get(Offset, 0);
@@ -66,11 +68,11 @@ class Reader {
     } else {
       if (!find_day(out.days)) return false;
       const int64_t hour = get(Hour, 0) + (has(Afternoon) && get(Hour, 0) < 12 ? 12 : 0);
-      seconds = hour * 3'600 + get(Minute, 0) * 60 + get(Second, 0);
+      seconds = hour * 3'600 + get(Minute, 0) * 60 + (is_leap ? 59 : get(Second, 0));
     }
     out.days += floor_divide(seconds, kSecondsPerDay);
-    out.nanoseconds =
-        floor_modulo(seconds, kSecondsPerDay) * kNanosecondsPerSecond + get(Fraction, 0);
+    out.nanoseconds = floor_modulo(seconds, kSecondsPerDay) * kNanosecondsPerSecond +
+                      (is_leap ? kNanosecondsPerSecond - 1 : get(Fraction, 0));
     return true;
   }
 
@@ -210,7 +212,17 @@ class Reader {
            set(Offset, (negative ? -60 : 60) * (hours * 60 + minutes));
   }
 
+  bool zone_name() {
+    const auto ends_it = [](char c) {
+      return is_space(c) || std::string_view(",;)]").find(c) != std::string_view::npos;
+    };
+    zone_name_ = {text_.begin(), std::ranges::find_if(text_, ends_it)};
+    text_.remove_prefix(zone_name_.size());
+    return true;
+  }
+
   std::string_view& text_;
+  std::string_view zone_name_;
   std::array<int64_t, PartCount> values_;
   uint32_t present_ = 0;
 };

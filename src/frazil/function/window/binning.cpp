@@ -8,6 +8,7 @@
 #include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/overflow.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/window/segments.h"
 
@@ -271,7 +272,7 @@ ExprPtr count_passed(const ExprPtr& measure, const Thresholds& thresholds, bool 
     const ExprPtr threshold =
         make_expr("list.get", {thresholds.list, make_literal(i)}, {{"null_on_oob", true}});
     const ExprPtr passes = make_expr(strictly ? "gt" : "ge", {measure, threshold});
-    count = make_expr("add", {count, make_cast(passes, UInt32)});
+    count = make_expr("add", {count, make_cast(passes, UInt32)}, unchecked());
   }
   return count;
 }

@@ -1,4 +1,5 @@
 // Running totals and extremes: cum_sum, cum_prod, cum_min, cum_max, cum_count.
+#include "frazil/function/overflow.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/window/segments.h"
@@ -20,32 +21,44 @@ void scan(const Segmented& input, bool reverse, const Visit& visit) {
   }
 }
 
-// `combine(held, value)` gives the next value to hold.
+// `combine(held, value)` updates what is held, and returns false if that overflows.
 template <typename Combine>
-Binding running(const Call& call, const DataType& type, Combine combine) {
+Binding running(const Call& call, const DataType& type, Combine combine, bool can_overflow) {
+  const OverflowGuard guard(call, type);
   const auto kernel = [=, reverse = call.options.get<bool>("reverse", false)](Segments in) {
     const Column wide = widen(in[0].values);
     return dispatch_wide(wide, [&]<typename T>(T held) {
       Vector<T> result(wide.size());
       if (wide.validity()) std::ranges::fill(result, 0);
+      bool fits = true;
       scan(in[0], reverse, [&, in = wide.values<T>(), out = result.data()](size_t row, bool first) {
-        out[row] = held = first ? in[row] : combine(held, in[row]);
+        if (first) {
+          held = in[row];
+        } else {
+          fits &= combine(held, in[row]);
+        }
+        out[row] = held;
       });
-      return narrow(Column::of_values(wide.type(), result.release(), wide.validity()), type);
+      if (!fits) guard.report();
+      const Column totals = Column::of_values(wide.type(), result.release(), wide.validity());
+      return can_overflow ? guard.narrow(totals) : narrow(totals, type);
     });
   };
-  return resuming_from_last(for_each_row(type, kernel, {type}),
-                            call.options.get<bool>("reverse", false));
+  Binding binding = for_each_row(type, kernel, {type});
+  binding.fallible = can_overflow && guard.raises();
+  return resuming_from_last(std::move(binding), call.options.get<bool>("reverse", false));
 }
 
-template <typename Operation>
-struct Wrapping {
+template <bool kMultiplies>
+struct Accumulate {
   template <typename T>
-  T operator()(T left, T right) const {
+  bool operator()(T& held, T value) const {
     if constexpr (std::is_floating_point_v<T>) {
-      return Operation()(left, right);
+      held = kMultiplies ? held * value : held + value;
+      return true;
     } else {
-      return Operation()(static_cast<std::make_unsigned_t<T>>(left), right);
+      return !(kMultiplies ? __builtin_mul_overflow(held, value, &held)
+                           : __builtin_add_overflow(held, value, &held));
     }
   }
 };
@@ -57,28 +70,24 @@ Binding bind_cum_sum(const Call& call) {
   const DataType& type = call.type();
   if (is_narrow_float(type)) return through_float64(call);
   if (type.is_decimal()) {
-    const auto add = []<typename T>(T left, T right) {
-      int128_t sum = 0;
-      if (__builtin_add_overflow(int128_t(left), int128_t(right), &sum) ||
-          !fits_precision(sum, kMaxDecimalPrecision)) {
-        fail<ComputeError>("overflow in `cum_sum`: a total needs more than 38 digits");
-      }
-      return static_cast<T>(sum);
+    const auto add = []<typename T>(T& held, T value) {
+      return Accumulate<false>()(held, value) &&
+             fits_precision(static_cast<int128_t>(held), kMaxDecimalPrecision);
     };
-    return fallible(running(call, Decimal(kMaxDecimalPrecision, type.scale()), add));
+    return running(call, Decimal(kMaxDecimalPrecision, type.scale()), add, /*can_overflow=*/true);
   }
   if (!type.is_numeric() && type != Boolean && type.id() != TypeId::Duration) call.refuse();
   const bool is_small = type.is_integer() && type.width() < 4;
-  return running(call, type == Boolean ? UInt32 : (is_small ? Int64 : type),
-                 Wrapping<std::plus<>>());
+  return running(call, type == Boolean ? UInt32 : (is_small ? Int64 : type), Accumulate<false>(),
+                 !type.is_float() && type != Boolean && !is_small);
 }
 
 Binding bind_cum_prod(const Call& call) {
   const DataType& type = call.type();
   if (is_narrow_float(type)) return through_float64(call);
   if (!type.is_integer() && !type.is_float() && type != Boolean) call.refuse();
-  return running(call, type.is_float() || type.width() >= 8 ? type : Int64,
-                 Wrapping<std::multiplies<>>());
+  return running(call, type.is_float() || type.width() >= 8 ? type : Int64, Accumulate<true>(),
+                 !type.is_float());
 }
 
 // NaN counts only until there is a number.
@@ -86,9 +95,11 @@ Binding bind_cum_extreme(const Call& call) {
   const DataType& type = call.type();
   const bool greatest = call.name == "cum_max";
   if (type.is_numeric() || type.is_temporal() || type == Boolean) {
-    return running(call, type, [greatest]<typename T>(T held, T value) {
-      return (greatest ? value > held : value < held) || held != held ? value : held;
-    });
+    const auto keep_extreme = [greatest]<typename T>(T& held, T value) {
+      held = (greatest ? value > held : value < held) || held != held ? value : held;
+      return true;
+    };
+    return running(call, type, keep_extreme, /*can_overflow=*/false);
   }
   if (type.is_nested() || type.is_null()) call.refuse();
   const bool reverse = call.options.get<bool>("reverse", false);

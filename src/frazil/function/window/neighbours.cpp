@@ -1,5 +1,6 @@
 // Values from nearby rows: shift, diff, fills, interpolation, peaks and runs.
 #include "frazil/function/cast.h"
+#include "frazil/function/overflow.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/supertype.h"
@@ -63,11 +64,13 @@ ExprPtr shifted(ExprPtr values, ExprPtr distance) {
 Binding bind_diff(const Call& call) {
   const DataType& type = call.type();
   ExprPtr values = make_argument(0);
-  if (type.is_unsigned_integer() && type != UInt128) {
-    values = make_lenient_cast(values, type == UInt64 ? Int64 : *supertype(type, Int8));
-  }
+  // An unsigned difference is signed, and that of a UInt64 may fit where its operands do not.
+  const bool is_widened = type.is_unsigned_integer() && type != UInt128;
+  if (is_widened) values = make_cast(values, *supertype(type, Int8));
   const ExprPtr distance = make_argument(1);
-  const ExprPtr difference = make_expr("sub", {values, shifted(values, distance)});
+  ExprPtr difference =
+      make_expr("sub", {values, shifted(values, distance)}, is_widened ? unchecked() : Options());
+  if (type == UInt64) difference = make_narrowed(call, difference, Int64);
   if (call.options.choice("null_behavior", {"ignore", "drop"}) == 0) return rewrite(difference);
   const ExprPtr present = shifted(make_expr("eq_missing", {values, values}), distance);
   return rewrite(make_expr("filter", {difference, present}));
@@ -144,32 +147,29 @@ Column interpolate_nearest(Segments arguments) {
   return gather_or_null(arguments[0].values, std::move(rows));
 }
 
-// `positions` holds each row's place on the x axis; without it, that is the row's number.
-Column interpolate_linear(const Segmented& input, const double* positions) {
+// `distance(first, last)` says how far two rows lie apart on the x axis.
+template <typename Distance>
+Column interpolate_linear(const Segmented& input, const Distance& distance) {
   const Vector<uint32_t> before = nearest_valid_rows(input, false, SIZE_MAX);
   const Vector<uint32_t> after = nearest_valid_rows(input, true, SIZE_MAX);
   const Column wide = widen(input.values);
-  const auto place = [&](size_t row) {
-    return positions ? positions[row] : static_cast<double>(row);
-  };
   const Column filled = dispatch_wide(wide, [&]<typename T>(T) {
     Vector<T> result(wide.size(), 0);
     const Bitmap validity = Bitmap::from_test(wide.size(), [&](size_t row) {
       if (before[row] == kNullRow || after[row] == kNullRow) return false;
       const T low = wide.values<T>()[before[row]];
       const T high = wide.values<T>()[after[row]];
-      const double span = place(after[row]) - place(before[row]);
-      if (before[row] == after[row] || span == 0) {
+      const double span = before[row] == after[row] ? 0 : distance(before[row], after[row]);
+      if (span == 0) {
         result[row] = low;
       } else if constexpr (std::is_floating_point_v<T>) {
-        result[row] = low + (high - low) / span * (place(row) - place(before[row]));
+        result[row] = low + (high - low) / span * distance(before[row], row);
       } else {
         // Two Decimals can lie further apart than Int128 reaches.
-        const uint128_t distance =
-            static_cast<uint128_t>(std::max(low, high)) - std::min(low, high);
+        const uint128_t rise = static_cast<uint128_t>(std::max(low, high)) - std::min(low, high);
         const uint32_t run = after[row] - before[row];
         const size_t part = row - before[row];
-        const uint128_t step = distance / run * part + distance % run * part / run;
+        const uint128_t step = rise / run * part + rise % run * part / run;
         result[row] = static_cast<T>(high < low ? low - step : low + step);
       }
       return true;
@@ -186,8 +186,11 @@ Binding bind_interpolate(const Call& call) {
   }
   if (!type.is_numeric() && !type.is_temporal()) return rewrite(make_argument(0));
   const DataType& result = type.is_integer() ? Float64 : type;
-  return for_each_row(result, [](Segments in) { return interpolate_linear(in[0], nullptr); },
-                      {result});
+  const auto kernel = [](Segments in) {
+    return interpolate_linear(
+        in[0], [](size_t first, size_t last) { return static_cast<double>(last - first); });
+  };
+  return for_each_row(result, kernel, {result});
 }
 
 Column interpolate_by(Segments arguments) {
@@ -195,9 +198,19 @@ Column interpolate_by(Segments arguments) {
   const Column by = flatten(broadcast_to(arguments[1], offsets));
   if (by.null_count() > 0) fail<InvalidOperationError>("`interpolate_by` takes no null in `by`");
   const Indices order = sort_within(offsets, {by}, {{}});
-  const Column places = gather(cast_column(by, Float64), order);
-  const Column sorted =
-      interpolate_linear({gather(arguments[0].values, order), offsets}, places.values<double>());
+  const Column places = widen(gather(by, order));
+  // Large integers are subtracted first, since floats cannot tell close ones apart.
+  const std::function<double(size_t, size_t)> distance = [&](size_t first, size_t last) {
+    return dispatch_wide(places, [&]<typename T>(T) {
+      const T* at = places.values<T>();
+      if constexpr (std::is_floating_point_v<T>) {
+        return at[last] - at[first];
+      } else {
+        return static_cast<double>(static_cast<std::make_unsigned_t<T>>(at[last]) - at[first]);
+      }
+    });
+  };
+  const Column sorted = interpolate_linear({gather(arguments[0].values, order), offsets}, distance);
   Vector<uint32_t> back(order.size());
   for (uint32_t i = 0; i < order.size(); ++i) back[order[i]] = i;
   return gather(sorted, std::move(back));

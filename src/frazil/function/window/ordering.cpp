@@ -231,6 +231,14 @@ Binding bind_place_in_sorted(const Call& call) {
   if (!type || (*type == String && (call.type(0).is_numeric() || call.type(1).is_numeric()))) {
     call.refuse();
   }
+  for (const size_t side : {0, 1}) {
+    if (!type->is_float() || !call.type(side).is_integer() || call.type(side).width() < 8) continue;
+    std::vector<ExprPtr> arguments = all_arguments(call);
+    arguments[side] = make_expr("coarsened", {arguments[side]}, {{"dtype", *type}});
+    Binding binding = rewrite(make_expr("place_in_sorted", arguments, call.options));
+    binding.name = call.arguments[1].name;
+    return binding;
+  }
   const bool after_equal = call.options.choice("side", {"any", "left", "right"}) == 2;
   const bool descending = call.options.get<bool>("descending", false);
   Binding binding = for_each_row(

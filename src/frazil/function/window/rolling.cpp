@@ -1,5 +1,8 @@
 // Rolling sums, extremes and moments: whatever has a state that merges.
 #include "frazil/function/aggregate/moments.h"
+#include "frazil/function/overflow.h"
+#include "frazil/function/scalar/time_units.h"
+#include "frazil/function/window/checked_sums.h"
 #include "frazil/function/window/rolling_blocks.h"
 #include "frazil/function/window/window_bounds.h"
 
@@ -95,6 +98,17 @@ struct Roller {
   double ddof;
   bool bias;
   bool fisher;
+
+  // The sums of integers, Durations or Decimals, flagged where they overflow.
+  Column flagged_sums(Segments in) const {
+    const Windows windows = plan.has_index() ? plan.windows(in) : Windows();
+    const auto roll = [&](const Column& wide) {
+      if (!plan.has_index())
+        return roll_in_blocks({wide, in[0].offsets}, plan, BlockStatistic::Sum);
+      return windows.to_rows(exact(windows, windows.to_positions(wide)));
+    };
+    return checked_sums(in[0].values, plan.has_index() ? SIZE_MAX : plan.size(), roll);
+  }
 
   Column operator()(Segments in) const {
     if (statistic <= Statistic::Mean && !plan.has_index() && weights.empty()) {
@@ -197,6 +211,21 @@ struct Roller {
   }
 };
 
+// The exact sum over the count, as for a column's mean.
+Binding mean_of_ticks(const Call& call) {
+  const auto sum_of = [&](const ExprPtr& values) {
+    std::vector<ExprPtr> arguments = all_arguments(call);
+    arguments[0] = make_cast(values, Int128);
+    Options options = call.options;
+    options.set("overflow", "wrap");
+    return make_expr(call.name.ends_with("_by") ? "rolling_sum_by" : "rolling_sum", arguments,
+                     options);
+  };
+  const ExprPtr count = sum_of(make_expr("is_not_null", {make_argument(0)}));
+  const ExprPtr mean = make_expr("floordiv", {sum_of(make_argument(0)), count}, unchecked());
+  return rewrite(make_lenient_cast(mean, call.type()));
+}
+
 Binding bind_rolling(const Call& call, Statistic statistic) {
   const Options& options = call.options;
   const WindowPlan plan(call);
@@ -207,6 +236,8 @@ Binding bind_rolling(const Call& call, Statistic statistic) {
                       options.get<bool>("bias", true),
                       options.get<bool>("fisher", true)};
 
+  if (statistic == Statistic::Mean && counts_nanoseconds(call.type()) && roller.weights.empty())
+    return mean_of_ticks(call);
   std::vector<DataType> casts;
   for (const Argument& argument : call.arguments) casts.push_back(argument.type);
   DataType& type = casts[0];
@@ -214,12 +245,21 @@ Binding bind_rolling(const Call& call, Statistic statistic) {
     if (type != Float64) return through_float64(call, statistic == Statistic::Mean);
     if (statistic >= Statistic::Cov) casts[1] = Float64;
   } else if (statistic == Statistic::Sum) {
-    if (!type.is_integer() && !type.is_float() && type != Boolean &&
-        type.id() != TypeId::Duration) {
-      call.refuse();
+    if (!type.is_numeric() && type != Boolean && type.id() != TypeId::Duration) call.refuse();
+    if (type.is_decimal()) type = Decimal(kMaxDecimalPrecision, type.scale());
+    if (type == Boolean) {
+      type = UInt32;
+    } else if (type.is_integer() && type.width() < 4) {
+      type = Int64;
+    } else if (options.has("flagged")) {
+      const auto kernel = [roller](Segments in) { return roller.flagged_sums(in); };
+      return plan.in_pieces(for_each_row(flagged_type(type), kernel, casts));
+    } else if (!type.is_float() && !OverflowGuard(call, type).wraps_silently()) {
+      Options own = options;
+      own.set("flagged", true);
+      return rewrite(
+          make_settled(call, make_expr(std::string(call.name), all_arguments(call), own)));
     }
-    if (type == Boolean) type = UInt32;
-    if (type.is_integer() && type.width() < 4) type = Int64;
   } else if (!type.is_numeric() && !type.is_temporal() && type != Boolean) {
     call.refuse();
   }

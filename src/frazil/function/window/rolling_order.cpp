@@ -1,5 +1,6 @@
 // Rolling functions that need a window's values: quantiles, ranks, and the windows as lists.
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/scalar/time_units.h"
 #include "frazil/function/window/random.h"
 #include "frazil/function/window/ranking.h"
 #include "frazil/function/window/sorted_values.h"
@@ -48,7 +49,22 @@ double weighted_quantile(std::span<std::pair<double, double>> weighted, double q
   return place.between(weighted[upper - 1].first, weighted[upper].first);
 }
 
+// Slower than sliding, which is in floats, but exact.
+Binding by_whole_windows(const Call& call) {
+  const ExprPtr windows = make_expr(call.name.ends_with("_by") ? "rolling_list_by" : "rolling_list",
+                                    all_arguments(call), call.options);
+  const ExprPtr each =
+      call.name.starts_with("rolling_median")
+          ? make_expr("median", {make_element()})
+          : make_expr("quantile",
+                      {make_element(), make_literal(call.options.get<double>("quantile"))},
+                      call.options);
+  return rewrite(make_expr("list.agg", {windows}, {{"expr", each}}));
+}
+
 Binding bind_rolling_quantile(const Call& call) {
+  if (counts_nanoseconds(call.type()) && !call.options.has("weights"))
+    return by_whole_windows(call);
   if (call.type() != Float64) return through_float64(call, /*keeps_temporal=*/true);
   const bool is_median = call.name.starts_with("rolling_median");
   const double quantile = is_median ? 0.5 : call.options.get<double>("quantile");

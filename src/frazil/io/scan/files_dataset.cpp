@@ -4,6 +4,7 @@
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/evaluator.h"
+#include "frazil/expr/overflow.h"
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/plan/pruning.h"
 
@@ -165,7 +166,7 @@ class FilesDataset final : public Dataset, public Narrowable {
       std::optional<Indices> passing = apply_to_files(scan, filter, kept);
       if (passing) kept = std::move(*passing);
       // A row that would make a filter fail must still reach it.
-      if (!passing && filter->fallible) break;
+      if (!passing && !can_only_overflow(filter)) break;
     }
     return kept;
   }

@@ -85,7 +85,10 @@ class Search {
   }
 
   uint32_t if_close(T value, uint32_t position) const {
-    return !has_tolerance_ || distance(value, values_[position]) <= tolerance_ ? position : kNoId;
+    // NaN equals itself in order, but is near nothing.
+    return !has_tolerance_ || (value == value && distance(value, values_[position]) <= tolerance_)
+               ? position
+               : kNoId;
   }
 
   OrderedValues<T> values_;

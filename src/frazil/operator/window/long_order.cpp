@@ -55,9 +55,10 @@ BoundPtr rank_in_order(const BoundPtr& values, const BoundPtr& positions, RankMe
   if (method == RankMethod::Dense) return bind_call("cum_sum", {differs_from(1)});
   if (method == RankMethod::Min) return end_of_tie(1, "forward");
   if (method == RankMethod::Max) return end_of_tie(-1, "backward");
-  return bind_call("truediv",
-                   {bind_call("add", {end_of_tie(1, "forward"), end_of_tie(-1, "backward")}),
-                    bound_literal(2.0)});
+  return bind_call(
+      "truediv",
+      {bind_call("add", {cast_to(end_of_tie(1, "forward"), Float64), end_of_tie(-1, "backward")}),
+       bound_literal(2.0)});
 }
 
 }  // namespace
