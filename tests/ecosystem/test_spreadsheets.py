@@ -2,7 +2,8 @@
 
 import io
 import zipfile
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 
 import openpyxl
 import polars
@@ -148,6 +149,146 @@ def test_late_text_is_kept_and_empty_cells_are_dropped(tmp_path):
         pl.read_excel(tmp_path / "a.xlsx", sheet_name="empty")
     with pytest.raises(ValueError, match="no matching sheet"):
         pl.read_excel(tmp_path / "a.xlsx", sheet_id=3)
+
+
+def sheet_of(*rows, table=None, epoch=None):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.epoch = epoch or book.epoch
+    for row in rows:
+        book.active.append(row)
+    if table:
+        book.active.add_table(openpyxl.worksheet.table.Table(displayName="T", ref=table))
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [1234567890123456789, 7, None],
+        [-(10**15) - 1],
+        [2**64 - 1],
+        [Decimal("12345678901234567.89")],
+        [Decimal("0.1234567890123456")],
+    ],
+    ids=str,
+)
+def test_numbers_too_long_for_excel_are_text(values):
+    content = workbook(data={"id": values, "n": [1] * len(values)}, column_totals=True)
+    read = pl.read_excel(content, table_name="Frame0")["id"].head(len(values))
+    assert read.to_list() == [value and str(value) for value in values]
+    for totals in ({"column_totals": ["id"]}, {"row_totals": True}):
+        with pytest.raises(pl.exceptions.InvalidOperationError, match="total would skip"):
+            workbook(data={"id": values}, **totals)
+
+
+def test_every_digit_and_empty_text_come_back():
+    data = {
+        "x": [0.1 + 0.2, 1.7976931348623157e308, 5e-324],
+        "n": [10**15 - 1, 0, -1],
+        "text": ["", None, "a"],
+        "day": [date(1900, 1, 1), date(1900, 3, 1), date(9999, 12, 31)],
+        "span": [timedelta(59), timedelta(400, 61), timedelta(-3, 5)],
+    }
+    read = pl.read_excel(workbook(data=data), schema_overrides={"span": pl.Duration})
+    assert read.to_dict(as_series=False) == data
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pl.Series([date(1899, 12, 31)]),
+        pl.Series([datetime(1900, 1, 1, 9)]),
+        pl.Series([3_000_000]).cast(pl.Date),
+        pl.Series([datetime.max]),
+        pl.Series([1001]).cast(pl.Datetime("ns")),
+        pl.Series([1001]).cast(pl.Time),
+        pl.Series([timedelta(70_000, 0, 1)]),
+    ],
+    ids=lambda column: str(column.dtype),
+)
+def test_time_that_a_cell_cannot_hold_is_refused(column):
+    with pytest.raises(pl.exceptions.InvalidOperationError, match="cannot hold the value"):
+        workbook(data={"at": column})
+
+
+@pytest.mark.parametrize(
+    "keywords", [{}, {"infer_schema_length": 0}, {"schema_overrides": {"mol": pl.String}}]
+)
+def test_numbers_among_text_keep_their_digits(keywords):
+    cells = [2.5e-10, "below limit", 0.1234567890123, "007", "1e5", 3, True]
+    read = pl.read_excel(sheet_of(["mol"], *zip(cells)), **keywords)["mol"].to_list()
+    assert read == ["2.5e-10", "below limit", "0.1234567890123", "007", "1e5", "3", "true"]
+    assert pl.read_excel(sheet_of(["a"], [2], [True]))["a"].to_list() == ["2", "true"]
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A", "#NAME?", "#REF!", "#VALUE!"])
+def test_error_cell_is_read_as_its_text(error):
+    rows = [[], [None, "n", "x", "y"], [None, 1, 0.5, error], [None, 2, error, error]]
+    content = sheet_of(*rows, [None, None, None, None, "#NUM!"], table="B2:D4")
+    expected = pl.DataFrame({"n": [1, 2], "x": ["0.5", error], "y": [error] * 2})
+    assert_frame_equal(pl.read_excel(content, table_name="T"), expected)
+    assert_frame_equal(pl.read_excel(content, table_name="T", columns=["x"]), expected.select("x"))
+    assert_frame_equal(pl.read_excel(content, columns=["n", "x", "y"]), expected)
+    assert_frame_equal(pl.read_excel(content, columns=["y", "x"]), expected.select("y", "x"))
+    assert pl.read_excel(content, read_options={"header_row": 1, "skip_rows": 1})[
+        "x"
+    ].to_list() == [error, None]
+
+
+@pytest.mark.parametrize(
+    ("titles", "table"),
+    [
+        ([["Sales report"]], [["shop", "n"], ["a", 1]]),
+        ([["Sales report"], ["Made", date(2024, 1, 1)], []], [list("abcd"), list("wxyz")]),
+        ([[], [None, "Sales report"], []], [["shop", 2023, date(2024, 1, 1)], ["a", 1, 2]]),
+        ([["Sales report"]], [["shop", "day"], ["a", date(2024, 1, 1)]]),
+    ],
+)
+def test_titles_are_skipped(titles, table):
+    clean = pl.read_excel(sheet_of(*table))
+    assert clean.columns == list(map(str, table[0]))
+    with pytest.warns(UserWarning, match="header_row"):
+        assert_frame_equal(pl.read_excel(sheet_of(*titles, *table)), clean)
+        some = pl.read_excel(sheet_of(*titles, *table), columns=clean.columns[:1])
+    assert_frame_equal(some, clean[:, :1])
+    kept = pl.read_excel(sheet_of(*titles, *table), read_options={"header_row": 0})
+    assert "Sales report" in kept.columns
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["name"], ["Ann", "Lee"], ["Bo", "Ek"]],
+        [["name"], ["Ann", 3], ["Bo", 4]],
+        [["name"], [], ["Ann", 3], ["Bo", 4]],
+        [["name", "a", None], ["Ann", "n/a", "x"], ["Bo", 4, 5]],
+    ],
+)
+def test_header_with_unnamed_columns_is_no_title(rows):
+    assert pl.read_excel(sheet_of(*rows))["name"].to_list() == ["Ann", "Bo"]
+
+
+@pytest.mark.parametrize("keywords", [{}, {"infer_schema_length": 0}])
+def test_overrides_of_dates_and_times(keywords):
+    cells = {"day": date(2025, 2, 1), "at": datetime(2025, 2, 1, 9), "clock": time(9, 30)}
+    types = {"day": pl.Date, "at": pl.Datetime("ms"), "clock": pl.Time}
+    for rows in ([list(cells.values())], [list(cells.values()), list(map(str, cells.values()))]):
+        read = pl.read_excel(sheet_of(list(cells), *rows), schema_overrides=types, **keywords)
+        assert (read.schema, read.to_dicts()) == (types, [cells] * len(rows))
+
+
+def test_overrides_of_plain_numbers():
+    def read(value, dtype, **keywords):
+        return pl.read_excel(sheet_of(["a"], [value], **keywords), schema_overrides={"a": dtype})
+
+    assert read(45689, pl.Date).item() == date(2025, 2, 1)
+    assert read(44227, pl.Date, epoch=datetime(1904, 1, 1)).item() == date(2025, 2, 1)
+    assert read(45689.375, pl.Datetime).item() == datetime(2025, 2, 1, 9)
+    assert (read(0.375, pl.Time).item(), read(1.5, pl.Duration).item()) == (time(9), timedelta(1.5))
+    for value, dtype in [(20250201, pl.Date), (2.5, pl.Int64)]:
+        with pytest.raises(pl.exceptions.InvalidOperationError, match="cannot hold the value"):
+            read(value, dtype)
 
 
 def test_ods():

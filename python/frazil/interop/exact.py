@@ -58,6 +58,12 @@ def with_nanoseconds(column: Series) -> Series:
     return column.filter(column.to_physical() % 1000 != 0)
 
 
+def beyond_15_digits(numbers: Series) -> Series:
+    """The Decimals, or texts of numbers, with more significant digits than a double keeps."""
+    digits = numbers.cast(dt.String).str.replace_all(r"[eE].*|\D", "").str.strip_chars("0")
+    return numbers.filter(digits.str.len_bytes() > 15)
+
+
 def refuse_any(values: Series, target: str, cure: str) -> None:
     """Raise for the first of these values, which `target` cannot hold."""
     if len(values) > 0:

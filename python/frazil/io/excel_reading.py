@@ -8,20 +8,25 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from frazil import datatypes as dt
-from frazil._extras import require
 from frazil._keywords import refuse_unbuilt
 from frazil._old_spellings import renamed
+from frazil.datatypes import parse_dtype
 from frazil.exceptions import NoDataError
+from frazil.interop import exact
 from frazil.io import sources
+from frazil.io.excel_sheets import UNNAMED, Workbook
 from frazil.io.sources import Source, Types
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
     from frazil.series import Series
 
-_UNNAMED = "__UNNAMED__"
 # Excel's numbers are doubles, which beyond this are whole by accident.
 _MAX_EXACT_INTEGER = 2**53
+_LAST_DAY = 2_958_465  # Excel's number for 9999-12-31.
+_MILLISECONDS_PER_DAY = 86_400_000
+# How fastexcel spells a cell's date or time as text.
+_STAMP = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?$"
 
 
 @renamed(read_csv_options="read_options")
@@ -79,16 +84,15 @@ def _read(keywords: dict[str, Any]) -> Any:
     from frazil.combine import concat
     from frazil.functions import lit
 
-    fastexcel = require("fastexcel", "excel")
     sheet_id, sheet_name = keywords["sheet_id"], keywords["sheet_name"]
     if sheet_id is not None and sheet_name is not None:
         raise ValueError("cannot specify both `sheet_name` and `sheet_id`")
     parts: dict[str, list[DataFrame]] = {}
     is_one = sheet_id != 0 and isinstance(sheet_id or sheet_name, (int, str, type(None)))
     for path, content in _workbooks(keywords["source"]):
-        workbook = fastexcel.read_excel(content)
+        workbook = Workbook(content)
         for name in _sheet_names(workbook.sheet_names, sheet_id, sheet_name):
-            frame = _tidy(_load(workbook, name, keywords), keywords)
+            frame = _tidy(_load(workbook, name, keywords), workbook, keywords)
             if (column := keywords["include_file_paths"]) is not None:
                 frame = frame.with_columns(lit(path).alias(column))
             parts.setdefault("" if is_one else name, []).append(frame)
@@ -131,9 +135,7 @@ def _sheet_names(names: list[str], sheet_id: Any, sheet_name: Any) -> list[str]:
     return [known[key] for key in keys]
 
 
-def _load(workbook: Any, sheet: str, keywords: dict[str, Any]) -> DataFrame:
-    from frazil.dataframe import DataFrame
-
+def _load(workbook: Workbook, sheet: str, keywords: dict[str, Any]) -> DataFrame:
     # All rows, since fastexcel makes a null of a cell that does not fit its sample's type.
     options: dict[str, Any] = {"schema_sample_rows": None}
     if keywords["infer_schema_length"] == 0:
@@ -146,21 +148,18 @@ def _load(workbook: Any, sheet: str, keywords: dict[str, Any]) -> DataFrame:
         options["use_columns"] = [columns] if isinstance(columns, str) else list(columns)
     options |= keywords["read_options"] or {}
     if (table := keywords["table_name"]) is None:
-        return DataFrame(workbook.load_sheet(sheet, **options))
-    loaded = workbook.load_table(table, **options)
+        return workbook.read_sheet(sheet, options)
     is_placed = keywords["sheet_id"] is not None or keywords["sheet_name"] is not None
-    if is_placed and loaded.sheet_name != sheet:
-        raise RuntimeError(f"table named {table!r} not found in sheet {sheet!r}")
-    return DataFrame(loaded)
+    return workbook.read_table(table, sheet if is_placed else None, options)
 
 
-def _tidy(frame: DataFrame, keywords: dict[str, Any]) -> DataFrame:
+def _tidy(frame: DataFrame, workbook: Workbook, keywords: dict[str, Any]) -> DataFrame:
     from frazil.dataframe import DataFrame
     from frazil.functions import all as every_column
     from frazil.functions import any_horizontal
 
     if keywords["drop_empty_cols"]:
-        frame = DataFrame([c for c in frame if not c.name.startswith(_UNNAMED) or c.count() > 0])
+        frame = DataFrame([c for c in frame if not c.name.startswith(UNNAMED) or c.count() > 0])
     if frame.width == 0 and keywords["raise_if_empty"]:
         raise NoDataError("empty Excel sheet; pass raise_if_empty=False to allow that")
     if keywords["drop_empty_rows"] and frame.width > 0:
@@ -171,15 +170,45 @@ def _tidy(frame: DataFrame, keywords: dict[str, Any]) -> DataFrame:
     if options["header_row"] is None and "column_names" not in options:
         frame = frame.rename({name: f"column_{i}" for i, name in enumerate(frame.columns)})
     wanted = keywords["schema_overrides"] or {}
-    return DataFrame([_converted(column, wanted.get(column.name)) for column in frame])
+    return DataFrame([_converted(column, wanted.get(column.name), workbook) for column in frame])
 
 
-def _converted(column: Series, wanted: Any) -> Series:
+def _overridden(column: Series, wanted: Any, workbook: Workbook) -> Series:
+    if column.dtype == dt.String and wanted in (dt.Date, dt.Datetime, dt.Time):
+        # Some of the cells may hold dates, and others the text of one.
+        is_stamp = column.str.contains(_STAMP).fill_null(False) & (wanted != dt.Datetime)
+        stamps = column.set(~is_stamp, None).str.to_datetime("%Y-%m-%d %H:%M:%S%.f")
+        if stamps.count() == column.count():
+            return stamps.cast(wanted)
+        others = column.set(is_stamp, None).str.strptime(wanted)
+        return stamps.cast(others.dtype).zip_with(is_stamp, others)
+    if column.dtype.is_numeric() and wanted in (dt.Date, dt.Datetime, dt.Time, dt.Duration):
+        column = _from_days(column, wanted, workbook)
+    if column.dtype == dt.Float64 and wanted.is_integer():
+        return exact.cast_exactly(column, wanted, "`schema_overrides`")
+    return column.cast(wanted)
+
+
+def _from_days(numbers: Series, wanted: Any, workbook: Workbook) -> Series:
+    """Numbers as they would read if their cells were formatted as dates or times."""
+    cure = "read it as a number, and convert that"
+    exact.refuse_any(numbers.filter(numbers.abs() >= _LAST_DAY + 1), "a date in Excel", cure)
+    counts = (numbers * _MILLISECONDS_PER_DAY).round().cast(dt.Int64)
+    if wanted == dt.Duration:
+        return counts.cast(dt.Duration("ms"))
+    if wanted != dt.Time:
+        first_day = workbook.days_to_1970()
+        # Excel counts a 29 February 1900, which never was.
+        unfit = numbers.filter(numbers < 61) if first_day else numbers.drop_nulls()
+        exact.refuse_any(unfit, "a date in this workbook", cure)
+        counts -= (first_day or 0) * _MILLISECONDS_PER_DAY
+    return counts.cast(dt.Datetime("ms"))
+
+
+def _converted(column: Series, wanted: Any, workbook: Workbook) -> Series:
     """A workbook has one type for all numbers, and one for dates and datetimes."""
     if wanted is not None:
-        if column.dtype != dt.String or wanted not in (dt.Date, dt.Datetime, dt.Time):
-            return column.cast(wanted)
-        return column.str.strptime(wanted)
+        return _overridden(column, parse_dtype(wanted), workbook)
     if column.count() == 0:
         return column.cast(dt.String) if column.dtype == dt.Null else column
     if column.dtype == dt.Float64:

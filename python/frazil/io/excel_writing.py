@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,10 +12,11 @@ from frazil import datatypes as dt
 from frazil._extras import require
 from frazil.dataframe import DataFrame
 from frazil.exceptions import DuplicateError, InvalidOperationError
+from frazil.io.excel_cells import cell_values, writing_plain_values
 from frazil.io.targets import publishing
 from frazil.series import Series
 
-_MAX_ROWS, _MAX_COLUMNS, _MAX_CHARACTERS = 1_048_576, 16_384, 32_767
+_MAX_ROWS, _MAX_COLUMNS = 1_048_576, 16_384
 _TABLE_STYLE_KEYS = {"style", "banded_columns", "banded_rows", "first_column", "last_column"}
 _TEMPORAL_FORMATS: dict[Any, str] = {
     dt.Date: "yyyy-mm-dd;@",
@@ -65,6 +65,10 @@ class _Table:
         from xlsxwriter.utility import xl_cell_to_rowcol
 
         self._frame, self._workbook, self._sheet, self._keywords = frame, workbook, sheet, keywords
+        self._cells = {column.name: cell_values(column, workbook.date_1904) for column in frame}
+        self._long_numbers = [
+            c.name for c in frame if c.dtype.is_numeric() and self._cells[c.name].dtype == dt.String
+        ]
         self._columns = [_Column(name, dtype) for name, dtype in frame.schema.items()]
         self._add_computed_columns()
         self._shape = DataFrame(schema=[(column.name, column.dtype) for column in self._columns])
@@ -126,10 +130,18 @@ class _Table:
             totals = {"total": totals}
         for name, summed in (totals or {}).items():
             names = numeric if summed is True else shape._names_of(summed)
+            self._check_summable(names)
             are_whole = all(shape.schema[each].is_integer() for each in names)
             formula = f"=SUM({','.join(f'[@[{_escaped(each)}]]' for each in names)})"
             dtype = dt.Int64 if are_whole else dt.Float64
             self._columns.append(_Column(name, dtype, {"formula": formula}))
+
+    def _check_summable(self, names: Iterable[str]) -> None:
+        for name in set(names) & set(self._long_numbers):
+            raise InvalidOperationError(
+                f"column {name!r} has numbers too long for Excel, so it is written as text, which "
+                "a total would skip; leave it out of the totals, or cast it to Float64"
+            )
 
     def _set_formats(self) -> None:
         by_name = self._by_column(self._keywords["column_formats"])
@@ -142,6 +154,8 @@ class _Table:
         for column in self._columns:
             usual = by_type.get(column.dtype) or by_type.get(column.dtype.base_type())
             spec = {"num_format": usual or self._number_format(column.dtype), "valign": "vcenter"}
+            if column.name in self._long_numbers:
+                spec["num_format"] = "@"  # Or editing a cell would make a number of it.
             given = by_name.get(column.name, {})
             spec |= {"num_format": given} if isinstance(given, str) else given
             column.options |= {"header": column.name, "format": self._workbook.add_format(spec)}
@@ -162,9 +176,11 @@ class _Table:
             functions = self._by_column(totals)
         elif totals is True or isinstance(totals, str):
             numeric = [column.name for column in self._columns if column.dtype.is_numeric()]
+            numeric = [name for name in numeric if name not in self._long_numbers]
             functions = dict.fromkeys(numeric, "sum" if totals is True else totals.lower())
         else:
             functions = dict.fromkeys([] if totals in (None, False) else self._names(totals), "sum")
+        self._check_summable(name for name, function in functions.items() if function != "count")
         for name, function in functions.items():
             self._columns[self._index(name)].options["total_function"] = function
 
@@ -175,10 +191,7 @@ class _Table:
             raise ValueError(f"`table_style` has no key {unknown.pop()!r}")
         tables = sum(len(sheet.tables) for sheet in self._workbook.worksheets())
         blank = Series(dtype=dt.Null).clear(self._frame.height)
-        cells = [
-            _cell_values(self._frame[column.name]) if column.name in self._frame else blank
-            for column in self._columns
-        ]
+        cells = [self._cells.get(column.name, blank) for column in self._columns]
         options = {
             "name": self._keywords["table_name"] or f"Frame{tables}",
             "data": DataFrame({str(i): values for i, values in enumerate(cells)}).rows(),
@@ -189,7 +202,7 @@ class _Table:
             **style,
         }
         right = self._left + len(self._columns) - 1
-        with _writing_plain_values(self._sheet):
+        with writing_plain_values(self._sheet):
             added = self._sheet.add_table(self._top, self._left, self._bottom, right, options)
         if isinstance(added, int) and added < 0:
             raise ValueError("XlsxWriter refused the table; its warning gives the reason")
@@ -264,29 +277,3 @@ class _Table:
 def _escaped(name: str) -> str:
     """A column's name within a structured reference."""
     return "".join("'" + character if character in "[]#'" else character for character in name)
-
-
-def _cell_values(column: Series) -> Series:
-    if column.dtype == dt.Datetime:
-        return column.dt.replace_time_zone(None)
-    if column.dtype.is_nested() or column.dtype == dt.Binary:
-        texts = Series(column.name, list(map(str, column.to_list())), dt.String)
-        column = texts.set(column.is_null(), None)
-    if column.dtype in (dt.String, dt.Categorical, dt.Enum):
-        column = column.cast(dt.String).replace("", None)  # Which leaves the cell blank.
-        if (column.str.len_chars() > _MAX_CHARACTERS).any():
-            raise InvalidOperationError(
-                f"column {column.name!r} has text beyond a cell's {_MAX_CHARACTERS} characters"
-            )
-    return column
-
-
-@contextmanager
-def _writing_plain_values(sheet: Any) -> Iterator[None]:
-    """Whatever the workbook's options, text is no formula or link, and NaN is an error cell."""
-    before = sheet.write_handlers, sheet.nan_inf_to_errors
-    sheet.write_handlers, sheet.nan_inf_to_errors = {str: type(sheet).write_string}, True
-    try:
-        yield
-    finally:
-        sheet.write_handlers, sheet.nan_inf_to_errors = before
