@@ -227,10 +227,19 @@ bool is_list(const PythonValues& values, size_t i) {
   return (bit_of(values.kind(i)) & kLists) != 0;
 }
 
+// Such an array knows no type for its items. pandas holds lists of text or of lists in them.
+bool has_array_of_objects(const PythonValues& values) {
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values.kind(i) != Kind::Column || nb::hasattr(values[i], "_series")) continue;
+    if (nb::cast<bool>(nb::handle(values[i]).attr("dtype").attr("hasobject"))) return true;
+  }
+  return false;
+}
+
 // The elements of all lists, whose ends are added to `offsets`.
 Column read_elements(const PythonValues& values, const DataType& wanted, ReadRules rules,
                      Vector<int64_t>& offsets) {
-  if ((values.kinds() & bit_of(Kind::Column)) == 0) {
+  if ((values.kinds() & bit_of(Kind::Column)) == 0 || has_array_of_objects(values)) {
     PythonValues elements;
     for (size_t i = 0; i < values.size(); ++i) {
       if (is_list(values, i)) elements.extend(values[i]);

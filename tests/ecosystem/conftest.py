@@ -1,11 +1,21 @@
 """Fixtures for the tests of other libraries."""
 
+import contextlib
+import glob
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+import tempfile
 import tomllib
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
 
+import psycopg
 import pytest
+import sqlalchemy.orm
 
 import frazil as pl
 
@@ -49,3 +59,90 @@ def sales():
             ),
         }
     )
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """The URI of a PostgreSQL server on loopback."""
+    found = glob.glob("/usr/lib/postgresql/*/bin/initdb") or [shutil.which("initdb")]
+    if found == [None]:
+        pytest.skip("PostgreSQL is not installed")
+    # The server refuses to run as root, and its user cannot reach pytest's folders.
+    user = "nobody" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
+        if user:
+            shutil.chown(folder, user)
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+        probe.close()
+
+        def run(program, *arguments):
+            command = [os.path.join(os.path.dirname(max(found)), program), "-D", "data", *arguments]
+            # The server hangs with a sanitizer's library preloaded.
+            clean = os.environ | {"LD_PRELOAD": ""}
+            subprocess.run(
+                command, cwd=folder, user=user, env=clean, check=True, stdout=subprocess.DEVNULL
+            )
+
+        run(
+            "initdb",
+            "--no-sync",
+            "--auth=trust",
+            "--username=test",
+            "--encoding=UTF8",
+            "--locale=C",
+        )
+        run(
+            "pg_ctl", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k '' -F -c timezone=UTC", "start"
+        )
+        try:
+            yield f"postgresql://test@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "-m", "immediate", "stop")
+
+
+@pytest.fixture
+def server(postgres):
+    """A connection to the emptied server, which commits each statement."""
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        connection.execute("DROP SCHEMA IF EXISTS public, trial CASCADE; CREATE SCHEMA public")
+        yield connection
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def uri(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/test.db"
+    request.getfixturevalue("server")
+    return request.getfixturevalue("postgres")
+
+
+@pytest.fixture(params=["dbapi", "adbc", "engine", "session"])
+def connection(request, uri):
+    is_sqlite, path = uri.startswith("sqlite"), uri.removeprefix("sqlite:///")
+    with contextlib.ExitStack() as stack:
+        if request.param == "dbapi":
+            opened = sqlite3.connect(path) if is_sqlite else psycopg.connect(uri)
+        elif request.param == "adbc":
+            name = "sqlite" if is_sqlite else "postgresql"
+            opened = pytest.importorskip(f"adbc_driver_{name}.dbapi").connect(path)
+        else:
+            opened = sqlalchemy.create_engine(uri)
+            stack.callback(opened.dispose)
+            if request.param == "session":
+                opened = sqlalchemy.orm.Session(opened)
+        if hasattr(opened, "close"):
+            stack.callback(opened.close)
+        yield opened
+
+
+@pytest.fixture
+def catalog(tmp_path):
+    """An Iceberg catalog."""
+    from pyiceberg.catalog.sql import SqlCatalog
+
+    catalog = SqlCatalog(
+        "test", uri=f"sqlite:///{tmp_path}/catalog.db", warehouse=tmp_path.as_uri()
+    )
+    yield catalog
+    catalog.close()

@@ -1,91 +1,15 @@
-"""SQLite, and a PostgreSQL server that these tests start on loopback."""
+"""Reading and writing SQLite, PostgreSQL and DuckDB through each kind of connection."""
 
 import contextlib
-import glob
-import os
-import shutil
-import socket
 import sqlite3
-import subprocess
-import tempfile
 
 import duckdb
 import psycopg
 import pytest
 import sqlalchemy
-import sqlalchemy.orm
 
 import frazil as pl
 from frazil.testing import assert_frame_equal
-
-
-@pytest.fixture(scope="module")
-def postgres():
-    found = glob.glob("/usr/lib/postgresql/*/bin/initdb") or [shutil.which("initdb")]
-    if found == [None]:
-        pytest.skip("PostgreSQL is not installed")
-    # The server refuses to run as root, and its user cannot reach pytest's folders.
-    user = "nobody" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
-        if user:
-            shutil.chown(folder, user)
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
-
-        def run(program, *arguments):
-            command = [os.path.join(os.path.dirname(max(found)), program), "-D", "data", *arguments]
-            # The server hangs with a sanitizer's library preloaded.
-            clean = os.environ | {"LD_PRELOAD": ""}
-            subprocess.run(
-                command, cwd=folder, user=user, env=clean, check=True, stdout=subprocess.DEVNULL
-            )
-
-        run(
-            "initdb",
-            "--no-sync",
-            "--auth=trust",
-            "--username=test",
-            "--encoding=UTF8",
-            "--locale=C",
-        )
-        run(
-            "pg_ctl", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k '' -F -c timezone=UTC", "start"
-        )
-        try:
-            yield f"postgresql://test@127.0.0.1:{port}/postgres"
-        finally:
-            run("pg_ctl", "-m", "immediate", "stop")
-
-
-@pytest.fixture(params=["sqlite", "postgres"])
-def uri(request, tmp_path):
-    if request.param == "sqlite":
-        return f"sqlite:///{tmp_path}/test.db"
-    uri = request.getfixturevalue("postgres")
-    with psycopg.connect(uri) as connection:
-        connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
-    return uri
-
-
-@pytest.fixture(params=["dbapi", "adbc", "engine", "session"])
-def connection(request, uri):
-    is_sqlite, path = uri.startswith("sqlite"), uri.removeprefix("sqlite:///")
-    with contextlib.ExitStack() as stack:
-        if request.param == "dbapi":
-            opened = sqlite3.connect(path) if is_sqlite else psycopg.connect(uri)
-        elif request.param == "adbc":
-            name = "sqlite" if is_sqlite else "postgresql"
-            opened = pytest.importorskip(f"adbc_driver_{name}.dbapi").connect(path)
-        else:
-            opened = sqlalchemy.create_engine(uri)
-            stack.callback(opened.dispose)
-            if request.param == "session":
-                opened = sqlalchemy.orm.Session(opened)
-        if hasattr(opened, "close"):
-            stack.callback(opened.close)
-        yield opened
-
 
 PLAIN = pl.DataFrame({"id": [1, 2, 3], 'odd "%s": name': ["a'b", None, "é"], "x": [0.5, None, 2.0]})
 
@@ -159,7 +83,7 @@ def test_scan_sends_columns_filters_and_limits():
         connection.set_trace_callback(sent.append)
         scanned.filter(pl.col("id") >= 2).select("x").collect()
         scanned.head(2).collect()
-        assert sent == ['SELECT "id", "x" FROM t WHERE "id" >= 2', "SELECT * FROM t LIMIT 2"]
+        assert sent == ['SELECT "id", "x" FROM "t" WHERE "id" >= 2', 'SELECT * FROM "t" LIMIT 2']
 
 
 def test_later_value_of_another_type_is_never_cut_to_fit():

@@ -1,7 +1,7 @@
 """Python sources, Arrow streams and pyarrow's datasets."""
 
 import itertools
-from datetime import date
+from datetime import date, datetime
 
 import pyarrow as pa
 import pyarrow.dataset as ds
@@ -132,6 +132,21 @@ def test_pyarrow_dataset_filters_as_a_frame_does(sales, predicate):
     sales = sales.with_columns(pl.col("amount").fill_null(float("nan")), pl.col("id").cast(pl.Int8))
     query = pl.scan_pyarrow_dataset(ds.dataset(sales.to_arrow()))
     assert_frame_equal(query.filter(predicate).collect(), sales.filter(predicate))
+
+
+@pytest.mark.parametrize(
+    ("values", "predicate"),
+    [
+        (pa.array([date(2024, 8, 1)], pa.date64()), pl.col("a.b") < datetime(2024, 8, 1, 9)),
+        (pa.array([0], pa.timestamp("s")), pl.col("a.b") < datetime(1970, 1, 1, 0, 0, 0, 1000)),
+        (pa.DictionaryArray.from_arrays([0], pa.array([None], pa.int8())), pl.col("a.b").is_null()),
+        (pa.array([7]).dictionary_encode(), pl.col("a.b").is_in([7])),
+    ],
+    ids=["date64", "seconds", "null entry", "dictionary"],
+)
+def test_filter_that_means_something_else_to_pyarrow_is_not_sent(values, predicate):
+    query = pl.scan_pyarrow_dataset(ds.dataset(pa.table({"a.b": values, ".c": [1], "d": [2]})))
+    assert query.filter(predicate).select(".c").collect().rows() == [(1,)]
 
 
 def test_pyarrow_dataset_skips_partitions(tmp_path):

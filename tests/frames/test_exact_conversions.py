@@ -50,6 +50,11 @@ def test_matrix_does_not_round_integers_for_its_other_columns(other):
     assert frame.tail(1).to_numpy().dtype == np.float64
 
 
+def test_nested_text_comes_back_from_pandas():
+    frame = pl.DataFrame({"a": [[["x"], None], [[]]], "b": [{"tags": ["y"]}, {"tags": []}]})
+    testing.assert_frame_equal(pl.from_pandas(frame.to_pandas()), frame)
+
+
 def test_matrix_keeps_the_digits_of_decimals_and_times():
     amount = Decimal("12345678901234567.89")
     assert pl.DataFrame({"a": [amount], "b": [0.5]}).to_numpy()[0, 0] == amount

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import enum
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 from frazil.exceptions import ComputeError
@@ -52,18 +53,27 @@ def take_stream(source: Any) -> object:
     return source.__arrow_c_stream__()
 
 
+def _without_view(flat: Any) -> Any:
+    import pyarrow as pa
+
+    if pa.types.is_string_view(flat):
+        return pa.large_string()
+    return pa.large_binary() if pa.types.is_binary_view(flat) else flat
+
+
 def _without_views(arrow_type: Any) -> Any:
+    return with_leaf_types(arrow_type, _without_view)
+
+
+def with_leaf_types(arrow_type: Any, change: Callable[[Any], Any]) -> Any:
+    """A type that frazil exports, with `change` applied to each flat type within it."""
     import pyarrow as pa
 
     def field(old: Any) -> Any:
-        return old.with_type(_without_views(old.type))
+        return old.with_type(with_leaf_types(old.type, change))
 
-    if pa.types.is_string_view(arrow_type):
-        return pa.large_string()
-    if pa.types.is_binary_view(arrow_type):
-        return pa.large_binary()
     if pa.types.is_dictionary(arrow_type):
-        values = _without_views(arrow_type.value_type)
+        values = change(arrow_type.value_type)
         return pa.dictionary(arrow_type.index_type, values, arrow_type.ordered)
     if pa.types.is_map(arrow_type):
         return pa.map_(field(arrow_type.key_field), field(arrow_type.item_field))
@@ -73,7 +83,7 @@ def _without_views(arrow_type: Any) -> Any:
         return pa.list_(field(arrow_type.value_field), arrow_type.list_size)
     if pa.types.is_struct(arrow_type):
         return pa.struct(list(map(field, arrow_type)))
-    return arrow_type
+    return change(arrow_type)
 
 
 def to_table(frame: Any, level: CompatLevel | None) -> Any:

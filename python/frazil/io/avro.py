@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import itertools
 import os
+import re
 from collections.abc import Iterator
 from typing import IO, TYPE_CHECKING, Any
 
@@ -12,12 +13,17 @@ from frazil import datatypes as dt
 from frazil._extras import require
 from frazil._keywords import check_choice
 from frazil.exceptions import ComputeError
-from frazil.io import sources, targets
+from frazil.interop import exact
+from frazil.io import sources, stored_types, targets
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
+    from frazil.series import Series
 
 _RECORDS_AT_ONCE = 50_000
+_LEGAL_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
+# The attribute in which a field keeps its column's name, where Avro does not allow that one.
+_OWN_NAME = "frazil.name"
 
 _PRIMITIVES: dict[str, Any] = {
     "null": dt.Null, "boolean": dt.Boolean, "int": dt.Int32, "long": dt.Int64,
@@ -53,13 +59,15 @@ def read_avro(
     with io.BytesIO(content) if isinstance(content, bytes) else sources.open_path(content) as file:
         try:
             reader = fastavro.reader(file)
-            record = _read_type(reader.writer_schema, {})
+            record = _read_type(reader.writer_schema, {}, for_values=False)
             if record != dt.Struct:
                 raise ComputeError(f"the Avro file holds {record} values, not records")
+            given = _read_type(reader.writer_schema, {}, for_values=True).to_schema()
             frames = [DataFrame(schema=record.to_schema())]
             records = itertools.islice(reader, n_rows)
             while part := list(itertools.islice(records, _RECORDS_AT_ONCE)):
-                frames.append(DataFrame(part, schema=record.to_schema(), orient="row"))
+                values = DataFrame(part, schema=given, orient="row")
+                frames.append(DataFrame(list(map(_restored, values, record.fields))))
         except (ValueError, EOFError, IndexError) as error:
             raise ComputeError(f"cannot read the Avro file: {error}") from error
     frame: DataFrame = concat(frames)
@@ -69,32 +77,57 @@ def read_avro(
     return frame.drop(name for name in frame.columns if name not in wanted)
 
 
-def _read_type(avro: Any, named: dict[str, Any]) -> Any:
+def _restored(column: Series, field: dt.Field) -> Series:
+    """The column in its stated type, and under its own names."""
+    stated = _with_names_of(field.dtype, column.dtype)
+    values = exact.cast_exactly(column, stated, "the Avro file")._series
+    return column._wrap(values.relabel(field.dtype).alias(field.name))
+
+
+def _with_names_of(dtype: Any, other: Any) -> Any:
+    if dtype == dt.Struct:
+        pairs = zip(dtype.fields, other.fields, strict=True)
+        return dt.Struct({b.name: _with_names_of(a.dtype, b.dtype) for a, b in pairs})
+    if dtype == dt.Map:
+        return dt.Map(dtype.key, _with_names_of(dtype.value, other.value))
+    return dt.List(_with_names_of(dtype.inner, other.inner)) if dtype == dt.List else dtype
+
+
+def _read_type(avro: Any, named: dict[str, Any], for_values: bool) -> Any:
+    """The type of a column; or `for_values`, that of what fastavro gives, which it also sets."""
     if isinstance(avro, str):
         if avro not in _PRIMITIVES | named:
             raise ComputeError(f"the Avro type {avro!r} holds itself, which no column can")
         return (_PRIMITIVES | named)[avro]
+
+    def part(inner: Any) -> Any:
+        return _read_type(inner, named, for_values)
+
     if isinstance(avro, list):
-        return _union_type([_read_type(branch, named) for branch in avro if branch != "null"])
+        branches = [part(branch) for branch in avro if branch != "null"]
+        # A float among the branches must not round the integers unseen.
+        return dt.Unknown if for_values and len(branches) > 1 else _union_type(branches)
     kind, logical = avro["type"], avro.get("logicalType")
     dtype: Any
     if logical == "decimal":
         dtype = dt.Decimal(avro["precision"], avro.get("scale", 0))
     elif logical in _LOGICAL:
         dtype = _LOGICAL[logical][1]
+        if for_values and dtype != dt.Time:  # Counts reach further than Python's dates.
+            del avro["logicalType"]
     elif kind == "record":
-        fields = avro["fields"]
-        dtype = dt.Struct({field["name"]: _read_type(field["type"], named) for field in fields})
+        key = "name" if for_values else _OWN_NAME
+        dtype = dt.Struct({f.get(key, f["name"]): part(f["type"]) for f in avro["fields"]})
     elif kind == "array":
-        dtype = dt.List(_read_type(avro["items"], named))
+        dtype = dt.List(part(avro["items"]))
     elif kind == "map":
-        dtype = dt.Map(dt.String, _read_type(avro["values"], named))
+        dtype = dt.Map(dt.String, part(avro["values"]))
     elif kind in ("enum", "fixed"):
         dtype = dt.Categorical() if kind == "enum" else dt.Binary
     else:
         # fastavro reads by this same object, and would make Python's own of a UUID.
         avro.pop("logicalType", None)
-        dtype = _read_type(kind, named)
+        dtype = part(kind)
     named[avro.get("name", "")] = dtype
     return dtype
 
@@ -109,16 +142,58 @@ def _union_type(branches: list[Any]) -> Any:
 
 def write(frame: DataFrame, file: targets.File, compression: str | None, name: str) -> None:
     """Write the frame as records called `name`."""
-    from frazil.io.stored_types import with_common_types
-
     check_choice("compression", compression, (None, "uncompressed", "snappy", "deflate"))
+    if name and not re.fullmatch(rf"{_LEGAL_NAME}(\.{_LEGAL_NAME})*", name):
+        raise ValueError(f"Avro's names have only letters, digits and underscores, unlike {name!r}")
     fastavro = require("fastavro", "avro")
-    frame = with_common_types(frame, has_milliseconds=True)
+    records = frame.with_columns(map(_with_written_type, frame)).to_struct()
     names = (f"record{number}" for number in itertools.count(1))
-    schema = _written_type(dt.Struct(frame.schema), itertools.chain([name or "frame"], names))
+    schema = _written_type(records.dtype, itertools.chain([name or "frame"], names))
+    values = records._wrap(records._series.relabel(_type_of_values(records.dtype)))
     codec = "null" if compression in (None, "uncompressed") else compression
     with targets.publishing(file) as output:
-        fastavro.writer(output, schema, frame.iter_rows(named=True), codec=codec)
+        fastavro.writer(output, schema, iter(values), codec=codec)
+
+
+def _with_written_type(column: Series) -> Series:
+    """Datetimes stay in nanoseconds only if they need them, since not every reader has those."""
+    precise = [leaf for leaf in exact.leaves(column) if len(exact.with_nanoseconds(leaf)) > 0]
+    for leaf in precise:
+        if leaf.dtype == dt.Time:
+            exact.refuse_nanoseconds(leaf, "a time in Avro")
+
+    def written(flat: Any) -> Any:
+        if flat == dt.Datetime and (flat.time_unit == "ms" or precise):
+            return dt.Datetime(flat.time_unit, flat.time_zone and "UTC")
+        return stored_types.common_type(flat)
+
+    return column.cast(exact.with_leaf_types(column.dtype, written))
+
+
+def _legal_names(fields: list[dt.Field]) -> list[str]:
+    taken = {field.name for field in fields}
+    names = []
+    for field in fields:
+        name = field.name
+        if not re.fullmatch(_LEGAL_NAME, name):
+            name = re.sub(r"\W|^(?=\d|$)", "_", name, flags=re.ASCII)
+            while name in taken:
+                name += "_"
+            taken.add(name)
+        names.append(name)
+    return names
+
+
+def _type_of_values(dtype: Any) -> Any:
+    """What fastavro is given: legal names, and counts, which hold more than Python's dates."""
+    if dtype == dt.Struct:
+        types = (_type_of_values(field.dtype) for field in dtype.fields)
+        return dt.Struct(dict(zip(_legal_names(dtype.fields), types, strict=True)))
+    if dtype == dt.Map:
+        return dt.Map(dtype.key, _type_of_values(dtype.value))
+    if dtype == dt.List:
+        return dt.List(_type_of_values(dtype.inner))
+    return dt.Int32 if dtype == dt.Date else dt.Int64 if dtype == dt.Datetime else dtype
 
 
 def _nullable(dtype: Any, names: Iterator[str]) -> Any:
@@ -128,7 +203,11 @@ def _nullable(dtype: Any, names: Iterator[str]) -> Any:
 def _written_type(dtype: Any, names: Iterator[str]) -> Any:
     if dtype == dt.Struct:
         name = next(names)
-        fields = [{"name": f.name, "type": _nullable(f.dtype, names)} for f in dtype.fields]
+        fields = [
+            {"name": legal, "type": _nullable(field.dtype, names)}
+            | ({} if legal == field.name else {_OWN_NAME: field.name})
+            for field, legal in zip(dtype.fields, _legal_names(dtype.fields), strict=True)
+        ]
         return {"type": "record", "name": name, "fields": fields}
     if dtype == dt.List:
         return {"type": "array", "items": _nullable(dtype.inner, names)}

@@ -12,6 +12,7 @@ from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr
 from frazil.io.plugins import register_io_source, stream_frames
+from frazil.io.stored_types import StoredRows
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -44,29 +45,38 @@ def scan_iceberg(
     refuse_unbuilt("scan_iceberg", reader_override=reader_override == "native")
     require("pyiceberg", "iceberg")
     table = _load(source, catalog, storage_options)
-    is_incremental = (from_snapshot_id_exclusive, to_snapshot_id_inclusive) != (None, None)
-    if not is_incremental:
-        if snapshot_id is not None and table.snapshot_by_id(snapshot_id) is None:
-            raise ValueError(f"the Iceberg table has no snapshot {snapshot_id}")
-        whole = table.scan(snapshot_id=snapshot_id)
-    elif snapshot_id is None:
-        whole = table.incremental_append_scan(
-            from_snapshot_id_exclusive=from_snapshot_id_exclusive,
-            to_snapshot_id_inclusive=to_snapshot_id_inclusive,
-        )
-    else:
+    increment = from_snapshot_id_exclusive, to_snapshot_id_inclusive
+    if snapshot_id is not None and increment != (None, None):
         raise ValueError("`snapshot_id` cannot be combined with a range of snapshots")
-    schema = _core.import_schema(whole.projection().as_arrow().__arrow_c_schema__())
+    if snapshot_id is not None and table.snapshot_by_id(snapshot_id) is None:
+        raise ValueError(f"the Iceberg table has no snapshot {snapshot_id}")
+    # PyIceberg filters by the current schema, which an older snapshot may not have.
+    scan = IcebergScan(table, snapshot_id, increment, use_pyiceberg_filter and snapshot_id is None)
+    return register_io_source(scan.read, schema=scan.schema, explain_name="iceberg")
+
+
+class IcebergScan:
+    """A snapshot of a table, or what was appended between two."""
+
+    def __init__(
+        self, table: Any, snapshot_id: int | None, increment: tuple[Any, Any], sends_filters: bool
+    ) -> None:
+        self._sends_filters = sends_filters
+        if increment == (None, None):
+            self._whole = table.scan(snapshot_id=snapshot_id)
+        else:
+            self._whole = table.incremental_append_scan(
+                from_snapshot_id_exclusive=increment[0], to_snapshot_id_inclusive=increment[1]
+            )
+        self.schema = _core.import_schema(self._whole.projection().as_arrow().__arrow_c_schema__())
 
     def read(
-        columns: list[str] | None, predicate: Expr | None, n_rows: int | None, _: object
+        self, columns: list[str] | None, predicate: Expr | None, n_rows: int | None, _: object
     ) -> Iterator[DataFrame]:
-        # PyIceberg filters by the current schema, which an older snapshot may not have.
-        wanted = predicate if use_pyiceberg_filter and snapshot_id is None else None
-        scan = whole.update(selected_fields=tuple(columns or "*"), limit=n_rows)
-        return stream_frames(_filtered(scan, wanted, schema).to_arrow_batch_reader())
-
-    return register_io_source(read, schema=schema, explain_name="iceberg")
+        """As `register_io_source` calls it."""
+        scan = self._whole.update(selected_fields=tuple(columns or "*"), limit=n_rows)
+        scan = _filtered(scan, predicate if self._sends_filters else None, self.schema)
+        return stream_frames(scan.to_arrow_batch_reader())
 
 
 def _filtered(scan: Any, predicate: Expr | None, schema: Mapping[str, Any]) -> Any:
@@ -99,19 +109,25 @@ def delete_iceberg(target: Any, predicate: Expr, *, storage_options: StorageOpti
     DataFrame(schema=schema).remove(predicate)
     whole = table.scan()
     files = reading.ArrowScan(table.metadata, table.io, table.schema(), whole.row_filter)
-    with table.transaction() as transaction:
-        replaced = []
-        for task in _filtered(whole, predicate, schema).plan_files():
-            rows = DataFrame(files.to_table([task]))
-            kept = rows.remove(predicate)
-            if kept.height < rows.height:
-                replaced.append(task.file)
-            if 0 < kept.height < rows.height:
-                transaction.append(kept.to_arrow().cast(stored))
-        if replaced:
-            with transaction.update_snapshot().overwrite() as snapshot:
-                for file in replaced:
-                    snapshot.delete_data_file(file)
+    replaced, written = [], []
+    for task in _filtered(whole, predicate, schema).plan_files():
+        rows = DataFrame(files.to_table([task]))
+        kept = rows.remove(predicate)
+        if kept.height < rows.height:
+            replaced.append(task.file)
+        if 0 < kept.height < rows.height:
+            # PyIceberg's public way to write files is an append, which would count as new rows.
+            survivors = kept.to_arrow().cast(stored)
+            written += reading._dataframe_to_data_files(table.metadata, survivors, table.io)
+    if replaced:
+        with (
+            table.transaction() as transaction,
+            transaction.update_snapshot().overwrite() as change,
+        ):
+            for file in replaced:
+                change.delete_data_file(file)
+            for file in written:
+                change.append_data_file(file)
 
 
 def _catalog(catalog: Any, storage_options: StorageOptions) -> Any:
@@ -158,13 +174,13 @@ def _check_write(keywords: dict[str, Any]) -> None:
 def write(query: LazyFrame, keywords: dict[str, Any]) -> DataFrame:
     """Run the query into `keywords["target"]` as one commit, and return the new metadata's path."""
     from frazil.dataframe import DataFrame
-    from frazil.io.stored_types import with_common_types
 
     _check_write(keywords)
     require("pyiceberg", "iceberg")
-    pyarrow = require("pyarrow", "iceberg")
-    query = with_common_types(query)
-    schema = query.clear().collect().to_arrow().schema
+    require("pyarrow", "iceberg")
+    parts = query.collect_batches(engine=keywords["engine"])
+    stored = StoredRows(query.clear().collect(), parts, "Iceberg", {})
+    schema = stored.reader.schema
     table = keywords["target"]
     if isinstance(table, str):
         catalog = _catalog(keywords["catalog"], keywords["storage_options"])
@@ -173,13 +189,10 @@ def write(query: LazyFrame, keywords: dict[str, Any]) -> DataFrame:
         if keywords["create_if_not_exists"]:
             catalog.create_table_if_not_exists(table, schema)
         table = catalog.load_table(table)
-    parts = (part.to_arrow() for part in query.collect_batches(engine=keywords["engine"]))
-    batches = (batch for part in parts for batch in part.to_batches())
-    rows = pyarrow.RecordBatchReader.from_batches(schema, batches)
-    # PyIceberg streams only into a table without partitions.
-    rows = rows if table.spec().is_unpartitioned() else rows.read_all()
     options = {"snapshot_properties": keywords["snapshot_properties"] or {}}
-    with table.transaction() as transaction:
+    with stored.raising_own_errors(), table.transaction() as transaction:
+        # PyIceberg streams only into a table without partitions.
+        rows = stored.reader if table.spec().is_unpartitioned() else stored.reader.read_all()
         if keywords["schema_mode"] == "merge":
             transaction.update_schema().union_by_name(schema).commit()
         if keywords["mode"] == "append":

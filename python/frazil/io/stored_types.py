@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeVar
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from frazil import datatypes as dt
+from frazil.interop import arrow, exact
 
-_Frame = TypeVar("_Frame", bound=Any)
+if TYPE_CHECKING:
+    from frazil.dataframe import DataFrame
+    from frazil.series import Series
 
 _WIDER: dict[Any, Any] = {
     dt.UInt8: dt.Int16,
@@ -21,23 +26,95 @@ _WIDER: dict[Any, Any] = {
 }
 
 
-def with_common_types(frame: _Frame, has_milliseconds: bool = False) -> _Frame:
-    """The frame with signed integers, plain strings and lists, and datetimes in microseconds.
+def common_type(dtype: Any) -> Any:
+    """For a flat type: signed integers, plain strings, and microseconds, in UTC if zoned."""
+    if dtype == dt.Datetime:
+        return dt.Datetime("us", dtype.time_zone and "UTC")
+    return dt.Duration("us") if dtype == dt.Duration else _WIDER.get(dtype.base_type(), dtype)
 
-    A number that does not fit its new type is an error.
-    """
 
-    def common(dtype: Any) -> Any:
-        if dtype in (dt.List, dt.Array):
-            return dt.List(common(dtype.inner))
-        if dtype == dt.Struct:
-            return dt.Struct({field.name: common(field.dtype) for field in dtype.fields})
-        if dtype == dt.Map:
-            return dt.Map(common(dtype.key), common(dtype.value))
-        if dtype == dt.Datetime:
-            keeps_unit = has_milliseconds and dtype.time_unit == "ms"
-            return dt.Datetime("ms" if keeps_unit else "us", dtype.time_zone and "UTC")
-        return _WIDER.get(dtype.base_type(), dtype)
+def with_common_type(column: Series, target: str) -> Series:
+    """The column in common types. A value that `target` would not get whole is an error."""
+    exact.refuse_nanoseconds(column, target)
+    return column.cast(exact.with_leaf_types(column.dtype, common_type))
 
-    result: _Frame = frame.cast({name: common(t) for name, t in frame.collect_schema().items()})
-    return result
+
+def with_stored_type(column: Series, stored: Any, target: str) -> Series:
+    """The column as an existing table has it, where a library's own cast might change a value."""
+    return exact.cast_exactly(column, _with_stored_leaves(column.dtype, stored), target)
+
+
+def _with_stored_leaves(own: Any, stored: Any) -> Any:
+    """Only numbers and times are taken from `stored`. Other differences are the library's."""
+    if own == dt.List and stored == dt.List:
+        return dt.List(_with_stored_leaves(own.inner, stored.inner))
+    if own == dt.Map and stored == dt.Map:
+        key = _with_stored_leaves(own.key, stored.key)
+        return dt.Map(key, _with_stored_leaves(own.value, stored.value))
+    if own == dt.Struct and stored == dt.Struct:
+        fields = stored.to_schema()
+        return dt.Struct(
+            {f.name: _with_stored_leaves(f.dtype, fields.get(f.name)) for f in own.fields}
+        )
+    if stored is None:
+        return own
+    are_numbers = own.is_numeric() and (stored.is_numeric() or stored == dt.Boolean)
+    return stored if are_numbers or (own == dt.Datetime and stored == dt.Date) else own
+
+
+def to_arrow(frame: DataFrame) -> Any:
+    """A pyarrow Table of a frame in common types, with times of day in microseconds too."""
+    import pyarrow as pa
+
+    def common(flat: Any) -> Any:
+        return pa.time64("us") if pa.types.is_time(flat) else flat
+
+    table = frame.to_arrow()
+    schema = pa.schema(f.with_type(arrow.with_leaf_types(f.type, common)) for f in table.schema)
+    return table if schema == table.schema else table.cast(schema)
+
+
+class StoredRows:
+    """A query's result as a pyarrow `reader`, in the types that a table format takes."""
+
+    def __init__(
+        self,
+        empty: DataFrame,
+        parts: Iterator[DataFrame],
+        target: str,
+        stored: Mapping[str, Any],
+    ) -> None:
+        import pyarrow as pa
+
+        self._target, self._stored = target, stored
+        self._error: BaseException | None = None
+        self.reader = pa.RecordBatchReader.from_batches(
+            self._converted(empty).schema, self._batches(parts)
+        )
+
+    def _converted(self, frame: DataFrame) -> Any:
+        columns = (with_common_type(column, self._target) for column in frame)
+        return to_arrow(
+            frame.with_columns(
+                with_stored_type(column, self._stored.get(column.name), self._target)
+                for column in columns
+            )
+        )
+
+    def _batches(self, parts: Iterator[DataFrame]) -> Iterator[Any]:
+        try:
+            for part in parts:
+                yield from self._converted(part).to_batches()
+        except Exception as error:
+            self._error = error
+            raise
+
+    @contextmanager
+    def raising_own_errors(self) -> Iterator[None]:
+        """Only the text of an error gets through an Arrow stream, so this raises the original."""
+        try:
+            yield
+        except Exception:
+            if self._error is None:
+                raise
+            raise self._error from None

@@ -1,37 +1,21 @@
-"""What the kinds of connection have in common: opening one, running a query, and its rows."""
+"""What the kinds of connection have in common: opening one, and running a statement."""
 
 from __future__ import annotations
 
 import importlib.util
 import inspect
-import itertools
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
-from frazil import _core
-from frazil import datatypes as dt
 from frazil._extras import require
-from frazil.dataframe import DataFrame
-from frazil.exceptions import DuplicateError
 from frazil.interop import is_from
-from frazil.io.plugins import stream_frames
-from frazil.series import Series
-
-_ROWS_AT_ONCE = 50_000
 
 _DIALECTS_BY_MODULE = {
     "sqlite": "sqlite", "psycopg": "postgresql", "postgres": "postgresql", "pg8000": "postgresql",
     "duckdb": "duckdb", "mysql": "mysql", "mariadb": "mysql",
-}  # fmt: skip
-
-# By PostgreSQL's numbers for them, for the columns whose values do not tell.
-_POSTGRES_TYPES: dict[int, Any] = {
-    16: dt.Boolean, 17: dt.Binary, 20: dt.Int64, 21: dt.Int64, 23: dt.Int64, 25: dt.String,
-    700: dt.Float64, 701: dt.Float64, 1042: dt.String, 1043: dt.String, 1082: dt.Date,
-    1083: dt.Time, 1114: dt.Datetime("us"), 1184: dt.Datetime("us", "UTC"),
 }  # fmt: skip
 
 
@@ -47,19 +31,34 @@ def is_adbc(connection: object) -> bool:
 
 def dialect_of(connection: Any) -> str:
     """The database's name as SQLAlchemy spells it, or "" if it is unknown."""
+    if is_from("adbc_driver_manager.dbapi", connection, "Cursor"):
+        connection = connection.connection
     if is_alchemy(connection):
         bound = connection.get_bind() if hasattr(connection, "get_bind") else connection
         return str(bound.dialect.name)
-    hint = type(connection).__module__
+    # A subclass may be from any module, so the driver's own class comes first.
+    hints = [base.__module__ for base in reversed(type(connection).__mro__)]
     if hasattr(connection, "adbc_get_info"):
-        hint = connection.adbc_get_info()["vendor_name"]
-    return next((name for part, name in _DIALECTS_BY_MODULE.items() if part in hint.lower()), "")
+        hints = [connection.adbc_get_info()["vendor_name"].lower()]
+    known = _DIALECTS_BY_MODULE.items()
+    return next((name for hint in hints for part, name in known if part in hint), "")
 
 
 def quoted(name: str, dialect: str) -> str:
     """A name as an SQL identifier."""
     mark = "`" if dialect in ("mysql", "mariadb", "bigquery") else '"'
     return mark + name.replace(mark, 2 * mark) + mark
+
+
+def qualified(name: list[str], dialect: str) -> str:
+    """The parts of a table's name as SQL."""
+    return ".".join(quoted(part, dialect) for part in name)
+
+
+def literal(text: str, dialect: str) -> str:
+    """Text as a constant of SQLite, DuckDB or PostgreSQL."""
+    body = text.replace("'", "''")
+    return "E'" + body.replace("\\", "\\\\") + "'" if dialect == "postgresql" else f"'{body}'"
 
 
 def split_table_name(name: str) -> list[str]:
@@ -74,29 +73,46 @@ def split_table_name(name: str) -> list[str]:
 def connect(
     uri: str, driver: str | None, options: Mapping[str, Any] | None = None
 ) -> Iterator[Any]:
-    """A connection by "adbc" or "sqlalchemy"; by default the first, if its driver is installed."""
+    """A connection by "adbc" or "sqlalchemy"; by default the first, if its driver is installed.
+
+    SQLite's default is Python's own driver: ADBC's fixes a column's type by its first rows.
+    """
     scheme, separator, rest = uri.partition("://")
     if not separator:
         raise ValueError("a database's URI starts with its kind, as in 'sqlite:///sales.db'")
     scheme = "postgresql" if scheme == "postgres" else scheme
     module = f"adbc_driver_{scheme}"
-    if driver is None and module.isidentifier() and importlib.util.find_spec(module):
+    if scheme == "sqlite":
+        if not os.path.exists(rest[1:]) and os.path.isfile(rest):
+            rest = "/" + rest  # Some spell an absolute path with three slashes, not four.
+        path = rest.removeprefix("/")
+        if driver is None and not options and (path.startswith("file:") or "?" not in path):
+            import sqlite3
+
+            with closing(sqlite3.connect(path, uri=True, check_same_thread=False)) as connection:
+                yield connection
+            return
+    elif driver is None and module.isidentifier() and importlib.util.find_spec(module):
         driver = "adbc"
-    if scheme == "sqlite" and not os.path.exists(rest[1:]) and os.path.isfile(rest):
-        rest = "/" + rest  # Some spell an absolute path with three slashes, not four.
     if driver == "adbc":
         address = rest.removeprefix("/") if scheme == "sqlite" else f"{scheme}://{rest}"
         keywords = {"db_kwargs": dict(options)} if options else {}
         with require(f"{module}.dbapi", "adbc").connect(address, **keywords) as connection:
             yield connection
         return
-    engine = require("sqlalchemy", "sqlalchemy").create_engine(
-        f"{scheme}://{rest}", **options or {}
-    )
+    if scheme.partition("+")[0] == "postgresql":
+        options = {"json_deserializer": _json_text, **(options or {})}
+    sqlalchemy = require("sqlalchemy", "sqlalchemy")
+    engine = sqlalchemy.create_engine(f"{scheme}://{rest}", **options or {})
     try:
         yield engine
     finally:
         engine.dispose()
+
+
+def _json_text(document: str | bytes) -> str:
+    """JSON stays text, as it does through ADBC."""
+    return document if isinstance(document, str) else str(document, "utf-8")
 
 
 @contextmanager
@@ -114,11 +130,12 @@ def execute(connection: Any, query: Any, options: Mapping[str, Any] | None) -> I
         if not hasattr(connection, "cursor") and not hasattr(connection, "execute"):
             raise TypeError(f"a {type(connection).__name__!r} is not a database connection")
         # DuckDB's cursor is another connection, without this one's temporary tables.
-        if hasattr(connection, "cursor") and dialect_of(connection) != "duckdb":
+        is_duckdb = not is_adbc(connection) and dialect_of(connection) == "duckdb"
+        if hasattr(connection, "cursor") and not is_duckdb:
             connection = stack.enter_context(closing(connection.cursor()))
         # Drivers name this argument in many ways, and some not at all.
         parameters = [options.pop(name) for name in ("parameters", "params") if name in options]
-        if dialect_of(connection) == "duckdb" and not is_adbc(connection):
+        if is_duckdb:
             yield connection.sql(query, params=next(iter(parameters), None), **options)
             return
         connection.execute(query, *parameters, **options)
@@ -147,45 +164,13 @@ def _execute_alchemy(stack: ExitStack, connection: Any, query: Any, options: dic
     return connection.execute(query, parameters, **options)
 
 
-def frames(
-    result: Any, batch_size: int | None, overrides: Mapping[str, Any] | None
-) -> Iterator[DataFrame]:
-    """A result's rows, in one frame at least. The types of each are inferred by themselves."""
-    overrides = overrides or {}
-    if is_adbc(result) or hasattr(result, "to_arrow_reader"):
-        stream = result.fetch_arrow() if is_adbc(result) else result.to_arrow_reader()
-        for frame in stream_frames(stream):
-            frame = frame.cast({name: overrides[name] for name in overrides if name in frame})
-            yield from frame.iter_slices(batch_size) if batch_size and frame.height else [frame]
-        return
-    cursor = result.cursor if is_alchemy(result) and hasattr(result, "cursor") else result
-    if is_alchemy(result) and getattr(result, "returns_rows", True):
-        names = list(result.keys())
-    else:
-        names = [column[0] for column in getattr(cursor, "description", None) or ()]
-    if len(set(names)) < len(names):
-        repeated = next(name for name in names if names.count(name) > 1)
-        raise DuplicateError(f"column {repeated!r} appears more than once in the query's result")
-    stated = {}
-    if dialect_of(cursor) == "postgresql" and hasattr(cursor, "description"):
-        stated = {column[0]: _POSTGRES_TYPES.get(column[1]) for column in cursor.description or ()}
-    size = batch_size or _ROWS_AT_ONCE
-    parts = iter(lambda: list(result.fetchmany(size)) if names else [], [])
-    for rows in itertools.chain([next(parts, [])], parts):
-        tuples = map(dict.values, rows) if rows and isinstance(rows[0], dict) else rows
-        columns = zip(*tuples, strict=True) if rows else [()] * len(names)
-        yield DataFrame(
-            [
-                _column(name, values, overrides.get(name), stated.get(name))
-                for name, values in zip(names, columns, strict=True)
-            ]
-        )
+def run(connection: Any, statement: str) -> None:
+    """Run a statement that has no result."""
+    with execute(connection, statement, None):
+        pass
 
 
-def _column(name: str, values: Sequence[Any], wanted: Any, stated: Any) -> Series:
-    # Its values may be of several types: SQLite's often are.
-    column = Series._wrap(_core.series_of_cells(name, values, None))
-    if column.dtype == dt.Object and wanted != dt.Object:  # UUIDs, addresses and the like.
-        column = Series(name, list(map(str, values))).set(column.is_null(), None)
-    wanted = wanted or (stated if column.dtype in (dt.Null, dt.Datetime) else None)
-    return column if wanted is None else column.cast(wanted)
+def fetch(connection: Any, query: str) -> list[tuple[Any, ...]]:
+    """The few rows of a query about the database itself."""
+    with execute(connection, query, None) as result:
+        return [tuple(row.values() if isinstance(row, dict) else row) for row in result.fetchall()]

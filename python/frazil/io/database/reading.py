@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from frazil._keywords import check_choice, refuse_unbuilt
@@ -29,21 +29,14 @@ def read_database(
     `connection` is ADBC's, SQLAlchemy's or a DB-API driver's, and stays open. Types are inferred
     from all rows, whatever `infer_schema_length` says.
     """
-    from frazil.combine import concat
-    from frazil.io.database import connections
+    from frazil.io.database import results
 
     if isinstance(connection, str):
         raise ValueError("string URI is invalid here; call `read_database_uri` instead")
     if iter_batches and not batch_size:
         raise ValueError("`iter_batches` needs a `batch_size` above zero")
-
-    def parts() -> Iterator[DataFrame]:
-        with connections.execute(connection, query, execute_options) as result:
-            yield from connections.frames(result, batch_size, schema_overrides)
-
-    if iter_batches:
-        return (part for part in parts() if part.height > 0)
-    return concat(list(parts()), how="vertical_relaxed")
+    parts = results.read(connection, query, execute_options, batch_size, schema_overrides)
+    return (part for part in parts if part.height > 0) if iter_batches else results.unite(parts)
 
 
 def read_database_uri(
@@ -62,8 +55,7 @@ def read_database_uri(
     """The rows of one query or several, from the database at `uri`, over one connection."""
     from contextlib import ExitStack
 
-    from frazil.combine import concat
-    from frazil.io.database import connections
+    from frazil.io.database import connections, results
 
     check_choice("engine", engine, (None, "adbc", "connectorx", "sqlalchemy"))
     refuse_unbuilt("read_database_uri", partition_range=partition_range is not None)
@@ -75,12 +67,14 @@ def read_database_uri(
         if connections.is_alchemy(connection):
             connection = stack.enter_context(connection.connect())
         for statement in as_list(pre_execution_query):
-            with connections.execute(connection, statement, None):
-                pass
-        options: Any = {"schema_overrides": schema_overrides, "execute_options": execute_options}
-        parts = [read_database(each, connection, **options) for each in as_list(query)]
-    frame: DataFrame = concat(parts, how="vertical_relaxed")
-    return frame
+            connections.run(connection, statement)
+        return results.unite(
+            part
+            for each in as_list(query)
+            for part in results.read(
+                connection, each, execute_options, None, schema_overrides, by_uri=True
+            )
+        )
 
 
 def scan_database(

@@ -14,7 +14,7 @@ from frazil.dataframe import DataFrame
 from frazil.exceptions import SchemaError
 from frazil.expr import Expr
 from frazil.io.conditions import Condition, translate
-from frazil.io.database import connections
+from frazil.io.database import connections, results
 from frazil.io.options import as_list
 from frazil.io.plugins import register_io_source
 from frazil.lazyframe import LazyFrame
@@ -22,11 +22,24 @@ from frazil.lazyframe import LazyFrame
 _SAMPLE_ROWS = 1000
 _DIALECTS_WITH_LIMIT = ("sqlite", "postgresql", "duckdb", "mysql", "mariadb")
 _OPERATORS = {"eq": "=", "ne": "<>", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "is_in": "IN"}
-_TABLE_NAME = r'(\w+|"([^"]|"")+")(\.(\w+|"([^"]|"")+"))*'
+_QUERY_START = re.compile(
+    r"""\(|--|/\*|(select|with|values|table|from|pivot|unpivot|describe|summarize|show)[\s(*"']""",
+    re.IGNORECASE,
+)
+# PostgreSQL's types whose values are here what they are there. A char(n) ignores its padding, a
+# JSON null is no NULL, and many others are compared as something else than their text.
+_PLAIN_POSTGRES_TYPES = frozenset({
+    "smallint", "integer", "bigint", "date", "text", "character varying", "uuid", "boolean", "real",
+    "double precision", "numeric", "bytea", "timestamp without time zone",
+    "timestamp with time zone",
+})  # fmt: skip
 
 
 class DatabaseScan:
     """The arguments of `scan_database`."""
+
+    # The columns whose tests mean the same in the database. They are found for the first filter.
+    _testable: frozenset[str] | None = None
 
     def __init__(self, keywords: dict[str, Any]) -> None:
         self._keywords = keywords
@@ -34,17 +47,24 @@ class DatabaseScan:
         self._options = dict(keywords["execute_options"] or {})
         if keywords["params"] is not None:
             self._options["parameters"] = keywords["params"]
-        source = keywords["source"].strip().rstrip(";")
-        is_name = re.fullmatch(_TABLE_NAME, source) is not None
+        source, kind = keywords["source"], keywords["source_type"]
+        text = source.strip().rstrip(";")
         with self._connect() as connection:
             self._dialect = keywords["dialect"] or connections.dialect_of(connection)
-            if keywords["source_type"] == "table" and not is_name:
-                source, is_name = self._quoted(source), True
-            # A query may end in a comment.
-            is_table = is_name and keywords["source_type"] != "query"
-            self._source = source if is_table else f"({source}\n) scanned"
+            if kind == "query" or (kind == "auto" and _QUERY_START.match(text)):
+                self._source = f"({text}\n) scanned"  # It may end in a comment.
+            else:
+                self._source = self._table_name(connection, text)
             stored = keywords["schema"] or self._discover(connection)
         self._schema = DataFrame(schema=dict(stored) | self._overrides).schema
+
+    def _table_name(self, connection: Any, text: str) -> str:
+        """Spelled as `write_database` spells it through this connection."""
+        name = connections.split_table_name(text)
+        if not connections.is_alchemy(connection) or self._dialect in _DIALECTS_WITH_LIMIT:
+            return connections.qualified(name, self._dialect)
+        bound = connection.get_bind() if hasattr(connection, "get_bind") else connection
+        return ".".join(map(bound.dialect.identifier_preparer.quote, name))
 
     def query(self) -> LazyFrame:
         """The LazyFrame that reads it."""
@@ -74,11 +94,13 @@ class DatabaseScan:
         if where is not None:
             sql += f" WHERE {where}"
         if order := as_list(self._keywords["order_by"]):
-            sql += f" ORDER BY {', '.join(map(self._quoted, order))}"
+            # SQLite takes a name in double quotes that it does not know for a constant.
+            marks = "mysql" if self._dialect == "sqlite" else self._dialect
+            sql += f" ORDER BY {', '.join(connections.quoted(name, marks) for name in order)}"
         if limit is not None and self._dialect in _DIALECTS_WITH_LIMIT:
             sql += f" LIMIT {limit}"
-        with connections.execute(connection, sql, self._options) as result:
-            yield from connections.frames(result, batch_size, self._overrides)
+        by_uri = isinstance(self._keywords["connection"], str)
+        return results.read(connection, sql, self._options, batch_size, self._overrides, by_uri)
 
     def _discover(self, connection: Any) -> dict[str, Any]:
         """Not every driver states its types, so they come from the first rows."""
@@ -107,14 +129,35 @@ class DatabaseScan:
     ) -> Iterator[DataFrame]:
         if not self._keywords["pushdown"]:
             columns = predicate = n_rows = None
-        where = translate(
-            predicate, self._schema, self._spell, "({} AND {})".format, "({} OR {})".format
-        )
         with self._connect() as connection:
+            if predicate is not None and self._testable is None:
+                self._testable = self._find_testable(connection)
+            where = translate(
+                predicate, self._schema, self._spell, "({} AND {})".format, "({} OR {})".format
+            )
             size = self._keywords["batch_size"] or size
             for frame in self._frames(connection, columns, where, n_rows, size):
                 self._check_types(frame)
                 yield frame
+
+    def _find_testable(self, connection: Any) -> frozenset[str]:
+        stored = self._discover(connection) if self._keywords["schema"] else self._schema
+        names = [
+            name
+            for name, dtype in self._schema.items()
+            if name not in self._overrides and _is_same_kind(dtype, stored.get(name))
+        ]
+        if self._dialect != "postgresql" or not names:
+            return frozenset(names)
+        # The outer join gives a row to ask about, and reads none of the source.
+        kinds = ", ".join(
+            f"pg_typeof(unread.{self._quoted(name)})::text AS c{i}" for i, name in enumerate(names)
+        )
+        unread = f"(SELECT * FROM {self._source} LIMIT 0) unread"
+        sql = f"SELECT {kinds} FROM (SELECT 1) one LEFT JOIN {unread} ON true"
+        found = results.unite(results.read(connection, sql, self._options, None, None)).row(0)
+        pairs = zip(names, found, strict=True)
+        return frozenset(name for name, kind in pairs if kind in _PLAIN_POSTGRES_TYPES)
 
     def _check_types(self, frame: DataFrame) -> None:
         """A cast to the types of the first rows must not change a later value."""
@@ -125,9 +168,10 @@ class DatabaseScan:
                     f"column {column.name!r} was {known} in the first rows, but later is "
                     f"{column.dtype}; pass `schema_overrides`"
                 )
+            results.check_fits(column, known)
 
     def _spell(self, condition: Condition) -> str | None:
-        if condition.column in self._overrides:
+        if condition.column not in (self._testable or ()):
             return None
         column = self._quoted(condition.column)
         if condition.test in ("is_null", "is_not_null"):
@@ -139,14 +183,15 @@ class DatabaseScan:
         ]
         if None in literals:
             return None
-        if self._schema[condition.column] == dt.String and self._dialect in (
-            "postgresql",
-            "sqlite",
-        ):
-            # It may be stored as something else, such as a UUID.
-            column = f"CAST({column} AS TEXT)"
         listed = ", ".join(map(str, literals))
-        return f"{column} {_OPERATORS[condition.test]} {f'({listed})' if is_list else listed}"
+        test = f"{_OPERATORS[condition.test]} {f'({listed})' if is_list else listed}"
+        if self._schema[condition.column] != dt.String:
+            return f"{column} {test}"
+        if self._dialect == "sqlite":  # It spells the numbers among text in its own way.
+            return f"(typeof({column}) <> 'text' OR CAST({column} AS TEXT) {test})"
+        # It may be stored as something else, such as a UUID.
+        is_known = self._dialect in ("postgresql", "duckdb")
+        return f"CAST({column} AS TEXT) {test}" if is_known else None
 
     def _literal(self, value: object, test: str) -> str | None:
         if type(value) is int:
@@ -156,3 +201,8 @@ class DatabaseScan:
         # Collations order text in their own ways, and dialects escape it in theirs.
         is_plain = isinstance(value, str) and re.fullmatch(r"[\w ./-]+", value, re.ASCII)
         return f"'{value}'" if is_plain and test in ("eq", "is_in") else None
+
+
+def _is_same_kind(wanted: Any, stored: Any) -> bool:
+    """Whether a cast from one to the other keeps what a test would find."""
+    return stored is not None and (wanted == stored or wanted.is_integer() and stored.is_integer())
