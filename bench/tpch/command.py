@@ -28,8 +28,9 @@ def _run(arguments: argparse.Namespace) -> bool:
     opener = partial(
         open_session, folder=folder, scale=arguments.scale, in_memory=arguments.in_memory
     )
-    # DuckDB keeps all digits of a product of Decimals, which the DataFrame API rounds.
-    unchecked = ["duckdb"] if arguments.files == "decimal" else []
+    # Polars rounds a product of Decimals, where the others keep all its digits.
+    rounding = [engine for engine in harness.ENGINES if engine.startswith("polars")]
+    unchecked = rounding if arguments.files == "decimal" else []
     return harness.compare(opener, arguments, jobs, unchecked)
 
 

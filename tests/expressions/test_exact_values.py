@@ -183,3 +183,54 @@ def test_an_unvalidated_result_is_not_cut_to_the_planned_type(nest):
     assert halved(4).equals(pl.DataFrame({"n": [2]}).select(nest(col("n"))))
     with pytest.raises(SchemaError, match="cannot hold"):
         halved(4, 5)
+
+
+@pytest.mark.parametrize(
+    "put",
+    [
+        lambda n, x: n.clip(x),
+        lambda n, x: n.scatter(0, x),
+        lambda n, x: n.set(n == 1, x),
+        lambda n, x: n.replace(1, x),
+        lambda n, x: n.extend_constant(x, 1).tail(1),
+        lambda n, x: n.rolling_map(lambda _: x, 1),
+        lambda n, x: n.to_frame().unstack(step=2, fill_values=x).to_series().tail(1),
+        lambda n, x: n.to_frame().select(pl.fold(0, lambda _, one: one * x, "n")).to_series(),
+        lambda n, x: (
+            n.to_frame().select(pl.cum_fold(0, lambda _, one: one * x, "n").struct[0]).to_series()
+        ),
+    ],
+)
+def test_a_fraction_is_not_cut_off_to_fit_a_column_of_integers(put):
+    assert put(pl.Series("n", [1]), 2.0).to_list() == [2]
+    with pytest.raises(ComputeError, match="lose digits"):
+        put(pl.Series("n", [1]), 2.5)
+
+
+def test_a_bound_that_replaces_nothing_may_have_a_fraction():
+    assert pl.Series([1, 2]).clip(0.5, 2.5).to_list() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "merge",
+    [
+        lambda rows: rows.select(pl.coalesce("id", "x")),
+        lambda rows: rows.select(pl.when(col("x") > 0).then("id").otherwise("x")),
+        lambda rows: rows.select(pl.concat_list("id", "x").list.first()),
+        lambda rows: rows.select(col("id").append(col("x"))),
+        lambda rows: rows.unpivot().select("value"),
+        lambda rows: rows.lazy().unpivot().select("value").collect(),
+        lambda rows: rows.transpose(),
+        lambda rows: pl.concat([rows.select("id"), rows.select(id="x")], how="vertical_relaxed"),
+    ],
+)
+def test_an_id_is_not_rounded_to_share_a_column_with_floats(merge):
+    assert merge(pl.DataFrame({"id": [2**60], "x": [0.5]})).item(0, 0) == 2**60
+    with pytest.raises(ComputeError, match="lose digits"):
+        merge(pl.DataFrame({"id": [2**60 + 1], "x": [0.5]}))
+
+
+@pytest.mark.filterwarnings("ignore:Detected the pattern")
+def test_a_bare_fraction_is_read_as_decimals():
+    times = pl.Series(["10:00:00.5", "10:00:00.250000"]).str.to_time("%T.%f")
+    assert times.dt.millisecond().to_list() == [500, 250]

@@ -16,12 +16,12 @@ def compared(other: Any) -> Any:
 
 
 def check_time_format(format: str | None) -> None:
-    """`%f` means microseconds to Python, but counts nanoseconds here."""
+    """Polars misreads a bare `%f`, so a format that has one does not carry over to it."""
     if format is not None and "%f" in format:
         pattern = ".%f" if ".%f" in format else "%f"
         warn(
-            f"Detected the pattern `{pattern}`, which reads a count of nanoseconds. For a "
-            "fraction of a second, use `%.f` with its point, or `%3f`, `%6f` or `%9f` without.",
+            f"Detected the pattern `{pattern}`, which is read as the decimals of a second, but in "
+            "Polars as a count of nanoseconds. `%.f`, `%3f`, `%6f` and `%9f` suit both.",
             ChronoFormatWarning,
         )
 

@@ -77,7 +77,10 @@ def fold(
     example = as_type_expr(self_dtype() if return_dtype is None else return_dtype)._of(start)
 
     def run(columns: list[Series]) -> Series:
-        return functools.reduce(function, columns[:-1]).cast(columns[-1].dtype)
+        result, dtype = functools.reduce(function, columns[:-1]), columns[-1].dtype
+        if return_dtype is not None:
+            return result.cast(dtype)
+        return evaluate_now(call("exact_cast", result, dtype=dtype))
 
     nodes = [start, *parse_exprs(exprs), example]
     dtype = DataTypeExpr(lambda _: example)
@@ -112,7 +115,8 @@ def cum_fold(
     start = parse_expr(acc, str_as_lit=True)
     steps = _steps(function, [start, *parse_exprs(exprs)], 0 if include_init else 1, returns_scalar)
     dtype = as_type_expr(self_dtype() if return_dtype is None else return_dtype)
-    return steps._call("cast_like", dtype._of(start)).alias("cum_fold")
+    cast = "fit_fields_like" if return_dtype is None else "cast_like"
+    return steps._call(cast, dtype._of(start)).alias("cum_fold")
 
 
 def cum_reduce(

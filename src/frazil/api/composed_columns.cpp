@@ -6,6 +6,7 @@
 #include "frazil/api/functions.h"
 #include "frazil/base/check.h"
 #include "frazil/column/extension.h"
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/nested/structs.h"
 #include "frazil/function/supertype.h"
 
@@ -111,7 +112,7 @@ StepPtr unpivot(const StepPtr& input, const UnpivotOptions& options) {
   const auto part = [&](const std::string& name, const Expr& values) {
     std::vector<Expr> columns = exact(roles.index);
     columns.push_back(lit(name).alias(options.variable_name));
-    columns.push_back(values.cast(roles.common).alias(options.value_name));
+    columns.push_back(Expr(make_exact_cast(values.node(), roles.common)).alias(options.value_name));
     return frame.select(columns);
   };
   if (names.empty()) return part("", lit(std::nullopt)).head(0).plan();

@@ -7,6 +7,7 @@
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil {
@@ -17,6 +18,11 @@ Series strided(const Series& values, size_t start, size_t step, size_t count) {
   Vector<uint32_t> rows(count);
   for (size_t i = 0; i < count; ++i) rows[i] = static_cast<uint32_t>(start + i * step);
   return {values.name(), take(values.values().contiguous(), std::move(rows))};
+}
+
+Series widened(const Series& values, const DataType& type) {
+  return may_round(values.dtype(), type) ? values.call("exact_cast", {}, {{"dtype", type}})
+                                         : values.cast(type);
 }
 
 // As a table shows the value, but never shortened, so that no two are alike.
@@ -81,7 +87,7 @@ DataFrame DataFrame::unpivot(const UnpivotOptions& options) const {
   std::vector<Series> values;
   for (const std::string& name : roles.on) {
     labels.emplace_back(options.variable_name, Column::constant(Scalar(name).column(), height()));
-    values.push_back(get_column(name).cast(roles.common).alias(options.value_name));
+    values.push_back(widened(get_column(name), roles.common).alias(options.value_name));
   }
   result.push_back(concat(labels));
   result.push_back(concat(values));
@@ -119,7 +125,7 @@ DataFrame DataFrame::transpose(const TransposeOptions& options) const {
     common = *wider;
   }
   std::vector<Series> parts{Series("", Column::empty(common))};
-  for (const Series& column : get_columns()) parts.push_back(column.cast(common));
+  for (const Series& column : get_columns()) parts.push_back(widened(column, common));
   const Series cells = concat(parts).rechunk();
 
   std::vector<Series> result;
@@ -146,8 +152,9 @@ DataFrame DataFrame::unstack(size_t step, bool is_vertical,
   for (size_t i = 0; i < width(); ++i) {
     const Series column = to_series(static_cast<int64_t>(i));
     const Scalar fill = fills.empty() ? Scalar() : fills[fills.size() == 1 ? 0 : i];
-    const Series padding("", Column::constant(fill.column(), runs * step - height()));
-    const Series cells = column.append(padding.cast(column.dtype())).rechunk();
+    const Column padding = Column::constant(fill.column(), runs * step - height());
+    const Series cells =
+        column.append({"", fit_into(padding, column.dtype(), "fill_values")}).rechunk();
     for (size_t k = 0; k < count; ++k) {
       result.push_back(strided(cells, is_vertical ? k * rows : k, is_vertical ? 1 : count, rows)
                            .alias(fmt::format("{}_{:0{}}", column.name(), k, digits)));

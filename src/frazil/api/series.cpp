@@ -11,6 +11,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/engine/engine.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil {
@@ -83,8 +84,10 @@ Series Series::scatter(const Series& indices, const Series& values) const {
   if (values.len() != indices.len() && values.len() != 1) {
     fail<ShapeError>("cannot put {} values in {} rows", values.len(), indices.len());
   }
-  return {name_, ChosenRows(indices.values().contiguous(), len())
-                     .replace(values_, values.cast(dtype()).values())};
+  return {
+      name_,
+      ChosenRows(indices.values().contiguous(), len())
+          .replace(values_, PiecedColumn(fit_into(values.values().contiguous(), dtype(), name_)))};
 }
 
 Series Series::append(const Series& other) const {

@@ -8,6 +8,7 @@
 #include "frazil/expr/masking.h"
 #include "frazil/expr/overflow.h"
 #include "frazil/expr/rolling.h"
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/registry.h"
 
 namespace frazil {
@@ -16,15 +17,26 @@ namespace {
 Named bind_function(const std::string& function, std::vector<Named> arguments,
                     const Options& options);
 
-// A Date that meets times in a zone stands for its start there, where `cast` would take it in UTC.
-Named converted(Named input, const DataType& type) {
+// Whether the function's result is made of its arguments' own values.
+bool passes_values_on(std::string_view function) {
+  static constexpr std::array kNames = {"when",        "coalesce",   "fill_null",
+                                        "append",      "shift",      "list",
+                                        "concat_list", "concat_arr", "replace_strict"};
+  return std::ranges::find(kNames, function) != kNames.end();
+}
+
+// A cast that the user did not write. A Date that meets times in a zone stands for its start there,
+// where `cast` would take it in UTC. Times must keep their digits, and so must numbers that are
+// `passed_on` rather than computed with. A literal gives way to a coarser unit or a float.
+Named converted(Named input, const DataType& type, bool passed_on) {
   if (input.value->type == Date && !type.time_zone().empty())
     input = bind_function("start_of_day", {std::move(input)}, {{"time_zone", type.time_zone()}});
   const DataType& own = input.value->type;
   if (own == type) return input;
-  if (own.id() == type.id() && type.is_temporal() && own.time_unit() > type.time_unit() &&
-      !input.value->is_literal())
-    return bind_function("coarsened", {std::move(input)}, {{"dtype", type}});
+  const bool gives_way = input.value->is_literal() && (type.is_temporal() || type.is_float());
+  const bool is_exact = !gives_way && (type.is_temporal() ? own.id() == type.id() : passed_on);
+  if (is_exact && may_round(own, type))
+    return bind_function("exact_cast", {std::move(input)}, {{"dtype", type}});
   return bind_function("cast", {std::move(input)}, {{"dtype", type}, {"strict", true}});
 }
 
@@ -193,7 +205,7 @@ Named bind_function(const std::string& function, std::vector<Named> arguments,
   Binding binding = Registry::instance().bind(function, described, options);
   if (binding.name) result.name = *binding.name;
   for (size_t i = 0; i < binding.casts.size(); ++i) {
-    arguments[i] = converted(std::move(arguments[i]), binding.casts[i]);
+    arguments[i] = converted(std::move(arguments[i]), binding.casts[i], passes_values_on(function));
   }
   if (const auto* rewrite = std::get_if<Rewrite>(&binding.implementation)) {
     result.value = TreeBinder(arguments).bind(rewrite->expression).value;
@@ -243,7 +255,7 @@ BoundPtr bind_call(const std::string& function, const std::vector<BoundPtr>& arg
 
 BoundPtr cast_to(const BoundPtr& value, const DataType& type, bool strict) {
   if (value->type == type) return value;
-  if (strict) return converted({value, value->name}, type).value;
+  if (strict) return converted({value, value->name}, type, /*passed_on=*/false).value;
   return bind_call("cast", {value}, {{"dtype", type}, {"strict", strict}});
 }
 

@@ -215,28 +215,7 @@ Binding bind_cast(const Call& call) {
   return {.type = type, .implementation = unary(conversion.run), .fallible = conversion.partial};
 }
 
-// A cast that the user did not write, to a coarser unit or a float, which must cost no digit.
-Binding bind_coarsened(const Call& call) {
-  const auto type = call.options.get<DataType>("dtype");
-  if (type.is_temporal() ? type.id() != call.type().id()
-                         : !type.is_float() || !call.type().is_integer())
-    call.refuse();
-  const auto kernel = [type, name = call.arguments[0].name](const Column& fine) {
-    Column coarse = convert_exactly(fine, type);
-    if (first_lost_row({&fine, 1}, coarse)) {
-      fail<ComputeError>(
-          "'{}' is {} and would lose digits where it meets {}: cast both to one type", name,
-          fine.type().short_name(), type.short_name());
-    }
-    return coarse;
-  };
-  return {.type = type, .implementation = unary(kernel), .fallible = true};
-}
-
-const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("cast", 1, bind_cast);
-  registry.add("coarsened", 1, bind_coarsened);
-});
+const FunctionFamily kFamily([](Registry& registry) { registry.add("cast", 1, bind_cast); });
 
 }  // namespace
 

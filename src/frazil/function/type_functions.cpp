@@ -1,6 +1,7 @@
 // Functions of their argument's type, never of its values. A null literal stands for a type.
 
 #include "frazil/column/builder.h"
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/user_function.h"
@@ -50,6 +51,13 @@ const FunctionFamily kFamily([](Registry& registry) {
     Options options = call.options;
     options.set("dtype", call.type(1));
     return rewrite(make_expr("cast", {make_argument(0)}, options));
+  });
+  // Each field of a struct, as the type of the second argument.
+  registry.add("fit_fields_like", 2, [](const Call& call) {
+    if (call.type().id() != TypeId::Struct) call.refuse();
+    std::vector<Field> fields;
+    for (const Field& field : call.type().fields()) fields.push_back({field.name, call.type(1)});
+    return rewrite(make_exact_cast(make_argument(0), Struct(std::move(fields))));
   });
   registry.add("dtype.display", 1,
                [](const Call& call) { return named_literal(call.type().short_name()); });

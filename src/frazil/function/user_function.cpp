@@ -4,6 +4,7 @@
 #include "frazil/column/builder.h"
 #include "frazil/column/categories.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/window/segments.h"
@@ -106,7 +107,7 @@ Binding bind_rolling_map(const Call& call) {
   const ExprPtr inner = make_expr(
       "map_batches", {window},
       {{"function", *call.options.find("function")}, {"dtype", Float64}, {"returns_scalar", true}});
-  return rewrite(make_cast(make_expr("list.agg", arguments, {{"expr", inner}}), type));
+  return rewrite(make_fitted(make_expr("list.agg", arguments, {{"expr", inner}}), type));
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

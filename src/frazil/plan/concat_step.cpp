@@ -1,5 +1,6 @@
 // Stacking frames, and putting them side by side.
 #include "frazil/base/check.h"
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/supertype.h"
 #include "frazil/plan/resolver.h"
 
@@ -59,6 +60,11 @@ Schema united_schema(std::span<const Frame> inputs, Stacking stacking) {
   return united;
 }
 
+BoundPtr widened(const BoundPtr& column, const DataType& type) {
+  return may_round(column->type, type) ? bind_call("exact_cast", {column}, {{"dtype", type}})
+                                       : cast_to(column, type);
+}
+
 Frame stack(Plan& plan, std::span<Frame> inputs, Stacking stacking) {
   Frame result{nullptr, {united_schema(inputs, stacking), {}}};
   for (const Field& field : result.scope.schema) result.scope.ids.push_back(plan.add_column(field));
@@ -68,7 +74,7 @@ Frame stack(Plan& plan, std::span<Frame> inputs, Stacking stacking) {
     std::vector<ColumnId>& sources = operation.sources.emplace_back();
     for (const Field& field : result.scope.schema) {
       const auto position = input.scope.schema.find(field.name);
-      const BoundPtr value = position ? cast_to(input.scope.column(*position), field.type)
+      const BoundPtr value = position ? widened(input.scope.column(*position), field.type)
                                       : bound_literal(Scalar::null(field.type));
       sources.push_back(define(plan, input, value, field.name));
     }

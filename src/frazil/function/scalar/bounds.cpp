@@ -1,5 +1,6 @@
 // Functions written with comparisons and sums: clip, sign, truncdiv, and the extremes, mean and
 // running sums of a row.
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/overflow.h"
 #include "frazil/function/scalar/arithmetic.h"
 #include "frazil/function/scalar/kernel.h"
@@ -19,8 +20,12 @@ Binding bind_clip(const Call& call) {
   for (const size_t i : {2, 1}) {
     if (call.type(i).is_null()) continue;
     casts[i] = call.type(i) == Date && is_instant(type) ? type : call.type(i);
-    const ExprPtr bound = make_cast(make_argument(i), type);
-    ExprPtr is_beyond = make_expr(i == 1 ? "lt" : "gt", {make_argument(0), bound});
+    const ExprPtr bound =
+        type.is_float() ? make_cast(make_argument(i), type) : make_fitted(make_argument(i), type);
+    // A bound between two values of the type is an error only for a row that it would replace.
+    const bool is_between = type.is_numeric() && !type.is_float() && may_round(call.type(i), type);
+    ExprPtr is_beyond =
+        make_expr(i == 1 ? "lt" : "gt", {make_argument(0), is_between ? make_argument(i) : bound});
     if (type.is_float()) {
       const ExprPtr greater = i == 1 ? bound : make_argument(0);
       is_beyond = make_expr("and", {is_beyond, make_expr("is_not_nan", {greater})});

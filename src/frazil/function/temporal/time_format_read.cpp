@@ -48,7 +48,10 @@ class Reader {
       case 'P': return accept("am") || (accept("pm") && set(Afternoon, 1));
       case 'M': return number(Minute, 2, 0, 59);
       case 'S': return number(Second, 2, 0, 60);
-      case 'f': return item.count > 0 ? fraction(item.count) : number(Fraction, 9, 0, INT64_MAX);
+      // chrono takes the digits of a bare %f as a count, and so ".5" as five nanoseconds.
+      case 'f':
+        return item.flag == 0 || item.count > 0 ? fraction(item.count)
+                                                : number(Fraction, 9, 0, INT64_MAX);
       case '.': return !accept(".") || fraction(item.count);
       case 's': return signed_number(Timestamp, 15, 15);
       case 'z': return offset(item.flag == '#');

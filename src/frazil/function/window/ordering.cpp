@@ -3,6 +3,7 @@
 
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/row_bytes.h"
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/sort_flags.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/window/random.h"
@@ -234,7 +235,7 @@ Binding bind_place_in_sorted(const Call& call) {
   for (const size_t side : {0, 1}) {
     if (!type->is_float() || !call.type(side).is_integer() || call.type(side).width() < 8) continue;
     std::vector<ExprPtr> arguments = all_arguments(call);
-    arguments[side] = make_expr("coarsened", {arguments[side]}, {{"dtype", *type}});
+    arguments[side] = make_exact_cast(arguments[side], *type);
     Binding binding = rewrite(make_expr("place_in_sorted", arguments, call.options));
     binding.name = call.arguments[1].name;
     return binding;

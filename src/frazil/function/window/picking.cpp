@@ -1,4 +1,5 @@
 // Rows by position: slice, head, tail, gather, get, item, gather_every, arg_true, append.
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/window/segments.h"
@@ -206,7 +207,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("as_scalar", 1, bind_as_scalar);
   registry.add("append", 2, bind_append);
   registry.add("extend_constant", 3, [](const Call& call) {
-    const ExprPtr value = make_cast(make_argument(1), call.type());
+    const ExprPtr value = make_fitted(make_argument(1), call.type());
     return rewrite(
         make_expr("append", {make_argument(0), make_expr("repeat", {value, make_argument(2)})}));
   });
