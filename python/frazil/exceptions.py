@@ -26,6 +26,10 @@ class ComputeError(PolarsError):
     """The data does not allow the operation."""
 
 
+class _NeedsWiderTypes(ComputeError):
+    """Tells an eager reader to start again, with types that hold every value."""
+
+
 class DuplicateError(PolarsError):
     """Two columns would have one name."""
 

@@ -26,14 +26,16 @@ def test_csv_error_names_the_place_and_the_cure(tmp_path, line, message, compres
     path = tmp_path / "log.csv"
     path.write_bytes(compress(b"n,s\n" + GOOD + line))
     with pytest.raises(ComputeError, match=f"log.csv', {message}.*on_bad_lines"):
-        pl.read_csv(path)
+        pl.read_csv(path, infer_schema_length=100)
 
 
 def test_skipped_csv_lines_are_the_same_for_every_query(tmp_path):
     path = tmp_path / "log.csv"
     path.write_bytes(b"n,s\n" + GOOD + b"x,a\n2,b\n3,c,d\n4,\xff\n5,e\n")
     rejects = pl.Rejects()
-    query = pl.scan_csv(path, on_bad_lines="skip", rejects=rejects)
+    query = pl.scan_csv(
+        path, schema_overrides={"n": pl.Int64}, on_bad_lines="skip", rejects=rejects
+    )
     assert query.select("s").collect()["s"].to_list()[400:] == ["b", "e"]
     assert query.select(pl.len()).collect().item() == 402
     assert query.filter(pl.col("n") > 1).collect().rows() == [(2, "b"), (5, "e")]
@@ -59,7 +61,7 @@ def test_bad_ndjson_lines():
     with pytest.raises(ComputeError, match='line 301.*`{"n":`.*on_bad_lines'):
         pl.read_ndjson(NDJSON[:2406])
     rejects = pl.Rejects()
-    query = pl.scan_ndjson(NDJSON, on_bad_lines="skip", rejects=rejects)
+    query = pl.scan_ndjson(NDJSON, infer_schema_length=100, on_bad_lines="skip", rejects=rejects)
     assert query.select(pl.len()).collect().item() == 301
     assert query.collect()["n"].sum() == 303
     assert rejects.to_frame().select("line", "column", "text").rows() == [

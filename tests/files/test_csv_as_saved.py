@@ -1,7 +1,5 @@
 """CSV files as spreadsheets and people save them."""
 
-from datetime import date
-
 import pytest
 
 import frazil as pl
@@ -99,25 +97,22 @@ def test_other_encodings():
         pl.read_csv("a\n東\n".encode("shift_jis") + b"\x81\n", encoding="shift_jis")
 
 
-def test_ambiguous_dates_are_day_first_with_a_warning():
-    with pytest.warns(UserWarning, match="'due'.*month-first"):
-        frame = pl.read_csv(b"due\n01/02/2024\n03/04/2024\n", try_parse_dates=True)
-    assert frame["due"].to_list() == [date(2024, 2, 1), date(2024, 4, 3)]
-    clear = pl.read_csv(b"due\n01/02/2024\n13/04/2024\n", try_parse_dates=True)
-    assert clear["due"].to_list() == [date(2024, 2, 1), date(2024, 4, 13)]
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("Stock report\nitem;qty;price\nbolt;3;0.5\nnut;4;1.5\n", ["item", "qty", "price"]),
+        ("Stock\n\nitem\tqty\nbolt\t3\nnut\t4\n", ["item", "qty"]),
+        ("Staff\n\nname;city;role\nAnn;Oslo;cook\nBo;Rome;host\n", ["name", "city", "role"]),
+        ("Sales,,\nregion,2022,2023\nnorth,5,6\nsouth,7,8\n", ["region", "2022", "2023"]),
+        ("Staff list\nname,city\nAnn,Oslo\nBo,Rome\n", ["name", "city"]),
+    ],
+)
+def test_title_above_a_plain_header_is_skipped(text, columns):
+    with pytest.warns(UserWarning, match="skip_lines"):
+        frame = pl.read_csv(text.encode())
+    assert (frame.columns, frame.height) == (columns, 2)
 
 
-def test_leading_zeros_and_thousands():
-    text = b'zip,total\n00132,"1,234.5"\n10115,"12,34,567"\n'
-    assert pl.read_csv(text).row(0) == (132, "1,234.5")
-    frame = pl.read_csv(text, keep_leading_zeros=True, thousands_separator=",")
-    assert frame.rows() == [("00132", 1234.5), ("10115", 1234567.0)]
-    german = pl.read_csv(b"a;b\n1.234,5;1.000\n", thousands_separator=".")
-    assert german.rows() == [(1234.5, 1000)]
-    assert pl.read_csv(b'a\n"1,5"\n', thousands_separator=",").item() == "1,5"
-
-
-def test_commas_that_may_mark_thousands_are_not_read_silently():
-    with pytest.warns(UserWarning, match="thousands_separator"):
-        assert pl.read_csv(b"a;b\nx;1,234\n").row(0) == ("x", 1.234)
-    assert pl.read_csv(b"a\tb\nx\t1,234\n").row(0) == ("x", "1,234")
+def test_commas_in_every_line_of_a_semicolon_file():
+    assert pl.read_csv(b"item;price, net\nbolt;0,25\nnut;1,5\n").row(0) == ("bolt", 0.25)
+    assert pl.read_csv(b"Last, first;age\nLee, Ann;34\nEk, Bo;7\n").row(0) == ("Lee, Ann", 34)

@@ -1,6 +1,7 @@
 """Scans of many files: finding them, uniting their schemas, and hive partitions."""
 
-from datetime import date
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 
 import pytest
 
@@ -43,10 +44,54 @@ def test_merge_unites_columns_and_widens_types(tmp_path, file_format):
     frame = scan(tmp_path, schema_mode="merge").collect()
     assert frame.schema == {"n": pl.Float64, "old": pl.String, "new": pl.Boolean}
     assert frame.tail(2).rows() == [(1.0, "x", None), (2.5, None, True)]
+    first_file = {"infer_schema_length": 100} if file_format == "ndjson" else {}
     with pytest.raises(PolarsError) as caught:
-        scan(tmp_path).collect()
+        scan(tmp_path, **first_file).collect()
     for part in ["/one'", "/two'", "column '", "schema_mode"]:
         assert part in str(caught.value)
+
+
+def merged(folder, *columns):
+    for number, column in enumerate(columns):
+        write(folder / str(number), v=column)
+    return pl.read_parquet(folder, schema_mode="merge")["v"]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("fine", "coarse", "dtype"),
+    [
+        (datetime(2024, 1, 1, 0, 0, 0, 123456), datetime(2024, 1, 2), pl.Datetime("ms")),
+        (timedelta(microseconds=5), timedelta(days=1), pl.Duration("ms")),
+        ([datetime(2024, 1, 1, 0, 0, 0, 5)], [datetime(2024, 1, 2)], pl.List(pl.Datetime("ms"))),
+        (Decimal("0.125"), Decimal("12345.5"), pl.Decimal(6, 1)),
+        (0.5, 2**60, pl.Int64),
+        (-1, 2**64 - 1, pl.UInt64),
+    ],
+)
+def test_merge_keeps_every_value(tmp_path, fine, coarse, dtype, step):
+    columns = [[fine], pl.Series([coarse], dtype=dtype)][::step]
+    assert merged(tmp_path, *columns).to_list() == [fine, coarse][::step]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ([2**53 + 1], [1.0]),
+        ([[{"id": 2**53 + 1}]], [[{"id": 1.0}]]),
+        ([Decimal("12345678901234567.89")], [1.0]),
+        ([datetime(9999, 1, 1)], pl.Series([1]).cast(pl.Datetime("ns"))),
+        ([date(9999, 1, 1)], pl.Series([1]).cast(pl.Datetime("ns"))),
+    ],
+)
+def test_merge_refuses_a_value_that_it_would_change(tmp_path, first, second):
+    with pytest.raises(ComputeError, match="would change"):
+        merged(tmp_path, first, second)
+
+
+def test_merge_does_not_take_times_for_numbers(tmp_path):
+    with pytest.raises(SchemaError, match="cannot unite"):
+        merged(tmp_path, [date(2024, 1, 1)], [5])
 
 
 def test_merge_reaches_into_structs(tmp_path):
@@ -94,15 +139,45 @@ def test_hive_partitions(tmp_path, file_format):
 
 def test_hive_keywords(tmp_path):
     folder = tmp_path / "above=1"
-    write(folder / "k=007/0", n=[1])
+    write(folder / "k=07/0", n=[1])
     assert pl.read_parquet(folder).rows() == [(1, 7)]
+    assert pl.read_parquet(folder, hive_partitioning=True).rows() == [(1, 7)]
     assert pl.read_parquet(folder, hive_partitioning=False).rows() == [(1,)]
     assert pl.read_parquet(folder / "*/*").rows() == [(1,)]
-    assert pl.read_parquet(folder, hive_schema={"k": pl.String}).row(0)[-1] == "007"
+    assert pl.read_parquet(folder, hive_schema={"k": pl.String}).row(0)[-1] == "07"
     write(folder / "other=1/0", n=[2])
     with pytest.raises(SchemaError, match="schema_mode"):
         pl.read_parquet(folder)
     assert pl.read_parquet(folder, schema_mode="merge").rows() == [(1, 7, None), (2, None, 1)]
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["1.1", "1.10"], None),
+        (["007", "8"], None),
+        (["01", "1"], None),
+        (["1", "1.0"], None),
+        (["True", "true"], None),
+        (["12e3", "5"], None),
+        (["0.5", str(2**53 + 1)], None),
+        (["01-02-2024", "03-04-2024"], None),
+        (["2024-01-02", "2024-1-2"], None),
+        (["00", "01", "12"], [0, 1, 12]),
+        (["01-02-2024", "12-31-2024"], [date(2024, 1, 2), date(2024, 12, 31)]),
+    ],
+)
+def test_partition_values_that_a_guess_would_merge_or_misread_stay_text(tmp_path, texts, expected):
+    for n, text in enumerate(texts):
+        write(tmp_path / f"v={text}/0", n=[n])
+    assert pl.read_parquet(tmp_path).sort("n")["v"].to_list() == (expected or texts)
+
+
+def test_partition_keys_follow_the_options_though_the_files_hold_them(tmp_path):
+    write(tmp_path / "day=2031-03-03/0", day=[date(2031, 3, 3)])
+    assert pl.read_parquet(tmp_path, try_parse_hive_dates=False).item() == "2031-03-03"
+    with pytest.raises(pl.exceptions.SchemaFieldNotFoundError, match="'day'"):
+        pl.read_parquet(tmp_path, hive_schema={"week": pl.Int8})
 
 
 def test_pruned_partition_is_not_read(tmp_path, run_child):

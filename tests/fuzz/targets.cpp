@@ -39,7 +39,7 @@ void csv(std::string_view input) {
   const auto has = [&](char flag) { return flags.find(flag) != std::string::npos; };
   CsvOptions options{.has_header = !has('h'),
                      .comment_prefix = has('#') ? "#" : "",
-                     .infer_schema_length = has('2') ? 2 : kInferenceRows,
+                     .infer_schema_length = has('2') ? 2 : kInferFromSample,
                      .try_parse_dates = has('d'),
                      .ignore_errors = has('i'),
                      .on_bad_lines = has('s') ? "skip" : "raise"};
@@ -54,7 +54,7 @@ void csv(std::string_view input) {
 
 void json(std::string_view input) {
   const std::string flags = take_line(input);
-  const JsonOptions options{.infer_schema_length = flags.starts_with('2') ? 2 : kInferenceRows,
+  const JsonOptions options{.infer_schema_length = flags.starts_with('2') ? 2 : kInferFromSample,
                             .on_bad_lines = flags.ends_with('s') ? "skip" : "raise"};
   const Input bytes = Input::of_bytes(input);
   use((input.starts_with('[') ? scan_json(bytes, options) : scan_ndjson(bytes, options))

@@ -1,4 +1,4 @@
-"""Reading CSV files. docs/files.md explains the keywords, and what is detected."""
+"""Reading CSV files. docs/formats.md explains the keywords, and what is detected."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar
 
 from frazil.io import sources
-from frazil.io.options import Rejects, as_list
+from frazil.io.options import FIRST_FILES, FIRST_ROWS, Rejects, as_list
 from frazil.io.sources import Columns, OnBadLines, SchemaMode, Source, StorageOptions, Types
+from frazil.io.widening import read_widening
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -39,6 +40,10 @@ def _scan(keywords: dict[str, Any]) -> LazyFrame:
             keywords[name] = None
     if not keywords["infer_schema"]:
         keywords["infer_schema_length"] = 0
+    if keywords["infer_schema_length"] is FIRST_ROWS:
+        del keywords["infer_schema_length"]
+        if keywords["infer_schema_files"] is FIRST_FILES:
+            del keywords["infer_schema_files"]
     keywords["quote_char"] = keywords["quote_char"] or None
     if isinstance(keywords["schema_overrides"], Sequence):
         keywords["dtypes"] = keywords.pop("schema_overrides")
@@ -66,8 +71,8 @@ def scan_csv(
     ignore_errors: bool = False,
     with_column_names: Callable[[list[str]], list[str]] | None = None,
     infer_schema: bool = True,
-    infer_schema_length: int | None = 100,
-    infer_schema_files: int = 10,
+    infer_schema_length: int | None = FIRST_ROWS,
+    infer_schema_files: int = FIRST_FILES,
     n_rows: int | None = None,
     encoding: str = "utf8",
     low_memory: bool = False,
@@ -87,7 +92,7 @@ def scan_csv(
     extra_columns: Literal["ignore", "raise"] | None = None,
     missing_columns: Literal["insert", "raise"] | None = None,
     thousands_separator: str | None = None,
-    keep_leading_zeros: bool = False,
+    keep_leading_zeros: bool = True,
     hive_partitioning: bool = False,
     schema_mode: SchemaMode = "strict",
     on_bad_lines: OnBadLines = "raise",
@@ -116,8 +121,8 @@ def read_csv(
     ignore_errors: bool = False,
     with_column_names: Callable[[list[str]], list[str]] | None = None,
     infer_schema: bool = True,
-    infer_schema_length: int | None = 100,
-    infer_schema_files: int = 10,
+    infer_schema_length: int | None = FIRST_ROWS,
+    infer_schema_files: int = FIRST_FILES,
     n_rows: int | None = None,
     encoding: str = "utf8",
     low_memory: bool = False,
@@ -138,7 +143,7 @@ def read_csv(
     missing_columns: Literal["insert", "raise"] | None = None,
     use_pyarrow: bool = False,
     thousands_separator: str | None = None,
-    keep_leading_zeros: bool = False,
+    keep_leading_zeros: bool = True,
     hive_partitioning: bool = False,
     schema_mode: SchemaMode = "strict",
     on_bad_lines: OnBadLines = "raise",
@@ -146,4 +151,4 @@ def read_csv(
     _given: Collection[str] = (),
 ) -> DataFrame:
     """The rows of CSV files."""
-    return _scan(dict(locals())).collect()
+    return read_widening(_scan, dict(locals()), is_text=True)

@@ -1,13 +1,15 @@
-"""Reading JSON, as one document or a line at a time. docs/files.md explains the keywords."""
+"""Reading JSON, as one document or a line at a time. docs/formats.md explains the keywords."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from frazil.io import sources
-from frazil.io.options import Rejects
+from frazil.io.options import FIRST_ROWS, Rejects
 from frazil.io.sources import OnBadLines, SchemaMode, Source, StorageOptions
+from frazil.io.widening import read_widening
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -22,6 +24,8 @@ def _types(definition: Definition) -> dict[str, Any]:
 
 
 def _scan(file_format: str, keywords: dict[str, Any]) -> LazyFrame:
+    if keywords["infer_schema_length"] is FIRST_ROWS:
+        del keywords["infer_schema_length"]
     if keywords["schema"] is None:
         keywords["schema_overrides"] = _types(keywords["schema_overrides"])
         return sources.scan(file_format, keywords)
@@ -29,7 +33,10 @@ def _scan(file_format: str, keywords: dict[str, Any]) -> LazyFrame:
     keywords["schema_overrides"] = None
     if any(dtype is None for dtype in types.values()):
         keywords["source"] = sources.contents(keywords["source"], keywords, is_text=True)
-        inferred = sources.scan(file_format, keywords | {"schema": None}).collect_schema()
+        # These types then count as given, so an eager read must have them from all records.
+        is_eager = keywords.get("may_widen") or keywords.get("is_widened")
+        open_types = {"schema": None, "is_widened": is_eager}
+        inferred = sources.scan(file_format, keywords | open_types).collect_schema()
         types = {name: dtype or inferred.get(name) for name, dtype in types.items()}
     return sources.scan(file_format, keywords | {"schema": types})
 
@@ -39,7 +46,7 @@ def scan_ndjson(
     *,
     schema: Definition = None,
     schema_overrides: Definition = None,
-    infer_schema_length: int | None = 100,
+    infer_schema_length: int | None = FIRST_ROWS,
     batch_size: int | None = 1024,
     n_rows: int | None = None,
     low_memory: bool = False,
@@ -65,7 +72,7 @@ def read_ndjson(
     *,
     schema: Definition = None,
     schema_overrides: Definition = None,
-    infer_schema_length: int | None = 100,
+    infer_schema_length: int | None = FIRST_ROWS,
     batch_size: int | None = 1024,
     n_rows: int | None = None,
     low_memory: bool = False,
@@ -83,7 +90,7 @@ def read_ndjson(
     rejects: Rejects | None = None,
 ) -> DataFrame:
     """The rows of files with a JSON object on each line."""
-    return _scan("ndjson", dict(locals())).collect()
+    return read_widening(partial(_scan, "ndjson"), dict(locals()), is_text=True)
 
 
 def read_json(
@@ -91,11 +98,11 @@ def read_json(
     *,
     schema: Definition = None,
     schema_overrides: Definition = None,
-    infer_schema_length: int | None = 100,
+    infer_schema_length: int | None = FIRST_ROWS,
     ignore_errors: bool = False,
     encoding: str | None = None,
     extra_columns: Literal["ignore", "raise"] = "raise",
     storage_options: StorageOptions = None,
 ) -> DataFrame:
     """The rows of a JSON array of objects, or the one row of an object."""
-    return _scan("json", dict(locals())).collect()
+    return read_widening(partial(_scan, "json"), dict(locals()), is_text=True)

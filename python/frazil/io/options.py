@@ -11,6 +11,14 @@ if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
 
 
+class Unset(int):
+    """A default that reads as Polars', but can be told from the same number when that is passed."""
+
+
+FIRST_ROWS = Unset(100)
+FIRST_FILES = Unset(10)
+
+
 class Rejects:
     """Collects the lines that `on_bad_lines="skip"` leaves out."""
 

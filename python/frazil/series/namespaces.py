@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from frazil.datatypes import Datetime, Decimal, IntoDataType, Null
+from frazil.exceptions import ComputeError
 from frazil.expr.base import IntoExpr
 from frazil.expr.choices import TimeUnit
+from frazil.io.options import FIRST_ROWS
 from frazil.schema import Schema
 from frazil.series.base import SeriesBase
 
@@ -52,16 +54,23 @@ class SeriesStrMethods(OwnMethods):
         return self._owner._select(self._owner._column().drop_nulls()).slice(0, count)
 
     def json_decode(
-        self, dtype: IntoDataType | None = None, *, infer_schema_length: int | None = 100
+        self, dtype: IntoDataType | None = None, *, infer_schema_length: int | None = FIRST_ROWS
     ) -> Series:
-        """Parse JSON as `dtype`, or as the type of the first values."""
-        if dtype is None:
-            from frazil.io import read_json
+        """Parse JSON as `dtype`, or as the type of all values, or of as many as are asked for."""
+        texts = self._owner._column().str
+        if dtype is not None:
+            return self._owner._select(texts.json_decode(dtype))
+        from frazil.io import read_json
 
-            records = ('{"v":' + self._first_texts(infer_schema_length) + "}").str.join(",")[0]
-            sample = read_json(f"[{records}]".encode(), infer_schema_length=None)
-            dtype = sample.schema.get("v", Null)
-        return self._owner._select(self._owner._column().str.json_decode(dtype))
+        records = ('{"v":' + self._first_texts(infer_schema_length) + "}").str.join(",")[0]
+        sample = read_json(f"[{records}]".encode(), infer_schema_length=None)
+        decoded = texts._call("json_decode", dtype=sample.schema.get("v", Null), is_inferred=True)
+        try:
+            return self._owner._select(decoded)
+        except ComputeError:
+            if infer_schema_length is not FIRST_ROWS:
+                raise
+        return self.json_decode(infer_schema_length=None)
 
     def to_decimal(self, inference_length: int = 100, *, scale: int | None = None) -> Series:
         """The Decimal that each string writes, by default with the digits that the first need."""

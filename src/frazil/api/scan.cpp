@@ -1,14 +1,28 @@
 #include "frazil/api/scan.h"
 
+#include <algorithm>
+
 #include "frazil/io/file_scan.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/text/bad_lines.h"
+#include "frazil/io/widening.h"
 
 namespace frazil {
 namespace {
 
 LazyFrame scan_of(FileScan scan) {
   return LazyFrame::from_plan(make_scan(file_scan_source(std::move(scan))));
+}
+
+// A pipe gives its bytes only once, so it gets the widest types at once.
+template <typename Scan>
+DataFrame read_of(const Inputs& inputs, ScanOptions options, const Scan& scan) {
+  options.is_widened = std::ranges::any_of(inputs.items(), [](const Input& input) {
+    std::error_code unknown;
+    return std::filesystem::is_other(input.path, unknown);
+  });
+  if (options.is_widened) return scan(options).collect();
+  return read_widening(options, [&](const ScanOptions& tried) { return scan(tried).collect(); });
 }
 
 }  // namespace
@@ -42,7 +56,7 @@ DataFrame read_lines(const Inputs& inputs, const LinesOptions& options, const Sc
 }
 
 DataFrame read_parquet(const Inputs& inputs, const ScanOptions& scan) {
-  return scan_parquet(inputs, scan).collect();
+  return read_of(inputs, scan, [&](const auto& tried) { return scan_parquet(inputs, tried); });
 }
 
 DataFrame read_ipc(const Inputs& inputs, const ScanOptions& scan) {
@@ -54,15 +68,17 @@ DataFrame read_ipc_stream(const Inputs& inputs, const ScanOptions& scan) {
 }
 
 DataFrame read_csv(const Inputs& inputs, const CsvOptions& options, const ScanOptions& scan) {
-  return scan_csv(inputs, options, scan).collect();
+  return read_of(inputs, scan, [&](const auto& tried) { return scan_csv(inputs, options, tried); });
 }
 
 DataFrame read_ndjson(const Inputs& inputs, const JsonOptions& options, const ScanOptions& scan) {
-  return scan_ndjson(inputs, options, scan).collect();
+  return read_of(inputs, scan,
+                 [&](const auto& tried) { return scan_ndjson(inputs, options, tried); });
 }
 
 DataFrame read_json(const Inputs& inputs, const JsonOptions& options, const ScanOptions& scan) {
-  return scan_json(inputs, options, scan).collect();
+  return read_of(inputs, scan,
+                 [&](const auto& tried) { return scan_json(inputs, options, tried); });
 }
 
 std::map<std::string, std::string> read_parquet_metadata(const Inputs& inputs,

@@ -128,12 +128,13 @@ const char* Parser::take_escape(const char* at, char*& out) {
   at += 6;
   if (code_point >> 11 == 0xD800 >> 11) {
     uint32_t low = 0;
-    if (code_point >= 0xDC00 || !read_code_unit({at, text_.end()}, low) ||
-        low >> 10 != 0xDC00 >> 10) {
-      return fail_at(at - 6);
+    if (code_point < 0xDC00 && read_code_unit({at, text_.end()}, low) &&
+        low >> 10 == 0xDC00 >> 10) {
+      code_point = 0x10000 + ((code_point & 0x3FF) << 10 | (low & 0x3FF));
+      at += 6;
+    } else {
+      code_point = 0xFFFD;  // JSON allows half a surrogate pair, which UTF-8 cannot hold.
     }
-    code_point = 0x10000 + ((code_point & 0x3FF) << 10 | (low & 0x3FF));
-    at += 6;
   }
   std::string bytes;
   append_code_point(bytes, code_point);

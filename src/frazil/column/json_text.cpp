@@ -1,6 +1,7 @@
 #include "frazil/column/json_text.h"
 
 #include <charconv>
+#include <limits>
 
 #include "frazil/base/check.h"
 #include "frazil/column/json_parser.h"
@@ -11,12 +12,22 @@ namespace {
 
 using Kind = Value::Kind;
 
+size_t significant_digits(std::string_view number) {
+  number = number.substr(0, number.find_first_of("eE"));
+  const size_t first = number.find_first_of("123456789");
+  if (first == std::string_view::npos) return 0;
+  number = number.substr(first, number.find_last_of("123456789") + 1 - first);
+  return number.size() - (number.find('.') == std::string_view::npos ? 0 : 1);
+}
+
 void append_json(std::string& out, const Value& value, bool is_spaced) {
   if (value.kind == Kind::String) {
     append_json_string(out, value.text);
   } else if (double number = 0;
              value.kind == Kind::Float &&
+             significant_digits(value.text) <= std::numeric_limits<double>::digits10 &&
              std::from_chars(value.text.begin(), value.text.end(), number).ec == std::errc()) {
+    // It is spelled as a float is, unless that could change a digit.
     append_float(out, number);
     if (is_spaced && out.ends_with(".0")) out.resize(out.size() - 2);
   } else if (value.kind < Kind::Array) {
@@ -80,6 +91,8 @@ std::optional<int64_t> parse_json_duration(std::string_view text, TimeUnit unit)
   text = text.substr(2, text.size() - 3);
   const size_t point = std::min(text.find('.'), text.size());
   std::string decimals(text.substr(std::min(point + 1, text.size())));
+  if (decimals.find_first_not_of('0', fraction_digits(unit)) != std::string::npos)
+    return std::nullopt;
   decimals.resize(fraction_digits(unit), '0');
   const std::string digits =
       fmt::format("{}{}{}", is_negative ? "-" : "", text.substr(0, point), decimals);

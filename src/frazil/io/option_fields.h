@@ -32,6 +32,8 @@ void for_each_field(ScanOptions& options, const Visit& visit) {
   FRAZIL_FIELD(try_parse_hive_dates);
   FRAZIL_FIELD(include_file_paths);
   FRAZIL_FIELD(use_statistics);
+  FRAZIL_FIELD(may_widen);
+  FRAZIL_FIELD(is_widened);
   FRAZIL_FIELD(storage_options);
 }
 

@@ -63,6 +63,9 @@ struct ScanOptions {
   std::optional<std::string> include_file_paths = {};
   bool use_statistics = true;
   StorageOptions storage_options = {};
+  // The read_* functions set these; see widening.h.
+  bool may_widen = false;
+  bool is_widened = false;
 };
 
 // Collects the lines that scans skip. Copies share them. Thread-safe.
@@ -77,7 +80,8 @@ class Rejects {
   std::shared_ptr<RejectLog> log_;
 };
 
-inline constexpr size_t kInferenceRows = 100;
+// As `infer_schema_length`: types come from a sample of all the files. See docs/formats.md.
+inline constexpr size_t kInferFromSample = SIZE_MAX;
 
 // Where an option of the file's layout is not given, it is detected.
 struct CsvOptions {
@@ -94,9 +98,9 @@ struct CsvOptions {
   std::optional<std::vector<std::string>> new_columns = {};
   std::function<std::vector<std::string>(std::vector<std::string>)> with_column_names = {};
   Schema schema_overrides = {};
-  std::vector<DataType> dtypes = {};                           // Overrides by position.
-  std::optional<size_t> infer_schema_length = kInferenceRows;  // None: all rows.
-  size_t infer_schema_files = 10;
+  std::vector<DataType> dtypes = {};                             // Overrides by position.
+  std::optional<size_t> infer_schema_length = kInferFromSample;  // None: all rows.
+  size_t infer_schema_files = SIZE_MAX;
 
   std::vector<std::string> null_values = {};
   std::map<std::string, std::string> null_values_by_column = {};
@@ -104,7 +108,7 @@ struct CsvOptions {
   bool try_parse_dates = false;
   std::optional<bool> decimal_comma = {};
   std::optional<char> thousands_separator = {};
-  bool keep_leading_zeros = false;
+  bool keep_leading_zeros = true;
 
   std::optional<bool> truncate_ragged_lines = {};
   std::optional<bool> raise_if_empty = {};
@@ -120,7 +124,7 @@ struct LinesOptions {
 
 struct JsonOptions {
   Schema schema_overrides = {};
-  std::optional<size_t> infer_schema_length = kInferenceRows;  // None: all rows.
+  std::optional<size_t> infer_schema_length = kInferFromSample;  // None: all rows.
   std::optional<std::string> encoding = {};
   bool ignore_errors = false;
   std::string on_bad_lines = "raise";  // Or "skip".

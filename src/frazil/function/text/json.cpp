@@ -1,7 +1,9 @@
 // JSON held in strings: str.json_decode and struct.json_encode.
 #include <charconv>
 
+#include "frazil/base/calendar.h"
 #include "frazil/column/builder.h"
+#include "frazil/column/exact_number.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/json_parser.h"
 #include "frazil/column/json_text.h"
@@ -23,63 +25,131 @@ DataType read_type(const DataType& type) {
     for (const Field& field : type.fields()) fields.push_back({field.name, read_type(field.type)});
     return Struct(std::move(fields));
   }
+  if (type.id() == TypeId::Map)
+    return Map(read_type(type.inner().fields()[0].type), read_type(type.inner().fields()[1].type));
   if (type.is_nested()) return List(read_type(type.inner()));
-  if (type.is_integer() || type.id() == TypeId::Duration) return Int128;
-  if (type.is_float()) return Float64;
-  return type == Boolean || type.is_null() ? type : String;
+  if (type.id() == TypeId::Duration) return Int64;
+  return type.is_numeric() || type == Boolean || type.is_null() ? type : String;
 }
 
-double as_double(const Json& value) {
-  double number = 0;
-  if (std::from_chars(value.text.begin(), value.text.end(), number).ec == std::errc())
-    return number;
-  return Scalar::at(cast_column(Scalar(value.text).column(), Float64), 0).as_double();
+// Whether a datetime's text has decimals of a second that its type's unit would drop.
+bool has_finer_decimals(std::string_view text, const DataType& type) {
+  const size_t point = text.find('.', text.find(':'));
+  if (type.id() != TypeId::Datetime || point == std::string_view::npos) return false;
+  const std::string_view decimals =
+      text.substr(point + 1, text.find_first_not_of("0123456789", point + 1) - point - 1);
+  return decimals.find_first_not_of('0', fraction_digits(type.time_unit())) !=
+         std::string_view::npos;
 }
 
-void append_json(const Json& value, ColumnBuilder& out) {
-  const DataType& type = out.type();
-  if (value.kind == Kind::Null || type.is_null()) return out.append_nulls();
-  if (type == String && value.kind < Kind::Array) {
-    out.append_string(json::text_of(value, false));
-  } else if (type == Boolean && value.kind == Kind::Boolean) {
-    out.append_bool(value.text == "true");
-  } else if (type == Float64 && value.kind == Kind::Boolean) {
-    out.append_value(value.text == "true" ? 1.0 : 0.0);
-  } else if (type == Int128 && value.kind == Kind::Boolean) {
-    out.append_value(int128_t{value.text == "true" ? 1 : 0});
-  } else if (type.id() == TypeId::List && value.kind != Kind::Array) {
-    append_json(value, out.elements());
-    out.close_nested();
-  } else if (type == Float64 && value.is_number()) {
-    out.append_value(as_double(value));
-  } else if (type == Int128 && value.is_number()) {
-    int128_t whole = 0;
-    const bool is_exact =
-        value.kind == Kind::Integer &&
-        std::from_chars(value.text.begin(), value.text.end(), whole).ec == std::errc();
-    out.append_value(is_exact ? whole
-                              : static_cast<int128_t>(std::clamp(as_double(value), -1e38, 1e38)));
-  } else if (type.id() == TypeId::List && value.kind == Kind::Array) {
-    for (const Json* item = value.first(); item != value.next(); item = item->next())
-      append_json(*item, out.elements());
-    out.close_nested();
-  } else if (type.id() == TypeId::Struct && value.kind == Kind::Object) {
-    for (size_t i = 0; i < type.fields().size(); ++i) {
-      const Json* key = value.first();
-      while (key != value.next() && key->text != type.fields()[i].name) key = key[1].next();
-      key == value.next() ? out.field(i).append_nulls() : append_json(key[1], out.field(i));
+// Appends values to builders of read_type(). What would change or be lost is an error.
+class Decoder {
+ public:
+  // A type that was inferred from some of the values is to be met exactly, with no further keys.
+  explicit Decoder(bool is_inferred) : is_inferred_(is_inferred) {}
+
+  void append(const Json& value, const DataType& type, ColumnBuilder& out) const {
+    if (value.kind == Kind::Null) return out.append_nulls();
+    if (type.is_nested() ? try_nested(value, type, out)
+                         : value.kind < Kind::Array && try_scalar(value, type, out))
+      return;
+    fail<ComputeError>("error deserializing JSON: {:.80} does not fit {}{}",
+                       json::text_of(value, false), type.to_string(),
+                       is_inferred_ ? "; pass a `dtype`, or infer_schema_length=None" : "");
+  }
+
+ private:
+  bool try_scalar(const Json& value, const DataType& type, ColumnBuilder& out) const {
+    if (type.is_temporal()) return try_temporal(value, type, out);
+    if (out.type() == String) {
+      out.append_string(json::text_of(value, false));
+      return true;
+    }
+    if (value.kind == Kind::Boolean && type == Boolean) {
+      out.append_bool(value.text == "true");
+      return true;
+    }
+    if (!type.is_numeric()) return false;
+    if (value.kind == Kind::Boolean)
+      return !is_inferred_ && append_exact_number(out, value.text == "true" ? "1" : "0");
+    return (value.is_number() || type.is_decimal()) && append_exact_number(out, value.text);
+  }
+
+  // A number counts days, a Time's nanoseconds, or a Duration's units.
+  static bool try_temporal(const Json& value, const DataType& type, ColumnBuilder& out) {
+    if (type.id() == TypeId::Duration) {
+      if (value.is_number()) return append_exact_number(out, value.text);
+      const std::optional<int64_t> ticks = json::parse_json_duration(value.text, type.time_unit());
+      if (ticks) out.append_value(*ticks);
+      return ticks.has_value();
+    }
+    if (value.kind == Kind::String && !has_finer_decimals(value.text, type)) {
+      out.append_string(value.text);
+      return true;
+    }
+    int64_t count = 0;
+    if (value.kind != Kind::Integer ||
+        std::from_chars(value.text.begin(), value.text.end(), count).ec != std::errc())
+      return false;
+    std::string text;
+    if (type == Date && std::in_range<int32_t>(count)) append_date(text, count);
+    if (type == Time && count >= 0 && count < kSecondsPerDay * kNanosecondsPerSecond)
+      append_time(text, count, 9);
+    if (!text.empty()) out.append_string(text);
+    return !text.empty();
+  }
+
+  bool try_nested(const Json& value, const DataType& type, ColumnBuilder& out) const {
+    if (type.id() == TypeId::Struct || type.id() == TypeId::Map) {
+      if (value.kind != Kind::Object || (is_inferred_ && has_other_keys(value, type))) return false;
+      type.id() == TypeId::Map ? append_entries(value, type.inner(), out.elements())
+                               : append_fields(value, type, out);
+    } else if (value.kind == Kind::Array) {
+      if (type.id() == TypeId::Array && value.count() != type.array_size()) return false;
+      for (const Json* item = value.first(); item != value.next(); item = item->next())
+        append(*item, type.inner(), out.elements());
+    } else {
+      if (is_inferred_) return false;
+      append(value, type.inner(), out.elements());
     }
     out.close_nested();
-  } else {
-    fail<ComputeError>("error deserializing JSON: {:.80} does not fit the type asked for",
-                       json::text_of(value, false));
+    return true;
   }
-}
+
+  static bool has_other_keys(const Json& object, const DataType& type) {
+    for (const Json* key = object.first(); key != object.next(); key = key[1].next()) {
+      if (std::ranges::find(type.fields(), key->text, &Field::name) == type.fields().end())
+        return true;
+    }
+    return false;
+  }
+
+  void append_fields(const Json& object, const DataType& type, ColumnBuilder& out) const {
+    for (size_t i = 0; i < type.fields().size(); ++i) {
+      const Field& field = type.fields()[i];
+      const Json* key = object.first();
+      while (key != object.next() && key->text != field.name) key = key[1].next();
+      key == object.next() ? out.field(i).append_nulls() : append(key[1], field.type, out.field(i));
+    }
+  }
+
+  void append_entries(const Json& object, const DataType& entry, ColumnBuilder& out) const {
+    const DataType& key_type = entry.fields()[0].type;
+    for (const Json* key = object.first(); key != object.next(); key = key[1].next()) {
+      append({key->text, 1, key_type.is_numeric() ? Kind::Integer : Kind::String}, key_type,
+             out.field(0));
+      append(key[1], entry.fields()[1].type, out.field(1));
+      out.close_nested();
+    }
+  }
+
+  bool is_inferred_;
+};
 
 // Casts `values`, of read_type(type), reading dates and times from their text.
 ExprPtr converted(const ExprPtr& values, const DataType& type) {
   if (type.is_temporal() && type.id() != TypeId::Duration) {
-    Options options = {{"strict", false}};
+    Options options = {{"strict", true}};
     if (!type.time_zone().empty()) options.set("time_zone", type.time_zone());
     options.set("time_unit",
                 std::array{"ms", "us", "ns"}.at(static_cast<size_t>(type.time_unit())));
@@ -94,7 +164,7 @@ ExprPtr converted(const ExprPtr& values, const DataType& type) {
       fields.push_back(converted(make_field(values, field.name), field.type));
     return make_expr("struct.eval", fields);
   }
-  if (!type.is_nested()) return make_lenient_cast(values, type);
+  if (!type.is_nested() || type.id() == TypeId::Map) return make_cast(values, type);
   return make_cast(
       make_expr("list.eval", {values}, {{"expr", converted(make_column(""), type.inner())}}), type);
 }
@@ -105,7 +175,8 @@ Binding bind_json_decode(const Call& call) {
   if (call.name == "str.json_decode") {
     return rewrite(converted(make_expr("str.read_json", {make_argument(0)}, call.options), wanted));
   }
-  const auto kernel = [type](const Column& texts) {
+  const bool is_inferred = call.options.find("is_inferred") != nullptr;
+  const auto kernel = [type, wanted, decoder = Decoder(is_inferred)](const Column& texts) {
     json::Parser parser;
     ColumnBuilder out(type, texts.size());
     for (size_t row = 0; row < texts.size(); ++row) {
@@ -115,7 +186,7 @@ Binding bind_json_decode(const Call& call) {
             "error deserializing JSON {:.80}: invalid at byte {}, or nested beyond {} levels", text,
             parser.fault_offset() + 1, json::kMaxNesting);
       }
-      append_json(parser.root(), out);
+      decoder.append(parser.root(), wanted, out);
     }
     return out.finish();
   };

@@ -1,5 +1,6 @@
 // str.json_path_match: the first value of a JSON text that a path leads to.
 #include <charconv>
+#include <unordered_map>
 
 #include "frazil/base/check.h"
 #include "frazil/column/json_parser.h"
@@ -167,12 +168,24 @@ double number_in(std::string_view text) {
   return number;
 }
 
+// Integers are compared as such, since floats would make large ids equal.
+std::partial_ordering compare_numbers(std::string_view left, std::string_view right) {
+  const auto as_integer = [](std::string_view text) {
+    int128_t value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    return end == text.end() && error == std::errc() ? std::optional(value) : std::nullopt;
+  };
+  const auto [first, second] = std::pair(as_integer(left), as_integer(right));
+  if (first && second) return *first <=> *second;
+  return number_in(left) <=> number_in(right);
+}
+
 bool holds(const PathTest& test, const Json& value) {
   const Json* found = first_match(value, test.path);
   if (found == nullptr || test.relation.empty()) return found != nullptr;
   auto order = std::partial_ordering::unordered;
   if (found->is_number() && !test.is_text) {
-    order = number_in(found->text) <=> number_in(test.constant);
+    order = compare_numbers(found->text, test.constant);
   } else if (found->kind < JsonKind::Array && (found->kind == JsonKind::String) == test.is_text) {
     order = json::text_of(*found, false) <=> test.constant;
   }
@@ -187,6 +200,17 @@ bool passes(const PathStep& step, const Json& value) {
   });
 }
 
+// Of a repeated key, the last value counts, in the place of the first.
+std::vector<const Json*> member_values(const Json& object) {
+  std::vector<const Json*> values;
+  std::unordered_map<std::string_view, size_t> places;
+  for (const Json* key = object.first(); key != object.next(); key = key[1].next()) {
+    const auto [place, is_new] = places.try_emplace(key->text, values.size());
+    (is_new ? values.emplace_back() : values[place->second]) = key + 1;
+  }
+  return values;
+}
+
 const Json* first_match(const Json& value, std::span<const PathStep> steps) {
   if (steps.empty()) return &value;
   const PathStep& step = steps[0];
@@ -198,14 +222,13 @@ const Json* first_match(const Json& value, std::span<const PathStep> steps) {
   if (value.kind == JsonKind::Object) {
     if (passes(step, value)) follow(value);
     for (const std::string& wanted : step.keys) {
+      const Json* last = nullptr;
       for (const Json* key = value.first(); key != value.next(); key = key[1].next()) {
-        if (key->text == wanted) follow(key[1]);
+        if (key->text == wanted) last = key + 1;
       }
+      if (last != nullptr) follow(*last);
     }
-    for (const Json* key = value.first();
-         (step.descends || step.is_wildcard) && key != value.next(); key = key[1].next()) {
-      children.push_back(key + 1);
-    }
+    if (step.descends || step.is_wildcard) children = member_values(value);
   } else if (value.kind == JsonKind::Array) {
     for (const Json* item = value.first(); item != value.next(); item = item->next()) {
       children.push_back(item);

@@ -1,5 +1,6 @@
 #include "frazil/io/csv/csv_file.h"
 
+#include <mutex>
 #include <unordered_set>
 
 #include "frazil/base/check.h"
@@ -10,6 +11,8 @@ namespace {
 
 constexpr size_t kRecordsAtOnce = 1024;
 constexpr size_t kHeaderCheckRows = 20;
+// Without a header, the widest of this many records gives the columns.
+constexpr size_t kWidthRows = 100;
 // Detection wants a good many lines, however long they are.
 constexpr size_t kDetectionLines = 50;
 constexpr size_t kMaxDetectionBytes = size_t{4} << 20;
@@ -32,12 +35,12 @@ void skip_records(TextStream& stream, const Syntax& syntax, size_t count) {
   take_records(stream, syntax, count, [](const Records&, const Record&) {});
 }
 
-Layout detect(TextStream& stream, const CsvOptions& options) {
+Layout detect(TextStream& stream, const CsvOptions& options, const SchemaRules& rules) {
   while (!stream.reaches_end() && stream.text().size() < kMaxDetectionBytes &&
          stream.source().count_lines(stream.text()) < kDetectionLines) {
     stream.grow();
   }
-  return detect_layout(stream.text(), stream.reaches_end(), options);
+  return detect_layout(stream.text(), stream.reaches_end(), options, rules);
 }
 
 std::vector<std::string> read_header(TextStream& stream, Syntax syntax) {
@@ -88,26 +91,113 @@ size_t count_columns(TextStream& stream, Syntax syntax, size_t rows) {
   return most;
 }
 
-void infer(TextStream& stream, const CsvOptions& options, size_t rows, CsvFile& file) {
-  const InferenceRules rules{file.numbers, options.try_parse_dates, options.keep_leading_zeros};
-  std::vector<std::vector<std::string>> nulls;
-  nulls.reserve(file.names.size());
-  for (const std::string& name : file.names) nulls.push_back(null_texts(options, name));
+// With a separator that is given, or a comma, numbers are read as the options spell them.
+std::vector<NumberStyle> possible_styles(const CsvOptions& options, const Layout& layout) {
+  const std::optional<char> thousands = options.thousands_separator;
+  const char point = options.decimal_comma.value_or(thousands == '.') ? ',' : '.';
+  if (!layout.has_guessed_separator || thousands == '.' || thousands == ',' ||
+      (thousands && options.decimal_comma)) {
+    return {{point, thousands}};
+  }
+  if (thousands) return {{'.', thousands}, {',', thousands}};
+  std::vector<NumberStyle> styles(kNumberStyles.begin(), kNumberStyles.end());
+  if (options.decimal_comma)
+    std::erase_if(styles, [&](NumberStyle style) { return style.point != point; });
+  return styles;
+}
+
+// Adds the cells of records to the kinds of their columns.
+class CellSampler {
+ public:
+  CellSampler(const Inspector& given, const CsvFile& file,
+              const std::function<bool(const std::string&)>& is_wanted = {})
+      : file_(file),
+        skips_long_lines_(given.options.on_bad_lines == "skip" &&
+                          given.options.truncate_ragged_lines != true) {
+    for (size_t field = 0; field < file.names.size(); ++field) {
+      if (is_wanted && !is_wanted(file.names[field])) continue;
+      InferenceRules rules{file.styles, given.options.try_parse_dates,
+                           given.options.keep_leading_zeros};
+      // A type that is given leaves only its spelling to be found.
+      if (const DataType* type = given.given_type(file.names[field], field)) {
+        const bool has_dates = *type == Date || type->id() == TypeId::Datetime;
+        if (!has_dates && (!type->is_numeric() || file.styles.size() == 1)) continue;
+        rules = {file.styles, has_dates, false, true};
+      }
+      columns_.push_back({field, rules, null_texts(given.options, file.names[field])});
+    }
+  }
+
+  bool is_idle() const { return columns_.empty(); }
+
+  void add(std::string_view text, const Records& records, const Record& row,
+           std::span<CellKinds> kinds) const {
+    if (skips_long_lines_ && row.count > file_.names.size()) return;
+    for (const auto& [field, rules, nulls] : columns_) {
+      if (field >= row.count) return;
+      if (kinds[field].is_text()) continue;
+      const size_t begin = records.begin_of(row, field);
+      std::string_view cell = text.substr(begin, records.end_of(row, field) - begin);
+      if (file_.syntax.skips_space && field > 0 && cell.starts_with(' ')) cell.remove_prefix(1);
+      if (cell.empty()) continue;
+      // A value has no quotes within it, so they need no unescaping.
+      if (cell.size() > 1 && cell.front() == file_.syntax.quote) {
+        cell = trim_spaces(cell);
+        if (cell.size() > 1 && cell.back() == cell.front()) cell = cell.substr(1, cell.size() - 2);
+      }
+      if (std::ranges::find(nulls, cell) == nulls.end()) kinds[field].add(cell, rules);
+    }
+  }
+
+ private:
+  struct SampledColumn {
+    size_t field;
+    InferenceRules rules;
+    std::vector<std::string> nulls;
+  };
+
+  const CsvFile& file_;
+  bool skips_long_lines_;
+  std::vector<SampledColumn> columns_;
+};
+
+// A text that starts within a quoted field shows it by the widths or the quotes of its records.
+bool is_in_step(const CsvFile& file, std::string_view text, const Records& records) {
+  if (!records.has_quotes && file.has_records_of_several_lines) return false;
+  return std::ranges::all_of(records.rows, [&](const Record& row) {
+    if (row.count != file.names.size()) return false;
+    for (size_t field = 0; field < row.count && records.has_quotes; ++field) {
+      const size_t begin = records.begin_of(row, field);
+      const std::string_view cell =
+          trim_spaces(text.substr(begin, records.end_of(row, field) - begin));
+      const char quote = file.syntax.quote.value();
+      const bool is_enclosed = cell.size() > 1 && cell.front() == quote && cell.back() == quote;
+      if (!is_enclosed && cell.find(quote) != std::string_view::npos) return false;
+    }
+    return true;
+  });
+}
+
+void add_first_records(TextStream& stream, const Inspector& given, size_t rows, CsvFile& file) {
+  const CsvOptions& options = given.options;
+  const CellSampler sampler(given, file);
+  if (sampler.is_idle()) rows = std::min(rows, given.rules.declared ? 0 : kHeaderCheckRows);
   std::vector<std::vector<Field>> first_rows;
   take_records(stream, file.syntax, rows, [&](const Records& records, const Record& row) {
-    file.has_rows = true;
-    // A line that will be skipped has no say.
-    if (options.on_bad_lines == "skip" && row.count > file.names.size() &&
-        options.truncate_ragged_lines != true) {
-      return;
-    }
-    std::vector<Field> fields = fields_of(file.syntax, stream.text(), records, row);
+    sampler.add(stream.text(), records, row, file.kinds);
+    file.has_records_of_several_lines |=
+        records.has_quotes &&
+        records.text_of(row, stream.text()).find('\n') != std::string_view::npos;
+    if (++file.rows > kHeaderCheckRows || given.rules.declared) return;
+    std::vector<Field>& fields =
+        first_rows.emplace_back(fields_of(file.syntax, stream.text(), records, row));
     for (size_t i = 0; i < std::min(fields.size(), file.names.size()); ++i) {
-      if (std::ranges::count(nulls[i], fields[i].text) > 0) fields[i] = {};
-      if (!fields[i].text.empty() || fields[i].is_quoted) file.kinds[i].add(fields[i].text, rules);
+      if (std::ranges::count(null_texts(options, file.names[i]), fields[i].text) > 0)
+        fields[i] = {};
     }
-    if (first_rows.size() < kHeaderCheckRows) first_rows.push_back(std::move(fields));
   });
+  if (!sampler.is_idle() && !(stream.reaches_end() && stream.text().empty()))
+    file.unread_offset = stream.offset();
   if (options.has_header && !options.skip_rows_after_header &&
       starts_with_second_header(first_rows)) {
     file.warnings.emplace_back(
@@ -129,13 +219,50 @@ std::vector<std::string> null_texts(const CsvOptions& options, const std::string
   return texts;
 }
 
-CsvFile inspect(const ScanFile& file, const CsvOptions& options, size_t inference_rows,
-                const std::function<void(std::vector<std::string>& names)>& rename) {
+const DataType* Inspector::given_type(const std::string& column, size_t position) const {
+  const Schema& types = rules.declared ? *rules.declared : options.schema_overrides;
+  if (const std::optional<size_t> found = types.find(column)) return &types[*found].type;
+  if (rules.declared) return &Null;
+  return position < options.dtypes.size() ? &options.dtypes[position] : nullptr;
+}
+
+void Inspector::add_stretch(CsvFile& file, const Stretch& stretch) const {
+  Records records;
+  split_records(file.syntax, stretch.text(), 0, stretch.reaches_end, SIZE_MAX, records);
+  if (!stretch.starts_at_record && !is_in_step(file, stretch.text(), records)) return;
+  const CellSampler sampler(*this, file);
+  for (const Record& row : records.rows) sampler.add(stretch.text(), records, row, file.kinds);
+}
+
+void Inspector::add_all_records(CsvFile& file,
+                                const std::function<bool(const std::string&)>& is_wanted) const {
+  const CellSampler sampler(*this, file, is_wanted);
+  if (!file.unread_offset || sampler.is_idle()) return;
+  std::mutex mutex;
+  const std::vector<CellKinds> known = file.kinds;
+  const auto add_block = [&](size_t /*index*/, const TextBlock& block) {
+    std::vector<CellKinds> kinds = known;
+    Records records;
+    for (size_t from = 0; from < block.bytes.size();) {
+      from = split_records(file.syntax, block.text(), from, true, kRecordsAtOnce, records);
+      for (const Record& row : records.rows) sampler.add(block.text(), records, row, kinds);
+    }
+    const std::scoped_lock lock(mutex);
+    for (size_t i = 0; i < kinds.size(); ++i) file.kinds[i].add(kinds[i]);
+  };
+  for_each_block(
+      file.body, [&](std::string_view text) { return whole_records(file.syntax, text); },
+      add_block);
+}
+
+CsvFile Inspector::inspect(
+    const ScanFile& file, size_t rows,
+    const std::function<void(std::vector<std::string>& names)>& rename) const {
   TextStream stream({file, options.encoding, options.eol_char});
   skip_records(stream, {.quote = std::nullopt, .line_end = options.eol_char},
                options.skip_lines.value_or(0));
   skip_records(stream, given_syntax(options), options.skip_rows.value_or(0));
-  Layout layout = detect(stream, options);
+  Layout layout = detect(stream, options, rules);
   stream.consume(layout.preamble_bytes);
   const size_t preamble_lines = stream.line() - 1;
 
@@ -143,16 +270,19 @@ CsvFile inspect(const ScanFile& file, const CsvOptions& options, size_t inferenc
   if (options.has_header) names = read_header(stream, layout.syntax);
   skip_records(stream, layout.syntax, options.skip_rows_after_header.value_or(0));
   if (!options.has_header) {
-    names.resize(count_columns(stream, layout.syntax, std::max<size_t>(inference_rows, 1)));
+    const std::optional<size_t> length = options.infer_schema_length;
+    const size_t counted =
+        length == kInferFromSample ? kWidthRows : std::max<size_t>(length.value_or(SIZE_MAX), 1);
+    names.resize(count_columns(stream, layout.syntax, rules.declared ? 1 : counted));
     for (size_t i = 0; i < names.size(); ++i) names[i] = fmt::format("column_{}", i);
   }
   // In a single column, a blank line is a null.
   layout.syntax.skips_blank_lines = names.size() != 1;
   if (!names.empty()) rename(names);
 
-  CsvFile result{TextBody(stream), layout.syntax,
-                 NumberStyle{layout.decimal_comma ? ',' : '.', options.thousands_separator},
+  CsvFile result{TextBody(stream), layout.syntax, possible_styles(options, layout),
                  std::move(names)};
+  result.body.source.line_end = layout.syntax.line_end;
   result.kinds.resize(result.names.size());
   if (layout.has_title) {
     result.warnings.emplace_back(
@@ -160,13 +290,14 @@ CsvFile inspect(const ScanFile& file, const CsvOptions& options, size_t inferenc
                              "skip_lines={} to say so, or skip_lines=0 to read them",
                              file.path, preamble_lines, preamble_lines));
   }
-  if (layout.commas_are_ambiguous) {
+  if (layout.doubted_separator) {
     result.warnings.emplace_back(
-        "commas", fmt::format("the commas in the numbers of '{}' are read as decimal ones; pass "
-                              "decimal_comma=True to say so, or thousands_separator=','",
-                              file.path));
+        "one column",
+        fmt::format("'{}' is read as one column, but may be a title above a table; pass "
+                    "separator={:?} to read that table, or separator=',' for one column",
+                    file.path, *layout.doubted_separator));
   }
-  infer(stream, options, inference_rows, result);
+  add_first_records(stream, *this, rows, result);
   return result;
 }
 

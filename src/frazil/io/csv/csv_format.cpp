@@ -10,6 +10,7 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/registry.h"
 #include "frazil/function/scalar/zone_clock.h"
+#include "frazil/io/csv/detect.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/text/number_text.h"
 #include "frazil/io/text/text_format.h"
@@ -116,11 +117,14 @@ class Encoder {
   std::string header(const Schema& schema) const {
     std::string text = options_.include_bom ? "\xEF\xBB\xBF" : "";
     if (!options_.include_header) return text;
-    Batch names{1};
-    for (const frazil::Field& field : schema) names.columns.push_back(Scalar(field.name).column());
-    if (schema.empty()) return text + options_.line_terminator;
-    const Buffer line = encode(names);
-    return text.append(line.as<char>(), line.size());
+    for (const frazil::Field& field : schema) {
+      const Prepared name(Kind::Text, Scalar(field.name).column(),
+                          quoting_ != Quoting::Necessary || misleads_detection(field.name));
+      const Buffer cell = Buffer::allocate(most_bytes(name) + kMaxNumberBytes);
+      text.append(cell.as<char>(), write_cell(cell.as<char>(), name, 0)) += options_.separator;
+    }
+    if (!schema.empty()) text.pop_back();
+    return text + options_.line_terminator;
   }
 
   Buffer encode(const Batch& batch) const {
@@ -169,6 +173,13 @@ class Encoder {
     const Buffer* heaps;
     Column column;
   };
+
+  // Unquoted, such a name could pass for several, or for padding, when the file is read again.
+  bool misleads_detection(std::string_view name) const {
+    return options_.separator == ',' &&
+           (name.starts_with(' ') || name.starts_with("```") ||
+            name.find_first_of(kDetectedSeparators) != std::string_view::npos);
+  }
 
   Prepared prepare(const Column& column) const {
     const DataType& type = column.type();

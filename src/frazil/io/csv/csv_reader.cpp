@@ -3,23 +3,24 @@
 #include "frazil/base/check.h"
 #include "frazil/base/utf8.h"
 #include "frazil/column/gather.h"
+#include "frazil/io/widening.h"
 #include "frazil/memory/query_context.h"
 
 namespace frazil::csv {
 namespace {
 
 std::string cure_for(std::string_view text, const DataType& type, NumberStyle numbers) {
+  if (std::string cure = date_order_cure(text); type.is_temporal() && !cure.empty()) return cure;
   const auto reads_with = [&](NumberStyle style) {
-    CellKinds kinds;
-    kinds.add(text, {style});
-    return type.is_numeric() && kinds.type().is_numeric();
+    return type.is_numeric() &&
+           type_of_cell(text, {.styles = {&style, 1}, .keep_leading_zeros = false}).is_numeric();
   };
   if (!reads_with(numbers)) {
     if (reads_with({'.', ','})) return "pass thousands_separator=',', or decimal_comma=True";
     if (reads_with({','})) return "pass decimal_comma=True";
     if (reads_with({})) return "pass decimal_comma=False";
   }
-  return "pass `schema_overrides` or a larger `infer_schema_length` for another type, or "
+  return "pass `schema_overrides` or infer_schema_length=None for another type, or "
          "`null_values` or ignore_errors=True for nulls";
 }
 
@@ -131,7 +132,8 @@ class Reader final : public MorselReader {
     std::vector<uint32_t> misquoted;
     find_cells(plan_.fields[column], rows);
     interpret_cells(plan_.fields[column], name, type, misquoted);
-    const ParsedCells parsed = parse_cells(text_, cells_, type, plan_.numbers);
+    const ParsedCells parsed = parse_cells(text_, cells_, type, plan_.styles[column]);
+    if (plan_.may_widen && !parsed.failures.empty()) throw NeedsWiderTypes();
     if (plan_.options->ignore_errors) return parsed.values;
 
     const auto fail_row = [&](size_t i, std::string reason, std::string cure) {
@@ -140,7 +142,7 @@ class Reader final : public MorselReader {
       const std::string_view text = cells_[i].size == Cell::kNull
                                         ? field_text(row, plan_.fields[column])
                                         : std::string_view(text_ + cells_[i].begin, cells_[i].size);
-      if (cure.empty()) cure = cure_for(text, type, plan_.numbers);
+      if (cure.empty()) cure = cure_for(text, type, plan_.styles[column].numbers);
       report(row, {0, name, std::string(text), std::move(reason), std::move(cure)});
       is_bad_[number] = true;
     };
@@ -149,7 +151,12 @@ class Reader final : public MorselReader {
                "double the quotes within a quoted field, or pass quote_char=None");
     }
     for (const uint32_t i : parsed.failures) {
-      fail_row(i, fmt::format("could not parse as {}", type.to_string()), "");
+      fail_row(
+          i,
+          fmt::format(
+              "could not parse as {}{}", type.to_string(),
+              plan_.styles[column].is_guessed ? ", the type of the rows that were sampled" : ""),
+          "");
     }
     return parsed.values;
   }

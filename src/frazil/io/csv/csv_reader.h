@@ -9,11 +9,12 @@ namespace frazil::csv {
 struct ReadPlan {
   TextFile source;
   Syntax syntax;
-  NumberStyle numbers;
   std::shared_ptr<const Schema> schema;  // The file's columns that the scan has.
   std::vector<size_t> fields;            // The position of each in a record.
+  std::vector<CellStyle> styles;         // The spelling of each.
   size_t width = 0;                      // The fields of a whole record.
   bool truncates = false;
+  bool may_widen = false;  // Whether to throw NeedsWiderTypes for a cell that does not parse.
   std::shared_ptr<const CsvOptions> options;
   std::shared_ptr<ScanReporter> reporter;
 };

@@ -1,5 +1,6 @@
 // From the files' headers and first rows to one schema.
 #include "frazil/base/check.h"
+#include "frazil/io/csv/column_styles.h"
 #include "frazil/io/csv/csv_reader.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/scan/file_source.h"
@@ -34,12 +35,18 @@ class Opener {
  public:
   Opener(std::shared_ptr<const CsvOptions> options, std::shared_ptr<ScanReporter> reporter,
          const SchemaRules& rules)
-      : options_(std::move(options)), reporter_(std::move(reporter)), rules_(rules) {}
+      : options_(std::move(options)),
+        reporter_(std::move(reporter)),
+        rules_(rules),
+        inspector_{*options_, rules},
+        scope_(inference_scope(options_->infer_schema_length,
+                               options_->ignore_errors || reporter_->skips(), rules)) {}
 
   OpenedFiles open(std::span<const ScanFile> sources) {
-    const std::vector<CsvFile> files = inspect_all(sources);
+    std::vector<CsvFile> files = inspect_all(sources);
     OpenedFiles opened{unite_names(files)};
-    if (!rules_.declared) infer_types(files, opened.schema);
+    const InferredColumns inferred = infer(files, opened.schema);
+    if (!rules_.declared) set_types(inferred.columns, opened.schema);
     for (const auto& [name, text] : options_->null_values_by_column) {
       if (!opened.schema.empty()) opened.schema.index_of(name);  // Throws for a misspelt one.
     }
@@ -48,35 +55,80 @@ class Opener {
       fail<ComputeError>("column '{}' cannot be read from CSV as {}", name, type.to_string());
     }
     const auto shared = std::make_shared<const Schema>(opened.schema);
-    for (const CsvFile& file : files) {
-      for (const auto& [topic, message] : file.warnings) reporter_->warn_once(topic, message);
-      opened.datasets.push_back(dataset(file, shared));
+    for (size_t i = 0; i < files.size(); ++i) {
+      for (const auto& [topic, message] : files[i].warnings) reporter_->warn_once(topic, message);
+      opened.datasets.push_back(dataset(files[i], inferred.styles[i], shared));
     }
     return opened;
   }
 
  private:
+  CsvFile inspect(const ScanFile& file, size_t rows) const {
+    return inspector_.inspect(file, rows,
+                              [&](std::vector<std::string>& names) { rename(file, names); });
+  }
+
   // A file without rows does not count among those that types are inferred from.
   std::vector<CsvFile> inspect_all(std::span<const ScanFile> sources) const {
-    const size_t rows = rules_.declared ? 0 : options_->infer_schema_length.value_or(SIZE_MAX);
-    size_t wanted = rules_.merge || rows == SIZE_MAX ? SIZE_MAX : options_->infer_schema_files;
+    const size_t rows = scope_ == InferenceScope::FirstRecords
+                            ? options_->infer_schema_length.value()
+                            : records_from_each(sources.size());
+    size_t wanted = rules_.merge || scope_ == InferenceScope::AllRecords
+                        ? SIZE_MAX
+                        : options_->infer_schema_files;
     std::vector<CsvFile> files;
     while (files.size() < sources.size()) {
       const std::span<const ScanFile> rest = sources.subspan(files.size());
       const bool infers = wanted > 0 && rows > 0;
       std::vector<std::optional<CsvFile>> next(infers ? std::min(wanted, rest.size())
                                                       : rest.size());
-      parallel_for(next.size(), [&](size_t i) {
-        next[i] = inspect(rest[i], *options_, infers ? rows : 0,
-                          [&](std::vector<std::string>& names) { rename(rest[i], names); });
-      });
+      parallel_for(next.size(), [&](size_t i) { next[i] = inspect(rest[i], infers ? rows : 0); });
       for (std::optional<CsvFile>& file : next) {
         files.push_back(std::move(file.value()));
-        if (files.back().has_rows) --wanted;
+        if (!infers) files.back().unread_offset.reset();
+        if (files.back().rows > 0) --wanted;
       }
     }
     return files;
   }
+
+  // Long files make up for the records that short ones lacked, and then give their stretches.
+  void complete_sample(std::span<CsvFile> files) const {
+    size_t rows = 0;
+    for (const CsvFile& file : files) rows += file.rows;
+    std::vector<UnreadText> unread;
+    for (CsvFile& file : files) {
+      if (file.unread_offset && rows + files.size() <= kSampledRecords) {
+        rows -= file.rows;
+        file = inspect(file.body.source.file, kSampledRecords - rows);
+        rows += file.rows;
+      }
+      unread.push_back(file.unread_offset ? UnreadText{&file.body, *file.unread_offset}
+                                          : UnreadText());
+    }
+    for (const Stretch& stretch : read_stretches(unread))
+      inspector_.add_stretch(files[stretch.file], stretch);
+  }
+
+  InferredColumns infer(std::span<CsvFile> files, const Schema& names) const {
+    const auto add_all_records = [&](const std::function<bool(const std::string&)>& is_wanted) {
+      parallel_for(files.size(),
+                   [&](size_t i) { inspector_.add_all_records(files[i], is_wanted); });
+    };
+    if (scope_ == InferenceScope::AllRecords) add_all_records({});
+    if (scope_ == InferenceScope::Sample) complete_sample(files);
+    if (may_widen()) {
+      // Text holds any cell, so no later one would call for a second reading of these.
+      const std::vector<InferredColumn> first = infer_columns(files, names, inspector_).columns;
+      add_all_records([&](const std::string& name) {
+        const std::optional<size_t> column = names.find(name);
+        return column && (first[*column].type.is_null() || !first[*column].doubt.empty());
+      });
+    }
+    return infer_columns(files, names, inspector_);
+  }
+
+  bool may_widen() const { return rules_.may_widen && scope_ == InferenceScope::Sample; }
 
   void rename(const ScanFile& file, std::vector<std::string>& names) const {
     if (options_->with_column_names) {
@@ -126,13 +178,7 @@ class Opener {
     }
   }
 
-  void infer_types(std::span<const CsvFile> files, Schema& schema) const {
-    std::vector<CellKinds> kinds(schema.size());
-    for (const CsvFile& file : files) {
-      for (size_t i = 0; i < file.names.size() && file.has_rows; ++i) {
-        if (const auto column = schema.find(file.names[i])) kinds[*column].add(file.kinds[i]);
-      }
-    }
+  void set_types(std::span<const InferredColumn> inferred, Schema& schema) const {
     const std::vector<DataType>& dtypes = options_->dtypes;
     if (!dtypes.empty() && dtypes.size() != schema.size()) {
       fail<SchemaError>(
@@ -145,26 +191,19 @@ class Opener {
         schema.set_type(i, given ? options_->schema_overrides[*given].type : dtypes[i]);
         continue;
       }
-      schema.set_type(i, kinds[i].type().is_null() ? String : kinds[i].type());
-      if (!kinds[i].has_ambiguous_dates()) continue;
-      reporter_->warn_once(
-          "dates " + name,
-          fmt::format(
-              "the dates in column '{}' of '{}' are ambiguous: `try_parse_dates` reads them "
-              "day-first, but they could be month-first. To choose, read them as String "
-              "with `schema_overrides`, and give str.to_date a format",
-              name, files[0].body.source.file.path));
+      schema.set_type(i, inferred[i].type.is_null() ? String : inferred[i].type);
+      if (!inferred[i].doubt.empty()) reporter_->warn_once("doubt " + name, inferred[i].doubt);
     }
   }
 
-  std::shared_ptr<const Dataset> dataset(const CsvFile& file,
+  std::shared_ptr<const Dataset> dataset(const CsvFile& file, std::span<const CellStyle> styles,
                                          const std::shared_ptr<const Schema>& united) const {
     auto plan = std::make_shared<ReadPlan>(
         ReadPlan{.source = file.body.source,
                  .syntax = file.syntax,
-                 .numbers = file.numbers,
                  .width = file.names.size(),
                  .truncates = options_->truncate_ragged_lines.value_or(rules_.ignore_extra),
+                 .may_widen = may_widen() && file.unread_offset,
                  .options = options_,
                  .reporter = reporter_});
     Schema own;
@@ -173,6 +212,11 @@ class Opener {
       if (!column) continue;
       own.add((*united)[*column]);
       plan->fields.push_back(field);
+      CellStyle& style = plan->styles.emplace_back(styles[field]);
+      // Under `ignore_errors`, a null would lose more of a cell than its type does.
+      style.is_guessed =
+          !options_->ignore_errors && inspector_.given_type(file.names[field], *column) == nullptr;
+      style.keeps_leading_zeros = options_->keep_leading_zeros;
     }
     plan->schema = own == *united ? united : std::make_shared<const Schema>(std::move(own));
     return text_dataset(
@@ -186,6 +230,8 @@ class Opener {
   std::shared_ptr<const CsvOptions> options_;
   std::shared_ptr<ScanReporter> reporter_;
   const SchemaRules& rules_;
+  Inspector inspector_;
+  InferenceScope scope_;
 };
 
 }  // namespace

@@ -258,7 +258,8 @@ std::vector<Field> fields_of(const Syntax& syntax, std::string_view text, const 
     if (follows_space) field.remove_prefix(1);
     const bool is_quoted = syntax.quote && field.starts_with(*syntax.quote);
     const auto value = is_quoted ? unquote(field, *syntax.quote) : std::nullopt;
-    fields.push_back({value ? *value : std::string(field), is_quoted, follows_space});
+    fields.push_back(
+        {value ? *value : std::string(field), is_quoted, follows_space, is_quoted && !value});
   }
   return fields;
 }

@@ -61,6 +61,7 @@ struct Field {
   std::string text;
   bool is_quoted = false;
   bool follows_space = false;  // One that was skipped.
+  bool is_misquoted = false;   // Whether its closing quote is missing, or not its end.
 };
 std::vector<Field> fields_of(const Syntax& syntax, std::string_view text, const Records& records,
                              const Record& row);

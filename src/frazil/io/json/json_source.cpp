@@ -2,13 +2,12 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
-#include "frazil/io/formats.h"
-#include "frazil/io/json/records.h"
+#include "frazil/column/type_parts.h"
+#include "frazil/io/json/inference.h"
 #include "frazil/io/json/values.h"
 #include "frazil/io/scan/file_source.h"
-#include "frazil/io/text/text_dataset.h"
+#include "frazil/io/widening.h"
 #include "frazil/memory/query_context.h"
-#include "frazil/parallel/thread_pool.h"
 
 namespace frazil::json {
 namespace {
@@ -18,17 +17,11 @@ using Extent = Records::Extent;
 // What the readers of all files share. Immutable.
 struct ReadPlan {
   Schema schema;
-  // For each column, whether its type was inferred; none if unknown keys are to be ignored.
-  std::optional<std::vector<bool>> inferred;
-  std::optional<std::string> last_inferred_file;  // If later files had no say.
-  size_t inferred_files = 0;
+  InspectedFiles inspected;
+  Expectations expected;
+  bool may_widen = false;
   bool ignores_errors = false;
   std::shared_ptr<ScanReporter> reporter;
-};
-
-struct JsonFile {
-  TextBody body;
-  Framing framing;
 };
 
 class Reader final : public MorselReader {
@@ -38,8 +31,7 @@ class Reader final : public MorselReader {
       : plan_(plan),
         file_(file),
         next_block_(std::move(next_block)),
-        builder_(plan.schema, built_columns(plan, columns),
-                 plan.inferred ? &*plan.inferred : nullptr) {}
+        builder_(plan.schema, built_columns(plan, columns), plan.expected) {}
 
   size_t advance(size_t max_rows) override {
     Vector<uint32_t> kept;
@@ -50,6 +42,8 @@ class Reader final : public MorselReader {
         const std::optional<std::string_view> record = next_record();
         if (!record) break;
         std::optional<RecordFault> fault = builder_.add(*record);
+        // A document that is an object without keys has no row.
+        if (!fault && plan_.schema.empty() && file_.framing == Framing::Objects) continue;
         if (!fault || tolerates(std::move(*fault), *record)) kept.push_back(row);
       }
       window_ = builder_.finish();
@@ -101,10 +95,12 @@ class Reader final : public MorselReader {
     BadLine& bad = fault.bad;
     bad.line = lines_.value().line_at(record.data() - block_.text().data());
     const bool is_syntax = fault.kind == RecordFault::Kind::Syntax;
-    if (!is_syntax && plan_.last_inferred_file && file.number >= plan_.inferred_files) {
+    if (!is_syntax && plan_.may_widen) throw NeedsWiderTypes();
+    const size_t inferred_files = plan_.inspected.inferred_files;
+    if (!is_syntax && inferred_files > 0 && file.number >= inferred_files) {
       bad.cure = fmt::format(
           "the schema was inferred no further than '{}', so pass schema_mode='merge', or {}",
-          *plan_.last_inferred_file, bad.cure);
+          plan_.inspected.files[inferred_files - 1].body.source.file.path, bad.cure);
     }
     // In a document, no line is a record's own, to be skipped or listed.
     if (!plan_.ignores_errors && !plan_.reporter->skips() && file_.framing != Framing::Lines) {
@@ -131,29 +127,27 @@ class Reader final : public MorselReader {
   Indices kept_;
 };
 
-JsonFile find_body(TextStream& stream, JsonLayout layout) {
-  if (layout == JsonLayout::Lines) return {TextBody(stream), Framing::Lines};
-  size_t start = 0;
-  while ((start = stream.text().find_first_not_of(" \t\r\n")) == std::string_view::npos) {
-    if (stream.reaches_end()) return {TextBody(stream), Framing::Objects};
-    stream.grow();
-  }
-  return {TextBody(stream), stream.text()[start] == '[' ? Framing::Array : Framing::Objects};
+bool has_dates(const Field& field) {
+  return has_part(field.type, [](const DataType& type) {
+    return type == Date || type.id() == TypeId::Datetime;
+  });
 }
 
-// Takes from `rows` those that it looks at. Bad records are for the reader to report.
-void infer(TextStream& stream, Framing framing, size_t& rows, SchemaInference& inference,
-           bool& has_records) {
-  while (rows > 0) {
-    Records records(framing, stream.text(), stream.reaches_end() ? Extent::Last : Extent::Start);
-    for (std::optional<std::string_view> record; rows > 0 && (record = records.next());) {
-      has_records = true;
-      if (inference.add(*record)) --rows;
-    }
-    if (rows == 0 || stream.reaches_end() || !records.fault().empty()) return;
-    // Between CR and LF, the stream would count two lines; it is not asked.
-    stream.consume(records.position());
-    stream.grow();
+void refuse_keys_that_are_data(const ReadPlan& plan) {
+  const auto refuse = [&](const std::string& what, std::string_view cure) {
+    fail<ComputeError>(
+        "{} of '{}' have more different keys than the limit of {} that an object may lack; {}",
+        what, plan.inspected.files[0].body.source.file.path, kMaxOptionalKeys, cure);
+  };
+  const Shape& records = plan.inspected.shape;
+  if (records.has_too_many_keys()) refuse("the records", "pass `schema`");
+  for (size_t i = 0; i < plan.schema.size(); ++i) {
+    const auto& [name, type] = plan.schema[i];
+    if (!plan.expected.is_inferred[i] || !type.is_nested() ||
+        !records.field(name)->holds_too_many_keys())
+      continue;
+    refuse(fmt::format("the objects in column '{}'", name),
+           "pass `schema_overrides` to read them as a Map, or as String");
   }
 }
 
@@ -163,48 +157,47 @@ OpenedFiles open_files(std::span<const ScanFile> sources, const SchemaRules& rul
   auto plan = std::make_shared<ReadPlan>();
   plan->ignores_errors = options.ignore_errors;
   plan->reporter = std::move(reporter);
-  std::vector<std::shared_ptr<const JsonFile>> files(sources.size());
-  SchemaInference inference;
-  bool has_records = false;
-  size_t rows = rules.declared ? 0 : options.infer_schema_length.value_or(SIZE_MAX);
-  size_t& inferred = plan->inferred_files;
-  for (const size_t each = rows; inferred < sources.size() && rows > 0; ++inferred) {
-    TextStream stream({sources[inferred], options.encoding});
-    files[inferred] = std::make_shared<JsonFile>(find_body(stream, layout));
-    infer(stream, files[inferred]->framing, rows, inference, has_records);
-    if (rules.merge) rows = each;
-    plan->last_inferred_file = sources[inferred].path;
-  }
-  parallel_for(sources.size() - inferred, [&](size_t i) {
-    TextStream stream({sources[inferred + i], options.encoding});
-    files[inferred + i] = std::make_shared<JsonFile>(find_body(stream, layout));
-  });
-  if (!rules.declared && !has_records && files[0]->framing != Framing::Array) {
+  // Of a given schema, only the order of days and months is left to find.
+  const bool infers = !rules.declared || std::ranges::any_of(*rules.declared, has_dates);
+  const InferenceScope scope =
+      infers ? inference_scope(options.infer_schema_length,
+                               options.ignore_errors || plan->reporter->skips(), rules)
+             : InferenceScope::FirstRecords;
+  plan->inspected =
+      inspect_files(sources, layout, options.encoding, scope,
+                    infers ? options.infer_schema_length.value_or(0) : 0, rules.merge);
+  const InspectedFiles& inspected = plan->inspected;
+  if (!rules.declared && !inspected.has_records && inspected.files[0].framing != Framing::Array) {
     fail<ComputeError>("cannot infer a schema from '{}', which is empty; pass `schema`",
                        sources[0].path);
   }
 
-  plan->schema = rules.declared ? *rules.declared : inference.schema();
-  if (!rules.declared && !rules.ignore_extra) plan->inferred.emplace(plan->schema.size(), true);
+  plan->schema = rules.declared ? *rules.declared : Schema(inspected.shape.field_types());
+  plan->expected = {&inspected.shape, std::vector(plan->schema.size(), !rules.declared),
+                    !rules.declared && !rules.ignore_extra};
+  plan->may_widen =
+      rules.may_widen && scope == InferenceScope::Sample && !inspected.saw_all_records;
   for (const auto& [name, type] : options.schema_overrides) {
     const std::optional<size_t> column = plan->schema.find(name);
     if (!column) {
+      if (plan->may_widen) throw NeedsWiderTypes();
       fail<SchemaFieldNotFoundError>(
           "`schema_overrides` names '{}', which the schema lacks; pass infer_schema_length=None if "
           "that key first comes later",
           name);
     }
     plan->schema.set_type(*column, type);
-    if (plan->inferred) (*plan->inferred)[*column] = false;
+    plan->expected.is_inferred[*column] = false;
   }
+  if (!rules.declared) refuse_keys_that_are_data(*plan);
 
   OpenedFiles opened{plan->schema};
-  for (const auto& file : files) {
+  for (const JsonFile& file : inspected.files) {
     opened.datasets.push_back(text_dataset(
-        {plan, &plan->schema}, file->body,
-        [file](std::string_view text) { return whole_records(file->framing, text); },
-        [plan, file](NextBlock next, std::span<const size_t> columns) {
-          return std::make_unique<Reader>(*plan, *file, std::move(next), columns);
+        {plan, &plan->schema}, file.body,
+        [framing = file.framing](std::string_view text) { return whole_records(framing, text); },
+        [plan, &file](NextBlock next, std::span<const size_t> columns) {
+          return std::make_unique<Reader>(*plan, file, std::move(next), columns);
         }));
   }
   return opened;

@@ -1,17 +1,17 @@
 #include "frazil/io/json/values.h"
 
-#include <charconv>
 #include <unordered_map>
 
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
+#include "frazil/column/exact_number.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/json_parser.h"
 #include "frazil/column/json_text.h"
 #include "frazil/column/value_text.h"
-#include "frazil/function/cast.h"
+#include "frazil/io/json/shape.h"
 #include "frazil/io/padded_view.h"
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/io/text/quick_values.h"
@@ -48,74 +48,6 @@ bool is_same_key(std::string_view left, std::string_view right) {
          load<uint64_t>(left.end() - 8) == load<uint64_t>(right.end() - 8);
 }
 
-// What the values at one place in the records have been.
-struct Shape {
-  enum Seen : uint8_t {
-    kBoolean = 1,
-    kInteger = 2,
-    kWide = 4,
-    kFloat = 8,
-    kText = 16,
-    kList = 32,
-    kObject = 64
-  };
-
-  void add(const Value& value) {
-    switch (value.kind) {
-      case Kind::Null: break;
-      case Kind::Boolean: kinds |= kBoolean; break;
-      case Kind::Integer: kinds |= integer_kind(value.text); break;
-      case Kind::Float: kinds |= kFloat; break;
-      case Kind::String: kinds |= kText; break;
-      case Kind::Array:
-        kinds |= kList;
-        items.resize(1);
-        for (const Value* item = value.first(); item != value.next(); item = item->next())
-          items[0].add(*item);
-        break;
-      case Kind::Object:
-        kinds |= kObject;
-        for (const Value* key = value.first(); key != value.next(); key = key[1].next()) {
-          const auto [entry, is_new] = positions.try_emplace(std::string(key->text), fields.size());
-          if (is_new) fields.push_back({.name = entry->first});
-          fields[entry->second].add(key[1]);
-        }
-    }
-  }
-
-  static Seen integer_kind(std::string_view digits) {
-    int128_t wide = 0;
-    if (std::from_chars(digits.begin(), digits.end(), wide).ec != std::errc()) return kFloat;
-    return wide == static_cast<int64_t>(wide) ? kInteger : kWide;
-  }
-
-  std::vector<Field> field_types() const {
-    std::vector<Field> types;
-    types.reserve(fields.size());
-    for (const Shape& field : fields) types.push_back({field.name, field.type()});
-    return types;
-  }
-
-  DataType type() const {
-    switch (kinds) {
-      case 0: return Null;
-      case kBoolean: return Boolean;
-      case kInteger: return Int64;
-      case kList: return List(items[0].type());
-      case kObject: return Struct(field_types());
-      default:
-        if ((kinds & ~(kInteger | kWide | kFloat)) != 0) return String;
-        return (kinds & kFloat) != 0 ? Float64 : Int128;
-    }
-  }
-
-  std::string name;
-  uint32_t kinds = 0;
-  std::vector<Shape> items;  // None or one.
-  std::vector<Shape> fields;
-  std::unordered_map<std::string, size_t> positions;
-};
-
 // Labels are gathered as text, and encoded a batch at a time.
 DataType built_type(const DataType& type) {
   if (type.has_categories()) return String;
@@ -131,15 +63,35 @@ DataType built_type(const DataType& type) {
 
 // Where the values at one place in the records go.
 struct Slot {
-  Slot(std::string_view name, const DataType& type, ColumnBuilder* builder, bool is_closed)
-      : name(name), type(type), storage(type.storage()), builder(builder), is_closed(is_closed) {
+  struct Origin {
+    const Shape* shape;
+    bool is_inferred;
+    bool is_closed;  // Whether a key that the type lacks is a fault.
+
+    Origin field(std::string_view name) const {
+      return {shape != nullptr ? shape->field(name) : nullptr, is_inferred, is_closed};
+    }
+    Origin items() const {
+      return {shape != nullptr ? shape->items() : nullptr, is_inferred, is_closed};
+    }
+  };
+
+  Slot(std::string_view name, const DataType& type, ColumnBuilder* builder, Origin origin)
+      : name(name),
+        type(type),
+        storage(type.storage()),
+        builder(builder),
+        is_inferred(origin.is_inferred),
+        is_closed(origin.is_closed),
+        dates(origin.shape != nullptr ? origin.shape->date_order() : DateOrder::Unknown) {
     if (builder == nullptr) return;
     if (type.id() == TypeId::Struct) {
       for (const Field& field : type.fields()) {
-        add_field({field.name, field.type, &builder->field(children.size()), is_closed});
+        add_field(
+            {field.name, field.type, &builder->field(children.size()), origin.field(field.name)});
       }
     } else if (type.is_nested()) {
-      children.emplace_back(name, type.inner(), &builder->elements(), is_closed);
+      children.emplace_back(name, type.inner(), &builder->elements(), origin.items());
     } else if (type.id() == TypeId::Enum) {
       labels = type.categories()->labels();
       for (size_t i = 0; i < labels.size(); ++i) positions[labels.string_at(i)] = i;
@@ -155,7 +107,9 @@ struct Slot {
   DataType type;
   Storage storage;
   ColumnBuilder* builder;  // Null for a column that is not built.
+  bool is_inferred;
   bool is_closed;
+  DateOrder dates;
   std::vector<Slot> children;
   Column labels;
   std::unordered_map<std::string_view, size_t> positions;  // Of fields, or of an Enum's labels.
@@ -163,31 +117,19 @@ struct Slot {
 
 }  // namespace
 
-struct SchemaInference::State {
-  Parser parser;
-  Shape shape;
-};
-
-SchemaInference::SchemaInference() : state_(std::make_unique<State>()) {}
-SchemaInference::~SchemaInference() = default;
-
-bool SchemaInference::add(std::string_view record) {
-  if (parse_object(state_->parser, record)) return false;
-  state_->shape.add(state_->parser.root());
-  return true;
-}
-
-Schema SchemaInference::schema() const { return Schema(state_->shape.field_types()); }
-
 class RowBuilder::State {
  public:
-  State(const Schema& schema, std::span<const size_t> columns, const std::vector<bool>* closed)
-      : builders_(schema.size()), root_("", Null, nullptr, closed != nullptr) {
+  State(const Schema& schema, std::span<const size_t> columns, const Expectations& expected)
+      : builders_(schema.size()),
+        root_("", Null, nullptr, {nullptr, false, expected.refuses_new_keys}) {
     for (const size_t column : columns) builders_[column].emplace(built_type(schema[column].type));
     for (size_t i = 0; i < schema.size(); ++i) {
       std::optional<ColumnBuilder>& builder = builders_[i];
-      root_.add_field({schema[i].name, schema[i].type, builder ? &*builder : nullptr,
-                       closed != nullptr && (*closed)[i]});
+      root_.add_field({schema[i].name,
+                       schema[i].type,
+                       builder ? &*builder : nullptr,
+                       {expected.shape->field(schema[i].name), expected.is_inferred[i],
+                        expected.is_inferred[i] && expected.refuses_new_keys}});
     }
   }
 
@@ -256,12 +198,18 @@ class RowBuilder::State {
     }
     switch (value.kind) {
       case Kind::String: return try_text(slot, value.text);
-      case Kind::Integer: return try_number(slot, value.text);
+      case Kind::Integer:
+        return (!type.is_float() || integer_survives_as_float(value.text, type)) &&
+               try_number(slot, value.text);
       case Kind::Float:
         return try_number(slot, type.is_integer() ? whole_part(value.text) : value.text);
       case Kind::Boolean:
-        if (type.id() == TypeId::Boolean) slot.builder->append_bool(value.text[0] == 't');
-        return type.id() == TypeId::Boolean;
+        if (type.id() == TypeId::Boolean) {
+          slot.builder->append_bool(value.text[0] == 't');
+          return true;
+        }
+        return !slot.is_inferred && type.is_numeric() &&
+               append_exact_number(*slot.builder, value.text[0] == 't' ? "1" : "0");
       default: return try_nested(slot, value);
     }
   }
@@ -309,9 +257,12 @@ class RowBuilder::State {
   [[gnu::noinline]] static bool try_other_text(const Slot& slot, std::string_view text) {
     const DataType& type = slot.type;
     if (!type.is_temporal()) return type.is_decimal() && try_number(slot, text);
-    const std::optional<int64_t> ticks = type.id() == TypeId::Duration
-                                             ? parse_json_duration(text, type.time_unit())
-                                             : parse_temporal_as(text, type);
+    std::optional<int64_t> ticks;
+    if (type.id() == TypeId::Duration) {
+      ticks = parse_json_duration(text, type.time_unit());
+    } else if (const auto parsed = parse_temporal(text); parsed && !is_finer_than(*parsed, type)) {
+      ticks = temporal_value(*parsed, type, slot.dates);
+    }
     if (!ticks) return false;
     type == Date ? slot.builder->append_value(static_cast<int32_t>(*ticks))
                  : slot.builder->append_value(*ticks);
@@ -347,18 +298,20 @@ class RowBuilder::State {
   [[gnu::noinline]] static bool try_other_number(const Slot& slot, std::string_view text,
                                                  const TryQuickly& try_quickly) {
     if (slot.storage != Storage::Float16 && dispatch_number(slot.storage, try_quickly)) return true;
-    const Column number = cast_column(Scalar(text).column(), slot.type, false);
-    if (number.is_valid(0)) slot.builder->append_column(number);
-    return number.is_valid(0);
+    return append_exact_number(*slot.builder, text);
   }
 
   [[gnu::cold, gnu::noinline]] void note_bad_value(const Slot& slot, const Value& value) {
     if (fault_ && fault_->kind == RecordFault::Kind::Value) return;
+    std::string cure = slot.type.is_temporal() ? date_order_cure(value.text) : "";
+    if (cure.empty()) {
+      cure = slot.is_inferred ? "pass `schema_overrides` or infer_schema_length=None for another "
+                                "type, or ignore_errors=True"
+                              : "ask for another type, or pass ignore_errors=True for nulls";
+    }
     fault_ = {RecordFault::Kind::Value,
               {0, std::string(column_), text_of(value, true),
-               fmt::format("could not parse as {}", slot.type.to_string()),
-               "pass `schema_overrides` or a larger `infer_schema_length` for another type, or "
-               "ignore_errors=True for nulls"}};
+               fmt::format("could not parse as {}", slot.type.to_string()), std::move(cure)}};
   }
 
   [[gnu::cold, gnu::noinline]] void note_new_key(const Slot& slot, std::string_view key,
@@ -380,8 +333,8 @@ class RowBuilder::State {
 };
 
 RowBuilder::RowBuilder(const Schema& schema, std::span<const size_t> columns,
-                       const std::vector<bool>* closed)
-    : state_(std::make_unique<State>(schema, columns, closed)) {}
+                       const Expectations& expected)
+    : state_(std::make_unique<State>(schema, columns, expected)) {}
 RowBuilder::~RowBuilder() = default;
 
 std::optional<RecordFault> RowBuilder::add(std::string_view record) { return state_->add(record); }

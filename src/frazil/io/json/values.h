@@ -1,4 +1,4 @@
-// From JSON records to types and columns.
+// From JSON records to columns.
 // Records lie in allocated buffers. Nothing here is thread-safe.
 #pragma once
 
@@ -8,19 +8,14 @@
 
 namespace frazil::json {
 
-class SchemaInference {
- public:
-  SchemaInference();
-  ~SchemaInference();
+class Shape;
 
-  // False, with no effect, unless the record is a valid object.
-  bool add(std::string_view record);
-  // Keys in the order of their first appearance. Values of mixed kinds are String.
-  Schema schema() const;
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
+// What is known of the records, beside their schema.
+struct Expectations {
+  const Shape* shape = nullptr;   // Of those that were looked at.
+  std::vector<bool> is_inferred;  // For each column.
+  // Whether a key is a fault if the schema lacks it, or a type that was inferred does.
+  bool refuses_new_keys = false;
 };
 
 struct RecordFault {
@@ -32,10 +27,8 @@ struct RecordFault {
 
 class RowBuilder {
  public:
-  // Builds `columns` of the schema. Where `closed` has a column, a key within it that its type
-  // lacks is a fault; and a key that the schema lacks, unless `closed` is null.
-  RowBuilder(const Schema& schema, std::span<const size_t> columns,
-             const std::vector<bool>* closed);
+  // Builds `columns` of the schema.
+  RowBuilder(const Schema& schema, std::span<const size_t> columns, const Expectations& expected);
   ~RowBuilder();
 
   // Always adds a row, with nulls for what it could not read. Returns the gravest fault.

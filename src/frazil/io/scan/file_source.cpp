@@ -65,14 +65,15 @@ class FileSource final : public Source {
         columns.push_back({field.name, Column::empty(String)});
       return columns;
     }
-    if (options_.hive_partitioning || !options_.hive_schema.empty()) {
-      return find_hive_columns(files, 0, rules_.insert_missing);
+    // What lies above a folder that was named is no part of its table.
+    if (inputs_.size() == 1) {
+      std::string folder = resolve_path(inputs_[0].path);
+      if (!folder.ends_with('/')) folder += '/';
+      if (files[0].path.starts_with(folder))
+        return find_hive_columns(files, folder.size(), rules_.insert_missing);
     }
-    if (inputs_.size() != 1) return {};
-    std::string folder = resolve_path(inputs_[0].path);
-    if (!folder.ends_with('/')) folder += '/';
-    if (!files[0].path.starts_with(folder)) return {};
-    return find_hive_columns(files, folder.size(), rules_.insert_missing);
+    if (!options_.hive_partitioning && options_.hive_schema.empty()) return {};
+    return find_hive_columns(files, 0, rules_.insert_missing);
   }
 
   std::string format_;

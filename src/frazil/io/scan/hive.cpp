@@ -1,5 +1,7 @@
 #include "frazil/io/scan/hive.h"
 
+#include <set>
+
 #include "frazil/base/check.h"
 #include "frazil/base/utf8.h"
 #include "frazil/column/builder.h"
@@ -39,14 +41,42 @@ bool is_text(const Column& bytes) {
   return true;
 }
 
-DataType infer_type(const Column& text, bool try_parse_dates) {
-  if (text.type() == Binary) return Binary;
-  CellKinds kinds;
+// Months, days and hours are padded to two digits. Longer numbers with leading zeros are codes, as
+// are those such as "12e3", which no writer spells a float as.
+bool is_code(std::string_view value) {
+  const size_t mark = value.find_first_of("eE");
+  if (mark != std::string_view::npos && value.find_first_of(".+-", 1) == std::string_view::npos)
+    return true;
+  return value.size() > 2 && has_leading_zero(value.data() + (value.starts_with('-') ? 1 : 0));
+}
+
+std::set<std::string> distinct_texts(const Column& text) {
+  std::set<std::string> texts;
   for (size_t row = 0; row < text.size(); ++row) {
-    if (!text.is_valid(row) || text.string_at(row).empty()) continue;
-    kinds.add(text.string_at(row), {.try_parse_dates = try_parse_dates});
+    if (text.is_valid(row) && !text.string_at(row).empty()) texts.emplace(text.string_at(row));
   }
-  return kinds.type().is_null() ? String : kinds.type();
+  return texts;
+}
+
+ValueKinds kinds_of(const std::set<std::string>& texts, const InferenceRules& rules) {
+  CellKinds kinds;
+  for (const std::string& text : texts) kinds.add(text, rules);
+  return kinds.in_style(0);
+}
+
+Column parse_as_guessed(const Column& text, bool try_parse_dates) {
+  const std::set<std::string> texts = distinct_texts(text);
+  const ValueKinds kinds =
+      kinds_of(texts, {.try_parse_dates = try_parse_dates, .keep_leading_zeros = false});
+  const DataType type = kinds.type();
+  if (type.is_null() || type == String ||
+      (type.is_numeric() && std::ranges::any_of(texts, is_code)))
+    return text;
+  const ParsedCells parsed = parse_strings(text, type, {.dates = kinds.dates().order()});
+  // Partitions such as "1.1" and "1.10" must stay apart.
+  std::set<std::string> values = distinct_texts(flatten(cast_column(parsed.values, String)));
+  if (values.contains("0.0")) values.erase("-0.0");
+  return parsed.failures.empty() && values.size() == texts.size() ? parsed.values : text;
 }
 
 std::string key_text(const Column& key) {
@@ -112,10 +142,19 @@ std::vector<HiveColumn> find_hive_columns(std::span<const ScanFile> files, size_
 Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
                          const std::optional<DataType>& stored) {
   const std::optional<size_t> given = options.hive_schema.find(column.name);
-  const bool is_stored = !given && stored && !stored->is_null();
-  const DataType type = given       ? options.hive_schema[*given].type
-                        : is_stored ? *stored
-                                    : infer_type(column.text, options.try_parse_hive_dates);
+  if (!given && !options.hive_schema.empty()) {
+    fail<SchemaFieldNotFoundError>(
+        "the paths have the partition column '{}', which `hive_schema` lacks", column.name);
+  }
+  const bool is_stored =
+      !given && stored && !stored->is_null() &&
+      (options.try_parse_hive_dates || !stored->is_temporal() || stored->id() == TypeId::Duration);
+  if (!given && !is_stored) {
+    return column.text.type() == Binary
+               ? column.text
+               : parse_as_guessed(column.text, options.try_parse_hive_dates);
+  }
+  const DataType& type = given ? options.hive_schema[*given].type : stored.value();
   if (column.text.type() == Binary && type != Binary) {
     fail<ComputeError>("a value of the partition column '{}' is not UTF-8", column.name);
   }
@@ -124,10 +163,14 @@ Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
   if (!can_parse_cells(type)) {
     fail<SchemaError>("partition column '{}' cannot be {}", column.name, type.to_string());
   }
-  const ParsedCells parsed = parse_strings(column.text, type);
+  const ValueKinds kinds =
+      kinds_of(distinct_texts(column.text), {.try_parse_dates = type.is_temporal()});
+  const ParsedCells parsed = parse_strings(column.text, type, {.dates = kinds.dates().order()});
   if (!parsed.failures.empty()) {
-    fail<ComputeError>("partition value '{}' of column '{}' is not {}; pass `hive_schema`",
-                       column.text.string_at(parsed.failures[0]), column.name, type.to_string());
+    const std::string_view value = column.text.string_at(parsed.failures[0]);
+    const std::string cure = type.is_temporal() ? date_order_cure(value) : "";
+    fail<ComputeError>("partition value '{}' of column '{}' is not {}; {}", value, column.name,
+                       type.to_string(), cure.empty() ? "pass `hive_schema`" : cure);
   }
   return parsed.values;
 }

@@ -19,7 +19,8 @@ std::vector<HiveColumn> find_hive_columns(std::span<const ScanFile> files, size_
                                           bool may_differ);
 
 // The values as the type that the options give, or else `stored`, or else the one that they look
-// like. A placeholder if the files' own column is to be read, since text cannot spell its type.
+// like, if that keeps them apart. A placeholder if the files' own column is to be read, since text
+// cannot spell its type.
 Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
                          const std::optional<DataType>& stored);
 

@@ -4,6 +4,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/uuid.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/supertype.h"
 
@@ -43,6 +44,37 @@ bool allows_cast(const ScanCastOptions& casts, const DataType& from, const DataT
   return from.has_categories() && to == String && casts.categorical_to_string == "allow";
 }
 
+// Unlike a supertype, it never takes the coarser unit, nor a time for its count of ticks.
+std::optional<DataType> merged_type(const DataType& left, const DataType& right) {
+  if ((left.is_temporal() && right.is_numeric()) || (left.is_numeric() && right.is_temporal())) {
+    return std::nullopt;
+  }
+  std::optional<DataType> both = supertype(left, right);
+  if (!both || left.id() != right.id() || !left.is_temporal()) return both;
+  return left.time_unit() > right.time_unit() ? left : right;
+}
+
+// Whether the cast is meant to keep every value, but cannot keep some.
+bool may_change_values(const DataType& from, const DataType& to) {
+  if (to.is_float()) return from.is_decimal() || (from.is_integer() && from.width() >= to.width());
+  if (!from.is_temporal() || !to.is_temporal()) return false;
+  return from == Date || from.time_unit() < to.time_unit();
+}
+
+Column convert_leaf(const Column& column, const DataType& type) {
+  if (!may_change_values(column.type(), type)) return cast_column(column, type);
+  const Column flat = flatten(column);
+  const Column converted = convert_exactly(flat, type);
+  if (converted.null_count() == flat.null_count()) return converted;
+  size_t row = 0;
+  while (converted.is_valid(row) == flat.is_valid(row)) ++row;
+  fail<ComputeError>(
+      "a file has the {} value {}, which would change as {}, the type that the scan's files share; "
+      "scan the files apart, and cast the column before you concatenate them",
+      flat.type().to_string(), flatten(cast_column(flat.slice(row, 1), String)).string_at(0),
+      type.to_string());
+}
+
 std::optional<DataType> unite_types(const DataType& known, const DataType& stored,
                                     const SchemaRules& rules);
 
@@ -72,9 +104,11 @@ std::optional<DataType> unite_types(const DataType& known, const DataType& store
                                     const SchemaRules& rules) {
   if (known == stored || stored.is_null()) return known;
   if (known.is_null()) return stored;
+  if ((is_uuid(known) && stored == Binary) || (known == Binary && is_uuid(stored))) return Binary;
+  if (is_extension(known) || is_extension(stored)) return std::nullopt;
   if (!known.is_nested() && !stored.is_nested()) {
     if (allows_cast(rules.casts, stored, known)) return known;
-    return rules.merge ? supertype(known, stored) : std::nullopt;
+    return rules.merge ? merged_type(known, stored) : std::nullopt;
   }
   if (known.id() != stored.id()) return std::nullopt;
   if (known.id() == TypeId::Struct) return unite_structs(known, stored, rules);
@@ -110,6 +144,8 @@ SchemaRules::SchemaRules(const ScanOptions& options)
       merge(parse_policy("schema_mode", options.schema_mode, "merge", "strict")),
       insert_missing(parse_policy("missing_columns", options.missing_columns, "insert") || merge),
       ignore_extra(parse_policy("extra_columns", options.extra_columns, "ignore")),
+      may_widen(options.may_widen),
+      is_widened(options.is_widened),
       casts(options.cast_options) {
   parse_policy("missing_struct_fields", casts.missing_struct_fields, "insert");
   parse_policy("extra_struct_fields", casts.extra_struct_fields, "ignore");
@@ -172,7 +208,9 @@ Schema unite_schemas(std::span<const FileSchema> files, const SchemaRules& rules
 Column conform(const Column& column, const DataType& type) {
   if (column.type() == type) return column;
   if (column.type().is_null()) return Column::nulls(type, column.size());
-  if (!type.is_nested()) return cast_column(column, type);
+  if (is_extension(type)) return to_extension(conform(column, storage_type(type)), type);
+  if (is_extension(column.type())) return conform(storage_of(column), type);
+  if (!type.is_nested()) return convert_leaf(column, type);
   const Column flat = flatten(column);
   if (type.id() == TypeId::Struct) {
     const std::span<const Field> stored = flat.type().fields();

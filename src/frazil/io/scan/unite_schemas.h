@@ -18,6 +18,8 @@ struct SchemaRules {
   bool merge;
   bool insert_missing;
   bool ignore_extra;
+  bool may_widen;
+  bool is_widened;
   ScanCastOptions casts;
   std::vector<std::string> partition_columns;  // A file may have these or not.
 };
@@ -30,7 +32,8 @@ bool parse_policy(std::string_view keyword, std::string_view value, std::string_
 // difference that the rules do not allow is an error that names both sides.
 Schema unite_schemas(std::span<const FileSchema> files, const SchemaRules& rules);
 
-// A file's column as the scan's type, with the fields of structs matched by name.
+// A file's column as the scan's type, with the fields of structs matched by name. Throws
+// ComputeError for a value that a float or a finer unit of time would change.
 Column conform(const Column& column, const DataType& type);
 
 }  // namespace frazil

@@ -5,16 +5,19 @@
 #include "frazil/base/cpu.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/dispatch.h"
+#include "frazil/column/exact_number.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/cast.h"
 #include "frazil/io/padded_view.h"
 #include "frazil/io/text/quick_values.h"
-#include "frazil/io/text/temporal_text.h"
 
 namespace frazil {
 namespace {
 
 using namespace quick_values;
+
+// From here on, a double skips integers.
+constexpr double kFirstRoundedInteger = 0x1p53;
 
 void clear_bit(const Bitmap& bits, size_t row) {
   bits.buffer().data()[row / 8] &= ~(1U << (row % 8));
@@ -22,7 +25,8 @@ void clear_bit(const Bitmap& bits, size_t row) {
 
 class CellParser {
  public:
-  CellParser(const char* text, std::span<const Cell> cells, const DataType& type, NumberStyle style)
+  CellParser(const char* text, std::span<const Cell> cells, const DataType& type,
+             const CellStyle& style)
       : text_(text), cells_(cells), type_(type), style_(style) {}
 
   ParsedCells run() {
@@ -44,14 +48,21 @@ class CellParser {
     if (type_ == Float16) return without_quick_path<uint16_t>();
     if (is_spelled_as_time()) return without_quick_path<int64_t>();
     // A point that marks thousands must not be read as a decimal one.
-    const char point = style_.thousands == style_.point ? '\0' : style_.point;
+    const char point =
+        style_.numbers.thousands == style_.numbers.point ? '\0' : style_.numbers.point;
     return dispatch_number(type_.storage(), [&]<typename T>(T) {
-      return fixed_width<T>([point](const char* text, size_t size, T& out) {
-        if constexpr (std::is_floating_point_v<T>) return quick_float(text, size, point, out);
-        if constexpr (sizeof(T) <= 8 && std::is_integral_v<T>)
-          return quick_integer(text, size, out);
-        return false;
-      });
+      return fixed_width<T>(
+          [point, is_guessed = style_.is_guessed](const char* text, size_t size, T& out) {
+            // What a guessed type may change is left to the general conversion, which checks.
+            if (is_guessed && has_leading_zero(text + (*text == '-' ? 1 : 0))) return false;
+            if constexpr (std::is_floating_point_v<T>) {
+              return quick_float(text, size, point, out) &&
+                     (!is_guessed || std::abs(out) < kFirstRoundedInteger);
+            }
+            if constexpr (sizeof(T) <= 8 && std::is_integral_v<T>)
+              return quick_integer(text, size, out);
+            return false;
+          });
     });
   }
 
@@ -99,13 +110,32 @@ class CellParser {
     return Column::of_values(type_, buffer, validity_);
   }
 
+  std::optional<int64_t> parse_time(std::string_view text) const {
+    const std::optional<TemporalText> parsed = parse_temporal(text);
+    if (!parsed) return std::nullopt;
+    if (style_.is_guessed && type_.id() == TypeId::Datetime &&
+        (is_finer_than(*parsed, type_) || parsed->has_offset == type_.time_zone().empty())) {
+      return std::nullopt;
+    }
+    return temporal_value(*parsed, type_, style_.dates);
+  }
+
+  bool would_change(const std::string& number) const {
+    const bool has_sign = number.starts_with('-') || number.starts_with('+');
+    if (style_.keeps_leading_zeros && has_leading_zero(number.c_str() + (has_sign ? 1 : 0)))
+      return true;
+    if (!type_.is_float()) return number.starts_with('+');
+    return number.find_first_not_of("0123456789", has_sign ? 1 : 0) == std::string::npos &&
+           !integer_survives_as_float(number, type_);
+  }
+
   void parse_times(std::span<const uint32_t> rows, const Buffer& out) {
     const bool is_date = type_ == Date;
     for (const uint32_t row : rows) {
       const std::string_view text = trimmed(row);
       if (text.empty()) {
         set_null(row);
-      } else if (const std::optional<int64_t> value = parse_temporal_as(text, type_); !value) {
+      } else if (const std::optional<int64_t> value = parse_time(text); !value) {
         set_failed(row);
       } else if (is_date) {
         out.as<int32_t>()[row] = static_cast<int32_t>(*value);
@@ -116,7 +146,8 @@ class CellParser {
   }
 
   void parse_numbers(std::span<const uint32_t> rows, const Buffer& out) {
-    const bool is_plain = style_.point == '.' && !style_.thousands;
+    const bool is_plain = style_.numbers.point == '.' && !style_.numbers.thousands;
+    std::string plain;
     ColumnBuilder texts(String);
     std::vector<uint32_t> pending;
     for (const uint32_t row : rows) {
@@ -125,8 +156,13 @@ class CellParser {
         set_null(row);
         continue;
       }
-      texts.append_string(is_plain ? text
-                                   : std::string_view(in_plain_style(text, style_).value_or("")));
+      if (is_plain) {
+        plain = text;
+      } else {
+        plain = in_plain_style(text, style_.numbers).value_or("");
+      }
+      if (style_.is_guessed && would_change(plain)) plain.clear();
+      texts.append_string(plain);
       pending.push_back(row);
     }
     if (pending.empty()) return;
@@ -190,7 +226,7 @@ class CellParser {
   const char* text_;
   std::span<const Cell> cells_;
   const DataType& type_;
-  NumberStyle style_;
+  CellStyle style_;
   Bitmap validity_;
   std::vector<uint32_t> failures_;
 };
@@ -200,11 +236,11 @@ class CellParser {
 bool can_parse_cells(const DataType& type) { return !type.is_nested() && !type.is_null(); }
 
 ParsedCells parse_cells(const char* text, std::span<const Cell> cells, const DataType& type,
-                        NumberStyle style) {
+                        const CellStyle& style) {
   return CellParser(text, cells, type, style).run();
 }
 
-ParsedCells parse_strings(const Column& strings, const DataType& type) {
+ParsedCells parse_strings(const Column& strings, const DataType& type, const CellStyle& style) {
   Vector<char> text(0);
   Vector<Cell> cells;
   for (size_t row = 0; row < strings.size(); ++row) {
@@ -213,15 +249,26 @@ ParsedCells parse_strings(const Column& strings, const DataType& type) {
                      strings.is_valid(row) ? static_cast<uint32_t>(value.size()) : Cell::kNull});
     text.append(value);
   }
-  return parse_cells(text.data(), cells, type);
+  return parse_cells(text.data(), cells, type, style);
 }
 
 std::optional<std::string> in_plain_style(std::string_view number, NumberStyle style) {
+  // Spreadsheets put a no-break space, of either width, between thousands.
+  std::string spaced;
+  if (style.thousands == ' ') {
+    spaced = number;
+    for (const std::string_view space : {"\u00A0", "\u202F"}) {
+      for (size_t at = 0; (at = spaced.find(space, at)) != std::string::npos;)
+        spaced.replace(at, space.size(), " ");
+    }
+    number = spaced;
+  }
   const auto is_digit = [&](size_t i) {
     return i < number.size() && number[i] >= '0' && number[i] <= '9';
   };
   std::string plain;
   bool is_past_point = false;
+  bool is_grouped = false;
   for (size_t i = 0; i < number.size(); ++i) {
     if (number[i] == style.thousands) {
       // Some count in hundreds after the first thousand, but the last group always has three.
@@ -229,6 +276,9 @@ std::optional<std::string> in_plain_style(std::string_view number, NumberStyle s
                             (is_digit(i + 3) ? !is_digit(i + 4)
                                              : i + 3 < number.size() && number[i + 3] == number[i]);
       if (!is_group || is_past_point) return std::nullopt;
+      const size_t first = is_digit(0) ? 0 : 1;
+      if (!std::exchange(is_grouped, true) && (i - first > 3 || number[first] == '0'))
+        return std::nullopt;
     } else if (number[i] == style.point) {
       plain += '.';
       is_past_point = true;

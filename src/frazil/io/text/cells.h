@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "frazil/column/column.h"
+#include "frazil/io/text/temporal_text.h"
 
 namespace frazil {
 
@@ -20,6 +21,15 @@ struct NumberStyle {
   std::optional<char> thousands = {};
 };
 
+// How one column spells its values.
+struct CellStyle {
+  NumberStyle numbers = {};
+  DateOrder dates = DateOrder::Unknown;
+  // Whether the type is a guess from other cells. One that it would change then fails.
+  bool is_guessed = false;
+  bool keeps_leading_zeros = true;  // Whether dropping those counts as a change.
+};
+
 struct ParsedCells {
   Column values;                   // Flat.
   std::vector<uint32_t> failures;  // The rows, ascending, that spell no value. They are null.
@@ -30,12 +40,17 @@ bool can_parse_cells(const DataType& type);
 // Unless the type is one of text, spaces around a value do not count, and an empty cell is null.
 // The result does not refer to `text`.
 ParsedCells parse_cells(const char* text, std::span<const Cell> cells, const DataType& type,
-                        NumberStyle style = {});
+                        const CellStyle& style);
 // The same for a flat String column.
-ParsedCells parse_strings(const Column& strings, const DataType& type);
+ParsedCells parse_strings(const Column& strings, const DataType& type, const CellStyle& style);
 
 // A number with "." for its point and nothing between its thousands; none if it breaks the style.
 std::optional<std::string> in_plain_style(std::string_view number, NumberStyle style);
+
+// Of a number without its sign. It reads two bytes, whatever the number's length.
+inline bool has_leading_zero(const char* digits) {
+  return digits[0] == '0' && static_cast<uint8_t>(digits[1] - '0') < 10;
+}
 
 std::optional<bool> parse_boolean(std::string_view text);
 std::string_view trim_spaces(std::string_view text);

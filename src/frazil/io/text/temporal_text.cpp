@@ -8,6 +8,14 @@ namespace {
 // Years beyond this are outside the range of a Date.
 constexpr int32_t kMaxYear = 5'000'000;
 
+enum Seen : uint8_t {
+  kYearFirst = 1,
+  kYearLast = 2,
+  kOnlyDayFirst = 4,
+  kOnlyMonthFirst = 8,
+  kAmbiguous = 16
+};
+
 class Cursor {
  public:
   explicit Cursor(std::string_view text) : rest_(text) {}
@@ -43,13 +51,15 @@ bool take_date(Cursor& cursor, TemporalText& out) {
   if (first_digits == 0 || (mark != '-' && mark != '/' && mark != '.')) return false;
   cursor.skip(mark);
   if (cursor.digits(2, date.month) == 0 || !cursor.skip(mark)) return false;
-  out.is_day_first = first_digits <= 2 && !has_sign;
-  if (out.is_day_first) {
+  if (first_digits <= 2 && !has_sign) {
     date.day = date.year;
     if (cursor.digits(4, date.year) != 4) return false;
-  } else if (first_digits < 4 || cursor.digits(2, date.day) == 0 || date.year > kMaxYear) {
-    return false;
+    out.fits_day_first = is_valid_date(date.year, date.month, date.day);
+    out.fits_month_first = is_valid_date(date.year, date.day, date.month);
+    if (!out.fits_day_first) std::swap(date.day, date.month);
+    return out.fits_day_first || out.fits_month_first;
   }
+  if (first_digits < 4 || cursor.digits(2, date.day) == 0 || date.year > kMaxYear) return false;
   if (is_negative) date.year = -date.year;
   return is_valid_date(date.year, date.month, date.day);
 }
@@ -102,17 +112,61 @@ std::optional<TemporalText> parse_temporal(std::string_view text) {
   return cursor.at_end() ? std::optional(out) : std::nullopt;
 }
 
-std::optional<int64_t> parse_temporal_as(std::string_view text, const DataType& type) {
-  const std::optional<TemporalText> parsed = parse_temporal(text);
-  if (!parsed || parsed->has_date == (type.id() == TypeId::Time)) return std::nullopt;
-  if (type.id() == TypeId::Time) return parsed->nanoseconds;
-  const int64_t days = days_from_civil(parsed->date);
-  if (type.id() == TypeId::Date) return parsed->has_time ? std::nullopt : std::optional(days);
+std::optional<int64_t> temporal_value(const TemporalText& text, const DataType& type,
+                                      DateOrder order) {
+  if (text.has_date == (type.id() == TypeId::Time)) return std::nullopt;
+  if (type.id() == TypeId::Time) return text.nanoseconds;
+  CivilDate date = text.date;
+  if (text.is_ambiguous()) {
+    if (order == DateOrder::Unknown) return std::nullopt;
+    if (order == DateOrder::MonthFirst) std::swap(date.day, date.month);
+  } else if (text.fits_day_first != text.fits_month_first &&
+             order == (text.fits_day_first ? DateOrder::MonthFirst : DateOrder::DayFirst)) {
+    return std::nullopt;
+  }
+  const int64_t days = days_from_civil(date);
+  if (type.id() == TypeId::Date) return text.has_time ? std::nullopt : std::optional(days);
   const int64_t per_second = units_per_second(type.time_unit());
-  const int128_t ticks = int128_t{days * kSecondsPerDay - parsed->offset} * per_second +
-                         parsed->nanoseconds / (kNanosecondsPerSecond / per_second);
+  const int128_t ticks = int128_t{days * kSecondsPerDay - text.offset} * per_second +
+                         text.nanoseconds / (kNanosecondsPerSecond / per_second);
   if (ticks < INT64_MIN || ticks > INT64_MAX) return std::nullopt;
   return static_cast<int64_t>(ticks);
+}
+
+bool is_finer_than(const TemporalText& text, const DataType& type) {
+  return type.id() == TypeId::Datetime &&
+         text.nanoseconds % (kNanosecondsPerSecond / units_per_second(type.time_unit())) != 0;
+}
+
+std::string date_order_cure(std::string_view text) {
+  const std::optional<TemporalText> parsed = parse_temporal(text);
+  if (!parsed || !parsed->is_ambiguous()) return {};
+  return "it could be day-first or month-first, and the other dates do not tell; read the column "
+         "as String, and give str.to_date or str.to_datetime a format";
+}
+
+void DateOrderEvidence::add(const TemporalText& text) {
+  if (!text.has_date) return;
+  seen_ |= text.fits_day_first || text.fits_month_first ? kYearLast : kYearFirst;
+  if (text.is_ambiguous()) seen_ |= kAmbiguous;
+  if (text.fits_day_first != text.fits_month_first) {
+    seen_ |= text.fits_day_first ? kOnlyDayFirst : kOnlyMonthFirst;
+  }
+}
+
+DateOrder DateOrderEvidence::order() const {
+  switch (seen_ & (kOnlyDayFirst | kOnlyMonthFirst)) {
+    case kOnlyDayFirst: return DateOrder::DayFirst;
+    case kOnlyMonthFirst: return DateOrder::MonthFirst;
+    default: return DateOrder::Unknown;
+  }
+}
+
+bool DateOrderEvidence::is_ambiguous() const { return seen_ == (kYearLast | kAmbiguous); }
+
+bool DateOrderEvidence::is_mixed() const {
+  const auto has_both = [&](int both) { return (seen_ & both) == both; };
+  return has_both(kYearFirst | kYearLast) || has_both(kOnlyDayFirst | kOnlyMonthFirst);
 }
 
 }  // namespace frazil

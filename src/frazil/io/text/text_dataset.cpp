@@ -1,5 +1,6 @@
 #include "frazil/io/text/text_dataset.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <map>
 #include <mutex>
@@ -8,6 +9,7 @@
 #include "frazil/base/config.h"
 #include "frazil/base/utf8.h"
 #include "frazil/memory/query_context.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {
@@ -214,6 +216,21 @@ class StreamBlocks final : public Blocks {
   std::map<size_t, TextBlock> passed_over_;
 };
 
+std::unique_ptr<Blocks> make_blocks(TextBody body, WholeRecords whole_records) {
+  if (body.is_plain)
+    return std::make_unique<RangeBlocks>(std::move(body), std::move(whole_records));
+  return std::make_unique<StreamBlocks>(std::move(body), std::move(whole_records));
+}
+
+std::optional<TextBlock> read_repaired(Blocks& blocks, size_t index) {
+  std::optional<TextBlock> block = blocks.read(index);
+  if (block && blocks.body().source.is_lossy() && !is_valid_utf8(block->text())) {
+    const std::string text = replace_invalid_utf8(block->text());
+    block->bytes = Buffer::copy_of(text.data(), text.size());
+  }
+  return block;
+}
+
 // Each morsel is a block, and the last also has any more than were expected.
 class TextDataset final : public Dataset {
  public:
@@ -231,12 +248,7 @@ class TextDataset final : public Dataset {
     const size_t end = morsel + 1 == morsel_count() ? SIZE_MAX : morsel + 1;
     return open_(
         [this, index = morsel, end]() mutable {
-          std::optional<TextBlock> block = index < end ? blocks_->read(index++) : std::nullopt;
-          if (block && blocks_->body().source.is_lossy() && !is_valid_utf8(block->text())) {
-            const std::string text = replace_invalid_utf8(block->text());
-            block->bytes = Buffer::copy_of(text.data(), text.size());
-          }
-          return block;
+          return index < end ? read_repaired(*blocks_, index++) : std::nullopt;
         },
         columns);
   }
@@ -264,14 +276,23 @@ TextBody::TextBody(const TextStream& stream)
 std::shared_ptr<const Dataset> text_dataset(std::shared_ptr<const Schema> schema, TextBody body,
                                             WholeRecords whole_records,
                                             OpenTextReader open_reader) {
-  std::unique_ptr<Blocks> blocks;
-  if (body.is_plain) {
-    blocks = std::make_unique<RangeBlocks>(std::move(body), std::move(whole_records));
-  } else {
-    blocks = std::make_unique<StreamBlocks>(std::move(body), std::move(whole_records));
-  }
-  return std::make_shared<TextDataset>(std::move(schema), std::move(blocks),
+  return std::make_shared<TextDataset>(std::move(schema),
+                                       make_blocks(std::move(body), std::move(whole_records)),
                                        std::move(open_reader));
+}
+
+void for_each_block(const TextBody& body, WholeRecords whole_records,
+                    const std::function<void(size_t, const TextBlock&)>& visit) {
+  const std::unique_ptr<Blocks> blocks = make_blocks(body, std::move(whole_records));
+  std::atomic<size_t> next = 0;
+  parallel_for(std::min(blocks->expected_count(), Config::max_threads()), [&](size_t) {
+    for (;; check_stop()) {
+      const size_t index = next++;
+      const std::optional<TextBlock> block = read_repaired(*blocks, index);
+      if (!block) return;
+      visit(index, *block);
+    }
+  });
 }
 
 size_t LineFinder::line_at(size_t position) {

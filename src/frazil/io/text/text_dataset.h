@@ -42,6 +42,10 @@ using OpenTextReader =
 std::shared_ptr<const Dataset> text_dataset(std::shared_ptr<const Schema> schema, TextBody body,
                                             WholeRecords whole_records, OpenTextReader open_reader);
 
+// Visits all of a file's blocks, with their numbers, on several threads.
+void for_each_block(const TextBody& body, WholeRecords whole_records,
+                    const std::function<void(size_t, const TextBlock&)>& visit);
+
 // The lines of positions in one block. It is quickest for positions close together.
 class LineFinder {
  public:

@@ -8,6 +8,7 @@
 #include "frazil/base/check.h"
 #include "frazil/base/cpu.h"
 #include "frazil/io/file/codec.h"
+#include "frazil/io/file_kinds.h"
 #include "frazil/memory/query_context.h"
 
 namespace frazil {
@@ -217,6 +218,9 @@ TextStream::TextStream(TextFile source)
     bytes_ = std::make_unique<DecompressedBytes>(std::move(bytes_),
                                                  is_gzip ? Codec::Gzip : Codec::Zstd, file);
     is_plain_ = false;
+  }
+  if (const std::string kind = describe_file_kind(first_bytes(*bytes_)); !kind.empty()) {
+    fail<ComputeError>("cannot read '{}' as text: it is {}", file.path, kind);
   }
   const std::string encoding = source_.encoding.value_or(marked_encoding(first_bytes(*bytes_)));
   if (bare_name(encoding) != "utf8") {

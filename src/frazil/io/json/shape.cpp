@@ -1,0 +1,130 @@
+#include "frazil/io/json/shape.h"
+
+#include <algorithm>
+#include <charconv>
+#include <limits>
+
+#include "frazil/column/exact_number.h"
+
+namespace frazil::json {
+namespace {
+
+enum Seen : uint8_t {
+  kBoolean = 1,
+  kInteger = 2,
+  kWide = 4,
+  kFloat = 8,
+  kText = 16,
+  kList = 32,
+  kObject = 64,
+  kRoundsAsFloat = 128,  // It goes with an integer.
+};
+
+uint32_t integer_kind(std::string_view digits) {
+  if (digits.size() <= std::numeric_limits<double>::digits10) return kInteger;
+  const bool survives = integer_survives_as_float(digits, Float64);
+  int128_t wide = 0;
+  if (std::from_chars(digits.begin(), digits.end(), wide).ec != std::errc())
+    return survives ? kFloat : kText;
+  const uint32_t kind = wide == static_cast<int64_t>(wide) ? kInteger : kWide;
+  return survives ? kind : kind | kRoundsAsFloat;
+}
+
+bool may_start_with_day(std::string_view text) {
+  const auto is_mark = [](char character) { return character >= '-' && character <= '/'; };
+  return text.size() >= 8 && (is_mark(text[1]) || is_mark(text[2]));
+}
+
+}  // namespace
+
+void Shape::add(const Value& value) {
+  switch (value.kind) {
+    case Value::Kind::Null: break;
+    case Value::Kind::Boolean: kinds_ |= kBoolean; break;
+    case Value::Kind::Integer: kinds_ |= integer_kind(value.text); break;
+    case Value::Kind::Float: kinds_ |= kFloat; break;
+    case Value::Kind::String:
+      kinds_ |= kText;
+      if (!may_start_with_day(value.text)) break;
+      if (const std::optional<TemporalText> date = parse_temporal(value.text)) dates_.add(*date);
+      break;
+    case Value::Kind::Array:
+      kinds_ |= kList;
+      items_.resize(1);
+      for (const Value* item = value.first(); item != value.next(); item = item->next())
+        items_[0].add(*item);
+      break;
+    case Value::Kind::Object: kinds_ |= kObject; add_members(value);
+  }
+}
+
+// Keys mostly come in the order in which they came before.
+void Shape::add_members(const Value& object) {
+  size_t next = 0;
+  size_t count = 0;
+  for (const Value* key = object.first(); key != object.next(); key = key[1].next()) {
+    if (++count > most_keys_ && !has_too_many_keys()) most_keys_ = count;
+    if (next == fields_.size() || fields_[next].name_ != key->text) {
+      const std::optional<size_t> place = place_field(key->text);
+      if (!place) continue;
+      next = *place;
+    }
+    fields_[next++].add(key[1]);
+  }
+}
+
+std::optional<size_t> Shape::place_field(std::string_view name) {
+  if (has_too_many_keys()) return std::nullopt;
+  const auto [entry, is_new] = positions_.try_emplace(std::string(name), fields_.size());
+  if (is_new) fields_.emplace_back().name_ = name;
+  return entry->second;
+}
+
+void Shape::add(const Shape& later) {
+  kinds_ |= later.kinds_;
+  dates_.add(later.dates_);
+  if (!has_too_many_keys()) most_keys_ = std::max(most_keys_, later.most_keys_);
+  if (!later.items_.empty()) {
+    items_.resize(1);
+    items_[0].add(later.items_[0]);
+  }
+  for (const Shape& field : later.fields_) {
+    if (const std::optional<size_t> place = place_field(field.name_)) fields_[*place].add(field);
+  }
+  // What the other passed over stays missing.
+  if (later.has_too_many_keys()) most_keys_ = 0;
+}
+
+bool Shape::holds_too_many_keys() const {
+  return has_too_many_keys() || std::ranges::any_of(items_, &Shape::holds_too_many_keys) ||
+         std::ranges::any_of(fields_, &Shape::holds_too_many_keys);
+}
+
+const Shape* Shape::field(std::string_view name) const {
+  const auto found = positions_.find(std::string(name));
+  return found == positions_.end() ? nullptr : &fields_[found->second];
+}
+
+std::vector<Field> Shape::field_types() const {
+  std::vector<Field> types;
+  types.reserve(fields_.size());
+  for (const Shape& field : fields_) types.push_back({field.name_, field.type()});
+  return types;
+}
+
+DataType Shape::type() const {
+  const uint32_t kinds = kinds_ & ~uint32_t{kRoundsAsFloat};
+  switch (kinds) {
+    case 0: return Null;
+    case kBoolean: return Boolean;
+    case kInteger: return Int64;
+    case kList: return List(items_[0].type());
+    case kObject: return Struct(field_types());
+    default:
+      if ((kinds & ~(kInteger | kWide | kFloat)) != 0) return String;
+      if ((kinds & kFloat) == 0) return Int128;
+      return kinds == kinds_ ? Float64 : String;
+  }
+}
+
+}  // namespace frazil::json

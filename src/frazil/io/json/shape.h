@@ -1,0 +1,46 @@
+// What the values at one place in JSON records have been, from which their type follows.
+#pragma once
+
+#include <unordered_map>
+
+#include "frazil/column/json_parser.h"
+#include "frazil/io/text/temporal_text.h"
+
+namespace frazil::json {
+
+// Objects whose keys are data, such as ids, would make a field of each. So a place may have only
+// this many more keys than its largest object.
+inline constexpr size_t kMaxOptionalKeys = 10'000;
+
+class Shape {
+ public:
+  void add(const Value& value);
+  void add(const Shape& later);
+
+  // Values of mixed kinds are String, and so are integers that a float beside them would round.
+  DataType type() const;
+  // In the order of their first appearance.
+  std::vector<Field> field_types() const;
+  DateOrder date_order() const { return dates_.order(); }
+  // Whether keys were passed over for the limit: its own, or at any depth below.
+  bool has_too_many_keys() const { return fields_.size() > most_keys_ + kMaxOptionalKeys; }
+  bool holds_too_many_keys() const;
+
+  // Null if there was none.
+  const Shape* field(std::string_view name) const;
+  const Shape* items() const { return items_.empty() ? nullptr : items_.data(); }
+
+ private:
+  void add_members(const Value& object);
+  std::optional<size_t> place_field(std::string_view name);
+
+  std::string name_;
+  uint32_t kinds_ = 0;
+  DateOrderEvidence dates_;
+  size_t most_keys_ = 0;
+  std::vector<Shape> items_;  // None or one.
+  std::vector<Shape> fields_;
+  std::unordered_map<std::string, size_t> positions_;
+};
+
+}  // namespace frazil::json
