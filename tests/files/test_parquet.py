@@ -160,3 +160,67 @@ def test_an_arrow_schema_brings_its_metadata_and_field_ids(tmp_path):
     assert pl.read_parquet(tmp_path / "ids.parquet").equals(frame)
     with pytest.raises(pl.exceptions.SchemaError, match="arrow_schema"):
         frame.rename({"s": "t"}).write_parquet(tmp_path / "ids.parquet", arrow_schema=schema)
+
+
+def sunk(frame, *fields):
+    frame.write_parquet(file := io.BytesIO(), arrow_schema=pa.schema(fields) if fields else None)
+    return file
+
+
+def required(name, arrow_type):
+    return pa.field(name, arrow_type, nullable=False)
+
+
+@pytest.mark.parametrize(
+    ("values", "field"),
+    [
+        ([b"wxyz", None], pa.field("v", pa.binary(4))),
+        ([1, 2], required("v", pa.int64())),
+        ([[b"wx"], []], required("v", pa.large_list(required("element", pa.binary(2))))),
+        ([{"a": "x"}, None], pa.field("v", pa.struct([required("a", pa.string())]))),
+        ([{"a": True}], required("v", pa.struct([required("a", pa.bool_())]))),
+    ],
+)
+def test_an_arrow_schema_is_obeyed(values, field):
+    file = sunk(pl.DataFrame({"v": values}), field)
+    assert pq.read_schema(file).field("v") == field
+    assert pq.read_table(file)["v"].to_pylist() == pl.read_parquet(file)["v"].to_list() == values
+
+
+@pytest.mark.parametrize(
+    ("values", "field", "error"),
+    [
+        ([b"wxy"], pa.field("v", pa.binary(4)), "ComputeError"),
+        (["k", None], required("v", pa.large_string()), "SchemaError"),
+        ([[None, 1]], pa.field("v", pa.list_(required("item", pa.int64()))), "SchemaError"),
+        ([1.5], pa.field("v", pa.float32()), "InvalidOperationError"),
+        ([time(1)], pa.field("v", pa.time32("s")), "InvalidOperationError"),
+    ],
+)
+def test_an_arrow_schema_is_enforced(values, field, error):
+    with pytest.raises(getattr(pl.exceptions, error)):
+        sunk(pl.DataFrame({"v": values}), field)
+
+
+def test_an_enum_keeps_all_its_categories_in_their_order():
+    frame = pl.DataFrame({"g": ["mid", None, "lo"]}, {"g": pl.Enum(["lo", "mid", "hi"])})
+    for fields in ([], [field.remove_metadata() for field in frame.schema.to_arrow()]):
+        column = pq.read_table(sunk(frame, *fields))["g"]
+        assert column.chunk(0).dictionary.to_pylist() == ["lo", "mid", "hi"]
+        assert column.to_pylist() == ["mid", None, "lo"]
+    assert pq.read_metadata(sunk(frame)).row_group(0).column(0).statistics.min == "lo"
+
+
+def test_objects_without_keys_reach_parquet_and_come_back():
+    log = pl.read_ndjson(b'{"id":1,"ctx":{},"in":[{"e":{}}]}\n{"id":2}\n')
+    file = sunk(log)
+    read = pl.read_parquet(file)
+    assert (read.schema, read.rows()) == (log.schema, [(1, {}, [{"e": {}}]), (2, None, None)])
+    assert pq.read_table(file)["id"].to_pylist() == [1, 2]
+
+
+def test_pyarrow_takes_our_name_for_no_compression(tmp_path):
+    options = {"partition_cols": ["k"], "compression": "uncompressed"}
+    frame = pl.DataFrame({"n": [1], "k": ["a"]})
+    frame.write_parquet(tmp_path, use_pyarrow=True, pyarrow_options=options)
+    assert pl.read_parquet(tmp_path).equals(frame)

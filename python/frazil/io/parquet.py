@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from frazil import _core
 from frazil.io import sources
 from frazil.io.options import ScanCastOptions
 from frazil.io.sources import Columns, SchemaMode, Source, StorageOptions, Types
+from frazil.io.widening import read_widening
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -74,7 +76,7 @@ def read_parquet(
     """The rows of Parquet files."""
     keywords = dict(locals())
     if not use_pyarrow:
-        return sources.read("parquet", keywords)
+        return read_widening(partial(sources.scan, "parquet"), keywords, is_text=False)
     from frazil.io import through_pyarrow
 
     return through_pyarrow.read_parquet(keywords)

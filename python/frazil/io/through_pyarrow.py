@@ -68,9 +68,7 @@ def write_parquet(keywords: dict[str, Any]) -> None:
     parquet = require("pyarrow.parquet", "pyarrow")
     table, file = keywords["self"].to_arrow(), keywords["file"]
     options = {
-        "compression": None
-        if keywords["compression"] == "uncompressed"
-        else keywords["compression"],
+        "compression": keywords["compression"],
         "write_statistics": keywords["statistics"],
         **{
             name: keywords[name]
@@ -78,6 +76,8 @@ def write_parquet(keywords: dict[str, Any]) -> None:
         },
         **(keywords["pyarrow_options"] or {}),
     }
+    if options["compression"] == "uncompressed":
+        options["compression"] = None
     if options.get("partition_cols"):
         parquet.write_to_dataset(table, file, **options)
         return

@@ -9,6 +9,7 @@
 #include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/objects.h"
+#include "frazil/column/uuid.h"
 
 namespace frazil {
 namespace {
@@ -158,6 +159,17 @@ void add_views(const Column& column, ArrayParts& parts) {
   parts.buffers.push_back(sizes.release());
 }
 
+Buffer uuid_bytes(const Column& column) {
+  Vector<char> bytes(column.size() * kUuidBytes, 0);
+  for (size_t row = 0; row < column.size(); ++row) {
+    if (!column.is_valid(row)) continue;
+    const std::string_view value = column.string_at(row);
+    if (value.size() != kUuidBytes) fail<ComputeError>("a UUID has {} bytes, not 16", value.size());
+    value.copy(&bytes[row * kUuidBytes], kUuidBytes);
+  }
+  return bytes.release();
+}
+
 template <typename Offset>
 void add_lists(const Column& column, ArrayParts& parts) {
   const size_t first = column.element_offset(0);
@@ -230,7 +242,7 @@ void export_field(const Field& field, ArrowSchema* out) {
   }
   const DataType& type = storage_type(field.type);
   auto parts = std::make_unique<SchemaParts>();
-  parts->format = format_of(type);
+  parts->format = is_uuid(field.type) ? "w:16" : format_of(type);
   parts->name = field.name;
   if (const ExtensionLabel* label = extension_label(field.type)) {
     add_metadata(parts->metadata, kExtensionNameKey, label->name);
@@ -272,7 +284,9 @@ void export_column(const Column& column, ArrowArray* out) {
   switch (type.storage()) {
     case Storage::Null: break;
     case Storage::Bit: parts->buffers.push_back(flat.bits().aligned(flat.size())); break;
-    case Storage::View: add_views(flat, *parts); break;
+    case Storage::View:
+      is_uuid(column.type()) ? parts->buffers.push_back(uuid_bytes(flat)) : add_views(flat, *parts);
+      break;
     case Storage::List:
       type.id() == TypeId::Map ? add_lists<int32_t>(flat, *parts)
                                : add_lists<int64_t>(flat, *parts);

@@ -1,10 +1,10 @@
 #include "frazil/function/cast.h"
+#include "frazil/column/uuid.h"
 
 #include <algorithm>
 
 #include "frazil/base/time_zone.h"
 #include "frazil/column/categories.h"
-#include "frazil/column/extension.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/nested/lists.h"
@@ -77,6 +77,7 @@ struct CastPlanner {
   }
 
   Conversion with_extension(const DataType& from, const DataType& to) const {
+    if (is_uuid(from)) return Conversion{storage_of}.then(plan(Binary, to));
     if (is_extension(from)) {
       fail<ComputeError>("cannot cast {} to {}", from.to_string(), to.to_string());
     }

@@ -6,6 +6,7 @@
 #include "frazil/column/objects.h"
 #include "frazil/column/row_bytes.h"
 #include "frazil/column/type_parts.h"
+#include "frazil/column/uuid.h"
 #include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
@@ -58,6 +59,24 @@ Column unwrapped(const Column& column) {
       elements, column.validity());
 }
 
+// A UUID is its bytes to the functions of Binary, and wherever it meets other bytes.
+std::optional<Binding> bind_on_uuid_bytes(const Call& call) {
+  if (std::ranges::none_of(call.arguments, is_uuid, &Argument::type)) return std::nullopt;
+  const auto has_bytes = [](const DataType& type) {
+    return type == Binary || (type.storage() == Storage::List && type.inner() == Binary);
+  };
+  if (!call.name.starts_with("bin.") &&
+      std::ranges::none_of(call.arguments, has_bytes, &Argument::type)) {
+    return std::nullopt;
+  }
+  std::vector<ExprPtr> arguments;
+  for (const Argument& argument : call.arguments) {
+    const ExprPtr own = make_argument(arguments.size());
+    arguments.push_back(is_uuid(argument.type) ? make_expr("ext.storage", {own}) : own);
+  }
+  return rewrite(make_expr(std::string(call.name), arguments, call.options));
+}
+
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("ext.unwrap", 1, [](const Call& call) {
     return Binding{unwrapped(Column::empty(call.type())).type(), unary(unwrapped)};
@@ -78,6 +97,7 @@ std::optional<Binding> bind_on_extension(const Call& call) {
     return rewrite(make_expr(std::string(call.name), {plain}, call.options));
   }
   if (std::ranges::none_of(call.arguments, is_extension, &Argument::type)) return std::nullopt;
+  if (std::optional<Binding> on_bytes = bind_on_uuid_bytes(call)) return on_bytes;
   const std::string name(call.name);
   const DataType& type = call.type();
   const bool reads_fields = name.starts_with("struct.") || name.starts_with("name.");

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "frazil/base/check.h"
-#include "frazil/column/extension.h"
+#include "frazil/column/uuid.h"
 #include "frazil/function/cast.h"
 
 namespace frazil {
@@ -118,6 +118,7 @@ std::optional<DataType> supertype(const DataType& left, const DataType& right) {
   const DataType& low = in_order ? left : right;
   const DataType& high = in_order ? right : left;
   if (low.is_null()) return high;
+  if (low == Binary && is_uuid(high)) return Binary;
   if (is_extension(low) || is_extension(high)) return std::nullopt;
   if (high.is_nested()) return low.is_nested() ? of_nested(left, right) : std::nullopt;
   if (low == String && high == Binary) return Binary;

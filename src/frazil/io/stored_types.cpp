@@ -1,8 +1,10 @@
 #include "frazil/io/stored_types.h"
 
+#include <algorithm>
+
 #include "frazil/base/check.h"
-#include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/uuid.h"
 
 namespace frazil {
 namespace {
@@ -91,7 +93,65 @@ class SchemaMessage {
   std::vector<Integer> integers_;
 };
 
+const DataType& placeholder_struct() {
+  static const DataType type = Struct({{"__no_fields__", Null}});
+  return type;
+}
+
+bool is_empty_struct(const DataType& type) {
+  return type.id() == TypeId::Struct && type.fields().empty();
+}
+
 }  // namespace
+
+DataType with_placeholder_fields(const DataType& type) {
+  return map_leaf_types(type, Null, [](const DataType& leaf, const DataType&) {
+    return is_empty_struct(leaf) ? placeholder_struct() : leaf;
+  });
+}
+
+DataType without_placeholder_fields(const DataType& type) {
+  return map_leaf_types(type, Null, [](const DataType& leaf, const DataType&) {
+    return leaf == placeholder_struct() ? Struct({}) : leaf;
+  });
+}
+
+DataType map_leaf_types(const DataType& type, const DataType& other,
+                        const std::function<DataType(const DataType&, const DataType&)>& convert) {
+  if (!type.is_nested() || is_uuid(type) || is_empty_struct(type) || type == placeholder_struct())
+    return convert(type, other);
+  if (const ExtensionLabel* label = extension_label(type)) {
+    const DataType storage = map_leaf_types(storage_type(type), storage_type(other), convert);
+    return storage == storage_type(type) ? type : Extension(label->name, storage, label->metadata);
+  }
+  if (type.id() == TypeId::Struct) {
+    const auto others = other.id() == TypeId::Struct ? other.fields() : std::span<const Field>();
+    std::vector<Field> fields;
+    for (const Field& field : type.fields()) {
+      const bool is_in_place =
+          fields.size() < others.size() && others[fields.size()].name == field.name;
+      const auto same = is_in_place ? others.begin() + std::ssize(fields)
+                                    : std::ranges::find(others, field.name, &Field::name);
+      fields.push_back(
+          {field.name,
+           map_leaf_types(field.type, same != others.end() ? same->type : Null, convert)});
+    }
+    return Struct(std::move(fields));
+  }
+  const bool has_inner = other.is_nested() && other.id() != TypeId::Struct;
+  const DataType inner = map_leaf_types(type.inner(), has_inner ? other.inner() : Null, convert);
+  if (type.id() == TypeId::Map) return Map(inner.fields()[0].type, inner.fields()[1].type);
+  return type.id() == TypeId::List ? List(inner) : Array(inner, type.array_size());
+}
+
+DataType with_uuids(const DataType& type, const std::vector<bool>& is_uuid) {
+  if (std::ranges::count(is_uuid, true) == 0) return type;
+  size_t next = 0;
+  return map_leaf_types(type, Null, [&](const DataType& leaf, const DataType&) {
+    const size_t number = next++;
+    return leaf == Binary && number < is_uuid.size() && is_uuid[number] ? uuid_type() : leaf;
+  });
+}
 
 Column map_leaves(const Column& column, const std::function<Column(const Column&)>& convert) {
   const DataType& type = column.type();

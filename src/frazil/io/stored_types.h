@@ -15,6 +15,19 @@ namespace frazil {
 // Replaces each flat column within a flat column that is not nested, in their order.
 Column map_leaves(const Column& column, const std::function<Column(const Column&)>& convert);
 
+// Parquet has no group without fields, so there such a Struct has one, of nulls.
+DataType with_placeholder_fields(const DataType& type);
+DataType without_placeholder_fields(const DataType& type);
+
+// Replaces each type that Parquet stores as one leaf, in their order. `convert` also gets what
+// `other` has in the same place, with fields matched by name, or else Null.
+DataType map_leaf_types(
+    const DataType& type, const DataType& other,
+    const std::function<DataType(const DataType& leaf, const DataType& other)>& convert);
+
+// Makes UUIDs of the Binary leaves that `is_uuid` has by their numbers.
+DataType with_uuids(const DataType& type, const std::vector<bool>& is_uuid);
+
 // Visits the fields that have no children, in their order.
 void for_each_leaf(ArrowSchema& schema, const std::function<void(ArrowSchema&)>& visit);
 

@@ -1,6 +1,7 @@
 #include "frazil/plan/join_sides.h"
 
 #include "frazil/base/check.h"
+#include "frazil/column/uuid.h"
 #include "frazil/function/supertype.h"
 #include "frazil/plan/lowering.h"
 #include "frazil/syntax/selector.h"
@@ -14,6 +15,7 @@ DataType key_type(const Named& left, const Named& right) {
   const DataType& b = right.value->type;
   if (a == b || differs_only_by_nulls(b, a)) return a;
   if (differs_only_by_nulls(a, b)) return b;
+  if ((is_uuid(a) && b == Binary) || (a == Binary && is_uuid(b))) return Binary;
   const bool are_alike = (a.is_integer() && b.is_integer()) || (a.is_float() && b.is_float()) ||
                          (a.is_decimal() && b.is_decimal());
   const auto common = are_alike ? supertype(a, b) : std::nullopt;

@@ -2,13 +2,17 @@
 // be read from its start, and so is one morsel.
 #include <arrow/array/array_base.h>
 #include <arrow/c/bridge.h>
+#include <arrow/extension_type.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/record_batch.h>
 
+#include "frazil/base/utf8.h"
 #include "frazil/column/arrow_import.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/uuid.h"
 #include "frazil/io/arrow_library.h"
+#include "frazil/io/file_kinds.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/scan/file_source.h"
 #include "frazil/io/stored_types.h"
@@ -53,6 +57,17 @@ void check_wide_buffers(const ArrowSchema& schema, const arrow::ArrayData& data)
   for (int64_t i = 0; i < schema.n_children; ++i) {
     check_wide_buffers(*schema.children[i], *data.child_data.at(i));
   }
+}
+
+void mark_uuid_leaves(const arrow::DataType& type, std::vector<bool>& is_uuid) {
+  if (type.id() == arrow::Type::EXTENSION) {
+    const auto& extension = static_cast<const arrow::ExtensionType&>(type);
+    if (extension.extension_name() != kUuidName)
+      return mark_uuid_leaves(*extension.storage_type(), is_uuid);
+    return is_uuid.push_back(true);
+  }
+  if (type.num_fields() == 0) is_uuid.push_back(false);
+  for (const auto& field : type.fields()) mark_uuid_leaves(*field->type(), is_uuid);
 }
 
 class IpcDataset final : public Dataset {
@@ -138,7 +153,10 @@ class IpcDataset final : public Dataset {
     if (is_stream_) {
       const size_t marker = load<uint32_t>(start.data()) == UINT32_MAX ? 4 : 0;
       size = marker + sizeof(uint32_t) + load<uint32_t>(start.data() + marker);
-      if (size > input.size()) fail<ComputeError>("it is cut short, or not Arrow IPC");
+      if (size > input.size()) {
+        const std::string kind = marker == 0 ? describe_file_kind(input) : "";
+        fail<ComputeError>("it is {}", kind.empty() ? "cut short, or not Arrow IPC" : kind);
+      }
     } else {
       const std::string trailer = read_text(input, input.size() - kTrailerBytes, kTrailerBytes);
       size = load<uint32_t>(trailer.data());
@@ -158,7 +176,15 @@ class IpcDataset final : public Dataset {
       first_leaves_.push_back(leaves);
       Released<ArrowSchema> exported = export_field(*field, schema_.size());
       for_each_leaf(exported, [&](ArrowSchema&) { ++leaves; });
-      schema_.add(import_field(exported));
+      std::vector<bool> is_uuid;
+      mark_uuid_leaves(*field->type(), is_uuid);
+      try {
+        const Field own = import_field(exported);
+        schema_.add({own.name, with_uuids(own.type, is_uuid)});
+      } catch (const ComputeError& error) {
+        refusals_[schema_.size()] = error.what();
+        schema_.add({replace_invalid_utf8(field->name()), Binary});
+      }
     }
   }
 
@@ -178,13 +204,17 @@ class IpcDataset final : public Dataset {
   }
 
   Column import(const arrow::RecordBatch& batch, int at, size_t column) const {
+    if (const auto refusal = refusals_.find(column); refusal != refusals_.end()) {
+      fail<ComputeError>("in column '{}', {}; select the other columns", schema_[column].name,
+                         refusal->second);
+    }
     // Reading alone checks neither offsets, UTF-8 nor dictionary indices.
     check_arrow(batch.column(at)->ValidateFull());
     const Released<ArrowSchema> schema = export_field(*batch.schema()->field(at), column);
     check_wide_buffers(schema, *batch.column_data(at));
     Released<ArrowArray> array;
     check_arrow(arrow::ExportArray(*batch.column(at), &array));
-    return import_column(schema, &array);
+    return conform(import_column(schema, &array), schema_[column].type);
   }
 
   static arrow::ipc::IpcReadOptions read_options(std::vector<int> fields) {
@@ -222,6 +252,7 @@ class IpcDataset final : public Dataset {
   std::string narrowed_;  // What Arrow is to see of the schema, if it has wide integers.
   size_t narrowed_offset_ = 0;
   Schema schema_;
+  std::map<size_t, std::string> refusals_;  // Why a column, which is then Binary, cannot be read.
   std::vector<size_t> first_leaves_;
   size_t batches_ = 1;
   size_t morsel_batches_ = 1;

@@ -21,10 +21,11 @@ class ChunkEncoder {
       chunk_.entries += piece.entries;
       chunk_.nulls += piece.entries - piece.values.size();
     }
-    dictionary_ = make_dictionary(values_);
+    const bool is_enum = format_.labels && format_.labels.size() > 0;
+    dictionary_ = is_enum ? dictionary_of(format_.labels, values_) : make_dictionary(values_);
     if (format_.has_statistics) {
-      chunk_.bounds =
-          find_bounds(dictionary_ ? std::span(&dictionary_->values, 1) : values_, format_.column);
+      chunk_.bounds = find_bounds(
+          dictionary_ && !is_enum ? std::span(&dictionary_->values, 1) : values_, format_.column);
     }
     if (dictionary_) {
       append_plain(body_, dictionary_->values, format_.column);
@@ -53,10 +54,10 @@ class ChunkEncoder {
     }
     if (format_.repetition_bits > 0)
       add_levels(pieces, &LeafPiece::repetitions, format_.repetition_bits);
-    if (pieces[0].definitions.empty()) {
-      add_validity(pieces, entries, count);
-    } else {
-      add_levels(pieces, &LeafPiece::definitions, format_.definition_bits);
+    if (format_.definition_bits > 0) {
+      pieces[0].definitions.empty()
+          ? add_validity(pieces, entries, count)
+          : add_levels(pieces, &LeafPiece::definitions, format_.definition_bits);
     }
     if (dictionary_) {
       const size_t width = std::max<size_t>(1, std::bit_width(dictionary_->values.size() - 1));

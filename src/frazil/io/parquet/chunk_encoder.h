@@ -14,6 +14,7 @@ struct LeafFormat {
   std::optional<int> level;
   size_t page_bytes = 0;  // A page ends with the piece that fills it.
   bool has_statistics = false;
+  Column labels = {};  // An Enum's. Other readers take its categories from the dictionary.
 };
 
 struct EncodedChunk {

@@ -1,5 +1,7 @@
 #include "frazil/io/parquet/data_page.h"
 
+#include <arrow/util/crc32.h>
+
 #include <bit>
 
 #include "frazil/base/check.h"
@@ -45,8 +47,18 @@ size_t read_levels(const Buffer& levels, DataPage& page) {
 }
 
 [[noreturn]] void fail_encoding(Encoding encoding) {
-  fail<ComputeError>("a page has encoding {}, which its column does not list or cannot have",
-                     static_cast<int>(encoding));
+  fail<UnknownEncoding>("a page has encoding {}, which its column cannot have",
+                        static_cast<int>(encoding));
+}
+
+Buffer read_stored_bytes(const InputFile& file, const PageHeader& header) {
+  Buffer bytes = file.read(header.body_offset, header.stored_size);
+  if (header.checksum &&
+      arrow::internal::crc32(0, bytes.data(), bytes.size()) != *header.checksum) {
+    fail<ComputeError>("the page at byte {} fails its checksum: the file is damaged",
+                       header.body_offset);
+  }
+  return bytes;
 }
 
 }  // namespace
@@ -54,7 +66,7 @@ size_t read_levels(const Buffer& levels, DataPage& page) {
 DataPage read_data_page(const InputFile& file, const FlatColumn& column, Codec codec,
                         const PageHeader& header) {
   DataPage page{.rows = header.value_count};
-  Buffer body = file.read(header.body_offset, header.stored_size);
+  Buffer body = read_stored_bytes(file, header);
   Buffer levels;
   if (header.type == PageType::DataV2) {
     split_off(body, header.repetition_bytes);
@@ -92,7 +104,7 @@ Column read_dictionary_page(const InputFile& file, const FlatColumn& column, Cod
   if (header.encoding != Encoding::Plain && header.encoding != Encoding::PlainDictionary) {
     fail_encoding(header.encoding);
   }
-  const Buffer stored = file.read(header.body_offset, header.stored_size);
+  const Buffer stored = read_stored_bytes(file, header);
   return decode_plain(column, decompress(codec, stored, header.size), header.value_count);
 }
 

@@ -9,9 +9,12 @@
 
 #include <cmath>
 
+#include "frazil/base/utf8.h"
 #include "frazil/column/arrow_import.h"
+#include "frazil/column/dispatch.h"
 #include "frazil/column/scalar.h"
 #include "frazil/io/arrow_library.h"
+#include "frazil/io/file_kinds.h"
 #include "frazil/io/parquet/library_options.h"
 #include "frazil/io/parquet/plain_values.h"
 
@@ -27,8 +30,12 @@ std::shared_ptr<parquet::FileMetaData> read_metadata(const InputFile& file) {
   const Buffer trailer = file.read(file.size() - kTrailerBytes, kTrailerBytes);
   const std::string_view magic(trailer.as<char>() + sizeof(uint32_t), kMagic.size());
   if (magic == "PARE") fail<ComputeError>("it is encrypted, which is not supported");
-  if (magic != kMagic)
+  if (magic != kMagic) {
+    if (const std::string kind = describe_file_kind(file);
+        !kind.empty() && !kind.starts_with("a Parquet"))
+      fail<ComputeError>("it is {}", kind);
     fail<ComputeError>("it does not end with PAR1: it is cut short, or not Parquet");
+  }
   const auto length = load<uint32_t>(trailer.data());
   if (length > file.size() - kMagic.size() - kTrailerBytes) {
     fail<ComputeError>("its footer claims {} bytes, more than the file has", length);
@@ -101,16 +108,38 @@ Column decode_bound(const FlatColumn& column, std::string bytes) {
   }
 }
 
+bool is_above(const Column& left, const Column& right) {
+  const DataType& type = left.type();
+  if (type.storage() == Storage::View) return left.string_at(0) > right.string_at(0);
+  if (type == Boolean) return left.bits()[0] && !right.bits()[0];
+  if (type.is_float()) return Scalar::at(left, 0).as_double() > Scalar::at(right, 0).as_double();
+  return dispatch_integer(
+      type.storage(), [&]<typename T>(T) { return left.values<T>()[0] > right.values<T>()[0]; });
+}
+
+// Null if the file has no Arrow schema, or we lack a type in it.
+DataType stated_type(const parquet::arrow::SchemaManifest& manifest, size_t column) {
+  const auto& stated = manifest.origin_schema;
+  if (!stated || column >= stated->fields().size()) return Null;
+  try {
+    Released<ArrowSchema> exported;
+    check_arrow(arrow::ExportField(*stated->fields()[column], &exported));
+    return import_field(exported).type;
+  } catch (const ComputeError&) {
+    return Null;
+  }
+}
+
 }  // namespace
 
-Footer::Footer(ScanFile file) : file_(std::move(file)) {
+Footer::Footer(ScanFile file, const Int96Rules& int96) : file_(std::move(file)) {
   try {
     metadata_ = read_metadata(*file_.open());
     if (const auto& pairs = metadata_->key_value_metadata()) {
       for (int64_t i = 0; i < pairs->size(); ++i) key_values_[pairs->key(i)] = pairs->value(i);
     }
     hide_wide_integers();
-    read_schema();
+    read_schema(int96);
     read_group_rows();
   } catch (...) {
     rethrow_in_context();
@@ -139,7 +168,19 @@ void Footer::restore_wide_integers(size_t column, ArrowSchema& schema) const {
   });
 }
 
-void Footer::read_schema() {
+// `wanted` is a type of the same shape, or one Datetime for all the leaves.
+DataType Footer::with_int96_units(const StoredColumn& column, const DataType& type,
+                                  const DataType& wanted) const {
+  size_t next = 0;
+  return map_leaf_types(type, wanted, [&](const DataType& leaf, const DataType& other) {
+    const bool is_int96 = metadata_->schema()->Column(column.leaves.at(next++))->physical_type() ==
+                          parquet::Type::INT96;
+    const DataType& chosen = wanted.is_nested() ? other : wanted;
+    return is_int96 && chosen.id() == TypeId::Datetime ? chosen : leaf;
+  });
+}
+
+void Footer::read_schema(const Int96Rules& int96) {
   parquet::arrow::SchemaManifest manifest;
   check_arrow(parquet::arrow::SchemaManifest::Make(
       metadata_->schema(), metadata_->key_value_metadata(), arrow_reader_properties(), &manifest));
@@ -149,12 +190,38 @@ void Footer::read_schema() {
     StoredColumn& column = columns_.emplace_back();
     add_leaves(stored, column.leaves);
     restore_wide_integers(columns_.size() - 1, exported);
-    Field field = import_field(exported);
+    Field field;
+    try {
+      field = import_field(exported);
+    } catch (const ComputeError& error) {
+      column.refusal = error.what();
+      schema_.add({replace_invalid_utf8(stored.field->name()), Binary});
+      continue;
+    }
+    std::vector<bool> is_uuid;
+    for (const int leaf : column.leaves) {
+      const parquet::ColumnDescriptor& described = *metadata_->schema()->Column(leaf);
+      column.has_int96 |= described.physical_type() == parquet::Type::INT96;
+      is_uuid.push_back(described.logical_type()->is_UUID());
+    }
+    if (column.has_int96) {
+      const std::optional<size_t> given =
+          int96.given ? int96.given->find(field.name) : std::nullopt;
+      column.has_given_type = given.has_value();
+      for (const DataType& wanted :
+           {Datetime(int96.usual_unit), stated_type(manifest, schema_.size()),
+            given ? (*int96.given)[*given].type : Null}) {
+        field.type = with_int96_units(column, field.type, wanted);
+      }
+    }
     if (stored.is_leaf()) {
       column.flat =
           as_flat(*metadata_->schema()->Column(stored.column_index), field.type, exported.format);
+      if (column.flat) column.flat->may_truncate = column.has_given_type;
     }
-    schema_.add(std::move(field));
+    column.decoded_type = field.type;
+    schema_.add(
+        {std::move(field.name), without_placeholder_fields(with_uuids(field.type, is_uuid))});
   }
 }
 
@@ -193,23 +260,39 @@ std::optional<ChunkLocation> Footer::flat_chunk(size_t group, size_t column) con
                        static_cast<size_t>(chunk->total_uncompressed_size()), *codec};
 }
 
+// libparquet withholds most of the bounds that writers are known to have ordered wrongly. It does
+// not for numbers that are stored as bytes, which old writers compared as signed ones.
+bool Footer::trusts_bounds(const StoredColumn& column) const {
+  const FlatColumn& flat = column.flat.value();
+  // Labels are stored in the order of their bytes, and so are 128-bit integers.
+  if (flat.type.has_categories() || flat.type == Int128 || flat.type == UInt128 || column.has_int96)
+    return false;
+  if (flat.physical != PhysicalType::FixedBytes && flat.physical != PhysicalType::Bytes)
+    return true;
+  const bool has_order =
+      metadata_->schema()->Column(column.leaves[0])->column_order().get_order() !=
+      parquet::ColumnOrder::UNDEFINED;
+  // Arrow wrote under this name for as long as it misordered decimals, even with an order stated.
+  return has_order &&
+         !(flat.type.is_decimal() && metadata_->created_by().starts_with("parquet-cpp version"));
+}
+
 ChunkStatistics Footer::statistics(size_t group, size_t column) const {
   const StoredColumn& stored = columns_[column];
   if (!stored.flat) return {};
   const auto chunk = metadata_->RowGroup(static_cast<int>(group))->ColumnChunk(stored.leaves[0]);
   if (static_cast<PhysicalType>(chunk->type()) != stored.flat->physical) return {};
-  // libparquet withholds those of writers that are known to have ordered values wrongly.
   const auto statistics = chunk->statistics();
   if (!statistics) return {};
   ChunkStatistics result;
   if (statistics->HasNullCount()) result.null_count = statistics->null_count();
-  // Labels are stored in the order of their bytes, and so are 128-bit integers.
-  const DataType& type = stored.flat->type;
-  if (statistics->HasMinMax() && !type.has_categories() && type != Int128 && type != UInt128) {
+  if (statistics->HasMinMax() && trusts_bounds(stored) &&
+      stored.flat->type == schema_[column].type) {
     result.lower = decode_bound(*stored.flat, statistics->EncodeMin());
     result.upper = decode_bound(*stored.flat, statistics->EncodeMax());
     // A writer that met NaN may have got the other bound wrong too.
-    if (!result.lower || !result.upper) result.lower = result.upper = {};
+    if (!result.lower || !result.upper || is_above(result.lower, result.upper))
+      result.lower = result.upper = {};
   }
   return result;
 }

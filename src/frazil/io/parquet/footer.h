@@ -24,14 +24,25 @@ struct ChunkStatistics {
   std::optional<uint64_t> null_count;
 };
 
+// INT96 timestamps have no unit of their own. They take that of the given schema, or else of the
+// stored one, or else `usual_unit`.
+struct Int96Rules {
+  std::shared_ptr<const Schema> given = {};
+  TimeUnit usual_unit = TimeUnit::Nanoseconds;
+};
+
 class Footer {
  public:
   struct StoredColumn {
     std::vector<int> leaves;
     std::optional<FlatColumn> flat;  // If our own decoder knows its type.
+    DataType decoded_type;           // As the schema's, but without UUIDs, and with placeholders.
+    bool has_int96 = false;
+    bool has_given_type = false;
+    std::string refusal;  // Why it cannot be read, if so. The schema then has it as Binary.
   };
 
-  explicit Footer(ScanFile file);
+  explicit Footer(ScanFile file, const Int96Rules& int96 = {});
 
   const ScanFile& file() const { return file_; }
   const std::map<std::string, std::string>& key_values() const { return key_values_; }
@@ -52,7 +63,10 @@ class Footer {
 
  private:
   void hide_wide_integers();
-  void read_schema();
+  void read_schema(const Int96Rules& int96);
+  DataType with_int96_units(const StoredColumn& column, const DataType& type,
+                            const DataType& wanted) const;
+  bool trusts_bounds(const StoredColumn& column) const;
   void read_group_rows();
 
   ScanFile file_;

@@ -2,6 +2,7 @@
 // The enums carry the numbers that the format gives them.
 #pragma once
 
+#include "frazil/base/error.h"
 #include "frazil/column/data_type.h"
 #include "frazil/io/file/codec.h"
 
@@ -37,7 +38,19 @@ struct FlatColumn {
   PhysicalType physical = PhysicalType::Boolean;
   size_t width = 0;  // Bytes for each stored value, unless it is Boolean or Bytes.
   bool is_optional = false;
-  int64_t unit_factor = 1;  // From the stored unit of time to the type's.
+  int64_t unit_factor = 1;    // From the stored unit of time to the type's.
+  bool may_truncate = false;  // Whether an INT96 may lose what is finer than the type's unit.
+};
+
+// For a page that only libparquet can decode, though its column's footer did not say so.
+class UnknownEncoding : public ComputeError {
+ public:
+  using ComputeError::ComputeError;
+};
+
+class Int96OutOfRange : public ComputeError {
+ public:
+  using ComputeError::ComputeError;
 };
 
 // One column's pages in one row group.

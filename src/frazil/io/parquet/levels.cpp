@@ -16,6 +16,12 @@ struct Entry {
   uint16_t repetition;
 };
 
+[[noreturn]] void fail_required(const Nullability& part) {
+  fail<SchemaError>(
+      "'{}' has a null, which its field in `arrow_schema` does not allow, or which is a map's key",
+      part.name);
+}
+
 Column stored_values(const Column& values) {
   return flatten(values.type().has_categories() ? decode_categories(flatten(values)) : values);
 }
@@ -54,49 +60,49 @@ Vector<Entry> enter_lists(const Column& lists, std::span<const Entry> entries, u
 }
 
 void add_leaves(const Column& column, std::span<const Entry> above, uint16_t depth,
-                bool is_optional, std::vector<LeafPiece>& leaves) {
+                const Nullability& part, std::vector<LeafPiece>& leaves) {
   if (is_extension(column.type())) {
-    return add_leaves(storage_of(column), above, depth, is_optional, leaves);
+    return add_leaves(storage_of(column), above, depth, part, leaves);
   }
   Vector<Entry> entries;
   entries.append(above);
   for (Entry& entry : entries) {
     if (entry.row == kAbsent) continue;
     if (column.is_valid(entry.row)) {
-      entry.definition += is_optional ? 1 : 0;
-    } else if (is_optional) {
+      entry.definition += part.is_optional ? 1 : 0;
+    } else if (part.is_optional) {
       entry.row = kAbsent;
     } else {
-      fail<ComputeError>("Parquet cannot hold a map with a null key");
+      fail_required(part);
     }
   }
   const DataType& type = column.type();
   if (!type.is_nested()) {
     leaves.push_back(to_leaf(column, entries));
   } else if (type.id() == TypeId::Struct) {
-    for (const Column& field : column.fields()) add_leaves(field, entries, depth, true, leaves);
-  } else if (const Vector<Entry> inner = enter_lists(column, entries, ++depth);
-             type.id() == TypeId::Map) {
-    add_leaves(column.elements().fields()[0], inner, depth, false, leaves);
-    add_leaves(column.elements().fields()[1], inner, depth, true, leaves);
+    for (size_t i = 0; i < column.fields().size(); ++i)
+      add_leaves(column.fields()[i], entries, depth, part.children[i], leaves);
   } else {
-    add_leaves(column.elements(), inner, depth, true, leaves);
+    // A map's entries are a struct that is required.
+    const Vector<Entry> inner = enter_lists(column, entries, ++depth);
+    add_leaves(column.elements(), inner, depth, part.children[0], leaves);
   }
 }
 
 }  // namespace
 
-std::vector<LeafPiece> split_into_leaves(const Column& column) {
-  if (is_extension(column.type())) return split_into_leaves(storage_of(column));
+std::vector<LeafPiece> split_into_leaves(const Column& column, const Nullability& nullability) {
+  if (is_extension(column.type())) return split_into_leaves(storage_of(column), nullability);
   if (!column.type().is_nested()) {
     if (column.null_count() == 0) return {{column.size(), stored_values(column)}};
+    if (!nullability.is_optional) fail_required(nullability);
     const Indices valid = Indices::of_set_bits(column.validity(), column.size());
     return {{column.size(), stored_values(take(column, valid)), column.validity()}};
   }
   Vector<Entry> entries(column.size());
   for (uint32_t row = 0; row < entries.size(); ++row) entries[row] = {row, 0, 0};
   std::vector<LeafPiece> leaves;
-  add_leaves(column, entries, 0, true, leaves);
+  add_leaves(column, entries, 0, nullability, leaves);
   return leaves;
 }
 

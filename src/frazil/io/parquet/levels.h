@@ -17,7 +17,14 @@ struct LeafPiece {
   Indices repetitions;
 };
 
-// Of a flat column, in the schema's order. All but the keys of maps are optional.
-std::vector<LeafPiece> split_into_leaves(const Column& column);
+// Which parts of a column may be null, in a tree like that of its Arrow field.
+struct Nullability {
+  std::string name;
+  bool is_optional = true;
+  std::vector<Nullability> children = {};
+};
+
+// Of a flat column, in the schema's order. Throws SchemaError for a null that is not allowed.
+std::vector<LeafPiece> split_into_leaves(const Column& column, const Nullability& nullability);
 
 }  // namespace frazil::parquet_io

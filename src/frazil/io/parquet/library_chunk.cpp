@@ -5,11 +5,13 @@
 #include <arrow/io/interfaces.h>
 #include <arrow/record_batch.h>
 #include <parquet/arrow/reader.h>
+#include <parquet/column_reader.h>
 
 #include "frazil/column/arrow_import.h"
 #include "frazil/column/gather.h"
 #include "frazil/io/arrow_library.h"
 #include "frazil/io/parquet/library_options.h"
+#include "frazil/io/parquet/plain_values.h"
 
 namespace frazil::parquet_io {
 namespace {
@@ -33,6 +35,44 @@ class DecodedReader final : public ColumnReader {
   size_t first_row_;
 };
 
+// libparquet wraps the INT96 values that nanoseconds cannot hold. So it gives only their places,
+// and this reads them again as they are stored.
+class Int96Leaf {
+ public:
+  Int96Leaf(std::shared_ptr<parquet::ColumnReader> reader, DataType type, bool may_truncate)
+      : reader_(std::move(reader)), type_(std::move(type)), may_truncate_(may_truncate) {}
+
+  Column replace(const Column& wrapped) {
+    Vector<int64_t> ticks(wrapped.size(), 0);
+    for (size_t row = 0; row < wrapped.size(); ++row) {
+      if (wrapped.is_valid(row)) ticks[row] = int96_ticks(&next_value(), type_, may_truncate_);
+    }
+    return Column::of_values(type_, ticks.release(), wrapped.validity());
+  }
+
+ private:
+  static constexpr size_t kValuesAtOnce = 1024;
+
+  const parquet::Int96& next_value() {
+    auto& reader = static_cast<parquet::Int96Reader&>(*reader_);
+    for (; next_ == count_; next_ = 0) {
+      if (!reader.HasNext()) fail<ComputeError>("it has too few values");
+      std::array<int16_t, kValuesAtOnce> definitions{};
+      std::array<int16_t, kValuesAtOnce> repetitions{};
+      reader.ReadBatch(kValuesAtOnce, definitions.data(), repetitions.data(), values_.data(),
+                       &count_);
+    }
+    return values_[next_++];
+  }
+
+  std::shared_ptr<parquet::ColumnReader> reader_;
+  DataType type_;
+  bool may_truncate_;
+  std::vector<parquet::Int96> values_ = std::vector<parquet::Int96>(kValuesAtOnce);
+  int64_t next_ = 0;
+  int64_t count_ = 0;
+};
+
 }  // namespace
 
 class LibraryFile {
@@ -47,6 +87,7 @@ std::shared_ptr<LibraryFile> open_in_library(const Footer& footer,
                                              size_t morsel_rows) {
   parquet::ReaderProperties properties(arrow_pool());
   properties.enable_buffered_stream();
+  properties.set_page_checksum_verification(true);
   properties.set_buffer_size(footer.file().is_remote ? kRemoteBufferBytes : kStreamBufferBytes);
   parquet::ArrowReaderProperties arrow_properties = arrow_reader_properties();
   arrow_properties.set_batch_size(static_cast<int64_t>(morsel_rows));
@@ -62,10 +103,23 @@ class LibraryChunk::Pass {
   Pass(const LibraryFile& file, size_t group, size_t column)
       : file_(file),
         column_(column),
-        type_(file.footer.schema()[column].type),
+        type_(file.footer.column(column).decoded_type),
         rows_(file.footer.group_rows()[group]),
         batches_(unwrap(file.reader->GetRecordBatchReader({static_cast<int>(group)},
-                                                          file.footer.column(column).leaves))) {}
+                                                          file.footer.column(column).leaves))) {
+    const Footer::StoredColumn& stored = file.footer.column(column);
+    if (!stored.has_int96) return;
+    const auto pages = file.reader->parquet_reader()->RowGroup(static_cast<int>(group));
+    map_leaves(Column::empty(type_), [&](const Column& leaf) {
+      const int number = stored.leaves.at(int96_leaves_.size());
+      std::optional<Int96Leaf>& own = int96_leaves_.emplace_back();
+      if (file.footer.metadata()->schema()->Column(number)->physical_type() ==
+          parquet::Type::INT96) {
+        own.emplace(pages->Column(number), leaf.type(), stored.has_given_type);
+      }
+      return leaf;
+    });
+  }
 
   size_t next_row() const { return next_row_; }
 
@@ -92,6 +146,13 @@ class LibraryChunk::Pass {
     check_arrow(arrow::ExportArray(*batch->column(0), &array));
     file_.footer.restore_wide_integers(column_, schema);
     Column piece = import_column(schema, &array);
+    if (!int96_leaves_.empty()) {
+      auto next = int96_leaves_.begin();
+      piece = map_leaves(piece, [&](const Column& leaf) {
+        std::optional<Int96Leaf>& own = *next++;
+        return own ? own->replace(leaf) : leaf;
+      });
+    }
     FRAZIL_CHECK(piece.type() == type_);
     return piece;
   }
@@ -102,6 +163,7 @@ class LibraryChunk::Pass {
   size_t rows_;
   size_t next_row_ = 0;
   std::unique_ptr<arrow::RecordBatchReader> batches_;
+  std::vector<std::optional<Int96Leaf>> int96_leaves_;  // For each leaf, if any is one.
 };
 
 LibraryChunk::LibraryChunk(std::shared_ptr<LibraryFile> file, size_t group, size_t column)

@@ -33,6 +33,10 @@ class HeaderParser {
         case 1: header_.type = enumerator<PageType>(wire); break;
         case 2: header_.size = count(wire); break;
         case 3: header_.stored_size = count(wire); break;
+        case 4:
+          if (wire != Wire::I32) fail_malformed();
+          header_.checksum = static_cast<uint32_t>(reader_.zigzag());
+          break;
         case 5:
         case 7: parse_data_or_dictionary(wire); break;
         case 8: parse_data_v2(wire); break;

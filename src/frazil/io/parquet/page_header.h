@@ -17,7 +17,8 @@ struct PageHeader {
   size_t body_offset = 0;  // In the file.
   size_t stored_size = 0;
   size_t size = 0;
-  size_t value_count = 0;  // Nulls included.
+  std::optional<uint32_t> checksum = {};  // CRC-32, of the stored bytes.
+  size_t value_count = 0;                 // Nulls included.
   // In DataV2, these come first and are not compressed.
   size_t repetition_bytes = 0;
   size_t definition_bytes = 0;

@@ -1,10 +1,7 @@
 // Writes Parquet. The pages are our own; libparquet maps the types and builds the footer.
 #include <arrow/buffer.h>
-#include <arrow/c/bridge.h>
 #include <arrow/io/memory.h>
-#include <arrow/ipc/dictionary.h>
-#include <arrow/ipc/reader.h>
-#include <arrow/ipc/writer.h>
+#include <arrow/type.h>
 #include <arrow/util/base64.h>
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
@@ -14,11 +11,12 @@
 
 #include <bit>
 
-#include "frazil/column/arrow_export.h"
-#include "frazil/column/arrow_import.h"
+#include "frazil/column/categories.h"
 #include "frazil/io/arrow_library.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/chunk_encoder.h"
+#include "frazil/io/parquet/written_schema.h"
+#include "frazil/io/scan/unite_schemas.h"
 #include "frazil/io/sink/group_writer.h"
 #include "frazil/io/stored_types.h"
 #include "frazil/memory/query_context.h"
@@ -53,61 +51,12 @@ const CodecChoice& codec_named(const std::string& name) {
       name);
 }
 
-std::shared_ptr<arrow::Schema> given_schema(const std::string& message, const Schema& schema) {
-  arrow::io::BufferReader reader(arrow::Buffer::FromString(message));
-  arrow::ipc::DictionaryMemo dictionaries;
-  auto given = unwrap(arrow::ipc::ReadSchema(&reader, &dictionaries));
-  Released<ArrowSchema> exported;
-  check_arrow(arrow::ExportSchema(*given, &exported));
-  if (import_schema(exported) != schema) {
-    fail<SchemaError>("`arrow_schema` must have the names and types of the frame's columns");
-  }
-  return given;
-}
-
-// Parquet takes a field's id from its metadata.
-std::shared_ptr<arrow::Field> with_metadata_of(const arrow::Field& given, const arrow::Field& own) {
-  std::shared_ptr<arrow::DataType> type = own.type();
-  arrow::FieldVector children;
-  for (int i = 0; i < std::min(type->num_fields(), given.type()->num_fields()); ++i) {
-    children.push_back(with_metadata_of(*given.type()->field(i), *type->field(i)));
-  }
-  if (type->id() == arrow::Type::STRUCT) type = arrow::struct_(children);
-  if (type->id() == arrow::Type::LARGE_LIST && !children.empty())
-    type = arrow::large_list(children[0]);
-  return own.WithType(type)->WithMetadata(given.metadata());
-}
-
-std::shared_ptr<parquet::SchemaDescriptor> parquet_schema(
-    const Schema& schema, const arrow::Schema* given, const parquet::WriterProperties& properties) {
-  Released<ArrowSchema> exported;
-  export_schema(schema, &exported);
-  for_each_leaf(exported, [](ArrowSchema& leaf) {
-    if (std::exchange(leaf.dictionary, nullptr) != nullptr) leaf.format = "vu";
-    if (std::string_view(leaf.format).starts_with("_pl")) leaf.format = "w:16";
-  });
-  std::shared_ptr<parquet::SchemaDescriptor> described;
-  arrow::FieldVector fields = unwrap(arrow::ImportSchema(&exported))->fields();
-  for (size_t i = 0; given != nullptr && i < fields.size(); ++i)
-    fields[i] = with_metadata_of(*given->fields()[i], *fields[i]);
-  check_arrow(parquet::arrow::ToParquetSchema(arrow::schema(fields).get(), properties, &described));
-  return described;
-}
-
-// The types that readers should restore. Older ones know no string views.
-std::string schema_message(const Schema& schema) {
-  std::vector<size_t> wide_leaves;
-  const auto stated = stated_schema(schema, false, wide_leaves);
-  std::string message = unwrap(arrow::ipc::SerializeSchema(*stated, arrow_pool()))->ToString();
-  widen_integers(message, SchemaIn::Message, wide_leaves);
-  return message;
-}
-
 class ParquetWriter final : public GroupWriter {
  public:
   ParquetWriter(OutputFile& file, const Schema& schema, const ParquetWriteOptions& options)
       : GroupWriter(options.row_group_size),
         file_(file),
+        written_(written_schema(schema, options.arrow_schema)),
         omitted_(options.omitted_statistics),
         page_bytes_(std::min(options.data_page_size.value_or(kPageBytes), kMaxPageBytes)) {
     const CodecChoice& choice = codec_named(options.compression);
@@ -115,30 +64,31 @@ class ParquetWriter final : public GroupWriter {
                                 .compression(choice.in_arrow)
                                 ->enable_store_decimal_as_integer()
                                 ->build();
-    const auto given = options.arrow_schema ? given_schema(*options.arrow_schema, schema) : nullptr;
-    described_ = parquet_schema(schema, given.get(), *properties);
+    check_arrow(parquet::arrow::ToParquetSchema(written_.stored.get(), *properties, &described_));
     footer_ = parquet::FileMetaDataBuilder::Make(described_.get(), properties);
-    for (const Field& field : schema) {
-      for (const LeafPiece& leaf : split_into_leaves(Column::empty(field.type))) {
+    for (const Field& field : written_.schema) {
+      map_leaves(Column::empty(field.type), [&](const Column& leaf) {
+        const DataType& type = leaf.type();
         const parquet::ColumnDescriptor& stored =
             *described_->Column(static_cast<int>(leaves_.size()));
-        FlatColumn column{leaf.values.type(), static_cast<PhysicalType>(stored.physical_type())};
+        FlatColumn column{type.has_categories() ? String : type,
+                          static_cast<PhysicalType>(stored.physical_type())};
         column.width = column.physical == PhysicalType::FixedBytes
                            ? stored.type_length()
                            : parquet::GetTypeByteSize(stored.physical_type());
         leaves_.push_back({column, std::bit_width<size_t>(stored.max_definition_level()),
                            std::bit_width<size_t>(stored.max_repetition_level()), choice.codec,
                            compression_level(choice.codec, options.compression_level), page_bytes_,
-                           options.statistics});
-      }
+                           options.statistics,
+                           type.id() == TypeId::Enum ? type.categories()->labels() : Column()});
+        return leaf;
+      });
     }
     for (const auto& [key, value] : options.metadata) pairs_->Append(key, value);
     if (!options.metadata.contains(kArrowSchemaKey)) {
-      pairs_->Append(kArrowSchemaKey,
-                     arrow::util::base64_encode(options.arrow_schema ? *options.arrow_schema
-                                                                     : schema_message(schema)));
+      pairs_->Append(kArrowSchemaKey, arrow::util::base64_encode(written_.message));
     }
-    if (given && given->metadata()) pairs_ = given->metadata()->Merge(*pairs_);
+    if (const auto& given = written_.stored->metadata()) pairs_ = given->Merge(*pairs_);
     file_.write(kMagic);
   }
 
@@ -160,11 +110,12 @@ class ParquetWriter final : public GroupWriter {
   std::vector<std::vector<LeafPiece>> take_leaves(std::span<Batch> batches, size_t column) const {
     std::vector<std::vector<LeafPiece>> leaves;
     for (Batch& batch : batches) {
-      const Column values = std::exchange(batch.columns[column], {});
+      const Column values =
+          conform(std::exchange(batch.columns[column], {}), written_.schema[column].type);
       const size_t step = std::max<size_t>(1, page_bytes_ / (own_bytes(values) / batch.rows + 1));
       for (size_t row = 0; row < batch.rows; row += step) {
-        std::vector<LeafPiece> pieces =
-            split_into_leaves(values.slice(row, std::min(step, batch.rows - row)));
+        std::vector<LeafPiece> pieces = split_into_leaves(
+            values.slice(row, std::min(step, batch.rows - row)), written_.nullability[column]);
         leaves.resize(pieces.size());
         for (size_t i = 0; i < pieces.size(); ++i) leaves[i].push_back(std::move(pieces[i]));
       }
@@ -225,6 +176,7 @@ class ParquetWriter final : public GroupWriter {
   }
 
   OutputFile& file_;
+  WrittenSchema written_;
   std::vector<std::string> omitted_;
   size_t page_bytes_;
   std::shared_ptr<parquet::SchemaDescriptor> described_;
@@ -258,11 +210,6 @@ class ParquetFormat final : public OutputFormat {
 }  // namespace frazil::parquet_io
 
 namespace frazil {
-
-std::string describe_arrow_schema(ArrowSchema* schema) {
-  return unwrap(arrow::ipc::SerializeSchema(*unwrap(arrow::ImportSchema(schema)), arrow_pool()))
-      ->ToString();
-}
 
 std::shared_ptr<const OutputFormat> parquet_format(ParquetWriteOptions options) {
   return std::make_shared<parquet_io::ParquetFormat>(std::move(options));

@@ -4,6 +4,7 @@
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/row_group.h"
 #include "frazil/io/scan/file_source.h"
+#include "frazil/io/widening.h"
 #include "frazil/plan/table_source.h"
 
 namespace frazil::parquet_io {
@@ -18,10 +19,18 @@ struct UnfinishedGroups {
   std::deque<std::shared_ptr<OpenRowGroup>> groups;
 };
 
+struct ReadOptions {
+  bool use_statistics;
+  bool may_widen;
+  Int96Rules int96;
+};
+
 class ParquetReader final : public MorselReader {
  public:
-  ParquetReader(const Footer& footer, std::shared_ptr<OpenRowGroup> group, RowRange morsel)
+  ParquetReader(const Footer& footer, std::shared_ptr<OpenRowGroup> group, RowRange morsel,
+                bool may_widen)
       : footer_(footer),
+        may_widen_(may_widen),
         group_(std::move(group)),
         morsel_(morsel),
         window_{morsel.first, morsel.first} {}
@@ -36,16 +45,32 @@ class ParquetReader final : public MorselReader {
       return Column::nulls(Null, rows != nullptr ? rows->size() : window_.end - window_.first);
     }
     try {
-      std::unique_ptr<ColumnReader>& reader = columns_[column];
-      if (!reader) reader = group_->reader(column, morsel_);
-      return reader->read(window_, rows);
+      const Footer::StoredColumn& stored = footer_.column(column);
+      if (!stored.refusal.empty())
+        fail<ComputeError>("{}; select the other columns", stored.refusal);
+      return conform(decode(column, rows), footer_.schema()[column].type);
+    } catch (const Int96OutOfRange&) {
+      if (may_widen_) throw NeedsWiderTypes();
+      footer_.rethrow_in_context(column);
     } catch (...) {
       footer_.rethrow_in_context(column);
     }
   }
 
  private:
+  Column decode(size_t column, const Indices* rows) {
+    std::unique_ptr<ColumnReader>& reader = columns_[column];
+    if (!reader) reader = group_->reader(column, morsel_);
+    try {
+      return reader->read(window_, rows);
+    } catch (const UnknownEncoding&) {
+      reader = group_->library_reader(column, morsel_);
+      return reader->read(window_, rows);
+    }
+  }
+
   const Footer& footer_;
+  bool may_widen_;
   std::shared_ptr<OpenRowGroup> group_;
   RowRange morsel_;
   RowRange window_;
@@ -54,9 +79,12 @@ class ParquetReader final : public MorselReader {
 
 class ParquetDataset final : public Dataset {
  public:
-  ParquetDataset(const ScanFile& file, bool use_statistics,
+  ParquetDataset(const ScanFile& file, const ReadOptions& options,
                  std::shared_ptr<UnfinishedGroups> unfinished)
-      : footer_(file), use_statistics_(use_statistics), unfinished_(std::move(unfinished)) {
+      : footer_(file, options.int96),
+        use_statistics_(options.use_statistics),
+        may_widen_(options.may_widen),
+        unfinished_(std::move(unfinished)) {
     for (size_t index = 0; index < footer_.group_rows().size(); ++index) add_group(index);
     readings_.resize(groups_.size());
   }
@@ -99,7 +127,8 @@ class ParquetDataset final : public Dataset {
                                      std::span<const size_t> /*columns*/) const override {
     const size_t index = group_of(morsel);
     const Group& group = groups_[index];
-    return std::make_unique<ParquetReader>(footer_, join_reading(index), group.rows_of(morsel));
+    return std::make_unique<ParquetReader>(footer_, join_reading(index), group.rows_of(morsel),
+                                           may_widen_);
   }
 
  private:
@@ -165,6 +194,7 @@ class ParquetDataset final : public Dataset {
 
   Footer footer_;
   bool use_statistics_;
+  bool may_widen_;
   std::vector<Group> groups_;
   size_t morsel_count_ = 0;
   size_t rows_ = 0;
@@ -179,12 +209,16 @@ class ParquetDataset final : public Dataset {
 namespace frazil {
 
 std::shared_ptr<const Source> parquet_source(std::vector<Input> inputs, ScanOptions scan) {
-  const bool use_statistics = scan.use_statistics;
+  const parquet_io::ReadOptions options{
+      scan.use_statistics,
+      scan.may_widen,
+      {scan.schema ? std::make_shared<const Schema>(*scan.schema) : nullptr,
+       scan.is_widened ? TimeUnit::Microseconds : TimeUnit::Nanoseconds}};
   return file_source("parquet", std::move(inputs), std::move(scan),
-                     [use_statistics](std::span<const ScanFile> files, const SchemaRules& rules) {
+                     [options](std::span<const ScanFile> files, const SchemaRules& rules) {
                        const auto unfinished = std::make_shared<parquet_io::UnfinishedGroups>();
                        return open_each([=](const ScanFile& file) {
-                         return std::make_shared<parquet_io::ParquetDataset>(file, use_statistics,
+                         return std::make_shared<parquet_io::ParquetDataset>(file, options,
                                                                              unfinished);
                        })(files, rules);
                      });

@@ -2,10 +2,12 @@
 
 #include <array>
 
+#include "frazil/base/calendar.h"
 #include "frazil/base/check.h"
 #include "frazil/base/cpu.h"
 #include "frazil/base/utf8.h"
 #include "frazil/column/arrow_import.h"
+#include "frazil/column/value_text.h"
 #include "frazil/io/file/byte_reader.h"
 
 namespace frazil::parquet_io {
@@ -109,6 +111,12 @@ Buffer align_in_place(const Buffer& bytes, size_t width, size_t count) {
 Buffer decode_numbers(const FlatColumn& column, const Buffer& bytes, size_t count) {
   const size_t width = column.type.width();
   const bool is_int32 = column.physical == PhysicalType::Int32;
+  if (column.physical == PhysicalType::Int96) {
+    Vector<int64_t> ticks(count);
+    for (size_t i = 0; i < count; ++i)
+      ticks[i] = int96_ticks(bytes.data() + i * column.width, column.type, column.may_truncate);
+    return ticks.release();
+  }
   if (column.unit_factor != 1) {
     return is_int32 ? scale_time<int32_t>(column, bytes, count)
                     : scale_time<int64_t>(column, bytes, count);
@@ -127,6 +135,32 @@ Buffer decode_numbers(const FlatColumn& column, const Buffer& bytes, size_t coun
 
 }  // namespace
 
+int64_t int96_ticks(const void* bytes, const DataType& type, bool may_truncate) {
+  constexpr int64_t kJulianDayOfEpoch = 2'440'588;
+  const int64_t days =
+      load<int32_t>(static_cast<const char*>(bytes) + sizeof(int64_t)) - kJulianDayOfEpoch;
+  const auto nanoseconds = load<int64_t>(bytes);  // Negative, from some writers, before 1970.
+  const int64_t per_second = units_per_second(type.time_unit());
+  const int64_t step = kNanosecondsPerSecond / per_second;
+  const int64_t rest = nanoseconds % step;
+  const int128_t ticks =
+      int128_t{days} * kSecondsPerDay * per_second + nanoseconds / step - (rest < 0 ? 1 : 0);
+  if (ticks < INT64_MIN || ticks > INT64_MAX) {
+    std::string day;
+    append_date(day, days);
+    fail<Int96OutOfRange>(
+        "an INT96 timestamp on {} is out of range for {}; pass a `schema` in which it is "
+        "Datetime('us')",
+        day, type.to_string());
+  }
+  if (rest != 0 && !may_truncate) {
+    fail<ComputeError>(
+        "an INT96 timestamp is finer than {}; pass a `schema` with the unit to read it in",
+        type.to_string());
+  }
+  return static_cast<int64_t>(ticks);
+}
+
 bool can_decode_plain(const FlatColumn& column) {
   const DataType& type = column.type;
   switch (column.physical) {
@@ -136,6 +170,7 @@ bool can_decode_plain(const FlatColumn& column) {
              column.unit_factor != 1;
     case PhysicalType::Int64:
       return ((type.is_integer() || type.is_temporal()) && type.width() == 8) || type.is_decimal();
+    case PhysicalType::Int96: return type.id() == TypeId::Datetime;
     case PhysicalType::Float: return type == Float32;
     case PhysicalType::Double: return type == Float64;
     case PhysicalType::Bytes: return type.storage() == Storage::View || type.has_categories();

@@ -13,4 +13,8 @@ bool can_decode_plain(const FlatColumn& column);
 // buffer that nothing else reads: values may be moved within it to align them.
 Column decode_plain(const FlatColumn& column, const Buffer& bytes, size_t count);
 
+// The stored value of a Datetime, from twelve bytes: the nanoseconds of a day, and its Julian
+// number.
+int64_t int96_ticks(const void* bytes, const DataType& type, bool may_truncate);
+
 }  // namespace frazil::parquet_io

@@ -2,28 +2,36 @@
 
 namespace frazil::parquet_io {
 
-OpenRowGroup::SharedColumn& OpenRowGroup::open_column(size_t column) {
+Chunk* OpenRowGroup::own_chunk(size_t column) {
   const std::scoped_lock lock(mutex_);
   SharedColumn& shared = columns_[column];
-  if (shared.own || shared.library) return shared;
+  if (shared.library) return nullptr;
+  if (shared.own) return &*shared.own;
   if (!file_) file_ = footer_.file().open();
   const std::optional<FlatColumn>& flat = footer_.column(column).flat;
-  if (const auto location = footer_.flat_chunk(group_, column); location && flat) {
-    shared.file = footer_.file().is_remote
-                      ? reading_ahead(file_, location->offset + location->stored_size)
-                      : file_;
-    shared.own.emplace(*shared.file, *flat, *location, footer_.group_rows()[group_]);
-  } else {
-    if (!library_file_) library_file_ = open_in_library(footer_, file_, morsel_rows_);
-    shared.library.emplace(library_file_, group_, column);
-  }
-  return shared;
+  const std::optional<ChunkLocation> location = footer_.flat_chunk(group_, column);
+  if (!location || !flat) return nullptr;
+  shared.file = footer_.file().is_remote
+                    ? reading_ahead(file_, location->offset + location->stored_size)
+                    : file_;
+  return &shared.own.emplace(*shared.file, *flat, *location, footer_.group_rows()[group_]);
+}
+
+LibraryChunk& OpenRowGroup::library_chunk(size_t column) {
+  const std::scoped_lock lock(mutex_);
+  SharedColumn& shared = columns_[column];
+  if (shared.library) return *shared.library;
+  if (!library_file_) library_file_ = open_in_library(footer_, file_, morsel_rows_);
+  return shared.library.emplace(library_file_, group_, column);
 }
 
 std::unique_ptr<ColumnReader> OpenRowGroup::reader(size_t column, RowRange morsel) {
-  SharedColumn& shared = open_column(column);
-  if (shared.library) return shared.library->reader(morsel);
-  return flat_column_reader(shared.own.value(), morsel);
+  Chunk* const own = own_chunk(column);
+  return own != nullptr ? flat_column_reader(*own, morsel) : library_reader(column, morsel);
+}
+
+std::unique_ptr<ColumnReader> OpenRowGroup::library_reader(size_t column, RowRange morsel) {
+  return library_chunk(column).reader(morsel);
 }
 
 }  // namespace frazil::parquet_io

@@ -16,6 +16,8 @@ class OpenRowGroup {
 
   // The reader must not outlive this.
   std::unique_ptr<ColumnReader> reader(size_t column, RowRange morsel);
+  // The same, for a column on whose pages our own decoder has thrown UnknownEncoding.
+  std::unique_ptr<ColumnReader> library_reader(size_t column, RowRange morsel);
 
  private:
   struct SharedColumn {
@@ -24,7 +26,9 @@ class OpenRowGroup {
     std::optional<LibraryChunk> library;
   };
 
-  SharedColumn& open_column(size_t column);
+  // Null if it is for the library to decode.
+  Chunk* own_chunk(size_t column);
+  LibraryChunk& library_chunk(size_t column);
 
   const Footer& footer_;
   size_t group_;

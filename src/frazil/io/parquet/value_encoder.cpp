@@ -219,6 +219,15 @@ void append_plain(Bytes& out, const Column& values, const FlatColumn& column) {
     out.back() &= low_bits(values.size() - 8 * (bytes - 1));
   } else if (column.physical == PhysicalType::Bytes) {
     append_strings(out, values);
+  } else if (type == Binary) {
+    for (size_t row = 0; row < values.size(); ++row) {
+      const std::string_view value = values.string_at(row);
+      if (value.size() != column.width) {
+        fail<ComputeError>("a value has {} bytes, but its Parquet column has a fixed size of {}",
+                           value.size(), column.width);
+      }
+      std::ranges::copy(value, out.extend(value.size()));
+    }
   } else if (type.is_decimal() && column.physical == PhysicalType::FixedBytes) {
     for (const uint8_t* value = values.buffer().data();
          value != values.buffer().data() + values.buffer().size(); value += sizeof(int128_t)) {
@@ -243,6 +252,15 @@ std::optional<Dictionary> make_dictionary(std::span<const Column> pieces) {
     case 8: return fill_dictionary<NumberTable<uint64_t>>(pieces);
     default: return std::nullopt;
   }
+}
+
+Dictionary dictionary_of(const Column& labels, std::span<const Column> pieces) {
+  StringTable table;
+  Vector<uint32_t> indices(labels.size());
+  table.insert(labels, indices.data());
+  indices.clear();
+  for (const Column& piece : pieces) table.find(piece, indices.extend(piece.size()));
+  return {labels, std::move(indices)};
 }
 
 Bounds find_bounds(std::span<const Column> pieces, const FlatColumn& column) {

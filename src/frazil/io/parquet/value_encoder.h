@@ -23,6 +23,8 @@ struct Dictionary {
 };
 // None where the values repeat too little to gain from one.
 std::optional<Dictionary> make_dictionary(std::span<const Column> pieces);
+// With these strings, in their order. They include all that the pieces have.
+Dictionary dictionary_of(const Column& labels, std::span<const Column> pieces);
 
 // The least and the greatest value, as statistics hold them; none where readers could not rely on
 // them.
