@@ -137,6 +137,7 @@ def test_statistics_keep_nanoseconds(expr, offsets):
     [
         lambda rows: rows.select(col("at") + dt.timedelta(1)),
         lambda rows: rows.select(col("at") - col("coarse")),
+        lambda rows: (rows["at"] - rows["coarse"]).to_frame(),
         lambda rows: rows.select(col("at").fill_null(col("coarse"))),
         lambda rows: rows.select(pl.max_horizontal("at", "coarse")),
         lambda rows: pl.concat(

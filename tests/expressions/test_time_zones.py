@@ -140,6 +140,7 @@ def test_a_date_meets_a_zoned_time_at_its_local_start(zone):
         assert rows.select(col("at") - other)["at"].dt.total_minutes().to_list() == [-30, 0, 330]
         assert clock(rows.select(col("at").clip(other))["at"])[0] == "01-01 00:00"
         assert clock(rows.select(col("at").shift().fill_null(other))["at"])[0] == "01-01 00:00"
+    assert (times - day).dt.total_minutes().to_list() == [-30, 0, 330]
     assert rows.filter(col("day") <= times[2], col("at") < dt.date.max).height == 3
 
 

@@ -6,6 +6,7 @@
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/registry.h"
 
 namespace frazil {
@@ -58,7 +59,12 @@ Column run_kernel(const std::string& function, std::span<const Operand> operands
     return {};
   }
   for (size_t i = 0; i < columns.size(); ++i) {
-    if (!binding.casts.empty()) columns[i] = flatten(cast_column(columns[i], binding.casts[i]));
+    if (!binding.casts.empty() && binding.casts[i] != columns[i].type()) {
+      // The binder has rules of its own for these casts.
+      if (binding.casts[i].is_temporal() || passes_values_on(function)) return {};
+      columns[i] = cast_column(columns[i], binding.casts[i]);
+    }
+    if (!binding.casts.empty()) columns[i] = flatten(columns[i]);
     if (columns[i].size() != rows || !operands[i].values()) {
       columns[i] = Column::constant(columns[i], rows);
     }

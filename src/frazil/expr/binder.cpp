@@ -17,14 +17,6 @@ namespace {
 Named bind_function(const std::string& function, std::vector<Named> arguments,
                     const Options& options);
 
-// Whether the function's result is made of its arguments' own values.
-bool passes_values_on(std::string_view function) {
-  static constexpr std::array kNames = {"when",        "coalesce",   "fill_null",
-                                        "append",      "shift",      "list",
-                                        "concat_list", "concat_arr", "replace_strict"};
-  return std::ranges::find(kNames, function) != kNames.end();
-}
-
 // A cast that the user did not write. A Date that meets times in a zone stands for its start there,
 // where `cast` would take it in UTC. Times must keep their digits, and so must numbers that are
 // `passed_on` rather than computed with. A literal gives way to a coarser unit or a float.

@@ -71,6 +71,13 @@ bool would_round(const Column& values, const DataType& type) {
   return convert_exactly(flat, type).null_count() > flat.null_count();
 }
 
+bool passes_values_on(std::string_view function) {
+  static constexpr std::array kNames = {"when",        "coalesce",   "fill_null",
+                                        "append",      "shift",      "list",
+                                        "concat_list", "concat_arr", "replace_strict"};
+  return std::ranges::find(kNames, function) != kNames.end();
+}
+
 Column cast_exactly(const Column& values, const DataType& type, std::string_view name) {
   Column converted = cast_column(values, type);
   if (would_round(values, type)) {

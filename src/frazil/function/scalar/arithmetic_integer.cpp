@@ -61,28 +61,35 @@ struct Ring {
   Bits second = 0;
 };
 
+// Says whether any row may have overflowed. The loops read only parameters: a store of bytes or of
+// 64-bit words could alias a lambda's captures, and then they would not vectorise.
+template <typename Arithmetic, typename Bits>
+bool apply_to_rows(const Bits* left, bool left_is_flat, const Bits* right, bool right_is_flat,
+                   Bits* out, size_t rows) {
+  Arithmetic ring;
+  if (!left_is_flat) {
+    const Bits constant = *left;
+    for (size_t i = 0; i < rows; ++i) out[i] = ring.apply(constant, right[i]);
+  } else if (!right_is_flat) {
+    const Bits constant = *right;
+    for (size_t i = 0; i < rows; ++i) out[i] = ring.apply(left[i], constant);
+  } else {
+    for (size_t i = 0; i < rows; ++i) out[i] = ring.apply(left[i], right[i]);
+  }
+  return ring.may_have_overflowed();
+}
+
 template <typename T, Operation kOperation>
 Column ring_operation(Columns columns, const OverflowGuard& guard) {
   using Arithmetic = Ring<T, kOperation>;
   using Bits = typename Arithmetic::Bits;
   const size_t rows = columns[0].size();
   Vector<Bits> results(rows);
-  const bool is_suspect =
-      vectorized([left = stored(columns[0]).values<Bits>(),
-                  right = stored(columns[1]).values<Bits>(), left_is_flat = columns[0].is_flat(),
-                  right_is_flat = columns[1].is_flat(), out = results.data(), rows] {
-        Arithmetic ring;
-        if (!left_is_flat) {
-          const Bits constant = *left;
-          for (size_t i = 0; i < rows; ++i) out[i] = ring.apply(constant, right[i]);
-        } else if (!right_is_flat) {
-          const Bits constant = *right;
-          for (size_t i = 0; i < rows; ++i) out[i] = ring.apply(left[i], constant);
-        } else {
-          for (size_t i = 0; i < rows; ++i) out[i] = ring.apply(left[i], right[i]);
-        }
-        return ring.may_have_overflowed();
-      });
+  const bool is_suspect = vectorized([&] {
+    return apply_to_rows<Arithmetic>(stored(columns[0]).values<Bits>(), columns[0].is_flat(),
+                                     stored(columns[1]).values<Bits>(), columns[1].is_flat(),
+                                     results.data(), rows);
+  });
   const Column wrapped =
       Column::of_values(columns[0].type(), results.release(), joint_validity(columns));
   if (!is_suspect || guard.wraps_silently()) return wrapped;
