@@ -2,15 +2,16 @@
 
 #include <re2/re2.h>
 
-#include <charconv>
-#include <optional>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
+#include <optional>
+
 #include "frazil/base/check.h"
 #include "frazil/base/class_sequence.h"
 #include "frazil/base/regex_syntax.h"
+#include "frazil/base/regex_translation.h"
 #include "frazil/base/text_search.h"
 #include "frazil/base/utf8.h"
 
@@ -24,25 +25,27 @@ constexpr int64_t kProgramMemory = int64_t{64} << 20;
 // A ClassSequence takes about as long to make as this many searches.
 constexpr size_t kSearchesBeforeSequence = 64;
 
-// Whether it has a Perl class, or one that is made from others.
-bool may_have_unicode_classes(std::string_view pattern) {
-  constexpr std::array kSigns = {"\\d", "\\D", "\\s", "\\S", "\\w", "\\W", "&&", "--", "~~"};
-  return std::ranges::any_of(kSigns,
-                             [&](const char* sign) { return pattern.find(sign) != kNone; }) ||
-         pattern.find("[^", pattern.find('[') + 1) != kNone;
-}
-
 // A text in the Marked form.
 class MarkedText {
  public:
+  explicit MarkedText(const Translation& translation)
+      : has_ascii_words_(translation.has_ascii_words), line_marks_(translation.line_marks) {}
+
   void assign(std::string_view text) {
     marked_.clear();
     starts_.assign(1, 0);
     for (size_t start = 0, end = 0; start < text.size(); start = end) {
       end = skip_code_points(text, start, 1);
       const std::string_view character = text.substr(start, end - start);
-      const char mark = is_in_word(character) ? 'w' : (character == "\n" ? '\n' : ' ');
-      ((marked_ += mark) += character) += mark;
+      const bool is_line_end =
+          character == "\n" || (character == "\r" && line_marks_ == LineMarks::AtAnyLineEnd);
+      const char mark = is_in_word(character)                                   ? 'w'
+                        : is_line_end || line_marks_ == LineMarks::BetweenWords ? '\n'
+                                                                                : ' ';
+      const bool is_within_line_end = line_marks_ == LineMarks::AtAnyLineEnd && character == "\n" &&
+                                      start > 0 && text[start - 1] == '\r';
+      if (is_within_line_end) marked_.back() = ' ';
+      ((marked_ += is_within_line_end ? ' ' : mark) += character) += mark;
       starts_.push_back(marked_.size());
     }
   }
@@ -62,10 +65,12 @@ class MarkedText {
 
  private:
   bool is_in_word(std::string_view character) const {
-    if (character.size() > 1) return word_.contains(character);
+    if (character.size() > 1) return !has_ascii_words_ && word_.contains(character);
     return std::isalnum(static_cast<unsigned char>(character[0])) != 0 || character[0] == '_';
   }
 
+  bool has_ascii_words_;
+  LineMarks line_marks_;
   Regex word_{"\\w"};
   std::string marked_;
   std::vector<size_t> starts_;
@@ -85,13 +90,15 @@ struct Regex::Compiled {
   // Settles the program for the matches in one text.
   void start_on(std::string_view text) {
     program = ascii.get();
-    if (!has_classes || is_ascii(text)) return;
+    const bool has_line_marks = translation.line_marks != LineMarks::AtLineFeeds;
+    if (!has_line_marks && (!translation.differs_beyond_ascii || is_ascii(text))) return;
     if (!unicode) {
-      const auto form = has_word_boundary ? TextForm::Marked : TextForm::Unicode;
-      const std::string translated = translate_pattern(pattern, form, has_word_boundary);
+      const bool is_marked = has_line_marks || translation.has_word_boundary;
+      const std::string translated =
+          translate_pattern(pattern, is_marked ? TextForm::Marked : TextForm::Unicode).pattern;
       // A match of a marked text starts at a character, never at the mark after one.
-      unicode = compile(has_word_boundary ? "(?s:...)*?(" + translated + ")" : translated);
-      if (has_word_boundary) marks.emplace();
+      unicode = compile(is_marked ? "(?s:...)*?(" + translated + ")" : translated);
+      if (is_marked) marks.emplace(translation);
     }
     program = unicode.get();
     if (marks) marks->assign(text);
@@ -136,8 +143,7 @@ struct Regex::Compiled {
   PatternLiterals literals;
   std::optional<std::string> whole_literal;  // Then nothing is compiled.
   std::unique_ptr<RE2> ascii;
-  bool has_classes = false;  // Or anything else that may need another program beyond ASCII.
-  bool has_word_boundary = false;
+  Translation translation;  // For ASCII text.
   std::optional<MarkedText> marks;
   std::unique_ptr<RE2> unicode;
   const RE2* program = nullptr;
@@ -152,8 +158,8 @@ Regex::Regex(std::string_view pattern, bool literal) : compiled_(std::make_uniqu
     self.whole_literal = self.literals.parts.empty() ? "" : self.literals.parts[0];
     return;
   }
-  self.ascii = self.compile(translate_pattern(pattern, TextForm::Ascii, self.has_word_boundary));
-  self.has_classes = self.has_word_boundary || may_have_unicode_classes(pattern);
+  self.translation = translate_pattern(pattern, TextForm::Ascii);
+  self.ascii = self.compile(self.translation.pattern);
 }
 
 Regex::~Regex() = default;

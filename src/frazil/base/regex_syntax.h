@@ -1,25 +1,11 @@
-// Reading regular expressions in Polars' syntax, which is that of Rust's regex crate.
+// The literal text in a regular expression of Polars' syntax, and the pattern for a text.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace frazil {
-
-// The texts that a translation is for.
-enum class TextForm : uint8_t {
-  // \d, \s and \w stay ASCII, which gives the same matches with a far smaller program.
-  Ascii,
-  Unicode,
-  // Each character stands between two marks, which are letters if it is part of a word. RE2's word
-  // boundaries, which know only ASCII, then fall where Unicode's do.
-  Marked,
-};
-
-// The pattern in RE2's syntax. `has_word_boundary` is set if it needs the Marked form.
-std::string translate_pattern(std::string_view pattern, TextForm form, bool& has_word_boundary);
 
 struct PatternLiterals {
   std::vector<std::string> parts;  // Every match holds these, in this order.
