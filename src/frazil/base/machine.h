@@ -2,10 +2,21 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <string>
 
 namespace frazil {
 
 size_t available_cores();
 size_t available_memory();
+
+// The lowest limits of this process's control groups and all above them, in either version.
+struct GroupLimits {
+  size_t cores = SIZE_MAX;
+  size_t memory = SIZE_MAX;
+};
+
+// `root` goes before "/proc" and "/sys".
+GroupLimits read_group_limits(const std::string& root = "");
 
 }  // namespace frazil
