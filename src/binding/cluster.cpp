@@ -33,6 +33,26 @@ nb::object from_buffer(const Buffer& bytes) {
   return buffer_of(Column::of_values(UInt8, bytes ? bytes : Buffer::allocate(0)));
 }
 
+TargetState expected_state(const Keywords& keywords) {
+  const nb::object given = keywords["expected_state"];
+  if (given.is_none()) return std::nullopt;
+  TargetState state(std::in_place);
+  for (const auto [name, version] : nb::cast<nb::dict>(given))
+    state->emplace(to_path(name), nb::cast<std::string>(version));
+  return state;
+}
+
+// None unless the write replaces what its query reads.
+nb::object state_before(const LazyFrame& rows, nb::handle place, nb::handle keywords) {
+  const Target target = to_target(place, Keywords(keywords));
+  const TargetState state = without_gil(
+      [&] { return is_rewrite(rows.plan(), target) ? current_state(target) : std::nullopt; });
+  if (!state) return nb::none();
+  nb::dict versions;
+  for (const auto& [name, version] : *state) versions[from_path(name)] = version;
+  return versions;
+}
+
 // `sink` is None, or a format, a place and keywords.
 TaskOutput run_task(const DistributedQuery& self, size_t stage, size_t task, nb::handle pieces,
                     nb::handle summaries, nb::handle how, nb::handle sink) {
@@ -44,7 +64,8 @@ TaskOutput run_task(const DistributedQuery& self, size_t stage, size_t task, nb:
     const Keywords keywords(sink[2]);
     const Target place = to_target(sink[1], keywords);
     if (without_gil([&] { return is_written(place); })) return {};
-    target = file_sink(place, to_format(nb::cast<std::string>(sink[0]), keywords));
+    target = file_sink(place, to_format(nb::cast<std::string>(sink[0]), keywords),
+                       expected_state(keywords));
   }
   return without_gil([&] { return self.run(stage, task, inputs, known, options, target.get()); });
 }
@@ -109,11 +130,19 @@ void bind_writing(nb::module_& module) {
                if (without_gil([&] { return is_written(target); })) return std::nullopt;
                return LazyFrame::from_plan(in_writing_order(rows, target));
              });
+  module.def("state_before", state_before);
   nb::class_<FolderOfParts>(module, "FolderOfParts")
       .def("__init__",
-           [](FolderOfParts* self, nb::handle place, nb::handle keywords) {
-             const Target target = to_target(place, Keywords(keywords));
-             new (self) FolderOfParts(std::get<PartitionBy>(target.place), target.options);
+           [](FolderOfParts* self, nb::handle place, nb::handle given) {
+             const Keywords keywords(given);
+             const Target target = to_target(place, keywords);
+             Schema schema;
+             std::string format = "parquet";
+             keywords.read("row_schema", schema);
+             keywords.read("format", format);
+             new (self)
+                 FolderOfParts(std::get<PartitionBy>(target.place), target.options, schema,
+                               to_format(format, keywords)->extension(), expected_state(keywords));
            })
       .def("scratch", [](const FolderOfParts& self) { return from_path(self.scratch()); })
       .def("publish", [](FolderOfParts& self, nb::handle written) {

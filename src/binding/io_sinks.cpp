@@ -17,6 +17,7 @@ PartitionBy partitions(const Keywords& keywords) {
   FRAZIL_READ(approximate_bytes_per_file);
   FRAZIL_READ(mode);
   FRAZIL_READ(commit_id);
+  FRAZIL_READ(schema_mode);
   if (nb::object provider = keywords["file_path_provider"]; !provider.is_none()) {
     options.file_path_provider = [provider = share(std::move(provider))](size_t index,
                                                                          const Table& keys) {
@@ -131,6 +132,9 @@ std::shared_ptr<const OutputFormat> to_format(const std::string& format, const K
   return json_format(JsonLayout::Array, {.check_extension = false});
 }
 
-void bind_sinks(nb::module_& module) { module.def("sink", sink); }
+void bind_sinks(nb::module_& module) {
+  module.def("sink", sink);
+  bind_files(module);
+}
 
 }  // namespace frazil::binding

@@ -10,4 +10,6 @@ namespace frazil::binding {
 Target to_target(nb::handle place, const Keywords& keywords);
 std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords);
 
+void bind_files(nb::module_& module);
+
 }  // namespace frazil::binding

@@ -1,22 +1,39 @@
 #include "binding/serial.h"
 
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+
 #include "frazil/api/data_frame.h"
 #include "frazil/base/check.h"
+#include "frazil/io/sink/target_state.h"
+#include "frazil/plan/rewriting.h"
 #include "frazil/plan/table_source.h"
 
 namespace frazil::binding {
 namespace {
 
-class PythonSource final : public Source {
+class PythonSource final : public Source, public ReadsPaths {
  public:
   PythonSource(std::shared_ptr<const Source> source, std::shared_ptr<const Callback> remake)
       : source_(std::move(source)), remake_(std::move(remake)) {}
+
+  // The same source, known to read only what `query` does.
+  std::shared_ptr<const Source> reading_as(const StepPtr& query) const {
+    auto copy = std::make_shared<PythonSource>(*this);
+    copy->paths_ = paths_read_by(query);
+    return copy;
+  }
 
   // Opening files takes threads, which may need the GIL. So whoever asks for a schema must drop it.
   std::shared_ptr<const Dataset> open() const override {
     return without_gil([&] { return source_->open(); });
   }
   std::string describe() const override { return source_->describe(); }
+  std::optional<std::vector<std::string>> paths() const override {
+    if (const auto* files = dynamic_cast<const ReadsPaths*>(source_.get())) return files->paths();
+    return remake_ ? paths_ : std::vector<std::string>();
+  }
   Options recipe() const override {
     return remake_ ? Options{{"function", remake_}} : source_->recipe();
   }
@@ -24,6 +41,7 @@ class PythonSource final : public Source {
  private:
   std::shared_ptr<const Source> source_;
   std::shared_ptr<const Callback> remake_;
+  std::optional<std::vector<std::string>> paths_;
 };
 
 template <typename Pointer>
@@ -67,8 +85,20 @@ std::shared_ptr<const Source> PythonHost::source(const Options& recipe) const {
   const nb::gil_scoped_acquire gil;
   const nb::tuple remake(
       *python_function(*recipe.get<std::shared_ptr<const Callback>>("function")));
-  const nb::object make = nb::module_::import_("frazil._core").attr(remake[0]);
-  return nb::cast<LazyFrame>(make(*remake[1])).plan()->source;
+  static Imported make("frazil.serial", "remake_source");
+  return nb::cast<LazyFrame>((*make)(remake[0], remake[1])).plan()->source;
+}
+
+std::optional<int64_t> PythonHost::withhold(const StorageOptions& options) const {
+  const nb::gil_scoped_acquire gil;
+  static Imported keep("frazil.io.secrets", "withhold");
+  return nb::cast<std::optional<int64_t>>((*keep)(options));
+}
+
+Host::StorageOptions PythonHost::supply(std::optional<int64_t> withheld) const {
+  const nb::gil_scoped_acquire gil;
+  static Imported find("frazil.io.secrets", "engine_options");
+  return nb::cast<StorageOptions>((*find)(withheld));
 }
 
 LazyFrame python_scan(const LazyFrame& scan, nb::object remake) {
@@ -84,6 +114,10 @@ void bind_serial(nb::module_& module) {
       .def("__setstate__", [](LazyFrame& self, const nb::bytes& bytes) {
         new (&self) LazyFrame(LazyFrame::from_plan(deserialized(deserialize_query, bytes, true)));
       });
+  module.def("reading_as", [](const LazyFrame& scan, const LazyFrame& query) {
+    const auto& source = dynamic_cast<const PythonSource&>(*scan.plan()->source);
+    return LazyFrame::from_plan(make_scan(source.reading_as(query.plan())));
+  });
   module.def("serialize_query",
              [](const LazyFrame& query) { return serialized(serialize_query, query.plan()); });
   module.def("serialize_expression",

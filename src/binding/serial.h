@@ -15,6 +15,8 @@ class PythonHost final : public Host {
   std::string save(const Callback& function) const override;
   std::shared_ptr<const Callback> load(const std::string& saved) const override;
   std::shared_ptr<const Source> source(const Options& recipe) const override;
+  std::optional<int64_t> withhold(const StorageOptions& options) const override;
+  StorageOptions supply(std::optional<int64_t> withheld) const override;
 
  private:
   bool allows_functions_;

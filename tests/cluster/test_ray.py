@@ -7,10 +7,13 @@ import subprocess
 import sys
 import threading
 import time
+import zipfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from random_plans import answer, build, random_query
+from web_server import serving
 
 import frazil as pl
 from bench.nodes import local_nodes
@@ -187,6 +190,72 @@ def test_s3(bucket, s3_options):
     ROWS.sink_parquet(target, storage_options=s3_options, engine="ray")
     query = pl.scan_parquet(url, storage_options=s3_options).sort("n")
     assert_frame_equal(query.collect(engine="ray"), ROWS.collect())
+
+
+def test_tasks_get_secrets_apart_from_the_plan(s3_options, monkeypatch):
+    jobs, make_job = [], pl._core.make_job
+    monkeypatch.setattr(pl._core, "make_job", lambda *a: jobs.append(make_job(*a)) or jobs[-1])
+    with serving() as web:
+        web.refuse = lambda sent: "sesame" not in f"{sent.path} {sent.headers}" and 403
+        keys = {"aws_access_key_id": "sesame", "aws_endpoint_url": web.url}
+        query = pl.concat(
+            [
+                pl.scan_csv("s3://data/a", storage_options=s3_options | keys),
+                pl.scan_csv(f"{web.url}/a?token=sesame"),
+                pl.scan_csv(f"{web.url}/a", storage_options={"headers": {"Key": "sesame"}}),
+            ]
+        )
+        assert query.collect(engine="ray")["n"].to_list() == [1, 1, 1]
+    assert b"sesame" not in bytes(jobs[0])
+
+
+@pytest.mark.parametrize("provider", [None, lambda file: "month=01/new.parquet"])
+def test_a_folder_is_updated_as_it_is_locally(tmp_path, provider):
+    def late(values):
+        pl.DataFrame({"n": [2]}).write_parquet(tmp_path / "month=01/late.parquet")
+        return values
+
+    pl.DataFrame({"n": [1]}).write_parquet(tmp_path / "month=01/part.parquet", mkdir=True)
+    options = {"include_key": False, "mode": "overwrite_partitions", "file_path_provider": provider}
+    target, rows = pl.PartitionBy(tmp_path, key="month", **options), pl.scan_parquet(tmp_path)
+    rows.with_columns(c("n") * 10).sink_parquet(target, engine="ray")
+    assert pl.read_parquet(tmp_path).rows() == [(10, 1)]
+    with pytest.raises(pl.exceptions.ComputeError, match="conflict|planned this query differently"):
+        rows.with_columns(c("n").map_batches(late, pl.Int64)).sink_parquet(target, engine="ray")
+    assert sorted(pl.read_parquet(tmp_path)["n"]) == [2, 10]
+
+
+def test_workers_that_lack_the_callers_folders(tmp_path, monkeypatch):
+    # This leads each process to its own working directory, so to a worker it is another folder.
+    monkeypatch.chdir(tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(FileNotFoundError, match="all nodes share"):
+        patch.setattr(os, "getcwd", lambda: "/proc/self/cwd")
+        ROWS.sink_csv("a.csv", engine="ray")
+    assert os.listdir() == []
+    ROWS.sink_csv("a.csv")
+    monkeypatch.setattr(os, "getcwd", lambda: str(tmp_path / "only here"))
+    assert pl.scan_csv(tmp_path / "a.csv").collect(engine="ray").height == 3000
+    with pytest.raises(FileNotFoundError) as caught:
+        pl.scan_csv("a.csv").collect(engine="ray")
+    assert "lacks the caller's working directory" in caught.value.__notes__[0]
+
+
+def test_an_address_may_be_given_again_in_any_spelling(cluster):
+    port = cluster.address.rpartition(":")[2]
+    for address in (cluster.address, f"localhost:{port}", f"localhost:{port}"):
+        assert ROWS.collect(engine=pl.RayEngine(address)).height == 3000
+    with pytest.raises(ValueError, match="is connected to"):
+        ROWS.collect(engine=pl.RayEngine("127.0.0.1:1"))
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="it holds code of Python 3.11")
+def test_a_sink_that_the_first_release_stored(tmp_path, monkeypatch):
+    archive = Path(__file__).parent.parent / "stored/frazil-0.1.0.zip"
+    stored = zipfile.Path(archive, "later/sink.plan").read_bytes()
+    monkeypatch.chdir(tmp_path)
+    for _ in range(2):
+        pl.LazyFrame.deserialize(stored, allow_functions=True).collect()
+    assert pl.read_parquet("sunk")["n"].to_list() == [3, None, 1]
 
 
 def test_errors_and_warnings_keep_their_type():

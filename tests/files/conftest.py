@@ -8,6 +8,7 @@ import warnings
 from pathlib import Path
 
 import pytest
+from web_server import serving
 
 import frazil
 
@@ -38,3 +39,9 @@ def run_child(tmp_path):
         return done.stdout.strip()
 
     return run
+
+
+@pytest.fixture
+def web():
+    with serving() as server:
+        yield server

@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 
 import pytest
 
@@ -70,3 +71,70 @@ def test_what_is_not_supported_is_refused(bucket, s3_options):
         FRAME.lazy().sink_csv(pl.PartitionBy("memory://bucket/a", max_rows_per_file=1))
     with pytest.raises(NotImplementedError, match="colour"):
         pl.read_parquet(f"s3://{bucket.name}/a", storage_options=s3_options | {"colour": "red"})
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"max_retries": 3, "retry_init_backoff_ms": 1},
+        {"timeout": "1m 30s", "aws_connect_timeout": "500ms"},
+        {"aws_virtual_hosted_style_request": "false", "aws_request_payer": False},
+        {"pool_idle_timeout": "1s", "file_cache_ttl": 5, "aws_unsigned_payload": "true"},
+    ],
+)
+def test_the_storage_options_of_polars(bucket, s3_options, option):
+    url = f"s3a://{bucket.name}/table"
+    FRAME.write_parquet(url, partition_by="k", storage_options=s3_options | option)
+    assert pl.read_parquet(url, storage_options=s3_options | option).sort("n").equals(FRAME)
+
+
+def test_other_libraries_formats_go_through_the_same_client(bucket):
+    FRAME.write_avro(f"s3://{bucket.name}/a.avro")
+    assert pl.read_avro(f"s3://{bucket.name}/a.avro").equals(FRAME)
+
+
+def test_options_that_reach_the_requests(web, s3_options):
+    def read(**options):
+        web.requests.clear()
+        return pl.read_csv("s3://data/a", storage_options={"endpoint": web.url} | options).item()
+
+    assert read(aws_skip_signature="true") == 1
+    assert not any("Authorization" in request.headers for request in web.requests)
+    assert read(region="eu-west-2", default_region="us-west-1") == 1
+    assert "/eu-west-2/" in web.requests[-1].headers["Authorization"]
+    assert read(endpoint="http://127.0.0.1:1", proxy_url=web.url) == 1
+    web.refuse = lambda request: 503
+    with pytest.raises(OSError, match="503|SERVICE_UNAVAILABLE"):
+        read(max_retries=4, retry_init_backoff_ms=1)
+    assert len(web.requests) == 5
+    for option in ({"timeout": "soon"}, {"skip_signature": "maybe"}, {"allow_http": False}):
+        with pytest.raises(ValueError, match=next(iter(option))):
+            read(**option)
+    with pytest.raises(NotImplementedError, match="server_side_encryption"):
+        read(aws_server_side_encryption="aws:kms")
+
+
+def test_the_region_and_keys_of_a_profile(web, s3_options, tmp_path, monkeypatch):
+    (tmp_path / "config").write_text(
+        "[default]\nregion = eu-west-2\ns3 =\n  region = nested\n[profile work]\nregion=ap-south-1\n"
+    )
+    (tmp_path / "keys").write_text(
+        "[work]\naws_access_key_id = id\naws_secret_access_key = dummy\n"
+    )
+    monkeypatch.delenv("AWS_DEFAULT_REGION")
+    monkeypatch.setenv("AWS_ENDPOINT_URL", web.url)
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(tmp_path / "config"))
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(tmp_path / "keys"))
+    for options, scope in [
+        (None, "=dummy/.*/eu-west-2/"),
+        ({"aws_profile": "work"}, "=id/.*/ap-south-1/"),
+    ]:
+        assert pl.read_csv("s3://data/a.csv", storage_options=options).item() == 1
+        assert re.search(scope, web.requests[-1].headers["Authorization"])
+
+
+@pytest.mark.once
+def test_parts_have_the_size_that_the_limit_on_uploads_assumes(bucket):
+    pl.select(v=pl.repeat("x" * 1023, 35 << 10)).write_csv(f"s3://{bucket.name}/a")
+    stored = bucket.meta.client.head_object(Bucket=bucket.name, Key="a", PartNumber=2)
+    assert (stored["ContentLength"], stored["PartsCount"]) == (10 << 20, 4)

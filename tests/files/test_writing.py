@@ -180,13 +180,6 @@ def test_modes(tmp_path, mode, expected):
     assert os.listdir(tmp_path) == ["out"]
 
 
-def test_without_a_mode_files_that_are_left_are_warned_of(tmp_path):
-    FRAME.lazy().sink_parquet(pl.PartitionBy(tmp_path, key="k", max_rows_per_file=1))
-    with pytest.warns(UserWarning, match="k=a/00000001.parquet.*overwrite_partitions"):
-        pl.DataFrame({"k": ["a"], "n": [9]}).write_parquet(tmp_path, partition_by="k")
-    assert rows_in(tmp_path) == [("a", 3), ("a", 9), ("b", 2)]
-
-
 def test_repeated_commit_does_nothing(tmp_path):
     for commit_id in ["day/1", "day/1", "day/2"]:
         FRAME.write_parquet(tmp_path, partition_by="k", mode="append", commit_id=commit_id)

@@ -15,6 +15,8 @@ from frazil._extras import require
 _MOST_THREADS = 8
 
 _connecting = threading.Lock()
+# The job and cluster that each address led to, since Ray keeps only its own spelling.
+_connected_as: dict[str | None, tuple[str, str]] = {}
 
 
 class Capacity(NamedTuple):
@@ -34,12 +36,29 @@ def connect(address: str | None) -> Any:
         ray = require("ray", "ray")
         if not ray.is_initialized():
             ray.init(address or "auto", logging_level="warning")
-        elif address not in (None, "auto", ray.get_runtime_context().gcs_address):
+            _connected_as[address] = ray.get_runtime_context().get_job_id(), _where(ray)
+        elif not _is_connected_to(ray, address):
             raise ValueError(
-                f"Ray is connected to {ray.get_runtime_context().gcs_address}, not {address}; "
+                f"Ray is connected to {_where(ray)}, not {address}; "
                 "leave `address` out, or call ray.shutdown() first"
             )
     return ray
+
+
+def _where(ray: Any) -> str:
+    return str(ray.get_runtime_context().gcs_address)
+
+
+def _is_connected_to(ray: Any, address: str | None) -> bool:
+    if address is None or address in ("auto", _where(ray)):
+        return True
+    if _connected_as.get(address) == (ray.get_runtime_context().get_job_id(), _where(ray)):
+        return True
+    if "://" in address:
+        # Ray's client does not tell which address it was given.
+        return bool(require("ray.util.client", "ray").ray.is_connected())
+    services = require("ray._private.services", "ray")
+    return ":" in address and services.canonicalize_bootstrap_address(address) == _where(ray)
 
 
 @contextlib.contextmanager

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
-from collections.abc import Callable
+import tempfile
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
@@ -12,6 +14,7 @@ from frazil.cluster.run import ClusterRun
 from frazil.cluster.task import Write
 from frazil.dataframe import DataFrame
 from frazil.datatypes import String, UInt64
+from frazil.io.secrets import withholding
 from frazil.lazyframe.running import Run
 
 if TYPE_CHECKING:
@@ -37,8 +40,10 @@ class RayQuery:
         ray = connect(self._engine.address)
         threads, slots = capacity(ray, run.n_threads)
         partitions = self._engine.partitions or slots
-        job = _core.make_job(self._plan, partitions, run.optimize, has_one_writer)
-        return ClusterRun(ray, job, run._replace(n_threads=threads), check)
+        secrets: list[Any] = []
+        with withholding(secrets):
+            job = _core.make_job(self._plan, partitions, run.optimize, has_one_writer)
+            return ClusterRun(ray, job, secrets, run._replace(n_threads=threads), check)
 
     def collect(self, how: Any) -> _core.DataFrame:
         """The result, in this process."""
@@ -52,9 +57,9 @@ class RayQuery:
     def explain(self, optimize: bool) -> str:
         """The stages. With `partitions` given, that needs no cluster."""
         partitions = self._engine.partitions or capacity(connect(self._engine.address), None).slots
-        query = _core.DistributedQuery(
-            _core.make_job(self._plan, partitions, optimize, False), None
-        )
+        with withholding([]):
+            job = _core.make_job(self._plan, partitions, optimize, False)
+            query = _core.DistributedQuery(job, None)
         return "".join(map(query.explain, range(query.stage_count()))).rstrip()
 
     def profile(self, how: Any) -> tuple[_core.DataFrame, _core.DataFrame]:
@@ -83,17 +88,32 @@ class RayQuery:
         rows = _core.rows_to_write(self._plan, file_format, place, keywords)
         if rows is None:
             return
+        expected = _core.state_before(self._plan, place, keywords)
+        keywords = keywords | {"expected_state": expected}
         sent = {name: value for name, value in keywords.items() if name not in _CALLERS_KEYWORDS}
+        # As a plain dict, the options keep their secrets on the way to the tasks.
+        sent["storage_options"] = dict(keywords["storage_options"])
         is_folder = isinstance(place, dict)
+        path = _core.resolve_path(place["base_path"] if is_folder else place)
         folder = None
-        if is_folder and "://" not in place["base_path"] and not place["file_path_provider"]:
-            folder = _core.FolderOfParts(place, keywords)
-        elif is_folder and place["mode"] in ("append", "error") and not place["commit_id"]:
+        if is_folder and "://" not in path and not place["file_path_provider"]:
+            files = {"format": file_format, "row_schema": rows.collect_schema()}
+            folder = _core.FolderOfParts(place, keywords | files)
+            sent["expected_state"] = None
+        elif is_folder and not place["commit_id"]:
             # The one writer may die after it has published, and run again.
-            place = place | {"commit_id": os.urandom(16).hex()}
+            if place["mode"] in ("append", "error") or expected is not None:
+                place = place | {"commit_id": os.urandom(16).hex()}
+        # A worker's home may be another one.
+        if not is_folder and place.startswith("~"):
+            place = path
+        elif is_folder and place["base_path"].startswith("~"):
+            place = place | {"base_path": path}
         try:
             run = RayQuery(rows, self._engine)._prepare(how, has_one_writer=folder is None)
-            run.execute(Write(file_format, place, sent, folder.scratch() if folder else None))
+            scratch = folder.scratch() if folder else None
+            with contextlib.nullcontext(scratch) if scratch else _witness_near(path) as witness:
+                run.execute(Write(file_format, place, sent, scratch, witness))
             last = run.tasks(run.query.stage_count() - 1)
             written = [file for task in last for file in run.reports[task].written]
             if folder:
@@ -103,6 +123,26 @@ class RayQuery:
         finally:
             # A traceback keeps this frame, and would keep the unpublished files with it.
             del folder
+
+
+@contextlib.contextmanager
+def _witness_near(path: str) -> Iterator[str | None]:
+    """A new file on the way to `path`, which a worker sees only if it shares that folder."""
+    is_device = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    folder = os.path.abspath(path)
+    while not os.path.isdir(folder):
+        folder = os.path.dirname(folder)
+    if "://" in path or is_device or not os.access(folder, os.W_OK):
+        yield None
+        return
+    descriptor, witness = tempfile.mkstemp(".tmp", ".frazil-", folder)
+    os.close(descriptor)
+    try:
+        yield witness
+    finally:
+        # A write that replaces the folder removes it too.
+        with contextlib.suppress(FileNotFoundError):
+            os.remove(witness)
 
 
 def _figures(run: ClusterRun) -> list[tuple[str, int, int, int, int]]:

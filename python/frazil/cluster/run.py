@@ -30,9 +30,12 @@ def _remote(ray: Any) -> Any:
 class ClusterRun:
     """After `execute`, `reports` and `ends` have an entry for each task of each stage."""
 
-    def __init__(self, ray: Any, job: memoryview, how: Run, check: Callable[[], None]) -> None:
+    def __init__(
+        self, ray: Any, job: memoryview, secrets: list[Any], how: Run, check: Callable[[], None]
+    ) -> None:
         self._ray = ray
         self._job = job
+        self._secrets = secrets
         self._how = how
         self._check = check
         self._start = time.perf_counter()
@@ -85,7 +88,9 @@ class ClusterRun:
             )
             pieces[stage] = []
             for task in self.tasks(stage):
-                order = Order(name, query.fingerprint(), *task, summaries, how, folder, sink)
+                order = Order(
+                    name, query.fingerprint(), *task, summaries, how, folder, self._secrets, sink
+                )
                 inputs = [pieces[s][t][p] for s, t, p in query.inputs_for(*task, summaries)]
                 *made, report = remote.remote(order, job, *inputs)
                 pieces[stage].append(made)

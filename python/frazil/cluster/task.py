@@ -7,6 +7,7 @@ import functools
 import importlib
 import os
 import pickle
+import tempfile
 import time
 import warnings
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ from typing import Any, NamedTuple
 
 from frazil import _core
 from frazil.cluster.connection import memory_share
+from frazil.exceptions import ComputeError
+from frazil.io.secrets import withholding
 from frazil.lazyframe.running import Run
 
 # A job with rows in it is planned by each task, since a kept plan would keep those in memory.
@@ -27,7 +30,9 @@ class Write(NamedTuple):
     place: Any
     keywords: dict[str, Any]
     # If set, each attempt writes a folder of its own within this one.
-    scratch: str | None = None
+    scratch: str | None
+    # If set, a path that the caller has just made, and that a task must see before it writes.
+    witness: str | None
 
 
 class Order(NamedTuple):
@@ -40,6 +45,7 @@ class Order(NamedTuple):
     summaries: list[bytes]
     how: Run
     folder: str  # The caller's working directory.
+    secrets: list[Any]  # What the plan leaves out.
     write: Write | None
 
 
@@ -62,7 +68,7 @@ def _planned(order: Order, job: Any) -> _core.DistributedQuery:
     if query is None:
         _kept.clear()
         # The caller has had the warnings of planning.
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), withholding(order.secrets):
             is_small = len(job) <= _LARGEST_KEPT_JOB
             query = _core.DistributedQuery(bytes(job) if is_small else job, order.fingerprint)
         if is_small:
@@ -76,11 +82,28 @@ def _share(threads: int) -> int:
 
 
 @contextlib.contextmanager
+def _working_in(folder: str) -> Iterator[None]:
+    """Without the caller's folder, relative paths must fail rather than lead to other files."""
+    if os.path.isdir(folder):
+        with contextlib.chdir(folder):
+            yield
+        return
+    nowhere = tempfile.mkdtemp(prefix="frazil-")
+    with contextlib.chdir(nowhere):
+        os.rmdir(nowhere)
+        try:
+            yield
+        except (OSError, ComputeError) as error:
+            error.add_note(f"This worker lacks the caller's working directory, {folder!r}.")
+            raise
+
+
+@contextlib.contextmanager
 def _set_up(order: Order) -> Iterator[None]:
     limit = _core.Config.memory_limit()
     _core.Config.set_memory_limit(min(limit, _share(order.how.n_threads or 1)))
     try:
-        with contextlib.chdir(order.folder if os.path.isdir(order.folder) else "."):
+        with _working_in(order.folder):
             yield
     finally:
         _core.Config.set_memory_limit(limit)
@@ -89,6 +112,11 @@ def _set_up(order: Order) -> Iterator[None]:
 
 def _sink(write: Write, written: list[tuple[str, int, int]]) -> tuple[str, Any, dict[str, Any]]:
     place = write.place
+    if write.witness and not os.path.exists(write.witness):
+        raise FileNotFoundError(
+            f"a worker does not see the caller's folder {os.path.dirname(write.witness)!r}, so its "
+            "rows would stay on that node; write to a folder that all nodes share, or to S3"
+        )
     if write.scratch:
         attempt = os.path.join(write.scratch, os.urandom(8).hex())
         place = place | {"base_path": attempt, "mode": None, "commit_id": None}

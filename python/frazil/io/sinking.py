@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from frazil import _core
-from frazil._keywords import check_choice
+from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.interop.arrow import CompatLevel
 from frazil.io.parquet import read_parquet_metadata
+from frazil.io.secrets import redacted
 from frazil.io.sources import check_storage, is_foreign_url
 from frazil.io.targets import PartitionBy, SinkedPath, SinkedPathsCallbackArgs, engine_target
 
@@ -54,7 +55,7 @@ def _uploading(url: str, storage_options: Any, keywords: dict[str, Any]) -> str:
     def on_published(files: list[tuple[str, int, int]]) -> None:
         upload()
         if then:
-            then([(url, *files[0][1:])])
+            then([(redacted(url), *files[0][1:])])
 
     keywords["on_published"] = on_published
     return path
@@ -73,7 +74,9 @@ def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     check_choice("sync_on_close", keywords.get("sync_on_close"), (None, "none", "data", "all"))
     if keywords.get("batch_size") == 0:
         raise ValueError("`batch_size` must be above zero")
-    plan, target = engine_target(keywords["self"]._query(), keywords["path"])
+    is_plain = keywords.get("compression") in (None, "uncompressed")
+    is_text = is_plain and file_format in ("csv", "ndjson", "json")
+    plan, target = engine_target(keywords["self"]._query(), keywords["path"], is_text)
     if file_format == "parquet":
         _translate_parquet(plan, keywords)
     keywords["string_views"] = keywords.get("compat_level") != CompatLevel.oldest()
@@ -126,6 +129,9 @@ def write_parquet(keywords: dict[str, Any]) -> None:
     if keywords["use_pyarrow"]:
         from frazil.io import through_pyarrow
 
+        refuse_unbuilt(
+            "write_parquet(use_pyarrow=True)", schema_mode=keywords["schema_mode"] != "strict"
+        )
         through_pyarrow.write_parquet(keywords)
         return
     target = keywords["file"]
@@ -136,7 +142,10 @@ def write_parquet(keywords: dict[str, Any]) -> None:
             approximate_bytes_per_file=keywords["partition_chunk_size_bytes"],
             mode=keywords["mode"],
             commit_id=keywords["commit_id"],
+            schema_mode=keywords["schema_mode"],
         )
     elif keywords["mode"] is not None or keywords["commit_id"] is not None:
         raise ValueError("`mode` and `commit_id` need `partition_by`")
+    elif keywords["schema_mode"] != "strict":
+        raise ValueError("`schema_mode` needs `partition_by`")
     sink("parquet", keywords | {"path": target})

@@ -10,6 +10,7 @@ import contextlib
 import io
 import os
 import stat
+import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias
 
@@ -17,6 +18,7 @@ from frazil import _core
 from frazil._keywords import check_choice, check_count, check_type, refuse_unbuilt
 from frazil.expr import Expr
 from frazil.io.options import Rejects, as_list
+from frazil.io.secrets import EngineOptions
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -39,18 +41,24 @@ def _path_of(file: object) -> str | None:
     if not isinstance(file.name, str) or not stat.S_ISREG(status.st_mode) or file.tell() != 0:
         return None
     is_there = os.path.exists(file.name) and os.path.samestat(status, os.stat(file.name))
-    return file.name if is_there else None
+    return os.path.abspath(file.name) if is_there else None
 
 
-def _content(source: Any, is_text: bool) -> str | bytes:
+def _content(source: Any, is_text: bool, may_be_empty: bool) -> str | bytes:
+    """From where the file stands."""
     if isinstance(source, (bytes, bytearray, memoryview)):
         return bytes(source)
     if not hasattr(source, "read"):
         raise TypeError(f"a source must be a path, bytes or a file, not {type(source).__name__!r}")
-    # A buffer that was just written stands at its end.
     if isinstance(source, (io.BytesIO, io.StringIO)):
+        # A buffer that was just written stands at its end, where there is nothing else to mean.
         whole = source.getvalue()
-        return (is_text and whole[source.tell() :]) or whole
+        rest = whole[source.tell() :]
+        return rest if rest or may_be_empty else whole
+    if not is_text and isinstance(source, io.TextIOWrapper):
+        if source.seekable():
+            source.seek(source.tell())  # Drops what it has read ahead.
+        source = source.buffer
     content: str | bytes = source.read()
     return content
 
@@ -59,7 +67,7 @@ def is_foreign_url(path: str) -> bool:
     """Whether it is a URL that only fsspec can reach."""
     scheme, separator, _ = path.partition("://")
     is_url = bool(separator) and scheme.replace("::", "").isalnum()
-    return is_url and scheme not in ("s3", "file")
+    return is_url and scheme not in ("s3", "s3a", "file")
 
 
 def contents(
@@ -67,13 +75,14 @@ def contents(
 ) -> list[Any]:
     """Paths and bytes objects."""
     is_one = isinstance(source, (str, bytes, bytearray, memoryview)) or hasattr(source, "read")
+    may_be_empty = keywords is not None and keywords.get("raise_if_empty") is False
     sources: list[Any] = []
     for item in source if isinstance(source, Iterable) and not is_one else [source]:
         if isinstance(item, (str, os.PathLike)):
             sources.append(os.fsdecode(item))
         elif path := _path_of(item):
             sources.append(path)
-        elif isinstance(content := _content(item, is_text), str):
+        elif isinstance(content := _content(item, is_text, may_be_empty), str):
             if keywords is not None:
                 keywords["encoding"] = None  # It was decoded already.
             sources.append(content.encode())
@@ -90,17 +99,29 @@ def engine_sources(keywords: dict[str, Any], is_text: bool = False) -> list[Any]
             from frazil.io import urls
 
             options, glob = keywords.get("storage_options"), keywords.get("glob", True)
-            sources[position] = urls.source(item, options, glob)
+            sources[position] = urls.source(item, options, glob, len(sources) > 1)
     return sources
 
 
-def open_path(path: str) -> IO[bytes]:
+def open_path(path: str, storage_options: StorageOptions = None) -> IO[bytes]:
     """A path or URL, for a library that reads files by itself."""
-    if not is_foreign_url(path) and not path.startswith("s3://"):
-        return open(os.path.expanduser(path.removeprefix("file://")), "rb")
-    from frazil.io import urls
+    if is_foreign_url(path):
+        from frazil.io import urls
 
-    return urls.open_url(path)
+        return urls.open_url(path, storage_options)
+    if not path.startswith(("s3://", "s3a://")):
+        return open(_core.resolve_path(os.path.expanduser(path)), "rb")
+    copy = tempfile.TemporaryFile()
+    _core.download(path, for_engine(storage_options), copy.write)
+    copy.seek(0)
+    return copy
+
+
+def for_engine(options: StorageOptions) -> EngineOptions:
+    """Storage options, spelled as text."""
+    return EngineOptions(
+        {name: str(value) for name, value in (options or {}).items() if value is not None}
+    )
 
 
 def check_storage(method: str, keywords: dict[str, Any]) -> None:
@@ -110,10 +131,7 @@ def check_storage(method: str, keywords: dict[str, Any]) -> None:
         credential_provider=keywords.get("credential_provider") not in (None, "auto"),
         **{name: keywords.get(name) is not None for name in ("decryption", "encryption")},
     )
-    options = keywords.get("storage_options") or {}
-    keywords["storage_options"] = {
-        name: str(value) for name, value in options.items() if value is not None
-    }
+    keywords["storage_options"] = for_engine(keywords.get("storage_options"))
 
 
 def scan(file_format: str, keywords: dict[str, Any]) -> LazyFrame:
@@ -129,7 +147,9 @@ def scan(file_format: str, keywords: dict[str, Any]) -> LazyFrame:
     if (rejects := keywords.get("rejects")) is not None:
         check_type("rejects", rejects, Rejects)
         keywords["rejects"] = rejects._log
-    return select_rows(LazyFrame._from_plan(_core.scan(file_format, sources, keywords)), keywords)
+    # A stored plan may hold these keywords, and the URLs as they were given may hold secrets.
+    plan = _core.scan(file_format, sources, keywords | {"source": None})
+    return select_rows(LazyFrame._from_plan(plan), keywords)
 
 
 def _check_keywords(keywords: dict[str, Any]) -> None:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from io import BytesIO
 
     from frazil.interop.arrow import CompatLevel
-    from frazil.io.sources import StorageOptions
+    from frazil.io.sources import SchemaMode, StorageOptions
     from frazil.io.targets import File, Mode, SinkedPathsCallbackArgs, Target
     from frazil.lazyframe import LazyFrame, QueryOptFlags
     from frazil.lazyframe.options import EngineType
@@ -170,6 +170,7 @@ class Writers(FrameBase):
         mkdir: bool = False,
         mode: Mode | None = None,
         commit_id: str | None = None,
+        schema_mode: SchemaMode = "strict",
     ) -> None:
         """Write a Parquet file, or with `partition_by` a folder of them."""
         sinking.write_parquet(dict(locals()))

@@ -71,14 +71,15 @@ class CallbackMethods(FrameMethods):
                 validate_schema=validate_output_schema,
                 explain_name="map_batches",
             )
-            return self._from_plan(mapped._query())
-        return self._from_plan(
-            deferred_plan(
+            scan = mapped._query()
+        else:
+            scan = deferred_plan(
                 lambda: function(DataFrame._from_plan(query)),
                 self._types() if schema is None else schema,
                 validate_output_schema,
             )
-        )
+        # A sink must know whether the query reads what it replaces.
+        return self._from_plan(_core.reading_as(scan, query))
 
     def inspect(self, fmt: str = "{}") -> Self:
         """Print the rows at this point of the query, when it runs."""

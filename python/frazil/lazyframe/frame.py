@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, overload
 
@@ -86,7 +86,7 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
     def serialize(
         self, file: serial.File | None = None, *, format: serial.Format = "binary"
     ) -> Any:
-        """The query as bytes, or in `file`. They hold the rows of frames, and paths of files."""
+        """The query as bytes, or in `file`. They hold rows and paths, but no secrets."""
         serial.check_format("serialize", format)
         return serial.write(_core.serialize_query(self._plan), file)
 
@@ -97,11 +97,17 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         *,
         format: serial.Format = "binary",
         allow_functions: bool = False,
+        storage_options: Mapping[str, Any] | None = None,
     ) -> Self:
-        """A query from `serialize`. One with a Python function can run any code as it loads."""
-        return cls._from_plan(
-            _core.deserialize_query(serial.read(source, format), bool(allow_functions))
-        )
+        """A query from `serialize`, whose scans get `storage_options` for the secrets left out.
+
+        One with a Python function can run any code as it loads.
+        """
+        from frazil.io.secrets import supplying
+
+        data = serial.read(source, format)
+        with supplying(storage_options):
+            return cls._from_plan(_core.deserialize_query(data, bool(allow_functions)))
 
     def _refuse_comparison(self, other: object) -> NoReturn:
         raise TypeError("LazyFrames cannot be compared: collect them first")

@@ -24,8 +24,10 @@ std::string LazyFrame::serialize() const {
   return {bytes.as<char>(), bytes.size()};
 }
 
-LazyFrame LazyFrame::deserialize(std::string_view bytes) {
-  return from_plan(deserialize_query(Buffer::copy_of(bytes.data(), bytes.size())));
+LazyFrame LazyFrame::deserialize(std::string_view bytes,
+                                 const std::map<std::string, std::string>& storage_options) {
+  return from_plan(
+      deserialize_query(Buffer::copy_of(bytes.data(), bytes.size()), Host(storage_options)));
 }
 
 }  // namespace frazil

@@ -15,9 +15,11 @@ class LazyFrame : public FrameMethods<LazyFrame> {
   static LazyFrame from_plan(StepPtr plan) { return LazyFrame(std::move(plan)); }
   const StepPtr& plan() const { return plan_; }
 
-  // The query in a versioned format, with any rows that it starts from. It cannot hold functions.
+  // The query in a versioned format, with any rows that it starts from. It cannot hold functions,
+  // and leaves out the secrets of `storage_options`: whoever loads it gives those.
   std::string serialize() const;
-  static LazyFrame deserialize(std::string_view bytes);
+  static LazyFrame deserialize(std::string_view bytes,
+                               const std::map<std::string, std::string>& storage_options = {});
 
   LazyFrame first() const { return head(1); }
   LazyFrame last() const { return tail(1); }

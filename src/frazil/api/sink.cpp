@@ -26,7 +26,10 @@ bool is_written(const Target& target) {
 void write_rows(const LazyFrame& rows, const Target& target,
                 std::shared_ptr<const OutputFormat> format, const QueryOptions& query) {
   if (is_written(target)) return;
-  run_query_into(in_writing_order(rows, target), *file_sink(target, std::move(format)), query);
+  const TargetState expected =
+      is_rewrite(rows.plan(), target) ? current_state(target) : std::nullopt;
+  run_query_into(in_writing_order(rows, target), *file_sink(target, std::move(format), expected),
+                 query);
 }
 
 LazyFrame lazy_sink(const LazyFrame& rows, const Target& target,
@@ -39,7 +42,8 @@ LazyFrame lazy_sink(const LazyFrame& rows, const Target& target,
   if ((partitions == nullptr || !partitions->commit_id) && !query.memory_limit &&
       !query.n_threads && !query.timeout) {
     step->inputs = {in_writing_order(rows, target)};
-    step->sink = file_sink(target, format);
+    step->sink = is_rewrite(rows.plan(), target) ? rewriting_file_sink(target, format)
+                                                 : file_sink(target, format);
   }
   return LazyFrame::from_plan(std::move(step));
 }

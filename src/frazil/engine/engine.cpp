@@ -13,6 +13,7 @@
 #include "frazil/parallel/thread_pool.h"
 #include "frazil/plan/explain.h"
 #include "frazil/plan/resolver.h"
+#include "frazil/plan/rewriting.h"
 
 namespace frazil {
 namespace {
@@ -131,7 +132,8 @@ std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions&
   if (queries.empty()) return {};
   std::vector<std::shared_ptr<const Sink>> targets;
   for (StepPtr& query : queries) {
-    targets.push_back(query->sink);
+    const auto* rewriting = dynamic_cast<const RewritingSink*>(query->sink.get());
+    targets.push_back(rewriting != nullptr ? rewriting->starting_now() : query->sink);
     if (query->sink) query = StepPtr(query->inputs[0]);
   }
   Query running(make_step("results", std::move(queries)), options);

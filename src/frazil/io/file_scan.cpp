@@ -2,8 +2,11 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/column_codec.h"
+#include "frazil/io/file/s3.h"
+#include "frazil/io/file/s3_settings.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/option_fields.h"
+#include "frazil/plan/rewriting.h"
 #include "frazil/plan/source.h"
 #include "frazil/syntax/options.h"
 
@@ -16,6 +19,7 @@ template <typename T>
 Option stored_form(const T& value) {
   if constexpr (std::is_same_v<T, Input>) {
     if (value.list) fail<InvalidOperationError>("cannot serialise a scan of '{}'", value.path);
+    is_s3_url(value.path);  // It refuses URLs that may hold secrets.
     if (!value.bytes) return Option::List{value.path};
     return Option::List{value.path, Column::of_values(UInt8, value.bytes)};
   } else if constexpr (std::is_scalar_v<T> || std::is_same_v<T, std::string> ||
@@ -95,12 +99,20 @@ std::shared_ptr<const Source> format_source(const FileScan& given) {
   return (format == "ipc" ? ipc_source : parquet_source)(inputs, scan);
 }
 
-class FileScanSource final : public Source {
+class FileScanSource final : public Source, public ReadsPaths {
  public:
   explicit FileScanSource(FileScan scan) : scan_(std::move(scan)), files_(format_source(scan_)) {}
 
   std::shared_ptr<const Dataset> open() const override { return files_->open(); }
   std::string describe() const override { return files_->describe(); }
+
+  std::optional<std::vector<std::string>> paths() const override {
+    std::vector<std::string> paths;
+    for (const Input& input : scan_.inputs) {
+      if (!input.bytes && !input.list) paths.push_back(input.path);
+    }
+    return paths;
+  }
 
   Options recipe() const override {
     const auto* csv = std::get_if<CsvOptions>(&scan_.text);
@@ -127,7 +139,7 @@ std::shared_ptr<const Source> file_scan_source(FileScan scan) {
   return std::make_shared<FileScanSource>(std::move(scan));
 }
 
-std::shared_ptr<const Source> file_scan_source(const Options& recipe) {
+std::shared_ptr<const Source> file_scan_source(const Options& recipe, const StorageOptions& over) {
   FileScan scan{recipe.get<std::string>("format")};
   if (scan.format == "csv") scan.text = CsvOptions();
   if (scan.format == "lines") scan.text = LinesOptions();
@@ -135,7 +147,17 @@ std::shared_ptr<const Source> file_scan_source(const Options& recipe) {
   for_each_field(scan, [&]<typename T>(const char* name, T& field) {
     if (const Option* stored = recipe.find(name)) field = restored<T>(*stored);
   });
+  scan.scan.storage_options = merge_options(scan.scan.storage_options, over);
   return file_scan_source(std::move(scan));
+}
+
+StorageOptions take_secrets(Options& recipe) {
+  const Option* stored = recipe.find("storage_options");
+  if (stored == nullptr) return {};
+  const auto all = restored<StorageOptions>(*stored);
+  const StorageOptions kept = public_options(all);
+  recipe.set("storage_options", stored_form(kept));
+  return kept == all ? StorageOptions() : all;
 }
 
 }  // namespace frazil

@@ -18,7 +18,11 @@ struct FileScan {
 };
 
 std::shared_ptr<const Source> file_scan_source(FileScan scan);
-// From what that source's recipe() gave.
-std::shared_ptr<const Source> file_scan_source(const Options& recipe);
+// From what that source's recipe() gave. `over` adds to its storage options, or replaces them.
+std::shared_ptr<const Source> file_scan_source(const Options& recipe, const StorageOptions& over);
+
+// Takes what may be secret out of the storage options in a recipe of any source, and returns all
+// the options if there was any such.
+StorageOptions take_secrets(Options& recipe);
 
 }  // namespace frazil

@@ -23,12 +23,14 @@ struct PartitionBy {
   bool include_key = true;
   std::optional<size_t> max_rows_per_file = {};
   std::optional<size_t> approximate_bytes_per_file = {};
-  // "overwrite_partitions", "append", "overwrite" or "error". With none, files replace those of the
-  // same name.
+  // "overwrite_partitions", "append", "overwrite" or "error". With none, it replaces the numbered
+  // files of an earlier run in the partitions that it writes.
   std::optional<std::string> mode = {};
   std::optional<std::string> commit_id = {};
   // Gives a file's path within the folder. `keys` has one row.
   std::function<std::string(size_t index_in_partition, const Table& keys)> file_path_provider = {};
+  // With "merge", the columns may differ from the folder's as far as a scan can merge them.
+  std::string schema_mode = "strict";
 };
 
 struct WrittenFile {

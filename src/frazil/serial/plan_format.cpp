@@ -56,8 +56,7 @@ class PlanWriter {
         query, [](const StepPtr& step) { return std::span(step->inputs); },
         [&](const StepPtr& step, const std::vector<size_t>& inputs) {
           write_node(PlanRecord::Step, step->name, inputs,
-                     step->source ? recipes_.emplace_back(step->source->recipe()) : step->options,
-                     0);
+                     step->source ? public_recipe(*step->source) : step->options, 0);
           out_.write_text(step->location.file ? *step->location.file : "");
           out_.write_number(step->location.line);
           return count++;
@@ -72,6 +71,14 @@ class PlanWriter {
   }
 
  private:
+  const Options& public_recipe(const Source& source) {
+    Options& recipe = recipes_.emplace_back(source.recipe());
+    if (const StorageOptions all = take_secrets(recipe); !all.empty()) {
+      recipe.set("withheld", host_.withhold(all));
+    }
+    return recipe;
+  }
+
   void write_node(PlanRecord kind, const std::string& name, const std::vector<size_t>& children,
                   const Options& options, size_t depth) {
     for (const auto& [option, value] : options) add_referred(value, depth + 1);
@@ -262,7 +269,10 @@ std::shared_ptr<const Callback> Host::load(const std::string& /*saved*/) const {
 }
 
 std::shared_ptr<const Source> Host::source(const Options& recipe) const {
-  return recipe.has("format") ? file_scan_source(recipe) : table_source(table_from_recipe(recipe));
+  if (!recipe.has("format")) return table_source(table_from_recipe(recipe));
+  std::optional<int64_t> withheld;
+  if (recipe.has("withheld")) withheld = recipe.get<int64_t>("withheld");
+  return file_scan_source(recipe, supply(withheld));
 }
 
 void seal_plan(const Buffer& bytes) {

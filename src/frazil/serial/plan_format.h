@@ -7,10 +7,12 @@
 //   records  each after those that it refers to, by their number among their kind; the root is last
 //     0 expression  name, arguments, options
 //     1 step        name, inputs, options, the user's file and line. A scan's options are its
-//                   source's recipe
+//                   source's recipe, without secrets; "withheld" may number those, for the host
 //     2 function    the text that the host made of it
 //   options  their count; then for each its name, its index in Option::Value, and its value
 #pragma once
+
+#include <map>
 
 #include "frazil/plan/step.h"
 
@@ -21,11 +23,26 @@ inline constexpr uint32_t kPlanFormatVersion = 1;
 // A language binding's part. The defaults refuse users' functions, and open tables and files.
 class Host {
  public:
+  using StorageOptions = std::map<std::string, std::string>;
+
+  // `storage_options` go to every scan that is loaded, since stored plans hold no secrets.
+  explicit Host(StorageOptions storage_options) : storage_options_(std::move(storage_options)) {}
+  Host() = default;
   virtual ~Host() = default;
 
   virtual std::string save(const Callback& function) const;
   virtual std::shared_ptr<const Callback> load(const std::string& saved) const;
   virtual std::shared_ptr<const Source> source(const Options& recipe) const;
+
+  // A host that sends a scan's options apart from the plan keeps them here, under a number.
+  virtual std::optional<int64_t> withhold(const StorageOptions& /*options*/) const { return {}; }
+  // The options to add to a scan that is loaded.
+  virtual StorageOptions supply(std::optional<int64_t> /*withheld*/) const {
+    return storage_options_;
+  }
+
+ private:
+  StorageOptions storage_options_;
 };
 
 // These throw InvalidOperationError for what cannot leave the process.

@@ -49,14 +49,21 @@ class Descriptor {
 class LocalFile final : public InputFile {
  public:
   LocalFile(std::string path, const Version& version)
-      : InputFile(version.size), path_(std::move(path)), descriptor_(path_, O_NONBLOCK) {
+      : InputFile(version.size),
+        path_(std::move(path)),
+        version_(version),
+        descriptor_(path_, O_NONBLOCK) {
+    check_version();
+  }
+
+ private:
+  void check_version() const {
     struct stat status = {};
-    if (fstat(descriptor_.number(), &status) != 0 || Version(status) != version) {
+    if (fstat(descriptor_.number(), &status) != 0 || Version(status) != version_) {
       throw IoError(fmt::format("cannot read '{}': it changed while the query ran", path_));
     }
   }
 
- private:
   void read_within(size_t offset, size_t bytes, void* out) const override {
     for (size_t done = 0; done < bytes;) {
       const ssize_t count = pread(descriptor_.number(), static_cast<char*>(out) + done,
@@ -65,9 +72,12 @@ class LocalFile final : public InputFile {
       if (count < 0 && errno != EINTR) fail_system_call(fmt::format("read '{}'", path_));
       if (count > 0) done += static_cast<size_t>(count);
     }
+    // Most programs rewrite a file in place, which an open descriptor sees.
+    check_version();
   }
 
   std::string path_;
+  Version version_;
   Descriptor descriptor_;
 };
 

@@ -1,6 +1,7 @@
 #include "frazil/io/file/output_file.h"
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,6 +9,8 @@
 #include <random>
 
 #include "frazil/base/check.h"
+#include "frazil/base/config.h"
+#include "frazil/io/file/access.h"
 #include "frazil/io/file/paths.h"
 
 namespace frazil {
@@ -36,8 +39,20 @@ fs::path folder_of(const fs::path& path) {
 }
 
 // Scans of a folder or a glob pass over names that start with a dot.
-fs::path unused_name_beside(const fs::path& path) {
-  return folder_of(path) / fmt::format(".frazil-{}.tmp", random_token());
+fs::path unused_name_in(const fs::path& folder) {
+  return folder / fmt::format(".frazil-{}.tmp", random_token());
+}
+
+// Reserves the room first, so that a full disk leaves the old bytes.
+bool copy_over(int from, size_t size, int to) {
+  if (size > 0 && fallocate(to, FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size)) != 0 &&
+      (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
+    return false;
+  }
+  for (off_t done = 0; done < static_cast<off_t>(size);) {
+    if (sendfile(to, from, &done, size - done) <= 0 && errno != EINTR) return false;
+  }
+  return ftruncate(to, static_cast<off_t>(size)) == 0 && fsync(to) == 0;
 }
 
 class LocalOutput final : public OutputFile {
@@ -49,13 +64,16 @@ class LocalOutput final : public OutputFile {
 
  private:
   void append(std::string_view bytes) override;
-  void open_temporary();
+  bool open_temporary(const fs::path& folder, mode_t mode);
+  bool rename_over_target();
+  void copy_into_target() const;
   void check(bool succeeded) const;
 
   std::string shown_path_;
   fs::path target_;
   fs::path temporary_;  // Empty while the file has no name.
   bool is_direct_ = false;
+  bool can_rename_ = true;
   int descriptor_ = -1;
 };
 
@@ -81,10 +99,15 @@ LocalOutput::LocalOutput(const fs::path& path, std::string shown_path, bool make
     return;
   }
   // A rename would replace a read-only file without complaint.
-  check(!exists || faccessat(AT_FDCWD, target_.c_str(), W_OK, AT_EACCESS) == 0);
+  check(!exists || is_writable(target_));
   target_ = follow_links(target_);
-  open_temporary();
-  if (exists) fchmod(descriptor_, old.st_mode & ACCESSPERMS);
+  // Until it has the old file's access, nobody else may open the new one.
+  const mode_t mode = exists ? S_IRUSR | S_IWUSR : kNewFileMode;
+  if (open_temporary(folder_of(target_), mode)) return;
+  // A file may be writable in a folder that is not.
+  check(exists && (errno == EACCES || errno == EPERM || errno == EROFS));
+  can_rename_ = false;
+  check(open_temporary(Config::spill_directory(), mode));
 }
 
 LocalOutput::~LocalOutput() {
@@ -96,15 +119,16 @@ void LocalOutput::check(bool succeeded) const {
   if (!succeeded) fail_system_call(fmt::format("write '{}'", shown_path_));
 }
 
-void LocalOutput::open_temporary() {
+bool LocalOutput::open_temporary(const fs::path& folder, mode_t mode) {
   // A nameless file gets its name through /proc.
   if (access("/proc/self/fd", X_OK) == 0) {
-    descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kNewFileMode);
-    if (descriptor_ >= 0) return;
+    descriptor_ = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+    if (descriptor_ >= 0) return true;
   }
-  temporary_ = unused_name_beside(target_);
-  descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kNewFileMode);
-  check(descriptor_ >= 0);
+  const fs::path name = unused_name_in(folder);
+  descriptor_ = open(name.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+  if (descriptor_ >= 0) temporary_ = name;
+  return descriptor_ >= 0;
 }
 
 void LocalOutput::append(std::string_view bytes) {
@@ -121,18 +145,38 @@ void LocalOutput::append(std::string_view bytes) {
   }
 }
 
-void LocalOutput::publish() {
-  if (is_direct_) return;
+// False if the old file must stay: it is another user's, or mounted there.
+bool LocalOutput::rename_over_target() {
+  const bool exists = access(target_.c_str(), F_OK) == 0;
+  if (exists && !copy_access(target_, descriptor_)) return false;
   check(fsync(descriptor_) == 0);
   if (temporary_.empty()) {
-    fs::path name = unused_name_beside(target_);
+    fs::path name = unused_name_in(folder_of(target_));
     check(linkat(AT_FDCWD, fmt::format("/proc/self/fd/{}", descriptor_).c_str(), AT_FDCWD,
                  name.c_str(), AT_SYMLINK_FOLLOW) == 0);
     temporary_ = std::move(name);
   }
-  check(rename(temporary_.c_str(), target_.c_str()) == 0);
+  if (rename(temporary_.c_str(), target_.c_str()) != 0) {
+    check(exists && (errno == EBUSY || errno == EXDEV || errno == EPERM || errno == EACCES));
+    return false;
+  }
   temporary_.clear();
   sync_folder(folder_of(target_));
+  return true;
+}
+
+void LocalOutput::copy_into_target() const {
+  const int old = open(target_.c_str(), O_WRONLY | O_CLOEXEC);
+  check(old >= 0);
+  const bool is_copied = copy_over(descriptor_, size(), old);
+  const int reason = errno;
+  close(old);
+  errno = reason;
+  check(is_copied);
+}
+
+void LocalOutput::publish() {
+  if (!is_direct_ && !(can_rename_ && rename_over_target())) copy_into_target();
 }
 
 class StreamOutput final : public OutputFile {

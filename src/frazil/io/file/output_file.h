@@ -29,8 +29,10 @@ class OutputFile {
 
 // Bytes go to a temporary file in the same folder, which publish() syncs and renames. Where the
 // file system allows it, that file has no name until then, so even a killed process leaves nothing.
-// A link is followed, and a replaced file's permissions are kept. Pipes and devices cannot be
-// replaced, and are written directly.
+// A link is followed, and a replaced file keeps its owner, group, mode and access list.
+//
+// Where a rename is impossible or would lose those, publish() copies the bytes into the old file.
+// Pipes and devices are written directly.
 std::unique_ptr<OutputFile> local_output(const std::string& path, bool make_folders);
 
 // A new file in a folder that no reader sees yet. It is written in place, and not synced. Errors

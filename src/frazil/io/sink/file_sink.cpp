@@ -5,14 +5,17 @@
 #include "frazil/base/error.h"
 #include "frazil/io/file/s3.h"
 #include "frazil/io/sink/partitioned_writer.h"
+#include "frazil/io/sink/target_folder.h"
+#include "frazil/plan/rewriting.h"
 
 namespace frazil {
 namespace {
 
 class FileWriter final : public SinkWriter {
  public:
-  FileWriter(const Target& target, const OutputFormat& format, const Schema& schema)
-      : on_published_(target.options.on_published) {
+  FileWriter(const Target& target, const OutputFormat& format, const Schema& schema,
+             TargetState expected)
+      : options_(target.options), expected_(std::move(expected)) {
     if (const auto* path = std::get_if<std::string>(&target.place)) {
       format.check_path(*path);
       path_ = *path;
@@ -31,33 +34,47 @@ class FileWriter final : public SinkWriter {
 
   void finish() override {
     writer_->finish();
+    if (expected_ && expected_->at("") != version_at(path_, options_.storage_options)) {
+      fail_conflict(path_);
+    }
     file_->publish();
-    if (on_published_) on_published_({{path_, rows_, file_->size()}});
+    if (options_.on_published) options_.on_published({{path_, rows_, file_->size()}});
   }
 
  private:
-  std::function<void(const std::vector<WrittenFile>&)> on_published_;
+  TargetOptions options_;
+  TargetState expected_;
   std::string path_;
   size_t rows_ = 0;
   std::unique_ptr<OutputFile> file_;
   std::unique_ptr<SinkWriter> writer_;
 };
 
-class FileSink final : public Sink {
+class FileSink : public Sink {
  public:
-  FileSink(Target target, std::shared_ptr<const OutputFormat> format)
-      : target_(std::move(target)), format_(std::move(format)) {}
+  FileSink(Target target, std::shared_ptr<const OutputFormat> format, TargetState expected)
+      : target_(std::move(target)), format_(std::move(format)), expected_(std::move(expected)) {}
 
   std::unique_ptr<SinkWriter> open(const Schema& schema) const override {
     if (const auto* partitions = std::get_if<PartitionBy>(&target_.place)) {
-      return partitioned_writer(*partitions, target_.options, format_, schema);
+      return partitioned_writer(*partitions, target_.options, format_, schema, expected_);
     }
-    return std::make_unique<FileWriter>(target_, *format_, schema);
+    return std::make_unique<FileWriter>(target_, *format_, schema, expected_);
   }
 
- private:
+ protected:
   Target target_;
   std::shared_ptr<const OutputFormat> format_;
+  TargetState expected_;
+};
+
+class RewritingFileSink final : public FileSink, public RewritingSink {
+ public:
+  using FileSink::FileSink;
+
+  std::shared_ptr<const Sink> starting_now() const override {
+    return file_sink(target_, format_, current_state(target_));
+  }
 };
 
 }  // namespace
@@ -67,8 +84,14 @@ Target::Target(std::ostream& stream)
         if (!(stream << bytes)) throw IoError("cannot write to the stream");
       })) {}
 
-std::shared_ptr<const Sink> file_sink(Target target, std::shared_ptr<const OutputFormat> format) {
-  return std::make_shared<FileSink>(std::move(target), std::move(format));
+std::shared_ptr<const Sink> file_sink(Target target, std::shared_ptr<const OutputFormat> format,
+                                      TargetState expected) {
+  return std::make_shared<FileSink>(std::move(target), std::move(format), std::move(expected));
+}
+
+std::shared_ptr<const Sink> rewriting_file_sink(Target target,
+                                                std::shared_ptr<const OutputFormat> format) {
+  return std::make_shared<RewritingFileSink>(std::move(target), std::move(format), TargetState());
 }
 
 size_t own_bytes(const Column& column) {

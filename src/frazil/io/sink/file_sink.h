@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frazil/io/file/output_file.h"
-#include "frazil/io/sink_options.h"
+#include "frazil/io/sink/target_state.h"
 #include "frazil/plan/sink.h"
 
 namespace frazil {
@@ -19,8 +19,13 @@ class OutputFormat {
   virtual std::unique_ptr<SinkWriter> open(OutputFile& file, const Schema& schema) const = 0;
 };
 
-// For a PartitionBy, rows with equal keys must arrive together.
-std::shared_ptr<const Sink> file_sink(Target target, std::shared_ptr<const OutputFormat> format);
+// For a PartitionBy, rows with equal keys must arrive together. With `expected`, the write fails if
+// what it would replace has changed.
+std::shared_ptr<const Sink> file_sink(Target target, std::shared_ptr<const OutputFormat> format,
+                                      TargetState expected = {});
+// For a sink that may run many times, and whose query reads its target: a RewritingSink.
+std::shared_ptr<const Sink> rewriting_file_sink(Target target,
+                                                std::shared_ptr<const OutputFormat> format);
 
 // The bytes that a flat column's rows take. Unlike Column::byte_size, this leaves out what a slice
 // shares with other rows.

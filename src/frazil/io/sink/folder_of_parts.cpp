@@ -15,8 +15,7 @@ void FolderOfParts::publish(const std::vector<WrittenFile>& files) {
     const size_t start = file.path.find('/', scratch().size() + 1) + 1;
     const size_t end = file.path.rfind('/') + 1;
     const std::string folder = file.path.substr(start, end - start);
-    names.push_back(folder_.claim(folder_.numbered_name(
-        folder, counts[folder]++, file.path.substr(file.path.find('.', end)))));
+    names.push_back(folder_.claim(folder_.numbered_name(folder, counts[folder]++)));
     folder_.adopt(file.path, names.back());
     written.push_back({folder_.final_path(names.back()), file.rows, file.bytes});
   }

@@ -10,15 +10,20 @@ namespace frazil {
 
 class FolderOfParts {
  public:
-  FolderOfParts(const PartitionBy& partitions, const TargetOptions& options)
-      : folder_(partitions, options.storage_options), on_published_(options.on_published) {}
+  FolderOfParts(const PartitionBy& partitions, const TargetOptions& options, Schema schema,
+                std::string extension, TargetState expected)
+      : folder_(partitions, options.storage_options, std::move(schema), std::move(extension),
+                std::move(expected)),
+        scratch_(folder_.make_scratch()),
+        on_published_(options.on_published) {}
 
-  std::string scratch() const { return folder_.scratch(); }
+  const std::string& scratch() const { return scratch_; }
   // Takes the files in the order of their rows.
   void publish(const std::vector<WrittenFile>& files);
 
  private:
   StagedFolder folder_;
+  std::string scratch_;
   std::function<void(const std::vector<WrittenFile>&)> on_published_;
 };
 

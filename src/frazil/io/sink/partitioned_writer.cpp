@@ -17,11 +17,12 @@ namespace {
 class PartitionedWriter final : public SinkWriter {
  public:
   PartitionedWriter(const PartitionBy& partitions, const TargetOptions& options,
-                    std::shared_ptr<const OutputFormat> format, const Schema& schema)
+                    std::shared_ptr<const OutputFormat> format, const Schema& schema,
+                    const TargetState& expected)
       : partitions_(partitions),
         on_published_(options.on_published),
         format_(std::move(format)),
-        folder_(partitions, options.storage_options) {
+        folder_(partitions, options.storage_options, schema, format_->extension(), expected) {
     for (const std::string& name : partitions.key) {
       key_columns_.push_back(schema.index_of(name));
       key_schema_.add(schema[key_columns_.back()]);
@@ -129,7 +130,7 @@ class PartitionedWriter final : public SinkWriter {
     const std::string name =
         provider ? provider(index, Table::from_batches(key_schema_, {&partition_keys_, 1}))
                  : folder_.numbered_name(hive_folder(partitions_.key, partition_keys_.columns, 0),
-                                         index, format_->extension());
+                                         index);
     open_ = &files_.emplace_back();
     open_->written.path = folder_.claim(name);
   }
@@ -192,8 +193,9 @@ class PartitionedWriter final : public SinkWriter {
 std::unique_ptr<SinkWriter> partitioned_writer(const PartitionBy& partitions,
                                                const TargetOptions& options,
                                                std::shared_ptr<const OutputFormat> format,
-                                               const Schema& schema) {
-  return std::make_unique<PartitionedWriter>(partitions, options, std::move(format), schema);
+                                               const Schema& schema, const TargetState& expected) {
+  return std::make_unique<PartitionedWriter>(partitions, options, std::move(format), schema,
+                                             expected);
 }
 
 }  // namespace frazil

@@ -9,6 +9,6 @@ namespace frazil {
 std::unique_ptr<SinkWriter> partitioned_writer(const PartitionBy& partitions,
                                                const TargetOptions& options,
                                                std::shared_ptr<const OutputFormat> format,
-                                               const Schema& schema);
+                                               const Schema& schema, const TargetState& expected);
 
 }  // namespace frazil

@@ -1,14 +1,12 @@
 // The files of a partitioned write. They are made in a private folder, and reach the target only
 // in publish(), so that a write that fails or is killed before then changes nothing.
 //
-// A commit is recorded as an empty file "_frazil_commit_v1_<id>" in the target, written last.
-// Names are relative to the target. Only create() is thread-safe.
+// A commit is recorded as an empty file "_frazil_commit_v1_<id>" in the target, never before its
+// data. Names are relative to the target. Only create() is thread-safe.
 #pragma once
 
-#include <set>
-
-#include "frazil/io/file/s3.h"
-#include "frazil/io/sink_options.h"
+#include "frazil/io/sink/replacement.h"
+#include "frazil/io/sink/staging.h"
 
 namespace frazil {
 
@@ -19,19 +17,18 @@ bool is_committed(const PartitionBy& partitions, const StorageOptions& storage_o
 
 class StagedFolder {
  public:
-  StagedFolder(const PartitionBy& partitions, const StorageOptions& storage_options);
-  ~StagedFolder();
-  StagedFolder(const StagedFolder&) = delete;
-  StagedFolder& operator=(const StagedFolder&) = delete;
+  // `schema` is that of the rows, with their keys.
+  StagedFolder(const PartitionBy& partitions, const StorageOptions& storage_options, Schema schema,
+               std::string extension, TargetState expected);
 
-  // `folder` is empty or ends in a slash. When appending, names are new and sort after the older.
-  std::string numbered_name(const std::string& folder, size_t index,
-                            const std::string& extension) const;
+  // `folder` is empty or ends in a slash, and gets the spelling that the target has for it. When
+  // appending, names are new and sort after the older.
+  std::string numbered_name(const std::string& folder, size_t index);
   // The name in normal form. Throws if it leaves the target, or was claimed before.
   std::string claim(const std::string& name);
   std::unique_ptr<OutputFile> create(const std::string& name) const;
   // A private folder that goes away with this object, and moving a file from there to a name.
-  std::string scratch() const { return staging_ / "scratch"; }
+  std::string make_scratch() const { return staging_.make_scratch(); }
   void adopt(const std::string& path, const std::string& name) const;
   std::string final_path(const std::string& name) const;
 
@@ -39,24 +36,27 @@ class StagedFolder {
   bool publish(const std::vector<std::string>& names);
 
  private:
-  void make_staging_folder();
-  std::vector<std::string> existing_files(const std::string& folder) const;
-  void refuse_existing_data() const;
-  void sync(const std::filesystem::path& root, const std::vector<std::string>& names) const;
-  bool replace_folders(const std::set<std::string>& folders) const;
-  void move_in(const std::string& name) const;
-  void remove(const std::string& name) const;
-  std::vector<std::string> publish_files(const std::vector<std::string>& names,
-                                         const std::set<std::string>& folders) const;
+  using Files = std::vector<TargetFolder::File>;
+
+  void refuse_existing_data(const Files& existing) const;
+  void check_provided_folders(const std::vector<std::string>& names) const;
+  void check_writable(const std::vector<std::string>& names, const Files& replaced) const;
+  std::set<std::string> take_over_access(const std::vector<std::string>& names,
+                                         const Replacement& plan) const;
+  std::set<std::string> swap_folders(const std::vector<std::string>& names, const Files& staying);
+  void move_in(const std::string& name, bool may_rename) const;
+  void put_in_place(const std::vector<std::string>& names, const Replacement& plan);
 
   PartitionBy partitions_;
   std::string mode_;
-  std::optional<S3Bucket> bucket_;
-  std::string base_;
+  Schema schema_;
+  std::string extension_;
+  TargetState expected_;
   std::string token_;
   std::string name_prefix_;
-  std::filesystem::path staging_;  // Holds the folder "files".
-  int staging_lock_ = -1;
+  TargetFolder target_;
+  PartitionLayout layout_;
+  Staging staging_;
   std::set<std::string> claimed_;
 };
 

@@ -1,0 +1,156 @@
+"""A file on a web server, through the session of fsspec's file system for HTTP.
+
+fsspec's own reads drop the headers that tell which version of the file they got.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+import threading
+from collections.abc import Mapping
+from typing import IO, Any
+from urllib.parse import quote
+
+from frazil._extras import require
+from frazil.io.secrets import redacted
+
+_PART_BYTES = 1 << 20
+_ERRORS = {401: PermissionError, 403: PermissionError, 404: FileNotFoundError}
+
+
+def is_web(url: str) -> bool:
+    """Whether it is a plain HTTP or HTTPS URL."""
+    return url.startswith(("http://", "https://"))
+
+
+def escaped(url: str) -> str:
+    """With escapes only for what a request cannot hold, since a signature covers the spelling."""
+    return re.sub(
+        r"(?<=://)([^/?]*)(.*)",
+        lambda found: (
+            found[1]
+            + quote(re.sub(r"%(?![0-9A-Fa-f]{2})", "%25", found[2]), safe="%/:?#[]@!$&'()*+,;=")
+        ),
+        url,
+    )
+
+
+def exact_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options by which URLs are sent as they are spelled, also after a redirect."""
+    client = {"requote_redirect_url": False, **(options.get("client_kwargs") or {})}
+    return {"encoded": True, **options, "client_kwargs": client}
+
+
+def _version(headers: Mapping[str, str]) -> dict[str, str]:
+    # A server that compresses some answers marks the tags of those as weak.
+    return {
+        name: headers[name].removeprefix("W/")
+        for name in ("ETag", "Last-Modified")
+        if name in headers
+    }
+
+
+def _whole_size(response: Any) -> int | None:
+    headers = response.headers
+    if headers.get("Content-Encoding", "identity") not in ("identity", ""):
+        return None
+    is_part = response.status == 206
+    size = headers.get("Content-Range" if is_part else "Content-Length", "").rpartition("/")[2]
+    return int(size) if size.isdigit() else None
+
+
+class WebFile:
+    """Read in ranges of one version, from any threads.
+
+    From a server that has no ranges, or does not tell versions apart, it is fetched once.
+    """
+
+    def __init__(self, system: Any, url: str, request_url: str) -> None:
+        self.path = redacted(url)
+        self._system, self._url = system, request_url
+        self._lock = threading.Lock()
+        self._copy: IO[bytes] | None = None
+        self._asks_by_head = True
+        response = self._describe()
+        self._version = _version(response.headers)
+        size = _whole_size(response)
+        self.size = self._fetch() if size is None or not self._version else size
+
+    async def _send(self, method: str, part: range | None, out: IO[bytes] | None) -> Any:
+        keywords = {"allow_redirects": True, **self._system.kwargs}
+        headers = {**(keywords.pop("headers", None) or {}), "Accept-Encoding": "identity"}
+        if part is not None:
+            headers["Range"] = f"bytes={part.start}-{part.stop - 1}"
+        session = await self._system.set_session()
+        url = self._system.encode_url(self._url)
+        async with session.request(method, url, headers=headers, **keywords) as response:
+            if out is not None and response.status == 200:
+                async for chunk in response.content.iter_chunked(_PART_BYTES):
+                    out.write(chunk)
+            return response, await response.read() if response.status == 206 else b""
+
+    def _request(
+        self, method: str, part: range | None = None, out: IO[bytes] | None = None
+    ) -> tuple[Any, bytes]:
+        sync = require("fsspec.asyn", "fsspec").sync
+        answer: tuple[Any, bytes] = sync(self._system.loop, self._send, method, part, out)
+        return answer
+
+    def _check_status(self, response: Any) -> None:
+        if response.status >= 300:
+            error = _ERRORS.get(response.status, OSError)
+            raise error(f"'{self.path}' answered HTTP {response.status} {response.reason}")
+
+    def _describe(self) -> Any:
+        """An answer with the file's headers. A signature mostly allows GET alone."""
+        if self._asks_by_head:
+            response, _ = self._request("HEAD")
+            self._asks_by_head = response.status < 300
+        if not self._asks_by_head:
+            response, _ = self._request("GET")  # Its body is not waited for.
+        self._check_status(response)
+        return response
+
+    def _check_version(self, response: Any) -> None:
+        version = _version(response.headers)
+        if not version.keys() & self._version.keys():
+            version = _version((response := self._describe()).headers)
+        is_same = all(self._version.get(name, value) == value for name, value in version.items())
+        if not is_same or _whole_size(response) not in (None, self.size):
+            raise OSError(f"'{self.path}' changed while the query ran")
+
+    def _fetch(self, is_first_read: bool = True) -> int:
+        with self._lock:
+            if self._copy is None:
+                copy = tempfile.TemporaryFile()
+                try:
+                    response, _ = self._request("GET", out=copy)
+                    self._check_status(response)
+                    if not is_first_read:
+                        self._check_version(response)
+                    copy.flush()
+                except BaseException:
+                    copy.close()
+                    raise
+                self._copy = copy
+            return self._copy.tell()
+
+    def read(self, offset: int, size: int) -> bytes:
+        """Those bytes, which lie within the file."""
+        if self._copy is None:
+            response, content = self._request("GET", range(offset, offset + size))
+            if response.status == 416:
+                raise OSError(f"'{self.path}' changed while the query ran")
+            self._check_status(response)
+            if response.status == 206:
+                self._check_version(response)
+                return content
+            self._fetch(is_first_read=False)
+        assert self._copy is not None
+        return os.pread(self._copy.fileno(), size, offset)
+
+    def __del__(self) -> None:
+        if self._copy is not None:
+            self._copy.close()

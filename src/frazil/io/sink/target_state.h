@@ -1,0 +1,21 @@
+// What a write's target held before its query opened any file. A write that replaces what it reads
+// publishes only if that is unchanged, since it would else lose another writer's rows.
+#pragma once
+
+#include "frazil/io/sink_options.h"
+#include "frazil/plan/step.h"
+
+namespace frazil {
+
+// The version of each file, by its name in the folder. A single file has the empty name.
+using TargetState = std::optional<std::map<std::string, std::string>>;
+
+// As ReadsPaths::paths, for all sources of a query.
+std::optional<std::vector<std::string>> paths_read_by(const StepPtr& query);
+// Whether the write may replace files that its query reads.
+bool is_rewrite(const StepPtr& rows, const Target& target);
+TargetState current_state(const Target& target);
+
+[[noreturn]] void fail_conflict(const std::string& path);
+
+}  // namespace frazil

@@ -1,0 +1,133 @@
+"""Keys, passwords and tokens are in no error, plan, profile or pickle."""
+
+import base64
+import copy
+import pickle
+import traceback
+
+import fsspec
+import pytest
+
+import frazil as pl
+
+pytestmark = pytest.mark.once
+
+SECRET = "dummy-secret"
+BASIC = base64.b64encode(f"ann:{SECRET}".encode()).decode()
+# What a URL has before its host and after its path, the storage options, and those for a stored plan.
+WAYS = {
+    "header": ("", "", {"headers": {"Authorization": f"Bearer {SECRET}"}}, None),
+    "cookie": ("", "", {"client_kwargs": {"cookies": {"id": SECRET}}}, None),
+    "params": ("", "", {"params": {"key": SECRET, "page": 1}}, {"params": {"key": SECRET}}),
+    "token": ("", f"?format=csv&token={SECRET}", None, {"params": {"token": SECRET}}),
+    "odd name": ("", f"?t={SECRET}", None, {"params": {"t": SECRET}}),
+    "password": (f"ann:{SECRET}@", "", None, {"username": "ann", "password": SECRET}),
+}
+
+
+def all_of(error):
+    """What a log or a debugger would show."""
+    text = "".join(traceback.format_exception(error)).replace("SECRET", "")
+    while error is not None:
+        text += repr(error) + repr(vars(error))
+        error = error.__cause__ or error.__context__
+    return text
+
+
+def has_secret(text):
+    return SECRET in str(text) or BASIC in str(text)
+
+
+@pytest.fixture(params=WAYS)
+def guarded(request, web):
+    """A URL that needs a secret, its options, and those for a stored plan."""
+    user, query, options, later = WAYS[request.param]
+    web.refuse = lambda sent: not has_secret((sent.path, sent.headers.items())) and 403
+    return web.url.replace("//", f"//{user}") + f"/a.csv{query}", options, later or options
+
+
+def test_plans_and_profiles(guarded):
+    url, options, _ = guarded
+    query = pl.scan_csv(url, storage_options=options, include_file_paths="path")
+    result, profile = query.profile()
+    assert result["n"].item() == copy.deepcopy(query).collect()["n"].item() == 1
+    shown = query.explain(), repr(query), profile.rows(), result.rows()
+    assert not has_secret((shown, query.serialize(), pickle.dumps(query)))
+
+
+def test_a_stored_plan_runs_once_it_is_given_them(guarded):
+    url, options, later = guarded
+    stored = pl.scan_csv(url, storage_options=options).serialize()
+    with pytest.raises(PermissionError):
+        pl.LazyFrame.deserialize(stored, allow_functions=True).collect()
+    again = pl.LazyFrame.deserialize(stored, allow_functions=True, storage_options=later)
+    assert again.collect().item() == 1 and not has_secret(again.serialize())
+
+
+def test_a_url_without_secrets_is_stored_whole(web):
+    path = "/export?format=csv&gid=1234567890&from=2024-01-01"
+    assert pickle.loads(pickle.dumps(pl.scan_csv(web.url + path))).collect().item() == 1
+    assert web.requests[-1].path == path
+
+
+@pytest.mark.parametrize("fault", [404, 503, "on reading", "no server", "damaged", "upload"])
+def test_errors(web, guarded, fault):
+    url, options, _ = guarded
+    web.refuse = lambda sent: {404: 404, 503: 503, "on reading": sent.command == "GET" and 500}.get(
+        fault
+    )
+    if fault == "no server":
+        web.shutdown(), web.server_close()
+    with pytest.raises((OSError, pl.exceptions.ComputeError)) as caught:
+        if fault == "upload":
+            pl.DataFrame({"n": [1]}).write_csv(url, storage_options=options)
+        pl.read_parquet(url, storage_options=options)
+    assert not has_secret(all_of(caught.value))
+    assert not isinstance(fault, int) or str(fault) in str(caught.value)
+
+
+def test_another_file_systems_errors_and_options():
+    class Vault(fsspec.AbstractFileSystem):
+        protocol = "vault"
+
+        def info(self, path, **_):
+            raise RuntimeError(f"refused {self.storage_options}")
+
+    fsspec.register_implementation("vault", Vault, clobber=True)
+    options = {"account_name": "shop", "anything": SECRET, "nested": {"sas": [SECRET]}}
+    query = pl.scan_csv("vault://a.csv", storage_options=options)
+    with pytest.raises(OSError, match="refused.*shop") as caught:
+        query.collect()
+    assert not has_secret((all_of(caught.value), query.serialize()))
+    assert b"shop" in query.serialize()
+
+
+@pytest.mark.parametrize("keywords", [{}, {"with_column_names": lambda names: names}])
+def test_the_keys_of_s3(web, s3_options, keywords):
+    web.refuse = lambda sent: "=given/" not in sent.headers["Authorization"] and 403
+    keys = {"AWS_ACCESS_KEY_ID": "given", "secret_access_key": SECRET, "token": SECRET}
+    options = keys | {"endpoint_url": web.url, "aws_region": "eu-west-2"}
+    query = pl.scan_csv("s3://data/a.csv", storage_options=options, **keywords)
+    assert not has_secret((query.explain(), query.serialize(), pickle.dumps(query)))
+    with pytest.raises(OSError, match="ACCESS_DENIED"):
+        pickle.loads(pickle.dumps(query)).collect()
+    again = pl.LazyFrame.deserialize(query.serialize(), allow_functions=True, storage_options=keys)
+    assert again.collect().item() == 1
+    assert "/eu-west-2/" in web.requests[-1].headers["Authorization"]
+
+
+def test_passwords_in_the_urls_of_s3():
+    options = {"proxy_url": f"http://ann:{SECRET}@127.0.0.1:1"}
+    assert not has_secret(pl.scan_csv("s3://data/a", storage_options=options).serialize())
+    query = pl.scan_csv(f"s3://key:{SECRET}/x@data/a")
+    for use in (query.serialize, query.explain):
+        with pytest.raises(ValueError, match="storage_options") as caught:
+            use()
+        assert not has_secret(caught.value)
+
+
+def test_a_sink_that_waits_for_a_cluster():
+    sink = pl.LazyFrame({"n": [1]}).sink_csv(
+        "s3://data/a", storage_options={"aws_secret_access_key": SECRET}, engine="ray", lazy=True
+    )
+    assert not has_secret(sink.serialize())
