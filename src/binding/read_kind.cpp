@@ -218,14 +218,20 @@ std::string zone_of(PyObject* datetime) {
 
 Column read_datetimes(const PythonValues& values, const DataType& wanted, bool strict) {
   DataType type = wanted.id() == TypeId::Datetime ? wanted : with_exact_unit(values, Datetime());
+  // A clock time and an instant have no type in common, unless a zone was asked for.
+  const bool must_agree = strict && type.time_zone().empty();
   if (type.time_zone().empty()) {
     type = Datetime(type.time_unit(), zone_of(values[values.find(bit_of(Kind::Datetime))]));
   }
+  const bool is_naive = type.time_zone().empty();
   TimeZone::named(type.time_zone());
   return read_each<int64_t>(values, Kind::Datetime, type, strict, [&](PyObject* value) {
     const int64_t seconds =
         days_of(value) * kSecondsPerDay + int64_t{PyDateTime_DATE_GET_HOUR(value)} * 3600 +
         int64_t{PyDateTime_DATE_GET_MINUTE(value)} * 60 + PyDateTime_DATE_GET_SECOND(value);
+    if (must_agree && is_naive != (PyDateTime_DATE_GET_TZINFO(value) == Py_None)) {
+      refuse_value(value, type);
+    }
     int64_t instant = seconds * kMicrosecondsPerSecond + PyDateTime_DATE_GET_MICROSECOND(value);
     if (PyDateTime_DATE_GET_TZINFO(value) != Py_None) {
       const nb::object offset = nb::handle(value).attr("utcoffset")();

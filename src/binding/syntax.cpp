@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "binding/from_python.h"
+#include "binding/to_python.h"
 #include "binding/types.h"
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
@@ -108,7 +109,7 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
     return to_literal(datetime.attr("fromordinal")(value.attr("toordinal")()), dtype);
   }
   if (needs_zone(kind, value, wanted)) {
-    const nb::object zone = nb::module_::import_("zoneinfo").attr("ZoneInfo")(wanted.time_zone());
+    const nb::object zone = python_zone(wanted.time_zone());
     return to_literal(value.attr("replace")(nb::arg("tzinfo") = zone), dtype);
   }
   if (kind == Kind::Datetime && !wanted.is_null()) {

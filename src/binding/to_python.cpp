@@ -77,12 +77,6 @@ void fill_strings(const Column& column, PyObject** out) {
   });
 }
 
-nb::object python_zone(const std::string& name) {
-  if (name[0] != '+' && name[0] != '-') return (*zone_class)(name);
-  const nb::object offset = checked(PyDelta_FromDSU(0, TimeZone::named(name).offset_at(0), 0));
-  return checked(PyTimeZone_FromOffset(offset.ptr()));
-}
-
 // A count of units, as days, the second of the day and the microsecond.
 struct DayAndTime {
   DayAndTime(int64_t value, TimeUnit unit) {
@@ -245,6 +239,13 @@ void fill(const Column& column, PyObject** out) {
 }
 
 }  // namespace
+
+nb::object python_zone(const std::string& name) {
+  if (name[0] != '+' && name[0] != '-') return (*zone_class)(name);
+  if (PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
+  const nb::object offset = checked(PyDelta_FromDSU(0, TimeZone::named(name).offset_at(0), 0));
+  return checked(PyTimeZone_FromOffset(offset.ptr()));
+}
 
 nb::list to_list(const PiecedColumn& column) {
   nb::list list = empty_slots(column.size());

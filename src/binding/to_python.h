@@ -6,6 +6,9 @@
 
 namespace frazil::binding {
 
+// The `tzinfo` for a zone's name or a fixed offset.
+nb::object python_zone(const std::string& name);
+
 nb::list to_list(const PiecedColumn& column);
 nb::object to_value(const PiecedColumn& column, size_t row);
 // Tuples, or dicts if `named`.

@@ -45,6 +45,12 @@ def test_postgres_value_that_no_column_holds_is_refused(postgres, engine):
     assert read.item() == 1e40
 
 
+@pytest.mark.parametrize("value", ["ARRAY[[1, 2], [3, 4]]", "'24:00'::time"])
+def test_value_that_adbc_would_change_is_refused(postgres, value):
+    with pytest.raises(PolarsError, match="several dimensions|24:00"):
+        pl.read_database_uri(f"SELECT ARRAY[1] a, {value} b", postgres, engine="adbc")
+
+
 def test_values_that_python_has_in_another_shape(server):
     query = """SELECT * FROM (VALUES ('{"a": 1}'::jsonb), ('[1]'), ('"1"'), (NULL)) given(x)"""
     with pytest.raises(PolarsError, match="several kinds"):

@@ -242,6 +242,8 @@ def test_error_cell_is_read_as_its_text(error):
         ([["Sales report"]], [["shop", "n"], ["a", 1]]),
         ([["Sales report"], ["Made", date(2024, 1, 1)], []], [list("abcd"), list("wxyz")]),
         ([[], [None, "Sales report"], []], [["shop", 2023, date(2024, 1, 1)], ["a", 1, 2]]),
+        ([["Sales report"], [], ["By", "Ann"], []], [["shop", "n", "m"], ["a", 1, 2]]),
+        ([["Sales report", "2nd draft"], []], [["shop", "n", "m"], ["a", 1, 2]]),
         ([["Sales report"]], [["shop", "day"], ["a", date(2024, 1, 1)]]),
     ],
 )
@@ -267,6 +269,11 @@ def test_titles_are_skipped(titles, table):
 )
 def test_header_with_unnamed_columns_is_no_title(rows):
     assert pl.read_excel(sheet_of(*rows))["name"].to_list() == ["Ann", "Bo"]
+
+
+def test_narrow_table_above_wider_notes_is_no_title():
+    content = sheet_of(["n"], [1], [2], [], ["Made", "by", "Ann"], ["Seen", "by", "Bo"])
+    assert pl.read_excel(content)["n"].to_list() == ["1", "2", "Made", "Seen"]
 
 
 @pytest.mark.parametrize("keywords", [{}, {"infer_schema_length": 0}])

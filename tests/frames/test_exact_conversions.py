@@ -35,6 +35,7 @@ def test_pandas_keeps_large_integers_at_any_depth():
     converted = frame.to_pandas()
     assert list(map(str, converted.dtypes)) == ["Int64", "float64", "object", "object"]
     assert (converted["ids"][0].tolist(), converted["s"][0]) == ([ID], {"id": ID})
+    assert frame.to_pandas(types_mapper={}.get)["id"][0] == ID
     assert pl.from_pandas(converted)["id"].to_list() == [ID, None]
 
 
@@ -61,6 +62,7 @@ def test_matrix_keeps_the_digits_of_decimals_and_times():
     assert pl.DataFrame({"a": [Decimal("1.10")], "b": [0.5]}).to_numpy().tolist() == [[1.1, 0.5]]
     times = pl.DataFrame({"a": [TICK], "b": [datetime(2024, 1, 1)]}).to_numpy()
     assert times[0, 0] == TICK.to_numpy()
+    assert pl.DataFrame({"a": [TICK], "b": ["x"]}).to_numpy()[0, 0] == TICK.to_numpy()
 
 
 def test_what_numpy_would_cut_off():
@@ -124,6 +126,21 @@ def test_nanoseconds_of_zoned_scalars_and_of_spans_are_kept():
         assert pl.select(pl.lit(span).to_physical()).item() == -1500
 
 
+def test_nanoseconds_of_an_interval_are_kept():
+    ticks = pl.datetime_range(pd.Timestamp(5), pd.Timestamp(3005), pd.Timedelta(1500), eager=True)
+    assert ticks.to_physical().to_list() == [5, 1505, 3005]
+
+
+def test_naive_literal_in_a_fixed_offset():
+    at = pl.lit(datetime(1970, 1, 1, 5, 30), pl.Datetime("us", "+05:30"))
+    assert pl.select(at.to_physical()).item() == 0
+
+
+def test_missing_text_in_a_numpy_array_is_null():
+    assert pl.Series(np.array(["a", np.nan], dtype=object)).to_list() == ["a", None]
+    assert pl.Series(np.ma.array(["a", "b"], object, mask=[0, 1])).to_list() == ["a", None]
+
+
 def test_first_numpy_scalar_does_not_narrow_the_others():
     assert pl.Series([np.float32(0.5), 0.1]).to_list() == [0.5, 0.1]
     days = [(np.datetime64("2024-01-01"),), (datetime(2024, 1, 1, 9),)]
@@ -142,6 +159,7 @@ def test_first_numpy_scalar_does_not_narrow_the_others():
         lambda: pl.DataFrame([{"a": {"x": 1}}, {"a": [1]}]),
         lambda: pl.Series([{"a": 1.5}], dtype=pl.Struct({"a": pl.Int8})),
         lambda: pl.Series([Decimal("1e-40")]),
+        lambda: pl.Series([datetime(2024, 1, 1), TICK.tz_localize("Asia/Tokyo")]),
         lambda: pl.from_pandas(pd.Series([ID, 0.5], dtype=object)),
     ],
 )

@@ -144,7 +144,8 @@ def duration_text(length: Any) -> Any:
     if not isinstance(length, dt.timedelta):
         return length
     size = abs(length)
-    parts = zip((size.days, size.seconds, size.microseconds), ("d", "s", "us"), strict=True)
+    counts = size.days, size.seconds, size.microseconds, getattr(size, "nanoseconds", 0)
+    parts = zip(counts, ("d", "s", "us", "ns"), strict=True)
     text = "".join(f"{count}{unit}" for count, unit in parts if count) or "0s"
     return text if size == length else f"-{text}"
 

@@ -51,6 +51,12 @@ def fits(column: Series, dtype: Any) -> bool:
     return column._series.convert_exactly(dtype).null_count() == column.null_count()
 
 
+def are_exact_floats(integers: Series) -> bool:
+    """Whether Float64 holds every one. Their bounds mostly settle it, without a copy."""
+    bounds: Any = integers.min() or 0, integers.max() or 0
+    return max(map(abs, bounds)) <= 2**53 or fits(integers, dt.Float64)
+
+
 def with_nanoseconds(column: Series) -> Series:
     """The values of a flat column that are not whole microseconds."""
     if column.dtype != dt.Time and getattr(column.dtype, "time_unit", None) != "ns":

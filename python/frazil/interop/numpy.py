@@ -174,7 +174,7 @@ def to_array(series: Series) -> Any:
     if dtype.is_integer() or dtype.is_float() or dtype == dt.Null:
         is_narrow = dtype in (dt.Int8, dt.Int16, dt.UInt8, dt.UInt16, dt.Null)
         wide = dtype if dtype.is_float() else dt.Float32 if is_narrow else dt.Float64
-        if dtype.is_integer() and not _are_exact_floats(series):
+        if dtype.is_integer() and not exact.are_exact_floats(series):
             return _objects(series.to_list(), len(series))
         return to_array(series.cast(wide).fill_null(float("nan")))
     if dtype in (dt.Date, dt.Datetime, dt.Duration):
@@ -189,11 +189,6 @@ def to_array(series: Series) -> Any:
         return _list_rows(series)
     exact.refuse_nanoseconds(series, "a Python object")
     return _objects(series.to_list(), len(series))
-
-
-def _are_exact_floats(integers: Series) -> bool:
-    is_narrow = integers.dtype not in (dt.Int64, dt.UInt64, dt.Int128, dt.UInt128)
-    return is_narrow or exact.fits(integers, dt.Float64)
 
 
 def _list_rows(lists: Series) -> Any:
@@ -226,7 +221,7 @@ def _keeps_its_values(column: Series, common: dt.DataType, has_nan: bool) -> boo
         return not column.has_nulls()
     if column.dtype.is_integer():
         needs_floats = common.is_float() or has_nan
-        return not common.is_temporal() and (not needs_floats or _are_exact_floats(column))
+        return not common.is_temporal() and (not needs_floats or exact.are_exact_floats(column))
     if column.dtype.is_float() or column.dtype == dt.Null:
         return column.dtype == dt.Null or not common.is_temporal()
     return column.dtype.is_temporal() == common.is_temporal() and exact.fits(column, common)
@@ -241,6 +236,12 @@ def _common_type(columns: Sequence[Series]) -> Any:
         unit: Any = "ns" if "ns" in units else "us" if units else common.time_unit
         return dt.Duration(unit) if common == dt.Duration else dt.Datetime(unit, common.time_zone)
     return dt.Float64() if common in (dt.Int128, dt.UInt128) else common
+
+
+def _as_objects(array: Any) -> Any:
+    """NumPy would make bare counts of nanoseconds, so those stay its own scalars."""
+    is_kept = array.ndim > 1 or array.dtype.str.endswith("[ns]")
+    return _objects(iter(array), len(array)) if is_kept else array.astype(object)
 
 
 def to_matrix(columns: Sequence[Series], height: int, order: str, masked: bool) -> Any:
@@ -265,7 +266,7 @@ def to_matrix(columns: Sequence[Series], height: int, order: str, masked: bool) 
         arrays = list(map(convert, cast))
     else:
         arrays = [convert(column) for column in columns]
-        arrays = [_objects(iter(a), height) if a.ndim > 1 else a.astype(object) for a in arrays]
+        arrays = list(map(_as_objects, arrays))
     shape = (height, len(columns))
     layout: Any = "F" if order == "fortran" else "C"
     matrix = (np.ma.empty if masked else np.empty)(shape, np.result_type(*arrays), order=layout)

@@ -76,7 +76,8 @@ def _own_conversion(column: Any, keep_arrow: bool, options: dict[str, Any]) -> A
         return _from_table(
             column.to_frame().to_arrow(), False, options | {"integer_object_nulls": True}
         )[column.name]
-    if options.get("integer_object_nulls") or options.get("types_mapper"):
+    mapper = options.get("types_mapper") or (lambda _: None)
+    if options.get("integer_object_nulls") or mapper(column.clear().to_arrow().type) is not None:
         return None
     masked = numpy.to_masked(column)
     return pd.Series(pd.arrays.IntegerArray(masked.data, masked.mask))
@@ -84,8 +85,7 @@ def _own_conversion(column: Any, keep_arrow: bool, options: dict[str, Any]) -> A
 
 def _would_round(leaf: Any) -> bool:
     """pyarrow makes floats of integers that have a null among them."""
-    is_wide = leaf.dtype in (dt.Int64, dt.UInt64)
-    return is_wide and leaf.has_nulls() and not exact.fits(leaf, dt.Float64)
+    return bool(leaf.dtype.is_integer() and leaf.has_nulls()) and not exact.are_exact_floats(leaf)
 
 
 def _from_table(table: Any, keep_arrow: bool, options: dict[str, Any]) -> Any:

@@ -8,6 +8,7 @@ as other types, and its columns are put together from those readings.
 from __future__ import annotations
 
 import io
+import itertools
 import operator
 import re
 import zipfile
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 UNNAMED = "__UNNAMED__"
 _HEAD_ROWS = 50
+# Fewer rows than this, between blank ones and narrower than the table, are still titles.
+_MAX_TITLE_ROWS = 6
 _ERRORS = {
     "Div0": "#DIV/0!", "NA": "#N/A", "Name": "#NAME?", "Null": "#NULL!", "Num": "#NUM!",
     "Ref": "#REF!", "Value": "#VALUE!", "GettingData": "#GETTING_DATA",
@@ -190,28 +193,39 @@ def _with_whole_numbers(texts: Series, numbers: Series) -> Series:
 
 
 def _header_below_titles(rows: list[_Row], filled: list[int]) -> int | None:
-    """The first row that is wider than all above it, if it is set apart or plainly a header."""
-    widths = {number: sum(map(bool, rows[number])) for number in filled}
-    widest = max(widths.values(), default=0)
-    # A header may lack a name or two, such as that of an index.
-    header = next((n for n in filled if 2 * widths[n] > widest), None)
-    if header is None or header == filled[0]:
-        return None
-    names = [cell for cell in rows[header] if cell]
-    numbers = [name for name in names if _NUMBER_OR_DATE.fullmatch(name)]
-    if len(set(names)) < len(names) or not all(map(_YEAR_OR_DATE.fullmatch, numbers)):
-        return None
-    if header - filled[0] > filled.index(header):  # A blank row is among those above.
-        return header
-    below = ([cell for cell in cells if cell] for cells in zip(*rows[header + 1 :], strict=True))
-    is_above_numbers = any(
-        name
-        and not _NUMBER_OR_DATE.fullmatch(name)
-        and cells
-        and _NUMBER_OR_DATE.fullmatch(cells[0])
-        for name, cells in zip(rows[header], below, strict=False)
-    )
-    return header if is_above_numbers else None
+    """A row of names that is wider than all above it, if it is set apart or is above numbers."""
+    widths = [sum(map(bool, row)) for row in rows]
+    widest = max(widths, default=0)
+    for header in filled[1:-1]:
+        above = max(widths[:header])
+        # A header may lack a name or two, such as that of an index.
+        if widths[header] <= above or 2 * widths[header] <= widest:
+            continue
+        if _is_above_numbers(rows[filled[0] : header], least=2):
+            return None  # What is above it is a table already.
+        names = [cell for cell in rows[header] if cell]
+        numbers = filter(_NUMBER_OR_DATE.fullmatch, names)
+        are_names = len(set(names)) == len(names) and all(map(_YEAR_OR_DATE.fullmatch, numbers))
+        block = list(itertools.takewhile(bool, widths[header:]))
+        if not are_names or (len(block) < _MAX_TITLE_ROWS and max(block) < widest):
+            continue
+        if 2 * above > widest:  # Such a row may be a header itself.
+            is_header = widths[header - 1] == 0
+        else:
+            is_header = 0 in widths[filled[0] : header] or _is_above_numbers(rows[header:], least=1)
+        if is_header:
+            return header
+    return None
+
+
+def _is_above_numbers(rows: list[_Row], least: int) -> bool:
+    """Whether some text in the first row has that many numbers or dates right below it."""
+    for name, *below in zip(*rows, strict=True):
+        cells = [cell for cell in below if cell][:least]
+        is_text = bool(name) and not _NUMBER_OR_DATE.fullmatch(name or "")
+        if is_text and len(cells) == least and all(map(_NUMBER_OR_DATE.fullmatch, cells)):
+            return True
+    return False
 
 
 def _with_all_names(frame: DataFrame, header: _Row) -> DataFrame:

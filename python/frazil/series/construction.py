@@ -108,6 +108,15 @@ def _declared_type(value: object) -> PolarsDataType | None:
     return records.struct_type(type(value))
 
 
+def _from_objects(name: str, values: list[Any]) -> _core.Series:
+    """Those of a NumPy array. Among text, NaN is how pandas marks a missing value."""
+    if not isinstance(first_present(values), (str, bytes)):
+        return _core.Series.from_values(name, values, Object, False)
+    if set(map(type, values)) <= {str, bytes, float, type(None)}:
+        return _core.series_of_cells(name, values, None, _core.NanIsNull.BESIDE_OTHER_KINDS)
+    return _core.Series.from_values(name, values, None, False)
+
+
 def _import_typed(
     name: str, values: Any, dtype: PolarsDataType | None, nan_to_null: bool
 ) -> _core.Series | None:
@@ -124,8 +133,7 @@ def _import_typed(
             return _core.Series.from_range(name, values.start, values.step, len(values))
     elif is_from("numpy", values, "ndarray"):
         if dtype is None and values.dtype == object and values.ndim == 1:
-            is_text = isinstance(first_present(values), (str, bytes))
-            return _core.Series.from_values(name, values, None if is_text else Object, False)
+            return _from_objects(name, values.tolist())
         return numpy.to_series(name, values, nan_to_null)
     elif is_from("pandas", values, "Series", "Index"):
         return pandas.to_series(name, values)

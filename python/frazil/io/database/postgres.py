@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from frazil import datatypes as dt
+from frazil.dataframe import DataFrame
 from frazil.exceptions import SchemaError
 from frazil.functions import element
 from frazil.interop import exact
@@ -38,8 +39,14 @@ _READ_BY_ADBC = frozenset({
     "bool", "bytea", "int2", "int4", "int8", "float4", "float8", "numeric", "text", "varchar",
     "bpchar", "name", "json", "jsonb", "date", "time", "timestamp", "timestamptz",
 })  # fmt: skip
-# ADBC gives 'infinity' as a count that has wrapped around. No real value comes near these.
-_LIMITS: dict[Any, int] = {dt.Date: 2_146_000_000, dt.Datetime: 9_222_000_000_000_000_000}
+# ADBC gives 'infinity' as a count that has wrapped around. Real values are within these.
+_LIMITS: dict[Any, int] = {
+    dt.Date: 2_146_000_000,
+    dt.Datetime: 9_222_000_000_000_000_000,
+    dt.Time: 86_400 * 10**9 - 1,
+}
+# The column that is added to a query, for the most dimensions that a row's arrays have.
+_DIMENSIONS = "frazil_dimensions"
 
 
 def stated_type(type_number: Any, inferred: Any, by_uri: bool) -> Any:
@@ -91,9 +98,13 @@ def with_readable_types(
     query = query.strip().rstrip(";") + "\n"  # It may end in a comment, and ADBC wraps it too.
     own = [f"c{position}" for position in range(len(fields))]
     readable = list(map(_readable, own, fields))
+    names = [connections.quoted(field.name, _DIALECT) for field in fields]
+    arrays = [c for c, field in zip(own, fields, strict=True) if _type_name(field).startswith("_")]
+    if arrays:
+        readable.append(f"greatest({', '.join(map('array_ndims({})'.format, arrays))})")
+        names.append(_DIMENSIONS)
     if readable == own:
         return query, {}
-    names = (connections.quoted(field.name, _DIALECT) for field in fields)
     listed = ", ".join(map("{} AS {}".format, readable, names))
     spans = {field.name: dt.Duration("us") for field in fields if _type_name(field) == "interval"}
     return f"WITH given({', '.join(own)}) AS ({query}) SELECT {listed} FROM given", spans
@@ -119,20 +130,28 @@ def _readable(column: str, field: Any) -> str:
     return f"CASE WHEN num_nonnulls({column}) = 1 THEN concat({column}) END"
 
 
-def from_adbc(column: Series, wanted: Any) -> Series:
-    """A column as the other drivers give it. ADBC has text for a `numeric`."""
+def from_adbc(frame: DataFrame, overrides: Mapping[str, Any]) -> DataFrame:
+    """The rows as the other drivers give them."""
+    if _DIMENSIONS in frame and (frame[_DIMENSIONS] > 1).any():
+        raise SchemaError("ADBC would flatten an array of several dimensions; use SQLAlchemy")
+    columns = (column for column in frame if column.name != _DIMENSIONS)
+    return DataFrame([_column_from_adbc(column, overrides.get(column.name)) for column in columns])
+
+
+def _column_from_adbc(column: Series, wanted: Any) -> Series:
     for leaf in exact.leaves(column) if column.dtype != dt.String else ():
         if limit := _LIMITS.get(leaf.dtype.base_type()):
             counts = leaf.to_physical()
             if ((counts > limit) | (counts < -limit)).any():
                 raise SchemaError(
-                    f"column {column.name!r} holds 'infinity', which {leaf.dtype} cannot; "
-                    "replace it in the query"
+                    f"column {column.name!r} holds 'infinity' or '24:00', which {leaf.dtype} "
+                    "cannot; replace it in the query"
                 )
     dtype: Any = column.dtype
     inner = dtype.inner if dtype == dt.List else dtype
     if not inner.is_extension() or inner.ext_storage() != dt.String:
         return column
+    # A `numeric` comes as text.
     is_numeric = '"numeric"' in (inner.ext_metadata() or "")
     texts = _storage(column)
     if not is_numeric or wanted is not None:

@@ -44,7 +44,7 @@ def read(
         stream = result.fetch_arrow() if connections.is_adbc(result) else result.to_arrow_reader()
         for frame in stream_frames(stream):
             if is_postgres:
-                frame = DataFrame([postgres.from_adbc(c, overrides.get(c.name)) for c in frame])
+                frame = postgres.from_adbc(frame, overrides)
             frame = frame.cast({name: overrides[name] for name in overrides if name in frame})
             yield from frame.iter_slices(batch_size) if batch_size and frame.height else [frame]
 
