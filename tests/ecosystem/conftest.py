@@ -63,7 +63,7 @@ def sales():
 
 @pytest.fixture(scope="session")
 def postgres():
-    """The URI of a PostgreSQL server on loopback."""
+    """The URI of a PostgreSQL server on loopback. It asks only "guarded" for a password."""
     found = glob.glob("/usr/lib/postgresql/*/bin/initdb") or [shutil.which("initdb")]
     if found == [None]:
         pytest.skip("PostgreSQL is not installed")
@@ -92,6 +92,8 @@ def postgres():
             "--encoding=UTF8",
             "--locale=C",
         )
+        rules = Path(folder, "data/pg_hba.conf")
+        rules.write_text("host all guarded 127.0.0.1/32 password\n" + rules.read_text())
         run(
             "pg_ctl", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k '' -F -c timezone=UTC", "start"
         )

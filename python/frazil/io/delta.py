@@ -13,6 +13,7 @@ from frazil import datatypes as dt
 from frazil._extras import require
 from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.interop import exact
+from frazil.io.credentials import Place, guarded, hidden_in_errors
 from frazil.io.options import as_list
 from frazil.io.plugins import register_io_source, stream_frames
 from frazil.io.pyarrow_dataset import DatasetScan
@@ -40,25 +41,25 @@ def scan_delta(
     refuse_unbuilt("scan_delta", credential_provider=credential_provider not in (None, "auto"))
     deltalake = require("deltalake", "deltalake")
     require("pyarrow", "deltalake")
+    options = delta_table_options or {}
     if isinstance(source, deltalake.DeltaTable):
         # A table of our own, since the caller's must not travel in time, and may move on.
-        storage_options = source._storage_options or storage_options
-        version = source.version() if version is None else version
-        table = _open(source.table_uri, version, storage_options, {})
+        place = Place(source.table_uri, source._storage_options or storage_options)
+        version, options = source.version() if version is None else version, {}
     else:
-        path = os.path.expanduser(source)
-        if "://" not in path:
-            os.stat(path)  # For its FileNotFoundError.
-        table = _open(path, version, storage_options, delta_table_options or {})
-    scan = DeltaScan(table, use_pyarrow, pyarrow_options or {})
+        place = Place(os.path.expanduser(source), storage_options)
+        if "://" not in place.url:
+            os.stat(place.url)  # For its FileNotFoundError.
+    with hidden_in_errors(place.url, place.options):
+        scan = DeltaScan(_open(place, version, options), place, use_pyarrow, pyarrow_options or {})
     return register_io_source(scan.read, schema=scan.schema, explain_name="delta")
 
 
-def _open(uri: str, version: Any, storage_options: StorageOptions, options: dict[str, Any]) -> Any:
+def _open(place: Place, version: Any, options: dict[str, Any]) -> Any:
     is_number = isinstance(version, int)
     options = options | ({"version": version} if is_number else {})
     deltalake = require("deltalake", "deltalake")
-    table = deltalake.DeltaTable(uri, storage_options=storage_options, **options)
+    table = deltalake.DeltaTable(place.url, storage_options=place.options or None, **options)
     if version is not None and not is_number:
         table.load_as_version(version)
     return table
@@ -69,25 +70,44 @@ def _schema_of(table: Any) -> dict[str, Any]:
 
 
 class DeltaScan:
-    """One version of a table."""
+    """One version of a table. It pickles as the way to open that again."""
 
-    def __init__(self, table: Any, needs_pyarrow: bool, pyarrow_options: dict[str, Any]) -> None:
+    _table: Any = None
+    _files: DatasetScan | None = None
+
+    def __init__(
+        self, table: Any, place: Place, needs_pyarrow: bool, pyarrow_options: dict[str, Any]
+    ) -> None:
+        self._place, self._version = Place(table.table_uri, place.options), table.version()
+        self._needs_pyarrow, self._pyarrow_options = needs_pyarrow, pyarrow_options
+        self._use(table)
+        self.schema = _schema_of(table) if self._files is None else self._files.schema
+
+    def __getstate__(self) -> dict[str, Any]:
+        options = self._pyarrow_options
+        systems = [options["filesystem"]] if options.get("filesystem") else []
+        options = guarded(options, systems, "a Delta scan with a `filesystem`")
+        return vars(self) | {"_table": None, "_files": None, "_pyarrow_options": options}
+
+    def _use(self, table: Any) -> None:
         from deltalake.exceptions import DeltaProtocolError
 
-        self._table = table
-        self._files: DatasetScan | None = None
         try:
-            self._files = DatasetScan(_dataset(table, pyarrow_options), True, None)
+            self._files = DatasetScan(_dataset(table, self._pyarrow_options), True, None)
         except DeltaProtocolError:  # Deletion vectors and column mapping need its own reader.
-            if needs_pyarrow or pyarrow_options:
+            if self._needs_pyarrow or self._pyarrow_options:
                 raise
-        self.schema = _schema_of(table) if self._files is None else self._files.schema
+        self._table = table
 
     def read(self, columns: list[str] | None, *request: Any) -> Iterator[DataFrame]:
         """As `register_io_source` calls it."""
-        if self._files is None:
-            return stream_frames(self._table.scan(columns=columns))
-        return self._files.read(columns, *request)
+        with hidden_in_errors(self._place.url, self._place.options):
+            if self._table is None:
+                self._use(_open(self._place, self._version, {}))
+            if self._files is None:
+                yield from stream_frames(self._table.scan(columns=columns))
+            else:
+                yield from self._files.read(columns, *request)
 
 
 def _dataset(table: Any, options: dict[str, Any]) -> Any:
@@ -121,6 +141,14 @@ def read_delta(
 
 def write(query: LazyFrame, keywords: dict[str, Any]) -> Any:
     """Run the query into `keywords["target"]`; or for a merge, return deltalake's builder."""
+    target = keywords["target"]
+    with hidden_in_errors(
+        target, keywords["storage_options"], getattr(target, "_storage_options", 0)
+    ):
+        return _write(query, keywords)
+
+
+def _write(query: LazyFrame, keywords: dict[str, Any]) -> Any:
     mode, target, storage = keywords["mode"], keywords["target"], keywords["storage_options"]
     check_choice("mode", mode, ("error", "append", "overwrite", "ignore", "merge"))
     provider = keywords["credential_provider"]
@@ -142,7 +170,7 @@ def write(query: LazyFrame, keywords: dict[str, Any]) -> Any:
     if not isinstance(target, deltalake.DeltaTable):
         target = os.path.expanduser(target)
         exists = mode == "merge" or deltalake.DeltaTable.is_deltatable(target, storage)
-        table = _open(target, None, storage, {}) if exists else None
+        table = _open(Place(target, storage), None, {}) if exists else None
     # deltalake casts to the table's types, and cuts off what does not fit them.
     keeps_types = table is not None and options.get("schema_mode") != "overwrite"
     keys = options.get("partition_by") or (table.metadata().partition_columns if table else [])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Literal
 
 from frazil import _core
@@ -11,6 +12,7 @@ from frazil._extras import require
 from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr
+from frazil.io.credentials import Place, hidden_in_errors
 from frazil.io.plugins import register_io_source, stream_frames
 from frazil.io.stored_types import StoredRows
 
@@ -44,7 +46,8 @@ def scan_iceberg(
     check_choice("reader_override", reader_override, (None, "native", "pyiceberg"))
     refuse_unbuilt("scan_iceberg", reader_override=reader_override == "native")
     require("pyiceberg", "iceberg")
-    table = _load(source, catalog, storage_options)
+    with _hiding_secrets(source, catalog, storage_options):
+        table = _load(source, catalog, storage_options)
     increment = from_snapshot_id_exclusive, to_snapshot_id_inclusive
     if snapshot_id is not None and increment != (None, None):
         raise ValueError("`snapshot_id` cannot be combined with a range of snapshots")
@@ -56,27 +59,38 @@ def scan_iceberg(
 
 
 class IcebergScan:
-    """A snapshot of a table, or what was appended between two."""
+    """A snapshot of a table, or what was appended between two. It pickles without its catalog."""
 
     def __init__(
         self, table: Any, snapshot_id: int | None, increment: tuple[Any, Any], sends_filters: bool
     ) -> None:
+        self._place = Place(table.metadata_location, table.io.properties)
+        self._snapshot_id, self._increment = snapshot_id, increment
         self._sends_filters = sends_filters
-        if increment == (None, None):
-            self._whole = table.scan(snapshot_id=snapshot_id)
-        else:
-            self._whole = table.incremental_append_scan(
-                from_snapshot_id_exclusive=increment[0], to_snapshot_id_inclusive=increment[1]
-            )
+        self._whole = self._scan(table)
         self.schema = _core.import_schema(self._whole.projection().as_arrow().__arrow_c_schema__())
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_whole": None}
+
+    def _scan(self, table: Any) -> Any:
+        first, last = self._increment
+        if first is None and last is None:
+            return table.scan(snapshot_id=self._snapshot_id)
+        return table.incremental_append_scan(
+            from_snapshot_id_exclusive=first, to_snapshot_id_inclusive=last
+        )
 
     def read(
         self, columns: list[str] | None, predicate: Expr | None, n_rows: int | None, _: object
     ) -> Iterator[DataFrame]:
         """As `register_io_source` calls it."""
-        scan = self._whole.update(selected_fields=tuple(columns or "*"), limit=n_rows)
-        scan = _filtered(scan, predicate if self._sends_filters else None, self.schema)
-        return stream_frames(scan.to_arrow_batch_reader())
+        with hidden_in_errors(self._place.url, self._place.options):
+            if self._whole is None:
+                self._whole = self._scan(_load(self._place.url, None, self._place.options))
+            scan = self._whole.update(selected_fields=tuple(columns or "*"), limit=n_rows)
+            scan = _filtered(scan, predicate if self._sends_filters else None, self.schema)
+            yield from stream_frames(scan.to_arrow_batch_reader())
 
 
 def _filtered(scan: Any, predicate: Expr | None, schema: Mapping[str, Any]) -> Any:
@@ -98,10 +112,14 @@ def _filtered(scan: Any, predicate: Expr | None, schema: Mapping[str, Any]) -> A
 
 def delete_iceberg(target: Any, predicate: Expr, *, storage_options: StorageOptions = None) -> None:
     """Remove the rows where `predicate` is true, in one commit that rewrites their files."""
+    with _hiding_secrets(target, None, storage_options):
+        _delete(_load(target, None, storage_options), predicate)
+
+
+def _delete(table: Any, predicate: Expr) -> None:
     from frazil.dataframe import DataFrame
 
     reading = require("pyiceberg.io.pyarrow", "iceberg")
-    table = _load(target, None, storage_options)
     stored = table.schema().as_arrow()
     schema = _core.import_schema(stored.__arrow_c_schema__())
     if not predicate.meta.is_row_separable(schema=schema):
@@ -128,6 +146,14 @@ def delete_iceberg(target: Any, predicate: Expr, *, storage_options: StorageOpti
                 change.delete_data_file(file)
             for file in written:
                 change.append_data_file(file)
+
+
+def _hiding_secrets(
+    table: Any, catalog: Any, storage_options: StorageOptions
+) -> AbstractContextManager[None]:
+    holders = catalog, getattr(table, "catalog", None), getattr(table, "io", None)
+    properties = (getattr(holder, "properties", None) for holder in holders)
+    return hidden_in_errors(table, storage_options, *properties)
 
 
 def _catalog(catalog: Any, storage_options: StorageOptions) -> Any:
@@ -173,6 +199,11 @@ def _check_write(keywords: dict[str, Any]) -> None:
 
 def write(query: LazyFrame, keywords: dict[str, Any]) -> DataFrame:
     """Run the query into `keywords["target"]` as one commit, and return the new metadata's path."""
+    with _hiding_secrets(keywords["target"], keywords["catalog"], keywords["storage_options"]):
+        return _write(query, keywords)
+
+
+def _write(query: LazyFrame, keywords: dict[str, Any]) -> DataFrame:
     from frazil.dataframe import DataFrame
 
     _check_write(keywords)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from frazil import _core
 from frazil._extras import require
 from frazil.io.conditions import Condition, translate
+from frazil.io.credentials import guarded
 from frazil.io.plugins import register_io_source, stream_frames
 
 if TYPE_CHECKING:
@@ -26,12 +27,22 @@ def scan_pyarrow_dataset(
     return register_io_source(scan.read, schema=scan.schema, explain_name="pyarrow dataset")
 
 
+def _file_systems(dataset: Any) -> list[Any]:
+    parts = getattr(dataset, "children", ())
+    own = getattr(dataset, "filesystem", None)
+    return [own] if own else [system for part in parts for system in _file_systems(part)]
+
+
 class DatasetScan:
     """The arguments of `scan_pyarrow_dataset`."""
 
     def __init__(self, dataset: Any, sends_filters: bool, batch_size: int | None) -> None:
         self._dataset, self._sends_filters, self._batch_size = dataset, sends_filters, batch_size
         self.schema = _core.import_schema(dataset.schema.__arrow_c_schema__())
+
+    def __getstate__(self) -> dict[str, Any]:
+        dataset = guarded(self._dataset, _file_systems(self._dataset), "a remote pyarrow dataset")
+        return vars(self) | {"_dataset": dataset}
 
     def read(
         self, columns: list[str] | None, predicate: Expr | None, n_rows: int | None, size: Any

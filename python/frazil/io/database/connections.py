@@ -12,6 +12,7 @@ from typing import Any
 
 from frazil._extras import require
 from frazil.interop import is_from
+from frazil.io.credentials import hidden_in_errors
 
 _DIALECTS_BY_MODULE = {
     "sqlite": "sqlite", "psycopg": "postgresql", "postgres": "postgresql", "pg8000": "postgresql",
@@ -77,6 +78,12 @@ def connect(
 
     SQLite's default is Python's own driver: ADBC's fixes a column's type by its first rows.
     """
+    with hidden_in_errors(uri, options), _open(uri, driver, options) as connection:
+        yield connection
+
+
+@contextmanager
+def _open(uri: str, driver: str | None, options: Mapping[str, Any] | None) -> Iterator[Any]:
     scheme, separator, rest = uri.partition("://")
     if not separator:
         raise ValueError("a database's URI starts with its kind, as in 'sqlite:///sales.db'")

@@ -14,6 +14,7 @@ from frazil.dataframe import DataFrame
 from frazil.exceptions import SchemaError
 from frazil.expr import Expr
 from frazil.io.conditions import Condition, translate
+from frazil.io.credentials import Login
 from frazil.io.database import connections, results
 from frazil.io.options import as_list
 from frazil.io.plugins import register_io_source
@@ -57,6 +58,17 @@ class DatabaseScan:
                 self._source = self._table_name(connection, text)
             stored = keywords["schema"] or self._discover(connection)
         self._schema = DataFrame(schema=dict(stored) | self._overrides).schema
+
+    def __getstate__(self) -> dict[str, Any]:
+        given, options = self._keywords["connection"], self._keywords["connect_options"]
+        login = Login(given, options) if isinstance(given, str) else given
+        keywords = self._keywords | {"connection": login, "connect_options": None}
+        return vars(self) | {"_keywords": keywords}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(login := self._keywords["connection"], Login):
+            self._keywords |= {"connection": login.uri, "connect_options": login.options}
 
     def _table_name(self, connection: Any, text: str) -> str:
         """Spelled as `write_database` spells it through this connection."""
