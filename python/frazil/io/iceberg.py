@@ -94,7 +94,7 @@ class IcebergScan:
 
 
 def _filtered(scan: Any, predicate: Expr | None, schema: Mapping[str, Any]) -> Any:
-    """A scan that has at least the rows that pass."""
+    """A scan that has at least the rows that pass. Stored plans name this function."""
     from frazil.io.conditions import translate
 
     expressions = require("pyiceberg.expressions", "iceberg")

@@ -37,7 +37,7 @@ _PLAIN_POSTGRES_TYPES = frozenset({
 
 
 class DatabaseScan:
-    """The arguments of `scan_database`."""
+    """The arguments of `scan_database`. Stored plans hold its attributes, and name `_read`."""
 
     # The columns whose tests mean the same in the database. They are found for the first filter.
     _testable: frozenset[str] | None = None
