@@ -98,7 +98,7 @@ const std::optional<std::string>& PartitionLayout::identity_of_part(const std::s
   if (!is_valid_utf8(text)) return identity = std::nullopt;
   ColumnBuilder cell(String);
   cell.append_string(text);
-  const ParsedCells parsed = parse_strings(cell.finish(), type);
+  const ParsedCells parsed = parse_strings(cell.finish(), type, {});
   if (!parsed.failures.empty()) return identity = std::nullopt;
   if (!parsed.values.is_valid(0)) return identity = null;
   identity = hive_folder({&key, 1}, {&parsed.values, 1}, 0);
