@@ -52,9 +52,11 @@ def read(
 def unite(parts: Iterable[DataFrame]) -> DataFrame:
     """The frames as one, in types that hold the values of all."""
     frames = list(parts)
+    for pieces in zip(*frames, strict=False):
+        common = _core.supertype([piece.dtype for piece in pieces])
+        for piece in pieces if common is not None else ():
+            check_fits(piece, common)
     united: DataFrame = concat(frames, how="vertical_relaxed")
-    for column in itertools.chain.from_iterable(frames):
-        check_fits(column, united[column.name].dtype)
     return united
 
 
