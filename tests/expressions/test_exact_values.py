@@ -235,3 +235,8 @@ def test_an_id_is_not_rounded_to_share_a_column_with_floats(merge):
 def test_a_bare_fraction_is_read_as_decimals():
     times = pl.Series(["10:00:00.5", "10:00:00.250000"]).str.to_time("%T.%f")
     assert times.dt.millisecond().to_list() == [500, 250]
+
+
+def test_a_time_keeps_its_fraction_as_text():
+    times = pl.Series([dt.time(1, 2, 3), dt.time(1, 2, 3, 5)])
+    assert times.cast(pl.String).to_list() == ["01:02:03", "01:02:03.000005"]

@@ -69,8 +69,9 @@ Column others_to_text(const Column& column) {
       });
     case TypeId::Date: return write_values<int32_t>(column, append_date);
     case TypeId::Time:
-      return write_values<int64_t>(
-          column, [](std::string& out, int64_t nanoseconds) { append_time(out, nanoseconds, 0); });
+      return write_values<int64_t>(column, [](std::string& out, int64_t nanoseconds) {
+        append_time(out, nanoseconds, kShortestFraction);
+      });
     case TypeId::Datetime: return datetimes_to_text(column);
     default:
       return write_strings({&column, 1}, String, [&](size_t row, std::string& out) {
