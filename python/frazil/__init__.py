@@ -4,7 +4,7 @@
 import sys as _sys
 import typing as _typing
 
-from frazil import _module_paths, _old_spellings, _time_zones
+from frazil import _address_space, _module_paths, _old_spellings, _time_zones
 from frazil import api as api
 from frazil import exceptions as exceptions
 from frazil import selectors as selectors

@@ -246,3 +246,25 @@ def test_spilled_pieces_do_not_grow_as_the_square_of_the_input(job):
         return count
 
     assert pieces(9_000_000) < 4.5 * pieces(3_000_000)
+
+
+@pytest.mark.parametrize("resource", ["RLIMIT_AS", "RLIMIT_DATA"])
+def test_the_default_limit_fits_under_ulimit(tmp_path, resource):
+    if "libasan" in os.environ.get("LD_PRELOAD", "") or "libtsan" in os.environ.get(
+        "LD_PRELOAD", ""
+    ):
+        pytest.skip("sanitizers reserve terabytes")
+    pl.DataFrame({"n": [1]}).write_parquet(tmp_path / "a")
+    source = f"""
+        import resource
+        resource.setrlimit(resource.{resource}, (1_500_000_000,) * 2)
+        import frazil as pl
+        pl.read_parquet({str(tmp_path / "a")!r})
+        limit = pl._core.Config.memory_limit()
+        room = bytes(limit)  # Takes address space, but no pages.
+        print(limit)
+    """
+    environment = os.environ | {"PYTHONPATH": str(Path(pl.__file__).parent.parent)}
+    environment.pop("FRAZIL_MEMORY_LIMIT", None)
+    command = [sys.executable, "-c", textwrap.dedent(source)]
+    assert 10**8 < int(subprocess.check_output(command, env=environment)) < 6 * 10**8
