@@ -94,6 +94,7 @@ def test_a_delta_log_and_other_data_beside_it_can_be_read(tmp_path):
     assert pl.read_lines(tmp_path / "_delta_log/*.json").height > 0
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("file_format", ["csv", "parquet", "ipc"])
 def test_a_file_that_is_replaced_during_a_scan_is_an_error(tmp_path, place, file_format):
     base, copy = place

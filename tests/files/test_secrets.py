@@ -2,6 +2,7 @@
 
 import base64
 import copy
+import io
 import pickle
 import traceback
 
@@ -9,6 +10,7 @@ import fsspec
 import pytest
 
 import frazil as pl
+from frazil.io.secrets import redacted
 
 pytestmark = pytest.mark.once
 
@@ -55,6 +57,13 @@ def test_plans_and_profiles(guarded):
     assert not has_secret((shown, query.serialize(), pickle.dumps(query)))
 
 
+def test_the_path_of_a_workbook(web):
+    pl.DataFrame({"n": [1]}).write_excel(file := io.BytesIO())
+    web.content = file.getvalue()
+    rows = pl.read_excel(f"{web.url}/a.xlsx?token={SECRET}", include_file_paths="path").rows()
+    assert rows == [(1, f"{web.url}/a.xlsx?token=***")]
+
+
 def test_a_stored_plan_runs_once_it_is_given_them(guarded):
     url, options, later = guarded
     stored = pl.scan_csv(url, storage_options=options).serialize()
@@ -62,6 +71,20 @@ def test_a_stored_plan_runs_once_it_is_given_them(guarded):
         pl.LazyFrame.deserialize(stored, allow_functions=True).collect()
     again = pl.LazyFrame.deserialize(stored, allow_functions=True, storage_options=later)
     assert again.collect().item() == 1 and not has_secret(again.serialize())
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("sftp://ann:a/b@c@host/x@1", "sftp://ann:***@host/x@1"),
+        ("https://token@host:8/a?sig=x&n=1&a-bare-token", "https://***@host:8/a?sig=***&n=1&***"),
+        ("zip://a.csv::https://u:p@host/a?key=1", "zip://a.csv::https://***@host/a?key=***"),
+        ("az://box/a?sv=2024-01-01&sig=x", "az://box/a?sv=2024-01-01&sig=***"),
+        *((url, url) for url in ("abfs://box@shop/a?.csv", "http://[::1]:8/a@1", "http://h:8/a@1")),
+    ],
+)
+def test_what_is_hidden_of_a_url(url, shown):
+    assert redacted(url) == shown
 
 
 def test_a_url_without_secrets_is_stored_whole(web):

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 import frazil as pl
-from frazil.exceptions import ComputeError, DuplicateError, InvalidOperationError, SchemaError
+from frazil.exceptions import ComputeError, InvalidOperationError, SchemaError
 
 c = pl.col
 
@@ -232,7 +232,7 @@ def test_commit_ids_survive_a_compaction(lake, key, mode):
 @pytest.mark.parametrize("key", [c("day").dt.year(), {"v": c("day")}, c("day").alias("v")])
 def test_a_key_does_not_replace_a_column(tmp_path, key):
     rows = {"day": [date(2024, 3, 5)], "v": [1]}
-    with pytest.raises(DuplicateError, match="alias"):
+    with pytest.raises(InvalidOperationError, match="alias"):
         write(tmp_path, rows, key)
     write(tmp_path, rows, {"year": c("day").dt.year(), "v": c("v")})
     assert pl.read_parquet(tmp_path).rows() == [(date(2024, 3, 5), 1, 2024)]

@@ -13,7 +13,7 @@ from frazil._old_spellings import renamed
 from frazil.datatypes import parse_dtype
 from frazil.exceptions import NoDataError
 from frazil.interop import exact
-from frazil.io import sources
+from frazil.io import secrets, sources
 from frazil.io.excel_sheets import UNNAMED, Workbook
 from frazil.io.sources import Source, Types
 
@@ -114,7 +114,7 @@ def _workbooks(source: Source) -> Iterator[tuple[str, bytes]]:
             [path] if os.path.exists(path) else sorted(glob.glob(path, recursive=True)) or [path]
         ):
             with sources.open_path(match) as file:
-                yield match, file.read()
+                yield secrets.redacted(match), file.read()
 
 
 def _sheet_names(names: list[str], sheet_id: Any, sheet_name: Any) -> list[str]:

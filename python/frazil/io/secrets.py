@@ -31,7 +31,11 @@ _PLAIN_OPTIONS = {
     "region", "region_name", "repo", "repo_type", "revision", "sha", "target_protocol", "user",
     "username", "version_id",
 }  # fmt: skip
-_USER = re.compile(r"(?P<scheme>\w+://)(?P<user>[^/?#:]*)(?P<password>:[^/?#]*)?@")
+# People leave a slash in a password unescaped. A port is none, and nor is github://org:repo@commit.
+_USER = re.compile(
+    r"\b(?!github:)(?P<scheme>\w+://)(?P<user>[^/?#:\[\s]*)"
+    r"(?P<password>:(?!:|\d+[/?])[^@\s]*(?:@[^/?@\s]*)*)?@"
+)
 _QUERY = re.compile(r"(?:(?P<web>https?://[^?\s]*)\?|\?(?=[\w.-]+=))(?P<query>(?:(?!::)\S)*)")
 
 _withheld: ContextVar[list[Any] | None] = ContextVar("withheld", default=None)

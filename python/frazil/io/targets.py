@@ -13,7 +13,7 @@ from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from frazil import _core
 from frazil._keywords import check_choice
-from frazil.exceptions import DuplicateError
+from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr, parse_exprs
 from frazil.io.sources import SchemaMode, StorageOptions, for_engine, is_foreign_url
 
@@ -133,7 +133,7 @@ def _key_names(plan: _core.Plan, keys: list[Any]) -> list[str]:
         if bare.meta.is_column() and names == [bare.meta.output_name()]:
             continue
         if taken := set(names) & set(plan.collect_schema()):
-            raise DuplicateError(
+            raise InvalidOperationError(
                 f"the partition key {taken.pop()!r} would replace the column of that name; give "
                 "the key another name with `alias`, or change the column in `with_columns` first"
             )
