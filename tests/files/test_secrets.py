@@ -134,6 +134,7 @@ def test_the_keys_of_s3(web, s3_options, keywords):
     assert not has_secret((query.explain(), query.serialize(), pickle.dumps(query)))
     with pytest.raises(OSError, match="ACCESS_DENIED"):
         pickle.loads(pickle.dumps(query)).collect()
+    keys |= {"password": "for another scan", "headers": {}}
     again = pl.LazyFrame.deserialize(query.serialize(), allow_functions=True, storage_options=keys)
     assert again.collect().item() == 1
     assert "/eu-west-2/" in web.requests[-1].headers["Authorization"]

@@ -186,11 +186,13 @@ def supplied() -> dict[str, Any]:
 def engine_options(number: int | None) -> dict[str, str]:
     """What a scan that is being loaded adds to its stored options, for S3."""
     options = withheld(number) or supplied()
-    # Headers and parameters are for the plan's other URLs.
+    # Headers, parameters and passwords are for the plan's other URLs.
     return {
         name: str(value)
         for name, value in options.items()
-        if value is not None and not isinstance(value, Mapping)
+        if value is not None
+        and not isinstance(value, Mapping)
+        and name not in ("username", "password")
     }
 
 
