@@ -61,6 +61,20 @@ ParquetWriteOptions parquet_options(const Keywords& keywords) {
   return options;
 }
 
+MetadataOfFile metadata_of_file(const Keywords& keywords) {
+  nb::object function = keywords["metadata_of_file"];
+  if (function.is_none()) return {};
+  return [function = share(std::move(function))](const std::string& arrow_schema) {
+    const nb::gil_scoped_acquire gil;
+    std::map<std::string, std::string> pairs;
+    if (!nb::try_cast((*function)(arrow_schema), pairs)) {
+      raise_python(PyExc_TypeError,
+                   "the function given as `metadata` must return a dict of strings");
+    }
+    return pairs;
+  };
+}
+
 IpcWriteOptions ipc_options(const Keywords& keywords) {
   IpcWriteOptions options;
   FRAZIL_READ(compression);
@@ -124,7 +138,8 @@ Target to_target(nb::handle place, const Keywords& keywords) {
 }
 
 std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords) {
-  if (format == "parquet") return parquet_format(parquet_options(keywords));
+  if (format == "parquet")
+    return parquet_format(parquet_options(keywords), metadata_of_file(keywords));
   if (format == "csv") return csv_format(csv_options(keywords));
   if (format == "ipc") return ipc_format(IpcLayout::File, ipc_options(keywords));
   if (format == "ipc_stream") return ipc_format(IpcLayout::Stream, ipc_options(keywords));

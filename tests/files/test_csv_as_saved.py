@@ -104,6 +104,7 @@ def test_other_encodings():
         ("Stock\n\nitem\tqty\nbolt\t3\nnut\t4\n", ["item", "qty"]),
         ("Staff\n\nname;city;role\nAnn;Oslo;cook\nBo;Rome;host\n", ["name", "city", "role"]),
         ("Sales,,\nregion,2022,2023\nnorth,5,6\nsouth,7,8\n", ["region", "2022", "2023"]),
+        (",\nitem,qty\nbolt,3\nnut,4\n", ["item", "qty"]),
         ("Staff list\nname,city\nAnn,Oslo\nBo,Rome\n", ["name", "city"]),
     ],
 )

@@ -95,6 +95,20 @@ def test_given_names_settle_the_separator_and_the_header():
     assert pl.read_csv(padded, schema={"Stock report": pl.String, "": pl.String}).height == 2
 
 
+def test_given_keywords_settle_that_the_first_line_is_the_header():
+    padded = b"Stock report,\nitem,qty\nbolt,3\n"
+    assert pl.read_csv(padded, has_header=True, skip_rows_after_header=0).height == 2
+    with pytest.warns(UserWarning, match="skip_lines=1"):
+        assert pl.read_csv(padded.replace(b",", b"", 1), has_header=True).rows() == [("bolt", 3)]
+    assert pl.read_csv(b"name\nLee,Ann\nEk,Bo\n", truncate_ragged_lines=True).columns == ["name"]
+
+
+@pytest.mark.parametrize("mark", ",;|")
+def test_tabs_win_over_the_marks_within_a_column(mark):
+    text = f"1\ta{mark}b{mark}c\n2\td{mark}e{mark}f\n".encode()
+    assert pl.read_csv(text, has_header=False).row(0) == (1, mark.join("abc"))
+
+
 def test_one_column_that_may_be_a_titled_table_is_warned_of():
     with pytest.warns(UserWarning, match="one column.*separator=';'"):
         assert pl.read_csv(b"Stock\nitem;shelf;qty\nbolt;top;3\n").columns == ["Stock"]

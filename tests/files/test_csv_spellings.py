@@ -64,6 +64,7 @@ def test_given_type_is_read_in_the_detected_style():
     types = {"k": pl.String, "v": pl.Decimal(8, 2)}
     read = column(["1.234,50", "n/a"], schema=types, ignore_errors=True)
     assert read == [Decimal("1234.50"), None]
+    assert column(["1,5"], schema_overrides={"v": pl.Float64}, infer_schema=False) == [1.5]
 
 
 @pytest.mark.parametrize("separator", ";\t")

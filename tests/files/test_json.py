@@ -128,6 +128,7 @@ def by_reader(text, dtype):
         ("0.1", pl.Float64, 0.1),
         (str(10**23), pl.Float64, 1e23),
         ('"PT1.5S"', pl.Duration("ms"), timedelta(seconds=1.5)),
+        ('{"k":"2024-01-02"}', pl.Map(pl.String, pl.Date), {"k": date(2024, 1, 2)}),
         ('{"7":1}', pl.Map(pl.Int8, pl.Int8), {7: 1}),
         ('"cut \\ud83d, \\ude00\\ud83d\\ude00"', pl.String, "cut \ufffd, \ufffd😀"),
     ],

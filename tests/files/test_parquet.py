@@ -184,7 +184,8 @@ def required(name, arrow_type):
 def test_an_arrow_schema_is_obeyed(values, field):
     file = sunk(pl.DataFrame({"v": values}), field)
     assert pq.read_schema(file).field("v") == field
-    assert pq.read_table(file)["v"].to_pylist() == pl.read_parquet(file)["v"].to_list() == values
+    assert pq.read_table(file)["v"].to_pylist() == values
+    assert pl.read_parquet(file.getvalue())["v"].to_list() == values
 
 
 @pytest.mark.parametrize(
@@ -224,3 +225,11 @@ def test_pyarrow_takes_our_name_for_no_compression(tmp_path):
     frame = pl.DataFrame({"n": [1], "k": ["a"]})
     frame.write_parquet(tmp_path, use_pyarrow=True, pyarrow_options=options)
     assert pl.read_parquet(tmp_path).equals(frame)
+
+
+def test_metadata_is_asked_for_each_file(tmp_path):
+    numbers = iter("12")
+    frame = pl.DataFrame({"k": ["a", "b"]})
+    frame.write_parquet(tmp_path, partition_by="k", metadata=lambda _: {"n": next(numbers)})
+    found = [pl.read_parquet_metadata(file)["n"] for file in tmp_path.rglob("*.parquet")]
+    assert sorted(found) == ["1", "2"]

@@ -203,6 +203,14 @@ def test_uuid_is_its_bytes_to_whatever_takes_bytes():
     assert pl.read_parquet(content, schema={"id": pl.Binary}).item(0, 0) == five
 
 
+def test_uuid_is_written_as_bytes_where_a_format_has_no_such_type(tmp_path):
+    frame = pl.read_parquet(written({"id": IDS, "n": [0, 1, 2]}))
+    frame.write_parquet(tmp_path, partition_by="id")
+    assert pl.read_parquet(tmp_path).sort("n").equals(frame)
+    frame.write_avro(file := io.BytesIO())
+    assert pl.read_avro(file.getvalue()).rows() == frame.rows()
+
+
 def test_file_of_another_format_is_named():
     with pytest.raises(ComputeError, match="read_ipc"):
         pl.read_parquet(as_ipc({"a": [1]}))

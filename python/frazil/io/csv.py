@@ -38,6 +38,7 @@ def _scan(keywords: dict[str, Any]) -> LazyFrame:
     for name in _DETECTED:
         if name not in keywords["_given"]:
             keywords[name] = None
+    keywords["prefers_first_line"] = "has_header" in keywords["_given"]
     if not keywords["infer_schema"]:
         keywords["infer_schema_length"] = 0
     if keywords["infer_schema_length"] is FIRST_ROWS:

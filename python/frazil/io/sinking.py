@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from frazil import _core
 from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.interop.arrow import CompatLevel
-from frazil.io.parquet import read_parquet_metadata
 from frazil.io.secrets import redacted
 from frazil.io.sources import check_storage, is_foreign_url
 from frazil.io.targets import PartitionBy, SinkedPath, SinkedPathsCallbackArgs, engine_target
@@ -26,7 +25,7 @@ class ParquetMetadataContext(NamedTuple):
     arrow_schema: str
 
 
-def _translate_parquet(plan: _core.Plan, keywords: dict[str, Any]) -> None:
+def _translate_parquet(keywords: dict[str, Any]) -> None:
     statistics = keywords["statistics"]
     if isinstance(statistics, Mapping):
         for name in statistics:
@@ -38,11 +37,8 @@ def _translate_parquet(plan: _core.Plan, keywords: dict[str, Any]) -> None:
         check_choice("statistics", statistics, (True, False, "full"))
     metadata = keywords["metadata"]
     if callable(metadata):
-        empty = io.BytesIO()
-        no_rows = plan.step("slice", {"offset": 0, "length": 0})
-        _core.sink(no_rows, "parquet", empty.write, {}, True, False)
-        metadata = metadata(ParquetMetadataContext(read_parquet_metadata(empty)["ARROW:schema"]))
-    keywords["metadata"] = dict(metadata or {})
+        keywords["metadata_of_file"] = lambda schema: dict(metadata(ParquetMetadataContext(schema)))
+    keywords["metadata"] = {} if callable(metadata) else dict(metadata or {})
 
 
 def _uploading(url: str, storage_options: Any, keywords: dict[str, Any]) -> str:
@@ -78,7 +74,7 @@ def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     is_text = is_plain and file_format in ("csv", "ndjson", "json")
     plan, target = engine_target(keywords["self"]._query(), keywords["path"], is_text)
     if file_format == "parquet":
-        _translate_parquet(plan, keywords)
+        _translate_parquet(keywords)
     keywords["string_views"] = keywords.get("compat_level") != CompatLevel.oldest()
     if callback := keywords.get("sinked_paths_callback"):
         keywords["on_published"] = lambda files: callback(

@@ -28,6 +28,8 @@ _WIDER: dict[Any, Any] = {
 
 def common_type(dtype: Any) -> Any:
     """For a flat type: signed integers, plain strings, and microseconds, in UTC if zoned."""
+    if isinstance(dtype, dt.BaseExtension) and dtype.ext_name() == "arrow.uuid":
+        return dt.Binary
     if dtype == dt.Datetime:
         return dt.Datetime("us", dtype.time_zone and "UTC")
     return dt.Duration("us") if dtype == dt.Duration else _WIDER.get(dtype.base_type(), dtype)

@@ -23,7 +23,11 @@ std::shared_ptr<const Source> json_source(std::vector<Input> inputs, JsonLayout 
 std::shared_ptr<const Source> lines_source(std::vector<Input> inputs, const LinesOptions& options,
                                            ScanOptions scan);
 
-std::shared_ptr<const OutputFormat> parquet_format(ParquetWriteOptions options);
+// Gives further pairs for the footer of each file, from its Arrow schema in Base64.
+using MetadataOfFile = std::function<std::map<std::string, std::string>(const std::string&)>;
+
+std::shared_ptr<const OutputFormat> parquet_format(ParquetWriteOptions options,
+                                                   MetadataOfFile metadata_of_file = {});
 std::shared_ptr<const OutputFormat> ipc_format(IpcLayout layout, IpcWriteOptions options);
 std::shared_ptr<const OutputFormat> csv_format(CsvWriteOptions options);
 std::shared_ptr<const OutputFormat> json_format(JsonLayout layout, const TextCompression& options);

@@ -60,6 +60,7 @@ void for_each_field(TextOptions& options, const Visit& visit) {
     FRAZIL_FIELD(skip_lines);
     FRAZIL_FIELD(skip_rows);
     FRAZIL_FIELD(skip_rows_after_header);
+    FRAZIL_FIELD(prefers_first_line);
     FRAZIL_FIELD(new_columns);
     FRAZIL_FIELD(dtypes);
     FRAZIL_FIELD(infer_schema_files);

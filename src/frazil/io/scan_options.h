@@ -94,6 +94,9 @@ struct CsvOptions {
   std::optional<size_t> skip_lines = {};
   std::optional<size_t> skip_rows = {};
   std::optional<size_t> skip_rows_after_header = {};
+  // Whether the first line is the header wherever the file can be read so, however like a title it
+  // looks. Python sets it if `has_header` is passed.
+  bool prefers_first_line = false;
 
   std::optional<std::vector<std::string>> new_columns = {};
   std::function<std::vector<std::string>(std::vector<std::string>)> with_column_names = {};

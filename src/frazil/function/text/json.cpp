@@ -4,6 +4,7 @@
 #include "frazil/base/calendar.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/exact_number.h"
+#include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/json_parser.h"
 #include "frazil/column/json_text.h"
@@ -20,13 +21,12 @@ using Kind = Json::Kind;
 
 // The type that JSON is read into, from which `type` is one more step.
 DataType read_type(const DataType& type) {
+  if (is_extension(type)) return read_type(storage_type(type));
   if (type.id() == TypeId::Struct) {
     std::vector<Field> fields;
     for (const Field& field : type.fields()) fields.push_back({field.name, read_type(field.type)});
     return Struct(std::move(fields));
   }
-  if (type.id() == TypeId::Map)
-    return Map(read_type(type.inner().fields()[0].type), read_type(type.inner().fields()[1].type));
   if (type.is_nested()) return List(read_type(type.inner()));
   if (type.id() == TypeId::Duration) return Int64;
   return type.is_numeric() || type == Boolean || type.is_null() ? type : String;
@@ -50,6 +50,7 @@ class Decoder {
 
   void append(const Json& value, const DataType& type, ColumnBuilder& out) const {
     if (value.kind == Kind::Null) return out.append_nulls();
+    if (is_extension(type)) return append(value, storage_type(type), out);
     if (type.is_nested() ? try_nested(value, type, out)
                          : value.kind < Kind::Array && try_scalar(value, type, out))
       return;
@@ -100,7 +101,7 @@ class Decoder {
   }
 
   bool try_nested(const Json& value, const DataType& type, ColumnBuilder& out) const {
-    if (type.id() == TypeId::Struct || type.id() == TypeId::Map) {
+    if (type.id() == TypeId::Struct || (type.id() == TypeId::Map && value.kind != Kind::Array)) {
       if (value.kind != Kind::Object || (is_inferred_ && has_other_keys(value, type))) return false;
       type.id() == TypeId::Map ? append_entries(value, type.inner(), out.elements())
                                : append_fields(value, type, out);
@@ -157,6 +158,7 @@ ExprPtr converted(const ExprPtr& values, const DataType& type) {
         type == Date ? "str.to_date" : (type == Time ? "str.to_time" : "str.to_datetime");
     return make_expr(name, {values, make_literal("raise")}, options);
   }
+  if (is_extension(type)) return make_cast(converted(values, storage_type(type)), type);
   if (type == read_type(type)) return values;
   if (type.id() == TypeId::Struct) {
     std::vector<ExprPtr> fields = {values};
@@ -164,7 +166,7 @@ ExprPtr converted(const ExprPtr& values, const DataType& type) {
       fields.push_back(converted(make_field(values, field.name), field.type));
     return make_expr("struct.eval", fields);
   }
-  if (!type.is_nested() || type.id() == TypeId::Map) return make_cast(values, type);
+  if (!type.is_nested()) return make_cast(values, type);
   return make_cast(
       make_expr("list.eval", {values}, {{"expr", converted(make_column(""), type.inner())}}), type);
 }

@@ -123,6 +123,8 @@ class CellSampler {
         const bool has_dates = *type == Date || type->id() == TypeId::Datetime;
         if (!has_dates && (!type->is_numeric() || file.styles.size() == 1)) continue;
         rules = {file.styles, has_dates, false, true};
+      } else if (!given.infers_types()) {
+        continue;
       }
       columns_.push_back({field, rules, null_texts(given.options, file.names[field])});
     }
@@ -181,14 +183,14 @@ bool is_in_step(const CsvFile& file, std::string_view text, const Records& recor
 void add_first_records(TextStream& stream, const Inspector& given, size_t rows, CsvFile& file) {
   const CsvOptions& options = given.options;
   const CellSampler sampler(given, file);
-  if (sampler.is_idle()) rows = std::min(rows, given.rules.declared ? 0 : kHeaderCheckRows);
+  if (sampler.is_idle()) rows = std::min(rows, given.infers_types() ? kHeaderCheckRows : 0);
   std::vector<std::vector<Field>> first_rows;
   take_records(stream, file.syntax, rows, [&](const Records& records, const Record& row) {
     sampler.add(stream.text(), records, row, file.kinds);
     file.has_records_of_several_lines |=
         records.has_quotes &&
         records.text_of(row, stream.text()).find('\n') != std::string_view::npos;
-    if (++file.rows > kHeaderCheckRows || given.rules.declared) return;
+    if (++file.rows > kHeaderCheckRows || !given.infers_types()) return;
     std::vector<Field>& fields =
         first_rows.emplace_back(fields_of(file.syntax, stream.text(), records, row));
     for (size_t i = 0; i < std::min(fields.size(), file.names.size()); ++i) {

@@ -33,6 +33,8 @@ struct Inspector {
   void add_all_records(CsvFile& file,
                        const std::function<bool(const std::string&)>& is_wanted) const;
 
+  // If not, records are looked at only for how they spell the types that are given.
+  bool infers_types() const { return !rules.declared && options.infer_schema_length != 0U; }
   // Null if it is to be inferred.
   const DataType* given_type(const std::string& column, size_t position) const;
 

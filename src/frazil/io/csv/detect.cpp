@@ -32,6 +32,7 @@ bool starts_with_fence(std::string_view text) {
 struct Choice {
   const Reading* reading;
   size_t header = 0;
+  bool is_by_name = false;
 };
 
 // Picks the reading, and the header's line. The first reading is the usual one.
@@ -62,6 +63,16 @@ class Chooser {
     return {usual_.first_width() > 1 || fallback == readings_.end() ? &usual_ : &*fallback};
   }
 
+  // Whether something comes before the header.
+  bool skips_lines(const Choice& choice) const {
+    if (choice.header > 0) return true;
+    const Reading& reading = *choice.reading;
+    if (!may_have_titles_ || !reading.starts_with_padding() || reading.lines().empty())
+      return false;
+    return choice.is_by_name ||
+           (!options_.prefers_first_line && reading.named_value_columns(0) > 0);
+  }
+
   // For a file that is read as one column.
   std::optional<char> doubted_separator() const {
     if (!may_have_titles_ || by_given_names() || by_given_width()) return std::nullopt;
@@ -89,7 +100,7 @@ class Chooser {
     for (const Reading& reading : readings_) {
       if (reading.first_width() > 0 && std::ranges::any_of(reading.lines()[0], is_mentioned) &&
           (reading.reads_as_it_stands() || reading.is_table_from(0))) {
-        return Choice{&reading};
+        return Choice{&reading, 0, true};
       }
     }
     if (!may_have_titles_ || !rules_.declared || rules_.declared->empty()) return std::nullopt;
@@ -123,8 +134,11 @@ class Chooser {
     if (!header) return 0;
     const bool may_be_one_column = &reading != &usual_ && reading.first_width() == 1 &&
                                    usual_.first_width() == 1 && usual_.reads_as_it_stands();
-    const bool skips = may_be_one_column ? reading.are_titles_rather_than_cells(*header)
-                                         : reading.are_titles(*header);
+    if (options_.prefers_first_line && (may_be_one_column || reading.reads_as_it_stands()))
+      return 0;
+    const bool skips = may_be_one_column
+                           ? reading.are_titles_rather_than_cells(*header)
+                           : reading.are_titles(*header, options_.truncate_ragged_lines == true);
     return skips ? *header : 0;
   }
 
@@ -142,7 +156,14 @@ class Chooser {
     if (own.loose_quotes() != other.loose_quotes())
       return own.loose_quotes() < other.loose_quotes();
     if (rival.header != held.header) return rival.header < held.header;
-    if (&other != &usual_) return own.width() > other.width();
+    // Text seldom holds tabs, let alone as many in each line.
+    const bool is_regular = own.ragged_lines(rival.header) == 0;
+    if (own.syntax().separator == '\t' && is_regular && own.has_value_column()) return true;
+    if (&other != &usual_) {
+      if (own.has_value_column() != other.has_value_column()) return own.has_value_column();
+      return other.syntax().separator != '\t' &&
+             (own.syntax().separator == '\t' || own.width() > other.width());
+    }
     if (own.ragged_lines(rival.header) != other.ragged_lines(held.header)) {
       return own.ragged_lines(rival.header) < other.ragged_lines(held.header) &&
              own.explains_commas(rival.header, true);
@@ -165,7 +186,8 @@ Reading read_perhaps_spaced(Syntax syntax, std::string_view text, size_t from, b
     syntax.skips_space = true;
     Reading spaced(syntax, text, from, is_whole);
     const size_t header = may_skip ? spaced.header_candidate().value_or(0) : 0;
-    if (spaced.has_space_after_each_separator(header > 0 && spaced.are_titles(header) ? header : 0))
+    if (spaced.has_space_after_each_separator(
+            header > 0 && spaced.are_titles(header, false) ? header : 0))
       return spaced;
     syntax.skips_space = false;
   }
@@ -226,11 +248,12 @@ Layout detect_layout(std::string_view text, bool is_whole, const CsvOptions& opt
   }
 
   const Chooser chooser(readings, options, rules);
-  const auto [reading, header] = chooser.choose();
+  const Choice choice = chooser.choose();
+  const Reading* const reading = choice.reading;
   layout.syntax = reading->syntax();
   layout.has_guessed_separator = !options.separator && layout.syntax.separator != ',';
-  if (header > 0) {
-    layout.preamble_bytes = reading->begin_of(header);
+  if (chooser.skips_lines(choice)) {
+    layout.preamble_bytes = reading->begin_of(choice.header);
     layout.has_title = true;
   } else if (reading->first_width() == 1) {
     layout.doubted_separator = chooser.doubted_separator();

@@ -68,6 +68,7 @@ Reading::Reading(const Syntax& syntax, std::string_view text, size_t from, bool 
     Fields fields = fields_of(syntax, text, records, row);
     const size_t filled = filled_fields(fields);
     if (lines_.empty()) {
+      starts_with_padding_ |= filled == 0 && row.count > 1;
       const std::string_view rest = text.substr(records.end_of(row, row.count - 1));
       first_line_ends_with_return_ = rest.starts_with('\r') && !rest.starts_with("\r\n");
     }
@@ -191,7 +192,7 @@ bool Reading::has_own_names(size_t header) const {
   });
 }
 
-bool Reading::are_titles(size_t header) const {
+bool Reading::are_titles(size_t header, bool truncates) const {
   const size_t first_filled = notes_[0].filled;
   if (std::ranges::none_of(lines_[header], is_word) || first_width() > width_ + 2) return false;
   if (first_filled > 1) {
@@ -205,7 +206,7 @@ bool Reading::are_titles(size_t header) const {
       return false;
   }
   if (is_set_apart(header) || named_value_columns(header) > 0) return true;
-  if (first_width() > 1) return false;
+  if (first_width() > 1 || truncates) return false;
   // It cannot be read as it stands. A space after each separator suggests one column of phrases.
   const bool is_spaced = lines_[header][1].follows_space || lines_[header][1].text.starts_with(' ');
   return !is_spaced && has_own_names(header);

@@ -28,6 +28,8 @@ class Reading {
   size_t width() const { return width_; }  // The commonest above one.
   size_t lines_of_that_width() const { return agreeing_; }
   size_t first_width() const { return lines_.empty() ? 0 : lines_[0].size(); }
+  // Whether lines of nothing but separators come first.
+  bool starts_with_padding() const { return starts_with_padding_; }
   bool first_line_ends_with_return() const { return first_line_ends_with_return_; }
 
   // Whether no line would be an error, with the first as the header.
@@ -46,7 +48,7 @@ class Reading {
   // The first line that is as wide and as full as a table's header, if others come before it.
   std::optional<size_t> header_candidate() const;
   // Whether the lines above that are titles. They might also be a short header and sparse rows.
-  bool are_titles(size_t header) const;
+  bool are_titles(size_t header, bool truncates) const;
   // The same where they might be the first cells of one column, in which the separator is text.
   bool are_titles_rather_than_cells(size_t header) const;
   // How many columns have a name at `header` and values below it. Zero unless that has only names.
@@ -68,6 +70,7 @@ class Reading {
   std::vector<LineNotes> notes_;
   size_t width_ = 1;
   size_t agreeing_ = 0;
+  bool starts_with_padding_ = false;
   bool first_line_ends_with_return_ = false;
 };
 

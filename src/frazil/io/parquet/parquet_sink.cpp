@@ -53,7 +53,8 @@ const CodecChoice& codec_named(const std::string& name) {
 
 class ParquetWriter final : public GroupWriter {
  public:
-  ParquetWriter(OutputFile& file, const Schema& schema, const ParquetWriteOptions& options)
+  ParquetWriter(OutputFile& file, const Schema& schema, const ParquetWriteOptions& options,
+                const MetadataOfFile& metadata_of_file)
       : GroupWriter(options.row_group_size),
         file_(file),
         written_(written_schema(schema, options.arrow_schema)),
@@ -84,10 +85,11 @@ class ParquetWriter final : public GroupWriter {
         return leaf;
       });
     }
-    for (const auto& [key, value] : options.metadata) pairs_->Append(key, value);
-    if (!options.metadata.contains(kArrowSchemaKey)) {
-      pairs_->Append(kArrowSchemaKey, arrow::util::base64_encode(written_.message));
-    }
+    const std::string stated = arrow::util::base64_encode(written_.message);
+    std::map<std::string, std::string> metadata = options.metadata;
+    if (metadata_of_file) metadata.merge(metadata_of_file(stated));
+    metadata.emplace(kArrowSchemaKey, stated);
+    for (const auto& [key, value] : metadata) pairs_->Append(key, value);
     if (const auto& given = written_.stored->metadata()) pairs_ = given->Merge(*pairs_);
     file_.write(kMagic);
   }
@@ -187,7 +189,8 @@ class ParquetWriter final : public GroupWriter {
 
 class ParquetFormat final : public OutputFormat {
  public:
-  explicit ParquetFormat(ParquetWriteOptions options) : options_(std::move(options)) {
+  ParquetFormat(ParquetWriteOptions options, MetadataOfFile metadata_of_file)
+      : options_(std::move(options)), metadata_of_file_(std::move(metadata_of_file)) {
     if (options_.row_group_size == 0) fail<ArgumentError>("`row_group_size` must be at least 1");
     compression_level(codec_named(options_.compression).codec, options_.compression_level);
     for (const std::string& name : options_.omitted_statistics) {
@@ -199,11 +202,12 @@ class ParquetFormat final : public OutputFormat {
   std::string extension() const override { return ".parquet"; }
 
   std::unique_ptr<SinkWriter> open(OutputFile& file, const Schema& schema) const override {
-    return std::make_unique<ParquetWriter>(file, schema, options_);
+    return std::make_unique<ParquetWriter>(file, schema, options_, metadata_of_file_);
   }
 
  private:
   ParquetWriteOptions options_;
+  MetadataOfFile metadata_of_file_;
 };
 
 }  // namespace
@@ -211,8 +215,10 @@ class ParquetFormat final : public OutputFormat {
 
 namespace frazil {
 
-std::shared_ptr<const OutputFormat> parquet_format(ParquetWriteOptions options) {
-  return std::make_shared<parquet_io::ParquetFormat>(std::move(options));
+std::shared_ptr<const OutputFormat> parquet_format(ParquetWriteOptions options,
+                                                   MetadataOfFile metadata_of_file) {
+  return std::make_shared<parquet_io::ParquetFormat>(std::move(options),
+                                                     std::move(metadata_of_file));
 }
 
 }  // namespace frazil

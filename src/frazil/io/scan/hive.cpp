@@ -6,6 +6,7 @@
 #include "frazil/base/utf8.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/uuid.h"
 #include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/scalar/zone_clock.h"
@@ -47,7 +48,7 @@ bool is_code(std::string_view value) {
   const size_t mark = value.find_first_of("eE");
   if (mark != std::string_view::npos && value.find_first_of(".+-", 1) == std::string_view::npos)
     return true;
-  return value.size() > 2 && has_leading_zero(value.data() + (value.starts_with('-') ? 1 : 0));
+  return value.size() > 2 && has_leading_zero(value);
 }
 
 std::set<std::string> distinct_texts(const Column& text) {
@@ -82,7 +83,7 @@ Column parse_as_guessed(const Column& text, bool try_parse_dates) {
 std::string key_text(const Column& key) {
   if (!key.is_valid(0)) return std::string(kNullPartition);
   const DataType& type = key.type();
-  if (type == Binary) return percent_encode(flatten(key).string_at(0));
+  if (storage_type(type) == Binary) return percent_encode(flatten(storage_of(key)).string_at(0));
   std::string text;
   if (type == Time) {
     append_time(text, flatten(key).values<int64_t>()[0], kShortestFraction);
@@ -155,6 +156,8 @@ Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
                : parse_as_guessed(column.text, options.try_parse_hive_dates);
   }
   const DataType& type = given ? options.hive_schema[*given].type : stored.value();
+  if (is_uuid(type) && column.text.type() == Binary)
+    return to_extension(column.text.relabel(Binary), type);
   if (column.text.type() == Binary && type != Binary) {
     fail<ComputeError>("a value of the partition column '{}' is not UTF-8", column.name);
   }

@@ -1,4 +1,5 @@
 #include "frazil/io/sink/partitioned_writer.h"
+#include "frazil/column/uuid.h"
 
 #include <atomic>
 #include <deque>
@@ -26,7 +27,8 @@ class PartitionedWriter final : public SinkWriter {
     for (const std::string& name : partitions.key) {
       key_columns_.push_back(schema.index_of(name));
       key_schema_.add(schema[key_columns_.back()]);
-      if (const DataType& type = schema[key_columns_.back()].type; type.is_nested()) {
+      if (const DataType& type = schema[key_columns_.back()].type;
+          type.is_nested() && !is_uuid(type)) {
         fail<InvalidOperationError>("cannot partition by '{}': a path cannot spell {}", name,
                                     type.to_string());
       }

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "frazil/column/exact_number.h"
+#include "frazil/io/text/quick_values.h"
 
 namespace frazil {
 namespace {
@@ -29,11 +30,15 @@ constexpr uint32_t kNotes = kRoundsAsFloat | kNeedsNanoseconds | kBeyondNanoseco
 constexpr int32_t kFirstNanosecondYear = 1678;
 constexpr int32_t kLastNanosecondYear = 2261;
 constexpr size_t kDigitsOfAnyDouble = 15;
+constexpr size_t kIsoDateBytes = 10;
 
 bool is_decimal_digit(char character) { return static_cast<uint8_t>(character - '0') < 10; }
 
 size_t skip_digits(std::string_view& text) {
   size_t count = 0;
+  while (count + 8 <= text.size() &&
+         quick_values::are_digits(load<uint64_t>(&text[count]) ^ quick_values::kZeros))
+    count += 8;
   while (count < text.size() && is_decimal_digit(text[count])) ++count;
   text.remove_prefix(count);
   return count;
@@ -59,11 +64,13 @@ uint32_t number_kind(std::string_view text, bool keep_leading_zeros) {
   if (rest.starts_with('.')) digits += skip_digits(rest = rest.substr(1));
   if (rest.starts_with('e') || rest.starts_with('E')) {
     rest.remove_prefix(rest.size() > 1 && (rest[1] == '-' || rest[1] == '+') ? 2 : 1);
-    if (skip_digits(rest) == 0) return kText;
+    const size_t power_digits = skip_digits(rest);
+    if (power_digits == 0) return kText;
     // Out of a float's range, it is a code such as the hash "12e4567".
     double value = 0;
     const char* const first = text.begin() + (text.starts_with('+') ? 1 : 0);
-    if (std::from_chars(first, text.end(), value).ec != std::errc()) return kText;
+    if (power_digits > 2 && std::from_chars(first, text.end(), value).ec != std::errc())
+      return kText;
   }
   return digits > 0 && rest.empty() ? kFloat : kText;
 }
@@ -131,6 +138,10 @@ bool ValueKinds::has_ambiguous_dates() const {
 
 void CellKinds::add(std::string_view cell, const InferenceRules& rules) {
   if (is_text_) return;
+  // Most dates are spelled as ISO has them, and one more such says nothing new.
+  if (int32_t days = 0; has_iso_dates_ && cell.size() == kIsoDateBytes &&
+                        quick_values::quick_date(cell.data(), cell.size(), days))
+    return;
   uint32_t kind = kText;
   if (rules.styles.size() == 1) {
     kind = number_kind(cell, rules.styles[0], rules);
@@ -151,6 +162,7 @@ void CellKinds::add(std::string_view cell, const InferenceRules& rules) {
     if (const std::optional<TemporalText> parsed = parse_temporal(cell)) {
       kind = temporal_kind(*parsed);
       common_.dates_.add(*parsed);
+      has_iso_dates_ |= kind == kDate && !parsed->fits_day_first && !parsed->fits_month_first;
     }
   }
   if (kind == kText && rules.ignores_text) return;

@@ -61,6 +61,7 @@ class CellKinds {
   ValueKinds common_;  // Of the cells that read the same in every style.
   std::array<uint32_t, kNumberStyles.size()> by_style_{};
   bool has_marks_ = false;
+  bool has_iso_dates_ = false;
   bool is_text_ = false;
 };
 

@@ -19,6 +19,11 @@ using namespace quick_values;
 // From here on, a double skips integers.
 constexpr double kFirstRoundedInteger = 0x1p53;
 
+// Below 10 if a number starts with a zero and another digit. It reads up to three bytes.
+uint32_t leading_digits(const char* number) {
+  return uint32_t{__builtin_bswap16(load<uint16_t>(number + (*number == '-' ? 1 : 0)))} - 0x3030;
+}
+
 void clear_bit(const Bitmap& bits, size_t row) {
   bits.buffer().data()[row / 8] &= ~(1U << (row % 8));
 }
@@ -51,18 +56,12 @@ class CellParser {
     const char point =
         style_.numbers.thousands == style_.numbers.point ? '\0' : style_.numbers.point;
     return dispatch_number(type_.storage(), [&]<typename T>(T) {
-      return fixed_width<T>(
-          [point, is_guessed = style_.is_guessed](const char* text, size_t size, T& out) {
-            // What a guessed type may change is left to the general conversion, which checks.
-            if (is_guessed && has_leading_zero(text + (*text == '-' ? 1 : 0))) return false;
-            if constexpr (std::is_floating_point_v<T>) {
-              return quick_float(text, size, point, out) &&
-                     (!is_guessed || std::abs(out) < kFirstRoundedInteger);
-            }
-            if constexpr (sizeof(T) <= 8 && std::is_integral_v<T>)
-              return quick_integer(text, size, out);
-            return false;
-          });
+      return fixed_width<T>([point](const char* text, size_t size, T& out) {
+        if constexpr (std::is_floating_point_v<T>) return quick_float(text, size, point, out);
+        if constexpr (sizeof(T) <= 8 && std::is_integral_v<T>)
+          return quick_integer(text, size, out);
+        return false;
+      });
     });
   }
 
@@ -92,22 +91,53 @@ class CellParser {
   Column fixed_width(Quick quick) {
     Vector<T> values(cells_.size());
     Vector<uint32_t> left(cells_.size());
-    left.resize(
+    // Numbers are guessed to be one of these.
+    constexpr bool kMayBeGuessed = std::is_same_v<T, int64_t> || std::is_same_v<T, double>;
+    const auto [count, least_start] =
         vectorized([quick, text = text_, cells = cells_, out = values.data(), rows = left.data()] {
-          size_t count = 0;
+          size_t failed = 0;
+          uint32_t least =
+              UINT32_MAX;  // Kept without a branch, since few batches have a leading zero.
           for (size_t row = 0; row < cells.size(); ++row) {
             const Cell cell = cells[row];
+            if constexpr (kMayBeGuessed) least = std::min(least, leading_digits(text + cell.begin));
             if (cell.size == Cell::kNull || !quick(text + cell.begin, cell.size, out[row]))
                 [[unlikely]] {
               out[row] = {};
-              rows[count++] = static_cast<uint32_t>(row);
+              rows[failed++] = static_cast<uint32_t>(row);
             }
           }
-          return count;
-        }));
+          return std::pair(failed, least);
+        });
+    left.resize(count);
+    if constexpr (kMayBeGuessed) {
+      if (style_.is_guessed && type_.is_numeric())
+        add_doubtful_rows(values.data(), least_start < 10, left);
+    }
     const Buffer buffer = values.release();
     is_spelled_as_time() ? parse_times(left, buffer) : parse_numbers(left, buffer);
     return Column::of_values(type_, buffer, validity_);
+  }
+
+  // Adds those that a guessed type may have changed, for the general conversion to check.
+  template <typename T>
+  void add_doubtful_rows(const T* values, bool may_be_padded, Vector<uint32_t>& rows) const {
+    const auto may_be_rounded = [values](size_t row) {
+      return std::is_floating_point_v<T> &&
+             std::abs(static_cast<double>(values[row])) >= kFirstRoundedInteger;
+    };
+    const size_t rounded = vectorized([=, size = cells_.size()] {
+      size_t count = 0;
+      for (size_t row = 0; row < size; ++row) count += may_be_rounded(row) ? 1 : 0;
+      return count;
+    });
+    if (!may_be_padded && rounded == 0) return;
+    for (uint32_t row = 0; row < cells_.size(); ++row) {
+      if (may_be_rounded(row) || leading_digits(text_ + cells_[row].begin) < 10)
+        rows.push_back(row);
+    }
+    std::ranges::sort(rows);
+    rows.resize(std::unique(rows.begin(), rows.end()) - rows.begin());
   }
 
   std::optional<int64_t> parse_time(std::string_view text) const {
@@ -122,8 +152,7 @@ class CellParser {
 
   bool would_change(const std::string& number) const {
     const bool has_sign = number.starts_with('-') || number.starts_with('+');
-    if (style_.keeps_leading_zeros && has_leading_zero(number.c_str() + (has_sign ? 1 : 0)))
-      return true;
+    if (style_.keeps_leading_zeros && has_leading_zero(number)) return true;
     if (!type_.is_float()) return number.starts_with('+');
     return number.find_first_not_of("0123456789", has_sign ? 1 : 0) == std::string::npos &&
            !integer_survives_as_float(number, type_);
@@ -289,6 +318,11 @@ std::optional<std::string> in_plain_style(std::string_view number, NumberStyle s
     }
   }
   return plain;
+}
+
+bool has_leading_zero(std::string_view number) {
+  if (number.starts_with('-') || number.starts_with('+')) number.remove_prefix(1);
+  return number.size() > 1 && number[0] == '0' && number[1] >= '0' && number[1] <= '9';
 }
 
 std::optional<bool> parse_boolean(std::string_view text) {

@@ -47,10 +47,8 @@ ParsedCells parse_strings(const Column& strings, const DataType& type, const Cel
 // A number with "." for its point and nothing between its thousands; none if it breaks the style.
 std::optional<std::string> in_plain_style(std::string_view number, NumberStyle style);
 
-// Of a number without its sign. It reads two bytes, whatever the number's length.
-inline bool has_leading_zero(const char* digits) {
-  return digits[0] == '0' && static_cast<uint8_t>(digits[1] - '0') < 10;
-}
+// Of a number with a sign or without.
+bool has_leading_zero(std::string_view number);
 
 std::optional<bool> parse_boolean(std::string_view text);
 std::string_view trim_spaces(std::string_view text);

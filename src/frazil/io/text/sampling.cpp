@@ -53,7 +53,9 @@ std::vector<Place> place_stretches(std::span<const UnreadText> files) {
 InferenceScope inference_scope(std::optional<size_t> infer_schema_length, bool drops_misfits,
                                const SchemaRules& rules) {
   if (!infer_schema_length) return InferenceScope::AllRecords;
-  if (infer_schema_length != kInferFromSample) return InferenceScope::FirstRecords;
+  // With no records to infer types from, the spelling of given ones must still be found.
+  if (infer_schema_length != kInferFromSample && infer_schema_length != 0U)
+    return InferenceScope::FirstRecords;
   return drops_misfits || rules.is_widened ? InferenceScope::AllRecords : InferenceScope::Sample;
 }
 
