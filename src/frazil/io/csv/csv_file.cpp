@@ -5,11 +5,13 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/utf8.h"
+#include "frazil/parallel/thread_pool.h"
 
 namespace frazil::csv {
 namespace {
 
 constexpr size_t kRecordsAtOnce = 1024;
+constexpr size_t kMaxSampleReadBytes = 512 << 10;
 constexpr size_t kHeaderCheckRows = 20;
 // Without a header, the widest of this many records gives the columns.
 constexpr size_t kWidthRows = 100;
@@ -151,6 +153,23 @@ class CellSampler {
     }
   }
 
+  // A sample delays the start of every scan, so all threads share it.
+  void add_in_parallel(std::string_view text, const Records& records,
+                       std::vector<CellKinds>& kinds) const {
+    constexpr size_t kRowsOfATask = 256;
+    const std::span<const Record> rows(records.rows.data(), records.rows.size());
+    const std::vector<CellKinds> known = kinds;
+    std::mutex mutex;
+    parallel_for(divide_up(rows.size(), kRowsOfATask), [&](size_t task) {
+      std::vector<CellKinds> own = known;
+      const std::span<const Record> rest = rows.subspan(task * kRowsOfATask);
+      for (const Record& row : rest.first(std::min(rest.size(), kRowsOfATask)))
+        add(text, records, row, own);
+      const std::scoped_lock lock(mutex);
+      for (size_t i = 0; i < own.size(); ++i) kinds[i].add(own[i]);
+    });
+  }
+
  private:
   struct SampledColumn {
     size_t field;
@@ -180,24 +199,41 @@ bool is_in_step(const CsvFile& file, std::string_view text, const Records& recor
   });
 }
 
+std::vector<Field> fields_without_nulls(std::vector<Field> fields, const CsvFile& file,
+                                        const CsvOptions& options) {
+  for (size_t i = 0; i < std::min(fields.size(), file.names.size()); ++i) {
+    if (std::ranges::count(null_texts(options, file.names[i]), fields[i].text) > 0) fields[i] = {};
+  }
+  return fields;
+}
+
 void add_first_records(TextStream& stream, const Inspector& given, size_t rows, CsvFile& file) {
   const CsvOptions& options = given.options;
   const CellSampler sampler(given, file);
   if (sampler.is_idle()) rows = std::min(rows, given.infers_types() ? kHeaderCheckRows : 0);
   std::vector<std::vector<Field>> first_rows;
-  take_records(stream, file.syntax, rows, [&](const Records& records, const Record& row) {
-    sampler.add(stream.text(), records, row, file.kinds);
-    file.has_records_of_several_lines |=
-        records.has_quotes &&
-        records.text_of(row, stream.text()).find('\n') != std::string_view::npos;
-    if (++file.rows > kHeaderCheckRows || !given.infers_types()) return;
-    std::vector<Field>& fields =
-        first_rows.emplace_back(fields_of(file.syntax, stream.text(), records, row));
-    for (size_t i = 0; i < std::min(fields.size(), file.names.size()); ++i) {
-      if (std::ranges::count(null_texts(options, file.names[i]), fields[i].text) > 0)
-        fields[i] = {};
+  Records records;
+  while (file.rows < rows && !(stream.reaches_end() && stream.text().empty())) {
+    const std::string_view text = stream.text();
+    const size_t end =
+        split_records(file.syntax, text, 0, stream.reaches_end(), rows - file.rows, records);
+    sampler.add_in_parallel(text, records, file.kinds);
+    for (const Record& row : records.rows) {
+      file.has_records_of_several_lines |=
+          records.has_quotes && records.text_of(row, text).find('\n') != std::string_view::npos;
+      if (++file.rows > kHeaderCheckRows || !given.infers_types()) continue;
+      first_rows.push_back(
+          fields_without_nulls(fields_of(file.syntax, text, records, row), file, options));
     }
-  });
+    stream.consume(end);
+    if (end == 0) stream.grow();
+    // About as much as the other records will take.
+    if (end > 0 && file.rows < rows) {
+      const size_t record_bytes = end / std::max<size_t>(records.rows.size(), 1) + 1;
+      stream.fill(std::min(std::min(rows - file.rows, kSampledRecords) * record_bytes,
+                           kMaxSampleReadBytes));
+    }
+  }
   if (!sampler.is_idle() && !(stream.reaches_end() && stream.text().empty()))
     file.unread_offset = stream.offset();
   if (options.has_header && !options.skip_rows_after_header &&

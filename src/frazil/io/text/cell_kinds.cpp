@@ -174,6 +174,7 @@ void CellKinds::add(const CellKinds& other) {
   common_.add(other.common_);
   for (size_t i = 0; i < by_style_.size(); ++i) by_style_[i] |= other.by_style_[i];
   has_marks_ |= other.has_marks_;
+  has_iso_dates_ |= other.has_iso_dates_;
   is_text_ |= other.is_text_;
 }
 

@@ -7,7 +7,7 @@
 namespace frazil {
 namespace {
 
-constexpr size_t kStretchedBytes = 512 << 10;
+constexpr size_t kStretchedBytes = 256 << 10;
 constexpr size_t kLocalStretches = 32;
 constexpr size_t kRemoteStretches = 4;  // Each costs a round trip.
 constexpr size_t kFewestRecordsOfAFile = 10;
