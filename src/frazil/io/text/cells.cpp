@@ -16,14 +16,6 @@ namespace {
 
 using namespace quick_values;
 
-// From here on, a double skips integers.
-constexpr double kFirstRoundedInteger = 0x1p53;
-
-// Below 10 if a number starts with a zero and another digit. It reads up to three bytes.
-uint32_t leading_digits(const char* number) {
-  return uint32_t{__builtin_bswap16(load<uint16_t>(number + (*number == '-' ? 1 : 0)))} - 0x3030;
-}
-
 void clear_bit(const Bitmap& bits, size_t row) {
   bits.buffer().data()[row / 8] &= ~(1U << (row % 8));
 }
@@ -56,12 +48,14 @@ class CellParser {
     const char point =
         style_.numbers.thousands == style_.numbers.point ? '\0' : style_.numbers.point;
     return dispatch_number(type_.storage(), [&]<typename T>(T) {
-      return fixed_width<T>([point](const char* text, size_t size, T& out) {
-        if constexpr (std::is_floating_point_v<T>) return quick_float(text, size, point, out);
-        if constexpr (sizeof(T) <= 8 && std::is_integral_v<T>)
-          return quick_integer(text, size, out);
-        return false;
-      });
+      return fixed_width<T>(
+          [point, is_guessed = style_.is_guessed](const char* text, size_t size, T& out) {
+            if constexpr (std::is_floating_point_v<T>)
+              return quick_float(text, size, point, out, is_guessed);
+            if constexpr (sizeof(T) <= 8 && std::is_integral_v<T>)
+              return quick_integer(text, size, out, is_guessed);
+            return false;
+          });
     });
   }
 
@@ -91,53 +85,22 @@ class CellParser {
   Column fixed_width(Quick quick) {
     Vector<T> values(cells_.size());
     Vector<uint32_t> left(cells_.size());
-    // Numbers are guessed to be one of these.
-    constexpr bool kMayBeGuessed = std::is_same_v<T, int64_t> || std::is_same_v<T, double>;
-    const auto [count, least_start] =
+    left.resize(
         vectorized([quick, text = text_, cells = cells_, out = values.data(), rows = left.data()] {
-          size_t failed = 0;
-          uint32_t least =
-              UINT32_MAX;  // Kept without a branch, since few batches have a leading zero.
+          size_t count = 0;
           for (size_t row = 0; row < cells.size(); ++row) {
             const Cell cell = cells[row];
-            if constexpr (kMayBeGuessed) least = std::min(least, leading_digits(text + cell.begin));
             if (cell.size == Cell::kNull || !quick(text + cell.begin, cell.size, out[row]))
                 [[unlikely]] {
               out[row] = {};
-              rows[failed++] = static_cast<uint32_t>(row);
+              rows[count++] = static_cast<uint32_t>(row);
             }
           }
-          return std::pair(failed, least);
-        });
-    left.resize(count);
-    if constexpr (kMayBeGuessed) {
-      if (style_.is_guessed && type_.is_numeric())
-        add_doubtful_rows(values.data(), least_start < 10, left);
-    }
+          return count;
+        }));
     const Buffer buffer = values.release();
     is_spelled_as_time() ? parse_times(left, buffer) : parse_numbers(left, buffer);
     return Column::of_values(type_, buffer, validity_);
-  }
-
-  // Adds those that a guessed type may have changed, for the general conversion to check.
-  template <typename T>
-  void add_doubtful_rows(const T* values, bool may_be_padded, Vector<uint32_t>& rows) const {
-    const auto may_be_rounded = [values](size_t row) {
-      return std::is_floating_point_v<T> &&
-             std::abs(static_cast<double>(values[row])) >= kFirstRoundedInteger;
-    };
-    const size_t rounded = vectorized([=, size = cells_.size()] {
-      size_t count = 0;
-      for (size_t row = 0; row < size; ++row) count += may_be_rounded(row) ? 1 : 0;
-      return count;
-    });
-    if (!may_be_padded && rounded == 0) return;
-    for (uint32_t row = 0; row < cells_.size(); ++row) {
-      if (may_be_rounded(row) || leading_digits(text_ + cells_[row].begin) < 10)
-        rows.push_back(row);
-    }
-    std::ranges::sort(rows);
-    rows.resize(std::unique(rows.begin(), rows.end()) - rows.begin());
   }
 
   std::optional<int64_t> parse_time(std::string_view text) const {

@@ -50,9 +50,17 @@ inline bool read_digits(const char* text, size_t count, uint64_t& value) {
   return true;
 }
 
+// Whether the first two of a number's bytes are a zero and a digit, or one of ":;<=>?".
+inline bool may_be_padded(uint64_t word) { return (word & 0xF0FF) == 0x3030; }
+
+// Here and in quick_float(), `is_guessed` leaves the numbers that their type may change to the
+// general conversion: those with a leading zero, and integers that a float may round.
 template <typename T>
-bool quick_integer(const char* text, size_t size, T& out) {
+bool quick_integer(const char* text, size_t size, T& out, bool is_guessed = false) {
   const size_t sign = *text == '-' ? 1 : 0;
+  if (may_be_padded(load<uint64_t>(text + sign))) [[unlikely]] {
+    if (is_guessed && size - sign > 1) return false;
+  }
   uint64_t digits = 0;
   if (!read_digits(text + sign, size - sign, digits)) {
     const auto [end, error] = std::from_chars(text, text + size, out);
@@ -184,10 +192,13 @@ bool read_long_fraction(const char* at, const char* end, char point, T& out) {
 
 // Where the digits and the power of ten are both exact, their quotient is correctly rounded.
 template <typename T>
-bool quick_float(const char* text, size_t size, char point, T& out) {
+bool quick_float(const char* text, size_t size, char point, T& out, bool is_guessed = false) {
   const size_t sign = *text == '-' ? 1 : 0;
   const size_t length = size - sign;
   const uint64_t word = load<uint64_t>(text + sign);
+  if (may_be_padded(word)) [[unlikely]] {
+    if (is_guessed && length > 1) return false;
+  }
   const uint64_t others = word ^ (kEachByte * static_cast<uint8_t>(point));
   const size_t whole = std::countr_zero((others - kEachByte) & ~others & (kEachByte * 0x80)) / 8;
   uint64_t digits = 0;
@@ -222,7 +233,9 @@ bool quick_float(const char* text, size_t size, char point, T& out) {
   }
   if (point != '.' || size == 0 || text[size - 1] == ')') return false;
   const auto [end, error] = std::from_chars(text, text + size, out);
-  return end == text + size && error == std::errc();
+  constexpr T kFirstRoundedInteger = uint64_t{1} << std::numeric_limits<T>::digits;
+  return end == text + size && error == std::errc() &&
+         (!is_guessed || std::abs(out) < kFirstRoundedInteger);
 }
 
 inline bool quick_date(const char* text, size_t size, int32_t& out) {
