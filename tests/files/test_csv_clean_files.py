@@ -65,6 +65,7 @@ def test_written_frames_come_back_with_their_own_header_and_rows(seed):
     [
         (b"user agent\nA; Linux\nB; Mac\nC; Win\n", ["user agent"], 3),
         (b"tags\na;b\nc;1\nd;2\n", ["tags"], 3),
+        (b'"kind;size"\n\nbolt;big\nnut;3\n', ["kind;size"], 3),
         (b"price; net\n1\n2\n", ["price; net"], 2),
         (b"first name,\nAnn,Lee\nBo,Ek\n", ["first name", ""], 2),
         (b"Order ID,,\n#1,Ann,paid\n#2,Bo,open\n", ["Order ID", "", "_duplicated_0"], 2),

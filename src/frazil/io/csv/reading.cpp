@@ -219,6 +219,8 @@ bool Reading::are_titles_rather_than_cells(size_t header) const {
   const bool has_letters_for_names = std::ranges::all_of(
       lines_[header], [](const Field& field) { return trim_spaces(field.text).size() < 2; });
   if (rows == 0 || ragged_lines(header) > 0 || !has_own_names(header)) return false;
+  // A name is quoted to say that the mark in it is text.
+  if (lines_[0][0].text.find(syntax_.separator) != std::string::npos) return false;
   const size_t values = named_value_columns(header);
   if (is_set_apart(header) && !has_gaps)
     return values > 0 || (width_ > 2 && rows > 1 && !syntax_.skips_space);
