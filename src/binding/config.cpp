@@ -71,7 +71,7 @@ void bind_config(nb::module_& module) {
       .def_static("set_maintain_order", Config::set_maintain_order)
       .def_static("integer_overflow",
                   [] {
-                    return std::array{"warn", "raise",
+                    return std::array{"raise", "warn",
                                       "wrap"}[static_cast<size_t>(Config::integer_overflow())];
                   })
       .def_static("set_integer_overflow", Config::set_integer_overflow)

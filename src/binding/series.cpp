@@ -13,7 +13,7 @@
 #include "frazil/api/concat.h"
 #include "frazil/api/rows.h"
 #include "frazil/api/series_call.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/function/cast.h"
 
 namespace frazil::binding {
@@ -59,7 +59,7 @@ Series call(const std::string& function, std::span<const Operand> operands, size
   // Giving up the GIL would take longer than a small call.
   constexpr size_t kQuickRows = 4096;
   // One batch stays on this thread, so no worker can come to wait for the GIL.
-  if (rows <= std::min(kQuickRows, Config::batch_rows())) return call_function(function, operands);
+  if (rows <= std::min(kQuickRows, settings().batch_rows)) return call_function(function, operands);
   const nb::gil_scoped_release released;
   return call_function(function, operands, {}, interruptible());
 }

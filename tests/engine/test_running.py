@@ -142,3 +142,27 @@ def test_a_streamable_function_gets_parts_within_the_limit():
     query = pairs(2000).map_batches(lambda part: part.filter(col("a") == 7), streamable=True)
     with pl.Config(memory_limit="20MB"):
         assert query.collect()["a_right"].to_list() == list(range(2000))
+
+
+@pytest.mark.once
+def test_a_running_query_keeps_the_settings_that_it_started_with():
+    def lower_the_limit(values):
+        pl.Config.set_memory_limit(1)
+        return values
+
+    ids = pl.LazyFrame().select(id=pl.int_range(200_000))
+    query = ids.select(pl.col("id").map_batches(lower_the_limit, pl.Int64)).sort(
+        "id", descending=True
+    )
+    with pl.Config():
+        result = query.collect()
+    assert result["id"][0] == 199_999
+
+
+def test_a_users_function_may_change_settings_for_its_own_work():
+    def doubled(values):
+        with pl.Config(integer_overflow="wrap"):
+            return values * 2
+
+    rows = pl.DataFrame({"n": pl.Series([100], dtype=pl.Int8)})
+    assert rows.select(pl.col("n").map_batches(doubled, pl.Int8)).item() == -56

@@ -5,6 +5,7 @@
 
 #include <bit>
 
+#include "frazil/base/settings.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
@@ -179,7 +180,7 @@ class Sorter {
   // Long tasks are split by all threads together, and then each thread takes short ones.
   Indices sort() && {
     const size_t rows = entries_.size();
-    const size_t longest = Config::batch_rows() * kBatchesInTask;
+    const size_t longest = settings().batch_rows * kBatchesInTask;
     std::vector<Task> pending{{0, rows, 0, 0, false}};
     std::vector<Task> short_tasks;
     if (rows <= longest) {

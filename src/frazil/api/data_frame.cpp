@@ -6,7 +6,7 @@
 #include "frazil/api/functions.h"
 #include "frazil/api/rows.h"
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/binder.h"
 #include "frazil/expr/segment_evaluator.h"
@@ -71,7 +71,7 @@ Series DataFrame::to_struct(const std::string& name) const {
 
 Series DataFrame::evaluate(const Expr& expression, const QueryOptions& options) const {
   // For one batch, planning would take longer than the work.
-  if (height() <= Config::batch_rows() && width() > 0) {
+  if (height() <= settings().batch_rows && width() > 0) {
     QueryContext context({.check_interrupt = options.check_interrupt});
     const QueryContext::Scope running(context);
     Scope scope;

@@ -10,13 +10,13 @@
 namespace frazil {
 namespace {
 
-struct Settings {
+struct ChosenOptions {
   ForkSafeMutex mutex;
   PrintOptions options;
 };
 
-Settings& settings() {
-  static auto* const instance = new Settings;
+ChosenOptions& chosen() {
+  static auto* const instance = new ChosenOptions;
   return *instance;
 }
 
@@ -105,14 +105,14 @@ std::string escaped(std::string_view text) {
 }  // namespace
 
 PrintOptions print_options() {
-  const std::scoped_lock lock(settings().mutex);
-  return settings().options;
+  const std::scoped_lock lock(chosen().mutex);
+  return chosen().options;
 }
 
 void set_print_options(PrintOptions options) {
   check_grid_style(options.style);
-  const std::scoped_lock lock(settings().mutex);
-  settings().options = std::move(options);
+  const std::scoped_lock lock(chosen().mutex);
+  chosen().options = std::move(options);
 }
 
 std::string Series::to_string() const {

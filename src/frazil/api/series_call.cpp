@@ -8,6 +8,7 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/exact_cast.h"
 #include "frazil/function/registry.h"
+#include "frazil/memory/query_context.h"
 
 namespace frazil {
 namespace {
@@ -112,7 +113,9 @@ Series call_function(const std::string& function, std::span<const Operand> opera
   if (named == operands.end()) fail<ArgumentError>("`{}` needs a Series to work on", function);
   const std::string& name = named->values()->name();  // NOLINT(*-unchecked-optional-access)
   const size_t rows = common_length(function, operands);
-  if (rows > 0 && rows <= kFewRows) {
+  // Only a query of its own sees what a user's function has just changed in Config.
+  const QueryContext* outer = QueryContext::current();
+  if (rows > 0 && rows <= kFewRows && (outer == nullptr || !outer->is_config_newer())) {
     if (const Column result = run_kernel(function, operands, options, rows)) return {name, result};
   }
   return {name, run_expression(function, operands, options, query, rows)};

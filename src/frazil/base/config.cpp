@@ -6,10 +6,13 @@
 #include <filesystem>
 #include <mutex>
 #include <optional>
+#include <set>
 
 #include "frazil/base/check.h"
+#include "frazil/base/cpu.h"
 #include "frazil/base/fork_safe_mutex.h"
 #include "frazil/base/machine.h"
+#include "frazil/memory/account.h"
 
 namespace frazil {
 namespace {
@@ -85,84 +88,109 @@ size_t parse_memory_size(std::string_view text) {
 
 namespace {
 
-struct Settings {
-  Settings() { read_environment(); }
+Settings read_environment() {
+  allow_simd(environment_flag("FRAZIL_SIMD", true));
+  const auto limit = environment("FRAZIL_MEMORY_LIMIT");
+  return {
+      .batch_rows = environment_count("FRAZIL_BATCH_ROWS", kDefaultBatchRows, kMaxBatchRows),
+      .threads = environment_count("FRAZIL_MAX_THREADS", available_cores(), kMaxThreads),
+      .memory_limit = limit ? parse_memory_size(*limit) : available_memory() / 5 * 4,
+      .optimize = environment_flag("FRAZIL_OPTIMIZE", true),
+      .maintain_order = environment_flag("FRAZIL_MAINTAIN_ORDER", false),
+      .force_spill = environment_flag("FRAZIL_FORCE_SPILL", false),
+      .integer_overflow = parse_overflow(environment("FRAZIL_INTEGER_OVERFLOW").value_or("raise")),
+      .spill_directory = std::string(
+          environment("FRAZIL_SPILL_DIRECTORY").value_or(environment("TMPDIR").value_or("/tmp")))};
+}
 
-  void read_environment() {
-    batch_rows = environment_count("FRAZIL_BATCH_ROWS", kDefaultBatchRows, kMaxBatchRows);
-    max_threads = environment_count("FRAZIL_MAX_THREADS", available_cores(), kMaxThreads);
-    optimize = environment_flag("FRAZIL_OPTIMIZE", true);
-    simd = environment_flag("FRAZIL_SIMD", true);
-    maintain_order = environment_flag("FRAZIL_MAINTAIN_ORDER", false);
-    force_spill = environment_flag("FRAZIL_FORCE_SPILL", false);
-    integer_overflow = parse_overflow(environment("FRAZIL_INTEGER_OVERFLOW").value_or("raise"));
-    const auto limit = environment("FRAZIL_MEMORY_LIMIT");
-    memory_limit = limit ? parse_memory_size(*limit) : available_memory() / 5 * 4;
-    const std::scoped_lock lock(mutex);
-    spill_directory =
-        environment("FRAZIL_SPILL_DIRECTORY").value_or(environment("TMPDIR").value_or("/tmp"));
+// Keeps every combination that was ever set, once, so that readers need no lock.
+class ProcessSettings {
+ public:
+  static ProcessSettings& instance() {
+    static auto& one = *new ProcessSettings;  // Outlives threads that run during exit.
+    return one;
   }
 
-  std::atomic<size_t> batch_rows, max_threads, memory_limit;
-  std::atomic<bool> optimize, simd, maintain_order, force_spill;
-  std::atomic<IntegerOverflow> integer_overflow;
-  ForkSafeMutex mutex;
-  std::string spill_directory;
+  const Settings& current() const { return *current_; }
+
+  template <typename Change>
+  void change(const Change& apply) {
+    const std::scoped_lock lock(mutex_);
+    Settings next = current();
+    apply(next);
+    current_ = &*known_.insert(std::move(next)).first;
+  }
+
+ private:
+  ForkSafeMutex mutex_;
+  std::set<Settings> known_{read_environment()};
+  std::atomic<const Settings*> current_{&*known_.begin()};
 };
 
-Settings& settings() {
-  static Settings& instance = *new Settings;  // Outlives threads that run during exit.
-  return instance;
+template <typename Value>
+void set(Value Settings::* member, Value value) {
+  ProcessSettings::instance().change([&](Settings& next) { next.*member = std::move(value); });
 }
+
+// The allocator lies below the settings, so it is told where to ask.
+const bool kIsAllocatorTold = (ask_for_process_limit_with(Config::memory_limit), true);
 
 }  // namespace
 
-size_t Config::batch_rows() { return settings().batch_rows; }
+const Settings& process_settings() { return ProcessSettings::instance().current(); }
+
+size_t Config::batch_rows() { return process_settings().batch_rows; }
 void Config::set_batch_rows(size_t rows) {
-  settings().batch_rows = checked_count("the batch size", rows, kMaxBatchRows);
+  set(&Settings::batch_rows, checked_count("the batch size", rows, kMaxBatchRows));
 }
 
-size_t Config::max_threads() { return settings().max_threads; }
-void Config::set_max_threads(size_t threads) { settings().max_threads = checked_threads(threads); }
+size_t Config::max_threads() { return process_settings().threads; }
+void Config::set_max_threads(size_t threads) { set(&Settings::threads, checked_threads(threads)); }
 
-bool Config::optimize() { return settings().optimize; }
-void Config::set_optimize(bool enabled) { settings().optimize = enabled; }
+bool Config::optimize() { return process_settings().optimize; }
+void Config::set_optimize(bool enabled) { set(&Settings::optimize, enabled); }
 
-bool Config::simd() { return settings().simd; }
-void Config::set_simd(bool enabled) { settings().simd = enabled; }
+// The environment is read first, so that it does not overrule this later.
+bool Config::simd() {
+  process_settings();
+  return is_simd_allowed();
+}
+void Config::set_simd(bool enabled) {
+  process_settings();
+  allow_simd(enabled);
+}
 
-bool Config::maintain_order() { return settings().maintain_order; }
-void Config::set_maintain_order(bool enabled) { settings().maintain_order = enabled; }
+bool Config::maintain_order() { return process_settings().maintain_order; }
+void Config::set_maintain_order(bool enabled) { set(&Settings::maintain_order, enabled); }
 
-IntegerOverflow Config::integer_overflow() { return settings().integer_overflow; }
+IntegerOverflow Config::integer_overflow() { return process_settings().integer_overflow; }
 void Config::set_integer_overflow(std::string_view mode) {
-  settings().integer_overflow = parse_overflow(mode);
+  set(&Settings::integer_overflow, parse_overflow(mode));
 }
 
-size_t Config::memory_limit() { return settings().memory_limit; }
+size_t Config::memory_limit() { return process_settings().memory_limit; }
 void Config::set_memory_limit(size_t bytes) {
   if (bytes == 0) fail<ArgumentError>("the memory limit must be positive");
-  settings().memory_limit = bytes;
+  set(&Settings::memory_limit, bytes);
 }
 void Config::set_memory_limit(std::string_view size) { set_memory_limit(parse_memory_size(size)); }
 
-std::string Config::spill_directory() {
-  const std::scoped_lock lock(settings().mutex);
-  return settings().spill_directory;
-}
+std::string Config::spill_directory() { return process_settings().spill_directory; }
 void Config::set_spill_directory(const std::string& path) {
   std::error_code error;
   if (!std::filesystem::is_directory(path, error)) {
     throw IoError(fmt::format("the spill directory '{}' does not exist", path), ENOENT);
   }
-  const std::scoped_lock lock(settings().mutex);
-  settings().spill_directory = std::filesystem::absolute(path);
+  set(&Settings::spill_directory, std::filesystem::absolute(path).string());
 }
 
-bool Config::force_spill() { return settings().force_spill; }
-void Config::set_force_spill(bool enabled) { settings().force_spill = enabled; }
+bool Config::force_spill() { return process_settings().force_spill; }
+void Config::set_force_spill(bool enabled) { set(&Settings::force_spill, enabled); }
 
-void Config::restore_defaults() { settings().read_environment(); }
+void Config::restore_defaults() {
+  ProcessSettings::instance().change(
+      [fresh = read_environment()](Settings& next) { next = fresh; });
+}
 
 size_t thread_pool_size() { return Config::max_threads(); }
 

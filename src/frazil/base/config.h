@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
-namespace frazil {
+#include "frazil/base/settings.h"
 
-enum class IntegerOverflow : uint8_t { Warn, Raise, Wrap };
+namespace frazil {
 
 class Config {
  public:
@@ -50,8 +50,6 @@ class Config {
 
 // From text such as "256MB" or "1.5 GiB". Throws ArgumentError.
 size_t parse_memory_size(std::string_view text);
-// Throws ArgumentError unless a query can have that many.
-size_t checked_threads(size_t threads);
 
 // The number of threads that a query uses, its caller included.
 size_t thread_pool_size();

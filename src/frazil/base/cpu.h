@@ -12,7 +12,11 @@
 
 namespace frazil {
 
-// True when the processor has AVX2 and BMI2, and Config::simd() allows them.
+// For the whole process. Results are the same either way, so a running query may see it change.
+void allow_simd(bool is_allowed);
+bool is_simd_allowed();
+
+// True when the processor has AVX2 and BMI2, and they are allowed.
 bool use_avx2();
 
 namespace detail {

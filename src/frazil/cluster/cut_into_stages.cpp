@@ -2,7 +2,7 @@
 #include <unordered_set>
 
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/cluster/stages.h"
 #include "frazil/cluster/two_phases.h"
 #include "frazil/operator/operators.h"
@@ -247,7 +247,7 @@ class StageCutter {
     if (join.left_keys.empty()) return true;
     const double rows = build.estimated_rows;
     if (rows == 0) return spreads_[&build].parts == 1;
-    return rows <= static_cast<double>(Config::batch_rows() * kBroadcastBatches) &&
+    return rows <= static_cast<double>(settings().batch_rows * kBroadcastBatches) &&
            rows * static_cast<double>(partitions_ - 1) <=
                kShuffleCost * (rows + probe.estimated_rows);
   }
@@ -394,7 +394,7 @@ class StageCutter {
   Plan& plan_;
   size_t partitions_;
   StagedPlan& staged_;
-  size_t max_gathered_ = Config::batch_rows() * kGatheredBatches;
+  size_t max_gathered_ = settings().batch_rows * kGatheredBatches;
   std::unordered_map<const Node*, Spread> spreads_;
   std::unordered_set<const Node*> order_is_read_;  // Of those nodes' rows, by something above.
   std::vector<const ClusterStage*> shared_;

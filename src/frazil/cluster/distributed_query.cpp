@@ -1,8 +1,8 @@
 #include "frazil/cluster/distributed_query.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
 #include "frazil/base/hash.h"
+#include "frazil/base/settings.h"
 #include "frazil/cluster/job_settings.h"
 #include "frazil/cluster/scatter.h"
 #include "frazil/cluster/task_tree.h"
@@ -16,13 +16,14 @@ namespace {
 
 class TaskContext {
  public:
-  explicit TaskContext(const QueryOptions& options)
+  explicit TaskContext(const QueryOptions& options, const Settings& job = settings())
       : context_({options.check_interrupt,
                   {},
                   options.memory_limit,
                   options.n_threads,
                   options.timeout,
-                  /*is_profiled=*/false}),
+                  /*is_profiled=*/false,
+                  &job}),
         scope_(context_) {}
 
  private:
@@ -121,7 +122,7 @@ struct DistributedQuery::State {
     return summary;
   }
 
-  JobSettings settings;
+  Settings settings;
   Plan plan;
   StagedPlan staged;
   uint64_t fingerprint = 0;
@@ -133,9 +134,9 @@ Buffer make_job(const StepPtr& query, JobShape shape, const Host& host) {
                         shape.partitions);
   SerialWriter out(Reach::Cluster);
   out.write_number(shape.partitions);
-  out.write_number(shape.optimize && Config::optimize());
+  out.write_number(shape.optimize && settings().optimize);
   out.write_number(shape.has_one_writer);
-  JobSettings::current().write(out);
+  write_job_settings(settings(), out);
   const Buffer steps = serialize_query(query, host);
   out.write_number(steps.size());
   out.write_block(steps);
@@ -147,9 +148,8 @@ DistributedQuery::DistributedQuery(const Buffer& job, const Host& host,
     : state_(std::make_unique<State>()) {
   SerialReader in(job, Reach::Cluster);
   const JobShape shape{in.read_number(), in.read_number() != 0, in.read_number() != 0};
-  state_->settings = JobSettings::read(in);
-  const JobSettings::Scope settings(state_->settings);
-  const TaskContext context({.check_interrupt = options.check_interrupt});
+  state_->settings = read_job_settings(in);
+  const TaskContext context({.check_interrupt = options.check_interrupt}, state_->settings);
   resolve(deserialize_query(in.read_block(in.read_number()), host), state_->plan);
   optimize(state_->plan, shape.optimize);
   refuse_category_codes(state_->plan);
@@ -212,8 +212,7 @@ TaskOutput DistributedQuery::run(size_t stage, size_t task, std::span<const Piec
                                  const Sink* sink) const {
   const ClusterStage& own = state_->stage(stage);
 
-  const JobSettings::Scope settings(state_->settings.for_running());
-  const TaskContext context(options);
+  const TaskContext context(options, for_running(state_->settings));
   StageSummaries known = state_->decode_summaries(stage, summaries);
   TaskTree tree = state_->tree(stage, task, known);
   Node* root = tree.connect(inputs);

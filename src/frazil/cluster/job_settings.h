@@ -1,38 +1,17 @@
-// The coordinator's settings, where they bear on a plan or on its answer.
+// The caller's settings, where they bear on a plan or on its answer.
 #pragma once
 
+#include "frazil/base/settings.h"
 #include "frazil/serial/bytes.h"
 
 namespace frazil {
 
-class JobSettings {
- public:
-  class Scope;
+void write_job_settings(const Settings& caller, SerialWriter& out);
 
-  static JobSettings current();
-  static JobSettings read(SerialReader& in);
-  void write(SerialWriter& out) const;
+// For planning, which must match the caller's: sources size their morsels by its threads and limit.
+Settings read_job_settings(SerialReader& in);
 
-  // With this process's threads and memory limit. Planning needs the coordinator's, since sources
-  // size their morsels by them.
-  JobSettings for_running() const;
-
- private:
-  void apply() const;
-
-  std::vector<uint64_t> values_;
-};
-
-// Makes them the process's for as long as it lives.
-class JobSettings::Scope {
- public:
-  explicit Scope(const JobSettings& settings) { settings.apply(); }
-  ~Scope() { outer_.apply(); }
-  Scope(const Scope&) = delete;
-  Scope& operator=(const Scope&) = delete;
-
- private:
-  JobSettings outer_ = current();
-};
+// With this process's own threads and memory limit.
+Settings for_running(Settings job);
 
 }  // namespace frazil

@@ -1,6 +1,6 @@
 #include "frazil/cluster/pieces.h"
 
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
 #include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
@@ -80,7 +80,7 @@ Buffer encode_chunk(std::span<const Batch> batches) {
 
 Chunks encode_piece(BatchStore& store) {
   std::optional<SpillFile> file;
-  if (!fits_in_memory(store.byte_size())) file.emplace(Config::spill_directory());
+  if (!fits_in_memory(store.byte_size())) file.emplace(settings().spill_directory);
   Chunks chunks;
   std::vector<SpillFile::Extent> extents;
   const std::vector<size_t> starts = store.cut_into_runs(preferred_morsel_rows(), buffer_share());

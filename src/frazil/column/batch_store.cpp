@@ -1,6 +1,6 @@
 #include "frazil/column/batch_store.h"
 
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
 #include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
@@ -49,7 +49,7 @@ void BatchStore::append(Batch batch, size_t morsel) {
 }
 
 void BatchStore::append_in_batches(const Batch& batch, size_t morsel) {
-  const size_t step = Config::batch_rows();
+  const size_t step = settings().batch_rows;
   for (size_t row = 0; row < batch.rows; row += step)
     append(batch.slice(row, std::min(step, batch.rows - row)), morsel);
 }

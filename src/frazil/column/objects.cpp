@@ -7,7 +7,7 @@
 #include "frazil/base/check.h"
 #include "frazil/base/fork_safe_mutex.h"
 #include "frazil/column/extension.h"
-#include "frazil/memory/running_queries.h"
+#include "frazil/memory/account.h"
 
 namespace frazil {
 namespace {

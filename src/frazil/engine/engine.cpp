@@ -1,7 +1,7 @@
 #include "frazil/engine/engine.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
 #include "frazil/engine/progress_bar.h"
@@ -56,7 +56,7 @@ class Query {
                   options.timeout, is_profiled}),
         scope_(context_) {
     resolve(steps, plan_);
-    optimize(plan_, options.optimize && Config::optimize());
+    optimize(plan_, options.optimize && settings().optimize);
     if (is_profiled) metrics_.emplace();
   }
 
@@ -73,7 +73,7 @@ class Query {
     const auto result =
         std::make_shared<BatchStore>(plan_.result.schema.dtypes(), BatchStore::Spilling::Never);
     const size_t table_rows = rows_in_tables(plan_).value_or(0);
-    context_.reads_only_tables = table_rows > context_.batch_rows();
+    context_.reads_only_tables = table_rows > settings().batch_rows;
     run({make_store_sink(result)}, "collect");
     std::vector<Batch> batches = result->take_all();
     if (std::exchange(context_.reads_only_tables, false) &&

@@ -1,6 +1,6 @@
 #include "frazil/function/overflow.h"
 
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/base/warning.h"
 #include "frazil/function/scalar/conversion.h"
 #include "frazil/function/scalar/kernel.h"
@@ -51,7 +51,7 @@ OverflowGuard::OverflowGuard(const Call& call, const DataType& type)
 OverflowGuard::Mode OverflowGuard::mode_of(const Call& call, const DataType& type) {
   if (call.options.has("overflow"))
     return call.options.choice("overflow", {"wrap", "null"}) == 0 ? Mode::Wrap : Mode::Null;
-  const IntegerOverflow chosen = Config::integer_overflow();
+  const IntegerOverflow chosen = settings().integer_overflow;
   if (!type.is_integer() || chosen == IntegerOverflow::Raise) return Mode::Raise;
   return chosen == IntegerOverflow::Warn ? Mode::Warn : Mode::Wrap;
 }

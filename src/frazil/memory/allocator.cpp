@@ -14,12 +14,10 @@
 #include <vector>
 
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
 #include "frazil/base/fork_safe_mutex.h"
 #include "frazil/base/numbers.h"
+#include "frazil/memory/account.h"
 #include "frazil/memory/faults.h"
-#include "frazil/memory/operator_metrics.h"
-#include "frazil/memory/query_context.h"
 
 namespace frazil {
 namespace {
@@ -63,7 +61,7 @@ std::atomic<ptrdiff_t> counted_bytes{0};
 
 void count(ptrdiff_t bytes) {
   counted_bytes += bytes;
-  if (QueryContext* query = QueryContext::current()) query->add_held_bytes(bytes);
+  if (MemoryAccount* query = MemoryAccount::current()) query->add_held_bytes(bytes);
 }
 
 // Whole mappings, kept by size class once freed.
@@ -91,7 +89,7 @@ class Mappings {
         cached_[size_class].push_back(block);
         cached_bytes_ += class_size(size_class);
         // A query trims the cache as it ends, but a frame may be dropped at any time.
-        if (cached_bytes_ > kIdleReserve && QueryContext::current() == nullptr) sweep_later();
+        if (cached_bytes_ > kIdleReserve && MemoryAccount::current() == nullptr) sweep_later();
         return;
       } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): unmapped below
       }
@@ -278,10 +276,9 @@ void charge(ThreadCache& cache, size_t bytes) {
         "{} more bytes would pass the memory limit of {} bytes; sink the result to a file, or "
         "raise the limit with {}",
         bytes, use.limit,
-        use.limit == Config::memory_limit() ? "Config.set_memory_limit" : "`memory_limit`");
+        use.limit == process_memory_limit() ? "Config.set_memory_limit" : "`memory_limit`");
   }
-  OperatorMetrics* metrics = OperatorMetrics::current();
-  if (metrics != nullptr) metrics->note_memory(QueryContext::current()->held_bytes());
+  if (MemoryFigures* figures = MemoryFigures::current()) figures->note_held_bytes();
 }
 
 void refund(ThreadCache& cache, size_t bytes) {
@@ -362,13 +359,13 @@ void settle_allocations(bool counts_each) {
 }
 
 MemoryUse tightest_memory_use() {
-  const MemoryUse process{Config::memory_limit(), allocated_bytes()};
-  const QueryContext* context = QueryContext::current();
-  if (context == nullptr) return process;
-  const MemoryUse query{context->memory_limit(), context->held_bytes()};
+  const MemoryUse process{process_memory_limit(), allocated_bytes()};
+  const MemoryAccount* account = MemoryAccount::current();
+  if (account == nullptr) return process;
+  const MemoryUse query{account->own_limit, account->held_bytes()};
   return query.free() < process.free() ? query : process;
 }
 
-void trim_allocator() { mappings().trim(std::min(kIdleReserve, Config::memory_limit() / 16)); }
+void trim_allocator() { mappings().trim(std::min(kIdleReserve, process_memory_limit() / 16)); }
 
 }  // namespace frazil

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
+#include "frazil/memory/account.h"
 #include "frazil/memory/allocator.h"
-#include "frazil/memory/query_context.h"
-#include "frazil/memory/running_queries.h"
 
 namespace frazil {
 namespace {
@@ -19,35 +18,30 @@ constexpr size_t kNarrowestSplit = 16;
 // Under FRAZIL_FORCE_SPILL, shares are as if rows were this wide and a batch were all that fits.
 constexpr size_t kForcedRowBytes = 16;
 
-size_t threads() {
-  const QueryContext* context = QueryContext::current();
-  return context != nullptr ? context->threads() : Config::max_threads();
-}
-
 }  // namespace
 
 bool should_spill() {
-  const QueryContext* query = QueryContext::current();
+  const MemoryAccount* query = MemoryAccount::current();
   const size_t allocated = allocated_bytes();
   // Frames may be dropped meanwhile, and what queries then take is not at rest.
   if (allocated < resting_bytes()) resting_bytes() = allocated;
-  const size_t limit = Config::memory_limit();
+  const size_t limit = process_memory_limit();
   const size_t resting = std::min(resting_bytes().load(), limit);
-  return Config::force_spill() || allocated > resting + (limit - resting) / 3 ||
-         (query != nullptr && query->held_bytes() > query->memory_limit() / 3);
+  return settings().force_spill || allocated > resting + (limit - resting) / 3 ||
+         (query != nullptr && query->held_bytes() > query->own_limit / 3);
 }
 
 bool fits_in_memory(size_t bytes) {
-  if (Config::force_spill()) return bytes == 0;
+  if (settings().force_spill) return bytes == 0;
   return bytes <= tightest_memory_use().free() / 2;
 }
 
 size_t worker_share() {
-  if (Config::force_spill()) return Config::batch_rows() * kForcedRowBytes;
+  if (settings().force_spill) return settings().batch_rows * kForcedRowBytes;
   const MemoryUse use = tightest_memory_use();
   const size_t available = std::max(use.free(), use.limit / 8);
   // Callers divide by it.
-  return std::max<size_t>(1, available / (kWorkingCopies + 1) / threads());
+  return std::max<size_t>(1, available / (kWorkingCopies + 1) / settings().threads);
 }
 
 size_t widest_split(size_t bytes) { return std::max(kNarrowestSplit, bytes / kShortestPiece); }

@@ -5,9 +5,11 @@
 #include <chrono>
 #include <cstddef>
 
+#include "frazil/memory/account.h"
+
 namespace frazil {
 
-class OperatorMetrics {
+class OperatorMetrics : public MemoryFigures {
  public:
   using Clock = std::chrono::steady_clock;
 
@@ -26,14 +28,10 @@ class OperatorMetrics {
   // Null unless this thread works for a profiled operator.
   static OperatorMetrics* current();
 
-  void note_memory(size_t query_bytes);
-
   // When it first and last worked; zero if it never did.
   std::atomic<Clock::rep> start{0};
   std::atomic<Clock::rep> end{0};
-  std::atomic<size_t> rows{0};        // That it passed on.
-  std::atomic<size_t> peak_bytes{0};  // The most that the query held while it worked.
-  std::atomic<size_t> spilled_bytes{0};
+  std::atomic<size_t> rows{0};  // That it passed on.
 };
 
 }  // namespace frazil

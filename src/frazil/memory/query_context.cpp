@@ -3,10 +3,8 @@
 #include <utility>
 
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
 #include "frazil/base/error_context.h"
 #include "frazil/memory/allocator.h"
-#include "frazil/memory/running_queries.h"
 #include "frazil/memory/spill_file.h"
 
 namespace frazil {
@@ -23,48 +21,46 @@ thread_local QueryContext* installed = nullptr;
 
 }  // namespace
 
-std::atomic<size_t>& running_queries() {
-  static std::atomic<size_t> count{0};
-  return count;
-}
-
-std::atomic<size_t>& resting_bytes() {
-  static std::atomic<size_t> bytes{0};
-  return bytes;
-}
-
 QueryContext::Scope::Scope(QueryContext& context) : outer_(installed) {
   settle_allocations(/*counts_each=*/context.is_profiled());
   installed = &context;
+  MemoryAccount::install(&context.memory_);
   if (running_queries()++ > 0) return;
   const size_t allocated = allocated_bytes();
-  resting_bytes() = allocated - std::min(allocated, context.held_bytes());
+  resting_bytes() = allocated - std::min(allocated, context.memory_.held_bytes());
 }
 
 QueryContext::Scope::~Scope() {
   settle_allocations(/*counts_each=*/outer_ != nullptr && outer_->is_profiled());
   installed = outer_;
+  MemoryAccount::install(outer_ != nullptr ? &outer_->memory_ : nullptr);
   --running_queries();
 }
 
-QueryContext::QueryContext(Settings settings)
-    : batch_rows_(Config::batch_rows()),
-      threads_(installed != nullptr ? installed->threads_ : Config::max_threads()),
-      settings_(std::move(settings)),
+QueryContext::QueryContext(Request request)
+    : request_(std::move(request)),
+      started_under_(&process_settings()),
+      settings_(request_.settings != nullptr ? *request_.settings : *started_under_),
       start_time_(Clock::now()),
       caller_(std::this_thread::get_id()),
       next_poll_(start_time_ + kPollInterval) {
+  memory_.process_limit = settings_.memory_limit;
   if (installed != nullptr) {
-    memory_limit_ = installed->memory_limit_;
+    if (request_.settings == nullptr && !installed->is_config_newer())
+      settings_ = installed->settings_;
+    settings_.threads = installed->settings_.threads;
+    memory_.process_limit = installed->memory_.process_limit;
+    memory_.own_limit = installed->memory_.own_limit;
     deadline_ = installed->deadline_;
-    settings_.timeout = settings_.timeout ? settings_.timeout : installed->settings_.timeout;
+    request_.timeout = request_.timeout ? request_.timeout : installed->request_.timeout;
   }
-  if (settings_.threads) threads_ = checked_threads(*settings_.threads);
-  if (settings_.memory_limit == 0U) fail<ArgumentError>("the memory limit must be positive");
-  memory_limit_ = settings_.memory_limit.value_or(memory_limit_);
-  if (!settings_.timeout) return;
-  if (!(*settings_.timeout > 0)) fail<ArgumentError>("`timeout` must be above zero seconds");
-  const std::chrono::duration<double> seconds(std::min(*settings_.timeout, kLongestTimeout));
+  if (request_.threads) settings_.threads = checked_threads(*request_.threads);
+  if (request_.memory_limit == 0U) fail<ArgumentError>("the memory limit must be positive");
+  memory_.own_limit = request_.memory_limit.value_or(memory_.own_limit);
+  settings_.memory_limit = std::min(memory_.process_limit, memory_.own_limit);
+  if (!request_.timeout) return;
+  if (!(*request_.timeout > 0)) fail<ArgumentError>("`timeout` must be above zero seconds");
+  const std::chrono::duration<double> seconds(std::min(*request_.timeout, kLongestTimeout));
   deadline_ =
       std::min(deadline_, start_time_ + std::chrono::duration_cast<Clock::duration>(seconds));
 }
@@ -93,18 +89,18 @@ void QueryContext::stop(std::exception_ptr error) {
 void QueryContext::check_stop() {
   if (is_stopped()) std::rethrow_exception(error_);
   const bool is_caller = std::this_thread::get_id() == caller_;
-  if (!is_caller && !settings_.timeout) return;
+  if (!is_caller && !request_.timeout) return;
   const Clock::time_point now = Clock::now();
   if (now >= deadline_) {
     // No step is to blame.
     throw placed(QueryTimeoutError(fmt::format("the query did not end within its timeout of {} s",
-                                               settings_.timeout.value_or(0))),
+                                               request_.timeout.value_or(0))),
                  {});
   }
   if (!is_caller || now < next_poll_) return;
   next_poll_ = now + kPollInterval;
-  if (settings_.check_interrupt) settings_.check_interrupt();
-  if (settings_.report_progress) settings_.report_progress(fraction_done_);
+  if (request_.check_interrupt) request_.check_interrupt();
+  if (request_.report_progress) request_.report_progress(fraction_done_);
 }
 
 std::shared_ptr<SpillFile> QueryContext::spill_file() {
@@ -116,8 +112,12 @@ std::shared_ptr<SpillFile> QueryContext::spill_file() {
   if (spill_files_.size() == kMaxSpillFiles) {
     return spill_files_[std::hash<std::thread::id>()(thread) % kMaxSpillFiles].second;
   }
-  return spill_files_.emplace_back(thread, std::make_shared<SpillFile>(Config::spill_directory()))
+  return spill_files_.emplace_back(thread, std::make_shared<SpillFile>(settings_.spill_directory))
       .second;
+}
+
+const Settings& settings() {
+  return installed != nullptr ? installed->settings() : process_settings();
 }
 
 void check_stop() {

@@ -1,4 +1,5 @@
-// What one running query owns: its settings, its stop flag and its spill file.
+// What one running query owns: its copy of the settings, its account of memory, its stop flag and
+// its spill files.
 //
 // The thread that runs a query, and each worker while it helps, has the context installed, so any
 // code can reach it through current(). Thread-safe.
@@ -13,6 +14,9 @@
 #include <optional>
 #include <thread>
 #include <vector>
+
+#include "frazil/base/settings.h"
+#include "frazil/memory/account.h"
 
 namespace frazil {
 
@@ -35,7 +39,7 @@ class QueryContext {
   using Clock = std::chrono::steady_clock;
 
   // A limit that is missing is that of the query which this one runs within, if any.
-  struct Settings {
+  struct Request {
     // Both are polled on the constructing thread, and stop the query by throwing.
     std::function<void()> check_interrupt;
     std::function<void(double)> report_progress;
@@ -43,24 +47,23 @@ class QueryContext {
     std::optional<size_t> threads;
     std::optional<double> timeout;  // In seconds.
     bool is_profiled;
+    const Settings* settings;  // In place of the process's, as for a task of another process's job.
   };
 
-  QueryContext() : QueryContext(Settings{}) {}
-  explicit QueryContext(Settings settings);
+  QueryContext() : QueryContext(Request{}) {}
+  explicit QueryContext(Request request);
 
   // Null outside a query.
   static QueryContext* current();
 
-  size_t batch_rows() const { return batch_rows_; }
-  size_t threads() const { return threads_; }
+  const Settings& settings() const { return settings_; }
+  // Whether Config has changed since it started, as a user's function within it may have done.
+  bool is_config_newer() const { return started_under_ != &process_settings(); }
 
   Clock::time_point start_time() const { return start_time_; }
-  bool is_profiled() const { return settings_.is_profiled; }
+  bool is_profiled() const { return request_.is_profiled; }
 
-  // What the query's threads have allocated and not freed; and its own limit, or SIZE_MAX.
-  size_t held_bytes() const { return static_cast<size_t>(std::max<ptrdiff_t>(held_bytes_, 0)); }
-  size_t memory_limit() const { return memory_limit_; }
-  void add_held_bytes(ptrdiff_t bytes) { held_bytes_ += bytes; }
+  const MemoryAccount& memory() const { return memory_; }
 
   // Set when all rows come from tables in memory. Their strings stay there anyway, so copying out
   // those that a filter or join keeps would free nothing.
@@ -79,13 +82,12 @@ class QueryContext {
   std::shared_ptr<SpillFile> spill_file();
 
  private:
-  size_t batch_rows_;
-  size_t threads_;
+  Request request_;
+  const Settings* started_under_;
   Settings settings_;
-  size_t memory_limit_ = SIZE_MAX;
+  MemoryAccount memory_;
   Clock::time_point start_time_;
   Clock::time_point deadline_ = Clock::time_point::max();
-  std::atomic<ptrdiff_t> held_bytes_{0};
   std::atomic<double> fraction_done_{0};
   std::thread::id caller_;
   std::chrono::steady_clock::time_point next_poll_;

@@ -12,8 +12,8 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/numbers.h"
+#include "frazil/memory/account.h"
 #include "frazil/memory/faults.h"
-#include "frazil/memory/operator_metrics.h"
 
 namespace frazil {
 namespace {
@@ -47,7 +47,7 @@ SpillFile::Extent SpillFile::write(std::span<const Buffer> pieces) {
     extent.size += padded;
   }
   extent.offset = find_room(extent.size);
-  if (OperatorMetrics* metrics = OperatorMetrics::current()) metrics->spilled_bytes += extent.size;
+  if (MemoryFigures* figures = MemoryFigures::current()) figures->spilled_bytes += extent.size;
 
   auto position = static_cast<off_t>(extent.offset);
   for (std::span<iovec> left = parts; !left.empty();) {

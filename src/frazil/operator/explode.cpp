@@ -1,7 +1,7 @@
 // Gives a row for each element of some list columns, repeating the other columns.
 #include "frazil/algorithm/partition.h"
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
 #include "frazil/operator/operators.h"
 
@@ -29,7 +29,7 @@ class ExplodeStage final : public Stage {
     std::vector<Column> lists;
     for (const size_t position : layout_.lists) lists.push_back(flatten(batch.columns[position]));
     if (lists.size() == 1 && passes_all_elements(lists[0])) return emit_elements(batch, lists[0]);
-    const size_t capacity = Config::batch_rows();
+    const size_t capacity = settings().batch_rows;
     for (uint32_t row = 0; row < batch.rows && is_wanted(); ++row) {
       const size_t length = length_at(lists[0], row);
       const size_t count = rows_from(lists[0], row);
@@ -54,7 +54,7 @@ class ExplodeStage final : public Stage {
     return lists.type().storage() == Storage::List && lists.null_count() == 0 &&
            !layout_.explode.empty_as_null &&
            static_cast<size_t>(lists.offsets()[lists.size()] - lists.offsets()[0]) <=
-               kMaxBatchesAtOnce * Config::batch_rows();
+               kMaxBatchesAtOnce * settings().batch_rows;
   }
 
   // The elements come out as they lie.

@@ -1,7 +1,7 @@
 #include "frazil/operator/partitions.h"
 
 #include "frazil/algorithm/partition.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
 #include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
@@ -21,7 +21,7 @@ constexpr size_t kCachedBatches = 2;
 
 void Partitions::Writer::add(Batch batch, size_t morsel) {
   batch = compacted(std::move(batch));
-  if (partitions_.keys_.empty() && pending_.empty() && batch.rows * 2 >= Config::batch_rows()) {
+  if (partitions_.keys_.empty() && pending_.empty() && batch.rows * 2 >= settings().batch_rows) {
     return partitions_.loose_.append(std::move(batch), morsel);
   }
   morsel_ = morsel;
@@ -30,11 +30,11 @@ void Partitions::Writer::add(Batch batch, size_t morsel) {
   pending_.push_back(std::move(batch));
   const size_t batches = should_spill() ? kBufferedBatches : kCachedBatches;
   // More of this morsel may follow, so these rows must not stay loose; see seal().
-  if (rows_ >= Config::batch_rows() * batches || bytes_ >= buffer_share()) write(/*spreads=*/true);
+  if (rows_ >= settings().batch_rows * batches || bytes_ >= buffer_share()) write(/*spreads=*/true);
 }
 
 void Partitions::Writer::flush() {
-  if (!pending_.empty()) write(/*spreads=*/rows_ >= Config::batch_rows() * kLooseBatches);
+  if (!pending_.empty()) write(/*spreads=*/rows_ >= settings().batch_rows * kLooseBatches);
 }
 
 void Partitions::Writer::write(bool spreads) {
@@ -70,7 +70,7 @@ void Partitions::spread(const Batch& batch, size_t morsel) {
 
 void Partitions::seal(bool always_spread) {
   loose_.seal();
-  const bool is_large = loose_.rows() > Config::batch_rows() * kLooseBatches * 2;
+  const bool is_large = loose_.rows() > settings().batch_rows * kLooseBatches * 2;
   if (!always_spread && !is_spread_ && (!is_large || keys_.empty())) return;
   spread({}, 0);
   // A loose batch is the last of its morsel, so appending it now keeps the order.
@@ -81,7 +81,7 @@ void Partitions::seal(bool always_spread) {
 void Partitions::add_all(BatchStore& store, bool in_parallel,
                          const std::function<Batch(Batch, size_t)>& adapt) {
   const std::vector<size_t> starts =
-      store.cut_into_runs(Config::batch_rows() * kBufferedBatches, buffer_share());
+      store.cut_into_runs(settings().batch_rows * kBufferedBatches, buffer_share());
   const auto add_run = [&](size_t run) {
     check_stop();
     std::vector<Batch> batches;

@@ -1,4 +1,5 @@
 // Reads a dataset's morsels: the columns that filters need first, and the rest only for survivors.
+#include "frazil/base/settings.h"
 #include "frazil/memory/budget.h"
 #include "frazil/memory/query_context.h"
 #include "frazil/operator/conjunction.h"
@@ -50,7 +51,7 @@ class ScanFeed final : public Feed {
         : feed_(feed),
           conjunction_(feed.ids_, feed.outputs_, feed.scan_.filters, feed.scan_.key_filters) {
       const size_t row_bytes = kAssumedValueBytes * (feed.ids_.size() + 1);
-      batch_rows_ = QueryContext::current()->batch_rows();
+      batch_rows_ = settings().batch_rows;
       max_window_ =
           std::clamp<size_t>(worker_share() / row_bytes, 1, batch_rows_ * kMaxBatchesInWindow);
       const auto has_any_size = [](const Field& field) {

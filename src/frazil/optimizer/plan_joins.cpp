@@ -1,7 +1,7 @@
 // Estimates sizes from the scans up, and at each join makes the smaller side build.
 #include <unordered_set>
 
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/optimizer/join_order.h"
 #include "frazil/optimizer/optimizer.h"
 #include "frazil/parallel/thread_pool.h"
@@ -30,7 +30,7 @@ bool is_tiny(Plan& plan) {
       if (scan != nullptr && scan->dataset) rows += scan->dataset->estimated_rows();
     }
   }
-  return rows <= Config::batch_rows() / 4;
+  return rows <= settings().batch_rows / 4;
 }
 
 void choose_side(Plan& plan, Node*& place) {

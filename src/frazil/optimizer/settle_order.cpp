@@ -4,7 +4,7 @@
 //   AGGREGATE [n = len()] BY [k]   ->   SORT BY [first row]
 //                                         AGGREGATE [n = len(), first row = row order.min()] BY [k]
 //                                           NOTE ROW ORDER
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/optimizer/optimizer.h"
 #include "frazil/optimizer/origins.h"
 
@@ -23,7 +23,7 @@ class OrderSettler {
       : plan_(plan), rewrite_(rewrite), shared_(plan.shared_count(), Order::Any) {}
 
   void run() {
-    settle_tree(plan_.root, Config::maintain_order() ? Order::Fixed : Order::Promised);
+    settle_tree(plan_.root, settings().maintain_order ? Order::Fixed : Order::Promised);
     for (size_t number = shared_.size(); number-- > 0;) {
       settle_tree(plan_.shared(number).root, shared_[number]);
     }

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "frazil/base/config.h"
 #include "frazil/base/numbers.h"
+#include "frazil/base/settings.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
@@ -12,7 +12,7 @@ namespace frazil {
 // Rows cut into ranges that are each worth a thread's while, and short enough that a stop is seen.
 class Ranges {
  public:
-  explicit Ranges(size_t rows) : rows_(rows), step_(Config::batch_rows() * kBatchesInRange) {}
+  explicit Ranges(size_t rows) : rows_(rows), step_(settings().batch_rows * kBatchesInRange) {}
 
   size_t count() const { return divide_up(rows_, step_); }
 

@@ -11,7 +11,7 @@
 #include <system_error>
 #include <thread>
 
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/memory/operator_metrics.h"
 #include "frazil/memory/query_context.h"
 
@@ -121,7 +121,7 @@ Pool& pool() {
 
 }  // namespace
 
-WaitingWorkers::WaitingWorkers() : count_(Config::max_threads() - 1) { waiting_workers += count_; }
+WaitingWorkers::WaitingWorkers() : count_(settings().threads - 1) { waiting_workers += count_; }
 WaitingWorkers::~WaitingWorkers() { waiting_workers -= count_; }
 
 void run_on_threads(size_t threads, const std::function<void()>& work) {
@@ -137,8 +137,7 @@ void run_on_threads(size_t threads, const std::function<void()>& work) {
 }
 
 void parallel_for(size_t count, const std::function<void(size_t)>& task) {
-  const QueryContext* context = QueryContext::current();
-  const size_t threads = context != nullptr ? context->threads() : Config::max_threads();
+  const size_t threads = settings().threads;
   std::atomic<size_t> next{0};
   run_on_threads(std::min(threads, count), [&] {
     for (size_t i = next++; i < count; i = next++) {

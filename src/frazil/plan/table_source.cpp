@@ -1,7 +1,7 @@
 #include "frazil/plan/table_source.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/column_codec.h"
 #include "frazil/column/gather.h"
 #include "frazil/syntax/options.h"
@@ -118,10 +118,10 @@ Table table_from_recipe(const Options& recipe) {
 }
 
 size_t morsel_rows_for(size_t rows) {
-  const size_t batches = rows / Config::batch_rows() / (Config::max_threads() * kMorselsForThread);
-  return Config::batch_rows() * std::clamp(batches, kFewestBatchesInMorsel, kBatchesInMorsel);
+  const size_t batches = rows / settings().batch_rows / (settings().threads * kMorselsForThread);
+  return settings().batch_rows * std::clamp(batches, kFewestBatchesInMorsel, kBatchesInMorsel);
 }
 
-size_t preferred_morsel_rows() { return Config::batch_rows() * kBatchesInMorsel; }
+size_t preferred_morsel_rows() { return settings().batch_rows * kBatchesInMorsel; }
 
 }  // namespace frazil

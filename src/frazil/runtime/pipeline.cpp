@@ -1,6 +1,7 @@
 #include "frazil/runtime/pipeline.h"
 
 #include "frazil/base/check.h"
+#include "frazil/base/settings.h"
 #include "frazil/memory/query_context.h"
 #include "frazil/parallel/thread_pool.h"
 
@@ -33,7 +34,7 @@ class Worker {
     if (!stages_[part.number_]) {
       std::unique_ptr<Stage> stage = part.make_stage();
       stage->operator_ = &part;
-      stage->batch_rows_ = QueryContext::current()->batch_rows();
+      stage->batch_rows_ = settings().batch_rows;
       if (part.next_ != nullptr) stage->next_ = &stage_of(*part.next_);
       stages_[part.number_] = std::move(stage);
     }
@@ -53,7 +54,7 @@ struct Phase {
   std::vector<size_t> starts;  // The number of each feed's first morsel, and then the end.
 
   void run(std::vector<Worker>& workers, double from, double to) const {
-    const size_t threads = std::min(QueryContext::current()->threads(), starts.back() - starts[0]);
+    const size_t threads = std::min(settings().threads, starts.back() - starts[0]);
     if (threads == 0) return;
     if (workers.size() < threads) workers.resize(threads);
     std::atomic<size_t> next_worker{0};

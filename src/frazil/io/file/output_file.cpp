@@ -9,7 +9,7 @@
 #include <random>
 
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/io/file/access.h"
 #include "frazil/io/file/paths.h"
 
@@ -107,7 +107,7 @@ LocalOutput::LocalOutput(const fs::path& path, std::string shown_path, bool make
   // A file may be writable in a folder that is not.
   check(exists && (errno == EACCES || errno == EPERM || errno == EROFS));
   can_rename_ = false;
-  check(open_temporary(Config::spill_directory(), mode));
+  check(open_temporary(settings().spill_directory, mode));
 }
 
 LocalOutput::~LocalOutput() {

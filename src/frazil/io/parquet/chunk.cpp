@@ -1,7 +1,7 @@
 #include "frazil/io/parquet/chunk.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 
 namespace frazil::parquet_io {
 namespace {
@@ -11,7 +11,7 @@ constexpr size_t kPlausiblePageBytes = size_t{16} << 20;
 
 }  // namespace
 
-size_t shared_result_limit() { return 2 * Config::max_threads(); }
+size_t shared_result_limit() { return 2 * settings().threads; }
 
 const Chunk::Entry& Chunk::find_entry(size_t row) {
   while (listed_rows_ <= row) {

@@ -1,6 +1,6 @@
 #include "frazil/io/sink/group_writer.h"
 
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
 
 namespace frazil {
@@ -18,8 +18,8 @@ GroupWriter::GroupWriter(std::optional<size_t> group_rows)
     : group_rows_(group_rows.value_or(kGroupRows)),
       group_bytes_(group_rows
                        ? SIZE_MAX
-                       : std::min(kGroupBytes, Config::memory_limit() / kGroupsPerThreadInBudget /
-                                                   Config::max_threads())) {}
+                       : std::min(kGroupBytes, settings().memory_limit / kGroupsPerThreadInBudget /
+                                                   settings().threads)) {}
 
 SinkWriter::Job GroupWriter::accept(Batch batch) {
   std::vector<Step> steps;

@@ -8,7 +8,7 @@
 #include <chrono>
 
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/io/file/access.h"
 
 namespace frazil {
@@ -48,7 +48,7 @@ bool is_mount_point(const fs::path& folder) {
 
 // Beside the target, so that no reader of it meets unfinished files, if a rename can cross over.
 fs::path home_of_staging(const TargetFolder& target) {
-  if (!target.is_local()) return Config::spill_directory();
+  if (!target.is_local()) return settings().spill_directory;
   const fs::path folder = target.path();
   const bool must_be_within =
       fs::exists(folder) && (!is_writable(folder.parent_path()) || is_mount_point(folder));

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <set>
 
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/base/utf8.h"
 #include "frazil/memory/query_context.h"
 #include "frazil/parallel/thread_pool.h"
@@ -25,8 +25,8 @@ constexpr size_t kAmpleGrowth = 16;
 
 size_t block_bytes(const ScanFile& file) {
   const size_t wanted =
-      Config::batch_rows() * kBlockBytesPerBatchRow * (file.is_remote ? kRemoteBlockFactor : 1);
-  const size_t share = Config::memory_limit() / kBlocksPerThreadInBudget / Config::max_threads();
+      settings().batch_rows * kBlockBytesPerBatchRow * (file.is_remote ? kRemoteBlockFactor : 1);
+  const size_t share = settings().memory_limit / kBlocksPerThreadInBudget / settings().threads;
   return std::max(std::min({wanted, share, kMaxBlockBytes}), kBlockBytesPerBatchRow);
 }
 
@@ -175,14 +175,14 @@ class StreamBlocks final : public Blocks {
       TextBlock block = decode(number);
       if (number == index) return block;
       passed_over_[number] = std::move(block);
-      if (passed_over_.size() > 2 * Config::max_threads()) passed_over_.erase(passed_over_.begin());
+      if (passed_over_.size() > 2 * settings().threads) passed_over_.erase(passed_over_.begin());
     }
   }
 
  private:
   TextBlock decode(size_t number) {
     // Polling for Ctrl-C may wait for Python, which must not happen under the lock.
-    QueryContext unpolled;
+    QueryContext unpolled({.settings = &settings()});
     const QueryContext::Scope scope(unpolled);
     // Held here meanwhile, so that a stream that has failed is not used again.
     std::unique_ptr<TextStream> stream = std::move(stream_);
@@ -285,7 +285,7 @@ void for_each_block(const TextBody& body, WholeRecords whole_records,
                     const std::function<void(size_t, const TextBlock&)>& visit) {
   const std::unique_ptr<Blocks> blocks = make_blocks(body, std::move(whole_records));
   std::atomic<size_t> next = 0;
-  parallel_for(std::min(blocks->expected_count(), Config::max_threads()), [&](size_t) {
+  parallel_for(std::min(blocks->expected_count(), settings().threads), [&](size_t) {
     for (;; check_stop()) {
       const size_t index = next++;
       const std::optional<TextBlock> block = read_repaired(*blocks, index);

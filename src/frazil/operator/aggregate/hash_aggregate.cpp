@@ -7,7 +7,7 @@
 // the groups at their ends need merging.
 #include <numeric>
 
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/memory/budget.h"
 #include "frazil/operator/aggregate/group_table.h"
 #include "frazil/operator/operators.h"
@@ -184,14 +184,14 @@ class HashAggregate final : public Operator {
   GroupLayout layout_;
   std::optional<Evaluator> evaluator_;
   bool reads_order_ = false;
-  size_t max_groups_ = Config::batch_rows() * kTableBatches;
+  size_t max_groups_ = settings().batch_rows * kTableBatches;
   std::mutex mutex_;
   std::vector<GroupTable> tables_;
   std::vector<DataType> state_types_;
   std::vector<size_t> keys_;
   std::optional<Partitions> states_;
   // A table with fewer groups than this is cheap to keep, whatever other morsels hold.
-  size_t min_run_groups_ = std::max<size_t>(2, Config::batch_rows() / 256);
+  size_t min_run_groups_ = std::max<size_t>(2, settings().batch_rows / 256);
   // The ranges of the tables whose key ascended, and their groups but the first and the last.
   std::vector<std::pair<int64_t, int64_t>> run_ranges_;
   std::optional<BatchStore> inner_groups_;

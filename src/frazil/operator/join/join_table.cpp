@@ -1,8 +1,8 @@
 #include "frazil/operator/join/join_table.h"
 
 #include "frazil/algorithm/partition.h"
-#include "frazil/base/config.h"
 #include "frazil/base/cpu.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
 #include "frazil/parallel/ranges.h"
 
@@ -106,7 +106,7 @@ Vector<uint32_t> JoinTable::number_keys(const Batch& rows, size_t expected_probe
     }
     return ids;
   }
-  if (rows.rows > Config::batch_rows() * kGrouperBatches) {
+  if (rows.rows > settings().batch_rows * kGrouperBatches) {
     row_table_.emplace(keys, rows.rows, ids.data(), /*in_parallel=*/true);
     key_count_ = rows.rows;
     return ids;
@@ -200,7 +200,7 @@ Batch JoinTable::pair_unique(const Batch& probe_rows, Vector<uint32_t> ids,
 
 void JoinTable::pair_repeated(const Batch& probe_rows, const Vector<uint32_t>& ids,
                               bool keeps_unmatched, const std::function<bool(Batch)>& emit) const {
-  const size_t capacity = Config::batch_rows();
+  const size_t capacity = settings().batch_rows;
   const uint32_t* offsets = offsets_.data();
   const uint32_t* rows = rows_.data();
   uint32_t done = 0;  // Of the current row's partners.
@@ -247,13 +247,14 @@ void JoinTable::pair_in_ranges(const Batch& batch, const Vector<uint32_t>& ids,
     const Batch partners = passed_.take(std::move(builds));
     return emit(layout_.combine(&kept, &partners));
   };
-  ranges_->search(batch, ids,
-                  [&, capacity = Config::batch_rows()](uint32_t row, std::span<uint32_t> partners) {
-                    if (layout_.keeps_order) std::ranges::sort(partners);
-                    probes.resize(probes.size() + partners.size(), row);
-                    builds.append(partners);
-                    return probes.size() < capacity || flush();
-                  });
+  ranges_->search(
+      batch, ids,
+      [&, capacity = settings().batch_rows](uint32_t row, std::span<uint32_t> partners) {
+        if (layout_.keeps_order) std::ranges::sort(partners);
+        probes.resize(probes.size() + partners.size(), row);
+        builds.append(partners);
+        return probes.size() < capacity || flush();
+      });
   if (!probes.empty()) flush();
 }
 

@@ -1,5 +1,5 @@
 // Sort, and top-k: there each worker keeps only its best rows, and those are sorted at the end.
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
 #include "frazil/memory/budget.h"
 #include "frazil/operator/operators.h"
@@ -32,7 +32,7 @@ class TopStage final : public Stage {
     held_.push_back(std::move(batch));
     if (bytes_ > worker_share()) {
       finish();
-    } else if (rows_ >= 2 * sort_.limit + Config::batch_rows() / 8) {
+    } else if (rows_ >= 2 * sort_.limit + settings().batch_rows / 8) {
       keep_best();
     }
   }
@@ -123,7 +123,7 @@ Blocking make_sort(const Plan& plan, const Node& node) {
   std::vector<DataType> types = plan.types(inputs);
   std::vector<size_t> keys = positions_of(sort.keys, inputs);
   std::vector<SortOrder> orders = sort.orders;
-  const bool is_top = sort.limit <= Config::batch_rows() * kMaxTopBatches;
+  const bool is_top = sort.limit <= settings().batch_rows * kMaxTopBatches;
   if (is_top) {
     keys.push_back(types.size());
     orders.emplace_back();

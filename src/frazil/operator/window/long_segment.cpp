@@ -1,7 +1,7 @@
 #include "frazil/operator/window/long_segment.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/base/tree.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/evaluator.h"
@@ -31,7 +31,7 @@ LongSegment::LongSegment(const BatchStore& rows, std::span<const ColumnId> ids)
 }
 
 std::vector<size_t> LongSegment::cut(const BatchStore& rows) {
-  return rows.cut_into_runs(Config::batch_rows(), worker_share() / 2);
+  return rows.cut_into_runs(settings().batch_rows, worker_share() / 2);
 }
 
 BoundPtr LongSegment::prepare(const BoundPtr& value) {

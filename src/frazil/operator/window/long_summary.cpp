@@ -2,7 +2,7 @@
 #include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/row_table.h"
 #include "frazil/base/check.h"
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/binder.h"
@@ -74,7 +74,7 @@ class Summary {
     const DataType& type = call.arguments[0]->type;
     Partitions partitions({type}, {0});
     std::atomic<size_t> next{0};
-    parallel_for(Config::max_threads(), [&](size_t /*thread*/) {
+    parallel_for(settings().threads, [&](size_t /*thread*/) {
       Partitions::Writer writer(partitions);
       Grouper seen({&type, 1});
       for (size_t piece = next++; piece + 1 < segment_.bounds().size(); piece = next++) {

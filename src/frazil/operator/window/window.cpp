@@ -3,7 +3,7 @@
 // All rows wait in a store, and only the columns that the expressions read are worked on. With
 // keys, those are partitioned beside their row numbers, and the results are sorted back by these.
 // Without keys, or for one key with too many rows, they are a LongSegment.
-#include "frazil/base/config.h"
+#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/memory/budget.h"
@@ -115,7 +115,7 @@ class WindowFeed final : public SimpleFeed {
   size_t prepare() override {
     const BatchStore& store = *input_.store;
     starts_ = keys_.empty() ? LongSegment::cut(store) : store_morsels(store);
-    const bool is_small = store.rows() <= Config::batch_rows() * kUnpartitionedBatches &&
+    const bool is_small = store.rows() <= settings().batch_rows * kUnpartitionedBatches &&
                           store.byte_size() <= worker_share();
     bounds_ = row_bounds(store, starts_);
     if (is_small) {
