@@ -9,10 +9,6 @@ namespace {
 
 using Ids = std::vector<ColumnId>;
 
-void append(Ids& ids, std::span<const ColumnId> more) {
-  ids.insert(ids.end(), more.begin(), more.end());
-}
-
 void normalise(Ids& ids) {
   if (!std::ranges::is_sorted(ids)) std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
@@ -42,9 +38,14 @@ class ColumnPruner {
       if (is_idle(node)) {
         *place = node.inputs[0];
         pending_.emplace_back(place, std::move(outputs));
+        continue;
+      }
+      drop_unread_definitions(node);
+      node.for_each_read([&ids = outputs](ColumnId id) { ids.push_back(id); });
+      if (auto* scan = node.as<Scan>()) {
+        prune_scan(*scan, std::move(outputs));
       } else {
-        std::visit([&, &ids = outputs](auto& operation) { ask_inputs(node, operation, ids); },
-                   node.operation);
+        ask(node, outputs);
       }
     }
   }
@@ -65,6 +66,12 @@ class ColumnPruner {
 
   // Each input is asked for those of `wanted` that it provides.
   void ask(Node& node, const Ids& wanted) {
+    // Looking up each column's input would take the square of a union's many inputs.
+    if (const auto* stack = node.as<Union>()) {
+      for (size_t i = 0; i < node.inputs.size(); ++i)
+        pending_.emplace_back(&node.inputs[i], stack->sources[i]);
+      return;
+    }
     for (Node*& input : node.inputs) {
       Ids& own = pending_.emplace_back(&input, Ids()).second;
       std::ranges::copy_if(wanted, std::back_inserter(own),
@@ -72,56 +79,38 @@ class ColumnPruner {
     }
   }
 
-  template <typename Operation>
-  void ask_inputs(Node& node, Operation& operation, Ids& wanted) {
-    if constexpr (requires { operation.keys; }) append(wanted, operation.keys);
-    if constexpr (requires { operation.column; }) wanted.push_back(operation.column);
-    if constexpr (requires { operation.left_keys; }) {
-      append(wanted, operation.left_keys);
-      append(wanted, operation.right_keys);
-    }
-    if constexpr (requires { operation.predicates; }) {
-      append(wanted, columns_of(operation.predicates));
-    }
-    if constexpr (requires { operation.definitions; }) {
-      // Every column of a Select has a say in its height.
-      if (node.as<Select>() == nullptr) {
-        std::erase_if(operation.definitions, [&](const Definition& definition) {
-          return !is_output(node, definition.id);
-        });
-      }
-      append(wanted, columns_of(values_of(operation.definitions)));
-    }
-    ask(node, wanted);
+  static void drop_unread_definitions(Node& node) {
+    if (auto* compute = node.as<Compute>()) return prune_compute(node, *compute);
+    if (auto* stack = node.as<Union>()) return prune_union(node, *stack);
+    // Every column of a Select has a say in its height.
+    if (node.definitions() == nullptr || node.as<Select>() != nullptr) return;
+    std::erase_if(*node.definitions(),
+                  [&](const Definition& definition) { return !is_output(node, definition.id); });
   }
 
-  void ask_inputs(Node& node, Compute& compute, Ids& wanted) {
-    std::unordered_set<ColumnId> live(wanted.begin(), wanted.end());
+  // A definition may be there only for a later one.
+  static void prune_compute(const Node& node, Compute& compute) {
+    std::unordered_set<ColumnId> live(node.outputs.begin(), node.outputs.end());
     for (size_t i = compute.definitions.size(); i-- > 0;) {
       if (!live.contains(compute.definitions[i].id)) continue;
-      for (const ColumnId id : columns_of(compute.definitions[i].value)) {
-        if (live.insert(id).second) wanted.push_back(id);
-      }
+      for (const ColumnId id : columns_of(compute.definitions[i].value)) live.insert(id);
     }
     std::erase_if(compute.definitions,
                   [&](const Definition& definition) { return !live.contains(definition.id); });
-    ask(node, wanted);
   }
 
-  void ask_inputs(Node& node, Union& stack, Ids& /*wanted*/) {
-    for (size_t input = 0; input < node.inputs.size(); ++input) {
+  static void prune_union(const Node& node, Union& stack) {
+    for (Ids& sources : stack.sources) {
       Ids kept;
       for (size_t i = 0; i < stack.ids.size(); ++i) {
-        if (is_output(node, stack.ids[i])) kept.push_back(stack.sources[input][i]);
+        if (is_output(node, stack.ids[i])) kept.push_back(sources[i]);
       }
-      stack.sources[input] = kept;
-      pending_.emplace_back(&node.inputs[input], std::move(kept));
+      sources = std::move(kept);
     }
     std::erase_if(stack.ids, [&](ColumnId id) { return !is_output(node, id); });
   }
 
-  void ask_inputs(Node& /*node*/, Scan& scan, Ids& wanted) {
-    append(wanted, columns_of(scan.filters));
+  void prune_scan(Scan& scan, Ids wanted) {
     normalise(wanted);
     std::erase_if(scan.columns, [&](const Scan::Read& read) {
       return !std::ranges::binary_search(wanted, read.id);

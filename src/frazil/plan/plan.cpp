@@ -47,22 +47,6 @@ bool Node::reads_order() {
          as<Zip>() != nullptr || as<CheckOrder>() != nullptr || as<AsOfJoin>() != nullptr;
 }
 
-void Node::for_each_defined(const std::function<void(ColumnId)>& visit) {
-  std::visit(
-      [&](const auto& kind) {
-        if constexpr (requires { kind.definitions; }) {
-          for (const Definition& definition : kind.definitions) visit(definition.id);
-        } else if constexpr (requires { kind.columns; }) {
-          for (const Scan::Read& read : kind.columns) visit(read.id);
-        } else if constexpr (requires { kind.ids; }) {
-          for (const ColumnId id : kind.ids) visit(id);
-        } else if constexpr (requires { kind.id; }) {
-          visit(kind.id);
-        }
-      },
-      operation);
-}
-
 Node* Plan::add(Node::Operation operation, std::vector<Node*> inputs) {
   nodes_.push_back(std::make_unique<Node>(Node{std::move(operation), std::move(inputs)}));
   nodes_.back()->location = StepLocation::current();

@@ -208,7 +208,10 @@ struct Node {
   std::vector<Definition>* definitions();
   // Whether its values depend on the order of its inputs' rows.
   bool reads_order();
-  void for_each_defined(const std::function<void(ColumnId)>& visit);
+  // The columns that its operation reads, and those that it makes. Either may repeat a column, and
+  // a Scan or a Compute reads some that it makes itself.
+  void for_each_read(const std::function<void(ColumnId)>& visit) const;
+  void for_each_defined(const std::function<void(ColumnId)>& visit) const;
 
   Operation operation;
   std::vector<Node*> inputs;
