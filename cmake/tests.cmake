@@ -6,7 +6,8 @@ frazil_find_library(gtest_main gtest/gtest.h libgtest-dev)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
 frazil_unite(test_sources)
 add_executable(frazil_tests ${test_sources})
-target_compile_options(frazil_tests PRIVATE -O0)
+# A test of an error has no use for the result.
+target_compile_options(frazil_tests PRIVATE -O0 -Wno-unused-result)
 target_link_libraries(frazil_tests PRIVATE frazil frazil_fmt frazil_gtest_main frazil_gtest)
 target_link_options(frazil_tests PRIVATE -Wl,--allow-shlib-undefined)
 

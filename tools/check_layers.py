@@ -17,7 +17,7 @@ INCLUDE = re.compile(r'^#include [<"](\w+)/(?:(\w+)/)?', re.MULTILINE)
 
 
 TYPE_DEFINITION = re.compile(
-    r"^(?:class|struct|enum class) (\w+)(?: final)? (?:\{|: )", re.MULTILINE
+    r"^(?:class|struct|enum class) (?:\[\[nodiscard\]\] )?(\w+)(?: final)? (?:\{|: )", re.MULTILINE
 )
 NAMESPACE = re.compile(r"^namespace ([\w:]+)", re.MULTILINE)
 

@@ -6,7 +6,7 @@
 
 namespace frazil {
 
-class DataFrame : public FrameMethods<DataFrame> {
+class [[nodiscard]] DataFrame : public FrameMethods<DataFrame> {
  public:
   DataFrame() = default;
   explicit DataFrame(Table table) : table_(std::move(table)) {}

@@ -26,7 +26,7 @@ class StructExpr;
 struct ReplaceStrictOptions;
 struct OverOptions;
 
-class Expr {
+class [[nodiscard]] Expr {
  public:
   explicit Expr(ExprPtr node) : node_(std::move(node)) {}
 

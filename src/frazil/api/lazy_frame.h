@@ -10,7 +10,7 @@ namespace frazil {
 class BatchStream;
 class DataFrame;
 
-class LazyFrame : public FrameMethods<LazyFrame> {
+class [[nodiscard]] LazyFrame : public FrameMethods<LazyFrame> {
  public:
   static LazyFrame from_plan(StepPtr plan) { return LazyFrame(std::move(plan)); }
   const StepPtr& plan() const { return plan_; }

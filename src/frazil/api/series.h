@@ -23,7 +23,7 @@ struct EqualsOptions {
   bool null_equal = true;
 };
 
-class Series {
+class [[nodiscard]] Series {
  public:
   Series(std::string name, PiecedColumn values)
       : name_(std::move(name)), values_(std::move(values)) {}
