@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LAYERS = (
-    "base", "memory", "parallel", "column", "algorithm", "syntax", "function", "expr", "runtime",
-    "plan", "optimizer", "operator", "io", "serial", "engine", "cluster", "api",
+    "base", "platform", "memory", "text", "time", "context", "parallel", "column", "arrow", "store",
+    "algorithm", "syntax", "function", "expr", "runtime", "plan", "frontend", "optimizer",
+    "operator", "io", "serial", "engine", "cluster", "display", "api",
 )  # fmt: skip
 
 # Headers that are slow to compile, or that C++ users must not need, and who may include them.

@@ -8,8 +8,8 @@
 #include "binding/types.h"
 #include "frazil/api/batch_stream.h"
 #include "frazil/api/data_frame.h"
-#include "frazil/column/arrow_export.h"
-#include "frazil/column/arrow_import.h"
+#include "frazil/arrow/arrow_export.h"
+#include "frazil/arrow/arrow_import.h"
 
 namespace frazil::binding {
 namespace {

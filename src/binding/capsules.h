@@ -2,7 +2,7 @@
 #pragma once
 
 #include "binding/module.h"
-#include "frazil/column/arrow_abi.h"
+#include "frazil/arrow/arrow_abi.h"
 
 namespace frazil::binding {
 

@@ -1,11 +1,11 @@
-#include "frazil/base/config.h"
+#include "frazil/context/config.h"
 
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
 #include "binding/syntax.h"
-#include "frazil/api/print_options.h"
-#include "frazil/base/zone_database.h"
+#include "frazil/display/print_options.h"
+#include "frazil/time/zone_database.h"
 
 namespace frazil::binding {
 namespace {

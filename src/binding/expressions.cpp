@@ -11,11 +11,11 @@
 #include "frazil/api/functions.h"
 #include "frazil/api/series.h"
 #include "frazil/base/error.h"
-#include "frazil/base/regex_syntax.h"
 #include "frazil/base/tree.h"
+#include "frazil/function/rows/random.h"
 #include "frazil/function/user_function.h"
-#include "frazil/function/window/random.h"
 #include "frazil/syntax/rewriting.h"
+#include "frazil/text/regex_syntax.h"
 
 namespace frazil::binding {
 namespace {

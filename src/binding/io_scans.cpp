@@ -5,7 +5,7 @@
 #include "binding/serial.h"
 #include "frazil/api/scan.h"
 #include "frazil/base/check.h"
-#include "frazil/base/warning.h"
+#include "frazil/context/warning.h"
 #include "frazil/io/option_fields.h"
 
 namespace frazil::binding {

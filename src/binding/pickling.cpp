@@ -16,11 +16,11 @@
 #include "binding/types.h"
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
-#include "frazil/base/utf8.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/objects.h"
 #include "frazil/function/cast.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil::binding {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <charconv>
 
-#include "frazil/base/calendar.h"
-#include "frazil/base/time_zone.h"
 #include "frazil/column/dispatch.h"
+#include "frazil/time/calendar.h"
+#include "frazil/time/time_zone.h"
 
 namespace frazil::binding {
 namespace {

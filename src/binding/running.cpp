@@ -3,7 +3,7 @@
 
 #include "binding/module.h"
 #include "frazil/api/data_frame.h"
-#include "frazil/base/config.h"
+#include "frazil/context/config.h"
 #include "frazil/engine/progress_bar.h"
 
 namespace frazil::binding {

@@ -13,7 +13,7 @@
 #include "frazil/api/concat.h"
 #include "frazil/api/rows.h"
 #include "frazil/api/series_call.h"
-#include "frazil/base/settings.h"
+#include "frazil/context/settings.h"
 #include "frazil/function/cast.h"
 
 namespace frazil::binding {

@@ -4,15 +4,15 @@
 #include <nanobind/stl/string.h>
 
 #include "binding/objects.h"
-#include "frazil/base/calendar.h"
 #include "frazil/base/hash.h"
-#include "frazil/base/time_zone.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/objects.h"
 #include "frazil/column/value_text.h"
+#include "frazil/time/calendar.h"
+#include "frazil/time/time_zone.h"
 
 namespace frazil::binding {
 namespace {

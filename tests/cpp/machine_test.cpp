@@ -1,4 +1,4 @@
-#include "frazil/base/machine.h"
+#include "frazil/platform/machine.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "frazil/base/config.h"
+#include "frazil/context/config.h"
 #include "frazil/io/file/codec.h"
 
 namespace frazil {

@@ -9,8 +9,8 @@
 #include "frazil/algorithm/key_coder.h"
 #include "frazil/algorithm/packed_key_table.h"
 #include "frazil/base/check.h"
-#include "frazil/base/cpu.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/query_context.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {

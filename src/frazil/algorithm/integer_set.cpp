@@ -3,11 +3,11 @@
 #include <bit>
 
 #include "frazil/algorithm/key_words.h"
-#include "frazil/base/cpu.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/string_table.h"
-#include "frazil/memory/long_loop.h"
+#include "frazil/context/long_loop.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {

@@ -1,9 +1,9 @@
 #include "frazil/algorithm/key_coder.h"
 
 #include "frazil/algorithm/key_words.h"
-#include "frazil/base/cpu.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/row_bytes.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {

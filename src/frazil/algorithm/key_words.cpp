@@ -2,9 +2,9 @@
 
 #include <limits>
 
-#include "frazil/base/cpu.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {

@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "frazil/base/check.h"
-#include "frazil/base/cpu.h"
-#include "frazil/memory/long_loop.h"
+#include "frazil/context/long_loop.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {

@@ -6,7 +6,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/column/row_bytes.h"
 #include "frazil/column/string_table.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/query_context.h"
 #include "frazil/parallel/ranges.h"
 
 namespace frazil {

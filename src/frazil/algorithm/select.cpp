@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "frazil/memory/long_loop.h"
+#include "frazil/context/long_loop.h"
 
 namespace frazil {
 namespace {

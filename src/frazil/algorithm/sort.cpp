@@ -5,12 +5,12 @@
 
 #include <bit>
 
-#include "frazil/base/settings.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/row_bytes.h"
-#include "frazil/memory/long_loop.h"
+#include "frazil/context/long_loop.h"
+#include "frazil/context/settings.h"
 #include "frazil/parallel/ranges.h"
 
 namespace frazil {

@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "frazil/api/callbacks.h"
+#include "frazil/arrow/arrow_export.h"
 #include "frazil/base/check.h"
-#include "frazil/column/arrow_export.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {

@@ -6,11 +6,11 @@
 #include "frazil/api/functions.h"
 #include "frazil/api/rows.h"
 #include "frazil/base/check.h"
-#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/query_context.h"
+#include "frazil/context/settings.h"
 #include "frazil/expr/binder.h"
 #include "frazil/expr/segment_evaluator.h"
-#include "frazil/memory/query_context.h"
 
 namespace frazil {
 namespace {

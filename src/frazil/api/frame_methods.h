@@ -3,7 +3,7 @@
 #pragma once
 
 #include "frazil/api/check.h"
-#include "frazil/api/composed_steps.h"
+#include "frazil/api/composed/steps.h"
 #include "frazil/api/group_by.h"
 #include "frazil/api/ordered_options.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frazil/api/frame_options.h"
-#include "frazil/plan/step.h"
+#include "frazil/frontend/frame/step.h"
 
 namespace frazil {
 

@@ -1,11 +1,11 @@
 // Frames and series as text, and frames as HTML.
 
 #include "frazil/api/data_frame.h"
-#include "frazil/api/text_grid.h"
 #include "frazil/base/check.h"
-#include "frazil/base/fork_safe_mutex.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/objects.h"
+#include "frazil/display/text_grid.h"
+#include "frazil/platform/fork_safe_mutex.h"
 
 namespace frazil {
 namespace {

@@ -3,12 +3,12 @@
 #include <sstream>
 
 #include "frazil/api/promised_types.h"
+#include "frazil/arrow/arrow_import.h"
 #include "frazil/base/check.h"
 #include "frazil/base/tree.h"
-#include "frazil/column/arrow_import.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/query_context.h"
 #include "frazil/expr/overflow.h"
-#include "frazil/memory/query_context.h"
 #include "frazil/plan/narrowing.h"
 #include "frazil/plan/plan.h"
 

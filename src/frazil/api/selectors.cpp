@@ -1,6 +1,6 @@
 #include "frazil/api/selectors.h"
 
-#include "frazil/base/regex_syntax.h"
+#include "frazil/text/regex_syntax.h"
 
 namespace frazil::cs {
 namespace {

@@ -5,10 +5,10 @@
 #include "frazil/api/rows.h"
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/query_context.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/exact_cast.h"
 #include "frazil/function/registry.h"
-#include "frazil/memory/query_context.h"
 
 namespace frazil {
 namespace {

@@ -2,9 +2,9 @@
 #include <unordered_set>
 
 #include "frazil/base/check.h"
-#include "frazil/base/settings.h"
 #include "frazil/cluster/stages.h"
 #include "frazil/cluster/two_phases.h"
+#include "frazil/context/settings.h"
 #include "frazil/operator/operators.h"
 #include "frazil/plan/explain.h"
 #include "frazil/plan/pruning.h"

@@ -2,14 +2,14 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/hash.h"
-#include "frazil/base/settings.h"
 #include "frazil/cluster/job_settings.h"
 #include "frazil/cluster/scatter.h"
 #include "frazil/cluster/task_tree.h"
+#include "frazil/context/query_context.h"
+#include "frazil/context/settings.h"
 #include "frazil/engine/schedule.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/frontend/frame/resolver.h"
 #include "frazil/optimizer/optimizer.h"
-#include "frazil/plan/resolver.h"
 
 namespace frazil {
 namespace {

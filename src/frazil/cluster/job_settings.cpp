@@ -1,7 +1,7 @@
 #include "frazil/cluster/job_settings.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/settings.h"
+#include "frazil/context/settings.h"
 
 namespace frazil {
 

@@ -1,7 +1,7 @@
 // The caller's settings, where they bear on a plan or on its answer.
 #pragma once
 
-#include "frazil/base/settings.h"
+#include "frazil/context/settings.h"
 #include "frazil/serial/bytes.h"
 
 namespace frazil {

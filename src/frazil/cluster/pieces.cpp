@@ -1,9 +1,9 @@
 #include "frazil/cluster/pieces.h"
 
-#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
-#include "frazil/memory/budget.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/budget.h"
+#include "frazil/context/query_context.h"
+#include "frazil/context/settings.h"
 #include "frazil/plan/table_source.h"
 #include "frazil/serial/bytes.h"
 

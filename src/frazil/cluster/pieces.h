@@ -4,8 +4,8 @@
 // rows and then its columns, as serial/bytes.h writes them.
 #pragma once
 
-#include "frazil/column/batch_store.h"
 #include "frazil/plan/source.h"
+#include "frazil/store/batch_store.h"
 
 namespace frazil {
 

@@ -6,7 +6,7 @@
 #include "frazil/algorithm/integer_set.h"
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
-#include "frazil/memory/budget.h"
+#include "frazil/context/budget.h"
 #include "frazil/plan/table_source.h"
 
 namespace frazil {

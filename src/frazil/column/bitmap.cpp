@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "frazil/base/cpu.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 

@@ -2,8 +2,8 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
-#include "frazil/memory/budget.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/budget.h"
+#include "frazil/context/query_context.h"
 
 namespace frazil {
 namespace {

@@ -7,8 +7,8 @@
 #include <atomic>
 #include <string>
 
-#include "frazil/base/fork_safe_mutex.h"
 #include "frazil/column/string_table.h"
+#include "frazil/platform/fork_safe_mutex.h"
 
 namespace frazil {
 

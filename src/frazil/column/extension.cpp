@@ -3,9 +3,9 @@
 #include <mutex>
 #include <set>
 
-#include "frazil/base/fork_safe_mutex.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/objects.h"
+#include "frazil/platform/fork_safe_mutex.h"
 
 namespace frazil {
 namespace {

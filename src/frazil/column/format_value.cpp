@@ -4,13 +4,13 @@
 #include <charconv>
 #include <cmath>
 
-#include "frazil/base/calendar.h"
-#include "frazil/base/time_zone.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/objects.h"
 #include "frazil/column/scalar.h"
 #include "frazil/column/value_text.h"
+#include "frazil/time/calendar.h"
+#include "frazil/time/time_zone.h"
 
 namespace frazil {
 namespace {

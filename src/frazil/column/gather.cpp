@@ -1,10 +1,10 @@
 #include "frazil/column/gather.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/cpu.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/dispatch.h"
-#include "frazil/memory/long_loop.h"
+#include "frazil/context/long_loop.h"
+#include "frazil/platform/cpu.h"
 
 #if FRAZIL_X86
 #include <immintrin.h>

@@ -4,8 +4,8 @@
 #include <bit>
 #include <numeric>
 
-#include "frazil/base/cpu.h"
 #include "frazil/column/gather.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {

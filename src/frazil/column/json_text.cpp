@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "frazil/base/check.h"
-#include "frazil/column/json_parser.h"
 #include "frazil/column/value_text.h"
+#include "frazil/text/json_parser.h"
 
 namespace frazil::json {
 namespace {

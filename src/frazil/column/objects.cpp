@@ -5,9 +5,9 @@
 #include <unordered_map>
 
 #include "frazil/base/check.h"
-#include "frazil/base/fork_safe_mutex.h"
 #include "frazil/column/extension.h"
 #include "frazil/memory/account.h"
+#include "frazil/platform/fork_safe_mutex.h"
 
 namespace frazil {
 namespace {

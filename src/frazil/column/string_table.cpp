@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "frazil/base/check.h"
-#include "frazil/base/cpu.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {

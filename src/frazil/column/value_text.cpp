@@ -4,7 +4,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "frazil/base/calendar.h"
+#include "frazil/time/calendar.h"
 
 namespace frazil {
 namespace {

@@ -1,18 +1,18 @@
 #include "frazil/engine/engine.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/settings.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/query_context.h"
+#include "frazil/context/settings.h"
 #include "frazil/engine/progress_bar.h"
 #include "frazil/engine/schedule.h"
+#include "frazil/frontend/frame/resolver.h"
 #include "frazil/memory/allocator.h"
-#include "frazil/memory/query_context.h"
 #include "frazil/operator/operators.h"
 #include "frazil/optimizer/optimizer.h"
 #include "frazil/parallel/thread_pool.h"
 #include "frazil/plan/explain.h"
-#include "frazil/plan/resolver.h"
 #include "frazil/plan/rewriting.h"
 
 namespace frazil {

@@ -7,7 +7,7 @@
 #include <variant>
 
 #include "frazil/column/table.h"
-#include "frazil/plan/step.h"
+#include "frazil/frontend/frame/step.h"
 
 namespace frazil {
 

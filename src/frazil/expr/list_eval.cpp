@@ -9,7 +9,7 @@
 #include "frazil/expr/rolling.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/nested/lists.h"
-#include "frazil/function/window/segments.h"
+#include "frazil/function/segments.h"
 #include "frazil/function/window/window_bounds.h"
 #include "frazil/syntax/rewriting.h"
 

@@ -5,7 +5,7 @@
 #include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/gather.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/query_context.h"
 
 namespace frazil {
 namespace {

@@ -8,9 +8,9 @@
 #include "frazil/base/check.h"
 #include "frazil/base/tree.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/query_context.h"
 #include "frazil/expr/evaluator.h"
 #include "frazil/function/aggregate/accumulation.h"
-#include "frazil/memory/query_context.h"
 
 namespace frazil {
 namespace {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "frazil/base/time_zone.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
@@ -11,6 +10,7 @@
 #include "frazil/function/scalar/conversion.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/scalar/row_comparison.h"
+#include "frazil/time/time_zone.h"
 
 namespace frazil {
 namespace {

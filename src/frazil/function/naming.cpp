@@ -1,7 +1,7 @@
 // Functions that change names and leave values alone: the `name` namespace, and named_after.
-#include "frazil/base/letter_case.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/user_function.h"
+#include "frazil/text/letter_case.h"
 
 namespace frazil {
 namespace {

@@ -1,7 +1,7 @@
 #include "frazil/function/overflow.h"
 
-#include "frazil/base/settings.h"
-#include "frazil/base/warning.h"
+#include "frazil/context/settings.h"
+#include "frazil/context/warning.h"
 #include "frazil/function/scalar/conversion.h"
 #include "frazil/function/scalar/kernel.h"
 

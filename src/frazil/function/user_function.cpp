@@ -6,8 +6,8 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/exact_cast.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
-#include "frazil/function/window/segments.h"
 #include "frazil/function/window/window_bounds.h"
 
 namespace frazil {

@@ -8,7 +8,7 @@
 
 #include <cstring>
 
-#include "frazil/column/arrow_export.h"
+#include "frazil/arrow/arrow_export.h"
 #include "frazil/io/file/input_file.h"
 #include "frazil/io/stored_types.h"
 #include "frazil/memory/allocator.h"

@@ -1,13 +1,13 @@
 #include "frazil/io/file_scan.h"
 
 #include "frazil/base/check.h"
-#include "frazil/column/column_codec.h"
 #include "frazil/io/file/s3.h"
 #include "frazil/io/file/s3_settings.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/option_fields.h"
 #include "frazil/plan/rewriting.h"
 #include "frazil/plan/source.h"
+#include "frazil/store/column_codec.h"
 #include "frazil/syntax/options.h"
 
 namespace frazil {

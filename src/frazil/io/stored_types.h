@@ -7,7 +7,7 @@
 
 #include <functional>
 
-#include "frazil/column/arrow_abi.h"
+#include "frazil/arrow/arrow_abi.h"
 #include "frazil/column/column.h"
 
 namespace frazil {

@@ -14,10 +14,10 @@
 #include <vector>
 
 #include "frazil/base/check.h"
-#include "frazil/base/fork_safe_mutex.h"
 #include "frazil/base/numbers.h"
 #include "frazil/memory/account.h"
 #include "frazil/memory/faults.h"
+#include "frazil/platform/fork_safe_mutex.h"
 
 namespace frazil {
 namespace {

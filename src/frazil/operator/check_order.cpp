@@ -6,7 +6,7 @@
 
 #include "frazil/algorithm/grouper.h"
 #include "frazil/column/builder.h"
-#include "frazil/memory/budget.h"
+#include "frazil/context/budget.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/ordered_values.h"
 #include "frazil/operator/partitions.h"

@@ -1,8 +1,8 @@
 // Gives a row for each element of some list columns, repeating the other columns.
 #include "frazil/algorithm/partition.h"
 #include "frazil/base/check.h"
-#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/settings.h"
 #include "frazil/operator/operators.h"
 
 namespace frazil {

@@ -2,10 +2,10 @@
 // in that order. The plan outlives them.
 #pragma once
 
-#include "frazil/column/batch_store.h"
 #include "frazil/plan/plan.h"
 #include "frazil/plan/sink.h"
 #include "frazil/runtime/operator.h"
+#include "frazil/store/batch_store.h"
 
 namespace frazil {
 

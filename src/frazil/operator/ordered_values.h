@@ -2,7 +2,7 @@
 // values do.
 #pragma once
 
-#include "frazil/function/window/segments.h"
+#include "frazil/function/segments.h"
 
 namespace frazil {
 

@@ -1,10 +1,10 @@
 #include "frazil/operator/partitions.h"
 
 #include "frazil/algorithm/partition.h"
-#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
-#include "frazil/memory/budget.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/budget.h"
+#include "frazil/context/query_context.h"
+#include "frazil/context/settings.h"
 #include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"
 

@@ -4,8 +4,8 @@
 
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/gather.h"
-#include "frazil/memory/budget.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/budget.h"
+#include "frazil/context/query_context.h"
 #include "frazil/operator/stored_rows.h"
 
 namespace frazil {

@@ -5,7 +5,7 @@
 
 #include <deque>
 
-#include "frazil/column/batch_store.h"
+#include "frazil/store/batch_store.h"
 
 namespace frazil {
 

@@ -1,7 +1,7 @@
 // Reads a dataset's morsels: the columns that filters need first, and the rest only for survivors.
-#include "frazil/base/settings.h"
-#include "frazil/memory/budget.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/budget.h"
+#include "frazil/context/query_context.h"
+#include "frazil/context/settings.h"
 #include "frazil/operator/conjunction.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/store_dataset.h"

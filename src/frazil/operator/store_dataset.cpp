@@ -1,7 +1,7 @@
 #include "frazil/operator/store_dataset.h"
 
 #include "frazil/column/gather.h"
-#include "frazil/memory/budget.h"
+#include "frazil/context/budget.h"
 #include "frazil/plan/table_source.h"
 
 namespace frazil {

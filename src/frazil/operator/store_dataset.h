@@ -1,8 +1,8 @@
 // A sealed store, as something to scan. Its columns have no names.
 #pragma once
 
-#include "frazil/column/batch_store.h"
 #include "frazil/plan/source.h"
+#include "frazil/store/batch_store.h"
 
 namespace frazil {
 

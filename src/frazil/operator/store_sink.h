@@ -1,8 +1,8 @@
 // Ends a pipeline by keeping its rows, in order.
 #pragma once
 
-#include "frazil/column/batch_store.h"
 #include "frazil/runtime/operator.h"
+#include "frazil/store/batch_store.h"
 
 namespace frazil {
 

@@ -2,7 +2,7 @@
 
 #include "frazil/algorithm/grouper.h"
 #include "frazil/column/gather.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/query_context.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {

@@ -1,7 +1,7 @@
 // Loading and examining many batches of a sealed store at once.
 #pragma once
 
-#include "frazil/column/batch_store.h"
+#include "frazil/store/batch_store.h"
 
 namespace frazil {
 

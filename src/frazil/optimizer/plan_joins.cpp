@@ -1,7 +1,7 @@
 // Estimates sizes from the scans up, and at each join makes the smaller side build.
 #include <unordered_set>
 
-#include "frazil/base/settings.h"
+#include "frazil/context/settings.h"
 #include "frazil/optimizer/join_order.h"
 #include "frazil/optimizer/optimizer.h"
 #include "frazil/parallel/thread_pool.h"

@@ -4,7 +4,7 @@
 //   AGGREGATE [n = len()] BY [k]   ->   SORT BY [first row]
 //                                         AGGREGATE [n = len(), first row = row order.min()] BY [k]
 //                                           NOTE ROW ORDER
-#include "frazil/base/settings.h"
+#include "frazil/context/settings.h"
 #include "frazil/optimizer/optimizer.h"
 #include "frazil/optimizer/origins.h"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "frazil/base/numbers.h"
-#include "frazil/base/settings.h"
+#include "frazil/context/settings.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {

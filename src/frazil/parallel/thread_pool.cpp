@@ -11,9 +11,9 @@
 #include <system_error>
 #include <thread>
 
-#include "frazil/base/settings.h"
-#include "frazil/memory/operator_metrics.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/operator_metrics.h"
+#include "frazil/context/query_context.h"
+#include "frazil/context/settings.h"
 
 namespace frazil {
 namespace {

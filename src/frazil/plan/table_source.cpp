@@ -1,9 +1,9 @@
 #include "frazil/plan/table_source.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/settings.h"
-#include "frazil/column/column_codec.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/settings.h"
+#include "frazil/store/column_codec.h"
 #include "frazil/syntax/options.h"
 
 namespace frazil {

@@ -1,8 +1,8 @@
 #include "frazil/runtime/operator.h"
 
 #include "frazil/base/check.h"
+#include "frazil/context/query_context.h"
 #include "frazil/expr/segment_evaluator.h"
-#include "frazil/memory/query_context.h"
 
 namespace frazil {
 namespace {

@@ -10,7 +10,7 @@
 
 #include "frazil/base/error_context.h"
 #include "frazil/column/batch.h"
-#include "frazil/memory/operator_metrics.h"
+#include "frazil/context/operator_metrics.h"
 
 namespace frazil {
 

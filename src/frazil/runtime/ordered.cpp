@@ -1,7 +1,7 @@
 #include "frazil/runtime/ordered.h"
 
-#include "frazil/memory/budget.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/budget.h"
+#include "frazil/context/query_context.h"
 
 namespace frazil {
 namespace {

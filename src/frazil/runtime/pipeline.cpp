@@ -1,8 +1,8 @@
 #include "frazil/runtime/pipeline.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/settings.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/query_context.h"
+#include "frazil/context/settings.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {

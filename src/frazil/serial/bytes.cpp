@@ -3,11 +3,11 @@
 #include <bit>
 
 #include "frazil/base/check.h"
-#include "frazil/base/utf8.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/objects.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

@@ -4,10 +4,10 @@
 //   text    its size, and its bytes
 //   type    its TypeId, or kExtensionClass; then its parameters, as write_type() lists them
 //   column  the count and numbers of its shape; its size; padding to 16; its pieces
-//           (column/column_codec.h), little-endian
+//           (store/column_codec.h), little-endian
 #pragma once
 
-#include "frazil/column/column_codec.h"
+#include "frazil/store/column_codec.h"
 
 namespace frazil {
 

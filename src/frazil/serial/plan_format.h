@@ -14,7 +14,7 @@
 
 #include <map>
 
-#include "frazil/plan/step.h"
+#include "frazil/frontend/frame/step.h"
 
 namespace frazil {
 

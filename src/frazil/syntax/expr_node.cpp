@@ -6,7 +6,7 @@
 #include "frazil/base/check.h"
 #include "frazil/base/hash.h"
 #include "frazil/base/tree.h"
-#include "frazil/base/utf8.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

@@ -4,9 +4,9 @@
 #include <unordered_set>
 
 #include "frazil/base/check.h"
-#include "frazil/base/regex.h"
 #include "frazil/base/tree.h"
 #include "frazil/column/extension.h"
+#include "frazil/text/regex.h"
 
 namespace frazil {
 namespace {

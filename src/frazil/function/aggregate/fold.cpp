@@ -4,7 +4,7 @@
 #include "frazil/function/aggregate/plain_state.h"
 #include "frazil/function/overflow.h"
 #include "frazil/function/scalar/decimal_math.h"
-#include "frazil/function/window/segments.h"
+#include "frazil/function/segments.h"
 
 namespace frazil {
 namespace {

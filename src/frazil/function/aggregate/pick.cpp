@@ -1,7 +1,6 @@
 // Reductions that pick one of their rows: min, max, first, last.
 #include <limits>
 
-#include "frazil/base/cpu.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
@@ -9,6 +8,7 @@
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/registry.h"
 #include "frazil/function/scalar/kernel.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {

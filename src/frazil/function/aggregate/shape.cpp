@@ -4,8 +4,8 @@
 
 #include "frazil/function/aggregate/moments.h"
 #include "frazil/function/aggregate/plain_state.h"
+#include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
-#include "frazil/function/window/segments.h"
 
 namespace frazil {
 namespace {

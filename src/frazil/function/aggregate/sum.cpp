@@ -1,13 +1,13 @@
 // sum and mean.
 #include <cmath>
 
-#include "frazil/base/cpu.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/overflow.h"
 #include "frazil/function/registry.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/scalar/kernel.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {

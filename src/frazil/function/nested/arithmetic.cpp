@@ -3,7 +3,7 @@
 
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/nested/structs.h"
-#include "frazil/function/window/segments.h"
+#include "frazil/function/segments.h"
 
 namespace frazil {
 namespace {

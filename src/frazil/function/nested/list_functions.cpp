@@ -3,8 +3,8 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/nested/structs.h"
+#include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
-#include "frazil/function/window/segments.h"
 
 namespace frazil {
 namespace {

@@ -1,6 +1,6 @@
 #include "frazil/function/nested/lists.h"
 
-#include "frazil/function/window/segments.h"
+#include "frazil/function/segments.h"
 
 namespace frazil {
 

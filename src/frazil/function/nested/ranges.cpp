@@ -1,13 +1,13 @@
 // Evenly spaced values: a list for each row (int_ranges, date_ranges, ...), or one such as a
 // column.
-#include "frazil/base/time_zone.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/closed_ends.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/temporal/instants.h"
 #include "frazil/function/temporal/interval.h"
-#include "frazil/function/window/segments.h"
+#include "frazil/time/time_zone.h"
 
 namespace frazil {
 namespace {

@@ -1,8 +1,8 @@
 // Making lists and taking them apart: concat_list, concat_arr, list, repeat_by, explode, reshape.
 #include <fmt/ranges.h>
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
-#include "frazil/function/window/segments.h"
 
 namespace frazil {
 namespace {

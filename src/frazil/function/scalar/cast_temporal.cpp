@@ -1,8 +1,8 @@
 // Casts to and from the temporal types. They ignore time zones: a Datetime's value is its UTC one.
-#include "frazil/base/calendar.h"
 #include "frazil/function/scalar/conversion.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/scalar/time_units.h"
+#include "frazil/time/calendar.h"
 
 namespace frazil {
 namespace {

@@ -2,7 +2,6 @@
 #include <charconv>
 #include <cmath>
 
-#include "frazil/base/utf8.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
@@ -11,6 +10,7 @@
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/scalar/text_kernel.h"
 #include "frazil/function/scalar/zone_clock.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

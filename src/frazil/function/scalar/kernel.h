@@ -5,10 +5,10 @@
 
 #include <array>
 
-#include "frazil/base/cpu.h"
 #include "frazil/column/dispatch.h"
+#include "frazil/context/long_loop.h"
 #include "frazil/function/registry.h"
-#include "frazil/memory/long_loop.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 

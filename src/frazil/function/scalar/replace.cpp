@@ -3,8 +3,8 @@
 #include "frazil/column/format_value.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
-#include "frazil/function/window/segments.h"
 
 namespace frazil {
 namespace {

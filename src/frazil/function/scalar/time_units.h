@@ -3,8 +3,8 @@
 
 #include <type_traits>
 
-#include "frazil/base/calendar.h"
 #include "frazil/column/data_type.h"
+#include "frazil/time/calendar.h"
 
 namespace frazil {
 

@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "frazil/base/calendar.h"
 #include "frazil/base/numbers.h"
-#include "frazil/base/time_zone.h"
 #include "frazil/column/data_type.h"
+#include "frazil/time/calendar.h"
+#include "frazil/time/time_zone.h"
 
 namespace frazil {
 

@@ -1,12 +1,12 @@
 // str.to_date, str.to_datetime and str.to_time, by a given format or by an inferred one.
 #include <charconv>
-#include "frazil/base/time_zone.h"
-#include "frazil/base/utf8.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/temporal/instants.h"
-#include "frazil/function/temporal/time_format.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/text/utf8.h"
+#include "frazil/time/time_format.h"
+#include "frazil/time/time_zone.h"
 
 namespace frazil {
 namespace {

@@ -1,9 +1,9 @@
 // Moving values in time or between zones: offset_by, truncate, round, month ends, time zones.
-#include "frazil/base/time_zone.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/temporal/instants.h"
 #include "frazil/function/temporal/interval.h"
+#include "frazil/time/time_zone.h"
 
 namespace frazil {
 namespace {

@@ -3,7 +3,7 @@
 #include "frazil/function/scalar/text_kernel.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/scalar/zone_clock.h"
-#include "frazil/function/temporal/time_format.h"
+#include "frazil/time/time_format.h"
 
 namespace frazil {
 namespace {

@@ -1,8 +1,8 @@
 // Parts of strings that a pattern or a separator marks: extract, replace and split.
 #include <bit>
 
-#include "frazil/base/utf8.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "frazil/base/utf8.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

@@ -1,6 +1,6 @@
 // Strings put together: concat_str across columns, and str.join down one.
+#include "frazil/function/segments.h"
 #include "frazil/function/text/strings.h"
-#include "frazil/function/window/segments.h"
 
 namespace frazil {
 namespace {

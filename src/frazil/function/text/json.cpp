@@ -1,17 +1,17 @@
 // JSON held in strings: str.json_decode and struct.json_encode.
 #include <charconv>
 
-#include "frazil/base/calendar.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/exact_number.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
-#include "frazil/column/json_parser.h"
 #include "frazil/column/json_text.h"
 #include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/nested/structs.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/text/json_parser.h"
+#include "frazil/time/calendar.h"
 
 namespace frazil {
 namespace {

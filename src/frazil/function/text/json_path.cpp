@@ -3,9 +3,9 @@
 #include <unordered_map>
 
 #include "frazil/base/check.h"
-#include "frazil/column/json_parser.h"
 #include "frazil/column/json_text.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/text/json_parser.h"
 
 namespace frazil {
 namespace {

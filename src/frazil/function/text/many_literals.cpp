@@ -1,7 +1,7 @@
 // Looking for many literals at once: contains_any, find_many, extract_many, replace_many.
-#include "frazil/base/utf8.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

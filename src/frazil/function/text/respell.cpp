@@ -1,8 +1,8 @@
 // Each string written another way: letter case, normal forms, padding, reversal, escaping.
-#include "frazil/base/letter_case.h"
-#include "frazil/base/regex_syntax.h"
-#include "frazil/base/utf8.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/text/letter_case.h"
+#include "frazil/text/regex_syntax.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

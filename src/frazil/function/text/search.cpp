@@ -1,7 +1,7 @@
 // Looking for a literal or a pattern: contains, starts_with, ends_with, find, count_matches.
-#include "frazil/base/text_search.h"
-#include "frazil/base/utf8.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/text/text_search.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

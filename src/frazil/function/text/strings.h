@@ -1,8 +1,8 @@
 // What the functions of the `str` and `bin` namespaces share. For source files only.
 #pragma once
 
-#include "frazil/base/regex.h"
 #include "frazil/function/scalar/text_kernel.h"
+#include "frazil/text/regex.h"
 
 namespace frazil {
 

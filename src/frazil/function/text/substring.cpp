@@ -1,6 +1,6 @@
 // Lengths and parts of strings: slice, head, tail and the strip functions.
-#include "frazil/base/utf8.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

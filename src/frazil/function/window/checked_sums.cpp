@@ -5,7 +5,7 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/overflow.h"
 #include "frazil/function/scalar/decimal_math.h"
-#include "frazil/function/window/segments.h"
+#include "frazil/function/segments.h"
 
 namespace frazil {
 namespace {

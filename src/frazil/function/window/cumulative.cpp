@@ -2,7 +2,7 @@
 #include "frazil/function/overflow.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/scalar/decimal_math.h"
-#include "frazil/function/window/segments.h"
+#include "frazil/function/segments.h"
 
 namespace frazil {
 namespace {

@@ -4,8 +4,8 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/scalar/time_units.h"
+#include "frazil/function/segments.h"
 #include "frazil/function/temporal/interval.h"
-#include "frazil/function/window/segments.h"
 
 namespace frazil {
 namespace {

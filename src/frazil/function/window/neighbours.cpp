@@ -3,8 +3,8 @@
 #include "frazil/function/overflow.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/scalar/decimal_math.h"
+#include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
-#include "frazil/function/window/segments.h"
 
 namespace frazil {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <limits>
 
-#include "frazil/memory/query_context.h"
+#include "frazil/context/query_context.h"
 
 namespace frazil {
 namespace {

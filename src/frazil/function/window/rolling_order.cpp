@@ -1,8 +1,8 @@
 // Rolling functions that need a window's values: quantiles, ranks, and the windows as lists.
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/order/ranking.h"
+#include "frazil/function/rows/random.h"
 #include "frazil/function/scalar/time_units.h"
-#include "frazil/function/window/random.h"
-#include "frazil/function/window/ranking.h"
 #include "frazil/function/window/sorted_values.h"
 #include "frazil/function/window/window_bounds.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "frazil/function/window/ranking.h"
+#include "frazil/function/order/ranking.h"
 
 namespace frazil {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "frazil/function/closed_ends.h"
-#include "frazil/function/window/segments.h"
+#include "frazil/function/segments.h"
 
 namespace frazil {
 

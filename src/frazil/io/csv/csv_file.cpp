@@ -4,8 +4,8 @@
 #include <unordered_set>
 
 #include "frazil/base/check.h"
-#include "frazil/base/utf8.h"
 #include "frazil/parallel/thread_pool.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil::csv {
 namespace {

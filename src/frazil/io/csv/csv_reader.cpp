@@ -1,10 +1,10 @@
 #include "frazil/io/csv/csv_reader.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/utf8.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/query_context.h"
 #include "frazil/io/widening.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil::csv {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "frazil/base/cpu.h"
 #include "frazil/base/numbers.h"
+#include "frazil/platform/cpu.h"
 
 #if FRAZIL_X86
 #include <immintrin.h>

@@ -7,7 +7,7 @@
 #include <cerrno>
 
 #include "frazil/base/check.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/query_context.h"
 #include "frazil/memory/vector.h"
 
 namespace frazil {

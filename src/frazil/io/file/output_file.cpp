@@ -9,7 +9,7 @@
 #include <random>
 
 #include "frazil/base/check.h"
-#include "frazil/base/settings.h"
+#include "frazil/context/settings.h"
 #include "frazil/io/file/access.h"
 #include "frazil/io/file/paths.h"
 

@@ -11,8 +11,8 @@
 #include <array>
 #include <cstring>
 
-#include "frazil/base/cpu.h"
 #include "frazil/base/numbers.h"
+#include "frazil/platform/cpu.h"
 
 #if FRAZIL_X86
 #include <immintrin.h>

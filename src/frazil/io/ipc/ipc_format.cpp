@@ -10,7 +10,7 @@
 #include <arrow/ipc/writer.h>
 #include <arrow/record_batch.h>
 
-#include "frazil/column/arrow_export.h"
+#include "frazil/arrow/arrow_export.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/gather.h"

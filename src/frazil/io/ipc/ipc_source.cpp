@@ -7,8 +7,7 @@
 #include <arrow/ipc/reader.h>
 #include <arrow/record_batch.h>
 
-#include "frazil/base/utf8.h"
-#include "frazil/column/arrow_import.h"
+#include "frazil/arrow/arrow_import.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/uuid.h"
 #include "frazil/io/arrow_library.h"
@@ -17,6 +16,7 @@
 #include "frazil/io/scan/file_source.h"
 #include "frazil/io/stored_types.h"
 #include "frazil/plan/table_source.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil::ipc {
 namespace {

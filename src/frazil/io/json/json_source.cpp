@@ -3,11 +3,11 @@
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/type_parts.h"
+#include "frazil/context/query_context.h"
 #include "frazil/io/json/inference.h"
 #include "frazil/io/json/values.h"
 #include "frazil/io/scan/file_source.h"
 #include "frazil/io/widening.h"
-#include "frazil/memory/query_context.h"
 
 namespace frazil::json {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <unordered_map>
 
-#include "frazil/column/json_parser.h"
 #include "frazil/io/text/temporal_text.h"
+#include "frazil/text/json_parser.h"
 
 namespace frazil::json {
 

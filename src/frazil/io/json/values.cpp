@@ -8,7 +8,6 @@
 #include "frazil/column/dispatch.h"
 #include "frazil/column/exact_number.h"
 #include "frazil/column/gather.h"
-#include "frazil/column/json_parser.h"
 #include "frazil/column/json_text.h"
 #include "frazil/column/value_text.h"
 #include "frazil/io/json/shape.h"
@@ -16,6 +15,7 @@
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/io/text/quick_values.h"
 #include "frazil/io/text/temporal_text.h"
+#include "frazil/text/json_parser.h"
 
 namespace frazil::json {
 namespace {

@@ -1,7 +1,7 @@
 #include "frazil/io/parquet/chunk.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/settings.h"
+#include "frazil/context/settings.h"
 
 namespace frazil::parquet_io {
 namespace {

@@ -1,9 +1,9 @@
 #include "frazil/io/parquet/column_reader.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/cpu.h"
 #include "frazil/column/gather.h"
 #include "frazil/io/parquet/run_reader.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil::parquet_io {
 namespace {

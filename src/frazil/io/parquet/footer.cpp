@@ -9,14 +9,14 @@
 
 #include <cmath>
 
-#include "frazil/base/utf8.h"
-#include "frazil/column/arrow_import.h"
+#include "frazil/arrow/arrow_import.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/scalar.h"
 #include "frazil/io/arrow_library.h"
 #include "frazil/io/file_kinds.h"
 #include "frazil/io/parquet/library_options.h"
 #include "frazil/io/parquet/plain_values.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil::parquet_io {
 namespace {

@@ -7,7 +7,7 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/column_reader.h>
 
-#include "frazil/column/arrow_import.h"
+#include "frazil/arrow/arrow_import.h"
 #include "frazil/column/gather.h"
 #include "frazil/io/arrow_library.h"
 #include "frazil/io/parquet/library_options.h"

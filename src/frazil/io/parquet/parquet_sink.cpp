@@ -12,6 +12,7 @@
 #include <bit>
 
 #include "frazil/column/categories.h"
+#include "frazil/context/query_context.h"
 #include "frazil/io/arrow_library.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/chunk_encoder.h"
@@ -19,7 +20,6 @@
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/io/sink/group_writer.h"
 #include "frazil/io/stored_types.h"
-#include "frazil/memory/query_context.h"
 
 namespace frazil::parquet_io {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <array>
 
-#include "frazil/base/calendar.h"
+#include "frazil/arrow/arrow_import.h"
 #include "frazil/base/check.h"
-#include "frazil/base/cpu.h"
-#include "frazil/base/utf8.h"
-#include "frazil/column/arrow_import.h"
 #include "frazil/column/value_text.h"
 #include "frazil/io/file/byte_reader.h"
+#include "frazil/platform/cpu.h"
+#include "frazil/text/utf8.h"
+#include "frazil/time/calendar.h"
 
 namespace frazil::parquet_io {
 namespace {

@@ -1,7 +1,7 @@
 #include "frazil/io/parquet/run_reader.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/cpu.h"
+#include "frazil/platform/cpu.h"
 
 #if FRAZIL_X86
 #include <immintrin.h>

@@ -2,10 +2,10 @@
 
 #include <bit>
 
-#include "frazil/base/cpu.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/scalar.h"
 #include "frazil/column/string_table.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil::parquet_io {
 namespace {

@@ -8,8 +8,8 @@
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
 
-#include "frazil/column/arrow_export.h"
-#include "frazil/column/arrow_import.h"
+#include "frazil/arrow/arrow_export.h"
+#include "frazil/arrow/arrow_import.h"
 #include "frazil/column/uuid.h"
 #include "frazil/io/arrow_library.h"
 #include "frazil/io/sink_options.h"

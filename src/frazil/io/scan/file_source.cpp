@@ -1,12 +1,12 @@
 #include "frazil/io/scan/file_source.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/utf8.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/type_parts.h"
 #include "frazil/io/file/paths.h"
 #include "frazil/io/scan/hive.h"
 #include "frazil/parallel/thread_pool.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "frazil/base/check.h"
-#include "frazil/base/utf8.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/uuid.h"
@@ -12,6 +11,7 @@
 #include "frazil/function/scalar/zone_clock.h"
 #include "frazil/io/file/paths.h"
 #include "frazil/io/text/cell_kinds.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

@@ -1,7 +1,7 @@
 #include "frazil/io/sink/group_writer.h"
 
-#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/settings.h"
 
 namespace frazil {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "frazil/base/utf8.h"
 #include "frazil/column/builder.h"
 #include "frazil/io/file/paths.h"
 #include "frazil/io/scan/hive.h"
 #include "frazil/io/text/cells.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

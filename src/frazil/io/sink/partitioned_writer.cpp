@@ -8,9 +8,9 @@
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/table.h"
+#include "frazil/context/query_context.h"
 #include "frazil/io/scan/hive.h"
 #include "frazil/io/sink/staged_folder.h"
-#include "frazil/memory/query_context.h"
 
 namespace frazil {
 namespace {

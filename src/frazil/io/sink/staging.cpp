@@ -8,7 +8,7 @@
 #include <chrono>
 
 #include "frazil/base/check.h"
-#include "frazil/base/settings.h"
+#include "frazil/context/settings.h"
 #include "frazil/io/file/access.h"
 
 namespace frazil {

@@ -2,8 +2,8 @@
 // publishes only if that is unchanged, since it would else lose another writer's rows.
 #pragma once
 
+#include "frazil/frontend/frame/step.h"
 #include "frazil/io/sink_options.h"
-#include "frazil/plan/step.h"
 
 namespace frazil {
 

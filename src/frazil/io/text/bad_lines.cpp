@@ -1,10 +1,10 @@
 #include "frazil/io/text/bad_lines.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/utf8.h"
-#include "frazil/base/warning.h"
 #include "frazil/column/builder.h"
+#include "frazil/context/warning.h"
 #include "frazil/io/scan/unite_schemas.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

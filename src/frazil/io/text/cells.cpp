@@ -2,7 +2,6 @@
 // general: numbers by the cast from String, so that both agree on what a number is.
 #include "frazil/io/text/cells.h"
 
-#include "frazil/base/cpu.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/exact_number.h"
@@ -10,6 +9,7 @@
 #include "frazil/function/cast.h"
 #include "frazil/io/padded_view.h"
 #include "frazil/io/text/quick_values.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {

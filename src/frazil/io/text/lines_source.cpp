@@ -1,12 +1,12 @@
 // Text files as one column, with a row for each line.
 #include "frazil/base/check.h"
-#include "frazil/base/utf8.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/scan/file_source.h"
 #include "frazil/io/text/bad_lines.h"
 #include "frazil/io/text/text_dataset.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

@@ -4,9 +4,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "frazil/base/calendar.h"
 #include "frazil/column/value_text.h"
 #include "frazil/io/text/quick_values.h"
+#include "frazil/time/calendar.h"
 
 namespace frazil {
 namespace {

@@ -9,8 +9,8 @@
 #include <limits>
 #include <utility>
 
-#include "frazil/base/calendar.h"
 #include "frazil/base/numbers.h"
+#include "frazil/time/calendar.h"
 
 namespace frazil::quick_values {
 

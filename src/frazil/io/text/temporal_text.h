@@ -8,8 +8,8 @@
 #include <optional>
 #include <string_view>
 
-#include "frazil/base/calendar.h"
 #include "frazil/column/data_type.h"
+#include "frazil/time/calendar.h"
 
 namespace frazil {
 

@@ -6,10 +6,10 @@
 #include <mutex>
 #include <set>
 
-#include "frazil/base/settings.h"
-#include "frazil/base/utf8.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/context/query_context.h"
+#include "frazil/context/settings.h"
 #include "frazil/parallel/thread_pool.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

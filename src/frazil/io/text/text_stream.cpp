@@ -6,10 +6,10 @@
 #include <cerrno>
 
 #include "frazil/base/check.h"
-#include "frazil/base/cpu.h"
+#include "frazil/context/query_context.h"
 #include "frazil/io/file/codec.h"
 #include "frazil/io/file_kinds.h"
-#include "frazil/memory/query_context.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 

@@ -2,8 +2,8 @@
 
 #include "frazil/algorithm/integer_set.h"
 #include "frazil/algorithm/key_words.h"
-#include "frazil/base/cpu.h"
 #include "frazil/function/aggregate/accumulation.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 

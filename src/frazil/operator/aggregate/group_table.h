@@ -5,9 +5,9 @@
 #pragma once
 
 #include "frazil/algorithm/grouper.h"
-#include "frazil/column/batch_store.h"
 #include "frazil/function/function.h"
 #include "frazil/operator/aggregate/ascending_runs.h"
+#include "frazil/store/batch_store.h"
 
 namespace frazil {
 

@@ -7,8 +7,8 @@
 // the groups at their ends need merging.
 #include <numeric>
 
-#include "frazil/base/settings.h"
-#include "frazil/memory/budget.h"
+#include "frazil/context/budget.h"
+#include "frazil/context/settings.h"
 #include "frazil/operator/aggregate/group_table.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"

@@ -5,9 +5,9 @@
 // searched a block at a time.
 #include <numeric>
 
+#include "frazil/context/budget.h"
+#include "frazil/context/query_context.h"
 #include "frazil/expr/segment_evaluator.h"
-#include "frazil/memory/budget.h"
-#include "frazil/memory/query_context.h"
 #include "frazil/operator/join/as_of_table.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/ordered_values.h"

@@ -1,6 +1,6 @@
 // The join on equal keys. The build side is collected first, so that its index, and whether it
 // fits in memory at all, follow from its real size.
-#include "frazil/memory/budget.h"
+#include "frazil/context/budget.h"
 #include "frazil/operator/join/spilled_join.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/store_sink.h"

@@ -1,10 +1,10 @@
 #include "frazil/operator/join/join_table.h"
 
 #include "frazil/algorithm/partition.h"
-#include "frazil/base/cpu.h"
-#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/settings.h"
 #include "frazil/parallel/ranges.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {

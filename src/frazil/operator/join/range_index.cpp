@@ -2,7 +2,7 @@
 
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/string_table.h"
-#include "frazil/memory/long_loop.h"
+#include "frazil/context/long_loop.h"
 #include "frazil/operator/ordered_values.h"
 #include "frazil/parallel/ranges.h"
 

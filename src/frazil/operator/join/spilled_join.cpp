@@ -1,8 +1,8 @@
 #include "frazil/operator/join/spilled_join.h"
 
+#include "frazil/context/budget.h"
+#include "frazil/context/query_context.h"
 #include "frazil/expr/segment_evaluator.h"
-#include "frazil/memory/budget.h"
-#include "frazil/memory/query_context.h"
 #include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"
 

@@ -1,7 +1,7 @@
 // Sort, and top-k: there each worker keeps only its best rows, and those are sorted at the end.
-#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
-#include "frazil/memory/budget.h"
+#include "frazil/context/budget.h"
+#include "frazil/context/settings.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/sort/sorter.h"
 #include "frazil/operator/store_sink.h"

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "frazil/column/gather.h"
+#include "frazil/context/budget.h"
 #include "frazil/expr/segment_evaluator.h"
-#include "frazil/memory/budget.h"
 #include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"
 #include "frazil/plan/table_source.h"

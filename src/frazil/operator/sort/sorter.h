@@ -7,8 +7,8 @@
 #pragma once
 
 #include "frazil/algorithm/sort.h"
-#include "frazil/column/batch_store.h"
 #include "frazil/runtime/operator.h"
+#include "frazil/store/batch_store.h"
 
 namespace frazil {
 

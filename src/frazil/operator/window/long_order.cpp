@@ -1,11 +1,11 @@
 // `sort`, `sort_by` and `rank` on a long segment, through the sorter that spills.
 #include <numeric>
 
+#include "frazil/context/budget.h"
 #include "frazil/expr/binder.h"
 #include "frazil/expr/segment_evaluator.h"
+#include "frazil/function/order/ranking.h"
 #include "frazil/function/sort_flags.h"
-#include "frazil/function/window/ranking.h"
-#include "frazil/memory/budget.h"
 #include "frazil/operator/row_buckets.h"
 #include "frazil/operator/sort/sorter.h"
 #include "frazil/operator/window/long_segment.h"

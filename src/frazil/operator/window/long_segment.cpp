@@ -1,13 +1,13 @@
 #include "frazil/operator/window/long_segment.h"
 
 #include "frazil/base/check.h"
-#include "frazil/base/settings.h"
 #include "frazil/base/tree.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/budget.h"
+#include "frazil/context/query_context.h"
+#include "frazil/context/settings.h"
 #include "frazil/expr/evaluator.h"
 #include "frazil/expr/segment_evaluator.h"
-#include "frazil/memory/budget.h"
-#include "frazil/memory/query_context.h"
 #include "frazil/operator/row_buckets.h"
 #include "frazil/parallel/thread_pool.h"
 

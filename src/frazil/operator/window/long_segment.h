@@ -8,9 +8,9 @@
 
 #include <deque>
 
-#include "frazil/column/batch_store.h"
 #include "frazil/expr/bound.h"
 #include "frazil/function/piecewise.h"
+#include "frazil/store/batch_store.h"
 
 namespace frazil {
 

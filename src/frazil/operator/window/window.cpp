@@ -3,10 +3,10 @@
 // All rows wait in a store, and only the columns that the expressions read are worked on. With
 // keys, those are partitioned beside their row numbers, and the results are sorted back by these.
 // Without keys, or for one key with too many rows, they are a LongSegment.
-#include "frazil/base/settings.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/budget.h"
+#include "frazil/context/settings.h"
 #include "frazil/expr/segment_evaluator.h"
-#include "frazil/memory/budget.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
 #include "frazil/operator/row_buckets.h"

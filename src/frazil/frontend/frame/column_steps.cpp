@@ -1,0 +1,129 @@
+// Steps that choose, make or rename columns.
+#include <unordered_set>
+
+#include "frazil/base/check.h"
+#include "frazil/frontend/frame/lowering.h"
+#include "frazil/frontend/frame/resolver.h"
+#include "frazil/syntax/selector.h"
+
+namespace frazil {
+namespace {
+
+bool any_has_length(std::span<const BoundPtr> values, ResultLength length) {
+  return std::ranges::any_of(values,
+                             [&](const BoundPtr& value) { return value->length == length; });
+}
+
+Frame resolve_select(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  Frame& frame = inputs[0];
+  const std::vector<Named> named = bind_expressions(options.list<ExprPtr>("exprs"), frame.scope);
+  if (named.empty()) return scan_frame(plan, Table());
+  std::vector<BoundPtr> values = values_of(named);
+  if (values.size() == 1) values[0] = rearrange_rows(plan, frame, values[0]);
+  if (any_has_length(values, ResultLength::Changed)) {
+    Select select;
+    for (size_t i = 0; i < values.size(); ++i) {
+      const ColumnId id = plan.add_column({named[i].name, values[i]->type});
+      select.definitions.push_back({id, std::exchange(values[i], plan.column(id))});
+    }
+    extend(plan, frame, std::move(select));
+  } else if (any_has_length(values, ResultLength::Same)) {
+    make_elementwise(plan, frame, values);
+  } else if (std::ranges::all_of(values, &Bound::elementwise)) {
+    frame = scan_frame(plan, Table({}, {}, 1));
+  } else {
+    aggregate(plan, frame, {}, values);
+  }
+  Scope scope;
+  for (size_t i = 0; i < values.size(); ++i) {
+    scope.add({named[i].name, values[i]->type}, define(plan, frame, values[i], named[i].name));
+  }
+  return {frame.node, std::move(scope)};
+}
+
+// A frame with no rows and no columns takes its height from the columns that it is given.
+bool is_shapeless(const Frame& frame) {
+  const auto* scan = frame.node->as<Scan>();
+  return frame.scope.ids.empty() && scan != nullptr && scan->dataset &&
+         scan->dataset->morsel_count() == 0;
+}
+
+Frame resolve_with_columns(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  Frame& frame = inputs[0];
+  const std::vector<Named> named = bind_expressions(options.list<ExprPtr>("exprs"), frame.scope);
+  std::vector<BoundPtr> values = values_of(named);
+  if (is_shapeless(frame) && any_has_length(values, ResultLength::Changed)) {
+    return resolve_select(plan, inputs, options);
+  }
+  make_elementwise(plan, frame, values);
+  std::unordered_set<std::string_view> names;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const std::string& name = named[i].name;
+    if (!names.insert(name).second) {
+      fail<DuplicateError>("with_columns has two expressions named '{}'; give one an alias", name);
+    }
+    const ColumnId id = define(plan, frame, values[i], name);
+    if (const auto position = frame.scope.schema.find(name)) {
+      frame.scope.schema.set_type(*position, values[i]->type);
+      frame.scope.ids[*position] = id;
+    } else {
+      frame.scope.add({name, values[i]->type}, id);
+    }
+  }
+  return std::move(frame);
+}
+
+Frame resolve_drop(Plan& /*plan*/, std::span<Frame> inputs, const Options& options) {
+  const Scope& input = inputs[0].scope;
+  std::vector<bool> dropped(input.ids.size());
+  for (const ExprPtr& columns : options.list<ExprPtr>("exprs")) {
+    for (const size_t position :
+         select_columns(columns, input.schema, {}, options.get<bool>("strict", true))) {
+      dropped[position] = true;
+    }
+  }
+  Frame frame{inputs[0].node, {}};
+  for (size_t i = 0; i < dropped.size(); ++i) {
+    if (!dropped[i]) frame.scope.add(input.schema[i], input.ids[i]);
+  }
+  return frame;
+}
+
+Frame resolve_rename(Plan& /*plan*/, std::span<Frame> inputs, const Options& options) {
+  Frame& frame = inputs[0];
+  const auto old_names = options.list<std::string>("old");
+  const auto new_names = options.list<std::string>("new");
+  if (old_names.size() != new_names.size()) {
+    fail<ArgumentError>("cannot give {} columns {} names", old_names.size(), new_names.size());
+  }
+  std::vector<Field> fields(frame.scope.schema.begin(), frame.scope.schema.end());
+  for (size_t i = 0; i < old_names.size(); ++i) {
+    if (options.get<bool>("strict", true) || frame.scope.schema.find(old_names[i])) {
+      fields[frame.scope.schema.index_of(old_names[i])].name = new_names[i];
+    }
+  }
+  frame.scope.schema = Schema(std::move(fields));
+  return std::move(frame);
+}
+
+Frame resolve_row_index(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  Frame& frame = inputs[0];
+  const Field field{options.get<std::string>("name", "index"), UInt32};
+  const ColumnId id = plan.add_column(field);
+  extend(plan, frame, RowIndex{id, static_cast<uint32_t>(options.get<int64_t>("offset", 0))});
+  Scope scope;
+  scope.add(field, id);
+  for (size_t i = 0; i < frame.scope.ids.size(); ++i) {
+    scope.add(frame.scope.schema[i], frame.scope.ids[i]);
+  }
+  return {frame.node, std::move(scope)};
+}
+
+const StepFamily kSteps{{"select", resolve_select},
+                        {"with_columns", resolve_with_columns},
+                        {"drop", resolve_drop},
+                        {"rename", resolve_rename},
+                        {"with_row_index", resolve_row_index}};
+
+}  // namespace
+}  // namespace frazil

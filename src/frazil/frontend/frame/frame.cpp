@@ -1,0 +1,103 @@
+#include "frazil/frontend/frame/frame.h"
+
+#include "frazil/plan/table_source.h"
+
+namespace frazil {
+namespace {
+
+// Beyond this, doing the work twice is likely to cost more than storing its result. It also keeps
+// the plan's size linear when every step is used twice.
+constexpr size_t kMaxRepeatedWork = 16;
+
+bool is_cheap_to_repeat(const Node* node) {
+  size_t work = 0;
+  for (; node->as<Scan>() == nullptr; node = node->inputs[0]) {
+    const auto* compute = node->as<Compute>();
+    const auto* filter = node->as<Filter>();
+    if (compute == nullptr && filter == nullptr) return false;
+    work += compute != nullptr ? compute->definitions.size() : filter->predicates.size();
+    if (work > kMaxRepeatedWork) return false;
+    const auto values = compute != nullptr ? values_of(compute->definitions) : filter->predicates;
+    if (std::ranges::any_of(values, &Bound::has_callback)) return false;
+  }
+  // A source that cannot count its rows has to be parsed.
+  const Scan& scan = *node->as<Scan>();
+  return scan.shared != nullptr || scan.dataset->morsel_count() == 0 ||
+         scan.dataset->morsel_rows(0).has_value();
+}
+
+Node* clone_chain(Plan& plan, const Node* node, ColumnMap& ids) {
+  Node* copy = plan.add(node->operation);
+  if (!node->inputs.empty()) copy->inputs = {clone_chain(plan, node->inputs[0], ids)};
+  const auto renew = [&](ColumnId& id) { id = ids[id] = plan.add_column(plan.field(id)); };
+  if (auto* scan = copy->as<Scan>()) {
+    for (Scan::Read& read : scan->columns) renew(read.id);
+  } else if (auto* filter = copy->as<Filter>()) {
+    for (BoundPtr& predicate : filter->predicates) predicate = rename_columns(predicate, ids);
+  } else {
+    for (Definition& definition : *copy->definitions()) {
+      definition.value = rename_columns(definition.value, ids);
+      renew(definition.id);
+    }
+  }
+  return copy;
+}
+
+}  // namespace
+
+Frame scan_frame(Plan& plan, std::shared_ptr<const Source> source,
+                 std::shared_ptr<const Dataset> dataset) {
+  Frame frame{nullptr, {dataset->schema(), {}}};
+  Scan scan{std::move(source), std::move(dataset)};
+  for (const Field& field : frame.scope.schema) {
+    frame.scope.ids.push_back(plan.add_column(field));
+    scan.columns.push_back({frame.scope.ids.back(), scan.columns.size()});
+  }
+  frame.node = plan.add(std::move(scan));
+  return frame;
+}
+
+Frame scan_frame(Plan& plan, Table table) {
+  const auto source = table_source(std::move(table));
+  return scan_frame(plan, source, source->open());
+}
+
+void extend(Plan& plan, Frame& frame, Node::Operation operation) {
+  frame.node = plan.add(std::move(operation), {frame.node});
+}
+
+ColumnId define(Plan& plan, Frame& frame, const BoundPtr& value, const std::string& name) {
+  if (value->is_column()) return value->column;
+  if (frame.node->as<Compute>() == nullptr) extend(plan, frame, Compute{});
+  const ColumnId id = plan.add_column({name, value->type});
+  frame.node->as<Compute>()->definitions.push_back({id, value});
+  return id;
+}
+
+std::vector<ColumnId> define_all(Plan& plan, Frame& frame, std::span<const BoundPtr> values) {
+  std::vector<ColumnId> ids;
+  ids.reserve(values.size());
+  for (const BoundPtr& value : values) ids.push_back(define(plan, frame, value, value->name));
+  return ids;
+}
+
+void store_frame(Plan& plan, Frame& frame, std::span<const ColumnId> also_used) {
+  std::vector<ColumnId> ids = frame.scope.ids;
+  ids.insert(ids.end(), also_used.begin(), also_used.end());
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  // The reader keeps the ids: it is in another tree than their definitions.
+  Scan reader{.shared = plan.share(frame.node)};
+  for (const ColumnId id : ids) reader.columns.push_back({id, id});
+  frame.node = plan.add(std::move(reader));
+}
+
+Duplicate duplicate(Plan& plan, Frame& frame, std::span<const ColumnId> also_used) {
+  if (!is_cheap_to_repeat(frame.node)) store_frame(plan, frame, also_used);
+  Duplicate copy{{nullptr, frame.scope}, {}};
+  copy.frame.node = clone_chain(plan, frame.node, copy.ids);
+  for (ColumnId& id : copy.frame.scope.ids) id = copy.ids.at(id);
+  return copy;
+}
+
+}  // namespace frazil

@@ -1,0 +1,115 @@
+// Joins on any predicates: a cross join and a filter, in the form from which the optimizer makes
+// keys of the equalities and an index of the inequalities.
+#include <unordered_set>
+
+#include "frazil/base/check.h"
+#include "frazil/expr/overflow.h"
+#include "frazil/frontend/frame/join_sides.h"
+#include "frazil/frontend/frame/lowering.h"
+#include "frazil/frontend/frame/resolver.h"
+
+namespace frazil {
+namespace {
+
+bool is_comparison(const Bound& test) {
+  static constexpr std::array kNames = {"eq", "lt", "le", "gt", "ge"};
+  return std::ranges::any_of(kNames, [&](const char* name) { return test.is_call(name); });
+}
+
+// Integers and floats compare exactly, which no index does. Rounding keeps their order, so a
+// comparison of the floats finds every such pair, and a few that are then dropped.
+BoundPtr implied_in_floats(const Bound& test) {
+  if (!is_comparison(test)) return nullptr;
+  const DataType& a = test.arguments[0]->type;
+  const DataType& b = test.arguments[1]->type;
+  if (!(a.is_integer() && b.is_float()) && !(a.is_float() && b.is_integer())) return nullptr;
+  const std::string name = test.name == "eq" ? "eq" : (test.name[0] == 'l' ? "le" : "ge");
+  return bind_call(name,
+                   {cast_to(test.arguments[0], Float64), cast_to(test.arguments[1], Float64)});
+}
+
+// Computes each operand of a comparison between the two sides on its own side.
+void separate_operands(Plan& plan, std::span<Frame> sides, std::span<BoundPtr> predicates) {
+  const std::unordered_set<ColumnId> left(sides[0].scope.ids.begin(), sides[0].scope.ids.end());
+  const auto side_of = [&](const BoundPtr& value) -> Frame* {
+    const std::vector<ColumnId> ids = columns_of(value);
+    const auto on_left = std::ranges::count_if(ids, [&](ColumnId id) { return left.contains(id); });
+    if (ids.empty() || (on_left > 0 && on_left < std::ssize(ids))) return nullptr;
+    return &sides[on_left > 0 ? 0 : 1];
+  };
+  std::vector<BoundPtr> guards;  // They may be there to keep a later predicate from failing.
+  const auto computed = [&](Frame& side, const BoundPtr& value) {
+    BoundPtr masked = value;
+    for (const BoundPtr& guard : guards) {
+      if (value->fallible && guard->elementwise && !guard->fallible && side_of(guard) == &side)
+        masked = bind_call("when", {guard, masked, bound_literal(Scalar())});
+    }
+    return plan.column(define(plan, side, masked, to_string(value)));
+  };
+  for (BoundPtr& test : predicates) {
+    Frame* first =
+        is_comparison(*test) && test->elementwise ? side_of(test->arguments[0]) : nullptr;
+    Frame* second = first != nullptr ? side_of(test->arguments[1]) : nullptr;
+    if (second == nullptr || first == second || (!guards.empty() && !can_only_overflow(test))) {
+      guards.push_back(test);
+      continue;
+    }
+    test = with_arguments(
+        test, {computed(*first, test->arguments[0]), computed(*second, test->arguments[1])});
+  }
+}
+
+Frame pair_rows(Plan& plan, std::span<Frame> sides, const Options& options) {
+  Frame pairs{nullptr, sides[0].scope};
+  add_join_columns(pairs.scope, sides[1].scope, {}, options.get<std::string>("suffix", "_right"));
+  std::vector<BoundPtr> predicates;
+  for (const Named& named : bind_expressions(options.list<ExprPtr>("exprs"), pairs.scope)) {
+    if (named.value->type != Boolean && !named.value->type.is_null()) {
+      fail<ComputeError>("'join_where' predicates must resolve to boolean, but '{}' is {}",
+                         named.name, named.value->type.to_string());
+    }
+    for (const BoundPtr& test : split_chain(cast_to(named.value, Boolean), "and")) {
+      if (const BoundPtr implied = implied_in_floats(*test)) predicates.push_back(implied);
+      predicates.push_back(test);
+    }
+  }
+  if (predicates.empty())
+    fail<InvalidOperationError>("expected join keys/predicates for `join_where`");
+  separate_operands(plan, sides, predicates);
+  pairs.node = plan.add(Join{}, {sides[0].node, sides[1].node});
+  make_elementwise(plan, pairs, predicates);
+  extend(plan, pairs, Filter{std::move(predicates)});
+  return pairs;
+}
+
+// Rows without a partner are kept by joining the numbers of the pairs back to both sides.
+Frame resolve_join_where(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  FRAZIL_CHECK(inputs.size() == 2);
+  const auto kind =
+      static_cast<JoinKind>(options.choice("how", {"inner", "left", "right", "full"}));
+  if (kind == JoinKind::Inner) return pair_rows(plan, inputs, options);
+  std::array<ColumnId, 2> numbers{};
+  std::array<ColumnId, 2> paired{};
+  std::array<Frame, 2> copies;
+  for (size_t side = 0; side < 2; ++side) {
+    numbers[side] = plan.add_column({"row order", UInt64});
+    extend(plan, inputs[side], RowOrder{numbers[side]});
+    Duplicate copy = duplicate(plan, inputs[side], {&numbers[side], 1});
+    paired[side] = copy.ids.at(numbers[side]);
+    copies[side] = std::move(copy.frame);
+  }
+  Frame pairs = pair_rows(plan, copies, options);
+  const bool keeps_left = kind != JoinKind::Right;
+  Node* with_left =
+      plan.add(Join{keeps_left ? JoinKind::Left : JoinKind::Inner, {numbers[0]}, {paired[0]}},
+               {inputs[0].node, pairs.node});
+  Frame result{plan.add(Join{kind, {paired[1]}, {numbers[1]}}, {with_left, inputs[1].node}),
+               inputs[0].scope};
+  add_join_columns(result.scope, inputs[1].scope, {}, options.get<std::string>("suffix", "_right"));
+  return result;
+}
+
+const StepFamily kSteps{{"join_where", resolve_join_where}};
+
+}  // namespace
+}  // namespace frazil

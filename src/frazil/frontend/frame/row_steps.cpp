@@ -1,0 +1,97 @@
+// Steps that keep, drop or move the rows of one frame.
+#include "frazil/base/check.h"
+#include "frazil/frontend/frame/lowering.h"
+#include "frazil/frontend/frame/resolver.h"
+#include "frazil/function/sort_flags.h"
+#include "frazil/syntax/selector.h"
+
+namespace frazil {
+namespace {
+
+Frame resolve_filter(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  Frame& frame = inputs[0];
+  std::vector<BoundPtr> predicates;
+  for (const Named& named : bind_expressions(options.list<ExprPtr>("exprs"), frame.scope)) {
+    if (named.value->type != Boolean && !named.value->type.is_null()) {
+      fail<InvalidOperationError>("a filter's predicate must be Boolean, but '{}' is {}",
+                                  named.name, named.value->type.to_string());
+    }
+    predicates.push_back(cast_to(named.value, Boolean));
+  }
+  make_elementwise(plan, frame, predicates);
+  if (frame.node->as<Filter>() == nullptr) extend(plan, frame, Filter{});
+  for (const BoundPtr& predicate : predicates) {
+    std::ranges::copy(split_chain(predicate, "and"),
+                      std::back_inserter(frame.node->as<Filter>()->predicates));
+  }
+  return std::move(frame);
+}
+
+Frame resolve_slice(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  const auto length = options.get<int64_t>("length", INT64_MAX);
+  if (length < 0) fail<ArgumentError>("a slice cannot have a negative length");
+  extend(plan, inputs[0], Slice{options.get<int64_t>("offset", 0), static_cast<size_t>(length)});
+  return std::move(inputs[0]);
+}
+
+std::vector<ColumnId> sort_keys(Plan& plan, Frame& frame, const Options& options) {
+  std::vector<BoundPtr> keys =
+      values_of(bind_expressions(options.list<ExprPtr>("by"), frame.scope));
+  // Without keys all rows tie, and so keep their order.
+  if (keys.empty()) keys.push_back(bound_literal(true));
+  make_elementwise(plan, frame, keys);
+  return define_all(plan, frame, keys);
+}
+
+Frame resolve_sort(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  Sort sort{sort_keys(plan, inputs[0], options), {}};
+  sort.orders = sort_orders(options, sort.keys.size());
+  extend(plan, inputs[0], std::move(sort));
+  return std::move(inputs[0]);
+}
+
+Frame resolve_top_k(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  const auto count = options.get<int64_t>("k");
+  if (count < 0) fail<ArgumentError>("`k` cannot be negative");
+  Sort sort{sort_keys(plan, inputs[0], options), {}, static_cast<size_t>(count)};
+  for (const bool reverse : flags_for_keys(options, "reverse", sort.keys.size())) {
+    sort.orders.push_back({.descending = !reverse, .nulls_last = true});
+  }
+  extend(plan, inputs[0], std::move(sort));
+  return std::move(inputs[0]);
+}
+
+Frame resolve_explode(Plan& plan, std::span<Frame> inputs, const Options& options) {
+  Scope& scope = inputs[0].scope;
+  std::vector<bool> picked(scope.ids.size());
+  for (const ExprPtr& columns : options.list<ExprPtr>("exprs")) {
+    for (const size_t position : select_columns(columns, scope.schema)) picked[position] = true;
+  }
+  Explode explode{
+      {}, {}, options.get<bool>("empty_as_null", false), options.get<bool>("keep_nulls", true)};
+  for (size_t i = 0; i < picked.size(); ++i) {
+    if (!picked[i]) continue;
+    const Field field = scope.schema[i];
+    if (field.type.id() != TypeId::List && field.type.id() != TypeId::Array) {
+      fail<InvalidOperationError>("`explode` is not supported for {} ('{}')",
+                                  field.type.to_string(), field.name);
+    }
+    explode.ids.push_back(plan.add_column({field.name, field.type.inner()}));
+    explode.keys.push_back(std::exchange(scope.ids[i], explode.ids.back()));
+    scope.schema.set_type(i, field.type.inner());
+  }
+  if (!explode.keys.empty()) extend(plan, inputs[0], std::move(explode));
+  return std::move(inputs[0]);
+}
+
+Frame resolve_cache(Plan& plan, std::span<Frame> inputs, const Options& /*options*/) {
+  store_frame(plan, inputs[0]);
+  return std::move(inputs[0]);
+}
+
+const StepFamily kSteps{{"filter", resolve_filter},   {"slice", resolve_slice},
+                        {"sort", resolve_sort},       {"top_k", resolve_top_k},
+                        {"explode", resolve_explode}, {"cache", resolve_cache}};
+
+}  // namespace
+}  // namespace frazil

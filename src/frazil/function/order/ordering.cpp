@@ -1,0 +1,292 @@
+// Functions of the order of values: sort_by, arg_sort, top_k, rank, arg_max, search_sorted.
+#include <ranges>
+
+#include "frazil/algorithm/partition.h"
+#include "frazil/column/row_bytes.h"
+#include "frazil/function/exact_cast.h"
+#include "frazil/function/order/ranking.h"
+#include "frazil/function/rows/random.h"
+#include "frazil/function/segments.h"
+#include "frazil/function/sort_flags.h"
+#include "frazil/function/supertype.h"
+
+namespace frazil {
+namespace {
+
+// For more rows than this, a radix sort of all beats a heap.
+constexpr double kLargestHeap = 10'000;
+
+Indices sorted_rows(const Indices& offsets, Segments keys, const std::vector<SortOrder>& orders) {
+  std::vector<Column> columns;
+  for (const Segmented& key : keys) columns.push_back(broadcast_to(key, offsets));
+  return sort_within(offsets, std::move(columns), orders);
+}
+
+Binding bind_sort_by(const Call& call) {
+  const auto orders = sort_orders(call.options, call.arguments.size() - 1);
+  return for_each_row(call.type(), [orders](Segments in) {
+    return gather(in[0].values, sorted_rows(in[0].offsets, in.subspan(1), orders));
+  });
+}
+
+Binding bind_arg_sort(const Call& call) {
+  return for_each_row(UInt32,
+                      [orders = sort_orders(call.options, call.arguments.size())](Segments in) {
+                        const Indices rows = sorted_rows(in[0].offsets, in, orders);
+                        Vector<uint32_t> places = segment_ids(in[0].offsets);
+                        for (size_t i = 0; i < places.size(); ++i)
+                          places[i] = rows[i] - in[0].offsets[places[i]];
+                        return Column::of_values(UInt32, places.release());
+                      });
+}
+
+// As a stable sort and a cut, by one key of numbers, but through a heap of only `k` rows.
+Segmented first_by_number(Segments in, bool descending) {
+  const Segmented& input = in[0];
+  const Column keys = widen(flatten(broadcast_to(in.size() > 2 ? in[2] : input, input.offsets)));
+  RowPicker picker;
+  Vector<uint32_t> heap;
+  dispatch_wide(keys, [&]<typename T>(T) {
+    const auto precedes = [&, values = keys.values<T>()](uint32_t left, uint32_t right) {
+      if (keys.is_valid(left) != keys.is_valid(right)) return keys.is_valid(left);
+      const auto own = ordered_bits(values[left]);
+      const auto other = ordered_bits(values[right]);
+      return own == other || !keys.is_valid(left) ? left < right : (own < other) != descending;
+    };
+    for (size_t segment = 0; segment < input.count(); ++segment) {
+      const int64_t wanted = parameter(in[1], segment, "k");
+      if (wanted < 0) fail<ComputeError>("`k` must not be negative, but is {}", wanted);
+      heap.resize(std::min<size_t>(wanted, input.length(segment)));
+      const auto rows = std::views::iota(input.offsets[segment], input.offsets[segment + 1]);
+      std::ranges::partial_sort_copy(rows, heap, precedes);
+      for (const uint32_t row : heap) picker.pick(row);
+      picker.close_segment();
+    }
+  });
+  return picker.finish(input.values);
+}
+
+// The arguments are the values, `k`, and any keys to use in place of the values.
+Binding bind_top_k(const Call& call) {
+  std::vector<ExprPtr> arguments = {make_argument(0)};
+  for (size_t i = 2; i < call.arguments.size(); ++i) arguments.push_back(make_argument(i));
+  if (arguments.size() == 1) arguments.push_back(arguments[0]);
+  Option::List descending;
+  for (const bool reverse : call.options.list<bool>("reverse")) {
+    descending.emplace_back(reverse != (call.name == "top_k"));
+  }
+  if (descending.empty()) descending.emplace_back(call.name == "top_k");
+  const DataType& key = call.type(call.arguments.size() > 2 ? 2 : 0);
+  const auto& count = call.arguments[1].literal;
+  if (arguments.size() == 2 && descending.size() == 1 && (key.is_numeric() || key.is_temporal()) &&
+      count && count->type().is_integer() && !count->is_null() &&
+      count->as_double() <= kLargestHeap) {
+    std::vector<DataType> casts = {call.type(), Int64};
+    casts.resize(call.arguments.size(), key);
+    return segmentwise(
+        call.type(), ResultLength::Changed,
+        [down = descending[0] == Option(true)](Segments in) { return first_by_number(in, down); },
+        casts);
+  }
+  const ExprPtr sorted =
+      make_expr("sort_by", arguments, {{"descending", descending}, {"nulls_last", true}});
+  return rewrite(make_expr("head", {sorted, make_argument(1)}));
+}
+
+Column random_keys(const Segmented& input, std::optional<int64_t> seed) {
+  SegmentRandom randoms(seed);
+  Vector<uint64_t> keys(input.values.size());
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    Random random = randoms.next();
+    for (size_t i = 0; i < input.length(segment); ++i)
+      keys[input.start(segment) + i] = random.next();
+  }
+  return Column::of_values(UInt64, keys.release());
+}
+
+Column rank(const Segmented& input, RankMethod method, bool descending,
+            std::optional<int64_t> seed) {
+  std::vector<Column> keys = {input.values};
+  if (method == RankMethod::Random) keys.push_back(random_keys(input, seed));
+  const Indices order = sort_within(input.offsets, keys, {keys.size(), {descending, descending}});
+  const bool has_ties = method < RankMethod::Ordinal;
+  const Bitmap starts =
+      has_ties ? run_starts({gather(input.values, order), input.offsets}) : Bitmap();
+  Vector<double> ranks(order.size(), 0);
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    size_t first = input.start(segment);
+    const size_t last = input.start(segment + 1);
+    while (first < last && !input.values.is_valid(order[first])) ++first;
+    size_t runs = 0;
+    for (size_t start = first, end = 0; start < last; start = end) {
+      for (end = start + 1; has_ties && end < last && !starts[end];) ++end;
+      const double value = rank_of_tie(method, start - first, end - first, ++runs);
+      for (size_t i = start; i < end; ++i) ranks[order[i]] = value;
+    }
+  }
+  return narrow(Column::of_values(Float64, ranks.release(), input.values.validity()),
+                rank_type(method));
+}
+
+Binding bind_rank(const Call& call) {
+  const RankMethod method = rank_method_of(call.options);
+  const bool descending = call.options.get<bool>("descending", false);
+  return for_each_row(rank_type(method), [=, seed = seed_of(call.options)](Segments in) {
+    return rank(in[0], method, descending, seed);
+  });
+}
+
+// The first best row of each segment, counted from its start. NaN counts only without a number.
+template <typename Read>
+Column best_rows(const Segmented& input, bool greatest, const Read& read) {
+  Vector<uint32_t> places(input.count(), 0);
+  const Bitmap validity = Bitmap::from_test(input.count(), [&](size_t segment) {
+    std::optional<decltype(read(0))> best;
+    for (size_t row = input.start(segment); row < input.start(segment + 1); ++row) {
+      if (!input.values.is_valid(row)) continue;
+      const auto value = read(row);
+      if (!best || (greatest ? value > *best : value < *best) ||
+          (*best != *best && value == value)) {
+        best = value;
+        places[segment] = static_cast<uint32_t>(row - input.start(segment));
+      }
+    }
+    return best.has_value();
+  });
+  return Column::of_values(UInt32, places.release(), validity);
+}
+
+Binding bind_arg_extreme(const Call& call) {
+  return segmentwise(UInt32, ResultLength::One, [greatest = call.name == "arg_max"](Segments in) {
+    const Column& values = in[0].values;
+    if (!values.type().is_numeric() && !values.type().is_temporal()) {
+      const Column keys = order_keys(values);
+      return one_for_each_segment(
+          best_rows(in[0], greatest, [&](size_t row) { return keys.string_at(row); }));
+    }
+    const Column wide = widen(values);
+    return one_for_each_segment(dispatch_wide(wide, [&]<typename T>(T) {
+      return best_rows(in[0], greatest, [in = wide.values<T>()](size_t row) { return in[row]; });
+    }));
+  });
+}
+
+// The arguments are a place among keys, the number of values and the number of keys.
+Binding bind_place_among_values(const Call& /*call*/) {
+  const Elementwise kernel = [](Columns columns) {
+    const std::array counts{flatten(columns[1]), flatten(columns[2])};
+    for (size_t row = 0; row < counts[0].size(); ++row) {
+      const uint32_t values = counts[0].values<uint32_t>()[row];
+      const uint32_t keys = counts[1].values<uint32_t>()[row];
+      if (values != keys && counts[0].is_valid(row) && counts[1].is_valid(row)) {
+        fail<ShapeError>("`by` must match the values: there are {} values but {} keys", values,
+                         keys);
+      }
+    }
+    return columns[0];
+  };
+  return fallible({UInt32, kernel, {UInt32, UInt32, UInt32}});
+}
+
+Binding bind_extreme_by(const Call& call) {
+  const ExprPtr values = make_argument(0);
+  const ExprPtr keys = make_argument(1);
+  const ExprPtr place = make_expr("place_among_values",
+                                  {make_expr(call.name == "max_by" ? "arg_max" : "arg_min", {keys}),
+                                   make_expr("len", {values}), make_expr("len", {keys})});
+  return rewrite(make_expr("get", {values, place}, {{"null_on_oob", true}}));
+}
+
+// The arguments are the values to place and then the sorted ones, whose nulls are at either end.
+Column place_in_sorted(Segments in, bool after_equal, bool descending) {
+  const Column wanted = order_keys(in[0].values);
+  const Column sorted = order_keys(in[1].values);
+  Vector<uint32_t> places(wanted.size());
+  for (size_t segment = 0; segment < in[0].count(); ++segment) {
+    const size_t start = in[1].start(segment);
+    const size_t size = in[1].length(segment);
+    const bool nulls_last =
+        size > 0 && sorted.is_valid(start) && (descending || !sorted.is_valid(start + size - 1));
+    for (size_t row = in[0].start(segment); row < in[0].start(segment + 1); ++row) {
+      const auto comes_before = [&](size_t other) {
+        if (!wanted.is_valid(row) || !sorted.is_valid(other)) {
+          if (wanted.is_valid(row) == sorted.is_valid(other)) return after_equal;
+          return sorted.is_valid(other) == nulls_last;
+        }
+        const int order = sorted.string_at(other).compare(wanted.string_at(row));
+        return order == 0 ? after_equal : (order < 0) != descending;
+      };
+      size_t low = 0;
+      for (size_t high = size; low < high;) {
+        const size_t middle = (low + high) / 2;
+        comes_before(start + middle) ? low = middle + 1 : high = middle;
+      }
+      places[row] = static_cast<uint32_t>(low);
+    }
+  }
+  return Column::of_values(UInt32, places.release());
+}
+
+Binding bind_place_in_sorted(const Call& call) {
+  const auto type = supertype(call.arguments);
+  if (!type || (*type == String && (call.type(0).is_numeric() || call.type(1).is_numeric()))) {
+    call.refuse();
+  }
+  for (const size_t side : {0, 1}) {
+    if (!type->is_float() || !call.type(side).is_integer() || call.type(side).width() < 8) continue;
+    std::vector<ExprPtr> arguments = all_arguments(call);
+    arguments[side] = make_exact_cast(arguments[side], *type);
+    Binding binding = rewrite(make_expr("place_in_sorted", arguments, call.options));
+    binding.name = call.arguments[1].name;
+    return binding;
+  }
+  const bool after_equal = call.options.choice("side", {"any", "left", "right"}) == 2;
+  const bool descending = call.options.get<bool>("descending", false);
+  Binding binding = for_each_row(
+      UInt32, [=](Segments in) { return place_in_sorted(in, after_equal, descending); },
+      {*type, *type});
+  binding.name = call.arguments[1].name;
+  return binding;
+}
+
+// An option that is missing may have either value.
+Binding bind_is_sorted(const Call& call) {
+  const ExprPtr values = make_argument(0);
+  ExprPtr result;
+  for (const bool descending : {false, true}) {
+    for (const bool nulls_last : {false, true}) {
+      if (call.options.get<bool>("descending", descending) != descending ||
+          call.options.get<bool>("nulls_last", nulls_last) != nulls_last) {
+        continue;
+      }
+      const ExprPtr sorted =
+          make_expr("sort", {values}, {{"descending", descending}, {"nulls_last", nulls_last}});
+      const ExprPtr holds = make_expr("all", {make_expr("eq_missing", {values, sorted})});
+      result = result ? make_expr("or", {result, holds}) : holds;
+    }
+  }
+  return rewrite(result);
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("sort_by", {2, Arity::kUnlimited}, bind_sort_by);
+  registry.add("arg_sort", 1, bind_arg_sort);
+  registry.add("arg_sort_by", Arity::variadic(), bind_arg_sort);
+  registry.add("top_k", {2, Arity::kUnlimited}, bind_top_k);
+  registry.add("bottom_k", {2, Arity::kUnlimited}, bind_top_k);
+  registry.add("rank", 1, bind_rank);
+  registry.add("arg_min", 1, bind_arg_extreme);
+  registry.add("arg_max", 1, bind_arg_extreme);
+  registry.add("place_among_values", 3, bind_place_among_values);
+  registry.add("min_by", 2, bind_extreme_by);
+  registry.add("max_by", 2, bind_extreme_by);
+  registry.add("place_in_sorted", 2, bind_place_in_sorted);
+  registry.add("search_sorted", 2, [](const Call& call) {
+    return rewrite(
+        make_expr("place_in_sorted", {make_argument(1), make_argument(0)}, call.options));
+  });
+  registry.add("is_sorted", 1, bind_is_sorted);
+});
+
+}  // namespace
+}  // namespace frazil

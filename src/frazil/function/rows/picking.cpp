@@ -1,0 +1,228 @@
+// Rows by position: slice, head, tail, gather, get, item, gather_every, arg_true, append.
+#include "frazil/function/exact_cast.h"
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/segments.h"
+#include "frazil/function/supertype.h"
+
+namespace frazil {
+namespace {
+
+struct Range {
+  int128_t start;
+  int128_t end;
+};
+
+// `range_of(segment, size)` may reach outside the segment.
+template <typename RangeOf>
+Segmented cut(const Segmented& input, const RangeOf& range_of) {
+  RowPicker picker;
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    const auto size = static_cast<int64_t>(input.length(segment));
+    const Range range = range_of(segment, size);
+    const auto start = static_cast<size_t>(std::clamp<int128_t>(range.start, 0, size));
+    const auto count = static_cast<size_t>(std::clamp<int128_t>(range.end, start, size)) - start;
+    if (input.count() == 1) {
+      Vector<uint32_t> offsets(2, 0);
+      offsets[1] = static_cast<uint32_t>(count);
+      return {input.values.slice(start, count), std::move(offsets)};
+    }
+    picker.pick_range(input.start(segment) + start, count);
+    picker.close_segment();
+  }
+  return picker.finish(input.values);
+}
+
+Segmented slice(Segments arguments) {
+  return cut(arguments[0], [&](size_t segment, int64_t size) {
+    const int128_t offset = parameter(arguments[1], segment, "offset");
+    const int128_t start = offset < 0 ? offset + size : offset;
+    const auto length = optional_parameter(arguments[2], segment, "length");
+    if (!length) return Range{start, size};
+    return Range{start, *length + (*length < 0 ? size : start)};
+  });
+}
+
+Segmented head(Segments arguments) {
+  return cut(arguments[0], [&](size_t segment, int64_t size) {
+    const int64_t count = optional_parameter(arguments[1], segment, "n").value_or(size);
+    return Range{0, count < 0 ? size + count : count};
+  });
+}
+
+Segmented tail(Segments arguments) {
+  return cut(arguments[0], [&](size_t segment, int64_t size) {
+    const int128_t count = optional_parameter(arguments[1], segment, "n").value_or(size);
+    return Range{count < 0 ? -count : size - count, size};
+  });
+}
+
+Segmented gather_every(Segments arguments) {
+  const Segmented& input = arguments[0];
+  RowPicker picker;
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    const int64_t step = parameter(arguments[1], segment, "n");
+    const int64_t offset = parameter(arguments[2], segment, "offset");
+    if (step <= 0 || offset < 0) {
+      fail<InvalidOperationError>(
+          "in `gather_every`, n should be positive, and offset not negative");
+    }
+    for (size_t i = offset; i < input.length(segment); i += step) {
+      picker.pick(input.start(segment) + i);
+    }
+    picker.close_segment();
+  }
+  return picker.finish(input.values);
+}
+
+Segmented gather_at(const Segmented& input, const Segmented& indices, bool null_on_oob) {
+  const auto* wanted = indices.values.values<int64_t>();
+  Vector<uint32_t> rows(indices.values.size(), RowPicker::kNullRow);
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    const size_t size = input.length(segment);
+    for (size_t i = indices.start(segment); i < indices.start(segment + 1); ++i) {
+      if (!indices.values.is_valid(i)) continue;
+      const size_t index = wanted[i] < 0 ? wanted[i] + size : wanted[i];
+      if (index < size) {
+        rows[i] = static_cast<uint32_t>(input.start(segment) + index);
+      } else if (!null_on_oob) {
+        fail<OutOfBoundsError>("gather indices are out of bounds: {} for {} values", wanted[i],
+                               size);
+      }
+    }
+  }
+  return {gather_or_null(input.values, std::move(rows)), indices.offsets};
+}
+
+Binding bind_gather(const Call& call) {
+  if (is_list_like(call.type(1)) && call.name == "gather") {
+    const ExprPtr indices = make_expr("explode", {make_argument(1)}, {{"keep_nulls", false}});
+    return rewrite(make_expr(std::string(call.name), {make_argument(0), indices}, call.options));
+  }
+  require_integers(call, 1);
+  const bool null_on_oob = call.options.get<bool>("null_on_oob", false);
+  const bool is_single = call.name == "get";
+  const auto kernel = [=](Segments arguments) {
+    if (is_single) require_scalar(arguments[1], "index");
+    return gather_at(arguments[0], arguments[1], null_on_oob);
+  };
+  Binding binding = segmentwise(call.type(), is_single ? ResultLength::One : ResultLength::Changed,
+                                kernel, {call.type(), Int64});
+  binding.fallible = !null_on_oob;
+  return binding;
+}
+
+Binding bind_item(const Call& call) {
+  const auto kernel = [allow_empty = call.options.get<bool>("allow_empty", false)](Segments in) {
+    Vector<uint32_t> rows(in[0].count());
+    for (size_t segment = 0; segment < rows.size(); ++segment) {
+      const size_t size = in[0].length(segment);
+      if (size > 1 || (size == 0 && !allow_empty)) {
+        fail<ComputeError>("aggregation 'item' expected a single value, got {} values", size);
+      }
+      rows[segment] = size == 0 ? RowPicker::kNullRow : in[0].offsets[segment];
+    }
+    return one_for_each_segment(gather_or_null(in[0].values, std::move(rows)));
+  };
+  return fallible({call.type(), WholeSegment{ResultLength::One, kernel}});
+}
+
+Segmented arg_true(Segments arguments) {
+  const Segmented& input = arguments[0];
+  const Bitmap is_true = true_bits(input.values);
+  RowPicker picker;
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    for (size_t i = 0; i < input.length(segment); ++i) {
+      if (is_true[input.start(segment) + i]) picker.pick(i);
+    }
+    picker.close_segment();
+  }
+  return picker.finish();
+}
+
+Binding bind_append(const Call& call) {
+  const bool upcasts = call.options.get<bool>("upcast", true);
+  if (!upcasts && !differs_only_by_nulls(call.type(1), call.type(0))) {
+    fail<SchemaError>("type {} is incompatible with expected type {}", call.type(1).short_name(),
+                      call.type(0).short_name());
+  }
+  const DataType type = common_type(call);
+  return segmentwise(type, ResultLength::Changed,
+                     [](Segments in) { return append_segments(in[0], in[1]); }, {type, type});
+}
+
+// Instants are equal whatever zones show them.
+Binding bind_index_of(const Call& call) {
+  ExprPtr wanted = make_expr("as_scalar", {make_argument(1)}, {{"what", "element"}});
+  if (call.arguments[1].literal) wanted = make_argument(1);
+  if (call.type().id() == TypeId::Datetime && call.type(1).id() == TypeId::Datetime) {
+    wanted = make_cast(wanted, Datetime(call.type(1).time_unit(), call.type().time_zone()));
+  }
+  const ExprPtr found = make_expr("eq_missing", {make_argument(0), wanted});
+  return rewrite(make_expr("first", {make_expr("arg_true", {found})}));
+}
+
+// Its argument, which must be one value; the option `what` names it.
+Binding bind_as_scalar(const Call& call) {
+  const auto kernel = [what = call.options.get<std::string>("what")](Segments in) {
+    require_scalar(in[0], what);
+    return in[0];
+  };
+  return fallible({call.type(), WholeSegment{ResultLength::One, kernel}});
+}
+
+Segmented repeat(Segments arguments) {
+  require_scalar(arguments[0], "value");
+  RowPicker picker;
+  for (size_t segment = 0; segment < arguments[0].count(); ++segment) {
+    const int64_t count = parameter(arguments[1], segment, "n");
+    if (count < 0) fail<ComputeError>("cannot repeat a value {} times", count);
+    picker.repeat(segment, count);
+    picker.close_segment();
+  }
+  return picker.finish(arguments[0].values);
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  const auto add = [&](const char* name, size_t arity, Segmented (*kernel)(Segments)) {
+    registry.add(name, arity, [=](const Call& call) {
+      require_integers(call, 1);
+      std::vector<DataType> casts(arity, Int64);
+      casts[0] = call.type();
+      return segmentwise(call.type(), ResultLength::Changed, kernel, casts);
+    });
+  };
+  add("slice", 3, slice);
+  add("head", 2, head);
+  add("tail", 2, tail);
+  add("gather_every", 3, gather_every);
+  add("repeat", 2, repeat);
+  registry.add("gather", 2, bind_gather);
+  registry.add("get", 2, bind_gather);
+  registry.add("item", 1, bind_item);
+  registry.add("arg_true", 1, [](const Call& call) {
+    if (call.type() != Boolean && !call.type().is_null()) refuse_with<SchemaError>(call);
+    return segmentwise(UInt32, ResultLength::Changed, arg_true, {Boolean});
+  });
+  registry.add("index_of", 2, bind_index_of);
+  registry.add("as_scalar", 1, bind_as_scalar);
+  registry.add("append", 2, bind_append);
+  registry.add("extend_constant", 3, [](const Call& call) {
+    const ExprPtr value = make_fitted(make_argument(1), call.type());
+    return rewrite(
+        make_expr("append", {make_argument(0), make_expr("repeat", {value, make_argument(2)})}));
+  });
+  registry.add("drop_nulls", 1, [](const Call&) {
+    const ExprPtr values = make_argument(0);
+    return rewrite(make_expr("filter", {values, make_expr("is_not_null", {values})}));
+  });
+  registry.add("drop_nans", 1, [](const Call& call) {
+    const ExprPtr values = make_argument(0);
+    if (!call.type().is_float()) return rewrite(values);
+    const ExprPtr kept =
+        make_expr("ne_missing", {make_expr("is_nan", {values}), make_literal(true)});
+    return rewrite(make_expr("filter", {values, kept}));
+  });
+});
+
+}  // namespace
+}  // namespace frazil

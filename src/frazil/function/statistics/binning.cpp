@@ -1,0 +1,389 @@
+// Sorting values into bins: cut, qcut, hist, bin_intervals, bin_quantiles, bin_ranks.
+#include <charconv>
+#include <cmath>
+#include <ranges>
+
+#include "frazil/column/builder.h"
+#include "frazil/column/categories.h"
+#include "frazil/column/value_text.h"
+#include "frazil/function/cast.h"
+#include "frazil/function/nested/lists.h"
+#include "frazil/function/overflow.h"
+#include "frazil/function/segments.h"
+#include "frazil/function/supertype.h"
+
+namespace frazil {
+namespace {
+
+constexpr int64_t kMostBins = 1'000'000;
+// Up to here, comparing whole columns with each threshold beats a search for each row.
+constexpr size_t kMostComparisons = 32;
+
+Column strings_as(const std::vector<std::string>& labels, const DataType& type) {
+  ColumnBuilder strings(String);
+  for (const std::string& label : labels) strings.append_string(label);
+  return flatten(cast_column(strings.finish(), type));
+}
+
+Column floats(const std::vector<double>& values) {
+  return Column::of_values(Float64, Buffer::copy_of(values.data(), values.size() * sizeof(double)));
+}
+
+// Where there are labels, equal breaks stay, so that each label keeps its bin.
+std::vector<double> sorted_breaks(const Column& elements, const Options& options) {
+  std::vector<double> breaks;
+  for (size_t i = 0; i < elements.size(); ++i) {
+    if (elements.is_valid(i)) breaks.push_back(elements.values<double>()[i]);
+  }
+  if (std::ranges::any_of(breaks, [](double value) { return std::isnan(value); })) {
+    fail<ComputeError>("a break between bins cannot be NaN");
+  }
+  std::ranges::sort(breaks);
+  if (std::ranges::adjacent_find(breaks) != breaks.end() &&
+      !options.get<bool>("allow_duplicates", false)) {
+    fail<DuplicateError>("the breaks or quantiles are not unique");
+  }
+  if (!options.has("labels")) breaks.erase(std::unique(breaks.begin(), breaks.end()), breaks.end());
+  return breaks;
+}
+
+std::string without_exponent(double value) {
+  std::array<char, 400> text;
+  return {text.data(),
+          std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed).ptr};
+}
+
+std::vector<std::string> bin_labels(const std::vector<double>& breaks, const Options& options) {
+  std::vector<std::string> labels = options.list<std::string>("labels");
+  if (options.has("labels")) {
+    if (labels.size() == breaks.size() + 1) return labels;
+    fail<ShapeError>("expected {} labels, one more than the breaks, got {}", breaks.size() + 1,
+                     labels.size());
+  }
+  const std::string_view brackets = options.get<bool>("left_closed", false) ? "[)" : "(]";
+  for (size_t i = 0; i <= breaks.size(); ++i) {
+    labels.push_back(
+        fmt::format("{}{}, {}{}", brackets[0], without_exponent(i == 0 ? -HUGE_VAL : breaks[i - 1]),
+                    without_exponent(i == breaks.size() ? HUGE_VAL : breaks[i]), brackets[1]));
+  }
+  return labels;
+}
+
+// The second argument is a list of breaks.
+Binding bind_cut(const Call& call) {
+  if (!call.type().is_numeric() && !call.type().is_null() && call.type() != Boolean) call.refuse();
+  DataType label = Categorical();
+  if (const auto& known = call.arguments[1].literal) {
+    const Column breaks = cast_column(known->column(), List(Float64)).elements_at(0);
+    const std::vector<double> sorted = sorted_breaks(breaks, call.options);
+    if (std::ranges::any_of(sorted, [](double edge) { return std::isinf(edge); })) {
+      fail<ComputeError>("don't include -inf or inf in breaks: the outer bins reach them");
+    }
+    label = Enum(bin_labels(sorted, call.options));
+  }
+  const DataType type = call.options.get<bool>("include_breaks", false)
+                            ? Struct({{"breakpoint", Float64}, {"category", label}})
+                            : label;
+  const auto prepare = [=, options = call.options](Columns lists) -> Elementwise {
+    if (lists[0].elements_at(0).null_count() > 0) {
+      return [type](Columns columns) { return Column::nulls(type, columns[0].size()); };
+    }
+    std::vector<double> breaks = sorted_breaks(lists[0].elements_at(0), options);
+    const Column labels = strings_as(bin_labels(breaks, options), label);
+    breaks.push_back(HUGE_VAL);
+    return [=, left_closed = options.get<bool>("left_closed", false)](Columns columns) {
+      Vector<uint32_t> bins(columns[0].size(), RowPicker::kNullRow);
+      for (size_t row = 0; row < bins.size(); ++row) {
+        const double value = columns[0].values<double>()[row];
+        if (!columns[0].is_valid(row) || std::isnan(value)) continue;
+        const auto is_passed = [&](double edge) {
+          return left_closed ? edge <= value : edge < value;
+        };
+        bins[row] =
+            std::partition_point(breaks.begin(), breaks.end() - 1, is_passed) - breaks.begin();
+      }
+      if (type == label) return gather_or_null(labels, std::move(bins));
+      const Column table =
+          Column::of_structs(type, breaks.size(), {floats(breaks), labels.slice(0, breaks.size())});
+      const Column found = gather_or_null(table, std::move(bins));
+      return Column::of_structs(type, found.size(), {found.fields()[0], found.fields()[1]});
+    };
+  };
+  return {type,
+          with_prepared_lists(type, 1, prepare),
+          {Float64, List(Float64)},
+          !call.arguments[1].literal};
+}
+
+// The option `name` is a count of equal shares, or a list of the fractions between bins.
+std::vector<double> fractions_of(const Options& options, const char* name) {
+  if (std::holds_alternative<Option::List>(options.find(name)->value()))
+    return options.list<double>(name);
+  const auto count = options.get<int64_t>(name);
+  if (count < 1 || count > kMostBins) {
+    fail<ArgumentError>("`{}` must be from 1 to {} bins, not {}", name, kMostBins, count);
+  }
+  std::vector<double> fractions;
+  for (int64_t i = 1; i < count; ++i)
+    fractions.push_back(static_cast<double>(i) / static_cast<double>(count));
+  return fractions;
+}
+
+Binding bind_qcut(const Call& call) {
+  ColumnBuilder list(List(Float64));
+  if (!call.options.has("quantiles")) call.refuse();
+  list.elements().append_column(floats(fractions_of(call.options, "quantiles")));
+  list.close_nested();
+  const ExprPtr values = make_cast(make_argument(0), Float64);
+  const ExprPtr breaks = make_expr(
+      "quantile", {make_expr("drop_nans", {values}), make_literal(Scalar::at(list.finish(), 0))},
+      {{"interpolation", "linear"}});
+  return rewrite(make_expr("cut", {make_argument(0), breaks}, call.options));
+}
+
+std::vector<double> histogram_edges(std::span<const double> values, int64_t count) {
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  for (const double value : values) {
+    if (std::isfinite(value)) low = std::min(low, value), high = std::max(high, value);
+  }
+  if (low > high) low = 0, high = 1;
+  if (low == high) low -= 0.5, high += 0.5;
+  std::vector<double> edges;
+  for (int64_t i = 0; i < count; ++i) {
+    edges.push_back(low + (high - low) / static_cast<double>(count) * static_cast<double>(i));
+  }
+  edges.push_back(high);
+  return edges;
+}
+
+// Appends a segment's bins to a struct of breakpoint, category and count.
+void append_histogram(std::span<const double> values, const std::vector<double>& edges,
+                      ColumnBuilder& out) {
+  if (std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end()) {
+    fail<ComputeError>("bins must increase monotonically");
+  }
+  std::vector<uint32_t> counts(edges.size() + 2, 0);
+  for (const double value : values) {
+    const size_t edge = std::ranges::lower_bound(edges, value) - edges.begin();
+    ++counts[edge == 0 && !edges.empty() && value == edges[0] ? 1 : edge];
+  }
+  for (size_t i = 1; i < edges.size(); ++i) {
+    std::string label = i == 1 ? "[" : "(";
+    append_float(label, std::round(edges[i - 1] * 1e6) / 1e6);
+    append_float(label += ", ", std::round(edges[i] * 1e6) / 1e6);
+    out.field(0).append_value(edges[i]);
+    out.field(1).append_string(label + "]");
+    out.field(2).append_value(counts[i]);
+    out.close_nested();
+  }
+}
+
+Binding bind_histogram(const Call& call) {
+  if (!call.type().is_numeric()) call.refuse();
+  const auto count = call.options.get<int64_t>("bin_count", 10);
+  if (count < 0 || count > kMostBins ||
+      (call.options.has("bin_count") && !call.type(1).is_null())) {
+    fail<ComputeError>("give either `bins` or a `bin_count` from 0 to {}", kMostBins);
+  }
+  const DataType type = Struct({{"breakpoint", Float64}, {"category", String}, {"count", UInt32}});
+  const auto kernel = [=](Segments in) {
+    require_scalar(in[1], "bins");
+    const Segmented given = segments_of(in[1].values);
+    if (given.values.null_count() > 0) fail<InvalidOperationError>("`bins` must not hold a null");
+    ColumnBuilder bins(type);
+    Vector<uint32_t> offsets(1, 0);
+    Vector<double> values;
+    for (size_t segment = 0; segment < in[0].count(); ++segment) {
+      values.clear();
+      for (size_t row = in[0].start(segment); row < in[0].start(segment + 1); ++row) {
+        const double value = in[0].values.values<double>()[row];
+        if (in[0].values.is_valid(row) && !std::isnan(value)) values.push_back(value);
+      }
+      const double* edges = given.values.values<double>() + given.start(segment);
+      append_histogram(values,
+                       in[1].values.is_valid(segment)
+                           ? std::vector(edges, edges + given.length(segment))
+                           : histogram_edges(values, count),
+                       bins);
+      offsets.push_back(static_cast<uint32_t>(bins.size()));
+    }
+    return Segmented{bins.finish(), std::move(offsets)};
+  };
+  return fallible(segmentwise(type, ResultLength::Changed, kernel, {Float64, List(Float64)}));
+}
+
+Binding bind_hist(const Call& call) {
+  const bool is_list = is_list_like(call.type(1)) || call.type(1).is_null();
+  const ExprPtr edges = is_list ? make_argument(1) : make_expr("implode", {make_argument(1)});
+  const ExprPtr bins = make_expr("histogram", {make_argument(0), edges}, call.options);
+  std::vector<ExprPtr> fields;
+  for (const std::string name : {"breakpoint", "category", "count"}) {
+    if (!call.options.get<bool>("include_" + name, name == "count")) continue;
+    fields.push_back(make_expr("struct.field", {bins}, {{"name", name}}));
+    if (name == "category") fields.back() = make_cast(fields.back(), Categorical());
+  }
+  return rewrite(fields.size() == 1 ? fields[0] : make_expr("struct", fields));
+}
+
+// How many of a list of ascending thresholds each value passes; null if any of them is.
+Binding bind_count_passed(const Call& call) {
+  const auto type =
+      is_list_like(call.type(1)) ? supertype(call.type(), call.type(1).inner()) : std::nullopt;
+  if (!type) call.refuse();
+  const auto prepare = [strictly = call.options.get<bool>("strictly", false)](Columns lists) {
+    const Column keys = order_keys(lists[0].elements_at(0));
+    return Elementwise([=, is_unknown = keys.null_count() > 0](Columns columns) {
+      if (is_unknown) return Column::nulls(UInt32, columns[0].size());
+      const Column values = order_keys(flatten(columns[0]));
+      const auto places = std::views::iota(size_t{0}, keys.size());
+      Vector<uint32_t> counts(values.size(), 0);
+      for (size_t row = 0; row < counts.size(); ++row) {
+        if (!values.is_valid(row)) continue;
+        const auto is_passed = [&, value = values.string_at(row)](size_t i) {
+          return strictly ? keys.string_at(i) < value : keys.string_at(i) <= value;
+        };
+        counts[row] = std::ranges::partition_point(places, is_passed) - places.begin();
+      }
+      return Column::of_values(UInt32, counts.release(), values.validity());
+    });
+  };
+  return {UInt32, with_prepared_lists(UInt32, 1, prepare), {*type, List(*type)}};
+}
+
+// Ascending values, as one list.
+struct Thresholds {
+  ExprPtr list;
+  size_t count;
+};
+
+Thresholds listed(const std::vector<ExprPtr>& values, const DataType& type) {
+  return {values.empty() ? make_literal(Scalar::null(List(type))) : make_expr("list", values),
+          values.size()};
+}
+
+ExprPtr count_passed(const ExprPtr& measure, const Thresholds& thresholds, bool strictly) {
+  if (thresholds.count > kMostComparisons) {
+    return make_expr("count_passed", {measure, thresholds.list}, {{"strictly", strictly}});
+  }
+  ExprPtr count = make_expr(
+      "when", {make_expr("is_null", {measure}), make_literal(Scalar()), make_literal(0U)});
+  for (int64_t i = 0; std::cmp_less(i, thresholds.count); ++i) {
+    const ExprPtr threshold =
+        make_expr("list.get", {thresholds.list, make_literal(i)}, {{"null_on_oob", true}});
+    const ExprPtr passes = make_expr(strictly ? "gt" : "ge", {measure, threshold});
+    count = make_expr("add", {count, make_cast(passes, UInt32)}, unchecked());
+  }
+  return count;
+}
+
+// A row's bin is the number of `thresholds` that its `measure` passes. `edges` are what is shown.
+Binding numbered_bins(const Call& call, const ExprPtr& measure, const Thresholds& thresholds,
+                      const ExprPtr& edges) {
+  const ExprPtr bin =
+      count_passed(measure, thresholds, call.options.get<bool>("right_closed", false));
+  ExprPtr shown = bin;
+  if (call.options.has("labels")) {
+    const auto labels = call.options.list<std::string>("labels");
+    if (labels.size() != thresholds.count + 1) {
+      fail<ShapeError>("{} bins cannot have {} labels", thresholds.count + 1, labels.size());
+    }
+    const DataType type = Enum(labels);
+    shown = make_expr("cat.to", {make_cast(bin, DataType(type.categories()->physical()))},
+                      {{"dtype", type}});
+  }
+  if (!call.options.get<bool>("include_intervals", false)) return rewrite(shown);
+  const auto edge = [&](const ExprPtr& place) {
+    return make_expr("list.get", {edges, place}, {{"null_on_oob", true}});
+  };
+  const ExprPtr before = make_expr("sub", {make_cast(bin, Int64), make_literal(1)});
+  const ExprPtr left = make_expr("keep_where", {before, make_expr("gt", {bin, make_literal(0U)})});
+  return rewrite(make_expr("struct", {shown, edge(left), edge(bin)},
+                           {{"names", std::vector<std::string>{"bin", "left", "right"}}}));
+}
+
+Binding bind_bin_intervals(const Call& call) {
+  const auto& given = call.arguments[1].literal;
+  if (call.type().is_nested() || !given) call.refuse();
+  const ExprPtr values = make_argument(0);
+  std::vector<ExprPtr> breaks;
+  if (is_list_like(given->type())) {
+    const Column elements = cast_column(given->column().elements_at(0), call.type());
+    const Column keys = order_keys(elements);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      if (!keys.is_valid(i) || (i > 0 && keys.string_at(i) <= keys.string_at(i - 1))) {
+        fail<ComputeError>("the breakpoints must be strictly ascending");
+      }
+      breaks.push_back(make_literal(Scalar::at(elements, i)));
+    }
+    const Thresholds thresholds = listed(breaks, call.type());
+    return numbered_bins(call, values, thresholds, thresholds.list);
+  }
+  if (!call.type().is_numeric()) call.refuse();
+  const ExprPtr low = make_cast(make_expr("min", {values}), Float64);
+  const ExprPtr span = make_expr("sub", {make_cast(make_expr("max", {values}), Float64), low});
+  for (const double share : fractions_of({{"intervals", given->as_int()}}, "intervals")) {
+    ExprPtr edge = make_expr("add", {low, make_expr("mul", {span, make_literal(share)})});
+    if (call.type().is_integer())
+      edge = make_expr(call.options.get<bool>("right_closed", false) ? "floor" : "ceil", {edge});
+    breaks.push_back(make_cast(edge, call.type()));
+  }
+  const Thresholds thresholds = listed(breaks, call.type());
+  return numbered_bins(call, values, thresholds, thresholds.list);
+}
+
+Binding bind_bin_by_order(const Call& call) {
+  const bool by_rank = call.name == "bin_ranks";
+  const char* option = by_rank ? "ranks" : "quantiles";
+  if (!call.options.has(option) || (by_rank ? call.type().is_nested() : !call.type().is_numeric()))
+    call.refuse();
+  const std::vector<double> fractions = fractions_of(call.options, option);
+  if (!std::ranges::is_sorted(fractions) ||
+      (!fractions.empty() && (fractions[0] < 0 || fractions.back() > 1))) {
+    fail<ComputeError>("`{}` must ascend from 0 to 1", option);
+  }
+  const bool is_count = !std::holds_alternative<Option::List>(call.options.find(option)->value());
+  const auto apply = [](const char* name, ExprPtr left, const Scalar& right) {
+    return make_expr(name, {std::move(left), make_literal(right)});
+  };
+  const ExprPtr sorted = make_expr("sort", {make_expr("drop_nulls", {make_argument(0)})});
+  const ExprPtr count = make_cast(make_expr("count", {make_argument(0)}), Int64);
+  const ExprPtr whole = by_rank ? count : apply("sub", count, 1);
+  const auto bins = static_cast<int64_t>(fractions.size()) + 1;
+  std::vector<ExprPtr> places;
+  for (int64_t i = 1; i < bins; ++i) {
+    ExprPtr place = apply("floordiv", apply("mul", whole, i), bins);
+    if (!is_count) {
+      place =
+          make_cast(make_expr(by_rank ? "round" : "floor", {apply("mul", whole, fractions[i - 1])},
+                              {{"mode", "half_away_from_zero"}}),
+                    Int64);
+    } else if (by_rank) {
+      place = make_expr("add", {apply("mul", apply("floordiv", count, bins), i),
+                                apply("min_horizontal", apply("mod", count, bins), i)});
+    }
+    places.push_back(place);
+  }
+  const Thresholds ranks = listed(places, Int64);
+  const ExprPtr edges =
+      make_expr("implode", {make_expr("gather", {sorted, ranks.list}, {{"null_on_oob", true}})});
+  if (!by_rank) return numbered_bins(call, make_argument(0), {edges, ranks.count}, edges);
+  const ExprPtr rank = make_expr("rank", {make_argument(0)}, {{"method", "ordinal"}});
+  // Or the list would be put together anew for each row.
+  const ExprPtr once = make_expr("implode", {make_expr("explode", {ranks.list})});
+  return numbered_bins(call, apply("sub", rank, 1U), {once, ranks.count}, edges);
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("cut", 2, bind_cut);
+  registry.add("qcut", 1, bind_qcut);
+  registry.add("histogram", 2, bind_histogram);
+  registry.add("hist", 2, bind_hist);
+  registry.add("count_passed", 2, bind_count_passed);
+  registry.add("bin_intervals", 2, bind_bin_intervals);
+  registry.add("bin_quantiles", 1, bind_bin_by_order);
+  registry.add("bin_ranks", 1, bind_bin_by_order);
+});
+
+}  // namespace
+}  // namespace frazil

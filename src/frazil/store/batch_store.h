@@ -1,0 +1,87 @@
+// The one spillable container: an append-only list of immutable, compact batches. Operators keep
+// their bulk here, and it goes to disk when memory runs short.
+//
+// Any thread may append. After seal(), any thread may read.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <variant>
+
+#include "frazil/store/spilled_batch.h"
+
+namespace frazil {
+
+class BatchStore {
+ public:
+  // Joins one worker's small batches before they enter the store.
+  class Writer {
+   public:
+    explicit Writer(BatchStore& store) : store_(store) {}
+
+    // Flush before moving to another morsel.
+    void add(Batch batch, size_t morsel);
+    void flush();
+
+   private:
+    BatchStore& store_;
+    std::vector<Batch> pending_;
+    size_t rows_ = 0;
+    size_t morsel_ = 0;
+  };
+
+  enum class Spilling : uint8_t { Allowed, Never };
+
+  explicit BatchStore(std::vector<DataType> types, Spilling spilling = Spilling::Allowed)
+      : types_(std::move(types)), spilling_(spilling) {}
+
+  const std::vector<DataType>& types() const { return types_; }
+
+  // Takes any form. Those of one morsel must come in order.
+  void append(Batch batch, size_t morsel);
+  // For a long batch, since one that has spilled is read back whole.
+  void append_in_batches(const Batch& batch, size_t morsel);
+  // Puts the batches in the order of their morsels.
+  void seal();
+
+  size_t size() const { return entries_.size(); }
+  size_t rows() const { return rows_; }
+  size_t byte_size() const { return bytes_; }  // As if all were in memory.
+  size_t rows_of(size_t index) const { return entries_[index].rows; }
+  size_t bytes_of(size_t index) const { return entries_[index].bytes; }
+  size_t morsel_of(size_t index) const { return entries_[index].morsel; }
+  size_t first_row_of(size_t index) const { return entries_[index].first_row; }
+  size_t index_of_row(size_t row) const;
+
+  Batch read(size_t index) const;
+  Batch read(size_t index, std::span<const size_t> columns) const;
+  // For a batch that will not be read again.
+  Batch take(size_t index);
+  void drop(size_t index);
+  std::vector<Batch> take_all();
+  // Visits, in order, those of these rows that exist.
+  void read_rows(size_t first, size_t count, const std::function<void(Batch)>& visit) const;
+  // Cuts the batches into runs of about that many rows or bytes. Gives where each starts, and then
+  // size().
+  std::vector<size_t> cut_into_runs(size_t max_rows, size_t max_bytes) const;
+
+ private:
+  // Not counted against the limit, so it must stay small.
+  struct Entry {
+    size_t morsel;
+    size_t rows;
+    size_t bytes;
+    std::variant<std::vector<Column>, SpilledBatch> columns;
+    size_t first_row = 0;
+  };
+
+  std::vector<DataType> types_;
+  Spilling spilling_;
+  std::mutex mutex_;
+  std::vector<Entry> entries_;
+  size_t bytes_ = 0;
+  size_t rows_ = 0;
+};
+
+}  // namespace frazil

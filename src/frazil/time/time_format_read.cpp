@@ -1,0 +1,241 @@
+// TimeFormat::read.
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "frazil/time/calendar.h"
+#include "frazil/time/calendar_names.h"
+#include "frazil/time/time_format.h"
+
+namespace frazil {
+namespace {
+
+constexpr int64_t kMostYears = 262'142;
+
+bool is_digit(char character) { return character >= '0' && character <= '9'; }
+bool is_space(char character) {
+  return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
+class Reader {
+ public:
+  explicit Reader(std::string_view& text) : text_(text) {}
+
+  bool read(const TimeFormat::Item& item) {
+    switch (item.letter) {
+      case 0: return item.flag == '#' ? accept(item.text) || accept(" ") : literal(item.text);
+      case 'Y': return signed_number(Year, 4, 6);
+      case 'C': return number(Century, 2, 0, 99);
+      case 'y': return number(ShortYear, 2, 0, 99);
+      case 'G': return signed_number(IsoYear, 4, 6);
+      case 'g': return number(IsoYear, 2, 0, 99) && set(IsoYear, full_year(values_[IsoYear]));
+      case 'q': return number(Quarter, 1, 1, 4);
+      case 'm': return number(Month, 2, 1, 12);
+      case 'b':
+      case 'B': return name(Month, kMonthNames, item.letter == 'B');
+      case 'd': return number(Day, 2, 1, 31);
+      case 'a':
+      case 'A': return name(Weekday, kDayNames, item.letter == 'A');
+      case 'w': return number(Weekday, 1, 0, 6) && set(Weekday, (values_[Weekday] + 6) % 7 + 1);
+      case 'u': return number(Weekday, 1, 1, 7);
+      case 'U': return number(SundayWeek, 2, 0, 53);
+      case 'W': return number(MondayWeek, 2, 0, 53);
+      case 'V': return number(IsoWeek, 2, 1, 53);
+      case 'j': return number(Ordinal, 3, 1, 366);
+      case 'H': return number(Hour, 2, 0, 23);
+      case 'I': return number(Hour, 2, 1, 12) && set(Hour, values_[Hour] % 12);
+      case 'p':
+      case 'P': return accept("am") || (accept("pm") && set(Afternoon, 1));
+      case 'M': return number(Minute, 2, 0, 59);
+      case 'S': return number(Second, 2, 0, 60);
+      // chrono takes the digits of a bare %f as a count, and so ".5" as five nanoseconds.
+      case 'f':
+        return item.flag == 0 || item.count > 0 ? fraction(item.count)
+                                                : number(Fraction, 9, 0, INT64_MAX);
+      case '.': return !accept(".") || fraction(item.count);
+      case 's': return signed_number(Timestamp, 15, 15);
+      case 'z': return offset(item.flag == '#');
+      default: return zone_name();
+    }
+  }
+
+  bool finish(Moment& out) const {
+    out.offset = has(Offset) ? std::optional(static_cast<int32_t>(values_[Offset])) : std::nullopt;
+    out.zone_name = zone_name_;
+    // No type counts leap seconds, so one stays at the very end of its minute.
+    const bool is_leap = get(Second, 0) == 60;
+    int64_t seconds = 0;
+    if (has(Timestamp)) {
+      seconds = values_[Timestamp] + get(Offset, 0);
+      out.days = 0;
+    } else {
+      if (!find_day(out.days)) return false;
+      const int64_t hour = get(Hour, 0) + (has(Afternoon) && get(Hour, 0) < 12 ? 12 : 0);
+      seconds = hour * 3'600 + get(Minute, 0) * 60 + (is_leap ? 59 : get(Second, 0));
+    }
+    out.days += floor_divide(seconds, kSecondsPerDay);
+    out.nanoseconds = floor_modulo(seconds, kSecondsPerDay) * kNanosecondsPerSecond +
+                      (is_leap ? kNanosecondsPerSecond - 1 : get(Fraction, 0));
+    return true;
+  }
+
+ private:
+  // clang-format off
+  enum Part : uint8_t {
+    Year, Century, ShortYear, IsoYear, Quarter, Month, Day, Weekday, SundayWeek, MondayWeek,
+    IsoWeek, Ordinal, Hour, Afternoon, Minute, Second, Fraction, Timestamp, Offset, PartCount,
+  };
+  // clang-format on
+
+  static int64_t full_year(int64_t two_digits) {
+    return two_digits + (two_digits < 70 ? 2000 : 1900);
+  }
+
+  bool has(Part part) const { return ((present_ >> part) & 1) != 0; }
+  int64_t get(Part part, int64_t fallback) const { return has(part) ? values_[part] : fallback; }
+  bool set(Part part, int64_t value) {
+    values_[part] = value;
+    present_ |= 1U << part;
+    return true;
+  }
+
+  bool find_day(int64_t& days) const {
+    int64_t year = get(Year, get(IsoYear, 1));
+    if (!has(Year) && has(ShortYear)) {
+      year = has(Century) ? values_[Century] * 100 + values_[ShortYear]
+                          : full_year(values_[ShortYear]);
+    }
+    if (std::abs(year) > kMostYears) return false;
+    const auto day_of = [&](int64_t month, int64_t day) {
+      return days_from_civil(
+          {static_cast<int32_t>(year), static_cast<int32_t>(month), static_cast<int32_t>(day)});
+    };
+    if (has(Day) || !(has(Ordinal) || has(IsoWeek) || has(SundayWeek) || has(MondayWeek))) {
+      const int64_t month = get(Month, get(Quarter, 1) * 3 - 2);
+      if (!is_valid_date(year, month, get(Day, 1))) return false;
+      days = day_of(month, get(Day, 1));
+      return !has(Weekday) || values_[Weekday] == iso_weekday(days);
+    }
+    if (has(Ordinal)) {
+      days = day_of(1, values_[Ordinal]);
+    } else if (!has(Weekday)) {
+      return false;
+    } else if (has(IsoWeek)) {
+      days =
+          day_of(1, 4) - iso_weekday(day_of(1, 4)) + (values_[IsoWeek] - 1) * 7 + values_[Weekday];
+      return iso_year(days) == year;
+    } else {
+      const int64_t first_weekday = has(SundayWeek) ? 7 : 1;
+      const int64_t first =
+          day_of(1, 1) + floor_modulo(first_weekday - iso_weekday(day_of(1, 1)), 7);
+      days = first + (get(SundayWeek, get(MondayWeek, 0)) - 1) * 7 +
+             floor_modulo(values_[Weekday] - first_weekday, 7);
+    }
+    return civil_from_days(days).year == year;
+  }
+
+  void skip_spaces() {
+    while (!text_.empty() && is_space(text_[0])) text_.remove_prefix(1);
+  }
+
+  // In either case of letters.
+  bool accept(std::string_view word) {
+    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; };
+    if (!std::ranges::equal(text_.substr(0, word.size()), word, {}, lower, lower)) return false;
+    text_.remove_prefix(word.size());
+    return true;
+  }
+
+  bool literal(std::string_view expected) {
+    return std::ranges::all_of(expected, [&](char character) {
+      if (is_space(character)) {
+        skip_spaces();
+        return true;
+      }
+      if (!text_.starts_with(character)) return false;
+      text_.remove_prefix(1);
+      return true;
+    });
+  }
+
+  // Returns how many it read.
+  size_t digits(size_t most, int64_t& value) {
+    size_t count = 0;
+    for (value = 0; count < most && count < text_.size() && is_digit(text_[count]); ++count) {
+      value = value * 10 + (text_[count] - '0');
+    }
+    text_.remove_prefix(count);
+    return count;
+  }
+
+  bool number(Part part, size_t width, int64_t least, int64_t most) {
+    skip_spaces();
+    int64_t value = 0;
+    return digits(width, value) > 0 && value >= least && value <= most && set(part, value);
+  }
+
+  bool signed_number(Part part, size_t width, size_t width_after_sign) {
+    skip_spaces();
+    const bool negative = text_.starts_with('-');
+    const bool has_sign = negative || text_.starts_with('+');
+    text_.remove_prefix(has_sign ? 1 : 0);
+    int64_t value = 0;
+    return digits(has_sign ? width_after_sign : width, value) > 0 &&
+           set(part, negative ? -value : value);
+  }
+
+  bool name(Part part, std::span<const std::string_view> names, bool may_be_long) {
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (!accept(names[i].substr(0, 3))) continue;
+      if (may_be_long) accept(names[i].substr(3));
+      return set(part, static_cast<int64_t>(i) + 1);
+    }
+    return false;
+  }
+
+  // Exactly `count` digits, or for zero any number of them.
+  bool fraction(size_t count) {
+    int64_t value = 0;
+    const size_t found = digits(count == 0 ? 9 : count, value);
+    for (size_t i = found; i < 9; ++i) value *= 10;
+    while (count == 0 && !text_.empty() && is_digit(text_[0])) text_.remove_prefix(1);
+    return found >= std::max<size_t>(count, 1) && set(Fraction, value);
+  }
+
+  bool offset(bool is_lenient) {
+    skip_spaces();
+    if (is_lenient && (accept("z") || accept("utc"))) return set(Offset, 0);
+    const bool negative = accept("-");
+    int64_t hours = 0;
+    int64_t minutes = 0;
+    if ((!negative && !accept("+")) || digits(2, hours) != 2) return false;
+    accept(":");
+    const size_t found = digits(2, minutes);
+    return (found == 2 || (found == 0 && is_lenient)) && hours < 24 && minutes < 60 &&
+           set(Offset, (negative ? -60 : 60) * (hours * 60 + minutes));
+  }
+
+  bool zone_name() {
+    const auto ends_it = [](char c) {
+      return is_space(c) || std::string_view(",;)]").find(c) != std::string_view::npos;
+    };
+    zone_name_ = {text_.begin(), std::ranges::find_if(text_, ends_it)};
+    text_.remove_prefix(zone_name_.size());
+    return true;
+  }
+
+  std::string_view& text_;
+  std::string_view zone_name_;
+  std::array<int64_t, PartCount> values_;
+  uint32_t present_ = 0;
+};
+
+}  // namespace
+
+bool TimeFormat::read(std::string_view& text, Moment& out) const {
+  Reader reader(text);
+  return std::ranges::all_of(items_, [&](const Item& item) { return reader.read(item); }) &&
+         reader.finish(out);
+}
+
+}  // namespace frazil
