@@ -142,23 +142,24 @@ def _get_categories(categories: Any) -> Any:
     return categories._call("get_categories")
 
 
-def _with_field_strategy(to_struct: _Function) -> _Function:
+def _with_upper_bound(to_struct: _Function) -> _Function:
     @functools.wraps(to_struct)
     def call(lists: Any, fields: Any = None, **old: Any) -> Any:
         strategy, count = old.pop("n_field_strategy", None), old.pop("upper_bound", None)
-        if isinstance(fields, str) and fields in ("first_non_null", "max_width"):
-            fields, strategy = None, fields
-        has_names = fields is not None and not callable(fields)
-        if strategy or count is not None or not has_names:
-            _warn("n_field_strategy=", "`fields=`")
-        if has_names or old:
-            return to_struct(lists, fields, **old)
-        name_of = fields or "field_{}".format
-        if count is not None:
-            return to_struct(lists, [name_of(position) for position in range(count)])
-        from frazil import Expr, _old_list_widths
-
-        return _old_list_widths.to_struct(Expr._from_node(lists._node), strategy, name_of)
+        # The strategy was once the first argument, and must not become a field's name.
+        is_strategy = isinstance(fields, str) and fields in ("first_non_null", "max_width")
+        has_names = not (fields is None or is_strategy or callable(fields))
+        if not has_names and count is None:
+            raise TypeError(
+                "`list.to_struct` needs the names of its `fields`; `list.len().max()` tells how "
+                "many the longest list fills"
+            )
+        if count is not None or strategy:
+            _warn("n_field_strategy=" if count is None else "upper_bound=", "`fields=`")
+        if not has_names:
+            name_of = fields if callable(fields) else "field_{}".format
+            fields = [name_of(position) for position in range(count)]
+        return to_struct(lists, fields, **old)
 
     return call
 
@@ -233,6 +234,6 @@ def install(package: Any) -> None:
     column = package.col("")
     type(column.str).concat = _string_concat
     type(column.cat).get_categories = _get_categories
-    type(column.list).to_struct = _with_field_strategy(type(column.list).to_struct)
+    type(column.list).to_struct = _with_upper_bound(type(column.list).to_struct)
     patch(package.Categorical, "__init__", _ordering)
     patch(package.Series, "to_numpy", _zero_copy_only)

@@ -109,11 +109,11 @@ def test_annotation_choices_are_polars():
         ("df['s'].str.concat()", "df['s'].str.join('-')"),
         ("df['a'].to_numpy(zero_copy_only=True).tolist()", "[1, 2]"),
         (
-            "df['a'].implode().list.to_struct(n_field_strategy='max_width')",
+            "df['a'].implode().list.to_struct(upper_bound=2)",
             "df['a'].implode().list.to_struct(fields=['field_0', 'field_1'])",
         ),
         (
-            "df.select(pl.int_ranges('a').list.to_struct('max_width', upper_bound=None))",
+            "df.select(pl.int_ranges('a').list.to_struct('max_width', upper_bound=2))",
             "df.select(pl.int_ranges('a').list.to_struct(['field_0', 'field_1']))",
         ),
         ("df.upsample('a', every='1i', by='s').sort('a')", "df"),
@@ -128,6 +128,14 @@ def test_old_spellings_work_and_warn(old, new):
         result = eval(old, names)
     assert warned[0].filename == "<string>"
     assert repr(result) == repr(eval(new, names))
+
+
+@pytest.mark.parametrize(
+    "arguments", ["", "'max_width'", "n_field_strategy='first_non_null'", "fields=str"]
+)
+def test_the_data_does_not_decide_the_fields_of_a_struct(arguments):
+    with pytest.raises(TypeError, match="needs the names of its `fields`"):
+        eval(f"lists.list.to_struct({arguments})", {"lists": FRAME["a"].implode()})
 
 
 def test_type_checkers_see_the_top_level_names():
