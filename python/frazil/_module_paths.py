@@ -1,4 +1,4 @@
-"""Polars' module paths that scripts import from, where frazil keeps the same names elsewhere."""
+"""Module paths that Polars' scripts or stored plans name, whose contents frazil keeps elsewhere."""
 
 from __future__ import annotations
 
@@ -21,13 +21,17 @@ _PATHS = {
     "frazil.expr.ext": "frazil.expr.extension",
     "frazil.interchange": "frazil.interop.arrow",
     "frazil.interchange.protocol": "frazil.interop.arrow",
-    "frazil.lazyframe.engine_config": "frazil.lazyframe.engine",
+    "frazil.lazyframe.engine_config": "frazil.engines",
     "frazil.lazyframe.in_process": "frazil.lazyframe.results",
     "frazil.lazyframe.opt_flags": "frazil.lazyframe.options",
     "frazil.lazyframe.query_result": "frazil.lazyframe.results",
     "frazil.meta": "frazil",
     "frazil.string_cache": "frazil",
     "frazil.type_aliases": "frazil._typing",
+}
+# Stored plans and pickles name what is in these, private names too.
+_STORED_PATHS = {
+    "frazil.lazyframe.engine": "frazil.engines",
 }
 # Polars has a module and a class for each accessor of a Series.
 _SERIES_ACCESSORS = {
@@ -40,7 +44,7 @@ _SERIES_ACCESSORS = {
     "frazil.series.struct": ("StructNameSpace", "struct"),
 }
 # Reached as attributes too, although `import frazil` does not load them.
-_LOADED_ON_USE = {"frazil._typing", "frazil.testing", *_PATHS, *_SERIES_ACCESSORS}
+_LOADED_ON_USE = {"frazil._typing", "frazil.testing", *_PATHS, *_STORED_PATHS, *_SERIES_ACCESSORS}
 
 
 class _Paths:
@@ -50,13 +54,16 @@ class _Paths:
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         loader: Any = self
-        is_ours = name in _PATHS or name in _SERIES_ACCESSORS
+        is_ours = name in _PATHS or name in _STORED_PATHS or name in _SERIES_ACCESSORS
         return ModuleSpec(name, loader, is_package=True) if is_ours else None
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
+        if module.__name__ in _STORED_PATHS:
+            sys.modules[module.__name__] = importlib.import_module(_STORED_PATHS[module.__name__])
+            return
         if module.__name__ in _SERIES_ACCESSORS:
             name, accessor = _SERIES_ACCESSORS[module.__name__]
             setattr(module, name, type(getattr(sys.modules["frazil"].Series(), accessor)))

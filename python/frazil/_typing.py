@@ -16,6 +16,7 @@ from frazil.dataframe.construction import SchemaDefinition as SchemaDefinition
 from frazil.datatypes import IntegerType, TemporalType
 from frazil.datatypes import PolarsDataType as PolarsDataType
 from frazil.datatypes.scalar import TimeUnit as TimeUnit
+from frazil.engines import EngineType as EngineType
 from frazil.expr.choices import Ambiguous as Ambiguous
 from frazil.expr.choices import ClosedInterval as ClosedInterval
 from frazil.expr.choices import CorrelationMethod as CorrelationMethod
@@ -40,9 +41,8 @@ from frazil.frame.ordered import Label as Label
 from frazil.frame.ordered import StartBy as StartBy
 from frazil.frame.reshape import PivotAggregation
 from frazil.frame.rows import UniqueKeepStrategy as UniqueKeepStrategy
-from frazil.io.writers import IpcCompression as IpcCompression
-from frazil.io.writers import QuoteStyle
-from frazil.lazyframe.engine import EngineType as EngineType
+from frazil.frame.writers import IpcCompression as IpcCompression
+from frazil.frame.writers import QuoteStyle
 from frazil.selectors import Selector
 
 FrameType = TypeVar("FrameType", DataFrame, LazyFrame)

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 from frazil import _core
 from frazil._keywords import describe_type, refuse_polars
 from frazil.dataframe import DataFrame
+from frazil.engines import ray_engine
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr, IntoExpr
 from frazil.expr.base import spread
@@ -15,7 +16,6 @@ from frazil.frame.base import FrameBase, parse_flags
 from frazil.frame.joins import JoinStrategy
 from frazil.lazyframe import LazyFrame, QueryOptFlags
 from frazil.lazyframe.callbacks import deferred_plan
-from frazil.lazyframe.engine import ray_engine
 from frazil.lazyframe.options import EngineType, should_optimize
 from frazil.lazyframe.results import run_on_thread
 from frazil.series import Series

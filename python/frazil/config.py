@@ -206,7 +206,7 @@ class Config(contextlib.ContextDecorator):
     @classmethod
     def set_engine_affinity(cls, engine: object = None) -> type[Config]:
         """Check the name. Every name runs the one engine."""
-        from frazil.lazyframe.engine import check_engine
+        from frazil.engines import check_engine
 
         check_engine(engine or "auto")
         return cls

@@ -11,7 +11,7 @@ import pytest
 import frazil as pl
 from frazil import testing
 from frazil.exceptions import InvalidOperationError, PolarsError
-from frazil.interop import tensors
+from frazil.ml import tensors
 
 ID = 2**53 + 1
 TICK = pd.Timestamp("2024-05-06 09:30:00.000000250")

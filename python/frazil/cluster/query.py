@@ -18,7 +18,7 @@ from frazil.io.secrets import withholding
 from frazil.lazyframe.running import Run
 
 if TYPE_CHECKING:
-    from frazil.lazyframe.engine import RayEngine
+    from frazil.engines import RayEngine
 
 # The arguments of a sink that stay with its caller.
 _CALLERS_KEYWORDS = (

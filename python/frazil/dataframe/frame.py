@@ -23,8 +23,8 @@ from frazil.dataframe.time_windows import TimeWindows
 from frazil.exceptions import ShapeError
 from frazil.expr import Expr, IntoExpr, IntoExprColumn, parse_exprs
 from frazil.frame.base import Columns
+from frazil.frame.writers import Writers
 from frazil.interop.methods import DataFrameEcosystem
-from frazil.io.writers import Writers
 from frazil.series import Series
 from frazil.series.series import FEW_ROWS
 

@@ -133,10 +133,10 @@ class ExprMetaNameSpace:
         schema: Mapping[str, Any] | None = None,
     ) -> str | None:
         """Draw the calls with Graphviz; with `raw_output`, return the drawing's source."""
-        from frazil.lazyframe import graph
+        from frazil import _graph
 
-        source = graph.to_dot(self._meta.tree_format())
+        source = _graph.to_dot(self._meta.tree_format())
         if raw_output:
             return source
-        graph.draw(source, show, output_path, figsize)
+        _graph.draw(source, show, output_path, figsize)
         return None

@@ -52,7 +52,7 @@ class DataFrameEcosystem:
         dtype: Any = None,
     ) -> Any:
         """A tensor; a dataset; or a dict of tensors, by column or as "label" and "features"."""
-        from frazil.interop import tensors
+        from frazil.ml import tensors
 
         return tensors.to_torch(self, locals())
 
@@ -67,7 +67,7 @@ class DataFrameEcosystem:
         order: Literal["c", "fortran"] = "fortran",
     ) -> Any:
         """A JAX array; or a dict of arrays, by column or as "label" and "features"."""
-        from frazil.interop import tensors
+        from frazil.ml import tensors
 
         return tensors.to_jax(self, locals())
 
@@ -209,13 +209,13 @@ class SeriesEcosystem:
 
     def to_torch(self) -> Any:
         """A PyTorch tensor."""
-        from frazil.interop import tensors
+        from frazil.ml import tensors
 
         return tensors.torch_tensor(self)
 
     def to_jax(self, device: Any = None) -> Any:
         """A JAX array on `device`, which may be a platform's name."""
-        from frazil.interop import tensors
+        from frazil.ml import tensors
 
         return tensors.jax_array(self, device)
 

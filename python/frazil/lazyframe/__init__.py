@@ -1,6 +1,6 @@
 """Queries that have not run yet."""
 
-from frazil.lazyframe.engine import InMemoryEngine, RayEngine, StreamingEngine
+from frazil.engines import InMemoryEngine, RayEngine, StreamingEngine
 from frazil.lazyframe.frame import LazyFrame
 from frazil.lazyframe.group_by import LazyGroupBy
 from frazil.lazyframe.options import QueryOptFlags

@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, overload
 
-from frazil import _core, serial
+from frazil import _core, _graph, serial
 from frazil._keywords import check_choice, check_count
 from frazil.dataframe import DataFrame
 from frazil.expr import Expr, IntoExpr, parse_exprs
 from frazil.frame.base import Columns, parse_columns
 from frazil.frame.reshape import PivotAggregation, pivot_keys, pivot_keywords
+from frazil.frame.writers import Sinks
 from frazil.interop.methods import LazyFrameEcosystem
-from frazil.io.writers import Sinks
-from frazil.lazyframe import graph
 from frazil.lazyframe.callbacks import CallbackMethods
 from frazil.lazyframe.group_by import LazyGroupBy
 from frazil.lazyframe.options import EngineType, QueryOptFlags, on_engine
@@ -245,8 +244,8 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
             optimized=optimized, engine=engine, optimizations=optimizations, analyze=analyze
         )
         if raw_output:
-            return graph.to_dot(plan)
-        graph.draw(graph.to_dot(plan), show, output_path, figsize)
+            return _graph.to_dot(plan)
+        _graph.draw(_graph.to_dot(plan), show, output_path, figsize)
         return None
 
     def lazy(self) -> Self:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Self
 
-from frazil.lazyframe.engine import EngineType as EngineType
-from frazil.lazyframe.engine import check_engine, ray_engine
+from frazil.engines import EngineType as EngineType
+from frazil.engines import check_engine, ray_engine
 
 if TYPE_CHECKING:
     from frazil import _core

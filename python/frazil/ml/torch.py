@@ -6,7 +6,7 @@ import copy
 from typing import TYPE_CHECKING, Any, Self
 
 from frazil._extras import require
-from frazil.interop import tensors
+from frazil.ml import tensors
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
