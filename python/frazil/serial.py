@@ -32,7 +32,7 @@ def _migrate_scan(
     file_format: str, sources: list[Any], keywords: dict[str, Any]
 ) -> tuple[Any, ...]:
     """Plans of frazil 0.1.0 hold whole file systems and plain options, secrets and all."""
-    from frazil.io import secrets, urls
+    from frazil.storage import secrets, urls
 
     options = keywords["storage_options"]
     if isinstance(options, secrets.EngineOptions):

@@ -11,7 +11,7 @@ import pyarrow.fs
 import pytest
 
 import frazil as pl
-from frazil.io import secrets
+from frazil.storage import secrets
 from frazil.testing import assert_frame_equal
 
 SECRET = "dummy-s3cret"

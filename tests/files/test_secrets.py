@@ -10,7 +10,7 @@ import fsspec
 import pytest
 
 import frazil as pl
-from frazil.io.secrets import redacted
+from frazil.storage.secrets import redacted
 
 pytestmark = pytest.mark.once
 

@@ -14,8 +14,8 @@ from frazil.cluster.run import ClusterRun
 from frazil.cluster.task import Write
 from frazil.dataframe import DataFrame
 from frazil.datatypes import String, UInt64
-from frazil.io.secrets import withholding
 from frazil.lazyframe.running import Run
+from frazil.storage.secrets import withholding
 
 if TYPE_CHECKING:
     from frazil.engines import RayEngine

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 from frazil import _core
 from frazil.cluster.connection import memory_share
 from frazil.exceptions import ComputeError
-from frazil.io.secrets import withholding
 from frazil.lazyframe.running import Run
+from frazil.storage.secrets import withholding
 
 # A job with rows in it is planned by each task, since a kept plan would keep those in memory.
 _LARGEST_KEPT_JOB = 1 << 20

@@ -13,11 +13,11 @@ from frazil import datatypes as dt
 from frazil._extras import require
 from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.interop import exact
-from frazil.io.credentials import Place, guarded, hidden_in_errors
 from frazil.io.options import as_list
 from frazil.io.plugins import register_io_source, stream_frames
 from frazil.io.pyarrow_dataset import DatasetScan
 from frazil.io.stored_types import StoredRows
+from frazil.storage.credentials import Place, guarded, hidden_in_errors
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame

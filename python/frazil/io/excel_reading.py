@@ -13,9 +13,10 @@ from frazil._old_spellings import renamed
 from frazil.datatypes import parse_dtype
 from frazil.exceptions import NoDataError
 from frazil.interop import exact
-from frazil.io import secrets, sources
+from frazil.io import sources
 from frazil.io.excel_sheets import UNNAMED, Workbook
 from frazil.io.sources import Source, Types
+from frazil.storage import secrets
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame

@@ -12,9 +12,9 @@ from frazil._extras import require
 from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr
-from frazil.io.credentials import Place, hidden_in_errors
 from frazil.io.plugins import register_io_source, stream_frames
 from frazil.io.stored_types import StoredRows
+from frazil.storage.credentials import Place, hidden_in_errors
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame

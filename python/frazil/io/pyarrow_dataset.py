@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from frazil import _core
 from frazil._extras import require
 from frazil.io.conditions import Condition, translate
-from frazil.io.credentials import guarded
 from frazil.io.plugins import register_io_source, stream_frames
+from frazil.storage.credentials import guarded
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from frazil import _core
 from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.interop.arrow import CompatLevel
-from frazil.io.secrets import redacted
 from frazil.io.sources import check_storage, is_foreign_url
 from frazil.io.targets import PartitionBy, SinkedPath, SinkedPathsCallbackArgs, engine_target
+from frazil.storage.secrets import redacted
 
 if TYPE_CHECKING:
     from frazil.lazyframe import LazyFrame
@@ -43,7 +43,7 @@ def _translate_parquet(keywords: dict[str, Any]) -> None:
 
 def _uploading(url: str, storage_options: Any, keywords: dict[str, Any]) -> str:
     """A local path to write, which is uploaded once it is complete."""
-    from frazil.io import urls
+    from frazil.storage import urls
 
     path, upload = urls.target(url, storage_options)
     then = keywords.get("on_published")

@@ -18,7 +18,7 @@ from frazil import _core
 from frazil._keywords import check_choice, check_count, check_type, refuse_unbuilt
 from frazil.expr import Expr
 from frazil.io.options import Rejects, as_list
-from frazil.io.secrets import EngineOptions
+from frazil.storage.secrets import EngineOptions
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -96,7 +96,7 @@ def engine_sources(keywords: dict[str, Any], is_text: bool = False) -> list[Any]
     sources = contents(keywords["source"], keywords, is_text)
     for position, item in enumerate(sources):
         if isinstance(item, str) and is_foreign_url(item):
-            from frazil.io import urls
+            from frazil.storage import urls
 
             options, glob = keywords.get("storage_options"), keywords.get("glob", True)
             sources[position] = urls.source(item, options, glob, len(sources) > 1)
@@ -106,7 +106,7 @@ def engine_sources(keywords: dict[str, Any], is_text: bool = False) -> list[Any]
 def open_path(path: str, storage_options: StorageOptions = None) -> IO[bytes]:
     """A path or URL, for a library that reads files by itself."""
     if is_foreign_url(path):
-        from frazil.io import urls
+        from frazil.storage import urls
 
         return urls.open_url(path, storage_options)
     if not path.startswith(("s3://", "s3a://")):

@@ -157,7 +157,7 @@ def publishing(path: Any, storage_options: StorageOptions = None) -> Iterator[IO
         return
     path = os.fsdecode(path)
     if is_foreign_url(path):
-        from frazil.io import urls
+        from frazil.storage import urls
 
         local, upload = urls.target(path, storage_options)
         with open(local, "wb") as file:

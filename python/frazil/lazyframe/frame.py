@@ -102,7 +102,7 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
 
         One with a Python function can run any code as it loads.
         """
-        from frazil.io.secrets import supplying
+        from frazil.storage.secrets import supplying
 
         data = serial.read(source, format)
         with supplying(storage_options):

@@ -12,7 +12,7 @@ from typing import Any
 
 from frazil._extras import require
 from frazil.interop import is_from
-from frazil.io.credentials import hidden_in_errors
+from frazil.storage.credentials import hidden_in_errors
 
 _DIALECTS_BY_MODULE = {
     "sqlite": "sqlite", "psycopg": "postgresql", "postgres": "postgresql", "pg8000": "postgresql",

@@ -14,11 +14,11 @@ from frazil.dataframe import DataFrame
 from frazil.exceptions import SchemaError
 from frazil.expr import Expr
 from frazil.io.conditions import Condition, translate
-from frazil.io.credentials import Login
 from frazil.io.database import connections, results
 from frazil.io.options import as_list
 from frazil.io.plugins import register_io_source
 from frazil.lazyframe import LazyFrame
+from frazil.storage.credentials import Login
 
 _SAMPLE_ROWS = 1000
 _DIALECTS_WITH_LIMIT = ("sqlite", "postgresql", "duckdb", "mysql", "mariadb")

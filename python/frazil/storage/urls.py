@@ -11,8 +11,8 @@ from typing import IO, Any
 
 from frazil import _core
 from frazil._extras import require
-from frazil.io import secrets, web
-from frazil.io.secrets import redacted, scrubbing_errors
+from frazil.storage import secrets, web
+from frazil.storage.secrets import redacted, scrubbing_errors
 
 _PART_BYTES = 4 << 20
 # What file systems call the facts that change with a file's bytes, in lower case.

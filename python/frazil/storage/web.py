@@ -14,7 +14,7 @@ from typing import IO, Any
 from urllib.parse import quote
 
 from frazil._extras import require
-from frazil.io.secrets import redacted
+from frazil.storage.secrets import redacted
 
 _PART_BYTES = 1 << 20
 _ERRORS = {401: PermissionError, 403: PermissionError, 404: FileNotFoundError}

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from frazil.exceptions import InvalidOperationError
-from frazil.io import secrets
+from frazil.storage import secrets
 
 _SECRET_NAME = re.compile(
     r"pass(?!file)|pwd|secret|token|(?<!ssl)key|credential|authorization|sas|sig$|jwt"
