@@ -20,7 +20,6 @@ from frazil.expr import Expr as Expr
 from frazil.expr.data_type import DataTypeExpr as DataTypeExpr
 from frazil.functions import *
 from frazil.interop.arrow import CompatLevel as CompatLevel
-from frazil.interop.methods import from_torch as from_torch
 from frazil.io import *
 from frazil.io import ON_FIRST_USE as _ON_FIRST_USE
 from frazil.lazyframe import InMemoryEngine as InMemoryEngine

@@ -68,3 +68,10 @@ def in_size_unit(size: int, unit: SizeUnit) -> int | float:
     check_choice("unit", unit, get_args(SizeUnit))
     power = "bkmgt".index(unit[0])
     return size / (1 << 10 * power) if power else size
+
+
+class Unset(int):
+    """A default that reads as Polars', but can be told from the same number when that is passed."""
+
+
+FIRST_ROWS = Unset(100)

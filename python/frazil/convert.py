@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from frazil import _core
 from frazil.dataframe import DataFrame
@@ -14,7 +14,7 @@ from frazil.series import Series
 
 __all__ = [
     "from_arrow", "from_dataframe", "from_dict", "from_dicts", "from_numpy", "from_pandas",
-    "from_records", "json_normalize",
+    "from_records", "from_torch", "json_normalize",
 ]  # fmt: skip
 
 
@@ -152,3 +152,16 @@ def json_normalize(
     records = [data] if isinstance(data, Mapping) else data
     rows = _core.flatten_dicts(records, separator, max_level, encoder or json.dumps)
     return DataFrame(rows, schema, strict=strict)
+
+
+def from_torch(
+    tensor: Any,
+    schema: Any = None,
+    *,
+    schema_overrides: Mapping[str, Any] | None = None,
+    orient: Literal["col", "row"] | None = None,
+    force: bool = False,
+) -> DataFrame:
+    """A frame from a tensor. With `force`, it may be on another device or need gradients."""
+    values = tensor.numpy(force=force)
+    return DataFrame(values, schema, schema_overrides=schema_overrides, orient=orient)

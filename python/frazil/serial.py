@@ -9,6 +9,8 @@ from typing import IO, Any, Literal, TypeAlias
 from frazil import _core
 from frazil._extras import require
 from frazil._keywords import check_choice, refuse_unbuilt
+from frazil.storage import secrets
+from frazil.storage.files import open_path, publishing
 
 Format: TypeAlias = Literal["binary", "json"]
 File: TypeAlias = str | os.PathLike[str] | IO[bytes]
@@ -32,7 +34,7 @@ def _migrate_scan(
     file_format: str, sources: list[Any], keywords: dict[str, Any]
 ) -> tuple[Any, ...]:
     """Plans of frazil 0.1.0 hold whole file systems and plain options, secrets and all."""
-    from frazil.storage import secrets, urls
+    from frazil.storage import urls
 
     options = keywords["storage_options"]
     if isinstance(options, secrets.EngineOptions):
@@ -57,7 +59,6 @@ def check_format(method: str, format: Format) -> None:
 
 def write(data: bytes, file: File | None) -> Any:
     """Write to the file, or without one return the bytes."""
-    from frazil.io.targets import publishing
 
     if file is None:
         return data
@@ -70,8 +71,6 @@ def read(source: File | bytes, format: Format) -> bytes:
     """The bytes themselves, or those of a file."""
     check_format("deserialize", format)
     if isinstance(source, (str, os.PathLike)):
-        from frazil.io.sources import open_path
-
         with open_path(os.fspath(source)) as file:
             return file.read()
     data = source.read() if hasattr(source, "read") else source

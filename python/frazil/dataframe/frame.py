@@ -13,6 +13,7 @@ from frazil.dataframe.construction import (
     SchemaOverrides,
     build_frame,
 )
+from frazil.dataframe.ecosystem import DataFrameEcosystem
 from frazil.dataframe.export import Export
 from frazil.dataframe.group_by import GroupBy
 from frazil.dataframe.indexing import Indexing
@@ -24,7 +25,6 @@ from frazil.exceptions import ShapeError
 from frazil.expr import Expr, IntoExpr, IntoExprColumn, parse_exprs
 from frazil.frame.base import Columns
 from frazil.frame.writers import Writers
-from frazil.interop.methods import DataFrameEcosystem
 from frazil.series import Series
 from frazil.series.series import FEW_ROWS
 

@@ -13,7 +13,7 @@ from frazil.datatypes import String
 from frazil.exceptions import ComputeError, SchemaError
 from frazil.expr import Expr
 from frazil.frame.base import Columns, parse_columns
-from frazil.frame.reshape import PivotAggregation, pivot_keys, pivot_keywords
+from frazil.frame.reshape import PivotAggregation, pivot_keywords
 from frazil.series import Series
 
 
@@ -137,3 +137,9 @@ class Reshape(DataFrameBase):
         values = fill_values if isinstance(fill_values, list) else [fill_values]
         fills = [Series([value])._series for value in values]
         return self._wrap(frame._frame.unstack(check_count("step", step), how == "vertical", fills))
+
+
+def pivot_keys(on_columns: Any) -> _core.DataFrame:
+    """The `on_columns` of a pivot, which are a frame or the values of one column."""
+    frame = on_columns if isinstance(on_columns, DataFrameBase) else Series(on_columns).to_frame()
+    return frame._frame

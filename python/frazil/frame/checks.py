@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from frazil._keywords import check_choice, check_type
 from frazil.expr import IntoExpr, parse_exprs
 from frazil.frame.base import FrameBase
-
-if TYPE_CHECKING:
-    from frazil.io.options import Rejects
+from frazil.frame.rejects import Rejects
 
 
 class CheckMethods(FrameBase):
@@ -27,7 +25,6 @@ class CheckMethods(FrameBase):
 
         An error or a warning shows some offending rows, and `rejects` collects them all.
         """
-        from frazil.io.options import Rejects
 
         check_choice("on_fail", on_fail, ("raise", "warn", "drop"))
         if rejects is not None:

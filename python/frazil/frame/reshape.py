@@ -128,12 +128,3 @@ def pivot_keywords(
         "combine_names": column_naming == "combine",
         **others,
     }
-
-
-def pivot_keys(on_columns: Any) -> _core.DataFrame:
-    """The `on_columns` of a pivot, which are a frame or the values of one column."""
-    from frazil.dataframe import DataFrame
-    from frazil.series import Series
-
-    frame = on_columns if isinstance(on_columns, DataFrame) else Series(on_columns).to_frame()
-    return frame._frame

@@ -12,11 +12,12 @@ if TYPE_CHECKING:
     from io import BytesIO
 
     from frazil.interop.arrow import CompatLevel
-    from frazil.io.sources import SchemaMode, StorageOptions
-    from frazil.io.targets import File, Mode, SinkedPathsCallbackArgs, Target
+    from frazil.io.sources import SchemaMode
+    from frazil.io.targets import Mode, SinkedPathsCallbackArgs, Target
     from frazil.lazyframe import LazyFrame, QueryOptFlags
     from frazil.lazyframe.options import EngineType
     from frazil.lazyframe.running import Progress
+    from frazil.storage.files import File, StorageOptions
 
 TextCompression: TypeAlias = Literal["uncompressed", "gzip", "zstd"]
 IpcCompression: TypeAlias = Literal["uncompressed", "lz4", "zstd"]

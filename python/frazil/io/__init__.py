@@ -3,11 +3,12 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from frazil.frame.rejects import Rejects
 from frazil.io.csv import read_csv, scan_csv
 from frazil.io.ipc import read_ipc, read_ipc_schema, read_ipc_stream, scan_ipc
 from frazil.io.json import read_json, read_ndjson, scan_ndjson
 from frazil.io.lines import read_lines, scan_lines
-from frazil.io.options import Rejects, ScanCastOptions
+from frazil.io.options import ScanCastOptions
 from frazil.io.parquet import read_parquet, read_parquet_metadata, read_parquet_schema, scan_parquet
 from frazil.io.plugins import scan_arrow_c_stream
 from frazil.io.targets import FileProviderArgs, PartitionBy

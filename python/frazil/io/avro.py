@@ -15,6 +15,7 @@ from frazil._keywords import check_choice
 from frazil.exceptions import ComputeError
 from frazil.interop import exact
 from frazil.io import sources, stored_types, targets
+from frazil.storage.files import open_path, publishing
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -56,7 +57,7 @@ def read_avro(
 
     fastavro = require("fastavro", "avro")
     [content] = sources.contents(source)
-    with io.BytesIO(content) if isinstance(content, bytes) else sources.open_path(content) as file:
+    with io.BytesIO(content) if isinstance(content, bytes) else open_path(content) as file:
         try:
             reader = fastavro.reader(file)
             record = _read_type(reader.writer_schema, {}, for_values=False)
@@ -151,7 +152,7 @@ def write(frame: DataFrame, file: targets.File, compression: str | None, name: s
     schema = _written_type(records.dtype, itertools.chain([name or "frame"], names))
     values = records._wrap(records._series.relabel(_type_of_values(records.dtype)))
     codec = "null" if compression in (None, "uncompressed") else compression
-    with targets.publishing(file) as output:
+    with publishing(file) as output:
         fastavro.writer(output, schema, iter(values), codec=codec)
 
 

@@ -6,10 +6,13 @@ import functools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar
 
+from frazil._keywords import FIRST_ROWS
+from frazil.frame.rejects import Rejects
 from frazil.io import sources
-from frazil.io.options import FIRST_FILES, FIRST_ROWS, Rejects, as_list
-from frazil.io.sources import Columns, OnBadLines, SchemaMode, Source, StorageOptions, Types
+from frazil.io.options import FIRST_FILES, as_list
+from frazil.io.sources import Columns, OnBadLines, SchemaMode, Source, Types
 from frazil.io.widening import read_widening
+from frazil.storage.files import StorageOptions
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame

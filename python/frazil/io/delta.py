@@ -21,8 +21,8 @@ from frazil.storage.credentials import Place, guarded, hidden_in_errors
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
-    from frazil.io.sources import StorageOptions
     from frazil.lazyframe import LazyFrame
+    from frazil.storage.files import StorageOptions
 
 _READ_OPTIONS = ("dictionary_columns", "binary_type", "list_type")
 

@@ -17,6 +17,7 @@ from frazil.io import sources
 from frazil.io.excel_sheets import UNNAMED, Workbook
 from frazil.io.sources import Source, Types
 from frazil.storage import secrets
+from frazil.storage.files import open_path
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -114,7 +115,7 @@ def _workbooks(source: Source) -> Iterator[tuple[str, bytes]]:
         for match in (
             [path] if os.path.exists(path) else sorted(glob.glob(path, recursive=True)) or [path]
         ):
-            with sources.open_path(match) as file:
+            with open_path(match) as file:
                 yield secrets.redacted(match), file.read()
 
 

@@ -13,8 +13,8 @@ from frazil._extras import require
 from frazil.dataframe import DataFrame
 from frazil.exceptions import DuplicateError, InvalidOperationError
 from frazil.io.excel_cells import cell_values, writing_plain_values
-from frazil.io.targets import publishing
 from frazil.series import Series
+from frazil.storage.files import publishing
 
 _MAX_ROWS, _MAX_COLUMNS = 1_048_576, 16_384
 _TABLE_STYLE_KEYS = {"style", "banded_columns", "banded_rows", "first_column", "last_column"}

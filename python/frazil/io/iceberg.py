@@ -19,8 +19,8 @@ from frazil.storage.credentials import Place, hidden_in_errors
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
     from frazil.io.conditions import Condition
-    from frazil.io.sources import StorageOptions
     from frazil.lazyframe import LazyFrame
+    from frazil.storage.files import StorageOptions
 
 _TESTS = {
     "eq": "EqualTo", "ne": "NotEqualTo", "lt": "LessThan", "le": "LessThanOrEqual",

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Literal
 
 from frazil.io import sources
-from frazil.io.sources import Columns, SchemaMode, Source, StorageOptions, Types
+from frazil.io.sources import Columns, SchemaMode, Source, Types
+from frazil.storage.files import StorageOptions
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame

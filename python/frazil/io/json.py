@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from frazil._keywords import FIRST_ROWS
+from frazil.frame.rejects import Rejects
 from frazil.io import sources
-from frazil.io.options import FIRST_ROWS, Rejects
-from frazil.io.sources import OnBadLines, SchemaMode, Source, StorageOptions
+from frazil.io.sources import OnBadLines, SchemaMode, Source
 from frazil.io.widening import read_widening
+from frazil.storage.files import StorageOptions
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame

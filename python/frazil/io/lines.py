@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from frazil.io import sources
-from frazil.io.sources import Source, StorageOptions
+from frazil.io.sources import Source
+from frazil.storage.files import StorageOptions
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame

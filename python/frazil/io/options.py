@@ -3,33 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from frazil import _core
+from frazil._keywords import Unset
 
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-
-
-class Unset(int):
-    """A default that reads as Polars', but can be told from the same number when that is passed."""
-
-
-FIRST_ROWS = Unset(100)
+# Stored plans name `Unset` by this module.
 FIRST_FILES = Unset(10)
-
-
-class Rejects:
-    """Collects the lines that `on_bad_lines="skip"` leaves out."""
-
-    def __init__(self) -> None:
-        self._log = _core.Rejects()
-
-    def to_frame(self) -> DataFrame:
-        """A row for each line skipped so far: its path, line, column, text and reason."""
-        from frazil.dataframe import DataFrame
-
-        return DataFrame._wrap(self._log.to_frame())
 
 
 class ScanCastOptions:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from frazil import _core
 from frazil.io import sources
 from frazil.io.options import ScanCastOptions
-from frazil.io.sources import Columns, SchemaMode, Source, StorageOptions, Types
+from frazil.io.sources import Columns, SchemaMode, Source, Types
 from frazil.io.widening import read_widening
+from frazil.storage.files import StorageOptions
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from frazil import _core
 from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.interop.arrow import CompatLevel
-from frazil.io.sources import check_storage, is_foreign_url
+from frazil.io.sources import check_storage
 from frazil.io.targets import PartitionBy, SinkedPath, SinkedPathsCallbackArgs, engine_target
+from frazil.storage.files import is_foreign_url
 from frazil.storage.secrets import redacted
 
 if TYPE_CHECKING:

@@ -10,15 +10,15 @@ import contextlib
 import io
 import os
 import stat
-import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias
 
 from frazil import _core
 from frazil._keywords import check_choice, check_count, check_type, refuse_unbuilt
 from frazil.expr import Expr
-from frazil.io.options import Rejects, as_list
-from frazil.storage.secrets import EngineOptions
+from frazil.frame.rejects import Rejects
+from frazil.io.options import as_list
+from frazil.storage.files import for_engine, is_foreign_url
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -28,7 +28,6 @@ OneSource: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes] | bytes
 Source: TypeAlias = OneSource | Sequence[OneSource]
 Columns: TypeAlias = Sequence[int] | Sequence[str] | None
 Types: TypeAlias = Mapping[str, Any] | None
-StorageOptions: TypeAlias = Mapping[str, Any] | None
 SchemaMode: TypeAlias = Literal["strict", "merge"]
 OnBadLines: TypeAlias = Literal["raise", "skip"]
 
@@ -63,13 +62,6 @@ def _content(source: Any, is_text: bool, may_be_empty: bool) -> str | bytes:
     return content
 
 
-def is_foreign_url(path: str) -> bool:
-    """Whether it is a URL that only fsspec can reach."""
-    scheme, separator, _ = path.partition("://")
-    is_url = bool(separator) and scheme.replace("::", "").isalnum()
-    return is_url and scheme not in ("s3", "s3a", "file")
-
-
 def contents(
     source: Source, keywords: dict[str, Any] | None = None, is_text: bool = False
 ) -> list[Any]:
@@ -101,27 +93,6 @@ def engine_sources(keywords: dict[str, Any], is_text: bool = False) -> list[Any]
             options, glob = keywords.get("storage_options"), keywords.get("glob", True)
             sources[position] = urls.source(item, options, glob, len(sources) > 1)
     return sources
-
-
-def open_path(path: str, storage_options: StorageOptions = None) -> IO[bytes]:
-    """A path or URL, for a library that reads files by itself."""
-    if is_foreign_url(path):
-        from frazil.storage import urls
-
-        return urls.open_url(path, storage_options)
-    if not path.startswith(("s3://", "s3a://")):
-        return open(_core.resolve_path(os.path.expanduser(path)), "rb")
-    copy = tempfile.TemporaryFile()
-    _core.download(path, for_engine(storage_options), copy.write)
-    copy.seek(0)
-    return copy
-
-
-def for_engine(options: StorageOptions) -> EngineOptions:
-    """Storage options, spelled as text."""
-    return EngineOptions(
-        {name: str(value) for name, value in (options or {}).items() if value is not None}
-    )
 
 
 def check_storage(method: str, keywords: dict[str, Any]) -> None:

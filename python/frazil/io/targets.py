@@ -5,17 +5,15 @@ from __future__ import annotations
 import codecs
 import io
 import os
-import shutil
-import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from typing import IO, TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from frazil import _core
 from frazil._keywords import check_choice
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr, parse_exprs
-from frazil.io.sources import SchemaMode, StorageOptions, for_engine, is_foreign_url
+from frazil.io.sources import SchemaMode
+from frazil.storage.files import File, as_binary, takes_text
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -23,7 +21,6 @@ if TYPE_CHECKING:
 Mode: TypeAlias = Literal["overwrite_partitions", "append", "overwrite", "error"]
 
 AUTOMATIC_BYTES_PER_FILE = 2**32
-_PART_BYTES = 4 << 20
 
 
 class FileProviderArgs(NamedTuple):
@@ -106,7 +103,6 @@ class PartitionBy:
         return path
 
 
-File: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 Target: TypeAlias = File | PartitionBy
 
 
@@ -119,7 +115,7 @@ def engine_target(plan: _core.Plan, target: Target, is_text: bool) -> tuple[_cor
         return plan.step("with_columns", {"exprs": target._keys}), target._keywords | {"key": names}
     if not hasattr(target, "write"):
         raise TypeError(f"a target must be a path or a file, not {type(target).__name__!r}")
-    return plan, _writing_to(target if is_text else _binary(target))
+    return plan, _writing_to(target if is_text else as_binary(target))
 
 
 def _key_names(plan: _core.Plan, keys: list[Any]) -> list[str]:
@@ -140,56 +136,8 @@ def _key_names(plan: _core.Plan, keys: list[Any]) -> list[str]:
     return list(plan.step("select", {"exprs": keys}).collect_schema())
 
 
-@contextmanager
-def publishing(path: Any, storage_options: StorageOptions = None) -> Iterator[IO[bytes]]:
-    """A file for another library to write, which replaces `path` only once it is complete."""
-    if hasattr(path, "write"):
-        file = _binary(path)
-        is_seekable = hasattr(file, "seekable") and file.seekable()
-        if not is_seekable or file.tell() == 0 or "a" in str(getattr(file, "mode", "")):
-            yield file
-            return
-        # The libraries count from the start of the file, and take what is there for their own.
-        with tempfile.TemporaryFile() as whole:
-            yield whole
-            whole.seek(0)
-            shutil.copyfileobj(whole, file, _PART_BYTES)
-        return
-    path = os.fsdecode(path)
-    if is_foreign_url(path):
-        from frazil.storage import urls
-
-        local, upload = urls.target(path, storage_options)
-        with open(local, "wb") as file:
-            yield file
-        upload()
-        return
-    # The libraries may seek, which the engine's files cannot.
-    target = _core.PendingFile(os.path.expanduser(path), for_engine(storage_options))
-    with closing(target), tempfile.TemporaryFile() as whole:
-        yield whole
-        whole.seek(0)
-        shutil.copyfileobj(whole, target, _PART_BYTES)
-        target.publish()
-
-
-def _takes_text(file: Any) -> bool:
-    mode = getattr(file, "mode", "b")
-    return isinstance(file, io.TextIOBase) or (isinstance(mode, str) and "b" not in mode)
-
-
-def _binary(file: Any) -> Any:
-    """The file itself, or the one below a text file."""
-    if not _takes_text(file):
-        return file
-    if not hasattr(file, "buffer"):
-        raise TypeError(f"this format is binary, and a {type(file).__name__!r} takes only text")
-    file.flush()
-    return file.buffer
-
-
 def _writing_to(file: Any) -> Callable[[bytes], None]:
-    is_text = _takes_text(file)
+    is_text = takes_text(file)
     decode = codecs.getincrementaldecoder("utf-8")().decode
 
     def write(data: bytes) -> None:

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from frazil._extras import require
 from frazil._keywords import refuse_unbuilt
-from frazil.io import sources, targets
+from frazil.io import sources
+from frazil.storage.files import publishing
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
@@ -81,5 +82,5 @@ def write_parquet(keywords: dict[str, Any]) -> None:
     if options.get("partition_cols"):
         parquet.write_to_dataset(table, file, **options)
         return
-    with targets.publishing(file) as output:
+    with publishing(file) as output:
         parquet.write_table(table, output, **options)

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, overload
 from frazil import _core, _graph, serial
 from frazil._keywords import check_choice, check_count
 from frazil.dataframe import DataFrame
+from frazil.dataframe.reshape import pivot_keys
 from frazil.expr import Expr, IntoExpr, parse_exprs
 from frazil.frame.base import Columns, parse_columns
-from frazil.frame.reshape import PivotAggregation, pivot_keys, pivot_keywords
+from frazil.frame.reshape import PivotAggregation, pivot_keywords
 from frazil.frame.writers import Sinks
-from frazil.interop.methods import LazyFrameEcosystem
 from frazil.lazyframe.callbacks import CallbackMethods
+from frazil.lazyframe.ecosystem import LazyFrameEcosystem
 from frazil.lazyframe.group_by import LazyGroupBy
 from frazil.lazyframe.options import EngineType, QueryOptFlags, on_engine
 from frazil.lazyframe.results import InProcessQuery, QueryResult

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from frazil._keywords import FIRST_ROWS
 from frazil.datatypes import Datetime, Decimal, IntoDataType, Null
 from frazil.exceptions import ComputeError
 from frazil.expr.base import IntoExpr
 from frazil.expr.choices import TimeUnit
-from frazil.io.options import FIRST_ROWS
 from frazil.schema import Schema
 from frazil.series.base import SeriesBase
 

@@ -12,9 +12,9 @@ from frazil.datatypes import DataTypeClass, IntoDataType, List, Unknown, parse_d
 from frazil.datatypes.group import FLOAT_DTYPES, INTEGER_DTYPES
 from frazil.expr import Expr, parse_expr
 from frazil.expr.choices import ClosedInterval
-from frazil.interop.methods import SeriesEcosystem
 from frazil.series.base import SeriesBase
 from frazil.series.construction import build_series, own_name
+from frazil.series.ecosystem import SeriesEcosystem
 from frazil.series.expression_methods import ExpressionMethods
 from frazil.series.indexing import Indexing
 from frazil.series.operators import Operators

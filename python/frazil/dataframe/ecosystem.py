@@ -1,19 +1,17 @@
-"""The methods that need an optional library. Each imports its work only when it is called."""
+"""The methods of DataFrame that need an optional library."""
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from frazil._extras import require
 from frazil.interop import is_from
+from frazil.storage.files import File, StorageOptions
 
 if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.interop.plotting import DataFramePlot, SeriesPlot
-    from frazil.io.sources import StorageOptions
-    from frazil.io.targets import File
-    from frazil.lazyframe.options import EngineType, QueryOptFlags
+    from frazil.interop.plotting import DataFramePlot
 
 DeltaMode: TypeAlias = Literal["error", "append", "overwrite", "ignore", "merge"]
 _Settings: TypeAlias = Mapping[Any, Any] | None
@@ -32,8 +30,6 @@ class DataFrameEcosystem:
     @property
     def style(self: Any) -> Any:
         """A Great Tables `GT`, to format for display."""
-        import warnings
-
         great_tables = require("great_tables", "style")
         # Under `python -m frazil`, Great Tables takes the frame for one of Polars'.
         if is_from("polars", self, "DataFrame"):
@@ -150,86 +146,3 @@ class DataFrameEcosystem:
         from frazil.io import excel_writing
 
         return excel_writing.write(self, locals())
-
-
-class LazyFrameEcosystem:
-    """Running a query into other libraries' formats."""
-
-    def sink_delta(
-        self: Any,
-        target: Any,
-        *,
-        mode: DeltaMode = "error",
-        storage_options: StorageOptions = None,
-        credential_provider: Any = "auto",
-        delta_write_options: dict[str, Any] | None = None,
-        delta_merge_options: dict[str, Any] | None = None,
-        engine: EngineType = "auto",
-        optimizations: QueryOptFlags | None = None,
-    ) -> Any:
-        """Run the query into a Delta table. For a merge, return deltalake's `TableMerger`."""
-        from frazil.io import delta
-
-        return delta.write(self, locals())
-
-    def sink_iceberg(
-        self: Any,
-        target: Any,
-        *,
-        mode: Literal["append", "overwrite"],
-        schema_mode: Literal["merge", "overwrite"] | None = None,
-        overwrite_filter: Any = None,
-        partition_overwrite: Literal["dynamic"] | None = None,
-        create_if_not_exists: bool = False,
-        create_namespace_if_not_exists: bool = False,
-        snapshot_properties: dict[str, str] | None = None,
-        catalog: Any = None,
-        storage_options: StorageOptions = None,
-        compression: str = "zstd",
-        compression_level: int | None = None,
-        row_group_size: int | None = None,
-        maintain_order: bool = True,
-        engine: EngineType = "auto",
-    ) -> DataFrame:
-        """Run the query into an Iceberg table, and return the path of its new metadata."""
-        from frazil.io import iceberg
-
-        return iceberg.write(self, locals())
-
-
-class SeriesEcosystem:
-    """A Series in other libraries."""
-
-    @property
-    def plot(self: Any) -> SeriesPlot:
-        """Charts, through Altair."""
-        from frazil.interop.plotting import SeriesPlot
-
-        return SeriesPlot(self)
-
-    def to_torch(self) -> Any:
-        """A PyTorch tensor."""
-        from frazil.ml import tensors
-
-        return tensors.torch_tensor(self)
-
-    def to_jax(self, device: Any = None) -> Any:
-        """A JAX array on `device`, which may be a platform's name."""
-        from frazil.ml import tensors
-
-        return tensors.jax_array(self, device)
-
-
-def from_torch(
-    tensor: Any,
-    schema: Any = None,
-    *,
-    schema_overrides: Mapping[str, Any] | None = None,
-    orient: Literal["col", "row"] | None = None,
-    force: bool = False,
-) -> DataFrame:
-    """A frame from a tensor. With `force`, it may be on another device or need gradients."""
-    from frazil.dataframe import DataFrame
-
-    values = tensor.numpy(force=force)
-    return DataFrame(values, schema, schema_overrides=schema_overrides, orient=orient)

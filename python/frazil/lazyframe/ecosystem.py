@@ -1,0 +1,55 @@
+"""The methods of LazyFrame that need an optional library."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from frazil.dataframe import DataFrame
+from frazil.dataframe.ecosystem import DeltaMode
+from frazil.lazyframe.options import EngineType, QueryOptFlags
+from frazil.storage.files import StorageOptions
+
+
+class LazyFrameEcosystem:
+    """Running a query into other libraries' formats."""
+
+    def sink_delta(
+        self: Any,
+        target: Any,
+        *,
+        mode: DeltaMode = "error",
+        storage_options: StorageOptions = None,
+        credential_provider: Any = "auto",
+        delta_write_options: dict[str, Any] | None = None,
+        delta_merge_options: dict[str, Any] | None = None,
+        engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+    ) -> Any:
+        """Run the query into a Delta table. For a merge, return deltalake's `TableMerger`."""
+        from frazil.io import delta
+
+        return delta.write(self, locals())
+
+    def sink_iceberg(
+        self: Any,
+        target: Any,
+        *,
+        mode: Literal["append", "overwrite"],
+        schema_mode: Literal["merge", "overwrite"] | None = None,
+        overwrite_filter: Any = None,
+        partition_overwrite: Literal["dynamic"] | None = None,
+        create_if_not_exists: bool = False,
+        create_namespace_if_not_exists: bool = False,
+        snapshot_properties: dict[str, str] | None = None,
+        catalog: Any = None,
+        storage_options: StorageOptions = None,
+        compression: str = "zstd",
+        compression_level: int | None = None,
+        row_group_size: int | None = None,
+        maintain_order: bool = True,
+        engine: EngineType = "auto",
+    ) -> DataFrame:
+        """Run the query into an Iceberg table, and return the path of its new metadata."""
+        from frazil.io import iceberg
+
+        return iceberg.write(self, locals())
