@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from frazil._extras import require
+from frazil._forwarding import forwarded_to
 from frazil.interop import is_from
 from frazil.storage.files import File, StorageOptions
 
@@ -15,6 +16,12 @@ if TYPE_CHECKING:
 
 DeltaMode: TypeAlias = Literal["error", "append", "overwrite", "ignore", "merge"]
 _Settings: TypeAlias = Mapping[Any, Any] | None
+
+
+def _write_excel(keywords: dict[str, Any]) -> Any:
+    from frazil.io import excel_writing
+
+    return excel_writing.write(keywords["self"], keywords)
 
 
 class DataFrameEcosystem:
@@ -50,7 +57,7 @@ class DataFrameEcosystem:
         """A tensor; a dataset; or a dict of tensors, by column or as "label" and "features"."""
         from frazil.ml import tensors
 
-        return tensors.to_torch(self, locals())
+        return tensors.to_torch(self, return_type, label, features, dtype)
 
     def to_jax(
         self: Any,
@@ -65,7 +72,7 @@ class DataFrameEcosystem:
         """A JAX array; or a dict of arrays, by column or as "label" and "features"."""
         from frazil.ml import tensors
 
-        return tensors.to_jax(self, locals())
+        return tensors.to_jax(self, return_type, label, features, dtype, device, order)
 
     def write_avro(
         self: Any,
@@ -90,7 +97,7 @@ class DataFrameEcosystem:
         """Write a table through a URI or a connection, and return the number of rows."""
         from frazil.io.database import writing
 
-        return writing.write(self, locals())
+        return writing.write(self, table_name, connection, if_table_exists, engine, engine_options)
 
     def write_delta(
         self: Any,
@@ -103,14 +110,20 @@ class DataFrameEcosystem:
         delta_merge_options: dict[str, Any] | None = None,
     ) -> Any:
         """Write a Delta table. For a merge, return deltalake's `TableMerger` to finish."""
-        from frazil.io import delta
-
-        return delta.write(self.lazy(), locals())
+        return self.lazy().sink_delta(
+            target,
+            mode=mode,
+            storage_options=storage_options,
+            credential_provider=credential_provider,
+            delta_write_options=delta_write_options,
+            delta_merge_options=delta_merge_options,
+        )
 
     def write_iceberg(self: Any, target: Any, mode: Literal["append", "overwrite"]) -> None:
         """Write to a PyIceberg table, or to the one of that name in the default catalog."""
         self.lazy().sink_iceberg(target, mode=mode)
 
+    @forwarded_to(_write_excel)
     def write_excel(
         self: Any,
         workbook: Any = None,
@@ -143,6 +156,3 @@ class DataFrameEcosystem:
 
         Text stays text, also where it begins with "=". Only `formulas` and totals compute.
         """
-        from frazil.io import excel_writing
-
-        return excel_writing.write(self, locals())

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, Literal
 
+from frazil._forwarding import forwarded_to
 from frazil.config import Alignment, Config
 from frazil.frame.base import FrameBase
+
+
+def _show(keywords: dict[str, Any]) -> None:
+    frame, limit = keywords.pop("self"), keywords.pop("limit")
+    settings = {name: value for name, value in keywords.items() if value is not None}
+    rows = frame._query() if limit is None else frame.head(limit)._query()
+    with Config(tbl_rows=-1, **settings):
+        print(rows.collect(True).to_string())
 
 
 class DisplayMethods(FrameBase):
     """Printing a frame with settings of its own."""
 
+    @forwarded_to(_show)
     def show(
         self,
         limit: int | None = 5,
@@ -36,9 +46,3 @@ class DisplayMethods(FrameBase):
         trim_decimal_zeros: bool | None = True,
     ) -> None:
         """Print the first `limit` rows, or all for None. The keywords are those of `Config`."""
-        settings = {name: value for name, value in locals().items() if value is not None}
-        del settings["self"]
-        settings.pop("limit", None)
-        rows = self._query() if limit is None else self.head(limit)._query()  # type: ignore[attr-defined]
-        with Config(tbl_rows=-1, **settings):
-            print(rows.collect(True).to_string())

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from frazil._forwarding import forwarded_to
 from frazil.frame.base import FrameBase
-from frazil.io import sinking
 
 if TYPE_CHECKING:
     from io import BytesIO
@@ -26,6 +26,12 @@ SyncOnClose: TypeAlias = Literal["none", "data", "all"]
 Metadata: TypeAlias = Mapping[str, str] | Callable[[Any], Mapping[str, str]] | None
 
 
+def _write(file_format: str, keywords: dict[str, Any]) -> Any:
+    from frazil.io import sinking
+
+    return sinking.write(file_format, keywords)
+
+
 class Sinks(FrameBase):
     """The methods by which a LazyFrame writes files. A file appears only once it is complete.
 
@@ -33,6 +39,7 @@ class Sinks(FrameBase):
     `n_threads`, `timeout` and `progress` are as for `collect`.
     """
 
+    @forwarded_to(_write, "parquet")
     def sink_parquet(
         self,
         path: Target,
@@ -60,8 +67,8 @@ class Sinks(FrameBase):
         progress: Progress = None,
     ) -> LazyFrame | None:
         """Run the query into Parquet."""
-        return sinking.sink("parquet", dict(locals()))
 
+    @forwarded_to(_write, "csv")
     def sink_csv(
         self,
         path: Target,
@@ -97,8 +104,8 @@ class Sinks(FrameBase):
         progress: Progress = None,
     ) -> LazyFrame | None:
         """Run the query into CSV."""
-        return sinking.sink("csv", dict(locals()))
 
+    @forwarded_to(_write, "ipc")
     def sink_ipc(
         self,
         path: Target,
@@ -121,8 +128,8 @@ class Sinks(FrameBase):
         progress: Progress = None,
     ) -> LazyFrame | None:
         """Run the query into Arrow IPC."""
-        return sinking.sink("ipc", dict(locals()))
 
+    @forwarded_to(_write, "ndjson")
     def sink_ndjson(
         self,
         path: Target,
@@ -144,12 +151,12 @@ class Sinks(FrameBase):
         progress: Progress = None,
     ) -> LazyFrame | None:
         """Run the query into a JSON object on each line."""
-        return sinking.sink("ndjson", dict(locals()))
 
 
 class Writers(FrameBase):
     """The methods by which a DataFrame writes files. A file appears only once it is complete."""
 
+    @forwarded_to(_write, "parquet")
     def write_parquet(
         self,
         file: File,
@@ -174,8 +181,8 @@ class Writers(FrameBase):
         schema_mode: SchemaMode = "strict",
     ) -> None:
         """Write a Parquet file, or with `partition_by` a folder of them."""
-        sinking.write_parquet(dict(locals()))
 
+    @forwarded_to(_write, "csv")
     def write_csv(
         self,
         file: File | None = None,
@@ -201,8 +208,8 @@ class Writers(FrameBase):
         credential_provider: Any = "auto",
     ) -> str | None:
         """Write CSV, or without a file return it."""
-        return sinking.write_text("csv", dict(locals()))
 
+    @forwarded_to(_write, "ipc")
     def write_ipc(
         self,
         file: File | None,
@@ -214,8 +221,8 @@ class Writers(FrameBase):
         credential_provider: Any = "auto",
     ) -> BytesIO | None:
         """Write an Arrow IPC (Feather) file, or without a file return it."""
-        return sinking.write_bytes("ipc", dict(locals()))
 
+    @forwarded_to(_write, "ipc_stream")
     def write_ipc_stream(
         self,
         file: File | None,
@@ -224,8 +231,8 @@ class Writers(FrameBase):
         compat_level: CompatLevel | None = None,
     ) -> BytesIO | None:
         """Write an Arrow IPC stream, or without a file return it."""
-        return sinking.write_bytes("ipc_stream", dict(locals()))
 
+    @forwarded_to(_write, "ndjson")
     def write_ndjson(
         self,
         file: File | None = None,
@@ -236,11 +243,10 @@ class Writers(FrameBase):
         storage_options: StorageOptions = None,
     ) -> str | None:
         """Write a JSON object on each line, or without a file return that."""
-        return sinking.write_text("ndjson", dict(locals()))
 
+    @forwarded_to(_write, "json")
     def write_json(
         self,
         file: File | None = None,
     ) -> str | None:
         """Write a JSON array of objects, or without a file return it."""
-        return sinking.write_text("json", dict(locals()))

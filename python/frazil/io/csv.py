@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar
 
+from frazil._forwarding import forwarded_to
 from frazil._keywords import FIRST_ROWS
 from frazil.frame.rejects import Rejects
 from frazil.io import sources
@@ -59,6 +60,7 @@ def _scan(keywords: dict[str, Any]) -> LazyFrame:
 
 
 @_noting_given
+@forwarded_to(_scan)
 def scan_csv(
     source: Source,
     *,
@@ -104,10 +106,10 @@ def scan_csv(
     _given: Collection[str] = (),
 ) -> LazyFrame:
     """A query that starts from CSV files."""
-    return _scan(dict(locals()))
 
 
 @_noting_given
+@forwarded_to(read_widening, _scan, is_text=True)
 def read_csv(
     source: Source,
     *,
@@ -155,4 +157,3 @@ def read_csv(
     _given: Collection[str] = (),
 ) -> DataFrame:
     """The rows of CSV files."""
-    return read_widening(_scan, dict(locals()), is_text=True)

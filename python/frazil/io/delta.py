@@ -133,9 +133,15 @@ def read_delta(
     pyarrow_options: dict[str, Any] | None = None,
 ) -> DataFrame:
     """The rows of a Delta table."""
-    keywords = dict(locals())
-    del keywords["columns"]
-    query = scan_delta(**keywords)
+    query = scan_delta(
+        source,
+        version=version,
+        storage_options=storage_options,
+        credential_provider=credential_provider,
+        delta_table_options=delta_table_options,
+        use_pyarrow=use_pyarrow,
+        pyarrow_options=pyarrow_options,
+    )
     return (query if columns is None else query.select(columns)).collect()
 
 
@@ -175,7 +181,7 @@ def _write(query: LazyFrame, keywords: dict[str, Any]) -> Any:
     keeps_types = table is not None and options.get("schema_mode") != "overwrite"
     keys = options.get("partition_by") or (table.metadata().partition_columns if table else [])
     parts = query.collect_batches(
-        engine=keywords.get("engine", "auto"), optimizations=keywords.get("optimizations")
+        engine=keywords["engine"], optimizations=keywords["optimizations"]
     )
     checked = map(functools.partial(_with_checked_keys, keys=as_list(keys)), parts)
     rows = StoredRows(empty, checked, "Delta", _schema_of(table) if keeps_types else {})

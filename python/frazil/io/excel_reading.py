@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from frazil import datatypes as dt
+from frazil._forwarding import forwarded_to
 from frazil._keywords import refuse_unbuilt
 from frazil._old_spellings import renamed
 from frazil.datatypes import parse_dtype
@@ -31,7 +32,24 @@ _MILLISECONDS_PER_DAY = 86_400_000
 _STAMP = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?$"
 
 
+def _read_excel(keywords: dict[str, Any]) -> Any:
+    engine = keywords["engine"]
+    if engine not in ("calamine", "openpyxl", "xlsx2csv"):
+        raise NotImplementedError(f"there is no engine {engine!r}; 'calamine' reads every workbook")
+    refuse_unbuilt("read_excel", engine_options=keywords["engine_options"])
+    refuse_unbuilt(
+        f"read_excel(engine={engine!r})",
+        read_options=keywords["read_options"] and engine != "calamine",
+    )
+    return _read(keywords)
+
+
+def _read_ods(keywords: dict[str, Any]) -> Any:
+    return _read(keywords | {"table_name": None, "read_options": None})
+
+
 @renamed(read_csv_options="read_options")
+@forwarded_to(_read_excel)
 def read_excel(
     source: Source,
     *,
@@ -55,15 +73,9 @@ def read_excel(
     fastexcel reads for every `engine`, and `read_options` are those of its `load_sheet`. Types are
     inferred from all rows, unless `infer_schema_length` is 0, which reads text.
     """
-    if engine not in ("calamine", "openpyxl", "xlsx2csv"):
-        raise NotImplementedError(f"there is no engine {engine!r}; 'calamine' reads every workbook")
-    refuse_unbuilt("read_excel", engine_options=engine_options)
-    refuse_unbuilt(
-        f"read_excel(engine={engine!r})", read_options=read_options and engine != "calamine"
-    )
-    return _read(dict(locals()))
 
 
+@forwarded_to(_read_ods)
 def read_ods(
     source: Source,
     *,
@@ -79,7 +91,6 @@ def read_ods(
     raise_if_empty: bool = True,
 ) -> Any:
     """A sheet of OpenDocument spreadsheets; for several, or `sheet_id=0`, a dict of them."""
-    return _read(dict(locals(), table_name=None, read_options=None))
 
 
 def _read(keywords: dict[str, Any]) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal
 
+from frazil._forwarding import forwarded_to
 from frazil.io import sources
 from frazil.io.sources import Columns, SchemaMode, Source, Types
 from frazil.storage.files import StorageOptions
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from frazil.lazyframe import LazyFrame
 
 
+@forwarded_to(sources.scan, "ipc")
 def scan_ipc(
     source: Source,
     *,
@@ -33,9 +35,9 @@ def scan_ipc(
     schema_mode: SchemaMode = "strict",
 ) -> LazyFrame:
     """A query that starts from Arrow IPC (Feather) files."""
-    return sources.scan("ipc", dict(locals()))
 
 
+@forwarded_to(sources.read, "ipc")
 def read_ipc(
     source: Source,
     *,
@@ -48,9 +50,9 @@ def read_ipc(
     schema_mode: SchemaMode = "strict",
 ) -> DataFrame:
     """The rows of Arrow IPC (Feather) files."""
-    return sources.read("ipc", dict(locals()))
 
 
+@forwarded_to(sources.read, "ipc")
 def read_ipc_stream(
     source: Source,
     *,
@@ -62,7 +64,6 @@ def read_ipc_stream(
     row_index_offset: int = 0,
 ) -> DataFrame:
     """The rows of an Arrow IPC stream."""
-    return sources.read("ipc", dict(locals()))
 
 
 def read_ipc_schema(source: Source) -> dict[str, DataType]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from frazil._forwarding import forwarded_to
 from frazil._keywords import FIRST_ROWS
 from frazil.frame.rejects import Rejects
 from frazil.io import sources
@@ -43,6 +44,7 @@ def _scan(file_format: str, keywords: dict[str, Any]) -> LazyFrame:
     return sources.scan(file_format, keywords | {"schema": types})
 
 
+@forwarded_to(_scan, "ndjson")
 def scan_ndjson(
     source: Source,
     *,
@@ -66,9 +68,9 @@ def scan_ndjson(
     rejects: Rejects | None = None,
 ) -> LazyFrame:
     """A query that starts from files with a JSON object on each line."""
-    return _scan("ndjson", dict(locals()))
 
 
+@forwarded_to(read_widening, partial(_scan, "ndjson"), is_text=True)
 def read_ndjson(
     source: Source,
     *,
@@ -92,9 +94,9 @@ def read_ndjson(
     rejects: Rejects | None = None,
 ) -> DataFrame:
     """The rows of files with a JSON object on each line."""
-    return read_widening(partial(_scan, "ndjson"), dict(locals()), is_text=True)
 
 
+@forwarded_to(read_widening, partial(_scan, "json"), is_text=True)
 def read_json(
     source: Source,
     *,
@@ -107,4 +109,3 @@ def read_json(
     storage_options: StorageOptions = None,
 ) -> DataFrame:
     """The rows of a JSON array of objects, or the one row of an object."""
-    return read_widening(partial(_scan, "json"), dict(locals()), is_text=True)

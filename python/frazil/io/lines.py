@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from frazil._forwarding import forwarded_to
 from frazil.io import sources
 from frazil.io.sources import Source
 from frazil.storage.files import StorageOptions
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from frazil.lazyframe import LazyFrame
 
 
+@forwarded_to(sources.scan, "lines")
 def scan_lines(
     source: Source,
     *,
@@ -27,9 +29,9 @@ def scan_lines(
     encoding: str | None = None,
 ) -> LazyFrame:
     """A query with one String column, of the files' lines without their LF or CRLF."""
-    return sources.scan("lines", dict(locals()))
 
 
+@forwarded_to(sources.read, "lines")
 def read_lines(
     source: Source,
     *,
@@ -44,4 +46,3 @@ def read_lines(
     encoding: str | None = None,
 ) -> DataFrame:
     """One String column, of the files' lines without their LF or CRLF."""
-    return sources.read("lines", dict(locals()))

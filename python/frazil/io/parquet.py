@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from frazil import _core
+from frazil._forwarding import forwarded_to
 from frazil.io import sources
 from frazil.io.options import ScanCastOptions
 from frazil.io.sources import Columns, SchemaMode, Source, Types
@@ -19,6 +20,15 @@ if TYPE_CHECKING:
     from frazil.schema import Schema
 
 
+def _read(keywords: dict[str, Any]) -> DataFrame:
+    if not keywords["use_pyarrow"]:
+        return read_widening(partial(sources.scan, "parquet"), keywords, is_text=False)
+    from frazil.io import through_pyarrow
+
+    return through_pyarrow.read_parquet(keywords)
+
+
+@forwarded_to(sources.scan, "parquet")
 def scan_parquet(
     source: Source,
     *,
@@ -45,9 +55,9 @@ def scan_parquet(
     schema_mode: SchemaMode = "strict",
 ) -> LazyFrame:
     """A query that starts from Parquet files."""
-    return sources.scan("parquet", dict(locals()))
 
 
+@forwarded_to(_read)
 def read_parquet(
     source: Source,
     *,
@@ -75,12 +85,6 @@ def read_parquet(
     schema_mode: SchemaMode = "strict",
 ) -> DataFrame:
     """The rows of Parquet files."""
-    keywords = dict(locals())
-    if not use_pyarrow:
-        return read_widening(partial(sources.scan, "parquet"), keywords, is_text=False)
-    from frazil.io import through_pyarrow
-
-    return through_pyarrow.read_parquet(keywords)
 
 
 def read_parquet_schema(source: Source) -> Schema:
@@ -92,7 +96,11 @@ def read_parquet_metadata(
     source: Source, storage_options: StorageOptions = None, credential_provider: Any = "auto"
 ) -> dict[str, str]:
     """The key-value pairs in a Parquet file's footer."""
-    keywords = dict(locals())
+    keywords = {
+        "source": source,
+        "storage_options": storage_options,
+        "credential_provider": credential_provider,
+    }
     inputs = sources.engine_sources(keywords)
     sources.check_storage("read_parquet_metadata", keywords)
     return _core.parquet_metadata(inputs, keywords)

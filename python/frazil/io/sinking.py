@@ -104,7 +104,7 @@ def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     return None
 
 
-def write_bytes(file_format: str, keywords: dict[str, Any]) -> io.BytesIO | None:
+def _write_bytes(file_format: str, keywords: dict[str, Any]) -> io.BytesIO | None:
     """Write to `keywords["file"]`, or if that is None to a buffer, which is returned."""
     buffer = io.BytesIO() if keywords["file"] is None else None
     sink(file_format, keywords | {"path": buffer or keywords["file"]})
@@ -113,15 +113,15 @@ def write_bytes(file_format: str, keywords: dict[str, Any]) -> io.BytesIO | None
     return buffer
 
 
-def write_text(file_format: str, keywords: dict[str, Any]) -> str | None:
-    """As `write_bytes`, but it returns text."""
+def _write_text(file_format: str, keywords: dict[str, Any]) -> str | None:
+    """As `_write_bytes`, but it returns text."""
     if keywords["file"] is None and keywords.get("compression") not in (None, "uncompressed"):
         raise ValueError("compressed output needs a file")
-    buffer = write_bytes(file_format, keywords)
+    buffer = _write_bytes(file_format, keywords)
     return None if buffer is None else buffer.getvalue().decode()
 
 
-def write_parquet(keywords: dict[str, Any]) -> None:
+def _write_parquet(keywords: dict[str, Any]) -> None:
     """Write to `keywords["file"]`, which is a folder if there are partitions."""
     if keywords["use_pyarrow"]:
         from frazil.io import through_pyarrow
@@ -146,3 +146,13 @@ def write_parquet(keywords: dict[str, Any]) -> None:
     elif keywords["schema_mode"] != "strict":
         raise ValueError("`schema_mode` needs `partition_by`")
     sink("parquet", keywords | {"path": target})
+
+
+def write(file_format: str, keywords: dict[str, Any]) -> Any:
+    """The work of a `sink_` method, which has a `path`, or of a `write_` method."""
+    if "path" in keywords:
+        return sink(file_format, keywords)
+    if file_format == "parquet":
+        return _write_parquet(keywords)
+    is_binary = file_format in ("ipc", "ipc_stream")
+    return (_write_bytes if is_binary else _write_text)(file_format, keywords)

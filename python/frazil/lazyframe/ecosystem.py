@@ -4,15 +4,29 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
+from frazil._forwarding import forwarded_to
 from frazil.dataframe import DataFrame
 from frazil.dataframe.ecosystem import DeltaMode
 from frazil.lazyframe.options import EngineType, QueryOptFlags
 from frazil.storage.files import StorageOptions
 
 
+def _sink_delta(keywords: dict[str, Any]) -> Any:
+    from frazil.io import delta
+
+    return delta.write(keywords["self"], keywords)
+
+
+def _sink_iceberg(keywords: dict[str, Any]) -> Any:
+    from frazil.io import iceberg
+
+    return iceberg.write(keywords["self"], keywords)
+
+
 class LazyFrameEcosystem:
     """Running a query into other libraries' formats."""
 
+    @forwarded_to(_sink_delta)
     def sink_delta(
         self: Any,
         target: Any,
@@ -26,10 +40,8 @@ class LazyFrameEcosystem:
         optimizations: QueryOptFlags | None = None,
     ) -> Any:
         """Run the query into a Delta table. For a merge, return deltalake's `TableMerger`."""
-        from frazil.io import delta
 
-        return delta.write(self, locals())
-
+    @forwarded_to(_sink_iceberg)
     def sink_iceberg(
         self: Any,
         target: Any,
@@ -50,6 +62,3 @@ class LazyFrameEcosystem:
         engine: EngineType = "auto",
     ) -> DataFrame:
         """Run the query into an Iceberg table, and return the path of its new metadata."""
-        from frazil.io import iceberg
-
-        return iceberg.write(self, locals())

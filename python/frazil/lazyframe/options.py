@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from frazil._forwarding import forwarded_to
 from frazil.engines import EngineType as EngineType
 from frazil.engines import check_engine, ray_engine
 
@@ -18,6 +19,18 @@ _PASSES = (
 )  # fmt: skip
 
 
+def _initialize(keywords: dict[str, Any]) -> None:
+    _update(keywords)
+
+
+def _update(keywords: dict[str, Any]) -> Any:
+    return keywords["self"]._take(keywords)
+
+
+def _all_off_but(keywords: dict[str, Any]) -> Any:
+    return keywords["cls"]()._take(dict.fromkeys(_PASSES, False))._take(keywords)
+
+
 class QueryOptFlags:
     """Which rewrites a query may get. The optimizer runs as a whole, unless any is turned off."""
 
@@ -25,6 +38,7 @@ class QueryOptFlags:
     comm_subplan_elim = comm_subexpr_elim = cluster_with_columns = check_order_observe = True
     fast_projection = sort_collapse = pre_partition_hive = join_order = row_estimate = True
 
+    @forwarded_to(_initialize)
     def __init__(
         self,
         *,
@@ -42,9 +56,10 @@ class QueryOptFlags:
         join_order: bool | None = None,
         row_estimate: bool | None = None,
     ) -> None:
-        self._take(locals())
+        """None leaves a pass on."""
 
     @classmethod
+    @forwarded_to(_all_off_but)
     def none(
         cls,
         *,
@@ -63,8 +78,8 @@ class QueryOptFlags:
         row_estimate: bool | None = None,
     ) -> Self:
         """Flags with everything off, but for these."""
-        return cls()._take(dict.fromkeys(_PASSES, False))._take(locals())
 
+    @forwarded_to(_update)
     def update(
         self,
         *,
@@ -83,7 +98,6 @@ class QueryOptFlags:
         row_estimate: bool | None = None,
     ) -> Self:
         """Turn these passes on or off; None leaves one as it is."""
-        return self._take(locals())
 
     def _take(self, given: dict[str, object]) -> Self:
         vars(self).update({name: given[name] for name in _PASSES if given[name] is not None})

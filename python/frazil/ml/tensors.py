@@ -87,9 +87,15 @@ def split(frame: DataFrame, label: Any, features: Any, dtype: Any) -> dict[str, 
     }
 
 
-def _export(frame: DataFrame, keywords: dict[str, Any], convert: Callable[[Any], Any]) -> Any:
-    label, features, dtype = keywords["label"], keywords["features"], keywords["dtype"]
-    if keywords["return_type"] != "dict":
+def _export(
+    frame: DataFrame,
+    return_type: str,
+    label: Any,
+    features: Any,
+    dtype: Any,
+    convert: Callable[[Any], Any],
+) -> Any:
+    if return_type != "dict":
         if label is not None or features is not None:
             raise ValueError("`label` and `features` do not apply to this `return_type`")
         return convert(frame if dtype is None else frame.cast(dtype))
@@ -101,20 +107,28 @@ def _export(frame: DataFrame, keywords: dict[str, Any], convert: Callable[[Any],
     return {name: convert(part) for name, part in split(frame, label, features, dtype).items()}
 
 
-def to_torch(frame: DataFrame, keywords: dict[str, Any]) -> Any:
+def to_torch(frame: DataFrame, return_type: str, label: Any, features: Any, dtype: Any) -> Any:
     """`DataFrame.to_torch`."""
-    check_choice("return_type", keywords["return_type"], ("tensor", "dataset", "dict"))
-    if keywords["dtype"] in tuple(_FOR_TORCH):
-        raise ValueError(f"PyTorch does not support {keywords['dtype']}; use a signed type")
-    if keywords["return_type"] != "dataset":
-        return _export(frame, keywords, torch_tensor)
+    check_choice("return_type", return_type, ("tensor", "dataset", "dict"))
+    if dtype in tuple(_FOR_TORCH):
+        raise ValueError(f"PyTorch does not support {dtype}; use a signed type")
+    if return_type != "dataset":
+        return _export(frame, return_type, label, features, dtype, torch_tensor)
     from frazil.ml.torch import PolarsDataset
 
-    return PolarsDataset(frame, **{key: keywords[key] for key in ("label", "features", "dtype")})
+    return PolarsDataset(frame, label=label, features=features, dtype=dtype)
 
 
-def to_jax(frame: DataFrame, keywords: dict[str, Any]) -> Any:
+def to_jax(
+    frame: DataFrame,
+    return_type: str,
+    label: Any,
+    features: Any,
+    dtype: Any,
+    device: Any,
+    order: str,
+) -> Any:
     """`DataFrame.to_jax`. JAX lays an array out by itself, whatever `order` says."""
-    check_choice("return_type", keywords["return_type"], ("array", "dict"))
-    check_choice("order", keywords["order"], ("c", "fortran"))
-    return _export(frame, keywords, lambda part: jax_array(part, keywords["device"]))
+    check_choice("return_type", return_type, ("array", "dict"))
+    check_choice("order", order, ("c", "fortran"))
+    return _export(frame, return_type, label, features, dtype, lambda part: jax_array(part, device))

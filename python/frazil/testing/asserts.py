@@ -174,7 +174,19 @@ def assert_series_not_equal(
 ) -> None:
     """Raise AssertionError if `assert_series_equal` would not."""
     _check_kinds(left, right, Series)
-    _assert_fails("Series", assert_series_equal, **locals())
+    _assert_fails(
+        "Series",
+        assert_series_equal,
+        left,
+        right,
+        check_dtypes=check_dtypes,
+        check_names=check_names,
+        check_order=check_order,
+        check_exact=check_exact,
+        rel_tol=rel_tol,
+        abs_tol=abs_tol,
+        categorical_as_str=categorical_as_str,
+    )
 
 
 @renamed(check_dtype="check_dtypes", rtol="rel_tol", atol="abs_tol")
@@ -192,4 +204,16 @@ def assert_frame_not_equal(
 ) -> None:
     """Raise AssertionError if `assert_frame_equal` would not."""
     _check_kinds(left, right, DataFrame, LazyFrame)
-    _assert_fails(f"{type(left).__name__}s", assert_frame_equal, **locals())
+    _assert_fails(
+        f"{type(left).__name__}s",
+        assert_frame_equal,
+        left,
+        right,
+        check_row_order=check_row_order,
+        check_column_order=check_column_order,
+        check_dtypes=check_dtypes,
+        check_exact=check_exact,
+        rel_tol=rel_tol,
+        abs_tol=abs_tol,
+        categorical_as_str=categorical_as_str,
+    )

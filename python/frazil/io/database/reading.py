@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
+from frazil._forwarding import forwarded_to
 from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.io.options import as_list
 
@@ -77,6 +78,26 @@ def read_database_uri(
         )
 
 
+def _scan(keywords: dict[str, Any]) -> LazyFrame:
+    from frazil.io.database.scanning import DatabaseScan
+
+    check_choice("source_type", keywords["source_type"], ("auto", "table", "query"))
+    check_choice("consistency", keywords["consistency"], ("none", "snapshot"))
+    partition_on = keywords["partition_on"]
+    refuse_unbuilt(
+        "scan_database",
+        driver=keywords["driver"] not in (None, "adbc", "sqlalchemy"),
+        credential_provider=keywords["credential_provider"],
+        partition_on=not isinstance(partition_on, (str, type(None)))
+        or partition_on not in (None, "auto"),
+        partition_num=keywords["partition_num"] is not None,
+        partition_range=keywords["partition_range"],
+        partition_predicates=keywords["partition_predicates"],
+    )
+    return DatabaseScan(keywords).query()
+
+
+@forwarded_to(_scan)
 def scan_database(
     source: str,
     connection: Any,
@@ -104,19 +125,3 @@ def scan_database(
 
     `connection` is a URI, a connection, or a function that opens one. Each run is one statement.
     """
-    keywords = dict(locals())
-    from frazil.io.database.scanning import DatabaseScan
-
-    check_choice("source_type", source_type, ("auto", "table", "query"))
-    check_choice("consistency", consistency, ("none", "snapshot"))
-    refuse_unbuilt(
-        "scan_database",
-        driver=driver not in (None, "adbc", "sqlalchemy"),
-        credential_provider=credential_provider,
-        partition_on=not isinstance(partition_on, (str, type(None)))
-        or partition_on not in (None, "auto"),
-        partition_num=partition_num is not None,
-        partition_range=partition_range,
-        partition_predicates=partition_predicates,
-    )
-    return DatabaseScan(keywords).query()

@@ -13,13 +13,19 @@ from frazil.io.database import connections, stored_values, tables, transactions
 from frazil.io.database.writers import AlchemyWriter, DuckDbWriter, Writer
 
 
-def write(frame: DataFrame, keywords: dict[str, Any]) -> int:
-    """Write to `keywords["table_name"]`, and return the number of rows."""
-    mode, engine, connection = (keywords[k] for k in ("if_table_exists", "engine", "connection"))
+def write(
+    frame: DataFrame,
+    table_name: str,
+    connection: Any,
+    mode: str,
+    engine: str | None,
+    engine_options: dict[str, Any] | None,
+) -> int:
+    """Write the table, and return the number of rows."""
     check_choice("if_table_exists", mode, ("fail", "append", "replace"))
     check_choice("engine", engine, (None, "adbc", "sqlalchemy"))
-    name = connections.split_table_name(keywords["table_name"])
-    options = keywords["engine_options"] or {}
+    name = connections.split_table_name(table_name)
+    options = engine_options or {}
     with ExitStack() as stack:
         if isinstance(connection, str):
             connection = stack.enter_context(
