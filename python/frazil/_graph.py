@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import os
+import subprocess
+import sys
+import tempfile
+import webbrowser
 
 
 def to_dot(plan: str) -> str:
@@ -26,8 +30,6 @@ def draw(
     dot: str, show: bool, path: str | os.PathLike[str] | None, inches: tuple[float, float]
 ) -> None:
     """Run Graphviz, and save or display its picture."""
-    import subprocess
-    import sys
 
     def render(kind: str) -> bytes:
         command = ["dot", f"-T{kind}", f"-Gsize={inches[0]},{inches[1]}"]
@@ -44,9 +46,6 @@ def draw(
         display = sys.modules["IPython.display"]
         display.display(display.SVG(render("svg")))
     elif show:
-        import tempfile
-        import webbrowser
-
         with tempfile.NamedTemporaryFile(suffix=".svg", delete=False) as scratch:
             scratch.write(render("svg"))
         webbrowser.open(f"file://{scratch.name}")

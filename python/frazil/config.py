@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 from typing import Any, Literal, Self
 
 from frazil import _core
 from frazil._keywords import check_count
+from frazil.engines import check_engine
 
 Alignment = Literal["left", "center", "right", "LEFT", "CENTER", "RIGHT"]
 
@@ -124,15 +126,11 @@ class Config(contextlib.ContextDecorator):
     @classmethod
     def save(cls, *, if_set: bool = False) -> str:
         """The settings that were changed, as JSON for `load`."""
-        import json
-
         return json.dumps({"version": _FORMAT_VERSION, "settings": _settings})
 
     @classmethod
     def load(cls, cfg: str) -> type[Config]:
         """Go back to what `save` returned."""
-        import json
-
         try:
             saved = json.loads(cfg)
         except json.JSONDecodeError:
@@ -206,7 +204,6 @@ class Config(contextlib.ContextDecorator):
     @classmethod
     def set_engine_affinity(cls, engine: object = None) -> type[Config]:
         """Check the name. Every name runs the one engine."""
-        from frazil.engines import check_engine
 
         check_engine(engine or "auto")
         return cls

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
@@ -145,8 +146,6 @@ def json_normalize(
 
     A dict deeper than `max_level` is kept as what `encoder` makes of it, by default JSON.
     """
-    import json
-
     if isinstance(data, str) or not isinstance(data, Iterable):
         raise ValueError("`data` must be a dict or a sequence of dicts")
     records = [data] if isinstance(data, Mapping) else data

@@ -25,6 +25,13 @@ def _complete(dtype: IntoDataType) -> DataType:
     return parsed()
 
 
+def empty_frame(schema: Any) -> DataFrame:
+    """A frame without rows, for whatever `DataFrame` takes as a schema."""
+    from frazil.dataframe import DataFrame  # noqa: PLC0415
+
+    return DataFrame(schema=schema)
+
+
 class Schema(OrderedDict[str, DataType]):
     """An ordered mapping from column names to data types."""
 
@@ -92,17 +99,9 @@ class Schema(OrderedDict[str, DataType]):
 
     def to_frame(self, *, eager: bool = True) -> DataFrame | LazyFrame:
         """A frame with these columns and no rows."""
-        from frazil.dataframe import DataFrame
-
-        frame = DataFrame(schema=self)
+        frame = empty_frame(self)
         return frame if eager else frame.lazy()
 
     def to_arrow(self, *, compat_level: CompatLevel | None = None) -> Any:
         """The schema as pyarrow's, by default with the newest layouts."""
-        from frazil.dataframe import DataFrame
-
-        return (
-            DataFrame(schema=self)
-            .to_arrow(compat_level=compat_level or CompatLevel.newest())
-            .schema
-        )
+        return empty_frame(self).to_arrow(compat_level=compat_level or CompatLevel.newest()).schema

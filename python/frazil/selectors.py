@@ -11,6 +11,7 @@ from typing import Any, ParamSpec
 from frazil import _core, datatypes
 from frazil.expr import Expr, selection
 from frazil.expr.base import spread
+from frazil.schema import empty_frame
 
 __all__ = [
     "Selector", "all", "alpha", "alphanumeric", "array", "binary", "boolean", "by_dtype",
@@ -133,14 +134,12 @@ def expand_selector(target: Any, selector: Expr, *, strict: bool = True) -> tupl
 
     Unless `strict`, any expression that only picks columns will do.
     """
-    from frazil import LazyFrame
-
     is_plain = isinstance(selector, Expr) and selector.meta.is_column_selection(
         allow_aliasing=False
     )
     if not (is_selector(selector) if strict else is_plain):
         raise TypeError(f"expected a selector, not {selector!r}")
-    frame = LazyFrame(schema=target) if isinstance(target, Mapping) else target.lazy()
+    frame = (empty_frame(target) if isinstance(target, Mapping) else target).lazy()
     return tuple(frame.select(selector).collect_schema())
 
 

@@ -110,7 +110,7 @@ class Export(DataFrameBase):
         inference_size: int = 256,
     ) -> Any:
         """A frame of what `function` returns for each row: a tuple of values, or one value."""
-        from frazil.dataframe.frame import DataFrame
+        from frazil.dataframe.frame import DataFrame  # noqa: PLC0415
 
         results = list(map(function, self.iter_rows()))
         if isinstance(next((result for result in results if result is not None), None), tuple):

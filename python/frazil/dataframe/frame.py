@@ -97,7 +97,7 @@ class DataFrame(
 
     def lazy(self) -> LazyFrame:
         """A query that starts from these rows."""
-        from frazil.lazyframe import LazyFrame
+        from frazil.lazyframe import LazyFrame  # noqa: PLC0415
 
         return LazyFrame._from_plan(self._frame.lazy())
 

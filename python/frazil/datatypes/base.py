@@ -63,7 +63,7 @@ class DataType(metaclass=DataTypeClass):
     @_OfTypeOrClass
     def to_dtype_expr(self) -> Any:
         """This type, as an expression for a type."""
-        from frazil.expr.data_type import as_type_expr
+        from frazil.expr.data_type import as_type_expr  # noqa: PLC0415
 
         return as_type_expr(self)
 
@@ -132,7 +132,7 @@ class DataType(metaclass=DataTypeClass):
     @classmethod
     def from_python(cls, py_type: Any) -> PolarsDataType:
         """The data type for a Python type or annotation, such as `int` or `list[str]`."""
-        from frazil.datatypes.parse import parse_dtype
+        from frazil.datatypes.parse import parse_dtype  # noqa: PLC0415
 
         return parse_dtype(py_type)
 
@@ -143,27 +143,16 @@ class BoundedType(DataType):
     @_OfTypeOrClass
     def max(self) -> Any:
         """An expression for the greatest value."""
-        return _bound(self, greatest=True)
+        from frazil.expr.data_type import bound_of  # noqa: PLC0415
+
+        return bound_of(self, greatest=True)
 
     @_OfTypeOrClass
     def min(self) -> Any:
         """An expression for the least value."""
-        return _bound(self, greatest=False)
+        from frazil.expr.data_type import bound_of  # noqa: PLC0415
 
-
-def _bound(dtype: Any, *, greatest: bool) -> Any:
-    from frazil import _core
-    from frazil.expr.base import call
-
-    if dtype.is_temporal():
-        last_nanosecond = 86_400 * 10**9 - 1
-        return call("cast", last_nanosecond * greatest, dtype=dtype)
-    if dtype.is_decimal():
-        if not isinstance(dtype, DataType):
-            raise TypeError("the bounds of a Decimal depend on its precision and scale")
-        digits = "9" * (dtype.precision - dtype.scale) + "." + "9" * dtype.scale  # type: ignore[attr-defined]
-        return call("cast", f"{'' if greatest else '-'}0{digits}".rstrip("."), dtype=dtype)
-    return call("upper_bound" if greatest else "lower_bound", _core.literal(None, dtype))
+        return bound_of(self, greatest=False)
 
 
 PolarsDataType: TypeAlias = DataType | type[DataType]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def _to_series(labels: _core.Labels) -> Series:
-    from frazil.series import Series
+    from frazil.series import Series  # noqa: PLC0415
 
     return Series._wrap(labels.to_series())
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -92,8 +93,6 @@ class Struct(NestedType):
 
     def to_schema(self) -> dict[str, PolarsDataType]:
         """The type of each field."""
-        from collections import OrderedDict
-
         return OrderedDict(self)
 
     def _parameters(self) -> tuple[list[Field]]:

@@ -9,6 +9,7 @@ from frazil import _core
 from frazil.datatypes import DataType, IntoDataType, parse_dtype
 from frazil.expr import selection
 from frazil.expr.base import call
+from frazil.schema import empty_frame
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
@@ -38,9 +39,7 @@ class DataTypeExpr:
 
     def collect_dtype(self, context: Any) -> DataType:
         """The type, for a frame or a schema."""
-        from frazil import LazyFrame
-
-        frame = context.lazy() if hasattr(context, "lazy") else LazyFrame(schema=context)
+        frame = (context if hasattr(context, "lazy") else empty_frame(context)).lazy()
         dtype: DataType = frame.select(self._call("dtype.of")).collect_schema().dtypes()[0]
         return dtype
 
@@ -141,3 +140,16 @@ def as_type_expr(dtype: IntoDataType | DataTypeExpr) -> DataTypeExpr:
     if isinstance(dtype, DataTypeExpr):
         return dtype
     return DataTypeExpr(lambda _: _core.literal(None, parse_dtype(dtype)))
+
+
+def bound_of(dtype: Any, *, greatest: bool) -> Expr:
+    """The greatest or the least value of a type."""
+    if dtype.is_temporal():
+        last_nanosecond = 86_400 * 10**9 - 1
+        return call("cast", last_nanosecond * greatest, dtype=dtype)
+    if dtype.is_decimal():
+        if not isinstance(dtype, DataType):
+            raise TypeError("the bounds of a Decimal depend on its precision and scale")
+        digits = "9" * (dtype.precision - dtype.scale) + "." + "9" * dtype.scale  # type: ignore[attr-defined]
+        return call("cast", f"{'' if greatest else '-'}0{digits}".rstrip("."), dtype=dtype)
+    return call("upper_bound" if greatest else "lower_bound", _core.literal(None, dtype))

@@ -101,7 +101,7 @@ class ExprMetaNameSpace:
 
     def as_selector(self) -> Selector:
         """A selector, whose operators work on sets of columns."""
-        from frazil.selectors import Selector
+        from frazil.selectors import Selector  # noqa: PLC0415
 
         if not self.is_column_selection():
             raise InvalidOperationError(f"{self._node} does more than pick columns")

@@ -30,7 +30,7 @@ def call_on_series(
     **options: object,
 ) -> Expr:
     """The engine's function `name`, which calls `function` with a Series for each argument."""
-    from frazil.series import Series
+    from frazil.series import Series  # noqa: PLC0415
 
     dtype = None
     if isinstance(return_dtype, DataTypeExpr):

@@ -18,6 +18,6 @@ class Rejects:
 
     def to_frame(self) -> DataFrame:
         """A row for each line skipped so far: its path, line, column, text and reason."""
-        from frazil.dataframe import DataFrame
+        from frazil.dataframe import DataFrame  # noqa: PLC0415
 
         return DataFrame._wrap(self._log.to_frame())

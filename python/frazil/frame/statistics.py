@@ -27,7 +27,7 @@ class StatisticsMethods(FrameBase):
         interpolation: QuantileMethod = "nearest",
     ) -> DataFrame:
         """Summary statistics of each column. This runs the query."""
-        from frazil.dataframe import DataFrame
+        from frazil.dataframe import DataFrame  # noqa: PLC0415
 
         if not self._types():
             raise TypeError("cannot describe a frame without columns")

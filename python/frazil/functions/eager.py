@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from frazil.dataframe import DataFrame
 from frazil.expr import Expr
 from frazil.expr.base import IntoExpr, is_series
-
-if TYPE_CHECKING:
-    from frazil.series import Series
+from frazil.series import Series
 
 
 def evaluate_now(expr: Expr, inputs: Iterable[IntoExpr] = ()) -> Series:
     """The result of `expr`, which may name the Series among `inputs`."""
-    from frazil import DataFrame
 
     series = {value.name: value for value in inputs if is_series(value)}
     return DataFrame(list(series.values())).select(expr).to_series()

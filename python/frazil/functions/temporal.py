@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, overload
+from typing import overload
 
 from frazil.datatypes import Datetime, Duration
 from frazil.expr import Expr, IntoExpr, parse_expr
 from frazil.expr.base import as_list, call, one_of, parse_list
 from frazil.expr.choices import WEEKDAYS, Ambiguous, DateUnit, EpochUnit, TimeUnit
 from frazil.functions.eager import evaluate_now
-
-if TYPE_CHECKING:
-    from frazil.series import Series
+from frazil.series import Series
 
 
 def _parts(*parts: IntoExpr) -> list[object]:
@@ -84,7 +82,6 @@ def from_epoch(
     column: str | Expr | Series | Sequence[float], time_unit: EpochUnit = "s"
 ) -> Expr | Series:
     """Datetimes from counts of `time_unit` since 1970, or dates from counts of days."""
-    from frazil.series import Series
 
     one_of("time_unit", time_unit, EpochUnit)
     if isinstance(column, (str, Expr)):

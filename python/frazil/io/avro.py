@@ -7,19 +7,18 @@ import itertools
 import os
 import re
 from collections.abc import Iterator
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 from frazil import datatypes as dt
 from frazil._extras import require
 from frazil._keywords import check_choice
+from frazil.combine import concat
+from frazil.dataframe import DataFrame
 from frazil.exceptions import ComputeError
 from frazil.interop import exact
 from frazil.io import sources, stored_types, targets
+from frazil.series import Series
 from frazil.storage.files import open_path, publishing
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.series import Series
 
 _RECORDS_AT_ONCE = 50_000
 _LEGAL_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
@@ -52,8 +51,6 @@ def read_avro(
     n_rows: int | None = None,
 ) -> DataFrame:
     """The records of an Avro file. `columns` keep the file's order."""
-    from frazil.combine import concat
-    from frazil.dataframe import DataFrame
 
     fastavro = require("fastavro", "avro")
     [content] = sources.contents(source)

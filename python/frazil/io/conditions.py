@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from frazil import datatypes as dt
+from frazil.combine import select
 from frazil.expr import Expr
 
 _Test = TypeVar("_Test")
@@ -51,7 +52,6 @@ def translate(
 
 
 def _condition(test: str, arguments: list[Expr], schema: Mapping[str, Any]) -> Condition | None:
-    from frazil.combine import select
 
     if test in _MIRRORED and arguments[0].meta.is_literal():
         test, arguments = _MIRRORED[test], arguments[::-1]

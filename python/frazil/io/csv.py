@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar
+from typing import Any, Literal, ParamSpec, TypeVar
 
 from frazil._forwarding import forwarded_to
 from frazil._keywords import FIRST_ROWS
+from frazil.dataframe import DataFrame
 from frazil.frame.rejects import Rejects
 from frazil.io import sources
 from frazil.io.options import FIRST_FILES, as_list
 from frazil.io.sources import Columns, OnBadLines, SchemaMode, Source, Types
 from frazil.io.widening import read_widening
+from frazil.lazyframe import LazyFrame
 from frazil.storage.files import StorageOptions
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.lazyframe import LazyFrame
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")

@@ -6,23 +6,21 @@ import functools
 import os
 from collections.abc import Iterator
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from frazil import _core
 from frazil import datatypes as dt
 from frazil._extras import require
 from frazil._keywords import check_choice, refuse_unbuilt
+from frazil.dataframe import DataFrame
 from frazil.interop import exact
 from frazil.io.options import as_list
 from frazil.io.plugins import register_io_source, stream_frames
 from frazil.io.pyarrow_dataset import DatasetScan
 from frazil.io.stored_types import StoredRows
+from frazil.lazyframe import LazyFrame
 from frazil.storage.credentials import Place, guarded, hidden_in_errors
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.lazyframe import LazyFrame
-    from frazil.storage.files import StorageOptions
+from frazil.storage.files import StorageOptions
 
 _READ_OPTIONS = ("dictionary_columns", "binary_type", "list_type")
 

@@ -5,24 +5,25 @@ from __future__ import annotations
 import glob
 import os
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from frazil import datatypes as dt
 from frazil._forwarding import forwarded_to
 from frazil._keywords import refuse_unbuilt
 from frazil._old_spellings import renamed
+from frazil.combine import concat
+from frazil.dataframe import DataFrame
 from frazil.datatypes import parse_dtype
 from frazil.exceptions import NoDataError
+from frazil.functions import all as every_column
+from frazil.functions import any_horizontal, lit
 from frazil.interop import exact
 from frazil.io import sources
 from frazil.io.excel_sheets import UNNAMED, Workbook
 from frazil.io.sources import Source, Types
+from frazil.series import Series
 from frazil.storage import secrets
 from frazil.storage.files import open_path
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.series import Series
 
 # Excel's numbers are doubles, which beyond this are whole by accident.
 _MAX_EXACT_INTEGER = 2**53
@@ -94,8 +95,6 @@ def read_ods(
 
 
 def _read(keywords: dict[str, Any]) -> Any:
-    from frazil.combine import concat
-    from frazil.functions import lit
 
     sheet_id, sheet_name = keywords["sheet_id"], keywords["sheet_name"]
     if sheet_id is not None and sheet_name is not None:
@@ -167,9 +166,6 @@ def _load(workbook: Workbook, sheet: str, keywords: dict[str, Any]) -> DataFrame
 
 
 def _tidy(frame: DataFrame, workbook: Workbook, keywords: dict[str, Any]) -> DataFrame:
-    from frazil.dataframe import DataFrame
-    from frazil.functions import all as every_column
-    from frazil.functions import any_horizontal
 
     if keywords["drop_empty_cols"]:
         frame = DataFrame([c for c in frame if not c.name.startswith(UNNAMED) or c.count() > 0])

@@ -13,16 +13,15 @@ import operator
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from xml.etree import ElementTree
 
 from frazil import datatypes as dt
 from frazil._extras import require
 from frazil._warnings import warn
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.series import Series
+from frazil.dataframe import DataFrame
+from frazil.functions import col
+from frazil.series import Series
 
 UNNAMED = "__UNNAMED__"
 _HEAD_ROWS = 50
@@ -93,8 +92,6 @@ class Workbook:
             skipped = placing["header_row"] + 1 + skipped if isinstance(skipped, int) else None
 
         def load(**changed: Any) -> tuple[DataFrame, DataFrame, Any]:
-            from frazil.dataframe import DataFrame
-            from frazil.functions import col
 
             part = self._reader.load_table(table, **options | changed)
             places = {left - first_column + c.index: i for i, c in enumerate(part.selected_columns)}
@@ -128,8 +125,6 @@ class Workbook:
 
     def _load(self, sheet: str, **options: Any) -> tuple[DataFrame, DataFrame, Any]:
         """The values; the "row", "column" and "text" of each error cell; and fastexcel's sheet."""
-        from frazil.dataframe import DataFrame
-        from frazil.functions import col
 
         loaded = self._reader.load_sheet(sheet, **options)
         values, unread = loaded.to_arrow_with_errors()
@@ -148,7 +143,6 @@ class Workbook:
     def _assembled(
         self, load: Callable[..., tuple[DataFrame, DataFrame, Any]], options: dict[str, Any]
     ) -> DataFrame:
-        from frazil.dataframe import DataFrame
 
         given = options.get("dtypes") or {}
         mixing = self._fastexcel.UnsupportedColumnTypeCombinationError

@@ -5,22 +5,20 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from frazil import _core
 from frazil._extras import require
 from frazil._keywords import check_choice, refuse_unbuilt
+from frazil.dataframe import DataFrame
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr
+from frazil.io.conditions import Condition, translate
 from frazil.io.plugins import register_io_source, stream_frames
 from frazil.io.stored_types import StoredRows
+from frazil.lazyframe import LazyFrame
 from frazil.storage.credentials import Place, hidden_in_errors
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.io.conditions import Condition
-    from frazil.lazyframe import LazyFrame
-    from frazil.storage.files import StorageOptions
+from frazil.storage.files import StorageOptions
 
 _TESTS = {
     "eq": "EqualTo", "ne": "NotEqualTo", "lt": "LessThan", "le": "LessThanOrEqual",
@@ -95,7 +93,6 @@ class IcebergScan:
 
 def _filtered(scan: Any, predicate: Expr | None, schema: Mapping[str, Any]) -> Any:
     """A scan that has at least the rows that pass. Stored plans name this function."""
-    from frazil.io.conditions import translate
 
     expressions = require("pyiceberg.expressions", "iceberg")
 
@@ -117,7 +114,6 @@ def delete_iceberg(target: Any, predicate: Expr, *, storage_options: StorageOpti
 
 
 def _delete(table: Any, predicate: Expr) -> None:
-    from frazil.dataframe import DataFrame
 
     reading = require("pyiceberg.io.pyarrow", "iceberg")
     stored = table.schema().as_arrow()
@@ -204,7 +200,6 @@ def write(query: LazyFrame, keywords: dict[str, Any]) -> DataFrame:
 
 
 def _write(query: LazyFrame, keywords: dict[str, Any]) -> DataFrame:
-    from frazil.dataframe import DataFrame
 
     _check_write(keywords)
     require("pyiceberg", "iceberg")

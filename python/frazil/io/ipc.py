@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from frazil._forwarding import forwarded_to
+from frazil.dataframe import DataFrame
+from frazil.datatypes import DataType
 from frazil.io import sources
 from frazil.io.sources import Columns, SchemaMode, Source, Types
+from frazil.lazyframe import LazyFrame
 from frazil.storage.files import StorageOptions
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.datatypes import DataType
-    from frazil.lazyframe import LazyFrame
 
 
 @forwarded_to(sources.scan, "ipc")

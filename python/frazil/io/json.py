@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from frazil._forwarding import forwarded_to
 from frazil._keywords import FIRST_ROWS
+from frazil.dataframe import DataFrame
 from frazil.frame.rejects import Rejects
 from frazil.io import sources
 from frazil.io.sources import OnBadLines, SchemaMode, Source
 from frazil.io.widening import read_widening
+from frazil.lazyframe import LazyFrame
 from frazil.storage.files import StorageOptions
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.lazyframe import LazyFrame
 
 Definition: TypeAlias = Mapping[str, Any] | Sequence[str | tuple[str, Any]] | None
 

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from frazil._forwarding import forwarded_to
+from frazil.dataframe import DataFrame
 from frazil.io import sources
 from frazil.io.sources import Source
+from frazil.lazyframe import LazyFrame
 from frazil.storage.files import StorageOptions
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.lazyframe import LazyFrame
 
 
 @forwarded_to(sources.scan, "lines")

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from frazil import _core
 from frazil._forwarding import forwarded_to
+from frazil.dataframe import DataFrame
 from frazil.io import sources
 from frazil.io.options import ScanCastOptions
 from frazil.io.sources import Columns, SchemaMode, Source, Types
 from frazil.io.widening import read_widening
+from frazil.lazyframe import LazyFrame
+from frazil.schema import Schema
 from frazil.storage.files import StorageOptions
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.lazyframe import LazyFrame
-    from frazil.schema import Schema
 
 
 def _read(keywords: dict[str, Any]) -> DataFrame:

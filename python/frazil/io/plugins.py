@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NoReturn
 
 from frazil import _core
-from frazil._keywords import check_type, describe_type
+from frazil._keywords import describe_type
+from frazil.dataframe import DataFrame
 from frazil.exceptions import InvalidOperationError
-from frazil.expr import Expr
 from frazil.interop import arrow
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.lazyframe import LazyFrame
-
-IoSource: TypeAlias = Callable[
-    [list[str] | None, Expr | None, int | None, int | None], Iterable["DataFrame"]
-]
+from frazil.lazyframe import LazyFrame
+from frazil.lazyframe.callbacks import IoSource, source_plan
 
 
 def register_io_source(
@@ -34,26 +28,10 @@ def register_io_source(
     The source may use its arguments to read less, and need not: the query applies them again.
     It runs once however often a query uses the returned frame, whatever `is_pure` says.
     """
-    from frazil.dataframe import DataFrame
-    from frazil.lazyframe import LazyFrame
-
-    def start(
-        columns: list[str] | None, node: _core.Node | None, rows: int | None, batch_size: int
-    ) -> Callable[[], _core.DataFrame | None]:
-        predicate = None if node is None else Expr._from_node(node)
-        frames = iter(io_source(columns, predicate, rows, batch_size))
-
-        def next_frame() -> _core.DataFrame | None:
-            for frame in frames:
-                check_type("what the source yields", frame, DataFrame)
-                return frame._frame
-            return None
-
-        return next_frame
 
     name = " ".join(filter(None, (explain_name or "python", explain_detail)))
     types = schema() if callable(schema) else schema
-    return LazyFrame._from_plan(_core.io_source(start, types, validate_schema, name))
+    return LazyFrame._from_plan(source_plan(io_source, types, validate_schema, name))
 
 
 def scan_arrow_c_stream(source: Any) -> LazyFrame:
@@ -81,7 +59,6 @@ class _StreamSource:
         raise InvalidOperationError("a scan of an Arrow stream cannot be serialised")
 
     def read(self, *_: object) -> Iterator[DataFrame]:
-        from frazil.dataframe import DataFrame
 
         arrow.claim_reader(self._source)
         reader = (
@@ -108,7 +85,6 @@ class _StreamSource:
 
 def stream_frames(source: Any) -> Iterator[DataFrame]:
     """The batches of an object's Arrow stream; or one without rows, if it has none."""
-    from frazil.dataframe import DataFrame
 
     reader = _core.ArrowStreamReader(source.__arrow_c_stream__())
     first = reader.next()

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from frazil import _core
 from frazil._extras import require
+from frazil.dataframe import DataFrame
+from frazil.expr import Expr
 from frazil.io.conditions import Condition, translate
 from frazil.io.plugins import register_io_source, stream_frames
+from frazil.lazyframe import LazyFrame
 from frazil.storage.credentials import guarded
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.expr import Expr
-    from frazil.lazyframe import LazyFrame
 
 
 def scan_pyarrow_dataset(

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import io
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from frazil import _core
 from frazil._keywords import check_choice, refuse_unbuilt
+from frazil.dataframe import DataFrame
 from frazil.interop.arrow import CompatLevel
 from frazil.io.sources import check_storage
 from frazil.io.targets import PartitionBy, SinkedPath, SinkedPathsCallbackArgs, engine_target
+from frazil.lazyframe import LazyFrame
+from frazil.lazyframe.callbacks import deferred_plan
+from frazil.lazyframe.options import on_engine
+from frazil.lazyframe.running import how_to_run
 from frazil.storage.files import is_foreign_url
 from frazil.storage.secrets import redacted
-
-if TYPE_CHECKING:
-    from frazil.lazyframe import LazyFrame
 
 _STATISTICS = ("min", "max", "null_count", "distinct_count")
 
@@ -60,11 +62,6 @@ def _uploading(url: str, storage_options: Any, keywords: dict[str, Any]) -> str:
 
 def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     """Write `keywords["self"]` to `keywords["path"]`, or return the query that does."""
-    from frazil.dataframe import DataFrame
-    from frazil.lazyframe import LazyFrame
-    from frazil.lazyframe.callbacks import deferred_plan
-    from frazil.lazyframe.options import on_engine
-    from frazil.lazyframe.running import how_to_run
 
     storage_options = keywords.get("storage_options")
     check_storage(f"sink_{file_format}", keywords)

@@ -11,18 +11,17 @@ import io
 import os
 import stat
 from collections.abc import Iterable, Mapping, Sequence
-from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import IO, Any, Literal, TypeAlias
 
 from frazil import _core
 from frazil._keywords import check_choice, check_count, check_type, refuse_unbuilt
+from frazil.dataframe import DataFrame
 from frazil.expr import Expr
 from frazil.frame.rejects import Rejects
+from frazil.functions import nth
 from frazil.io.options import as_list
+from frazil.lazyframe import LazyFrame
 from frazil.storage.files import for_engine, is_foreign_url
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.lazyframe import LazyFrame
 
 OneSource: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes] | bytes
 Source: TypeAlias = OneSource | Sequence[OneSource]
@@ -107,7 +106,6 @@ def check_storage(method: str, keywords: dict[str, Any]) -> None:
 
 def scan(file_format: str, keywords: dict[str, Any]) -> LazyFrame:
     """The query for a reader's arguments."""
-    from frazil.lazyframe import LazyFrame
 
     sources = engine_sources(keywords, file_format not in ("parquet", "ipc"))
     check_storage(f"scan_{file_format}", keywords)
@@ -155,7 +153,6 @@ def read(file_format: str, keywords: dict[str, Any]) -> DataFrame:
 
 def pick(query: LazyFrame, columns: Any, path_column: str | None = None) -> LazyFrame:
     """The `columns` of a reader, which are names or positions."""
-    from frazil.functions import nth
 
     columns = [columns] if isinstance(columns, (str, int)) else list(columns)
     if len(set(map(type, columns))) > 1:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from frazil import datatypes as dt
+from frazil.dataframe import DataFrame
 from frazil.interop import arrow, exact
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.series import Series
+from frazil.series import Series
 
 _WIDER: dict[Any, Any] = {
     dt.UInt8: dt.Int16,

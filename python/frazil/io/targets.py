@@ -6,17 +6,15 @@ import codecs
 import io
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from frazil import _core
 from frazil._keywords import check_choice
+from frazil.dataframe import DataFrame
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr, parse_exprs
 from frazil.io.sources import SchemaMode
 from frazil.storage.files import File, as_binary, takes_text
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
 
 Mode: TypeAlias = Literal["overwrite_partitions", "append", "overwrite", "error"]
 
@@ -94,7 +92,6 @@ class PartitionBy:
         }
 
     def _provide(self, index: int, keys: _core.DataFrame) -> str | os.PathLike[str]:
-        from frazil.dataframe import DataFrame
 
         assert self._provider is not None
         path = self._provider(FileProviderArgs(index, DataFrame._wrap(keys)))

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from frazil._extras import require
 from frazil._keywords import refuse_unbuilt
+from frazil.combine import concat
+from frazil.dataframe import DataFrame
 from frazil.io import sources
 from frazil.storage.files import publishing
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
 
 
 def read_parquet(keywords: dict[str, Any]) -> DataFrame:
     """`pyarrow.parquet.read_table`, with `pyarrow_options`."""
-    from frazil.combine import concat
-    from frazil.dataframe import DataFrame
 
     refuse_unbuilt(
         "read_parquet(use_pyarrow=True)",

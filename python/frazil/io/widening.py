@@ -6,14 +6,12 @@ import contextlib
 import os
 import stat
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from frazil.dataframe import DataFrame
 from frazil.exceptions import _NeedsWiderTypes
 from frazil.io import sources
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.lazyframe import LazyFrame
+from frazil.lazyframe import LazyFrame
 
 
 def _is_pipe(source: Any) -> bool:

@@ -2,15 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Self, TypeAlias
 
 from frazil import _core
 from frazil._keywords import check_count, check_type
 from frazil.dataframe import DataFrame
+from frazil.expr import Expr
 from frazil.frame import FrameMethods
 from frazil.lazyframe.options import EngineType, QueryOptFlags, on_engine, should_optimize
 from frazil.lazyframe.results import run_on_thread
+
+IoSource: TypeAlias = Callable[
+    [list[str] | None, Expr | None, int | None, int | None], Iterable[DataFrame]
+]
+
+
+def source_plan(
+    io_source: IoSource, schema: Mapping[str, Any], validate: bool, name: str
+) -> _core.Plan:
+    """A query over the frames that `io_source` yields each time it runs."""
+
+    def start(
+        columns: list[str] | None, node: _core.Node | None, rows: int | None, batch_size: int
+    ) -> Callable[[], _core.DataFrame | None]:
+        predicate = None if node is None else Expr._from_node(node)
+        frames = iter(io_source(columns, predicate, rows, batch_size))
+
+        def next_frame() -> _core.DataFrame | None:
+            for frame in frames:
+                check_type("what the source yields", frame, DataFrame)
+                return frame._frame
+            return None
+
+        return next_frame
+
+    return _core.io_source(start, schema, validate, name)
 
 
 def deferred_plan(
@@ -61,17 +88,14 @@ class CallbackMethods(FrameMethods):
         If `streamable`, it gets them a part at a time. The keywords for push-down allow
         optimizations, none of which is made.
         """
-        from frazil.io.plugins import register_io_source
-
         query = self._query()
         if streamable:
-            mapped = register_io_source(
+            scan = source_plan(
                 lambda *_: map(function, BatchStream(_core.BatchStream(query, None, True))),
-                schema=self._types() if schema is None else schema,
-                validate_schema=validate_output_schema,
-                explain_name="map_batches",
+                self._types() if schema is None else schema,
+                validate_output_schema,
+                "map_batches",
             )
-            scan = mapped._query()
         else:
             scan = deferred_plan(
                 lambda: function(DataFrame._from_plan(query)),

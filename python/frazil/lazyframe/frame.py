@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, overload
 
-from frazil import _core, _graph, serial
+from frazil import _core, serial
 from frazil._keywords import check_choice, check_count
 from frazil.dataframe import DataFrame
 from frazil.dataframe.reshape import pivot_keys
@@ -23,6 +23,7 @@ from frazil.lazyframe.running import Progress, how_to_run
 from frazil.lazyframe.time_windows import TimeWindows
 from frazil.schema import Schema
 from frazil.series import Series
+from frazil.storage.secrets import supplying
 
 if TYPE_CHECKING:
     from frazil.dataframe.construction import Orientation, SchemaDefinition, SchemaOverrides
@@ -103,7 +104,6 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
 
         One with a Python function can run any code as it loads.
         """
-        from frazil.storage.secrets import supplying
 
         data = serial.read(source, format)
         with supplying(storage_options):
@@ -241,6 +241,8 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         analyze: bool = False,
     ) -> str | None:
         """Draw what `explain` lists, with Graphviz; with `raw_output`, return its source."""
+        from frazil import _graph
+
         plan = self.explain(
             optimized=optimized, engine=engine, optimizations=optimizations, analyze=analyze
         )

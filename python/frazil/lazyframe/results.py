@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -30,7 +31,6 @@ class InProcessQuery:
     """A query on a thread of its own, from `collect(background=True)`."""
 
     def __init__(self, query: _core.Plan | RayQuery, how: object) -> None:
-        import threading
         from concurrent.futures import ThreadPoolExecutor
 
         self._cancelled = cancelled = threading.Event()

@@ -6,7 +6,7 @@ import copy
 from typing import TYPE_CHECKING, Any, Self
 
 from frazil._extras import require
-from frazil.ml import tensors
+from frazil.ml import tensors  # noqa: TID253
 
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame

@@ -26,7 +26,7 @@ class Export(SeriesBase):
 
     def to_frame(self, name: str | None = None) -> DataFrame:
         """A frame of this one column."""
-        from frazil.dataframe import DataFrame
+        from frazil.dataframe import DataFrame  # noqa: PLC0415
 
         series = self._series if name is None else self._series.alias(name)
         return DataFrame._wrap(series.to_frame())

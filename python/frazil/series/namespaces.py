@@ -60,7 +60,7 @@ class SeriesStrMethods(OwnMethods):
         texts = self._owner._column().str
         if dtype is not None:
             return self._owner._select(texts.json_decode(dtype))
-        from frazil.io import read_json
+        from frazil.io import read_json  # noqa: PLC0415
 
         records = ('{"v":' + self._first_texts(infer_schema_length) + "}").str.join(",")[0]
         sample = read_json(f"[{records}]".encode(), infer_schema_length=None)
@@ -150,7 +150,7 @@ class SeriesStructMethods(OwnMethods):
 
     def unnest(self) -> DataFrame:
         """The fields as the columns of a frame."""
-        from frazil.dataframe import DataFrame
+        from frazil.dataframe import DataFrame  # noqa: PLC0415
 
         return DataFrame._wrap(self._owner._series.unnest())
 

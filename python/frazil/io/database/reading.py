@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from contextlib import ExitStack
+from typing import Any, Literal
 
 from frazil._forwarding import forwarded_to
 from frazil._keywords import check_choice, refuse_unbuilt
+from frazil.dataframe import DataFrame
+from frazil.io.database import connections, results
+from frazil.io.database.scanning import DatabaseScan
 from frazil.io.options import as_list
-
-if TYPE_CHECKING:
-    from frazil.dataframe import DataFrame
-    from frazil.io.sources import Types
-    from frazil.lazyframe import LazyFrame
+from frazil.io.sources import Types
+from frazil.lazyframe import LazyFrame
 
 
 def read_database(
@@ -30,7 +31,6 @@ def read_database(
     `connection` is ADBC's, SQLAlchemy's or a DB-API driver's, and stays open. Types are inferred
     from all rows, whatever `infer_schema_length` says.
     """
-    from frazil.io.database import results
 
     if isinstance(connection, str):
         raise ValueError("string URI is invalid here; call `read_database_uri` instead")
@@ -54,9 +54,6 @@ def read_database_uri(
     pre_execution_query: str | list[str] | None = None,
 ) -> DataFrame:
     """The rows of one query or several, from the database at `uri`, over one connection."""
-    from contextlib import ExitStack
-
-    from frazil.io.database import connections, results
 
     check_choice("engine", engine, (None, "adbc", "connectorx", "sqlalchemy"))
     refuse_unbuilt("read_database_uri", partition_range=partition_range is not None)
@@ -79,7 +76,6 @@ def read_database_uri(
 
 
 def _scan(keywords: dict[str, Any]) -> LazyFrame:
-    from frazil.io.database.scanning import DatabaseScan
 
     check_choice("source_type", keywords["source_type"], ("auto", "table", "query"))
     check_choice("consistency", keywords["consistency"], ("none", "snapshot"))
