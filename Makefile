@@ -31,6 +31,7 @@ sanitize: .venv/installed
 lint: configure
 	$(BIN)/cmake --build $(BUILD) --target series_stub
 	$(BIN)/python tools/check_layers.py
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

@@ -27,7 +27,7 @@ Metadata: TypeAlias = Mapping[str, str] | Callable[[Any], Mapping[str, str]] | N
 
 
 def _write(file_format: str, keywords: dict[str, Any]) -> Any:
-    from frazil.io import sinking  # noqa: PLC0415
+    from frazil.io import sinking
 
     return sinking.write(file_format, keywords)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +30,7 @@ class InProcessQuery:
     """A query on a thread of its own, from `collect(background=True)`."""
 
     def __init__(self, query: _core.Plan | RayQuery, how: object) -> None:
+        import threading  # noqa: PLC0415 (slow to import)
         from concurrent.futures import ThreadPoolExecutor
 
         self._cancelled = cancelled = threading.Event()
