@@ -8,10 +8,9 @@ import functools
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, ParamSpec
 
-from frazil import _core, datatypes
+from frazil import _core, datatypes, schema
 from frazil.expr import Expr, selection
 from frazil.expr.base import spread
-from frazil.schema import empty_frame
 
 __all__ = [
     "Selector", "all", "alpha", "alphanumeric", "array", "binary", "boolean", "by_dtype",
@@ -139,7 +138,7 @@ def expand_selector(target: Any, selector: Expr, *, strict: bool = True) -> tupl
     )
     if not (is_selector(selector) if strict else is_plain):
         raise TypeError(f"expected a selector, not {selector!r}")
-    frame = (empty_frame(target) if isinstance(target, Mapping) else target).lazy()
+    frame = (schema.empty_frame(target) if isinstance(target, Mapping) else target).lazy()
     return tuple(frame.select(selector).collect_schema())
 
 
