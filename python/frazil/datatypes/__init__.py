@@ -1,5 +1,6 @@
 """The types of columns."""
 
+from frazil.datatypes import group as group
 from frazil.datatypes.base import DataType, DataTypeClass, IntoDataType, PolarsDataType
 from frazil.datatypes.categorical import Categorical, Categories, Enum
 from frazil.datatypes.extension import (
@@ -9,6 +10,8 @@ from frazil.datatypes.extension import (
     register_extension_type,
     unregister_extension_type,
 )
+from frazil.datatypes.ids import CLASSES_BY_ID as CLASSES_BY_ID
+from frazil.datatypes.ids import PLAIN_TYPES_BY_ID as PLAIN_TYPES_BY_ID
 from frazil.datatypes.nested import Array, Field, List, Map, NestedType, Struct
 from frazil.datatypes.parse import is_polars_dtype as is_polars_dtype
 from frazil.datatypes.parse import parse_dtype
@@ -51,20 +54,6 @@ from frazil.datatypes.scalar import (
 parse_into_dtype = parse_dtype
 DTYPE_TEMPORAL_UNITS = frozenset({"ms", "us", "ns"})
 N_INFER_DEFAULT = 100
-
-# In the order of the engine's `class_of`.
-CLASSES_BY_ID: tuple[type[DataType], ...] = (
-    *(Null, Boolean),
-    *(Int8, Int16, Int32, Int64, Int128, UInt8, UInt16, UInt32, UInt64, UInt128),
-    *(Float16, Float32, Float64, Decimal, String, Binary, Date, Time, Datetime, Duration),
-    *(Categorical, Enum, List, Array, Struct, Map, Object, BaseExtension),
-)
-for _type_id, _class in enumerate(CLASSES_BY_ID):
-    _class._type_id = _type_id
-# One instance of each type that has no parameters, for the engine to hand out.
-PLAIN_TYPES_BY_ID = tuple(c() if c.__init__ is object.__init__ else None for c in CLASSES_BY_ID)
-
-from frazil.datatypes import group as group  # noqa: E402 - it reads the classes above
 
 __all__ = [
     "Array", "Binary", "Boolean", "Categorical", "Categories", "DataType", "DataTypeClass", "Date",

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from frazil.datatypes import CLASSES_BY_ID
 from frazil.datatypes.base import DataType, PolarsDataType
+from frazil.datatypes.ids import CLASSES_BY_ID
 from frazil.datatypes.nested import NestedType
 from frazil.datatypes.scalar import (
     Datetime,
