@@ -31,7 +31,6 @@ _PATHS = {
 }
 # Stored plans and pickles name what is in these, private names too.
 _STORED_PATHS = {
-    "frazil.io.secrets": "frazil.storage.secrets",  # Named by src/binding/serial.cpp.
     "frazil.io.urls": "frazil.storage.urls",
     "frazil.lazyframe.engine": "frazil.engines",
 }

@@ -6,8 +6,6 @@
 //            List, Map: (bytes of the int64 offsets, the elements' state).  Array: the elements'
 //            state.  Struct: a list of the fields' states.  Null: None.  Else: the values' bytes.
 //            An extension type is a Struct of its storage, and Object a list of the objects.
-//
-// Version 1 differs in having a list of the values for String, Binary, Categorical and Enum.
 
 #include <nanobind/stl/string.h>
 
@@ -105,11 +103,11 @@ Column column_from_state(const DataType& type, nb::handle state, std::optional<s
   };
   const Bitmap validity = state[1].is_none() ? Bitmap() : bitmap(state[1]);
   const nb::object payload = state[2];
-  if (type.has_categories() || type.storage() == Storage::View || is_object(type)) {
-    if (nb::isinstance<nb::tuple>(payload)) {
-      require_intact(!is_object(type));
-      return strings_from(type, payload, rows, validity);
-    }
+  if (type.has_categories() || type.storage() == Storage::View) {
+    require_intact(nb::isinstance<nb::tuple>(payload));
+    return strings_from(type, payload, rows, validity);
+  }
+  if (is_object(type)) {
     PythonValues values;
     require_intact(values.extend(payload) == rows);
     return column_from_values(values, type, {});
@@ -149,8 +147,8 @@ void bind_pickling(nb::module_& module) {
                           state_of(values));
   });
   module.def("series_from_state", [](nb::handle state) {
-    if (nb::cast<int>(state[0]) > kPickleVersion) {
-      fail<ComputeError>("this Series was pickled by a newer version of frazil");
+    if (nb::cast<int>(state[0]) != kPickleVersion) {
+      fail<ComputeError>("this Series was pickled by a newer version of frazil, or is damaged");
     }
     return Series(nb::cast<std::string>(state[1]),
                   column_from_state(to_data_type(state[2]), state[3], {}));

@@ -91,13 +91,13 @@ std::shared_ptr<const Source> PythonHost::source(const Options& recipe) const {
 
 std::optional<int64_t> PythonHost::withhold(const StorageOptions& options) const {
   const nb::gil_scoped_acquire gil;
-  static Imported keep("frazil.io.secrets", "withhold");
+  static Imported keep("frazil.storage.secrets", "withhold");
   return nb::cast<std::optional<int64_t>>((*keep)(options));
 }
 
 Host::StorageOptions PythonHost::supply(std::optional<int64_t> withheld) const {
   const nb::gil_scoped_acquire gil;
-  static Imported find("frazil.io.secrets", "engine_options");
+  static Imported find("frazil.storage.secrets", "engine_options");
   return nb::cast<StorageOptions>((*find)(withheld));
 }
 

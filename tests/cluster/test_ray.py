@@ -265,7 +265,7 @@ def test_errors_and_warnings_keep_their_type():
     assert (raised.value.column, raised.value.file) == ("n", __file__)
     with pytest.raises(ZeroDivisionError, match="^division by zero$"):
         touching(lambda values: 1 / 0).collect(engine="ray")
-    with pytest.warns(UserWarning, match="overflow"):
+    with pl.Config(integer_overflow="warn"), pytest.warns(UserWarning, match="overflow"):
         ROWS.select((c("n") + 2**62).sum()).collect(engine="ray")
 
 

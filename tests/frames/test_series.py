@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import pickle
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +9,6 @@ import pytest
 from parity import assert_parity, cases
 
 import frazil as pl
-from frazil.testing import assert_series_equal
 
 SETUP = """
 s = pl.Series("s", [3, None, 1, 3])
@@ -83,13 +81,6 @@ def test_editors_can_see_every_method():
 def test_a_decimal_scale_is_inferred_from_all_the_first_values():
     decimals = pl.Series(["1.5", None, "-20.125", "x"]).str.to_decimal()
     assert decimals.cast(pl.String).to_list() == ["1.500", None, "-20.125", None]
-
-
-def test_the_first_format_of_pickles_still_opens():
-    series = pl.Series()
-    series.__setstate__((1, "a", pl.Categorical(), (2, b"\x01", ["x", None])))
-    assert_series_equal(series, pl.Series("a", ["x", None], pl.Categorical))
-    assert_series_equal(pickle.loads(pickle.dumps(series)), series)
 
 
 def test_pandas_missing_values_are_null():
