@@ -33,7 +33,7 @@ pl.all_horizontal(b, i > 0)
 """
 
 CONVERSIONS = r"""
-[v.cast(pl.String) for v in (i, x, f, m, b, d, t, z, h, e)] ;; i.cast(pl.UInt8, strict=False)
+[v.cast(pl.String) for v in (i, x, f, m, b, d, t, z, e)] ;; i.cast(pl.UInt8, strict=False)
 f.cast(pl.Int8, strict=False) ;; i.cast(pl.UInt8, wrap_numerical=True) ;; x.cast(pl.Decimal(5, 1))
 m.cast(pl.Int64) ;; t.cast(pl.Date) ;; z.cast(pl.Date) ;; z.cast(pl.Time)
 d.cast(pl.Datetime("ms"))

@@ -83,13 +83,12 @@ def test_other_keys_are_refused(tmp_path, mode, key):
     [
         {"day": [2], "v": ["text"]},
         {"day": [2], "v": [0.5]},
-        {"day": [2], "w": [2]},
-        {"day": [2], "v": [2], "more": [2]},
+        {"day": [2], "v": ["text"], "more": [2]},
         {"day": ["monday"], "v": [2]},
         {"day": [date(2024, 1, 1)], "v": [2]},
     ],
 )
-def test_other_columns_and_types_are_refused(tmp_path, mode, rows):
+def test_other_types_are_refused(tmp_path, mode, rows):
     write(tmp_path, {"day": [1], "v": [1]})
     for include_key in (True, False):
         with pytest.raises(SchemaError, match="day=1/00000000.parquet"):
@@ -97,7 +96,16 @@ def test_other_columns_and_types_are_refused(tmp_path, mode, rows):
     assert pl.read_parquet(tmp_path).rows() == [(1, 1)]
 
 
-def test_columns_may_change_on_request_or_with_all_files(lake):
+def test_an_append_may_add_or_leave_out_columns(tmp_path):
+    write(tmp_path, {"day": [1], "v": [1], "s": [{"a": 1}]})
+    write(tmp_path, {"day": [2], "w": ["x"], "s": [{"b": 2}]}, mode="append")
+    assert pl.read_parquet(tmp_path, schema_mode="merge").select("v", "w", "s").rows() == [
+        (1, None, {"a": 1, "b": None}),
+        (None, "x", {"a": None, "b": 2}),
+    ]
+
+
+def test_types_may_change_on_request_or_with_all_files(lake):
     write(lake, {"day": [1], "v": [1]})
     write(lake, {"v": [None], "day": [2]}, mode="append")
     wider = {"day": [1, 2], "v": [0.5, 1.5], "more": ["x", "y"]}
@@ -117,8 +125,6 @@ def test_appends_of_each_format_are_checked(tmp_path, file_format):
 
     append({"k": [1], "v": [1]})
     append({"k": [2], "v": [2]})
-    with pytest.raises(SchemaError, match="could no longer be read"):
-        append({"k": [1], "w": [3]})
     with pytest.raises(SchemaError, match="this write is Parquet"):
         append({"k": [1], "v": [3]}, "parquet")
     assert getattr(pl, f"scan_{file_format}")(tmp_path).collect()["v"].to_list() == [1, 2]

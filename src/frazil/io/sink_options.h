@@ -29,7 +29,7 @@ struct PartitionBy {
   std::optional<std::string> commit_id = {};
   // Gives a file's path within the folder. `keys` has one row.
   std::function<std::string(size_t index_in_partition, const Table& keys)> file_path_provider = {};
-  // With "merge", the columns may differ from the folder's as far as a scan can merge them.
+  // With "merge", the types may differ from the folder's as far as a scan can merge them.
   std::string schema_mode = "strict";
 };
 

@@ -38,10 +38,7 @@ std::optional<Schema> schema_of_file(const std::string& format, const std::strin
   const ScanOptions scan = {
       .glob = false, .hive_partitioning = false, .storage_options = storage_options};
   try {
-    const auto source = format == "Parquet" ? parquet_source(file, scan)
-                        : format == "IPC"   ? ipc_source(file, scan)
-                        : format == "CSV"   ? csv_source(file, {.infer_schema_length = 0}, scan)
-                                            : json_source(file, JsonLayout::Lines, {}, scan);
+    const auto source = format == "Parquet" ? parquet_source(file, scan) : ipc_source(file, scan);
     return source->open()->schema();
   } catch (const ComputeError&) {
     return std::nullopt;
@@ -49,12 +46,6 @@ std::optional<Schema> schema_of_file(const std::string& format, const std::strin
     if (error.code() != EACCES) throw;
     return std::nullopt;
   }
-}
-
-Schema without_types(const Schema& schema) {
-  Schema names;
-  for (const Field& field : schema) names.add({field.name, String});
-  return names;
 }
 
 std::string describe_keys(std::vector<std::string> keys) {
@@ -138,17 +129,21 @@ void FolderFit::check_columns(const std::string& new_path, const Schema& written
                       shown(*files_[0]), format_of(files_[0]->name), kOtherCures);
   }
 
-  // The file itself tells how the format stores each type, and whether a CSV has a header.
+  if (format_ != "Parquet" && format_ != "IPC") return;  // Text has no types to compare.
+
+  // The file itself tells how the format stores each type.
   std::optional<Schema> own = schema_of_file(format_, new_path, {});
   const auto is_written = [&](const Field& field) { return written.find(field.name).has_value(); };
   if (!own || !std::ranges::all_of(*own, is_written)) return;
-  const bool has_types = format_ == "Parquet" || format_ == "IPC";
-  if (!has_types) own = without_types(*own);
   SchemaRules rules(ScanOptions{.schema_mode = partitions_.schema_mode});
+  // Columns and fields may come and go, since a scan that merges reads them all unchanged.
+  rules.insert_missing = rules.ignore_extra = true;
+  rules.casts.missing_struct_fields = "insert";
+  rules.casts.extra_struct_fields = "ignore";
   for (const Field& key : keys) {
     rules.partition_columns.push_back(key.name);
     // Scans read a key from the path as the type that any file stores for it.
-    if (!own->find(key.name) && has_types && !key.type.has_categories()) own->add(key);
+    if (!own->find(key.name) && !key.type.has_categories()) own->add(key);
   }
 
   // Each earlier write was checked in turn, so the two ends stand for all.
@@ -158,13 +153,12 @@ void FolderFit::check_columns(const std::string& new_path, const Schema& written
     if (!stored) continue;
     const std::string path = shown(*file);
     const std::string name = "this write";
-    const Schema existing = has_types ? *stored : without_types(*stored);
     try {
-      unite_schemas(std::array<FileSchema, 2>{{{path, existing}, {name, *own}}}, rules);
+      unite_schemas(std::array<FileSchema, 2>{{{path, *stored}, {name, *own}}}, rules);
     } catch (const Error& error) {
       const std::string_view cause = error.what();
       fail<SchemaError>(
-          "the folder could no longer be read: {}. Give the rows the folder's columns and types, {}"
+          "the folder could no longer be read: {}. Give the rows the folder's types, {}"
           "{}",
           cause.substr(0, cause.find("; pass ")),
           rules.merge ? "" : "pass schema_mode='merge' to PartitionBy and to the folder's scans, ",
