@@ -215,7 +215,7 @@ class Reader {
            set(Offset, (negative ? -60 : 60) * (hours * 60 + minutes));
   }
 
-  bool zone_name() {
+  [[gnu::noinline]] bool zone_name() {
     const auto ends_it = [](char c) {
       return is_space(c) || std::string_view(",;)]").find(c) != std::string_view::npos;
     };
@@ -232,7 +232,8 @@ class Reader {
 
 }  // namespace
 
-bool TimeFormat::read(std::string_view& text, Moment& out) const {
+// With a call for each item, parsing took 1.4 times as long.
+[[gnu::flatten]] bool TimeFormat::read(std::string_view& text, Moment& out) const {
   Reader reader(text);
   return std::ranges::all_of(items_, [&](const Item& item) { return reader.read(item); }) &&
          reader.finish(out);

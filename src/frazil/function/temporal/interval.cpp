@@ -184,9 +184,10 @@ int128_t Calendar::window_start(int64_t local, const Interval& every) {
 
 int64_t Calendar::truncate(int64_t value, const Interval& every) {
   const int128_t start = window_start(to_local(value), every);
+  if (!clock_) return checked(start);
   const int64_t first = first_reaching(start);
   // A repeated hour is two windows, but a day has one start even if its midnight comes twice.
-  if (!clock_ || every.nanoseconds == 0 || to_local(first) != start) return first;
+  if (every.nanoseconds == 0 || to_local(first) != start) return first;
   return from_local(start, value);
 }
 
