@@ -41,15 +41,17 @@ class Scatter final : public Operator {
   Scatter(std::vector<StorePtr> pieces, std::vector<size_t> keys, Splitter splitter)
       : pieces_(std::move(pieces)), keys_(std::move(keys)), splitter_(std::move(splitter)) {}
 
-  std::unique_ptr<Stage> make_stage() override { return std::make_unique<ScatterStage>(*this); }
+  std::unique_ptr<LocalOperator> make_local() override {
+    return std::make_unique<LocalScatter>(*this);
+  }
   void finish() override {
     for (const StorePtr& piece : pieces_) piece->seal();
   }
 
  private:
-  class ScatterStage final : public Stage {
+  class LocalScatter final : public LocalOperator {
    public:
-    explicit ScatterStage(const Scatter& owner) : owner_(owner) {
+    explicit LocalScatter(const Scatter& owner) : owner_(owner) {
       for (const StorePtr& piece : owner.pieces_) writers_.emplace_back(*piece);
     }
 

@@ -142,7 +142,7 @@ class Scheduler {
               return blocking(groups.is_streaming() ? make_hash_aggregate : make_segment_aggregate);
             },
             [&](const Window&) { return blocking(make_window); },
-            [&](const Select&) { return blocking(make_select); },
+            [&](const WholeColumns&) { return blocking(make_whole_columns); },
             [&](const Join& join) {
               return build_join(node, inputs, make_join(plan_, node), join.builds_left ? 0 : 1);
             },

@@ -120,9 +120,9 @@ class GroupEnds {
   size_t bytes_ = 0;
 };
 
-class CheckStage final : public Stage {
+class LocalCheck final : public LocalOperator {
  public:
-  explicit CheckStage(Checking& checking)
+  explicit LocalCheck(Checking& checking)
       : checking_(checking), groups_(checking), writer_(*checking.ends) {}
 
   void push(Batch batch) override {
@@ -162,7 +162,9 @@ class CheckOperator final : public Operator {
  public:
   CheckOperator(std::vector<DataType> types, std::shared_ptr<Checking> checking)
       : Operator(std::move(types)), checking_(std::move(checking)) {}
-  std::unique_ptr<Stage> make_stage() override { return std::make_unique<CheckStage>(*checking_); }
+  std::unique_ptr<LocalOperator> make_local() override {
+    return std::make_unique<LocalCheck>(*checking_);
+  }
 
  private:
   std::shared_ptr<Checking> checking_;

@@ -21,9 +21,9 @@ struct ExplodeLayout {
   std::vector<size_t> outputs;  // Among the inputs, and then the elements.
 };
 
-class ExplodeStage final : public Stage {
+class LocalExplode final : public LocalOperator {
  public:
-  explicit ExplodeStage(const ExplodeLayout& layout) : layout_(layout) {}
+  explicit LocalExplode(const ExplodeLayout& layout) : layout_(layout) {}
 
   void push(Batch batch) override {
     std::vector<Column> lists;
@@ -106,7 +106,9 @@ class ExplodeOperator final : public Operator {
  public:
   ExplodeOperator(std::vector<DataType> types, ExplodeLayout layout)
       : Operator(std::move(types)), layout_(std::move(layout)) {}
-  std::unique_ptr<Stage> make_stage() override { return std::make_unique<ExplodeStage>(layout_); }
+  std::unique_ptr<LocalOperator> make_local() override {
+    return std::make_unique<LocalExplode>(layout_);
+  }
 
  private:
   ExplodeLayout layout_;

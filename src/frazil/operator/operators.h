@@ -39,7 +39,7 @@ Blocking make_sort(const Plan& plan, const Node& node);
 Blocking make_hash_aggregate(const Plan& plan, const Node& node);
 Blocking make_segment_aggregate(const Plan& plan, const Node& node);
 Blocking make_window(const Plan& plan, const Node& node);
-Blocking make_select(const Plan& plan, const Node& node);
+Blocking make_whole_columns(const Plan& plan, const Node& node);
 std::shared_ptr<Feed> make_zip(const Plan& plan, const Node& node, std::vector<StorePtr> inputs);
 
 struct JoinOperators {

@@ -7,43 +7,45 @@ namespace frazil {
 namespace {
 
 // Each worker gets a copy of the prototype.
-template <typename StageType>
+template <typename LocalType>
 class Copying final : public Operator {
  public:
-  Copying(std::vector<DataType> types, StageType prototype)
+  Copying(std::vector<DataType> types, LocalType prototype)
       : Operator(std::move(types)), prototype_(std::move(prototype)) {}
-  std::unique_ptr<Stage> make_stage() override { return std::make_unique<StageType>(prototype_); }
+  std::unique_ptr<LocalOperator> make_local() override {
+    return std::make_unique<LocalType>(prototype_);
+  }
 
  private:
-  StageType prototype_;
+  LocalType prototype_;
 };
 
-template <typename StageType>
-std::shared_ptr<Operator> operator_of(std::vector<DataType> types, StageType prototype) {
-  return std::make_shared<Copying<StageType>>(std::move(types), std::move(prototype));
+template <typename LocalType>
+std::shared_ptr<Operator> operator_of(std::vector<DataType> types, LocalType prototype) {
+  return std::make_shared<Copying<LocalType>>(std::move(types), std::move(prototype));
 }
 
-class FilterStage final : public Stage {
+class LocalFilter final : public LocalOperator {
  public:
-  explicit FilterStage(Conjunction conjunction) : conjunction_(std::move(conjunction)) {}
+  explicit LocalFilter(Conjunction conjunction) : conjunction_(std::move(conjunction)) {}
   void push(Batch batch) override { emit(conjunction_.apply(std::move(batch))); }
 
  private:
   Conjunction conjunction_;
 };
 
-class ComputeStage final : public Stage {
+class LocalCompute final : public LocalOperator {
  public:
-  explicit ComputeStage(Evaluator evaluator) : evaluator_(std::move(evaluator)) {}
+  explicit LocalCompute(Evaluator evaluator) : evaluator_(std::move(evaluator)) {}
   void push(Batch batch) override { emit(evaluator_.run(batch)); }
 
  private:
   Evaluator evaluator_;
 };
 
-class ProjectionStage final : public Stage {
+class LocalProjection final : public LocalOperator {
  public:
-  ProjectionStage(std::vector<size_t> positions, bool adds_order)
+  LocalProjection(std::vector<size_t> positions, bool adds_order)
       : positions_(std::move(positions)), adds_order_(adds_order) {}
   void push(Batch batch) override {
     if (adds_order_) batch.columns.push_back(next_positions(batch.rows));
@@ -75,7 +77,7 @@ std::shared_ptr<Operator> make_filter(const Plan& plan, const Node& node) {
   const auto* check = node.as<Check>();
   return operator_of(
       plan.types(node.outputs),
-      FilterStage(Conjunction(node.inputs[0]->outputs, node.outputs,
+      LocalFilter(Conjunction(node.inputs[0]->outputs, node.outputs,
                               check != nullptr ? check->predicates : node.as<Filter>()->predicates,
                               {})));
 }
@@ -86,17 +88,17 @@ std::shared_ptr<Operator> make_compute(const Plan& plan, const Node& node) {
   for (const ColumnId id : node.outputs) outputs.push_back(plan.column(id));
   return operator_of(
       plan.types(node.outputs),
-      ComputeStage(Evaluator(node.inputs[0]->outputs, outputs, node.as<Compute>()->definitions)));
+      LocalCompute(Evaluator(node.inputs[0]->outputs, outputs, node.as<Compute>()->definitions)));
 }
 
 std::shared_ptr<Operator> make_row_order(const Plan& plan, const Node& node) {
   return operator_of(plan.types(node.outputs),
-                     ProjectionStage(positions_of(node.outputs, node.inputs[0]->outputs), true));
+                     LocalProjection(positions_of(node.outputs, node.inputs[0]->outputs), true));
 }
 
 std::shared_ptr<Operator> make_projection(const Plan& plan, std::span<const ColumnId> inputs,
                                           std::span<const ColumnId> outputs) {
-  return operator_of(plan.types(outputs), ProjectionStage(positions_of(outputs, inputs), false));
+  return operator_of(plan.types(outputs), LocalProjection(positions_of(outputs, inputs), false));
 }
 
 }  // namespace frazil

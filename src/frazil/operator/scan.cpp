@@ -42,12 +42,14 @@ class ScanFeed final : public Feed {
     return pieces_.size();
   }
 
-  std::unique_ptr<Stage> make_stage() override { return std::make_unique<ScanStage>(*this); }
+  std::unique_ptr<LocalOperator> make_local() override {
+    return std::make_unique<LocalScan>(*this);
+  }
 
  private:
-  class ScanStage final : public Stage {
+  class LocalScan final : public LocalOperator {
    public:
-    explicit ScanStage(const ScanFeed& feed)
+    explicit LocalScan(const ScanFeed& feed)
         : feed_(feed),
           conjunction_(feed.ids_, feed.outputs_, feed.scan_.filters, feed.scan_.key_filters) {
       const size_t row_bytes = kAssumedValueBytes * (feed.ids_.size() + 1);

@@ -7,9 +7,9 @@
 namespace frazil {
 namespace {
 
-class StoreStage final : public Stage {
+class LocalStore final : public LocalOperator {
  public:
-  explicit StoreStage(BatchStore& store) : writer_(store) {}
+  explicit LocalStore(BatchStore& store) : writer_(store) {}
   void push(Batch batch) override { writer_.add(std::move(batch), morsel()); }
   void end_morsel() override { writer_.flush(); }
 
@@ -50,10 +50,10 @@ class WriterSink final : public OrderedOperator {
 
 class DiscardingSink final : public Operator {
  public:
-  std::unique_ptr<Stage> make_stage() override { return std::make_unique<Discard>(); }
+  std::unique_ptr<LocalOperator> make_local() override { return std::make_unique<Discard>(); }
 
  private:
-  class Discard final : public Stage {
+  class Discard final : public LocalOperator {
    public:
     void push(Batch /*batch*/) override {}
   };
@@ -63,7 +63,9 @@ class DiscardingSink final : public Operator {
 
 std::shared_ptr<Operator> make_discarding_sink() { return std::make_shared<DiscardingSink>(); }
 
-std::unique_ptr<Stage> StoreSink::make_stage() { return std::make_unique<StoreStage>(*store_); }
+std::unique_ptr<LocalOperator> StoreSink::make_local() {
+  return std::make_unique<LocalStore>(*store_);
+}
 
 std::shared_ptr<Operator> make_store_sink(StorePtr store) {
   return std::make_shared<StoreSink>(std::move(store));

@@ -10,7 +10,7 @@ class StoreSink : public Operator {
  public:
   explicit StoreSink(std::shared_ptr<BatchStore> store) : store_(std::move(store)) {}
 
-  std::unique_ptr<Stage> make_stage() override;
+  std::unique_ptr<LocalOperator> make_local() override;
   void finish() override { store_->seal(); }
 
  private:

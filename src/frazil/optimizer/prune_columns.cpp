@@ -82,8 +82,8 @@ class ColumnPruner {
   static void drop_unread_definitions(Node& node) {
     if (auto* compute = node.as<Compute>()) return prune_compute(node, *compute);
     if (auto* stack = node.as<Union>()) return prune_union(node, *stack);
-    // Every column of a Select has a say in its height.
-    if (node.definitions() == nullptr || node.as<Select>() != nullptr) return;
+    // Every column of a WholeColumns has a say in its height.
+    if (node.definitions() == nullptr || node.as<WholeColumns>() != nullptr) return;
     std::erase_if(*node.definitions(),
                   [&](const Definition& definition) { return !is_output(node, definition.id); });
   }

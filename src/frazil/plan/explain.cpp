@@ -75,7 +75,7 @@ class Describer {
   std::string operator()(const Window& window) const {
     return "WINDOW " + defined(window.definitions) + by(window.keys);
   }
-  std::string operator()(const Select& select) const {
+  std::string operator()(const WholeColumns& select) const {
     return "SELECT " + defined(select.definitions);
   }
   std::string operator()(const Join& join) const {

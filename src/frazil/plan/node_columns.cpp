@@ -77,7 +77,7 @@ struct ColumnVisitor {
     computes(definitions);
   }
 
-  void operator()(const Select& operation) const {
+  void operator()(const WholeColumns& operation) const {
     const auto& [definitions] = operation;
     computes(definitions);
   }

@@ -2,7 +2,7 @@
 //
 // Names exist only in the result's schema. A node passes on every column of its inputs unless it
 // says otherwise, until prune_columns() lists in `outputs` those that are used. Expressions are
-// elementwise, except in Aggregate, Window and Select.
+// elementwise, except in Aggregate, Window and WholeColumns.
 #pragma once
 
 #include <deque>
@@ -127,7 +127,7 @@ struct Window {
 };
 
 // Passes on nothing; the definitions may change the number of rows.
-struct Select {
+struct WholeColumns {
   std::vector<Definition> definitions;
 };
 
@@ -194,7 +194,7 @@ struct Results {
 struct Node {
   using Operation =
       std::variant<Scan, Filter, Check, Compute, Slice, RowIndex, RowOrder, Explode, CheckOrder,
-                   Sort, Aggregate, Window, Select, Join, AsOfJoin, Union, Zip, Results>;
+                   Sort, Aggregate, Window, WholeColumns, Join, AsOfJoin, Union, Zip, Results>;
 
   template <typename T>
   T* as() {

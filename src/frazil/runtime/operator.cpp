@@ -24,9 +24,9 @@ void check_batch(const Batch& batch, std::span<const DataType> types) {
 // Unwinds a feed whose rows are no longer wanted.
 struct Unwanted {};
 
-class SimpleFeedStage final : public Stage {
+class LocalSimpleFeed final : public LocalOperator {
  public:
-  explicit SimpleFeedStage(SimpleFeed& feed) : feed_(feed) {}
+  explicit LocalSimpleFeed(SimpleFeed& feed) : feed_(feed) {}
 
   void produce(size_t index) override {
     try {
@@ -44,10 +44,10 @@ class SimpleFeedStage final : public Stage {
 
 }  // namespace
 
-void Stage::produce(size_t /*index*/) { FRAZIL_UNREACHABLE(); }
-void Stage::push(Batch /*batch*/) { FRAZIL_UNREACHABLE(); }
+void LocalOperator::produce(size_t /*index*/) { FRAZIL_UNREACHABLE(); }
+void LocalOperator::push(Batch /*batch*/) { FRAZIL_UNREACHABLE(); }
 
-void Stage::emit(Batch batch) {
+void LocalOperator::emit(Batch batch) {
   if (batch.rows == 0) return;
   check_stop();
   check_batch(batch, operator_->types());
@@ -62,7 +62,7 @@ void Stage::emit(Batch batch) {
   }
 }
 
-Column Stage::next_positions(size_t rows) {
+Column LocalOperator::next_positions(size_t rows) {
   if ((morsel_ >> (64 - kRowInMorselBits)) != 0) {
     fail<ComputeError>("an input that is read in order can have at most {} parts",
                        size_t{1} << (64 - kRowInMorselBits));
@@ -72,13 +72,15 @@ Column Stage::next_positions(size_t rows) {
   return positions_from(first, rows);
 }
 
-bool Stage::is_wanted() const {
+bool LocalOperator::is_wanted() const {
   for (const Operator* later = operator_->next_; later != nullptr; later = later->next_) {
     if (later->is_satisfied()) return false;
   }
   return true;
 }
 
-std::unique_ptr<Stage> SimpleFeed::make_stage() { return std::make_unique<SimpleFeedStage>(*this); }
+std::unique_ptr<LocalOperator> SimpleFeed::make_local() {
+  return std::make_unique<LocalSimpleFeed>(*this);
+}
 
 }  // namespace frazil

@@ -1,5 +1,5 @@
-// The parts of a pipeline. An Operator holds what its workers share, and each worker has a Stage
-// of it. Batches are pushed from stage to stage by plain calls.
+// The parts of a pipeline. An Operator holds what its workers share, and each worker has its own
+// LocalOperator of it. A batch is pushed from one local operator to the next by a plain call.
 //
 // Rows travel in morsels. A pipeline numbers them in the order of their rows, workers take them in
 // that order, and one worker takes a morsel all the way.
@@ -16,16 +16,16 @@ namespace frazil {
 
 class Operator;
 
-class Stage {
+class LocalOperator {
  public:
-  virtual ~Stage() = default;
+  virtual ~LocalOperator() = default;
 
-  // For a feed's stage: emits its morsel number `index`, counted from the feed's first.
+  // For a feed's local operator: emits its morsel number `index`, counted from the feed's first.
   virtual void produce(size_t index);
   // The batch is not empty.
   virtual void push(Batch batch);
-  // Called for every morsel that could have reached this stage, after those before it in the
-  // pipeline. It may still emit.
+  // Called for every morsel that could have reached this local operator, after those before it in
+  // the pipeline. It may still emit.
   virtual void end_morsel() {}
   // Called once, after the worker's last morsel. It may not emit.
   virtual void finish() {}
@@ -43,7 +43,7 @@ class Stage {
   friend class Worker;
 
   const Operator* operator_ = nullptr;
-  Stage* next_ = nullptr;
+  LocalOperator* next_ = nullptr;
   size_t morsel_ = 0;
   uint64_t rows_numbered_ = 0;
   size_t batch_rows_ = 0;
@@ -58,10 +58,10 @@ class Operator {
   const std::vector<DataType>& types() const { return types_; }
 
   // Called from any worker.
-  virtual std::unique_ptr<Stage> make_stage() = 0;
+  virtual std::unique_ptr<LocalOperator> make_local() = 0;
   // Called before any row arrives, with the number of the first morsel that can.
   virtual void start(size_t /*first_morsel*/) {}
-  // Called for the last operator of a pipeline, after all stages have finished.
+  // Called for the last operator of a pipeline, after all local operators have finished.
   virtual void finish() {}
 
   // Where the user built it, for errors; and what it adds to, if the query is profiled.
@@ -76,10 +76,10 @@ class Operator {
 
  private:
   friend class Pipeline;
-  friend class Stage;
+  friend class LocalOperator;
   friend class Worker;
 
-  // Every call into the operator or its stages goes through this.
+  // Every call into the operator or its local operators goes through this.
   template <typename Work>
   decltype(auto) perform(const Work& work) const {
     const OperatorMetrics::Scope working(metrics_);
@@ -114,7 +114,7 @@ class SimpleFeed : public Feed {
   using Feed::Feed;
 
   virtual void produce(size_t index, const Emit& emit) = 0;
-  std::unique_ptr<Stage> make_stage() final;
+  std::unique_ptr<LocalOperator> make_local() final;
 };
 
 // An operator that needs all its input before it can give anything: it ends one pipeline and feeds

@@ -13,9 +13,9 @@ constexpr std::chrono::milliseconds kStopInterval{2};
 
 }  // namespace
 
-class OrderedOperator::TurnStage final : public Stage {
+class OrderedOperator::LocalTurn final : public LocalOperator {
  public:
-  explicit TurnStage(OrderedOperator& owner) : owner_(owner) {}
+  explicit LocalTurn(OrderedOperator& owner) : owner_(owner) {}
 
   void push(Batch batch) override {
     held_.push_back(std::move(batch));
@@ -43,7 +43,9 @@ class OrderedOperator::TurnStage final : public Stage {
   std::vector<Batch> held_;
 };
 
-std::unique_ptr<Stage> OrderedOperator::make_stage() { return std::make_unique<TurnStage>(*this); }
+std::unique_ptr<LocalOperator> OrderedOperator::make_local() {
+  return std::make_unique<LocalTurn>(*this);
+}
 
 void OrderedOperator::wait_for_turn(size_t morsel) {
   while (turn_ != morsel) {

@@ -23,11 +23,11 @@ class OrderedOperator : public Operator {
 
   virtual FollowUp take_in_turn(Batch batch) = 0;
 
-  std::unique_ptr<Stage> make_stage() final;
+  std::unique_ptr<LocalOperator> make_local() final;
   void start(size_t first_morsel) final { turn_ = first_morsel; }
 
  private:
-  class TurnStage;
+  class LocalTurn;
 
   void wait_for_turn(size_t morsel);
   void pass_turn();

@@ -7,41 +7,41 @@
 
 namespace frazil {
 
-// One thread's stages, made as its morsels come to need them.
+// One thread's local operators, made as its morsels come to need them.
 class Worker {
  public:
   void run_morsel(Feed& feed, size_t index, size_t morsel) {
-    Stage& first = stage_of(feed);
-    for (Stage* stage = &first; stage != nullptr; stage = stage->next_) {
-      stage->morsel_ = morsel;
-      stage->rows_numbered_ = 0;
+    LocalOperator& first = local_of(feed);
+    for (LocalOperator* local = &first; local != nullptr; local = local->next_) {
+      local->morsel_ = morsel;
+      local->rows_numbered_ = 0;
     }
     if (first.is_wanted()) feed.perform([&] { first.produce(index); });
-    for (Stage* stage = first.next_; stage != nullptr; stage = stage->next_)
-      stage->operator_->perform([&] { stage->end_morsel(); });
+    for (LocalOperator* local = first.next_; local != nullptr; local = local->next_)
+      local->operator_->perform([&] { local->end_morsel(); });
   }
 
   void finish() {
-    for (auto& stage : stages_) {
-      if (stage) stage->operator_->perform([&] { stage->finish(); });
+    for (auto& local : locals_) {
+      if (local) local->operator_->perform([&] { local->finish(); });
     }
-    stages_.clear();
+    locals_.clear();
   }
 
  private:
-  Stage& stage_of(Operator& part) {
-    if (part.number_ >= stages_.size()) stages_.resize(part.number_ + 1);
-    if (!stages_[part.number_]) {
-      std::unique_ptr<Stage> stage = part.make_stage();
-      stage->operator_ = &part;
-      stage->batch_rows_ = settings().batch_rows;
-      if (part.next_ != nullptr) stage->next_ = &stage_of(*part.next_);
-      stages_[part.number_] = std::move(stage);
+  LocalOperator& local_of(Operator& part) {
+    if (part.number_ >= locals_.size()) locals_.resize(part.number_ + 1);
+    if (!locals_[part.number_]) {
+      std::unique_ptr<LocalOperator> local = part.make_local();
+      local->operator_ = &part;
+      local->batch_rows_ = settings().batch_rows;
+      if (part.next_ != nullptr) local->next_ = &local_of(*part.next_);
+      locals_[part.number_] = std::move(local);
     }
-    return *stages_[part.number_];
+    return *locals_[part.number_];
   }
 
-  std::vector<std::unique_ptr<Stage>> stages_;
+  std::vector<std::unique_ptr<LocalOperator>> locals_;
 };
 
 namespace {

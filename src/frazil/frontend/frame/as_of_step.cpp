@@ -40,8 +40,8 @@ Scalar tolerance_for(const DataType& type, const Option& given) {
   return steps < 0x1p127 ? Scalar(static_cast<uint128_t>(steps)) : Scalar();
 }
 
-JoinSide side_of(Frame& frame, const Options& options, const char* by, const char* on) {
-  JoinSide side{frame};
+JoinSide side_of(Relation& relation, const Options& options, const char* by, const char* on) {
+  JoinSide side{relation};
   side.add_keys(options.list<ExprPtr>(options.has("by") ? "by" : by));
   const size_t groups = side.keys.size();
   side.add_keys(options.list<ExprPtr>(options.has("on") ? "on" : on));
@@ -50,7 +50,7 @@ JoinSide side_of(Frame& frame, const Options& options, const char* by, const cha
   return side;
 }
 
-Frame resolve_join_asof(Plan& plan, std::span<Frame> inputs, const Options& options) {
+Relation resolve_join_asof(Plan& plan, std::span<Relation> inputs, const Options& options) {
   FRAZIL_CHECK(inputs.size() == 2);
   JoinSide left = side_of(inputs[0], options, "by_left", "left_on");
   JoinSide right = side_of(inputs[1], options, "by_right", "right_on");
@@ -81,15 +81,16 @@ Frame resolve_join_asof(Plan& plan, std::span<Frame> inputs, const Options& opti
   for (JoinSide* side : {&left, &right}) {
     if (!options.get<bool>("check_sortedness", true)) break;
     extend(
-        plan, side->frame,
+        plan, side->relation,
         CheckOrder{
             {side->key_ids.begin(), side->key_ids.end() - 1}, side->key_ids.back(), "asof_join"});
   }
 
-  Frame result{plan.add(std::move(join), {left.frame.node, right.frame.node}), left.frame.scope};
+  Relation result{plan.add(std::move(join), {left.relation.node, right.relation.node}),
+                  left.relation.scope};
   const bool coalesces = options.get<bool>("coalesce", true) && left.is_plain.back() &&
                          right.is_plain.back() && left.keys.back().name == right.keys.back().name;
-  add_join_columns(result.scope, right.frame.scope,
+  add_join_columns(result.scope, right.relation.scope,
                    std::span(right.keys).first(right.keys.size() - (coalesces ? 0 : 1)),
                    options.get<std::string>("suffix", "_right"));
   return result;

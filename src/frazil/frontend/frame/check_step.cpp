@@ -74,12 +74,12 @@ const FunctionFamily kFamily([](Registry& registry) {
   });
 });
 
-Frame resolve_check(Plan& plan, std::span<Frame> inputs, const Options& options) {
-  Frame& frame = inputs[0];
+Relation resolve_check(Plan& plan, std::span<Relation> inputs, const Options& options) {
+  Relation& relation = inputs[0];
   std::vector<std::string> names;
   std::vector<BoundPtr> outcomes;
   for (const ExprPtr& predicate : options.list<ExprPtr>("exprs")) {
-    for (const Named& named : bind_expressions({&predicate, 1}, frame.scope)) {
+    for (const Named& named : bind_expressions({&predicate, 1}, relation.scope)) {
       if (named.value->type != Boolean && !named.value->type.is_null()) {
         fail<InvalidOperationError>("a check must be Boolean, but '{}' is {}", named.name,
                                     named.value->type.to_string());
@@ -90,10 +90,10 @@ Frame resolve_check(Plan& plan, std::span<Frame> inputs, const Options& options)
   }
   if (outcomes.empty()) fail<ArgumentError>("`check` needs at least one predicate");
   const std::vector<BoundPtr> written = outcomes;
-  make_elementwise(plan, frame, outcomes);
+  make_elementwise(plan, relation, outcomes);
   const Option* rejects = options.find("rejects");
   const ColumnId number = plan.add_column({"row number", UInt32});
-  if (rejects != nullptr) extend(plan, frame, RowIndex{number, 1});
+  if (rejects != nullptr) extend(plan, relation, RowIndex{number, 1});
 
   // As one expression, so that every test sees the rows that another drops.
   BoundPtr keeps;
@@ -101,12 +101,12 @@ Frame resolve_check(Plan& plan, std::span<Frame> inputs, const Options& options)
     const std::vector<ColumnId> read = columns_of(written[test]);
     std::vector<BoundPtr> arguments{outcomes[test]};
     std::vector<std::string> columns;
-    for (size_t i = 0; i < frame.scope.ids.size(); ++i) {
+    for (size_t i = 0; i < relation.scope.ids.size(); ++i) {
       if (rejects == nullptr && i >= kLeadingColumns &&
-          !std::ranges::binary_search(read, frame.scope.ids[i]))
+          !std::ranges::binary_search(read, relation.scope.ids[i]))
         continue;
-      arguments.push_back(frame.scope.column(i));
-      columns.push_back(frame.scope.schema[i].name);
+      arguments.push_back(relation.scope.column(i));
+      columns.push_back(relation.scope.schema[i].name);
     }
     Options settings{{"name", names[test]},
                      {"columns", columns},
@@ -118,8 +118,8 @@ Frame resolve_check(Plan& plan, std::span<Frame> inputs, const Options& options)
     const BoundPtr kept = bind_call("check", arguments, settings);
     keeps = keeps ? bind_call("and", {keeps, kept}) : kept;
   }
-  extend(plan, frame, Check{{keeps}});
-  return std::move(frame);
+  extend(plan, relation, Check{{keeps}});
+  return std::move(relation);
 }
 
 const StepFamily kSteps{{"check", resolve_check}};

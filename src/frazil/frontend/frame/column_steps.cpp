@@ -14,66 +14,66 @@ bool any_has_length(std::span<const BoundPtr> values, ResultLength length) {
                              [&](const BoundPtr& value) { return value->length == length; });
 }
 
-Frame resolve_select(Plan& plan, std::span<Frame> inputs, const Options& options) {
-  Frame& frame = inputs[0];
-  const std::vector<Named> named = bind_expressions(options.list<ExprPtr>("exprs"), frame.scope);
-  if (named.empty()) return scan_frame(plan, Table());
+Relation resolve_select(Plan& plan, std::span<Relation> inputs, const Options& options) {
+  Relation& relation = inputs[0];
+  const std::vector<Named> named = bind_expressions(options.list<ExprPtr>("exprs"), relation.scope);
+  if (named.empty()) return scan_relation(plan, Table());
   std::vector<BoundPtr> values = values_of(named);
-  if (values.size() == 1) values[0] = rearrange_rows(plan, frame, values[0]);
+  if (values.size() == 1) values[0] = rearrange_rows(plan, relation, values[0]);
   if (any_has_length(values, ResultLength::Changed)) {
-    Select select;
+    WholeColumns select;
     for (size_t i = 0; i < values.size(); ++i) {
       const ColumnId id = plan.add_column({named[i].name, values[i]->type});
       select.definitions.push_back({id, std::exchange(values[i], plan.column(id))});
     }
-    extend(plan, frame, std::move(select));
+    extend(plan, relation, std::move(select));
   } else if (any_has_length(values, ResultLength::Same)) {
-    make_elementwise(plan, frame, values);
+    make_elementwise(plan, relation, values);
   } else if (std::ranges::all_of(values, &Bound::elementwise)) {
-    frame = scan_frame(plan, Table({}, {}, 1));
+    relation = scan_relation(plan, Table({}, {}, 1));
   } else {
-    aggregate(plan, frame, {}, values);
+    aggregate(plan, relation, {}, values);
   }
   Scope scope;
   for (size_t i = 0; i < values.size(); ++i) {
-    scope.add({named[i].name, values[i]->type}, define(plan, frame, values[i], named[i].name));
+    scope.add({named[i].name, values[i]->type}, define(plan, relation, values[i], named[i].name));
   }
-  return {frame.node, std::move(scope)};
+  return {relation.node, std::move(scope)};
 }
 
-// A frame with no rows and no columns takes its height from the columns that it is given.
-bool is_shapeless(const Frame& frame) {
-  const auto* scan = frame.node->as<Scan>();
-  return frame.scope.ids.empty() && scan != nullptr && scan->dataset &&
+// A relation with no rows and no columns takes its height from the columns that it is given.
+bool is_shapeless(const Relation& relation) {
+  const auto* scan = relation.node->as<Scan>();
+  return relation.scope.ids.empty() && scan != nullptr && scan->dataset &&
          scan->dataset->morsel_count() == 0;
 }
 
-Frame resolve_with_columns(Plan& plan, std::span<Frame> inputs, const Options& options) {
-  Frame& frame = inputs[0];
-  const std::vector<Named> named = bind_expressions(options.list<ExprPtr>("exprs"), frame.scope);
+Relation resolve_with_columns(Plan& plan, std::span<Relation> inputs, const Options& options) {
+  Relation& relation = inputs[0];
+  const std::vector<Named> named = bind_expressions(options.list<ExprPtr>("exprs"), relation.scope);
   std::vector<BoundPtr> values = values_of(named);
-  if (is_shapeless(frame) && any_has_length(values, ResultLength::Changed)) {
+  if (is_shapeless(relation) && any_has_length(values, ResultLength::Changed)) {
     return resolve_select(plan, inputs, options);
   }
-  make_elementwise(plan, frame, values);
+  make_elementwise(plan, relation, values);
   std::unordered_set<std::string_view> names;
   for (size_t i = 0; i < values.size(); ++i) {
     const std::string& name = named[i].name;
     if (!names.insert(name).second) {
       fail<DuplicateError>("with_columns has two expressions named '{}'; give one an alias", name);
     }
-    const ColumnId id = define(plan, frame, values[i], name);
-    if (const auto position = frame.scope.schema.find(name)) {
-      frame.scope.schema.set_type(*position, values[i]->type);
-      frame.scope.ids[*position] = id;
+    const ColumnId id = define(plan, relation, values[i], name);
+    if (const auto position = relation.scope.schema.find(name)) {
+      relation.scope.schema.set_type(*position, values[i]->type);
+      relation.scope.ids[*position] = id;
     } else {
-      frame.scope.add({name, values[i]->type}, id);
+      relation.scope.add({name, values[i]->type}, id);
     }
   }
-  return std::move(frame);
+  return std::move(relation);
 }
 
-Frame resolve_drop(Plan& /*plan*/, std::span<Frame> inputs, const Options& options) {
+Relation resolve_drop(Plan& /*plan*/, std::span<Relation> inputs, const Options& options) {
   const Scope& input = inputs[0].scope;
   std::vector<bool> dropped(input.ids.size());
   for (const ExprPtr& columns : options.list<ExprPtr>("exprs")) {
@@ -82,41 +82,41 @@ Frame resolve_drop(Plan& /*plan*/, std::span<Frame> inputs, const Options& optio
       dropped[position] = true;
     }
   }
-  Frame frame{inputs[0].node, {}};
+  Relation relation{inputs[0].node, {}};
   for (size_t i = 0; i < dropped.size(); ++i) {
-    if (!dropped[i]) frame.scope.add(input.schema[i], input.ids[i]);
+    if (!dropped[i]) relation.scope.add(input.schema[i], input.ids[i]);
   }
-  return frame;
+  return relation;
 }
 
-Frame resolve_rename(Plan& /*plan*/, std::span<Frame> inputs, const Options& options) {
-  Frame& frame = inputs[0];
+Relation resolve_rename(Plan& /*plan*/, std::span<Relation> inputs, const Options& options) {
+  Relation& relation = inputs[0];
   const auto old_names = options.list<std::string>("old");
   const auto new_names = options.list<std::string>("new");
   if (old_names.size() != new_names.size()) {
     fail<ArgumentError>("cannot give {} columns {} names", old_names.size(), new_names.size());
   }
-  std::vector<Field> fields(frame.scope.schema.begin(), frame.scope.schema.end());
+  std::vector<Field> fields(relation.scope.schema.begin(), relation.scope.schema.end());
   for (size_t i = 0; i < old_names.size(); ++i) {
-    if (options.get<bool>("strict", true) || frame.scope.schema.find(old_names[i])) {
-      fields[frame.scope.schema.index_of(old_names[i])].name = new_names[i];
+    if (options.get<bool>("strict", true) || relation.scope.schema.find(old_names[i])) {
+      fields[relation.scope.schema.index_of(old_names[i])].name = new_names[i];
     }
   }
-  frame.scope.schema = Schema(std::move(fields));
-  return std::move(frame);
+  relation.scope.schema = Schema(std::move(fields));
+  return std::move(relation);
 }
 
-Frame resolve_row_index(Plan& plan, std::span<Frame> inputs, const Options& options) {
-  Frame& frame = inputs[0];
+Relation resolve_row_index(Plan& plan, std::span<Relation> inputs, const Options& options) {
+  Relation& relation = inputs[0];
   const Field field{options.get<std::string>("name", "index"), UInt32};
   const ColumnId id = plan.add_column(field);
-  extend(plan, frame, RowIndex{id, static_cast<uint32_t>(options.get<int64_t>("offset", 0))});
+  extend(plan, relation, RowIndex{id, static_cast<uint32_t>(options.get<int64_t>("offset", 0))});
   Scope scope;
   scope.add(field, id);
-  for (size_t i = 0; i < frame.scope.ids.size(); ++i) {
-    scope.add(frame.scope.schema[i], frame.scope.ids[i]);
+  for (size_t i = 0; i < relation.scope.ids.size(); ++i) {
+    scope.add(relation.scope.schema[i], relation.scope.ids[i]);
   }
-  return {frame.node, std::move(scope)};
+  return {relation.node, std::move(scope)};
 }
 
 const StepFamily kSteps{{"select", resolve_select},

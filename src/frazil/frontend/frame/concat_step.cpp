@@ -1,4 +1,4 @@
-// Stacking frames, and putting them side by side.
+// Stacking relations, and putting them side by side.
 #include "frazil/base/check.h"
 #include "frazil/frontend/frame/resolver.h"
 #include "frazil/function/exact_cast.h"
@@ -12,7 +12,7 @@ struct Stacking {
   bool relaxed;
 };
 
-DataType united_type(const Field& held, const DataType& next, size_t frame, Stacking stacking) {
+DataType united_type(const Field& held, const DataType& next, size_t relation, Stacking stacking) {
   if (held.type == next) return next;
   if (!stacking.relaxed && differs_only_by_nulls(next, held.type)) return held.type;
   const auto common = supertype(held.type, next);
@@ -20,38 +20,38 @@ DataType united_type(const Field& held, const DataType& next, size_t frame, Stac
   const char* relaxed = stacking.by_name ? "diagonal_relaxed" : "vertical_relaxed";
   fail<SchemaError>(
       "cannot concatenate column '{}': it is {} in frame {}, but {} before that; {}", held.name,
-      next.to_string(), frame + 1, held.type.to_string(),
+      next.to_string(), relation + 1, held.type.to_string(),
       common ? fmt::format("use how=\"{}\" to cast both to {}", relaxed, common->to_string())
              : "cast them to one type first");
 }
 
-void check_same_names(const Schema& first, const Schema& next, size_t frame) {
+void check_same_names(const Schema& first, const Schema& next, size_t relation) {
   if (first.size() != next.size()) {
     fail<ShapeError>(
         "cannot concatenate: frame {} has {} columns, but the first has {}; use how=\"diagonal\" "
         "to unite columns by name",
-        frame + 1, next.size(), first.size());
+        relation + 1, next.size(), first.size());
   }
   for (size_t i = 0; i < first.size(); ++i) {
     if (first[i].name == next[i].name) continue;
     fail<ShapeError>(
         "cannot concatenate: frame {} has column '{}' where the first has '{}'; use "
         "how=\"diagonal\" to unite columns by name",
-        frame + 1, next[i].name, first[i].name);
+        relation + 1, next[i].name, first[i].name);
   }
 }
 
-Schema united_schema(std::span<const Frame> inputs, Stacking stacking) {
+Schema united_schema(std::span<const Relation> inputs, Stacking stacking) {
   Schema united;
-  for (size_t frame = 0; frame < inputs.size(); ++frame) {
-    const Schema& schema = inputs[frame].scope.schema;
-    // A frame without columns goes with any other.
+  for (size_t relation = 0; relation < inputs.size(); ++relation) {
+    const Schema& schema = inputs[relation].scope.schema;
+    // A relation without columns goes with any other.
     if (!stacking.by_name && !united.empty() && !schema.empty()) {
-      check_same_names(united, schema, frame);
+      check_same_names(united, schema, relation);
     }
     for (const Field& field : schema) {
       if (const auto position = united.find(field.name)) {
-        united.set_type(*position, united_type(united[*position], field.type, frame, stacking));
+        united.set_type(*position, united_type(united[*position], field.type, relation, stacking));
       } else {
         united.add(field);
       }
@@ -65,12 +65,12 @@ BoundPtr widened(const BoundPtr& column, const DataType& type) {
                                        : cast_to(column, type);
 }
 
-Frame stack(Plan& plan, std::span<Frame> inputs, Stacking stacking) {
-  Frame result{nullptr, {united_schema(inputs, stacking), {}}};
+Relation stack(Plan& plan, std::span<Relation> inputs, Stacking stacking) {
+  Relation result{nullptr, {united_schema(inputs, stacking), {}}};
   for (const Field& field : result.scope.schema) result.scope.ids.push_back(plan.add_column(field));
   Union operation{result.scope.ids, {}};
   std::vector<Node*> nodes;
-  for (Frame& input : inputs) {
+  for (Relation& input : inputs) {
     std::vector<ColumnId>& sources = operation.sources.emplace_back();
     for (const Field& field : result.scope.schema) {
       const auto position = input.scope.schema.find(field.name);
@@ -84,10 +84,10 @@ Frame stack(Plan& plan, std::span<Frame> inputs, Stacking stacking) {
   return result;
 }
 
-Frame zip(Plan& plan, std::span<Frame> inputs, bool pads) {
-  Frame result;
+Relation zip(Plan& plan, std::span<Relation> inputs, bool pads) {
+  Relation result;
   std::vector<Node*> nodes;
-  for (const Frame& input : inputs) {
+  for (const Relation& input : inputs) {
     for (size_t i = 0; i < input.scope.ids.size(); ++i) {
       result.scope.add(input.scope.schema[i], input.scope.ids[i]);
     }
@@ -98,7 +98,7 @@ Frame zip(Plan& plan, std::span<Frame> inputs, bool pads) {
   return result;
 }
 
-Frame resolve_concat(Plan& plan, std::span<Frame> inputs, const Options& options) {
+Relation resolve_concat(Plan& plan, std::span<Relation> inputs, const Options& options) {
   const size_t how = options.choice("how", {"vertical", "vertical_relaxed", "diagonal",
                                             "diagonal_relaxed", "horizontal", "horizontal_extend"});
   if (inputs.size() == 1) return std::move(inputs[0]);
@@ -107,11 +107,11 @@ Frame resolve_concat(Plan& plan, std::span<Frame> inputs, const Options& options
 }
 
 // Several queries as one. Its scope has their columns' ids, for the optimizer, but no names.
-Frame resolve_results(Plan& plan, std::span<Frame> inputs, const Options& /*options*/) {
+Relation resolve_results(Plan& plan, std::span<Relation> inputs, const Options& /*options*/) {
   Results results;
-  Frame all;
+  Relation all;
   std::vector<Node*> nodes;
-  for (Frame& input : inputs) {
+  for (Relation& input : inputs) {
     nodes.push_back(input.node);
     all.scope.ids.insert(all.scope.ids.end(), input.scope.ids.begin(), input.scope.ids.end());
     results.scopes.push_back(std::move(input.scope));

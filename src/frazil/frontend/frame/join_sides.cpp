@@ -30,7 +30,7 @@ DataType key_type(const Named& left, const Named& right) {
 
 void JoinSide::add_keys(std::span<const ExprPtr> expressions) {
   for (const ExprPtr& written : expressions) {
-    std::ranges::move(bind_expressions({&written, 1}, frame.scope), std::back_inserter(keys));
+    std::ranges::move(bind_expressions({&written, 1}, relation.scope), std::back_inserter(keys));
     is_plain.resize(keys.size(), written->name == "col" ||
                                      (written->name == "selector" && !is_typed_selector(*written)));
   }
@@ -46,8 +46,8 @@ void define_keys(Plan& plan, JoinSide& left, JoinSide& right) {
     for (size_t i = 0; i < side->keys.size(); ++i) {
       values.push_back(cast_to(side->keys[i].value, key_type(left.keys[i], right.keys[i])));
     }
-    make_elementwise(plan, side->frame, values);
-    side->key_ids = define_all(plan, side->frame, values);
+    make_elementwise(plan, side->relation, values);
+    side->key_ids = define_all(plan, side->relation, values);
   }
 }
 

@@ -1,12 +1,12 @@
-// What the steps that join two frames share.
+// What the steps that join two relations share.
 #pragma once
 
-#include "frazil/frontend/frame/frame.h"
+#include "frazil/frontend/frame/relation.h"
 
 namespace frazil {
 
 struct JoinSide {
-  Frame& frame;
+  Relation& relation;
   std::vector<Named> keys;
   std::vector<ColumnId> key_ids;
   std::vector<bool> is_plain;  // For each key, whether it was written as a bare column.

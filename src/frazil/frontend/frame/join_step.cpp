@@ -43,7 +43,7 @@ const FunctionFamily kFamily([](Registry& registry) {
 // Joins the side with one row that comes of counting its keys. Being a plan of its own, the count
 // sees every row, whatever filters move into the side.
 void require_unique_keys(Plan& plan, JoinSide& side, bool nulls_equal, const std::string& message) {
-  Duplicate copy = duplicate(plan, side.frame, side.key_ids);
+  Duplicate copy = duplicate(plan, side.relation, side.key_ids);
   std::vector<ColumnId> keys;
   Filter repeated;
   for (const ColumnId key : side.key_ids) {
@@ -53,10 +53,10 @@ void require_unique_keys(Plan& plan, JoinSide& side, bool nulls_equal, const std
     }
   }
   BoundPtr count = bind_call("len", {});
-  aggregate(plan, copy.frame, keys, {&count, 1});
+  aggregate(plan, copy.relation, keys, {&count, 1});
   repeated.predicates.push_back(bind_call("gt", {count, bound_literal(1U)}));
-  extend(plan, copy.frame, std::move(repeated));
-  extend(plan, copy.frame, Sort{keys, std::vector<SortOrder>(keys.size()), kShownRows});
+  extend(plan, copy.relation, std::move(repeated));
+  extend(plan, copy.relation, Sort{keys, std::vector<SortOrder>(keys.size()), kShownRows});
   std::vector<std::string> names;
   std::vector<BoundPtr> fields;
   for (size_t i = 0; i < keys.size(); ++i) {
@@ -64,11 +64,11 @@ void require_unique_keys(Plan& plan, JoinSide& side, bool nulls_equal, const std
     fields.push_back(bound_column(keys[i], {std::to_string(i), plan.field(keys[i]).type}));
   }
   BoundPtr shown = bind_call("implode", {bind_call("struct", fields)});
-  aggregate(plan, copy.frame, {}, {&shown, 1});
-  extend(plan, copy.frame,
+  aggregate(plan, copy.relation, {}, {&shown, 1});
+  extend(plan, copy.relation,
          Check{{bind_call("refuse_keys", {shown}, {{"message", message}, {"names", names}})}});
   const Join check{.kind = JoinKind::Semi, .keeps_order = true, .is_side_forced = true};
-  side.frame.node = plan.add(check, {side.frame.node, copy.frame.node});
+  side.relation.node = plan.add(check, {side.relation.node, copy.relation.node});
 }
 
 void validate(Plan& plan, JoinSide& left, JoinSide& right, const Options& options) {
@@ -98,12 +98,12 @@ Node* add_join(Plan& plan, JoinKind kind, const JoinSide& left, const JoinSide& 
   // The side whose order leads goes on the left.
   const bool swaps =
       !join.only_filters() && (order >= 3 || (order == 0 && kind == JoinKind::Right));
-  if (!swaps) return plan.add(std::move(join), {left.frame.node, right.frame.node});
+  if (!swaps) return plan.add(std::move(join), {left.relation.node, right.relation.node});
   std::swap(join.left_keys, join.right_keys);
   join.builds_left = join.is_side_forced && !join.builds_left;
   if (kind == JoinKind::Left) join.kind = JoinKind::Right;
   if (kind == JoinKind::Right) join.kind = JoinKind::Left;
-  return plan.add(std::move(join), {right.frame.node, left.frame.node});
+  return plan.add(std::move(join), {right.relation.node, left.relation.node});
 }
 
 bool has_plain_keys(const JoinSide& side) { return std::ranges::count(side.is_plain, false) == 0; }
@@ -113,8 +113,8 @@ std::span<const Named> keys_if(const JoinSide& side, bool condition) {
 }
 
 // Says which sides each row came from, by a column of each that is never null.
-void add_indicator(Plan& plan, Frame& result, JoinKind kind, const std::array<ColumnId, 2>& marks,
-                   const std::string& name) {
+void add_indicator(Plan& plan, Relation& result, JoinKind kind,
+                   const std::array<ColumnId, 2>& marks, const std::string& name) {
   BoundPtr source = bound_literal(kind == JoinKind::Anti ? "left_only" : "both");
   if (kind != JoinKind::Semi && kind != JoinKind::Anti) {
     source = bind_call(
@@ -125,17 +125,17 @@ void add_indicator(Plan& plan, Frame& result, JoinKind kind, const std::array<Co
   result.scope.add({name, String}, define(plan, result, source, name));
 }
 
-Frame join_frames(Plan& plan, JoinKind kind, const JoinSide& left, const JoinSide& right,
-                  const Options& options) {
-  Frame result{add_join(plan, kind, left, right, options), {}};
+Relation join_frames(Plan& plan, JoinKind kind, const JoinSide& left, const JoinSide& right,
+                     const Options& options) {
+  Relation result{add_join(plan, kind, left, right, options), {}};
   if (kind == JoinKind::Semi || kind == JoinKind::Anti) {
-    return {result.node, std::move(left.frame.scope)};
+    return {result.node, std::move(left.relation.scope)};
   }
   const bool coalesces = options.get<bool>("coalesce", kind != JoinKind::Full) &&
                          has_plain_keys(left) && has_plain_keys(right);
-  add_join_columns(result.scope, left.frame.scope,
+  add_join_columns(result.scope, left.relation.scope,
                    keys_if(left, coalesces && kind == JoinKind::Right), "");
-  add_join_columns(result.scope, right.frame.scope,
+  add_join_columns(result.scope, right.relation.scope,
                    keys_if(right, coalesces && kind != JoinKind::Right),
                    options.get<std::string>("suffix", "_right"));
   for (size_t i = 0; coalesces && kind == JoinKind::Full && i < left.keys.size(); ++i) {
@@ -148,7 +148,7 @@ Frame join_frames(Plan& plan, JoinKind kind, const JoinSide& left, const JoinSid
   return result;
 }
 
-Frame resolve_join(Plan& plan, std::span<Frame> inputs, const Options& options) {
+Relation resolve_join(Plan& plan, std::span<Relation> inputs, const Options& options) {
   FRAZIL_CHECK(inputs.size() == 2);
   const size_t how =
       options.choice("how", {"inner", "left", "right", "full", "semi", "anti", "cross"});
@@ -162,9 +162,9 @@ Frame resolve_join(Plan& plan, std::span<Frame> inputs, const Options& options) 
   define_keys(plan, left, right);
   validate(plan, left, right, options);
   if (!options.has("indicator")) return join_frames(plan, kind, left, right, options);
-  const std::array marks = {define(plan, left.frame, bound_literal(true), "is left"),
-                            define(plan, right.frame, bound_literal(true), "is right")};
-  Frame result = join_frames(plan, kind, left, right, options);
+  const std::array marks = {define(plan, left.relation, bound_literal(true), "is left"),
+                            define(plan, right.relation, bound_literal(true), "is right")};
+  Relation result = join_frames(plan, kind, left, right, options);
   add_indicator(plan, result, kind, marks, options.get<std::string>("indicator"));
   return result;
 }

@@ -29,16 +29,16 @@ BoundPtr implied_in_floats(const Bound& test) {
 }
 
 // Computes each operand of a comparison between the two sides on its own side.
-void separate_operands(Plan& plan, std::span<Frame> sides, std::span<BoundPtr> predicates) {
+void separate_operands(Plan& plan, std::span<Relation> sides, std::span<BoundPtr> predicates) {
   const std::unordered_set<ColumnId> left(sides[0].scope.ids.begin(), sides[0].scope.ids.end());
-  const auto side_of = [&](const BoundPtr& value) -> Frame* {
+  const auto side_of = [&](const BoundPtr& value) -> Relation* {
     const std::vector<ColumnId> ids = columns_of(value);
     const auto on_left = std::ranges::count_if(ids, [&](ColumnId id) { return left.contains(id); });
     if (ids.empty() || (on_left > 0 && on_left < std::ssize(ids))) return nullptr;
     return &sides[on_left > 0 ? 0 : 1];
   };
   std::vector<BoundPtr> guards;  // They may be there to keep a later predicate from failing.
-  const auto computed = [&](Frame& side, const BoundPtr& value) {
+  const auto computed = [&](Relation& side, const BoundPtr& value) {
     BoundPtr masked = value;
     for (const BoundPtr& guard : guards) {
       if (value->fallible && guard->elementwise && !guard->fallible && side_of(guard) == &side)
@@ -47,9 +47,9 @@ void separate_operands(Plan& plan, std::span<Frame> sides, std::span<BoundPtr> p
     return plan.column(define(plan, side, masked, to_string(value)));
   };
   for (BoundPtr& test : predicates) {
-    Frame* first =
+    Relation* first =
         is_comparison(*test) && test->elementwise ? side_of(test->arguments[0]) : nullptr;
-    Frame* second = first != nullptr ? side_of(test->arguments[1]) : nullptr;
+    Relation* second = first != nullptr ? side_of(test->arguments[1]) : nullptr;
     if (second == nullptr || first == second || (!guards.empty() && !can_only_overflow(test))) {
       guards.push_back(test);
       continue;
@@ -59,8 +59,8 @@ void separate_operands(Plan& plan, std::span<Frame> sides, std::span<BoundPtr> p
   }
 }
 
-Frame pair_rows(Plan& plan, std::span<Frame> sides, const Options& options) {
-  Frame pairs{nullptr, sides[0].scope};
+Relation pair_rows(Plan& plan, std::span<Relation> sides, const Options& options) {
+  Relation pairs{nullptr, sides[0].scope};
   add_join_columns(pairs.scope, sides[1].scope, {}, options.get<std::string>("suffix", "_right"));
   std::vector<BoundPtr> predicates;
   for (const Named& named : bind_expressions(options.list<ExprPtr>("exprs"), pairs.scope)) {
@@ -83,28 +83,28 @@ Frame pair_rows(Plan& plan, std::span<Frame> sides, const Options& options) {
 }
 
 // Rows without a partner are kept by joining the numbers of the pairs back to both sides.
-Frame resolve_join_where(Plan& plan, std::span<Frame> inputs, const Options& options) {
+Relation resolve_join_where(Plan& plan, std::span<Relation> inputs, const Options& options) {
   FRAZIL_CHECK(inputs.size() == 2);
   const auto kind =
       static_cast<JoinKind>(options.choice("how", {"inner", "left", "right", "full"}));
   if (kind == JoinKind::Inner) return pair_rows(plan, inputs, options);
   std::array<ColumnId, 2> numbers{};
   std::array<ColumnId, 2> paired{};
-  std::array<Frame, 2> copies;
+  std::array<Relation, 2> copies;
   for (size_t side = 0; side < 2; ++side) {
     numbers[side] = plan.add_column({"row order", UInt64});
     extend(plan, inputs[side], RowOrder{numbers[side]});
     Duplicate copy = duplicate(plan, inputs[side], {&numbers[side], 1});
     paired[side] = copy.ids.at(numbers[side]);
-    copies[side] = std::move(copy.frame);
+    copies[side] = std::move(copy.relation);
   }
-  Frame pairs = pair_rows(plan, copies, options);
+  Relation pairs = pair_rows(plan, copies, options);
   const bool keeps_left = kind != JoinKind::Right;
   Node* with_left =
       plan.add(Join{keeps_left ? JoinKind::Left : JoinKind::Inner, {numbers[0]}, {paired[0]}},
                {inputs[0].node, pairs.node});
-  Frame result{plan.add(Join{kind, {paired[1]}, {numbers[1]}}, {with_left, inputs[1].node}),
-               inputs[0].scope};
+  Relation result{plan.add(Join{kind, {paired[1]}, {numbers[1]}}, {with_left, inputs[1].node}),
+                  inputs[0].scope};
   add_join_columns(result.scope, inputs[1].scope, {}, options.get<std::string>("suffix", "_right"));
   return result;
 }

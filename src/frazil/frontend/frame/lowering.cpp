@@ -104,8 +104,8 @@ struct Round {
 
 class Lowering {
  public:
-  Lowering(Plan& plan, Frame& frame, std::span<const BoundPtr> expressions)
-      : plan_(plan), frame_(frame), used_(columns_of(expressions)) {}
+  Lowering(Plan& plan, Relation& relation, std::span<const BoundPtr> expressions)
+      : plan_(plan), frame_(relation), used_(columns_of(expressions)) {}
 
   void lower(const Round::Group& group) {
     const std::vector<ColumnId> keys = define_all(plan_, frame_, group.keys);
@@ -129,10 +129,10 @@ class Lowering {
     for (const BoundPtr& part : parts) {
       values.push_back(rename_columns(keys.empty() ? part : part->arguments[0], copy.ids));
     }
-    aggregate(plan_, copy.frame, join.right_keys, values);
-    const std::vector<ColumnId> ids = define_all(plan_, copy.frame, values);
+    aggregate(plan_, copy.relation, join.right_keys, values);
+    const std::vector<ColumnId> ids = define_all(plan_, copy.relation, values);
     for (size_t i = 0; i < parts.size(); ++i) replace(parts[i], ids[i]);
-    frame_.node = plan_.add(std::move(join), {frame_.node, copy.frame.node});
+    frame_.node = plan_.add(std::move(join), {frame_.node, copy.relation.node});
   }
 
   void add_window(const std::vector<ColumnId>& keys, std::span<const BoundPtr> parts) {
@@ -148,14 +148,14 @@ class Lowering {
   }
 
   Plan& plan_;
-  Frame& frame_;
+  Relation& frame_;
   std::vector<ColumnId> used_;
   Replacements replacements_;
 };
 
 // With one group, what the reductions read can be worked out beforehand, as in a `select`:
 //   (x - x.mean()).abs().sum()
-void make_arguments_elementwise(Plan& plan, Frame& frame, std::span<BoundPtr> expressions) {
+void make_arguments_elementwise(Plan& plan, Relation& relation, std::span<BoundPtr> expressions) {
   const std::vector<BoundPtr> parts = group_values(expressions);
   const auto can_stream = [](const BoundPtr& part) { return reduces_rows(*part); };
   if (std::ranges::all_of(parts, is_streaming_reduction) ||
@@ -166,7 +166,7 @@ void make_arguments_elementwise(Plan& plan, Frame& frame, std::span<BoundPtr> ex
   for (const BoundPtr& part : parts) {
     arguments.insert(arguments.end(), part->arguments.begin(), part->arguments.end());
   }
-  make_elementwise(plan, frame, arguments);
+  make_elementwise(plan, relation, arguments);
   Replacements replacements;
   auto next = arguments.begin();
   for (const BoundPtr& part : parts) {
@@ -195,20 +195,20 @@ void count_by_nulls(std::span<BoundPtr> expressions) {
 
 }  // namespace
 
-void make_elementwise(Plan& plan, Frame& frame, std::span<BoundPtr> expressions) {
+void make_elementwise(Plan& plan, Relation& relation, std::span<BoundPtr> expressions) {
   for (size_t number = 1; !std::ranges::all_of(expressions, &Bound::elementwise); ++number) {
     intern_all(expressions);
     Round round{number >= kMaxRounds, {}};
     for_each_node(expressions, [&](const BoundPtr& node) { return round.visit(node); });
     // Joins go first, while their input may still be cheap to read twice.
     std::ranges::stable_partition(round.groups, &Round::Group::joins);
-    Lowering lowering(plan, frame, expressions);
+    Lowering lowering(plan, relation, expressions);
     for (const Round::Group& group : round.groups) lowering.lower(group);
     substitute(lowering.replacements(), expressions);
   }
 }
 
-BoundPtr rearrange_rows(Plan& plan, Frame& frame, const BoundPtr& value) {
+BoundPtr rearrange_rows(Plan& plan, Relation& relation, const BoundPtr& value) {
   std::vector<const Bound*> calls;
   BoundPtr values = value;
   const auto explodes_lists = [](const Bound& call) {
@@ -222,15 +222,15 @@ BoundPtr rearrange_rows(Plan& plan, Frame& frame, const BoundPtr& value) {
   const bool filters = values->is_call("filter") && keeps_length(values->arguments[1]);
   std::vector<BoundPtr> parts = filters ? values->arguments : std::vector{values};
   if (parts[0]->length != ResultLength::Same || (calls.empty() && !filters)) return value;
-  make_elementwise(plan, frame, parts);
-  ColumnId id = define(plan, frame, parts[0], parts[0]->name);
-  if (filters) extend(plan, frame, Filter{{parts[1]}});
+  make_elementwise(plan, relation, parts);
+  ColumnId id = define(plan, relation, parts[0], parts[0]->name);
+  if (filters) extend(plan, relation, Filter{{parts[1]}});
   for (size_t i = calls.size(); i-- > 0;) {
     const Options& options = calls[i]->options;
     if (calls[i]->is_call("explode")) {
       const ColumnId list =
           std::exchange(id, plan.add_column({plan.field(id).name, calls[i]->type}));
-      extend(plan, frame,
+      extend(plan, relation,
              Explode{{list},
                      {id},
                      options.get<bool>("empty_as_null", false),
@@ -239,7 +239,7 @@ BoundPtr rearrange_rows(Plan& plan, Frame& frame, const BoundPtr& value) {
     }
     if (calls[i]->is_call("sort")) {
       extend(
-          plan, frame,
+          plan, relation,
           Sort{{id},
                {{options.get<bool>("descending", false), options.get<bool>("nulls_last", false)}}});
       continue;
@@ -247,15 +247,15 @@ BoundPtr rearrange_rows(Plan& plan, Frame& frame, const BoundPtr& value) {
     BoundPtr kept = plan.column(id);
     const bool picks = has_distinct_equals(kept->type);
     if (picks) kept = bind_call("first", {kept});
-    aggregate(plan, frame, {id}, {&kept, picks ? 1U : 0U}, /*maintain_order=*/true);
+    aggregate(plan, relation, {id}, {&kept, picks ? 1U : 0U}, /*maintain_order=*/true);
     id = kept->column;
   }
   return plan.column(id);
 }
 
-void aggregate(Plan& plan, Frame& frame, std::vector<ColumnId> keys,
+void aggregate(Plan& plan, Relation& relation, std::vector<ColumnId> keys,
                std::span<BoundPtr> expressions, bool maintain_order) {
-  if (keys.empty()) make_arguments_elementwise(plan, frame, expressions);
+  if (keys.empty()) make_arguments_elementwise(plan, relation, expressions);
   count_by_nulls(expressions);
   intern_all(expressions);
   std::ranges::sort(keys);
@@ -268,7 +268,7 @@ void aggregate(Plan& plan, Frame& frame, std::vector<ColumnId> keys,
     replacements.emplace(part.get(), plan.column(id));
   }
   substitute(replacements, expressions);
-  extend(plan, frame, std::move(operation));
+  extend(plan, relation, std::move(operation));
 }
 
 }  // namespace frazil

@@ -1,25 +1,25 @@
 // Expressions that become operators: whatever needs more than its own row.
 #pragma once
 
-#include "frazil/frontend/frame/frame.h"
+#include "frazil/frontend/frame/relation.h"
 
 namespace frazil {
 
-// Extends the frame, keeping its rows and their order, and makes the expressions elementwise over
-// it. Scalars are broadcast.
+// Extends the relation, keeping its rows and their order, and makes the expressions elementwise
+// over it. Scalars are broadcast.
 //   x - x.mean()        an Aggregate without keys, joined to every row
 //   x.sum().over(k)     an Aggregate by k, joined on k
 //   x.rank()            a Window
-void make_elementwise(Plan& plan, Frame& frame, std::span<BoundPtr> expressions);
+void make_elementwise(Plan& plan, Relation& relation, std::span<BoundPtr> expressions);
 
-// For an expression that is selected alone: turns its outer calls into operators on the frame's
+// For an expression that is selected alone: turns its outer calls into operators on the relation's
 // rows, which stream or spill, and returns what is left of it.
 //   x.filter(p).unique().sort()   a Filter, an Aggregate and a Sort
-BoundPtr rearrange_rows(Plan& plan, Frame& frame, const BoundPtr& value);
+BoundPtr rearrange_rows(Plan& plan, Relation& relation, const BoundPtr& value);
 
-// Replaces the frame's rows with one for each group. The expressions, which must give one value for
-// a group, become elementwise over those rows. The scope is left to the caller.
-void aggregate(Plan& plan, Frame& frame, std::vector<ColumnId> keys,
+// Replaces the relation's rows with one for each group. The expressions, which must give one value
+// for a group, become elementwise over those rows. The scope is left to the caller.
+void aggregate(Plan& plan, Relation& relation, std::vector<ColumnId> keys,
                std::span<BoundPtr> expressions, bool maintain_order = false);
 
 }  // namespace frazil

@@ -17,7 +17,7 @@ struct Resolved {
   const Step* step;
   std::vector<size_t> inputs;
   size_t uses = 0;
-  Frame frame;
+  Relation relation;
 };
 
 // Each step once, after its inputs.
@@ -36,8 +36,8 @@ std::vector<Resolved> in_order(const StepPtr& query) {
   return steps;
 }
 
-Frame resolve_step(Plan& plan, const Step& step, std::span<Frame> inputs) {
-  if (step.source) return scan_frame(plan, step.source, step.source->open());
+Relation resolve_step(Plan& plan, const Step& step, std::span<Relation> inputs) {
+  if (step.source) return scan_relation(plan, step.source, step.source->open());
   const auto resolver = step_resolvers().find(step.name);
   if (resolver == step_resolvers().end()) {
     fail<NotImplementedError>("`{}` is not implemented", step.name);
@@ -56,18 +56,18 @@ void resolve(const StepPtr& query, Plan& plan) {
   std::vector<Resolved> steps = in_order(query);
   for (Resolved& current : steps) {
     check_stop();
-    std::vector<Frame> inputs;
+    std::vector<Relation> inputs;
     for (const size_t index : current.inputs) {
       Resolved& input = steps[index];
-      inputs.push_back(--input.uses == 0 ? std::move(input.frame)
-                                         : duplicate(plan, input.frame).frame);
+      inputs.push_back(--input.uses == 0 ? std::move(input.relation)
+                                         : duplicate(plan, input.relation).relation);
     }
     const StepLocation location(current.step->location);
-    current.frame = placing_errors(current.step->location,
-                                   [&] { return resolve_step(plan, *current.step, inputs); });
+    current.relation = placing_errors(current.step->location,
+                                      [&] { return resolve_step(plan, *current.step, inputs); });
   }
-  plan.root = steps.back().frame.node;
-  plan.result = std::move(steps.back().frame.scope);
+  plan.root = steps.back().relation.node;
+  plan.result = std::move(steps.back().relation.scope);
 }
 
 }  // namespace frazil

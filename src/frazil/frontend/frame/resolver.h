@@ -1,7 +1,7 @@
 // From steps to a plan. Every type is settled here, and every error that needs no data is raised.
 #pragma once
 
-#include "frazil/frontend/frame/frame.h"
+#include "frazil/frontend/frame/relation.h"
 #include "frazil/frontend/frame/step.h"
 
 namespace frazil {
@@ -10,7 +10,7 @@ namespace frazil {
 void resolve(const StepPtr& query, Plan& plan);
 
 // Resolves one kind of step. It uses the inputs up.
-using StepResolver = Frame (*)(Plan& plan, std::span<Frame> inputs, const Options& options);
+using StepResolver = Relation (*)(Plan& plan, std::span<Relation> inputs, const Options& options);
 
 // Each file of steps registers its own at start-up:
 //

@@ -1,4 +1,4 @@
-// Steps that keep, drop or move the rows of one frame.
+// Steps that keep, drop or move the rows of one relation.
 #include "frazil/base/check.h"
 #include "frazil/frontend/frame/lowering.h"
 #include "frazil/frontend/frame/resolver.h"
@@ -8,49 +8,49 @@
 namespace frazil {
 namespace {
 
-Frame resolve_filter(Plan& plan, std::span<Frame> inputs, const Options& options) {
-  Frame& frame = inputs[0];
+Relation resolve_filter(Plan& plan, std::span<Relation> inputs, const Options& options) {
+  Relation& relation = inputs[0];
   std::vector<BoundPtr> predicates;
-  for (const Named& named : bind_expressions(options.list<ExprPtr>("exprs"), frame.scope)) {
+  for (const Named& named : bind_expressions(options.list<ExprPtr>("exprs"), relation.scope)) {
     if (named.value->type != Boolean && !named.value->type.is_null()) {
       fail<InvalidOperationError>("a filter's predicate must be Boolean, but '{}' is {}",
                                   named.name, named.value->type.to_string());
     }
     predicates.push_back(cast_to(named.value, Boolean));
   }
-  make_elementwise(plan, frame, predicates);
-  if (frame.node->as<Filter>() == nullptr) extend(plan, frame, Filter{});
+  make_elementwise(plan, relation, predicates);
+  if (relation.node->as<Filter>() == nullptr) extend(plan, relation, Filter{});
   for (const BoundPtr& predicate : predicates) {
     std::ranges::copy(split_chain(predicate, "and"),
-                      std::back_inserter(frame.node->as<Filter>()->predicates));
+                      std::back_inserter(relation.node->as<Filter>()->predicates));
   }
-  return std::move(frame);
+  return std::move(relation);
 }
 
-Frame resolve_slice(Plan& plan, std::span<Frame> inputs, const Options& options) {
+Relation resolve_slice(Plan& plan, std::span<Relation> inputs, const Options& options) {
   const auto length = options.get<int64_t>("length", INT64_MAX);
   if (length < 0) fail<ArgumentError>("a slice cannot have a negative length");
   extend(plan, inputs[0], Slice{options.get<int64_t>("offset", 0), static_cast<size_t>(length)});
   return std::move(inputs[0]);
 }
 
-std::vector<ColumnId> sort_keys(Plan& plan, Frame& frame, const Options& options) {
+std::vector<ColumnId> sort_keys(Plan& plan, Relation& relation, const Options& options) {
   std::vector<BoundPtr> keys =
-      values_of(bind_expressions(options.list<ExprPtr>("by"), frame.scope));
+      values_of(bind_expressions(options.list<ExprPtr>("by"), relation.scope));
   // Without keys all rows tie, and so keep their order.
   if (keys.empty()) keys.push_back(bound_literal(true));
-  make_elementwise(plan, frame, keys);
-  return define_all(plan, frame, keys);
+  make_elementwise(plan, relation, keys);
+  return define_all(plan, relation, keys);
 }
 
-Frame resolve_sort(Plan& plan, std::span<Frame> inputs, const Options& options) {
+Relation resolve_sort(Plan& plan, std::span<Relation> inputs, const Options& options) {
   Sort sort{sort_keys(plan, inputs[0], options), {}};
   sort.orders = sort_orders(options, sort.keys.size());
   extend(plan, inputs[0], std::move(sort));
   return std::move(inputs[0]);
 }
 
-Frame resolve_top_k(Plan& plan, std::span<Frame> inputs, const Options& options) {
+Relation resolve_top_k(Plan& plan, std::span<Relation> inputs, const Options& options) {
   const auto count = options.get<int64_t>("k");
   if (count < 0) fail<ArgumentError>("`k` cannot be negative");
   Sort sort{sort_keys(plan, inputs[0], options), {}, static_cast<size_t>(count)};
@@ -61,7 +61,7 @@ Frame resolve_top_k(Plan& plan, std::span<Frame> inputs, const Options& options)
   return std::move(inputs[0]);
 }
 
-Frame resolve_explode(Plan& plan, std::span<Frame> inputs, const Options& options) {
+Relation resolve_explode(Plan& plan, std::span<Relation> inputs, const Options& options) {
   Scope& scope = inputs[0].scope;
   std::vector<bool> picked(scope.ids.size());
   for (const ExprPtr& columns : options.list<ExprPtr>("exprs")) {
@@ -84,8 +84,8 @@ Frame resolve_explode(Plan& plan, std::span<Frame> inputs, const Options& option
   return std::move(inputs[0]);
 }
 
-Frame resolve_cache(Plan& plan, std::span<Frame> inputs, const Options& /*options*/) {
-  store_frame(plan, inputs[0]);
+Relation resolve_cache(Plan& plan, std::span<Relation> inputs, const Options& /*options*/) {
+  store_relation(plan, inputs[0]);
   return std::move(inputs[0]);
 }
 

@@ -8,31 +8,31 @@
 namespace frazil {
 namespace {
 
-// A step's `keys` and `index`, as columns of its frame.
+// A step's `keys` and `index`, as columns of its relation.
 class IndexedFrame {
  public:
-  IndexedFrame(Plan& plan, Frame& frame, const Options& options, std::string step)
-      : plan_(plan), frame_(frame), options_(options), step_(std::move(step)) {
-    std::vector<Named> named = bind_expressions(options.list<ExprPtr>("keys"), frame.scope);
+  IndexedFrame(Plan& plan, Relation& relation, const Options& options, std::string step)
+      : plan_(plan), frame_(relation), options_(options), step_(std::move(step)) {
+    std::vector<Named> named = bind_expressions(options.list<ExprPtr>("keys"), relation.scope);
     const std::vector<Named> indices =
-        bind_expressions(options.list<ExprPtr>("index"), frame.scope);
+        bind_expressions(options.list<ExprPtr>("index"), relation.scope);
     if (indices.size() != 1)
       fail<InvalidOperationError>("`{}` needs one index column, not {}", step_, indices.size());
     named.push_back(indices[0]);
     std::vector<BoundPtr> values = values_of(named);
-    make_elementwise(plan, frame, values);
+    make_elementwise(plan, relation, values);
     for (size_t i = 0; i + 1 < named.size(); ++i)
-      keys.add({named[i].name, values[i]->type}, define(plan, frame, values[i], named[i].name));
+      keys.add({named[i].name, values[i]->type}, define(plan, relation, values[i], named[i].name));
     index_name = indices[0].name;
-    index = plan.column(define(plan, frame, values.back(), index_name));
+    index = plan.column(define(plan, relation, values.back(), index_name));
     if (!index->type.is_temporal() && !(index->type.is_integer() && index->type.width() <= 8)) {
       fail<InvalidOperationError>(
           "unsupported data type for the index of `{}`: '{}' is {}, not temporal or an integer",
           step_, index_name, index->type.to_string());
     }
-    if (const auto position = frame.scope.schema.find(index_name)) {
-      frame.scope.schema.set_type(*position, index->type);
-      frame.scope.ids[*position] = index->column;
+    if (const auto position = relation.scope.schema.find(index_name)) {
+      relation.scope.schema.set_type(*position, index->type);
+      relation.scope.ids[*position] = index->column;
     }
   }
 
@@ -98,18 +98,18 @@ class IndexedFrame {
 
  private:
   Plan& plan_;
-  Frame& frame_;
+  Relation& frame_;
   const Options& options_;
   std::string step_;
 };
 
-void add_column(Plan& plan, Frame& frame, Scope& scope, const std::string& name,
+void add_column(Plan& plan, Relation& relation, Scope& scope, const std::string& name,
                 const BoundPtr& value) {
-  scope.add({name, value->type}, define(plan, frame, value, name));
+  scope.add({name, value->type}, define(plan, relation, value, name));
 }
 
-void sort_ascending(Plan& plan, Frame& frame, const std::vector<ColumnId>& keys) {
-  if (!keys.empty()) extend(plan, frame, Sort{keys, std::vector<SortOrder>(keys.size())});
+void sort_ascending(Plan& plan, Relation& relation, const std::vector<ColumnId>& keys) {
+  if (!keys.empty()) extend(plan, relation, Sort{keys, std::vector<SortOrder>(keys.size())});
 }
 
 Options grid_options(const Options& options) {
@@ -152,9 +152,9 @@ WindowShape shape_of(const IndexedFrame& rows, const Options& options) {
 }
 
 // Each row is given the start of each window that holds it, and is then grouped as by any key.
-Frame resolve_group_by_dynamic(Plan& plan, std::span<Frame> inputs, const Options& options) {
-  Frame& frame = inputs[0];
-  IndexedFrame rows(plan, frame, options, "group_by_dynamic");
+Relation resolve_group_by_dynamic(Plan& plan, std::span<Relation> inputs, const Options& options) {
+  Relation& relation = inputs[0];
+  IndexedFrame rows(plan, relation, options, "group_by_dynamic");
   const DataType& type = rows.index->type;
   if (type != Date && type != Int32 && type != Int64 && type.id() != TypeId::Datetime) {
     fail<ComputeError>(
@@ -166,14 +166,14 @@ Frame resolve_group_by_dynamic(Plan& plan, std::span<Frame> inputs, const Option
   std::vector<BoundPtr> arguments{rows.ticks()};
   if (shape.needs_earliest) {
     arguments.push_back(rows.in_groups(bind_call("min", {rows.ticks()})));
-    make_elementwise(plan, frame, arguments);
+    make_elementwise(plan, relation, arguments);
   }
   rows.check_order(/*refuses_nulls=*/true);
   grid.set("is_single", shape.is_single);
   const BoundPtr starts = bind_call("window_starts", arguments, grid);
-  const BoundPtr start = plan.column(shape.is_single ? define(plan, frame, starts, rows.index_name)
-                                                     : rows.explode(starts));
-  if (shape.is_single) extend(plan, frame, Filter{{bind_call("is_not_null", {start})}});
+  const BoundPtr start = plan.column(
+      shape.is_single ? define(plan, relation, starts, rows.index_name) : rows.explode(starts));
+  if (shape.is_single) extend(plan, relation, Filter{{bind_call("is_not_null", {start})}});
 
   const std::vector<Named> named = rows.aggregations();
   std::vector<BoundPtr> values = values_of(named);
@@ -187,27 +187,27 @@ Frame resolve_group_by_dynamic(Plan& plan, std::span<Frame> inputs, const Option
   if (label == 2) values.push_back(bind_call("min", {rows.index}));
   std::vector<ColumnId> keys = rows.keys.ids;
   keys.push_back(start->column);
-  aggregate(plan, frame, keys, values);
-  sort_ascending(plan, frame, keys);
+  aggregate(plan, relation, keys, values);
+  sort_ascending(plan, relation, keys);
 
   Scope scope = rows.keys;
   const BoundPtr end =
       bind_call("window_end", {start, keeps_earliest ? values[named.size()] : start}, grid);
   if (has_boundaries) {
     const DataType& bound_type = type == Date ? start->type : type;
-    add_column(plan, frame, scope, "_lower_boundary", cast_to(start, bound_type));
-    add_column(plan, frame, scope, "_upper_boundary", cast_to(end, bound_type));
+    add_column(plan, relation, scope, "_lower_boundary", cast_to(start, bound_type));
+    add_column(plan, relation, scope, "_upper_boundary", cast_to(end, bound_type));
   }
-  add_column(plan, frame, scope, rows.index_name,
+  add_column(plan, relation, scope, rows.index_name,
              label == 2 ? values.back() : cast_to(label == 0 ? start : end, type));
   for (size_t i = 0; i < named.size(); ++i)
-    add_column(plan, frame, scope, named[i].name, values[i]);
-  return {frame.node, std::move(scope)};
+    add_column(plan, relation, scope, named[i].name, values[i]);
+  return {relation.node, std::move(scope)};
 }
 
-Frame resolve_rolling(Plan& plan, std::span<Frame> inputs, const Options& options) {
-  Frame& frame = inputs[0];
-  IndexedFrame rows(plan, frame, options, "rolling");
+Relation resolve_rolling(Plan& plan, std::span<Relation> inputs, const Options& options) {
+  Relation& relation = inputs[0];
+  IndexedFrame rows(plan, relation, options, "rolling");
   rows.positive_interval("period");
   rows.interval("offset");
   rows.check_order(/*refuses_nulls=*/true);
@@ -221,23 +221,23 @@ Frame resolve_rolling(Plan& plan, std::span<Frame> inputs, const Options& option
   for (const Named& aggregation : named)
     values.push_back(
         rows.in_groups(bind_call("rolling", {aggregation.value, rows.index}, windows)));
-  make_elementwise(plan, frame, values);
+  make_elementwise(plan, relation, values);
   Scope scope = rows.keys;
-  add_column(plan, frame, scope, rows.index_name, rows.index);
+  add_column(plan, relation, scope, rows.index_name, rows.index);
   for (size_t i = 0; i < named.size(); ++i)
-    add_column(plan, frame, scope, named[i].name, values[i]);
-  sort_ascending(plan, frame, rows.keys.ids);
-  return {frame.node, std::move(scope)};
+    add_column(plan, relation, scope, named[i].name, values[i]);
+  sort_ascending(plan, relation, rows.keys.ids);
+  return {relation.node, std::move(scope)};
 }
 
 // Each group's grid of values, joined with its rows.
-Frame resolve_upsample(Plan& plan, std::span<Frame> inputs, const Options& options) {
+Relation resolve_upsample(Plan& plan, std::span<Relation> inputs, const Options& options) {
   Duplicate copy = duplicate(plan, inputs[0]);
   IndexedFrame rows(plan, inputs[0], options, "upsample");
   const ColumnId row_ticks = define(plan, inputs[0], rows.ticks(), rows.index_name);
 
-  Frame& frame = copy.frame;
-  IndexedFrame grid(plan, frame, options, "upsample");
+  Relation& relation = copy.relation;
+  IndexedFrame grid(plan, relation, options, "upsample");
   if (grid.index->type == Time || grid.index->type.id() == TypeId::Duration) {
     fail<ComputeError>("`upsample` is not supported for an index of type {}",
                        grid.index->type.to_string());
@@ -245,11 +245,11 @@ Frame resolve_upsample(Plan& plan, std::span<Frame> inputs, const Options& optio
   grid.positive_interval("every");
   grid.check_order(/*refuses_nulls=*/false);
   std::vector<BoundPtr> ends{bind_call("min", {grid.ticks()}), bind_call("max", {grid.ticks()})};
-  aggregate(plan, frame, grid.keys.ids, ends, /*maintain_order=*/true);
+  aggregate(plan, relation, grid.keys.ids, ends, /*maintain_order=*/true);
   const BoundPtr is_empty =
       bind_call("fail_where", {bind_call("is_null", {ends[0]})},
                 {{"message", "cannot determine upsample boundaries: all elements are null"}});
-  extend(plan, frame, Filter{{bind_call("not", {is_empty})}});
+  extend(plan, relation, Filter{{bind_call("not", {is_empty})}});
   const Options steps{{"every", options.get<std::string>("every")}, {"start_by", "datapoint"}};
   const ColumnId point = grid.explode(bind_call("grid_points", ends, steps));
 
@@ -260,7 +260,7 @@ Frame resolve_upsample(Plan& plan, std::span<Frame> inputs, const Options& optio
             .keeps_order = true};
   join.left_keys.push_back(point);
   join.right_keys.push_back(row_ticks);
-  Frame result{plan.add(std::move(join), {frame.node, inputs[0].node}), {}};
+  Relation result{plan.add(std::move(join), {relation.node, inputs[0].node}), {}};
   const BoundPtr index = cast_to(plan.column(point), grid.index->type);
   if (grid.keys.ids.empty()) add_column(plan, result, result.scope, grid.index_name, index);
   const Scope& input = inputs[0].scope;
@@ -277,23 +277,24 @@ Frame resolve_upsample(Plan& plan, std::span<Frame> inputs, const Options& optio
   return result;
 }
 
-// Nulls come last from a frame that does not start with one.
-Frame resolve_merge_sorted(Plan& plan, std::span<Frame> inputs, const Options& options) {
+// Nulls come last from a relation that does not start with one.
+Relation resolve_merge_sorted(Plan& plan, std::span<Relation> inputs, const Options& options) {
   const Schema& schema = inputs[0].scope.schema;
   const std::vector<std::string> keys = options.list<std::string>("key");
   if (keys.empty()) fail<InvalidOperationError>("`merge_sorted` needs at least one key");
   Union stack;
-  Frame result;
+  Relation result;
   std::vector<Node*> nodes;
-  for (Frame& frame : inputs) {
-    if (frame.scope.schema != schema)
+  for (Relation& relation : inputs) {
+    if (relation.scope.schema != schema)
       fail<SchemaError>("`merge_sorted` needs frames whose columns have the same names and types");
-    const BoundPtr is_null = bind_call("is_null", {frame.scope.column(schema.index_of(keys[0]))});
+    const BoundPtr is_null =
+        bind_call("is_null", {relation.scope.column(schema.index_of(keys[0]))});
     BoundPtr is_last = bind_call("gt", {is_null, bind_call("first", {is_null})});
-    make_elementwise(plan, frame, {&is_last, 1});
-    stack.sources.push_back(frame.scope.ids);
-    stack.sources.back().push_back(define(plan, frame, is_last, "is last"));
-    nodes.push_back(frame.node);
+    make_elementwise(plan, relation, {&is_last, 1});
+    stack.sources.push_back(relation.scope.ids);
+    stack.sources.back().push_back(define(plan, relation, is_last, "is last"));
+    nodes.push_back(relation.node);
   }
   for (const Field& field : schema) result.scope.add(field, plan.add_column(field));
   stack.ids = result.scope.ids;

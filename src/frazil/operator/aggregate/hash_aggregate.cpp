@@ -52,7 +52,9 @@ class HashAggregate final : public Operator {
     evaluator_.emplace(node.inputs[0]->outputs, inputs);
   }
 
-  std::unique_ptr<Stage> make_stage() override { return std::make_unique<TableStage>(*this); }
+  std::unique_ptr<LocalOperator> make_local() override {
+    return std::make_unique<LocalTable>(*this);
+  }
 
   // Returns the number of parts that merge() takes.
   size_t prepare() {
@@ -88,9 +90,9 @@ class HashAggregate final : public Operator {
   }
 
  private:
-  class TableStage final : public Stage {
+  class LocalTable final : public LocalOperator {
    public:
-    explicit TableStage(HashAggregate& owner)
+    explicit LocalTable(HashAggregate& owner)
         : owner_(owner), evaluator_(*owner.evaluator_), table_(owner.layout_) {}
 
     void push(Batch batch) override {

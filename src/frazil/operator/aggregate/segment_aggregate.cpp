@@ -14,9 +14,9 @@
 namespace frazil {
 namespace {
 
-class PartitionStage final : public Stage {
+class LocalPartition final : public LocalOperator {
  public:
-  PartitionStage(Partitions& partitions, bool keeps_order)
+  LocalPartition(Partitions& partitions, bool keeps_order)
       : writer_(partitions), keeps_order_(keeps_order) {}
 
   void push(Batch batch) override { writer_.add(std::move(batch), keeps_order_ ? morsel() : 0); }
@@ -35,8 +35,8 @@ class PartitionSink final : public Operator {
   PartitionSink(std::shared_ptr<Partitions> partitions, bool keeps_order)
       : partitions_(std::move(partitions)), keeps_order_(keeps_order) {}
 
-  std::unique_ptr<Stage> make_stage() override {
-    return std::make_unique<PartitionStage>(*partitions_, keeps_order_);
+  std::unique_ptr<LocalOperator> make_local() override {
+    return std::make_unique<LocalPartition>(*partitions_, keeps_order_);
   }
   void finish() override { partitions_->seal(); }
 

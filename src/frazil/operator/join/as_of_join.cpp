@@ -161,9 +161,9 @@ class BuildSink final : public StoreSink {
   std::shared_ptr<AsOfState> state_;
 };
 
-class ProbeStage final : public Stage {
+class LocalProbe final : public LocalOperator {
  public:
-  explicit ProbeStage(const AsOfState& state) : state_(state) {}
+  explicit LocalProbe(const AsOfState& state) : state_(state) {}
 
   void push(Batch batch) override {
     const Batch partners = state_.table->partners(batch.select(state_.left_keys), scratch_);
@@ -180,9 +180,9 @@ class Probe final : public Operator {
   Probe(std::vector<DataType> types, std::shared_ptr<AsOfState> state)
       : Operator(std::move(types)), state_(std::move(state)) {}
 
-  std::unique_ptr<Stage> make_stage() override {
-    if (state_->table) return std::make_unique<ProbeStage>(*state_);
-    return StoreSink(state_->left).make_stage();
+  std::unique_ptr<LocalOperator> make_local() override {
+    if (state_->table) return std::make_unique<LocalProbe>(*state_);
+    return StoreSink(state_->left).make_local();
   }
 
  private:

@@ -82,9 +82,9 @@ class BuildSink final : public StoreSink {
   BatchStore& rows_;
 };
 
-class ProbeStage final : public Stage {
+class LocalProbe final : public LocalOperator {
  public:
-  explicit ProbeStage(JoinState& state) : table_(*state.table), alone_(state.layout.probe.alone) {}
+  explicit LocalProbe(JoinState& state) : table_(*state.table), alone_(state.layout.probe.alone) {}
 
   void push(Batch batch) override {
     table_.probe(batch, table_.find(batch, scratch_), alone_, [&](Batch result) {
@@ -99,9 +99,9 @@ class ProbeStage final : public Stage {
   JoinTable::Scratch scratch_;
 };
 
-class SpillStage final : public Stage {
+class LocalSpill final : public LocalOperator {
  public:
-  explicit SpillStage(SpilledJoin& join)
+  explicit LocalSpill(SpilledJoin& join)
       : writer_(join.probe_rows()), keeps_order_(join.keeps_order()) {}
 
   void push(Batch batch) override {
@@ -125,9 +125,9 @@ class Probe final : public Operator {
     if (has_no_partners && state_->layout.probe.alone != Alone::Unmatched) set_satisfied();
   }
 
-  std::unique_ptr<Stage> make_stage() override {
-    if (state_->spilled) return std::make_unique<SpillStage>(*state_->spilled);
-    return std::make_unique<ProbeStage>(*state_);
+  std::unique_ptr<LocalOperator> make_local() override {
+    if (state_->spilled) return std::make_unique<LocalSpill>(*state_->spilled);
+    return std::make_unique<LocalProbe>(*state_);
   }
 
  private:

@@ -12,10 +12,10 @@ namespace {
 // Beyond this many batches of best rows, sorting all rows once is as quick.
 constexpr size_t kMaxTopBatches = 8;
 
-// The sorter's last key is a column of positions, which these stages append.
-class TopStage final : public Stage {
+// The sorter's last key is a column of positions, which these local operators append.
+class LocalTop final : public LocalOperator {
  public:
-  TopStage(const Sort& sort, size_t first_key, const Sorter& sorter, BatchStore& store)
+  LocalTop(const Sort& sort, size_t first_key, const Sorter& sorter, BatchStore& store)
       : sort_(sort), first_key_(first_key), sorter_(sorter), store_(store) {}
 
   void push(Batch batch) override {
@@ -104,8 +104,8 @@ class TopSink final : public StoreSink {
         sorter_(std::move(sorter)),
         best_(*store) {}
 
-  std::unique_ptr<Stage> make_stage() override {
-    return std::make_unique<TopStage>(sort_, first_key_, sorter_, best_);
+  std::unique_ptr<LocalOperator> make_local() override {
+    return std::make_unique<LocalTop>(sort_, first_key_, sorter_, best_);
   }
 
  private:

@@ -72,7 +72,7 @@ class SelectFeed final : public SimpleFeed {
   SelectFeed(const Plan& plan, const Node& node, WholeInput input)
       : SimpleFeed(plan.types(node.outputs)), input_(std::move(input)) {
     std::vector<ColumnId> defined;
-    for (const Definition& definition : node.as<Select>()->definitions)
+    for (const Definition& definition : node.as<WholeColumns>()->definitions)
       defined.push_back(definition.id);
     outputs_ = positions_of(node.outputs, defined);
   }
@@ -220,8 +220,8 @@ Blocking make_window(const Plan& plan, const Node& node) {
   return {make_store_sink(input.store), std::make_shared<WindowFeed>(plan, node, input)};
 }
 
-Blocking make_select(const Plan& plan, const Node& node) {
-  const WholeInput input(plan, node, node.as<Select>()->definitions);
+Blocking make_whole_columns(const Plan& plan, const Node& node) {
+  const WholeInput input(plan, node, node.as<WholeColumns>()->definitions);
   return {make_store_sink(input.store), std::make_shared<SelectFeed>(plan, node, input)};
 }
 

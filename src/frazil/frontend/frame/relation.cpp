@@ -1,4 +1,4 @@
-#include "frazil/frontend/frame/frame.h"
+#include "frazil/frontend/frame/relation.h"
 
 #include "frazil/plan/table_source.h"
 
@@ -45,58 +45,58 @@ Node* clone_chain(Plan& plan, const Node* node, ColumnMap& ids) {
 
 }  // namespace
 
-Frame scan_frame(Plan& plan, std::shared_ptr<const Source> source,
-                 std::shared_ptr<const Dataset> dataset) {
-  Frame frame{nullptr, {dataset->schema(), {}}};
+Relation scan_relation(Plan& plan, std::shared_ptr<const Source> source,
+                       std::shared_ptr<const Dataset> dataset) {
+  Relation relation{nullptr, {dataset->schema(), {}}};
   Scan scan{std::move(source), std::move(dataset)};
-  for (const Field& field : frame.scope.schema) {
-    frame.scope.ids.push_back(plan.add_column(field));
-    scan.columns.push_back({frame.scope.ids.back(), scan.columns.size()});
+  for (const Field& field : relation.scope.schema) {
+    relation.scope.ids.push_back(plan.add_column(field));
+    scan.columns.push_back({relation.scope.ids.back(), scan.columns.size()});
   }
-  frame.node = plan.add(std::move(scan));
-  return frame;
+  relation.node = plan.add(std::move(scan));
+  return relation;
 }
 
-Frame scan_frame(Plan& plan, Table table) {
+Relation scan_relation(Plan& plan, Table table) {
   const auto source = table_source(std::move(table));
-  return scan_frame(plan, source, source->open());
+  return scan_relation(plan, source, source->open());
 }
 
-void extend(Plan& plan, Frame& frame, Node::Operation operation) {
-  frame.node = plan.add(std::move(operation), {frame.node});
+void extend(Plan& plan, Relation& relation, Node::Operation operation) {
+  relation.node = plan.add(std::move(operation), {relation.node});
 }
 
-ColumnId define(Plan& plan, Frame& frame, const BoundPtr& value, const std::string& name) {
+ColumnId define(Plan& plan, Relation& relation, const BoundPtr& value, const std::string& name) {
   if (value->is_column()) return value->column;
-  if (frame.node->as<Compute>() == nullptr) extend(plan, frame, Compute{});
+  if (relation.node->as<Compute>() == nullptr) extend(plan, relation, Compute{});
   const ColumnId id = plan.add_column({name, value->type});
-  frame.node->as<Compute>()->definitions.push_back({id, value});
+  relation.node->as<Compute>()->definitions.push_back({id, value});
   return id;
 }
 
-std::vector<ColumnId> define_all(Plan& plan, Frame& frame, std::span<const BoundPtr> values) {
+std::vector<ColumnId> define_all(Plan& plan, Relation& relation, std::span<const BoundPtr> values) {
   std::vector<ColumnId> ids;
   ids.reserve(values.size());
-  for (const BoundPtr& value : values) ids.push_back(define(plan, frame, value, value->name));
+  for (const BoundPtr& value : values) ids.push_back(define(plan, relation, value, value->name));
   return ids;
 }
 
-void store_frame(Plan& plan, Frame& frame, std::span<const ColumnId> also_used) {
-  std::vector<ColumnId> ids = frame.scope.ids;
+void store_relation(Plan& plan, Relation& relation, std::span<const ColumnId> also_used) {
+  std::vector<ColumnId> ids = relation.scope.ids;
   ids.insert(ids.end(), also_used.begin(), also_used.end());
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
   // The reader keeps the ids: it is in another tree than their definitions.
-  Scan reader{.shared = plan.share(frame.node)};
+  Scan reader{.shared = plan.share(relation.node)};
   for (const ColumnId id : ids) reader.columns.push_back({id, id});
-  frame.node = plan.add(std::move(reader));
+  relation.node = plan.add(std::move(reader));
 }
 
-Duplicate duplicate(Plan& plan, Frame& frame, std::span<const ColumnId> also_used) {
-  if (!is_cheap_to_repeat(frame.node)) store_frame(plan, frame, also_used);
-  Duplicate copy{{nullptr, frame.scope}, {}};
-  copy.frame.node = clone_chain(plan, frame.node, copy.ids);
-  for (ColumnId& id : copy.frame.scope.ids) id = copy.ids.at(id);
+Duplicate duplicate(Plan& plan, Relation& relation, std::span<const ColumnId> also_used) {
+  if (!is_cheap_to_repeat(relation.node)) store_relation(plan, relation, also_used);
+  Duplicate copy{{nullptr, relation.scope}, {}};
+  copy.relation.node = clone_chain(plan, relation.node, copy.ids);
+  for (ColumnId& id : copy.relation.scope.ids) id = copy.ids.at(id);
   return copy;
 }
 
