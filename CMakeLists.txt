@@ -17,17 +17,27 @@ include(cmake/compiler.cmake)
 include(cmake/libraries.cmake)
 include(cmake/arrow.cmake)
 
-# One shared library: function families register themselves when it loads.
+# One shared library: function families register themselves when it loads. It exports only what is
+# marked FRAZIL_EXPORT, so tests of internals link to its objects instead.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/frazil/*.cpp)
 frazil_unite(sources)
-add_library(frazil SHARED ${sources})
+add_library(frazil_objects OBJECT ${sources})
+set_target_properties(frazil_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+target_include_directories(frazil_objects PUBLIC src)
+target_link_libraries(frazil_objects PRIVATE frazil_arrow frazil_fmt frazil_re2
+  frazil_absl_time_zone frazil_utf8proc pthread ${CMAKE_DL_LIBS})
+
+add_library(frazil SHARED)
 add_library(frazil::frazil ALIAS frazil)
 target_compile_features(frazil PUBLIC cxx_std_20)
-target_include_directories(frazil PUBLIC
+target_include_directories(frazil INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(frazil PRIVATE frazil_arrow frazil_fmt frazil_re2 frazil_absl_time_zone
-  frazil_utf8proc pthread ${CMAKE_DL_LIBS})
+target_link_libraries(frazil PRIVATE frazil_objects)
 target_link_options(frazil PRIVATE -Wl,-Bsymbolic-functions)
+# Each minor version may change the binary interface.
+set(binary_version ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(frazil PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${binary_version})
 
 include(cmake/install.cmake)
 
@@ -39,7 +49,7 @@ if(FRAZIL_TESTS)
 endif()
 if(FRAZIL_FUZZ)
   add_executable(frazil_fuzz tests/fuzz/targets.cpp)
-  target_compile_definitions(frazil PUBLIC _GLIBCXX_ASSERTIONS)
-  target_link_libraries(frazil_fuzz PRIVATE frazil frazil_fmt)
+  target_compile_definitions(frazil_objects PUBLIC _GLIBCXX_ASSERTIONS)
+  target_link_libraries(frazil_fuzz PRIVATE frazil_objects frazil_fmt)
   target_link_options(frazil_fuzz PRIVATE -fsanitize=fuzzer -Wl,--allow-shlib-undefined)
 endif()

@@ -32,7 +32,13 @@ add_custom_command(OUTPUT ${series_stub}
 add_custom_target(series_stub ALL DEPENDS ${series_stub})
 
 set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
-install(TARGETS _core frazil LIBRARY DESTINATION frazil ${in_wheel})
+install(TARGETS _core LIBRARY DESTINATION frazil ${in_wheel})
+# A wheel holds no symbolic links, so the real file takes the name that the module links to.
+install(TARGETS frazil LIBRARY DESTINATION frazil NAMELINK_SKIP ${in_wheel})
+install(CODE "
+  set(folder \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/frazil\")
+  file(RENAME \"\${folder}/$<TARGET_FILE_NAME:frazil>\"
+    \"\${folder}/$<TARGET_SONAME_FILE_NAME:frazil>\")" ${in_wheel})
 install(FILES ${series_stub} DESTINATION frazil/series ${in_wheel})
 file(GLOB nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/*)
 install(FILES ${nanobind_licence} DESTINATION frazil/licenses/nanobind ${in_wheel})

@@ -8,7 +8,8 @@ frazil_unite(test_sources)
 add_executable(frazil_tests ${test_sources})
 # A test of an error has no use for the result.
 target_compile_options(frazil_tests PRIVATE -O0 -Wno-unused-result)
-target_link_libraries(frazil_tests PRIVATE frazil frazil_fmt frazil_gtest_main frazil_gtest)
+target_link_libraries(frazil_tests PRIVATE frazil_objects frazil_fmt frazil_gtest_main
+  frazil_gtest)
 target_link_options(frazil_tests PRIVATE -Wl,--allow-shlib-undefined)
 
 enable_testing()

@@ -1,4 +1,4 @@
-"""Checks that each folder of the library includes only itself and the folders before it."""
+"""Checks the library's structure: the order of its folders, and what it exports."""
 
 import re
 import sys
@@ -18,9 +18,44 @@ INCLUDE = re.compile(r'^#include [<"](\w+)/(?:(\w+)/)?', re.MULTILINE)
 
 
 TYPE_DEFINITION = re.compile(
-    r"^(?:class|struct|enum class) (?:\[\[nodiscard\]\] )?(\w+)(?: final)? (?:\{|: )", re.MULTILINE
+    r"^(?:class|struct|enum class) (?:\[\[nodiscard\]\] )?(?:FRAZIL_EXPORT )?"
+    r"(\w+)(?: final)? (?:\{|: )",
+    re.MULTILINE,
 )
 NAMESPACE = re.compile(r"^namespace ([\w:]+)", re.MULTILINE)
+
+# These and what they include are installed; see cmake/install_steps.cmake.
+PUBLIC_HEADERS = ("frazil.h", "cluster/distributed_query.h")
+# Formatted code starts a top-level declaration in the first column, and a member in the third.
+BODILESS_FUNCTION = (
+    r"(?!(?:inline|constexpr|using|template|static_assert|FRAZIL_DEFINE_ERROR)\b)"
+    r"[\w~\[][^\n(={]*?(?:operator[^\w\s(]+)?\((?!\*)(?:[^;\n]|(?<!\{)\n {4})*\)"
+    r"(?: const)?(?: noexcept)?;"
+)
+FUNCTION = re.compile(rf"^(?<!>\n){BODILESS_FUNCTION}", re.MULTILINE)
+CLASS = re.compile(r"^(?:class|struct) [^;\n]*\{\n(?:(?: .*)?\n)*?\};", re.MULTILINE)
+COMPILED_MEMBER = re.compile(rf"^  {BODILESS_FUNCTION}|\b(?:virtual|override)\b", re.MULTILINE)
+
+
+def public_headers(root: Path) -> set[Path]:
+    """The headers that are installed."""
+    found: set[Path] = set()
+    pending = list(PUBLIC_HEADERS)
+    while pending:
+        if (path := root / pending.pop()) not in found:
+            found.add(path)
+            pending += re.findall(r'#include "frazil/(.+)"', path.read_text(encoding="utf-8"))
+    return found
+
+
+def unexported(text: str) -> list[str]:
+    """The first line of each declaration that is defined in the library but lacks the macro."""
+    text = re.sub(r" *//.*", "", text)
+    # The formatter may break a long declaration after its return type.
+    text = re.sub(r"(FRAZIL_EXPORT [^\n(;{]*)\n", r"\1 ", text)
+    classes = [body for body in CLASS.findall(text) if COMPILED_MEMBER.search(body)]
+    lines = [declaration.splitlines()[0] for declaration in FUNCTION.findall(text) + classes]
+    return [line for line in lines if "FRAZIL_EXPORT" not in line]
 
 
 def repeated_types(root: Path) -> Iterator[str]:
@@ -35,8 +70,11 @@ def repeated_types(root: Path) -> Iterator[str]:
 
 
 def faults(root: Path) -> Iterator[str]:
-    """A message for each include that breaks the rules, and for each repeated type."""
+    """A message for each include that breaks the rules, repeated type and missing export."""
     yield from repeated_types(root)
+    for path in sorted(public_headers(root)):
+        for line in unexported(path.read_text(encoding="utf-8")):
+            yield f"{path}: the header is installed, so this needs FRAZIL_EXPORT: {line}"
     for path in sorted(root.glob("*/**/*")):
         if path.suffix not in (".h", ".cpp"):
             continue

@@ -70,6 +70,11 @@ def test_an_outside_project_builds_against_the_installed_package(tmp_path, found
         for library in ("absl", "arrow", "fmt", "parquet", "re2", "utf8proc"):
             assert f"#include <{library}" not in header.read_text(encoding="utf-8"), header
     assert (prefix / "share/doc/frazil/LICENSE").exists()
+    installed = next(prefix.glob("lib*/libfrazil.so"))
+    assert re.search(r"SONAME +libfrazil\.so\.\d+\.\d+\n", run("objdump", "-p", installed))
+    exported = run("nm", "--dynamic", "--defined-only", "--demangle", installed)
+    assert "typeinfo for frazil::ComputeError" in exported
+    assert "frazil::Grouper::" not in exported
 
     project = shutil.copytree(ROOT / "examples/cpp", tmp_path / "project")
     manual = (ROOT / "docs/cpp.md").read_text(encoding="utf-8")
@@ -95,6 +100,7 @@ def test_the_wheel_contents_need_no_other_package(tmp_path, founding_output):
     shutil.copytree(ROOT / "python/frazil", packages / "frazil", ignore=ignored)
     run(CMAKE, "--install", BUILD, "--component", "python", "--prefix", packages)
     assert_loads_only_from(next(packages.glob("frazil/_core.*.so")), packages)
+    assert [path.is_symlink() for path in packages.glob("frazil/libfrazil*")] == [False]
     for library in ("arrow", "libre2", "nanobind"):
         assert list((packages / "frazil/licenses" / library).iterdir())
 

@@ -14,7 +14,7 @@ namespace frazil {
 
 class Grouper {
  public:
-  // Scratch space, and what is remembered of dictionaries between batches.
+  // Scratch space, and a cache of the ids of a dictionary's values for the batches that share it.
   class Lookup {
    public:
     Lookup();
@@ -40,7 +40,7 @@ class Grouper {
   void insert(std::span<const Column> keys, size_t rows, uint32_t* ids);
   void find(std::span<const Column> keys, size_t rows, uint32_t* ids, Lookup& lookup) const;
 
-  // The keys by id, one column for each key type. Uses the grouper up.
+  // The keys by id, one column for each key type. The grouper is unusable afterwards.
   std::vector<Column> finish();
 
  private:

@@ -1,5 +1,5 @@
 // A set of integer keys that is quick to test: an exact bitmap where their span allows, and else a
-// Bloom filter, which admits a few others. Joins index with it and pass it to scans.
+// Bloom filter, which has a few false positives. Joins index with it and pass it to scans.
 // Immutable once built.
 #pragma once
 
@@ -11,8 +11,8 @@ class IntegerSet {
  public:
   static bool supports(const DataType& type);
 
-  // The values of a flat column that are not null. `expected_tests` says how much work a large
-  // bitmap may cost to be worth it.
+  // The values of a flat column that are not null. `expected_tests` is the number of probes to
+  // come: the more there are, the larger a bitmap is worth building.
   IntegerSet(const Column& keys, size_t expected_tests);
 
   bool is_exact() const { return exact_; }

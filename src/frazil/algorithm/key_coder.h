@@ -1,4 +1,4 @@
-// Turns one key column into arrays of small numbers, its lanes, and back.
+// Encodes one key column as arrays of integers, called lanes, and decodes it again.
 //
 // A fixed-width key has a lane that marks nulls, and one for each of its words. A string or nested
 // key has a single lane: its id in a StringTable, or -1 for null.
@@ -25,7 +25,7 @@ struct Lane {
 
 class KeyCoder {
  public:
-  // One worker's buffers, and its memory of the last dictionary.
+  // One worker's buffers, and the cached codes of the last dictionary that it saw.
   struct Scratch {
     Vector<uint64_t> lanes[3];
     Vector<uint32_t> ids;
@@ -42,11 +42,12 @@ class KeyCoder {
   bool has_strings() const { return words_ == 0 && !type_.is_null(); }
   size_t string_count() const { return strings_.size(); }
 
-  // Both set its lanes. `find` leaves the coder as it is, and gives -2 for a string never seen.
+  // Both fill lane_count() lanes. `find` leaves the coder as it is, and gives -2 for a string never
+  // seen.
   void insert(const Column& column, Scratch& scratch, Lane* lanes);
   void find(const Column& column, Scratch& scratch, Lane* lanes) const;
 
-  // These use the coder up.
+  // The coder is unusable after either of these.
   Column strings_by_id();
   Column decode(std::span<const Vector<uint64_t>> lanes, size_t rows);
 

@@ -1,5 +1,5 @@
-// Dense ids for keys of a fixed number of words: through an array while the keys have few bits for
-// their number, and else by open addressing.
+// Dense ids for keys of a fixed number of words: through a direct-mapped array while the range of
+// the keys is small for their count, and else through a hash table with open addressing.
 //
 // Keys are passed word by word: all rows' first words, then all their second words.
 #pragma once

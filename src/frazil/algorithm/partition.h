@@ -1,4 +1,4 @@
-// Bringing rows with equal keys together.
+// Hashing rows by key, and arranging rows by group.
 #pragma once
 
 #include "frazil/column/column.h"

@@ -63,7 +63,8 @@ bool has_tag(uint64_t slot, uint64_t hash) { return slot >> 32 == static_cast<ui
 
 }  // namespace
 
-RowTable::RowTable(std::span<const Column> keys, size_t rows, uint32_t* leaders, bool in_parallel)
+RowTable::RowTable(std::span<const Column> keys, size_t rows, uint32_t* representatives,
+                   bool in_parallel)
     : keys_(comparable(keys)), slots_(2 * rows + 1) {
   const Batch all{rows, keys_};
   std::atomic<size_t> distinct{0};
@@ -71,8 +72,8 @@ RowTable::RowTable(std::span<const Column> keys, size_t rows, uint32_t* leaders,
     for (size_t row = first; row < end; row += kBlockRows) {
       check_stop();
       const size_t count = std::min(kBlockRows, end - row);
-      distinct +=
-          insert(hash_rows(all.slice(row, count).columns, count, 0), row, leaders, in_parallel);
+      distinct += insert(hash_rows(all.slice(row, count).columns, count, 0), row, representatives,
+                         in_parallel);
     }
   };
   if (in_parallel) {
@@ -85,8 +86,8 @@ RowTable::RowTable(std::span<const Column> keys, size_t rows, uint32_t* leaders,
   key_count_ = distinct;
 }
 
-size_t RowTable::insert(std::span<const uint64_t> hashes, size_t first_row, uint32_t* leaders,
-                        bool is_shared) {
+size_t RowTable::insert(std::span<const uint64_t> hashes, size_t first_row,
+                        uint32_t* representatives, bool is_shared) {
   uint64_t* slots = slots_.data();
   size_t added = 0;
   for (size_t i = 0; i < hashes.size(); ++i) {
@@ -101,12 +102,12 @@ size_t RowTable::insert(std::span<const uint64_t> hashes, size_t first_row, uint
       if (held == kEmpty && !is_shared) slot.store(own, std::memory_order_relaxed);
       if (held == kEmpty &&
           (!is_shared || slot.compare_exchange_strong(held, own, std::memory_order_relaxed))) {
-        leaders[row] = static_cast<uint32_t>(row);
+        representatives[row] = static_cast<uint32_t>(row);
         ++added;
         break;
       }
       if (has_tag(held, hashes[i]) && same_row(keys_, static_cast<uint32_t>(held), keys_, row)) {
-        leaders[row] = static_cast<uint32_t>(held);
+        representatives[row] = static_cast<uint32_t>(held);
         break;
       }
     }
@@ -115,29 +116,32 @@ size_t RowTable::insert(std::span<const uint64_t> hashes, size_t first_row, uint
 }
 
 // Candidates are found by their tags first, so that the reads of their keys can be prefetched too.
-void RowTable::find(std::span<const Column> keys, size_t rows, uint32_t* leaders) const {
+void RowTable::find(std::span<const Column> keys, size_t rows, uint32_t* representatives) const {
   const std::vector<Column> wanted = comparable(keys);
   const Vector<uint64_t> hashes = hash_rows(wanted, rows, 0);
   const uint64_t* slots = slots_.data();
   const auto search = [&](size_t row, const auto& accepts) {
     for (size_t position = position_of(hashes[row]); slots[position] != kEmpty;
          position = position + 1 < slots_.size() ? position + 1 : 0) {
-      const auto leader = static_cast<uint32_t>(slots[position]);
-      if (has_tag(slots[position], hashes[row]) && accepts(leader)) return leader;
+      const auto representative = static_cast<uint32_t>(slots[position]);
+      if (has_tag(slots[position], hashes[row]) && accepts(representative)) return representative;
     }
     return kNoId;
   };
   for (size_t row = 0; row < rows; ++row) {
     if (row + kPrefetchDistance < rows)
       __builtin_prefetch(slots + position_of(hashes[row + kPrefetchDistance]));
-    leaders[row] = search(row, [](uint32_t) { return true; });
-    if (leaders[row] == kNoId) continue;
+    representatives[row] = search(row, [](uint32_t) { return true; });
+    if (representatives[row] == kNoId) continue;
     for (const Column& key : keys_)
-      __builtin_prefetch(key.buffer().data() + leaders[row] * key.type().width());
+      __builtin_prefetch(key.buffer().data() + representatives[row] * key.type().width());
   }
   for (size_t row = 0; row < rows; ++row) {
-    const auto is_same = [&](uint32_t leader) { return same_row(keys_, leader, wanted, row); };
-    if (leaders[row] != kNoId && !is_same(leaders[row])) leaders[row] = search(row, is_same);
+    const auto is_same = [&](uint32_t representative) {
+      return same_row(keys_, representative, wanted, row);
+    };
+    if (representatives[row] != kNoId && !is_same(representatives[row]))
+      representatives[row] = search(row, is_same);
   }
 }
 
@@ -147,10 +151,10 @@ DenseGroups number_rows(std::span<const Column> keys, size_t rows) {
                               1);
   uint32_t next = 0;
   for (uint32_t row = 0; row < rows; ++row) {
-    const uint32_t leader = std::exchange(ids[row], next);
+    const uint32_t representative = std::exchange(ids[row], next);
     first_rows[next] = row;
-    next += leader == row ? 1 : 0;
-    ids[row] = ids[leader];
+    next += representative == row ? 1 : 0;
+    ids[row] = ids[representative];
   }
   first_rows.resize(next);
   return {std::move(ids), std::move(first_rows)};

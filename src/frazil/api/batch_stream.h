@@ -3,13 +3,14 @@
 #pragma once
 
 #include "frazil/api/data_frame.h"
+#include "frazil/base/export.h"
 
 struct ArrowArrayStream;
 
 namespace frazil {
 
 // One thread uses it at a time.
-class BatchStream {
+class FRAZIL_EXPORT BatchStream {
  public:
   // Each part but the last has `rows` rows, if that is given. The query starts at the first next().
   explicit BatchStream(LazyFrame query, std::optional<size_t> rows = {}, QueryOptions options = {});
@@ -28,7 +29,7 @@ class BatchStream {
 
 // Hands frames to another library as they are asked for, through the Arrow C stream interface.
 // `next` gives none at the end, as a BatchStream's does.
-void export_frames(Schema schema, std::function<std::optional<DataFrame>()> next,
-                   ArrowArrayStream* out);
+FRAZIL_EXPORT void export_frames(Schema schema, std::function<std::optional<DataFrame>()> next,
+                                 ArrowArrayStream* out);
 
 }  // namespace frazil

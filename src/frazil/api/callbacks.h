@@ -2,16 +2,18 @@
 #pragma once
 
 #include "frazil/api/data_frame.h"
+#include "frazil/base/export.h"
 
 namespace frazil {
 
 // A query that calls `make` each time it runs. The result must have `schema`: without `validate`,
 // it is cast to that.
-LazyFrame defer(std::function<DataFrame()> make, Schema schema, bool validate = true);
+FRAZIL_EXPORT LazyFrame defer(std::function<DataFrame()> make, Schema schema, bool validate = true);
 
 // Runs the query, and hands its rows to `consume` in order, `rows` at a time (or as they come).
 // It stops early if `consume` returns true.
-void sink_batches(const LazyFrame& query, const std::function<bool(DataFrame)>& consume,
-                  std::optional<size_t> rows = {}, const QueryOptions& options = {});
+FRAZIL_EXPORT void sink_batches(const LazyFrame& query,
+                                const std::function<bool(DataFrame)>& consume,
+                                std::optional<size_t> rows = {}, const QueryOptions& options = {});
 
 }  // namespace frazil

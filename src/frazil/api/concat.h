@@ -6,22 +6,25 @@
 #pragma once
 
 #include "frazil/api/data_frame.h"
+#include "frazil/base/export.h"
 
 namespace frazil {
 
-LazyFrame concat(const std::vector<LazyFrame>& frames, std::string_view how = "vertical");
-DataFrame concat(const std::vector<DataFrame>& frames, std::string_view how = "vertical");
-Series concat(const std::vector<Series>& series);
+FRAZIL_EXPORT LazyFrame concat(const std::vector<LazyFrame>& frames,
+                               std::string_view how = "vertical");
+FRAZIL_EXPORT DataFrame concat(const std::vector<DataFrame>& frames,
+                               std::string_view how = "vertical");
+FRAZIL_EXPORT Series concat(const std::vector<Series>& series);
 
 // The frames with the same keys in the same rows: joined `how`, and sorted by the keys.
-std::vector<LazyFrame> align_frames(const std::vector<LazyFrame>& frames,
-                                    const std::vector<std::string>& on,
-                                    const std::string& how = "full",
-                                    const KeyFlags& descending = false);
+FRAZIL_EXPORT std::vector<LazyFrame> align_frames(const std::vector<LazyFrame>& frames,
+                                                  const std::vector<std::string>& on,
+                                                  const std::string& how = "full",
+                                                  const KeyFlags& descending = false);
 
 // Runs the queries together, so that the steps which they share run once.
-std::vector<DataFrame> collect_all(const std::vector<LazyFrame>& queries,
-                                   const QueryOptions& options = {});
+FRAZIL_EXPORT std::vector<DataFrame> collect_all(const std::vector<LazyFrame>& queries,
+                                                 const QueryOptions& options = {});
 
 // So that a braced list has one best overload.
 template <typename Frame>

@@ -3,10 +3,11 @@
 
 #include "frazil/api/lazy_frame.h"
 #include "frazil/api/series.h"
+#include "frazil/base/export.h"
 
 namespace frazil {
 
-class [[nodiscard]] DataFrame : public FrameMethods<DataFrame> {
+class [[nodiscard]] FRAZIL_EXPORT DataFrame : public FrameMethods<DataFrame> {
  public:
   DataFrame() = default;
   explicit DataFrame(Table table) : table_(std::move(table)) {}
@@ -103,6 +104,6 @@ class [[nodiscard]] DataFrame : public FrameMethods<DataFrame> {
   Table table_;
 };
 
-std::ostream& operator<<(std::ostream& stream, const DataFrame& frame);
+FRAZIL_EXPORT std::ostream& operator<<(std::ostream& stream, const DataFrame& frame);
 
 }  // namespace frazil

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "frazil/api/expr_options.h"
+#include "frazil/base/export.h"
 #include "frazil/syntax/expr_node.h"
 
 namespace frazil {
@@ -26,7 +27,7 @@ class StructExpr;
 struct ReplaceStrictOptions;
 struct OverOptions;
 
-class [[nodiscard]] Expr {
+class [[nodiscard]] FRAZIL_EXPORT Expr {
  public:
   explicit Expr(ExprPtr node) : node_(std::move(node)) {}
 
@@ -301,7 +302,7 @@ class [[nodiscard]] Expr {
 };
 
 // An argument for which a string names a column, rather than being a literal.
-class IntoExpr : public Expr {
+class FRAZIL_EXPORT IntoExpr : public Expr {
  public:
   // NOLINTBEGIN(*-explicit-constructor): `group_by({"k"})` should read as it does in Python
   IntoExpr(Expr expression) : Expr(std::move(expression)) {}
@@ -315,10 +316,10 @@ class IntoExpr : public Expr {
   // NOLINTEND(*-explicit-constructor)
 };
 
-std::vector<ExprPtr> nodes_of(const std::vector<IntoExpr>& expressions);
+FRAZIL_EXPORT std::vector<ExprPtr> nodes_of(const std::vector<IntoExpr>& expressions);
 
 // A literal list, in the values' supertype.
-Expr list_of(const std::vector<Scalar>& values);
+FRAZIL_EXPORT Expr list_of(const std::vector<Scalar>& values);
 
 struct ToIntegerOptions {
   IntoExpr base = 10;
@@ -374,26 +375,26 @@ struct OverOptions {
 };
 
 // `/` is true division, as in Python. Both `!` and `~` negate.
-Expr operator+(const Expr& left, const Expr& right);
-Expr operator-(const Expr& left, const Expr& right);
-Expr operator*(const Expr& left, const Expr& right);
-Expr operator/(const Expr& left, const Expr& right);
-Expr operator%(const Expr& left, const Expr& right);
-Expr operator==(const Expr& left, const Expr& right);
-Expr operator!=(const Expr& left, const Expr& right);
-Expr operator<(const Expr& left, const Expr& right);
-Expr operator<=(const Expr& left, const Expr& right);
-Expr operator>(const Expr& left, const Expr& right);
-Expr operator>=(const Expr& left, const Expr& right);
-Expr operator&(const Expr& left, const Expr& right);
-Expr operator|(const Expr& left, const Expr& right);
-Expr operator^(const Expr& left, const Expr& right);
-Expr operator&&(const Expr& left, const Expr& right);
-Expr operator||(const Expr& left, const Expr& right);
-Expr operator-(const Expr& value);
-Expr operator~(const Expr& value);
-Expr operator!(const Expr& value);
+FRAZIL_EXPORT Expr operator+(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator-(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator*(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator/(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator%(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator==(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator!=(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator<(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator<=(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator>(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator>=(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator&(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator|(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator^(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator&&(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator||(const Expr& left, const Expr& right);
+FRAZIL_EXPORT Expr operator-(const Expr& value);
+FRAZIL_EXPORT Expr operator~(const Expr& value);
+FRAZIL_EXPORT Expr operator!(const Expr& value);
 
-std::ostream& operator<<(std::ostream& stream, const Expr& expression);
+FRAZIL_EXPORT std::ostream& operator<<(std::ostream& stream, const Expr& expression);
 
 }  // namespace frazil

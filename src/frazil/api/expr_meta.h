@@ -2,11 +2,12 @@
 #pragma once
 
 #include "frazil/api/expr_namespaces.h"
+#include "frazil/base/export.h"
 #include "frazil/column/schema.h"
 
 namespace frazil {
 
-class MetaExpr : public ExprNamespace {
+class FRAZIL_EXPORT MetaExpr : public ExprNamespace {
  public:
   using ExprNamespace::ExprNamespace;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frazil/api/expr.h"
+#include "frazil/base/export.h"
 
 namespace frazil {
 
@@ -21,7 +22,7 @@ struct ContainsOptions {
   bool strict = true;  // Whether an invalid pattern is an error, or gives null.
 };
 
-class StringExpr : public ExprNamespace {
+class FRAZIL_EXPORT StringExpr : public ExprNamespace {
  public:
   using ExprNamespace::ExprNamespace;
 
@@ -82,7 +83,7 @@ class StringExpr : public ExprNamespace {
                     const FindManyOptions& options = {}) const;
 };
 
-class DateTimeExpr : public ExprNamespace {
+class FRAZIL_EXPORT DateTimeExpr : public ExprNamespace {
  public:
   using ExprNamespace::ExprNamespace;
 
@@ -135,7 +136,7 @@ class DateTimeExpr : public ExprNamespace {
   Expr add_business_days(const IntoExpr& n, const AddBusinessDaysOptions& options = {}) const;
 };
 
-class CategoricalExpr : public ExprNamespace {
+class FRAZIL_EXPORT CategoricalExpr : public ExprNamespace {
  public:
   using ExprNamespace::ExprNamespace;
 
@@ -148,7 +149,7 @@ class CategoricalExpr : public ExprNamespace {
   Expr to(const DataType& dtype, bool strict = true) const;
 };
 
-class BinaryExpr : public ExprNamespace {
+class FRAZIL_EXPORT BinaryExpr : public ExprNamespace {
  public:
   using ExprNamespace::ExprNamespace;
 
@@ -168,7 +169,7 @@ class BinaryExpr : public ExprNamespace {
 };
 
 // What lists and arrays share.
-class SequenceExpr : public ExprNamespace {
+class FRAZIL_EXPORT SequenceExpr : public ExprNamespace {
  public:
   SequenceExpr(Expr self, std::string space)
       : ExprNamespace(std::move(self)), space_(std::move(space)) {}
@@ -206,7 +207,7 @@ class SequenceExpr : public ExprNamespace {
   std::string space_;
 };
 
-class ListExpr : public SequenceExpr {
+class FRAZIL_EXPORT ListExpr : public SequenceExpr {
  public:
   explicit ListExpr(Expr self) : SequenceExpr(std::move(self), "list.") {}
 
@@ -230,7 +231,7 @@ class ListExpr : public SequenceExpr {
   Expr sample(const IntoExpr& n, const SampleOptions& options = {}) const;
 };
 
-class ArrayExpr : public SequenceExpr {
+class FRAZIL_EXPORT ArrayExpr : public SequenceExpr {
  public:
   explicit ArrayExpr(Expr self) : SequenceExpr(std::move(self), "arr.") {}
 
@@ -243,7 +244,7 @@ class ArrayExpr : public SequenceExpr {
   Expr to_struct(const std::optional<std::vector<std::string>>& fields = std::nullopt) const;
 };
 
-class MapExpr : public ExprNamespace {
+class FRAZIL_EXPORT MapExpr : public ExprNamespace {
  public:
   using ExprNamespace::ExprNamespace;
 
@@ -255,7 +256,7 @@ class MapExpr : public ExprNamespace {
   Expr contains_key(const Expr& key) const;
 };
 
-class StructExpr : public ExprNamespace {
+class FRAZIL_EXPORT StructExpr : public ExprNamespace {
  public:
   using ExprNamespace::ExprNamespace;
 
@@ -270,7 +271,7 @@ class StructExpr : public ExprNamespace {
   Expr json_encode() const;
 };
 
-class NameExpr : public ExprNamespace {
+class FRAZIL_EXPORT NameExpr : public ExprNamespace {
  public:
   using ExprNamespace::ExprNamespace;
 

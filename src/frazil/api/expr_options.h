@@ -1,6 +1,7 @@
 // The keywords of expressions' methods. A choice without an enum is the string that Python takes.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/syntax/options.h"
 
 namespace frazil {
@@ -10,8 +11,8 @@ enum class RoundMode : uint8_t { HalfToEven, HalfAwayFromZero, ToZero };
 enum class MappingStrategy : uint8_t { GroupToRows, Join, Explode };
 
 // As an expression's options spell them.
-const char* name_of(Closed closed);
-Option name_of(std::optional<TimeUnit> unit);
+FRAZIL_EXPORT const char* name_of(Closed closed);
+FRAZIL_EXPORT Option name_of(std::optional<TimeUnit> unit);
 
 struct CastOptions {
   bool strict = true;

@@ -1,5 +1,6 @@
 #include "frazil/api/frame_methods.h"
 
+#include "frazil/api/composed/steps.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/base/check.h"
 #include "frazil/engine/engine.h"
@@ -188,7 +189,59 @@ Frame FrameMethods<Frame>::join(const Frame& other, const JoinOptions& options) 
                                     (has_on ? options.on : options.left_on).place()));
 }
 
+template <typename Frame>
+Frame FrameMethods<Frame>::match_to_schema(const Schema& schema,
+                                           const MatchOptions& options) const {
+  return Frame::from_plan(composed::match_to_schema(self().plan(), schema, options));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::unnest(const ExprList& columns,
+                                  const std::optional<std::string>& separator) const {
+  return Frame::from_plan(composed::unnest(self().plan(), columns, separator));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::unpivot(const UnpivotOptions& options) const {
+  return Frame::from_plan(composed::unpivot(self().plan(), options));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::fill_null(const Expr& value, bool matches_supertype) const {
+  return Frame::from_plan(composed::fill_null(self().plan(), value, matches_supertype));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::fill_nan(const Expr& value) const {
+  return Frame::from_plan(composed::fill_nan(self().plan(), value));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::drop_nans(const ExprList& subset) const {
+  return Frame::from_plan(composed::drop_nans(self().plan(), subset));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::gather_every(size_t step, size_t offset) const {
+  return Frame::from_plan(composed::gather_every(self().plan(), step, offset));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::update(const Frame& other, const UpdateOptions& options) const {
+  return Frame::from_plan(composed::update(self().plan(), other.plan(), options));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::reduce(const std::string& function, const Options& options,
+                                  const std::vector<Expr>& arguments) const {
+  return Frame::from_plan(composed::reduce(self().plan(), function, options, arguments));
+}
+
 template class FrameMethods<LazyFrame>;
 template class FrameMethods<DataFrame>;
+
+LazyFrame LazyFrame::gather(const LazyFrame& indices, bool null_on_oob) const {
+  return from_plan(composed::gather(plan_, indices.plan_, null_on_oob));
+}
 
 }  // namespace frazil

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "frazil/api/check.h"
-#include "frazil/api/composed/steps.h"
 #include "frazil/api/group_by.h"
 #include "frazil/api/ordered_options.h"
+#include "frazil/base/export.h"
 
 namespace frazil {
 
 // `Frame` has `plan()` and `Frame::from_plan(StepPtr)`.
 template <typename Frame>
-class FrameMethods {
+class FRAZIL_EXPORT FrameMethods {
  public:
   Frame select(const ExprList& expressions) const;
   Frame with_columns(const ExprList& expressions) const;
@@ -20,30 +20,22 @@ class FrameMethods {
   Frame rename(const std::vector<std::pair<std::string, std::string>>& mapping,
                bool strict = true) const;
   Frame cast(const std::vector<Field>& dtypes, bool strict = true) const;
-  Frame match_to_schema(const Schema& schema, const MatchOptions& options = {}) const {
-    return compose(composed::match_to_schema, schema, options);
-  }
-  Frame unnest(const ExprList& columns, const std::optional<std::string>& separator = {}) const {
-    return compose(composed::unnest, columns, separator);
-  }
+  Frame match_to_schema(const Schema& schema, const MatchOptions& options = {}) const;
+  Frame unnest(const ExprList& columns, const std::optional<std::string>& separator = {}) const;
   Frame explode(const ExprList& columns, bool empty_as_null = false, bool keep_nulls = true) const {
     return then(
         "explode",
         {{"exprs", columns.nodes()}, {"empty_as_null", empty_as_null}, {"keep_nulls", keep_nulls}});
   }
-  Frame unpivot(const UnpivotOptions& options = {}) const {
-    return compose(composed::unpivot, options);
-  }
+  Frame unpivot(const UnpivotOptions& options = {}) const;
 
   // A literal fills only the columns of its own kind.
-  Frame fill_null(const Expr& value, bool matches_supertype = true) const {
-    return compose(composed::fill_null, value, matches_supertype);
-  }
+  Frame fill_null(const Expr& value, bool matches_supertype = true) const;
   // "forward", "backward", "min", "max", "mean", "zero" or "one".
   Frame fill_null_by_strategy(const std::string& strategy) const {
     return with_columns(IntoExpr("*").fill_null_by_strategy(strategy));
   }
-  Frame fill_nan(const Expr& value) const { return compose(composed::fill_nan, value); }
+  Frame fill_nan(const Expr& value) const;
   Frame shift(const Expr& rows = 1, const Expr& fill_value = std::nullopt) const {
     return select(each("shift", {rows, fill_value}));
   }
@@ -58,13 +50,9 @@ class FrameMethods {
     return then("check", options.to_step(predicates), predicates.place());
   }
   Frame drop_nulls(const ExprList& subset = "*") const;
-  Frame drop_nans(const ExprList& subset = "*") const {
-    return compose(composed::drop_nans, subset);
-  }
+  Frame drop_nans(const ExprList& subset = "*") const;
   Frame unique(const UniqueOptions& options = {}) const;
-  Frame gather_every(size_t step, size_t offset = 0) const {
-    return compose(composed::gather_every, step, offset);
-  }
+  Frame gather_every(size_t step, size_t offset = 0) const;
 
   Frame slice(int64_t offset, std::optional<size_t> length = {}) const;
   Frame head(size_t count = 5) const { return slice(0, count); }
@@ -102,15 +90,11 @@ class FrameMethods {
     return with("merge_sorted", other, {{"key", key}});
   }
 
-  Frame update(const Frame& other, const UpdateOptions& options = {}) const {
-    return compose(composed::update, other.plan(), options);
-  }
+  Frame update(const Frame& other, const UpdateOptions& options = {}) const;
 
   // Applies a reduction, by name, to every column. One whose type it does not take gives a null.
   Frame reduce(const std::string& function, const Options& options = {},
-               const std::vector<Expr>& arguments = {}) const {
-    return compose(composed::reduce, function, options, arguments);
-  }
+               const std::vector<Expr>& arguments = {}) const;
   Frame count() const { return reduce("count"); }
   Frame null_count() const { return reduce("null_count"); }
   Frame sum() const { return reduce("sum"); }
@@ -139,10 +123,6 @@ class FrameMethods {
   Frame with(std::string step, const Frame& other, Options options) const {
     return Frame::from_plan(
         make_step(std::move(step), {self().plan(), other.plan()}, std::move(options)));
-  }
-  template <typename Compose, typename... Arguments>
-  Frame compose(Compose steps, const Arguments&... arguments) const {
-    return Frame::from_plan(steps(self().plan(), arguments...));
   }
   static Expr each(std::string function, const std::vector<Expr>& arguments = {}) {
     return IntoExpr("*").call(std::move(function), arguments);

@@ -6,12 +6,13 @@
 #include <source_location>
 
 #include "frazil/api/expr.h"
+#include "frazil/base/export.h"
 #include "frazil/column/schema.h"
 
 namespace frazil {
 
 // One expression or column name, or several: `"a"`, `col("a") + 1`, `{"a", col("b").sum()}`.
-class ExprList {
+class FRAZIL_EXPORT ExprList {
  public:
   using Place = std::source_location;
   // NOLINTBEGIN(*-explicit-constructor): arguments should read as themselves

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "frazil/api/frame_options.h"
+#include "frazil/base/export.h"
 #include "frazil/frontend/frame/step.h"
 
 namespace frazil {
 
 template <typename Frame>
-class GroupBy {
+class FRAZIL_EXPORT GroupBy {
  public:
   GroupBy(StepPtr input, const ExprList& keys, bool maintain_order)
       : GroupBy(std::move(input), "group_by",

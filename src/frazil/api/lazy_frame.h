@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frazil/api/frame_methods.h"
+#include "frazil/base/export.h"
 #include "frazil/engine/engine.h"
 #include "frazil/io/sink_options.h"
 
@@ -10,7 +11,7 @@ namespace frazil {
 class BatchStream;
 class DataFrame;
 
-class [[nodiscard]] LazyFrame : public FrameMethods<LazyFrame> {
+class [[nodiscard]] FRAZIL_EXPORT LazyFrame : public FrameMethods<LazyFrame> {
  public:
   static LazyFrame from_plan(StepPtr plan) { return LazyFrame(std::move(plan)); }
   const StepPtr& plan() const { return plan_; }
@@ -29,9 +30,7 @@ class [[nodiscard]] LazyFrame : public FrameMethods<LazyFrame> {
   LazyFrame cache() const { return from_plan(make_step("cache", {plan_})); }
 
   // The rows whose numbers are in the first column of `indices`.
-  LazyFrame gather(const LazyFrame& indices, bool null_on_oob = false) const {
-    return from_plan(composed::gather(plan_, indices.plan_, null_on_oob));
-  }
+  LazyFrame gather(const LazyFrame& indices, bool null_on_oob = false) const;
   // `on_columns` holds the values of `on` that become columns.
   LazyFrame pivot(const ExprList& on, const DataFrame& on_columns,
                   const PivotOptions& options) const;

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "frazil/api/frame_options.h"
+#include "frazil/base/export.h"
 
 namespace frazil {
 
-struct AsOfOptions {
+struct FRAZIL_EXPORT AsOfOptions {
   std::optional<IntoExpr> on = {};
   std::optional<IntoExpr> left_on = {};
   std::optional<IntoExpr> right_on = {};
@@ -23,7 +24,7 @@ struct AsOfOptions {
   Options to_step() const;
 };
 
-struct DynamicGroupOptions {
+struct FRAZIL_EXPORT DynamicGroupOptions {
   std::string every;
   std::optional<std::string> period = {};  // By default `every`.
   std::optional<std::string> offset = {};
@@ -36,7 +37,7 @@ struct DynamicGroupOptions {
   Options to_step(const IntoExpr& index) const;
 };
 
-struct RollingGroupOptions {
+struct FRAZIL_EXPORT RollingGroupOptions {
   std::string period;
   std::optional<std::string> offset = {};  // By default minus `period`.
   std::string closed = "right";

@@ -1,6 +1,7 @@
 // How users name rows: by an index or a slice that may count from the end, or by a list of indices.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/base/row_range.h"
 #include "frazil/column/table.h"
 
@@ -10,7 +11,7 @@ namespace frazil {
 inline constexpr size_t kFewRows = size_t{1} << 16;
 
 // Throws OutOfBoundsError.
-size_t resolve_index(int64_t index, size_t size);
+FRAZIL_EXPORT size_t resolve_index(int64_t index, size_t size);
 
 // Rows picked by an integer column, where a null index gives a null row.
 class ChosenRows {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frazil/api/data_frame.h"
+#include "frazil/base/export.h"
 #include "frazil/io/scan_options.h"
 
 namespace frazil {
@@ -27,33 +28,34 @@ class Inputs {
   std::vector<Input> items_;
 };
 
-LazyFrame scan_parquet(const Inputs& inputs, const ScanOptions& scan = {});
-LazyFrame scan_ipc(const Inputs& inputs, const ScanOptions& scan = {});  // Files or streams.
-LazyFrame scan_csv(const Inputs& inputs, const CsvOptions& options = {},
-                   const ScanOptions& scan = {});
-LazyFrame scan_ndjson(const Inputs& inputs, const JsonOptions& options = {},
-                      const ScanOptions& scan = {});
-LazyFrame scan_json(const Inputs& inputs, const JsonOptions& options = {},
-                    const ScanOptions& scan = {});
+FRAZIL_EXPORT LazyFrame scan_parquet(const Inputs& inputs, const ScanOptions& scan = {});
+FRAZIL_EXPORT LazyFrame scan_ipc(const Inputs& inputs,
+                                 const ScanOptions& scan = {});  // Files or streams.
+FRAZIL_EXPORT LazyFrame scan_csv(const Inputs& inputs, const CsvOptions& options = {},
+                                 const ScanOptions& scan = {});
+FRAZIL_EXPORT LazyFrame scan_ndjson(const Inputs& inputs, const JsonOptions& options = {},
+                                    const ScanOptions& scan = {});
+FRAZIL_EXPORT LazyFrame scan_json(const Inputs& inputs, const JsonOptions& options = {},
+                                  const ScanOptions& scan = {});
 
-LazyFrame scan_lines(const Inputs& inputs, const LinesOptions& options = {},
-                     const ScanOptions& scan = {});
+FRAZIL_EXPORT LazyFrame scan_lines(const Inputs& inputs, const LinesOptions& options = {},
+                                   const ScanOptions& scan = {});
 
-DataFrame read_parquet(const Inputs& inputs, const ScanOptions& scan = {});
-DataFrame read_ipc(const Inputs& inputs, const ScanOptions& scan = {});
-DataFrame read_ipc_stream(const Inputs& inputs, const ScanOptions& scan = {});
-DataFrame read_csv(const Inputs& inputs, const CsvOptions& options = {},
-                   const ScanOptions& scan = {});
-DataFrame read_ndjson(const Inputs& inputs, const JsonOptions& options = {},
-                      const ScanOptions& scan = {});
-DataFrame read_json(const Inputs& inputs, const JsonOptions& options = {},
-                    const ScanOptions& scan = {});
+FRAZIL_EXPORT DataFrame read_parquet(const Inputs& inputs, const ScanOptions& scan = {});
+FRAZIL_EXPORT DataFrame read_ipc(const Inputs& inputs, const ScanOptions& scan = {});
+FRAZIL_EXPORT DataFrame read_ipc_stream(const Inputs& inputs, const ScanOptions& scan = {});
+FRAZIL_EXPORT DataFrame read_csv(const Inputs& inputs, const CsvOptions& options = {},
+                                 const ScanOptions& scan = {});
+FRAZIL_EXPORT DataFrame read_ndjson(const Inputs& inputs, const JsonOptions& options = {},
+                                    const ScanOptions& scan = {});
+FRAZIL_EXPORT DataFrame read_json(const Inputs& inputs, const JsonOptions& options = {},
+                                  const ScanOptions& scan = {});
 
-DataFrame read_lines(const Inputs& inputs, const LinesOptions& options = {},
-                     const ScanOptions& scan = {});
+FRAZIL_EXPORT DataFrame read_lines(const Inputs& inputs, const LinesOptions& options = {},
+                                   const ScanOptions& scan = {});
 
 // The key-value pairs in the footer of the first file.
-std::map<std::string, std::string> read_parquet_metadata(const Inputs& inputs,
-                                                         const ScanOptions& scan = {});
+FRAZIL_EXPORT std::map<std::string, std::string> read_parquet_metadata(
+    const Inputs& inputs, const ScanOptions& scan = {});
 
 }  // namespace frazil

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frazil/api/data_frame.h"
+#include "frazil/base/export.h"
 
 struct ArrowArrayStream;
 
@@ -24,11 +25,11 @@ struct IoSourceOptions {
 };
 
 // `start` is called each time that the query runs.
-LazyFrame register_io_source(std::function<NextFrame(const SourceRequest&)> start, Schema schema,
-                             IoSourceOptions options = {});
+FRAZIL_EXPORT LazyFrame register_io_source(std::function<NextFrame(const SourceRequest&)> start,
+                                           Schema schema, IoSourceOptions options = {});
 
 // The batches of a stream of structs, one at a time. Copies share the stream.
-class ArrowStreamReader {
+class FRAZIL_EXPORT ArrowStreamReader {
  public:
   explicit ArrowStreamReader(ArrowArrayStream* stream);  // Takes it over.
 
@@ -41,6 +42,6 @@ class ArrowStreamReader {
 };
 
 // `open` gives the stream anew each time that the query runs.
-LazyFrame scan_arrow_c_stream(std::function<ArrowStreamReader()> open, Schema schema);
+FRAZIL_EXPORT LazyFrame scan_arrow_c_stream(std::function<ArrowStreamReader()> open, Schema schema);
 
 }  // namespace frazil

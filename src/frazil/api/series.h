@@ -3,6 +3,7 @@
 
 #include <iosfwd>
 
+#include "frazil/base/export.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/table.h"
 #include "frazil/syntax/expr_node.h"
@@ -23,7 +24,7 @@ struct EqualsOptions {
   bool null_equal = true;
 };
 
-class [[nodiscard]] Series {
+class [[nodiscard]] FRAZIL_EXPORT Series {
  public:
   Series(std::string name, PiecedColumn values)
       : name_(std::move(name)), values_(std::move(values)) {}
@@ -114,8 +115,8 @@ class [[nodiscard]] Series {
   PiecedColumn values_;
 };
 
-std::ostream& operator<<(std::ostream& stream, const Series& series);
-std::ostream& operator<<(std::ostream& stream, const Scalar& value);
+FRAZIL_EXPORT std::ostream& operator<<(std::ostream& stream, const Series& series);
+FRAZIL_EXPORT std::ostream& operator<<(std::ostream& stream, const Scalar& value);
 
 template <typename T>
 Column Series::column_of(const std::vector<T>& values) {

@@ -3,6 +3,7 @@
 
 #include "frazil/api/expr.h"
 #include "frazil/api/series.h"
+#include "frazil/base/export.h"
 #include "frazil/engine/engine.h"
 
 namespace frazil {
@@ -28,10 +29,11 @@ class Operand {
 
 // At least one operand is a series, whose name the result takes. The series have one length, or
 // else one row. Throws ShapeError.
-Series call_function(const std::string& function, std::span<const Operand> operands,
-                     const Options& options = {}, const QueryOptions& query = {});
+FRAZIL_EXPORT Series call_function(const std::string& function, std::span<const Operand> operands,
+                                   const Options& options = {}, const QueryOptions& query = {});
 
-Series combine(const std::string& function, const Operand& left, const Operand& right);
+FRAZIL_EXPORT Series combine(const std::string& function, const Operand& left,
+                             const Operand& right);
 
 // Comparisons and the rest go through `combine`: `combine("gt", prices, 10)`.
 template <typename Left, typename Right>

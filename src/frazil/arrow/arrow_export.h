@@ -5,20 +5,21 @@
 #include <functional>
 
 #include "frazil/arrow/arrow_abi.h"
+#include "frazil/base/export.h"
 #include "frazil/column/table.h"
 
 namespace frazil {
 
-void export_field(const Field& field, ArrowSchema* out);
-void export_schema(const Schema& schema, ArrowSchema* out);  // As a struct.
+FRAZIL_EXPORT void export_field(const Field& field, ArrowSchema* out);
+FRAZIL_EXPORT void export_schema(const Schema& schema, ArrowSchema* out);  // As a struct.
 
-void export_column(const Column& column, ArrowArray* out);  // Takes any form.
-void export_batch(const Batch& batch, ArrowArray* out);     // As a struct.
+FRAZIL_EXPORT void export_column(const Column& column, ArrowArray* out);  // Takes any form.
+FRAZIL_EXPORT void export_batch(const Batch& batch, ArrowArray* out);     // As a struct.
 
-void export_table(const Table& table, ArrowArrayStream* out);
-void export_pieces(Field field, PiecedColumn column, ArrowArrayStream* out);
+FRAZIL_EXPORT void export_table(const Table& table, ArrowArrayStream* out);
+FRAZIL_EXPORT void export_pieces(Field field, PiecedColumn column, ArrowArrayStream* out);
 // `next` gives none at the end. What it throws becomes the stream's error.
-void export_batches(Schema schema, std::function<std::optional<Batch>()> next,
-                    ArrowArrayStream* out);
+FRAZIL_EXPORT void export_batches(Schema schema, std::function<std::optional<Batch>()> next,
+                                  ArrowArrayStream* out);
 
 }  // namespace frazil

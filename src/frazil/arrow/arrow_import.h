@@ -6,28 +6,29 @@
 #pragma once
 
 #include "frazil/arrow/arrow_abi.h"
+#include "frazil/base/export.h"
 #include "frazil/column/table.h"
 
 namespace frazil {
 
 // Throws ComputeError for an Arrow type that has no counterpart.
-Field import_field(const ArrowSchema& schema);
-Schema import_schema(const ArrowSchema& schema);  // Of a struct.
+FRAZIL_EXPORT Field import_field(const ArrowSchema& schema);
+FRAZIL_EXPORT Schema import_schema(const ArrowSchema& schema);  // Of a struct.
 
-Column import_column(const ArrowSchema& schema, ArrowArray* array);  // Flat.
+FRAZIL_EXPORT Column import_column(const ArrowSchema& schema, ArrowArray* array);  // Flat.
 
-Table import_table(ArrowArrayStream* stream);  // Of structs.
+FRAZIL_EXPORT Table import_table(ArrowArrayStream* stream);  // Of structs.
 
 struct NamedPieces {
   std::string name;
   PiecedColumn column;
 };
-NamedPieces import_pieces(ArrowArrayStream* stream);
+FRAZIL_EXPORT NamedPieces import_pieces(ArrowArrayStream* stream);
 
 // What a temporal value of this Arrow format is multiplied by, to be in its imported type's unit.
-int64_t arrow_unit_factor(std::string_view format);
+FRAZIL_EXPORT int64_t arrow_unit_factor(std::string_view format);
 
 // Stored labels as a flat column of `type`. Throws ComputeError for one that an Enum lacks.
-Column encode_labels(const Column& labels, const DataType& type);
+FRAZIL_EXPORT Column encode_labels(const Column& labels, const DataType& type);
 
 }  // namespace frazil

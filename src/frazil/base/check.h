@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "frazil/base/error.h"
+#include "frazil/base/export.h"
 
 namespace frazil {
 
@@ -19,7 +20,7 @@ template <typename ErrorType, typename... Arguments>
 // Throws IoError for the current errno, as "cannot <action>: <reason>".
 [[noreturn]] void fail_system_call(std::string_view action);
 
-[[noreturn]] void fail_check(const char* condition, const char* file, int line);
+[[noreturn]] FRAZIL_EXPORT void fail_check(const char* condition, const char* file, int line);
 
 }  // namespace frazil
 

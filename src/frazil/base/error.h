@@ -6,9 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
-// Where in the user's program something was built. No part of its identity.
+// The line of the user's program that built a step. Comparisons and hashes of steps ignore it.
 struct SourceLocation {
   std::shared_ptr<const std::string> file;
   int line = 0;
@@ -23,7 +25,7 @@ struct ErrorContext {
   SourceLocation location = {};               // Of the step that failed.
 };
 
-class Error : public std::runtime_error {
+class FRAZIL_EXPORT Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
   // The class name, by which the Python module picks its exception.
@@ -34,8 +36,8 @@ class Error : public std::runtime_error {
   }
   const ErrorContext& context() const;
 
-  // For code that the error passes on its way up. Placing it, even nowhere, ends all changes, so
-  // that threads may then share it.
+  // Callers add context while the error propagates. After place(), even with an empty location, the
+  // error never changes again, so several threads may then share it.
   void explain(ErrorContext context);
   void place(const SourceLocation& location);
   bool is_placed() const { return is_closed_; }
@@ -50,7 +52,7 @@ class Error : public std::runtime_error {
 using PolarsError = Error;
 
 #define FRAZIL_DEFINE_ERROR(Name)                                \
-  class Name : public Error {                                    \
+  class FRAZIL_EXPORT Name : public Error {                      \
    public:                                                       \
     using Error::Error;                                          \
     const char* name() const noexcept override { return #Name; } \
@@ -79,7 +81,7 @@ FRAZIL_DEFINE_ERROR(InternalError);
 #undef FRAZIL_DEFINE_ERROR
 
 // A failed system call; Python's OSError, of the subclass that `code` (an errno) selects.
-class IoError : public Error {
+class FRAZIL_EXPORT IoError : public Error {
  public:
   explicit IoError(const std::string& message, int code = 0) : Error(message), code_(code) {}
   const char* name() const noexcept override { return "IoError"; }

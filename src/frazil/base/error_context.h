@@ -1,4 +1,4 @@
-// Adding to an error, on its way up, where it came from.
+// Adds context to an error while it propagates: the expression, the column and the user's line.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@
 
 namespace frazil {
 
-// Runs `work`. An error from it that has no place yet gets this one.
+// Runs `work`. An error that it throws gets this location, unless it already has one.
 template <typename Work>
 decltype(auto) placing_errors(const SourceLocation& location, const Work& work) {
   try {
@@ -21,7 +21,7 @@ decltype(auto) placing_errors(const SourceLocation& location, const Work& work) 
   }
 }
 
-// For `throw`.
+// These return the error with the context added, for use in a `throw` expression.
 template <typename ErrorType>
 ErrorType explained(ErrorType error, ErrorContext context) {
   error.explain(std::move(context));
@@ -33,7 +33,8 @@ ErrorType placed(ErrorType error, const SourceLocation& location) {
   return error;
 }
 
-// Says which step this thread is resolving, for what is made of that step to remember.
+// Records the location of the step that this thread is resolving. Plan nodes and expressions that
+// are built meanwhile copy it, so that their run-time errors can name the user's line.
 class StepLocation {
  public:
   explicit StepLocation(const SourceLocation& location);

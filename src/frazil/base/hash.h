@@ -1,4 +1,4 @@
-// Fast hashing for tables and partitions. All 64 bits are usable; values are never stored.
+// Fast hashing for hash tables and partitioning. All 64 bits are well mixed.
 #pragma once
 
 #include <string_view>

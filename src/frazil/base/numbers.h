@@ -5,13 +5,15 @@
 #include <cstdint>
 #include <cstring>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 using int128_t = __int128;
 using uint128_t = unsigned __int128;
 
 // An IEEE 754 binary16 value. It only stores: arithmetic goes through float.
-struct Half {
+struct FRAZIL_EXPORT Half {
   uint16_t bits;
 
   static Half from(double value);  // Rounds to nearest, ties to even.

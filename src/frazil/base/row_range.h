@@ -1,4 +1,4 @@
-// The rows that a slice names.
+// Turns a slice's offset and length into a range of rows.
 #pragma once
 
 #include <algorithm>

@@ -8,6 +8,7 @@
 // take. So a worker does one thing at a time.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/engine/engine.h"
 #include "frazil/serial/plan_format.h"
 
@@ -23,9 +24,9 @@ struct JobShape {
   bool has_one_writer = false;  // Whether the last stage must be one task.
 };
 
-Buffer make_job(const StepPtr& query, JobShape shape, const Host& host = {});
+FRAZIL_EXPORT Buffer make_job(const StepPtr& query, JobShape shape, const Host& host = {});
 
-class TaskOutput {
+class FRAZIL_EXPORT TaskOutput {
  public:
   size_t rows() const { return rows_; }
   // For DistributedQuery::summarise.
@@ -42,7 +43,7 @@ class TaskOutput {
   QueryOptions options_;
 };
 
-class DistributedQuery {
+class FRAZIL_EXPORT DistributedQuery {
  public:
   using Piece = std::vector<Buffer>;
 

@@ -2,31 +2,33 @@
 // It carries its own row count, because it may have no columns.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/column/column.h"
 
 namespace frazil {
 
-struct Batch {
+struct FRAZIL_EXPORT Batch {
   size_t rows = 0;
   std::vector<Column> columns;
 
   static Batch empty(std::span<const DataType> types);
 
-  // As take() on each column. Columns that share their indices still do afterwards.
+  // Calls take() on each column. Indexed columns that shared their indices still share them.
   Batch take(const Indices& indices, const Bitmap& validity = {}) const;
   Batch slice(size_t offset, size_t count) const;
   Batch select(std::span<const size_t> positions) const;
   size_t byte_size() const;
-  // For flat columns: what a copy would take, however much the buffers that they share hold.
+  // The size of a compact copy of these flat columns. Unlike byte_size(), it leaves out the parts
+  // of shared buffers that the rows do not use.
   size_t value_bytes() const;
 };
 
-std::vector<DataType> types_of(std::span<const Column> columns);
+FRAZIL_EXPORT std::vector<DataType> types_of(std::span<const Column> columns);
 
-// As compact() on each column.
-Batch compacted(Batch batch);
+// Calls compact() on each column.
+FRAZIL_EXPORT Batch compacted(Batch batch);
 
-// One compact batch.
-Batch concat_batches(std::span<const DataType> types, std::span<const Batch> batches);
+// Concatenates the batches into one whose columns are compact; see compact().
+FRAZIL_EXPORT Batch concat_batches(std::span<const DataType> types, std::span<const Batch> batches);
 
 }  // namespace frazil

@@ -5,12 +5,13 @@
 // bit is a value, and an absent bitmap means that no row is null.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/base/numbers.h"
 #include "frazil/memory/vector.h"
 
 namespace frazil {
 
-class Bitmap {
+class FRAZIL_EXPORT Bitmap {
  public:
   Bitmap() = default;
   explicit Bitmap(Buffer buffer, size_t offset = 0) : buffer_(std::move(buffer)), offset_(offset) {}
@@ -63,10 +64,10 @@ class Bitmap {
 };
 
 // The bits set in both, where an absent bitmap is all set.
-Bitmap intersect(const Bitmap& left, const Bitmap& right, size_t length);
-Bitmap invert(const Bitmap& bits, size_t length);
+FRAZIL_EXPORT Bitmap intersect(const Bitmap& left, const Bitmap& right, size_t length);
+FRAZIL_EXPORT Bitmap invert(const Bitmap& bits, size_t length);
 
-class BitmapBuilder {
+class FRAZIL_EXPORT BitmapBuilder {
  public:
   size_t size() const { return size_; }
   void push_back(bool bit) { append_word(static_cast<uint64_t>(bit), 1); }

@@ -1,11 +1,12 @@
 // Builds a flat column of any type, from single values or from other columns. Not thread-safe.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/column/column.h"
 
 namespace frazil {
 
-class ColumnBuilder {
+class FRAZIL_EXPORT ColumnBuilder {
  public:
   explicit ColumnBuilder(DataType type, size_t expected_rows = 0);
 
@@ -24,7 +25,8 @@ class ColumnBuilder {
   }
   void append_string(std::string_view text) { append_value(heaps_.add(text)); }
   void append_nulls(size_t count = 1);
-  // Takes any form. Shares string heaps that are well used, and copies out of the others.
+  // `column` may have any form. A string heap is shared if the rows use most of it, and otherwise
+  // the strings are copied, so that a few rows do not keep a large heap alive.
   void append_column(const Column& column);
 
   // For a nested value, append to the elements or to each field, then call close_nested().

@@ -6,10 +6,20 @@
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/string_table.h"
+#include "frazil/platform/fork_safe_mutex.h"
 
 namespace frazil {
 
-Categories::Categories() {
+struct Categories::Dictionary {
+  ForkSafeMutex mutex;
+  StringTable table;
+  Column labels;  // A cache of the table's strings.
+};
+
+Categories::~Categories() = default;
+
+Categories::Categories() : dictionary_(std::make_unique<Dictionary>()) {
   static std::atomic<uint64_t> next_class{0};
   equality_class_ = next_class++;
 }
@@ -55,7 +65,8 @@ std::shared_ptr<Categories> Categories::frozen(const std::vector<std::string>& l
 
 bool Categories::same_codes_as(const Categories& other) const {
   if (this == &other || equality_class_ == other.equality_class_) return true;
-  if (!frozen_ || !other.frozen_ || table_.size() != other.table_.size()) return false;
+  if (!frozen_ || !other.frozen_ || dictionary_->table.size() != other.dictionary_->table.size())
+    return false;
   const Column own = labels();
   const Column theirs = other.labels();
   for (size_t code = 0; code < own.size(); ++code) {
@@ -69,9 +80,10 @@ bool Categories::same_codes_as(const Categories& other) const {
 }
 
 Column Categories::labels() const {
-  const std::scoped_lock lock(mutex_);
-  if (!labels_ || labels_.size() != table_.size()) labels_ = table_.strings(String);
-  return labels_;
+  auto& [mutex, table, cached] = *dictionary_;
+  const std::scoped_lock lock(mutex);
+  if (!cached || cached.size() != table.size()) cached = table.strings(String);
+  return cached;
 }
 
 Column Categories::encode(const Column& strings, bool add) {
@@ -85,11 +97,11 @@ Column Categories::encode(const Column& strings, bool add) {
 Column Categories::encode_flat(const Column& strings, bool add) {
   Vector<uint32_t> codes(strings.size());
   if (frozen_) {
-    table_.find(strings, codes.data());
-  } else if (const std::scoped_lock lock(mutex_); add) {
-    table_.insert(strings, codes.data());
+    dictionary_->table.find(strings, codes.data());
+  } else if (const std::scoped_lock lock(dictionary_->mutex); add) {
+    dictionary_->table.insert(strings, codes.data());
   } else {
-    table_.find(strings, codes.data());
+    dictionary_->table.find(strings, codes.data());
   }
   const uint64_t most = low_bits(8 * DataType(physical_).width());
   Bitmap validity = Bitmap::from_test(codes.size(), [&](size_t row) {

@@ -5,14 +5,15 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <string>
 
-#include "frazil/column/string_table.h"
-#include "frazil/platform/fork_safe_mutex.h"
+#include "frazil/base/export.h"
+#include "frazil/column/column.h"
 
 namespace frazil {
 
-class Categories {
+class FRAZIL_EXPORT Categories {
  public:
   // The process's set with this identity, which lives as long as something refers to it.
   // `physical` is the unsigned type that users see the codes as, and limits their number.
@@ -20,6 +21,7 @@ class Categories {
                                            const std::string& name_space = {},
                                            TypeId physical = TypeId::UInt32);
   static std::shared_ptr<Categories> frozen(const std::vector<std::string>& labels);
+  ~Categories();
 
   const std::string& name() const { return name_; }
   const std::string& name_space() const { return name_space_; }
@@ -35,6 +37,8 @@ class Categories {
   Column encode(const Column& strings, bool add = true);
 
  private:
+  struct Dictionary;
+
   Categories();
   Column encode_flat(const Column& strings, bool add);
 
@@ -44,12 +48,10 @@ class Categories {
   bool frozen_ = false;
   // Frozen sets that were found equal share this, since types are compared for every batch.
   mutable std::atomic<uint64_t> equality_class_;
-  mutable ForkSafeMutex mutex_;
-  StringTable table_;
-  mutable Column labels_;
+  std::unique_ptr<Dictionary> dictionary_;
 };
 
 // A Categorical or Enum column as its labels, a String column. No string is copied.
-Column decode_categories(const Column& codes);
+FRAZIL_EXPORT Column decode_categories(const Column& codes);
 
 }  // namespace frazil

@@ -1,7 +1,7 @@
 // One contiguous run of values of one type, in Arrow's layout. Immutable, cheap to copy, and safe
 // to share between threads.
 //
-// A column has one of three forms:
+// A column has one of three forms ("any form" in a comment means any of these):
 //   flat      its own buffers; the children of a nested column are flat too
 //   constant  a one-row flat base, repeated
 //   indexed   row numbers into a flat base; its own validity adds nulls to the base's
@@ -14,13 +14,14 @@
 #include <span>
 #include <vector>
 
+#include "frazil/base/export.h"
 #include "frazil/column/data_type.h"
 #include "frazil/column/indices.h"
 #include "frazil/column/string_view.h"
 
 namespace frazil {
 
-class Column {
+class FRAZIL_EXPORT Column {
  public:
   enum class Form : uint8_t { Flat, Constant, Indexed };
 

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 class Categories;
@@ -40,13 +42,13 @@ enum class Storage : uint8_t {
 
 enum class TimeUnit : uint8_t { Milliseconds, Microseconds, Nanoseconds };
 
-int64_t units_per_second(TimeUnit unit);
+FRAZIL_EXPORT int64_t units_per_second(TimeUnit unit);
 
 // Types are walked recursively, so their depth is limited.
 inline constexpr int kMaxTypeDepth = 128;
 inline constexpr int kMaxDecimalPrecision = 38;
 
-class DataType {
+class FRAZIL_EXPORT DataType {
  public:
   constexpr DataType() = default;
   // For types without parameters; the functions below make the others.
@@ -120,18 +122,18 @@ inline constinit const DataType Float16{TypeId::Float16}, Float32{TypeId::Float3
 inline constinit const DataType String{TypeId::String}, Binary{TypeId::Binary};
 inline constinit const DataType Date{TypeId::Date}, Time{TypeId::Time};
 
-DataType Decimal(int precision, int scale);
-DataType Datetime(TimeUnit unit = TimeUnit::Microseconds, std::string time_zone = {});
-DataType Duration(TimeUnit unit = TimeUnit::Microseconds);
-DataType Categorical();  // On the process's default categories.
-DataType Categorical(std::shared_ptr<Categories> categories);
-DataType Enum(const std::vector<std::string>& labels);
-DataType List(DataType inner);
-DataType Array(DataType inner, size_t size);
-DataType Struct(std::vector<Field> fields);
-DataType Map(DataType key, DataType value);
+FRAZIL_EXPORT DataType Decimal(int precision, int scale);
+FRAZIL_EXPORT DataType Datetime(TimeUnit unit = TimeUnit::Microseconds, std::string time_zone = {});
+FRAZIL_EXPORT DataType Duration(TimeUnit unit = TimeUnit::Microseconds);
+FRAZIL_EXPORT DataType Categorical();  // On the process's default categories.
+FRAZIL_EXPORT DataType Categorical(std::shared_ptr<Categories> categories);
+FRAZIL_EXPORT DataType Enum(const std::vector<std::string>& labels);
+FRAZIL_EXPORT DataType List(DataType inner);
+FRAZIL_EXPORT DataType Array(DataType inner, size_t size);
+FRAZIL_EXPORT DataType Struct(std::vector<Field> fields);
+FRAZIL_EXPORT DataType Map(DataType key, DataType value);
 // NOLINTEND(readability-identifier-naming)
 
-std::ostream& operator<<(std::ostream& stream, const DataType& type);
+FRAZIL_EXPORT std::ostream& operator<<(std::ostream& stream, const DataType& type);
 
 }  // namespace frazil

@@ -7,6 +7,7 @@
 
 #include <optional>
 
+#include "frazil/base/export.h"
 #include "frazil/column/column.h"
 
 namespace frazil {
@@ -19,25 +20,26 @@ struct ExtensionLabel {
 };
 
 // NOLINTNEXTLINE(readability-identifier-naming): Python's name
-DataType Extension(std::string name, DataType storage, std::optional<std::string> metadata = {});
+FRAZIL_EXPORT DataType Extension(std::string name, DataType storage,
+                                 std::optional<std::string> metadata = {});
 
 // Null for any other type.
-const ExtensionLabel* extension_label(const DataType& type);
+FRAZIL_EXPORT const ExtensionLabel* extension_label(const DataType& type);
 inline bool is_extension(const DataType& type) { return extension_label(type) != nullptr; }
 
-// Any other type, or a column of one, stays as it is.
-const DataType& storage_type(const DataType& type);
-Column storage_of(const Column& column);
+// These unwrap an extension type. Any other type or column is returned unchanged.
+FRAZIL_EXPORT const DataType& storage_type(const DataType& type);
+FRAZIL_EXPORT Column storage_of(const Column& column);
 
-Column to_extension(const Column& storage, const DataType& type);
+FRAZIL_EXPORT Column to_extension(const Column& storage, const DataType& type);
 
-// Numbers the classes of types as users see them: a TypeId, or one of these.
+// Identifies a type's class as users see it: its TypeId, or one of these two numbers.
 inline constexpr int kObjectClass = static_cast<int>(TypeId::Map) + 1;
 inline constexpr int kExtensionClass = kObjectClass + 1;
-int class_of(const DataType& type);
+FRAZIL_EXPORT int class_of(const DataType& type);
 
 // Arrow data with an extension type of this name is then read as its storage. Thread-safe.
-void set_read_as_storage(const std::string& name, bool as_storage);
-bool is_read_as_storage(const std::string& name);
+FRAZIL_EXPORT void set_read_as_storage(const std::string& name, bool as_storage);
+FRAZIL_EXPORT bool is_read_as_storage(const std::string& name);
 
 }  // namespace frazil

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "frazil/base/export.h"
 #include "frazil/column/column.h"
 
 namespace frazil {
@@ -19,6 +20,7 @@ struct ValueFormat {
 };
 
 // As a list's item is shown, so with quotes around a string. Takes a column of any form.
-std::string format_value(const Column& column, size_t row, const ValueFormat& format = {});
+FRAZIL_EXPORT std::string format_value(const Column& column, size_t row,
+                                       const ValueFormat& format = {});
 
 }  // namespace frazil

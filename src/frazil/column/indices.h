@@ -1,6 +1,7 @@
 // Shared, immutable row numbers: the rows that a filter kept, or that a join or sort picked.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/column/bitmap.h"
 
 namespace frazil {
@@ -8,7 +9,7 @@ namespace frazil {
 // The most rows that one contiguous column can address; UINT32_MAX itself stands for "none".
 inline constexpr size_t kMaxColumnRows = UINT32_MAX - 1;
 
-class Indices {
+class FRAZIL_EXPORT Indices {
  public:
   Indices() = default;
   explicit Indices(Buffer buffer) : buffer_(std::move(buffer)) {}

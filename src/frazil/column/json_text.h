@@ -1,4 +1,4 @@
-// How JSON spells values.
+// Values as JSON text.
 #pragma once
 
 #include <optional>
@@ -16,7 +16,7 @@ std::string text_of(const Value& value, bool is_spaced);
 
 void append_json_string(std::string& out, std::string_view text);
 
-// ISO 8601, in seconds alone: "PT90.5S", "-PT1S", "P0D".
+// ISO 8601, with seconds as the only unit: "PT90.5S", "-PT1S", "P0D".
 void append_json_duration(std::string& out, int64_t ticks, TimeUnit unit);
 std::optional<int64_t> parse_json_duration(std::string_view text, TimeUnit unit);
 

@@ -2,17 +2,18 @@
 //
 // It is an extension type whose UInt64 storage names a pool and a place in it. A flat column keeps
 // the pools of its rows alive. A running query may also have rows in spill files and accumulators,
-// so a pool is let go only when no column holds it and no query runs. Thread-safe.
+// so a pool is freed only when no column holds it and no query runs. Thread-safe.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/column/column.h"
 
 namespace frazil {
 
 struct PooledObject;
 
-// The objects that came in together. Any thread may call or destroy it, holding no lock.
-class ObjectPool {
+// The objects that one column was built from. Any thread may call or destroy it, holding no lock.
+class FRAZIL_EXPORT ObjectPool {
  public:
   virtual ~ObjectPool() = default;
   virtual std::string text(size_t index) const = 0;
@@ -21,12 +22,12 @@ class ObjectPool {
   virtual uint64_t key(size_t index) const = 0;
 };
 
-const DataType& Object();  // NOLINT(readability-identifier-naming): Python's name
-bool is_object(const DataType& type);
+FRAZIL_EXPORT const DataType& Object();  // NOLINT(readability-identifier-naming): Python's name
+FRAZIL_EXPORT bool is_object(const DataType& type);
 
 // A row for each of the pool's first `count` objects.
-Column column_of_objects(std::shared_ptr<const ObjectPool> pool, size_t count,
-                         const Bitmap& validity);
+FRAZIL_EXPORT Column column_of_objects(std::shared_ptr<const ObjectPool> pool, size_t count,
+                                       const Bitmap& validity);
 
 struct PooledObject {
   std::shared_ptr<const ObjectPool> pool;
@@ -34,7 +35,7 @@ struct PooledObject {
 };
 
 // For a valid row of a flat column.
-PooledObject object_at(const Column& objects, size_t row);
+FRAZIL_EXPORT PooledObject object_at(const Column& objects, size_t row);
 
 // For Column::of_structs: the same flat storage, in a buffer that keeps its pools alive.
 Column holding_pools(const Column& storage);

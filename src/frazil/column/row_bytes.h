@@ -8,7 +8,7 @@ namespace frazil {
 enum class RowBytes : uint8_t {
   Exact,    // Equal for identical values only: 0.0 and -0.0 differ.
   Key,      // Equal for equal keys: the zeros are one key, and so are all NaNs.
-  Ordered,  // As Key, and in ascending order, with inner nulls first.
+  Ordered,  // As Key, and the bytes sort as the values do, with nested nulls first.
 };
 
 // A flat Binary column with the encoding of each row, null where the row is null.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "frazil/base/export.h"
 #include "frazil/column/column.h"
 
 namespace frazil {
@@ -27,7 +28,7 @@ template <typename T>
 concept Number = (std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8) ||
                  std::is_same_v<T, int128_t> || std::is_same_v<T, uint128_t>;
 
-class Scalar {
+class FRAZIL_EXPORT Scalar {
  public:
   // NOLINTBEGIN(*-explicit-constructor): values should read as themselves
   Scalar(std::nullopt_t = std::nullopt) : column_(Column::nulls(Null, 1)) {}

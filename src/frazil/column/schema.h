@@ -5,11 +5,12 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "frazil/base/export.h"
 #include "frazil/column/data_type.h"
 
 namespace frazil {
 
-class Schema {
+class FRAZIL_EXPORT Schema {
  public:
   Schema() = default;
   explicit Schema(std::vector<Field> fields);
@@ -36,6 +37,6 @@ class Schema {
   std::unordered_map<std::string, size_t> positions_;  // Filled only for wide schemas.
 };
 
-std::ostream& operator<<(std::ostream& stream, const Schema& schema);
+FRAZIL_EXPORT std::ostream& operator<<(std::ostream& stream, const Schema& schema);
 
 }  // namespace frazil

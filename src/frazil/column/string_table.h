@@ -31,7 +31,7 @@ class StringTable {
 
  private:
   struct Slot {
-    uint32_t tag;  // The hash's top bits, from which a larger table finds the position too.
+    uint32_t tag;  // The hash's top bits, so that growing the table needs no rehashing.
     uint32_t id;
   };
 

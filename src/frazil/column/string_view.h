@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "frazil/base/export.h"
 #include "frazil/base/numbers.h"
 #include "frazil/memory/buffer.h"
 
@@ -15,7 +16,7 @@ namespace frazil {
 
 using Heaps = std::vector<Buffer>;
 
-struct alignas(16) View {
+struct FRAZIL_EXPORT alignas(16) View {
   static constexpr size_t kInlineSize = 12;
   static constexpr size_t kMaxSize = INT32_MAX;
 
@@ -45,7 +46,7 @@ struct alignas(16) View {
 };
 
 // Copies long strings into heaps that it allocates.
-class HeapWriter {
+class FRAZIL_EXPORT HeapWriter {
  public:
   View add(std::string_view text) {
     if (text.size() <= View::kInlineSize) return View::of(text);

@@ -2,13 +2,14 @@
 // Only sources and accessors see pieces; operators get batches.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/column/batch.h"
 #include "frazil/column/schema.h"
 
 namespace frazil {
 
-// A column in flat pieces, so that collecting and stacking copy nothing twice.
-class PiecedColumn {
+// A chunked column. Its pieces are flat, and collecting or stacking frames shares them.
+class FRAZIL_EXPORT PiecedColumn {
  public:
   struct Position {
     size_t piece;
@@ -38,7 +39,7 @@ class PiecedColumn {
   std::shared_ptr<const Data> data_;
 };
 
-class Table {
+class FRAZIL_EXPORT Table {
  public:
   Table() : Table({}, {}, 0) {}
   // Throws ShapeError unless every column has `height` rows.

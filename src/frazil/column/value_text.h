@@ -4,22 +4,23 @@
 
 #include <string>
 
+#include "frazil/base/export.h"
 #include "frazil/base/numbers.h"
 #include "frazil/column/data_type.h"
 
 namespace frazil {
 
-void append_integer(std::string& out, int64_t value);
-void append_integer(std::string& out, uint64_t value);
-void append_integer(std::string& out, int128_t value);
-void append_integer(std::string& out, uint128_t value);
+FRAZIL_EXPORT void append_integer(std::string& out, int64_t value);
+FRAZIL_EXPORT void append_integer(std::string& out, uint64_t value);
+FRAZIL_EXPORT void append_integer(std::string& out, int128_t value);
+FRAZIL_EXPORT void append_integer(std::string& out, uint128_t value);
 
 // The shortest text that reads back as the same value: "1.0", "1e+16", "NaN", "-inf".
 void append_float(std::string& out, double value);
 void append_float(std::string& out, float value);
 
 // `value` divided by 10^scale, with exactly `scale` decimals.
-void append_decimal(std::string& out, int128_t value, int scale);
+FRAZIL_EXPORT void append_decimal(std::string& out, int128_t value, int scale);
 
 // "2024-02-29". A year outside 0 to 9999 has a sign.
 void append_date(std::string& out, int64_t days);

@@ -7,11 +7,12 @@
 #include <string>
 #include <string_view>
 
+#include "frazil/base/export.h"
 #include "frazil/context/settings.h"
 
 namespace frazil {
 
-class Config {
+class FRAZIL_EXPORT Config {
  public:
   static size_t batch_rows();  // FRAZIL_BATCH_ROWS
   static void set_batch_rows(size_t rows);
@@ -49,9 +50,9 @@ class Config {
 };
 
 // From text such as "256MB" or "1.5 GiB". Throws ArgumentError.
-size_t parse_memory_size(std::string_view text);
+FRAZIL_EXPORT size_t parse_memory_size(std::string_view text);
 
 // The number of threads that a query uses, its caller included.
-size_t thread_pool_size();
+FRAZIL_EXPORT size_t thread_pool_size();
 
 }  // namespace frazil

@@ -13,7 +13,7 @@ class OperatorMetrics : public MemoryFigures {
  public:
   using Clock = std::chrono::steady_clock;
 
-  // Counts what this thread does for that operator, until it ends. Null counts for nobody.
+  // While it lives, this thread's work is attributed to `metrics`, or to no operator if null.
   class Scope {
    public:
     explicit Scope(OperatorMetrics* metrics);
@@ -31,7 +31,7 @@ class OperatorMetrics : public MemoryFigures {
   // When it first and last worked; zero if it never did.
   std::atomic<Clock::rep> start{0};
   std::atomic<Clock::rep> end{0};
-  std::atomic<size_t> rows{0};  // That it passed on.
+  std::atomic<size_t> rows{0};  // Output rows.
 };
 
 }  // namespace frazil

@@ -38,7 +38,7 @@ class QueryContext {
 
   using Clock = std::chrono::steady_clock;
 
-  // A limit that is missing is that of the query which this one runs within, if any.
+  // A nested query inherits each limit that is not given from the enclosing query.
   struct Request {
     // Both are polled on the constructing thread, and stop the query by throwing.
     std::function<void()> check_interrupt;
@@ -47,7 +47,7 @@ class QueryContext {
     std::optional<size_t> threads;
     std::optional<double> timeout;  // In seconds.
     bool is_profiled;
-    const Settings* settings;  // In place of the process's, as for a task of another process's job.
+    const Settings* settings;  // Overrides the process's settings, as in a cluster task.
   };
 
   QueryContext() : QueryContext(Request{}) {}
@@ -69,7 +69,7 @@ class QueryContext {
   // those that a filter or join keeps would free nothing.
   bool reads_only_tables = false;
 
-  // From 0 to 1. It never goes back.
+  // Reports progress, from 0 to 1. A value below an earlier one is ignored.
   void advance_to(double fraction);
 
   // Stops the query. Only the first error is kept.

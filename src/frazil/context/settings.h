@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 enum class IntegerOverflow : uint8_t { Raise, Warn, Wrap };
@@ -24,13 +26,13 @@ struct Settings {
   auto operator<=>(const Settings&) const = default;
 };
 
-// The copy of the query that this thread works for, or else the process's.
-const Settings& settings();
+// The settings of the query that this thread works for, or the process's outside a query.
+FRAZIL_EXPORT const Settings& settings();
 
-// As Config has them now. The object never changes and is never freed: a change makes another.
-const Settings& process_settings();
+// Config's current values. The object is immutable and never freed: each change makes a new one.
+FRAZIL_EXPORT const Settings& process_settings();
 
 // Throws ArgumentError unless a query can have that many.
-size_t checked_threads(size_t threads);
+FRAZIL_EXPORT size_t checked_threads(size_t threads);
 
 }  // namespace frazil

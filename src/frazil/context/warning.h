@@ -3,13 +3,15 @@
 
 #include <string>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 // Called on any thread of a query. It may throw, which stops that query.
 using WarningHandler = void (*)(const std::string& message);
 
 // Null restores the default, which prints to standard error.
-void set_warning_handler(WarningHandler handler);
+FRAZIL_EXPORT void set_warning_handler(WarningHandler handler);
 
 // Hold no lock: the handler may wait for Python's.
 void warn(const std::string& message);

@@ -1,6 +1,7 @@
 // How frames and series print. One setting for the process, which any thread may change.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/column/format_value.h"
 
 namespace frazil {
@@ -28,8 +29,8 @@ struct PrintOptions {
   ValueFormat values = {};
 };
 
-PrintOptions print_options();
+FRAZIL_EXPORT PrintOptions print_options();
 // Throws ArgumentError for an unknown style.
-void set_print_options(PrintOptions options);
+FRAZIL_EXPORT void set_print_options(PrintOptions options);
 
 }  // namespace frazil

@@ -6,6 +6,7 @@
 #include <optional>
 #include <variant>
 
+#include "frazil/base/export.h"
 #include "frazil/column/table.h"
 #include "frazil/frontend/frame/step.h"
 
@@ -29,15 +30,18 @@ struct QueryOptions {
   std::variant<std::monostate, bool, std::function<void(double)>> progress = {};
 };
 
-Table run_query(const StepPtr& query, const QueryOptions& options = {});
+FRAZIL_EXPORT Table run_query(const StepPtr& query, const QueryOptions& options = {});
 // Steps that the queries share run once. One that ends in a sink gives an empty table.
-std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions& options = {});
-void run_query_into(const StepPtr& query, const Sink& sink, const QueryOptions& options = {});
+FRAZIL_EXPORT std::vector<Table> run_queries(std::vector<StepPtr> queries,
+                                             const QueryOptions& options = {});
+FRAZIL_EXPORT void run_query_into(const StepPtr& query, const Sink& sink,
+                                  const QueryOptions& options = {});
 // The result, and a row for each operator; see LazyFrame::profile.
-std::pair<Table, Table> profile_query(const StepPtr& query, const QueryOptions& options = {});
+FRAZIL_EXPORT std::pair<Table, Table> profile_query(const StepPtr& query,
+                                                    const QueryOptions& options = {});
 // Runs the query, drops its rows, and explains it with those figures.
-std::string analyze_query(const StepPtr& query, const QueryOptions& options = {});
-Schema query_schema(const StepPtr& query);
-std::string explain_query(const StepPtr& query, const QueryOptions& options = {});
+FRAZIL_EXPORT std::string analyze_query(const StepPtr& query, const QueryOptions& options = {});
+FRAZIL_EXPORT Schema query_schema(const StepPtr& query);
+FRAZIL_EXPORT std::string explain_query(const StepPtr& query, const QueryOptions& options = {});
 
 }  // namespace frazil

@@ -4,14 +4,16 @@
 #include <chrono>
 #include <string>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 // Shows text that rewrites one line. Unless `is_forced`, it does so only if a person is watching.
 // The default writes to standard error, if that and standard output are a terminal.
 using ProgressWriter = void (*)(const std::string& text, bool is_forced);
-void set_progress_writer(ProgressWriter writer);
+FRAZIL_EXPORT void set_progress_writer(ProgressWriter writer);
 
-class ProgressBar {
+class FRAZIL_EXPORT ProgressBar {
  public:
   // One that was not asked for appears only once the query has taken a while.
   explicit ProgressBar(bool is_forced) : is_forced_(is_forced) {}

@@ -1,15 +1,16 @@
 // The type in which values of different types meet.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/function/function.h"
 
 namespace frazil {
 
 // Polars' supertype, as a relaxed concat uses it; none if the types have no common one.
-std::optional<DataType> supertype(const DataType& left, const DataType& right);
+FRAZIL_EXPORT std::optional<DataType> supertype(const DataType& left, const DataType& right);
 
 // Of all the arguments, where untyped literals give way, as string literals do to categories.
-std::optional<DataType> supertype(std::span<const Argument> arguments);
+FRAZIL_EXPORT std::optional<DataType> supertype(std::span<const Argument> arguments);
 
 // As above, but throws if there is none: SchemaError, or where Polars does, InvalidOperationError.
 DataType common_type(const Call& call, std::span<const Argument> arguments);

@@ -1,11 +1,12 @@
 // A function that the user wrote, as the option `function` of a call.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/syntax/expr_node.h"
 
 namespace frazil {
 
-class UserFunction : public Callback {
+class FRAZIL_EXPORT UserFunction : public Callback {
  public:
   // The result may have any form.
   virtual Column run(std::span<const Column> arguments,

@@ -1,6 +1,7 @@
 // The file formats, as sources for a scan and as formats for a sink.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/io/scan_options.h"
 #include "frazil/io/sink_options.h"
 
@@ -26,11 +27,13 @@ std::shared_ptr<const Source> lines_source(std::vector<Input> inputs, const Line
 // Gives further pairs for the footer of each file, from its Arrow schema in Base64.
 using MetadataOfFile = std::function<std::map<std::string, std::string>(const std::string&)>;
 
-std::shared_ptr<const OutputFormat> parquet_format(ParquetWriteOptions options,
-                                                   MetadataOfFile metadata_of_file = {});
-std::shared_ptr<const OutputFormat> ipc_format(IpcLayout layout, IpcWriteOptions options);
-std::shared_ptr<const OutputFormat> csv_format(CsvWriteOptions options);
-std::shared_ptr<const OutputFormat> json_format(JsonLayout layout, const TextCompression& options);
+FRAZIL_EXPORT std::shared_ptr<const OutputFormat> parquet_format(
+    ParquetWriteOptions options, MetadataOfFile metadata_of_file = {});
+FRAZIL_EXPORT std::shared_ptr<const OutputFormat> ipc_format(IpcLayout layout,
+                                                             IpcWriteOptions options);
+FRAZIL_EXPORT std::shared_ptr<const OutputFormat> csv_format(CsvWriteOptions options);
+FRAZIL_EXPORT std::shared_ptr<const OutputFormat> json_format(JsonLayout layout,
+                                                              const TextCompression& options);
 
 // The key-value pairs in the footer of the first file.
 std::map<std::string, std::string> parquet_metadata(std::span<const Input> inputs,

@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 
+#include "frazil/base/export.h"
 #include "frazil/column/schema.h"
 #include "frazil/memory/buffer.h"
 
@@ -69,7 +70,7 @@ struct ScanOptions {
 };
 
 // Collects the lines that scans skip. Copies share them. Thread-safe.
-class Rejects {
+class FRAZIL_EXPORT Rejects {
  public:
   Rejects();
   // Columns path, line, column, text and reason: a row for each line, however often it was read.

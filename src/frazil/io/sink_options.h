@@ -10,6 +10,8 @@
 #include <variant>
 #include <vector>
 
+#include "frazil/base/export.h"
+
 struct ArrowSchema;
 
 namespace frazil {
@@ -46,7 +48,7 @@ struct TargetOptions {
 };
 
 // A path or s3:// URL, a stream, or a partitioned folder.
-struct Target {
+struct FRAZIL_EXPORT Target {
   // Called in order, on any thread.
   using Write = std::function<void(std::string_view bytes)>;
 
@@ -78,7 +80,7 @@ struct ParquetWriteOptions {
 };
 
 // Takes the schema over.
-std::string describe_arrow_schema(ArrowSchema* schema);
+FRAZIL_EXPORT std::string describe_arrow_schema(ArrowSchema* schema);
 
 struct IpcWriteOptions {
   std::string compression = "uncompressed";  // Or "lz4", "zstd".

@@ -1,5 +1,5 @@
-// Whose memory a thread allocates: which query it counts against, and which operator it is
-// reported for. A query's context installs these on each thread that works for it.
+// Memory accounting: which query a thread's allocations count against, and which operator a profile
+// reports them for. A query's context installs both on each thread that works for the query.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 
 namespace frazil {
 
-// One query's share. Thread-safe.
+// The memory that one query holds, and its limits. Thread-safe.
 class MemoryAccount {
  public:
   // Null outside a query.
@@ -21,8 +21,8 @@ class MemoryAccount {
   size_t held_bytes() const { return static_cast<size_t>(std::max<ptrdiff_t>(held_bytes_, 0)); }
   void add_held_bytes(ptrdiff_t bytes) { held_bytes_ += bytes; }
 
-  size_t own_limit = SIZE_MAX;      // On the bytes that it holds.
-  size_t process_limit = SIZE_MAX;  // On all the process's, as it was when the query started.
+  size_t own_limit = SIZE_MAX;      // The limit on held_bytes().
+  size_t process_limit = SIZE_MAX;  // The process-wide limit when the query started.
 
  private:
   std::atomic<ptrdiff_t> held_bytes_{0};
@@ -34,22 +34,22 @@ struct MemoryFigures {
   static MemoryFigures* current();
   static MemoryFigures* install(MemoryFigures* figures);
 
-  // Takes in what the thread's query holds now.
+  // Raises `peak_bytes` to what this thread's query holds now.
   void note_held_bytes();
 
   std::atomic<size_t> peak_bytes{0};  // The most that the query held while the operator worked.
   std::atomic<size_t> spilled_bytes{0};
 };
 
-// The limit on the process's memory that binds this thread.
+// The process-wide memory limit: within a query, the value that it had when the query started.
 size_t process_memory_limit();
-// Names the function that gives that limit outside a query.
+// Sets the function that gives that limit outside a query. Config is in a higher layer.
 void ask_for_process_limit_with(size_t (*limit)());
 
 // How many threads are working for a query just now.
 std::atomic<size_t>& running_queries();
 
-// What the program held in frames when no query last ran.
+// The bytes that were allocated when the process was last idle, which are those of its frames.
 std::atomic<size_t>& resting_bytes();
 
 }  // namespace frazil

@@ -6,6 +6,8 @@
 
 #include <cstddef>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 inline constexpr size_t kAlignment = 64;
@@ -18,20 +20,21 @@ void free_block(void* block, size_t bytes) noexcept;
 // Bytes in live blocks. Each thread's share may lag by a few batches.
 size_t allocated_bytes();
 
-// Reports this thread's allocations so far to the current query, and says whether from now on it is
-// to report each one at once.
+// Threads count allocations locally and report them in bulk. This reports the pending count to the
+// current query. With `counts_each`, the thread reports every later allocation at once.
 void settle_allocations(bool counts_each);
 
-// The limit that binds this thread, the process's or its query's, and what counts against it.
+// A memory limit and the bytes that count against it.
 struct MemoryUse {
   size_t limit;
   size_t used;
 
   size_t free() const { return limit > used ? limit - used : 0; }
 };
+// The process's limit or the current query's, whichever leaves less room.
 MemoryUse tightest_memory_use();
 
-// Hands cached blocks back to the system, but for a reserve that serves the next query.
-void trim_allocator();
+// Returns cached blocks to the system, except a reserve for the next query.
+FRAZIL_EXPORT void trim_allocator();
 
 }  // namespace frazil

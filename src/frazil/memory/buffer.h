@@ -7,11 +7,13 @@
 #include <memory>
 #include <utility>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
-class Buffer {
+class FRAZIL_EXPORT Buffer {
  public:
-  // An allocated buffer may be read and overwritten this far past its end; a borrowed one not.
+  // An allocated buffer may be read and written this far past its end. A borrowed one may not.
   static constexpr size_t kPadding = 64;
 
   Buffer() = default;

@@ -41,7 +41,7 @@ class SpillFile {
   int descriptor_;
   std::mutex mutex_;
   size_t end_ = 0;
-  std::map<size_t, size_t> gaps_;  // Offset to size; none touch.
+  std::map<size_t, size_t> gaps_;  // Free ranges, from offset to size. Adjacent ones are merged.
   size_t last_gap_ = 0;
 };
 

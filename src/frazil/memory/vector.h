@@ -7,12 +7,13 @@
 #include <span>
 #include <type_traits>
 
+#include "frazil/base/export.h"
 #include "frazil/memory/buffer.h"
 
 namespace frazil {
 
 template <typename T>
-class Vector {
+class FRAZIL_EXPORT Vector {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:

@@ -9,7 +9,8 @@
 
 namespace frazil {
 
-// Rows cut into ranges that are each worth a thread's while, and short enough that a stop is seen.
+// Splits rows into ranges that are long enough to repay the cost of a task, and short enough that a
+// cancelled query stops promptly.
 class Ranges {
  public:
   explicit Ranges(size_t rows) : rows_(rows), step_(settings().batch_rows * kBatchesInRange) {}

@@ -17,8 +17,8 @@ void run_on_threads(size_t threads, const std::function<void()>& work);
 // Calls `task(i)` for each `i` below `count`, on as many threads as the query may use.
 void parallel_for(size_t count, const std::function<void(size_t)>& task);
 
-// Held by a query whose workers may wait long for a consumer. The pool then keeps that many more
-// threads, so that other queries lose none.
+// Held by a streaming query whose workers may block on a slow consumer. While it lives, the pool
+// grows by that query's number of workers, so that other queries are not starved.
 class WaitingWorkers {
  public:
   WaitingWorkers();

@@ -7,11 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 class Sink;
 
-class ReadsPaths {
+class FRAZIL_EXPORT ReadsPaths {
  public:
   virtual ~ReadsPaths() = default;
   // Files, folders and globs. None if the source may read anything.

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "frazil/base/export.h"
 #include "frazil/column/batch.h"
 #include "frazil/column/schema.h"
 
@@ -24,7 +25,7 @@ class SinkWriter {
   virtual void finish() = 0;
 };
 
-class Sink {
+class FRAZIL_EXPORT Sink {
  public:
   virtual ~Sink() = default;
   virtual std::unique_ptr<SinkWriter> open(const Schema& schema) const = 0;

@@ -2,6 +2,7 @@
 // morsels, orders filters, and asks for other columns only where rows survive.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/column/scalar.h"
 #include "frazil/column/schema.h"
 
@@ -57,7 +58,7 @@ class Dataset {
 
 // What a LazyFrame holds. Immutable; it touches no file until it is opened, and keeps
 // nothing from one query to the next.
-class Source {
+class FRAZIL_EXPORT Source {
  public:
   virtual ~Source() = default;
 

@@ -1,6 +1,7 @@
 // Scans a table in memory, without copying it.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/column/table.h"
 #include "frazil/plan/source.h"
 
@@ -8,7 +9,7 @@ namespace frazil {
 
 std::shared_ptr<const Source> table_source(Table table);
 // From what that source's recipe() gave.
-Table table_from_recipe(const Options& recipe);
+FRAZIL_EXPORT Table table_from_recipe(const Options& recipe);
 
 // The rows of a morsel, for sources that are free to choose.
 size_t preferred_morsel_rows();

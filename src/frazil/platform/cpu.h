@@ -3,7 +3,7 @@
 
 #if defined(__x86_64__)
 #define FRAZIL_X86 1
-// Marks a function that may only be called when use_avx2() holds.
+// Marks a function that may only be called when use_avx2() holds. For this folder only.
 #define FRAZIL_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt")))
 #else
 #define FRAZIL_X86 0
@@ -16,7 +16,7 @@ namespace frazil {
 void allow_simd(bool is_allowed);
 bool is_simd_allowed();
 
-// True when the processor has AVX2 and BMI2, and they are allowed.
+// True when the processor has AVX2 and BMI2, and SIMD is allowed.
 bool use_avx2();
 
 namespace detail {

@@ -14,6 +14,7 @@
 
 #include <map>
 
+#include "frazil/base/export.h"
 #include "frazil/frontend/frame/step.h"
 
 namespace frazil {
@@ -21,7 +22,7 @@ namespace frazil {
 inline constexpr uint32_t kPlanFormatVersion = 1;
 
 // A language binding's part. The defaults refuse users' functions, and open tables and files.
-class Host {
+class FRAZIL_EXPORT Host {
  public:
   using StorageOptions = std::map<std::string, std::string>;
 
@@ -46,15 +47,15 @@ class Host {
 };
 
 // These throw InvalidOperationError for what cannot leave the process.
-Buffer serialize_query(const StepPtr& query, const Host& host = {});
-Buffer serialize_expression(const ExprPtr& expression, const Host& host = {});
+FRAZIL_EXPORT Buffer serialize_query(const StepPtr& query, const Host& host = {});
+FRAZIL_EXPORT Buffer serialize_expression(const ExprPtr& expression, const Host& host = {});
 
 // These throw ComputeError for bytes that are damaged or of a later version. The result may share
 // them.
-StepPtr deserialize_query(const Buffer& bytes, const Host& host = {});
-ExprPtr deserialize_expression(const Buffer& bytes, const Host& host = {});
+FRAZIL_EXPORT StepPtr deserialize_query(const Buffer& bytes, const Host& host = {});
+FRAZIL_EXPORT ExprPtr deserialize_expression(const Buffer& bytes, const Host& host = {});
 
 // Fills in the size and checksum of a header, from what follows it.
-void seal_plan(const Buffer& bytes);
+FRAZIL_EXPORT void seal_plan(const Buffer& bytes);
 
 }  // namespace frazil

@@ -15,7 +15,7 @@ namespace frazil {
 
 class BatchStore {
  public:
-  // Joins one worker's small batches before they enter the store.
+  // Coalesces one worker's small batches before they enter the store.
   class Writer {
    public:
     explicit Writer(BatchStore& store) : store_(store) {}
@@ -38,9 +38,9 @@ class BatchStore {
 
   const std::vector<DataType>& types() const { return types_; }
 
-  // Takes any form. Those of one morsel must come in order.
+  // The columns may have any form. The batches of one morsel must be appended in order.
   void append(Batch batch, size_t morsel);
-  // For a long batch, since one that has spilled is read back whole.
+  // Splits a long batch first, since a spilled batch can only be read back whole.
   void append_in_batches(const Batch& batch, size_t morsel);
   // Puts the batches in the order of their morsels.
   void seal();
@@ -60,10 +60,10 @@ class BatchStore {
   Batch take(size_t index);
   void drop(size_t index);
   std::vector<Batch> take_all();
-  // Visits, in order, those of these rows that exist.
+  // Visits the rows of this range in order. The range may reach past the end.
   void read_rows(size_t first, size_t count, const std::function<void(Batch)>& visit) const;
-  // Cuts the batches into runs of about that many rows or bytes. Gives where each starts, and then
-  // size().
+  // Groups consecutive batches into runs of about that many rows or bytes. Returns the index of
+  // each run's first batch, followed by size().
   std::vector<size_t> cut_into_runs(size_t max_rows, size_t max_bytes) const;
 
  private:

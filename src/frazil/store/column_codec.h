@@ -1,13 +1,13 @@
-// Flat columns as a shape, which is a list of numbers, and aligned pieces of bytes. Spill files,
-// the tasks of a cluster and serialised plans all use it, so a change needs a new version of the
-// last (serial/plan_format.h).
+// Encodes flat columns as a *shape* (a list of numbers: the metadata) and aligned *pieces* of bytes
+// (the data). Spill files, cluster tasks and serialised plans all use this format, so a change to
+// it needs a new kPlanFormatVersion (serial/plan_format.h).
 //
 // Each piece's size goes in the shape. A column is its validity, empty if it has none, and then:
 //   Boolean          its bits
-//   String, Binary   uint32 sizes; the bytes in a row
+//   String, Binary   uint32 sizes; the bytes, concatenated
 //   List, Map        int64 offsets from zero; the elements
 //   Array, Struct    the elements, or each field
-//   64-bit integers  a base in the shape; uint32 distances from it if all fit, and else the values
+//   64-bit integers  a base in the shape; uint32 deltas from it if all fit, and else the values
 //   all others       their values
 #pragma once
 

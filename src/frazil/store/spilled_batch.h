@@ -1,6 +1,8 @@
-// A batch on disk, as column_codec.h lays it out. There may be millions of these, so even the shape
-// is on disk: first where each column and then the end lie in the shape and in the values, then the
-// columns' shapes, and then their values.
+// A batch on disk, in the format of column_codec.h. There may be millions of these, so even the
+// metadata is on disk. The extent holds, in order:
+//   an index  for each column, and for the end, its offset in the shapes and in the values
+//   shapes    of all columns
+//   values    of all columns
 #pragma once
 
 #include "frazil/column/batch.h"

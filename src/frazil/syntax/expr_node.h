@@ -11,11 +11,12 @@
 #pragma once
 
 #include "frazil/base/error.h"
+#include "frazil/base/export.h"
 #include "frazil/syntax/options.h"
 
 namespace frazil {
 
-struct ExprNode {
+struct FRAZIL_EXPORT ExprNode {
   ~ExprNode();
 
   std::string name;
@@ -29,19 +30,21 @@ struct ExprNode {
 
 inline constexpr size_t kMaxExpressionDepth = 1'000'000;
 
-ExprPtr make_expr(std::string name, std::vector<ExprPtr> arguments = {}, Options options = {});
-ExprPtr make_column(std::string name);  // Exactly that name: never a pattern.
-ExprPtr make_literal(const Scalar& value, bool untyped = false);
-ExprPtr make_argument(size_t index);
+FRAZIL_EXPORT ExprPtr make_expr(std::string name, std::vector<ExprPtr> arguments = {},
+                                Options options = {});
+FRAZIL_EXPORT ExprPtr make_column(std::string name);  // Exactly that name: never a pattern.
+FRAZIL_EXPORT ExprPtr make_literal(const Scalar& value, bool untyped = false);
+FRAZIL_EXPORT ExprPtr make_argument(size_t index);
 
 // For fold_tree.
 inline std::span<const ExprPtr> arguments_of(const ExprPtr& node) { return node->arguments; }
 
-bool same_expression(const ExprPtr& left, const ExprPtr& right);
-std::string to_string(const ExprPtr& expression);
+FRAZIL_EXPORT bool same_expression(const ExprPtr& left, const ExprPtr& right);
+FRAZIL_EXPORT std::string to_string(const ExprPtr& expression);
 
 // How a call reads in messages and plans, given its arguments' texts. Long texts are cut short.
-std::string describe_call(std::string_view name, std::span<const std::string> arguments,
-                          const Options& options);
+FRAZIL_EXPORT std::string describe_call(std::string_view name,
+                                        std::span<const std::string> arguments,
+                                        const Options& options);
 
 }  // namespace frazil

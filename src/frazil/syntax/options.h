@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "frazil/base/export.h"
 #include "frazil/column/scalar.h"
 
 namespace frazil {
@@ -14,13 +15,13 @@ struct ExprNode;
 using ExprPtr = std::shared_ptr<const ExprNode>;
 
 // A user's function, which a language binding implements. It may be called from any thread.
-class Callback {
+class FRAZIL_EXPORT Callback {
  public:
   virtual ~Callback() = default;
   virtual Column call(std::span<const Column> arguments) const = 0;
 };
 
-class Option {
+class FRAZIL_EXPORT Option {
  public:
   using List = std::vector<Option>;
   using Value = std::variant<std::monostate, bool, int64_t, double, std::string, DataType, Column,
@@ -52,7 +53,7 @@ class Option {
   Value value_;
 };
 
-class Options {
+class FRAZIL_EXPORT Options {
  public:
   using Entry = std::pair<std::string, Option>;
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "frazil/base/export.h"
 #include "frazil/syntax/expr_node.h"
 
 namespace frazil {
@@ -15,15 +16,17 @@ std::vector<std::string> root_names(const ExprPtr& root);
 
 // A call of "list.eval" or its kin. In `inner`, the column "" is the element, and other columns are
 // the row's values: they become arguments of the call.
-ExprPtr make_list_call(std::string name, const ExprPtr& lists, const ExprPtr& inner);
+FRAZIL_EXPORT ExprPtr make_list_call(std::string name, const ExprPtr& lists, const ExprPtr& inner);
 
 // The fields of `structs` that a column or selector matches, as one expression for each.
-ExprPtr make_fields(const ExprPtr& structs, const ExprPtr& selector);
+FRAZIL_EXPORT ExprPtr make_fields(const ExprPtr& structs, const ExprPtr& selector);
 
 // A call of "struct.with_fields" or "struct.eval", where "field" nodes read fields of `structs`.
-ExprPtr make_struct_call(std::string name, const ExprPtr& structs, std::span<const ExprPtr> fields);
+FRAZIL_EXPORT ExprPtr make_struct_call(std::string name, const ExprPtr& structs,
+                                       std::span<const ExprPtr> fields);
 
 // `inner` on each row's window of `index`, by the options of "rolling_list_by".
-ExprPtr make_rolling(const ExprPtr& inner, const ExprPtr& index, const Options& options);
+FRAZIL_EXPORT ExprPtr make_rolling(const ExprPtr& inner, const ExprPtr& index,
+                                   const Options& options);
 
 }  // namespace frazil

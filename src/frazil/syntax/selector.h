@@ -15,6 +15,7 @@
 //   piped         what the option `function` makes of the arguments and their types
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/column/schema.h"
 #include "frazil/syntax/expr_node.h"
 
@@ -24,7 +25,7 @@ namespace frazil {
 bool is_typed_selector(const ExprNode& node);
 
 // One column for a plain name, and a selector for anything else.
-ExprPtr make_columns(const std::vector<std::string>& names);
+FRAZIL_EXPORT ExprPtr make_columns(const std::vector<std::string>& names);
 
 // The positions that a selector or a column matches. `hidden` columns (the keys of a group_by)
 // match only by their name or index.

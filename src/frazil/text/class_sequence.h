@@ -1,6 +1,6 @@
-// Matches patterns that are only a row of repeated classes, with groups around them, such as
-// `id=(\d+)-[a-f]{2}`. Most patterns are, and on short texts this is several times quicker than
-// RE2.
+// Matches patterns that are only a sequence of repeated character classes, with groups around them,
+// such as `id=(\d+)-[a-f]{2}`. Most patterns are, and on short texts this is several times quicker
+// than RE2.
 //
 // With AVX2, a short ASCII text is matched as sets of positions, one bit each, without branches.
 // Any other is matched by backtracking, which gives up where a class meets a byte beyond ASCII, or
@@ -33,7 +33,7 @@ class ClassSequence {
 
   struct Item {
     std::array<Outcome, 256> bytes;
-    std::array<uint8_t, 16> nibbles{};  // By a member's low half, a bit for its high half.
+    std::array<uint8_t, 16> nibbles{};  // Indexed by a member's low nibble; a bit for its high one.
     size_t least = 1;
     size_t most = 1;
     bool may_give_back = false;  // Whether what follows could start with one of its bytes.

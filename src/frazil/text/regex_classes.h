@@ -1,4 +1,4 @@
-// Sets of characters as the members of RE2's classes, which know no nesting and no operations.
+// Builds the members of RE2's character classes, which support neither nesting nor set operations.
 #pragma once
 
 #include "frazil/text/regex_properties.h"
@@ -7,7 +7,7 @@ namespace frazil {
 
 inline constexpr char32_t kCodePoints = 0x110000;
 
-// For the letter of `\d`, `\S` and their kin; none for another escape.
+// For the letter of `\d`, `\S` and the like; none for another escape.
 std::optional<CharacterClass> perl_class(char letter, bool unicode);
 // The members of such a class that is negated, for use within another.
 std::string negated_perl_members(char letter, bool unicode);

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 struct PatternLiterals {
@@ -14,6 +16,6 @@ struct PatternLiterals {
 PatternLiterals find_pattern_literals(std::string_view pattern);
 
 // A pattern that matches exactly `text`.
-std::string escape_pattern(std::string_view text);
+FRAZIL_EXPORT std::string escape_pattern(std::string_view text);
 
 }  // namespace frazil

@@ -23,7 +23,7 @@ enum class TextForm : uint8_t {
 enum class LineMarks : uint8_t {
   AtLineFeeds,
   AtAnyLineEnd,  // For the flag R: also at "\r", but not within "\r\n".
-  BetweenWords,  // For `\<` and its kin, which become RE2's `^` and `$`.
+  BetweenWords,  // For `\<` and the like, which become RE2's `^` and `$`.
 };
 
 struct Translation {

@@ -1,4 +1,4 @@
-// Code points in UTF-8 text. What takes `text` takes it to be valid.
+// Code points in UTF-8 text. A parameter named `text` must be valid UTF-8.
 #pragma once
 
 #include <algorithm>
@@ -6,13 +6,14 @@
 #include <string>
 #include <string_view>
 
+#include "frazil/base/export.h"
 #include "frazil/base/numbers.h"
 
 namespace frazil {
 
 inline constexpr uint64_t kTopBitOfEachByte = 0x8080808080808080;
 
-bool is_valid_utf8(std::string_view bytes);
+FRAZIL_EXPORT bool is_valid_utf8(std::string_view bytes);
 bool is_ascii(std::string_view bytes);
 // With U+FFFD for each byte, or unfinished sequence, that is not UTF-8.
 std::string replace_invalid_utf8(std::string_view bytes);
@@ -50,7 +51,7 @@ char32_t read_code_point(std::string_view text, size_t& position);
 char32_t read_code_point_before(std::string_view text, size_t& position);
 void append_code_point(std::string& out, char32_t code_point);
 
-// Where the character as a reader sees it, with its accents and modifiers, that is at `start` ends.
+// The end of the grapheme cluster (a character with its accents and modifiers) at `start`.
 size_t end_of_grapheme(std::string_view text, size_t start);
 
 // Unicode's White_Space property.

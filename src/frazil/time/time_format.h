@@ -9,7 +9,7 @@
 
 namespace frazil {
 
-// A reading of a clock and a calendar.
+// A local date and time of day, with its zone where that is known.
 struct Moment {
   int64_t days = 0;
   int64_t nanoseconds = 0;        // Since midnight.

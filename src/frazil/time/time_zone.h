@@ -8,9 +8,11 @@
 #include <memory>
 #include <string>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
-class TimeZone {
+class FRAZIL_EXPORT TimeZone {
  public:
   // A name from the IANA database, or a fixed offset such as "+05:30". An empty name is UTC.
   // Throws ComputeError for any other.

@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 // A folder to search after the system's, which is TZDIR or /usr/share/zoneinfo.
-void add_zone_folder(std::string folder);
+FRAZIL_EXPORT void add_zone_folder(std::string folder);
 
 // The bytes of a zone's compiled file, or none if no folder has it.
 std::string read_zone_file(const std::string& name);

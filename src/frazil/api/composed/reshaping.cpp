@@ -1,6 +1,7 @@
 // Methods whose columns or parts depend on the values, so that only a DataFrame has them.
 
 #include "frazil/api/column_names.h"
+#include "frazil/api/composed/steps.h"
 #include "frazil/api/concat.h"
 #include "frazil/api/functions.h"
 #include "frazil/base/check.h"

@@ -35,6 +35,7 @@
 
 #include <source_location>
 
+#include "frazil/base/export.h"
 #include "frazil/syntax/expr_node.h"
 
 namespace frazil {
@@ -45,7 +46,7 @@ class Table;
 struct Step;
 using StepPtr = std::shared_ptr<const Step>;
 
-struct Step {
+struct FRAZIL_EXPORT Step {
   ~Step();
 
   std::string name;
@@ -61,11 +62,11 @@ struct Step {
 inline constexpr size_t kMaxPlanDepth = 1'000'000;
 
 // A language binding's way to find the user's line. It then takes the place of `location` below.
-void set_step_locator(SourceLocation (*locator)());
+FRAZIL_EXPORT void set_step_locator(SourceLocation (*locator)());
 
-StepPtr make_step(std::string name, std::vector<StepPtr> inputs, Options options = {},
-                  std::source_location location = {});
-StepPtr make_scan(std::shared_ptr<const Source> source);
-StepPtr make_scan(Table table);
+FRAZIL_EXPORT StepPtr make_step(std::string name, std::vector<StepPtr> inputs, Options options = {},
+                                std::source_location location = {});
+FRAZIL_EXPORT StepPtr make_scan(std::shared_ptr<const Source> source);
+FRAZIL_EXPORT StepPtr make_scan(Table table);
 
 }  // namespace frazil

@@ -5,6 +5,7 @@
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/string_table.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/registry.h"
 #include "frazil/function/scalar/kernel.h"

@@ -3,13 +3,14 @@
 
 #include <optional>
 
+#include "frazil/base/export.h"
 #include "frazil/base/hash.h"
 #include "frazil/syntax/options.h"
 
 namespace frazil {
 
 // Fixes the seeds that calls without one draw from now on.
-void set_random_seed(uint64_t seed);
+FRAZIL_EXPORT void set_random_seed(uint64_t seed);
 uint64_t draw_seed();
 std::optional<int64_t> seed_of(const Options& options);
 

@@ -5,6 +5,8 @@
 #include <filesystem>
 #include <functional>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 class OutputFile {
@@ -33,7 +35,7 @@ class OutputFile {
 //
 // Where a rename is impossible or would lose those, publish() copies the bytes into the old file.
 // Pipes and devices are written directly.
-std::unique_ptr<OutputFile> local_output(const std::string& path, bool make_folders);
+FRAZIL_EXPORT std::unique_ptr<OutputFile> local_output(const std::string& path, bool make_folders);
 
 // A new file in a folder that no reader sees yet. It is written in place, and not synced. Errors
 // call it `final_path`.

@@ -1,6 +1,7 @@
 // From the paths that a user gives to the files that a scan reads.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/io/file/input_file.h"
 #include "frazil/io/scan_options.h"
 
@@ -8,7 +9,7 @@ namespace frazil {
 
 // Replaces a leading "~/" with the home folder, and a file:// URL with its path, unescaped. Refuses
 // a path with a zero byte in it.
-std::string resolve_path(const std::string& path);
+FRAZIL_EXPORT std::string resolve_path(const std::string& path);
 
 // Each input in turn, where a folder or a glob gives its files in sorted order.
 //
@@ -28,7 +29,8 @@ bool is_hidden(const std::filesystem::path& relative);
 bool can_descend(const std::filesystem::path& path);
 
 // Hands over all bytes of a file in order.
-void read_in_parts(const InputFile& file, const std::function<void(std::string_view)>& take);
+FRAZIL_EXPORT void read_in_parts(const InputFile& file,
+                                 const std::function<void(std::string_view)>& take);
 
 // For plans: "[a.csv]", or "[a.csv, ... 3 other sources]".
 std::string describe_inputs(std::span<const Input> inputs);

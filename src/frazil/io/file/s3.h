@@ -1,6 +1,7 @@
 // Objects in S3, through Arrow's file system. Thread-safe.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/io/file/input_file.h"
 #include "frazil/io/file/output_file.h"
 #include "frazil/io/scan_options.h"
@@ -12,10 +13,10 @@ class FileSystem;
 namespace frazil {
 
 // Whether it is s3:// or s3a://. Throws for a URL of another remote kind, or with keys in it.
-bool is_s3_url(std::string_view path);
+FRAZIL_EXPORT bool is_s3_url(std::string_view path);
 
 // A connection to the bucket of one URL. All paths are whole URLs in that bucket.
-class S3Bucket {
+class FRAZIL_EXPORT S3Bucket {
  public:
   struct Object {
     std::string url;

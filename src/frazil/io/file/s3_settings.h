@@ -2,6 +2,7 @@
 // variables and files.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/io/scan_options.h"
 
 namespace frazil {
@@ -25,9 +26,10 @@ std::string canonical_option(std::string name);
 
 // The options that a stored plan may hold: those known not to be secret, without the user and
 // password of a URL.
-StorageOptions public_options(const StorageOptions& options);
+FRAZIL_EXPORT StorageOptions public_options(const StorageOptions& options);
 
 // `over`, and those of `options` that it does not have under any name.
-StorageOptions merge_options(const StorageOptions& options, const StorageOptions& over);
+FRAZIL_EXPORT StorageOptions merge_options(const StorageOptions& options,
+                                           const StorageOptions& over);
 
 }  // namespace frazil

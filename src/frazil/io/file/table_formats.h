@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 // The format whose log has a file of this name, relative to a table's folder.
@@ -18,6 +20,7 @@ using ListNames = std::function<std::vector<std::string>(const std::string& fold
 
 // Throws ComputeError if any of these files, which a folder or a glob gave, is a table's data file.
 // Their paths are absolute, or URLs.
-void refuse_files_of_tables(std::span<const std::string> paths, const ListNames& list);
+FRAZIL_EXPORT void refuse_files_of_tables(std::span<const std::string> paths,
+                                          const ListNames& list);
 
 }  // namespace frazil

@@ -14,6 +14,7 @@
 #include "frazil/column/builder.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/string_table.h"
 #include "frazil/function/cast.h"
 #include "frazil/io/arrow_library.h"
 #include "frazil/io/formats.h"

@@ -1,6 +1,7 @@
 // What the sinks of all formats share: opening the target, and publishing it.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/io/file/output_file.h"
 #include "frazil/io/sink/target_state.h"
 #include "frazil/plan/sink.h"
@@ -21,8 +22,9 @@ class OutputFormat {
 
 // For a PartitionBy, rows with equal keys must arrive together. With `expected`, the write fails if
 // what it would replace has changed.
-std::shared_ptr<const Sink> file_sink(Target target, std::shared_ptr<const OutputFormat> format,
-                                      TargetState expected = {});
+FRAZIL_EXPORT std::shared_ptr<const Sink> file_sink(Target target,
+                                                    std::shared_ptr<const OutputFormat> format,
+                                                    TargetState expected = {});
 // For a sink that may run many times, and whose query reads its target: a RewritingSink.
 std::shared_ptr<const Sink> rewriting_file_sink(Target target,
                                                 std::shared_ptr<const OutputFormat> format);

@@ -4,11 +4,12 @@
 // scratch(). Only the files of the attempts that count are renamed and published.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/io/sink/staged_folder.h"
 
 namespace frazil {
 
-class FolderOfParts {
+class FRAZIL_EXPORT FolderOfParts {
  public:
   FolderOfParts(const PartitionBy& partitions, const TargetOptions& options, Schema schema,
                 std::string extension, TargetState expected)

@@ -5,6 +5,7 @@
 // data. Names are relative to the target. Only create() is thread-safe.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/io/sink/replacement.h"
 #include "frazil/io/sink/staging.h"
 
@@ -15,7 +16,7 @@ void check_partitions(const PartitionBy& partitions);
 // Whether a write with this `commit_id` has been published already.
 bool is_committed(const PartitionBy& partitions, const StorageOptions& storage_options);
 
-class StagedFolder {
+class FRAZIL_EXPORT StagedFolder {
  public:
   // `schema` is that of the rows, with their keys.
   StagedFolder(const PartitionBy& partitions, const StorageOptions& storage_options, Schema schema,

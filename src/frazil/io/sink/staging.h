@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "frazil/base/export.h"
 #include "frazil/io/sink/target_folder.h"
 
 namespace frazil {
@@ -23,7 +24,7 @@ class FolderLock {
   int descriptor_ = -1;
 };
 
-class Staging {
+class FRAZIL_EXPORT Staging {
  public:
   explicit Staging(const TargetFolder& target);
   ~Staging();

@@ -2,6 +2,7 @@
 // publishes only if that is unchanged, since it would else lose another writer's rows.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/frontend/frame/step.h"
 #include "frazil/io/sink_options.h"
 
@@ -11,10 +12,10 @@ namespace frazil {
 using TargetState = std::optional<std::map<std::string, std::string>>;
 
 // As ReadsPaths::paths, for all sources of a query.
-std::optional<std::vector<std::string>> paths_read_by(const StepPtr& query);
+FRAZIL_EXPORT std::optional<std::vector<std::string>> paths_read_by(const StepPtr& query);
 // Whether the write may replace files that its query reads.
-bool is_rewrite(const StepPtr& rows, const Target& target);
-TargetState current_state(const Target& target);
+FRAZIL_EXPORT bool is_rewrite(const StepPtr& rows, const Target& target);
+FRAZIL_EXPORT TargetState current_state(const Target& target);
 
 [[noreturn]] void fail_conflict(const std::string& path);
 
