@@ -110,3 +110,19 @@ def test_dates_that_prove_no_order_are_not_guessed():
         column(["01/02/2024"], schema_overrides={"v": pl.Date})
     assert column(["13/02/2024", "02/13/2024"], try_parse_dates=True)[0] == "13/02/2024"
     assert column(["12/31/2024 10:30"], try_parse_dates=True) == [datetime(2024, 12, 31, 10, 30)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2020-01-02 3:4:5", datetime(2020, 1, 2, 3, 4, 5)),
+        ("2020- 1- 2  03:04", datetime(2020, 1, 2, 3, 4)),
+        ("2016-12-31 23:59:60", datetime(2016, 12, 31, 23, 59, 59, 999_999)),
+        ("2020-01-02 03:04 UTC", datetime(2020, 1, 2, 3, 4)),
+        ("13/01/+2020", datetime(2020, 1, 13)),
+    ],
+)
+def test_an_irregular_datetime_stays_text_until_it_is_parsed_on_request(text, expected):
+    column = pl.read_csv(f"at\n{text}\n".encode(), separator=",", try_parse_dates=True)["at"]
+    assert column.to_list() == [text]
+    assert column.str.to_datetime(time_zone="UTC").dt.replace_time_zone(None).item() == expected

@@ -1,10 +1,10 @@
 #include "frazil/time/time_format.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
+#include <cstdlib>
 
 #include "frazil/base/check.h"
+#include "frazil/text/number_text.h"
 #include "frazil/time/calendar.h"
 #include "frazil/time/calendar_names.h"
 
@@ -31,12 +31,9 @@ std::string_view expansion_of(char letter) {
 }
 
 void write_number(int64_t value, size_t width, char flag, std::string& out) {
-  std::array<char, 24> digits;
-  const char* end = std::to_chars(digits.begin(), digits.end(), std::abs(value)).ptr;
-  const auto size = static_cast<size_t>(end - digits.data());
   if (value < 0) out += '-';
-  if (flag != '-' && size < width) out.append(width - size, flag == '_' ? ' ' : '0');
-  out.append(digits.data(), size);
+  append_padded(out, static_cast<uint64_t>(std::abs(value)), flag == '-' ? 1 : width,
+                flag == '_' ? ' ' : '0');
 }
 
 void write_fraction(int64_t nanoseconds, int digits, std::string& out) {

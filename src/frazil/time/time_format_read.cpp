@@ -1,29 +1,23 @@
-// TimeFormat::read.
+// TimeFormat::read: parsing by a given format.
 #include <algorithm>
 #include <array>
 #include <span>
 
 #include "frazil/time/calendar.h"
 #include "frazil/time/calendar_names.h"
+#include "frazil/time/field_reader.h"
 #include "frazil/time/time_format.h"
 
 namespace frazil {
 namespace {
 
-constexpr int64_t kMostYears = 262'142;
-
-bool is_digit(char character) { return character >= '0' && character <= '9'; }
-bool is_space(char character) {
-  return character == ' ' || (character >= '\t' && character <= '\r');
-}
-
-class Reader {
+class Reader : public FieldReader {
  public:
-  explicit Reader(std::string_view& text) : text_(text) {}
+  using FieldReader::FieldReader;
 
   bool read(const TimeFormat::Item& item) {
     switch (item.letter) {
-      case 0: return item.flag == '#' ? accept(item.text) || accept(" ") : literal(item.text);
+      case 0: return item.flag == '#' ? skip_word(item.text) || skip_word(" ") : literal(item.text);
       case 'Y': return signed_number(Year, 4, 6);
       case 'C': return number(Century, 2, 0, 99);
       case 'y': return number(ShortYear, 2, 0, 99);
@@ -45,14 +39,14 @@ class Reader {
       case 'H': return number(Hour, 2, 0, 23);
       case 'I': return number(Hour, 2, 1, 12) && set(Hour, values_[Hour] % 12);
       case 'p':
-      case 'P': return accept("am") || (accept("pm") && set(Afternoon, 1));
+      case 'P': return skip_word("am") || (skip_word("pm") && set(Afternoon, 1));
       case 'M': return number(Minute, 2, 0, 59);
       case 'S': return number(Second, 2, 0, 60);
       // chrono takes the digits of a bare %f as a count, and so ".5" as five nanoseconds.
       case 'f':
-        return item.flag == 0 || item.count > 0 ? fraction(item.count)
+        return item.flag == 0 || item.count > 0 ? decimals(item.count)
                                                 : number(Fraction, 9, 0, INT64_MAX);
-      case '.': return !accept(".") || fraction(item.count);
+      case '.': return !skip_word(".") || decimals(item.count);
       case 's': return signed_number(Timestamp, 15, 15);
       case 'z': return offset(item.flag == '#');
       default: return zone_name();
@@ -105,7 +99,7 @@ class Reader {
       year = has(Century) ? values_[Century] * 100 + values_[ShortYear]
                           : full_year(values_[ShortYear]);
     }
-    if (std::abs(year) > kMostYears) return false;
+    if (std::abs(year) > kMaxParsedYear) return false;
     const auto day_of = [&](int64_t month, int64_t day) {
       return days_from_civil(
           {static_cast<int32_t>(year), static_cast<int32_t>(month), static_cast<int32_t>(day)});
@@ -134,38 +128,14 @@ class Reader {
     return civil_from_days(days).year == year;
   }
 
-  void skip_spaces() {
-    while (!text_.empty() && is_space(text_[0])) text_.remove_prefix(1);
-  }
-
-  // In either case of letters.
-  bool accept(std::string_view word) {
-    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; };
-    if (!std::ranges::equal(text_.substr(0, word.size()), word, {}, lower, lower)) return false;
-    text_.remove_prefix(word.size());
-    return true;
-  }
-
   bool literal(std::string_view expected) {
     return std::ranges::all_of(expected, [&](char character) {
       if (is_space(character)) {
         skip_spaces();
         return true;
       }
-      if (!text_.starts_with(character)) return false;
-      text_.remove_prefix(1);
-      return true;
+      return skip(character);
     });
-  }
-
-  // Returns how many it read.
-  size_t digits(size_t most, int64_t& value) {
-    size_t count = 0;
-    for (value = 0; count < most && count < text_.size() && is_digit(text_[count]); ++count) {
-      value = value * 10 + (text_[count] - '0');
-    }
-    text_.remove_prefix(count);
-    return count;
   }
 
   bool number(Part part, size_t width, int64_t least, int64_t most) {
@@ -176,9 +146,8 @@ class Reader {
 
   bool signed_number(Part part, size_t width, size_t width_after_sign) {
     skip_spaces();
-    const bool negative = text_.starts_with('-');
-    const bool has_sign = negative || text_.starts_with('+');
-    text_.remove_prefix(has_sign ? 1 : 0);
+    const bool negative = skip('-');
+    const bool has_sign = negative || skip('+');
     int64_t value = 0;
     return digits(has_sign ? width_after_sign : width, value) > 0 &&
            set(part, negative ? -value : value);
@@ -186,45 +155,34 @@ class Reader {
 
   bool name(Part part, std::span<const std::string_view> names, bool may_be_long) {
     for (size_t i = 0; i < names.size(); ++i) {
-      if (!accept(names[i].substr(0, 3))) continue;
-      if (may_be_long) accept(names[i].substr(3));
+      if (!skip_word(names[i].substr(0, 3))) continue;
+      if (may_be_long) skip_word(names[i].substr(3));
       return set(part, static_cast<int64_t>(i) + 1);
     }
     return false;
   }
 
-  // Exactly `count` digits, or for zero any number of them.
-  bool fraction(size_t count) {
+  bool decimals(size_t count) {
     int64_t value = 0;
-    const size_t found = digits(count == 0 ? 9 : count, value);
-    for (size_t i = found; i < 9; ++i) value *= 10;
-    while (count == 0 && !text_.empty() && is_digit(text_[0])) text_.remove_prefix(1);
-    return found >= std::max<size_t>(count, 1) && set(Fraction, value);
+    return fraction(count, value) && set(Fraction, value);
   }
 
   bool offset(bool is_lenient) {
     skip_spaces();
-    if (is_lenient && (accept("z") || accept("utc"))) return set(Offset, 0);
-    const bool negative = accept("-");
-    int64_t hours = 0;
-    int64_t minutes = 0;
-    if ((!negative && !accept("+")) || digits(2, hours) != 2) return false;
-    accept(":");
-    const size_t found = digits(2, minutes);
-    return (found == 2 || (found == 0 && is_lenient)) && hours < 24 && minutes < 60 &&
-           set(Offset, (negative ? -60 : 60) * (hours * 60 + minutes));
+    int32_t seconds = 0;
+    return (is_lenient ? any_offset(seconds) : numeric_offset(true, seconds)) &&
+           set(Offset, seconds);
   }
 
   [[gnu::noinline]] bool zone_name() {
     const auto ends_it = [](char c) {
       return is_space(c) || std::string_view(",;)]").find(c) != std::string_view::npos;
     };
-    zone_name_ = {text_.begin(), std::ranges::find_if(text_, ends_it)};
-    text_.remove_prefix(zone_name_.size());
+    zone_name_ = {rest().begin(), std::ranges::find_if(rest(), ends_it)};
+    advance(zone_name_.size());
     return true;
   }
 
-  std::string_view& text_;
   std::string_view zone_name_;
   std::array<int64_t, PartCount> values_;
   uint32_t present_ = 0;
@@ -235,8 +193,10 @@ class Reader {
 // With a call for each item, parsing took 1.4 times as long.
 [[gnu::flatten]] bool TimeFormat::read(std::string_view& text, Moment& out) const {
   Reader reader(text);
-  return std::ranges::all_of(items_, [&](const Item& item) { return reader.read(item); }) &&
-         reader.finish(out);
+  if (!std::ranges::all_of(items_, [&](const Item& item) { return reader.read(item); }))
+    return false;
+  text = reader.rest();
+  return reader.finish(out);
 }
 
 }  // namespace frazil

@@ -27,11 +27,10 @@ Column write_values(const Column& column, Append append) {
 Column integers_to_text(const Column& column) {
   Vector<View> views(column.size());
   HeapWriter heaps;
-  std::array<char, 24> digits;
+  std::array<char, kMaxNumberBytes> digits;
   for (size_t row = 0; row < views.size(); ++row) {
-    const std::string_view text(
-        digits.data(),
-        std::to_chars(digits.begin(), digits.end(), column.values<int64_t>()[row]).ptr);
+    const std::string_view text(digits.data(),
+                                write_integer(digits.data(), column.values<int64_t>()[row]));
     views[row] = text.size() <= View::kInlineSize ? short_view(text) : heaps.add(text);
   }
   return Column::of_views(String, views.release(), heaps.finish(), column.validity());

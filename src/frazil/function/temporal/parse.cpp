@@ -1,52 +1,35 @@
 // str.to_date, str.to_datetime and str.to_time, by a given format or by an inferred one.
-#include <charconv>
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/temporal/instants.h"
 #include "frazil/function/text/strings.h"
 #include "frazil/text/utf8.h"
+#include "frazil/time/date_parser.h"
 #include "frazil/time/time_format.h"
 #include "frazil/time/time_zone.h"
 
 namespace frazil {
 namespace {
 
-// Formats that may share a column. Its first value that fits any picks the style for all rows.
-using Style = std::vector<TimeFormat>;
-// The positions of two styles of dates and datetimes, and what stands for a doubt between them.
-constexpr uint8_t kDayFirst = 1;
-constexpr uint8_t kMonthFirst = 2;
-constexpr uint8_t kUnknownOrder = 6;
+// Without a format, a column's first value that parses picks one of these styles for all its rows.
+enum Style : uint8_t {
+  kYearFirst,
+  kDayFirst,
+  kMonthFirst,
+  kYearFirstWithOffset,
+  kTimeWithSeconds,
+  kTimeWithoutSeconds,
+  kUnknownOrder,  // The year comes last, and the values do not prove the order of the rest.
+  kNoStyle,
+};
 
-bool has_year_last(size_t style) { return style == kDayFirst || style == kMonthFirst; }
-
-std::vector<Style> make_styles(TypeId type) {
-  if (type == TypeId::Time) return {{TimeFormat("%T%.f")}, {TimeFormat("%R")}};
-  const auto style = [&](std::string_view order, std::string_view zone) {
-    Style formats;
-    for (const char mark : {'-', '/', '.'}) {
-      const std::string date =
-          fmt::format("%{1}{0}%{2}{0}%{3}", mark, order[0], order[1], order[2]);
-      if (zone.empty()) formats.emplace_back(date);
-      if (type == TypeId::Date) continue;
-      for (const char* time : {"%T%.f", "%R", "%H%M%S%.f", "%H%M"}) {
-        for (const char* gap : {" ", "T"}) {
-          formats.emplace_back(fmt::format("{}{}{}{}", date, gap, time, zone));
-        }
-      }
-    }
-    return formats;
-  };
-  std::vector<Style> styles{style("Ymd", ""), style("dmY", ""), style("mdY", "")};
-  if (type != TypeId::Date) styles.push_back(style("Ymd", "%#z"));
-  return styles;
-}
-
-const std::vector<Style>& styles_for(const DataType& type) {
-  static const auto dates = make_styles(TypeId::Date);
-  static const auto times = make_styles(TypeId::Time);
-  static const auto datetimes = make_styles(TypeId::Datetime);
-  return type == Date ? dates : (type == Time ? times : datetimes);
+// Gives kDayFirst for every date that ends with its year.
+Style style_of(const TemporalText& text, TypeId type) {
+  if (text.has_date == (type == TypeId::Time) || (type == TypeId::Date && text.has_time))
+    return kNoStyle;
+  if (!text.has_date) return text.has_seconds ? kTimeWithSeconds : kTimeWithoutSeconds;
+  if (text.has_year_last()) return text.has_offset ? kNoStyle : kDayFirst;
+  return text.has_offset ? kYearFirstWithOffset : kYearFirst;
 }
 
 bool read_whole(const TimeFormat& format, std::string_view text, Moment& out) {
@@ -60,22 +43,21 @@ bool read_anywhere(const TimeFormat& format, std::string_view text, Moment& out)
   return false;
 }
 
-// Tries the format that worked last time first.
-bool read_in_style(const DataType& type, size_t style, std::string_view text, size_t& last,
-                   Moment& out) {
-  if (type != Time) {
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    // A year of fewer than four digits would fit both orders.
-    const size_t year =
-        has_year_last(style) ? text.find_first_of("-/.", 3) + 1 : (text.starts_with('-') ? 1 : 0);
-    if (std::min(text.find_first_not_of("+0123456789", year), text.size()) < year + 4) return false;
+bool read_in_style(TypeId type, uint8_t style, std::string_view text, Moment& out) {
+  if (int32_t days = 0; style == kYearFirst && text.size() == kIsoDateBytes &&
+                        parse_iso_date(text.data(), text.size(), days)) {
+    out.days = days;
+    return true;
   }
-  const Style& formats = styles_for(type)[style];
-  for (size_t tries = 0; tries < formats.size(); ++tries, ++last) {
-    if (last >= formats.size()) last = 0;
-    if (read_whole(formats[last], text, out)) return true;
-  }
-  return false;
+  const std::optional<TemporalText> parsed = parse_temporal_leniently(text);
+  const DateOrder order = style == kMonthFirst ? DateOrder::MonthFirst : DateOrder::DayFirst;
+  if (!parsed || style_of(*parsed, type) != (style == kMonthFirst ? uint8_t{kDayFirst} : style) ||
+      !parsed->fits(order))
+    return false;
+  out.days = parsed->days(order);
+  out.nanoseconds = parsed->nanoseconds;
+  if (parsed->has_offset) out.offset = parsed->offset;
+  return true;
 }
 
 // Finds the style of each group's first value that has one, and whether the values prove that their
@@ -86,26 +68,26 @@ class StyleFinder final : public Accumulator {
 
   void resize(size_t groups) override {
     firsts_.resize(groups, UINT64_MAX);
-    evidence_.resize(groups, 0);
+    evidence_.resize(groups, {});
   }
 
   void update(Columns arguments, const uint32_t* groups, size_t rows) override {
     for_each_valid(arguments[0].validity(), groups, rows, [&](size_t group, size_t row) {
       const uint64_t rank = arguments[1].values<uint64_t>()[row] << kStyleBits;
       const std::string_view text = arguments[0].string_at(row);
-      Moment unused;
-      for (size_t style = 0; rank + style < firsts_[group] && style < styles_.size(); ++style) {
-        if (size_t last = 0; read_in_style(type_, style, text, last, unused))
-          firsts_[group] = rank + style;
-      }
-      if (type_ != Time) evidence_[group] |= order_shown_by(text);
+      if (rank > firsts_[group] && !may_have_year_last(text)) return;
+      const std::optional<TemporalText> parsed = parse_temporal_leniently(text);
+      if (!parsed) return;
+      evidence_[group].add(*parsed);
+      if (const Style style = style_of(*parsed, type_.id()); style != kNoStyle)
+        firsts_[group] = std::min(firsts_[group], rank + style);
     });
   }
 
   void merge(Columns state, const uint32_t* groups, size_t rows) override {
     for_each_valid({}, groups, rows, [&](size_t group, size_t row) {
       firsts_[group] = std::min(firsts_[group], state[0].values<uint64_t>()[row]);
-      evidence_[group] |= state[1].values<uint8_t>()[row];
+      evidence_[group].add(state[1].values<DateOrderEvidence>()[row]);
     });
   }
 
@@ -118,42 +100,30 @@ class StyleFinder final : public Accumulator {
     Vector<uint8_t> styles(firsts_.size());
     for (size_t group = 0; group < styles.size(); ++group) {
       const uint8_t style = firsts_[group] & low_bits(kStyleBits);
-      styles[group] =
-          type_ != Time && has_year_last(style) ? proven_order(evidence_[group]) : style;
+      styles[group] = style == kDayFirst ? proven_order(evidence_[group]) : style;
     }
     return Column::of_values(UInt8, styles.release());
   }
 
  private:
   static constexpr size_t kStyleBits = 3;
-  enum Evidence : uint8_t { kOfDayFirst = 1, kOfMonthFirst = 2, kOfDoubt = 4 };
+  static_assert(sizeof(DateOrderEvidence) == 1, "it is exported as UInt8");
 
-  // By the two numbers that a date starts with.
-  static uint8_t order_shown_by(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-    unsigned first = 0;
-    unsigned second = 0;
-    const char* mark =
-        std::from_chars(text.begin(), text.begin() + std::min<size_t>(text.size(), 2), first).ptr;
-    if (mark == text.end() || (*mark != '-' && *mark != '/' && *mark != '.')) return 0;
-    std::from_chars(mark + 1, text.end(), second);
-    if (first == 0 || second == 0 || std::min(first, second) > 12 || std::max(first, second) > 31)
-      return 0;
-    if (first > 12) return kOfDayFirst;
-    if (second > 12) return kOfMonthFirst;
-    return first == second ? 0 : kOfDoubt;
+  // A cheap test that spares most values of other columns a second parse.
+  bool may_have_year_last(std::string_view text) const {
+    const auto is_digit = [](char character) { return character >= '0' && character <= '9'; };
+    return type_.id() != TypeId::Time && text.size() > 2 &&
+           !(is_digit(text[0]) && is_digit(text[1]) && is_digit(text[2]));
   }
 
-  static uint8_t proven_order(uint8_t evidence) {
-    const uint8_t proof = evidence & (kOfDayFirst | kOfMonthFirst);
-    if (proof == kOfMonthFirst) return kMonthFirst;
-    return proof == kOfDayFirst || evidence == 0 ? kDayFirst : kUnknownOrder;
+  static uint8_t proven_order(DateOrderEvidence evidence) {
+    if (evidence.is_inconclusive()) return kUnknownOrder;
+    return evidence.order() == DateOrder::MonthFirst ? kMonthFirst : kDayFirst;
   }
 
   DataType type_;
-  const std::vector<Style>& styles_ = styles_for(type_);
-  Vector<uint64_t> firsts_;  // A position, and then a style. All ones is no style's number.
-  Vector<uint8_t> evidence_;
+  Vector<uint64_t> firsts_;  // A row's position, and then its style. All ones gives kNoStyle.
+  Vector<DateOrderEvidence> evidence_;
 };
 
 // What `%Z` says, if the result has a zone. Abbreviations are not unique, so only those of that
@@ -210,7 +180,6 @@ struct Parser {
   Column operator()(Columns columns) const {
     const TextRows texts(columns[0]);
     const size_t rows = columns[0].size();
-    size_t last_format = 0;
     BitmapBuilder has_offset;
     const auto parse = [&](size_t row, Moment& moment) {
       if (type == Time && format && !format->has_time()) return false;
@@ -220,9 +189,8 @@ struct Parser {
           moment.offset = offset_named_by(moment, type.time_zone());
         return true;
       }
-      const size_t style = Rows<uint8_t>(columns[2])[row];
-      if (style < styles_for(type).size())
-        return read_in_style(type, style, texts[row], last_format, moment);
+      const uint8_t style = Rows<uint8_t>(columns[2])[row];
+      if (style < kUnknownOrder) return read_in_style(type.id(), style, texts[row], moment);
       if (style == kUnknownOrder) {
         fail<ComputeError>(
             "the dates in '{}', such as '{}', do not show whether the day or the month comes "

@@ -12,8 +12,8 @@
 #include "frazil/function/scalar/zone_clock.h"
 #include "frazil/io/csv/detect.h"
 #include "frazil/io/formats.h"
-#include "frazil/io/text/number_text.h"
 #include "frazil/io/text/text_format.h"
+#include "frazil/text/number_text.h"
 
 namespace frazil::csv {
 namespace {

@@ -14,8 +14,8 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/scalar/zone_clock.h"
 #include "frazil/io/formats.h"
-#include "frazil/io/text/number_text.h"
 #include "frazil/io/text/text_format.h"
+#include "frazil/text/number_text.h"
 
 namespace frazil::json {
 namespace {

@@ -13,9 +13,9 @@
 #include "frazil/io/json/shape.h"
 #include "frazil/io/padded_view.h"
 #include "frazil/io/scan/unite_schemas.h"
-#include "frazil/io/text/quick_values.h"
 #include "frazil/io/text/temporal_text.h"
 #include "frazil/text/json_parser.h"
+#include "frazil/text/quick_values.h"
 
 namespace frazil::json {
 namespace {

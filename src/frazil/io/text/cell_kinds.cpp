@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "frazil/column/exact_number.h"
-#include "frazil/io/text/quick_values.h"
+#include "frazil/text/digits.h"
 
 namespace frazil {
 namespace {
@@ -30,14 +30,12 @@ constexpr uint32_t kNotes = kRoundsAsFloat | kNeedsNanoseconds | kBeyondNanoseco
 constexpr int32_t kFirstNanosecondYear = 1678;
 constexpr int32_t kLastNanosecondYear = 2261;
 constexpr size_t kDigitsOfAnyDouble = 15;
-constexpr size_t kIsoDateBytes = 10;
 
 bool is_decimal_digit(char character) { return static_cast<uint8_t>(character - '0') < 10; }
 
 size_t skip_digits(std::string_view& text) {
   size_t count = 0;
-  while (count + 8 <= text.size() &&
-         quick_values::are_digits(load<uint64_t>(&text[count]) ^ quick_values::kZeros))
+  while (count + 8 <= text.size() && swar::are_digits(load<uint64_t>(&text[count]) ^ swar::kZeros))
     count += 8;
   while (count < text.size() && is_decimal_digit(text[count])) ++count;
   text.remove_prefix(count);
@@ -140,7 +138,7 @@ void CellKinds::add(std::string_view cell, const InferenceRules& rules) {
   if (is_text_) return;
   // Most dates are spelled as ISO has them, and one more such says nothing new.
   if (int32_t days = 0; has_iso_dates_ && cell.size() == kIsoDateBytes &&
-                        quick_values::quick_date(cell.data(), cell.size(), days))
+                        parse_iso_date(cell.data(), cell.size(), days))
     return;
   uint32_t kind = kText;
   if (rules.styles.size() == 1) {

@@ -8,8 +8,8 @@
 #include "frazil/column/gather.h"
 #include "frazil/function/cast.h"
 #include "frazil/io/padded_view.h"
-#include "frazil/io/text/quick_values.h"
 #include "frazil/platform/cpu.h"
+#include "frazil/text/quick_values.h"
 
 namespace frazil {
 namespace {
@@ -38,8 +38,9 @@ class CellParser {
     if (type_.has_categories()) return categories();
     if (type_ == Boolean) return booleans();
     if (type_ == Date) {
-      return fixed_width<int32_t>(
-          [](const char* text, size_t size, int32_t& out) { return quick_date(text, size, out); });
+      return fixed_width<int32_t>([](const char* text, size_t size, int32_t& out) {
+        return parse_iso_date(text, size, out);
+      });
     }
     if (type_.width() == sizeof(int128_t)) return without_quick_path<int128_t>();
     if (type_ == Float16) return without_quick_path<uint16_t>();

@@ -1,5 +1,5 @@
-// Reads the usual spellings of numbers and dates a word at a time, from text in an allocated
-// buffer. False means only that the text needs the general conversion. For source files alone.
+// Fast paths that read the usual spellings of numbers a word at a time, from text in an allocated
+// buffer. False means only that the text needs the general conversion. For source files only.
 #pragma once
 
 #include <array>
@@ -10,35 +10,27 @@
 #include <utility>
 
 #include "frazil/base/numbers.h"
-#include "frazil/time/calendar.h"
+#include "frazil/text/digits.h"
 
 namespace frazil::quick_values {
 
-inline constexpr uint64_t kEachByte = 0x0101010101010101;
-inline constexpr uint64_t kZeros = kEachByte * '0';
+using swar::are_digits;
+using swar::join_digits;
+using swar::kEachByte;
+using swar::kFives;
+using swar::kZeros;
+
 inline constexpr std::array<uint32_t, 9> kTens = {
     1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
 
-// Of eight bytes from which '0' has been taken away.
-inline bool are_digits(uint64_t word) {
-  return ((word | (word + kEachByte * 0x76)) & (kEachByte * 0x80)) == 0;
-}
-
-// Neighbours are joined three times: into two digits, four and eight.
-inline uint64_t join_digits(uint64_t word) {
-  word = (word * (10 * 256 + 1) >> 8) & 0x00FF00FF00FF00FF;
-  word = (word * (100 * 65536 + 1) >> 16) & 0x0000FFFF0000FFFF;
-  return word * ((uint64_t{10'000} << 32) + 1) >> 32;
-}
-
-// One to eight.
+// `count` is from 1 to 8.
 inline bool read_few_digits(const char* text, size_t count, uint64_t& value) {
   const uint64_t word = (load<uint64_t>(text) ^ kZeros) << (64 - 8 * count);
   value = join_digits(word);
   return are_digits(word);
 }
 
-// One to sixteen.
+// `count` is from 1 to 16.
 inline bool read_digits(const char* text, size_t count, uint64_t& value) {
   if (count - 1 < 8) return read_few_digits(text, count, value);
   uint64_t low = 0;
@@ -70,13 +62,6 @@ bool quick_integer(const char* text, size_t size, T& out, bool is_guessed = fals
   out = static_cast<T>(value);
   return std::in_range<T>(value);
 }
-
-// 5^27 is the last below 2^63.
-inline constexpr auto kFives = [] {
-  std::array<uint64_t, 28> powers{1};
-  for (size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 5;
-  return powers;
-}();
 
 // Adds digits to `value`, which may wrap around, and returns where they end.
 inline const char* take_digits(const char* at, const char* end, uint64_t& value) {
@@ -236,29 +221,6 @@ bool quick_float(const char* text, size_t size, char point, T& out, bool is_gues
   constexpr T kFirstRoundedInteger = uint64_t{1} << std::numeric_limits<T>::digits;
   return end == text + size && error == std::errc() &&
          (!is_guessed || std::abs(out) < kFirstRoundedInteger);
-}
-
-inline bool quick_date(const char* text, size_t size, int32_t& out) {
-  const auto head = load<uint64_t>(text);  // "YYYY-MM-"
-  const uint64_t digits = ((head & 0xFFFFFFFF) | ((head >> 8) & 0xFFFF00000000) |
-                           (uint64_t{load<uint16_t>(text + 8)} << 48)) ^
-                          kZeros;
-  if (size != 10 || (head & 0xFF0000FF00000000) != 0x2D00002D00000000 || !are_digits(digits)) {
-    return false;
-  }
-  const uint64_t pairs = digits * 10 + (digits >> 8);
-  const uint32_t month = (pairs >> 32) & 0xFF;
-  const uint32_t day = (pairs >> 48) & 0xFF;
-  const uint32_t year = (pairs & 0xFF) * 100 + ((pairs >> 16) & 0xFF);
-  // days_from_civil in 32 bits, an era later so that nothing is negative.
-  const uint32_t years = year + 400 - (month <= 2 ? 1 : 0);
-  constexpr std::array<uint16_t, 13> kFromMarch = {0,   306, 337, 0,   31,  61, 92,
-                                                   122, 153, 184, 214, 245, 275};
-  constexpr std::array<uint8_t, 13> kDays = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-  if (month > 12 || day - 1 >= kDays[month]) return false;
-  out = static_cast<int32_t>(years * 365 + years / 4 - years / 100 + years / 400 +
-                             kFromMarch[month] + day - 1 - kDaysPerEra - kDaysFromYearZeroToEpoch);
-  return true;
 }
 
 }  // namespace frazil::quick_values

@@ -1,27 +1,20 @@
-#include "frazil/io/text/number_text.h"
+#include "frazil/text/number_text.h"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <string_view>
 
-#include "frazil/column/value_text.h"
-#include "frazil/io/text/quick_values.h"
-#include "frazil/time/calendar.h"
+#include "frazil/text/digits.h"
 
 namespace frazil {
 namespace {
 
-constexpr uint64_t kZeros = 0x3030303030303030;
-constexpr uint64_t kEightDigits = 100'000'000;
+using swar::kZeros;
+using swar::spread_digits;
 
-// A digit in each byte, the highest first: the value is halved three times, all parts at once.
-[[gnu::always_inline]] inline uint64_t spread_digits(uint32_t value) {
-  const uint64_t fours = value / 10'000 | uint64_t{value % 10'000} << 32;
-  const uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000007F0000007F;
-  const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-  const uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000F;
-  return tens | (twos - tens * 10) << 8;
-}
+constexpr uint64_t kEightDigits = 100'000'000;
 
 [[gnu::always_inline]] inline char* write_short(char* out, uint64_t value) {
   const uint64_t digits = spread_digits(value);
@@ -48,9 +41,9 @@ struct Shortest {
   size_t decimals;
 };
 
-// The shortest decimal that reads back as a float from 1e-11 to 1e15 which is no power of two.
-// It is scaled so that neighbouring floats lie 1 to 10 apart. Then at most one multiple of ten
-// reads back as it; and if none does, the nearest integer is as short as any. In this range the
+// The shortest decimal that reads back as `size`, which is from 1e-11 to 1e15 and no power of two.
+// The value is scaled so that neighbouring floats lie 1 to 10 apart. Then at most one multiple of
+// ten reads back as it; and if none does, the nearest integer is as short as any. In this range the
 // scaled value is exact in 128 bits, and the bounds of its interval are never integers.
 Shortest shortest_decimal(double size) {
   const auto bits = std::bit_cast<uint64_t>(size);
@@ -58,7 +51,7 @@ Shortest shortest_decimal(double size) {
   const size_t halvings = 1075 - (bits >> 52);
   const size_t decimals = (halvings * 315'653 >> 20) + 1;  // The factor is log10(2).
   const size_t shift = halvings - decimals + 1;
-  const uint64_t half_gap = quick_values::kFives[decimals];
+  const uint64_t half_gap = swar::kFives[decimals];
   const uint128_t scaled = uint128_t{2 * mantissa} * half_gap;
   const uint64_t ten = static_cast<uint64_t>((scaled + half_gap) >> shift) / 10 * 10;
   if (ten > static_cast<uint64_t>((scaled - half_gap) >> shift)) return {ten, decimals};
@@ -100,10 +93,43 @@ char* write_shortest(char* out, double size) {
   return out + std::max(used, whole + 1) + 1;
 }
 
-template <typename Append, typename T>
-[[gnu::noinline]] char* write_in_general(char* out, Append append, T value) {
+uint128_t magnitude(int128_t value) {
+  return value < 0 ? -static_cast<uint128_t>(value) : static_cast<uint128_t>(value);
+}
+
+// Decimal exponents from `least` to `most` are written out, and the others in scientific form.
+template <typename T>
+void append_shortest(std::string& out, T value, int least, int most) {
+  if (!std::isfinite(value)) {
+    out += std::isnan(value) ? "NaN" : (value < 0 ? "-inf" : "inf");
+    return;
+  }
+  if (std::signbit(value)) out += '-';
+  char text[32];
+  char* end =
+      std::to_chars(text, std::end(text), std::abs(value), std::chars_format::scientific).ptr;
+  char* mark = std::find(text, end, 'e');
+  int exponent = 0;
+  std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, exponent);
+  if (exponent < least || exponent > most) {
+    out.append(text, mark + 2);
+    append_padded(out, static_cast<uint64_t>(std::abs(exponent)), 1);
+    return;
+  }
+  const std::string_view digits(text, std::remove(text, mark, '.'));
+  if (exponent < 0) {
+    out.append("0.").append(static_cast<size_t>(-exponent - 1), '0').append(digits);
+  } else if (const auto whole = static_cast<size_t>(exponent) + 1; whole >= digits.size()) {
+    out.append(digits).append(whole - digits.size(), '0').append(".0");
+  } else {
+    out.append(digits.substr(0, whole)).append(".").append(digits.substr(whole));
+  }
+}
+
+// For the doubles that the fast paths leave out.
+[[gnu::noinline]] char* write_any_double(char* out, double value) {
   std::string text;
-  append(text, value);
+  append_shortest(text, value, -5, 15);
   return out + text.copy(out, kMaxNumberBytes);
 }
 
@@ -120,9 +146,7 @@ char* write_float(char* out, double value) {
   const bool is_power_of_two = (std::bit_cast<uint64_t>(size) & low_bits(52)) == 0;
   const bool is_modest =
       size < 1e15 && size > 1e-11 && (!is_power_of_two || (size >= 1.0 / 64 && size < 1e9));
-  if (!is_modest && size != 0) {
-    return write_in_general(out, [](std::string& text, double v) { append_float(text, v); }, value);
-  }
+  if (!is_modest && size != 0) return write_any_double(out, value);
   *out = '-';
   out += std::signbit(value) ? 1 : 0;
   // No two decimals of fifteen digits are the same float, so one that reads back is the shortest.
@@ -139,16 +163,51 @@ char* write_float(char* out, double value) {
   return write_shortest(out, size);
 }
 
-char* write_date(char* out, int32_t days) {
-  if (days < days_from_civil({1, 1, 1}) || days > days_from_civil({9999, 12, 31})) {
-    return write_in_general(out, append_date, days);
+void detail::append_any_padded(std::string& out, uint64_t value, size_t width, char fill) {
+  char text[kMaxNumberBytes];
+  const auto size = static_cast<size_t>(write_unsigned(text, value) - text);
+  if (size < width) out.append(width - size, fill);
+  out.append(text, size);
+}
+
+void append_integer(std::string& out, uint64_t value) { append_padded(out, value, 1); }
+
+void append_integer(std::string& out, int64_t value) {
+  char text[kMaxNumberBytes];
+  out.append(text, static_cast<size_t>(write_integer(text, value) - text));
+}
+
+void append_integer(std::string& out, uint128_t value) {
+  constexpr uint64_t kNineteenDigits = 10'000'000'000'000'000'000U;
+  if (value <= UINT64_MAX) {
+    append_padded(out, static_cast<uint64_t>(value), 1);
+    return;
   }
-  const CivilDate date =
-      civil_from_day_number(static_cast<uint32_t>(days + kDaysFromYearZeroToEpoch));
-  const uint64_t digits = spread_digits(date.year * 10'000 + date.month * 100 + date.day) | kZeros;
-  store(out, (digits & 0xFFFFFFFF) | (digits & 0xFFFF00000000) << 8 | 0x2D00002D00000000);
-  store(out + 8, static_cast<uint16_t>(digits >> 48));
-  return out + 10;
+  append_integer(out, value / kNineteenDigits);
+  append_padded(out, static_cast<uint64_t>(value % kNineteenDigits), 19);
+}
+
+void append_integer(std::string& out, int128_t value) {
+  if (value < 0) out += '-';
+  append_integer(out, magnitude(value));
+}
+
+void append_float(std::string& out, double value) {
+  char text[kMaxNumberBytes];
+  out.append(text, static_cast<size_t>(write_float(text, value) - text));
+}
+
+void append_float(std::string& out, float value) { append_shortest(out, value, -6, 12); }
+
+void append_decimal(std::string& out, int128_t value, int scale) {
+  if (value < 0) out += '-';
+  const size_t start = out.size();
+  append_integer(out, magnitude(value));
+  if (scale == 0) return;
+  const auto decimals = static_cast<size_t>(scale);
+  const size_t digits = out.size() - start;
+  if (digits <= decimals) out.insert(start, decimals + 1 - digits, '0');
+  out.insert(out.size() - decimals, 1, '.');
 }
 
 }  // namespace frazil
