@@ -13,7 +13,8 @@ from xml.etree import ElementTree
 MODES: list[dict[str, str]] = [
     {},
     {"FRAZIL_BATCH_ROWS": "3"},
-    {"FRAZIL_MAX_THREADS": "1"},
+    # The portable mode ignores a container's limit on cores, so it goes with a fixed thread count.
+    {"FRAZIL_MAX_THREADS": "1", "FRAZIL_PORTABLE": "1"},
     {"FRAZIL_OPTIMIZE": "0"},
     {"FRAZIL_FORCE_SPILL": "1"},
 ]

@@ -8,7 +8,8 @@
 namespace frazil {
 namespace {
 
-// Beside ids and kNoId. As signed numbers, the two marks of a dictionary's entries are the least.
+// Special codes, beside ids and kNoId. As signed numbers, the two that mark a dictionary's entries
+// are the smallest, so one comparison finds both.
 constexpr uint32_t kAbsent = kNoId - 1;
 constexpr uint32_t kQueued = kNoId - 2;
 constexpr uint32_t kUnresolved = kNoId - 3;

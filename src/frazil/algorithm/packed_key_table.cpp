@@ -112,7 +112,7 @@ void PackedKeyTable::insert(const uint64_t* keys, size_t rows, uint32_t* ids,
   uint64_t* stored = keys_.data();
   if (!direct_.empty()) {
     uint32_t* direct = direct_.data();
-    // Reading all first lets the cache misses overlap, and mostly leaves nothing to do.
+    // Looking all keys up first lets the cache misses overlap, and usually leaves few to insert.
     find(keys, rows, ids);
     const uint32_t* end = ids + (has_missing(ids, rows) ? rows : 0);
     for (uint32_t* id = ids; id != end; ++id) {

@@ -13,7 +13,7 @@ namespace frazil {
 namespace {
 
 constexpr size_t kShortSegment = 8;
-// Fewer ranges of rows are grouped sooner by one thread, in one pass.
+// With fewer ranges of rows than this, a single pass on one thread is faster.
 constexpr size_t kFewestRanges = 8;
 constexpr int kBucketBits = 8;
 

@@ -109,7 +109,7 @@ void publish_array(std::unique_ptr<ArrayParts> parts, size_t rows, size_t nulls,
   hand_over(std::move(parts), out);
 }
 
-// A table's entries for this many labels are cleared in the time of one look-up in a map.
+// Clearing this many entries of an array takes about as long as one look-up in a hash map.
 constexpr size_t kLabelsPerLookUp = 128;
 
 // A Categorical's set is shared by unrelated columns, so only the labels in use go out.

@@ -141,7 +141,7 @@ DataType import_type(const ArrowSchema& schema, int depth) {
   const bool has_text = metadata && is_valid_utf8(*metadata);
   DataType type = Extension(checked_text(*name), storage,
                             has_text ? std::optional<std::string>(*metadata) : std::nullopt);
-  // Outside data never names our objects.
+  // Imported data must not be taken for the Object type, whose values refer to this process.
   return is_object(type) ? storage : type;
 }
 

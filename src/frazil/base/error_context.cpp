@@ -16,7 +16,7 @@ constexpr size_t kLongestComparedName = 100;
 
 thread_local const SourceLocation* resolving = nullptr;
 
-// Without what people often get wrong: letter case, and what stands between words.
+// Normalises away what people often get wrong: letter case, and the separators between words.
 std::string plain(std::string_view name) {
   std::string letters;
   for (const unsigned char letter : name) {
@@ -51,7 +51,7 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 void Error::explain(ErrorContext context) {
   if (is_closed_) return;
   if (context_) {
-    // What was noted closer to the fault stands.
+    // Context that was added closer to the fault takes precedence.
     if (!context_->expression.empty()) return;
     if (!context_->column.empty()) context.column = context_->column;
     if (context.value.empty()) context.value = context_->value;

@@ -4,37 +4,13 @@
 #include "frazil/column/builder.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/context/long_loop.h"
-#include "frazil/platform/cpu.h"
-
-#if FRAZIL_X86
-#include <immintrin.h>
-#endif
+#include "frazil/platform/bit_gather.h"
 
 namespace frazil {
 namespace {
 
 constexpr size_t kCachedBytes = size_t{2} << 20;
 constexpr size_t kPrefetchDistance = 64;
-
-#if FRAZIL_X86
-// Fills whole bytes of `out`, and returns the number of rows that they hold.
-FRAZIL_AVX2 size_t gather_bits_avx2(const uint8_t* bytes, uint32_t first_bit,
-                                    const Indices& indices, uint8_t* out) {
-  const uint32_t* rows = indices.data();
-  const size_t groups = indices.size() / 8;
-  for (size_t group = 0; group < groups; ++group) {
-    const __m256i bits =
-        _mm256_add_epi32(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(rows + group * 8)),
-                         _mm256_set1_epi32(static_cast<int>(first_bit)));
-    const __m256i words =
-        _mm256_i32gather_epi32(reinterpret_cast<const int*>(bytes), _mm256_srli_epi32(bits, 5), 4);
-    const __m256i on_top =
-        _mm256_sllv_epi32(words, _mm256_andnot_si256(bits, _mm256_set1_epi32(31)));
-    out[group] = static_cast<uint8_t>(_mm256_movemask_ps(_mm256_castsi256_ps(on_top)));
-  }
-  return groups * 8;
-}
-#endif
 
 Indices checked_indices(Vector<uint32_t> rows, const Column& elements) {
   if (elements.size() > kMaxColumnRows) {
@@ -144,15 +120,8 @@ Column flatten(Column column) {
 Bitmap gather_bits(const Bitmap& bits, const Indices& indices) {
   const size_t rows = indices.size();
   Vector<uint8_t> out(divide_up(rows, 64) * 8, 0);
-  size_t row = 0;
-#if FRAZIL_X86
-  // An offset within a byte could overflow the last rows' 32-bit positions.
-  if (use_avx2() && rows > 0 && (bits.offset() % 8 == 0 || bits.buffer().size() < INT32_MAX / 8)) {
-    row = gather_bits_avx2(bits.buffer().data() + bits.offset() / 8, bits.offset() % 8, indices,
-                           out.data());
-  }
-#endif
-  for (; row < rows; ++row) out[row / 8] |= static_cast<uint8_t>(bits[indices[row]]) << (row % 8);
+  gather_packed_bits({bits.buffer().data(), bits.buffer().size()}, bits.offset(),
+                     {indices.data(), rows}, out.data());
   return Bitmap(out.release());
 }
 

@@ -39,7 +39,7 @@ void StringTable::reserve(size_t count) {
   slots_ = std::move(larger);
 }
 
-// Settles, without a branch, the short strings that are in their first slot. Lists the other rows.
+// Finds, without a branch, the short strings that are in their home slot. Lists the other rows.
 size_t StringTable::find_short_strings(const View* views, size_t count, uint32_t* ids,
                                        uint32_t* others) const {
   const Slot* slots = slots_.data();

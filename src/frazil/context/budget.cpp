@@ -23,7 +23,7 @@ constexpr size_t kForcedRowBytes = 16;
 bool should_spill() {
   const MemoryAccount* query = MemoryAccount::current();
   const size_t allocated = allocated_bytes();
-  // Frames may be dropped meanwhile, and what queries then take is not at rest.
+  // Frames may be freed while queries run, so the resting size falls with the allocated size.
   if (allocated < resting_bytes()) resting_bytes() = allocated;
   const size_t limit = process_memory_limit();
   const size_t resting = std::min(resting_bytes().load(), limit);

@@ -89,7 +89,7 @@ size_t parse_memory_size(std::string_view text) {
 namespace {
 
 Settings read_environment() {
-  allow_simd(environment_flag("FRAZIL_SIMD", true));
+  allow_simd(environment_flag("FRAZIL_SIMD", !environment_flag("FRAZIL_PORTABLE", false)));
   const auto limit = environment("FRAZIL_MEMORY_LIMIT");
   return {
       .batch_rows = environment_count("FRAZIL_BATCH_ROWS", kDefaultBatchRows, kMaxBatchRows),
@@ -132,7 +132,7 @@ void set(Value Settings::* member, Value value) {
   ProcessSettings::instance().change([&](Settings& next) { next.*member = std::move(value); });
 }
 
-// The allocator lies below the settings, so it is told where to ask.
+// The allocator is in a lower layer than the settings, so it gets the limit through a callback.
 const bool kIsAllocatorTold = (ask_for_process_limit_with(Config::memory_limit), true);
 
 }  // namespace

@@ -14,7 +14,7 @@ namespace {
 constexpr std::chrono::milliseconds kPollInterval{25};
 
 constexpr size_t kMaxSpillFiles = 8;
-// In seconds: as good as for ever, and within the clock's range.
+// In seconds: in effect no limit, yet within the clock's range.
 constexpr double kLongestTimeout = 1e9;
 
 thread_local QueryContext* installed = nullptr;

@@ -18,6 +18,7 @@
 #include "frazil/memory/account.h"
 #include "frazil/memory/faults.h"
 #include "frazil/platform/fork_safe_mutex.h"
+#include "frazil/platform/pages.h"
 
 namespace frazil {
 namespace {
@@ -36,7 +37,7 @@ constexpr size_t kThreadCacheBytes = size_t{1} << 20;
 constexpr ptrdiff_t kCountingStep = ptrdiff_t{256} << 10;
 constexpr size_t kIdleReserve = size_t{64} << 20;
 
-// What is cached beyond that goes back to the system once no mapping has been wanted for this long.
+// Cached mappings beyond kIdleReserve go back to the system after this long without a request.
 constexpr std::chrono::milliseconds kIdleTime{500};
 
 // Four classes to each power of two, so at most a fifth of a block is unused.
@@ -148,11 +149,9 @@ class Mappings {
     const size_t end = head + round_up(bytes, page_size());
     if (head > 0) munmap(start, head);
     if (end < size + excess) munmap(start + end, size + excess - end);
-    if (huge_pages && excess > 0) madvise(start + head, bytes, MADV_HUGEPAGE);
+    if (huge_pages && excess > 0) prefer_huge_pages(start + head, bytes);
     return start + head;
   }
-
-  static size_t page_size() { return static_cast<size_t>(getpagesize()); }
 
   ForkSafeMutex mutex_;
   std::array<std::vector<void*>, kClasses> cached_;
@@ -233,7 +232,7 @@ SlabList& slab_list(size_t size_class) {
   return lists[size_class];
 }
 
-// Each thread's last freed blocks, which are also the ones that its caches still hold.
+// Each thread's most recently freed blocks, which are likely to be in its CPU's cache still.
 struct ThreadCache {
   std::array<void*, kSlabClasses> freed{};
   size_t bytes = 0;

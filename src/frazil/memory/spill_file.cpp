@@ -1,38 +1,25 @@
 #include "frazil/memory/spill_file.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <climits>
 #include <vector>
 
 #include "frazil/base/check.h"
 #include "frazil/base/numbers.h"
 #include "frazil/memory/account.h"
 #include "frazil/memory/faults.h"
+#include "frazil/platform/scratch_file.h"
 
 namespace frazil {
-namespace {
-
-int open_unnamed(const std::string& directory) {
-  int descriptor = open(directory.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC | O_EXCL, 0600);
-  if (descriptor >= 0) return descriptor;
-  // Not every file system has O_TMPFILE.
-  std::string path = directory + "/frazil-spill-XXXXXX";
-  descriptor = mkostemp(path.data(), O_CLOEXEC);
-  if (descriptor < 0) fail_system_call(fmt::format("create a spill file in '{}'", directory));
-  unlink(path.c_str());
-  return descriptor;
-}
-
-}  // namespace
 
 SpillFile::SpillFile(std::string directory)
-    : directory_(std::move(directory)), descriptor_(open_unnamed(directory_)) {}
+    : directory_(std::move(directory)), descriptor_(open_scratch_file(directory_)) {
+  if (descriptor_ < 0) fail_system_call(fmt::format("create a spill file in '{}'", directory_));
+}
 
 SpillFile::~SpillFile() { close(descriptor_); }
 
@@ -51,10 +38,9 @@ SpillFile::Extent SpillFile::write(std::span<const Buffer> pieces) {
 
   auto position = static_cast<off_t>(extent.offset);
   for (std::span<iovec> left = parts; !left.empty();) {
-    const auto count = static_cast<int>(std::min<size_t>(left.size(), IOV_MAX));
     errno = ENOSPC;
     const ssize_t written =
-        is_due(Fault::SpillWrite) ? -1 : pwritev(descriptor_, left.data(), count, position);
+        is_due(Fault::SpillWrite) ? -1 : write_parts_at(descriptor_, left, position);
     if (written < 0 && errno == EINTR) continue;
     if (written < 0) fail_system_call(fmt::format("write to the spill file in '{}'", directory_));
     position += written;

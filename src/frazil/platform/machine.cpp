@@ -13,9 +13,19 @@
 #include <vector>
 
 #include "frazil/base/numbers.h"
+#include "frazil/platform/portable.h"
 
 namespace frazil {
 namespace {
+
+// Whether to read control groups and this process's status from /proc and /sys.
+bool has_kernel_files() {
+#ifdef __linux__
+  return !is_portable_mode();
+#else
+  return false;
+#endif
+}
 
 // What a thread takes of the address space: its stack, and an arena of the C library's allocator.
 constexpr size_t kThreadAddressBytes = size_t{72} << 20;
@@ -106,12 +116,23 @@ size_t cores_of_quota(size_t quota, size_t period) {
 size_t room_under_limit(int resource, std::string_view used) {
   rlimit limit = {};
   if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return SIZE_MAX;
-  const size_t kibibytes = limit_in("/proc/self/status", used);
+  const size_t kibibytes = has_kernel_files() ? limit_in("/proc/self/status", used) : SIZE_MAX;
   return limit.rlim_cur - std::min(limit.rlim_cur, kibibytes == SIZE_MAX ? 0 : kibibytes << 10);
 }
 
 size_t address_room() {
   return std::min(room_under_limit(RLIMIT_AS, "VmSize:"), room_under_limit(RLIMIT_DATA, "VmData:"));
+}
+
+GroupLimits container_limits() { return has_kernel_files() ? read_group_limits() : GroupLimits(); }
+
+size_t schedulable_cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (!is_portable_mode() && sched_getaffinity(0, sizeof(allowed), &allowed) == 0)
+    return CPU_COUNT(&allowed);
+#endif
+  return static_cast<size_t>(sysconf(_SC_NPROCESSORS_ONLN));
 }
 
 }  // namespace
@@ -135,19 +156,15 @@ GroupLimits read_group_limits(const std::string& root) {
 }
 
 size_t available_cores() {
-  cpu_set_t allowed;
-  const size_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
-                           ? CPU_COUNT(&allowed)
-                           : sysconf(_SC_NPROCESSORS_ONLN);
   // Under `ulimit -v`, threads may take a quarter of the room.
   const size_t affordable = address_room() / 4 / kThreadAddressBytes;
-  return std::max<size_t>(std::min({cores, read_group_limits().cores, affordable}), 1);
+  return std::max<size_t>(std::min({schedulable_cores(), container_limits().cores, affordable}), 1);
 }
 
 size_t available_memory() {
-  const auto installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE));
+  const auto installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   // Half of the address space is for threads, mapped spill files and pages that are never touched.
-  return std::min({installed, read_group_limits().memory, address_room() / 2});
+  return std::min({installed, container_limits().memory, address_room() / 2});
 }
 
 }  // namespace frazil

@@ -1,4 +1,5 @@
-// What the machine, or the container around this process, lets it use.
+// What the machine, or the container around this process, lets it use. The portable version
+// knows only the machine's size and `ulimit`, and nothing of CPU affinity or control groups.
 #pragma once
 
 #include <cstddef>

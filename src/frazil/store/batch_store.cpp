@@ -34,7 +34,7 @@ void BatchStore::append(Batch batch, size_t morsel) {
   if (batch.rows == 0) return;
   QueryContext* context = QueryContext::current();
   const bool spills = spilling_ == Spilling::Allowed && context != nullptr && should_spill();
-  // Writing to disk leaves unused strings behind as it is.
+  // Spilling writes only the strings in use, so it needs no compaction first.
   for (Column& column : batch.columns) column = spills ? flatten(column) : compact(column);
   Entry entry{morsel, batch.rows, batch.value_bytes()};
   if (spills) {

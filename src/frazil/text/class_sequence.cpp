@@ -7,11 +7,7 @@
 #include <cstdint>
 
 #include "frazil/base/numbers.h"
-#include "frazil/platform/cpu.h"
-
-#if FRAZIL_X86
-#include <immintrin.h>
-#endif
+#include "frazil/platform/ascii_classifier.h"
 
 namespace frazil {
 namespace {
@@ -148,37 +144,20 @@ ClassSequence::Outcome ClassSequence::find_by_backtracking(Attempt& attempt, siz
   return Outcome::Missing;
 }
 
-#if FRAZIL_X86
-// From the last item back, it finds the positions from which the rest can match. Then each item
-// takes the longest run that ends at one of those.
-FRAZIL_AVX2 ClassSequence::Outcome ClassSequence::find_by_positions(Attempt& attempt, size_t from,
-                                                                    bool needs_groups) const {
+// Bit-parallel matching. A backward pass over the items finds the positions from which the rest of
+// the pattern can match. In a forward pass, each item then takes the longest run that ends at one.
+template <typename Classifier>
+ClassSequence::Outcome ClassSequence::find_by_positions(const Classifier& classifier,
+                                                        Attempt& attempt, size_t from,
+                                                        bool needs_groups) const {
   const std::string_view text = attempt.text;
-  __m256i bytes[2] = {};
-  std::memcpy(bytes, text.data(), text.size());
-  if (_mm256_movemask_epi8(_mm256_or_si256(bytes[0], bytes[1])) != 0) return Outcome::Unknown;
-  __m256i high_bits[2];
-  for (int half = 0; half < 2; ++half) {
-    high_bits[half] = _mm256_shuffle_epi8(
-        _mm256_set1_epi64x(static_cast<int64_t>(0x8040201008040201)),
-        _mm256_and_si256(_mm256_srli_epi16(bytes[half], 4), _mm256_set1_epi8(7)));
-  }
   const uint64_t end = uint64_t{1} << text.size();
   std::array<uint64_t, kMaxItems> members;
   std::array<uint64_t, kMaxItems> can_follow;
   uint64_t possible = at_end_ ? end : end | (end - 1);
   for (size_t i = items_.size(); i-- > 0;) {
     const Item& item = items_[i];
-    const __m256i table = _mm256_broadcastsi128_si256(load<__m128i>(item.nibbles.data()));
-    uint64_t outside = 0;
-    for (int half = 0; half < 2; ++half) {
-      const __m256i hits =
-          _mm256_and_si256(_mm256_shuffle_epi8(table, bytes[half]), high_bits[half]);
-      outside |= uint64_t{static_cast<uint32_t>(
-                     _mm256_movemask_epi8(_mm256_cmpeq_epi8(hits, _mm256_setzero_si256())))}
-                 << (32 * half);
-    }
-    uint64_t runs = members[i] = ~outside & (end - 1);
+    uint64_t runs = members[i] = classifier.members(item.nibbles) & (end - 1);
     can_follow[i] = possible;
     for (size_t count = 0; count < std::min(item.least, kShortText); ++count)
       possible = runs & (possible >> 1);
@@ -202,17 +181,17 @@ FRAZIL_AVX2 ClassSequence::Outcome ClassSequence::find_by_positions(Attempt& att
   }
   return Outcome::Found;
 }
-#endif
 
 ClassSequence::Outcome ClassSequence::find(std::string_view text, size_t from,
                                            std::span<std::string_view> groups) const {
   Attempt attempt;  // NOLINT(*-member-init): it is filled as it goes
   attempt.text = text;
   Outcome outcome = Outcome::Unknown;
-#if FRAZIL_X86
-  if (!text.empty() && text.size() < kShortText && use_avx2())
-    outcome = find_by_positions(attempt, from, !groups.empty());
-#endif
+  if (!text.empty() && text.size() < kShortText) {
+    outcome = with_ascii_classifier(text, Outcome::Unknown, [&](const auto& classifier) {
+      return find_by_positions(classifier, attempt, from, !groups.empty());
+    });
+  }
   if (outcome == Outcome::Unknown) outcome = find_by_backtracking(attempt, from);
   for (size_t i = 0; i < groups.size() && outcome == Outcome::Found; ++i) {
     groups[i] = i >= groups_.size()

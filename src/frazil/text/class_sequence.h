@@ -2,7 +2,7 @@
 // such as `id=(\d+)-[a-f]{2}`. Most patterns are, and on short texts this is several times quicker
 // than RE2.
 //
-// With AVX2, a short ASCII text is matched as sets of positions, one bit each, without branches.
+// With SIMD, a short ASCII text is matched as sets of positions, one bit each, without branches.
 // Any other is matched by backtracking, which gives up where a class meets a byte beyond ASCII, or
 // once it has taken more than linear time.
 #pragma once
@@ -41,7 +41,9 @@ class ClassSequence {
   struct Attempt;
 
   static bool parse_counts(std::string_view& rest, Item& item);
-  Outcome find_by_positions(Attempt& attempt, size_t from, bool needs_groups) const;
+  template <typename Classifier>
+  Outcome find_by_positions(const Classifier& classifier, Attempt& attempt, size_t from,
+                            bool needs_groups) const;
   Outcome find_by_backtracking(Attempt& attempt, size_t from) const;
   Outcome match(Attempt& attempt, size_t item, size_t at) const;
 

@@ -1,45 +1,14 @@
 #include "frazil/text/json_parser.h"
 
-#include <bit>
 #include <charconv>
 
 #include "frazil/base/numbers.h"
 #include "frazil/text/utf8.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
 namespace frazil::json {
 namespace {
 
 using Kind = Value::Kind;
-
-// The first quote, backslash or control character. It may be a little beyond `end`.
-const char* end_of_plain_text(const char* at, const char* end) {
-#ifdef __SSE2__
-  // NOLINTBEGIN(portability-simd-intrinsics): every x86-64 processor has these
-  for (; at < end; at += sizeof(__m128i)) {
-    const auto bytes = load<__m128i>(at);
-    const __m128i controls = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(' ' - 1)), bytes);
-    const __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
-                                       _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\')));
-    if (const unsigned found = _mm_movemask_epi8(_mm_or_si128(controls, marks)))
-      return at + std::countr_zero(found);
-  }
-  // NOLINTEND(portability-simd-intrinsics)
-#else
-  constexpr uint64_t kEachByte = 0x0101010101010101;
-  for (; at < end; at += 8) {
-    const auto word = load<uint64_t>(at);
-    const uint64_t below = ((word ^ kEachByte * '"') - kEachByte) |
-                           ((word ^ kEachByte * '\\') - kEachByte) | (word - kEachByte * ' ');
-    if (const uint64_t found = below & ~word & kEachByte * 0x80)
-      return at + std::countr_zero(found) / 8;
-  }
-#endif
-  return at;
-}
 
 bool read_code_unit(std::string_view text, uint32_t& unit) {
   return text.size() >= 6 && text.starts_with("\\u") &&
@@ -93,7 +62,7 @@ const char* Parser::take_word(const char* at, std::string_view word, Kind kind) 
 }
 
 inline const char* Parser::take_string(const char* at) {
-  const char* const end = end_of_plain_text(at + 1, text_.end());
+  const char* const end = scanner_.find_special(at + 1, text_.end());
   if (peek(end) != '"') return take_escaped_string(at + 1, end);
   values_.push_back({{at + 1, end}, 1, Kind::String});
   return end + 1;
@@ -104,7 +73,7 @@ const char* Parser::take_escaped_string(const char* begin, const char* at) {
   unescaped_.reserve(text_.size());
   char* const first = unescaped_.end();
   char* out = first;
-  for (;; at = end_of_plain_text(begin, text_.end())) {
+  for (;; at = scanner_.find_special(begin, text_.end())) {
     if (peek(at) != '"' && peek(at) != '\\') return fail_at(at);
     out = std::copy(begin, at, out);
     if (*at == '"') break;

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "frazil/memory/vector.h"
+#include "frazil/platform/json_string_scanner.h"
 
 namespace frazil::json {
 
@@ -64,6 +65,7 @@ class Parser {
   const char* fail_at(const char* at, Fault fault = Fault::Syntax);
   char peek(const char* at) const { return at < text_.end() ? *at : '\0'; }
 
+  JsonStringScanner scanner_;
   std::string_view text_;
   Vector<Value> values_;
   Vector<char> unescaped_;

@@ -9,10 +9,10 @@
 #include <optional>
 
 #include "frazil/base/check.h"
+#include "frazil/platform/text_search.h"
 #include "frazil/text/class_sequence.h"
 #include "frazil/text/regex_syntax.h"
 #include "frazil/text/regex_translation.h"
-#include "frazil/text/text_search.h"
 #include "frazil/text/utf8.h"
 
 namespace frazil {
@@ -87,7 +87,7 @@ struct Regex::Compiled {
     return program;
   }
 
-  // Settles the program for the matches in one text.
+  // Chooses the compiled program for all the matches in one text.
   void start_on(std::string_view text) {
     program = ascii.get();
     const bool has_line_marks = translation.line_marks != LineMarks::AtLineFeeds;

@@ -14,7 +14,7 @@ bool is_one_of(char character, std::string_view set) { return set.find(character
 
 }  // namespace
 
-// Reads up to the first construct that is not plain, so what it finds is certain.
+// Stops at the first construct that is not literal text, so every match holds what it finds.
 PatternLiterals find_pattern_literals(std::string_view pattern) {
   if (pattern.find('|') != kNone) return {};
   PatternLiterals literals{{""}, true};

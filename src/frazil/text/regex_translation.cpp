@@ -62,7 +62,7 @@ class Translator {
   }
 
  private:
-  // They hold to the end of their group.
+  // Flags apply until the end of their group.
   struct Flags {
     bool unicode = true;
     bool verbose = false;

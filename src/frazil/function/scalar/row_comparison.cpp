@@ -4,15 +4,12 @@
 
 #include "frazil/column/row_bytes.h"
 #include "frazil/function/scalar/kernel.h"
-
-#if FRAZIL_X86
-#include <immintrin.h>
-#endif
+#include "frazil/platform/block_comparison.h"
 
 namespace frazil {
 namespace {
 
-enum class Test : uint8_t { Equal, Less };
+using Test = BlockTest;
 
 template <Test kTest, typename T>
 bool holds(T left, T right) {
@@ -23,66 +20,6 @@ bool holds(T left, T right) {
   }
 }
 
-// Which 16-byte values of a block agree in their first eight bytes, and which in their last.
-struct EqualHalves {
-  uint64_t heads = 0;
-  uint64_t tails = 0;
-};
-
-#if FRAZIL_X86
-template <Test kTest, typename T>
-FRAZIL_AVX2 void compare_blocks_avx2(const Blocks<T>& left, const Blocks<T>& right, size_t blocks,
-                                     uint64_t flip, uint64_t* words) {
-  using Lanes [[gnu::vector_size(32)]] = T;
-  constexpr size_t kLanes = 32 / sizeof(T);
-  for (size_t w = 0; w < blocks; ++w) {
-    const T* left_block = left[w];
-    const T* right_block = right[w];
-    uint64_t word = 0;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < 64; i += kLanes) {
-      Lanes a;
-      Lanes b;
-      std::memcpy(&a, left_block + i, sizeof(a));
-      std::memcpy(&b, right_block + i, sizeof(b));
-      // NOLINTBEGIN(misc-redundant-expression): only NaN differs from itself
-      const auto mask = reinterpret_cast<__m256i>(
-          kTest == Test::Equal ? (a == b) | ((a != a) & (b != b)) : ~(a >= b) & (a == a));
-      // NOLINTEND(misc-redundant-expression)
-      uint32_t bits = 0;
-      if constexpr (sizeof(T) == 8) {
-        bits = _mm256_movemask_pd(_mm256_castsi256_pd(mask));
-      } else if constexpr (sizeof(T) == 4) {
-        bits = _mm256_movemask_ps(_mm256_castsi256_ps(mask));
-      } else {
-        bits = _mm256_movemask_epi8(mask);
-        if constexpr (sizeof(T) == 2) bits = _pext_u32(bits, 0x55555555);
-      }
-      word |= uint64_t{bits} << i;
-    }
-    words[w] = word ^ flip;
-  }
-}
-
-FRAZIL_AVX2 EqualHalves equal_halves_avx2(const View* left, const View* right) {
-  constexpr uint64_t kEvenBits = 0x5555555555555555;
-  EqualHalves halves;
-  for (size_t first = 0; first < 64; first += 32) {
-    uint64_t pairs = 0;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < 32; i += 2) {
-      const __m256i mask = _mm256_cmpeq_epi64(
-          _mm256_loadu_si256(reinterpret_cast<const __m256i*>(left + first + i)),
-          _mm256_loadu_si256(reinterpret_cast<const __m256i*>(right + first + i)));
-      pairs |= static_cast<uint64_t>(_mm256_movemask_pd(_mm256_castsi256_pd(mask))) << (2 * i);
-    }
-    halves.heads |= _pext_u64(pairs, kEvenBits) << first;
-    halves.tails |= _pext_u64(pairs, ~kEvenBits) << first;
-  }
-  return halves;
-}
-#endif
-
 template <Test kTest, typename T>
 Bitmap compare_numbers(const Column& left_column, const Column& right_column, uint64_t flip) {
   const size_t rows = left_column.size();
@@ -90,14 +27,11 @@ Bitmap compare_numbers(const Column& left_column, const Column& right_column, ui
   const Blocks<T> right(right_column);
   Vector<uint64_t> words(divide_up(rows, 64));
   size_t done = 0;
-#if FRAZIL_X86
   if constexpr (sizeof(T) <= 8 && !std::is_same_v<T, Half>) {
-    if (use_avx2()) {
-      done = rows / 64;
-      compare_blocks_avx2<kTest>(left, right, done, flip, words.data());
-    }
+    done = compare_blocks_with_simd<kTest, T>({left[0], left_column.is_constant()},
+                                              {right[0], right_column.is_constant()}, rows / 64,
+                                              flip, words.data());
   }
-#endif
   for (size_t w = done; w < words.size(); ++w) {
     uint64_t word = 0;
     for (size_t i = 0, count = std::min<size_t>(64, rows - w * 64); i < count; ++i) {
@@ -106,19 +40,6 @@ Bitmap compare_numbers(const Column& left_column, const Column& right_column, ui
     words[w] = word ^ flip;
   }
   return Bitmap(words.release());
-}
-
-EqualHalves equal_halves(const View* left, const View* right, size_t count,
-                         [[maybe_unused]] bool avx2) {
-#if FRAZIL_X86
-  if (avx2 && count == 64) return equal_halves_avx2(left, right);
-#endif
-  EqualHalves halves;
-  for (size_t i = 0; i < count; ++i) {
-    halves.heads |= uint64_t{left[i].head() == right[i].head()} << i;
-    halves.tails |= uint64_t{left[i].tail() == right[i].tail()} << i;
-  }
-  return halves;
 }
 
 bool may_hold_long_text(const Column& column) {
@@ -134,8 +55,8 @@ Bitmap equal_strings(const Column& left_column, const Column& right_column, uint
   const Buffer* left_heaps = stored(left_column).heap_data();
   const Buffer* right_heaps = stored(right_column).heap_data();
   const bool both_long = may_hold_long_text(left_column) && may_hold_long_text(right_column);
-  return Bitmap::from_words(rows, [&, avx2 = use_avx2()](size_t w) {
-    const auto halves = equal_halves(left[w], right[w], std::min<size_t>(64, rows - w * 64), avx2);
+  return Bitmap::from_words(rows, [&, equal_halves = HalfComparer()](size_t w) {
+    const auto halves = equal_halves(left[w], right[w], std::min<size_t>(64, rows - w * 64));
     uint64_t word = halves.heads & halves.tails;
     for (uint64_t open = both_long ? halves.heads : 0; open != 0; open &= open - 1) {
       const int i = std::countr_zero(open);

@@ -1,6 +1,6 @@
 // Looking for a literal or a pattern: contains, starts_with, ends_with, find, count_matches.
 #include "frazil/function/text/strings.h"
-#include "frazil/text/text_search.h"
+#include "frazil/platform/text_search.h"
 #include "frazil/text/utf8.h"
 
 namespace frazil {

@@ -3,46 +3,12 @@
 #include <bit>
 
 #include "frazil/base/numbers.h"
-#include "frazil/platform/cpu.h"
-
-#if FRAZIL_X86
-#include <immintrin.h>
-#endif
+#include "frazil/platform/byte_matcher.h"
 
 namespace frazil::csv {
 namespace {
 
-constexpr size_t kStride = 64;
-
-// Both give a bit for each of 64 bytes that is `wanted`.
-struct PlainMatcher {
-  static uint64_t match(const char* bytes, char wanted) {
-    constexpr uint64_t kLowBits = 0x7F7F7F7F7F7F7F7F;
-    uint64_t bits = 0;
-    for (size_t i = 0; i < kStride; i += 8) {
-      const uint64_t word =
-          load<uint64_t>(bytes + i) ^ (uint64_t{0x0101010101010101} * static_cast<uint8_t>(wanted));
-      const uint64_t zeros = ~(((word & kLowBits) + kLowBits) | word | kLowBits);
-      bits |= ((zeros >> 7) * 0x0102040810204080 >> 56) << i;
-    }
-    return bits;
-  }
-};
-
-#if FRAZIL_X86
-// NOLINTBEGIN(portability-simd-intrinsics)
-struct Avx2Matcher {
-  FRAZIL_AVX2 static uint64_t match(const char* bytes, char wanted) {
-    const auto* halves = reinterpret_cast<const __m256i*>(bytes);
-    const __m256i all = _mm256_set1_epi8(wanted);
-    const uint32_t low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), all));
-    const uint32_t high =
-        _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), all));
-    return uint64_t{high} << 32 | low;
-  }
-};
-// NOLINTEND(portability-simd-intrinsics)
-#endif
+constexpr size_t kStride = kMatchedBytes;
 
 // Each bit becomes the parity of those up to it.
 uint64_t running_parity(uint64_t bits) {
@@ -205,14 +171,9 @@ class Splitter {
 template <bool kKeeps>
 size_t split(const Syntax& syntax, std::string_view text, size_t from, bool is_whole, size_t limit,
              Records& out) {
-#if FRAZIL_X86
-  if (use_avx2()) {
-    return detail::run_with_avx2([&] {
-      return Splitter<Avx2Matcher, kKeeps>(syntax, text, is_whole, limit, out).run(from);
-    });
-  }
-#endif
-  return Splitter<PlainMatcher, kKeeps>(syntax, text, is_whole, limit, out).run(from);
+  return with_byte_matcher([&]<typename Matcher>(Matcher) {
+    return Splitter<Matcher, kKeeps>(syntax, text, is_whole, limit, out).run(from);
+  });
 }
 
 }  // namespace

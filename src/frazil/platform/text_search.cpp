@@ -1,4 +1,4 @@
-#include "frazil/text/text_search.h"
+#include "frazil/platform/text_search.h"
 
 #include <bit>
 #include <cstdint>

@@ -1,0 +1,60 @@
+// Compares values in blocks of 64, each of which gives one word of a bitmap.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "frazil/base/numbers.h"
+#include "frazil/platform/cpu.h"
+
+namespace frazil {
+
+// NaN equals itself, and is the greatest float.
+enum class BlockTest : uint8_t { Equal, Less };
+
+template <typename T>
+struct BlockSequence {
+  const T* values;
+  bool repeats;  // Whether `values` is one block that stands for all, as for a constant.
+};
+
+// Sets `words[w]` to the results for block `w`, XORed with `flip`. Returns the number of blocks
+// done: all of them, or none without SIMD, which leaves them to the caller's plain loop. `T` is a
+// float or an integer of up to 64 bits, which for Equal is unsigned.
+template <BlockTest kTest, typename T>
+size_t compare_blocks_with_simd(BlockSequence<T> left, BlockSequence<T> right, size_t blocks,
+                                uint64_t flip, uint64_t* words);
+
+// Which 16-byte values of a block agree in their first eight bytes, and which in their last.
+struct EqualHalves {
+  uint64_t heads = 0;
+  uint64_t tails = 0;
+};
+
+namespace detail {
+FRAZIL_AVX2 EqualHalves equal_halves_avx2(const void* left, const void* right);
+}  // namespace detail
+
+// Compares up to 64 pairs of 16-byte values. It chooses the instruction set when it is constructed.
+class HalfComparer {
+ public:
+  EqualHalves operator()(const void* left, const void* right, size_t count) const {
+#if FRAZIL_X86
+    if (use_avx2_ && count == 64) return detail::equal_halves_avx2(left, right);
+#endif
+    const auto word = [](const void* values, size_t index) {
+      return load<uint64_t>(static_cast<const char*>(values) + index * sizeof(uint64_t));
+    };
+    EqualHalves halves;
+    for (size_t i = 0; i < count; ++i) {
+      halves.heads |= uint64_t{word(left, 2 * i) == word(right, 2 * i)} << i;
+      halves.tails |= uint64_t{word(left, 2 * i + 1) == word(right, 2 * i + 1)} << i;
+    }
+    return halves;
+  }
+
+ private:
+  bool use_avx2_ = use_avx2();
+};
+
+}  // namespace frazil
