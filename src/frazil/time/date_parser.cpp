@@ -1,5 +1,6 @@
 #include "frazil/time/date_parser.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "frazil/time/field_reader.h"
@@ -131,6 +132,19 @@ void DateOrderEvidence::add(const TemporalText& text) {
   if (text.fits_day_first != text.fits_month_first) {
     seen_ |= text.fits_day_first ? kOnlyDayFirst : kOnlyMonthFirst;
   }
+}
+
+void DateOrderEvidence::add_leading_numbers(std::string_view text) {
+  FieldReader reader(text);
+  int32_t first = 0;
+  int32_t second = 0;
+  reader.skip_spaces();
+  reader.digits(2, first);
+  if (!reader.skip('-') && !reader.skip('/') && !reader.skip('.')) return;
+  reader.digits(9, second);
+  const auto [low, high] = std::minmax(first, second);
+  if (low == 0 || low > 12 || high > 31 || low == high) return;
+  seen_ |= kYearLast | (high <= 12 ? kAmbiguous : (first > 12 ? kOnlyDayFirst : kOnlyMonthFirst));
 }
 
 DateOrder DateOrderEvidence::order() const {

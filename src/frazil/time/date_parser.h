@@ -50,6 +50,9 @@ struct TemporalText {
 class DateOrderEvidence {
  public:
   void add(const TemporalText& text);
+  // Goes by the two numbers that a text starts with, so that an invalid date such as "30/02/2020"
+  // counts too. It is cheaper than parsing, and notes nothing of dates that start with their year.
+  void add_leading_numbers(std::string_view text);
   void add(const DateOrderEvidence& other) { seen_ |= other.seen_; }
 
   DateOrder order() const;

@@ -75,11 +75,10 @@ class StyleFinder final : public Accumulator {
     for_each_valid(arguments[0].validity(), groups, rows, [&](size_t group, size_t row) {
       const uint64_t rank = arguments[1].values<uint64_t>()[row] << kStyleBits;
       const std::string_view text = arguments[0].string_at(row);
-      if (rank > firsts_[group] && !may_have_year_last(text)) return;
+      if (type_.id() != TypeId::Time) evidence_[group].add_leading_numbers(text);
+      if (rank > firsts_[group]) return;
       const std::optional<TemporalText> parsed = parse_temporal_leniently(text);
-      if (!parsed) return;
-      evidence_[group].add(*parsed);
-      if (const Style style = style_of(*parsed, type_.id()); style != kNoStyle)
+      if (const Style style = parsed ? style_of(*parsed, type_.id()) : kNoStyle; style != kNoStyle)
         firsts_[group] = std::min(firsts_[group], rank + style);
     });
   }
@@ -108,13 +107,6 @@ class StyleFinder final : public Accumulator {
  private:
   static constexpr size_t kStyleBits = 3;
   static_assert(sizeof(DateOrderEvidence) == 1, "it is exported as UInt8");
-
-  // A cheap test that spares most values of other columns a second parse.
-  bool may_have_year_last(std::string_view text) const {
-    const auto is_digit = [](char character) { return character >= '0' && character <= '9'; };
-    return type_.id() != TypeId::Time && text.size() > 2 &&
-           !(is_digit(text[0]) && is_digit(text[1]) && is_digit(text[2]));
-  }
 
   static uint8_t proven_order(DateOrderEvidence evidence) {
     if (evidence.is_inconclusive()) return kUnknownOrder;
