@@ -232,7 +232,8 @@ class StageCutter {
     if (!is_inlet(&build) || staged_.role_of<task_role::Inlet>(build)->stage->is_shared)
       exchange(build, Reads::Task);
     for (size_t i = 0; i < join.runtime_filters.size(); ++i) {
-      staged_.builds[join.runtime_filters[i].get()] = {
+      if (!join.runtime_filters[i]) continue;
+      staged_.builds[*join.runtime_filters[i]] = {
           staged_.role_of<task_role::Inlet>(build)->stage,
           (join.builds_left ? join.left_keys : join.right_keys)[i]};
     }

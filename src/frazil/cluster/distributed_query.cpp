@@ -215,14 +215,14 @@ TaskOutput DistributedQuery::run(size_t stage, size_t task, std::span<const Piec
   const TaskContext context(options, for_running(state_->settings));
   StageSummaries known = state_->decode_summaries(stage, summaries);
   TaskTree tree = state_->tree(stage, task, known);
-  Node* root = tree.connect(inputs);
+  const RuntimeFilters filters = tree.connect(inputs);
 
   TaskOutput output;
   output.options_ = options;
-  Plan& plan = state_->plan;
+  const Plan& plan = state_->plan;
   if (sink != nullptr) {
     const std::unique_ptr<SinkWriter> writer = sink->open(plan.result.schema);
-    run_tree(plan, root, own.columns, make_writer_sink(*writer), "the sink");
+    run_tree(plan, tree.root(), own.columns, filters, make_writer_sink(*writer), "the sink");
     writer->finish();
     return output;
   }
@@ -232,7 +232,7 @@ TaskOutput DistributedQuery::run(size_t stage, size_t task, std::span<const Piec
       own.sampled == nullptr
           ? hash_splitter(own.pieces)
           : range_splitter(known[own.sampled].bounds, own.sampled->sample_for->orders);
-  run_tree(plan, root, own.columns,
+  run_tree(plan, tree.root(), own.columns, filters,
            own.pieces == 1
                ? make_store_sink(output.pieces_[0])
                : make_scatter(output.pieces_, positions_of(own.split_keys, own.columns), splitter),

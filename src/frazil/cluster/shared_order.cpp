@@ -14,16 +14,17 @@ bool keeps_or_drops_rows(const Node& node) {
 
 // Those from joins above the tree change its rows; the others do not.
 void drop_outer_filters(const StagedPlan& staged, Node* root) {
-  std::unordered_set<const RuntimeFilter*> inner;
+  std::unordered_set<RuntimeFilterId> inner;
   for (std::vector<Node*> pending{root}; !pending.empty();) {
     Node& node = *pending.back();
     pending.pop_back();
     if (const auto* join = node.as<Join>()) {
-      for (const auto& filter : join->runtime_filters) inner.insert(filter.get());
+      for (const auto& filter : join->runtime_filters) {
+        if (filter) inner.insert(*filter);
+      }
     } else if (auto* scan = node.as<Scan>()) {
-      std::erase_if(scan->key_filters, [&](const Scan::KeyFilter& test) {
-        return !inner.contains(test.filter.get());
-      });
+      std::erase_if(scan->key_filters,
+                    [&](const Scan::KeyFilter& test) { return !inner.contains(test.filter); });
     }
     if (const auto* inlet = staged.role_of<task_role::Inlet>(&node)) {
       if (!inlet->stage->is_shared) pending.push_back(inlet->stage->root);

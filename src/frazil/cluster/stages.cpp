@@ -11,9 +11,9 @@ namespace frazil {
 namespace {
 
 void add_early_filters(const StagedPlan& staged, const Scan& scan,
-                       std::unordered_set<const RuntimeFilter*>& known, ClusterStage& stage) {
+                       std::unordered_set<RuntimeFilterId>& known, ClusterStage& stage) {
   for (const Scan::KeyFilter& wanted : scan.key_filters) {
-    const auto found = staged.builds.find(wanted.filter.get());
+    const auto found = staged.builds.find(wanted.filter);
     if (found == staged.builds.end() || !scan.dataset) continue;
     const auto [build, key] = found->second;
     if (!known.insert(found->first).second) continue;
@@ -25,12 +25,14 @@ void add_early_filters(const StagedPlan& staged, const Scan& scan,
 }
 
 void link_stage(const StagedPlan& staged, ClusterStage& stage) {
-  std::unordered_set<const RuntimeFilter*> known_filters;
+  std::unordered_set<RuntimeFilterId> known_filters;
   if (stage.sampled != nullptr) stage.summaries.push_back(stage.sampled);
   for (Node** place : top_down(stage.root)) {
     const Node* node = *place;
     if (const auto* join = node->as<Join>()) {
-      for (const auto& filter : join->runtime_filters) known_filters.insert(filter.get());
+      for (const auto& filter : join->runtime_filters) {
+        if (filter) known_filters.insert(*filter);
+      }
     }
     if (const auto* scan = node->as<Scan>()) add_early_filters(staged, *scan, known_filters, stage);
     if (const auto* inlet = staged.role_of<task_role::Inlet>(node))

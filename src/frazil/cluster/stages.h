@@ -15,7 +15,7 @@ namespace frazil {
 struct ClusterStage {
   // A runtime filter of a join in a later stage, made here from the rows that it will build on.
   struct EarlyFilter {
-    const RuntimeFilter* filter;
+    RuntimeFilterId filter;
     const ClusterStage* build;
     size_t column;
     size_t scanned_rows;  // That it could filter.
@@ -88,7 +88,7 @@ struct StagedPlan {
       stages;  // By number: each after those that it needs. The last gives the result.
   std::unordered_map<const Node*, TaskRole> roles;
   // The stage that holds all the rows which a runtime filter's join builds on, and their key.
-  std::unordered_map<const RuntimeFilter*, std::pair<const ClusterStage*, ColumnId>> builds;
+  std::unordered_map<RuntimeFilterId, std::pair<const ClusterStage*, ColumnId>> builds;
   std::unordered_map<const Node*, std::string> remarks;
 };
 

@@ -66,15 +66,14 @@ void apply_counts(Node& node, std::span<const size_t> rows, size_t part) {
 TaskTree::TaskTree(const Plan& plan, const StagedPlan& staged, const ClusterStage& stage,
                    size_t task, const StageSummaries& summaries)
     : plan_(plan), root_(stage.root) {
+  std::set<RuntimeFilterId> wanted;
   for (Pending pending{{&root_, task}}; !pending.empty();) {
     const auto [place, part] = pending.back();
     pending.pop_back();
     const auto role = staged.roles.find(*place);
     Node& node = *(*place = &nodes_.emplace_back(**place));
-    if (auto* join = node.as<Join>()) {
-      for (auto& filter : join->runtime_filters) filter = own_filter(filter.get());
-    } else if (auto* scan = node.as<Scan>()) {
-      for (Scan::KeyFilter& test : scan->key_filters) test.filter = own_filter(test.filter.get());
+    if (const auto* scan = node.as<Scan>()) {
+      for (const Scan::KeyFilter& test : scan->key_filters) wanted.insert(test.filter);
     }
     if (role != staged.roles.end()) adapt(node, role->second, part, summaries, pending);
     if (node.as<Union>() != nullptr) continue;
@@ -82,7 +81,7 @@ TaskTree::TaskTree(const Plan& plan, const StagedPlan& staged, const ClusterStag
   }
   for (const ClusterStage::EarlyFilter& early : stage.early_filters) {
     const std::vector<size_t>& rows = summaries.at(early.build).rows;
-    if (filters_.contains(early.filter) &&
+    if (wanted.contains(early.filter) &&
         std::reduce(rows.begin(), rows.end()) * kTestsForKey <= early.scanned_rows / stage.tasks) {
       early_filters_.push_back(early);
     }
@@ -118,13 +117,6 @@ void TaskTree::adapt(Node& node, const TaskRole& role, size_t part, const StageS
   std::visit(visitors, role);
 }
 
-std::shared_ptr<RuntimeFilter> TaskTree::own_filter(const RuntimeFilter* filter) {
-  if (filter == nullptr) return nullptr;
-  auto& own = filters_[filter];
-  if (!own) own = std::make_shared<RuntimeFilter>();
-  return own;
-}
-
 std::vector<PieceName> TaskTree::inputs() const {
   std::set<PieceName> names;
   for (const Reader& reader : readers_) names.insert(reader.pieces.begin(), reader.pieces.end());
@@ -134,7 +126,7 @@ std::vector<PieceName> TaskTree::inputs() const {
   return {names.begin(), names.end()};
 }
 
-Node* TaskTree::connect(std::span<const Chunks> inputs) {
+RuntimeFilters TaskTree::connect(std::span<const Chunks> inputs) {
   const std::vector<PieceName> names = this->inputs();
   if (names.size() != inputs.size())
     fail<ArgumentError>("this task takes {} pieces, not {}", names.size(), inputs.size());
@@ -148,9 +140,10 @@ Node* TaskTree::connect(std::span<const Chunks> inputs) {
   };
   for (const auto& [scan, stage, pieces] : readers_)
     scan->as<Scan>()->dataset = dataset_of(stage, pieces);
+  RuntimeFilters filters(plan_.runtime_filter_count);
   for (const auto& [filter, build, column, scanned_rows] : early_filters_)
-    filters_[filter]->keys = key_set(*dataset_of(build, all_pieces(build)), column);
-  return root_;
+    filters[filter] = key_set(*dataset_of(build, all_pieces(build)), column);
+  return filters;
 }
 
 }  // namespace frazil

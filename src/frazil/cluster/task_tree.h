@@ -31,8 +31,9 @@ class TaskTree {
 
   // Ascending.
   std::vector<PieceName> inputs() const;
-  // Takes those, in that order, and gives the root to run. Needs a QueryContext.
-  Node* connect(std::span<const Chunks> inputs);
+  // Takes those, in that order, and gives the runtime filters that they fill. Needs a QueryContext.
+  RuntimeFilters connect(std::span<const Chunks> inputs);
+  const Node& root() const { return *root_; }
 
  private:
   struct Reader {
@@ -44,7 +45,6 @@ class TaskTree {
 
   void adapt(Node& node, const TaskRole& role, size_t part, const StageSummaries& summaries,
              Pending& pending);
-  std::shared_ptr<RuntimeFilter> own_filter(const RuntimeFilter* filter);
 
   const Plan& plan_;
 
@@ -52,7 +52,6 @@ class TaskTree {
   Node* root_;
   std::vector<Reader> readers_;
   std::vector<ClusterStage::EarlyFilter> early_filters_;
-  std::unordered_map<const RuntimeFilter*, std::shared_ptr<RuntimeFilter>> filters_;
 };
 
 }  // namespace frazil

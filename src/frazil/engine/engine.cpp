@@ -25,11 +25,11 @@ using Reporter = std::function<void(double)>;
 constexpr size_t kSharedPart = 8;
 
 // None unless all scans read tables in memory.
-std::optional<size_t> rows_in_tables(Plan& plan) {
+std::optional<size_t> rows_in_tables(const Plan& plan) {
   size_t most = 0;
-  for (Node** root : plan.trees()) {
-    for (Node** place : top_down(*root)) {
-      const auto* scan = (*place)->as<Scan>();
+  for (const Node* root : plan.roots()) {
+    for (const Node* node : nodes_of(*root)) {
+      const auto* scan = node->as<Scan>();
       if (scan == nullptr || !scan->dataset) continue;
       if (!scan->dataset->is_in_memory()) return std::nullopt;
       most = std::max(most, scan->dataset->estimated_rows());
@@ -60,7 +60,7 @@ class Query {
     if (is_profiled) metrics_.emplace();
   }
 
-  Plan& plan() { return plan_; }
+  const Plan& plan() const { return plan_; }
 
   void run(Sinks sinks, const char* sink_name) {
     run_plan(plan_, std::move(sinks), sink_name, metrics_ ? &*metrics_ : nullptr);
@@ -137,7 +137,7 @@ std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions&
     if (query->sink) query = StepPtr(query->inputs[0]);
   }
   Query running(make_step("results", std::move(queries)), options);
-  std::vector<Scope>& scopes = running.plan().root->as<Results>()->scopes;
+  const std::vector<Scope>& scopes = running.plan().root->as<Results>()->scopes;
   std::vector<StorePtr> results(scopes.size());
   std::vector<std::unique_ptr<SinkWriter>> writers;
   Sinks sinks;
@@ -155,8 +155,7 @@ std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions&
   running.report_end();
   std::vector<Table> tables(scopes.size());
   for (size_t i = 0; i < scopes.size(); ++i) {
-    if (results[i])
-      tables[i] = Table::from_batches(std::move(scopes[i].schema), results[i]->take_all());
+    if (results[i]) tables[i] = Table::from_batches(scopes[i].schema, results[i]->take_all());
   }
   return tables;
 }
@@ -177,13 +176,13 @@ std::pair<Table, Table> profile_query(const StepPtr& query, const QueryOptions& 
     schema.add({name, UInt64});
   std::vector<ColumnBuilder> builders;
   for (const Field& field : schema) builders.emplace_back(field.type);
-  const std::vector<Node**> roots = running.plan().trees();
+  const std::vector<const Node*> roots = running.plan().roots();
   for (size_t tree = roots.size(); tree-- > 0;) {
-    const std::vector<Node**> places = top_down(*roots[tree]);
-    for (size_t i = places.size(); i-- > 0;) {
-      builders[0].append_string(describe(running.plan(), **places[i]));
+    const std::vector<const Node*> nodes = nodes_of(*roots[tree]);
+    for (size_t i = nodes.size(); i-- > 0;) {
+      builders[0].append_string(describe(running.plan(), *nodes[i]));
       size_t column = 0;
-      for (const uint64_t figure : running.figures(**places[i]))
+      for (const uint64_t figure : running.figures(*nodes[i]))
         builders[++column].append_value(figure);
     }
   }

@@ -27,20 +27,22 @@ struct Task {
   double work = 0;  // In rows read, for the query's progress.
 };
 
+// One run of a plan: it owns the operators and the runtime filters.
 class Scheduler {
  public:
-  Scheduler(Plan& plan, PlanMetrics* metrics) : plan_(plan), metrics_(metrics) {}
+  Scheduler(const Plan& plan, RuntimeFilters filters, PlanMetrics* metrics)
+      : plan_(plan), filters_(std::move(filters)), metrics_(metrics) {}
 
   void run(std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name) {
     for (size_t number = 0; number < plan_.shared_count(); ++number) {
-      Node*& root = plan_.shared(number).root;
+      const Node* root = plan_.shared(number).root;
       const auto store = std::make_shared<BatchStore>(plan_.types(root->outputs));
-      shared_.emplace_back(close(build_tree(root), make_store_sink(store), root), store);
+      shared_.emplace_back(close(build_tree(*root), make_store_sink(store), root), store);
     }
     const auto* results = plan_.root->as<Results>();
     std::vector<Task*> pending;
     for (size_t i = sinks.size(); i-- > 0;) {
-      Node*& root = results != nullptr ? plan_.root->inputs[i] : plan_.root;
+      const Node& root = results != nullptr ? *plan_.root->inputs[i] : *plan_.root;
       pending.push_back(build_result(
           root, (results != nullptr ? results->scopes[i] : plan_.result).ids, std::move(sinks[i])));
     }
@@ -48,10 +50,10 @@ class Scheduler {
     run_tasks(std::move(pending), sink_name);
   }
 
-  Task* build_result(Node*& root, const std::vector<ColumnId>& columns,
+  Task* build_result(const Node& root, const std::vector<ColumnId>& columns,
                      std::shared_ptr<Operator> sink) {
     Task result = build_tree(root);
-    project(result, root->outputs, columns);
+    project(result, root.outputs, columns);
     return close(std::move(result), std::move(sink), nullptr);
   }
 
@@ -80,6 +82,11 @@ class Scheduler {
     work_done_ += task.work;
     try {
       task.pipeline.run(from, work_done_ / total_work_);
+      // The sink may need memory to finish, so the join tables and stores before it are freed
+      // first.
+      const std::shared_ptr<Operator> sink = task.pipeline.sink();
+      task.pipeline = {};
+      sink->complete();
     } catch (const MemoryLimitError& error) {
       const std::string message =
           fmt::format("out of memory in {}{}: {}",
@@ -90,11 +97,11 @@ class Scheduler {
     }
   }
 
-  Task build_tree(Node*& root) {
-    const std::vector<Node**> places = top_down(root);
+  Task build_tree(const Node& root) {
+    const std::vector<const Node*> nodes = nodes_of(root);
     std::vector<Task> open;  // A node's inputs are the last of these, right to left.
-    for (size_t i = places.size(); i-- > 0;) {
-      const Node& node = **places[i];
+    for (size_t i = nodes.size(); i-- > 0;) {
+      const Node& node = *nodes[i];
       std::vector<Task> inputs;
       for (size_t input = 0; input < node.inputs.size(); ++input) {
         inputs.push_back(std::move(open.back()));
@@ -144,7 +151,8 @@ class Scheduler {
             [&](const Window&) { return blocking(make_window); },
             [&](const WholeColumns&) { return blocking(make_whole_columns); },
             [&](const Join& join) {
-              return build_join(node, inputs, make_join(plan_, node), join.builds_left ? 0 : 1);
+              return build_join(node, inputs, make_join(plan_, node, filters_),
+                                join.builds_left ? 0 : 1);
             },
             [&](const AsOfJoin&) {
               return build_join(node, inputs, make_as_of_join(plan_, node), 1);
@@ -165,7 +173,7 @@ class Scheduler {
     }
     task.work = store ? task.before[0]->work * kOutputWork
                       : static_cast<double>(node.as<Scan>()->dataset->estimated_rows());
-    task.pipeline.add_feed(of(node, make_scan_feed(plan_, node, store)));
+    task.pipeline.add_feed(of(node, make_scan_feed(plan_, node, store, filters_)));
     return task;
   }
 
@@ -226,7 +234,8 @@ class Scheduler {
     return task;
   }
 
-  Plan& plan_;
+  const Plan& plan_;
+  RuntimeFilters filters_;
   PlanMetrics* metrics_;
   double total_work_ = 1;
   double work_done_ = 0;
@@ -236,14 +245,15 @@ class Scheduler {
 
 }  // namespace
 
-void run_plan(Plan& plan, std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name,
+void run_plan(const Plan& plan, std::vector<std::shared_ptr<Operator>> sinks, const char* sink_name,
               PlanMetrics* metrics) {
-  Scheduler(plan, metrics).run(std::move(sinks), sink_name);
+  Scheduler(plan, RuntimeFilters(plan.runtime_filter_count), metrics)
+      .run(std::move(sinks), sink_name);
 }
 
-void run_tree(Plan& plan, Node* root, const std::vector<ColumnId>& columns,
-              std::shared_ptr<Operator> sink, const char* sink_name) {
-  Scheduler scheduler(plan, nullptr);
+void run_tree(const Plan& plan, const Node& root, const std::vector<ColumnId>& columns,
+              RuntimeFilters filters, std::shared_ptr<Operator> sink, const char* sink_name) {
+  Scheduler scheduler(plan, std::move(filters), nullptr);
   scheduler.run_tasks({scheduler.build_result(root, columns, std::move(sink))}, sink_name);
 }
 

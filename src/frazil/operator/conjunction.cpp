@@ -35,21 +35,16 @@ double cost_of(const BoundPtr& predicate) {
 
 Conjunction::Conjunction(std::span<const ColumnId> inputs, std::span<const ColumnId> outputs,
                          std::span<const BoundPtr> predicates,
-                         std::span<const Scan::KeyFilter> key_filters)
+                         std::span<const ReadyFilter> key_filters)
     : outputs_(positions_of(outputs, inputs)) {
   for (const BoundPtr& predicate : predicates) {
     const std::vector<ColumnId> ids = columns_of(predicate);
     tests_.push_back({positions_of(ids, inputs), Evaluator(ids, {&predicate, 1}), nullptr,
                       predicate->fallible || predicate->has_callback, cost_of(predicate)});
   }
-  for (const auto& [id, filter, keeps_groups_whole] : key_filters) {
-    if (!filter->keys) continue;
-    tests_.push_back({positions_of({&id, 1}, inputs),
-                      {},
-                      filter->keys,
-                      false,
-                      kKeyFilterCost,
-                      !keeps_groups_whole});
+  for (const auto& [id, keys, keeps_groups_whole] : key_filters) {
+    tests_.push_back(
+        {positions_of({&id, 1}, inputs), {}, keys, false, kKeyFilterCost, !keeps_groups_whole});
   }
   loaded_.columns.resize(inputs.size());
 }

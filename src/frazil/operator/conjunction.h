@@ -3,7 +3,7 @@
 // Each worker needs a copy of its own.
 #pragma once
 
-#include "frazil/plan/plan.h"
+#include "frazil/plan/pruning.h"
 
 namespace frazil {
 
@@ -12,9 +12,9 @@ class Conjunction {
   // Gives a column, by its position among the inputs: all rows if `rows` is null.
   using Read = std::function<Column(size_t column, const Indices* rows)>;
 
-  // `inputs` ascend. Key filters that are not ready are left out.
+  // `inputs` ascend.
   Conjunction(std::span<const ColumnId> inputs, std::span<const ColumnId> outputs,
-              std::span<const BoundPtr> predicates, std::span<const Scan::KeyFilter> key_filters);
+              std::span<const BoundPtr> predicates, std::span<const ReadyFilter> key_filters);
 
   Batch apply(Batch batch);
   // The result has no columns if it has no rows.

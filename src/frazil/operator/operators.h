@@ -1,5 +1,5 @@
 // Makes the operators for each kind of plan node. An operator's batches hold its node's `outputs`,
-// in that order. The plan outlives them.
+// in that order. Operators hold all the state of one run, and the plan outlives them.
 #pragma once
 
 #include "frazil/plan/plan.h"
@@ -12,7 +12,8 @@ namespace frazil {
 using StorePtr = std::shared_ptr<BatchStore>;
 
 // `shared_result` is for a scan of a shared plan, and is filled by the time that the scan runs.
-std::shared_ptr<Feed> make_scan_feed(const Plan& plan, const Node& node, StorePtr shared_result);
+std::shared_ptr<Feed> make_scan_feed(const Plan& plan, const Node& node, StorePtr shared_result,
+                                     const RuntimeFilters& filters);
 
 // Also for a Check.
 std::shared_ptr<Operator> make_filter(const Plan& plan, const Node& node);
@@ -47,7 +48,8 @@ struct JoinOperators {
   std::shared_ptr<Operator> probe;
   std::shared_ptr<Feed> rest;  // The rows that can only come when all have probed.
 };
-JoinOperators make_join(const Plan& plan, const Node& node);
+// Fills its runtime filters when the build side is complete.
+JoinOperators make_join(const Plan& plan, const Node& node, RuntimeFilters& filters);
 JoinOperators make_as_of_join(const Plan& plan, const Node& node);
 
 // Ends a pipeline, and seals the store.

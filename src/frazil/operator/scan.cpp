@@ -21,11 +21,13 @@ constexpr size_t kWindowGrowth = 16;
 
 class ScanFeed final : public Feed {
  public:
-  ScanFeed(const Plan& plan, const Node& node, StorePtr shared_result)
+  ScanFeed(const Plan& plan, const Node& node, StorePtr shared_result,
+           const RuntimeFilters& filters)
       : Feed(plan.types(node.outputs)),
         scan_(*node.as<Scan>()),
         outputs_(node.outputs),
-        shared_result_(std::move(shared_result)) {
+        shared_result_(std::move(shared_result)),
+        filters_(filters) {
     std::vector<Scan::Read> reads = scan_.columns;
     std::ranges::sort(reads, {}, &Scan::Read::id);
     for (const auto& [id, source] : reads) {
@@ -38,7 +40,8 @@ class ScanFeed final : public Feed {
 
   size_t prepare() override {
     dataset_ = shared_result_ ? store_dataset(shared_result_) : scan_.dataset;
-    pieces_ = scan_pieces(scan_, *dataset_);
+    key_filters_ = ready_filters(scan_, filters_);
+    pieces_ = scan_pieces(scan_, *dataset_, key_filters_);
     return pieces_.size();
   }
 
@@ -51,7 +54,7 @@ class ScanFeed final : public Feed {
    public:
     explicit LocalScan(const ScanFeed& feed)
         : feed_(feed),
-          conjunction_(feed.ids_, feed.outputs_, feed.scan_.filters, feed.scan_.key_filters) {
+          conjunction_(feed.ids_, feed.outputs_, feed.scan_.filters, feed.key_filters_) {
       const size_t row_bytes = kAssumedValueBytes * (feed.ids_.size() + 1);
       batch_rows_ = settings().batch_rows;
       max_window_ =
@@ -116,6 +119,8 @@ class ScanFeed final : public Feed {
   const Scan& scan_;
   const std::vector<ColumnId>& outputs_;
   StorePtr shared_result_;
+  const RuntimeFilters& filters_;
+  std::vector<ReadyFilter> key_filters_;
   std::vector<ColumnId> ids_;
   std::vector<size_t> sources_;
   std::shared_ptr<const Dataset> dataset_;
@@ -124,8 +129,9 @@ class ScanFeed final : public Feed {
 
 }  // namespace
 
-std::shared_ptr<Feed> make_scan_feed(const Plan& plan, const Node& node, StorePtr shared_result) {
-  return std::make_shared<ScanFeed>(plan, node, std::move(shared_result));
+std::shared_ptr<Feed> make_scan_feed(const Plan& plan, const Node& node, StorePtr shared_result,
+                                     const RuntimeFilters& filters) {
+  return std::make_shared<ScanFeed>(plan, node, std::move(shared_result), filters);
 }
 
 }  // namespace frazil

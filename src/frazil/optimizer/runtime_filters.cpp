@@ -56,8 +56,7 @@ void route_through_join(const Route& route, const ColumnOrigins& origins,
 }
 
 // Says whether any scan took the filter.
-bool send_to_scans(const Route& start, const std::shared_ptr<RuntimeFilter>& filter,
-                   const ColumnOrigins& origins) {
+bool send_to_scans(const Route& start, RuntimeFilterId filter, const ColumnOrigins& origins) {
   bool is_used = false;
   std::vector<Route> pending{start};
   for (size_t visits = 0; !pending.empty() && visits < kMaxVisits; ++visits) {
@@ -89,17 +88,18 @@ bool send_to_scans(const Route& start, const std::shared_ptr<RuntimeFilter>& fil
   return is_used;
 }
 
-void place_for_join(const Plan& plan, Node& node, const ColumnOrigins& origins) {
+void place_for_join(Plan& plan, Node& node, const ColumnOrigins& origins) {
   Join& join = *node.as<Join>();
   const bool keeps_unmatched_probes =
       join.builds_left ? join.keeps_unmatched_right() : join.keeps_unmatched_left();
   if (keeps_unmatched_probes || join.nulls_equal || node.estimated_rows == 0) return;
   Node* probe = node.inputs[join.builds_left ? 1 : 0];
   for (const ColumnId key : join.builds_left ? join.right_keys : join.left_keys) {
-    auto filter = std::make_shared<RuntimeFilter>();
+    const auto filter = static_cast<RuntimeFilterId>(plan.runtime_filter_count);
     const bool is_used = IntegerSet::supports(plan.field(key).type) &&
                          send_to_scans({probe, key, false}, filter, origins);
-    join.runtime_filters.push_back(is_used ? filter : nullptr);
+    join.runtime_filters.push_back(is_used ? std::optional(filter) : std::nullopt);
+    if (is_used) ++plan.runtime_filter_count;
   }
 }
 

@@ -145,7 +145,7 @@ std::string describe(const Plan& plan, const Node& node) {
   return std::visit(Describer(plan), node.operation);
 }
 
-std::string explain(Plan& plan, const NodeNote& note) {
+std::string explain(const Plan& plan, const NodeNote& note) {
   std::string text = explain_tree(plan, *plan.root, 0, note);
   for (size_t number = plan.shared_count(); number-- > 0;) {
     text += fmt::format("SHARED {}\n", number);

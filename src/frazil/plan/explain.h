@@ -7,7 +7,7 @@ namespace frazil {
 
 // `note` gives what follows each node, in place of its estimated rows.
 using NodeNote = std::function<std::string(const Node&)>;
-std::string explain(Plan& plan, const NodeNote& note = {});
+std::string explain(const Plan& plan, const NodeNote& note = {});
 // With a line end after each node.
 std::string explain_tree(const Plan& plan, const Node& root, size_t indent,
                          const NodeNote& note = {});

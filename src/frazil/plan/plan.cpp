@@ -76,6 +76,22 @@ std::vector<Node**> Plan::trees() {
   return roots;
 }
 
+std::vector<const Node*> Plan::roots() const {
+  std::vector<const Node*> all{root};
+  for (size_t i = shared_.size(); i-- > 0;) all.push_back(shared_[i].root);
+  return all;
+}
+
+std::vector<const Node*> nodes_of(const Node& root) {
+  std::vector<const Node*> nodes;
+  for (std::vector<const Node*> pending{&root}; !pending.empty();) {
+    nodes.push_back(pending.back());
+    pending.pop_back();
+    pending.insert(pending.end(), nodes.back()->inputs.rbegin(), nodes.back()->inputs.rend());
+  }
+  return nodes;
+}
+
 std::vector<Node**> top_down(Node*& root) {
   std::vector<Node**> places;
   std::vector<Node**> pending{&root};

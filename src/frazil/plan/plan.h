@@ -10,18 +10,13 @@
 #include "frazil/algorithm/sort.h"
 #include "frazil/expr/binder.h"
 #include "frazil/expr/evaluator.h"
+#include "frazil/plan/runtime_filter.h"
 #include "frazil/plan/source.h"
 
 namespace frazil {
 
 struct Node;
 struct SharedPlan;
-class IntegerSet;
-
-// What a join learns of its keys while the query runs, for scans that run after it.
-struct RuntimeFilter {
-  std::shared_ptr<const IntegerSet> keys;  // Null until then, and for good if the join spills.
-};
 
 struct Scan {
   struct Read {
@@ -30,7 +25,7 @@ struct Scan {
   };
   struct KeyFilter {
     ColumnId column;
-    std::shared_ptr<const RuntimeFilter> filter;
+    RuntimeFilterId filter;
     bool keeps_groups_whole = false;  // It must drop all rows of a key, or none.
   };
 
@@ -152,7 +147,8 @@ struct Join {
   bool keeps_order = false;
   bool builds_left = false;
   bool is_side_forced = false;
-  std::vector<std::shared_ptr<RuntimeFilter>> runtime_filters;  // For each key, if anyone reads it.
+  // For each key, the filter that the join fills, if a scan reads it.
+  std::vector<std::optional<RuntimeFilterId>> runtime_filters;
   // What a filter above an inner join will demand, so that the join may skip pairs that fail it.
   std::vector<Inequality> inequalities;
 
@@ -229,7 +225,8 @@ struct SharedPlan {
   size_t number;
 };
 
-// Owns its nodes.
+// Owns its nodes. The resolver and the optimizer change it; a run only reads it, so the same plan
+// can run again, or on several threads at once.
 class Plan {
  public:
   Plan() = default;
@@ -249,8 +246,10 @@ class Plan {
 
   // The roots of all trees, where each comes before the shared plans that it reads.
   std::vector<Node**> trees();
+  std::vector<const Node*> roots() const;
   size_t shared_count() const { return shared_.size(); }
   SharedPlan& shared(size_t number) { return shared_[number]; }
+  const SharedPlan& shared(size_t number) const { return shared_[number]; }
   // Whether a node of that operation was ever added, which lets passes skip small plans.
   template <typename T>
   bool may_have() const {
@@ -259,6 +258,7 @@ class Plan {
 
   Node* root = nullptr;
   Scope result;
+  size_t runtime_filter_count = 0;
 
  private:
   std::vector<std::unique_ptr<Node>> nodes_;
@@ -268,6 +268,8 @@ class Plan {
 
 // The places that hold the nodes of one tree, parents first and left inputs before right ones.
 std::vector<Node**> top_down(Node*& root);
+// The nodes themselves, in that order.
+std::vector<const Node*> nodes_of(const Node& root);
 
 std::vector<BoundPtr> values_of(std::span<const Definition> definitions);
 

@@ -37,11 +37,11 @@ class Pruner {
     return test_comparison(call.name, is_mirrored, *known, Scalar::at(literal.values, 0));
   }
 
-  Bitmap test(const Scan::KeyFilter& key) {
-    const auto& keys = key.filter->keys;
+  Bitmap test(const ReadyFilter& key) {
+    const auto& keys = key.keys;
     // A Bloom filter admits keys beyond its bounds, whose rows would then be kept only in part.
-    const auto known = keys && (keys->is_exact() || !key.keeps_groups_whole) ? bounds_of(key.column)
-                                                                             : std::nullopt;
+    const auto known =
+        keys->is_exact() || !key.keeps_groups_whole ? bounds_of(key.column) : std::nullopt;
     if (!known) return {};
     return Bitmap::from_test(morsels_, [&](size_t morsel) {
       return keys->may_overlap(Scalar::at(known->lower, morsel), Scalar::at(known->upper, morsel));
@@ -131,7 +131,16 @@ class Pruner {
 
 }  // namespace
 
-std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset) {
+std::vector<ReadyFilter> ready_filters(const Scan& scan, const RuntimeFilters& filters) {
+  std::vector<ReadyFilter> ready;
+  for (const auto& [column, id, keeps_groups_whole] : scan.key_filters) {
+    if (filters[id]) ready.push_back({column, filters[id], keeps_groups_whole});
+  }
+  return ready;
+}
+
+std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset,
+                                      std::span<const ReadyFilter> key_filters) {
   const size_t count = dataset.morsel_count();
   Pruner pruner(scan, dataset);
   Bitmap possible;
@@ -141,7 +150,7 @@ std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset) 
     if (!can_only_overflow(filter)) break;
     possible = intersect(possible, pruner.test(filter), count);
   }
-  for (const auto& key : scan.key_filters) possible = intersect(possible, pruner.test(key), count);
+  for (const auto& key : key_filters) possible = intersect(possible, pruner.test(key), count);
   std::vector<size_t> morsels;
   for (size_t morsel = 0; morsel < count; ++morsel) {
     if (!possible || possible[morsel]) morsels.push_back(morsel);
@@ -149,10 +158,12 @@ std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset) 
   return morsels;
 }
 
-std::vector<ScanPiece> scan_pieces(const Scan& scan, const Dataset& dataset) {
+std::vector<ScanPiece> scan_pieces(const Scan& scan, const Dataset& dataset,
+                                   std::span<const ReadyFilter> key_filters) {
   std::vector<ScanPiece> pieces;
   if (scan.max_rows == SIZE_MAX) {
-    for (const size_t morsel : surviving_morsels(scan, dataset)) pieces.push_back({morsel});
+    for (const size_t morsel : surviving_morsels(scan, dataset, key_filters))
+      pieces.push_back({morsel});
   } else {
     const size_t end = scan.first_row + scan.max_rows;
     for (size_t morsel = 0, start = 0; morsel < dataset.morsel_count() && start < end; ++morsel) {

@@ -6,8 +6,18 @@
 
 namespace frazil {
 
-// Ascending. Honours the runtime filters that are ready.
-std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset);
+// A scan's runtime filter whose keys are known.
+struct ReadyFilter {
+  ColumnId column;
+  std::shared_ptr<const IntegerSet> keys;
+  bool keeps_groups_whole;
+};
+
+std::vector<ReadyFilter> ready_filters(const Scan& scan, const RuntimeFilters& filters);
+
+// Ascending.
+std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset,
+                                      std::span<const ReadyFilter> key_filters = {});
 
 struct ScanPiece {
   size_t morsel;
@@ -16,6 +26,7 @@ struct ScanPiece {
 };
 
 // What the scan reads: those morsels, or the ones that its slice reaches, within its share.
-std::vector<ScanPiece> scan_pieces(const Scan& scan, const Dataset& dataset);
+std::vector<ScanPiece> scan_pieces(const Scan& scan, const Dataset& dataset,
+                                   std::span<const ReadyFilter> key_filters = {});
 
 }  // namespace frazil

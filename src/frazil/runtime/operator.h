@@ -63,6 +63,10 @@ class Operator {
   virtual void start(size_t /*first_morsel*/) {}
   // Called for the last operator of a pipeline, after all local operators have finished.
   virtual void finish() {}
+  // Calls finish(), with its errors and metrics attributed to this operator.
+  void complete() {
+    perform([&] { finish(); });
+  }
 
   // Where the user built it, for errors; and what it adds to, if the query is profiled.
   void attribute(SourceLocation location, OperatorMetrics* metrics) {
@@ -81,7 +85,7 @@ class Operator {
 
   // Every call into the operator or its local operators goes through this.
   template <typename Work>
-  decltype(auto) perform(const Work& work) const {
+  std::invoke_result_t<Work> perform(const Work& work) const {
     const OperatorMetrics::Scope working(metrics_);
     return placing_errors(location_, work);
   }

@@ -46,6 +46,7 @@ class Worker {
 
 namespace {
 
+// Feeds that wait for earlier ones usually hold few rows, so they get less of the progress bar.
 constexpr double kLeadingShare = 0.7;
 
 // Feeds whose morsels may run side by side.
@@ -104,7 +105,6 @@ void Pipeline::run(double from, double to) {
   Phase phase{{}, {0}};
   for (Feed* feed : feeds_) {
     if (feed->waits()) {
-      // What waits is mostly the smaller part.
       const double reached = from + (to - from) * kLeadingShare;
       phase.run(workers, std::exchange(from, reached), reached);
       phase = {{}, {phase.starts.back()}};
@@ -118,9 +118,6 @@ void Pipeline::run(double from, double to) {
   }
   phase.run(workers, from, to);
   parallel_for(workers.size(), [&](size_t i) { workers[i].finish(); });
-  const std::shared_ptr<Operator> sink = operators_.back();
-  *this = {};
-  sink->perform([&] { sink->finish(); });
 }
 
 }  // namespace frazil

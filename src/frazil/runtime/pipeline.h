@@ -18,7 +18,11 @@ class Pipeline {
   // The most operators that a row passes through, each a level of the call stack.
   size_t depth() const { return depth_; }
 
-  // Frees the operators afterwards. The query's progress goes from `from` to `to`.
+  // The operator that was appended last.
+  const std::shared_ptr<Operator>& sink() const { return operators_.back(); }
+
+  // Pushes all rows into the sink, which the caller then completes. Meanwhile the query's progress
+  // goes from `from` to `to`.
   void run(double from, double to);
 
  private:

@@ -10,7 +10,7 @@
 namespace frazil {
 namespace {
 
-using Alone = JoinLayout::Alone;
+using Unpaired = JoinLayout::Unpaired;
 
 // The most that an index takes for each row, while it is being built.
 constexpr size_t kIndexRowBytes = 48;
@@ -29,9 +29,9 @@ JoinLayout layout_of(const Plan& plan, const Node& node) {
       sides[side].places.push_back(places[i]);
     }
   }
-  if (join.kind == JoinKind::Semi) sides[0].alone = Alone::Matched;
-  if (join.keeps_unmatched_left()) sides[0].alone = Alone::Unmatched;
-  if (join.keeps_unmatched_right()) sides[1].alone = Alone::Unmatched;
+  if (join.kind == JoinKind::Semi) sides[0].unpaired = Unpaired::Matched;
+  if (join.keeps_unmatched_left()) sides[0].unpaired = Unpaired::Unmatched;
+  if (join.keeps_unmatched_right()) sides[1].unpaired = Unpaired::Unmatched;
   JoinLayout layout{sides[join.builds_left ? 0 : 1], sides[join.builds_left ? 1 : 0],
                     !join.only_filters(), join.nulls_equal, join.keeps_order};
   for (const Inequality& test : join.inequalities) {
@@ -49,6 +49,7 @@ struct JoinState {
   const Join& join;
   JoinLayout layout;
   size_t expected_probes;
+  RuntimeFilters& filters;
   std::optional<JoinTable> table;
   std::optional<SpilledJoin> spilled;
 };
@@ -70,10 +71,11 @@ class BuildSink final : public StoreSink {
     const auto& filters = state_->join.runtime_filters;
     for (size_t i = 0; i < filters.size(); ++i) {
       if (!filters[i]) continue;
-      filters[i]->keys = table.key_set() ? table.key_set()
-                                         : std::make_shared<IntegerSet>(
-                                               whole.columns[state_->layout.build.keys[i]],
-                                               state_->expected_probes);
+      state_->filters[*filters[i]] =
+          table.key_set()
+              ? table.key_set()
+              : std::make_shared<IntegerSet>(whole.columns[state_->layout.build.keys[i]],
+                                             state_->expected_probes);
     }
   }
 
@@ -84,10 +86,11 @@ class BuildSink final : public StoreSink {
 
 class LocalProbe final : public LocalOperator {
  public:
-  explicit LocalProbe(JoinState& state) : table_(*state.table), alone_(state.layout.probe.alone) {}
+  explicit LocalProbe(JoinState& state)
+      : table_(*state.table), unpaired_(state.layout.probe.unpaired) {}
 
   void push(Batch batch) override {
-    table_.probe(batch, table_.find(batch, scratch_), alone_, [&](Batch result) {
+    table_.probe(batch, table_.find(batch, scratch_), unpaired_, [&](Batch result) {
       emit(std::move(result));
       return is_wanted();
     });
@@ -95,7 +98,7 @@ class LocalProbe final : public LocalOperator {
 
  private:
   JoinTable& table_;
-  Alone alone_;
+  Unpaired unpaired_;
   JoinTable::Scratch scratch_;
 };
 
@@ -122,7 +125,7 @@ class Probe final : public Operator {
 
   void start(size_t /*first_morsel*/) override {
     const bool has_no_partners = state_->table && state_->table->size() == 0;
-    if (has_no_partners && state_->layout.probe.alone != Alone::Unmatched) set_satisfied();
+    if (has_no_partners && state_->layout.probe.unpaired != Unpaired::Unmatched) set_satisfied();
   }
 
   std::unique_ptr<LocalOperator> make_local() override {
@@ -140,7 +143,7 @@ class RestFeed final : public SimpleFeed {
       : SimpleFeed(std::move(types)), state_(std::move(state)) {}
 
   bool waits() const override {
-    return state_->spilled || state_->layout.build.alone != Alone::None;
+    return state_->spilled || state_->layout.build.unpaired != Unpaired::None;
   }
 
   size_t prepare() override {
@@ -151,7 +154,8 @@ class RestFeed final : public SimpleFeed {
   void produce(size_t index, const Emit& emit) override {
     if (state_->spilled) return state_->spilled->produce(index, emit);
     const size_t first = index * morsel_rows_;
-    emit(state_->table->rows_alone(first, std::min(morsel_rows_, state_->table->size() - first)));
+    emit(
+        state_->table->unpaired_rows(first, std::min(morsel_rows_, state_->table->size() - first)));
   }
 
  private:
@@ -161,11 +165,11 @@ class RestFeed final : public SimpleFeed {
 
 }  // namespace
 
-JoinOperators make_join(const Plan& plan, const Node& node) {
+JoinOperators make_join(const Plan& plan, const Node& node, RuntimeFilters& filters) {
   const Join& join = *node.as<Join>();
   const double probes = node.inputs[join.builds_left ? 1 : 0]->estimated_rows;
-  const std::shared_ptr<JoinState> state(
-      new JoinState{join, layout_of(plan, node), static_cast<size_t>(std::min(probes, 1e12))});
+  const std::shared_ptr<JoinState> state(new JoinState{
+      join, layout_of(plan, node), static_cast<size_t>(std::min(probes, 1e12)), filters});
   const std::vector<DataType> types = plan.types(node.outputs);
   return {
       std::make_shared<BuildSink>(state, std::make_shared<BatchStore>(state->layout.build.types)),

@@ -78,7 +78,7 @@ JoinTable::JoinTable(const JoinLayout& layout, const Batch& rows, size_t expecte
   } else if (layout.emits_pairs) {
     list_rows_by_key();
   }
-  if (layout.build.alone == JoinLayout::Alone::None) {
+  if (layout.build.unpaired == JoinLayout::Unpaired::None) {
     row_keys_ = {};
   } else {
     matched_.resize(key_count_ + 1, 0);  // The last stands for kNoId.
@@ -98,7 +98,7 @@ Vector<uint32_t> JoinTable::number_keys(const Batch& rows, size_t expected_probe
   }
   if (key_set_ && key_set_->is_exact()) {
     key_count_ = key_set_->size();
-    if (layout_.emits_pairs || layout_.build.alone != JoinLayout::Alone::None) {
+    if (layout_.emits_pairs || layout_.build.unpaired != JoinLayout::Unpaired::None) {
       Ranges(rows.rows).for_each([&](size_t, size_t first, size_t end) {
         Vector<uint64_t> scratch;
         key_set_->rank(keys[0].slice(first, end - first), ids.data() + first, scratch);
@@ -160,16 +160,16 @@ Vector<uint32_t> JoinTable::find(const Batch& batch, Scratch& scratch) {
   return ids;
 }
 
-void JoinTable::probe(const Batch& batch, Vector<uint32_t> ids, JoinLayout::Alone alone,
+void JoinTable::probe(const Batch& batch, Vector<uint32_t> ids, JoinLayout::Unpaired unpaired,
                       const std::function<bool(Batch)>& emit) const {
   if (ranges_) return pair_in_ranges(batch, ids, emit);
   const Batch probe_rows = batch.select(layout_.probe.passed);
-  const bool keeps_unmatched = alone == JoinLayout::Alone::Unmatched;
+  const bool keeps_unmatched = unpaired == JoinLayout::Unpaired::Unmatched;
   if (layout_.emits_pairs && !offsets_.empty()) {
     pair_repeated(probe_rows, ids, keeps_unmatched, emit);
   } else if (layout_.emits_pairs) {
     emit(pair_unique(probe_rows, std::move(ids), keeps_unmatched));
-  } else if (alone != JoinLayout::Alone::None) {
+  } else if (unpaired != JoinLayout::Unpaired::None) {
     const Bitmap found = found_bits(ids);
     const Indices rows =
         Indices::of_set_bits(keeps_unmatched ? invert(found, batch.rows) : found, batch.rows);
@@ -258,8 +258,8 @@ void JoinTable::pair_in_ranges(const Batch& batch, const Vector<uint32_t>& ids,
   if (!probes.empty()) flush();
 }
 
-Batch JoinTable::rows_alone(size_t first, size_t count) const {
-  const bool wants_matched = layout_.build.alone == JoinLayout::Alone::Matched;
+Batch JoinTable::unpaired_rows(size_t first, size_t count) const {
+  const bool wants_matched = layout_.build.unpaired == JoinLayout::Unpaired::Matched;
   const Bitmap wanted = Bitmap::from_test(count, [&](size_t i) {
     const uint32_t id = row_keys_[first + i];
     return (id != kNoId && matched_[id] != 0) == wants_matched;

@@ -14,14 +14,14 @@ namespace frazil {
 // Every kind of join, whichever side builds, is a choice of which rows come out.
 struct JoinLayout {
   // The rows of a side that come out without a partner.
-  enum class Alone : uint8_t { None, Matched, Unmatched };
+  enum class Unpaired : uint8_t { None, Matched, Unmatched };
 
   struct Side {
     std::vector<DataType> types;
     std::vector<size_t> keys;
     std::vector<size_t> passed;  // The columns that come out,
     std::vector<size_t> places;  // and where.
-    Alone alone = Alone::None;
+    Unpaired unpaired = Unpaired::None;
   };
 
   Side build;
@@ -53,10 +53,10 @@ class JoinTable {
   // The id of each row's key, or kNoId where nothing matches.
   Vector<uint32_t> find(const Batch& batch, Scratch& scratch);
   // Emits what the batch gives, in its order. `emit` returns false to stop that early.
-  void probe(const Batch& batch, Vector<uint32_t> ids, JoinLayout::Alone alone,
+  void probe(const Batch& batch, Vector<uint32_t> ids, JoinLayout::Unpaired unpaired,
              const std::function<bool(Batch)>& emit) const;
-  // After all probing: those of these build rows that come out alone.
-  Batch rows_alone(size_t first, size_t count) const;
+  // After all probing: those of these build rows that come out without a partner.
+  Batch unpaired_rows(size_t first, size_t count) const;
 
  private:
   Vector<uint32_t> number_keys(const Batch& rows, size_t expected_probes);

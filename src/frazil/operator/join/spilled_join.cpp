@@ -9,7 +9,7 @@
 namespace frazil {
 namespace {
 
-using Alone = JoinLayout::Alone;
+using Unpaired = JoinLayout::Unpaired;
 
 // A table takes this much for each row, however narrow the rows are.
 constexpr size_t kTableRowBytes = 16;
@@ -74,8 +74,8 @@ void SpilledJoin::produce(size_t index, const Emit& emit) {
 
 void SpilledJoin::join_pair(BatchStore& build, BatchStore& probe, size_t level,
                             const Emit& emit) const {
-  if (build.rows() == 0 && layout_.probe.alone != Alone::Unmatched) return;
-  if (probe.rows() == 0 && layout_.build.alone != Alone::Unmatched) return;
+  if (build.rows() == 0 && layout_.probe.unpaired != Unpaired::Unmatched) return;
+  if (probe.rows() == 0 && layout_.build.unpaired != Unpaired::Unmatched) return;
   if (fits_in_table(build) || level == Partitions::kMaxLevel || layout_.build.keys.empty()) {
     return join_in_blocks(build, probe, emit);
   }
@@ -96,7 +96,7 @@ void SpilledJoin::join_pair(BatchStore& build, BatchStore& probe, size_t level,
 void SpilledJoin::join_in_blocks(BatchStore& build, BatchStore& probe, const Emit& emit) const {
   const std::vector<size_t> starts =
       build.cut_into_runs(worker_share() / kTableRowBytes, worker_share());
-  const bool tracks_probes = layout_.probe.alone != Alone::None;
+  const bool tracks_probes = layout_.probe.unpaired != Unpaired::None;
   std::vector<Bitmap> unmatched(probe.size());  // Absent while all are.
   for (size_t block = 0; block + 1 < starts.size(); ++block) {
     JoinTable table(layout_, take_run(build, starts[block], starts[block + 1]), probe.rows());
@@ -110,17 +110,17 @@ void SpilledJoin::join_in_blocks(BatchStore& build, BatchStore& probe, const Emi
             Bitmap::from_test(batch.rows, [&](size_t row) { return ids[row] == kNoId; });
         unmatched[i] = intersect(unmatched[i], missed, batch.rows);
       }
-      table.probe(batch, std::move(ids), Alone::None, [&](Batch pairs) {
+      table.probe(batch, std::move(ids), Unpaired::None, [&](Batch pairs) {
         emit(std::move(pairs));
         return true;
       });
     }
-    if (layout_.build.alone != Alone::None) emit(table.rows_alone(0, table.size()));
+    if (layout_.build.unpaired != Unpaired::None) emit(table.unpaired_rows(0, table.size()));
   }
   for (size_t i = 0; i < probe.size(); ++i) {
     const size_t rows = probe.rows_of(i);
     Bitmap wanted = unmatched[i] ? unmatched[i] : Bitmap::filled(rows, true);
-    if (layout_.probe.alone == Alone::Matched) wanted = invert(wanted, rows);
+    if (layout_.probe.unpaired == Unpaired::Matched) wanted = invert(wanted, rows);
     if (!tracks_probes || wanted.count_set(rows) == 0) {
       probe.drop(i);
       continue;
