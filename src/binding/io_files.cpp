@@ -1,10 +1,10 @@
 // The engine's files and S3 objects, for the formats that other libraries read and write.
 
 #include "binding/io_sinks.h"
-#include "frazil/io/file/paths.h"
-#include "frazil/io/file/s3.h"
-#include "frazil/io/file/s3_settings.h"
-#include "frazil/io/file/table_formats.h"
+#include "frazil/fs/paths.h"
+#include "frazil/fs/s3_file_system.h"
+#include "frazil/fs/s3_settings.h"
+#include "frazil/fs/table_formats.h"
 
 namespace frazil::binding {
 namespace {

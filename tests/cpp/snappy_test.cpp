@@ -1,11 +1,11 @@
-#include "frazil/io/file/snappy.h"
+#include "frazil/io/codec/snappy.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
 #include "frazil/context/config.h"
-#include "frazil/io/file/codec.h"
+#include "frazil/io/codec/codec.h"
 
 namespace frazil {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "frazil/io/file/input_file.h"
+#include "frazil/fs/input_file.h"
 
 namespace frazil {
 namespace {

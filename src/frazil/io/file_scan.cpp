@@ -1,8 +1,8 @@
 #include "frazil/io/file_scan.h"
 
 #include "frazil/base/check.h"
-#include "frazil/io/file/s3.h"
-#include "frazil/io/file/s3_settings.h"
+#include "frazil/fs/s3_file_system.h"
+#include "frazil/fs/s3_settings.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/option_fields.h"
 #include "frazil/plan/rewriting.h"

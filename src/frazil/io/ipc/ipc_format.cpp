@@ -16,7 +16,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/column/string_table.h"
 #include "frazil/function/cast.h"
-#include "frazil/io/arrow_library.h"
+#include "frazil/io/arrow_adapters.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/sink/group_writer.h"
 #include "frazil/io/stored_types.h"

@@ -10,7 +10,7 @@
 #include "frazil/arrow/arrow_import.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/uuid.h"
-#include "frazil/io/arrow_library.h"
+#include "frazil/io/arrow_adapters.h"
 #include "frazil/io/file_kinds.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/scan/file_source.h"

@@ -7,7 +7,7 @@
 
 #include "frazil/column/column.h"
 #include "frazil/column/schema.h"
-#include "frazil/io/file/input_file.h"
+#include "frazil/fs/input_file.h"
 #include "frazil/io/parquet/format.h"
 #include "frazil/io/stored_types.h"
 

@@ -4,7 +4,7 @@
 
 #include "frazil/base/error.h"
 #include "frazil/column/data_type.h"
-#include "frazil/io/file/codec.h"
+#include "frazil/io/codec/codec.h"
 
 namespace frazil::parquet_io {
 

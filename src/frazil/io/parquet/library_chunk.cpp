@@ -9,7 +9,7 @@
 
 #include "frazil/arrow/arrow_import.h"
 #include "frazil/column/gather.h"
-#include "frazil/io/arrow_library.h"
+#include "frazil/io/arrow_adapters.h"
 #include "frazil/io/parquet/library_options.h"
 #include "frazil/io/parquet/plain_values.h"
 

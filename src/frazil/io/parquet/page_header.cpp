@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "frazil/base/check.h"
-#include "frazil/io/file/byte_reader.h"
+#include "frazil/io/byte_reader.h"
 
 namespace frazil::parquet_io {
 namespace {

@@ -2,7 +2,7 @@
 // we can step from page to page without reading their contents.
 #pragma once
 
-#include "frazil/io/file/input_file.h"
+#include "frazil/fs/input_file.h"
 #include "frazil/io/parquet/format.h"
 
 namespace frazil::parquet_io {

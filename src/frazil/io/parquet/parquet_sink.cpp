@@ -13,7 +13,7 @@
 
 #include "frazil/column/categories.h"
 #include "frazil/context/query_context.h"
-#include "frazil/io/arrow_library.h"
+#include "frazil/io/arrow_adapters.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/chunk_encoder.h"
 #include "frazil/io/parquet/written_schema.h"

@@ -1,6 +1,6 @@
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
-#include "frazil/io/file/paths.h"
+#include "frazil/fs/paths.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/row_group.h"
 #include "frazil/io/scan/file_source.h"

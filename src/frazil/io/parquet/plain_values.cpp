@@ -5,7 +5,7 @@
 #include "frazil/arrow/arrow_import.h"
 #include "frazil/base/check.h"
 #include "frazil/column/value_text.h"
-#include "frazil/io/file/byte_reader.h"
+#include "frazil/io/byte_reader.h"
 #include "frazil/platform/cpu.h"
 #include "frazil/text/utf8.h"
 #include "frazil/time/calendar.h"

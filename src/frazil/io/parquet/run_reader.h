@@ -8,7 +8,7 @@
 #include <span>
 
 #include "frazil/column/bitmap.h"
-#include "frazil/io/file/byte_reader.h"
+#include "frazil/io/byte_reader.h"
 
 namespace frazil::parquet_io {
 

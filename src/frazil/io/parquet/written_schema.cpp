@@ -11,7 +11,7 @@
 #include "frazil/arrow/arrow_export.h"
 #include "frazil/arrow/arrow_import.h"
 #include "frazil/column/uuid.h"
-#include "frazil/io/arrow_library.h"
+#include "frazil/io/arrow_adapters.h"
 #include "frazil/io/sink_options.h"
 #include "frazil/io/stored_types.h"
 

@@ -3,7 +3,7 @@
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/type_parts.h"
-#include "frazil/io/file/paths.h"
+#include "frazil/fs/paths.h"
 #include "frazil/io/scan/hive.h"
 #include "frazil/parallel/thread_pool.h"
 #include "frazil/text/utf8.h"

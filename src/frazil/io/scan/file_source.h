@@ -2,7 +2,7 @@
 // columns that their paths give.
 #pragma once
 
-#include "frazil/io/file/input_file.h"
+#include "frazil/fs/input_file.h"
 #include "frazil/io/scan/files_dataset.h"
 #include "frazil/io/scan/unite_schemas.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frazil/column/column.h"
-#include "frazil/io/file/input_file.h"
+#include "frazil/fs/input_file.h"
 #include "frazil/io/scan_options.h"
 
 namespace frazil {

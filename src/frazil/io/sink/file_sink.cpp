@@ -3,7 +3,7 @@
 #include <ostream>
 
 #include "frazil/base/error.h"
-#include "frazil/io/file/s3.h"
+#include "frazil/fs/s3_file_system.h"
 #include "frazil/io/sink/partitioned_writer.h"
 #include "frazil/io/sink/target_folder.h"
 #include "frazil/plan/rewriting.h"

@@ -1,8 +1,7 @@
 // What the sinks of all formats share: opening the target, and publishing it.
 #pragma once
 
-#include "frazil/base/export.h"
-#include "frazil/io/file/output_file.h"
+#include "frazil/fs/output_file.h"
 #include "frazil/io/sink/target_state.h"
 #include "frazil/plan/sink.h"
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "frazil/base/check.h"
-#include "frazil/io/file/table_formats.h"
+#include "frazil/fs/table_formats.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/plan/source.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "frazil/column/builder.h"
-#include "frazil/io/file/paths.h"
+#include "frazil/fs/paths.h"
 #include "frazil/io/scan/hive.h"
 #include "frazil/io/text/cells.h"
 #include "frazil/text/utf8.h"

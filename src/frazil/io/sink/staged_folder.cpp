@@ -7,8 +7,8 @@
 #include <chrono>
 
 #include "frazil/base/check.h"
-#include "frazil/io/file/access.h"
-#include "frazil/io/file/paths.h"
+#include "frazil/fs/access.h"
+#include "frazil/fs/paths.h"
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/io/sink/folder_fit.h"
 

@@ -5,9 +5,8 @@
 // data. Names are relative to the target. Only create() is thread-safe.
 #pragma once
 
-#include "frazil/base/export.h"
+#include "frazil/fs/staging.h"
 #include "frazil/io/sink/replacement.h"
-#include "frazil/io/sink/staging.h"
 
 namespace frazil {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "frazil/base/check.h"
-#include "frazil/io/file/paths.h"
+#include "frazil/fs/paths.h"
 
 namespace frazil {
 namespace {

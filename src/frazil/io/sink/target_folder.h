@@ -1,7 +1,7 @@
 // The folder that a partitioned write goes to, local or on S3. Names are relative to it.
 #pragma once
 
-#include "frazil/io/file/s3.h"
+#include "frazil/fs/s3_file_system.h"
 
 namespace frazil {
 

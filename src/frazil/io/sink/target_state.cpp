@@ -2,7 +2,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/tree.h"
-#include "frazil/io/file/paths.h"
+#include "frazil/fs/paths.h"
 #include "frazil/io/sink/target_folder.h"
 #include "frazil/plan/rewriting.h"
 #include "frazil/plan/source.h"

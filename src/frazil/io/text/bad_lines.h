@@ -6,7 +6,7 @@
 #include <set>
 
 #include "frazil/column/table.h"
-#include "frazil/io/file/input_file.h"
+#include "frazil/fs/input_file.h"
 #include "frazil/io/scan_options.h"
 
 namespace frazil {

@@ -2,7 +2,7 @@
 // own job, so a compressed file is a run of gzip members or zstd frames.
 #pragma once
 
-#include "frazil/io/file/codec.h"
+#include "frazil/io/codec/codec.h"
 #include "frazil/io/sink/file_sink.h"
 
 namespace frazil {

@@ -7,7 +7,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/context/query_context.h"
-#include "frazil/io/file/codec.h"
+#include "frazil/io/codec/codec.h"
 #include "frazil/io/file_kinds.h"
 #include "frazil/platform/cpu.h"
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "frazil/io/file/input_file.h"
+#include "frazil/fs/input_file.h"
 
 namespace frazil {
 

@@ -1,12 +1,12 @@
-#include "frazil/io/file/codec.h"
+#include "frazil/io/codec/codec.h"
 
 #include <arrow/util/compression.h>
 
 #include <array>
 
-#include "frazil/io/arrow_library.h"
-#include "frazil/io/file/byte_reader.h"
-#include "frazil/io/file/snappy.h"
+#include "frazil/io/arrow_adapters.h"
+#include "frazil/io/byte_reader.h"
+#include "frazil/io/codec/snappy.h"
 
 namespace frazil {
 namespace {

@@ -1,4 +1,4 @@
-#include "frazil/io/file/access.h"
+#include "frazil/fs/access.h"
 
 #include <fcntl.h>
 #include <linux/limits.h>

@@ -1,4 +1,4 @@
-#include "frazil/io/file/input_file.h"
+#include "frazil/fs/input_file.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-#include "frazil/io/file/s3.h"
+#include "frazil/fs/s3_file_system.h"
 
 #include <arrow/filesystem/filesystem.h>
 #include <arrow/io/interfaces.h>
@@ -8,8 +8,8 @@
 #include <cerrno>
 #include <mutex>
 
-#include "frazil/io/arrow_library.h"
-#include "frazil/io/file/s3_client.h"
+#include "frazil/fs/s3_client.h"
+#include "frazil/io/arrow_adapters.h"
 
 namespace frazil {
 namespace {

@@ -1,7 +1,7 @@
 // Makes Arrow's S3 file system, whose large library is loaded on first use.
 #pragma once
 
-#include "frazil/io/file/s3_settings.h"
+#include "frazil/fs/s3_settings.h"
 
 namespace arrow::fs {
 class FileSystem;

@@ -1,6 +1,6 @@
 // The format is a length, then elements: literals, and copies of earlier output. Each opens with a
 // tag byte, whose low two bits give its kind.
-#include "frazil/io/file/snappy.h"
+#include "frazil/io/codec/snappy.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "frazil/io/file/table_formats.h"
+#include "frazil/fs/table_formats.h"
 
 #include <set>
 

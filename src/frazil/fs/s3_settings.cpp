@@ -1,11 +1,11 @@
-#include "frazil/io/file/s3_settings.h"
+#include "frazil/fs/s3_settings.h"
 
 #include <algorithm>
 #include <charconv>
 #include <fstream>
 
 #include "frazil/base/check.h"
-#include "frazil/io/file/paths.h"
+#include "frazil/fs/paths.h"
 #include "frazil/io/text/cells.h"
 
 namespace frazil {

@@ -1,4 +1,4 @@
-#include "frazil/io/sink/staging.h"
+#include "frazil/fs/staging.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -9,7 +9,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/context/settings.h"
-#include "frazil/io/file/access.h"
+#include "frazil/fs/access.h"
 
 namespace frazil {
 namespace {

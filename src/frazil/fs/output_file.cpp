@@ -1,4 +1,4 @@
-#include "frazil/io/file/output_file.h"
+#include "frazil/fs/output_file.h"
 
 #include <fcntl.h>
 #include <sys/sendfile.h>
@@ -10,8 +10,8 @@
 
 #include "frazil/base/check.h"
 #include "frazil/context/settings.h"
-#include "frazil/io/file/access.h"
-#include "frazil/io/file/paths.h"
+#include "frazil/fs/access.h"
+#include "frazil/fs/paths.h"
 
 namespace frazil {
 namespace {

@@ -1,9 +1,8 @@
 // Objects in S3, through Arrow's file system. Thread-safe.
 #pragma once
 
-#include "frazil/base/export.h"
-#include "frazil/io/file/input_file.h"
-#include "frazil/io/file/output_file.h"
+#include "frazil/fs/input_file.h"
+#include "frazil/fs/output_file.h"
 #include "frazil/io/scan_options.h"
 
 namespace arrow::fs {

@@ -1,4 +1,4 @@
-#include "frazil/io/file/s3_client.h"
+#include "frazil/fs/s3_client.h"
 
 #include <arrow/filesystem/s3fs.h>
 #include <arrow/util/base64.h>
@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "frazil/io/arrow_library.h"
+#include "frazil/io/arrow_adapters.h"
 
 namespace frazil {
 namespace {

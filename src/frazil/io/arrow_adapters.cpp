@@ -1,4 +1,4 @@
-#include "frazil/io/arrow_library.h"
+#include "frazil/io/arrow_adapters.h"
 
 #include <arrow/buffer.h>
 #include <arrow/c/bridge.h>
@@ -9,7 +9,7 @@
 #include <cstring>
 
 #include "frazil/arrow/arrow_export.h"
-#include "frazil/io/file/input_file.h"
+#include "frazil/fs/input_file.h"
 #include "frazil/io/stored_types.h"
 #include "frazil/memory/allocator.h"
 

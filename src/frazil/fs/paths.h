@@ -1,8 +1,7 @@
 // From the paths that a user gives to the files that a scan reads.
 #pragma once
 
-#include "frazil/base/export.h"
-#include "frazil/io/file/input_file.h"
+#include "frazil/fs/input_file.h"
 #include "frazil/io/scan_options.h"
 
 namespace frazil {

@@ -1,4 +1,4 @@
-#include "frazil/io/file/paths.h"
+#include "frazil/fs/paths.h"
 
 #include <fnmatch.h>
 #include <sys/stat.h>
@@ -10,8 +10,8 @@
 #include <filesystem>
 
 #include "frazil/base/check.h"
-#include "frazil/io/file/s3.h"
-#include "frazil/io/file/table_formats.h"
+#include "frazil/fs/s3_file_system.h"
+#include "frazil/fs/table_formats.h"
 
 namespace frazil {
 namespace {
