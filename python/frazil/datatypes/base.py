@@ -132,7 +132,7 @@ class DataType(metaclass=DataTypeClass):
     @classmethod
     def from_python(cls, py_type: Any) -> PolarsDataType:
         """The data type for a Python type or annotation, such as `int` or `list[str]`."""
-        from frazil.datatypes.parse import parse_dtype  # noqa: PLC0415
+        from frazil.datatypes.nested import parse_dtype  # noqa: PLC0415
 
         return parse_dtype(py_type)
 

@@ -1,4 +1,4 @@
-"""The types whose values hold other values."""
+"""The types whose values hold other values, and `parse_dtype`, which is recursive with them."""
 
 from __future__ import annotations
 
@@ -7,8 +7,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from frazil._keywords import check_count
-from frazil.datatypes import parse
 from frazil.datatypes.base import DataType, IntoDataType, PolarsDataType
+from frazil.datatypes.parse import parse_annotation
+
+
+def parse_dtype(dtype: IntoDataType) -> PolarsDataType:
+    """A data type or its class as it is; else the one for `int`, `list[str]`, `date | None`..."""
+    return parse_annotation(dtype, List)
+
+
+def try_parse_into_dtype(input: Any) -> PolarsDataType | None:
+    """As `parse_dtype`, but None for what is no type."""
+    try:
+        return parse_dtype(input)
+    except TypeError:
+        return None
 
 
 class NestedType(DataType):
@@ -26,7 +39,7 @@ class List(NestedType):
     _python_type = "builtins.list"
 
     def __init__(self, inner: IntoDataType) -> None:
-        self.inner = parse.parse_dtype(inner)
+        self.inner = parse_dtype(inner)
 
     def _parameters(self) -> tuple[PolarsDataType]:
         return (self.inner,)
@@ -45,7 +58,7 @@ class Array(NestedType):
         if not isinstance(sizes, tuple) or not sizes:
             raise TypeError(f"the `shape` of an Array must be an int or a tuple, not {shape!r}")
         self.inner: PolarsDataType = (
-            Array(inner, sizes[1:]) if len(sizes) > 1 else parse.parse_dtype(inner)
+            Array(inner, sizes[1:]) if len(sizes) > 1 else parse_dtype(inner)
         )
         self.size: int = check_count("shape", sizes[0])
 
@@ -69,7 +82,7 @@ class Field:
 
     def __init__(self, name: str, dtype: IntoDataType) -> None:
         self.name = name
-        self.dtype = parse.parse_dtype(dtype)
+        self.dtype = parse_dtype(dtype)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Field) and (self.name, self.dtype) == (other.name, other.dtype)
@@ -117,8 +130,8 @@ class Map(NestedType):
     _python_type = "builtins.dict"
 
     def __init__(self, key: IntoDataType, value: IntoDataType) -> None:
-        self.key = parse.parse_dtype(key)
-        self.value = parse.parse_dtype(value)
+        self.key = parse_dtype(key)
+        self.value = parse_dtype(value)
 
     def _parameters(self) -> tuple[Any, ...]:
         return self.key, self.value

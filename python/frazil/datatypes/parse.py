@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any, TypeGuard
 
 from frazil._keywords import refuse_polars
-from frazil.datatypes import nested, scalar
-from frazil.datatypes.base import DataType, DataTypeClass, IntoDataType, PolarsDataType
+from frazil.datatypes import scalar
+from frazil.datatypes.base import DataType, DataTypeClass, PolarsDataType
 from frazil.datatypes.categorical import Enum
 
 # By name, so that `datetime` and `decimal` need not be imported.
@@ -22,8 +22,6 @@ _BY_NAME: dict[str, Callable[[], PolarsDataType]] = {
     "builtins.bytes": scalar.Binary,
     "builtins.NoneType": scalar.Null,
     "builtins.object": scalar.Object,
-    "builtins.list": lambda: nested.List,
-    "builtins.tuple": lambda: nested.List,
     "datetime.date": scalar.Date,
     "datetime.time": scalar.Time,
     "datetime.datetime": scalar.Datetime,
@@ -32,38 +30,34 @@ _BY_NAME: dict[str, Callable[[], PolarsDataType]] = {
 }
 
 
-def parse_dtype(dtype: IntoDataType) -> PolarsDataType:
-    """A data type or its class as it is; else the one for `int`, `list[str]`, `date | None`..."""
+def parse_annotation(dtype: Any, list_class: Any) -> PolarsDataType:
+    """The data type for `int`, `list[str]`, `date | None` and the like.
+
+    `list_class` is `List`, which is passed in because its constructor calls this.
+    """
     if isinstance(dtype, (DataType, DataTypeClass)):
         return dtype  # type: ignore[return-value]
+    by_name = _BY_NAME | dict.fromkeys(("builtins.list", "builtins.tuple"), lambda: list_class)
     origin, arguments = typing.get_origin(dtype), typing.get_args(dtype)
     if origin in (list, tuple) and arguments and arguments[1:] in ((), (...,)):
-        return nested.List(arguments[0])
+        return list_class(arguments[0])  # type: ignore[no-any-return]
     if origin in (types.UnionType, typing.Union):
         others = [argument for argument in arguments if argument is not types.NoneType]
         if len(others) == 1:
-            return parse_dtype(others[0])
+            return parse_annotation(others[0], list_class)
     if isinstance(dtype, typing.ForwardRef):
         written = {part.strip() for part in dtype.__forward_arg__.split("|")} - {"None"}
-        for name, found in _BY_NAME.items():
+        for name, found in by_name.items():
             if written in ({name}, {name.partition(".")[2]}):
                 return found()
     if isinstance(dtype, enum.EnumType):
         return Enum(dtype)
     for base in dtype.__mro__ if isinstance(dtype, type) else ():
-        make = _BY_NAME.get(f"{base.__module__}.{base.__name__}")
+        make = by_name.get(f"{base.__module__}.{base.__name__}")
         if make is not None and (base is not object or dtype is object):
             return make()
     refuse_polars(dtype)
     raise TypeError(f"cannot parse {dtype!r} into a data type")
-
-
-def try_parse_into_dtype(input: Any) -> PolarsDataType | None:
-    """As `parse_dtype`, but None for what is no type."""
-    try:
-        return parse_dtype(input)
-    except TypeError:
-        return None
 
 
 def is_polars_dtype(

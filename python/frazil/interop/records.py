@@ -6,7 +6,7 @@ import typing
 from typing import Any
 
 from frazil.datatypes import DataType, Struct, Unknown
-from frazil.datatypes.parse import try_parse_into_dtype
+from frazil.datatypes.nested import try_parse_into_dtype
 
 
 def field_names(record_class: type) -> list[str]:
