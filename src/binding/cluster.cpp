@@ -55,7 +55,7 @@ nb::object state_before(const LazyFrame& rows, nb::handle place, nb::handle keyw
 
 // `sink` is None, or a format, a place and keywords.
 TaskOutput run_task(const DistributedQuery& self, size_t stage, size_t task, nb::handle pieces,
-                    nb::handle summaries, nb::handle how, nb::handle sink) {
+                    nb::handle summaries, nb::handle how, nb::handle sink, size_t memory_share) {
   const std::vector<DistributedQuery::Piece> inputs = to_pieces(pieces);
   const std::vector<Buffer> known = to_buffers(summaries);
   const QueryOptions options = to_query_options(how);
@@ -67,7 +67,8 @@ TaskOutput run_task(const DistributedQuery& self, size_t stage, size_t task, nb:
     target = file_sink(place, to_format(nb::cast<std::string>(sink[0]), keywords),
                        expected_state(keywords));
   }
-  return without_gil([&] { return self.run(stage, task, inputs, known, options, target.get()); });
+  return without_gil(
+      [&] { return self.run(stage, task, inputs, known, options, target.get(), memory_share); });
 }
 
 void bind_query(nb::module_& module) {
@@ -102,7 +103,8 @@ void bind_query(nb::module_& module) {
            [](Query self, size_t stage, nb::handle notes) {
              return from_buffer(self.summarise(stage, to_buffers(notes)));
            })
-      .def("run", run_task, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("run", run_task, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+           nb::arg() = SIZE_MAX)
       .def("assemble", [](Query self, nb::handle lists) {
         const std::vector<DistributedQuery::Piece> pieces = to_pieces(lists);
         return DataFrame(without_gil([&] { return self.assemble(pieces, interruptible()); }));

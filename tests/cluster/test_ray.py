@@ -85,7 +85,10 @@ def test_tasks_run_on_all_nodes_within_their_share(tmp_path):
         (tmp_path / ray.get_runtime_context().get_node_id()).touch()
         while len(os.listdir(tmp_path)) < 3:
             time.sleep(0.01)
-        assert pl._core.Config.memory_limit() == 10**9
+        # The share binds the task's query and those within it, and leaves the worker's setting.
+        with pytest.raises(MemoryLimitError, match=f"limit of {10**9} bytes"):
+            pl.Series(["x"]).str.zfill(15 * 10**8)
+        assert pl._core.Config.memory_limit() > 10**9
         return values
 
     assert touching(where).collect(engine="ray", timeout=60).height == 3000

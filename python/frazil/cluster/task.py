@@ -100,13 +100,10 @@ def _working_in(folder: str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _set_up(order: Order) -> Iterator[None]:
-    limit = _core.Config.memory_limit()
-    _core.Config.set_memory_limit(min(limit, _share(order.how.n_threads or 1)))
     try:
         with _working_in(order.folder):
             yield
     finally:
-        _core.Config.set_memory_limit(limit)
         _core.release_free_memory()
 
 
@@ -131,8 +128,11 @@ def run_task(order: Order, job: Any, *inputs: list[Any]) -> Iterator[Any]:
     with _set_up(order):
         query = _planned(order, memoryview(job))
         sink = order.write and _sink(order.write, written)
+        share = _share(order.how.n_threads or 1)
         with warnings.catch_warnings(record=True, action="always") as caught:
-            output = query.run(order.stage, order.task, inputs, order.summaries, order.how, sink)
+            output = query.run(
+                order.stage, order.task, inputs, order.summaries, order.how, sink, share
+            )
         for piece in range(query.piece_count(order.stage)):
             chunks = [] if sink else output.take_piece(piece)
             size += sum(map(len, chunks))

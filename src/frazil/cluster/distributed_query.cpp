@@ -209,16 +209,18 @@ Buffer DistributedQuery::summarise(size_t stage, std::span<const Buffer> notes) 
 
 TaskOutput DistributedQuery::run(size_t stage, size_t task, std::span<const Piece> inputs,
                                  std::span<const Buffer> summaries, const QueryOptions& options,
-                                 const Sink* sink) const {
+                                 const Sink* sink, size_t memory_share) const {
   const ClusterStage& own = state_->stage(stage);
 
-  const TaskContext context(options, for_running(state_->settings));
+  const Settings running = for_running(state_->settings, memory_share);
+  const TaskContext context(options, running);
   StageSummaries known = state_->decode_summaries(stage, summaries);
   TaskTree tree = state_->tree(stage, task, known);
   const RuntimeFilters filters = tree.connect(inputs);
 
   TaskOutput output;
   output.options_ = options;
+  output.settings_ = running;
   const Plan& plan = state_->plan;
   if (sink != nullptr) {
     const std::unique_ptr<SinkWriter> writer = sink->open(plan.result.schema);
@@ -249,7 +251,7 @@ TaskOutput DistributedQuery::run(size_t stage, size_t task, std::span<const Piec
 std::vector<Buffer> TaskOutput::take_piece(size_t piece) {
   if (piece >= pieces_.size() || !pieces_[piece])
     fail<ArgumentError>("there is no piece {}", piece);
-  const TaskContext context(options_);
+  const TaskContext context(options_, settings_);
   return encode_piece(*std::exchange(pieces_[piece], nullptr));
 }
 

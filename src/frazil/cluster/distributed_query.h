@@ -4,11 +4,10 @@
 // alike, which is checked, so only numbers and rows need to travel afterwards. Stages start in the
 // order of their numbers. A task may run any number of times, and any one run's output will do.
 //
-// Planning and running a task set the process's Config to the coordinator's, for as long as they
-// take. So a worker does one thing at a time.
+// Planning and running use the coordinator's settings, and leave the process's Config alone.
 #pragma once
 
-#include "frazil/base/export.h"
+#include "frazil/context/settings.h"
 #include "frazil/engine/engine.h"
 #include "frazil/serial/plan_format.h"
 
@@ -41,6 +40,7 @@ class FRAZIL_EXPORT TaskOutput {
   Buffer note_;
   std::vector<std::shared_ptr<BatchStore>> pieces_;
   QueryOptions options_;
+  Settings settings_ = {};
 };
 
 class FRAZIL_EXPORT DistributedQuery {
@@ -69,10 +69,11 @@ class FRAZIL_EXPORT DistributedQuery {
   // From the notes of all the stage's tasks. Make it once, so that all who use it agree.
   Buffer summarise(size_t stage, std::span<const Buffer> notes) const;
 
-  // A task of the last stage may write to a sink, and then has no pieces.
+  // A task of the last stage may write to a sink, and then has no pieces. `memory_share` lowers the
+  // limit on this process's memory for the task alone.
   TaskOutput run(size_t stage, size_t task, std::span<const Piece> inputs,
                  std::span<const Buffer> summaries, const QueryOptions& options = {},
-                 const Sink* sink = nullptr) const;
+                 const Sink* sink = nullptr, size_t memory_share = SIZE_MAX) const;
 
   // The result, from the piece of each task of the last stage. It shares nothing with them.
   Table assemble(std::span<const Piece> pieces, const QueryOptions& options = {}) const;

@@ -1,5 +1,7 @@
 #include "frazil/cluster/job_settings.h"
 
+#include <algorithm>
+
 #include "frazil/base/check.h"
 #include "frazil/context/settings.h"
 
@@ -29,9 +31,9 @@ Settings read_job_settings(SerialReader& in) {
   return job;
 }
 
-Settings for_running(Settings job) {
+Settings for_running(Settings job, size_t memory_share) {
   job.threads = settings().threads;
-  job.memory_limit = settings().memory_limit;
+  job.memory_limit = std::min(settings().memory_limit, memory_share);
   return job;
 }
 
