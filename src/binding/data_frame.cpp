@@ -61,6 +61,27 @@ nb::object row(const DataFrame& self, int64_t index, bool named) {
   return nb::tuple(values);
 }
 
+// Keys are compared as Python compares them, since they become a dict's.
+nb::object rows_by_key(const DataFrame& self, const DataFrame& keys, bool named, bool unique) {
+  const nb::list key_values =
+      keys.width() == 1 ? to_list(keys.table().column(0)) : to_rows(keys.table(), false);
+  const nb::list rows = to_rows(self.table(), named);
+  if (key_values.size() != rows.size())
+    fail<ArgumentError>("`rows_by_key` needs a key for each row");
+  static Imported default_dict("collections", "defaultdict");
+  nb::object groups =
+      unique ? nb::dict() : (*default_dict)(nb::handle(reinterpret_cast<PyObject*>(&PyList_Type)));
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const nb::object key = key_values[i];
+    if (unique) {
+      groups[key] = rows[i];
+    } else {
+      nb::borrow<nb::list>(nb::object(groups[key])).append(rows[i]);
+    }
+  }
+  return groups;
+}
+
 }  // namespace
 
 void bind_data_frame(nb::module_& module) {
@@ -99,6 +120,7 @@ void bind_data_frame(nb::module_& module) {
       .def("get_column", &DataFrame::get_column)
       .def("get_columns", &DataFrame::get_columns)
       .def("row", row)
+      .def("rows_by_key", rows_by_key)
       .def("rows", [](const DataFrame& self, bool named) { return to_rows(self.table(), named); })
       .def(
           "slice",

@@ -22,6 +22,7 @@ NB_MODULE(_core, module) {
   bind_arrow(module);
   bind_nested_dicts(module);
   bind_pickling(module);
+  bind_printing(module);
   bind_scans(module);
   bind_sinks(module);
   bind_sources(module);

@@ -18,6 +18,7 @@ void bind_expressions(nb::module_& module);
 void bind_lazy_frame(nb::module_& module);
 void bind_nested_dicts(nb::module_& module);
 void bind_pickling(nb::module_& module);
+void bind_printing(nb::module_& module);
 void bind_running(nb::module_& module);
 void bind_series(nb::module_& module);
 void bind_syntax(nb::module_& module);

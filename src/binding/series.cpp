@@ -137,7 +137,6 @@ void bind_series(nb::module_& module) {
       .def("array_elements", array_elements)
       .def("unnest", &Series::unnest)
       .def("shrink_dtype", &Series::shrink_dtype, WithoutGil())
-      .def("type_label", [](const Series& self) { return self.dtype().short_name(); })
       .def("to_frame", &Series::to_frame)
       .def("to_string", &Series::to_string)
       .def("alias", &Series::alias)

@@ -64,3 +64,40 @@ def test_rows_that_duckdb_left_out():
     with duckdb.connect() as connection:
         shown = pl.from_repr(str(connection.sql("FROM range(100)"))).to_series()
     assert shown.to_list() == [*range(10), *range(90, 100)]
+
+
+def test_series_and_tables_in_comments():
+    series = pl.Series("a b", ["x", None, ""])
+    frame = pl.DataFrame({"^n$": [1, None], "on": [True, False]})
+    with pl.Config(ascii_tables=True):
+        plain = repr(frame)
+    for text, expected in [(repr(series), series), (repr(frame), frame), (plain, frame)]:
+        read = pl.from_repr("".join(f"# {line}\n" for line in text.splitlines()))
+        assert read.equals(expected) and repr(read) == repr(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "error", "message"),
+    [
+        ("", ValueError, "no DataFrame"),
+        ("|", ValueError, "no DataFrame"),
+        ("| a | b |\n+===+\n| 1 |", ValueError, "differ"),
+        ("| a |\n| f64 |\n+===+\n| 1,500 |", ValueError, "thousands or decimals"),
+        (repr(pl.DataFrame({"a": [[1]]})), TypeError, r"list\[i64\]"),
+    ],
+)
+def test_text_that_cannot_be_read(text, error, message):
+    with pytest.raises(error, match=message):
+        pl.from_repr(text)
+
+
+def test_glimpse():
+    frame = pl.DataFrame({"größe in cm": [1.5, None, 3.0], "k": ["it's", "b", "c"], "l": [[1]] * 3})
+    limits = {"max_items_per_column": 2, "max_colname_length": 5}
+    assert frame.glimpse(return_type="string", **limits) == (
+        "Rows: 3\nColumns: 3\n"
+        "$ größ…       <f64> 1.5, null\n"
+        "$ k           <str> \"it's\", 'b'\n"
+        "$ l     <list[i64]> [1], [1]\n"
+    )
+    assert frame.glimpse(return_type="frame", **limits).row(0) == ("größ…", "f64", ["1.5", None])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Any, Literal, overload
@@ -82,9 +81,9 @@ class Export(DataFrameBase):
     ) -> dict[Any, Any]:
         """A dict from each key to its rows; if `unique`, to its last row."""
         names = self._names_of(key)
-        keys = self.get_column(names[0]) if len(names) == 1 else self.select(names).rows()
-        rows = (self if include_key else self.drop(names))._frame.rows(bool(named))
-        return dict(zip(keys, rows, strict=True)) if unique else _group(keys, rows)
+        keys = _core.DataFrame([self._frame.get_column(name) for name in names], self.height)
+        rows = self if include_key else self.drop(names)
+        return rows._frame.rows_by_key(keys, bool(named), bool(unique))
 
     def to_dicts(self) -> list[_Record]:
         """All rows as dicts."""
@@ -161,10 +160,3 @@ class Export(DataFrameBase):
     def to_pandas(self, *, use_pyarrow_extension_array: bool = False, **kwargs: Any) -> Any:
         """A pandas DataFrame, made by pyarrow's `to_pandas(**kwargs)`."""
         return pandas.from_frame(self, use_pyarrow_extension_array, kwargs)
-
-
-def _group(keys: Any, rows: list[Any]) -> dict[Any, list[Any]]:
-    groups: defaultdict[Any, list[Any]] = defaultdict(list)
-    # `map` runs the loop over the rows in C.
-    list(map(list.append, map(groups.__getitem__, keys), rows))
-    return groups

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from frazil import _core
 from frazil._keywords import check_choice
 from frazil.dataframe.base import DataFrameBase
-from frazil.datatypes import List, String
+from frazil.datatypes import String
 from frazil.expr import IntoExpr
 from frazil.expr.base import call
 from frazil.frame.base import parse_flags, parse_keys
@@ -98,26 +98,11 @@ class Summary(DataFrameBase):
     ) -> Any:
         """Print a line for each column, with its type and first values; or return it as asked."""
         check_choice("return_type", return_type, ("string", "frame", "self", None))
-        names, types, values = [], [], []
-        for column in self.head(max_items_per_column):
-            name, as_text = column.name, repr if column.dtype == String else str
-            is_long = len(name) > max_colname_length
-            names.append(name[: max_colname_length - 1] + "…" if is_long else name)
-            types.append(column._series.type_label())
-            values.append([None if value is None else as_text(value) for value in column.to_list()])
+        first_rows = self.head(max_items_per_column)._frame
+        glimpse = _core.Glimpse(first_rows, self.height, max_colname_length)
         if return_type == "frame":
-            columns = (
-                Series("column", names, String),
-                Series("dtype", types, String),
-                Series("values", values, List(String)),
-            )
-            return self._wrap(_core.DataFrame([column._series for column in columns]))
-
-        name_width, type_width = (max(map(len, texts), default=0) for texts in (names, types))
-        text = f"Rows: {self.height}\nColumns: {self.width}\n"
-        for name, label, items in zip(names, types, values, strict=True):
-            listed = ", ".join("null" if item is None else item for item in items)
-            text += f"$ {name:<{name_width}} {f'<{label}>':>{type_width + 2}} {listed}\n"
+            return self._wrap(glimpse.to_frame())
+        text = glimpse.to_string()
         if return_type == "string":
             return text
         print(text)

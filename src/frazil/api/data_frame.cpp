@@ -9,6 +9,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
+#include "frazil/display/table_text.h"
 #include "frazil/expr/binder.h"
 #include "frazil/expr/segment_evaluator.h"
 
@@ -165,6 +166,9 @@ DataFrame DataFrame::clear(size_t count) const {
     return PiecedColumn(Column::nulls(column.type(), count));
   });
 }
+
+std::string DataFrame::to_string() const { return table_text(table_, print_options()); }
+std::string DataFrame::to_html() const { return table_html(table_, print_options()); }
 
 std::ostream& operator<<(std::ostream& stream, const DataFrame& frame) {
   return stream << frame.to_string();

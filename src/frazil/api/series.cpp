@@ -9,6 +9,7 @@
 #include "frazil/column/extension.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
+#include "frazil/display/table_text.h"
 #include "frazil/engine/engine.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/exact_cast.h"
@@ -150,6 +151,8 @@ Series Series::call(const std::string& function, std::span<const ExprPtr> others
   arguments.insert(arguments.end(), others.begin(), others.end());
   return to_frame().evaluate(Expr(make_expr(function, std::move(arguments), options)));
 }
+
+std::string Series::to_string() const { return series_text(name_, values_, print_options()); }
 
 std::ostream& operator<<(std::ostream& stream, const Series& series) {
   return stream << series.to_string();

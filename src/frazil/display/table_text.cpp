@@ -1,24 +1,16 @@
-// Frames and series as text, and frames as HTML.
+#include "frazil/display/table_text.h"
 
-#include "frazil/api/data_frame.h"
+#include <algorithm>
+#include <vector>
+
 #include "frazil/base/check.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/objects.h"
+#include "frazil/column/scalar.h"
 #include "frazil/display/text_grid.h"
-#include "frazil/platform/fork_safe_mutex.h"
 
 namespace frazil {
 namespace {
-
-struct ChosenOptions {
-  ForkSafeMutex mutex;
-  PrintOptions options;
-};
-
-ChosenOptions& chosen() {
-  static auto* const instance = new ChosenOptions;
-  return *instance;
-}
 
 // Stands for the positions that are left out.
 constexpr size_t kGap = SIZE_MAX;
@@ -57,7 +49,7 @@ std::string cell_text(const PiecedColumn& column, size_t row, const PrintOptions
   return truncate_text(std::move(text), options.string_length, options.values.ellipsis);
 }
 
-// A string keeps its quotes, and nothing else is cut short.
+// A value in a series or in HTML, where strings keep their quotes and only they are truncated.
 std::string item_text(const PiecedColumn& column, size_t row, const PrintOptions& options) {
   if (row == kGap) return options.values.ellipsis;
   std::string text = value_text(column, row, options);
@@ -104,52 +96,41 @@ std::string escaped(std::string_view text) {
 
 }  // namespace
 
-PrintOptions print_options() {
-  const std::scoped_lock lock(chosen().mutex);
-  return chosen().options;
-}
-
-void set_print_options(PrintOptions options) {
-  check_grid_style(options.style);
-  const std::scoped_lock lock(chosen().mutex);
-  chosen().options = std::move(options);
-}
-
-std::string Series::to_string() const {
-  const PrintOptions options = print_options();
-  std::string text = fmt::format("shape: ({},)\nSeries: '{}' {}[{}]\n[\n", count_text(len()), name_,
-                                 is_object(dtype()) ? "[o]" : "", dtype().short_name());
-  for (const size_t row : shown_positions(len(), options.rows)) {
-    text += '\t' + item_text(values_, row, options) + '\n';
+std::string series_text(const std::string& name, const PiecedColumn& values,
+                        const PrintOptions& options) {
+  std::string text =
+      fmt::format("shape: ({},)\nSeries: '{}' {}[{}]\n[\n", count_text(values.size()), name,
+                  is_object(values.type()) ? "[o]" : "", values.type().short_name());
+  for (const size_t row : shown_positions(values.size(), options.rows)) {
+    text += '\t' + item_text(values, row, options) + '\n';
   }
   return text + ']';
 }
 
-std::string DataFrame::to_string() const {
-  const PrintOptions options = print_options();
-  const std::vector<size_t> rows = shown_positions(width() > 0 ? height() : 0, options.rows);
+std::string table_text(const Table& table, const PrintOptions& options) {
+  const std::vector<size_t> rows =
+      shown_positions(table.width() > 0 ? table.height() : 0, options.rows);
   Grid grid{.has_header = !options.hide_names || !options.hide_types};
   grid.rows = rows.size() + (grid.has_header ? 1 : 0);
-  for (const size_t index : shown_positions(width(), options.columns)) {
+  for (const size_t index : shown_positions(table.width(), options.columns)) {
     if (index == kGap) {
       grid.columns.push_back({std::vector(grid.rows, options.values.ellipsis), options.alignment});
       continue;
     }
-    GridColumn& column = grid.columns.emplace_back(header_of(schema()[index], options));
+    GridColumn& column = grid.columns.emplace_back(header_of(table.schema()[index], options));
     for (const size_t row : rows) {
-      column.cells.push_back(cell_text(table_.column(index), row, options));
+      column.cells.push_back(cell_text(table.column(index), row, options));
     }
   }
   std::string text = draw_grid(grid, options);
   if (options.hide_shape) return text;
-  return options.shape_below ? text + '\n' + shape_text(table_) : shape_text(table_) + '\n' + text;
+  return options.shape_below ? text + '\n' + shape_text(table) : shape_text(table) + '\n' + text;
 }
 
-std::string DataFrame::to_html() const {
+std::string table_html(const Table& table, const PrintOptions& options) {
   // A page scrolls sideways, so it can show more than a terminal.
   constexpr size_t kLeastColumns = 75;
-  const PrintOptions options = print_options();
-  const auto columns = shown_positions(width(), std::max(options.columns, kLeastColumns));
+  const auto columns = shown_positions(table.width(), std::max(options.columns, kLeastColumns));
   std::string html = "<div>";
   const auto add_row = [&](std::string_view tag, const auto& text_of) {
     html += "<tr>";
@@ -158,13 +139,14 @@ std::string DataFrame::to_html() const {
     }
     html += "</tr>";
   };
-  if (!options.hide_shape) html += "<small>" + shape_text(table_) + "</small>";
+  if (!options.hide_shape) html += "<small>" + shape_text(table) + "</small>";
   html += R"(<table border="1" class="dataframe" style="white-space: pre-wrap"><thead>)";
-  if (!options.hide_names) add_row("th", [&](size_t i) { return schema()[i].name; });
-  if (!options.hide_types) add_row("td", [&](size_t i) { return schema()[i].type.short_name(); });
+  if (!options.hide_names) add_row("th", [&](size_t i) { return table.schema()[i].name; });
+  if (!options.hide_types)
+    add_row("td", [&](size_t i) { return table.schema()[i].type.short_name(); });
   html += "</thead><tbody>";
-  for (const size_t row : shown_positions(height(), options.rows)) {
-    add_row("td", [&](size_t i) { return item_text(table_.column(i), row, options); });
+  for (const size_t row : shown_positions(table.height(), options.rows)) {
+    add_row("td", [&](size_t i) { return item_text(table.column(i), row, options); });
   }
   return html + "</tbody></table></div>";
 }
