@@ -86,6 +86,30 @@ def test_second_header_row_is_warned_of():
     assert_clean(pl.read_csv(text, skip_rows_after_header=1))
 
 
+@pytest.mark.once
+@pytest.mark.parametrize("suffix", ["", "-lossy"])
+@pytest.mark.parametrize(
+    ("names", "word"),
+    [
+        ("latin-1 L1 iso8859_1 ISO_8859-1:1987 windows_1252 mac_roman MACINTOSH", "café"),
+        ("euc_jp EUC-JP euc_jisx0213 shift_jis shift_jisx0213 euc_kr", "東京"),
+        ("iso2022_jp ISO-2022-JP-2 ISO-2022-JP-3 iso2022_kr", "東京"),
+        ("utf_16_le UTF-16BE utf-32-le UTF_32_BE utf-16 U8 utf-8-sig", "東京"),
+        ("koi8_t PT154 RK1048", "дом"),
+    ],
+)
+def test_encodings_have_their_names_in_python_and_in_iconv(names, word, suffix):
+    for name in names.split():
+        text = f"word\n{word}\n".encode(name)
+        assert pl.read_csv(text, encoding=name + suffix).item() == word, name
+
+
+@pytest.mark.parametrize("name", ["", "-lossy", "latin1//IGNORE"])
+def test_an_encoding_cannot_be_the_locales_or_drop_bytes(name):
+    with pytest.raises(ValueError, match="`encoding`"):
+        pl.read_csv(b"a\n1\n", encoding=name)
+
+
 def test_other_encodings():
     with pytest.raises(pl.exceptions.ComputeError, match="line 4, column 'item'.*`encoding`"):
         pl.read_csv(CLEAN.encode("latin-1"))

@@ -103,35 +103,13 @@ class DecompressedBytes final : public Bytes {
   size_t step_;
 };
 
-std::string bare_name(std::string name) {
-  if (name.ends_with("-lossy")) name.resize(name.rfind('-'));
-  std::ranges::transform(name, name.begin(),
-                         [](unsigned char c) { return c == '_' ? '-' : std::tolower(c); });
-  return name == "utf-8" || name == "utf-8-sig" ? "utf8" : name;
-}
-
-// Python spells some names with hyphens where iconv has none, as in "latin-1".
-iconv_t open_converter(const std::string& encoding) {
-  std::string joined = bare_name(encoding);
-  std::erase(joined, '-');
-  if (joined == "macroman") joined = "macintosh";
-  for (const std::string& name : {encoding, bare_name(encoding), joined}) {
-    // An empty name or a suffix would ask iconv for the locale's encoding, or to drop bytes.
-    if (name.empty() || name.find('/') != std::string::npos) break;
-    iconv_t converter = iconv_open("UTF-8", name.c_str());
-    if (reinterpret_cast<intptr_t>(converter) != -1) return converter;
-  }
-  fail<ArgumentError>("`encoding` '{}' is unknown; `iconv -l` lists those that are known",
-                      encoding);
-}
-
 class ConvertedBytes final : public Bytes {
  public:
   ConvertedBytes(std::unique_ptr<Bytes> input, const std::string& encoding, const ScanFile& file)
-      : input_(std::move(input)), converter_(open_converter(encoding)), step_(read_size(file)) {
-    if (bare_name(encoding).starts_with("utf-16")) unit_ = 2;
-    if (bare_name(encoding).starts_with("utf-32")) unit_ = 4;
-  }
+      : input_(std::move(input)),
+        converter_(open_converter(encoding)),
+        step_(read_size(file)),
+        unit_(code_unit_bytes(encoding)) {}
   ~ConvertedBytes() override { iconv_close(converter_); }
 
  private:
@@ -158,7 +136,7 @@ class ConvertedBytes final : public Bytes {
   std::unique_ptr<Bytes> input_;
   iconv_t converter_;
   size_t step_;
-  size_t unit_ = 1;
+  size_t unit_;
 };
 
 std::string_view first_bytes(Bytes& bytes) {
@@ -202,15 +180,12 @@ void TextFile::fail_long_record(size_t line) const {
       file.path, line, kMaxRecordBytes >> 20);
 }
 
-void check_encoding(const std::optional<std::string>& encoding) {
-  if (encoding && bare_name(*encoding) != "utf8") iconv_close(open_converter(*encoding));
-}
-
 TextStream::TextStream(TextFile source)
     : source_(std::move(source)), file_size_(source_.file.open()->size()) {
   const ScanFile& file = source_.file;
   bytes_ = std::make_unique<FileBytes>(file, file_size_);
-  // The same decompressor takes zlib's framing. Its level that starts with "x^" could be text.
+  // The gzip decompressor also takes zlib streams. zlib's header "x^" is left out, since text may
+  // start with it.
   const std::string_view magic = first_bytes(*bytes_).substr(0, 2);
   const bool is_gzip =
       magic == "\x1F\x8B" || magic == "x\x01" || magic == "x\x9C" || magic == "x\xDA";
@@ -223,7 +198,7 @@ TextStream::TextStream(TextFile source)
     fail<ComputeError>("cannot read '{}' as text: it is {}", file.path, kind);
   }
   const std::string encoding = source_.encoding.value_or(marked_encoding(first_bytes(*bytes_)));
-  if (bare_name(encoding) != "utf8") {
+  if (!is_utf8_encoding(encoding)) {
     bytes_ = std::make_unique<ConvertedBytes>(std::move(bytes_), encoding, file);
     is_plain_ = false;
   }

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "frazil/fs/input_file.h"
+#include "frazil/io/text/encoding.h"
 
 namespace frazil {
 
@@ -21,9 +22,6 @@ struct TextFile {
   size_t count_lines(std::string_view text) const;
   [[noreturn]] void fail_long_record(size_t line) const;
 };
-
-// Throws ArgumentError unless iconv knows it.
-void check_encoding(const std::optional<std::string>& encoding);
 
 class TextStream {
  public:
