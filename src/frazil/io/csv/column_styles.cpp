@@ -38,7 +38,7 @@ StyleChoice choose_style(const CellKinds& kinds, const Fits& fits, bool has_deci
     return {has_points ? *fits.with_comma : *fits.with_point};
   if (has_points && !has_decimal_commas) return {usual};
   if (given != nullptr && !has_points && has_decimal_commas) return {usual};
-  // In this style the marks are no part of a number, so that a given type fails on them.
+  // In this style the marks are not part of a number, so parsing a given type fails on those cells.
   return {has_points ? size_t{1} : size_t{0}, true};
 }
 
@@ -53,7 +53,7 @@ bool proves_decimal_commas(const CsvFile& file) {
 
 InferredColumns infer_columns(std::span<const CsvFile> files, const Schema& names,
                               const Inspector& given) {
-  // A file whose own cells prove no style follows the others that had a choice of styles.
+  // If a file's own cells fit several styles, it takes the style that the other files show.
   std::vector<CellKinds> pooled(names.size());
   bool has_decimal_commas = false;
   for (const CsvFile& file : files) {

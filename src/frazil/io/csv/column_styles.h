@@ -1,4 +1,5 @@
-// From what the cells of CSV files look like to each column's type, and its spelling in each file.
+// Infers each column's type from the sampled cells of all CSV files, and how each file spells the
+// column's numbers and dates.
 #pragma once
 
 #include "frazil/io/csv/csv_file.h"

@@ -15,7 +15,7 @@ constexpr size_t kMaxSampleReadBytes = 512 << 10;
 constexpr size_t kHeaderCheckRows = 20;
 // Without a header, the widest of this many records gives the columns.
 constexpr size_t kWidthRows = 100;
-// Detection wants a good many lines, however long they are.
+// Dialect detection needs a minimum number of lines, however long they are.
 constexpr size_t kDetectionLines = 50;
 constexpr size_t kMaxDetectionBytes = size_t{4} << 20;
 
@@ -120,7 +120,7 @@ class CellSampler {
       if (is_wanted && !is_wanted(file.names[field])) continue;
       InferenceRules rules{file.styles, given.options.try_parse_dates,
                            given.options.keep_leading_zeros};
-      // A type that is given leaves only its spelling to be found.
+      // For a column with a given type, only the spelling of its values is inferred.
       if (const DataType* type = given.given_type(file.names[field], field)) {
         const bool has_dates = *type == Date || type->id() == TypeId::Datetime;
         if (!has_dates && (!type->is_numeric() || file.styles.size() == 1)) continue;
@@ -182,7 +182,7 @@ class CellSampler {
   std::vector<SampledColumn> columns_;
 };
 
-// A text that starts within a quoted field shows it by the widths or the quotes of its records.
+// Text that starts within a quoted field gives records with wrong widths or stray quotes.
 bool is_in_step(const CsvFile& file, std::string_view text, const Records& records) {
   if (!records.has_quotes && file.has_records_of_several_lines) return false;
   return std::ranges::all_of(records.rows, [&](const Record& row) {

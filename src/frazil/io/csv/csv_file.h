@@ -11,29 +11,29 @@ namespace frazil::csv {
 struct CsvFile {
   TextBody body;
   Syntax syntax;
-  std::vector<NumberStyle> styles;  // Those that its numbers may have.
+  std::vector<NumberStyle> styles;  // The styles that its numbers may have.
   std::vector<std::string> names;   // None if the file is empty.
   std::vector<CellKinds> kinds = {};
   std::vector<std::pair<std::string, std::string>> warnings = {};  // Topics and messages.
 
-  // Of its first records, those that `kinds` has seen.
+  // How many of the first records were sampled into `kinds`.
   size_t rows = 0;
-  std::optional<size_t> unread_offset = {};  // None if they are all.
+  std::optional<size_t> unread_offset = {};  // Where the rest starts, if there is any.
   bool has_records_of_several_lines = false;
 };
 
-// What is given of a scan. Both outlive it.
+// Samples CSV files under a scan's options and schema rules, which must outlive it.
 struct Inspector {
-  // Looks at `rows` records. Names are the file's own, or "column_0" and so on, until `rename`.
+  // Samples the first `rows` records. `rename` gets the header's names, or "column_0" and so on.
   CsvFile inspect(const ScanFile& file, size_t rows,
                   const std::function<void(std::vector<std::string>& names)>& rename) const;
-  // Looks at the stretch's records, unless it may have started within quotes.
+  // Samples the stretch's records, unless it may have started within a quoted field.
   void add_stretch(CsvFile& file, const Stretch& stretch) const;
-  // Looks at all records, in the columns whose names pass `is_wanted`.
+  // Samples all records, in the columns whose names pass `is_wanted`.
   void add_all_records(CsvFile& file,
                        const std::function<bool(const std::string&)>& is_wanted) const;
 
-  // If not, records are looked at only for how they spell the types that are given.
+  // If false, sampling only finds how the file spells values of the given types.
   bool infers_types() const { return !rules.declared && options.infer_schema_length != 0U; }
   // Null if it is to be inferred.
   const DataType* given_type(const std::string& column, size_t position) const;

@@ -51,7 +51,7 @@ void spell_float(std::string& out, T value, const CsvWriteOptions& options) {
     append_float(out, value);
     return;
   }
-  // Written out, a large float would show the digits of its binary value, where zeros will do.
+  // In fixed notation a large float would show its exact binary value, so it is padded with zeros.
   const bool is_padded = options.float_scientific == false && !options.float_precision &&
                          std::abs(value) >= std::ldexp(T{1}, std::numeric_limits<T>::digits);
   const bool is_scientific = options.float_scientific == true || is_padded;

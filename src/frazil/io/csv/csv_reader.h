@@ -1,4 +1,5 @@
-// Reads a morsel of a CSV file: splits a window into fields, and converts those that are asked for.
+// Reads a morsel of a CSV file. It splits a window of records into fields, and converts only the
+// columns that are asked for.
 #pragma once
 
 #include "frazil/io/csv/csv_file.h"

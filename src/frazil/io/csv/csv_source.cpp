@@ -92,7 +92,7 @@ class Opener {
     return files;
   }
 
-  // Long files make up for the records that short ones lacked, and then give their stretches.
+  // Long files supply the records that short ones could not, and then stretches from further on.
   void complete_sample(std::span<CsvFile> files) const {
     size_t rows = 0;
     for (const CsvFile& file : files) rows += file.rows;
@@ -118,7 +118,7 @@ class Opener {
     if (scope_ == InferenceScope::AllRecords) add_all_records({});
     if (scope_ == InferenceScope::Sample) complete_sample(files);
     if (may_widen()) {
-      // Text holds any cell, so no later one would call for a second reading of these.
+      // A String column holds any cell, so it never needs widening.
       const std::vector<InferredColumn> first = infer_columns(files, names, inspector_).columns;
       add_all_records([&](const std::string& name) {
         const std::optional<size_t> column = names.find(name);

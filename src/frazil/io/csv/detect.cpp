@@ -23,7 +23,7 @@ std::optional<char> declared_separator(std::string_view text) {
   return is_declared ? std::optional(line[4]) : std::nullopt;
 }
 
-// Markdown's, perhaps with the name of a language.
+// A Markdown code fence, perhaps with the name of a language.
 bool starts_with_fence(std::string_view text) {
   const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
   return line.starts_with(kFence) && line.find_first_of(",;\t|") == std::string_view::npos;
@@ -35,7 +35,7 @@ struct Choice {
   bool is_by_name = false;
 };
 
-// Picks the reading, and the header's line. The first reading is the usual one.
+// Picks one of the trial parses, and the header's line. The first trial is the default dialect.
 class Chooser {
  public:
   Chooser(std::span<const Reading> readings, const CsvOptions& options, const SchemaRules& rules)

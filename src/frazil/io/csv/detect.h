@@ -1,5 +1,5 @@
-// Works out, from the first lines of a CSV file, the parts of its layout that the user left open.
-// A file that reads as it stands, with commas, is read so unless it is plainly something else.
+// Detects the parts of a CSV file's dialect that the user did not give, from its first lines. A
+// file that is valid as comma-separated is read that way, unless it is clearly something else.
 #pragma once
 
 #include "frazil/io/csv/records.h"
@@ -13,15 +13,17 @@ struct Layout {
   Syntax syntax;
   size_t preamble_bytes = 0;           // Before the header.
   bool has_title = false;              // Whether those are more than blank lines and a `sep=` line.
-  bool has_guessed_separator = false;  // Whether it is another than a comma, and was not given.
-  // If the file is read as one column, but might be a title above a table with this separator.
+  bool has_guessed_separator = false;  // It was detected, and is not a comma.
+  // Set if the file is read as one column, but might be a title above a table with this separator.
+  // It is used for a warning.
   std::optional<char> doubted_separator = {};
 };
 
-// The syntax that the options give, with the usual one where they are silent.
+// The syntax that the options give, with the defaults for those that are not set.
 Syntax given_syntax(const CsvOptions& options);
 
-// `text` lies in an allocated buffer, and goes on unless `is_whole`.
+// `text` lies in a padded buffer. `is_whole` says that it is the whole file, and not just its
+// start.
 Layout detect_layout(std::string_view text, bool is_whole, const CsvOptions& options,
                      const SchemaRules& rules);
 

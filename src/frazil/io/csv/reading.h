@@ -1,4 +1,5 @@
-// How the first lines of a CSV file read with one syntax: the evidence that detection weighs.
+// A trial parse of a CSV file's first lines with one candidate syntax. Dialect detection compares
+// such trials.
 #pragma once
 
 #include <span>
@@ -11,7 +12,7 @@ using Fields = std::vector<Field>;
 
 // A number, Boolean or date in any usual spelling.
 bool is_value(std::string_view cell);
-// Text that is no value, and no usual sign of a missing one.
+// Whether it is text that is neither a value nor a usual spelling of null.
 bool is_word(const Field& field);
 // Whether a column has values, and no words, in these rows.
 bool holds_values(std::span<const Fields> rows, size_t column);
@@ -19,13 +20,13 @@ bool holds_values(std::span<const Fields> rows, size_t column);
 // Lines without any value are left out, and the others are numbered from 0.
 class Reading {
  public:
-  // `text` lies in an allocated buffer, and goes on unless `is_whole`.
+  // `text` lies in a padded buffer. `is_whole` says that it reaches the end of the file.
   Reading(const Syntax& syntax, std::string_view text, size_t from, bool is_whole);
 
   const Syntax& syntax() const { return syntax_; }
   std::span<const Fields> lines() const { return lines_; }
   size_t begin_of(size_t line) const { return notes_[line].begin; }
-  size_t width() const { return width_; }  // The commonest above one.
+  size_t width() const { return width_; }  // The commonest field count above one.
   size_t lines_of_that_width() const { return agreeing_; }
   size_t first_width() const { return lines_.empty() ? 0 : lines_[0].size(); }
   // Whether lines of nothing but separators come first.
@@ -36,9 +37,9 @@ class Reading {
   bool reads_as_it_stands() const;
   // Whether the lines from `header` on are a table, with a few bad ones at most.
   bool is_table_from(size_t header) const;
-  // Those that are not as wide as the header.
+  // The number of lines that are not as wide as the header.
   size_t ragged_lines(size_t header) const;
-  // The fields with a quote that neither encloses them nor is escaped.
+  // The number of fields with a quote that neither encloses the field nor is escaped.
   size_t loose_quotes() const;
   bool has_value_column() const;
   // Whether each unquoted comma below the header is in a number or, if allowed, before a space.
@@ -47,11 +48,12 @@ class Reading {
 
   // The first line that is as wide and as full as a table's header, if others come before it.
   std::optional<size_t> header_candidate() const;
-  // Whether the lines above that are titles. They might also be a short header and sparse rows.
+  // Whether the lines above `header` are titles, rather than a short header and sparse rows.
   bool are_titles(size_t header, bool truncates) const;
-  // The same where they might be the first cells of one column, in which the separator is text.
+  // Whether they are titles, rather than the first cells of a single column that contains the
+  // separator.
   bool are_titles_rather_than_cells(size_t header) const;
-  // How many columns have a name at `header` and values below it. Zero unless that has only names.
+  // The number of columns with a name at `header` and values below. Zero if that line has a value.
   size_t named_value_columns(size_t header) const;
 
  private:

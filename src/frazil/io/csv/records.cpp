@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kStride = kMatchedBytes;
 
-// Each bit becomes the parity of those up to it.
+// Prefix XOR: each bit becomes the parity of the bits up to it.
 uint64_t running_parity(uint64_t bits) {
 #pragma GCC unroll 6
   for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;

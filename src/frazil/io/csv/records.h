@@ -1,8 +1,8 @@
 // Finds where the records and fields of CSV text end, 64 bytes at a time. The one parser, which
 // reading, counting, cutting into blocks and inference all use.
 //
-// A quote opens a quoted field only at the start of a field; elsewhere it is text. Texts lie in
-// allocated buffers and start at the start of a record.
+// A quote opens a quoted field only at the start of a field; elsewhere it is text. Every text must
+// start at a record, and lie in a padded buffer from Buffer::allocate.
 #pragma once
 
 #include <optional>
@@ -46,21 +46,21 @@ struct Records {
 };
 
 // Replaces `out` with up to `limit` records from `from` on, and returns where the next starts.
-// Unless `is_whole`, the text goes on, and a record that it cuts off is left.
+// Unless `is_whole`, more text follows, so an incomplete last record is left out.
 size_t split_records(const Syntax& syntax, std::string_view text, size_t from, bool is_whole,
                      size_t limit, Records& out);
 
-// The length of the whole records at the front of a text that goes on.
+// The length of the complete records at the start of `text`, after which more text follows.
 size_t whole_records(const Syntax& syntax, std::string_view text);
 
-// What a field that starts with a quote stands for; none if it goes on after its closing quote.
+// The contents of a quoted field; none if text follows its closing quote.
 std::optional<std::string> unquote(std::string_view field, char quote);
 
-// A record's fields one by one, for the few records that are looked at before a scan.
+// A decoded field. It is slow to make, so only dialect detection and inference use it.
 struct Field {
   std::string text;
   bool is_quoted = false;
-  bool follows_space = false;  // One that was skipped.
+  bool follows_space = false;  // Whether a space before it was skipped.
   bool is_misquoted = false;   // Whether its closing quote is missing, or not its end.
 };
 std::vector<Field> fields_of(const Syntax& syntax, std::string_view text, const Records& records,

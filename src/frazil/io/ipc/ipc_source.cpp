@@ -34,7 +34,7 @@ auto naming_file(const ScanFile& file, const Action& action) {
   try {
     return action();
   } catch (const MemoryLimitError& error) {
-    // A damaged length asks for memory just as a large batch does.
+    // Running out of memory may mean a corrupt length, and not only a large batch.
     fail<MemoryLimitError>("cannot read Arrow IPC file '{}': {}", file.path, error.what());
   } catch (const DuplicateError& error) {
     fail<DuplicateError>("cannot read Arrow IPC file '{}': {}", file.path, error.what());
@@ -99,7 +99,7 @@ class IpcDataset final : public Dataset {
                                      std::span<const size_t> columns) const override {
     std::vector<int> fields(columns.begin(), columns.end());
     std::ranges::sort(fields);
-    // Arrow takes no fields to mean all.
+    // Arrow treats an empty list of fields as all of them.
     if (fields.empty() && !schema_.empty()) fields.push_back(0);
     return naming_file(
         file_, [&] { return std::make_unique<Reader>(*this, fields, batches_of(morsel, fields)); });

@@ -67,7 +67,7 @@ FileStart read_start(const TextFile& source, JsonLayout layout, size_t rows) {
   }
 }
 
-// Blocks are united in their order, which is that of the keys.
+// Shapes are merged in block order, so that keys keep their order of first appearance.
 Shape shape_of_all(const JsonFile& file) {
   std::mutex mutex;
   std::map<size_t, Shape> waiting;
@@ -86,7 +86,7 @@ Shape shape_of_all(const JsonFile& file) {
   return all;
 }
 
-// Long files make up for the records that short ones lacked, and then give their stretches.
+// Long files supply the records that short ones could not, and then stretches from further on.
 void complete_sample(std::span<std::optional<FileStart>> starts, JsonLayout layout) {
   size_t rows = 0;
   for (const auto& start : starts) rows += start.value().rows;

@@ -18,11 +18,11 @@ struct InspectedFiles {
   Shape shape;  // Of the valid objects. Bad records are for the reader to report.
   bool has_records = false;
   bool saw_all_records = true;
-  size_t inferred_files = 0;  // Later ones had no say.
+  size_t inferred_files = 0;  // Later files were not sampled.
 };
 
-// With InferenceScope::FirstRecords, it looks at `rows` of all files together, or if `from_each`,
-// of each.
+// With InferenceScope::FirstRecords, it samples `rows` records in all, or if `from_each`, that many
+// from each file.
 InspectedFiles inspect_files(std::span<const ScanFile> sources, JsonLayout layout,
                              const std::optional<std::string>& encoding, InferenceScope scope,
                              size_t rows, bool from_each);

@@ -102,7 +102,7 @@ class Reader final : public MorselReader {
           "the schema was inferred no further than '{}', so pass schema_mode='merge', or {}",
           plan_.inspected.files[inferred_files - 1].body.source.file.path, bad.cure);
     }
-    // In a document, no line is a record's own, to be skipped or listed.
+    // In a JSON document, records are not lines, so a bad one cannot be skipped or listed by line.
     if (!plan_.ignores_errors && !plan_.reporter->skips() && file_.framing != Framing::Lines) {
       fail<ComputeError>("{}{}{}", describe(file, bad), bad.cure.empty() ? "" : "; ", bad.cure);
     }
@@ -157,7 +157,7 @@ OpenedFiles open_files(std::span<const ScanFile> sources, const SchemaRules& rul
   auto plan = std::make_shared<ReadPlan>();
   plan->ignores_errors = options.ignore_errors;
   plan->reporter = std::move(reporter);
-  // Of a given schema, only the order of days and months is left to find.
+  // With a given schema, sampling only has to find whether dates are day-first or month-first.
   const bool infers = !rules.declared || std::ranges::any_of(*rules.declared, has_dates);
   const InferenceScope scope =
       infers ? inference_scope(options.infer_schema_length,

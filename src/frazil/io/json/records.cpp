@@ -91,7 +91,7 @@ size_t whole_records(Framing framing, std::string_view text) {
   }
   Records records(framing, text, Records::Extent::Start);
   while (records.next()) continue;
-  // Its reader is to find the fault too.
+  // The block includes the malformed text, so that its reader reports the error.
   return records.fault().empty() ? records.position() : text.size();
 }
 

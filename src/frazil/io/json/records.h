@@ -14,7 +14,8 @@ enum class Framing : uint8_t {
 
 class Records {
  public:
-  // Whether the text is the start of one that goes on, or is whole records, or is the file's last.
+  // Start: more text follows, so the last record may be incomplete. Whole: the text holds complete
+  // records. Last: it does, and it ends the file.
   enum class Extent : uint8_t { Start, Whole, Last };
 
   Records(Framing framing, std::string_view text, Extent extent)
@@ -23,7 +24,7 @@ class Records {
   std::optional<std::string_view> next();
   // Where the records so far end.
   size_t position() const { return position_; }
-  // Why what follows position() is no record, if next() found it malformed.
+  // The syntax error at position(), if next() found one.
   std::string_view fault() const { return fault_; }
 
  private:
@@ -41,7 +42,7 @@ class Records {
   std::string_view fault_;
 };
 
-// The length of the whole records at the front of a text that goes on.
+// The length of the complete records at the start of `text`, after which more text follows.
 size_t whole_records(Framing framing, std::string_view text);
 
 }  // namespace frazil::json

@@ -91,7 +91,7 @@ void Shape::add(const Shape& later) {
   for (const Shape& field : later.fields_) {
     if (const std::optional<size_t> place = place_field(field.name_)) fields_[*place].add(field);
   }
-  // What the other passed over stays missing.
+  // Keys that the other shape dropped for the limit stay missing.
   if (later.has_too_many_keys()) most_keys_ = 0;
 }
 

@@ -1,4 +1,5 @@
-// What the values at one place in JSON records have been, from which their type follows.
+// A summary of the values seen at one path in JSON records, from which that path's type is
+// inferred.
 #pragma once
 
 #include <unordered_map>
@@ -8,8 +9,8 @@
 
 namespace frazil::json {
 
-// Objects whose keys are data, such as ids, would make a field of each. So a place may have only
-// this many more keys than its largest object.
+// Objects whose keys are data, such as ids, would give a struct field for each key. So one path may
+// have at most this many more distinct keys than its largest object has.
 inline constexpr size_t kMaxOptionalKeys = 10'000;
 
 class Shape {
@@ -22,7 +23,8 @@ class Shape {
   // In the order of their first appearance.
   std::vector<Field> field_types() const;
   DateOrder date_order() const { return dates_.order(); }
-  // Whether keys were passed over for the limit: its own, or at any depth below.
+  // Whether keys were dropped because of that limit: at this path, or for holds_, at any depth
+  // below.
   bool has_too_many_keys() const { return fields_.size() > most_keys_ + kMaxOptionalKeys; }
   bool holds_too_many_keys() const;
 

@@ -14,7 +14,7 @@ class Shape;
 struct Expectations {
   const Shape* shape = nullptr;   // Of those that were looked at.
   std::vector<bool> is_inferred;  // For each column.
-  // Whether a key is a fault if the schema lacks it, or a type that was inferred does.
+  // Whether a key is an error if the schema, or an inferred struct type in it, lacks that key.
   bool refuses_new_keys = false;
 };
 
@@ -31,7 +31,7 @@ class RowBuilder {
   RowBuilder(const Schema& schema, std::span<const size_t> columns, const Expectations& expected);
   ~RowBuilder();
 
-  // Always adds a row, with nulls for what it could not read. Returns the gravest fault.
+  // Always adds a row, with nulls for what it could not read. Returns the most serious error.
   std::optional<RecordFault> add(std::string_view record);
   // The rows since the last call, with placeholders for the columns that are not built.
   Batch finish();

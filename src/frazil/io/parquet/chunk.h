@@ -1,4 +1,4 @@
-// A column's pages in one row group, as that group's morsels share them. Thread-safe.
+// A column chunk: one column's pages in one row group, shared by that group's morsels. Thread-safe.
 //
 // Everything is read when first asked for, and once: page headers, the dictionary, and the pages
 // that straddle two morsels.
@@ -17,8 +17,8 @@ struct RowRange {
   size_t end = 0;
 };
 
-// How many results to keep for morsels that may come for them. Morsels start in order, so a
-// thread's neighbours are never far away.
+// How many decoded results to cache for other morsels. Morsels start in order, so those that need
+// the same result run close together.
 size_t shared_result_limit();
 
 class Chunk {
@@ -33,7 +33,7 @@ class Chunk {
 
   // The page that holds `row`, for the reader of `morsel`.
   std::shared_ptr<const DataPage> page_at(size_t row, RowRange morsel);
-  // Flat, and the same column on every call. For pages that hold indices.
+  // The decoded dictionary page, as a flat column that is the same on every call.
   const Column& dictionary();
 
  private:

@@ -1,4 +1,4 @@
-// Turns one leaf of one row group into compressed pages, of version 1.
+// Encodes and compresses one column chunk as version 1 data pages.
 #pragma once
 
 #include "frazil/io/parquet/levels.h"
@@ -19,7 +19,7 @@ struct LeafFormat {
 
 struct EncodedChunk {
   Bytes pages;
-  size_t dictionary_bytes = 0;  // Of its page, which is the first.
+  size_t dictionary_bytes = 0;  // Of the dictionary page, which comes first.
   size_t data_pages = 0;
   size_t uncompressed_bytes = 0;
   size_t entries = 0;
@@ -27,7 +27,7 @@ struct EncodedChunk {
   std::optional<std::pair<std::string, std::string>> bounds;
 };
 
-// Each piece starts a row.
+// Each piece must start at a row boundary.
 EncodedChunk encode_chunk(std::span<const LeafPiece> pieces, const LeafFormat& format);
 
 }  // namespace frazil::parquet_io

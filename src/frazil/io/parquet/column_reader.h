@@ -8,7 +8,7 @@ namespace frazil::parquet_io {
 class ColumnReader {
  public:
   virtual ~ColumnReader() = default;
-  // All the rows of `window` if `rows` is null, and else those, counted from its start.
+  // Reads the selected `rows`, which count from the window's start, or all rows if that is null.
   virtual Column read(RowRange window, const Indices* rows) = 0;
 };
 

@@ -19,7 +19,7 @@ struct DataPage {
   Buffer index_runs;
   size_t index_width = 0;
 
-  // Of `row` if it is valid, and else of the next valid one.
+  // The position of `row`, or for a null row that of the next valid one.
   uint32_t position_of(size_t row) const {
     if (!validity) return static_cast<uint32_t>(row);
     return word_positions[row / 64] +

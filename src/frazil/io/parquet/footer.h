@@ -58,7 +58,7 @@ class Footer {
   // Corrects libparquet's type for a column where that holds 128-bit integers.
   void restore_wide_integers(size_t column, ArrowSchema& schema) const;
 
-  // Inside a catch block: throws again, as one of our errors that names the file and the column.
+  // Call it in a catch block. Rethrows as one of our errors, which names the file and the column.
   [[noreturn]] void rethrow_in_context(std::optional<size_t> column = {}) const;
 
  private:

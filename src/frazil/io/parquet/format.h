@@ -42,7 +42,7 @@ struct FlatColumn {
   bool may_truncate = false;  // Whether an INT96 may lose what is finer than the type's unit.
 };
 
-// For a page that only libparquet can decode, though its column's footer did not say so.
+// Thrown for a page in an encoding that only libparquet decodes, which the footer did not list.
 class UnknownEncoding : public ComputeError {
  public:
   using ComputeError::ComputeError;

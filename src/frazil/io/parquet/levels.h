@@ -1,4 +1,4 @@
-// Takes a column apart into the leaves that Parquet stores.
+// Shreds a nested column into the leaf columns that Parquet stores, as in Dremel.
 //
 // Each entry of a leaf has a definition level, which counts the optional and repeated steps on its
 // path that are present, and a repetition level, which tells which list it continues.
@@ -24,7 +24,7 @@ struct Nullability {
   std::vector<Nullability> children = {};
 };
 
-// Of a flat column, in the schema's order. Throws SchemaError for a null that is not allowed.
+// The leaves of a flat column, in schema order. Throws SchemaError for a null in a required field.
 std::vector<LeafPiece> split_into_leaves(const Column& column, const Nullability& nullability);
 
 }  // namespace frazil::parquet_io

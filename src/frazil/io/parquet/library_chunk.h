@@ -1,8 +1,9 @@
 // A column of one row group that libparquet decodes for us: a nested one, or one in a rare
 // encoding.
 //
-// libparquet only reads from the start, so the group's morsels share one pass: whoever needs rows
-// further on decodes those before them too, and leaves them for their morsels. Thread-safe.
+// libparquet only reads a chunk from its start, so the row group's morsels share one pass. A morsel
+// that needs later rows also decodes the earlier ones, and caches them for their morsels.
+// Thread-safe.
 #pragma once
 
 #include <map>

@@ -16,7 +16,8 @@ class OpenRowGroup {
 
   // The reader must not outlive this.
   std::unique_ptr<ColumnReader> reader(size_t column, RowRange morsel);
-  // The same, for a column on whose pages our own decoder has thrown UnknownEncoding.
+  // As reader(), but through libparquet. For a retry after our own decoder has thrown
+  // UnknownEncoding.
   std::unique_ptr<ColumnReader> library_reader(size_t column, RowRange morsel);
 
  private:

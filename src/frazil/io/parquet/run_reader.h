@@ -19,12 +19,12 @@ class RunReader {
   // `bytes` lies in an allocated buffer, which outlives the reader. `width` is in bits.
   RunReader(const Buffer& bytes, size_t width);
 
-  // The values from number `first` on. Writes up to eight more than `count`.
+  // Decodes `count` values from position `first`. It may write up to eight more to `out`.
   void read(size_t first, size_t count, uint32_t* out);
   // The values at `positions[i] + shift` (modulo 2^32), which ascend.
   void pick(std::span<const uint32_t> positions, uint32_t shift, uint32_t* out);
 
-  // For a width of 1, from the start.
+  // These two need a width of 1, and read from the start.
   bool starts_with_ones(size_t count);
   Bitmap read_bits(size_t count);
 

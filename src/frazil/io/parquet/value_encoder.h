@@ -14,7 +14,7 @@ using Bytes = Vector<uint8_t>;
 void append_varint(Bytes& out, uint64_t value);
 // `values` lie in an allocated buffer. `width` is in bits.
 void append_runs(Bytes& out, std::span<const uint32_t> values, size_t width);
-// Of a page's Booleans, all must come in one call.
+// Booleans are bit-packed, so all those of one page must come in one call.
 void append_plain(Bytes& out, const Column& values, const FlatColumn& column);
 
 struct Dictionary {
@@ -23,11 +23,10 @@ struct Dictionary {
 };
 // None where the values repeat too little to gain from one.
 std::optional<Dictionary> make_dictionary(std::span<const Column> pieces);
-// With these strings, in their order. They include all that the pieces have.
+// A dictionary of exactly `labels`, in their order. They must include every value of the pieces.
 Dictionary dictionary_of(const Column& labels, std::span<const Column> pieces);
 
-// The least and the greatest value, as statistics hold them; none where readers could not rely on
-// them.
+// The minimum and maximum, encoded as statistics. None where readers could not rely on them.
 std::optional<std::pair<std::string, std::string>> find_bounds(std::span<const Column> pieces,
                                                                const FlatColumn& column);
 

@@ -1,4 +1,4 @@
-// What becomes of the lines that a scan cannot read, and of its warnings. Thread-safe.
+// Raises, skips or records the lines that a scan cannot parse, and gives its warnings. Thread-safe.
 #pragma once
 
 #include <map>

@@ -1,5 +1,5 @@
-// Which records of text files their types are inferred from. The choice depends on no setting,
-// since each worker of a cluster must come to the same schema.
+// Chooses the records of text files from which types are inferred. The choice depends on no
+// setting, since every worker of a cluster must infer the same schema.
 #pragma once
 
 #include "frazil/io/scan/unite_schemas.h"
@@ -7,16 +7,18 @@
 
 namespace frazil {
 
-// A sample has at least this many records from the files' starts, and then its stretches.
+// A sample has at least this many records from the files' starts, plus some stretches: byte ranges
+// from further on.
 inline constexpr size_t kSampledRecords = 20'000;
 
 enum class InferenceScope : uint8_t { FirstRecords, Sample, AllRecords };
 
-// `drops_misfits` says that a value which fits no type would be nulled or skipped, and not raise.
+// `drops_misfits` says that a value which does not fit its type would become null or be skipped,
+// rather than raise.
 InferenceScope inference_scope(std::optional<size_t> infer_schema_length, bool drops_misfits,
                                const SchemaRules& rules);
 
-// How many records a sample takes from the start of each file, however many others have given.
+// The least number of records that a sample takes from the start of each file.
 size_t records_from_each(size_t files);
 
 // What is left of a file after its first records.
@@ -34,8 +36,8 @@ struct Stretch {
   std::string_view text() const { return {bytes.as<char>(), bytes.size()}; }
 };
 
-// Pieces spread evenly over the unread text, up to its very end, in order. Files that can only be
-// decoded from their start give none.
+// Byte ranges spread evenly over the unread text, up to its very end, in order. Compressed and
+// transcoded files cannot be entered in the middle, so they give none.
 std::vector<Stretch> read_stretches(std::span<const UnreadText> files);
 
 }  // namespace frazil

@@ -19,7 +19,7 @@ constexpr size_t kBlockBytesPerBatchRow = 128;
 constexpr size_t kMaxBlockBytes = size_t{16} << 20;
 constexpr size_t kRemoteBlockFactor = 4;
 constexpr size_t kBlocksPerThreadInBudget = 32;
-// What compressed text is taken to grow by: the usual figure, and one that few files pass.
+// Assumed compression ratios of text: a typical one, and one that few files exceed.
 constexpr size_t kUsualGrowth = 4;
 constexpr size_t kAmpleGrowth = 16;
 
@@ -156,8 +156,8 @@ class RangeBlocks final : public Blocks {
   std::multiset<size_t> claimed_;
 };
 
-// For text that can only be decoded from its start. Whoever needs a block further on decodes those
-// before it too, and leaves them for their readers.
+// For compressed or transcoded text, which can only be decoded from its start. The thread that
+// needs a later block also decodes the earlier ones, and caches them for their readers.
 class StreamBlocks final : public Blocks {
  public:
   using Blocks::Blocks;

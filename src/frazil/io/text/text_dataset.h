@@ -1,7 +1,7 @@
 // A text file cut into blocks of whole records, so that threads can parse them independently.
 //
-// Only the text before a line end tells whether that lies within quotes, so blocks are cut one
-// after another, by a pass that is far quicker than parsing.
+// Whether a line end lies within quotes depends on all the text before it. So blocks are cut
+// sequentially, by a pass that is far quicker than parsing.
 #pragma once
 
 #include "frazil/io/text/text_stream.h"
@@ -30,7 +30,7 @@ struct TextBody {
   size_t estimated_rows;
 };
 
-// The length of the whole records at the front of a text that goes on.
+// The length of the complete records at the start of `text`, after which more text follows.
 using WholeRecords = std::function<size_t(std::string_view text)>;
 
 // Gives a morsel's blocks in turn. In a lossy encoding they are valid UTF-8.
@@ -46,7 +46,7 @@ std::shared_ptr<const Dataset> text_dataset(std::shared_ptr<const Schema> schema
 void for_each_block(const TextBody& body, WholeRecords whole_records,
                     const std::function<void(size_t, const TextBlock&)>& visit);
 
-// The lines of positions in one block. It is quickest for positions close together.
+// Maps byte positions in one block to line numbers. It is quickest for positions close together.
 class LineFinder {
  public:
   LineFinder(const TextFile& source, const TextBlock& block)

@@ -1,5 +1,5 @@
-// What the text formats share when they are written. Each batch is spelled and compressed by its
-// own job, so a compressed file is a run of gzip members or zstd frames.
+// What the writers of the text formats share. Each batch is formatted and compressed by its own
+// job, so a compressed file is a series of gzip members or zstd frames.
 #pragma once
 
 #include "frazil/io/codec/codec.h"
