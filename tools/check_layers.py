@@ -8,11 +8,11 @@ from pathlib import Path
 LAYERS = (
     "base", "platform", "memory", "text", "time", "context", "parallel", "column", "arrow", "store",
     "algorithm", "syntax", "function", "expr", "runtime", "plan", "frontend", "optimizer",
-    "operator", "io", "serial", "engine", "cluster", "display", "api",
+    "operator", "fs", "io", "serial", "engine", "cluster", "display", "api",
 )  # fmt: skip
 
 # Headers that are slow to compile, or that C++ users must not need, and who may include them.
-CONFINED = {"arrow": "io", "parquet": "io", "nanobind": None, "binding": None}
+CONFINED = {"arrow": ("arrow", "fs", "io"), "parquet": ("io",), "nanobind": (), "binding": ()}
 
 INCLUDE = re.compile(r'^#include [<"](\w+)/(?:(\w+)/)?', re.MULTILINE)
 
@@ -87,7 +87,7 @@ def faults(root: Path) -> Iterator[str]:
         for library, folder in INCLUDE.findall(path.read_text(encoding="utf-8")):
             if library == "frazil" and folder not in LAYERS[: LAYERS.index(layer) + 1]:
                 yield f"{path}: {layer} may not include {folder or 'frazil.h'}, which is above it"
-            elif CONFINED.get(library, layer) != layer:
+            elif layer not in CONFINED.get(library, (layer,)):
                 yield f"{path}: {layer} may not include {library}'s headers"
 
 

@@ -41,10 +41,10 @@ def _migrate_scan(
         return file_format, sources, keywords
 
     def migrate(listing: functools.partial[Any]) -> tuple[str, Any]:
-        system, url, _, glob = listing.args
+        system, url, *_ = listing.args
         given = {name: value for name, value in system.storage_options.items() if name in options}
         kind = urls.class_name(system)
-        return secrets.redacted(url), urls.load_listing(url, given, glob, False, kind, None)
+        return secrets.redacted(url), urls.load_host_files(url, given, kind, None)
 
     sources = [migrate(item[1]) if isinstance(item, tuple) else item for item in sources]
     changed = {"source": None, "storage_options": secrets.load_engine_options(options, None)}

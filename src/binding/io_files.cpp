@@ -1,9 +1,8 @@
-// The engine's files and S3 objects, for the formats that other libraries read and write.
+// The file systems, for the formats that other libraries read and write.
 
+#include "binding/host_file_system.h"
 #include "binding/io_sinks.h"
 #include "frazil/fs/paths.h"
-#include "frazil/fs/s3_file_system.h"
-#include "frazil/fs/s3_settings.h"
 #include "frazil/fs/table_formats.h"
 
 namespace frazil::binding {
@@ -14,18 +13,16 @@ struct PendingFile {
 };
 
 void open_pending(PendingFile* self, nb::handle given, const StorageOptions& options) {
-  const std::string path = to_path(given);
+  const auto [path, host] = to_location(given);
   const nb::gil_scoped_release released;
-  new (self) PendingFile{is_s3_url(path) ? S3Bucket(path, options).create(path)
-                                         : local_output(path, false)};
+  new (self) PendingFile{file_system_for(path, options, host)->create(path, false)};
 }
 
-void download(const std::string& url, const StorageOptions& options, nb::handle write) {
+void download(nb::handle given, const StorageOptions& options, nb::handle write) {
+  const auto [path, host] = to_location(given);
   const nb::gil_scoped_release released;
-  const S3Bucket bucket(url, options);
-  const auto object = bucket.find(url);
-  if (!object) throw IoError("cannot open '" + url + "': there is no such object", ENOENT);
-  read_in_parts(*bucket.file(*object).open(), [&](std::string_view part) {
+  const ScanFile file = file_system_for(path, options, host)->open(path);
+  read_in_parts(*file.open(), [&](std::string_view part) {
     const nb::gil_scoped_acquire gil;
     write(nb::bytes(part.data(), part.size()));
   });
@@ -48,6 +45,8 @@ void bind_files(nb::module_& module) {
   module.def("download", download);
   module.def("resolve_path",
              [](nb::handle path) { return from_path(resolve_path(to_path(path))); });
+  module.def("is_local_path", [](nb::handle path) { return is_local_path(to_path(path)); });
+  module.def("needs_host", [](nb::handle path) { return needs_host(to_path(path)); });
   module.def("public_options", public_options);
   module.def("merge_options", merge_options);
   module.def("refuse_files_of_tables", [](const std::vector<std::string>& urls, nb::handle list) {

@@ -1,6 +1,7 @@
-// Scans of files. Each takes a dict of keywords, and a list of paths, bytes objects and pairs of a
-// URL and the function that lists its files.
+// Scans of files. Each takes a dict of keywords, and a list of bytes objects and of locations as
+// to_location() takes them.
 
+#include "binding/host_file_system.h"
 #include "binding/io_keywords.h"
 #include "binding/serial.h"
 #include "frazil/api/scan.h"
@@ -11,50 +12,14 @@
 namespace frazil::binding {
 namespace {
 
-// Python's errors become IoErrors, which the readers of all formats pass on as they are.
-template <typename Action>
-auto reaching(const std::string& path, const Action& action) {
-  const nb::gil_scoped_acquire gil;
-  try {
-    return action();
-  } catch (const nb::python_error& error) {
-    if (!error.matches(PyExc_Exception)) throw;
-    throw IoError(fmt::format("cannot read '{}': {}", path, nb::repr(error.value()).c_str()));
-  }
-}
-
-RemoteFile to_remote_file(nb::handle file) {
-  const std::string path = to_path(file.attr("path"));
-  return {path, nb::cast<size_t>(file.attr("size")),
-          [path, file = share(nb::borrow(file))](size_t offset, std::span<char> out) {
-            reaching(path, [&] {
-              const nb::bytes bytes(file->attr("read")(offset, out.size()));
-              if (bytes.size() != out.size()) {
-                throw IoError(fmt::format("'{}' changed its size while it was read", path));
-              }
-              std::memcpy(out.data(), bytes.c_str(), out.size());
-            });
-          }};
-}
-
-Input to_remote_input(nb::handle pair) {
-  return {.path = to_path(pair[0]), .list = [list = share(pair[1])] {
-            const nb::gil_scoped_acquire gil;
-            std::vector<RemoteFile> files;
-            for (const nb::handle file : (*list)()) files.push_back(to_remote_file(file));
-            return files;
-          }};
-}
-
 Inputs to_inputs(const nb::list& sources) {
   std::vector<Input> inputs;
   for (const nb::handle source : sources) {
     if (nb::bytes bytes; nb::try_cast(source, bytes)) {
       inputs.push_back({"in-mem", Buffer::borrow(bytes.c_str(), bytes.size(), share(bytes))});
-    } else if (nb::isinstance<nb::tuple>(source)) {
-      inputs.push_back(to_remote_input(source));
     } else {
-      inputs.push_back({to_path(source)});
+      auto [path, host] = to_location(source);
+      inputs.push_back({.path = std::move(path), .host = std::move(host)});
     }
   }
   return inputs;

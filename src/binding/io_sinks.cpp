@@ -1,6 +1,7 @@
 #include "binding/io_sinks.h"
 
 #include "binding/capsules.h"
+#include "binding/host_file_system.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/api/sink.h"
 
@@ -134,7 +135,10 @@ Target to_target(nb::handle place, const Keywords& keywords) {
     });
   }
   if (PyDict_Check(place.ptr())) return {partitions(Keywords(place)), target_options(keywords)};
-  return {to_path(place), target_options(keywords)};
+  const Location location = to_location(place);
+  TargetOptions options = target_options(keywords);
+  options.host = location.host;
+  return {location.path, std::move(options)};
 }
 
 std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords) {

@@ -6,7 +6,8 @@
 
 namespace frazil::binding {
 
-// `place` is a path, a function that takes bytes, or a dict of PartitionBy's keywords.
+// `place` is a location as to_location() takes it, a function that takes bytes, or a dict of
+// PartitionBy's keywords.
 Target to_target(nb::handle place, const Keywords& keywords);
 std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords);
 

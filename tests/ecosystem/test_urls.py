@@ -65,6 +65,25 @@ def test_formats_of_other_libraries(memory):
     assert_frame_equal(pl.read_excel(f"{memory}/a.xlsx"), ROWS)
 
 
+def test_a_lazy_sink_uploads_on_each_run_and_reports_its_url(memory):
+    published = []
+    query = ROWS.lazy().sink_parquet(
+        f"{memory}/a.parquet", lazy=True, sinked_paths_callback=published.append
+    )
+    for _ in range(2):
+        fsspec.filesystem("memory").store.clear()
+        query.collect()
+        assert_frame_equal(pl.read_parquet(f"{memory}/a.parquet"), ROWS)
+    assert [each.paths[0][:2] for each in published] == [(f"{memory}/a.parquet", 50)] * 2
+
+
+def test_the_extension_is_checked_without_the_query(memory):
+    ROWS.write_csv(f"{memory}/a.csv.gz?v=1", compression="gzip")
+    with pytest.raises(pl.exceptions.InvalidOperationError, match="compression"):
+        ROWS.write_csv(f"{memory}/b.csv.gz?v=1")
+    assert list(fsspec.filesystem("memory").store) == ["/bucket/a.csv.gz?v=1"]
+
+
 def test_failed_query_uploads_nothing(memory):
     ROWS.write_csv(f"{memory}/a.csv")
     with pytest.raises(pl.exceptions.InvalidOperationError):

@@ -96,7 +96,7 @@ class RayQuery:
         is_folder = isinstance(place, dict)
         path = _core.resolve_path(place["base_path"] if is_folder else place)
         folder = None
-        if is_folder and "://" not in path and not place["file_path_provider"]:
+        if is_folder and _core.is_local_path(path) and not place["file_path_provider"]:
             files = {"format": file_format, "row_schema": rows.collect_schema()}
             folder = _core.FolderOfParts(place, keywords | files)
             sent["expected_state"] = None
@@ -132,7 +132,7 @@ def _witness_near(path: str) -> Iterator[str | None]:
     folder = os.path.abspath(path)
     while not os.path.isdir(folder):
         folder = os.path.dirname(folder)
-    if "://" in path or is_device or not os.access(folder, os.W_OK):
+    if not _core.is_local_path(path) or is_device or not os.access(folder, os.W_OK):
         yield None
         return
     descriptor, witness = tempfile.mkstemp(".tmp", ".frazil-", folder)

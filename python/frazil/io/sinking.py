@@ -16,8 +16,7 @@ from frazil.lazyframe import LazyFrame
 from frazil.lazyframe.callbacks import deferred_plan
 from frazil.lazyframe.options import on_engine
 from frazil.lazyframe.running import how_to_run
-from frazil.storage.files import is_foreign_url
-from frazil.storage.secrets import redacted
+from frazil.storage.files import location
 
 _STATISTICS = ("min", "max", "null_count", "distinct_count")
 
@@ -44,22 +43,6 @@ def _translate_parquet(keywords: dict[str, Any]) -> None:
     keywords["metadata"] = {} if callable(metadata) else dict(metadata or {})
 
 
-def _uploading(url: str, storage_options: Any, keywords: dict[str, Any]) -> str:
-    """A local path to write, which is uploaded once it is complete."""
-    from frazil.storage import urls
-
-    path, upload = urls.target(url, storage_options)
-    then = keywords.get("on_published")
-
-    def on_published(files: list[tuple[str, int, int]]) -> None:
-        upload()
-        if then:
-            then([(redacted(url), *files[0][1:])])
-
-    keywords["on_published"] = on_published
-    return path
-
-
 def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     """Write `keywords["self"]` to `keywords["path"]`, or return the query that does."""
 
@@ -82,13 +65,12 @@ def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     how = how_to_run(
         optimize, *map(keywords.get, ("memory_limit", "n_threads", "timeout", "progress"))
     )
-    is_uploaded = isinstance(target, str) and is_foreign_url(target)
     if isinstance(rows, _core.Plan):
-        if is_uploaded:
-            target = _uploading(str(target), storage_options, keywords)
+        if isinstance(target, str):
+            target = location(target, storage_options, is_target=True)
         query = _core.sink(rows, file_format, target, keywords, how, bool(keywords.get("lazy")))
         return None if query is None else LazyFrame._from_plan(query)
-    if is_uploaded or callable(target):
+    if callable(target) or (isinstance(target, str) and _core.needs_host(target)):
         raise ValueError("on a cluster, a sink needs a path that all nodes see, or an s3:// URL")
 
     def write_on_cluster() -> DataFrame:

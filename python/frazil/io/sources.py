@@ -21,7 +21,7 @@ from frazil.frame.rejects import Rejects
 from frazil.functions import nth
 from frazil.io.options import as_list
 from frazil.lazyframe import LazyFrame
-from frazil.storage.files import for_engine, is_foreign_url
+from frazil.storage.files import for_engine, location
 
 OneSource: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes] | bytes
 Source: TypeAlias = OneSource | Sequence[OneSource]
@@ -85,13 +85,8 @@ def contents(
 def engine_sources(keywords: dict[str, Any], is_text: bool = False) -> list[Any]:
     """`keywords["source"]` as the engine takes it."""
     sources = contents(keywords["source"], keywords, is_text)
-    for position, item in enumerate(sources):
-        if isinstance(item, str) and is_foreign_url(item):
-            from frazil.storage import urls
-
-            options, glob = keywords.get("storage_options"), keywords.get("glob", True)
-            sources[position] = urls.source(item, options, glob, len(sources) > 1)
-    return sources
+    options = keywords.get("storage_options")
+    return [location(item, options) if isinstance(item, str) else item for item in sources]
 
 
 def check_storage(method: str, keywords: dict[str, Any]) -> None:
@@ -130,9 +125,11 @@ def _check_keywords(keywords: dict[str, Any]) -> None:
     for name in ("batch_size", "infer_schema_files"):
         if keywords.get(name) == 0:
             raise ValueError(f"`{name}` must be above zero")
-    # iconv lacks many of Python's other names for an encoding.
-    with contextlib.suppress(LookupError, TypeError):
-        keywords["encoding"] = codecs.lookup(keywords["encoding"]).name
+    if isinstance(encoding := keywords.get("encoding"), str):
+        # Python has many aliases for an encoding, and the engine knows only its main name.
+        name = encoding.removesuffix("-lossy")
+        with contextlib.suppress(LookupError):
+            keywords["encoding"] = codecs.lookup(name).name + encoding[len(name) :]
 
 
 def select_rows(query: LazyFrame, keywords: dict[str, Any]) -> LazyFrame:

@@ -19,23 +19,25 @@ StorageOptions: TypeAlias = Mapping[str, Any] | None
 _PART_BYTES = 4 << 20
 
 
-def is_foreign_url(path: str) -> bool:
-    """Whether it is a URL that only fsspec can reach."""
-    scheme, separator, _ = path.partition("://")
-    is_url = bool(separator) and scheme.replace("::", "").isalnum()
-    return is_url and scheme not in ("s3", "s3a", "file")
+def location(path: str, storage_options: StorageOptions, is_target: bool = False) -> object:
+    """A path or URL as the engine takes it. One that only fsspec can reach brings its files."""
+    if not _core.needs_host(path):
+        return path
+    from frazil.storage import urls
+
+    return urls.location(path, storage_options, is_target)
 
 
 def open_path(path: str, storage_options: StorageOptions = None) -> IO[bytes]:
-    """A path or URL, for a library that reads files by itself."""
-    if is_foreign_url(path):
-        from frazil.storage import urls
-
-        return urls.open_url(path, storage_options)
-    if not path.startswith(("s3://", "s3a://")):
+    """A path or URL, for a library that reads files by itself. A remote file is first copied."""
+    if _core.is_local_path(path):
         return open(_core.resolve_path(os.path.expanduser(path)), "rb")
     copy = tempfile.TemporaryFile()
-    _core.download(path, for_engine(storage_options), copy.write)
+    try:
+        _core.download(location(path, storage_options), for_engine(storage_options), copy.write)
+    except BaseException:
+        copy.close()
+        raise
     copy.seek(0)
     return copy
 
@@ -56,23 +58,15 @@ def publishing(path: Any, storage_options: StorageOptions = None) -> Iterator[IO
         if not is_seekable or file.tell() == 0 or "a" in str(getattr(file, "mode", "")):
             yield file
             return
-        # The libraries count from the start of the file, and take what is there for their own.
+        # The libraries write offsets from the file's start, and would overwrite what is there.
         with tempfile.TemporaryFile() as whole:
             yield whole
             whole.seek(0)
             shutil.copyfileobj(whole, file, _PART_BYTES)
         return
-    path = os.fsdecode(path)
-    if is_foreign_url(path):
-        from frazil.storage import urls
-
-        local, upload = urls.target(path, storage_options)
-        with open(local, "wb") as file:
-            yield file
-        upload()
-        return
+    place = location(os.path.expanduser(os.fsdecode(path)), storage_options, is_target=True)
     # The libraries may seek, which the engine's files cannot.
-    target = _core.PendingFile(os.path.expanduser(path), for_engine(storage_options))
+    target = _core.PendingFile(place, for_engine(storage_options))
     with closing(target), tempfile.TemporaryFile() as whole:
         yield whole
         whole.seek(0)

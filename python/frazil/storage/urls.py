@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import tempfile
 import threading
-from collections.abc import Callable, Mapping
-from typing import IO, Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from frazil import _core
 from frazil._extras import require
 from frazil.storage import secrets, web
 from frazil.storage.secrets import redacted, scrubbing_errors
 
-_PART_BYTES = 4 << 20
-# What file systems call the facts that change with a file's bytes, in lower case.
+# The keys of `info` that change with a file's contents, in lower case, across file systems.
 _VERSION_FACTS = {
     "size", "etag", "generation", "version_id", "versionid", "md5hash", "sha", "blob_id", "ino",
     "mtime", "lastmodified", "last_modified", "modificationtime", "modify", "updated", "created",
@@ -48,7 +48,7 @@ def _forget_listings(system: Any) -> None:
 
 
 class _File:
-    """Read in ranges of one version, from any threads."""
+    """A file that any thread may read by range. A read fails if the file has changed."""
 
     def __init__(self, system: Any, url: str, key: str, size: int | None) -> None:
         self.path = redacted(url)
@@ -85,7 +85,7 @@ def _is_hidden(relative: str) -> bool:
 
 
 def _refuse_tables(system: Any, root: str, keys: list[str]) -> None:
-    """Each folder that is asked for is a request, so only those are that may be a table's."""
+    """Listing a folder costs a request, so only those that may be a table's root are listed."""
     top = re.sub(r"(/data)?(/[^/]*=[^/]*)*$", "", root)
 
     def names_in(log: str) -> list[str]:
@@ -139,17 +139,36 @@ class _Scrubbed:
             return content
 
 
-class Listing:
-    """Finds the files at a URL, each time that a query runs. It pickles without its secrets."""
+class _Upload:
+    """A local file for the engine to write, which is deleted with this object."""
+
+    def __init__(self, name: str, put: Callable[[str], None]) -> None:
+        self._put = put
+        self._folder = tempfile.TemporaryDirectory(prefix="frazil-")
+        self.local_path = os.path.join(self._folder.name, name)
+
+    def send(self) -> None:
+        with self._folder:
+            self._put(self.local_path)
+
+
+class HostFiles:
+    """The files at one URL, for the engine's host file system. It pickles without its secrets."""
 
     def __init__(
-        self, url: str, options: Mapping[str, Any], glob: bool, is_in_list: bool, kind: str
+        self,
+        url: str,
+        options: Mapping[str, Any],
+        kind: str,
+        connection: tuple[Any, str] | None = None,
     ) -> None:
         self._url, self._options = url, dict(options)
-        self._glob, self._is_in_list = glob, is_in_list
+        self._connection = connection
         self._kind = kind  # Its file system's class, which another process may not have registered.
 
-    def __call__(self) -> list[_Scrubbed]:
+    @contextlib.contextmanager
+    def _connected(self) -> Iterator[tuple[Any, str]]:
+        """fsspec's file system, and the path within it. Errors within it lose their secrets."""
         url, options = self._url, self._options
         if secrets.has_gaps(url, options):
             raise PermissionError(
@@ -160,23 +179,48 @@ class Listing:
         if scheme not in fsspec.registry and scheme not in fsspec.available_protocols():
             fsspec.register_implementation(scheme, self._kind)
         with scrubbing_errors(url, options):
-            system, path = _file_system(url, options)
-            files = _list(system, url, path, self._glob)
-            if not files and self._is_in_list and re.search(r"[*?[]", path):
+            yield self._connection or _file_system(url, options)
+
+    def find(self, glob: bool, is_one_of_many: bool) -> list[_Scrubbed]:
+        """The files that the URL stands for just now, as a file, a folder or a glob."""
+        with self._connected() as (system, path):
+            files = _list(system, self._url, path, glob)
+            if not files and is_one_of_many and re.search(r"[*?[]", path):
                 folder = re.split(r"[*?[]", path)[0].rpartition("/")[0]
                 if "*" not in path or not system.exists(folder):
-                    raise FileNotFoundError(f"no file has the name {url!r} or matches it")
-        return [_Scrubbed(file, url, options) for file in files]
+                    raise FileNotFoundError(f"no file has the name {self._url!r} or matches it")
+        return [_Scrubbed(file, self._url, self._options) for file in files]
+
+    def open(self) -> _Scrubbed:
+        """The one file at exactly this URL."""
+        with self._connected() as (system, path):
+            _forget_listings(system)
+            file = (
+                web.WebFile(system, self._url, path)
+                if web.is_web(self._url)
+                else _File(system, self._url, path, system.info(path)["size"])
+            )
+        return _Scrubbed(file, self._url, self._options)
+
+    def file_name(self) -> str:
+        """The last part of the path, without a query."""
+        with self._connected() as (_, path):
+            return os.path.basename(path.partition("?")[0]) or "upload"
+
+    def create(self) -> _Upload:
+        """A file that replaces the one at the URL when it is sent."""
+        return _Upload(self.file_name(), self._put)
+
+    def _put(self, local_path: str) -> None:
+        with self._connected() as (system, path):
+            system.put_file(local_path, path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         public = redacted(self._url), secrets.public_options(self._options)
-        number = secrets.withhold((self._url, self._options))
-        return load_listing, (*public, self._glob, self._is_in_list, self._kind, number)
+        return load_host_files, (*public, self._kind, secrets.withhold((self._url, self._options)))
 
 
-def load_listing(
-    url: str, options: dict[str, Any], glob: bool, is_in_list: bool, kind: str, number: int | None
-) -> Listing:
+def load_host_files(url: str, options: dict[str, Any], kind: str, number: int | None) -> HostFiles:
     """Stored plans name this function."""
     given = secrets.supplied()
     if web.is_web(url):  # The rest are for the plan's scans of S3.
@@ -184,7 +228,7 @@ def load_listing(
     if "params" in options:
         given["params"] = options["params"] | dict(given.get("params", {}))
     url, options = secrets.withheld(number) or secrets.completed(url, options | given)
-    return Listing(url, options, glob, is_in_list, kind)
+    return HostFiles(url, options, kind)
 
 
 def class_name(system: Any) -> str:
@@ -192,46 +236,10 @@ def class_name(system: Any) -> str:
     return f"{type(system).__module__}.{type(system).__qualname__}"
 
 
-def source(
-    url: str, options: Mapping[str, Any] | None, glob: bool, is_in_list: bool = False
-) -> tuple[str, Listing]:
-    """A URL as the engine takes it: as it may be shown, with the function that lists its files."""
-    with scrubbing_errors(url, options or {}):
-        system, _ = _file_system(url, options or {})
-    return redacted(url), Listing(url, options or {}, glob, is_in_list, class_name(system))
-
-
-def open_url(url: str, options: Mapping[str, Any] | None = None) -> IO[bytes]:
-    """The one file at a URL, fetched into a temporary one."""
-    copy = tempfile.TemporaryFile()
+def location(url: str, options: Mapping[str, Any] | None, is_target: bool) -> tuple[str, HostFiles]:
+    """A URL as the engine takes it: as it may be shown, with the object that reaches its files."""
     with scrubbing_errors(url, options or {}):
         system, path = _file_system(url, options or {})
-        _forget_listings(system)
-        file: Any = (
-            web.WebFile(system, url, path)
-            if web.is_web(url)
-            else _File(system, url, path, system.info(path)["size"])
-        )
-        for offset in range(0, file.size, _PART_BYTES):
-            copy.write(file.read(offset, min(_PART_BYTES, file.size - offset)))
-    copy.seek(0)
-    return copy
-
-
-def target(url: str, options: Mapping[str, Any] | None) -> tuple[str, Callable[[], None]]:
-    """A local path to write, and the function that then uploads it."""
-    with scrubbing_errors(url, options or {}):
-        system, path = _file_system(url, options or {})
-    # It goes when the function does, and so also after a failed write.
-    folder = tempfile.TemporaryDirectory(prefix="frazil-")
-    name = os.path.basename(path.partition("?")[0]) or "upload"
-    local = os.path.join(folder.name, name)
-
-    def upload() -> None:
-        try:
-            with scrubbing_errors(url, options or {}):
-                system.put_file(local, path)
-        finally:
-            os.remove(os.path.join(folder.name, name))
-
-    return local, upload
+    # A target connects only once, since opening an archive for writing empties it.
+    connection = (system, path) if is_target else None
+    return redacted(url), HostFiles(url, options or {}, class_name(system), connection)

@@ -1,13 +1,13 @@
-// Who may read and write a local file: its owner, group, mode and access lists.
+// The permissions of local files: owner, group, mode and access control lists (ACLs).
 #pragma once
 
 #include <filesystem>
 
 namespace frazil {
 
-// Gives a new file or folder the access of the one that it replaces, and its other extended
-// attributes. False if this process may not hand over all of that, as when the old one is another
-// user's. The new one is then open to nobody else who could not use the old.
+// Gives a new file or folder the permissions and extended attributes of the one that it replaces.
+// False if this process may not set all of them, as when the old one is another user's. Even then,
+// nobody else gains access who had none to the old one.
 bool copy_access(const std::filesystem::path& from, int to);
 bool copy_access(const std::filesystem::path& from, const std::filesystem::path& to);
 

@@ -1,9 +1,11 @@
-// Files that are read by position, from any number of threads.
+// Files that are read by byte range, from any number of threads. All reads of one InputFile see the
+// same version of the file, or else throw.
 #pragma once
 
 #include <functional>
-#include <span>
+#include <memory>
 #include <string>
+#include <string_view>
 
 #include "frazil/memory/buffer.h"
 
@@ -29,20 +31,21 @@ class InputFile {
   size_t size_;
 };
 
-// One of a scan's files, which holds no descriptor: a scan may have more files than it can open.
+// A file that has been found, but holds no descriptor, since a scan may have more files than a
+// process can keep open.
 struct ScanFile {
   std::string path;
   // Throws if the file has changed since it was found.
   std::function<std::shared_ptr<const InputFile>()> open;
-  bool is_remote = false;  // Each read then costs a round trip.
-  size_t number = 0;       // In its scan.
+  bool is_remote = false;  // Each read costs a round trip, so formats read larger ranges.
+  size_t number = 0;       // Its position among the scan's files.
 };
 
-// A pipe or device is read to its end here, into memory. Throws IoError.
-ScanFile local_file(const std::string& path);
 ScanFile memory_file(std::string name, Buffer bytes);
-ScanFile remote_file(std::string path, size_t size,
-                     std::function<void(size_t offset, std::span<char> out)> read);
+ScanFile remote_file(std::string path, std::shared_ptr<const InputFile> file);
+
+// Passes all bytes of a file to `take`, in order.
+void read_in_parts(const InputFile& file, const std::function<void(std::string_view)>& take);
 
 // Serves the small reads of a remote file from a few large ones, which go no further than `end`.
 std::shared_ptr<const InputFile> reading_ahead(std::shared_ptr<const InputFile> file, size_t end);

@@ -1,38 +1,48 @@
-// From the paths that a user gives to the files that a scan reads.
+// The spelling of paths, URLs and globs. Nothing here connects to a remote file system.
 #pragma once
 
-#include "frazil/fs/input_file.h"
-#include "frazil/io/scan_options.h"
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace frazil {
 
-// Replaces a leading "~/" with the home folder, and a file:// URL with its path, unescaped. Refuses
-// a path with a zero byte in it.
-FRAZIL_EXPORT std::string resolve_path(const std::string& path);
+// What a URL has before "://", such as "https" or fsspec's "zip::s3", with "s3" for its alias
+// "s3a". Empty if `path` is no URL.
+std::string_view url_scheme(std::string_view path);
+// Whether it is a plain path or a file:// URL.
+bool is_local_path(std::string_view path);
+// "s3://bucket" for a URL in that bucket; empty for a local path. Paths with equal roots and equal
+// options can share a FileSystem.
+std::string url_root(const std::string& path);
 
-// Each input in turn, where a folder or a glob gives its files in sorted order.
-//
-// A folder is searched at every depth, but for its empty files and for hidden names.
-// A glob has *, ? and [...] within a name, and ** for any depth; as in a shell, they match no
-// leading ".". A local path that exists as it is spelled is never taken for a glob.
-//
-// Whatever may hide rows is an error: a link that leads nowhere, a name in a list that finds
-// nothing, or the folder of a table that has a log.
-std::vector<ScanFile> expand_inputs(std::span<const Input> inputs, const ScanOptions& options);
+// Replaces a leading "~/" with the home folder, and a file:// URL with its path, unescaped. Throws
+// ArgumentError for a path with a zero byte.
+std::string resolve_path(const std::string& path);
 
-// Whether a path within a folder has a name that writers use for markers and unfinished output:
-// one that starts with "." or "_", and is not a partition's.
+// One spelling for all names of a place, for comparing them. A local path becomes absolute and has
+// its links resolved, as far as that is possible.
+std::string canonical_path(const std::string& path);
+// A folder to write to, without a last slash: a URL as it is, or a canonical local path. Throws
+// IoError if a local one cannot be resolved, or is a file.
+std::string canonical_folder(const std::string& path);
+
+std::string without_last_slash(std::string path);
+// "a/b/" for "a/b/c", and "" for "c".
+std::string folder_part(const std::string& name);
+
+// Whether a path within a folder has a part that writers use for markers and unfinished output: one
+// that starts with "." or "_", and is not a partition's `name=value`.
 bool is_hidden(const std::filesystem::path& relative);
 
-// Whether it is a folder, but not a link to one that holds it, which would be listed for ever.
-bool can_descend(const std::filesystem::path& path);
-
-// Hands over all bytes of a file in order.
-FRAZIL_EXPORT void read_in_parts(const InputFile& file,
-                                 const std::function<void(std::string_view)>& take);
-
-// For plans: "[a.csv]", or "[a.csv, ... 3 other sources]".
-std::string describe_inputs(std::span<const Input> inputs);
+bool has_wildcard(std::string_view text);
+// A pattern for each level of a glob. A last "**" is followed by "*", so that it matches files.
+std::vector<std::string> glob_patterns(const std::filesystem::path& glob);
+bool matches_pattern(const std::string& pattern, const std::string& name);
+// For a glob that matched nothing and is one of many paths. That is an error if its folder is
+// missing, or if it could be a file's name such as "sales[1].csv".
+void check_empty_glob(const std::string& glob, bool has_folder);
 
 // Spells all bytes but letters, digits and "-._~" as %XX.
 std::string percent_encode(std::string_view text);

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "frazil/io/arrow_adapters.h"
+#include "frazil/arrow/arrow_library.h"
 
 namespace frazil {
 namespace {

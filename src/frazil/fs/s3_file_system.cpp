@@ -8,15 +8,14 @@
 #include <cerrno>
 #include <mutex>
 
+#include "frazil/arrow/arrow_library.h"
+#include "frazil/fs/object_store.h"
 #include "frazil/fs/s3_client.h"
-#include "frazil/io/arrow_adapters.h"
 
 namespace frazil {
 namespace {
 
-size_t scheme_size(std::string_view url) { return url.find("://") + 3; }
-
-std::string key_of(const std::string& url) { return url.substr(scheme_size(url)); }
+std::string key_of(const std::string& url) { return url.substr(url.find("://") + 3); }
 
 void check_s3(const arrow::Status& status, std::string_view action, const std::string& url) {
   if (status.IsOutOfMemory()) check_arrow(status);
@@ -29,23 +28,23 @@ T unwrap_s3(arrow::Result<T> result, std::string_view action, const std::string&
   return std::move(result).ValueUnsafe();
 }
 
-S3Bucket::Object object_of(std::string url, const arrow::fs::FileInfo& info) {
-  return {std::move(url), static_cast<size_t>(info.size()),
-          info.mtime().time_since_epoch().count()};
+FileInfo info_of(std::string name, const arrow::fs::FileInfo& info) {
+  return {std::move(name), static_cast<size_t>(info.size()),
+          fmt::format("{} {}", info.size(), info.mtime().time_since_epoch().count())};
 }
 
-// The object's entity tag and size.
+// The object's ETag and size, from a HEAD request.
 std::pair<std::string, size_t> head(arrow::fs::FileSystem& system, const std::string& url) {
   const auto file = unwrap_s3(system.OpenInputFile(key_of(url)), "open", url);
   const auto metadata = unwrap_s3(file->ReadMetadata(), "open", url);
   return {metadata->Get("ETag").ValueOr(""), unwrap_s3(file->GetSize(), "open", url)};
 }
 
-// Arrow cannot make a read depend on a version, so the version is asked for around each one.
+// Arrow cannot send If-Match, so the ETag is fetched before the first read and after every read.
 class ObjectInput final : public InputFile {
  public:
-  ObjectInput(std::shared_ptr<arrow::fs::FileSystem> system, const S3Bucket::Object& object)
-      : InputFile(object.size), system_(std::move(system)), url_(object.url) {}
+  ObjectInput(std::shared_ptr<arrow::fs::FileSystem> system, std::string url, size_t size)
+      : InputFile(size), system_(std::move(system)), url_(std::move(url)) {}
 
  private:
   void read_within(size_t offset, size_t bytes, void* out) const override {
@@ -109,76 +108,77 @@ class ObjectOutput final : public OutputFile {
   std::string url_;
 };
 
+class S3Bucket final : public ObjectStore {
+ public:
+  explicit S3Bucket(std::shared_ptr<arrow::fs::FileSystem> client) : client_(std::move(client)) {}
+
+  std::optional<FileInfo> stat(const std::string& url) const override {
+    const arrow::fs::FileInfo info = unwrap_s3(client_->GetFileInfo(key_of(url)), "open", url);
+    if (!info.IsFile()) return std::nullopt;
+    return info_of(url, info);
+  }
+
+  std::vector<FileInfo> list(const std::string& folder) const override {
+    arrow::fs::FileSelector selector;
+    selector.base_dir = key_of(folder);
+    selector.recursive = true;
+    selector.allow_not_found = true;
+    std::vector<FileInfo> objects;
+    for (const auto& info : unwrap_s3(client_->GetFileInfo(selector), "list", folder)) {
+      if (!info.IsFile()) continue;
+      objects.push_back(info_of(info.path().substr(selector.base_dir.size() + 1), info));
+    }
+    std::ranges::sort(objects, {}, &FileInfo::name);
+    return objects;
+  }
+
+  std::unique_ptr<OutputFile> create(const std::string& url, bool /*make_folders*/) const override {
+    return std::make_unique<ObjectOutput>(
+        unwrap_s3(client_->OpenOutputStream(key_of(url)), "write", url), url);
+  }
+
+  void remove(const std::string& url) const override {
+    check_s3(client_->DeleteFile(key_of(url)), "delete", url);
+  }
+
+  // S3 gives modification times in whole seconds, so only the ETag shows a quick rewrite.
+  std::string current_version(const std::string& url) const override {
+    return stat(url) ? head(*client_, url).first : "";
+  }
+
+ private:
+  std::shared_ptr<const InputFile> open_object(const std::string& url, size_t size) const override {
+    return std::make_shared<ObjectInput>(client_, url, size);
+  }
+
+  std::vector<std::string> names_in(const std::string& folder) const override {
+    arrow::fs::FileSelector selector;
+    selector.base_dir = key_of(folder);
+    std::vector<std::string> names;
+    for (const auto& info : client_->GetFileInfo(selector).ValueOr(arrow::fs::FileInfoVector())) {
+      names.push_back(info.base_name());
+    }
+    return names;
+  }
+
+  std::shared_ptr<arrow::fs::FileSystem> client_;
+};
+
 }  // namespace
 
-bool is_s3_url(std::string_view path) {
-  if (path.starts_with("s3://") || path.starts_with("s3a://")) {
-    const std::string_view key = path.substr(scheme_size(path));
-    // No bucket has these in its name. A secret key may have a slash before the "@".
-    if (key.find_first_of(":@") < key.find('/')) {
-      fail<ArgumentError>("an S3 URL cannot hold keys; pass them in `storage_options`");
-    }
-    return true;
-  }
-  const size_t end = path.find_first_not_of("abcdefghijklmnopqrstuvwxyz3");
-  if (end > 0 && end < path.size() && path.substr(end).starts_with("://") &&
-      !path.starts_with("file://")) {
-    fail<NotImplementedError>("{}:// URLs are not supported here; s3:// and file:// are",
-                              path.substr(0, end));
-  }
-  return false;
-}
-
-S3Bucket::S3Bucket(const std::string& url, const StorageOptions& options) {
+void check_s3_url(const std::string& url) {
   const std::string key = key_of(url);
-  system_ = connect_to_s3(key.substr(0, key.find('/')), S3Settings(options));
-}
-
-std::optional<S3Bucket::Object> S3Bucket::find(const std::string& url) const {
-  const arrow::fs::FileInfo info = unwrap_s3(system_->GetFileInfo(key_of(url)), "open", url);
-  if (!info.IsFile()) return std::nullopt;
-  return object_of(url, info);
-}
-
-std::vector<S3Bucket::Object> S3Bucket::list(const std::string& folder) const {
-  arrow::fs::FileSelector selector;
-  selector.base_dir = key_of(folder);
-  selector.recursive = true;
-  selector.allow_not_found = true;
-  std::vector<Object> objects;
-  for (const auto& info : unwrap_s3(system_->GetFileInfo(selector), "list", folder)) {
-    if (!info.IsFile()) continue;
-    objects.push_back(object_of(folder.substr(0, scheme_size(folder)) + info.path(), info));
+  // No bucket has these in its name. A secret key may have a slash before the "@".
+  if (key.find_first_of(":@") < key.find('/')) {
+    fail<ArgumentError>("an S3 URL cannot hold keys; pass them in `storage_options`");
   }
-  std::ranges::sort(objects, {}, &Object::url);
-  return objects;
 }
 
-std::vector<std::string> S3Bucket::names_in(const std::string& folder) const {
-  arrow::fs::FileSelector selector;
-  selector.base_dir = key_of(folder);
-  std::vector<std::string> names;
-  for (const auto& info : system_->GetFileInfo(selector).ValueOr(arrow::fs::FileInfoVector())) {
-    names.push_back(info.base_name());
-  }
-  return names;
-}
-
-std::string S3Bucket::entity_tag(const std::string& url) const { return head(*system_, url).first; }
-
-ScanFile S3Bucket::file(const Object& object) const {
-  return {.path = object.url,
-          .open = [input = std::make_shared<ObjectInput>(system_, object)] { return input; },
-          .is_remote = true};
-}
-
-std::unique_ptr<OutputFile> S3Bucket::create(const std::string& url) const {
-  return std::make_unique<ObjectOutput>(
-      unwrap_s3(system_->OpenOutputStream(key_of(url)), "write", url), url);
-}
-
-void S3Bucket::remove(const std::string& url) const {
-  check_s3(system_->DeleteFile(key_of(url)), "delete", url);
+std::shared_ptr<const FileSystem> s3_file_system(const std::string& url,
+                                                 const StorageOptions& options) {
+  const std::string key = key_of(url);
+  return std::make_shared<S3Bucket>(
+      connect_to_s3(key.substr(0, key.find('/')), S3Settings(options)));
 }
 
 }  // namespace frazil

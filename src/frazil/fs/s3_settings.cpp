@@ -6,12 +6,11 @@
 
 #include "frazil/base/check.h"
 #include "frazil/fs/paths.h"
-#include "frazil/io/text/cells.h"
 
 namespace frazil {
 namespace {
 
-// Names, each between two spaces.
+// Lists of names, with a space on both sides of each.
 constexpr std::string_view kSecretOptions =
     " access_key_id secret_access_key session_token sse_customer_key_base64 ";
 constexpr std::string_view kPublicOptions =
@@ -21,7 +20,7 @@ constexpr std::string_view kPublicOptions =
     " retry_init_backoff_ms retry_max_backoff_ms retry_base_multiplier retry_timeout_ms"
     " default_content_type server_side_encryption request_payer s3_express ";
 // These tune Polars' client, or repeat the URL, and change no result.
-constexpr std::string_view kIdleOptions =
+constexpr std::string_view kIgnoredOptions =
     " bucket bucket_name checksum_algorithm conditional_put copy_if_not_exists disable_tagging"
     " disable_bulk_delete file_cache_ttl http1_only http2_only http2_keep_alive_interval"
     " http2_keep_alive_timeout http2_keep_alive_while_idle http2_max_frame_size imdsv1_fallback"
@@ -36,6 +35,12 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+std::string_view without_blanks(std::string_view text) {
+  const size_t start = text.find_first_not_of(" \t\r");
+  if (start == std::string_view::npos) return {};
+  return text.substr(start, text.find_last_not_of(" \t\r") + 1 - start);
+}
+
 std::string variable(const char* name, const char* fallback = "") {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): we never set it
   return value != nullptr && *value != 0 ? value : fallback;
@@ -47,17 +52,16 @@ void read_section(const std::string& path, const std::string& section, StorageOp
   bool is_wanted = false;
   bool is_nested = false;
   for (std::string line; std::getline(file, line);) {
-    if (line.ends_with('\r')) line.pop_back();
-    const std::string_view text = trim_spaces(line);
+    const std::string_view text = without_blanks(line);
     const size_t mark = text.find('=');
     if (text.starts_with('[')) {
-      is_wanted = trim_spaces(text.substr(1, text.find(']') - 1)) == section;
+      is_wanted = without_blanks(text.substr(1, text.find(']') - 1)) == section;
       is_nested = false;
     } else if (is_wanted && mark != std::string::npos &&
                !(is_nested && text.data() != line.data())) {
-      const std::string value(trim_spaces(text.substr(mark + 1)));
+      const std::string value(without_blanks(text.substr(mark + 1)));
       is_nested = value.empty();
-      settings[canonical_option(std::string(trim_spaces(text.substr(0, mark))))] = value;
+      settings[canonical_option(std::string(without_blanks(text.substr(0, mark))))] = value;
     }
   }
 }
@@ -84,7 +88,7 @@ S3Settings::S3Settings(const StorageOptions& options) {
     const std::string name = canonical_option(given);
     if (is_among(kSecretOptions, name) || is_among(kPublicOptions, name)) {
       values[name] = value;
-    } else if (!is_among(kIdleOptions, name)) {
+    } else if (!is_among(kIgnoredOptions, name)) {
       fail<NotImplementedError>("`storage_options` does not support '{}' for S3", given);
     }
   }
@@ -92,7 +96,7 @@ S3Settings::S3Settings(const StorageOptions& options) {
   for (const auto& [name, is_asked] :
        {std::pair("request_payer", flag("request_payer")),
         std::pair("s3_express", flag("s3_express")),
-        // S3 encrypts every object with AES256 unasked.
+        // S3 encrypts every object with AES256 by default.
         std::pair("server_side_encryption",
                   !encryption.empty() && encryption != "AES256" && encryption != "sse-c")}) {
     if (is_asked) fail<NotImplementedError>("`storage_options` does not support 'aws_{}'", name);
@@ -176,31 +180,8 @@ double S3Settings::seconds(const std::string& name) const {
   return total;
 }
 
-StorageOptions public_options(const StorageOptions& options) {
-  StorageOptions kept;
-  for (auto [given, value] : options) {
-    const std::string name = canonical_option(given);
-    if (!is_among(kPublicOptions, name) && !is_among(kIdleOptions, name)) continue;
-    if (const size_t at = value.rfind('@');
-        at != std::string::npos && (name.starts_with("endpoint") || name == "proxy_url")) {
-      const size_t scheme = value.find("://");
-      const size_t start = scheme < at ? scheme + 3 : 0;
-      value.erase(start, at + 1 - start);
-    }
-    kept.emplace(given, value);
-  }
-  return kept;
-}
-
-StorageOptions merge_options(const StorageOptions& options, const StorageOptions& over) {
-  StorageOptions merged = over;
-  for (const auto& option : options) {
-    const auto is_same = [name = canonical_option(option.first)](const auto& other) {
-      return canonical_option(other.first) == name;
-    };
-    if (std::ranges::none_of(over, is_same)) merged.insert(option);
-  }
-  return merged;
+bool is_public_s3_option(const std::string& name) {
+  return is_among(kPublicOptions, name) || is_among(kIgnoredOptions, name);
 }
 
 }  // namespace frazil

@@ -1,14 +1,15 @@
-// How to reach a bucket: `storage_options` under any of Polars' names, and else AWS's environment
-// variables and files.
+// How to reach a bucket. A setting comes from `storage_options`, under any of Polars' names for it,
+// or else from AWS's environment variables and configuration files.
 #pragma once
 
-#include "frazil/base/export.h"
-#include "frazil/io/scan_options.h"
+#include <string>
+
+#include "frazil/fs/storage_options.h"
 
 namespace frazil {
 
 struct S3Settings {
-  // Throws ArgumentError or NotImplementedError, which never show a value.
+  // Throws ArgumentError or NotImplementedError, whose messages never show a value.
   explicit S3Settings(const StorageOptions& options);
 
   // Empty for one that is not set. `name` is as canonical_option() gives it.
@@ -24,12 +25,7 @@ struct S3Settings {
 // One name for all spellings of an option: "endpoint" for "AWS_ENDPOINT_URL".
 std::string canonical_option(std::string name);
 
-// The options that a stored plan may hold: those known not to be secret, without the user and
-// password of a URL.
-FRAZIL_EXPORT StorageOptions public_options(const StorageOptions& options);
-
-// `over`, and those of `options` that it does not have under any name.
-FRAZIL_EXPORT StorageOptions merge_options(const StorageOptions& options,
-                                           const StorageOptions& over);
+// Whether an option, named as canonical_option() gives it, is known to hold no secret.
+bool is_public_s3_option(const std::string& name);
 
 }  // namespace frazil

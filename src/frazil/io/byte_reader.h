@@ -20,14 +20,14 @@ class ByteReader {
 
   size_t remaining() const { return static_cast<size_t>(end_ - next_); }
 
-  // Passes `count` bytes and returns the first.
+  // Advances by `count` bytes, and returns a pointer to the first of them.
   const uint8_t* take(size_t count) {
     if (count > remaining()) throw EndOfBytes();
     return std::exchange(next_, next_ + count);
   }
   uint8_t byte() { return *take(1); }
 
-  // Of up to 8 bytes.
+  // An unsigned integer of `count` bytes, at most 8.
   uint64_t little_endian(size_t count) {
     const uint8_t* bytes = take(count);
     uint64_t value = 0;
@@ -35,7 +35,7 @@ class ByteReader {
     return value;
   }
 
-  // Seven bits in each byte, lowest first.
+  // An unsigned LEB128 integer: seven bits in each byte, lowest first.
   uint64_t varint() {
     uint64_t value = 0;
     for (int shift = 0; shift < 64; shift += 7) {

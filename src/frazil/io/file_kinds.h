@@ -1,4 +1,5 @@
-// Tells binary formats by their first bytes, for a reader that was given a file of another.
+// Recognises binary formats by their magic bytes, so that a reader that is given the wrong kind of
+// file can name the right one.
 #pragma once
 
 #include <string>

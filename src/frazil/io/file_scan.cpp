@@ -1,8 +1,7 @@
 #include "frazil/io/file_scan.h"
 
 #include "frazil/base/check.h"
-#include "frazil/fs/s3_file_system.h"
-#include "frazil/fs/s3_settings.h"
+#include "frazil/fs/file_system.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/option_fields.h"
 #include "frazil/plan/rewriting.h"
@@ -18,8 +17,8 @@ namespace {
 template <typename T>
 Option stored_form(const T& value) {
   if constexpr (std::is_same_v<T, Input>) {
-    if (value.list) fail<InvalidOperationError>("cannot serialise a scan of '{}'", value.path);
-    is_s3_url(value.path);  // It refuses URLs that may hold secrets.
+    if (value.host) fail<InvalidOperationError>("cannot serialise a scan of '{}'", value.path);
+    check_path_is_supported(value.path);  // Other URLs may hold secrets.
     if (!value.bytes) return Option::List{value.path};
     return Option::List{value.path, Column::of_values(UInt8, value.bytes)};
   } else if constexpr (std::is_scalar_v<T> || std::is_same_v<T, std::string> ||
@@ -109,7 +108,7 @@ class FileScanSource final : public Source, public ReadsPaths {
   std::optional<std::vector<std::string>> paths() const override {
     std::vector<std::string> paths;
     for (const Input& input : scan_.inputs) {
-      if (!input.bytes && !input.list) paths.push_back(input.path);
+      if (!input.bytes && !input.host) paths.push_back(input.path);
     }
     return paths;
   }

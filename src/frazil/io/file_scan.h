@@ -18,11 +18,12 @@ struct FileScan {
 };
 
 std::shared_ptr<const Source> file_scan_source(FileScan scan);
-// From what that source's recipe() gave. `over` adds to its storage options, or replaces them.
+// Rebuilds a source from its recipe(). `over` adds to the stored storage options, or overrides
+// them.
 std::shared_ptr<const Source> file_scan_source(const Options& recipe, const StorageOptions& over);
 
-// Takes what may be secret out of the storage options in a recipe of any source, and returns all
-// the options if there was any such.
+// Removes the storage options that may be secret from a source's recipe. Returns the complete
+// options if it removed any, and else none.
 StorageOptions take_secrets(Options& recipe);
 
 }  // namespace frazil

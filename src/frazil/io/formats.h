@@ -24,7 +24,7 @@ std::shared_ptr<const Source> json_source(std::vector<Input> inputs, JsonLayout 
 std::shared_ptr<const Source> lines_source(std::vector<Input> inputs, const LinesOptions& options,
                                            ScanOptions scan);
 
-// Gives further pairs for the footer of each file, from its Arrow schema in Base64.
+// Gives extra key-value metadata for each file's footer, from the file's Arrow schema in Base64.
 using MetadataOfFile = std::function<std::map<std::string, std::string>(const std::string&)>;
 
 FRAZIL_EXPORT std::shared_ptr<const OutputFormat> parquet_format(

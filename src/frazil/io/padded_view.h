@@ -1,4 +1,5 @@
-// Makes string views without a branch or a call, from text in an allocated buffer.
+// Makes string views without a branch or a call. The text must lie in a buffer from
+// Buffer::allocate, whose padding makes it safe to read past the end.
 #pragma once
 
 #include <array>

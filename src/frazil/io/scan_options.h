@@ -5,33 +5,26 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "frazil/base/export.h"
 #include "frazil/column/schema.h"
+#include "frazil/fs/storage_options.h"
 #include "frazil/memory/buffer.h"
 
 namespace frazil {
 
 class DataFrame;
+class FileSystem;
 class RejectLog;
 
-using StorageOptions = std::map<std::string, std::string>;
-
-// A file in storage that the program reaches by itself.
-struct RemoteFile {
-  std::string path;
-  size_t size = 0;
-  // Fills `out`, which lies within the file. Any threads may call it at once.
-  std::function<void(size_t offset, std::span<char> out)> read;
-};
-
-// A file, folder, glob or s3:// URL; or the bytes of a file; or the files that `list` finds at
-// `path`, each time that a query runs.
+// A file, folder, glob or URL; or, if `bytes` is set, the contents of a file.
 struct Input {
   std::string path;
   Buffer bytes = {};
-  std::function<std::vector<RemoteFile>()> list = {};
+  // The calling program's own file system for `path`; see file_system_for().
+  std::shared_ptr<const FileSystem> host = {};
 
   static Input of_bytes(std::string_view bytes) {
     return {"in-mem", Buffer::copy_of(bytes.data(), bytes.size())};
@@ -95,8 +88,8 @@ struct CsvOptions {
   std::optional<size_t> skip_lines = {};
   std::optional<size_t> skip_rows = {};
   std::optional<size_t> skip_rows_after_header = {};
-  // Whether the first line is the header wherever the file can be read so, however like a title it
-  // looks. Python sets it if `has_header` is passed.
+  // Takes the first line as the header whenever the file can be read that way, even if that line
+  // looks like a title. Python sets it if `has_header` is passed.
   bool prefers_first_line = false;
 
   std::optional<std::vector<std::string>> new_columns = {};

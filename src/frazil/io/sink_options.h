@@ -6,16 +6,18 @@
 #include <functional>
 #include <iosfwd>
 #include <map>
+#include <memory>
 #include <optional>
 #include <variant>
 #include <vector>
 
-#include "frazil/base/export.h"
+#include "frazil/fs/storage_options.h"
 
 struct ArrowSchema;
 
 namespace frazil {
 
+class FileSystem;
 class Table;
 
 // A folder of files: a subfolder `name=value` for each value of each key.
@@ -43,8 +45,10 @@ struct WrittenFile {
 
 struct TargetOptions {
   bool mkdir = false;
-  std::map<std::string, std::string> storage_options = {};
+  StorageOptions storage_options = {};
   std::function<void(const std::vector<WrittenFile>&)> on_published = {};
+  // The calling program's own file system for a single file; see file_system_for().
+  std::shared_ptr<const FileSystem> host = {};
 };
 
 // A path or s3:// URL, a stream, or a partitioned folder.
@@ -79,8 +83,8 @@ struct ParquetWriteOptions {
   std::optional<std::string> arrow_schema = {};
 };
 
-// Takes the schema over.
-FRAZIL_EXPORT std::string describe_arrow_schema(ArrowSchema* schema);
+// Takes ownership of the schema, and releases it.
+std::string describe_arrow_schema(ArrowSchema* schema);
 
 struct IpcWriteOptions {
   std::string compression = "uncompressed";  // Or "lz4", "zstd".

@@ -12,20 +12,21 @@
 
 namespace frazil {
 
-// Replaces each flat column within a flat column that is not nested, in their order.
+// Applies `convert` to each leaf (non-nested) column within a flat column, in schema order.
 Column map_leaves(const Column& column, const std::function<Column(const Column&)>& convert);
 
-// Parquet has no group without fields, so there such a Struct has one, of nulls.
+// Parquet has no empty groups, so a Struct without fields is stored with one placeholder field of
+// nulls.
 DataType with_placeholder_fields(const DataType& type);
 DataType without_placeholder_fields(const DataType& type);
 
-// Replaces each type that Parquet stores as one leaf, in their order. `convert` also gets what
-// `other` has in the same place, with fields matched by name, or else Null.
+// Applies `convert` to each type that Parquet stores as one leaf, in schema order. It also gets the
+// type at the same place in `other`, with fields matched by name, or else Null.
 DataType map_leaf_types(
     const DataType& type, const DataType& other,
     const std::function<DataType(const DataType& leaf, const DataType& other)>& convert);
 
-// Makes UUIDs of the Binary leaves that `is_uuid` has by their numbers.
+// Turns the Binary leaves into UUIDs where `is_uuid`, which is indexed by leaf number, is true.
 DataType with_uuids(const DataType& type, const std::vector<bool>& is_uuid);
 
 // Visits the fields that have no children, in their order.

@@ -1,5 +1,5 @@
-// A scan must settle its types before it reads, so a value that they cannot hold is an error. An
-// eager read has returned nothing by then, and can start again with types that hold every value.
+// A scan fixes its types before it reads, so a later value that does not fit them is an error. An
+// eager read has returned nothing by then, so it can retry with types inferred from every value.
 #pragma once
 
 #include "frazil/base/error.h"

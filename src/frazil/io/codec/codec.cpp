@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "frazil/io/arrow_adapters.h"
+#include "frazil/arrow/arrow_library.h"
 #include "frazil/io/byte_reader.h"
 #include "frazil/io/codec/snappy.h"
 

@@ -15,16 +15,16 @@ namespace frazil {
 
 enum class Codec : uint8_t { None, Snappy, Gzip, Brotli, Zstd, Lz4, Lz4Hadoop };
 
-// The `size` bytes that `input` stands for; anything else is a ComputeError. Both buffers are
-// allocated ones. The result is a slice of the input if that holds the bytes as they are, and
-// otherwise starts `shift` bytes after an aligned address.
+// Decompresses `input`, and throws ComputeError unless that gives exactly `size` bytes. Input and
+// result are padded buffers from Buffer::allocate. The result is a slice of the input if that holds
+// the bytes uncompressed, and otherwise starts `shift` bytes after an aligned address.
 Buffer decompress(Codec codec, const Buffer& input, size_t size, size_t shift = 0);
 
-// The level to use for a codec, which may have none. Throws ArgumentError.
+// The compression level to use; none for a codec without levels. Throws ArgumentError.
 std::optional<int> compression_level(Codec codec, std::optional<int> wanted);
 Buffer compress(Codec codec, std::optional<int> level, std::string_view input);
 
-// Gzip or Zstd, in any number of members one after another.
+// Decompresses any number of concatenated gzip members or zstd frames.
 class StreamDecompressor {
  public:
   explicit StreamDecompressor(Codec codec);

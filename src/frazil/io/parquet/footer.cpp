@@ -10,9 +10,9 @@
 #include <cmath>
 
 #include "frazil/arrow/arrow_import.h"
+#include "frazil/arrow/arrow_library.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/scalar.h"
-#include "frazil/io/arrow_adapters.h"
 #include "frazil/io/file_kinds.h"
 #include "frazil/io/parquet/library_options.h"
 #include "frazil/io/parquet/plain_values.h"

@@ -11,9 +11,9 @@
 
 #include <bit>
 
+#include "frazil/arrow/arrow_library.h"
 #include "frazil/column/categories.h"
 #include "frazil/context/query_context.h"
-#include "frazil/io/arrow_adapters.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/chunk_encoder.h"
 #include "frazil/io/parquet/written_schema.h"

@@ -1,9 +1,9 @@
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
-#include "frazil/fs/paths.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/row_group.h"
 #include "frazil/io/scan/file_source.h"
+#include "frazil/io/scan/inputs.h"
 #include "frazil/io/widening.h"
 #include "frazil/plan/table_source.h"
 

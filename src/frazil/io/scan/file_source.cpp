@@ -5,6 +5,7 @@
 #include "frazil/column/type_parts.h"
 #include "frazil/fs/paths.h"
 #include "frazil/io/scan/hive.h"
+#include "frazil/io/scan/inputs.h"
 #include "frazil/parallel/thread_pool.h"
 #include "frazil/text/utf8.h"
 
@@ -65,7 +66,7 @@ class FileSource final : public Source {
         columns.push_back({field.name, Column::empty(String)});
       return columns;
     }
-    // What lies above a folder that was named is no part of its table.
+    // If the input is a folder, only the levels below it can be partitions.
     if (inputs_.size() == 1) {
       std::string folder = resolve_path(inputs_[0].path);
       if (!folder.ends_with('/')) folder += '/';

@@ -8,7 +8,7 @@
 
 namespace frazil {
 
-// Takes one file at least.
+// Opens a scan's files, of which there is at least one.
 using OpenFiles = std::function<OpenedFiles(std::span<const ScanFile>, const SchemaRules&)>;
 
 std::shared_ptr<const Source> file_source(std::string format, std::vector<Input> inputs,
@@ -21,8 +21,8 @@ inline void leave_hive_off_unless_asked(ScanOptions& options) {
 
 using OpenFile = std::function<std::shared_ptr<const Dataset>(const ScanFile&)>;
 
-// For formats whose files state their own schema. Those in partitions are opened only by the
-// queries that reach them, but for the first.
+// For formats whose files store their own schema. In a partitioned scan only the first file is
+// opened at once, and the others when a query's filters do not prune them.
 OpenFiles open_each(OpenFile open);
 
 }  // namespace frazil

@@ -12,13 +12,14 @@ struct OpenedFiles {
   Schema schema;
   // One for each file. Its columns are matched with the schema's by name, and converted.
   std::vector<std::shared_ptr<const Dataset>> datasets;
-  // If this is set, a dataset may be null. It opens those files, by their positions.
+  // If this is set, entries of `datasets` may be null. It opens the files at the given positions.
   std::function<std::vector<std::shared_ptr<const Dataset>>(std::span<const size_t>)> open_later =
       {};
 };
 
-// Each of `by_file` has a row for each file, and replaces a stored column of its name. A file that
-// is not open yet is opened only if the query's filters on those columns let it pass.
+// `by_file` holds the columns that are constant within a file, such as partition keys, with a row
+// for each file. They replace stored columns of the same names. A file that is not open yet is
+// opened only if it passes the query's filters on those columns.
 std::shared_ptr<const Dataset> files_dataset(OpenedFiles opened,
                                              std::vector<std::pair<std::string, Column>> by_file);
 

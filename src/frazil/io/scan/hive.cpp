@@ -89,7 +89,7 @@ std::string key_text(const Column& key) {
     append_time(text, flatten(key).values<int64_t>()[0], kShortestFraction);
   } else {
     Column spelled = type.id() == TypeId::Duration ? key.relabel(Int64) : key;
-    // An offset is spelled without its seconds, which UTC has none of to lose.
+    // An offset is written without seconds, so a value whose offset has some is written in UTC.
     if (type.id() == TypeId::Datetime &&
         ZoneClock(type).offset_at(flatten(key).values<int64_t>()[0]) % 60 != 0) {
       spelled = key.relabel(Datetime(type.time_unit(), "UTC"));

@@ -14,13 +14,13 @@ struct HiveColumn {
   Column text;  // A row for each file. Binary, if some are not UTF-8.
 };
 
-// Looks at each path from its byte `start` on. Unless `may_differ`, all must name the same columns.
+// Parses each path from byte `start` on. Unless `may_differ`, all paths must have the same keys.
 std::vector<HiveColumn> find_hive_columns(std::span<const ScanFile> files, size_t start,
                                           bool may_differ);
 
-// The values as the type that the options give, or else `stored`, or else the one that they look
-// like, if that keeps them apart. A placeholder if the files' own column is to be read, since text
-// cannot spell its type.
+// Parses the values as the type that the options give, or else as `stored`, or else as the inferred
+// type if distinct texts stay distinct in it. Returns a placeholder if a path cannot spell the
+// type, in which case the column stored in the files is read.
 Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
                          const std::optional<DataType>& stored);
 

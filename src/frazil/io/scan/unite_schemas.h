@@ -28,12 +28,12 @@ struct SchemaRules {
 bool parse_policy(std::string_view keyword, std::string_view value, std::string_view lenient,
                   std::string_view strict = "raise");
 
-// A file that saw no value, and so has Null somewhere in a type, never decides that part. Any other
-// difference that the rules do not allow is an error that names both sides.
+// Where a file's type is Null because it had no values, the other files decide the type. Any other
+// difference that the rules do not allow is an error that names both files.
 Schema unite_schemas(std::span<const FileSchema> files, const SchemaRules& rules);
 
-// A file's column as the scan's type, with the fields of structs matched by name. Throws
-// ComputeError for a value that a float or a finer unit of time would change.
+// Casts a file's column to the scan's type, matching struct fields by name. Throws ComputeError for
+// a value that the cast to a float or to a finer time unit would change.
 Column conform(const Column& column, const DataType& type);
 
 }  // namespace frazil

@@ -3,9 +3,8 @@
 #include <ostream>
 
 #include "frazil/base/error.h"
-#include "frazil/fs/s3_file_system.h"
+#include "frazil/fs/file_system.h"
 #include "frazil/io/sink/partitioned_writer.h"
-#include "frazil/io/sink/target_folder.h"
 #include "frazil/plan/rewriting.h"
 
 namespace frazil {
@@ -17,10 +16,10 @@ class FileWriter final : public SinkWriter {
              TargetState expected)
       : options_(target.options), expected_(std::move(expected)) {
     if (const auto* path = std::get_if<std::string>(&target.place)) {
-      format.check_path(*path);
       path_ = *path;
-      file_ = is_s3_url(path_) ? S3Bucket(path_, target.options.storage_options).create(path_)
-                               : local_output(path_, target.options.mkdir);
+      system_ = file_system_for(path_, options_.storage_options, options_.host);
+      format.check_path(system_->name_with_extension(path_));
+      file_ = system_->create(path_, options_.mkdir);
     } else {
       file_ = stream_output(std::get<Target::Write>(target.place));
     }
@@ -34,7 +33,7 @@ class FileWriter final : public SinkWriter {
 
   void finish() override {
     writer_->finish();
-    if (expected_ && expected_->at("") != version_at(path_, options_.storage_options)) {
+    if (expected_ && expected_->at("") != system_->current_version(path_)) {
       fail_conflict(path_);
     }
     file_->publish();
@@ -46,6 +45,7 @@ class FileWriter final : public SinkWriter {
   TargetState expected_;
   std::string path_;
   size_t rows_ = 0;
+  std::shared_ptr<const FileSystem> system_;  // Null for a stream.
   std::unique_ptr<OutputFile> file_;
   std::unique_ptr<SinkWriter> writer_;
 };

@@ -21,10 +21,9 @@ class OutputFormat {
 
 // For a PartitionBy, rows with equal keys must arrive together. With `expected`, the write fails if
 // what it would replace has changed.
-FRAZIL_EXPORT std::shared_ptr<const Sink> file_sink(Target target,
-                                                    std::shared_ptr<const OutputFormat> format,
-                                                    TargetState expected = {});
-// For a sink that may run many times, and whose query reads its target: a RewritingSink.
+std::shared_ptr<const Sink> file_sink(Target target, std::shared_ptr<const OutputFormat> format,
+                                      TargetState expected = {});
+// For a lazy sink whose query reads its target. It notes the target's state anew on each run.
 std::shared_ptr<const Sink> rewriting_file_sink(Target target,
                                                 std::shared_ptr<const OutputFormat> format);
 

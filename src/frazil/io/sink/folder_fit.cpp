@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kNumberDigits = 8;
 constexpr std::string_view kOtherCures = "pass mode='overwrite', or write to another folder";
 
-// Empty where the name does not tell.
+// Empty for an unknown extension.
 std::string format_of(std::string_view name) {
   constexpr std::pair<std::string_view, const char*> kFormats[] = {
       {".parquet", "Parquet"}, {".parq", "Parquet"}, {".ipc", "IPC"},
@@ -66,9 +66,9 @@ std::optional<size_t> number_in_name(const std::string& name, const std::string&
 }
 
 FolderFit::FolderFit(const PartitionBy& partitions, const TargetFolder& target,
-                     const std::string& extension, const std::vector<TargetFolder::File>& staying)
+                     const std::string& extension, const std::vector<FileInfo>& staying)
     : partitions_(partitions), target_(target), format_(format_of(extension)) {
-  for (const TargetFolder::File& file : staying) {
+  for (const FileInfo& file : staying) {
     if (const auto table = table_format_of_entry(file.name)) {
       fail<InvalidOperationError>(
           "'{}' holds a table in {} format, which would not list these files; write it with that "
@@ -86,12 +86,12 @@ FolderFit::FolderFit(const PartitionBy& partitions, const TargetFolder& target,
   }
 }
 
-std::string FolderFit::shown(const TargetFolder::File& file) const {
+std::string FolderFit::shown(const FileInfo& file) const {
   return without_last_slash(partitions_.base_path) + "/" + file.name;
 }
 
 void FolderFit::check_keys(const std::vector<std::string>& keys) const {
-  for (const TargetFolder::File* file : files_) {
+  for (const FileInfo* file : files_) {
     const std::vector<std::string> existing = keys_in(folder_part(file->name));
     if (existing == keys) continue;
     fail<SchemaError>("this write has {}, but '{}' has {}; use the same keys, {}",
@@ -102,7 +102,7 @@ void FolderFit::check_keys(const std::vector<std::string>& keys) const {
 void FolderFit::check_key_types(PartitionLayout& layout,
                                 const std::vector<std::string>& new_names) const {
   std::set<std::string> own_parts;
-  for (const TargetFolder::File* file : files_) {
+  for (const FileInfo* file : files_) {
     const auto part = layout.part_of_another_type(folder_part(file->name));
     if (!part) continue;
     if (own_parts.empty()) {
@@ -119,8 +119,8 @@ void FolderFit::check_key_types(PartitionLayout& layout,
 void FolderFit::check_columns(const std::string& new_path, const Schema& written,
                               const Schema& keys) const {
   if (files_.empty() || format_.empty()) return;
-  std::vector<const TargetFolder::File*> alike = files_;
-  std::erase_if(alike, [&](const TargetFolder::File* file) {
+  std::vector<const FileInfo*> alike = files_;
+  std::erase_if(alike, [&](const FileInfo* file) {
     const std::string format = format_of(file->name);
     return !format.empty() && format != format_;
   });
@@ -146,8 +146,8 @@ void FolderFit::check_columns(const std::string& new_path, const Schema& written
     if (!own->find(key.name) && !key.type.has_categories()) own->add(key);
   }
 
-  // Each earlier write was checked in turn, so the two ends stand for all.
-  for (const TargetFolder::File* file : std::set{alike.front(), alike.back()}) {
+  // Each earlier write was checked in the same way, so the first and last files represent all.
+  for (const FileInfo* file : std::set{alike.front(), alike.back()}) {
     const auto stored =
         schema_of_file(format_, target_.path_of(file->name), target_.storage_options());
     if (!stored) continue;

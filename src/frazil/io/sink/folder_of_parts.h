@@ -1,7 +1,7 @@
-// A partitioned write to a local or shared folder, which several processes do between them.
+// A partitioned write to a local or shared folder, which the tasks of a cluster do together.
 //
-// Each attempt at a part writes an ordinary partitioned folder of its own, directly within
-// scratch(). Only the files of the attempts that count are renamed and published.
+// Each attempt at a task writes an ordinary partitioned folder of its own, directly within
+// scratch(). Only the files of the attempts that the scheduler accepts are renamed and published.
 #pragma once
 
 #include "frazil/base/export.h"

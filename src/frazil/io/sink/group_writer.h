@@ -1,6 +1,6 @@
-// For formats that encode many rows at once: cuts rows into groups as they arrive. Whichever job
-// completes a group encodes it, beside the jobs that encode others, and groups are written in their
-// order.
+// The base for formats that encode many rows at once, as Parquet does row groups. It cuts rows into
+// groups as they arrive. The job that completes a group encodes it, in parallel with other jobs,
+// and the groups are written in order.
 #pragma once
 
 #include <atomic>
@@ -36,7 +36,7 @@ class GroupWriter : public SinkWriter {
     Batch* batch = nullptr;  // None for closing the group.
   };
 
-  // Of compact batches. Called on many threads at once.
+  // Encodes one group, whose batches are compact. Called on many threads at once.
   virtual Write encode(std::vector<Batch> batches) = 0;
   virtual void write_end() = 0;
 

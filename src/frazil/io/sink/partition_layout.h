@@ -10,7 +10,7 @@
 
 namespace frazil {
 
-// For each folder down to the last that is `name=value`: that name, or nothing for another folder.
+// The key of each level, down to the last that is `name=value`. It is empty for other levels.
 std::vector<std::string> keys_in(const std::string& folder);
 
 class PartitionLayout {
@@ -19,10 +19,11 @@ class PartitionLayout {
 
   const Schema& keys() const { return keys_; }
   void add_existing(const std::string& folder);
-  // A partition's folder with the order of keys and the spellings of those that exist.
+  // Rewrites a partition's folder with the key order and value spellings that the target already
+  // uses.
   std::string respelled(const std::string& folder);
 
-  // Equal for all spellings of the same values. That of a parent folder is a prefix.
+  // A normal form that is equal for all spellings of the same values. A parent's is a prefix of it.
   std::string identity(const std::string& folder);
   // The first part of `folder` whose value is not of its key's type.
   std::optional<std::string> part_of_another_type(const std::string& folder);

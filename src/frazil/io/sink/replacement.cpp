@@ -34,7 +34,7 @@ class WrittenPartitions {
 }  // namespace
 
 Replacement plan_replacement(const PartitionBy& partitions, PartitionLayout& layout,
-                             std::vector<TargetFolder::File> existing, const NewFiles& new_files,
+                             std::vector<FileInfo> existing, const NewFiles& new_files,
                              const TargetState& expected) {
   const std::string mode = partitions.mode.value_or("");
   const std::string base = without_last_slash(partitions.base_path) + "/";
@@ -43,7 +43,7 @@ Replacement plan_replacement(const PartitionBy& partitions, PartitionLayout& lay
 
   if (expected) {
     std::map<std::string, std::string> now;
-    for (const TargetFolder::File& file : existing) {
+    for (const FileInfo& file : existing) {
       if (file.is_data()) now.emplace(file.name, file.version);
     }
     std::vector<std::pair<std::string, std::string>> changes;
@@ -61,7 +61,7 @@ Replacement plan_replacement(const PartitionBy& partitions, PartitionLayout& lay
     if (is_next) ++next;
     return is_next;
   };
-  const auto is_replaced = [&](const TargetFolder::File& file) {
+  const auto is_replaced = [&](const FileInfo& file) {
     if (file.name.starts_with(kCommitPrefix)) return false;
     if (mode == "overwrite") return true;
     if (mode == "overwrite_partitions") return written.holding(file.name).has_value();
@@ -82,7 +82,7 @@ Replacement plan_replacement(const PartitionBy& partitions, PartitionLayout& lay
 
   Replacement plan;
   std::map<std::string, std::vector<size_t>> by_partition;
-  for (TargetFolder::File& file : existing) {
+  for (FileInfo& file : existing) {
     if (!is_replaced(file)) {
       plan.staying.push_back(std::move(file));
       continue;

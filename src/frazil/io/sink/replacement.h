@@ -11,9 +11,9 @@ namespace frazil {
 inline constexpr std::string_view kCommitPrefix = "_frazil_commit_v1_";
 
 struct Replacement {
-  std::vector<TargetFolder::File> replaced;
-  std::vector<TargetFolder::File> staying;
-  // By a new file's name, the replaced files of its partition.
+  std::vector<FileInfo> replaced;
+  std::vector<FileInfo> staying;
+  // For a new file's name, the positions in `replaced` of the files in the same partition.
   std::function<std::span<const size_t>(const std::string& name)> replaced_beside;
 };
 
@@ -26,7 +26,7 @@ struct NewFiles {
 // Throws if the mode does not allow what the write would do, or if what it would replace is no
 // longer as `expected`. The result refers to `layout`.
 Replacement plan_replacement(const PartitionBy& partitions, PartitionLayout& layout,
-                             std::vector<TargetFolder::File> existing, const NewFiles& new_files,
+                             std::vector<FileInfo> existing, const NewFiles& new_files,
                              const TargetState& expected);
 
 }  // namespace frazil

@@ -1,5 +1,5 @@
-// The files of a partitioned write. They are made in a private folder, and reach the target only
-// in publish(), so that a write that fails or is killed before then changes nothing.
+// The files of a partitioned write: their names, and what the write's mode does to the files that
+// the target holds. They stay in a Staging until publish(), so an earlier failure changes nothing.
 //
 // A commit is recorded as an empty file "_frazil_commit_v1_<id>" in the target, never before its
 // data. Names are relative to the target. Only create() is thread-safe.
@@ -24,11 +24,12 @@ class FRAZIL_EXPORT StagedFolder {
   // `folder` is empty or ends in a slash, and gets the spelling that the target has for it. When
   // appending, names are new and sort after the older.
   std::string numbered_name(const std::string& folder, size_t index);
-  // The name in normal form. Throws if it leaves the target, or was claimed before.
+  // Reserves a name, and returns it normalised. Throws if it is outside the target or already
+  // taken.
   std::string claim(const std::string& name);
   std::unique_ptr<OutputFile> create(const std::string& name) const;
-  // A private folder that goes away with this object, and moving a file from there to a name.
-  std::string make_scratch() const { return staging_.make_scratch(); }
+  // See Staging::make_scratch and Staging::adopt.
+  std::string make_scratch() const { return staging_->make_scratch(); }
   void adopt(const std::string& path, const std::string& name) const;
   std::string final_path(const std::string& name) const;
 
@@ -36,16 +37,11 @@ class FRAZIL_EXPORT StagedFolder {
   bool publish(const std::vector<std::string>& names);
 
  private:
-  using Files = std::vector<TargetFolder::File>;
+  using Files = std::vector<FileInfo>;
 
   void refuse_existing_data(const Files& existing) const;
   void check_provided_folders(const std::vector<std::string>& names) const;
-  void check_writable(const std::vector<std::string>& names, const Files& replaced) const;
-  std::set<std::string> take_over_access(const std::vector<std::string>& names,
-                                         const Replacement& plan) const;
-  std::set<std::string> swap_folders(const std::vector<std::string>& names, const Files& staying);
-  void move_in(const std::string& name, bool may_rename) const;
-  void put_in_place(const std::vector<std::string>& names, const Replacement& plan);
+  void apply(const std::vector<std::string>& names, const Replacement& plan) const;
 
   PartitionBy partitions_;
   std::string mode_;
@@ -56,7 +52,7 @@ class FRAZIL_EXPORT StagedFolder {
   std::string name_prefix_;
   TargetFolder target_;
   PartitionLayout layout_;
-  Staging staging_;
+  std::unique_ptr<Staging> staging_;
   std::set<std::string> claimed_;
 };
 

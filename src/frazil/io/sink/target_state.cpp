@@ -10,15 +10,9 @@
 namespace frazil {
 namespace {
 
-// One spelling for each place, with a last slash.
+// With a last slash, so that a prefix of it is a folder that holds it.
 std::string place_of(const std::string& given) {
-  std::string path = resolve_path(given);
-  if (const size_t mark = path.find("://"); mark != std::string::npos) {
-    path.erase(0, mark);
-  } else {
-    std::error_code ignored;
-    path = std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
-  }
+  const std::string path = canonical_path(given);
   return path.ends_with('/') ? path : path + '/';
 }
 
@@ -48,8 +42,8 @@ bool is_rewrite(const StepPtr& rows, const Target& target) {
     return false;
   }
   const auto paths = paths_read_by(rows);
-  // A user's own source is mostly no file, and whoever writes one object may not be able to read
-  // it.
+  // A user's own source may read anything. A folder is then checked, but a single file is not: the
+  // source is seldom that file, and the writer of an object may lack the right to read it.
   if (!paths) return partitions != nullptr;
   if (paths->empty()) return false;
   const std::string place = place_of(*path);
@@ -64,11 +58,12 @@ TargetState current_state(const Target& target) {
   const StorageOptions& options = target.options.storage_options;
   TargetState state(std::in_place);
   if (const auto* partitions = std::get_if<PartitionBy>(&target.place)) {
-    for (const TargetFolder::File& file : TargetFolder(partitions->base_path, options).files()) {
+    for (const FileInfo& file : TargetFolder(partitions->base_path, options).files()) {
       if (file.is_data()) state->emplace(file.name, file.version);
     }
   } else {
-    state->emplace("", version_at(std::get<std::string>(target.place), options));
+    const auto& path = std::get<std::string>(target.place);
+    state->emplace("", file_system_for(path, options, target.options.host)->current_version(path));
   }
   return state;
 }

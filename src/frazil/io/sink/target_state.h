@@ -1,5 +1,6 @@
-// What a write's target held before its query opened any file. A write that replaces what it reads
-// publishes only if that is unchanged, since it would else lose another writer's rows.
+// Optimistic concurrency control for a write that replaces files that it reads. The target's
+// versions are noted before the query opens any file, and the write publishes only if they are
+// unchanged, since it would otherwise lose another writer's rows.
 #pragma once
 
 #include "frazil/base/export.h"

@@ -1,0 +1,14 @@
+// Reads local files with pread, straight into the caller's memory.
+#pragma once
+
+#include <string>
+
+#include "frazil/fs/input_file.h"
+
+namespace frazil {
+
+// Takes a path as resolve_path() gives it. A pipe or a device cannot be read by range, so it is
+// read to its end here, into memory. Throws IoError.
+ScanFile local_file(const std::string& path);
+
+}  // namespace frazil

@@ -1,0 +1,18 @@
+// The `storage_options` of a scan or a sink: how to reach a remote file system, and as whom.
+#pragma once
+
+#include <map>
+#include <string>
+
+namespace frazil {
+
+using StorageOptions = std::map<std::string, std::string>;
+
+// The options that a stored plan may hold: those known not to be secret, and with any user name and
+// password removed from URLs.
+StorageOptions public_options(const StorageOptions& options);
+
+// `over`, plus those of `options` that it does not set under any spelling.
+StorageOptions merge_options(const StorageOptions& options, const StorageOptions& over);
+
+}  // namespace frazil
