@@ -87,7 +87,7 @@ def test_tasks_run_on_all_nodes_within_their_share(tmp_path):
             time.sleep(0.01)
         # The share binds the task's query and those within it, and leaves the worker's setting.
         with pytest.raises(MemoryLimitError, match=f"limit of {10**9} bytes"):
-            pl.Series(["x"]).str.zfill(15 * 10**8)
+            pl.DataFrame({"n": [1]}).clear(2 * 10**8).rechunk()
         assert pl._core.Config.memory_limit() > 10**9
         return values
 

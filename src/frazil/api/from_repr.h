@@ -5,10 +5,11 @@
 #include <variant>
 
 #include "frazil/api/data_frame.h"
+#include "frazil/base/export.h"
 
 namespace frazil {
 
 // Throws ArgumentError for text that shows neither, and NotImplementedError for a nested type.
-std::variant<DataFrame, Series> from_repr(std::string_view text);
+FRAZIL_EXPORT std::variant<DataFrame, Series> from_repr(std::string_view text);
 
 }  // namespace frazil

@@ -7,6 +7,7 @@
 // Planning and running use the coordinator's settings, and leave the process's Config alone.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/context/settings.h"
 #include "frazil/engine/engine.h"
 #include "frazil/serial/plan_format.h"

@@ -11,12 +11,13 @@
 #include <string>
 #include <vector>
 
+#include "frazil/base/export.h"
 #include "frazil/column/table.h"
 #include "frazil/display/text_cells.h"
 
 namespace frazil {
 
-class Glimpse {
+class FRAZIL_EXPORT Glimpse {
  public:
   // `first_rows` are those to show, of a table with `height` rows. `spell` gives their values as
   // the calling language writes them.

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "frazil/base/export.h"
 #include "frazil/fs/input_file.h"
 #include "frazil/fs/output_file.h"
 #include "frazil/fs/storage_options.h"
@@ -39,7 +40,7 @@ struct SearchOptions {
   bool hides(const std::string& path) const;
 };
 
-class FileSystem {
+class FRAZIL_EXPORT FileSystem {
  public:
   FileSystem() = default;
   virtual ~FileSystem() = default;
@@ -92,12 +93,12 @@ class FileSystem {
 
 // The file system that holds `path`. `host` is one that the calling program supplies for the path,
 // as Python does through fsspec; without it, a URL for which needs_host() holds is refused.
-std::shared_ptr<const FileSystem> file_system_for(const std::string& path,
-                                                  const StorageOptions& options,
-                                                  std::shared_ptr<const FileSystem> host = nullptr);
+FRAZIL_EXPORT std::shared_ptr<const FileSystem> file_system_for(
+    const std::string& path, const StorageOptions& options,
+    std::shared_ptr<const FileSystem> host = nullptr);
 
 // Whether `path` is a URL for which frazil has no file system of its own.
-bool needs_host(const std::string& path);
+FRAZIL_EXPORT bool needs_host(const std::string& path);
 
 // Throws what file_system_for() would for the path's spelling alone, without connecting.
 void check_path_is_supported(const std::string& path);

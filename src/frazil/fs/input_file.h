@@ -7,11 +7,12 @@
 #include <string>
 #include <string_view>
 
+#include "frazil/base/export.h"
 #include "frazil/memory/buffer.h"
 
 namespace frazil {
 
-class InputFile {
+class FRAZIL_EXPORT InputFile {
  public:
   explicit InputFile(size_t size) : size_(size) {}
   virtual ~InputFile() = default;
@@ -42,10 +43,11 @@ struct ScanFile {
 };
 
 ScanFile memory_file(std::string name, Buffer bytes);
-ScanFile remote_file(std::string path, std::shared_ptr<const InputFile> file);
+FRAZIL_EXPORT ScanFile remote_file(std::string path, std::shared_ptr<const InputFile> file);
 
 // Passes all bytes of a file to `take`, in order.
-void read_in_parts(const InputFile& file, const std::function<void(std::string_view)>& take);
+FRAZIL_EXPORT void read_in_parts(const InputFile& file,
+                                 const std::function<void(std::string_view)>& take);
 
 // Serves the small reads of a remote file from a few large ones, which go no further than `end`.
 std::shared_ptr<const InputFile> reading_ahead(std::shared_ptr<const InputFile> file, size_t end);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "frazil/base/export.h"
 #include "frazil/fs/output_file.h"
 
 namespace frazil {
@@ -21,8 +22,8 @@ std::unique_ptr<OutputFile> local_output(const std::string& path, bool make_fold
 
 // A new file in a folder that no reader sees yet, so it is written in place and not synced. Errors
 // name it `final_path`.
-std::unique_ptr<OutputFile> private_output(const std::filesystem::path& path,
-                                           std::string final_path);
+FRAZIL_EXPORT std::unique_ptr<OutputFile> private_output(const std::filesystem::path& path,
+                                                         std::string final_path);
 
 // Starts the name of a staging folder, which holds a write's unfinished files.
 constexpr std::string_view kStagingPrefix = ".frazil-staging-";

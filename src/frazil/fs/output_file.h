@@ -10,7 +10,7 @@
 
 namespace frazil {
 
-class OutputFile {
+class FRAZIL_EXPORT OutputFile {
  public:
   OutputFile() = default;
   virtual ~OutputFile() = default;

@@ -6,20 +6,22 @@
 #include <string_view>
 #include <vector>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 // What a URL has before "://", such as "https" or fsspec's "zip::s3", with "s3" for its alias
 // "s3a". Empty if `path` is no URL.
 std::string_view url_scheme(std::string_view path);
 // Whether it is a plain path or a file:// URL.
-bool is_local_path(std::string_view path);
+FRAZIL_EXPORT bool is_local_path(std::string_view path);
 // "s3://bucket" for a URL in that bucket; empty for a local path. Paths with equal roots and equal
 // options can share a FileSystem.
 std::string url_root(const std::string& path);
 
 // Replaces a leading "~/" with the home folder, and a file:// URL with its path, unescaped. Throws
 // ArgumentError for a path with a zero byte.
-std::string resolve_path(const std::string& path);
+FRAZIL_EXPORT std::string resolve_path(const std::string& path);
 
 // One spelling for all names of a place, for comparing them. A local path becomes absolute and has
 // its links resolved, as far as that is possible.

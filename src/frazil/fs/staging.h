@@ -36,7 +36,7 @@ struct FolderChange {
   std::string shown_folder = {};
 };
 
-class FRAZIL_EXPORT Staging {
+class Staging {
  public:
   // Makes the staging folder within the local folder `home`. `system` must outlive this.
   Staging(const FileSystem& system, std::string target, const std::filesystem::path& home);

@@ -4,15 +4,18 @@
 #include <map>
 #include <string>
 
+#include "frazil/base/export.h"
+
 namespace frazil {
 
 using StorageOptions = std::map<std::string, std::string>;
 
 // The options that a stored plan may hold: those known not to be secret, and with any user name and
 // password removed from URLs.
-StorageOptions public_options(const StorageOptions& options);
+FRAZIL_EXPORT StorageOptions public_options(const StorageOptions& options);
 
 // `over`, plus those of `options` that it does not set under any spelling.
-StorageOptions merge_options(const StorageOptions& options, const StorageOptions& over);
+FRAZIL_EXPORT StorageOptions merge_options(const StorageOptions& options,
+                                           const StorageOptions& over);
 
 }  // namespace frazil

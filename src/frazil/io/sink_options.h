@@ -11,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "frazil/base/export.h"
 #include "frazil/fs/storage_options.h"
 
 struct ArrowSchema;
@@ -84,7 +85,7 @@ struct ParquetWriteOptions {
 };
 
 // Takes ownership of the schema, and releases it.
-std::string describe_arrow_schema(ArrowSchema* schema);
+FRAZIL_EXPORT std::string describe_arrow_schema(ArrowSchema* schema);
 
 struct IpcWriteOptions {
   std::string compression = "uncompressed";  // Or "lz4", "zstd".

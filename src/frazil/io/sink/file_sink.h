@@ -1,6 +1,7 @@
 // What the sinks of all formats share: opening the target, and publishing it.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/fs/output_file.h"
 #include "frazil/io/sink/target_state.h"
 #include "frazil/plan/sink.h"
@@ -21,8 +22,9 @@ class OutputFormat {
 
 // For a PartitionBy, rows with equal keys must arrive together. With `expected`, the write fails if
 // what it would replace has changed.
-std::shared_ptr<const Sink> file_sink(Target target, std::shared_ptr<const OutputFormat> format,
-                                      TargetState expected = {});
+FRAZIL_EXPORT std::shared_ptr<const Sink> file_sink(Target target,
+                                                    std::shared_ptr<const OutputFormat> format,
+                                                    TargetState expected = {});
 // For a lazy sink whose query reads its target. It notes the target's state anew on each run.
 std::shared_ptr<const Sink> rewriting_file_sink(Target target,
                                                 std::shared_ptr<const OutputFormat> format);

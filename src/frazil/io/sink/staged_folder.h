@@ -5,6 +5,7 @@
 // data. Names are relative to the target. Only create() is thread-safe.
 #pragma once
 
+#include "frazil/base/export.h"
 #include "frazil/fs/staging.h"
 #include "frazil/io/sink/replacement.h"
 
