@@ -181,9 +181,11 @@ bool is_mount_point(const std::filesystem::path& folder) {
 bool copy_extended_attributes([[maybe_unused]] const std::filesystem::path& from,
                               [[maybe_unused]] int to) {
 #ifdef __linux__
-  if (!is_portable_mode()) return copy_linux_attributes(from.c_str(), to);
-#endif
+  // Also in the portable mode, since dropping an ACL could open the file to its whole group.
+  return copy_linux_attributes(from.c_str(), to);
+#else
   return true;
+#endif
 }
 
 }  // namespace frazil

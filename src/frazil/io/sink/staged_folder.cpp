@@ -108,6 +108,8 @@ std::unique_ptr<OutputFile> StagedFolder::create(const std::string& name) const 
   return staging_->create(name, final_path(name));
 }
 
+std::string StagedFolder::make_scratch() const { return staging_->make_scratch(); }
+
 void StagedFolder::adopt(const std::string& path, const std::string& name) const {
   staging_->adopt(path, name, final_path(name));
 }

@@ -30,7 +30,7 @@ class FRAZIL_EXPORT StagedFolder {
   std::string claim(const std::string& name);
   std::unique_ptr<OutputFile> create(const std::string& name) const;
   // See Staging::make_scratch and Staging::adopt.
-  std::string make_scratch() const { return staging_->make_scratch(); }
+  std::string make_scratch() const;
   void adopt(const std::string& path, const std::string& name) const;
   std::string final_path(const std::string& name) const;
 
