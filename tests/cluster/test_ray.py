@@ -82,12 +82,14 @@ def test_tasks_run_on_all_nodes_within_their_share(tmp_path):
     def where(values):
         import ray
 
-        (tmp_path / ray.get_runtime_context().get_node_id()).touch()
+        mark = tmp_path / ray.get_runtime_context().get_node_id()
+        if not mark.exists():
+            # The share binds the task's query and those within it, but is not the worker's setting.
+            with pytest.raises(MemoryLimitError, match=f"limit of {10**9} bytes"):
+                pl.DataFrame({"n": [1]}).clear(2 * 10**8).rechunk()
+        mark.touch()
         while len(os.listdir(tmp_path)) < 3:
             time.sleep(0.01)
-        # The share binds the task's query and those within it, and leaves the worker's setting.
-        with pytest.raises(MemoryLimitError, match=f"limit of {10**9} bytes"):
-            pl.DataFrame({"n": [1]}).clear(2 * 10**8).rechunk()
         assert pl._core.Config.memory_limit() > 10**9
         return values
 

@@ -65,6 +65,10 @@ def test_failed_write_leaves_the_old_data(tmp_path, run_child, file_format, targ
     """
     printed = run_child(code, -signal.SIGXFSZ if fault == "kill" else 0, FRAZIL_FORCE_SPILL="0")
     assert printed == {"error": "InvalidOperationError", "full disk": "OSError", "kill": ""}[fault]
+    if fault == "kill" and "PartitionBy" not in target and os.environ.get("FRAZIL_PORTABLE") == "1":
+        # POSIX has no unnamed files, so the unfinished one stays, under a name that scans skip.
+        [unfinished] = (tmp_path / "out/k=0").glob(".frazil-*.tmp")
+        unfinished.unlink()
     assert contents(tmp_path / "out") == {"k=0/00000000": b"old"}
     assert fault == "kill" or os.listdir(tmp_path) == ["out"]
 
