@@ -1,4 +1,4 @@
-"""Checks the library's structure: the order of its folders, and what it exports."""
+"""Checks the library's structure: the order of its folders, its portability and its exports."""
 
 import re
 import sys
@@ -23,6 +23,23 @@ TYPE_DEFINITION = re.compile(
     re.MULTILINE,
 )
 NAMESPACE = re.compile(r"^namespace ([\w:]+)", re.MULTILINE)
+
+# Headers and names that are particular to Linux, glibc or x86, which only `platform` may use.
+UNPORTABLE = re.compile(
+    r"""<(?:\w*intrin|cpuid|malloc|sched|endian|(?:linux|asm)/\w+)\.h>
+    | <sys/(?:auxv|epoll|eventfd|inotify|prctl|random|sendfile|statfs|syscall|sysinfo|vfs|xattr)\.h>
+    | "/(?:proc|sys)/
+    | \b(?:_mm\d*_\w+|__m(?:64|128|256|512)\w*|_p(?:ext|dep)_u\d+|__builtin_(?:ia32|cpu)_\w+)
+    | \b(?:__(?:linux|x86_64|SSE\w*|AVX\w*|BMI\w*|GLIBC|asm)__|FRAZIL_X86|FRAZIL_AVX2)
+    | \b(?:\w+_avx2|Avx2\w+)\b | \basm\b | (?:gnu::|__attribute__\(\()target\b
+    | \b(?:MADV_\w+|MREMAP_\w+|MAP_(?:HUGE\w+|POPULATE|NORESERVE)|O_(?:TMPFILE|DIRECT|PATH|NOATIME)
+        |FALLOC_\w+|RENAME_\w+|FUTEX_\w+|CPU_(?:COUNT|SET)|SYS_\w+)\b
+    | (?<![\w.>])(?:madvise|mremap|sched_[gs]etaffinity|malloc_(?:trim|usable_size)|mallopt|syscall
+        |prctl|fallocate|sync_file_range|renameat2|copy_file_range|sendfile|statx|f?statfs|getauxval
+        |p(?:read|write)v2?|memfd_create|getpagesize|pthread_\w+_np|[fl]?(?:get|set|list)xattr)\(
+    """,
+    re.VERBOSE,
+)
 
 # These and what they include are installed; see cmake/install_steps.cmake.
 PUBLIC_HEADERS = ("frazil.h", "cluster/distributed_query.h")
@@ -58,6 +75,15 @@ def unexported(text: str) -> list[str]:
     return [line for line in lines if "FRAZIL_EXPORT" not in line]
 
 
+def unportable_uses(sources: Path) -> Iterator[str]:
+    """A message for each use, outside `platform`, of what only Linux or x86 has."""
+    for path in sorted([*sources.rglob("*.h"), *sources.rglob("*.cpp")]):
+        if path.parent.name != "platform":
+            code = re.sub(r"(?:^| )//.*", "", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
+            for use in sorted(set(UNPORTABLE.findall(code))):
+                yield f"{path}: {use} belongs in platform, beside a portable version"
+
+
 def repeated_types(root: Path) -> Iterator[str]:
     """A message for each type that two headers define, which the linker would take for one."""
     homes: dict[tuple[str, str], Path] = {}
@@ -70,8 +96,9 @@ def repeated_types(root: Path) -> Iterator[str]:
 
 
 def faults(root: Path) -> Iterator[str]:
-    """A message for each include that breaks the rules, repeated type and missing export."""
+    """A message for each breach of the rules."""
     yield from repeated_types(root)
+    yield from unportable_uses(root.parent)
     for path in sorted(public_headers(root)):
         for line in unexported(path.read_text(encoding="utf-8")):
             yield f"{path}: the header is installed, so this needs FRAZIL_EXPORT: {line}"
