@@ -12,6 +12,8 @@
 #include "frazil/api/series.h"
 #include "frazil/base/error.h"
 #include "frazil/base/tree.h"
+#include "frazil/frontend/frame/resolver.h"
+#include "frazil/function/registry.h"
 #include "frazil/function/rows/random.h"
 #include "frazil/function/user_function.h"
 #include "frazil/syntax/rewriting.h"
@@ -117,6 +119,39 @@ void restore_node(Expr& self, const nb::tuple& state) {
   new (&self) Expr(nodes.at(nodes.size() - 1));
 }
 
+nb::dict describe_options(const OptionSpecs& specs) {
+  nb::dict options;
+  for (const OptionSpec& spec : specs) {
+    nb::dict one;
+    one["default"] = from_option(spec.default_value);
+    one["required"] = spec.is_required;
+    one["choices"] = from_option(spec.choices);
+    options[nb::cast(std::string(spec.name))] = one;
+  }
+  return options;
+}
+
+// For the tests that check the APIs and the kernels against what is declared.
+nb::dict declarations() {
+  nb::dict functions;
+  for (const std::string& name : Registry::instance().names()) {
+    const Function& function = Registry::instance().at(name);
+    nb::dict one;
+    one["arguments"] = nb::make_tuple(function.arity.least, function.arity.most);
+    one["options"] = describe_options(function.options);
+    one["internal"] = function.has(kInternal);
+    one["propagates_nulls"] = function.has(kPropagatesNulls);
+    functions[name.c_str()] = one;
+  }
+  nb::dict steps;
+  for (const auto& [name, step] : step_declarations())
+    steps[name.c_str()] = describe_options(step.options);
+  nb::dict all;
+  all["functions"] = functions;
+  all["steps"] = steps;
+  return all;
+}
+
 void bind_meta(nb::module_& module) {
   const auto with_schema = [](bool (MetaExpr::*ask)(const std::optional<Schema>&) const) {
     return [ask](const MetaExpr& self, nb::handle schema) {
@@ -153,6 +188,7 @@ const nb::object* python_function(const Callback& callback) {
 
 void bind_expressions(nb::module_& module) {
   bind_meta(module);
+  module.def("_declarations", declarations);
   nb::borrow<nb::class_<Expr>>(nb::type<Expr>())
       .def("__getstate__", node_state)
       .def("__setstate__", restore_node);

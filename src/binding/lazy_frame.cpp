@@ -23,20 +23,7 @@ LazyFrame step(const LazyFrame& self, std::string name, nb::handle options,
 }
 
 LazyFrame join(const LazyFrame& self, const LazyFrame& other, nb::handle keywords) {
-  const Options options = to_options(keywords);
-  const auto text = [&](const char* name) { return options.get<std::string>(name); };
-  JoinOptions settings{.on = options.list<ExprPtr>("on"),
-                       .how = text("how"),
-                       .left_on = options.list<ExprPtr>("left_on"),
-                       .right_on = options.list<ExprPtr>("right_on"),
-                       .suffix = text("suffix"),
-                       .validate = text("validate"),
-                       .nulls_equal = options.get<bool>("nulls_equal"),
-                       .maintain_order = options.get<std::string>("maintain_order", "none"),
-                       .build_side = text("build_side")};
-  if (options.has("coalesce")) settings.coalesce = options.get<bool>("coalesce");
-  if (options.has("indicator")) settings.indicator = text("indicator");
-  return self.join(other, settings);
+  return LazyFrame::from_plan(make_join(self.plan(), other.plan(), to_options(keywords)));
 }
 
 template <typename Result>

@@ -108,16 +108,16 @@ bool MetaExpr::is_known_length(const std::optional<Schema>& schema) const {
   return holds_for_rows(bound_somehow(self().node(), schema), [](const Bound& node) {
     const auto* whole = node.as<WholeSegment>();
     return whole == nullptr || whole->length == ResultLength::Same ||
-           (node.name == "explode" && node.arguments[0]->length == ResultLength::One);
+           (node.is_call(FunctionId::Explode) && node.arguments[0]->length == ResultLength::One);
   });
 }
 
 bool MetaExpr::is_row_separable(const std::optional<Schema>& schema) const {
   const BoundPtr root = bound_somehow(self().node(), schema);
   const auto is_elementwise = [](const BoundPtr& node) { return node->elementwise; };
-  const bool only_drops_or_adds = root->is_call("filter") || root->is_call("explode");
+
   return root->elementwise ||
-         (only_drops_or_adds && std::ranges::all_of(root->arguments, is_elementwise));
+         (root->has(kRowSeparable) && std::ranges::all_of(root->arguments, is_elementwise));
 }
 
 MetaExpr Expr::meta() const { return MetaExpr(*this); }

@@ -163,21 +163,11 @@ GroupBy<Frame> FrameMethods<Frame>::group_by(const ExprList& keys, bool maintain
 
 template <typename Frame>
 Frame FrameMethods<Frame>::join(const Frame& other, const JoinOptions& options) const {
-  const bool has_on = !options.on.nodes().empty();
-  const bool has_left = !options.left_on.nodes().empty();
-  const bool has_right = !options.right_on.nodes().empty();
-  if (has_on && (has_left || has_right)) {
-    fail<ArgumentError>("a join takes either `on`, or `left_on` and `right_on`, but not both");
-  }
-  if (options.how == "cross" && (has_on || has_left || has_right)) {
-    fail<ArgumentError>("a cross join takes no keys");
-  }
-  if (options.how != "cross" && !has_on && !(has_left && has_right)) {
-    fail<ArgumentError>("a join needs `on`, or both `left_on` and `right_on`");
-  }
-  return Frame::from_plan(make_step("join", {self().plan(), other.plan()},
-                                    {{"left_on", (has_on ? options.on : options.left_on).nodes()},
-                                     {"right_on", (has_on ? options.on : options.right_on).nodes()},
+  const ExprList& keys = options.on.nodes().empty() ? options.left_on : options.on;
+  return Frame::from_plan(make_join(self().plan(), other.plan(),
+                                    {{"on", options.on.nodes()},
+                                     {"left_on", options.left_on.nodes()},
+                                     {"right_on", options.right_on.nodes()},
                                      {"how", options.how},
                                      {"suffix", options.suffix},
                                      {"validate", options.validate},
@@ -186,7 +176,7 @@ Frame FrameMethods<Frame>::join(const Frame& other, const JoinOptions& options) 
                                      {"maintain_order", options.maintain_order},
                                      {"build_side", options.build_side},
                                      {"indicator", options.indicator}},
-                                    (has_on ? options.on : options.left_on).place()));
+                                    keys.place()));
 }
 
 template <typename Frame>

@@ -17,7 +17,8 @@ StepPtr GroupBy<Frame>::step(const StepPtr& input, const ExprList& aggregations,
   }
   Options options = options_;
   options.set("exprs", computed);
-  if (maintain_order) options.set("maintain_order", true);
+  // Groups of time windows always come in order.
+  if (maintain_order && step_ == "group_by") options.set("maintain_order", true);
   StepPtr groups = make_step(step_, {input}, std::move(options), aggregations.place());
   return tests.empty() ? groups : LazyFrame::from_plan(groups).filter(tests).drop(tests).plan();
 }

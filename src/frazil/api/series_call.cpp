@@ -7,7 +7,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/context/query_context.h"
 #include "frazil/function/cast.h"
-#include "frazil/function/exact_cast.h"
+
 #include "frazil/function/registry.h"
 
 namespace frazil {
@@ -45,15 +45,16 @@ Column run_kernel(const std::string& function, std::span<const Operand> operands
                            literal.get<bool>("untyped", false)});
     }
   }
+  const Function& entry = Registry::instance().at(function);
   if (const DataType& type = arguments[0].type;
-      function == "sum" && type.is_integer() && type.width() <= sizeof(int64_t)) {
+      entry.id == FunctionId::Sum && type.is_integer() && type.width() <= sizeof(int64_t)) {
     // One that does not fit is left to a plan.
     const Column exact = run_kernel("exact_sum", operands, {}, rows);
     const Column sum =
         flatten(cast_column(exact, type.width() < 4 ? Int64 : type, /*strict=*/false));
     return sum.is_valid(0) ? sum : Column();
   }
-  Binding binding = Registry::instance().bind(function, arguments, options);
+  Binding binding = entry.bind(arguments, options);
   auto* kernel = std::get_if<Elementwise>(&binding.implementation);
   const auto* reduction = std::get_if<Reduction>(&binding.implementation);
   if (kernel == nullptr && (reduction == nullptr || binding.reads_order || columns.size() > 1)) {
@@ -62,7 +63,7 @@ Column run_kernel(const std::string& function, std::span<const Operand> operands
   for (size_t i = 0; i < columns.size(); ++i) {
     if (!binding.casts.empty() && binding.casts[i] != columns[i].type()) {
       // The binder has rules of its own for these casts.
-      if (binding.casts[i].is_temporal() || passes_values_on(function)) return {};
+      if (binding.casts[i].is_temporal() || entry.has(kPassesValuesOn)) return {};
       columns[i] = cast_column(columns[i], binding.casts[i]);
     }
     if (!binding.casts.empty()) columns[i] = flatten(columns[i]);

@@ -33,8 +33,7 @@ class TaskContext {
 
 void refuse_category_codes(Plan& plan) {
   const auto refuse = [](const BoundPtr& node) {
-    if ((node->is_call("to_physical") || node->is_call("cat.physical")) &&
-        node->arguments[0]->type.id() == TypeId::Categorical) {
+    if (node->has(kShowsCategoryCodes) && node->arguments[0]->type.id() == TypeId::Categorical) {
       fail<InvalidOperationError>(
           "{} cannot run on a cluster, where each process has its own codes; use an Enum",
           to_string(node));

@@ -14,12 +14,35 @@
 namespace frazil {
 namespace {
 
-Named bind_function(const std::string& function, std::vector<Named> arguments,
-                    const Options& options);
+// These are registered for their options. The binder builds their nodes itself, since they work on
+// the arguments' expressions and not only on their types.
+const FunctionFamily kFamily([](Registry& registry) {
+  const auto bind = [](const Call& call) -> Binding {
+    fail<InvalidOperationError>("`{}` cannot take {} arguments here", call.name,
+                                call.arguments.size());
+  };
+  registry.add("alias", 1, bind,
+               {.options = {{"name", OptionKind::Text},
+                            {"keep", OptionKind::Flag},
+                            {"prefix", ""},
+                            {"suffix", ""}},
+                .properties = kPropagatesNulls});
+  registry.add(
+      "over", Arity::variadic(2, /*fixed=*/1), bind,
+      {.options = common_options::order() +
+                  OptionSpecs{{"order_by_count", 0},
+                              one_of("mapping_strategy", {"group_to_rows", "join", "explode"})},
+       .id = FunctionId::Over});
+  registry.add("rolling", 2, bind,
+               {.options = common_options::window_by_index(0), .id = FunctionId::Rolling});
+});
 
-// A cast that the user did not write. A Date that meets times in a zone stands for its start there,
-// where `cast` would take it in UTC. Times must keep their digits, and so must numbers that are
-// `passed_on` rather than computed with. A literal gives way to a coarser unit or a float.
+Named bind_function(const std::string& name, std::vector<Named> arguments, const Options& options);
+
+// Inserts an implicit cast. A Date that is cast to a zoned Datetime becomes the start of its day in
+// that zone, whereas `cast` would take it in UTC. The cast must not round a time, nor a number that
+// the function returns unchanged (`passed_on`). A literal may be rounded to a coarser unit or a
+// float.
 Named converted(Named input, const DataType& type, bool passed_on) {
   if (input.value->type == Date && !type.time_zone().empty())
     input = bind_function("start_of_day", {std::move(input)}, {{"time_zone", type.time_zone()}});
@@ -32,7 +55,7 @@ Named converted(Named input, const DataType& type, bool passed_on) {
   return bind_function("cast", {std::move(input)}, {{"dtype", type}, {"strict", true}});
 }
 
-// A call that fails is left as it is: no row may reach it.
+// A call that fails is left unfolded, since it may turn out that no row reaches it.
 BoundPtr fold_constants(BoundPtr call) {
   if (call->as<Elementwise>() == nullptr || call->has_callback ||
       !std::ranges::all_of(call->arguments, &Bound::is_literal)) {
@@ -51,7 +74,7 @@ BoundPtr fold_constants(BoundPtr call) {
   }
 }
 
-BoundPtr make_call(const std::string& function, std::vector<BoundPtr> arguments,
+BoundPtr make_call(const Function& function, std::vector<BoundPtr> arguments,
                    const Options& options, Binding binding) {
   auto implementation = std::make_shared<Bound::Implementation>();
   implementation->location = StepLocation::current();
@@ -66,18 +89,20 @@ BoundPtr make_call(const std::string& function, std::vector<BoundPtr> arguments,
   } else {
     implementation->kernel = std::move(std::get<WholeSegment>(binding.implementation));
   }
-  if (function == "when") guard_branches(arguments);
+  if (function.id == FunctionId::When) guard_branches(arguments);
   auto node = std::make_shared<Bound>();
   node->type = std::move(binding.type);
-  node->name = function;
+  node->name = function.name;
+  node->function = &function;
   node->arguments = std::move(arguments);
   node->options = options;
   node->implementation = std::move(implementation);
   return fold_constants(complete(std::move(node)));
 }
 
-// Whether a value of `when` leaves its result as ready as a bare number to take the type of what it
-// meets. An integer must then fit every type, as its value is no longer known.
+// Whether this branch of a `when` lets the result stay untyped, so that it adopts the type of
+// another operand as a bare number does. An integer must then fit every integer type, since its
+// value is not known when that type is chosen.
 bool adapts(const Argument& value) {
   if (value.type.is_null()) return true;
   if (!value.untyped || value.type.is_nested()) return false;
@@ -85,39 +110,46 @@ bool adapts(const Argument& value) {
          (value.literal->as_double() >= 0 && value.literal->as_double() <= INT8_MAX);
 }
 
-// As in `0.25 * mask`, where nothing says how wide the float is.
-bool weighs_mask(const std::string& function, std::span<const Argument> arguments) {
+// Whether this is arithmetic on only bare numbers and Booleans, such as `0.25 * mask`. Nothing
+// there fixes the width of a float, so the result stays untyped.
+bool weighs_mask(FunctionId id, std::span<const Argument> arguments) {
   const auto is_widthless = [](const Argument& one) { return one.untyped || one.type == Boolean; };
-  return (function == "add" || function == "sub" || function == "mul") &&
+  return (id == FunctionId::Add || id == FunctionId::Subtract || id == FunctionId::Multiply) &&
          std::ranges::all_of(arguments, is_widthless);
 }
 
-Named bind_window(std::vector<Named> arguments, const Options& options) {
-  const auto order_keys = static_cast<size_t>(options.get<int64_t>("order_by_count", 0));
+Named bind_window(const Function& over, std::vector<Named> arguments, const Options& given) {
+  const DeclaredOptions options = over.read(given);
+  options.check(over.name);
+  const auto order_keys = static_cast<size_t>(options.get<int64_t>("order_by_count"));
   if (arguments.size() < 2 || order_keys >= arguments.size()) {
     fail<InvalidOperationError>("`over` needs at least one key to partition or to order by");
   }
-  const bool joins = options.choice("mapping_strategy", {"group_to_rows", "join", "explode"}) == 1;
+  const bool joins = options.get<std::string>("mapping_strategy") == "join";
   if (joins && arguments[0].value->length != ResultLength::One) {
     arguments[0] = bind_function("implode", {arguments[0]}, {});
   }
   auto node = std::make_shared<Bound>();
   node->kind = Bound::Kind::Window;
   node->type = arguments[0].value->type;
-  node->name = "over";
+  node->name = over.name;
+  node->function = &over;
   node->arguments = values_of(arguments);
-  node->options = options;
+  node->options = given;
   return {complete(std::move(node)), arguments[0].name, arguments[0].root};
 }
 
-Named bind_alias(Named input, const Options& options) {
+Named bind_alias(Named input, const Options& given) {
+  static const Function& alias = Registry::instance().at("alias");
+  const DeclaredOptions options = alias.read(given);
+  options.check(alias.name);
   if (options.has("name")) {
     input.name = options.get<std::string>("name");
   } else if (options.has("keep")) {
     if (!input.root.empty()) input.name = input.root;
   } else {
-    input.name = options.get<std::string>("prefix", "") + input.name +
-                 options.get<std::string>("suffix", "");
+    input.name =
+        options.get<std::string>("prefix") + input.name + options.get<std::string>("suffix");
   }
   return input;
 }
@@ -170,10 +202,11 @@ class TreeBinder {
   std::span<const Named> arguments_;
 };
 
-Named bind_function(const std::string& function, std::vector<Named> arguments,
-                    const Options& options) {
-  if (function == "over") return bind_window(std::move(arguments), options);
-  if (function == "rolling" && arguments.size() == 2) {
+Named bind_function(const std::string& name, std::vector<Named> arguments, const Options& options) {
+  const Function& function = Registry::instance().at(name);
+  const FunctionId id = function.id;
+  if (id == FunctionId::Over) return bind_window(function, std::move(arguments), options);
+  if (id == FunctionId::Rolling && arguments.size() == 2) {
     return {bind_rolling(arguments[0].value, arguments[1].value, options), arguments[0].name,
             arguments[0].root};
   }
@@ -187,32 +220,33 @@ Named bind_function(const std::string& function, std::vector<Named> arguments,
     }
     if (result.root.empty()) result.root = argument.root;
   }
-  bool chooses_bare_numbers = function == "when";
-  // A choice is named after its values, never after its conditions.
-  for (size_t i = arguments.size(); function == "when" && i-- > 0;) {
+  bool chooses_bare_numbers = id == FunctionId::When;
+  // The root column of a `when` comes from its branches, never from its conditions.
+  for (size_t i = arguments.size(); id == FunctionId::When && i-- > 0;) {
     const bool is_value = i % 2 == 1 || i + 1 == arguments.size();
     if (is_value && !arguments[i].root.empty()) result.root = arguments[i].root;
     if (is_value && !adapts(described[i])) chooses_bare_numbers = false;
   }
-  Binding binding = Registry::instance().bind(function, described, options);
+  Binding binding = function.bind(described, options);
   if (binding.name) result.name = *binding.name;
   for (size_t i = 0; i < binding.casts.size(); ++i) {
-    arguments[i] = converted(std::move(arguments[i]), binding.casts[i], passes_values_on(function));
+    arguments[i] =
+        converted(std::move(arguments[i]), binding.casts[i], function.has(kPassesValuesOn));
   }
   if (const auto* rewrite = std::get_if<Rewrite>(&binding.implementation)) {
     result.value = TreeBinder(arguments).bind(rewrite->expression).value;
-  } else if (function == "cast" && binding.type == arguments[0].value->type) {
+  } else if (id == FunctionId::Cast && binding.type == arguments[0].value->type) {
     result.value = arguments[0].value;
   } else {
     std::vector<BoundPtr> values = values_of(arguments);
-    if (binding.fallible && always_fits(function, values, binding.type)) binding.fallible = false;
+    if (binding.fallible && always_fits(id, values, binding.type)) binding.fallible = false;
     result.value = make_call(function, std::move(values), options, std::move(binding));
   }
-  result.untyped = function != "cast" && result.value->is_literal() &&
+  result.untyped = id != FunctionId::Cast && result.value->is_literal() &&
                    (result.value->type.is_signed_integer() || result.value->type == Float64) &&
                    !described.empty() && std::ranges::all_of(described, &Argument::untyped);
   if (chooses_bare_numbers && result.value->type.is_numeric()) result.untyped = true;
-  if (result.value->type == Float64 && weighs_mask(function, described)) result.untyped = true;
+  if (result.value->type == Float64 && weighs_mask(id, described)) result.untyped = true;
   return result;
 }
 

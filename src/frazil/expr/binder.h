@@ -1,5 +1,5 @@
-// From what the user wrote to bound expressions: finds columns, inserts casts, expands rewrites and
-// folds constants.
+// The binder turns expressions as the user wrote them into bound expressions. It resolves columns,
+// checks options, inserts casts, expands rewrites and folds constants.
 #pragma once
 
 #include "frazil/column/schema.h"
@@ -26,12 +26,13 @@ struct Named {
   bool untyped = false;
 };
 
-// Selectors may make the result longer or shorter. `hidden` is as for select_columns.
+// A selector expands to one expression for each column that it matches, so the result may be longer
+// or shorter than `expressions`. `hidden` is as for select_columns.
 std::vector<Named> bind_expressions(std::span<const ExprPtr> expressions, const Scope& scope,
                                     std::span<const std::string> hidden = {});
 std::vector<BoundPtr> values_of(std::span<const Named> expressions);
 
-// For expressions that the planner makes.
+// Binds a call whose arguments are bound already, as the planner and the optimizer need to.
 BoundPtr bind_call(const std::string& function, const std::vector<BoundPtr>& arguments,
                    const Options& options = {});
 BoundPtr cast_to(const BoundPtr& value, const DataType& type, bool strict = true);

@@ -24,7 +24,7 @@ ResultLength combined_length(std::span<const BoundPtr> arguments) {
 
 ResultLength length_of(const Bound& node) {
   if (node.kind == Bound::Kind::Window) {
-    const bool explodes = node.options.get<std::string>("mapping_strategy", "") == "explode";
+    const bool explodes = node.declared_options().get<std::string>("mapping_strategy") == "explode";
     return explodes ? ResultLength::Changed : ResultLength::Same;
   }
   if (node.as<Reduction>() != nullptr) return ResultLength::One;
@@ -169,10 +169,10 @@ BoundPtr rename_columns(const BoundPtr& root, const ColumnMap& renamed) {
   });
 }
 
-std::vector<BoundPtr> split_chain(const BoundPtr& root, std::string_view function) {
+std::vector<BoundPtr> split_chain(const BoundPtr& root, FunctionId connective) {
   std::vector<BoundPtr> operands;
   for_each_node({&root, 1}, [&](const BoundPtr& node) {
-    const bool is_link = node->is_call(function) && node->type == Boolean &&
+    const bool is_link = node->is_call(connective) && node->type == Boolean &&
                          node->arguments[0]->type == Boolean && node->arguments[1]->type == Boolean;
     if (!is_link) operands.push_back(node);
     return is_link;

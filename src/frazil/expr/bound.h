@@ -1,8 +1,10 @@
-// An expression whose columns, types and kernels are settled. Immutable, and shared freely.
+// A bound expression: its columns are resolved to ids, and its types and kernels are chosen. It is
+// immutable, so trees may share nodes and threads may share trees.
 #pragma once
 
 #include <unordered_map>
 
+#include "frazil/function/declaration.h"
 #include "frazil/function/function.h"
 
 namespace frazil {
@@ -42,7 +44,16 @@ struct Bound {
   }
   bool is_column() const { return kind == Kind::Column; }
   bool is_literal() const { return kind == Kind::Literal; }
-  bool is_call(std::string_view function) const { return kind == Kind::Call && name == function; }
+  bool is_call(FunctionId id) const { return function != nullptr && function->id == id; }
+  // Whether this is a call of a function that declares the property.
+  bool has(Properties property) const { return function != nullptr && function->has(property); }
+  // Set for a call of ==, !=, <, <=, > or >=.
+  std::optional<Comparator> comparator() const {
+    return function != nullptr ? function->comparator : std::nullopt;
+  }
+  bool is_equality() const { return comparator() && comparator()->is_equality(); }
+  // The options with their defaults, for a node that has a `function`.
+  DeclaredOptions declared_options() const { return {options, function->options}; }
 
   Kind kind = Kind::Call;
   DataType type;
@@ -50,10 +61,12 @@ struct Bound {
   ColumnId column = 0;
   Column values;  // Of a literal or a series.
   std::vector<BoundPtr> arguments;
-  Options options;
+  // The registry's entry, for a window or a call that was bound by name; else null.
+  const Declaration* function = nullptr;
+  Options options;  // Only those that were given.
   std::shared_ptr<const Implementation> implementation;
 
-  // These describe the whole tree.
+  // These summarise this node and all nodes below it.
   ResultLength length = ResultLength::Same;
   bool elementwise = true;
   bool fallible = false;
@@ -66,7 +79,7 @@ struct Bound {
 BoundPtr bound_column(ColumnId id, const Field& field);
 BoundPtr bound_literal(const Scalar& value);
 BoundPtr bound_series(const Column& values);
-// Works out what describes the whole tree.
+// Computes the summary fields of a new node from its kernel and its arguments.
 BoundPtr complete(std::shared_ptr<Bound> node);
 // The same call on other arguments of the same types.
 BoundPtr with_arguments(const BoundPtr& node, std::vector<BoundPtr> arguments);
@@ -77,24 +90,24 @@ inline std::span<const BoundPtr> bound_arguments(const BoundPtr& node) { return 
 // Visits each node once, parents first. `visit` says whether to go on to its arguments.
 void for_each_node(std::span<const BoundPtr> roots,
                    const std::function<bool(const BoundPtr&)>& visit);
-// The columns that they read, each once.
+// The distinct columns that the expressions read, in order of id.
 std::vector<ColumnId> columns_of(std::span<const BoundPtr> roots);
 inline std::vector<ColumnId> columns_of(const BoundPtr& root) { return columns_of({&root, 1}); }
 
-// Replaces the outermost nodes for which `replacement` gives something.
+// Replaces each outermost node for which `replacement` returns an expression rather than null.
 BoundPtr replace_nodes(const BoundPtr& root,
                        const std::function<BoundPtr(const BoundPtr&)>& replacement);
 using ColumnMap = std::unordered_map<ColumnId, ColumnId>;
 BoundPtr rename_columns(const BoundPtr& root, const ColumnMap& renamed);
 
 // The operands of a chain of Boolean "and" or "or" calls, left to right.
-std::vector<BoundPtr> split_chain(const BoundPtr& root, std::string_view function);
+std::vector<BoundPtr> split_chain(const BoundPtr& root, FunctionId connective);
 
 std::string to_string(const BoundPtr& root);
-// Says that the error came from this call.
+// Adds the call's text, its first column and its source line to the error.
 void blame(Error& error, const Bound& call, std::string value = {});
 
-// Makes equal expressions one object, so that pointers compare them.
+// Finds common subexpressions: equal expressions become one object, and so compare by pointer.
 class Interner {
  public:
   BoundPtr intern(const BoundPtr& root);

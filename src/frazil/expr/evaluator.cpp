@@ -19,8 +19,8 @@ Column checked_result(const Bound& call, Column result, size_t rows) {
   return result;
 }
 
-// The first argument's value in the first row that fails, found by halving. A user's function is
-// not called again.
+// For an error message: the first argument's value in the first row that fails, found by bisection.
+// A user's function is not called again.
 std::string failing_value(const Bound& call, Elementwise& kernel,
                           std::span<const Column> arguments) {
   const auto varying = std::ranges::find_if_not(call.arguments, &Bound::is_literal);
@@ -152,7 +152,7 @@ Batch Evaluator::run(const Batch& input) {
   Batch output{rows, {}};
   output.columns.reserve(outputs_.size());
   for (const size_t index : outputs_) {
-    // Strings are worth more as a dictionary than gathered.
+    // Strings stay indexed, since later calls can then run on the dictionary.
     const Slot& slot = slots_[index];
     const bool use_flat = slot.flat && slot.flat.type().storage() != Storage::View;
     output.columns.push_back(use_flat ? slot.flat : slot.value);
@@ -161,8 +161,9 @@ Batch Evaluator::run(const Batch& input) {
   return output;
 }
 
-// Applies when all that varies is indexed by the same indices, and once as many rows have come by
-// as the bases hold. Gives nothing otherwise.
+// Runs the call on the dictionaries rather than on the rows. That needs all non-constant arguments
+// to share their indices, and pays only once the call has seen as many rows as the dictionaries
+// hold. Otherwise the result is empty.
 Column Evaluator::run_on_bases(Instruction& instruction, size_t rows) {
   if (instruction.call->implementation->fallible || instruction.call->has_callback) return {};
   const Column* first = nullptr;

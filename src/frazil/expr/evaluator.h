@@ -1,5 +1,6 @@
-// Runs elementwise expressions on batches, as a straight list of calls in which what they have in
-// common appears once. Each worker needs a copy of its own.
+// Runs elementwise expressions on batches. They are compiled to a list of calls, in which each
+// common subexpression appears once. An Evaluator is not thread-safe: each worker needs its own
+// copy.
 #pragma once
 
 #include "frazil/column/batch.h"
@@ -28,7 +29,7 @@ class Evaluator {
   Batch run(const Batch& input);
 
  private:
-  // What a call gave for the bases of its indexed arguments, such as a dictionary.
+  // A call's cached result for the bases of its indexed arguments, such as a dictionary's values.
   struct BaseResult {
     std::vector<Column> bases;
     size_t rows_seen = 0;

@@ -11,16 +11,6 @@ namespace {
 
 using Expansion = std::vector<ExprPtr>;
 
-// From this argument on, a selector becomes several arguments rather than several calls.
-size_t first_absorbed(const ExprNode& node) {
-  for (const char* name : {"over", "sort_by", "struct.with_fields", "struct.eval"}) {
-    if (node.name == name) return 1;
-  }
-  if (node.name == "top_k" || node.name == "bottom_k") return 2;
-  const Function* function = Registry::instance().find(node.name);
-  return function != nullptr && function->arity.absorbs_selectors ? 0 : node.arguments.size();
-}
-
 size_t count_calls(const ExprNode& node, std::span<const Expansion> arguments) {
   size_t count = 1;
   for (const Expansion& argument : arguments) {
@@ -35,11 +25,15 @@ size_t count_calls(const ExprNode& node, std::span<const Expansion> arguments) {
 }
 
 Expansion expand_call(const ExprNode& node, std::span<const Expansion> arguments) {
-  const size_t paired = std::min(first_absorbed(node), arguments.size());
+  const Function* function = Registry::instance().find(node.name);
+  // From this argument on, a selector becomes several arguments rather than several calls.
+  const size_t paired = std::min(
+      function != nullptr ? function->arity.first_variadic : Arity::kUnlimited, arguments.size());
   Options options = node.options;
-  if (node.name == "over") {
+  if (function != nullptr && function->id == FunctionId::Over) {
     size_t order_keys = 0;
-    const auto written = static_cast<size_t>(options.get<int64_t>("order_by_count", 0));
+    const auto written =
+        static_cast<size_t>(function->read(node.options).get<int64_t>("order_by_count"));
     for (const Expansion& key : arguments.last(std::min(written, arguments.size()))) {
       order_keys += key.size();
     }

@@ -30,7 +30,7 @@ Binding bind_row_value(const Call& call) {
 
 BoundPtr with_row_values(const BoundPtr& inner, Columns rows) {
   return replace_nodes(inner, [&](const BoundPtr& node) -> BoundPtr {
-    if (!node->is_call("row_value")) return nullptr;
+    if (!node->is_call(FunctionId::RowValue)) return nullptr;
     const Column& values = rows[node->options.get<int64_t>("index")];
     auto copy = std::make_shared<Bound>(*node);
     copy->implementation =
@@ -112,7 +112,7 @@ Binding bind_evaluation(const Call& call) {
     return is_scalar ? result.values : lists_of(result, type);
   };
   const size_t needed =
-      std::min<size_t>(call.options.get<int64_t>("needed", 0), call.arguments.size() - 1);
+      std::min<size_t>(call.options.get<int64_t>("needed"), call.arguments.size() - 1);
   const Elementwise kernel = [=](Columns columns) {
     return on_valid_rows(columns.first(reads_rows ? columns.size() : 1),
                          joint_validity(columns.first(1 + needed)), evaluate);
@@ -122,12 +122,13 @@ Binding bind_evaluation(const Call& call) {
   return binding;
 }
 
-// As a rolling window without a start, which slides where it can and else holds few windows at
-// once.
+// Binds it as a rolling window with an unbounded start. That slides where the aggregate allows it,
+// and otherwise holds only a few windows at once.
 Binding bind_cumulative_eval(const Call& call) {
   const Options window{{"window_size", int64_t{1} << 32},
                        {"min_samples", call.options.get<int64_t>("min_samples")}};
-  const size_t least = WindowPlan({"rolling_list", call.arguments, window}).min_samples();
+  const Function& lists = Registry::instance().at("rolling_list");
+  const size_t least = WindowPlan({lists.name, call.arguments, lists.read(window)}).min_samples();
   const BoundPtr inner = bind_inner(call, call.type());
   // What may fail must not see the windows that have too few values.
   if (call.arguments.size() > 1 || !can_only_overflow(inner) || inner->is_literal()) {
@@ -150,10 +151,16 @@ Binding bind_cumulative_eval(const Call& call) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   for (const char* name : {"list.eval", "list.agg", "arr.eval"}) {
-    registry.add(name, {1, Arity::kUnlimited}, bind_evaluation);
+    registry.add(name, {1, Arity::kUnlimited}, bind_evaluation,
+                 {.options = {required("expr", OptionKind::Expression), {"needed", 0}}});
   }
-  registry.add("cumulative_eval", {1, Arity::kUnlimited}, bind_cumulative_eval);
-  registry.add("row_value", 0, bind_row_value);
+  registry.add("cumulative_eval", {1, Arity::kUnlimited}, bind_cumulative_eval,
+               {.options = {required("expr", OptionKind::Expression), {"min_samples", 1}}});
+  registry.add(
+      "row_value", 0, bind_row_value,
+      {.options = {required("index", OptionKind::Integer), required("dtype", OptionKind::Type)},
+       .properties = kInternal,
+       .id = FunctionId::RowValue});
 });
 
 }  // namespace

@@ -14,9 +14,10 @@ Column keep_where(std::span<const Column> arguments) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("keep_where", 2, [](const Call& call) {
-    return Binding{call.type(), keep_where, {call.type(), Boolean}};
-  });
+  registry.add(
+      "keep_where", 2,
+      [](const Call& call) { return Binding{call.type(), keep_where, {call.type(), Boolean}}; },
+      kPropagatesNulls | kInternal);
 });
 
 BoundPtr guard(const BoundPtr& root, const BoundPtr& reached) {
@@ -32,7 +33,8 @@ BoundPtr guard(const BoundPtr& root, const BoundPtr& reached) {
       [&](const BoundPtr& node, std::vector<BoundPtr> arguments) {
         if (!may_fail(node)) return node;
         if (node->implementation->fallible) {
-          // A kernel may rely on a literal staying one, so they are masked only for want of others.
+          // A kernel may rely on a literal argument staying constant, so literals are masked only
+          // if the call has no other argument.
           const bool only_literals = std::ranges::all_of(arguments, &Bound::is_literal);
           for (BoundPtr& argument : arguments) {
             if (!argument->is_literal() || (only_literals && &argument == arguments.data())) {
@@ -64,8 +66,9 @@ void guard_branches(std::vector<BoundPtr>& arguments) {
 BoundPtr filter_as_mask(const BoundPtr& values) {
   std::vector<BoundPtr> casts;
   BoundPtr inner = values;
-  for (; inner->is_call("cast"); inner = BoundPtr(inner->arguments[0])) casts.push_back(inner);
-  if (!inner->is_call("filter") || inner->arguments[0]->length != ResultLength::Same ||
+  for (; inner->is_call(FunctionId::Cast); inner = BoundPtr(inner->arguments[0]))
+    casts.push_back(inner);
+  if (!inner->is_call(FunctionId::Filter) || inner->arguments[0]->length != ResultLength::Same ||
       inner->arguments[1]->length == ResultLength::Changed) {
     return values;
   }

@@ -1,4 +1,5 @@
-// Hiding rows from a function by making them null, which keeps an expression elementwise.
+// Masking hides rows from a function by making them null. Unlike a filter it keeps the number of
+// rows, so the expression stays elementwise.
 #pragma once
 
 #include "frazil/expr/bound.h"

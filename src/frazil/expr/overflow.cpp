@@ -24,7 +24,7 @@ ValueBounds bounds_of_type(const DataType& type) {
                                     : ValueBounds{-count / 2, count / 2 - 1};
 }
 
-// Inexact bounds must keep clear of the type's own.
+// Bounds of wide types are rounded as doubles, so they must stay well inside the type's range.
 bool lie_within(const ValueBounds& values, const DataType& type) {
   const double margin = type.width() < 8 ? 1 : 0.5;
   const ValueBounds limits = bounds_of_type(type);
@@ -33,18 +33,20 @@ bool lie_within(const ValueBounds& values, const DataType& type) {
 
 ValueBounds value_bounds(const Bound& value, int depth);
 
-std::optional<ValueBounds> result_bounds(std::string_view function,
-                                         std::span<const BoundPtr> arguments, int depth) {
-  if (function == "cast") {
+std::optional<ValueBounds> result_bounds(FunctionId function, std::span<const BoundPtr> arguments,
+                                         int depth) {
+  if (function == FunctionId::Cast) {
     const DataType& from = arguments[0]->type;
     if (!from.is_integer() && !from.is_temporal() && from != Boolean) return std::nullopt;
     return value_bounds(*arguments[0], depth);
   }
-  if (function != "add" && function != "sub" && function != "mul") return std::nullopt;
+  if (function != FunctionId::Add && function != FunctionId::Subtract &&
+      function != FunctionId::Multiply)
+    return std::nullopt;
   const ValueBounds a = value_bounds(*arguments[0], depth);
   const ValueBounds b = value_bounds(*arguments[1], depth);
-  if (function == "add") return ValueBounds{a.low + b.low, a.high + b.high};
-  if (function == "sub") return ValueBounds{a.low - b.high, a.high - b.low};
+  if (function == FunctionId::Add) return ValueBounds{a.low + b.low, a.high + b.high};
+  if (function == FunctionId::Subtract) return ValueBounds{a.low - b.high, a.high - b.low};
   const auto [low, high] =
       std::minmax({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
   return ValueBounds{low, high};
@@ -56,25 +58,20 @@ ValueBounds value_bounds(const Bound& value, int depth) {
     const double number = Scalar::at(value.values, 0).as_double();
     return {number, number};
   }
-  const auto found = depth > 0 && value.kind == Bound::Kind::Call
-                         ? result_bounds(value.name, value.arguments, depth - 1)
+  const auto found = depth > 0 && value.function != nullptr
+                         ? result_bounds(value.function->id, value.arguments, depth - 1)
                          : std::nullopt;
   return found && lie_within(*found, value.type) ? *found : bounds_of_type(value.type);
 }
 
-// These take the option `overflow`, and fail in no other way.
 bool is_overflow_check(const Bound& node) {
-  static constexpr std::array kNames = {"add", "sub", "mul",      "floordiv", "pow",
-                                        "neg", "abs", "narrowed", "settled"};
-  return node.type.is_integer() && node.implementation && node.implementation->fallible &&
-         std::ranges::any_of(kNames, [&](const char* name) { return node.is_call(name); });
+  return node.type.is_integer() && node.has(kFailsOnlyByOverflow) && node.implementation->fallible;
 }
 
 }  // namespace
 
-bool always_fits(std::string_view function, std::span<const BoundPtr> arguments,
-                 const DataType& type) {
-  if (!type.is_integer() || function == "cast") return false;
+bool always_fits(FunctionId function, std::span<const BoundPtr> arguments, const DataType& type) {
+  if (!type.is_integer() || function == FunctionId::Cast) return false;
   const auto found = result_bounds(function, arguments, kBoundsDepth);
   return found && lie_within(*found, type);
 }

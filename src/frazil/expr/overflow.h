@@ -1,4 +1,5 @@
-// What the planner knows of integer overflow, so that checking for it costs no optimization.
+// Range analysis of integer arithmetic. A call that may overflow is fallible, which keeps filters
+// from moving; these functions find the cases in which they can move after all.
 #pragma once
 
 #include "frazil/expr/bound.h"
@@ -6,15 +7,14 @@
 namespace frazil {
 
 // Whether the types and literals in its arguments prove that a call's integer result fits `type`.
-bool always_fits(std::string_view function, std::span<const BoundPtr> arguments,
-                 const DataType& type);
+bool always_fits(FunctionId function, std::span<const BoundPtr> arguments, const DataType& type);
 
-// Whether the expression can fail in no way but by integer overflow, if at all.
+// Whether integer overflow is the only error that the expression can raise. True if it raises none.
 bool can_only_overflow(const BoundPtr& expression);
 
-// A predicate that cannot fail, and that keeps each row which `predicate` keeps or overflows on. It
-// may run on any rows, so long as `predicate` still runs where it was written. Null if `predicate`
-// can fail in another way.
+// A weaker predicate that cannot fail: it keeps each row that `predicate` keeps or overflows on. It
+// may be pushed down anywhere, so long as `predicate` still runs where it was written. Returns null
+// if `predicate` can fail in another way.
 BoundPtr letting_overflow_pass(const BoundPtr& predicate);
 
 }  // namespace frazil

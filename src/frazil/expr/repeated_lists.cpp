@@ -10,7 +10,7 @@
 namespace frazil {
 namespace {
 
-// Lists that are shorter on average are copied without a second look.
+// Lists that are shorter than this on average are cheap enough to copy for each row.
 constexpr size_t kShortList = 32;
 // One more call takes about as long as copying and reading this many elements.
 constexpr size_t kElementsPerCall = 2048;
@@ -59,7 +59,8 @@ Column apply_to_groups(std::span<const Column> arguments, size_t lists, const Gr
 
 std::optional<Column> apply_list_by_list(std::span<const Column> arguments, const DataType& type,
                                          const std::function<Column(std::span<Column>)>& apply) {
-  // A call on constants alone is made once for all rows, which a random one must not be.
+  // A call whose arguments are all constant runs once for all rows, which is wrong for a random
+  // function.
   if (std::ranges::count(arguments, false, &Column::is_constant) < 2) return std::nullopt;
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (const auto groups = rows_by_list(arguments[i])) {

@@ -5,6 +5,7 @@
 
 #include "frazil/expr/binder.h"
 #include "frazil/expr/segment_evaluator.h"
+#include "frazil/function/registry.h"
 #include "frazil/function/window/window_bounds.h"
 
 namespace frazil {
@@ -22,25 +23,25 @@ BoundPtr sliding_form(const BoundPtr& part, const BoundPtr& index, Options optio
   const auto slide = [&](const std::string& name, const BoundPtr& values) {
     return bind_call("rolling_" + name + "_by", {values, index}, options);
   };
-  if (part->is_call("len") && part->arguments.empty())
+  if (part->is_call(FunctionId::Len) && part->arguments.empty())
     return slide("sum", bind_call("is_not_null", {index}));
   if (!reads_plain_rows(*part)) return nullptr;
   const BoundPtr& values = part->arguments[0];
-  if (part->is_call("count")) return slide("sum", bind_call("is_not_null", {values}));
+  if (part->is_call(FunctionId::Count)) return slide("sum", bind_call("is_not_null", {values}));
   if (!values->type.is_numeric()) return nullptr;
-  if (part->is_call("exact_sum")) {
+  if (part->is_call(FunctionId::ExactSum)) {
     options.set("overflow", "wrap");
     return slide("sum", cast_to(values, part->type));
   }
-  if (part->is_call("var") || part->is_call("std")) {
-    options.set("ddof", part->options.get<double>("ddof", 1));
-  } else if (part->is_call("min") || part->is_call("max")) {
+  if (part->is_call(FunctionId::Var) || part->is_call(FunctionId::Std)) {
+    options.set("ddof", part->declared_options().get<double>("ddof"));
+  } else if (part->is_call(FunctionId::Min) || part->is_call(FunctionId::Max)) {
     if (values->type.is_float()) {
       // In a reduction, NaN counts only where there is no number.
       const BoundPtr numbers = bind_call("fill_nan", {values, bound_literal(Scalar())});
       return bind_call("coalesce", {slide(part->name, numbers), slide(part->name, values)});
     }
-  } else if (!part->is_call("sum") && !part->is_call("median")) {
+  } else if (!part->is_call(FunctionId::Sum) && !part->is_call(FunctionId::Median)) {
     return nullptr;
   }
   return slide(part->name, values);
@@ -50,9 +51,11 @@ class WindowEvaluator {
  public:
   WindowEvaluator(BoundPtr part, WindowPlan plan)
       : part_(std::move(part)), plan_(std::move(plan)), ids_(columns_of(part_)) {
-    const bool picks = reads_plain_rows(*part_) && !part_->options.get<bool>("ignore_nulls", false);
-    only_first_ = picks && part_->is_call("first");
-    only_last_ = picks && part_->is_call("last");
+    const bool picks = (part_->is_call(FunctionId::First) || part_->is_call(FunctionId::Last)) &&
+                       reads_plain_rows(*part_) &&
+                       !part_->declared_options().get<bool>("ignore_nulls");
+    only_first_ = picks && part_->is_call(FunctionId::First);
+    only_last_ = picks && part_->is_call(FunctionId::Last);
   }
 
   // The arguments are the index, the columns that are read, and the index again.
@@ -90,12 +93,14 @@ class WindowEvaluator {
 
 BoundPtr window_by_window(const BoundPtr& part, const BoundPtr& index, const Options& options) {
   const Argument described{index->type};
-  const WindowPlan plan({"rolling_by", {&described, 1}, options});
+  const Function& rolling = Registry::instance().at("rolling");
+  const WindowPlan plan({"rolling_by", {&described, 1}, rolling.read(options)});
   auto node = std::make_shared<Bound>();
   node->type = part->type;
-  node->name = "rolling";
+  node->name = rolling.name;
   node->options = options;
-  // These tell calls apart, whose kernels hold their expressions.
+  // The expression is hidden in the kernel, so these options keep calls on different expressions
+  // from being merged as equal.
   node->options.set("of", to_string(part));
   node->options.set("hash", static_cast<int64_t>(part->hash));
   Option::List series;
@@ -118,7 +123,11 @@ BoundPtr window_by_window(const BoundPtr& part, const BoundPtr& index, const Opt
 }  // namespace
 
 BoundPtr bind_rolling(const BoundPtr& inner, const BoundPtr& index, const Options& given) {
+  const DeclaredOptions declared = Registry::instance().at("rolling").read(given);
+  declared.check("rolling");
   Options options = given;
+  // The functions that slide have other defaults for this.
+  options.set("min_samples", declared.get<int64_t>("min_samples"));
   options.set("refuses_nulls", true);
   const BoundPtr value = inner->length == ResultLength::One ? inner : bind_call("implode", {inner});
   if (value->elementwise) return window_by_window(value, index, options);

@@ -5,7 +5,8 @@
 
 namespace frazil {
 
-// The options are those of "rolling_sum_by". An expression of several values gives a list.
+// Takes the options of the function "rolling". If `inner` is no aggregate, each window gives a
+// list.
 BoundPtr bind_rolling(const BoundPtr& inner, const BoundPtr& index, const Options& options);
 
 }  // namespace frazil

@@ -136,7 +136,8 @@ class SegmentEvaluator {
   }
 
   Segmented evaluate_window(const Bound& node, std::span<const Segmented> keys) const {
-    const auto order_keys = static_cast<size_t>(node.options.get<int64_t>("order_by_count", 0));
+    const auto order_keys =
+        static_cast<size_t>(node.declared_options().get<int64_t>("order_by_count"));
     std::vector<Column> partition_keys;
     if (segments_ > 1 || keys.size() == order_keys) {
       partition_keys.push_back(Column::of_values(UInt32, segment_ids(offsets_).release()));
@@ -168,8 +169,8 @@ class SegmentEvaluator {
     std::vector<SortOrder> orders(1);
     for (const Segmented& key : order_keys) {
       keys.push_back(broadcast_to(key, offsets_));
-      orders.push_back({node.options.get<bool>("descending", false),
-                        node.options.get<bool>("nulls_last", false)});
+      orders.push_back({node.declared_options().get<bool>("descending"),
+                        node.declared_options().get<bool>("nulls_last")});
     }
     return sort_rows(keys, orders, rows());
   }

@@ -8,7 +8,8 @@ namespace frazil {
 
 using ColumnsById = std::unordered_map<ColumnId, Column>;
 
-// `columns` have any form, and the rows that `offsets` covers. So may the results' values.
+// `columns` hold the rows that `offsets` covers. They and the results may be flat, constant or
+// indexed.
 std::vector<Segmented> evaluate_segments(std::span<const BoundPtr> expressions,
                                          const ColumnsById& columns, const Indices& offsets);
 

@@ -6,7 +6,7 @@
 
 namespace frazil {
 
-// What such a selector stands for. Its arguments hold no selector.
+// The expressions that such a selector expands to. Its arguments must hold no selector.
 std::vector<ExprPtr> expand_typed_selector(const ExprNode& node, const Schema& schema);
 
 }  // namespace frazil

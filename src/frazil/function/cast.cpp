@@ -202,8 +202,8 @@ Binding bind_cast(const Call& call) {
   }
   if (call.options.has("keeps_inner") && is_list_like(call.type()))
     type = List(call.type().inner());
-  const bool wrap = call.options.get<bool>("wrap_numerical", false);
-  const CastPlanner planner{call.options.get<bool>("strict", true) && !wrap, wrap,
+  const bool wrap = call.options.get<bool>("wrap_numerical");
+  const CastPlanner planner{call.options.get<bool>("strict") && !wrap, wrap,
                             call.arguments[0].name};
   // A struct cast to a plain type has each of its fields cast.
   if (call.type().id() == TypeId::Struct && !is_extension(call.type()) && !type.is_nested() &&
@@ -216,7 +216,14 @@ Binding bind_cast(const Call& call) {
   return {.type = type, .implementation = unary(conversion.run), .fallible = conversion.partial};
 }
 
-const FunctionFamily kFamily([](Registry& registry) { registry.add("cast", 1, bind_cast); });
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add(
+      "cast", 1, bind_cast,
+      {.options = common_options::cast_like() + OptionSpecs{required("dtype", OptionKind::Type),
+                                                            {"keeps_inner", OptionKind::Flag}},
+       .properties = kPropagatesNulls,
+       .id = FunctionId::Cast});
+});
 
 }  // namespace
 

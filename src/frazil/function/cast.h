@@ -1,5 +1,5 @@
-// Conversion between types: the "cast" function (options `dtype`, `strict`, `wrap_numerical`), for
-// code that has a column in hand.
+// Conversion between types: the function "cast", for code that has a column rather than an
+// expression.
 #pragma once
 
 #include "frazil/base/export.h"

@@ -1,7 +1,7 @@
 // Which ends of a range belong to it, as the option `closed` says.
 #pragma once
 
-#include "frazil/syntax/options.h"
+#include "frazil/syntax/declared_options.h"
 
 namespace frazil {
 
@@ -10,9 +10,8 @@ struct ClosedEnds {
   enum class Side : uint8_t { Both, Left, Right, None };
 
   ClosedEnds() = default;
-  ClosedEnds(const Options& options, Side fallback) {
-    const auto side = static_cast<Side>(
-        options.choice("closed", {"both", "left", "right", "none"}, static_cast<size_t>(fallback)));
+  explicit ClosedEnds(const DeclaredOptions& options) {
+    const auto side = static_cast<Side>(options.choice("closed"));
     has_start = side == Side::Both || side == Side::Left;
     has_end = side == Side::Both || side == Side::Right;
   }

@@ -39,7 +39,9 @@ Binding bind_exact_cast(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("exact_cast", 1, bind_exact_cast);
+  registry.add("exact_cast", 1, bind_exact_cast,
+               {.options = {required("dtype", OptionKind::Type)},
+                .properties = kPropagatesNulls | kInternal});
 });
 
 }  // namespace
@@ -69,13 +71,6 @@ bool would_round(const Column& values, const DataType& type) {
   }
   if (own == Int64 && type == Float64 && are_within_53_bits(flat)) return false;
   return convert_exactly(flat, type).null_count() > flat.null_count();
-}
-
-bool passes_values_on(std::string_view function) {
-  static constexpr std::array kNames = {"when",        "coalesce",   "fill_null",
-                                        "append",      "shift",      "list",
-                                        "concat_list", "concat_arr", "replace_strict"};
-  return std::ranges::find(kNames, function) != kNames.end();
 }
 
 Column cast_exactly(const Column& values, const DataType& type, std::string_view name) {

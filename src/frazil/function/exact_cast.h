@@ -12,9 +12,6 @@ namespace frazil {
 bool may_round(const DataType& from, const DataType& to);
 bool would_round(const Column& values, const DataType& type);
 
-// Whether the function's result is made of its arguments' own values, which must then not round.
-bool passes_values_on(std::string_view function);
-
 // A strict cast that throws ComputeError where it would round. `name` is for the message.
 Column cast_exactly(const Column& values, const DataType& type, std::string_view name);
 ExprPtr make_exact_cast(ExprPtr value, const DataType& type);

@@ -74,18 +74,26 @@ std::optional<Binding> bind_on_uuid_bytes(const Call& call) {
     const ExprPtr own = make_argument(arguments.size());
     arguments.push_back(is_uuid(argument.type) ? make_expr("ext.storage", {own}) : own);
   }
-  return rewrite(make_expr(std::string(call.name), arguments, call.options));
+  return rewrite(make_expr(std::string(call.name), arguments, call.options.given()));
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("ext.unwrap", 1, [](const Call& call) {
-    return Binding{unwrapped(Column::empty(call.type())).type(), unary(unwrapped)};
-  });
-  registry.add("ext.to", 1, bind_extension_to);
-  registry.add("ext.storage", 1, bind_extension_storage);
-  registry.add("ext.key", 1, [](const Call&) {
-    return Binding{Binary, unary([](const Column& in) { return encode_rows(in, RowBytes::Key); })};
-  });
+  registry.add(
+      "ext.unwrap", 1,
+      [](const Call& call) {
+        return Binding{unwrapped(Column::empty(call.type())).type(), unary(unwrapped)};
+      },
+      kPropagatesNulls | kInternal);
+  registry.add("ext.to", 1, bind_extension_to,
+               {.options = {required("dtype", OptionKind::Type)}, .properties = kPropagatesNulls});
+  registry.add("ext.storage", 1, bind_extension_storage, kPropagatesNulls);
+  registry.add(
+      "ext.key", 1,
+      [](const Call&) {
+        return Binding{Binary,
+                       unary([](const Column& in) { return encode_rows(in, RowBytes::Key); })};
+      },
+      kPropagatesNulls | kInternal);
 });
 
 }  // namespace
@@ -94,7 +102,7 @@ std::optional<Binding> bind_on_extension(const Call& call) {
   const bool shows_storage = call.name == "to_physical" || call.name == "struct.json_encode";
   if (shows_storage && !is_extension(call.type()) && has_part(call.type(), is_extension)) {
     const ExprPtr plain = make_expr("ext.unwrap", {make_argument(0)});
-    return rewrite(make_expr(std::string(call.name), {plain}, call.options));
+    return rewrite(make_expr(std::string(call.name), {plain}, call.options.given()));
   }
   if (std::ranges::none_of(call.arguments, is_extension, &Argument::type)) return std::nullopt;
   if (std::optional<Binding> on_bytes = bind_on_uuid_bytes(call)) return on_bytes;
@@ -107,7 +115,7 @@ std::optional<Binding> bind_on_extension(const Call& call) {
   if (call.arguments.size() > 1) return std::nullopt;
 
   const ExprPtr inner = make_expr(is_object(type) ? "ext.key" : "ext.storage", {make_argument(0)});
-  if (name == "hash") return rewrite(make_expr(name, {inner}, call.options));
+  if (name == "hash") return rewrite(make_expr(name, {inner}, call.options.given()));
   if (name == "to_physical") {
     return rewrite(is_object(type) ? make_argument(0) : make_expr(name, {inner}));
   }

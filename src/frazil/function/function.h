@@ -1,11 +1,14 @@
-// What a function is: one `bind` step from argument types and options to a Binding.
+// A function is one bind step, which maps argument types and options to a Binding: the result type,
+// the implicit casts and a kernel. Its options and fixed properties are in declaration.h.
 //
-// The type is worked out there and nowhere else: the evaluator checks each result against it.
+// The result type is decided by the bind step and nowhere else. The evaluator checks each result
+// against it.
 #pragma once
 
 #include <functional>
 
 #include "frazil/function/segmented.h"
+#include "frazil/syntax/declared_options.h"
 #include "frazil/syntax/expr_node.h"
 
 namespace frazil {
@@ -14,22 +17,22 @@ struct Argument {
   DataType type;
   std::string name;               // Its output name.
   std::optional<Scalar> literal;  // Set when its value is known already.
-  // A number written as a bare literal. Its type is only a default (Int32 or wider; Float64), and
-  // gives way to what it meets: `Int8 + 1` is Int8.
+  // Whether it is a number written as a bare literal. Its type is then only a default (Int32 or
+  // wider; Float64), and yields to the other operand's: `Int8 + 1` is Int8.
   bool untyped = false;
 };
 
 struct Call {
   std::string_view name;
   std::span<const Argument> arguments;
-  const Options& options;
+  const DeclaredOptions& options;
 
   const DataType& type(size_t index = 0) const { return arguments[index].type; }
   // Throws InvalidOperationError: this function does not take arguments of these types.
   [[noreturn]] void refuse() const;
 };
 
-// Each row's result depends on that row alone.
+// A scalar function: each row's result depends only on that row.
 //
 // The arguments have equal sizes, possibly zero. Each is flat or constant, and at least one is
 // flat. The result may have any form. The kernel must not fail on a row whose arguments are all
@@ -51,13 +54,13 @@ class Accumulator {
                            size_t first_group);
   // As update(), for rows of what export_state() gave.
   virtual void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) = 0;
-  // Both give one row for each group, and use the accumulator up. The state's types must not
-  // depend on the data.
+  // Both return one row for each group, after which the accumulator must not be used. The types of
+  // the state must not depend on the data.
   virtual std::vector<Column> export_state() = 0;
   virtual Column finish() = 0;
 };
 
-// One value from many rows, through state that can be merged in any order. If the Binding
+// An aggregate function, whose partial states can be merged in any order. If the Binding
 // `reads_order`, a last UInt64 argument is added, which increases with the row's position.
 struct Reduction {
   std::function<std::unique_ptr<Accumulator>()> make_accumulator;
@@ -68,8 +71,9 @@ enum class ResultLength : uint8_t { Same, One, Changed };
 
 struct Piecewise;
 
-// Needs whole segments at once. All arguments are flat and have the same number of segments, and a
-// scalar argument has one row in each. `Same` refers to the first argument.
+// A function that needs all rows of a group or window partition at once; such a run of rows is
+// called a segment. All arguments are flat and have the same number of segments, and a scalar
+// argument has one row in each. `Same` means the length of the first argument.
 struct WholeSegment {
   ResultLength length;
   std::function<Segmented(std::span<const Segmented> arguments)> kernel;
@@ -77,7 +81,8 @@ struct WholeSegment {
   std::shared_ptr<const Piecewise> piecewise = {};
 };
 
-// Stands for another expression, written over make_argument(i). Its type comes from binding that.
+// A macro: the call is replaced by this expression, in which make_argument(i) stands for argument
+// `i`. The result type comes from binding the replacement.
 struct Rewrite {
   ExprPtr expression;
 };
@@ -87,7 +92,8 @@ struct Binding {
   std::variant<Elementwise, Reduction, WholeSegment, Rewrite> implementation;
   // The types that the binder casts the arguments to, strictly; empty to leave them as they are.
   std::vector<DataType> casts = {};
-  // Whether some values make it throw. Then it only ever runs on rows that reach it as written.
+  // Whether some values make the kernel throw. If so, it is never run on a row that an earlier
+  // filter or `when` in the query excludes.
   bool fallible = false;
   // Whether the result depends on the order of the rows.
   bool reads_order = false;

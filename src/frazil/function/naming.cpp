@@ -1,4 +1,4 @@
-// Functions that change names and leave values alone: the `name` namespace, and named_after.
+// Functions that change only the name of a result: the `name` namespace, and named_after.
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/user_function.h"
 #include "frazil/text/letter_case.h"
@@ -24,7 +24,8 @@ Renaming renaming_of(std::string_view how, const Options& options) {
       const std::array columns = {Scalar(name).column(),
                                   Scalar(options.get<std::string>("pattern")).column(),
                                   Scalar(options.get<std::string>("value")).column()};
-      const Binding replace = Registry::instance().bind("str.replace_all", described, options);
+      const Binding replace = Registry::instance().bind(
+          "str.replace_all", described, {{"literal", options.get<bool>("literal")}});
       out = Scalar::at(std::get<Elementwise>(replace.implementation)(columns), 0).as_string();
     } else {
       out = prefix + name + suffix;
@@ -34,7 +35,7 @@ Renaming renaming_of(std::string_view how, const Options& options) {
 }
 
 Binding bind_renaming(const Call& call) {
-  const Renaming rename = renaming_of(call.name.substr(5), call.options);
+  const Renaming rename = renaming_of(call.name.substr(5), call.options.with_defaults());
   Binding binding = rewrite(make_argument(0));
   if (!call.name.ends_with("_fields")) {
     binding.name = rename(call.arguments[0].name);
@@ -47,12 +48,21 @@ Binding bind_renaming(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("named_after", 2, [](const Call&) { return rewrite(make_argument(1)); });
-  for (const std::string name :
-       {"map", "to_lowercase", "to_uppercase", "strip_prefix", "strip_suffix", "replace",
-        "map_fields", "prefix_fields", "suffix_fields"}) {
-    registry.add("name." + name, 1, bind_renaming);
-  }
+  registry.add("named_after", 2, [](const Call&) { return rewrite(make_argument(1)); }, kInternal);
+  const auto add = [&](const std::string& name, OptionSpecs options) {
+    registry.add("name." + name, 1, bind_renaming, {std::move(options), kPropagatesNulls});
+  };
+  add("to_lowercase", {});
+  add("to_uppercase", {});
+  add("map", {required("function", OptionKind::Function)});
+  add("map_fields", {required("function", OptionKind::Function)});
+  add("strip_prefix", {required("prefix", OptionKind::Text)});
+  add("prefix_fields", {required("prefix", OptionKind::Text)});
+  add("strip_suffix", {required("suffix", OptionKind::Text)});
+  add("suffix_fields", {required("suffix", OptionKind::Text)});
+  add("replace", {required("pattern", OptionKind::Text),
+                  required("value", OptionKind::Text),
+                  {"literal", false}});
 });
 
 }  // namespace

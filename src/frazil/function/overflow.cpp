@@ -36,8 +36,14 @@ Binding bind_settled(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("narrowed", 1, bind_narrowed);
-  registry.add("settled", 1, bind_settled);
+  registry.add("narrowed", 1, bind_narrowed,
+               {.options = {required("dtype", OptionKind::Type),
+                            common_options::overflow(),
+                            {"of", OptionKind::Text}},
+                .properties = kPropagatesNulls | kFailsOnlyByOverflow | kInternal});
+  registry.add("settled", 1, bind_settled,
+               {.options = {common_options::overflow(), {"of", OptionKind::Text}},
+                .properties = kPropagatesNulls | kFailsOnlyByOverflow | kInternal});
 });
 
 }  // namespace
@@ -45,12 +51,12 @@ const FunctionFamily kFamily([](Registry& registry) {
 OverflowGuard::OverflowGuard(const Call& call, const DataType& type)
     : type_(type),
       mode_(mode_of(call, type)),
-      function_(call.options.get<std::string>("of", std::string(call.name))),
+      function_(call.options.get_or<std::string>("of", std::string(call.name))),
       has_warned_(mode_ == Mode::Warn ? std::make_shared<std::atomic<bool>>(false) : nullptr) {}
 
 OverflowGuard::Mode OverflowGuard::mode_of(const Call& call, const DataType& type) {
   if (call.options.has("overflow"))
-    return call.options.choice("overflow", {"wrap", "null"}) == 0 ? Mode::Wrap : Mode::Null;
+    return call.options.choice("overflow") == 0 ? Mode::Wrap : Mode::Null;
   const IntegerOverflow chosen = settings().integer_overflow;
   if (!type.is_integer() || chosen == IntegerOverflow::Raise) return Mode::Raise;
   return chosen == IntegerOverflow::Warn ? Mode::Warn : Mode::Wrap;

@@ -1,4 +1,4 @@
-// What becomes of an integer result that its type cannot hold.
+// Handles integer results that do not fit their type.
 //
 // Config::integer_overflow() decides, unless the call has the option `overflow`: "wrap" where the
 // engine knows that results fit, or "null" for a call that must not fail. Durations and Decimals
@@ -40,11 +40,12 @@ class OverflowGuard {
 // The options of a call whose results are known to fit.
 Options unchecked();
 
-// `exact` as the narrower `type`, on behalf of `call`.
+// Casts `exact` to the narrower `type`, and reports overflow under the name of `call`.
 ExprPtr make_narrowed(const Call& call, ExprPtr exact, const DataType& type);
 
-// A kernel that works in pieces also computes rows that are thrown away, so it must not report
-// for itself. It gives a flagged column, which an elementwise call then settles.
+// A kernel that works in pieces also computes margin rows that are thrown away, so it must not
+// report overflow itself. It returns a flagged column, a struct of the wrapped value and whether it
+// fits. The elementwise call of make_settled() then reports overflow for the rows that are kept.
 DataType flagged_type(const DataType& type);
 Column flagged(const Column& wrapped, const Bitmap& fits);
 ExprPtr make_settled(const Call& call, ExprPtr flagged);

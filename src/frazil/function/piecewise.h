@@ -14,14 +14,15 @@ struct Piecewise {
     size_t after;
   };
 
-  // Likewise by an index, the last argument, provided that it ascends.
+  // As Reach, but the margins are a range of an index, the last argument, which must ascend.
   struct IndexReach {
     std::function<Column(const Column& index)> ticks;  // Flat, and stored as Int64.
     // The least and greatest tick that the rows from `first` to `last` can depend on.
     std::function<std::pair<int64_t, int64_t>(int64_t first, int64_t last)> bounds;
   };
 
-  // One copy of the kernel gets all pieces in turn, flat, and keeps its own state.
+  // For cumulative functions: one copy of the kernel gets all pieces in turn, flat, and carries its
+  // state from each to the next.
   struct Running {
     Elementwise kernel;
     bool backward = false;

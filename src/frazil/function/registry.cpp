@@ -28,9 +28,20 @@ void Call::refuse() const {
 
 const Registry& Registry::instance() { return mutable_registry(); }
 
-void Registry::add(const std::string& name, Arity arity, std::function<Binding(const Call&)> bind) {
-  const bool is_new = functions_.emplace(name, Function{arity, std::move(bind)}).second;
+void Registry::add(const std::string& name, Arity arity, BindStep bind, Declaration declaration) {
+  Function function{std::move(declaration), name, arity, std::move(bind)};
+  const bool is_new = functions_.emplace(name, std::move(function)).second;
   FRAZIL_CHECK(is_new);
+}
+
+void Registry::add(const std::string& name, Arity arity, BindStep bind, Properties properties) {
+  add(name, arity, std::move(bind), {.properties = properties});
+}
+
+const Function& Registry::at(const std::string& name) const {
+  const Function* function = find(name);
+  if (function == nullptr) fail<InvalidOperationError>("there is no function `{}`", name);
+  return *function;
 }
 
 const Function* Registry::find(const std::string& name) const {
@@ -46,17 +57,21 @@ std::vector<std::string> Registry::names() const {
   return names;
 }
 
-Binding Registry::bind(const std::string& name, std::span<const Argument> arguments,
-                       const Options& options) const {
-  const Function* function = find(name);
-  if (function == nullptr) fail<InvalidOperationError>("there is no function `{}`", name);
-  if (arguments.size() < function->arity.least || arguments.size() > function->arity.most) {
+Binding Function::bind(std::span<const Argument> arguments, const Options& given) const {
+  if (arguments.size() < arity.least || arguments.size() > arity.most) {
     fail<InvalidOperationError>("`{}` cannot take {} arguments", name, arguments.size());
   }
-  if (auto special = bind_on_extension({name, arguments, options})) return *std::move(special);
-  Binding binding = function->bind({name, arguments, options});
+  const DeclaredOptions declared = read(given);
+  declared.check(name);
+  const Call call{name, arguments, declared};
+  if (auto special = bind_on_extension(call)) return *std::move(special);
+  Binding binding = bind_step(call);
   FRAZIL_CHECK(binding.casts.empty() || binding.casts.size() == arguments.size());
   return binding;
+}
+
+Options options_for(const std::string& function, const Call& call) {
+  return call.options.given_among(Registry::instance().at(function).options);
 }
 
 FunctionFamily::FunctionFamily(void (*add_functions)(Registry&)) noexcept {

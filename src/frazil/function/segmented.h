@@ -19,8 +19,8 @@ Segmented one_for_each_segment(const Column& values);
 // The rows whose bit is set, in the same segments.
 Segmented keep_rows(const Segmented& input, const Bitmap& kept);
 
-// Gives all the same lengths, by repeating segments of one row. The values may have any form.
-// Throws ShapeError where lengths differ otherwise.
+// Gives all inputs the same segment lengths, by repeating segments that have one row. The values
+// may have any form. Throws ShapeError if lengths differ in any other way.
 std::vector<Segmented> broadcast(std::span<const Segmented> inputs);
 // Likewise, to the lengths that `offsets` has.
 Column broadcast_to(const Segmented& input, const Indices& offsets);

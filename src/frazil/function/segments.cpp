@@ -175,8 +175,8 @@ Binding through_float64(const Call& call, bool keeps_temporal) {
   std::vector<ExprPtr> arguments = all_arguments(call);
   if (is_temporal) arguments[0] = make_cast(arguments[0], result);
   arguments[0] = make_cast(arguments[0], Float64);
-  return rewrite(
-      make_lenient_cast(make_expr(std::string(call.name), arguments, call.options), result));
+  return rewrite(make_lenient_cast(
+      make_expr(std::string(call.name), arguments, call.options.given()), result));
 }
 
 }  // namespace frazil

@@ -4,7 +4,8 @@
 
 namespace frazil {
 
-std::vector<bool> flags_for_keys(const Options& options, std::string_view name, size_t keys) {
+std::vector<bool> flags_for_keys(const DeclaredOptions& options, std::string_view name,
+                                 size_t keys) {
   std::vector<bool> flags = options.list<bool>(name);
   if (flags.size() <= 1) flags.resize(keys, !flags.empty() && flags[0]);
   if (flags.size() != keys) {
@@ -14,7 +15,7 @@ std::vector<bool> flags_for_keys(const Options& options, std::string_view name, 
   return flags;
 }
 
-std::vector<SortOrder> sort_orders(const Options& options, size_t keys) {
+std::vector<SortOrder> sort_orders(const DeclaredOptions& options, size_t keys) {
   const std::vector<bool> descending = flags_for_keys(options, "descending", keys);
   const std::vector<bool> nulls_last = flags_for_keys(options, "nulls_last", keys);
   std::vector<SortOrder> orders(keys);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "frazil/algorithm/sort.h"
-#include "frazil/syntax/options.h"
+#include "frazil/syntax/declared_options.h"
 
 namespace frazil {
 
 // Throws ArgumentError for any other number of flags. Without the option, all are false.
-std::vector<bool> flags_for_keys(const Options& options, std::string_view name, size_t keys);
+std::vector<bool> flags_for_keys(const DeclaredOptions& options, std::string_view name,
+                                 size_t keys);
 // From `descending` and `nulls_last`.
-std::vector<SortOrder> sort_orders(const Options& options, size_t keys);
+std::vector<SortOrder> sort_orders(const DeclaredOptions& options, size_t keys);
 
 }  // namespace frazil

@@ -1,4 +1,4 @@
-// The type in which values of different types meet.
+// Type coercion: the common type to which values of different types are cast.
 #pragma once
 
 #include "frazil/base/export.h"
@@ -9,7 +9,8 @@ namespace frazil {
 // Polars' supertype, as a relaxed concat uses it; none if the types have no common one.
 FRAZIL_EXPORT std::optional<DataType> supertype(const DataType& left, const DataType& right);
 
-// Of all the arguments, where untyped literals give way, as string literals do to categories.
+// The supertype of all arguments. An untyped number adopts the type of the others, and a string
+// literal adopts that of a Categorical or an Enum.
 FRAZIL_EXPORT std::optional<DataType> supertype(std::span<const Argument> arguments);
 
 // As above, but throws if there is none: SchemaError, or where Polars does, InvalidOperationError.

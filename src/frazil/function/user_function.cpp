@@ -55,11 +55,11 @@ DataType result_type(const Call& call, const UserCall& user, size_t count) {
 // With the option `typed_by_last`, the last argument only gives the result's type.
 Binding bind_map_batches(const Call& call) {
   const size_t count = call.arguments.size() - (call.options.has("typed_by_last") ? 1 : 0);
-  UserCall user{UserFunction::in(call.options)};
+  UserCall user{UserFunction::in(call.options.given())};
   for (const Argument& argument : call.arguments.first(count)) user.names.push_back(argument.name);
   user.type = result_type(call, user, count);
-  const bool is_scalar = call.options.get<bool>("returns_scalar", false);
-  if (call.options.get<bool>("is_elementwise", false) && !is_scalar) {
+  const bool is_scalar = call.options.get<bool>("returns_scalar");
+  if (call.options.get<bool>("is_elementwise") && !is_scalar) {
     return fallible({user.type, [=](Columns columns) {
                        if (columns[0].size() == 0) return Column::empty(user.type);
                        return user(columns.first(count), columns[0].size());
@@ -86,14 +86,13 @@ Binding bind_map_batches(const Call& call) {
 Binding bind_rolling_map(const Call& call) {
   const std::vector<double> weights = WindowPlan(call).weights(call.options);
   const DataType type = weights.empty() || call.type().is_float() ? call.type() : Float64;
-  Options options = call.options;
-  options.set("function", {});
+  const Options options = options_for("rolling_list", call);
   const ExprPtr windows = make_expr("rolling_list", {make_cast(make_argument(0), type)}, options);
   std::vector<ExprPtr> arguments = {windows};
   ExprPtr window = make_element();
   if (!weights.empty()) {
     // A window that an end cuts short loses the weights at that end.
-    const bool center = call.options.get<bool>("center", false);
+    const bool center = call.options.get<bool>("center");
     const size_t before = weights.size() - 1 - (center ? (weights.size() - 1) / 2 : 0);
     const ExprPtr row = make_expr("cum_count", {make_expr("is_null", {make_argument(0)})});
     arguments.push_back(make_expr("sub", {make_literal(static_cast<int64_t>(before + 1)), row}));
@@ -111,9 +110,18 @@ Binding bind_rolling_map(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("map_batches", Arity::variadic(), bind_map_batches);
-  registry.add("map_each_column", {1, 2}, bind_map_batches);
-  registry.add("rolling_map", 1, bind_rolling_map);
+  const OptionSpec function = required("function", OptionKind::Function);
+  // Python passes it with every user's function. That of `rolling_map` gives a scalar regardless.
+  const OptionSpec returns_scalar = {"returns_scalar", false};
+  const OptionSpecs mapping = {function,
+                               {"dtype", OptionKind::Type},
+                               {"typed_by_last", OptionKind::Flag},
+                               {"is_elementwise", false},
+                               returns_scalar};
+  registry.add("map_batches", Arity::variadic(), bind_map_batches, {.options = mapping});
+  registry.add("map_each_column", {1, 2}, bind_map_batches, {.options = mapping});
+  registry.add("rolling_map", 1, bind_rolling_map,
+               {.options = common_options::fixed_window() + OptionSpecs{function, returns_scalar}});
 });
 
 }  // namespace

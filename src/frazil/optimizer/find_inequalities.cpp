@@ -15,8 +15,8 @@ constexpr size_t kMaxInequalities = 2;
 void note_inequalities(const Filter& filter, Node& node, const ColumnOrigins& origins) {
   std::vector<Inequality>& found = node.as<Join>()->inequalities;
   for (const BoundPtr& test : filter.predicates) {
-    const bool is_less = test->is_call("lt") || test->is_call("le");
-    if ((!is_less && !test->is_call("gt") && !test->is_call("ge")) ||
+    const auto comparator = test->comparator();
+    if (!comparator || !comparator->is_ordering() ||
         !std::ranges::all_of(test->arguments, &Bound::is_column))
       continue;
     const Bound& a = *test->arguments[0];
@@ -25,8 +25,8 @@ void note_inequalities(const Filter& filter, Node& node, const ColumnOrigins& or
     if (a.type != b.type || a.type.is_nested() ||
         a_is_left == origins.is_within(b.column, *node.inputs[0]))
       continue;
-    found.push_back({(a_is_left ? a : b).column, (a_is_left ? b : a).column, is_less == a_is_left,
-                     test->is_call("lt") || test->is_call("gt")});
+    found.push_back({(a_is_left ? a : b).column, (a_is_left ? b : a).column,
+                     comparator->less == a_is_left, !comparator->equal});
   }
   // Two that bound one value from both sides leave the fewest pairs.
   for (size_t i = 2; i < found.size() && found[1].left_is_less == found[0].left_is_less; ++i)

@@ -52,8 +52,7 @@ Predicate renamed(const Predicate& predicate, std::span<const ColumnId> from,
 }
 
 bool rejects_nulls_of(const Bound& test, const std::function<bool(ColumnId)>& is_wanted) {
-  static constexpr std::array kStrict = {"eq", "ne", "lt", "le", "gt", "ge", "is_not_null"};
-  return std::ranges::any_of(kStrict, [&](const char* name) { return test.is_call(name); }) &&
+  return (test.comparator() || test.is_call(FunctionId::IsNotNull)) &&
          std::ranges::any_of(test.arguments, [&](const BoundPtr& argument) {
            return argument->is_column() && is_wanted(argument->column);
          });
@@ -198,7 +197,7 @@ class FilterPusher {
 
   bool add_key(Node& node, const Bound& test) const {
     Join& join = *node.as<Join>();
-    if (!test.is_call("eq") || !std::ranges::all_of(test.arguments, &Bound::is_column) ||
+    if (!test.is_equality() || !std::ranges::all_of(test.arguments, &Bound::is_column) ||
         test.arguments[0]->type != test.arguments[1]->type || test.arguments[0]->type.is_nested() ||
         (join.nulls_equal && !join.left_keys.empty())) {
       return false;
@@ -212,11 +211,11 @@ class FilterPusher {
 
   // (a1 & b1) | (a2 & b2) implies a1 | a2, on the side that has the a's.
   BoundPtr implied_for(const Node& side, const BoundPtr& test) const {
-    const std::vector<BoundPtr> branches = split_chain(test, "or");
+    const std::vector<BoundPtr> branches = split_chain(test, FunctionId::Or);
     if (branches.size() < 2 || branches.size() > kMaxBranches) return nullptr;
     std::vector<BoundPtr> weakened;
     for (const BoundPtr& branch : branches) {
-      std::vector<BoundPtr> terms = split_chain(branch, "and");
+      std::vector<BoundPtr> terms = split_chain(branch, FunctionId::And);
       std::erase_if(terms, [&](const BoundPtr& term) {
         return !origins_.are_within(columns_of(term), side);
       });

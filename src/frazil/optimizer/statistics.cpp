@@ -102,7 +102,7 @@ double unfiltered_rows(const Scan& scan) {
 }  // namespace
 
 double Statistics::pass_rate(const Bound& predicate) {
-  return predicate.is_call("eq") ? kEqualityRate : kOtherRate;
+  return predicate.is_equality() ? kEqualityRate : kOtherRate;
 }
 
 double Statistics::sample_rows(const Scan& scan) {
@@ -130,7 +130,7 @@ const Statistics::Domain& Statistics::domain(ColumnId id) {
   Node* node = origins_.definer(source);
   while (node->as<Compute>() != nullptr) {
     const Bound& value = *std::ranges::find(*node->definitions(), source, &Definition::id)->value;
-    if (!value.is_call("cast") || !value.arguments[0]->is_column()) break;
+    if (!value.is_call(FunctionId::Cast) || !value.arguments[0]->is_column()) break;
     source = value.arguments[0]->column;
     node = origins_.definer(source);
   }

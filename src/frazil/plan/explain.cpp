@@ -43,8 +43,8 @@ class Describer {
   std::string operator()(const Check& check) const {
     std::vector<std::string> names;
     for_each_node(check.predicates, [&](const BoundPtr& node) {
-      if (node->is_call("check")) names.push_back(node->options.get<std::string>("name"));
-      return !node->is_call("check");
+      if (node->is_call(FunctionId::Check)) names.push_back(node->options.get<std::string>("name"));
+      return !node->is_call(FunctionId::Check);
     });
     return "CHECK " + listed(names, std::identity());
   }

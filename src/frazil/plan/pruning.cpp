@@ -22,8 +22,9 @@ class Pruner {
   Bitmap test(const BoundPtr& predicate, int depth = 0) {
     const Bound& call = *predicate;
     if (depth > kMaxNesting || call.kind != Bound::Kind::Call) return {};
-    if (call.is_call("and") || call.is_call("or")) return test_chain(predicate, depth);
-    if (call.is_call("is_null")) {
+    if (call.is_call(FunctionId::And) || call.is_call(FunctionId::Or))
+      return test_chain(predicate, depth);
+    if (call.is_call(FunctionId::IsNull)) {
       const auto known = bounds_of(*call.arguments[0]);
       return known ? may_hold("gt", known->null_count, uint64_t{0}) : Bitmap();
     }
@@ -33,8 +34,12 @@ class Pruner {
     if (!literal.is_literal() || !literal.values.is_valid(0)) return {};
     const auto known = bounds_of(*call.arguments[is_mirrored ? 1 : 0]);
     if (!known) return {};
-    if (call.is_call("is_in")) return is_mirrored ? Bitmap() : test_members(*known, literal.values);
-    return test_comparison(call.name, is_mirrored, *known, Scalar::at(literal.values, 0));
+    if (call.is_call(FunctionId::IsIn))
+      return is_mirrored ? Bitmap() : test_members(*known, literal.values);
+    const auto comparator = call.comparator();
+    if (!comparator) return {};
+    return test_comparison(is_mirrored ? comparator->mirrored() : *comparator, *known,
+                           Scalar::at(literal.values, 0));
   }
 
   Bitmap test(const ReadyFilter& key) {
@@ -55,30 +60,28 @@ class Pruner {
   }
 
   Bitmap test_chain(const BoundPtr& chain, int depth) {
-    const bool is_and = chain->is_call("and");
+    const bool is_and = chain->is_call(FunctionId::And);
     Bitmap possible = Bitmap::filled(morsels_, is_and);
-    for (const BoundPtr& operand : split_chain(chain, chain->name)) {
+    for (const BoundPtr& operand : split_chain(chain, chain->function->id)) {
       const Bitmap part = test(operand, depth + 1);
       possible = is_and ? intersect(possible, part, morsels_) : either(possible, part);
     }
     return possible;
   }
 
-  Bitmap test_comparison(const std::string& name, bool is_mirrored, const MorselBounds& known,
+  Bitmap test_comparison(Comparator comparator, const MorselBounds& known,
                          const Scalar& value) const {
     const bool is_float = value.type().is_float();
     if (value.type() != known.lower.type() || (is_float && std::isnan(value.as_double())))
       return {};
-    if (name == "eq") {
+    if (comparator.is_equality()) {
       return intersect(may_hold("le", known.lower, value), may_hold("ge", known.upper, value),
                        morsels_);
     }
-    const bool is_less = name == "lt" || name == "le";
-    if (!is_less && name != "gt" && name != "ge") return {};
-    const bool is_strict = name[1] == 't';
-    if (is_less != is_mirrored) return may_hold(is_strict ? "lt" : "le", known.lower, value);
+    if (!comparator.is_ordering()) return {};
+    if (comparator.less) return may_hold(comparator.function_name(), known.lower, value);
     // Bounds leave out NaN, which is greater than every number.
-    return is_float ? Bitmap() : may_hold(is_strict ? "gt" : "ge", known.upper, value);
+    return is_float ? Bitmap() : may_hold(comparator.function_name(), known.upper, value);
   }
 
   Bitmap test_members(const MorselBounds& known, const Column& list) const {
@@ -87,7 +90,7 @@ class Pruner {
     if (members.size() > kMaxListedValues || members.null_count() > 0) return {};
     Bitmap possible = Bitmap::filled(morsels_, false);
     for (size_t i = 0; i < members.size(); ++i) {
-      possible = either(possible, test_comparison("eq", false, known, Scalar::at(members, i)));
+      possible = either(possible, test_comparison({.equal = true}, known, Scalar::at(members, i)));
     }
     return possible;
   }
@@ -104,7 +107,7 @@ class Pruner {
   std::optional<MorselBounds> bounds_of(const Bound& value) {
     if (value.type.is_nested() || value.type.has_categories()) return std::nullopt;
     if (value.is_column()) return bounds_of(value.column);
-    if (!value.is_call("cast") || !value.arguments[0]->is_column()) return std::nullopt;
+    if (!value.is_call(FunctionId::Cast) || !value.arguments[0]->is_column()) return std::nullopt;
     const DataType& from = value.arguments[0]->type;
     const bool widens =
         value.type.width() > from.width() && from.is_integer() && value.type.is_signed_integer();

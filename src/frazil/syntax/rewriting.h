@@ -8,14 +8,14 @@
 
 namespace frazil {
 
-// Replaces the outermost nodes for which `replacement` gives something.
+// Replaces each outermost node for which `replacement` returns an expression rather than null.
 ExprPtr substitute(const ExprPtr& root, const std::function<ExprPtr(const ExprPtr&)>& replacement);
 
 // The names of the columns that it reads, from left to right, each once.
 std::vector<std::string> root_names(const ExprPtr& root);
 
-// A call of "list.eval" or its kin. In `inner`, the column "" is the element, and other columns are
-// the row's values: they become arguments of the call.
+// A call of "list.eval", "list.agg" or the like. In `inner`, the column "" is the list's element.
+// Any other column refers to the enclosing row, and becomes an argument of the call.
 FRAZIL_EXPORT ExprPtr make_list_call(std::string name, const ExprPtr& lists, const ExprPtr& inner);
 
 // The fields of `structs` that a column or selector matches, as one expression for each.
@@ -25,7 +25,7 @@ FRAZIL_EXPORT ExprPtr make_fields(const ExprPtr& structs, const ExprPtr& selecto
 FRAZIL_EXPORT ExprPtr make_struct_call(std::string name, const ExprPtr& structs,
                                        std::span<const ExprPtr> fields);
 
-// `inner` on each row's window of `index`, by the options of "rolling_list_by".
+// Evaluates `inner` on each row's window of `index`. Takes the options of the function "rolling".
 FRAZIL_EXPORT ExprPtr make_rolling(const ExprPtr& inner, const ExprPtr& index,
                                    const Options& options);
 

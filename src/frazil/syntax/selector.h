@@ -21,7 +21,7 @@
 
 namespace frazil {
 
-// Whether it is of one of those two kinds.
+// Whether the node is a selector of the kind "fields" or "piped".
 bool is_typed_selector(const ExprNode& node);
 
 // One column for a plain name, and a selector for anything else.

@@ -40,7 +40,8 @@ Scalar tolerance_for(const DataType& type, const Option& given) {
   return steps < 0x1p127 ? Scalar(static_cast<uint128_t>(steps)) : Scalar();
 }
 
-JoinSide side_of(Relation& relation, const Options& options, const char* by, const char* on) {
+JoinSide side_of(Relation& relation, const DeclaredOptions& options, const char* by,
+                 const char* on) {
   JoinSide side{relation};
   side.add_keys(options.list<ExprPtr>(options.has("by") ? "by" : by));
   const size_t groups = side.keys.size();
@@ -50,7 +51,7 @@ JoinSide side_of(Relation& relation, const Options& options, const char* by, con
   return side;
 }
 
-Relation resolve_join_asof(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_join_asof(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   FRAZIL_CHECK(inputs.size() == 2);
   JoinSide left = side_of(inputs[0], options, "by_left", "left_on");
   JoinSide right = side_of(inputs[1], options, "by_right", "right_on");
@@ -64,9 +65,8 @@ Relation resolve_join_asof(Plan& plan, std::span<Relation> inputs, const Options
   }
   define_keys(plan, left, right);
   AsOfJoin join{left.key_ids, right.key_ids,
-                static_cast<AsOfJoin::Strategy>(
-                    options.choice("strategy", {"backward", "forward", "nearest"})),
-                options.get<bool>("allow_exact_matches", true)};
+                static_cast<AsOfJoin::Strategy>(options.choice("strategy")),
+                options.get<bool>("allow_exact_matches")};
   const DataType type = plan.field(left.key_ids.back()).type;
   if (type.is_nested())
     fail<InvalidOperationError>("an as-of join is only supported on primitive key types, not {}",
@@ -79,7 +79,7 @@ Relation resolve_join_asof(Plan& plan, std::span<Relation> inputs, const Options
   if (const Option* tolerance = options.find("tolerance"))
     join.tolerance = tolerance_for(type, *tolerance);
   for (JoinSide* side : {&left, &right}) {
-    if (!options.get<bool>("check_sortedness", true)) break;
+    if (!options.get<bool>("check_sortedness")) break;
     extend(
         plan, side->relation,
         CheckOrder{
@@ -88,15 +88,28 @@ Relation resolve_join_asof(Plan& plan, std::span<Relation> inputs, const Options
 
   Relation result{plan.add(std::move(join), {left.relation.node, right.relation.node}),
                   left.relation.scope};
-  const bool coalesces = options.get<bool>("coalesce", true) && left.is_plain.back() &&
+  const bool coalesces = options.get<bool>("coalesce") && left.is_plain.back() &&
                          right.is_plain.back() && left.keys.back().name == right.keys.back().name;
   add_join_columns(result.scope, right.relation.scope,
                    std::span(right.keys).first(right.keys.size() - (coalesces ? 0 : 1)),
-                   options.get<std::string>("suffix", "_right"));
+                   options.get<std::string>("suffix"));
   return result;
 }
 
-const StepFamily kSteps{{"join_asof", resolve_join_asof}};
+const StepFamily kSteps{{"join_asof",
+                         resolve_join_asof,
+                         {expressions("on"),
+                          expressions("left_on"),
+                          expressions("right_on"),
+                          expressions("by"),
+                          expressions("by_left"),
+                          expressions("by_right"),
+                          one_of("strategy", {"backward", "forward", "nearest"}),
+                          suffix_option(),
+                          {"tolerance", OptionKind::NumberOrText},
+                          {"coalesce", true},
+                          {"allow_exact_matches", true},
+                          {"check_sortedness", true}}}};
 
 }  // namespace
 }  // namespace frazil

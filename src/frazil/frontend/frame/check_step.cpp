@@ -17,8 +17,10 @@ constexpr size_t kLeadingColumns = 3;
 
 enum class OnFail : uint8_t { Raise, Warn, Drop };
 
-OnFail on_fail_of(const Options& options) {
-  return static_cast<OnFail>(options.choice("on_fail", {"raise", "warn", "drop"}));
+OptionSpec on_fail_option() { return one_of("on_fail", {"raise", "warn", "drop"}); }
+
+OnFail on_fail_of(const DeclaredOptions& options) {
+  return static_cast<OnFail>(options.choice("on_fail"));
 }
 
 // The arguments are the outcome, the columns to show, and for `rejects` the rows' numbers. It gives
@@ -29,7 +31,7 @@ class Checker {
       : name_(call.options.get<std::string>("name")),
         columns_(call.options.list<std::string>("columns")),
         on_fail_(on_fail_of(call.options)),
-        rejects_(call.options.get<std::shared_ptr<const Callback>>("rejects", nullptr)) {
+        rejects_(call.options.get_or<std::shared_ptr<const Callback>>("rejects", nullptr)) {
     if (call.type() != Boolean || call.arguments.size() != columns_.size() + (rejects_ ? 2 : 1))
       call.refuse();
   }
@@ -69,12 +71,19 @@ class Checker {
 };
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("check", Arity::variadic(), [](const Call& call) {
-    return Binding{.type = Boolean, .implementation = Checker(call), .fallible = true};
-  });
+  registry.add("check", Arity::variadic(),
+               [](const Call& call) {
+                 return Binding{.type = Boolean, .implementation = Checker(call), .fallible = true};
+               },
+               {.options = {required("name", OptionKind::Text),
+                            {"columns", OptionKind::Texts},
+                            on_fail_option(),
+                            {"rejects", OptionKind::Function}},
+                .properties = kInternal,
+                .id = FunctionId::Check});
 });
 
-Relation resolve_check(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_check(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   Relation& relation = inputs[0];
   std::vector<std::string> names;
   std::vector<BoundPtr> outcomes;
@@ -110,7 +119,7 @@ Relation resolve_check(Plan& plan, std::span<Relation> inputs, const Options& op
     }
     Options settings{{"name", names[test]},
                      {"columns", columns},
-                     {"on_fail", options.get<std::string>("on_fail", "raise")}};
+                     {"on_fail", options.get<std::string>("on_fail")}};
     if (rejects != nullptr) {
       arguments.push_back(plan.column(number));
       settings.set("rejects", *rejects);
@@ -122,7 +131,10 @@ Relation resolve_check(Plan& plan, std::span<Relation> inputs, const Options& op
   return std::move(relation);
 }
 
-const StepFamily kSteps{{"check", resolve_check}};
+const StepFamily kSteps{
+    {"check",
+     resolve_check,
+     {expressions("exprs"), on_fail_option(), {"rejects", OptionKind::Function}}}};
 
 }  // namespace
 }  // namespace frazil

@@ -14,7 +14,7 @@ bool any_has_length(std::span<const BoundPtr> values, ResultLength length) {
                              [&](const BoundPtr& value) { return value->length == length; });
 }
 
-Relation resolve_select(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_select(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   Relation& relation = inputs[0];
   const std::vector<Named> named = bind_expressions(options.list<ExprPtr>("exprs"), relation.scope);
   if (named.empty()) return scan_relation(plan, Table());
@@ -48,7 +48,8 @@ bool is_shapeless(const Relation& relation) {
          scan->dataset->morsel_count() == 0;
 }
 
-Relation resolve_with_columns(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_with_columns(Plan& plan, std::span<Relation> inputs,
+                              const DeclaredOptions& options) {
   Relation& relation = inputs[0];
   const std::vector<Named> named = bind_expressions(options.list<ExprPtr>("exprs"), relation.scope);
   std::vector<BoundPtr> values = values_of(named);
@@ -73,12 +74,12 @@ Relation resolve_with_columns(Plan& plan, std::span<Relation> inputs, const Opti
   return std::move(relation);
 }
 
-Relation resolve_drop(Plan& /*plan*/, std::span<Relation> inputs, const Options& options) {
+Relation resolve_drop(Plan& /*plan*/, std::span<Relation> inputs, const DeclaredOptions& options) {
   const Scope& input = inputs[0].scope;
   std::vector<bool> dropped(input.ids.size());
   for (const ExprPtr& columns : options.list<ExprPtr>("exprs")) {
     for (const size_t position :
-         select_columns(columns, input.schema, {}, options.get<bool>("strict", true))) {
+         select_columns(columns, input.schema, {}, options.get<bool>("strict"))) {
       dropped[position] = true;
     }
   }
@@ -89,7 +90,8 @@ Relation resolve_drop(Plan& /*plan*/, std::span<Relation> inputs, const Options&
   return relation;
 }
 
-Relation resolve_rename(Plan& /*plan*/, std::span<Relation> inputs, const Options& options) {
+Relation resolve_rename(Plan& /*plan*/, std::span<Relation> inputs,
+                        const DeclaredOptions& options) {
   Relation& relation = inputs[0];
   const auto old_names = options.list<std::string>("old");
   const auto new_names = options.list<std::string>("new");
@@ -98,7 +100,7 @@ Relation resolve_rename(Plan& /*plan*/, std::span<Relation> inputs, const Option
   }
   std::vector<Field> fields(relation.scope.schema.begin(), relation.scope.schema.end());
   for (size_t i = 0; i < old_names.size(); ++i) {
-    if (options.get<bool>("strict", true) || relation.scope.schema.find(old_names[i])) {
+    if (options.get<bool>("strict") || relation.scope.schema.find(old_names[i])) {
       fields[relation.scope.schema.index_of(old_names[i])].name = new_names[i];
     }
   }
@@ -106,11 +108,11 @@ Relation resolve_rename(Plan& /*plan*/, std::span<Relation> inputs, const Option
   return std::move(relation);
 }
 
-Relation resolve_row_index(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_row_index(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   Relation& relation = inputs[0];
-  const Field field{options.get<std::string>("name", "index"), UInt32};
+  const Field field{options.get<std::string>("name"), UInt32};
   const ColumnId id = plan.add_column(field);
-  extend(plan, relation, RowIndex{id, static_cast<uint32_t>(options.get<int64_t>("offset", 0))});
+  extend(plan, relation, RowIndex{id, static_cast<uint32_t>(options.get<int64_t>("offset"))});
   Scope scope;
   scope.add(field, id);
   for (size_t i = 0; i < relation.scope.ids.size(); ++i) {
@@ -119,11 +121,14 @@ Relation resolve_row_index(Plan& plan, std::span<Relation> inputs, const Options
   return {relation.node, std::move(scope)};
 }
 
-const StepFamily kSteps{{"select", resolve_select},
-                        {"with_columns", resolve_with_columns},
-                        {"drop", resolve_drop},
-                        {"rename", resolve_rename},
-                        {"with_row_index", resolve_row_index}};
+const StepFamily kSteps{
+    {"select", resolve_select, {expressions("exprs")}},
+    {"with_columns", resolve_with_columns, {expressions("exprs")}},
+    {"drop", resolve_drop, {expressions("exprs"), {"strict", true}}},
+    {"rename",
+     resolve_rename,
+     {{"old", OptionKind::Texts}, {"new", OptionKind::Texts}, {"strict", true}}},
+    {"with_row_index", resolve_row_index, {{"name", "index"}, {"offset", 0}}}};
 
 }  // namespace
 }  // namespace frazil

@@ -45,7 +45,7 @@ Schema united_schema(std::span<const Relation> inputs, Stacking stacking) {
   Schema united;
   for (size_t relation = 0; relation < inputs.size(); ++relation) {
     const Schema& schema = inputs[relation].scope.schema;
-    // A relation without columns goes with any other.
+    // A relation without columns can be stacked with any other.
     if (!stacking.by_name && !united.empty() && !schema.empty()) {
       check_same_names(united, schema, relation);
     }
@@ -98,16 +98,16 @@ Relation zip(Plan& plan, std::span<Relation> inputs, bool pads) {
   return result;
 }
 
-Relation resolve_concat(Plan& plan, std::span<Relation> inputs, const Options& options) {
-  const size_t how = options.choice("how", {"vertical", "vertical_relaxed", "diagonal",
-                                            "diagonal_relaxed", "horizontal", "horizontal_extend"});
+Relation resolve_concat(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
+  const size_t how = options.choice("how");
   if (inputs.size() == 1) return std::move(inputs[0]);
   if (how >= 4) return zip(plan, inputs, /*pads=*/how == 5);
   return stack(plan, inputs, {.by_name = how >= 2, .relaxed = how % 2 == 1});
 }
 
 // Several queries as one. Its scope has their columns' ids, for the optimizer, but no names.
-Relation resolve_results(Plan& plan, std::span<Relation> inputs, const Options& /*options*/) {
+Relation resolve_results(Plan& plan, std::span<Relation> inputs,
+                         const DeclaredOptions& /*options*/) {
   Results results;
   Relation all;
   std::vector<Node*> nodes;
@@ -120,7 +120,12 @@ Relation resolve_results(Plan& plan, std::span<Relation> inputs, const Options& 
   return all;
 }
 
-const StepFamily kSteps{{"concat", resolve_concat}, {"results", resolve_results}};
+// "results" is only ever the root, where it stands for the several queries of run_queries().
+const StepFamily kSteps{{"concat",
+                         resolve_concat,
+                         {one_of("how", {"vertical", "vertical_relaxed", "diagonal",
+                                         "diagonal_relaxed", "horizontal", "horizontal_extend"})}},
+                        {"results", resolve_results}};
 
 }  // namespace
 }  // namespace frazil

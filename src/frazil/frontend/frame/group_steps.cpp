@@ -8,7 +8,7 @@
 namespace frazil {
 namespace {
 
-Relation resolve_group_by(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_group_by(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   Relation& relation = inputs[0];
   const std::vector<Named> keys = bind_expressions(options.list<ExprPtr>("keys"), relation.scope);
   std::vector<BoundPtr> key_values = values_of(keys);
@@ -29,7 +29,7 @@ Relation resolve_group_by(Plan& plan, std::span<Relation> inputs, const Options&
   const bool is_one_group =
       !keys.empty() && std::ranges::all_of(values_of(keys), &Bound::is_literal);
   aggregate(plan, relation, is_one_group ? std::vector<ColumnId>() : scope.ids, values,
-            options.get<bool>("maintain_order", false));
+            options.get<bool>("maintain_order"));
   for (size_t i = 0; is_one_group && i < keys.size(); ++i)
     scope.ids[i] = define(plan, relation, keys[i].value, keys[i].name);
   for (size_t i = 0; i < values.size(); ++i) {
@@ -38,11 +38,11 @@ Relation resolve_group_by(Plan& plan, std::span<Relation> inputs, const Options&
   return {relation.node, std::move(scope)};
 }
 
-Relation resolve_unique(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_unique(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   enum Keep : uint8_t { Any, First, Last, None };
   Relation& relation = inputs[0];
-  const size_t keep = options.choice("keep", {"any", "first", "last", "none"});
-  const bool maintain_order = options.get<bool>("maintain_order", false);
+  const size_t keep = options.choice("keep");
+  const bool maintain_order = options.get<bool>("maintain_order");
   std::vector<ColumnId> keys = relation.scope.ids;
   if (options.has("subset")) {
     auto subset = values_of(bind_expressions(options.list<ExprPtr>("subset"), relation.scope));
@@ -77,7 +77,14 @@ Relation resolve_unique(Plan& plan, std::span<Relation> inputs, const Options& o
   return std::move(relation);
 }
 
-const StepFamily kSteps{{"group_by", resolve_group_by}, {"unique", resolve_unique}};
+const StepFamily kSteps{{"group_by",
+                         resolve_group_by,
+                         {expressions("keys"), expressions("exprs"), {"maintain_order", false}}},
+                        {"unique",
+                         resolve_unique,
+                         {expressions("subset"),
+                          one_of("keep", {"any", "first", "last", "none"}),
+                          {"maintain_order", false}}}};
 
 }  // namespace
 }  // namespace frazil

@@ -14,12 +14,15 @@ struct JoinSide {
   void add_keys(std::span<const ExprPtr> expressions);
 };
 
-// Fills `key_ids`, with each pair cast to one type where that loses nothing.
+// Fills `key_ids`. Each pair of keys is cast to a common type where that cast is lossless.
 void define_keys(Plan& plan, JoinSide& left, JoinSide& right);
 
-// Adds the columns of `from`, except those that are named as `dropped` are. A name that `scope` had
-// gets the suffix.
+// Adds the columns of `from` to `scope`, except those named in `dropped`. A name that `scope`
+// already had gets the suffix.
 void add_join_columns(Scope& scope, const Scope& from, std::span<const Named> dropped,
                       const std::string& suffix);
+
+// For the names that both sides have. Every kind of join takes it.
+inline OptionSpec suffix_option() { return {"suffix", "_right"}; }
 
 }  // namespace frazil

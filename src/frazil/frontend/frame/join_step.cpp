@@ -15,33 +15,42 @@ namespace {
 // "refuse_keys" fails if its one list of structs is not empty, and shows those. "fail_where" fails
 // with the option `message` for any row that is true, and else gives its argument.
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("refuse_keys", 1, [](const Call& call) {
-    if (call.type().id() != TypeId::List || call.type().inner().id() != TypeId::Struct)
-      call.refuse();
-    const auto kernel = [message = call.options.get<std::string>("message"),
-                         names = call.options.list<std::string>("names"),
-                         location = StepLocation::current()](std::span<const Column> lists) {
-      const Column keys = lists[0].elements_at(0);
-      if (keys.size() == 0) return Column::constant(Scalar(true).column(), lists[0].size());
-      const std::string shown = show_rows(names, keys.fields(), Indices::range(0, keys.size()));
-      throw placed(explained(ComputeError(message + shown),
-                             {.column = names[0], .value = format_value(keys.fields()[0], 0)}),
-                   location);
-    };
-    return Binding{.type = Boolean, .implementation = kernel, .fallible = true};
-  });
-  registry.add("fail_where", 1, [](const Call& call) {
-    const auto kernel =
-        [message = call.options.get<std::string>("message")](std::span<const Column> arguments) {
+  registry.add(
+      "refuse_keys", 1,
+      [](const Call& call) {
+        if (call.type().id() != TypeId::List || call.type().inner().id() != TypeId::Struct)
+          call.refuse();
+        const auto kernel = [message = call.options.get<std::string>("message"),
+                             names = call.options.list<std::string>("names"),
+                             location = StepLocation::current()](std::span<const Column> lists) {
+          const Column keys = lists[0].elements_at(0);
+          if (keys.size() == 0) return Column::constant(Scalar(true).column(), lists[0].size());
+          const std::string shown = show_rows(names, keys.fields(), Indices::range(0, keys.size()));
+          throw placed(explained(ComputeError(message + shown),
+                                 {.column = names[0], .value = format_value(keys.fields()[0], 0)}),
+                       location);
+        };
+        return Binding{.type = Boolean, .implementation = kernel, .fallible = true};
+      },
+      {.options = {required("message", OptionKind::Text), required("names", OptionKind::Texts)},
+       .properties = kInternal});
+  registry.add(
+      "fail_where", 1,
+      [](const Call& call) {
+        const auto kernel = [message = call.options.get<std::string>("message")](
+                                std::span<const Column> arguments) {
           if (!true_rows(arguments[0]).empty()) throw ComputeError(message);
           return arguments[0];
         };
-    return Binding{.type = Boolean, .implementation = kernel, .casts = {Boolean}, .fallible = true};
-  });
+        return Binding{
+            .type = Boolean, .implementation = kernel, .casts = {Boolean}, .fallible = true};
+      },
+      {.options = {required("message", OptionKind::Text)}, .properties = kInternal});
 });
 
-// Joins the side with one row that comes of counting its keys. Being a plan of its own, the count
-// sees every row, whatever filters move into the side.
+// Counts the side's keys in a separate subplan, which fails on a duplicate and otherwise gives one
+// row, and semi-joins the side with that row. The count thus sees every row, even if filters are
+// later pushed into the side.
 void require_unique_keys(Plan& plan, JoinSide& side, bool nulls_equal, const std::string& message) {
   Duplicate copy = duplicate(plan, side.relation, side.key_ids);
   std::vector<ColumnId> keys;
@@ -71,13 +80,13 @@ void require_unique_keys(Plan& plan, JoinSide& side, bool nulls_equal, const std
   side.relation.node = plan.add(check, {side.relation.node, copy.relation.node});
 }
 
-void validate(Plan& plan, JoinSide& left, JoinSide& right, const Options& options) {
-  const size_t choice = options.choice("validate", {"m:m", "1:m", "m:1", "1:1"});
+void validate(Plan& plan, JoinSide& left, JoinSide& right, const DeclaredOptions& options) {
+  const size_t choice = options.choice("validate");
   for (JoinSide* side : {&left, &right}) {
     if (side->keys.empty()) continue;
     if ((choice & (side == &left ? 1 : 2)) == 0) continue;
     require_unique_keys(
-        plan, *side, options.get<bool>("nulls_equal", false),
+        plan, *side, options.get<bool>("nulls_equal"),
         fmt::format("join keys did not fulfill {} validation: the {} frame repeats these keys, and "
                     "perhaps more:",
                     options.get<std::string>("validate"), side == &left ? "left" : "right"));
@@ -85,17 +94,16 @@ void validate(Plan& plan, JoinSide& left, JoinSide& right, const Options& option
 }
 
 Node* add_join(Plan& plan, JoinKind kind, const JoinSide& left, const JoinSide& right,
-               const Options& options) {
-  const size_t order =
-      options.choice("maintain_order", {"none", "left", "left_right", "right", "right_left"});
-  const size_t build_side = options.choice(
-      "build_side", {"auto", "prefer_left", "force_left", "prefer_right", "force_right"});
-  Join join{kind, left.key_ids, right.key_ids, options.get<bool>("nulls_equal", false)};
+               const DeclaredOptions& options) {
+  const size_t order = options.choice("maintain_order");
+  const size_t build_side = options.choice("build_side");
+  Join join{kind, left.key_ids, right.key_ids, options.get<bool>("nulls_equal")};
   join.keeps_order = order != 0 || kind == JoinKind::Left || join.only_filters() ||
                      (kind == JoinKind::Inner && left.keys.empty());
   join.is_side_forced = build_side != 0;
   join.builds_left = build_side == 1 || build_side == 2;
-  // The side whose order leads goes on the left.
+  // A Join node keeps the order of its left input, so the sides swap if the right one's comes
+  // first.
   const bool swaps =
       !join.only_filters() && (order >= 3 || (order == 0 && kind == JoinKind::Right));
   if (!swaps) return plan.add(std::move(join), {left.relation.node, right.relation.node});
@@ -112,7 +120,8 @@ std::span<const Named> keys_if(const JoinSide& side, bool condition) {
   return std::span(side.keys).first(condition ? side.keys.size() : 0);
 }
 
-// Says which sides each row came from, by a column of each that is never null.
+// Adds the column that says which sides each row came from. `marks` holds a constant column of each
+// side, which is null after the join only where that side had no match.
 void add_indicator(Plan& plan, Relation& result, JoinKind kind,
                    const std::array<ColumnId, 2>& marks, const std::string& name) {
   BoundPtr source = bound_literal(kind == JoinKind::Anti ? "left_only" : "both");
@@ -126,18 +135,18 @@ void add_indicator(Plan& plan, Relation& result, JoinKind kind,
 }
 
 Relation join_frames(Plan& plan, JoinKind kind, const JoinSide& left, const JoinSide& right,
-                     const Options& options) {
+                     const DeclaredOptions& options) {
   Relation result{add_join(plan, kind, left, right, options), {}};
   if (kind == JoinKind::Semi || kind == JoinKind::Anti) {
     return {result.node, std::move(left.relation.scope)};
   }
-  const bool coalesces = options.get<bool>("coalesce", kind != JoinKind::Full) &&
+  const bool coalesces = options.get_or<bool>("coalesce", kind != JoinKind::Full) &&
                          has_plain_keys(left) && has_plain_keys(right);
   add_join_columns(result.scope, left.relation.scope,
                    keys_if(left, coalesces && kind == JoinKind::Right), "");
   add_join_columns(result.scope, right.relation.scope,
                    keys_if(right, coalesces && kind != JoinKind::Right),
-                   options.get<std::string>("suffix", "_right"));
+                   options.get<std::string>("suffix"));
   for (size_t i = 0; coalesces && kind == JoinKind::Full && i < left.keys.size(); ++i) {
     const BoundPtr either =
         bind_call("coalesce", {plan.column(left.key_ids[i]), plan.column(right.key_ids[i])});
@@ -148,10 +157,9 @@ Relation join_frames(Plan& plan, JoinKind kind, const JoinSide& left, const Join
   return result;
 }
 
-Relation resolve_join(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_join(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   FRAZIL_CHECK(inputs.size() == 2);
-  const size_t how =
-      options.choice("how", {"inner", "left", "right", "full", "semi", "anti", "cross"});
+  const size_t how = options.choice("how");
   const bool is_cross = how > static_cast<size_t>(JoinKind::Anti);
   const JoinKind kind = is_cross ? JoinKind::Inner : static_cast<JoinKind>(how);
   JoinSide left{inputs[0]};
@@ -169,7 +177,19 @@ Relation resolve_join(Plan& plan, std::span<Relation> inputs, const Options& opt
   return result;
 }
 
-const StepFamily kSteps{{"join", resolve_join}};
+const StepFamily kSteps{
+    {"join",
+     resolve_join,
+     {expressions("left_on"),
+      expressions("right_on"),
+      one_of("how", {"inner", "left", "right", "full", "semi", "anti", "cross"}),
+      suffix_option(),
+      one_of("validate", {"m:m", "1:m", "m:1", "1:1"}),
+      {"nulls_equal", false},
+      {"coalesce", OptionKind::Flag},
+      one_of("maintain_order", {"none", "left", "left_right", "right", "right_left"}),
+      one_of("build_side", {"auto", "prefer_left", "force_left", "prefer_right", "force_right"}),
+      {"indicator", OptionKind::Text}}}};
 
 }  // namespace
 }  // namespace frazil

@@ -11,9 +11,9 @@
 namespace frazil {
 namespace {
 
+// Any comparison but `!=`, which no index can look up.
 bool is_comparison(const Bound& test) {
-  static constexpr std::array kNames = {"eq", "lt", "le", "gt", "ge"};
-  return std::ranges::any_of(kNames, [&](const char* name) { return test.is_call(name); });
+  return test.is_equality() || (test.comparator() && test.comparator()->is_ordering());
 }
 
 // Integers and floats compare exactly, which no index does. Rounding keeps their order, so a
@@ -23,8 +23,7 @@ BoundPtr implied_in_floats(const Bound& test) {
   const DataType& a = test.arguments[0]->type;
   const DataType& b = test.arguments[1]->type;
   if (!(a.is_integer() && b.is_float()) && !(a.is_float() && b.is_integer())) return nullptr;
-  const std::string name = test.name == "eq" ? "eq" : (test.name[0] == 'l' ? "le" : "ge");
-  return bind_call(name,
+  return bind_call(test.comparator()->or_equal().function_name(),
                    {cast_to(test.arguments[0], Float64), cast_to(test.arguments[1], Float64)});
 }
 
@@ -59,16 +58,16 @@ void separate_operands(Plan& plan, std::span<Relation> sides, std::span<BoundPtr
   }
 }
 
-Relation pair_rows(Plan& plan, std::span<Relation> sides, const Options& options) {
+Relation pair_rows(Plan& plan, std::span<Relation> sides, const DeclaredOptions& options) {
   Relation pairs{nullptr, sides[0].scope};
-  add_join_columns(pairs.scope, sides[1].scope, {}, options.get<std::string>("suffix", "_right"));
+  add_join_columns(pairs.scope, sides[1].scope, {}, options.get<std::string>("suffix"));
   std::vector<BoundPtr> predicates;
   for (const Named& named : bind_expressions(options.list<ExprPtr>("exprs"), pairs.scope)) {
     if (named.value->type != Boolean && !named.value->type.is_null()) {
       fail<ComputeError>("'join_where' predicates must resolve to boolean, but '{}' is {}",
                          named.name, named.value->type.to_string());
     }
-    for (const BoundPtr& test : split_chain(cast_to(named.value, Boolean), "and")) {
+    for (const BoundPtr& test : split_chain(cast_to(named.value, Boolean), FunctionId::And)) {
       if (const BoundPtr implied = implied_in_floats(*test)) predicates.push_back(implied);
       predicates.push_back(test);
     }
@@ -82,11 +81,12 @@ Relation pair_rows(Plan& plan, std::span<Relation> sides, const Options& options
   return pairs;
 }
 
-// Rows without a partner are kept by joining the numbers of the pairs back to both sides.
-Relation resolve_join_where(Plan& plan, std::span<Relation> inputs, const Options& options) {
+// An outer join numbers the rows of each side, finds the matching pairs of numbers, and joins those
+// back to both sides, which keeps the unmatched rows.
+Relation resolve_join_where(Plan& plan, std::span<Relation> inputs,
+                            const DeclaredOptions& options) {
   FRAZIL_CHECK(inputs.size() == 2);
-  const auto kind =
-      static_cast<JoinKind>(options.choice("how", {"inner", "left", "right", "full"}));
+  const auto kind = static_cast<JoinKind>(options.choice("how"));
   if (kind == JoinKind::Inner) return pair_rows(plan, inputs, options);
   std::array<ColumnId, 2> numbers{};
   std::array<ColumnId, 2> paired{};
@@ -105,11 +105,14 @@ Relation resolve_join_where(Plan& plan, std::span<Relation> inputs, const Option
                {inputs[0].node, pairs.node});
   Relation result{plan.add(Join{kind, {paired[1]}, {numbers[1]}}, {with_left, inputs[1].node}),
                   inputs[0].scope};
-  add_join_columns(result.scope, inputs[1].scope, {}, options.get<std::string>("suffix", "_right"));
+  add_join_columns(result.scope, inputs[1].scope, {}, options.get<std::string>("suffix"));
   return result;
 }
 
-const StepFamily kSteps{{"join_where", resolve_join_where}};
+const StepFamily kSteps{
+    {"join_where",
+     resolve_join_where,
+     {expressions("exprs"), one_of("how", {"inner", "left", "right", "full"}), suffix_option()}}};
 
 }  // namespace
 }  // namespace frazil

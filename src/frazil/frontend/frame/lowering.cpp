@@ -48,7 +48,8 @@ std::vector<BoundPtr> group_values(std::span<const BoundPtr> expressions) {
 }
 
 std::span<const BoundPtr> partition_keys(const Bound& window) {
-  const auto order_keys = static_cast<size_t>(window.options.get<int64_t>("order_by_count", 0));
+  const auto order_keys =
+      static_cast<size_t>(window.declared_options().get<int64_t>("order_by_count"));
   return std::span(window.arguments).subspan(1, window.arguments.size() - 1 - order_keys);
 }
 
@@ -183,8 +184,8 @@ void count_by_nulls(std::span<BoundPtr> expressions) {
   Replacements replacements;
   size_t counts = 0;
   for (const BoundPtr& part : group_values(expressions)) {
-    counts += part->is_call("len") ? 1 : 0;
-    if (!part->is_call("count") || !is_streaming_reduction(part)) continue;
+    counts += part->is_call(FunctionId::Len) ? 1 : 0;
+    if (!part->is_call(FunctionId::Count) || !is_streaming_reduction(part)) continue;
     replacements.emplace(
         part.get(),
         bind_call("sub", {bind_call("len", {}), bind_call("null_count", part->arguments)},
@@ -212,36 +213,35 @@ BoundPtr rearrange_rows(Plan& plan, Relation& relation, const BoundPtr& value) {
   std::vector<const Bound*> calls;
   BoundPtr values = value;
   const auto explodes_lists = [](const Bound& call) {
-    const TypeId type = call.is_call("explode") ? call.arguments[0]->type.id() : TypeId::Null;
+    const TypeId type =
+        call.is_call(FunctionId::Explode) ? call.arguments[0]->type.id() : TypeId::Null;
     return type == TypeId::List || type == TypeId::Array;
   };
-  while (values->is_call("sort") || values->is_call("unique") || explodes_lists(*values)) {
+  while (values->is_call(FunctionId::Sort) || values->is_call(FunctionId::Unique) ||
+         explodes_lists(*values)) {
     calls.push_back(values.get());
     values = BoundPtr(values->arguments[0]);
   }
-  const bool filters = values->is_call("filter") && keeps_length(values->arguments[1]);
+  const bool filters = values->is_call(FunctionId::Filter) && keeps_length(values->arguments[1]);
   std::vector<BoundPtr> parts = filters ? values->arguments : std::vector{values};
   if (parts[0]->length != ResultLength::Same || (calls.empty() && !filters)) return value;
   make_elementwise(plan, relation, parts);
   ColumnId id = define(plan, relation, parts[0], parts[0]->name);
   if (filters) extend(plan, relation, Filter{{parts[1]}});
   for (size_t i = calls.size(); i-- > 0;) {
-    const Options& options = calls[i]->options;
-    if (calls[i]->is_call("explode")) {
+    const DeclaredOptions options = calls[i]->declared_options();
+    if (calls[i]->is_call(FunctionId::Explode)) {
       const ColumnId list =
           std::exchange(id, plan.add_column({plan.field(id).name, calls[i]->type}));
-      extend(plan, relation,
-             Explode{{list},
-                     {id},
-                     options.get<bool>("empty_as_null", false),
-                     options.get<bool>("keep_nulls", true)});
-      continue;
-    }
-    if (calls[i]->is_call("sort")) {
       extend(
           plan, relation,
-          Sort{{id},
-               {{options.get<bool>("descending", false), options.get<bool>("nulls_last", false)}}});
+          Explode{
+              {list}, {id}, options.get<bool>("empty_as_null"), options.get<bool>("keep_nulls")});
+      continue;
+    }
+    if (calls[i]->is_call(FunctionId::Sort)) {
+      extend(plan, relation,
+             Sort{{id}, {{options.get<bool>("descending"), options.get<bool>("nulls_last")}}});
       continue;
     }
     BoundPtr kept = plan.column(id);

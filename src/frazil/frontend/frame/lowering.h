@@ -1,4 +1,5 @@
-// Expressions that become operators: whatever needs more than its own row.
+// Lowering turns the parts of an expression that read other rows, such as aggregates and window
+// functions, into plan nodes. What remains of the expression is elementwise.
 #pragma once
 
 #include "frazil/frontend/frame/relation.h"
@@ -12,8 +13,8 @@ namespace frazil {
 //   x.rank()            a Window
 void make_elementwise(Plan& plan, Relation& relation, std::span<BoundPtr> expressions);
 
-// For an expression that is selected alone: turns its outer calls into operators on the relation's
-// rows, which stream or spill, and returns what is left of it.
+// For the only expression of a `select`. Turns its outermost calls into operators on the relation's
+// rows, which can stream or spill, and returns the rest of the expression.
 //   x.filter(p).unique().sort()   a Filter, an Aggregate and a Sort
 BoundPtr rearrange_rows(Plan& plan, Relation& relation, const BoundPtr& value);
 

@@ -20,7 +20,8 @@ bool is_cheap_to_repeat(const Node* node) {
     const auto values = compute != nullptr ? values_of(compute->definitions) : filter->predicates;
     if (std::ranges::any_of(values, &Bound::has_callback)) return false;
   }
-  // A source that cannot count its rows has to be parsed.
+  // A source that does not know its row count is one that must be parsed, which is costly to
+  // repeat.
   const Scan& scan = *node->as<Scan>();
   return scan.shared != nullptr || scan.dataset->morsel_count() == 0 ||
          scan.dataset->morsel_rows(0).has_value();
@@ -86,7 +87,7 @@ void store_relation(Plan& plan, Relation& relation, std::span<const ColumnId> al
   ids.insert(ids.end(), also_used.begin(), also_used.end());
   std::ranges::sort(ids);
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  // The reader keeps the ids: it is in another tree than their definitions.
+  // The reader can reuse the column ids, since their definitions move to a separate tree.
   Scan reader{.shared = plan.share(relation.node)};
   for (const ColumnId id : ids) reader.columns.push_back({id, id});
   relation.node = plan.add(std::move(reader));

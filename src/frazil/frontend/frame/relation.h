@@ -6,7 +6,8 @@
 
 namespace frazil {
 
-// Owns its node: to use one twice, duplicate() it.
+// A plan node and the names of its output columns. A node has one parent, so to use a relation
+// twice, duplicate() it.
 struct Relation {
   Node* node = nullptr;
   Scope scope;
@@ -19,9 +20,10 @@ Relation scan_relation(Plan& plan, Table table);
 // Puts `operation` on top of the relation.
 void extend(Plan& plan, Relation& relation, Node::Operation operation);
 
-// The id of a column that holds an elementwise expression. It does not enter the scope.
+// Computes an elementwise expression as a column and returns its id. The column is not added to the
+// scope.
 ColumnId define(Plan& plan, Relation& relation, const BoundPtr& value, const std::string& name);
-// Likewise, where the name only serves messages.
+// As define(), for columns whose names appear only in messages.
 std::vector<ColumnId> define_all(Plan& plan, Relation& relation, std::span<const BoundPtr> values);
 
 struct Duplicate {
@@ -29,10 +31,11 @@ struct Duplicate {
   ColumnMap ids;  // From the original's columns to the duplicate's.
 };
 
-// A second relation with the same rows. What is cheap runs twice; the rest runs once and is stored.
-// `also_used` are columns outside the scope that either relation still needs.
+// A second relation with the same rows. A cheap subplan is copied and runs twice; any other is
+// materialised once and read by both. `also_used` are columns outside the scope that either
+// relation still needs.
 Duplicate duplicate(Plan& plan, Relation& relation, std::span<const ColumnId> also_used = {});
-// Makes the relation read a stored result.
+// Materialises the relation as a shared plan, and makes it read that.
 void store_relation(Plan& plan, Relation& relation, std::span<const ColumnId> also_used = {});
 
 }  // namespace frazil

@@ -8,9 +8,9 @@
 namespace frazil {
 namespace {
 
-std::unordered_map<std::string, StepResolver>& step_resolvers() {
-  static auto& resolvers = *new std::unordered_map<std::string, StepResolver>;
-  return resolvers;
+std::unordered_map<std::string, StepDeclaration>& registered_steps() {
+  static auto& steps = *new std::unordered_map<std::string, StepDeclaration>;
+  return steps;
 }
 
 struct Resolved {
@@ -20,7 +20,7 @@ struct Resolved {
   Relation relation;
 };
 
-// Each step once, after its inputs.
+// The distinct steps in topological order: each comes after its inputs.
 std::vector<Resolved> in_order(const StepPtr& query) {
   std::vector<Resolved> steps;
   fold_tree<size_t>(
@@ -38,18 +38,24 @@ std::vector<Resolved> in_order(const StepPtr& query) {
 
 Relation resolve_step(Plan& plan, const Step& step, std::span<Relation> inputs) {
   if (step.source) return scan_relation(plan, step.source, step.source->open());
-  const auto resolver = step_resolvers().find(step.name);
-  if (resolver == step_resolvers().end()) {
+  const auto found = registered_steps().find(step.name);
+  if (found == registered_steps().end()) {
     fail<NotImplementedError>("`{}` is not implemented", step.name);
   }
   if (inputs.empty()) fail<ArgumentError>("`{}` needs at least one frame", step.name);
-  return resolver->second(plan, inputs, step.options);
+  const DeclaredOptions options(step.options, found->second.options);
+  options.check(step.name);
+  return found->second.resolve(plan, inputs, options);
 }
 
 }  // namespace
 
-StepFamily::StepFamily(std::initializer_list<std::pair<const char*, StepResolver>> steps) noexcept {
-  step_resolvers().insert(steps.begin(), steps.end());
+StepFamily::StepFamily(std::initializer_list<StepDeclaration> steps) noexcept {
+  for (const StepDeclaration& step : steps) registered_steps().emplace(step.name, step);
+}
+
+const std::unordered_map<std::string, StepDeclaration>& step_declarations() {
+  return registered_steps();
 }
 
 void resolve(const StepPtr& query, Plan& plan) {

@@ -2,13 +2,14 @@
 #include "frazil/base/check.h"
 #include "frazil/frontend/frame/lowering.h"
 #include "frazil/frontend/frame/resolver.h"
+#include "frazil/function/common_options.h"
 #include "frazil/function/sort_flags.h"
 #include "frazil/syntax/selector.h"
 
 namespace frazil {
 namespace {
 
-Relation resolve_filter(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_filter(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   Relation& relation = inputs[0];
   std::vector<BoundPtr> predicates;
   for (const Named& named : bind_expressions(options.list<ExprPtr>("exprs"), relation.scope)) {
@@ -21,20 +22,20 @@ Relation resolve_filter(Plan& plan, std::span<Relation> inputs, const Options& o
   make_elementwise(plan, relation, predicates);
   if (relation.node->as<Filter>() == nullptr) extend(plan, relation, Filter{});
   for (const BoundPtr& predicate : predicates) {
-    std::ranges::copy(split_chain(predicate, "and"),
+    std::ranges::copy(split_chain(predicate, FunctionId::And),
                       std::back_inserter(relation.node->as<Filter>()->predicates));
   }
   return std::move(relation);
 }
 
-Relation resolve_slice(Plan& plan, std::span<Relation> inputs, const Options& options) {
-  const auto length = options.get<int64_t>("length", INT64_MAX);
+Relation resolve_slice(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
+  const auto length = options.get_or<int64_t>("length", INT64_MAX);
   if (length < 0) fail<ArgumentError>("a slice cannot have a negative length");
-  extend(plan, inputs[0], Slice{options.get<int64_t>("offset", 0), static_cast<size_t>(length)});
+  extend(plan, inputs[0], Slice{options.get<int64_t>("offset"), static_cast<size_t>(length)});
   return std::move(inputs[0]);
 }
 
-std::vector<ColumnId> sort_keys(Plan& plan, Relation& relation, const Options& options) {
+std::vector<ColumnId> sort_keys(Plan& plan, Relation& relation, const DeclaredOptions& options) {
   std::vector<BoundPtr> keys =
       values_of(bind_expressions(options.list<ExprPtr>("by"), relation.scope));
   // Without keys all rows tie, and so keep their order.
@@ -43,14 +44,14 @@ std::vector<ColumnId> sort_keys(Plan& plan, Relation& relation, const Options& o
   return define_all(plan, relation, keys);
 }
 
-Relation resolve_sort(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_sort(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   Sort sort{sort_keys(plan, inputs[0], options), {}};
   sort.orders = sort_orders(options, sort.keys.size());
   extend(plan, inputs[0], std::move(sort));
   return std::move(inputs[0]);
 }
 
-Relation resolve_top_k(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_top_k(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   const auto count = options.get<int64_t>("k");
   if (count < 0) fail<ArgumentError>("`k` cannot be negative");
   Sort sort{sort_keys(plan, inputs[0], options), {}, static_cast<size_t>(count)};
@@ -61,14 +62,13 @@ Relation resolve_top_k(Plan& plan, std::span<Relation> inputs, const Options& op
   return std::move(inputs[0]);
 }
 
-Relation resolve_explode(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_explode(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   Scope& scope = inputs[0].scope;
   std::vector<bool> picked(scope.ids.size());
   for (const ExprPtr& columns : options.list<ExprPtr>("exprs")) {
     for (const size_t position : select_columns(columns, scope.schema)) picked[position] = true;
   }
-  Explode explode{
-      {}, {}, options.get<bool>("empty_as_null", false), options.get<bool>("keep_nulls", true)};
+  Explode explode{{}, {}, options.get<bool>("empty_as_null"), options.get<bool>("keep_nulls")};
   for (size_t i = 0; i < picked.size(); ++i) {
     if (!picked[i]) continue;
     const Field field = scope.schema[i];
@@ -84,14 +84,23 @@ Relation resolve_explode(Plan& plan, std::span<Relation> inputs, const Options& 
   return std::move(inputs[0]);
 }
 
-Relation resolve_cache(Plan& plan, std::span<Relation> inputs, const Options& /*options*/) {
+Relation resolve_cache(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& /*options*/) {
   store_relation(plan, inputs[0]);
   return std::move(inputs[0]);
 }
 
-const StepFamily kSteps{{"filter", resolve_filter},   {"slice", resolve_slice},
-                        {"sort", resolve_sort},       {"top_k", resolve_top_k},
-                        {"explode", resolve_explode}, {"cache", resolve_cache}};
+// A negative `offset` counts from the end, and a slice without a `length` takes the rest.
+const StepFamily kSteps{
+    {"filter", resolve_filter, {expressions("exprs")}},
+    {"slice", resolve_slice, {{"offset", 0}, {"length", OptionKind::Integer}}},
+    {"sort", resolve_sort, common_options::order_by_keys() + OptionSpecs{expressions("by")}},
+    {"top_k",
+     resolve_top_k,
+     {required("k", OptionKind::Integer),
+      expressions("by"),
+      {"reverse", OptionKind::Flags, false}}},
+    {"explode", resolve_explode, common_options::explode() + OptionSpecs{expressions("exprs")}},
+    {"cache", resolve_cache}};
 
 }  // namespace
 }  // namespace frazil

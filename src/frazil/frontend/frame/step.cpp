@@ -44,13 +44,36 @@ StepPtr make_step(std::string name, std::vector<StepPtr> inputs, Options options
   return step;
 }
 
+StepPtr make_join(StepPtr left, StepPtr right, Options keywords, std::source_location location) {
+  const std::vector<ExprPtr> on = keywords.list<ExprPtr>("on");
+  const bool has_left = !keywords.list<ExprPtr>("left_on").empty();
+  const bool has_right = !keywords.list<ExprPtr>("right_on").empty();
+  const bool is_cross = keywords.has("how") && keywords.get<std::string>("how") == "cross";
+  if (!on.empty() && (has_left || has_right)) {
+    fail<ArgumentError>("a join takes either `on`, or `left_on` and `right_on`, but not both");
+  }
+  if (is_cross && (!on.empty() || has_left || has_right)) {
+    fail<ArgumentError>("a cross join takes no keys");
+  }
+  if (!is_cross && on.empty() && !(has_left && has_right)) {
+    fail<ArgumentError>("a join needs `on`, or both `left_on` and `right_on`");
+  }
+  keywords.set("on", {});
+  if (!on.empty()) {
+    keywords.set("left_on", on);
+    keywords.set("right_on", on);
+  }
+  return make_step("join", {std::move(left), std::move(right)}, std::move(keywords), location);
+}
+
 StepPtr make_scan(std::shared_ptr<const Source> source) {
   std::shared_ptr<Step> step = scan_step(std::move(source));
   step->location = locate({});
   return step;
 }
 
-// A table cannot fail, and eager calls make one each, so it is not worth a place.
+// A scan of a table cannot fail, and every eager call makes one, so its source line is not
+// recorded.
 StepPtr make_scan(Table table) { return scan_step(table_source(std::move(table))); }
 
 }  // namespace frazil

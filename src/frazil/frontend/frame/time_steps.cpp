@@ -2,6 +2,7 @@
 #include "frazil/base/check.h"
 #include "frazil/frontend/frame/lowering.h"
 #include "frazil/frontend/frame/resolver.h"
+#include "frazil/function/common_options.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/temporal/interval.h"
 
@@ -11,7 +12,7 @@ namespace {
 // A step's `keys` and `index`, as columns of its relation.
 class IndexedFrame {
  public:
-  IndexedFrame(Plan& plan, Relation& relation, const Options& options, std::string step)
+  IndexedFrame(Plan& plan, Relation& relation, const DeclaredOptions& options, std::string step)
       : plan_(plan), frame_(relation), options_(options), step_(std::move(step)) {
     std::vector<Named> named = bind_expressions(options.list<ExprPtr>("keys"), relation.scope);
     const std::vector<Named> indices =
@@ -99,7 +100,7 @@ class IndexedFrame {
  private:
   Plan& plan_;
   Relation& frame_;
-  const Options& options_;
+  const DeclaredOptions& options_;
   std::string step_;
 };
 
@@ -112,20 +113,12 @@ void sort_ascending(Plan& plan, Relation& relation, const std::vector<ColumnId>&
   if (!keys.empty()) extend(plan, relation, Sort{keys, std::vector<SortOrder>(keys.size())});
 }
 
-Options grid_options(const Options& options) {
-  Options grid;
-  for (const char* name : {"every", "period", "offset", "closed", "start_by"}) {
-    if (const Option* value = options.find(name)) grid.set(name, *value);
-  }
-  return grid;
-}
-
 struct WindowShape {
   bool is_single;       // No row is in two windows.
   bool needs_earliest;  // Where the windows lie depends on a group's first value.
 };
 
-WindowShape shape_of(const IndexedFrame& rows, const Options& options) {
+WindowShape shape_of(const IndexedFrame& rows, const DeclaredOptions& options) {
   const Interval every = rows.positive_interval("every");
   const Interval period = options.has("period") ? rows.interval("period") : every;
   const Interval offset = rows.interval("offset");
@@ -143,16 +136,16 @@ WindowShape shape_of(const IndexedFrame& rows, const Options& options) {
     return (int128_t{of.weeks} * 7 + of.days) * kNanosecondsPerDay + of.nanoseconds + of.steps;
   };
   const bool is_shorter = is_even(every) && is_even(period) && length(period) < length(every);
-  const bool is_single = is_shorter || (parts(period) == parts(every) &&
-                                        options.get<std::string>("closed", "left") != "both");
+  const bool is_single =
+      is_shorter || (parts(period) == parts(every) && options.get<std::string>("closed") != "both");
   const bool is_aligned = (has_even_days && is_even(every) && is_even(offset)) ||
                           (offset.is_zero() && every.nanoseconds == 0);
-  return {is_single,
-          !is_single || !is_aligned || options.get<std::string>("start_by", "window") != "window"};
+  return {is_single, !is_single || !is_aligned || options.get<std::string>("start_by") != "window"};
 }
 
 // Each row is given the start of each window that holds it, and is then grouped as by any key.
-Relation resolve_group_by_dynamic(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_group_by_dynamic(Plan& plan, std::span<Relation> inputs,
+                                  const DeclaredOptions& options) {
   Relation& relation = inputs[0];
   IndexedFrame rows(plan, relation, options, "group_by_dynamic");
   const DataType& type = rows.index->type;
@@ -162,7 +155,7 @@ Relation resolve_group_by_dynamic(Plan& plan, std::span<Relation> inputs, const 
         type.to_string());
   }
   const WindowShape shape = shape_of(rows, options);
-  Options grid = grid_options(options);
+  Options grid = options.given_among(common_options::window_grid());
   std::vector<BoundPtr> arguments{rows.ticks()};
   if (shape.needs_earliest) {
     arguments.push_back(rows.in_groups(bind_call("min", {rows.ticks()})));
@@ -180,8 +173,8 @@ Relation resolve_group_by_dynamic(Plan& plan, std::span<Relation> inputs, const 
   for (BoundPtr& value : values) {
     if (value->length != ResultLength::One) value = bind_call("implode", {value});
   }
-  const size_t label = options.choice("label", {"left", "right", "datapoint"});
-  const bool has_boundaries = options.get<bool>("include_boundaries", false);
+  const size_t label = options.choice("label");
+  const bool has_boundaries = options.get<bool>("include_boundaries");
   const bool keeps_earliest = shape.needs_earliest && (label == 1 || has_boundaries);
   if (keeps_earliest) values.push_back(bind_call("min", {arguments[1]}));
   if (label == 2) values.push_back(bind_call("min", {rows.index}));
@@ -205,14 +198,14 @@ Relation resolve_group_by_dynamic(Plan& plan, std::span<Relation> inputs, const 
   return {relation.node, std::move(scope)};
 }
 
-Relation resolve_rolling(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_rolling(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   Relation& relation = inputs[0];
   IndexedFrame rows(plan, relation, options, "rolling");
   rows.positive_interval("period");
   rows.interval("offset");
   rows.check_order(/*refuses_nulls=*/true);
   Options windows{{"window_size", options.get<std::string>("period")},
-                  {"closed", options.get<std::string>("closed", "right")},
+                  {"closed", options.get<std::string>("closed")},
                   {"min_samples", 0}};
   if (const Option* offset = options.find("offset")) windows.set("offset", *offset);
   const std::vector<Named> named = rows.aggregations();
@@ -231,7 +224,7 @@ Relation resolve_rolling(Plan& plan, std::span<Relation> inputs, const Options& 
 }
 
 // Each group's grid of values, joined with its rows.
-Relation resolve_upsample(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_upsample(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   Duplicate copy = duplicate(plan, inputs[0]);
   IndexedFrame rows(plan, inputs[0], options, "upsample");
   const ColumnId row_ticks = define(plan, inputs[0], rows.ticks(), rows.index_name);
@@ -278,7 +271,8 @@ Relation resolve_upsample(Plan& plan, std::span<Relation> inputs, const Options&
 }
 
 // Nulls come last from a relation that does not start with one.
-Relation resolve_merge_sorted(Plan& plan, std::span<Relation> inputs, const Options& options) {
+Relation resolve_merge_sorted(Plan& plan, std::span<Relation> inputs,
+                              const DeclaredOptions& options) {
   const Schema& schema = inputs[0].scope.schema;
   const std::vector<std::string> keys = options.list<std::string>("key");
   if (keys.empty()) fail<InvalidOperationError>("`merge_sorted` needs at least one key");
@@ -306,10 +300,25 @@ Relation resolve_merge_sorted(Plan& plan, std::span<Relation> inputs, const Opti
   return result;
 }
 
-const StepFamily kSteps{{"group_by_dynamic", resolve_group_by_dynamic},
-                        {"rolling", resolve_rolling},
-                        {"upsample", resolve_upsample},
-                        {"merge_sorted", resolve_merge_sorted}};
+const StepFamily kSteps{
+    {"group_by_dynamic", resolve_group_by_dynamic,
+     common_options::window_grid() + OptionSpecs{expressions("index"),
+                                                 expressions("keys"),
+                                                 expressions("exprs"),
+                                                 one_of("label", {"left", "right", "datapoint"}),
+                                                 {"include_boundaries", false}}},
+    {"rolling",
+     resolve_rolling,
+     {expressions("index"),
+      expressions("keys"),
+      expressions("exprs"),
+      required("period", OptionKind::Text),
+      {"offset", OptionKind::Text},
+      common_options::closed("right")}},
+    {"upsample",
+     resolve_upsample,
+     {expressions("index"), expressions("keys"), required("every", OptionKind::Text)}},
+    {"merge_sorted", resolve_merge_sorted, {{"key", OptionKind::Texts}}}};
 
 }  // namespace
 }  // namespace frazil

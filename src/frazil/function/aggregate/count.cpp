@@ -87,7 +87,7 @@ Binding bind_truth(const Call& call) {
   const ExprPtr values = make_cast(make_argument(0), Boolean);
   const ExprPtr neutral = make_literal(!is_any);
   ExprPtr result = make_expr("coalesce", {make_expr(is_any ? "max" : "min", {values}), neutral});
-  if (!call.options.get<bool>("ignore_nulls", true)) {
+  if (!call.options.get<bool>("ignore_nulls")) {
     const ExprPtr complete = make_expr("eq", {make_expr("null_count", {values}), make_literal(0U)});
     const ExprPtr doubt =
         make_expr("when", {complete, neutral, make_literal(Scalar::null(Boolean))});
@@ -97,21 +97,26 @@ Binding bind_truth(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("len", {0, 1}, [](const Call& call) {
-    Binding binding{UInt32, reduction_of<Counter>(Counted::Rows)};
-    if (call.arguments.empty()) binding.name = "len";
-    return binding;
-  });
-  registry.add("count", 1, [](const Call&) {
-    return Binding{UInt32, null_skipping<Counter>(Counted::Values)};
-  });
+  registry.add("len", {0, 1},
+               [](const Call& call) {
+                 Binding binding{UInt32, reduction_of<Counter>(Counted::Rows)};
+                 if (call.arguments.empty()) binding.name = "len";
+                 return binding;
+               },
+               {.id = FunctionId::Len});
+  registry.add("count", 1,
+               [](const Call&) { return Binding{UInt32, null_skipping<Counter>(Counted::Values)}; },
+               {.id = FunctionId::Count});
   registry.add("null_count", 1,
                [](const Call&) { return Binding{UInt32, reduction_of<Counter>(Counted::Nulls)}; });
-  registry.add("count_true", 1, [](const Call&) {
-    return Binding{UInt32, null_skipping<Counter>(Counted::Trues), {Boolean}};
-  });
-  registry.add("any", 1, bind_truth);
-  registry.add("all", 1, bind_truth);
+  registry.add(
+      "count_true", 1,
+      [](const Call&) {
+        return Binding{UInt32, null_skipping<Counter>(Counted::Trues), {Boolean}};
+      },
+      kInternal);
+  registry.add("any", 1, bind_truth, {.options = common_options::any_or_all()});
+  registry.add("all", 1, bind_truth, {.options = common_options::any_or_all()});
 });
 
 }  // namespace

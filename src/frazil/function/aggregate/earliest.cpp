@@ -47,10 +47,14 @@ class Earliest final : public Accumulator {
 };
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("earliest", Arity::variadic(), [](const Call& call) {
-    const size_t width = call.arguments.size();
-    return Binding{Array(UInt64, width), reduction_of<Earliest>(width), std::vector(width, UInt64)};
-  });
+  registry.add(
+      "earliest", Arity::variadic(),
+      [](const Call& call) {
+        const size_t width = call.arguments.size();
+        return Binding{Array(UInt64, width), reduction_of<Earliest>(width),
+                       std::vector(width, UInt64)};
+      },
+      kInternal);
 });
 
 }  // namespace

@@ -225,7 +225,7 @@ Binding bind_extreme(const Call& call) {
 
 Binding bind_by_position(const Call& call) {
   ExprPtr values = make_argument(0);
-  if (call.options.get<bool>("ignore_nulls", false)) {
+  if (call.options.get<bool>("ignore_nulls")) {
     values = make_expr("filter", {values, make_expr("is_not_null", {values})});
     return {call.type(), Rewrite{make_expr(std::string(call.name), {values})}};
   }
@@ -235,10 +235,11 @@ Binding bind_by_position(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("min", 1, bind_extreme);
-  registry.add("max", 1, bind_extreme);
-  registry.add("first", 1, bind_by_position);
-  registry.add("last", 1, bind_by_position);
+  registry.add("min", 1, bind_extreme, {.id = FunctionId::Min});
+  registry.add("max", 1, bind_extreme, {.id = FunctionId::Max});
+  const OptionSpecs by_position = {{"ignore_nulls", false}};
+  registry.add("first", 1, bind_by_position, {.options = by_position, .id = FunctionId::First});
+  registry.add("last", 1, bind_by_position, {.options = by_position, .id = FunctionId::Last});
 });
 
 }  // namespace

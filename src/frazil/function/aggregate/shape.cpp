@@ -66,9 +66,9 @@ struct ReadPairs {
 Binding bind_higher_moment(const Call& call) {
   require_numbers(call);
   const ReadMoments read;
-  const auto finish = [is_skew = call.name == "skew", bias = call.options.get<bool>("bias", true),
-                       fisher = call.options.get<bool>("fisher", true)](const Moments<4>& moments,
-                                                                        double& out) {
+  const auto finish = [is_skew = call.name == "skew", bias = call.options.get<bool>("bias"),
+                       fisher = call.options.get_if_declared<bool>("fisher")](
+                          const Moments<4>& moments, double& out) {
     return is_skew ? moments.skew(bias, out) : moments.kurtosis(fisher, bias, out);
   };
   return {Float64, plain_reduction<double>(Float64, read, finish), {Float64}};
@@ -78,9 +78,9 @@ Binding bind_higher_moment(const Call& call) {
 Binding bind_entropy(const Call& call) {
   if (call.type() != Float64) return through_float64(call);
   const ExprPtr values = make_argument(0);
-  const ExprPtr base = make_literal(call.options.get<double>("base", std::numbers::e));
+  const ExprPtr base = make_literal(call.options.get<double>("base"));
   const ExprPtr terms = make_expr("sum", {make_expr("x_log_y", {values, values, base})});
-  if (!call.options.get<bool>("normalize", true)) return rewrite(make_expr("neg", {terms}));
+  if (!call.options.get<bool>("normalize")) return rewrite(make_expr("neg", {terms}));
   const ExprPtr total = make_expr("sum", {values});
   return rewrite(
       make_expr("sub", {make_expr("log", {total, base}), make_expr("truediv", {terms, total})}));
@@ -98,7 +98,7 @@ Binding bind_spearman(const Call& call) {
   for (size_t i = 0; i < 2; ++i) {
     const ExprPtr values = make_expr("filter", {make_argument(i), complete});
     ranks.push_back(make_expr("rank", {values}));
-    if (call.options.get<bool>("propagate_nans", false) && call.type(i).is_float()) {
+    if (call.options.get<bool>("propagate_nans") && call.type(i).is_float()) {
       ranks[i] = make_expr("when", {make_expr("is_nan", {values}), values, ranks[i]});
     }
   }
@@ -106,15 +106,16 @@ Binding bind_spearman(const Call& call) {
 }
 
 Binding bind_pair(const Call& call) {
-  if (call.options.choice("method", {"pearson", "spearman"}) == 1) return bind_spearman(call);
+  if (call.name == "corr" && call.options.choice("method") == 1) return bind_spearman(call);
   require_numbers(call);
   if (const DataType type = float_type_of_pair(call); type != Float64) {
     const std::vector wide = {make_cast(make_argument(0), Float64),
                               make_cast(make_argument(1), Float64)};
-    return rewrite(make_cast(make_expr(std::string(call.name), wide, call.options), type));
+    return rewrite(make_cast(make_expr(std::string(call.name), wide, call.options.given()), type));
   }
   const ReadPairs read;
-  const auto finish = [is_cov = call.name == "cov", ddof = call.options.get<double>("ddof", 1)](
+  const auto finish = [is_cov = call.name == "cov",
+                       ddof = call.options.get_if_declared<double>("ddof")](
                           const CoMoments& moments, double& out) {
     out = moments.correlation();
     return is_cov ? moments.covariance(ddof, out) : moments.x.count > 0;
@@ -123,11 +124,13 @@ Binding bind_pair(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("skew", 1, bind_higher_moment);
-  registry.add("kurtosis", 1, bind_higher_moment);
-  registry.add("entropy", 1, bind_entropy);
-  registry.add("cov", 2, bind_pair);
-  registry.add("corr", 2, bind_pair);
+  registry.add("skew", 1, bind_higher_moment, {.options = {{"bias", true}}});
+  registry.add("kurtosis", 1, bind_higher_moment, {.options = {{"fisher", true}, {"bias", true}}});
+  registry.add("entropy", 1, bind_entropy,
+               {.options = {{"base", std::numbers::e}, {"normalize", true}}});
+  registry.add("cov", 2, bind_pair, {.options = {common_options::ddof()}});
+  registry.add("corr", 2, bind_pair,
+               {.options = {one_of("method", {"pearson", "spearman"}), {"propagate_nans", false}}});
 });
 
 }  // namespace

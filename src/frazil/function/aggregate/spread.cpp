@@ -123,28 +123,32 @@ Binding by_way_of_float(const Call& call) {
   if (type == Date) result = Datetime();
   ExprPtr values = make_argument(0);
   if (keeps_unit) values = make_lenient_cast(make_lenient_cast(values, result), Int64);
-  values = make_expr(std::string(call.name), {make_lenient_cast(values, Float64)}, call.options);
+  values =
+      make_expr(std::string(call.name), {make_lenient_cast(values, Float64)}, call.options.given());
   return {result, Rewrite{make_lenient_cast(keeps_unit ? make_lenient_cast(values, Int64) : values,
                                             result)}};
 }
 
 Binding bind_variance(const Call& call) {
   if (call.type() != Float64) return by_way_of_float(call);
-  return {Float64,
-          null_skipping<Variance>(call.options.get<double>("ddof", 1), call.name == "std")};
+  return {Float64, null_skipping<Variance>(call.options.get<double>("ddof"), call.name == "std")};
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("var", 1, bind_variance);
-  registry.add("std", 1, bind_variance);
-  registry.add("median", 1, [](const Call& call) {
-    if (counts_nanoseconds(call.type())) {
-      return rewrite(make_expr("quantile", {make_argument(0), make_literal(0.5)},
-                               {{"interpolation", "linear"}}));
-    }
-    if (call.type() != Float64) return by_way_of_float(call);
-    return Binding{Float64, WholeSegment{ResultLength::One, median}};
-  });
+  registry.add("var", 1, bind_variance,
+               {.options = {common_options::ddof()}, .id = FunctionId::Var});
+  registry.add("std", 1, bind_variance,
+               {.options = {common_options::ddof()}, .id = FunctionId::Std});
+  registry.add("median", 1,
+               [](const Call& call) {
+                 if (counts_nanoseconds(call.type())) {
+                   return rewrite(make_expr("quantile", {make_argument(0), make_literal(0.5)},
+                                            {{"interpolation", "linear"}}));
+                 }
+                 if (call.type() != Float64) return by_way_of_float(call);
+                 return Binding{Float64, WholeSegment{ResultLength::One, median}};
+               },
+               {.id = FunctionId::Median});
 });
 
 }  // namespace

@@ -330,8 +330,9 @@ Binding bind_mean(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("sum", 1, bind_sum);
-  registry.add("exact_sum", 1, bind_exact_sum);
+  registry.add("sum", 1, bind_sum, {.id = FunctionId::Sum});
+  registry.add("exact_sum", 1, bind_exact_sum,
+               {.properties = kInternal, .id = FunctionId::ExactSum});
   registry.add("mean", 1, bind_mean);
 });
 

@@ -63,7 +63,7 @@ Binding bind_pair_elements(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("pair_elements", 2, bind_pair_elements);
+  registry.add("pair_elements", 2, bind_pair_elements, kInternal);
 });
 
 }  // namespace

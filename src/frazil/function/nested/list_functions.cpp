@@ -28,7 +28,7 @@ ExprPtr same_call(const Call& call, std::string name) {
     const bool is_inexact = !takes_values && (type.is_float() || type == Boolean);
     arguments.push_back(is_inexact ? make_cast(make_argument(i), Int64) : make_argument(i));
   }
-  return make_expr(std::move(name), std::move(arguments), call.options);
+  return make_expr(std::move(name), std::move(arguments), call.options.given());
 }
 
 // Null where one of the `count` arguments after the first is, before it can do harm.
@@ -47,16 +47,17 @@ Binding bind_part(const Call& call) {
   }
   const auto& count = call.arguments[1].literal;
   // An array knows its width, so a negative count of its head leaves that many out.
-  if (call.name == "arr.head" && call.options.get<bool>("as_array", false) && count &&
+  if (call.name == "arr.head" && call.options.get_if_declared<bool>("as_array") && count &&
       !count->is_null() && count->as_double() < 0) {
     const int64_t kept =
         std::max<int64_t>(static_cast<int64_t>(call.type().array_size()) + count->as_int(), 0);
-    return rewrite(make_expr("arr.head", {make_argument(0), make_literal(kept)}, call.options));
+    return rewrite(
+        make_expr("arr.head", {make_argument(0), make_literal(kept)}, call.options.given()));
   }
   const ExprPtr inner = make_expr(base_name(call), arguments);
   Binding lists = call.name.ends_with("head") ? rewrite(on_each_list(call, "list.eval", inner))
                                               : needing_arguments(call, "list.eval", inner);
-  if (!call.options.get<bool>("as_array", false)) return lists;
+  if (!call.options.get_if_declared<bool>("as_array")) return lists;
   const auto known = [&](size_t i) {
     const auto& literal = call.arguments[i].literal;
     if (!literal) fail<InvalidOperationError>("`as_array` needs fixed positions");
@@ -86,7 +87,7 @@ Column lengths(const Column& lists) {
 Binding bind_get(const Call& call) {
   require_container(call);
   if (!call.type(1).is_float() && call.type(1) != Boolean) require_integers(call, 1);
-  const bool null_on_oob = call.options.get<bool>("null_on_oob", false);
+  const bool null_on_oob = call.options.get<bool>("null_on_oob");
   const auto kernel = [null_on_oob](Columns columns) {
     const Column& lists = stored(columns[0]);
     check_row_count(lists.elements().size());
@@ -138,7 +139,7 @@ Binding bind_to_struct(const Call& call) {
 
 Binding bind_contains(const Call& call) {
   require_container(call);
-  const bool nulls_equal = call.options.get<bool>("nulls_equal", true);
+  const bool nulls_equal = call.options.get<bool>("nulls_equal");
   const Argument& item = call.arguments[1];
   const DataType& inner = call.type().inner();
   const ExprPtr value =
@@ -209,17 +210,18 @@ Binding bind_map_lookup(const Call& call) {
 
 void add_map_functions(Registry& registry) {
   const auto add = [&](const char* name, const ExprPtr& inner) {
-    registry.add(name, 1, [inner](const Call& call) {
-      return rewrite(on_each_list(call, "list.eval", inner));
-    });
+    registry.add(
+        name, 1,
+        [inner](const Call& call) { return rewrite(on_each_list(call, "list.eval", inner)); },
+        kPropagatesNulls);
   };
   add("map.entries", make_element());
   add("map.keys", make_field(make_element(), "key"));
   add("map.values", make_field(make_element(), "value"));
-  registry.add("map.get", 2, bind_map_lookup);
+  registry.add("map.get", 2, bind_map_lookup, kPropagatesNulls);
   registry.add("map.contains_key", 2, bind_map_lookup);
-  registry.add("list.to_map", 1, bind_to_map);
-  registry.add("entries_as_map", 1, bind_entries_as_map);
+  registry.add("list.to_map", 1, bind_to_map, kPropagatesNulls);
+  registry.add("entries_as_map", 1, bind_entries_as_map, kPropagatesNulls | kInternal);
 }
 
 bool is_statistic(std::string_view name) {
@@ -227,58 +229,83 @@ bool is_statistic(std::string_view name) {
 }
 
 void add_shared_functions(Registry& registry, const std::string& space) {
-  const auto add = [&](const char* name, size_t arity, const char* how) {
-    registry.add(space + name, arity, [how](const Call& call) {
-      ExprPtr inner = same_call(call, base_name(call));
-      require_container(call);
-      if (call.type().inner().is_null() && is_statistic(inner->name)) {
-        inner = make_cast(inner, Float64);
-      }
-      if (call.arguments.size() == 1) return rewrite(on_each_list(call, how, inner));
-      return needing_arguments(call, how, inner, inner->name == "gather_every" ? 2 : 1);
-    });
+  const auto add = [&](const char* name, size_t arity, const char* how, Declaration declaration) {
+    registry.add(
+        space + name, arity,
+        [how](const Call& call) {
+          ExprPtr inner = same_call(call, base_name(call));
+          require_container(call);
+          if (call.type().inner().is_null() && is_statistic(inner->name)) {
+            inner = make_cast(inner, Float64);
+          }
+          if (call.arguments.size() == 1) return rewrite(on_each_list(call, how, inner));
+          return needing_arguments(call, how, inner, inner->name == "gather_every" ? 2 : 1);
+        },
+        std::move(declaration));
   };
-  for (const char* name : {"sum", "mean", "median", "min", "max", "std", "var", "any", "all",
-                           "n_unique", "arg_min", "arg_max", "item"}) {
-    add(name, 1, "list.agg");
+  const bool is_array = space == "arr.";
+  // For those that the APIs offer only for lists.
+  const Properties of_lists = kPropagatesNulls | (is_array ? kInternal : kNoProperties);
+  const auto add_unary = [&](const char* name, const char* how, OptionSpecs options = {}) {
+    add(name, 1, how, {std::move(options), kPropagatesNulls});
+  };
+  for (const char* name :
+       {"sum", "mean", "median", "min", "max", "n_unique", "arg_min", "arg_max"}) {
+    add_unary(name, "list.agg");
   }
-  const char* keeping_shape = space == "arr." ? "arr.eval" : "list.eval";
-  add("sort", 1, keeping_shape);
-  add("reverse", 1, keeping_shape);
-  add("shift", 3, keeping_shape);
-  add("unique", 1, "list.eval");
-  add("drop_nulls", 1, "list.eval");
-  add("diff", 2, "list.eval");
-  registry.add(space + "gather", 2, [](const Call& call) {
-    if (is_list_like(call.type(1)) && call.type(1).inner().is_nested()) {
-      fail<InvalidOperationError>(
-          "`{}` takes one list of positions, or a List column with one for each row, not {}",
-          call.name, call.type(1).to_string());
-    }
-    return needing_arguments(call, "list.eval", same_call(call, "gather"));
-  });
-  add("gather_every", 3, "list.eval");
-  add("sample", 2, "list.eval");
-  registry.add(space + "slice", 3, bind_part);
-  registry.add(space + "head", 2, bind_part);
-  registry.add(space + "tail", 2, bind_part);
-  registry.add(space + "get", 2, bind_get);
-  registry.add(space + "first", 1, [](const Call& call) { return rewrite(element_at(call, 0)); });
-  registry.add(space + "last", 1, [](const Call& call) { return rewrite(element_at(call, -1)); });
-  registry.add(space + "to_struct", 1, bind_to_struct);
-  registry.add(space + "contains", 2, bind_contains);
+  for (const char* name : {"std", "var"}) add_unary(name, "list.agg", {common_options::ddof()});
+  for (const char* name : {"any", "all"}) add_unary(name, "list.agg", common_options::any_or_all());
+  add("item", 1, "list.agg", {common_options::item(), of_lists});
+  const char* keeping_shape = is_array ? "arr.eval" : "list.eval";
+  add_unary("sort", keeping_shape, common_options::order());
+  add_unary("reverse", keeping_shape);
+  add_unary("unique", "list.eval", common_options::unique());
+  add("drop_nulls", 1, "list.eval", {.properties = of_lists});
+  add("shift", 3, keeping_shape, {});
+  add("diff", 2, "list.eval", {.options = common_options::diff(), .properties = of_lists});
+  registry.add(
+      space + "gather", 2,
+      [](const Call& call) {
+        if (is_list_like(call.type(1)) && call.type(1).inner().is_nested()) {
+          fail<InvalidOperationError>(
+              "`{}` takes one list of positions, or a List column with one for each row, not {}",
+              call.name, call.type(1).to_string());
+        }
+        return needing_arguments(call, "list.eval", same_call(call, "gather"));
+      },
+      {.options = {common_options::null_on_oob()}, .properties = of_lists});
+  add("gather_every", 3, "list.eval", {.properties = of_lists});
+  add("sample", 2, "list.eval", {.options = common_options::sample(), .properties = of_lists});
+  const OptionSpecs part = is_array ? OptionSpecs{{"as_array", false}} : OptionSpecs{};
+  registry.add(space + "slice", 3, bind_part, {.options = part});
+  registry.add(space + "head", 2, bind_part, {.options = part});
+  registry.add(space + "tail", 2, bind_part, {.options = part, .properties = kPropagatesNulls});
+  registry.add(space + "get", 2, bind_get,
+               {.options = {common_options::null_on_oob()}, .properties = kPropagatesNulls});
+  registry.add(
+      space + "first", 1, [](const Call& call) { return rewrite(element_at(call, 0)); },
+      kPropagatesNulls);
+  registry.add(
+      space + "last", 1, [](const Call& call) { return rewrite(element_at(call, -1)); },
+      kPropagatesNulls);
+  registry.add(space + "to_struct", 1, bind_to_struct,
+               {.options = {{"fields", OptionKind::Texts}}, .properties = kPropagatesNulls});
+  registry.add(space + "contains", 2, bind_contains, {.options = {{"nulls_equal", true}}});
   registry.add(space + "count_matches", 2, [](const Call& call) {
     return rewrite(
         on_each_list(call, "list.agg", make_expr("sum", {same_call(call, "eq_missing")})));
   });
-  registry.add(space + "join", 2, [](const Call& call) {
-    require_container(call);
-    if (call.type().inner() != String && !call.type().inner().is_null()) {
-      fail<InvalidOperationError>("cannot join the elements of the non-string dtype {}",
-                                  call.type().short_name());
-    }
-    return needing_arguments(call, "list.agg", same_call(call, "str.join"));
-  });
+  registry.add(space + "join", 2,
+               [](const Call& call) {
+                 require_container(call);
+                 if (call.type().inner() != String && !call.type().inner().is_null()) {
+                   fail<InvalidOperationError>(
+                       "cannot join the elements of the non-string dtype {}",
+                       call.type().short_name());
+                 }
+                 return needing_arguments(call, "list.agg", same_call(call, "str.join"));
+               },
+               {.options = common_options::str_join(), .properties = kPropagatesNulls});
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
@@ -286,25 +313,34 @@ const FunctionFamily kFamily([](Registry& registry) {
   add_shared_functions(registry, "arr.");
   add_map_functions(registry);
   for (const char* name : {"list.len", "arr.len", "map.len"}) {
-    registry.add(name, 1, [](const Call& call) {
-      require_container(call);
-      return Binding{UInt32, unary(lengths)};
-    });
+    registry.add(
+        name, 1,
+        [](const Call& call) {
+          require_container(call);
+          return Binding{UInt32, unary(lengths)};
+        },
+        kPropagatesNulls);
   }
   for (const std::string name : {"union", "intersection", "difference", "symmetric_difference"}) {
-    registry.add("list.set_" + name, 2, bind_set_operation);
+    registry.add("list.set_" + name, 2, bind_set_operation, kPropagatesNulls);
   }
-  registry.add("list.to_array", 1, [](const Call& call) {
-    require_container(call);
-    const auto width = call.options.get<int64_t>("width");
-    if (width < 0) fail<ArgumentError>("`width` must not be negative, but is {}", width);
-    return rewrite(make_cast(make_argument(0), Array(call.type().inner(), width)));
-  });
-  registry.add("arr.to_list", 1, [](const Call& call) {
-    require_container(call);
-    return rewrite(make_cast(make_argument(0), List(call.type().inner())));
-  });
-  registry.add("arr.dot", 2, bind_dot);
+  registry.add(
+      "list.to_array", 1,
+      [](const Call& call) {
+        require_container(call);
+        const auto width = call.options.get<int64_t>("width");
+        if (width < 0) fail<ArgumentError>("`width` must not be negative, but is {}", width);
+        return rewrite(make_cast(make_argument(0), Array(call.type().inner(), width)));
+      },
+      {.options = {required("width", OptionKind::Integer)}, .properties = kPropagatesNulls});
+  registry.add(
+      "arr.to_list", 1,
+      [](const Call& call) {
+        require_container(call);
+        return rewrite(make_cast(make_argument(0), List(call.type().inner())));
+      },
+      kPropagatesNulls);
+  registry.add("arr.dot", 2, bind_dot, kPropagatesNulls);
 });
 
 }  // namespace

@@ -48,7 +48,7 @@ Column integer_ranges(Columns columns, const DataType& type) {
 }
 
 Binding bind_int_ranges(const Call& call) {
-  const auto type = call.options.get<DataType>("dtype", Int64);
+  const auto type = call.options.get<DataType>("dtype");
   if (!type.is_integer()) {
     fail<SchemaError>("non-integer `dtype` passed to `int_range`: '{}'", type.short_name());
   }
@@ -78,8 +78,7 @@ Binding temporal_ranges(const Call& call, const DataType& type, const Interval& 
   if (interval.is_zero() || interval.steps != 0) {
     fail<ComputeError>("`interval` must be positive, and a length of time");
   }
-  const auto kernel = [=,
-                       ends = ClosedEnds(call.options, ClosedEnds::Side::Both)](Columns columns) {
+  const auto kernel = [=, ends = ClosedEnds(call.options)](Columns columns) {
     const Column starts = widen(flatten(columns[0]));
     const Column stops = widen(flatten(columns[1]));
     Calendar calendar(type);
@@ -124,7 +123,7 @@ void require_instants(const Call& call) {
 
 Binding bind_date_ranges(const Call& call) {
   require_instants(call);
-  const Interval interval = Interval::parse(call.options.get<std::string>("interval", "1d"));
+  const Interval interval = Interval::parse(call.options.get<std::string>("interval"));
   if (interval.nanoseconds != 0) {
     fail<ComputeError>("`interval` input for `date_range` must consist of full days");
   }
@@ -132,7 +131,7 @@ Binding bind_date_ranges(const Call& call) {
 }
 
 Binding bind_time_ranges(const Call& call) {
-  const Interval interval = Interval::parse(call.options.get<std::string>("interval", "1h"));
+  const Interval interval = Interval::parse(call.options.get<std::string>("interval"));
   if (interval.follows_calendar()) {
     fail<ArgumentError>("invalid interval unit for `time_range`: use hours or less");
   }
@@ -140,13 +139,13 @@ Binding bind_time_ranges(const Call& call) {
 }
 
 Binding bind_datetime_ranges(const Call& call) {
-  const Interval interval = Interval::parse(call.options.get<std::string>("interval", "1d"));
+  const Interval interval = Interval::parse(call.options.get<std::string>("interval"));
   require_instants(call);
   const DataType common = common_type(call);
   TimeUnit unit = interval.nanoseconds % 1'000 != 0 ? TimeUnit::Nanoseconds : common.time_unit();
-  unit = time_unit_option(call.options, unit);
+  if (call.options.has("time_unit")) unit = time_unit_option(call.options);
   const auto zone =
-      TimeZone::canonical_name(call.options.get<std::string>("time_zone", common.time_zone()));
+      TimeZone::canonical_name(call.options.get_or<std::string>("time_zone", common.time_zone()));
   if (zone.empty() || !common.time_zone().empty()) {
     const DataType type = Datetime(unit, zone);
     const auto is_finer = [&](const Argument& bound) {
@@ -159,14 +158,14 @@ Binding bind_datetime_ranges(const Call& call) {
     for (size_t i = 0; i < 2; ++i) {
       if (is_finer(call.arguments[i])) bounds[i] = make_cast(bounds[i], type);
     }
-    return rewrite(make_expr("datetime_ranges", bounds, call.options));
+    return rewrite(make_expr("datetime_ranges", bounds, call.options.given()));
   }
   const auto in_zone = [&](size_t i) {
     return make_expr("dt.replace_time_zone",
                      {make_cast(make_argument(i), Datetime(unit)), make_literal("raise")},
                      {{"time_zone", zone}});
   };
-  return rewrite(make_expr("datetime_ranges", {in_zone(0), in_zone(1)}, call.options));
+  return rewrite(make_expr("datetime_ranges", {in_zone(0), in_zone(1)}, call.options.given()));
 }
 
 // Times are counted in whole ticks, since a float cannot hold today's nanoseconds.
@@ -200,17 +199,16 @@ Binding bind_linear_spaces(const Call& call) {
   if (!type || !(type->is_numeric() || type->is_temporal())) refuse_with<ComputeError>(call);
   if (type->is_numeric() && (call.type(0) != Float32 || call.type(1) != Float32)) type = Float64;
   if (type == Date) type = Datetime();
-  const auto kernel = [type = *type,
-                       ends = ClosedEnds(call.options, ClosedEnds::Side::Both)](Columns columns) {
+  const auto kernel = [type = *type, ends = ClosedEnds(call.options)](Columns columns) {
     return type.is_temporal() ? linear_spaces<int64_t>(columns, type, ends)
                               : linear_spaces<double>(columns, type, ends);
   };
-  if (!call.options.get<bool>("as_array", false)) {
+  if (!call.options.get<bool>("as_array")) {
     return {List(*type), kernel, {*type, *type, UInt64}, /*fallible=*/true};
   }
   const auto& count = call.arguments[2].literal;
   if (!count) fail<InvalidOperationError>("`as_array` needs a fixed number of samples");
-  Options options = call.options;
+  Options options = call.options.given();
   options.set("as_array", false);
   const ExprPtr lists =
       make_expr("linear_spaces", {make_argument(0), make_argument(1), make_argument(2)}, options);
@@ -233,21 +231,30 @@ Binding bind_range_bound(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  const auto add = [&](const std::string& name, size_t arity, Binding (*bind)(const Call&)) {
-    registry.add(name + "s", arity, bind);
-    registry.add(name, arity, [=](const Call& call) {
-      std::vector<ExprPtr> bounds;
-      for (size_t i = 0; i < arity; ++i)
-        bounds.push_back(make_expr("range_bound", {make_argument(i)}));
-      return rewrite(make_expr("explode", {make_expr(name + "s", bounds, call.options)}));
-    });
+  const auto add = [&](const std::string& name, size_t arity, Binding (*bind)(const Call&),
+                       const OptionSpecs& options) {
+    registry.add(name + "s", arity, bind, {.options = options, .properties = kPropagatesNulls});
+    registry.add(name, arity,
+                 [=](const Call& call) {
+                   std::vector<ExprPtr> bounds;
+                   for (size_t i = 0; i < arity; ++i)
+                     bounds.push_back(make_expr("range_bound", {make_argument(i)}));
+                   return rewrite(
+                       make_expr("explode", {make_expr(name + "s", bounds, call.options.given())}));
+                 },
+                 {.options = options});
   };
-  add("int_range", 3, bind_int_ranges);
-  add("date_range", 2, bind_date_ranges);
-  add("datetime_range", 2, bind_datetime_ranges);
-  add("time_range", 2, bind_time_ranges);
-  add("linear_space", 3, bind_linear_spaces);
-  registry.add("range_bound", 1, bind_range_bound);
+  const OptionSpec closed = common_options::closed("both");
+  add("int_range", 3, bind_int_ranges, {{"dtype", Int64}});
+  add("date_range", 2, bind_date_ranges, {{"interval", "1d"}, closed});
+  add("datetime_range", 2, bind_datetime_ranges,
+      {{"interval", "1d"},
+       closed,
+       common_options::time_unit(std::nullopt),
+       {"time_zone", OptionKind::Text}});
+  add("time_range", 2, bind_time_ranges, {{"interval", "1h"}, closed});
+  add("linear_space", 3, bind_linear_spaces, {closed, {"as_array", false}});
+  registry.add("range_bound", 1, bind_range_bound, kInternal);
 });
 
 }  // namespace

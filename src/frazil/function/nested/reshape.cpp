@@ -78,8 +78,8 @@ Binding bind_explode(const Call& call) {
   // Nothing changes, but one value becomes a column, as it would from a list.
   if (!is_list_like(call.type()))
     return rewrite(make_expr("slice", {make_argument(0), make_literal(0), make_literal(Scalar())}));
-  const bool empty_as_null = call.options.get<bool>("empty_as_null", false);
-  const bool keep_nulls = call.options.get<bool>("keep_nulls", true);
+  const bool empty_as_null = call.options.get<bool>("empty_as_null");
+  const bool keep_nulls = call.options.get<bool>("keep_nulls");
   return segmentwise(call.type().inner(), ResultLength::Changed, [=](Segments in) -> Segmented {
     const Column& lists = in[0].values;
     const Segmented elements = segments_of(lists);
@@ -110,7 +110,7 @@ Binding bind_reshape(const Call& call) {
       lists = make_expr("coalesce", {lists, make_literal(blank)});
     }
     return rewrite(make_expr("reshape", {make_expr("explode", {lists}, {{"keep_nulls", false}})},
-                             call.options));
+                             call.options.given()));
   }
   const auto shape = call.options.list<int64_t>("dimensions");
   if (shape.empty() || *std::min_element(shape.begin(), shape.end()) < -1 ||
@@ -148,13 +148,18 @@ Binding bind_reshape(const Call& call) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   for (const char* name : {"concat_list", "concat_arr", "list"}) {
-    registry.add(name, Arity::variadic(), bind_concat);
+    registry.add(name, Arity::variadic(), bind_concat, kPassesValuesOn);
   }
   registry.add("repeat_by", 2, bind_repeat_by);
-  for (const char* name : {"explode", "list.explode", "arr.explode"}) {
-    registry.add(name, 1, bind_explode);
+  registry.add("explode", 1, bind_explode,
+               {.options = common_options::explode(),
+                .properties = kRowSeparable,
+                .id = FunctionId::Explode});
+  for (const char* name : {"list.explode", "arr.explode"}) {
+    registry.add(name, 1, bind_explode, {.options = common_options::explode()});
   }
-  registry.add("reshape", 1, bind_reshape);
+  registry.add("reshape", 1, bind_reshape,
+               {.options = {required("dimensions", OptionKind::Integers)}});
 });
 
 }  // namespace

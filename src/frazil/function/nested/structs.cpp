@@ -106,7 +106,7 @@ Binding bind_with_fields(const Call& call) {
 Binding bind_drop(const Call& call) {
   std::vector<Source> sources = own_fields(call);
   for (const std::string& name : call.options.list<std::string>("names")) {
-    if (call.options.get<bool>("strict", true)) index_of_field(call, name);
+    if (call.options.get<bool>("strict")) index_of_field(call, name);
     std::erase_if(sources, [&](const Source& source) { return source.name == name; });
   }
   return assemble(call, sources);
@@ -125,18 +125,27 @@ Binding bind_rename_fields(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("struct", Arity::variadic(), bind_struct);
-  registry.add("struct.field", 1, bind_field);
-  registry.add("struct.with_fields", Arity::variadic(), bind_with_fields);
-  registry.add("struct.eval", Arity::variadic(), [](const Call& call) {
+  registry.add("struct", Arity::variadic(), bind_struct,
+               {.options = {{"names", OptionKind::Texts}}});
+  registry.add("struct.field", 1, bind_field,
+               {.options = {{"name", OptionKind::Text}, {"index", OptionKind::Integer}},
+                .properties = kPropagatesNulls});
+  registry.add("struct.with_fields", Arity::variadic(1, /*fixed=*/1), bind_with_fields);
+  registry.add("struct.eval", Arity::variadic(1, /*fixed=*/1), [](const Call& call) {
     fields_of(call);
     return assemble(call, arguments_from(call, 1));
   });
-  registry.add("field", 0, [](const Call&) -> Binding {
-    fail<InvalidOperationError>("`field` called outside of struct context, such as `with_fields`");
-  });
-  registry.add("struct.drop", 1, bind_drop);
-  registry.add("struct.rename_fields", 1, bind_rename_fields);
+  registry.add("field", 0,
+               [](const Call&) -> Binding {
+                 fail<InvalidOperationError>(
+                     "`field` called outside of struct context, such as `with_fields`");
+               },
+               {.options = {{"fields", OptionKind::Expression}}});
+  registry.add("struct.drop", 1, bind_drop,
+               {.options = {required("names", OptionKind::Texts), {"strict", true}},
+                .properties = kPropagatesNulls});
+  registry.add("struct.rename_fields", 1, bind_rename_fields,
+               {.options = {required("names", OptionKind::Texts)}, .properties = kPropagatesNulls});
 });
 
 }  // namespace

@@ -130,7 +130,7 @@ Column rank(const Segmented& input, RankMethod method, bool descending,
 
 Binding bind_rank(const Call& call) {
   const RankMethod method = rank_method_of(call.options);
-  const bool descending = call.options.get<bool>("descending", false);
+  const bool descending = call.options.get<bool>("descending");
   return for_each_row(rank_type(method), [=, seed = seed_of(call.options)](Segments in) {
     return rank(in[0], method, descending, seed);
   });
@@ -236,12 +236,12 @@ Binding bind_place_in_sorted(const Call& call) {
     if (!type->is_float() || !call.type(side).is_integer() || call.type(side).width() < 8) continue;
     std::vector<ExprPtr> arguments = all_arguments(call);
     arguments[side] = make_exact_cast(arguments[side], *type);
-    Binding binding = rewrite(make_expr("place_in_sorted", arguments, call.options));
+    Binding binding = rewrite(make_expr("place_in_sorted", arguments, call.options.given()));
     binding.name = call.arguments[1].name;
     return binding;
   }
-  const bool after_equal = call.options.choice("side", {"any", "left", "right"}) == 2;
-  const bool descending = call.options.get<bool>("descending", false);
+  const bool after_equal = call.options.choice("side") == 2;
+  const bool descending = call.options.get<bool>("descending");
   Binding binding = for_each_row(
       UInt32, [=](Segments in) { return place_in_sorted(in, after_equal, descending); },
       {*type, *type});
@@ -255,8 +255,8 @@ Binding bind_is_sorted(const Call& call) {
   ExprPtr result;
   for (const bool descending : {false, true}) {
     for (const bool nulls_last : {false, true}) {
-      if (call.options.get<bool>("descending", descending) != descending ||
-          call.options.get<bool>("nulls_last", nulls_last) != nulls_last) {
+      if (call.options.get_or("descending", descending) != descending ||
+          call.options.get_or("nulls_last", nulls_last) != nulls_last) {
         continue;
       }
       const ExprPtr sorted =
@@ -269,23 +269,35 @@ Binding bind_is_sorted(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("sort_by", {2, Arity::kUnlimited}, bind_sort_by);
-  registry.add("arg_sort", 1, bind_arg_sort);
-  registry.add("arg_sort_by", Arity::variadic(), bind_arg_sort);
-  registry.add("top_k", {2, Arity::kUnlimited}, bind_top_k);
-  registry.add("bottom_k", {2, Arity::kUnlimited}, bind_top_k);
-  registry.add("rank", 1, bind_rank);
+  registry.add("sort_by", Arity::variadic(2, /*fixed=*/1), bind_sort_by,
+               {.options = common_options::order_by_keys(), .id = FunctionId::SortBy});
+  registry.add("arg_sort", 1, bind_arg_sort, {.options = common_options::order_by_keys()});
+  registry.add("arg_sort_by", Arity::variadic(), bind_arg_sort,
+               {.options = common_options::order_by_keys()});
+  registry.add("top_k", Arity::variadic(2, /*fixed=*/2), bind_top_k,
+               {.options = {{"reverse", OptionKind::Flags, false}}});
+  registry.add("bottom_k", Arity::variadic(2, /*fixed=*/2), bind_top_k,
+               {.options = {{"reverse", OptionKind::Flags, false}}});
+  registry.add(
+      "rank", 1, bind_rank,
+      {.options = {common_options::rank_method(), {"descending", false}, common_options::seed()},
+       .id = FunctionId::Rank});
   registry.add("arg_min", 1, bind_arg_extreme);
   registry.add("arg_max", 1, bind_arg_extreme);
-  registry.add("place_among_values", 3, bind_place_among_values);
+  registry.add("place_among_values", 3, bind_place_among_values, kInternal);
   registry.add("min_by", 2, bind_extreme_by);
   registry.add("max_by", 2, bind_extreme_by);
-  registry.add("place_in_sorted", 2, bind_place_in_sorted);
-  registry.add("search_sorted", 2, [](const Call& call) {
-    return rewrite(
-        make_expr("place_in_sorted", {make_argument(1), make_argument(0)}, call.options));
-  });
-  registry.add("is_sorted", 1, bind_is_sorted);
+  const OptionSpecs search = {one_of("side", {"any", "left", "right"}), {"descending", false}};
+  registry.add("place_in_sorted", 2, bind_place_in_sorted,
+               {.options = search, .properties = kInternal});
+  registry.add("search_sorted", 2,
+               [](const Call& call) {
+                 return rewrite(make_expr("place_in_sorted", {make_argument(1), make_argument(0)},
+                                          call.options.given()));
+               },
+               {.options = search});
+  registry.add("is_sorted", 1, bind_is_sorted,
+               {.options = {{"descending", OptionKind::Flag}, {"nulls_last", OptionKind::Flag}}});
 });
 
 }  // namespace

@@ -3,15 +3,14 @@
 
 #include <cmath>
 
-#include "frazil/syntax/options.h"
+#include "frazil/syntax/declared_options.h"
 
 namespace frazil {
 
 enum class RankMethod : uint8_t { Average, Min, Max, Dense, Ordinal, Random };
 
-inline RankMethod rank_method_of(const Options& options) {
-  return static_cast<RankMethod>(
-      options.choice("method", {"average", "min", "max", "dense", "ordinal", "random"}));
+inline RankMethod rank_method_of(const DeclaredOptions& options) {
+  return static_cast<RankMethod>(options.choice("method"));
 }
 
 inline DataType rank_type(RankMethod method) {
@@ -27,9 +26,8 @@ inline double rank_of_tie(RankMethod method, size_t start, size_t end, size_t de
 
 enum class Interpolation : uint8_t { Nearest, Lower, Higher, Midpoint, Linear, Equiprobable };
 
-inline Interpolation interpolation_of(const Options& options) {
-  return static_cast<Interpolation>(options.choice(
-      "interpolation", {"nearest", "lower", "higher", "midpoint", "linear", "equiprobable"}));
+inline Interpolation interpolation_of(const DeclaredOptions& options) {
+  return static_cast<Interpolation>(options.choice("interpolation"));
 }
 
 // Orders numbers with NaN last.

@@ -96,10 +96,11 @@ Segmented gather_at(const Segmented& input, const Segmented& indices, bool null_
 Binding bind_gather(const Call& call) {
   if (is_list_like(call.type(1)) && call.name == "gather") {
     const ExprPtr indices = make_expr("explode", {make_argument(1)}, {{"keep_nulls", false}});
-    return rewrite(make_expr(std::string(call.name), {make_argument(0), indices}, call.options));
+    return rewrite(
+        make_expr(std::string(call.name), {make_argument(0), indices}, call.options.given()));
   }
   require_integers(call, 1);
-  const bool null_on_oob = call.options.get<bool>("null_on_oob", false);
+  const bool null_on_oob = call.options.get<bool>("null_on_oob");
   const bool is_single = call.name == "get";
   const auto kernel = [=](Segments arguments) {
     if (is_single) require_scalar(arguments[1], "index");
@@ -112,7 +113,7 @@ Binding bind_gather(const Call& call) {
 }
 
 Binding bind_item(const Call& call) {
-  const auto kernel = [allow_empty = call.options.get<bool>("allow_empty", false)](Segments in) {
+  const auto kernel = [allow_empty = call.options.get<bool>("allow_empty")](Segments in) {
     Vector<uint32_t> rows(in[0].count());
     for (size_t segment = 0; segment < rows.size(); ++segment) {
       const size_t size = in[0].length(segment);
@@ -140,7 +141,7 @@ Segmented arg_true(Segments arguments) {
 }
 
 Binding bind_append(const Call& call) {
-  const bool upcasts = call.options.get<bool>("upcast", true);
+  const bool upcasts = call.options.get<bool>("upcast");
   if (!upcasts && !differs_only_by_nulls(call.type(1), call.type(0))) {
     fail<SchemaError>("type {} is incompatible with expected type {}", call.type(1).short_name(),
                       call.type(0).short_name());
@@ -196,16 +197,18 @@ const FunctionFamily kFamily([](Registry& registry) {
   add("tail", 2, tail);
   add("gather_every", 3, gather_every);
   add("repeat", 2, repeat);
-  registry.add("gather", 2, bind_gather);
-  registry.add("get", 2, bind_gather);
-  registry.add("item", 1, bind_item);
+  registry.add("gather", 2, bind_gather, {.options = {common_options::null_on_oob()}});
+  registry.add("get", 2, bind_gather, {.options = {common_options::null_on_oob()}});
+  registry.add("item", 1, bind_item, {.options = common_options::item()});
   registry.add("arg_true", 1, [](const Call& call) {
     if (call.type() != Boolean && !call.type().is_null()) refuse_with<SchemaError>(call);
     return segmentwise(UInt32, ResultLength::Changed, arg_true, {Boolean});
   });
   registry.add("index_of", 2, bind_index_of);
-  registry.add("as_scalar", 1, bind_as_scalar);
-  registry.add("append", 2, bind_append);
+  registry.add("as_scalar", 1, bind_as_scalar,
+               {.options = {required("what", OptionKind::Text)}, .properties = kInternal});
+  registry.add("append", 2, bind_append,
+               {.options = {{"upcast", true}}, .properties = kPassesValuesOn});
   registry.add("extend_constant", 3, [](const Call& call) {
     const ExprPtr value = make_fitted(make_argument(1), call.type());
     return rewrite(

@@ -62,26 +62,32 @@ struct Sampler {
 };
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("sample", 2, [](const Call& call) {
-    if (!call.type(1).is_numeric() && !call.type(1).is_null()) call.refuse();
-    const Sampler sampler{call.options.get<bool>("by_fraction", false),
-                          call.options.get<bool>("with_replacement", false),
-                          !call.options.get<bool>("shuffle", true), seed_of(call.options)};
-    return fallible(
-        segmentwise(call.type(), ResultLength::Changed, sampler, {call.type(), Float64}));
-  });
-  registry.add("shuffle", 1, [](const Call& call) {
-    const Sampler sampler{true, false, false, seed_of(call.options)};
-    return for_each_row(call.type(), [sampler](Segments in) {
-      const Column whole = flatten(Column::constant(Scalar(1.0).column(), in[0].count()));
-      return sampler({{in[0], one_for_each_segment(whole)}}).values;
-    });
-  });
+  registry.add("sample", 2,
+               [](const Call& call) {
+                 if (!call.type(1).is_numeric() && !call.type(1).is_null()) call.refuse();
+                 const Sampler sampler{call.options.get<bool>("by_fraction"),
+                                       call.options.get<bool>("with_replacement"),
+                                       !call.options.get<bool>("shuffle"), seed_of(call.options)};
+                 return fallible(segmentwise(call.type(), ResultLength::Changed, sampler,
+                                             {call.type(), Float64}));
+               },
+               {.options = common_options::sample()});
+  // It reads only the seed, but plans stored from C++ hold the other options of `sample` too.
+  registry.add("shuffle", 1,
+               [](const Call& call) {
+                 const Sampler sampler{true, false, false, seed_of(call.options)};
+                 return for_each_row(call.type(), [sampler](Segments in) {
+                   const Column whole =
+                       flatten(Column::constant(Scalar(1.0).column(), in[0].count()));
+                   return sampler({{in[0], one_for_each_segment(whole)}}).values;
+                 });
+               },
+               {.options = common_options::sample()});
 });
 
 }  // namespace
 
-std::optional<int64_t> seed_of(const Options& options) {
+std::optional<int64_t> seed_of(const DeclaredOptions& options) {
   return options.has("seed") ? std::optional(options.get<int64_t>("seed")) : std::nullopt;
 }
 

@@ -5,14 +5,14 @@
 
 #include "frazil/base/export.h"
 #include "frazil/base/hash.h"
-#include "frazil/syntax/options.h"
+#include "frazil/syntax/declared_options.h"
 
 namespace frazil {
 
 // Fixes the seeds that calls without one draw from now on.
 FRAZIL_EXPORT void set_random_seed(uint64_t seed);
 uint64_t draw_seed();
-std::optional<int64_t> seed_of(const Options& options);
+std::optional<int64_t> seed_of(const DeclaredOptions& options);
 
 // A Weyl sequence through a mixing function: the same numbers on every platform.
 class Random {

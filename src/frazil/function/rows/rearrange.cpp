@@ -37,27 +37,36 @@ Segmented implode(std::span<const Segmented> arguments) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("filter", 2, [](const Call& call) {
-    if (call.type(1) != Boolean && !call.type(1).is_null()) {
-      fail<SchemaError>("invalid predicate of `filter`: expected `Boolean`, got `{}` for '{}'",
-                        call.type(1).short_name(), call.arguments[1].name);
-    }
-    return Binding{
-        call.type(), WholeSegment{ResultLength::Changed, filter}, {call.type(), Boolean}};
-  });
-  registry.add("sort", 1, [](const Call& call) {
-    const SortOrder order{call.options.get<bool>("descending", false),
-                          call.options.get<bool>("nulls_last", false)};
-    const auto kernel = [order](std::span<const Segmented> input) { return sort(input[0], order); };
-    return Binding{.type = call.type(),
-                   .implementation = WholeSegment{ResultLength::Same, kernel},
-                   .reads_order = true};
-  });
-  registry.add("reverse", 1, [](const Call& call) {
-    return Binding{.type = call.type(),
-                   .implementation = WholeSegment{ResultLength::Same, reverse},
-                   .reads_order = true};
-  });
+  registry.add(
+      "filter", 2,
+      [](const Call& call) {
+        if (call.type(1) != Boolean && !call.type(1).is_null()) {
+          fail<SchemaError>("invalid predicate of `filter`: expected `Boolean`, got `{}` for '{}'",
+                            call.type(1).short_name(), call.arguments[1].name);
+        }
+        return Binding{
+            call.type(), WholeSegment{ResultLength::Changed, filter}, {call.type(), Boolean}};
+      },
+      {.properties = kRowSeparable, .id = FunctionId::Filter});
+  registry.add("sort", 1,
+               [](const Call& call) {
+                 const SortOrder order{call.options.get<bool>("descending"),
+                                       call.options.get<bool>("nulls_last")};
+                 const auto kernel = [order](std::span<const Segmented> input) {
+                   return sort(input[0], order);
+                 };
+                 return Binding{.type = call.type(),
+                                .implementation = WholeSegment{ResultLength::Same, kernel},
+                                .reads_order = true};
+               },
+               {.options = common_options::order(), .id = FunctionId::Sort});
+  registry.add("reverse", 1,
+               [](const Call& call) {
+                 return Binding{.type = call.type(),
+                                .implementation = WholeSegment{ResultLength::Same, reverse},
+                                .reads_order = true};
+               },
+               {.id = FunctionId::Reverse});
   registry.add("implode", 1, [](const Call& call) {
     return Binding{.type = List(call.type()),
                    .implementation = WholeSegment{ResultLength::One, implode},

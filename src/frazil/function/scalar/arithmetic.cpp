@@ -82,8 +82,8 @@ DataType widened_for_literals(const Call& call, Operation op, const DataType& ty
   const auto wide = [&](size_t i) {
     return cast_column(call.arguments[i].literal->column(), Int128);
   };
-  const Binding widest =
-      bind_integer_arithmetic({call.name, call.arguments, unchecked()}, op, Int128);
+  const Binding widest = bind_integer_arithmetic(
+      {call.name, call.arguments, {unchecked(), call.options.specs()}}, op, Int128);
   const Scalar exact =
       Scalar::at(std::get<Elementwise>(widest.implementation)(std::array{wide(0), wide(1)}), 0);
   if (convert_exactly(exact, type)) return type;
@@ -131,7 +131,7 @@ Binding bind_sum_horizontal(const Call& call) {
   if (type == Boolean) type = UInt32;
   if (type.is_integer() && type.width() < 4) type = Int64;
   if (type.is_decimal()) type = Decimal(kMaxDecimalPrecision, type.scale());
-  const bool ignore_nulls = call.options.get<bool>("ignore_nulls", true);
+  const bool ignore_nulls = call.options.get<bool>("ignore_nulls");
   ExprPtr sum;
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     ExprPtr term = make_cast(make_argument(i), type);
@@ -145,16 +145,19 @@ Binding bind_sum_horizontal(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  const auto add = [&](const char* name, Operation op) {
-    registry.add(name, 2, [op](const Call& call) { return bind_arithmetic(call, op); });
+  const auto add = [&](const char* name, Operation op, Properties properties,
+                       FunctionId id = FunctionId::Other) {
+    registry.add(name, 2, [op](const Call& call) { return bind_arithmetic(call, op); },
+                 {{common_options::overflow()}, kPropagatesNulls | properties, id});
   };
-  add("add", Operation::Add);
-  add("sub", Operation::Subtract);
-  add("mul", Operation::Multiply);
-  add("truediv", Operation::Divide);
-  add("floordiv", Operation::FloorDivide);
-  add("mod", Operation::Modulo);
-  registry.add("sum_horizontal", Arity::variadic(), bind_sum_horizontal);
+  add("add", Operation::Add, kFailsOnlyByOverflow, FunctionId::Add);
+  add("sub", Operation::Subtract, kFailsOnlyByOverflow, FunctionId::Subtract);
+  add("mul", Operation::Multiply, kFailsOnlyByOverflow, FunctionId::Multiply);
+  add("truediv", Operation::Divide, kNoProperties);
+  add("floordiv", Operation::FloorDivide, kFailsOnlyByOverflow);
+  add("mod", Operation::Modulo, kNoProperties);
+  registry.add("sum_horizontal", Arity::variadic(), bind_sum_horizontal,
+               {.options = {{"ignore_nulls", true}}});
 });
 
 }  // namespace

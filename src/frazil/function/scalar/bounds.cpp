@@ -99,8 +99,8 @@ Binding bind_mean_horizontal(const Call& call) {
   }
   const auto type = supertype(typed);
   const ExprPtr count = make_expr("sum_horizontal", present);
-  const ExprPtr mean =
-      make_expr("truediv", {make_expr("sum_horizontal", values, call.options), count});
+  const ExprPtr mean = make_expr(
+      "truediv", {make_expr("sum_horizontal", values, call.options.with_defaults()), count});
   const ExprPtr result =
       make_expr("when", {make_expr("gt", {count, make_literal(0U)}), mean, make_literal(Scalar())});
   return rewrite(make_cast(result, type && type->is_float() ? *type : Float64));
@@ -123,11 +123,12 @@ Binding bind_cum_sum_horizontal(const Call& call) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("clip", 3, bind_clip);
-  registry.add("sign", 1, bind_sign);
+  registry.add("sign", 1, bind_sign, kPropagatesNulls);
   registry.add("truncdiv", 2, bind_truncdiv);
   registry.add("min_horizontal", Arity::variadic(), bind_extreme_horizontal);
   registry.add("max_horizontal", Arity::variadic(), bind_extreme_horizontal);
-  registry.add("mean_horizontal", Arity::variadic(), bind_mean_horizontal);
+  registry.add("mean_horizontal", Arity::variadic(), bind_mean_horizontal,
+               {.options = {{"ignore_nulls", true}}});
   registry.add("cum_sum_horizontal", Arity::variadic(), bind_cum_sum_horizontal);
 });
 

@@ -216,7 +216,7 @@ Binding bind_comparison(const Call& call, const Comparison& comparison) {
 }
 
 Binding bind_is_between(const Call& call) {
-  const ClosedEnds ends(call.options, ClosedEnds::Side::Both);
+  const ClosedEnds ends(call.options);
   const char* above = ends.has_start ? "ge" : "gt";
   const char* below = ends.has_end ? "le" : "lt";
   return rewrite(make_expr("and", {make_expr(above, {make_argument(0), make_argument(1)}),
@@ -224,18 +224,22 @@ Binding bind_is_between(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  const auto add = [&](const char* name, Comparison comparison) {
-    registry.add(name, 2, [=](const Call& call) { return bind_comparison(call, comparison); });
+  const auto add = [&](const char* name, Comparison comparison,
+                       std::optional<Comparator> comparator = {}) {
+    registry.add(
+        name, 2, [=](const Call& call) { return bind_comparison(call, comparison); },
+        {.properties = comparator ? kPropagatesNulls : kNoProperties, .comparator = comparator});
   };
-  add("eq", {});
-  add("ne", {.negates = true});
-  add("lt", {.orders = true});
-  add("gt", {.orders = true, .swaps = true});
-  add("ge", {.orders = true, .negates = true});
-  add("le", {.orders = true, .swaps = true, .negates = true});
+  add("eq", {}, Comparator{.equal = true});
+  add("ne", {.negates = true}, Comparator{.less = true, .greater = true});
+  add("lt", {.orders = true}, Comparator{.less = true});
+  add("gt", {.orders = true, .swaps = true}, Comparator{.greater = true});
+  add("ge", {.orders = true, .negates = true}, Comparator{.equal = true, .greater = true});
+  add("le", {.orders = true, .swaps = true, .negates = true},
+      Comparator{.less = true, .equal = true});
   add("eq_missing", {.nulls_are_values = true});
   add("ne_missing", {.negates = true, .nulls_are_values = true});
-  registry.add("is_between", 3, bind_is_between);
+  registry.add("is_between", 3, bind_is_between, {.options = {common_options::closed("both")}});
 });
 
 }  // namespace

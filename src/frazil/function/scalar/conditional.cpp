@@ -137,12 +137,16 @@ Binding bind_coalesce(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("when", {3, Arity::kUnlimited}, bind_when);
-  registry.add("coalesce", Arity::variadic(), bind_coalesce);
-  registry.add("fill_null", 2, [](const Call& call) {
-    refuse_ambiguous_numbers(call);
-    return bind_coalesce(call);
-  });
+  registry.add("when", {3, Arity::kUnlimited}, bind_when,
+               {.properties = kPassesValuesOn, .id = FunctionId::When});
+  registry.add("coalesce", Arity::variadic(), bind_coalesce, kPassesValuesOn);
+  registry.add(
+      "fill_null", 2,
+      [](const Call& call) {
+        refuse_ambiguous_numbers(call);
+        return bind_coalesce(call);
+      },
+      kPassesValuesOn);
 });
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace frazil {
 namespace {
 
 Binding bind_fold(const Call& call) {
-  const auto captured = static_cast<size_t>(call.options.get<int64_t>("captured", 0));
+  const auto captured = static_cast<size_t>(call.options.get<int64_t>("captured"));
   if (call.arguments.size() <= captured) {
     fail<InvalidOperationError>("`{}` needs at least one column", call.name);
   }
@@ -28,7 +28,7 @@ Binding bind_fold(const Call& call) {
   Binding binding = rewrite(results.back());
   binding.name = names[0];
   if (call.name == "fold") return binding;
-  if (!call.options.get<bool>("include_init", true)) {
+  if (!call.options.get<bool>("include_init")) {
     results.erase(results.begin());
     names.erase(names.begin());
   }
@@ -37,8 +37,10 @@ Binding bind_fold(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("fold", Arity::variadic(0), bind_fold);
-  registry.add("cum_fold", Arity::variadic(0), bind_fold);
+  const OptionSpecs options = {
+      required("step", OptionKind::Expression), {"captured", 0}, {"include_init", true}};
+  registry.add("fold", Arity::variadic(0), bind_fold, {.options = options});
+  registry.add("cum_fold", Arity::variadic(0), bind_fold, {.options = options});
 });
 
 }  // namespace

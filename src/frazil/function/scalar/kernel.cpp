@@ -60,7 +60,8 @@ Binding through_float32(const Call& call) {
   for (size_t i = 0; i < call.arguments.size(); ++i) {
     arguments.push_back(make_cast(make_cast(make_argument(i), Float16), Float32));
   }
-  return rewrite(make_cast(make_expr(std::string(call.name), arguments, call.options), Float16));
+  return rewrite(
+      make_cast(make_expr(std::string(call.name), arguments, call.options.given()), Float16));
 }
 
 std::optional<size_t> first_lost_row(Columns columns, const Column& result) {

@@ -86,14 +86,16 @@ Binding bind_horizontal(const Call& call, const char* connective) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  const auto add = [&](const char* name, Elementwise on_bits, Elementwise on_integers) {
-    registry.add(name, 2,
-                 [=](const Call& call) { return bind_connective(call, on_bits, on_integers); });
+  const auto add = [&](const char* name, Elementwise on_bits, Elementwise on_integers,
+                       Declaration declaration) {
+    registry.add(
+        name, 2, [=](const Call& call) { return bind_connective(call, on_bits, on_integers); },
+        std::move(declaration));
   };
-  add("and", kleene<false>, bitwise<std::bit_and<>>);
-  add("or", kleene<true>, bitwise<std::bit_or<>>);
-  add("xor", exclusive_or, bitwise<std::bit_xor<>>);
-  registry.add("not", 1, bind_not);
+  add("and", kleene<false>, bitwise<std::bit_and<>>, {.id = FunctionId::And});
+  add("or", kleene<true>, bitwise<std::bit_or<>>, {.id = FunctionId::Or});
+  add("xor", exclusive_or, bitwise<std::bit_xor<>>, {.properties = kPropagatesNulls});
+  registry.add("not", 1, bind_not, kPropagatesNulls);
   registry.add("all_horizontal", Arity::variadic(0),
                [](const Call& call) { return bind_horizontal(call, "and"); });
   registry.add("any_horizontal", Arity::variadic(0),

@@ -121,10 +121,12 @@ Binding bind_pow(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("neg", 1, bind_change_sign<false>);
-  registry.add("abs", 1, bind_change_sign<true>);
-  registry.add("sqrt", 1, bind_sqrt);
-  registry.add("pow", 2, bind_pow);
+  const Declaration checked = {.options = {common_options::overflow()},
+                               .properties = kPropagatesNulls | kFailsOnlyByOverflow};
+  registry.add("neg", 1, bind_change_sign<false>, checked);
+  registry.add("abs", 1, bind_change_sign<true>, checked);
+  registry.add("sqrt", 1, bind_sqrt, kPropagatesNulls);
+  registry.add("pow", 2, bind_pow, checked);
 });
 
 }  // namespace

@@ -141,7 +141,7 @@ Binding bind_is_in(const Call& call) {
     if (literal && !has_lists && !list_type.is_null()) call.refuse();
     // A column of candidates is one list for all rows.
     const ExprPtr list = make_expr("implode", {make_argument(1)});
-    return rewrite(make_expr("is_in", {make_argument(0), list}, call.options));
+    return rewrite(make_expr("is_in", {make_argument(0), list}, call.options.given()));
   }
   const auto type = searched_type(call.type(0), list_type.inner());
   if (!type) {
@@ -161,11 +161,14 @@ Binding bind_is_in(const Call& call) {
       wanted_list = List(*type);
     }
   }
-  const IsIn kernel(call.options.get<bool>("nulls_equal", false), std::move(set));
+  const IsIn kernel(call.options.get<bool>("nulls_equal"), std::move(set));
   return {Boolean, Elementwise(kernel), {*type, wanted_list}};
 }
 
-const FunctionFamily kFamily([](Registry& registry) { registry.add("is_in", 2, bind_is_in); });
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("is_in", 2, bind_is_in,
+               {.options = {{"nulls_equal", false}}, .id = FunctionId::IsIn});
+});
 
 }  // namespace
 }  // namespace frazil

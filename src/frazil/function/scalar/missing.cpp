@@ -39,10 +39,14 @@ Binding bind_fill_nan(const Call&) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("is_null", 1, [](const Call&) { return Binding{Boolean, unary(is_null)}; });
-  registry.add("is_not_null", 1, [](const Call&) { return Binding{Boolean, unary(is_not_null)}; });
+  registry.add("is_null", 1, [](const Call&) { return Binding{Boolean, unary(is_null)}; },
+               {.id = FunctionId::IsNull});
+  registry.add("is_not_null", 1, [](const Call&) { return Binding{Boolean, unary(is_not_null)}; },
+               {.id = FunctionId::IsNotNull});
   const auto add = [&](const char* name, auto test) {
-    registry.add(name, 1, [test](const Call& call) { return bind_float_test(call, test); });
+    registry.add(
+        name, 1, [test](const Call& call) { return bind_float_test(call, test); },
+        kPropagatesNulls);
   };
   add("is_nan", [](auto value) { return std::isnan(value); });
   add("is_not_nan", [](auto value) { return !std::isnan(value); });

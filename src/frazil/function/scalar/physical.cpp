@@ -48,7 +48,7 @@ Column checked_relabel(const Column& column, const DataType& type, bool strict,
 Binding bind_from_codes(const Call& call) {
   const auto type = call.options.get<DataType>("dtype");
   if (!type.has_categories() || call.type() != code_type(type)) refuse_with<ComputeError>(call);
-  const bool strict = call.options.get<bool>("strict", true);
+  const bool strict = call.options.get<bool>("strict");
   const auto kernel = [=](const Column& codes) {
     return checked_relabel(codes, type, strict,
                            [&, count = type.categories()->labels().size()](size_t row) {
@@ -64,8 +64,9 @@ Binding bind_reinterpret(const Call& call) {
     fail<ArgumentError>("`reinterpret` requires exactly one of `signed` or `dtype`");
   }
   if (!from.is_numeric()) call.refuse();
-  const auto to = call.options.get<DataType>(
-      "dtype", integer_type(call.options.get<bool>("signed", true), from.width()));
+  const auto to = call.options.has("dtype")
+                      ? call.options.get<DataType>("dtype")
+                      : integer_type(call.options.get<bool>("signed"), from.width());
   if (!to.is_numeric() || to.width() != from.width() ||
       ((from.is_decimal() || to.is_decimal()) && from.storage() != to.storage())) {
     fail<ComputeError>("cannot reinterpret {} as {}", from.to_string(), to.to_string());
@@ -117,7 +118,7 @@ DataType with_labels(const DataType& type) {
 }
 
 Binding bind_hash(const Call& call) {
-  const auto kernel = [seed = call.options.get<int64_t>("seed", 0)](Columns columns) {
+  const auto kernel = [seed = call.options.get<int64_t>("seed")](Columns columns) {
     return Column::of_values(UInt64, hash_rows(columns, columns[0].size(), seed).release());
   };
   return {UInt64, kernel, {with_labels(call.type())}};
@@ -138,38 +139,49 @@ Binding bind_type_bound(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("to_physical", 1, bind_to_physical);
-  registry.add("cat.physical", 1, bind_to_physical);
-  registry.add("cat.to", 1, bind_from_codes);
-  registry.add("reinterpret", 1, bind_reinterpret);
+  registry.add("to_physical", 1, bind_to_physical, kPropagatesNulls | kShowsCategoryCodes);
+  registry.add("cat.physical", 1, bind_to_physical, kPropagatesNulls | kShowsCategoryCodes);
+  registry.add("cat.to", 1, bind_from_codes,
+               {.options = {required("dtype", OptionKind::Type), {"strict", true}},
+                .properties = kPropagatesNulls});
+  registry.add("reinterpret", 1, bind_reinterpret,
+               {.options = {{"signed", OptionKind::Flag}, {"dtype", OptionKind::Type}},
+                .properties = kPropagatesNulls});
   for (const std::string which : {"count", "leading", "trailing"}) {
-    registry.add("bitwise_" + which + "_ones", 1, bind_bit_count);
-    registry.add("bitwise_" + which + "_zeros", 1, bind_bit_count);
+    registry.add("bitwise_" + which + "_ones", 1, bind_bit_count, kPropagatesNulls);
+    registry.add("bitwise_" + which + "_zeros", 1, bind_bit_count, kPropagatesNulls);
   }
-  registry.add("hash", 1, bind_hash);
+  registry.add("hash", 1, bind_hash, {.options = {{"seed", 0}}});
   registry.add("lower_bound", 1, bind_type_bound);
   registry.add("upper_bound", 1, bind_type_bound);
-  const auto add_on_labels = [&](const std::string& name, size_t arity) {
-    registry.add("cat." + name, arity, [=](const Call& call) {
-      if (!call.type().has_categories()) call.refuse();
-      std::vector<ExprPtr> arguments = {make_cast(make_argument(0), String)};
-      while (arguments.size() < arity) arguments.push_back(make_argument(arguments.size()));
-      return rewrite(make_expr("str." + name, arguments));
-    });
+  const auto add_on_labels = [&](const std::string& name, size_t arity,
+                                 Properties properties = kPropagatesNulls) {
+    registry.add(
+        "cat." + name, arity,
+        [=](const Call& call) {
+          if (!call.type().has_categories()) call.refuse();
+          std::vector<ExprPtr> arguments = {make_cast(make_argument(0), String)};
+          while (arguments.size() < arity) arguments.push_back(make_argument(arguments.size()));
+          return rewrite(make_expr("str." + name, arguments));
+        },
+        properties);
   };
   add_on_labels("len_bytes", 1);
   add_on_labels("len_chars", 1);
   add_on_labels("starts_with", 2);
   add_on_labels("ends_with", 2);
-  add_on_labels("slice", 3);
-  registry.add("cat.get_categories", 1, [](const Call& call) {
-    if (!call.type().has_categories()) call.refuse();
-    if (call.type().id() == TypeId::Enum) {
-      return rewrite(make_expr("series", {}, {{"values", call.type().categories()->labels()}}));
-    }
-    return rewrite(
-        make_cast(make_expr("drop_nulls", {make_expr("unique", {make_argument(0)})}), String));
-  });
+  add_on_labels("slice", 3, kNoProperties);
+  registry.add(
+      "cat.get_categories", 1,
+      [](const Call& call) {
+        if (!call.type().has_categories()) call.refuse();
+        if (call.type().id() == TypeId::Enum) {
+          return rewrite(make_expr("series", {}, {{"values", call.type().categories()->labels()}}));
+        }
+        return rewrite(
+            make_cast(make_expr("drop_nulls", {make_expr("unique", {make_argument(0)})}), String));
+      },
+      kInternal);
 });
 
 }  // namespace

@@ -78,7 +78,8 @@ Binding bind_replace(const Call& call) {
     arguments[i] = make_expr(call.arguments[i].literal ? "list" : "implode", {arguments[i]});
     has_lists = false;
   }
-  if (!has_lists) return rewrite(make_expr(std::string(call.name), arguments, call.options));
+  if (!has_lists)
+    return rewrite(make_expr(std::string(call.name), arguments, call.options.given()));
   if (!is_strict) {
     arguments.push_back(make_argument(0));
     return rewrite(make_expr("replace_strict", arguments, {{"dtype", call.type()}}));
@@ -106,7 +107,8 @@ Binding bind_replace(const Call& call) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("replace", 3, bind_replace);
-  registry.add("replace_strict", {3, 4}, bind_replace);
+  registry.add("replace_strict", {3, 4}, bind_replace,
+               {.options = {{"dtype", OptionKind::Type}}, .properties = kPassesValuesOn});
 });
 
 }  // namespace

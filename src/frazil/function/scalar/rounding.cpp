@@ -88,7 +88,7 @@ Binding bind_decimal_rounding(const Call& call, Rounding rounding, int64_t decim
 
 template <Rounding kRounding>
 Binding bind_rounding(const Call& call) {
-  const auto decimals = call.options.get<int64_t>("decimals", 0);
+  const auto decimals = call.options.get_if_declared<int64_t>("decimals");
   if (decimals < 0) fail<ArgumentError>("`decimals` must not be negative, but is {}", decimals);
   const DataType& type = call.type();
   if (!type.is_numeric()) call.refuse();
@@ -100,8 +100,7 @@ Binding bind_rounding(const Call& call) {
 }
 
 Binding bind_round(const Call& call) {
-  switch (static_cast<Rounding>(
-      call.options.choice("mode", {"half_to_even", "half_away_from_zero", "to_zero"}))) {
+  switch (static_cast<Rounding>(call.options.choice("mode"))) {
     case Rounding::HalfToEven: return bind_rounding<Rounding::HalfToEven>(call);
     case Rounding::HalfAwayFromZero: return bind_rounding<Rounding::HalfAwayFromZero>(call);
     default: return bind_rounding<Rounding::ToZero>(call);
@@ -152,7 +151,7 @@ Binding bind_significant(const Call& call) {
   if (input == UInt128) return bind_significant_integers<uint128_t>(input, digits);
   if (input.is_integer() || input == Float16 || input == Float32) {
     const ExprPtr wide = make_cast(make_argument(0), input.is_float() ? Float64 : Int128);
-    const ExprPtr rounded = make_expr("round_sig_figs", {wide}, call.options);
+    const ExprPtr rounded = make_expr("round_sig_figs", {wide}, call.options.given());
     return rewrite(input.is_float() ? make_cast(rounded, input)
                                     : make_narrowed(call, rounded, input));
   }
@@ -180,11 +179,17 @@ Binding bind_significant(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("round_sig_figs", 1, bind_significant);
-  registry.add("truncate", 1, bind_rounding<Rounding::ToZero>);
-  registry.add("round", 1, bind_round);
-  registry.add("floor", 1, bind_rounding<Rounding::Down>);
-  registry.add("ceil", 1, bind_rounding<Rounding::Up>);
+  registry.add(
+      "round_sig_figs", 1, bind_significant,
+      {.options = {required("digits", OptionKind::Integer)}, .properties = kPropagatesNulls});
+  registry.add("truncate", 1, bind_rounding<Rounding::ToZero>,
+               {.options = {{"decimals", 0}}, .properties = kPropagatesNulls});
+  registry.add("round", 1, bind_round,
+               {.options = {{"decimals", 0},
+                            one_of("mode", {"half_to_even", "half_away_from_zero", "to_zero"})},
+                .properties = kPropagatesNulls});
+  registry.add("floor", 1, bind_rounding<Rounding::Down>, kPropagatesNulls);
+  registry.add("ceil", 1, bind_rounding<Rounding::Up>, kPropagatesNulls);
 });
 
 }  // namespace

@@ -71,13 +71,12 @@ Binding bind_arctan2(const Call& call) {
 
 Binding bind_is_close(const Call& call) {
   if (!call.type(0).is_numeric() || !call.type(1).is_numeric()) call.refuse();
-  const auto absolute = call.options.get<double>("abs_tol", 0);
-  const auto relative = call.options.get<double>("rel_tol", 1e-9);
+  const auto absolute = call.options.get<double>("abs_tol");
+  const auto relative = call.options.get<double>("rel_tol");
   if (absolute < 0 || relative < 0) {
     fail<ComputeError>("`{}` must be non-negative", absolute < 0 ? "abs_tol" : "rel_tol");
   }
-  const auto kernel = [=,
-                       nans_equal = call.options.get<bool>("nans_equal", false)](Columns columns) {
+  const auto kernel = [=, nans_equal = call.options.get<bool>("nans_equal")](Columns columns) {
     const Rows<double> lefts(columns[0]);
     const Rows<double> rights(columns[1]);
     const Bitmap bits = Bitmap::from_test(columns[0].size(), [&](size_t row) {
@@ -119,13 +118,18 @@ const FunctionFamily kFamily([](Registry& registry) {
       {"degrees", [](double angle) { return angle * (180 / std::numbers::pi); }},
       {"radians", [](double angle) { return angle * (std::numbers::pi / 180); }}};
   for (const auto& entry : functions) {
-    registry.add(entry.first, 1,
-                 [entry](const Call& call) { return bind_unary(call, entry.second); });
+    // The APIs reach it as `log`.
+    const Properties visibility = entry.first == std::string_view("ln") ? kInternal : kNoProperties;
+    registry.add(
+        entry.first, 1, [entry](const Call& call) { return bind_unary(call, entry.second); },
+        kPropagatesNulls | visibility);
   }
-  registry.add("log", 2, bind_log);
+  registry.add("log", 2, bind_log, kPropagatesNulls);
   registry.add("x_log_y", 3, bind_x_log_y);
-  registry.add("arctan2", 2, bind_arctan2);
-  registry.add("is_close", 2, bind_is_close);
+  registry.add("arctan2", 2, bind_arctan2, kPropagatesNulls);
+  registry.add("is_close", 2, bind_is_close,
+               {.options = {{"abs_tol", 0.0}, {"rel_tol", 1e-9}, {"nans_equal", false}},
+                .properties = kPropagatesNulls});
 });
 
 }  // namespace

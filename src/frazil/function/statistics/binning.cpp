@@ -40,7 +40,7 @@ std::vector<double> sorted_breaks(const Column& elements, const Options& options
   }
   std::ranges::sort(breaks);
   if (std::ranges::adjacent_find(breaks) != breaks.end() &&
-      !options.get<bool>("allow_duplicates", false)) {
+      !options.get<bool>("allow_duplicates")) {
     fail<DuplicateError>("the breaks or quantiles are not unique");
   }
   if (!options.has("labels")) breaks.erase(std::unique(breaks.begin(), breaks.end()), breaks.end());
@@ -60,7 +60,7 @@ std::vector<std::string> bin_labels(const std::vector<double>& breaks, const Opt
     fail<ShapeError>("expected {} labels, one more than the breaks, got {}", breaks.size() + 1,
                      labels.size());
   }
-  const std::string_view brackets = options.get<bool>("left_closed", false) ? "[)" : "(]";
+  const std::string_view brackets = options.get<bool>("left_closed") ? "[)" : "(]";
   for (size_t i = 0; i <= breaks.size(); ++i) {
     labels.push_back(
         fmt::format("{}{}, {}{}", brackets[0], without_exponent(i == 0 ? -HUGE_VAL : breaks[i - 1]),
@@ -75,23 +75,23 @@ Binding bind_cut(const Call& call) {
   DataType label = Categorical();
   if (const auto& known = call.arguments[1].literal) {
     const Column breaks = cast_column(known->column(), List(Float64)).elements_at(0);
-    const std::vector<double> sorted = sorted_breaks(breaks, call.options);
+    const std::vector<double> sorted = sorted_breaks(breaks, call.options.with_defaults());
     if (std::ranges::any_of(sorted, [](double edge) { return std::isinf(edge); })) {
       fail<ComputeError>("don't include -inf or inf in breaks: the outer bins reach them");
     }
-    label = Enum(bin_labels(sorted, call.options));
+    label = Enum(bin_labels(sorted, call.options.with_defaults()));
   }
-  const DataType type = call.options.get<bool>("include_breaks", false)
+  const DataType type = call.options.get<bool>("include_breaks")
                             ? Struct({{"breakpoint", Float64}, {"category", label}})
                             : label;
-  const auto prepare = [=, options = call.options](Columns lists) -> Elementwise {
+  const auto prepare = [=, options = call.options.with_defaults()](Columns lists) -> Elementwise {
     if (lists[0].elements_at(0).null_count() > 0) {
       return [type](Columns columns) { return Column::nulls(type, columns[0].size()); };
     }
     std::vector<double> breaks = sorted_breaks(lists[0].elements_at(0), options);
     const Column labels = strings_as(bin_labels(breaks, options), label);
     breaks.push_back(HUGE_VAL);
-    return [=, left_closed = options.get<bool>("left_closed", false)](Columns columns) {
+    return [=, left_closed = options.get<bool>("left_closed")](Columns columns) {
       Vector<uint32_t> bins(columns[0].size(), RowPicker::kNullRow);
       for (size_t row = 0; row < bins.size(); ++row) {
         const double value = columns[0].values<double>()[row];
@@ -132,13 +132,13 @@ std::vector<double> fractions_of(const Options& options, const char* name) {
 Binding bind_qcut(const Call& call) {
   ColumnBuilder list(List(Float64));
   if (!call.options.has("quantiles")) call.refuse();
-  list.elements().append_column(floats(fractions_of(call.options, "quantiles")));
+  list.elements().append_column(floats(fractions_of(call.options.given(), "quantiles")));
   list.close_nested();
   const ExprPtr values = make_cast(make_argument(0), Float64);
   const ExprPtr breaks = make_expr(
       "quantile", {make_expr("drop_nans", {values}), make_literal(Scalar::at(list.finish(), 0))},
       {{"interpolation", "linear"}});
-  return rewrite(make_expr("cut", {make_argument(0), breaks}, call.options));
+  return rewrite(make_expr("cut", {make_argument(0), breaks}, options_for("cut", call)));
 }
 
 std::vector<double> histogram_edges(std::span<const double> values, int64_t count) {
@@ -181,7 +181,7 @@ void append_histogram(std::span<const double> values, const std::vector<double>&
 
 Binding bind_histogram(const Call& call) {
   if (!call.type().is_numeric()) call.refuse();
-  const auto count = call.options.get<int64_t>("bin_count", 10);
+  const auto count = call.options.get<int64_t>("bin_count");
   if (count < 0 || count > kMostBins ||
       (call.options.has("bin_count") && !call.type(1).is_null())) {
     fail<ComputeError>("give either `bins` or a `bin_count` from 0 to {}", kMostBins);
@@ -216,10 +216,11 @@ Binding bind_histogram(const Call& call) {
 Binding bind_hist(const Call& call) {
   const bool is_list = is_list_like(call.type(1)) || call.type(1).is_null();
   const ExprPtr edges = is_list ? make_argument(1) : make_expr("implode", {make_argument(1)});
-  const ExprPtr bins = make_expr("histogram", {make_argument(0), edges}, call.options);
+  const ExprPtr bins =
+      make_expr("histogram", {make_argument(0), edges}, options_for("histogram", call));
   std::vector<ExprPtr> fields;
   for (const std::string name : {"breakpoint", "category", "count"}) {
-    if (!call.options.get<bool>("include_" + name, name == "count")) continue;
+    if (name != "count" && !call.options.get<bool>("include_" + name)) continue;
     fields.push_back(make_expr("struct.field", {bins}, {{"name", name}}));
     if (name == "category") fields.back() = make_cast(fields.back(), Categorical());
   }
@@ -231,7 +232,7 @@ Binding bind_count_passed(const Call& call) {
   const auto type =
       is_list_like(call.type(1)) ? supertype(call.type(), call.type(1).inner()) : std::nullopt;
   if (!type) call.refuse();
-  const auto prepare = [strictly = call.options.get<bool>("strictly", false)](Columns lists) {
+  const auto prepare = [strictly = call.options.get<bool>("strictly")](Columns lists) {
     const Column keys = order_keys(lists[0].elements_at(0));
     return Elementwise([=, is_unknown = keys.null_count() > 0](Columns columns) {
       if (is_unknown) return Column::nulls(UInt32, columns[0].size());
@@ -281,7 +282,7 @@ ExprPtr count_passed(const ExprPtr& measure, const Thresholds& thresholds, bool 
 Binding numbered_bins(const Call& call, const ExprPtr& measure, const Thresholds& thresholds,
                       const ExprPtr& edges) {
   const ExprPtr bin =
-      count_passed(measure, thresholds, call.options.get<bool>("right_closed", false));
+      count_passed(measure, thresholds, call.options.get_if_declared<bool>("right_closed"));
   ExprPtr shown = bin;
   if (call.options.has("labels")) {
     const auto labels = call.options.list<std::string>("labels");
@@ -292,7 +293,7 @@ Binding numbered_bins(const Call& call, const ExprPtr& measure, const Thresholds
     shown = make_expr("cat.to", {make_cast(bin, DataType(type.categories()->physical()))},
                       {{"dtype", type}});
   }
-  if (!call.options.get<bool>("include_intervals", false)) return rewrite(shown);
+  if (!call.options.get<bool>("include_intervals")) return rewrite(shown);
   const auto edge = [&](const ExprPtr& place) {
     return make_expr("list.get", {edges, place}, {{"null_on_oob", true}});
   };
@@ -325,7 +326,8 @@ Binding bind_bin_intervals(const Call& call) {
   for (const double share : fractions_of({{"intervals", given->as_int()}}, "intervals")) {
     ExprPtr edge = make_expr("add", {low, make_expr("mul", {span, make_literal(share)})});
     if (call.type().is_integer())
-      edge = make_expr(call.options.get<bool>("right_closed", false) ? "floor" : "ceil", {edge});
+      edge =
+          make_expr(call.options.get_if_declared<bool>("right_closed") ? "floor" : "ceil", {edge});
     breaks.push_back(make_cast(edge, call.type()));
   }
   const Thresholds thresholds = listed(breaks, call.type());
@@ -337,7 +339,7 @@ Binding bind_bin_by_order(const Call& call) {
   const char* option = by_rank ? "ranks" : "quantiles";
   if (!call.options.has(option) || (by_rank ? call.type().is_nested() : !call.type().is_numeric()))
     call.refuse();
-  const std::vector<double> fractions = fractions_of(call.options, option);
+  const std::vector<double> fractions = fractions_of(call.options.given(), option);
   if (!std::ranges::is_sorted(fractions) ||
       (!fractions.empty() && (fractions[0] < 0 || fractions.back() > 1))) {
     fail<ComputeError>("`{}` must ascend from 0 to 1", option);
@@ -375,14 +377,29 @@ Binding bind_bin_by_order(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("cut", 2, bind_cut);
-  registry.add("qcut", 1, bind_qcut);
-  registry.add("histogram", 2, bind_histogram);
-  registry.add("hist", 2, bind_hist);
-  registry.add("count_passed", 2, bind_count_passed);
-  registry.add("bin_intervals", 2, bind_bin_intervals);
-  registry.add("bin_quantiles", 1, bind_bin_by_order);
-  registry.add("bin_ranks", 1, bind_bin_by_order);
+  const OptionSpecs cuts = {{"labels", OptionKind::Texts},
+                            {"left_closed", false},
+                            {"allow_duplicates", false},
+                            {"include_breaks", false}};
+  const OptionSpec bin_count = {"bin_count", 10};
+  const OptionSpecs bins = {{"labels", OptionKind::Texts}, {"include_intervals", false}};
+  const OptionSpec right_closed = {"right_closed", false};
+  // A number of equal parts, or a list of fractions.
+  const OptionSpec quantiles = {"quantiles", OptionKind::Numbers};
+  registry.add("cut", 2, bind_cut, {.options = cuts});
+  registry.add("qcut", 1, bind_qcut, {.options = cuts + OptionSpecs{quantiles}});
+  registry.add("histogram", 2, bind_histogram, {.options = {bin_count}, .properties = kInternal});
+  registry.add(
+      "hist", 2, bind_hist,
+      {.options = {bin_count, {"include_category", false}, {"include_breakpoint", false}}});
+  registry.add("count_passed", 2, bind_count_passed,
+               {.options = {{"strictly", false}}, .properties = kInternal});
+  registry.add("bin_intervals", 2, bind_bin_intervals,
+               {.options = bins + OptionSpecs{right_closed}});
+  registry.add("bin_quantiles", 1, bind_bin_by_order,
+               {.options = bins + OptionSpecs{quantiles, right_closed}});
+  registry.add("bin_ranks", 1, bind_bin_by_order,
+               {.options = bins + OptionSpecs{{"ranks", OptionKind::Numbers}}});
 });
 
 }  // namespace

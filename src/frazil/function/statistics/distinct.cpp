@@ -50,14 +50,17 @@ Segmented n_unique(std::span<const Segmented> arguments) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("unique", 1, [](const Call& call) {
-    return Binding{.type = call.type(),
-                   .implementation = WholeSegment{ResultLength::Changed, unique},
-                   .reads_order = true};
-  });
-  registry.add("n_unique", 1, [](const Call&) {
-    return Binding{UInt32, WholeSegment{ResultLength::One, n_unique}};
-  });
+  registry.add("unique", 1,
+               [](const Call& call) {
+                 return Binding{.type = call.type(),
+                                .implementation = WholeSegment{ResultLength::Changed, unique},
+                                .reads_order = true};
+               },
+               {.options = common_options::unique(), .id = FunctionId::Unique});
+  registry.add(
+      "n_unique", 1,
+      [](const Call&) { return Binding{UInt32, WholeSegment{ResultLength::One, n_unique}}; },
+      {.id = FunctionId::NUnique});
 });
 
 }  // namespace

@@ -91,8 +91,8 @@ Binding bind_set_operation(const Call& call, bool (*keeps)(bool, bool)) {
 }
 
 Binding bind_value_counts(const Call& call) {
-  const bool normalize = call.options.get<bool>("normalize", false);
-  const auto name = call.options.get<std::string>("name", normalize ? "proportion" : "count");
+  const bool normalize = call.options.get<bool>("normalize");
+  const auto name = call.options.get_or<std::string>("name", normalize ? "proportion" : "count");
   if (name == call.arguments[0].name) {
     fail<DuplicateError>("`value_counts` would have two fields named '{}': set `name`", name);
   }
@@ -102,7 +102,7 @@ Binding bind_value_counts(const Call& call) {
   const ExprPtr table =
       make_expr("struct", {make_expr("unique", {values}, {{"maintain_order", true}}), counts},
                 {{"names", std::vector{call.arguments[0].name, name}}});
-  if (!call.options.get<bool>("sort", false)) return rewrite(table);
+  if (!call.options.get<bool>("sort")) return rewrite(table);
   return rewrite(make_expr("sort_by", {table, counts}, {{"descending", true}}));
 }
 
@@ -124,9 +124,11 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("mode", 1, [](const Call& call) {
     return segmentwise(call.type(), ResultLength::Changed, mode);
   });
-  registry.add("value_counts", 1, bind_value_counts);
+  registry.add("value_counts", 1, bind_value_counts,
+               {.options = {{"sort", false}, {"name", OptionKind::Text}, {"normalize", false}}});
   const auto add_set = [&](const char* name, bool (*keeps)(bool, bool)) {
-    registry.add(name, 2, [keeps](const Call& call) { return bind_set_operation(call, keeps); });
+    registry.add(
+        name, 2, [keeps](const Call& call) { return bind_set_operation(call, keeps); }, kInternal);
   };
   add_set("set_union", [](bool, bool) { return true; });
   add_set("set_intersection", [](bool first, bool second) { return first && second; });

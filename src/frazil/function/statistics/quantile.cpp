@@ -104,7 +104,8 @@ Binding bind_approx_quantile(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("quantile", 2, bind_quantile);
+  registry.add("quantile", 2, bind_quantile,
+               {.options = {common_options::interpolation()}, .id = FunctionId::Quantile});
   registry.add("approx_quantile", 2, bind_approx_quantile);
 });
 

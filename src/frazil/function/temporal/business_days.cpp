@@ -49,7 +49,7 @@ Binding with_working_days(const Call& call, const DataType& type, std::optional<
   if (const DataType& day = call.type(1).inner(); !is_instant(day) && !day.is_null())
     fail<ComputeError>("holidays must be dates, not {}", day.to_string());
   std::vector<bool> week = call.options.list<bool>("week_mask");
-  if (!call.options.has("week_mask")) week = {true, true, true, true, true, false, false};
+
   if (week.size() != 7) fail<ArgumentError>("`week_mask` must have 7 values, not {}", week.size());
   if (std::ranges::count(week, true) == 0) {
     fail<ComputeError>("`week_mask` must have at least one business day");
@@ -91,7 +91,7 @@ Column count_business_days(Columns columns, const WorkingDays& working) {
 
 Binding bind_add_business_days(const Call& call) {
   if (!call.type(2).is_integer() && !call.type(2).is_null()) call.refuse();
-  const size_t roll = call.options.choice("roll", {"raise", "forward", "backward"});
+  const size_t roll = call.options.choice("roll");
   const auto kernel = [roll](Columns columns, const WorkingDays& working) {
     Calendar calendar(columns[0].type());
     const Rows<int32_t> steps(columns[2]);
@@ -115,14 +115,22 @@ Binding bind_add_business_days(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("dt.is_business_day", 2, [](const Call& call) {
-    return with_working_days(call, Boolean, std::nullopt, is_business_day);
-  });
-  registry.add("dt.add_business_days", 3, bind_add_business_days);
-  registry.add("business_day_count", 3, [](const Call& call) {
-    if (call.type(0) != Date || call.type(2) != Date) refuse_with<SchemaError>(call);
-    return with_working_days(call, Int32, Date, count_business_days);
-  });
+  const OptionSpec week_mask = {"week_mask", OptionKind::Flags,
+                                Option::List{true, true, true, true, true, false, false}};
+  registry.add("dt.is_business_day", 2,
+               [](const Call& call) {
+                 return with_working_days(call, Boolean, std::nullopt, is_business_day);
+               },
+               {.options = {week_mask}, .properties = kPropagatesNulls});
+  registry.add("dt.add_business_days", 3, bind_add_business_days,
+               {.options = {week_mask, one_of("roll", {"raise", "forward", "backward"})},
+                .properties = kPropagatesNulls});
+  registry.add("business_day_count", 3,
+               [](const Call& call) {
+                 if (call.type(0) != Date || call.type(2) != Date) refuse_with<SchemaError>(call);
+                 return with_working_days(call, Int32, Date, count_business_days);
+               },
+               {.options = {week_mask}, .properties = kPropagatesNulls});
 });
 
 }  // namespace

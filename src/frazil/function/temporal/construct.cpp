@@ -71,7 +71,7 @@ ExprPtr local_datetime(const std::vector<ExprPtr>& parts, TimeUnit unit) {
 }
 
 Binding bind_datetime(const Call& call) {
-  const auto type = call.options.get<DataType>("dtype", Datetime());
+  const auto type = call.options.get<DataType>("dtype");
   std::vector<ExprPtr> parts;
   for (size_t i = 0; i < 7; ++i) parts.push_back(make_argument(i));
   Binding binding =
@@ -114,7 +114,7 @@ Binding without_nan(const Call& call) {
                                                               value, make_literal(Scalar())})
                                          : value);
   }
-  Options options = call.options;
+  Options options = call.options.given();
   options.set("are_finite", true);
   Binding binding = rewrite(make_expr(std::string(call.name), parts, options));
   if (is_constant(call)) binding.name = call.name;
@@ -137,7 +137,7 @@ Binding bind_duration(const Call& call) {
                                                    1'000,
                                                    1};
   require_numbers(call, kNanoseconds.size());
-  const auto type = call.options.get<DataType>("dtype", Duration());
+  const auto type = call.options.get<DataType>("dtype");
   const auto is_float = [](const Argument& part) { return part.type.is_float(); };
   if (std::ranges::any_of(call.arguments, is_float) && !call.options.has("are_finite")) {
     return without_nan(call);
@@ -178,9 +178,7 @@ Binding bind_duration(const Call& call) {
 // The difference of the numbers of the units that the values lie in.
 Binding bind_date_diff(const Call& call) {
   const auto type = supertype(call.arguments);
-  const size_t unit =
-      call.options.choice("unit", {"year", "quarter", "month", "week", "day", "hour", "minute",
-                                   "second", "millisecond", "microsecond", "nanosecond"});
+  const size_t unit = call.options.choice("unit");
   if (type == Null) return rewrite(make_cast(make_argument(0), Int64));
   constexpr size_t kWeek = 3;
   constexpr size_t kDay = 4;
@@ -216,7 +214,7 @@ Binding bind_date_diff(const Call& call) {
 
 Binding bind_from_epoch(const Call& call) {
   if (!call.type().is_integer() && !call.type().is_float() && !call.type().is_null()) call.refuse();
-  const size_t unit = call.options.choice("time_unit", {"s", "ms", "us", "ns", "d"});
+  const size_t unit = call.options.choice("time_unit");
   const ExprPtr count = make_argument(0);
   if (unit == 4) return rewrite(make_cast(count, Date));
   if (unit >= 2) {
@@ -231,22 +229,33 @@ Binding bind_from_epoch(const Call& call) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   const auto add = [&](const char* name, size_t count, const DataType& type, Elementwise kernel) {
-    registry.add(name, count, [=](const Call& call) {
-      require_numbers(call, count);
-      return Binding{.type = type,
-                     .implementation = kernel,
-                     .casts = std::vector(count, Int64),
-                     .fallible = true,
-                     .name = name};
-    });
+    registry.add(
+        name, count,
+        [=](const Call& call) {
+          require_numbers(call, count);
+          return Binding{.type = type,
+                         .implementation = kernel,
+                         .casts = std::vector(count, Int64),
+                         .fallible = true,
+                         .name = name};
+        },
+        kPropagatesNulls);
   };
   add("date", 3, Date, make_dates);
   add("time", 4, Time, make_times);
-  registry.add("datetime", 8, bind_datetime);
+  registry.add("datetime", 8, bind_datetime, {.options = {{"dtype", Datetime()}}});
   registry.add("dt.replace", 9, bind_replace);
-  registry.add("duration", 8, bind_duration);
-  registry.add("date_diff", 2, bind_date_diff);
-  registry.add("from_epoch", 1, bind_from_epoch);
+  registry.add("duration", 8, bind_duration,
+               {.options = {{"dtype", Duration()}, {"are_finite", OptionKind::Flag}},
+                .properties = kPropagatesNulls});
+  registry.add("date_diff", 2, bind_date_diff,
+               {.options = {required(
+                    one_of("unit", {"year", "quarter", "month", "week", "day", "hour", "minute",
+                                    "second", "millisecond", "microsecond", "nanosecond"}))},
+                .properties = kPropagatesNulls});
+  registry.add("from_epoch", 1, bind_from_epoch,
+               {.options = {one_of("time_unit", {"s", "ms", "us", "ns", "d"})},
+                .properties = kPropagatesNulls});
 });
 
 }  // namespace

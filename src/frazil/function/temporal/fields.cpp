@@ -43,19 +43,25 @@ Binding on_instants(const Call& call, const DataType& type, Column (*kernel)(con
 
 template <typename Out, typename Read>
 void add_date_part(Registry& registry, const char* name, Read) {
-  registry.add(name, 1, [](const Call& call) {
-    return on_instants(call, type_of<Out>(),
-                       [](const Column& column) { return read_dates<Out>(column, Read()); });
-  });
+  registry.add(
+      name, 1,
+      [](const Call& call) {
+        return on_instants(call, type_of<Out>(),
+                           [](const Column& column) { return read_dates<Out>(column, Read()); });
+      },
+      kPropagatesNulls);
 }
 
 template <typename Out, typename Read>
 void add_day_part(Registry& registry, const char* name, Read) {
-  registry.add(name, 1, [](const Call& call) {
-    return on_instants(call, type_of<Out>(), [](const Column& column) {
-      return map_values<int64_t, Out>(local_days(column), type_of<Out>(), Read());
-    });
-  });
+  registry.add(
+      name, 1,
+      [](const Call& call) {
+        return on_instants(call, type_of<Out>(), [](const Column& column) {
+          return map_values<int64_t, Out>(local_days(column), type_of<Out>(), Read());
+        });
+      },
+      kPropagatesNulls);
 }
 
 Column is_in_leap_year(const Column& column) {
@@ -72,7 +78,7 @@ Column time_of_day(const Column& column) { return cast_column(local_times(column
 template <typename Out, int64_t kStep, int64_t kPeriod>
 Binding bind_clock_part(const Call& call) {
   if (call.type() != Time && call.type().id() != TypeId::Datetime) call.refuse();
-  if (call.options.get<bool>("fractional", false)) {
+  if (call.options.get_if_declared<bool>("fractional")) {
     const ExprPtr fraction =
         make_expr("truediv", {make_expr("dt.nanosecond", {make_argument(0)}), make_literal(1e9)});
     return rewrite(
@@ -89,7 +95,7 @@ Binding bind_total(const Call& call, int64_t nanoseconds) {
   const int64_t tick = kNanosecondsPerDay / ticks_per_day(call.type());
   const int64_t divisor = std::max<int64_t>(nanoseconds / tick, 1);
   const int64_t factor = std::max<int64_t>(tick / nanoseconds, 1);
-  if (call.options.get<bool>("fractional", false)) {
+  if (call.options.get_if_declared<bool>("fractional")) {
     return {Float64, unary([=](const Column& column) {
               return map_values<int64_t, double>(column, Float64, [=](int64_t ticks) {
                 return static_cast<double>(ticks) * factor / divisor;
@@ -109,7 +115,7 @@ Binding bind_total(const Call& call, int64_t nanoseconds) {
 Binding bind_epoch(const Call& call) {
   const DataType& type = call.type();
   if (!is_instant(type) && !type.is_integer() && !type.is_null()) call.refuse();
-  const auto unit = call.options.get<std::string>("time_unit", "us");
+  const auto unit = call.options.get<std::string>("time_unit");
   const ExprPtr value = make_argument(0);
   if (unit == "d") return rewrite(make_cast(make_cast(value, Date), Int32));
   const TimeUnit ticks = unit == "s" ? TimeUnit::Milliseconds : time_unit_option(call.options);
@@ -138,30 +144,43 @@ const FunctionFamily kFamily([](Registry& registry) {
   add_day_part<int8_t>(registry, "dt.weekday", [](int64_t days) { return iso_weekday(days); });
   add_day_part<int8_t>(registry, "dt.week", [](int64_t days) { return iso_week(days); });
   add_day_part<int32_t>(registry, "dt.iso_year", [](int64_t days) { return iso_year(days); });
-  registry.add("dt.is_leap_year", 1,
-               [](const Call& call) { return on_instants(call, Boolean, is_in_leap_year); });
-  registry.add("dt.date", 1, [](const Call& call) {
-    if (!is_instant(call.type())) refuse_with<ComputeError>(call);
-    if (call.type().time_zone().empty()) return rewrite(make_cast(make_argument(0), Date));
-    return on_instants(call, Date,
-                       [](const Column& in) { return cast_column(local_times(in), Date, false); });
-  });
-  registry.add("dt.time", 1, [](const Call& call) {
-    if (call.type() != Time && call.type().id() != TypeId::Datetime)
-      refuse_with<ComputeError>(call);
-    return Binding{Time, unary(time_of_day)};
-  });
+  registry.add(
+      "dt.is_leap_year", 1,
+      [](const Call& call) { return on_instants(call, Boolean, is_in_leap_year); },
+      kPropagatesNulls);
+  registry.add(
+      "dt.date", 1,
+      [](const Call& call) {
+        if (!is_instant(call.type())) refuse_with<ComputeError>(call);
+        if (call.type().time_zone().empty()) return rewrite(make_cast(make_argument(0), Date));
+        return on_instants(
+            call, Date, [](const Column& in) { return cast_column(local_times(in), Date, false); });
+      },
+      kPropagatesNulls);
+  registry.add(
+      "dt.time", 1,
+      [](const Call& call) {
+        if (call.type() != Time && call.type().id() != TypeId::Datetime)
+          refuse_with<ComputeError>(call);
+        return Binding{Time, unary(time_of_day)};
+      },
+      kPropagatesNulls);
 
   constexpr int64_t kSecond = kNanosecondsPerSecond;
-  registry.add("dt.hour", 1, bind_clock_part<int8_t, 3'600 * kSecond, kNanosecondsPerDay>);
-  registry.add("dt.minute", 1, bind_clock_part<int8_t, 60 * kSecond, 3'600 * kSecond>);
-  registry.add("dt.second", 1, bind_clock_part<int8_t, kSecond, 60 * kSecond>);
-  registry.add("dt.millisecond", 1, bind_clock_part<int32_t, 1'000'000, kSecond>);
-  registry.add("dt.microsecond", 1, bind_clock_part<int32_t, 1'000, kSecond>);
-  registry.add("dt.nanosecond", 1, bind_clock_part<int32_t, 1, kSecond>);
+  const Declaration with_fraction = {.options = {{"fractional", false}},
+                                     .properties = kPropagatesNulls};
+  registry.add("dt.hour", 1, bind_clock_part<int8_t, 3'600 * kSecond, kNanosecondsPerDay>,
+               kPropagatesNulls);
+  registry.add("dt.minute", 1, bind_clock_part<int8_t, 60 * kSecond, 3'600 * kSecond>,
+               kPropagatesNulls);
+  registry.add("dt.second", 1, bind_clock_part<int8_t, kSecond, 60 * kSecond>, with_fraction);
+  registry.add("dt.millisecond", 1, bind_clock_part<int32_t, 1'000'000, kSecond>, kPropagatesNulls);
+  registry.add("dt.microsecond", 1, bind_clock_part<int32_t, 1'000, kSecond>, kPropagatesNulls);
+  registry.add("dt.nanosecond", 1, bind_clock_part<int32_t, 1, kSecond>, kPropagatesNulls);
 
   const auto add_total = [&](const char* name, int64_t nanoseconds) {
-    registry.add(name, 1, [=](const Call& call) { return bind_total(call, nanoseconds); });
+    registry.add(
+        name, 1, [=](const Call& call) { return bind_total(call, nanoseconds); }, with_fraction);
   };
   add_total("dt.total_days", kNanosecondsPerDay);
   add_total("dt.total_hours", 3'600 * kSecond);
@@ -170,7 +189,9 @@ const FunctionFamily kFamily([](Registry& registry) {
   add_total("dt.total_milliseconds", 1'000'000);
   add_total("dt.total_microseconds", 1'000);
   add_total("dt.total_nanoseconds", 1);
-  registry.add("dt.epoch", 1, bind_epoch);
+  registry.add("dt.epoch", 1, bind_epoch,
+               {.options = {one_of("time_unit", {"ms", "us", "ns", "s", "d"}, "us")},
+                .properties = kPropagatesNulls});
 });
 
 }  // namespace

@@ -6,9 +6,8 @@
 
 namespace frazil {
 
-TimeUnit time_unit_option(const Options& options, TimeUnit fallback) {
-  return static_cast<TimeUnit>(
-      options.choice("time_unit", {"ms", "us", "ns"}, static_cast<size_t>(fallback)));
+TimeUnit time_unit_option(const DeclaredOptions& options) {
+  return static_cast<TimeUnit>(options.choice("time_unit"));
 }
 
 Column local_times(const Column& column) {

@@ -6,8 +6,8 @@
 
 namespace frazil {
 
-// The option `time_unit`: "ms", "us" or "ns".
-TimeUnit time_unit_option(const Options& options, TimeUnit fallback = TimeUnit::Microseconds);
+// The option `time_unit`, which the call must have been given or have a default for.
+TimeUnit time_unit_option(const DeclaredOptions& options);
 
 // A flat Datetime column as its zone's clocks show it, without the zone. Any other is unchanged.
 Column local_times(const Column& column);

@@ -237,8 +237,9 @@ DataType parsed_type(const Call& call, const std::optional<TimeFormat>& format) 
   const TimeUnit unit =
       decimals == 0 ? TimeUnit::Microseconds : static_cast<TimeUnit>(decimals / 3 - 1);
   const auto zone =
-      call.options.get<std::string>("time_zone", format && format->has("z") ? "UTC" : "");
-  return Datetime(time_unit_option(call.options, unit), TimeZone::canonical_name(zone));
+      call.options.get_or<std::string>("time_zone", format && format->has("z") ? "UTC" : "");
+  return Datetime(call.options.has("time_unit") ? time_unit_option(call.options) : unit,
+                  TimeZone::canonical_name(zone));
 }
 
 Binding bind_parse(const Call& call) {
@@ -249,26 +250,31 @@ Binding bind_parse(const Call& call) {
   if (!format && call.arguments.size() == 2) {
     const ExprPtr style = make_expr("str.time_style", {make_argument(0)}, {{"dtype", type}});
     return rewrite(make_expr(std::string(call.name), {make_argument(0), make_argument(1), style},
-                             call.options));
+                             call.options.given()));
   }
   casts.resize(call.arguments.size(), UInt8);
-  const Parser parser{type, format, call.options.get<bool>("strict", true),
-                      call.options.get<bool>("exact", true), call.arguments[0].name};
+  const Parser parser{type, format, call.options.get<bool>("strict"),
+                      call.options.get<bool>("exact"), call.arguments[0].name};
   return {type, Elementwise(parser), casts,
           parser.strict || !format || format->has("Z") || !type.time_zone().empty()};
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  for (const char* name : {"str.to_date", "str.to_datetime", "str.to_time"}) {
-    registry.add(name, {2, 3}, bind_parse);
-  }
-  registry.add("str.time_style", 1, [](const Call& call) {
-    return Binding{
-        .type = UInt8,
-        .implementation = null_skipping<StyleFinder>(call.options.get<DataType>("dtype", Date)),
-        .casts = text_casts(call),
-        .reads_order = true};
-  });
+  const OptionSpecs parsing = {{"format", OptionKind::Text}, {"strict", true}, {"exact", true}};
+  registry.add("str.to_date", {2, 3}, bind_parse, {.options = parsing});
+  registry.add("str.to_time", {2, 3}, bind_parse, {.options = parsing});
+  registry.add("str.to_datetime", {2, 3}, bind_parse,
+               {.options = parsing + OptionSpecs{common_options::time_unit(std::nullopt),
+                                                 {"time_zone", OptionKind::Text}}});
+  registry.add("str.time_style", 1,
+               [](const Call& call) {
+                 return Binding{.type = UInt8,
+                                .implementation =
+                                    null_skipping<StyleFinder>(call.options.get<DataType>("dtype")),
+                                .casts = text_casts(call),
+                                .reads_order = true};
+               },
+               {.options = {{"dtype", Date}}, .properties = kInternal});
 });
 
 }  // namespace

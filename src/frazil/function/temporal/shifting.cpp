@@ -91,7 +91,7 @@ Binding bind_month_edge(const Call& call) {
 DataType with_zone_option(const Call& call) {
   if (call.type().id() != TypeId::Datetime) call.refuse();
   return Datetime(call.type().time_unit(),
-                  TimeZone::canonical_name(call.options.get<std::string>("time_zone", "")));
+                  TimeZone::canonical_name(call.options.get<std::string>("time_zone")));
 }
 
 Binding bind_replace_time_zone(const Call& call) {
@@ -100,7 +100,7 @@ Binding bind_replace_time_zone(const Call& call) {
   if (type == call.type() && call.arguments[1].literal == Scalar("raise")) {
     return rewrite(make_argument(0));
   }
-  const bool null_if_skipped = call.options.choice("non_existent", {"raise", "null"}) == 1;
+  const bool null_if_skipped = call.options.choice("non_existent") == 1;
   const auto kernel = [=](Columns columns) {
     return localize(local_times(flatten(columns[0])), type, columns[1], null_if_skipped);
   };
@@ -154,24 +154,34 @@ Binding bind_start_of_day(const Call& call) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   const auto add_move = [&](const char* name, Move move) {
-    registry.add(name, 2, [move](const Call& call) { return bind_move(call, move); });
+    registry.add(
+        name, 2, [move](const Call& call) { return bind_move(call, move); }, kPropagatesNulls);
   };
   add_move("dt.offset_by", &Calendar::add);
   add_move("dt.truncate", &Calendar::truncate);
   add_move("dt.round", &Calendar::round);
-  registry.add("dt.month_start", 1, bind_month_edge);
-  registry.add("dt.month_end", 1, bind_month_edge);
-  registry.add("dt.convert_time_zone", 1, [](const Call& call) {
-    if (call.type().id() != TypeId::Datetime) refuse_with<ComputeError>(call);
-    const DataType type = with_zone_option(call);
-    return Binding{type, unary([type](const Column& column) { return column.relabel(type); })};
-  });
-  registry.add("dt.replace_time_zone", 2, bind_replace_time_zone);
-  registry.add("dt.base_utc_offset", 1, bind_utc_offset);
-  registry.add("dt.dst_offset", 1, bind_utc_offset);
-  registry.add("dt.cast_time_unit", 1, bind_cast_time_unit);
-  registry.add("start_of_day", 1, bind_start_of_day);
-  registry.add("dt.combine", 2, bind_combine);
+  registry.add("dt.month_start", 1, bind_month_edge, kPropagatesNulls);
+  registry.add("dt.month_end", 1, bind_month_edge, kPropagatesNulls);
+  registry.add("dt.convert_time_zone", 1,
+               [](const Call& call) {
+                 if (call.type().id() != TypeId::Datetime) refuse_with<ComputeError>(call);
+                 const DataType type = with_zone_option(call);
+                 return Binding{
+                     type, unary([type](const Column& column) { return column.relabel(type); })};
+               },
+               {.options = {{"time_zone", ""}}, .properties = kPropagatesNulls});
+  registry.add("dt.replace_time_zone", 2, bind_replace_time_zone,
+               {.options = {{"time_zone", ""}, one_of("non_existent", {"raise", "null"})},
+                .properties = kPropagatesNulls});
+  registry.add("dt.base_utc_offset", 1, bind_utc_offset, kPropagatesNulls);
+  registry.add("dt.dst_offset", 1, bind_utc_offset, kPropagatesNulls);
+  registry.add("dt.cast_time_unit", 1, bind_cast_time_unit,
+               {.options = {common_options::time_unit("us")}, .properties = kPropagatesNulls});
+  registry.add("start_of_day", 1, bind_start_of_day,
+               {.options = {required("time_zone", OptionKind::Text)},
+                .properties = kPropagatesNulls | kInternal});
+  registry.add("dt.combine", 2, bind_combine,
+               {.options = {common_options::time_unit("us")}, .properties = kPropagatesNulls});
 });
 
 }  // namespace

@@ -51,7 +51,7 @@ std::string iso_format(const DataType& type, char separator) {
 Binding bind_to_string(const Call& call) {
   const DataType& type = call.type();
   if (!type.is_temporal()) call.refuse();
-  auto text = call.options.get<std::string>("format", "iso");
+  auto text = call.options.get<std::string>("format");
   if (type.id() == TypeId::Duration) return bind_duration_to_string(text);
   if (text == "polars") fail<InvalidOperationError>("the format 'polars' is for durations only");
   if (text == "iso" || text == "iso:strict") text = iso_format(type, text == "iso" ? ' ' : 'T');
@@ -87,7 +87,8 @@ Binding bind_to_string(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("dt.to_string", 1, bind_to_string);
+  registry.add("dt.to_string", 1, bind_to_string,
+               {.options = {{"format", "iso"}}, .properties = kPropagatesNulls});
 });
 
 }  // namespace

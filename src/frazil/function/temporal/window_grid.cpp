@@ -39,10 +39,8 @@ class Grid {
         every_(interval(call, "every", {})),
         period_(interval(call, "period", every_)),
         offset_(interval(call, "offset", {})),
-        start_by_(call.options.choice(
-            "start_by", {"window", "datapoint", "monday", "tuesday", "wednesday", "thursday",
-                         "friday", "saturday", "sunday"})),
-        ends_(call.options, ClosedEnds::Side::Left) {
+        start_by_(call.options.choice("start_by")),
+        ends_(call.options) {
     step_ = calendar_.add(0, every_) - calendar_.add(0, Interval());
     if (step_ <= 0)
       fail<ComputeError>("'every' is shorter than one step of {}", call.type().to_string());
@@ -276,14 +274,18 @@ Binding bind_window_starts(const Call& call) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   const auto add = [&](const char* name, Arity arity, Binding (*bind)(const Call&)) {
-    registry.add(name, arity, [bind](const Call& call) {
-      for (const Argument& argument : call.arguments) {
-        if (argument.type != call.type() ||
-            (argument.type != Int64 && argument.type.id() != TypeId::Datetime))
-          call.refuse();
-      }
-      return bind(call);
-    });
+    registry.add(
+        name, arity,
+        [bind](const Call& call) {
+          for (const Argument& argument : call.arguments) {
+            if (argument.type != call.type() ||
+                (argument.type != Int64 && argument.type.id() != TypeId::Datetime))
+              call.refuse();
+          }
+          return bind(call);
+        },
+        {.options = common_options::window_grid() + OptionSpecs{{"is_single", OptionKind::Flag}},
+         .properties = kInternal});
   };
   add("window_end", 2, bind_window_end);
   add("window_starts", {1, 2}, bind_window_starts);

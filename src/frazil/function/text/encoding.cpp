@@ -45,9 +45,9 @@ bool decode(std::string_view text, bool is_hex, std::string& out) {
 }
 
 Binding bind_coding(const Call& call) {
-  const bool is_hex = call.options.choice("encoding", {"hex", "base64"}) == 0;
+  const bool is_hex = call.options.choice("encoding") == 0;
   const bool decodes = call.name.ends_with("decode");
-  const bool strict = decodes && call.options.get<bool>("strict", true);
+  const bool strict = decodes && call.options.get<bool>("strict");
   const DataType& type = decodes ? Binary : String;
   const auto kernel = [=](Columns columns) {
     return write_strings(columns, type, [&](size_t row, std::string& out) {
@@ -61,10 +61,10 @@ Binding bind_coding(const Call& call) {
 }
 
 Binding bind_to_integer(const Call& call) {
-  const auto type = call.options.get<DataType>("dtype", Int64);
+  const auto type = call.options.get<DataType>("dtype");
   if (!type.is_integer())
     fail<InvalidOperationError>("{} is not an integer type", type.to_string());
-  const bool strict = call.options.get<bool>("strict", true);
+  const bool strict = call.options.get<bool>("strict");
   const auto kernel = [=](Columns columns) {
     const TextRows texts(columns[0]);
     const Rows<uint32_t> bases(columns[1]);
@@ -118,7 +118,7 @@ Binding bind_reinterpret(const Call& call) {
       !(leaf->is_numeric() || leaf->is_temporal())) {
     fail<InvalidOperationError>("cannot read bytes as {}", type.to_string());
   }
-  const bool big_endian = call.options.choice("endianness", {"little", "big"}) == 1;
+  const bool big_endian = call.options.choice("endianness") == 1;
   return {type, unary([=, size = count * leaf->width()](const Column& bytes) {
             return read_raw(bytes, type, size, big_endian);
           }),
@@ -126,7 +126,7 @@ Binding bind_reinterpret(const Call& call) {
 }
 
 Binding bind_byte_at(const Call& call) {
-  const bool null_on_oob = call.options.get<bool>("null_on_oob", false);
+  const bool null_on_oob = call.options.get<bool>("null_on_oob");
   const auto kernel = [null_on_oob](Columns columns) {
     const TextRows bytes(columns[0]);
     const Rows<int64_t> indices(columns[1]);
@@ -143,18 +143,30 @@ Binding bind_byte_at(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  for (const char* name : {"str.encode", "str.decode", "bin.encode", "bin.decode"}) {
-    registry.add(name, 1, bind_coding);
+  const OptionSpec encoding = required(one_of("encoding", {"hex", "base64"}));
+  for (const std::string space : {"str.", "bin."}) {
+    registry.add(space + "encode", 1, bind_coding,
+                 {.options = {encoding}, .properties = kPropagatesNulls});
+    registry.add(space + "decode", 1, bind_coding,
+                 {.options = {encoding, {"strict", true}}, .properties = kPropagatesNulls});
   }
-  registry.add("str.to_integer", 2, bind_to_integer);
-  registry.add("str.to_decimal", 1, [](const Call& call) {
-    text_casts(call);
-    const auto scale =
-        static_cast<int>(std::clamp<int64_t>(call.options.get<int64_t>("scale"), -1, 99));
-    return rewrite(make_lenient_cast(make_argument(0), Decimal(kMaxDecimalPrecision, scale)));
-  });
-  registry.add("bin.reinterpret", 1, bind_reinterpret);
-  registry.add("bin.get", 2, bind_byte_at);
+  registry.add("str.to_integer", 2, bind_to_integer,
+               {.options = {{"dtype", Int64}, {"strict", true}}, .properties = kPropagatesNulls});
+  registry.add(
+      "str.to_decimal", 1,
+      [](const Call& call) {
+        text_casts(call);
+        const auto scale =
+            static_cast<int>(std::clamp<int64_t>(call.options.get<int64_t>("scale"), -1, 99));
+        return rewrite(make_lenient_cast(make_argument(0), Decimal(kMaxDecimalPrecision, scale)));
+      },
+      {.options = {required("scale", OptionKind::Integer)}, .properties = kPropagatesNulls});
+  registry.add(
+      "bin.reinterpret", 1, bind_reinterpret,
+      {.options = {required("dtype", OptionKind::Type), one_of("endianness", {"little", "big"})},
+       .properties = kPropagatesNulls});
+  registry.add("bin.get", 2, bind_byte_at,
+               {.options = {common_options::null_on_oob()}, .properties = kPropagatesNulls});
 });
 
 }  // namespace

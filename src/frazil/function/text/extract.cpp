@@ -8,7 +8,7 @@ namespace frazil {
 namespace {
 
 Binding bind_extract(const Call& call) {
-  const auto index = call.options.get<int64_t>("group_index", 1);
+  const auto index = call.options.get<int64_t>("group_index");
   if (index < 0) fail<ArgumentError>("`group_index` must not be negative, but is {}", index);
   const auto kernel = [index](Columns columns, Patterns& patterns) {
     const TextRows texts(columns[0]);
@@ -78,8 +78,8 @@ Binding bind_extract_groups(const Call& call) {
 }
 
 Binding bind_replace(const Call& call) {
-  const bool literal = call.options.get<bool>("literal", false);
-  const int64_t most = call.name == "str.replace" ? call.options.get<int64_t>("n", 1) : -1;
+  const bool literal = call.options.get<bool>("literal");
+  const int64_t most = call.name == "str.replace" ? call.options.get<int64_t>("n") : -1;
   const auto kernel = [=](Columns columns, Patterns& patterns) {
     const TextRows texts(columns[0]);
     const TextRows wanted(columns[1]);
@@ -154,7 +154,7 @@ void for_each_part(std::string_view text, const Regex& separator, bool inclusive
 }
 
 Binding bind_split(const Call& call) {
-  const bool inclusive = call.options.get<bool>("inclusive", false);
+  const bool inclusive = call.options.get_if_declared<bool>("inclusive");
   const auto kernel = [inclusive](Columns columns, Patterns& patterns) {
     const TextRows texts(columns[0]);
     const TextRows separators(columns[1]);
@@ -185,7 +185,7 @@ Binding bind_split_into_fields(const Call& call) {
     fields.push_back({fmt::format("field_{}", i), String});
   }
   const DataType type = Struct(std::move(fields));
-  const bool inclusive = call.options.get<bool>("inclusive", false);
+  const bool inclusive = call.options.get_if_declared<bool>("inclusive");
   const auto kernel = [=](Columns columns, Patterns& patterns) {
     const TextRows texts(columns[0]);
     const TextRows separators(columns[1]);
@@ -197,21 +197,28 @@ Binding bind_split_into_fields(const Call& call) {
                     });
     });
   };
-  return with_patterns({call.name, call.arguments, {{"literal", true}}}, type,
-                       text_casts(call, {String}), kernel);
+  return with_patterns(call, type, text_casts(call, {String}), kernel);
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("str.extract", 2, bind_extract);
-  registry.add("str.extract_all", 2, [](const Call& call) {
-    return with_patterns(call, List(String), text_casts(call, {String}), extract_all);
-  });
+  registry.add("str.extract", 2, bind_extract,
+               {.options = {{"group_index", 1}}, .properties = kPropagatesNulls});
+  registry.add(
+      "str.extract_all", 2,
+      [](const Call& call) {
+        return with_patterns(call, List(String), text_casts(call, {String}), extract_all);
+      },
+      kPropagatesNulls);
   registry.add("str.extract_groups", 2, bind_extract_groups);
-  registry.add("str.replace", 3, bind_replace);
-  registry.add("str.replace_all", 3, bind_replace);
-  registry.add("str.split", 2, bind_split);
-  registry.add("str.split_exact", 2, bind_split_into_fields);
-  registry.add("str.splitn", 2, bind_split_into_fields);
+  registry.add("str.replace", 3, bind_replace, {.options = {{"literal", false}, {"n", 1}}});
+  registry.add("str.replace_all", 3, bind_replace, {.options = {{"literal", false}}});
+  registry.add("str.split", 2, bind_split,
+               {.options = {{"inclusive", false}, {"literal", true}, {"strict", true}},
+                .properties = kPropagatesNulls});
+  registry.add("str.split_exact", 2, bind_split_into_fields,
+               {.options = {required("n", OptionKind::Integer), {"inclusive", false}}});
+  registry.add("str.splitn", 2, bind_split_into_fields,
+               {.options = {required("n", OptionKind::Integer)}});
 });
 
 }  // namespace

@@ -138,7 +138,9 @@ Binding bind_format_value(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("format_value", 1, bind_format_value);
+  registry.add("format_value", 1, bind_format_value,
+               {.options = {required("specification", OptionKind::Text)},
+                .properties = kPropagatesNulls | kInternal});
 });
 
 }  // namespace

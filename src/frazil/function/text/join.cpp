@@ -6,9 +6,8 @@ namespace frazil {
 namespace {
 
 Binding bind_concat_str(const Call& call) {
-  const auto kernel = [separator = call.options.get<std::string>("separator", ""),
-                       ignore_nulls =
-                           call.options.get<bool>("ignore_nulls", false)](Columns columns) {
+  const auto kernel = [separator = call.options.get<std::string>("separator"),
+                       ignore_nulls = call.options.get<bool>("ignore_nulls")](Columns columns) {
     const std::vector<TextRows> parts(columns.begin(), columns.end());
     const Bitmap valid = joint_validity(columns);
     Vector<View> views(columns[0].size(), View());
@@ -32,7 +31,7 @@ Binding bind_concat_str(const Call& call) {
 }
 
 Binding bind_join(const Call& call) {
-  const auto kernel = [ignore_nulls = call.options.get<bool>("ignore_nulls", true)](Segments in) {
+  const auto kernel = [ignore_nulls = call.options.get<bool>("ignore_nulls")](Segments in) {
     require_scalar(in[1], "delimiter");
     const Column& parts = in[0].values;
     return one_for_each_segment(
@@ -53,8 +52,9 @@ Binding bind_join(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("concat_str", Arity::variadic(), bind_concat_str);
-  registry.add("str.join", 2, bind_join);
+  registry.add("concat_str", Arity::variadic(), bind_concat_str,
+               {.options = {{"separator", ""}, {"ignore_nulls", false}}});
+  registry.add("str.join", 2, bind_join, {.options = common_options::str_join()});
 });
 
 }  // namespace

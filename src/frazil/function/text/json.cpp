@@ -152,8 +152,10 @@ ExprPtr converted(const ExprPtr& values, const DataType& type) {
   if (type.is_temporal() && type.id() != TypeId::Duration) {
     Options options = {{"strict", true}};
     if (!type.time_zone().empty()) options.set("time_zone", type.time_zone());
-    options.set("time_unit",
-                std::array{"ms", "us", "ns"}.at(static_cast<size_t>(type.time_unit())));
+    if (type.id() == TypeId::Datetime) {
+      options.set("time_unit",
+                  std::array{"ms", "us", "ns"}.at(static_cast<size_t>(type.time_unit())));
+    }
     const char* name =
         type == Date ? "str.to_date" : (type == Time ? "str.to_time" : "str.to_datetime");
     return make_expr(name, {values, make_literal("raise")}, options);
@@ -175,7 +177,8 @@ Binding bind_json_decode(const Call& call) {
   const auto wanted = call.options.get<DataType>("dtype");
   const DataType type = read_type(wanted);
   if (call.name == "str.json_decode") {
-    return rewrite(converted(make_expr("str.read_json", {make_argument(0)}, call.options), wanted));
+    return rewrite(
+        converted(make_expr("str.read_json", {make_argument(0)}, call.options.given()), wanted));
   }
   const bool is_inferred = call.options.find("is_inferred") != nullptr;
   const auto kernel = [type, wanted, decoder = Decoder(is_inferred)](const Column& texts) {
@@ -261,8 +264,12 @@ Column encode_json(const Column& column) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("str.json_decode", 1, bind_json_decode);
-  registry.add("str.read_json", 1, bind_json_decode);
+  const OptionSpecs decoding = {required("dtype", OptionKind::Type),
+                                {"is_inferred", OptionKind::Flag}};
+  registry.add("str.json_decode", 1, bind_json_decode,
+               {.options = decoding, .properties = kPropagatesNulls});
+  registry.add("str.read_json", 1, bind_json_decode,
+               {.options = decoding, .properties = kPropagatesNulls | kInternal});
 
   registry.add("struct.json_encode", 1, [](const Call&) {
     return Binding{.type = String, .implementation = unary(encode_json), .fallible = true};

@@ -16,7 +16,7 @@ using JsonKind = Json::Kind;
 struct PathStep;
 using Path = std::vector<PathStep>;
 
-// `@.path` alone asks whether there is such a value.
+// `@.path` without a comparison tests whether there is such a value.
 struct PathTest {
   Path path;
   std::string relation = {};
@@ -266,9 +266,12 @@ Column json_path_match(Columns columns) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("str.json_path_match", 2, [](const Call& call) {
-    return Binding{String, json_path_match, text_casts(call, {String}), /*fallible=*/true};
-  });
+  registry.add(
+      "str.json_path_match", 2,
+      [](const Call& call) {
+        return Binding{String, json_path_match, text_casts(call, {String}), /*fallible=*/true};
+      },
+      kPropagatesNulls);
 });
 
 }  // namespace

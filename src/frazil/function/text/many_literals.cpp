@@ -212,12 +212,13 @@ Binding bind_many(const Call& call, const DataType& type, Kernel kernel) {
     arguments[i] = make_expr("implode", {arguments[i]});
     has_lists = false;
   }
-  if (!has_lists) return rewrite(make_expr(std::string(call.name), arguments, call.options));
-  const bool overlapping = call.options.get<bool>("overlapping", false);
-  const bool leftmost = call.options.get<bool>("leftmost", false);
+  if (!has_lists)
+    return rewrite(make_expr(std::string(call.name), arguments, call.options.given()));
+  const bool overlapping = call.options.get_if_declared<bool>("overlapping");
+  const bool leftmost = call.options.get_if_declared<bool>("leftmost");
   if (overlapping && leftmost)
     fail<ArgumentError>("`overlapping` and `leftmost` exclude each other");
-  const bool ignore_case = call.options.get<bool>("ascii_case_insensitive", false);
+  const bool ignore_case = call.options.get<bool>("ascii_case_insensitive");
   const auto prepare = [=](Columns lists) -> Elementwise {
     if (joint_validity(lists) && !joint_validity(lists)[0]) {
       return [type](Columns columns) { return Column::nulls(type, columns[0].size()); };
@@ -230,14 +231,18 @@ Binding bind_many(const Call& call, const DataType& type, Kernel kernel) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  const auto add = [&](const char* name, size_t arity, const DataType& type, Kernel kernel) {
-    registry.add(name, arity, [=](const Call& call) { return bind_many(call, type, kernel); });
+  const auto add = [&](const char* name, size_t arity, const DataType& type, Kernel kernel,
+                       const OptionSpecs& more) {
+    registry.add(name, arity, [=](const Call& call) { return bind_many(call, type, kernel); },
+                 {.options = OptionSpecs{{"ascii_case_insensitive", false}} + more});
   };
-  add("str.contains_any", 2, Boolean, contains_any);
-  add("str.extract_many", 2, List(String), extract_many);
-  add("str.find_many", 2, List(UInt32), find_many);
-  add("bin.find_many", 2, List(UInt32), find_many);
-  add("str.replace_many", 3, String, replace_many);
+  const OptionSpec leftmost = {"leftmost", false};
+  const OptionSpecs finding = {{"overlapping", false}, leftmost};
+  add("str.contains_any", 2, Boolean, contains_any, {});
+  add("str.extract_many", 2, List(String), extract_many, finding);
+  add("str.find_many", 2, List(UInt32), find_many, finding);
+  add("bin.find_many", 2, List(UInt32), find_many, finding);
+  add("str.replace_many", 3, String, replace_many, {leftmost});
 });
 
 }  // namespace

@@ -28,7 +28,7 @@ void append_reversed(std::string& out, std::string_view text) {
 Binding bind_padding(const Call& call) {
   const bool is_zfill = call.name == "str.zfill";
   const bool at_end = call.name == "str.pad_end";
-  const auto fill = call.options.get<std::string>("fill_char", is_zfill ? "0" : " ");
+  const std::string fill = is_zfill ? "0" : call.options.get<std::string>("fill_char");
   if (count_code_points(fill) != 1) {
     fail<ArgumentError>("`fill_char` must be one character, not '{}'", fill);
   }
@@ -70,7 +70,8 @@ Binding bind_from_code_point(const Call& call) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   const auto add = [&](const char* name, void (*append)(std::string&, std::string_view)) {
-    registry.add(name, 1, [append](const Call& call) { return respelling(call, append); });
+    registry.add(
+        name, 1, [append](const Call& call) { return respelling(call, append); }, kPropagatesNulls);
   };
   add("str.to_lowercase", append_lowercase);
   add("str.to_uppercase", append_uppercase);
@@ -78,17 +79,21 @@ const FunctionFamily kFamily([](Registry& registry) {
   add("str.reverse", append_reversed);
   add("str.escape_regex",
       [](std::string& out, std::string_view text) { out = escape_pattern(text); });
-  registry.add("str.normalize", 1, [](const Call& call) {
-    const auto form =
-        static_cast<NormalForm>(call.options.choice("form", {"NFC", "NFKC", "NFD", "NFKD"}));
-    return respelling(call, [form](std::string& out, std::string_view text) {
-      append_normalized(out, text, form);
-    });
-  });
-  for (const char* name : {"str.pad_start", "str.pad_end", "str.zfill"}) {
-    registry.add(name, 2, bind_padding);
+  registry.add("str.normalize", 1,
+               [](const Call& call) {
+                 const auto form = static_cast<NormalForm>(call.options.choice("form"));
+                 return respelling(call, [form](std::string& out, std::string_view text) {
+                   append_normalized(out, text, form);
+                 });
+               },
+               {.options = {one_of("form", {"NFC", "NFKC", "NFD", "NFKD"})},
+                .properties = kPropagatesNulls});
+  for (const char* name : {"str.pad_start", "str.pad_end"}) {
+    registry.add(name, 2, bind_padding,
+                 {.options = {{"fill_char", " "}}, .properties = kPropagatesNulls});
   }
-  registry.add("str.from_code_point", 1, bind_from_code_point);
+  registry.add("str.zfill", 2, bind_padding, kPropagatesNulls);
+  registry.add("str.from_code_point", 1, bind_from_code_point, kPropagatesNulls);
 });
 
 }  // namespace

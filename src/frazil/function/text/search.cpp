@@ -137,22 +137,38 @@ Column count_matches(Columns columns, Patterns& patterns) {
 const FunctionFamily kFamily([](Registry& registry) {
   for (const DataType& text : {String, Binary}) {
     const std::string space = text == String ? "str." : "bin.";
-    registry.add(space + "contains", 2, [text](const Call& call) {
-      return with_patterns(call, Boolean, text_casts(call, {text}), contains);
-    });
-    registry.add(space + "find", 2, [text](const Call& call) {
-      return with_patterns(call, UInt32, text_casts(call, {text}), find);
-    });
-    registry.add(space + "starts_with", 2, [text](const Call& call) {
-      return Binding{Boolean, starts_with, text_casts(call, {text})};
-    });
-    registry.add(space + "ends_with", 2, [text](const Call& call) {
-      return Binding{Boolean, ends_with, text_casts(call, {text})};
-    });
+    const Declaration search = {.options = text == String
+                                               ? OptionSpecs{{"literal", false}, {"strict", true}}
+                                               : OptionSpecs{},
+                                .properties = kPropagatesNulls};
+    registry.add(
+        space + "contains", 2,
+        [text](const Call& call) {
+          return with_patterns(call, Boolean, text_casts(call, {text}), contains);
+        },
+        search);
+    registry.add(
+        space + "find", 2,
+        [text](const Call& call) {
+          return with_patterns(call, UInt32, text_casts(call, {text}), find);
+        },
+        search);
+    registry.add(
+        space + "starts_with", 2,
+        [text](const Call& call) {
+          return Binding{Boolean, starts_with, text_casts(call, {text})};
+        },
+        kPropagatesNulls);
+    registry.add(
+        space + "ends_with", 2,
+        [text](const Call& call) { return Binding{Boolean, ends_with, text_casts(call, {text})}; },
+        kPropagatesNulls);
   }
-  registry.add("str.count_matches", 2, [](const Call& call) {
-    return with_patterns(call, UInt32, text_casts(call, {String}), count_matches);
-  });
+  registry.add("str.count_matches", 2,
+               [](const Call& call) {
+                 return with_patterns(call, UInt32, text_casts(call, {String}), count_matches);
+               },
+               {.options = {{"literal", false}}, .properties = kPropagatesNulls});
 });
 
 }  // namespace

@@ -65,9 +65,13 @@ Column split_strings(Columns columns, const std::function<void(size_t, PartWrite
   return Column::of_lists(List(columns[0].type()), offsets.release(), parts.finish(), validity);
 }
 
+// Of the functions that have no option `literal`, those of bytes and those that split take their
+// pattern literally, and the others as a regular expression.
 Patterns::Patterns(const Call& call)
-    : literal_(call.options.get<bool>("literal", call.name.starts_with("bin."))),
-      strict_(call.options.get<bool>("strict", true)),
+    : literal_(call.options.declares("literal")
+                   ? call.options.get<bool>("literal")
+                   : call.name.starts_with("bin.") || call.name.starts_with("str.split")),
+      strict_(!call.options.declares("strict") || call.options.get<bool>("strict")),
       may_fail_(strict_ && !literal_ && !call.arguments[1].literal) {
   const auto& pattern = call.arguments[1].literal;
   if (pattern && !pattern->is_null() && !pattern->type().is_integer())

@@ -108,33 +108,39 @@ Column len_chars(const Column& column) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  const auto add_cut = [&](const std::string& name, const DataType& argument, Elementwise kernel) {
-    registry.add(name, 2, [=](const Call& call) {
-      const auto casts = text_casts(call, {argument});
-      return Binding{casts[0], kernel, casts};
-    });
+  const auto add_cut = [&](const std::string& name, const DataType& argument, Elementwise kernel,
+                           Properties properties = kNoProperties) {
+    registry.add(
+        name, 2,
+        [=](const Call& call) {
+          const auto casts = text_casts(call, {argument});
+          return Binding{casts[0], kernel, casts};
+        },
+        properties);
   };
   for (const std::string space : {"str.", "bin."}) {
     registry.add(space + "slice", 3, [](const Call& call) {
       const auto casts = text_casts(call, {Int64, UInt64});
       return Binding{casts[0], slice, casts};
     });
-    add_cut(space + "head", Int64, head);
-    add_cut(space + "tail", Int64, tail);
+    add_cut(space + "head", Int64, head, kPropagatesNulls);
+    add_cut(space + "tail", Int64, tail, kPropagatesNulls);
   }
   add_cut("str.strip_chars", String, [](Columns in) { return strip_chars(in, true, true); });
   add_cut("str.strip_chars_start", String, [](Columns in) { return strip_chars(in, true, false); });
   add_cut("str.strip_chars_end", String, [](Columns in) { return strip_chars(in, false, true); });
-  add_cut("str.strip_prefix", String, strip_prefix);
-  add_cut("str.strip_suffix", String, strip_suffix);
+  add_cut("str.strip_prefix", String, strip_prefix, kPropagatesNulls);
+  add_cut("str.strip_suffix", String, strip_suffix, kPropagatesNulls);
   for (const char* name : {"str.len_bytes", "bin.size"}) {
-    registry.add(name, 1, [](const Call& call) {
-      return Binding{UInt32, unary(len_bytes), text_casts(call)};
-    });
+    registry.add(
+        name, 1,
+        [](const Call& call) { return Binding{UInt32, unary(len_bytes), text_casts(call)}; },
+        kPropagatesNulls);
   }
-  registry.add("str.len_chars", 1, [](const Call& call) {
-    return Binding{UInt32, unary(len_chars), text_casts(call)};
-  });
+  registry.add(
+      "str.len_chars", 1,
+      [](const Call& call) { return Binding{UInt32, unary(len_chars), text_casts(call)}; },
+      kPropagatesNulls);
 });
 
 }  // namespace

@@ -25,7 +25,7 @@ void scan(const Segmented& input, bool reverse, const Visit& visit) {
 template <typename Combine>
 Binding running(const Call& call, const DataType& type, Combine combine, bool can_overflow) {
   const OverflowGuard guard(call, type);
-  const auto kernel = [=, reverse = call.options.get<bool>("reverse", false)](Segments in) {
+  const auto kernel = [=, reverse = call.options.get<bool>("reverse")](Segments in) {
     const Column wide = widen(in[0].values);
     return dispatch_wide(wide, [&]<typename T>(T held) {
       Vector<T> result(wide.size());
@@ -46,7 +46,7 @@ Binding running(const Call& call, const DataType& type, Combine combine, bool ca
   };
   Binding binding = for_each_row(type, kernel, {type});
   binding.fallible = can_overflow && guard.raises();
-  return resuming_from_last(std::move(binding), call.options.get<bool>("reverse", false));
+  return resuming_from_last(std::move(binding), call.options.get<bool>("reverse"));
 }
 
 template <bool kMultiplies>
@@ -102,7 +102,7 @@ Binding bind_cum_extreme(const Call& call) {
     return running(call, type, keep_extreme, /*can_overflow=*/false);
   }
   if (type.is_nested() || type.is_null()) call.refuse();
-  const bool reverse = call.options.get<bool>("reverse", false);
+  const bool reverse = call.options.get<bool>("reverse");
   const auto kernel = [=](Segments in) {
     const Column keys = order_keys(in[0].values);
     Vector<uint32_t> rows(keys.size(), RowPicker::kNullRow);
@@ -117,14 +117,18 @@ Binding bind_cum_extreme(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("cum_sum", 1, bind_cum_sum);
-  registry.add("cum_prod", 1, bind_cum_prod);
-  registry.add("cum_min", 1, bind_cum_extreme);
-  registry.add("cum_max", 1, bind_cum_extreme);
-  registry.add("cum_count", 1, [](const Call& call) {
-    return rewrite(
-        make_expr("cum_sum", {make_expr("is_not_null", {make_argument(0)})}, call.options));
-  });
+  const Declaration running = {.options = {{"reverse", false}}};
+  registry.add("cum_sum", 1, bind_cum_sum, running);
+  registry.add("cum_prod", 1, bind_cum_prod, running);
+  registry.add("cum_min", 1, bind_cum_extreme, running);
+  registry.add("cum_max", 1, bind_cum_extreme, running);
+  registry.add(
+      "cum_count", 1,
+      [](const Call& call) {
+        return rewrite(make_expr("cum_sum", {make_expr("is_not_null", {make_argument(0)})},
+                                 call.options.given()));
+      },
+      running);
 });
 
 }  // namespace

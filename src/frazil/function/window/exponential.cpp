@@ -11,15 +11,15 @@ namespace frazil {
 namespace {
 
 // From whichever one of `com`, `span`, `half_life` and `alpha` is given.
-double alpha_of(const Options& options) {
+double alpha_of(const DeclaredOptions& options) {
   const auto names = {"com", "span", "half_life", "alpha"};
   if (std::ranges::count_if(names, [&](const char* name) { return options.has(name); }) != 1) {
     fail<ArgumentError>("exactly one of `com`, `span`, `half_life` and `alpha` must be given");
   }
-  double alpha = options.get<double>("alpha", 0);
+  double alpha = options.get_or<double>("alpha", 0);
   if (options.has("com")) alpha = 1 / (1 + options.get<double>("com"));
   if (options.has("span")) alpha = 2 / (1 + options.get<double>("span"));
-  if (const auto half_life = options.get<double>("half_life", 0); half_life > 0) {
+  if (const auto half_life = options.get_or<double>("half_life", 0); half_life > 0) {
     alpha = 1 - std::exp(-std::log(2.0) / half_life);
   }
   if (!(alpha > 0 && alpha <= 1)) {
@@ -105,14 +105,14 @@ struct Smoother {
 };
 
 Binding bind_smoothing(const Call& call, Smoother::Statistic statistic) {
-  const Options& options = call.options;
+  const DeclaredOptions& options = call.options;
   const Smoother smoother{
       statistic,
       alpha_of(options),
-      options.get<bool>("adjust", true),
-      options.get<bool>("bias", false),
-      options.get<bool>("ignore_nulls", false),
-      static_cast<size_t>(std::max<int64_t>(options.get<int64_t>("min_samples", 1), 0))};
+      !options.declares("adjust") || options.get<bool>("adjust"),
+      options.get_if_declared<bool>("bias"),
+      options.get<bool>("ignore_nulls"),
+      static_cast<size_t>(std::max<int64_t>(options.get<int64_t>("min_samples"), 0))};
   if (call.type() != Float64) return through_float64(call);
   const auto resume = [smoother, state = Smoother::State()](Columns piece) mutable {
     const uint32_t never = UINT32_MAX;
@@ -166,14 +166,26 @@ Binding bind_smoothing_by(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  uint8_t next = 0;
-  for (const char* name : {"ewm_mean", "ewm_sum", "ewm_var", "ewm_std"}) {
-    registry.add(name, 1, [statistic = static_cast<Smoother::Statistic>(next++)](const Call& call) {
-      return bind_smoothing(call, statistic);
-    });
-  }
-  registry.add("ewm_mean_by", 2, bind_smoothing_by);
-  registry.add("ewm_sum_by", 2, bind_smoothing_by);
+  const OptionSpecs decay = {{"com", OptionKind::Number},
+                             {"span", OptionKind::Number},
+                             {"half_life", OptionKind::Number},
+                             {"alpha", OptionKind::Number},
+                             {"min_samples", 1},
+                             {"ignore_nulls", false}};
+  uint8_t next = 0;  // They are added in the order of Smoother::Statistic.
+  const auto add = [&](const char* name, const OptionSpecs& more) {
+    const auto statistic = static_cast<Smoother::Statistic>(next++);
+    registry.add(name, 1, [statistic](const Call& call) { return bind_smoothing(call, statistic); },
+                 {.options = decay + more});
+  };
+  const OptionSpec adjust = {"adjust", true};
+  add("ewm_mean", {adjust});
+  add("ewm_sum", {});
+  for (const char* name : {"ewm_var", "ewm_std"}) add(name, {adjust, {"bias", false}});
+  registry.add("ewm_mean_by", 2, bind_smoothing_by,
+               {.options = {required("half_life", OptionKind::Text)}});
+  registry.add("ewm_sum_by", 2, bind_smoothing_by,
+               {.options = {required("half_life", OptionKind::Text)}});
 });
 
 }  // namespace

@@ -71,7 +71,7 @@ Binding bind_diff(const Call& call) {
   ExprPtr difference =
       make_expr("sub", {values, shifted(values, distance)}, is_widened ? unchecked() : Options());
   if (type == UInt64) difference = make_narrowed(call, difference, Int64);
-  if (call.options.choice("null_behavior", {"ignore", "drop"}) == 0) return rewrite(difference);
+  if (call.options.choice("null_behavior") == 0) return rewrite(difference);
   const ExprPtr present = shifted(make_expr("eq_missing", {values, values}), distance);
   return rewrite(make_expr("filter", {difference, present}));
 }
@@ -108,11 +108,10 @@ Scalar constant_of(const DataType& type, bool one) {
 
 Binding bind_fill_by_strategy(const Call& call) {
   enum Strategy : uint8_t { Forward, Backward, Min, Max, Mean, Zero, One };
-  const auto strategy = static_cast<Strategy>(call.options.choice(
-      "strategy", {"forward", "backward", "min", "max", "mean", "zero", "one"}));
+  const auto strategy = static_cast<Strategy>(call.options.choice("strategy"));
   const DataType& type = call.type();
   if (strategy <= Backward) {
-    const auto limit = call.options.get<int64_t>("limit", INT64_MAX);
+    const auto limit = call.options.get_or<int64_t>("limit", INT64_MAX);
     if (limit < 0) fail<ArgumentError>("`limit` must not be negative, but is {}", limit);
     const bool backward = strategy == Backward;
     Binding binding = for_each_row(type, [=](Segments in) {
@@ -181,7 +180,7 @@ Column interpolate_linear(const Segmented& input, const Distance& distance) {
 
 Binding bind_interpolate(const Call& call) {
   const DataType& type = call.type();
-  if (call.options.choice("method", {"linear", "nearest"}) == 1) {
+  if (call.options.choice("method") == 1) {
     return for_each_row(type, interpolate_nearest);
   }
   if (!type.is_numeric() && !type.is_temporal()) return rewrite(make_argument(0));
@@ -268,11 +267,15 @@ Binding bind_rle(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("shift", 3, bind_shift);
-  registry.add("diff", 2, bind_diff);
+  registry.add("shift", 3, bind_shift, kPassesValuesOn);
+  registry.add("diff", 2, bind_diff, {.options = common_options::diff()});
   registry.add("pct_change", 2, bind_pct_change);
-  registry.add("fill_null_by_strategy", 1, bind_fill_by_strategy);
-  registry.add("interpolate", 1, bind_interpolate);
+  registry.add("fill_null_by_strategy", 1, bind_fill_by_strategy,
+               {.options = {required(one_of("strategy", {"forward", "backward", "min", "max",
+                                                         "mean", "zero", "one"})),
+                            {"limit", OptionKind::Integer}}});
+  registry.add("interpolate", 1, bind_interpolate,
+               {.options = {one_of("method", {"linear", "nearest"})}});
   registry.add("interpolate_by", 2, bind_interpolate_by);
   registry.add("peak_max", 1, bind_peak);
   registry.add("peak_min", 1, bind_peak);

@@ -216,7 +216,7 @@ Binding mean_of_ticks(const Call& call) {
   const auto sum_of = [&](const ExprPtr& values) {
     std::vector<ExprPtr> arguments = all_arguments(call);
     arguments[0] = make_cast(values, Int128);
-    Options options = call.options;
+    Options options = call.options.given();
     options.set("overflow", "wrap");
     return make_expr(call.name.ends_with("_by") ? "rolling_sum_by" : "rolling_sum", arguments,
                      options);
@@ -227,14 +227,14 @@ Binding mean_of_ticks(const Call& call) {
 }
 
 Binding bind_rolling(const Call& call, Statistic statistic) {
-  const Options& options = call.options;
+  const DeclaredOptions& options = call.options;
   const WindowPlan plan(call);
   const Roller roller{statistic,
                       plan,
                       plan.weights(options),
-                      options.get<double>("ddof", 1),
-                      options.get<bool>("bias", true),
-                      options.get<bool>("fisher", true)};
+                      options.get_if_declared<double>("ddof"),
+                      options.get_if_declared<bool>("bias"),
+                      options.get_if_declared<bool>("fisher")};
 
   if (statistic == Statistic::Mean && counts_nanoseconds(call.type()) && roller.weights.empty())
     return mean_of_ticks(call);
@@ -255,7 +255,7 @@ Binding bind_rolling(const Call& call, Statistic statistic) {
       const auto kernel = [roller](Segments in) { return roller.flagged_sums(in); };
       return plan.in_pieces(for_each_row(flagged_type(type), kernel, casts));
     } else if (!type.is_float() && !OverflowGuard(call, type).wraps_silently()) {
-      Options own = options;
+      Options own = options.given();
       own.set("flagged", true);
       return rewrite(
           make_settled(call, make_expr(std::string(call.name), all_arguments(call), own)));
@@ -267,14 +267,25 @@ Binding bind_rolling(const Call& call, Statistic statistic) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  uint8_t next = 0;
-  for (const std::string name :
-       {"sum", "min", "max", "mean", "var", "std", "skew", "kurtosis", "cov", "corr"}) {
-    const auto statistic = static_cast<Statistic>(next++);
+  const auto add = [&](const std::string& name, Statistic statistic, const OptionSpecs& more = {}) {
     const auto bind = [statistic](const Call& call) { return bind_rolling(call, statistic); };
-    registry.add("rolling_" + name, statistic >= Statistic::Cov ? 2 : 1, bind);
-    if (statistic <= Statistic::Std) registry.add("rolling_" + name + "_by", 2, bind);
-  }
+    registry.add(name, statistic >= Statistic::Cov ? 2 : 1, bind,
+                 {.options = common_options::fixed_window() + more});
+    if (statistic > Statistic::Std) return;
+    const int64_t min_samples = statistic == Statistic::Sum ? 0 : 1;
+    registry.add(name + "_by", 2, bind,
+                 {.options = common_options::window_by_index(min_samples) + more});
+  };
+  add("rolling_sum", Statistic::Sum, {common_options::overflow(), {"flagged", OptionKind::Flag}});
+  add("rolling_min", Statistic::Min);
+  add("rolling_max", Statistic::Max);
+  add("rolling_mean", Statistic::Mean);
+  add("rolling_var", Statistic::Var, {common_options::ddof()});
+  add("rolling_std", Statistic::Std, {common_options::ddof()});
+  add("rolling_skew", Statistic::Skew, {{"bias", true}});
+  add("rolling_kurtosis", Statistic::Kurtosis, {{"fisher", true}, {"bias", true}});
+  add("rolling_cov", Statistic::Cov, {common_options::ddof()});
+  add("rolling_corr", Statistic::Corr);
 });
 
 }  // namespace

@@ -51,14 +51,14 @@ double weighted_quantile(std::span<std::pair<double, double>> weighted, double q
 
 // Slower than sliding, which is in floats, but exact.
 Binding by_whole_windows(const Call& call) {
-  const ExprPtr windows = make_expr(call.name.ends_with("_by") ? "rolling_list_by" : "rolling_list",
-                                    all_arguments(call), call.options);
+  const char* lists = call.name.ends_with("_by") ? "rolling_list_by" : "rolling_list";
+  const ExprPtr windows = make_expr(lists, all_arguments(call), options_for(lists, call));
   const ExprPtr each =
       call.name.starts_with("rolling_median")
           ? make_expr("median", {make_element()})
           : make_expr("quantile",
                       {make_element(), make_literal(call.options.get<double>("quantile"))},
-                      call.options);
+                      options_for("quantile", call));
   return rewrite(make_expr("list.agg", {windows}, {{"expr", each}}));
 }
 
@@ -106,7 +106,7 @@ Binding bind_rolling_rank(const Call& call) {
     // Ranks order as the values do, and are exact as floats.
     std::vector<ExprPtr> arguments = all_arguments(call);
     arguments[0] = make_cast(make_expr("rank", {arguments[0]}, {{"method", "min"}}), Float64);
-    return rewrite(make_expr(std::string(call.name), arguments, call.options));
+    return rewrite(make_expr(std::string(call.name), arguments, call.options.given()));
   }
   const RankMethod method = rank_method_of(call.options);
   if (method == RankMethod::Ordinal) fail<ArgumentError>("a rolling rank cannot be 'ordinal'");
@@ -156,14 +156,16 @@ Binding bind_rolling_list(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  const auto add = [&](const std::string& name, Binding (*bind)(const Call&)) {
-    registry.add(name, 1, bind);
-    registry.add(name + "_by", 2, bind);
+  const auto add = [&](const std::string& name, Binding (*bind)(const Call&),
+                       const OptionSpecs& more, Properties properties = kNoProperties) {
+    registry.add(name, 1, bind, {common_options::fixed_window() + more, properties});
+    registry.add(name + "_by", 2, bind, {common_options::window_by_index(1) + more, properties});
   };
-  add("rolling_median", bind_rolling_quantile);
-  add("rolling_quantile", bind_rolling_quantile);
-  add("rolling_rank", bind_rolling_rank);
-  add("rolling_list", bind_rolling_list);
+  add("rolling_median", bind_rolling_quantile, {});
+  add("rolling_quantile", bind_rolling_quantile,
+      {required("quantile", OptionKind::Number), common_options::interpolation()});
+  add("rolling_rank", bind_rolling_rank, {common_options::rank_method(), common_options::seed()});
+  add("rolling_list", bind_rolling_list, {}, kInternal);
 });
 
 }  // namespace

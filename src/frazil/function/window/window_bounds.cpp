@@ -19,12 +19,12 @@ Column Windows::to_rows(const Column& by_position) const {
 }
 
 WindowPlan::WindowPlan(const Call& call) {
-  const Options& options = call.options;
+  const DeclaredOptions& options = call.options;
   if (call.name.ends_with("_by")) {
     period_ = options.get<std::string>("window_size");
-    offset_ = options.get<std::string>("offset", "");
-    ends_ = ClosedEnds(options, ClosedEnds::Side::Right);
-    refuses_nulls_ = options.has("refuses_nulls");
+    offset_ = options.get_or<std::string>("offset", "");
+    ends_ = ClosedEnds(options);
+    refuses_nulls_ = options.get<bool>("refuses_nulls");
     const Interval period = Interval::parse(period_);
     // Such a window ends at its own row, though a month back and a month on may not lead there.
     if (offset_ == "-" + period_) offset_.clear();
@@ -44,9 +44,10 @@ WindowPlan::WindowPlan(const Call& call) {
     const auto size = options.get<int64_t>("window_size");
     if (size <= 0) fail<InvalidOperationError>("`window_size` must be positive, not {}", size);
     size_ = size;
-    after_ = options.get<bool>("center", false) ? (size_ - 1) / 2 : 0;
+    after_ = options.get<bool>("center") ? (size_ - 1) / 2 : 0;
   }
-  const auto least = options.get<int64_t>("min_samples", static_cast<int64_t>(size_));
+  const auto least = has_index() ? options.get<int64_t>("min_samples")
+                                 : options.get_or("min_samples", static_cast<int64_t>(size_));
   if (least < 0 || (!has_index() && static_cast<size_t>(least) > size_)) {
     fail<InvalidOperationError>("`min_samples` ({}) should be <= `window_size`, and not negative",
                                 least);
@@ -54,8 +55,8 @@ WindowPlan::WindowPlan(const Call& call) {
   min_samples_ = least;
 }
 
-std::vector<double> WindowPlan::weights(const Options& options) const {
-  std::vector<double> weights = options.list<double>("weights");
+std::vector<double> WindowPlan::weights(const DeclaredOptions& options) const {
+  std::vector<double> weights = options.given().list<double>("weights");
   if (options.has("weights") && has_index())
     fail<InvalidOperationError>("a window by an index cannot have weights");
   if (options.has("weights") && weights.size() != size_) {

@@ -33,7 +33,7 @@ class WindowPlan {
   size_t before() const { return size_ - 1 - after_; }
 
   // The option `weights`: one for each row of a fixed window, or none.
-  std::vector<double> weights(const Options& options) const;
+  std::vector<double> weights(const DeclaredOptions& options) const;
 
   Windows windows(Segments arguments) const;
   // Says how far the windows reach, so that a long segment need not be loaded whole.

@@ -64,9 +64,9 @@ BoundPtr rank_in_order(const BoundPtr& values, const BoundPtr& positions, RankMe
 }  // namespace
 
 BoundPtr sort_long_segment(LongSegment& segment, const BoundPtr& call) {
-  if (!call->is_call("sort") && !call->is_call("sort_by")) return nullptr;
-  const size_t first_key = call->is_call("sort") ? 0 : 1;
-  const auto orders = sort_orders(call->options, call->arguments.size() - first_key);
+  if (!call->is_call(FunctionId::Sort) && !call->is_call(FunctionId::SortBy)) return nullptr;
+  const size_t first_key = call->is_call(FunctionId::Sort) ? 0 : 1;
+  const auto orders = sort_orders(call->declared_options(), call->arguments.size() - first_key);
   return segment.keep(call->type, [&](const LongSegment::Add& add) {
     sort_values(segment, call->arguments, first_key, orders, /*numbers=*/false,
                 [&](size_t first_row, const Batch& batch) { add(first_row, batch.columns[0]); });
@@ -74,9 +74,10 @@ BoundPtr sort_long_segment(LongSegment& segment, const BoundPtr& call) {
 }
 
 BoundPtr rank_long_segment(LongSegment& segment, const BoundPtr& call) {
-  if (!call->is_call("rank") || fits_in_memory(segment.rows() * kRankBytesPerRow)) return nullptr;
-  const RankMethod method = rank_method_of(call->options);
-  const bool descending = call->options.get<bool>("descending", false);
+  if (!call->is_call(FunctionId::Rank) || fits_in_memory(segment.rows() * kRankBytesPerRow))
+    return nullptr;
+  const RankMethod method = rank_method_of(call->declared_options());
+  const bool descending = call->declared_options().get<bool>("descending");
   const DataType& type = call->arguments[0]->type;
   // The function orders nested values by where it puts nulls, which is the other end from here.
   if (method == RankMethod::Random || type.is_nested()) return nullptr;

@@ -57,7 +57,7 @@ BoundPtr LongSegment::work_out(const BoundPtr& call) {
   }
   if (const BoundPtr sorted = sort_long_segment(*this, call)) return sorted;
   if (const BoundPtr ranks = rank_long_segment(*this, call)) return ranks;
-  if (call->is_call("reverse")) {
+  if (call->is_call(FunctionId::Reverse)) {
     return keep(call->type, [&](const Add& add) {
       parallel_for(bounds_.size() - 1, [&](size_t i) {
         add(rows() - bounds_[i + 1],

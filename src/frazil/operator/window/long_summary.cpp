@@ -34,9 +34,9 @@ class Summary {
     const auto& arguments = call->arguments;
     const bool streams = arguments.empty() || arguments[0]->length == ResultLength::Same;
     if (streams && call->as<Reduction>() != nullptr) return reduce(*call);
-    if (streams && call->is_call("n_unique")) return count_distinct(*call);
-    if (streams &&
-        (call->is_call("median") || (call->is_call("quantile") && is_probability(*arguments[1])))) {
+    if (streams && call->is_call(FunctionId::NUnique)) return count_distinct(*call);
+    if (streams && (call->is_call(FunctionId::Median) ||
+                    (call->is_call(FunctionId::Quantile) && is_probability(*arguments[1])))) {
       return pick_quantile(call);
     }
     return segment_.evaluate(call, 0, segment_.rows()).values;
@@ -179,7 +179,7 @@ class Summary {
   // Finds the one or two values that decide the result, and leaves the rest to the function.
   Column pick_quantile(const BoundPtr& call) const {
     const BoundPtr& values = call->arguments[0];
-    const bool is_median = call->is_call("median");
+    const bool is_median = call->is_call(FunctionId::Median);
     const double quantile = is_median ? 0.5 : Scalar::at(call->arguments[1]->values, 0).as_double();
     for (Column range = likely_range(values, quantile);; range = {}) {
       Narrowed narrowed(values->type);
@@ -187,7 +187,7 @@ class Summary {
       if (narrowed.valid == 0) return Column::nulls(call->type, 1);
       const QuantilePlace place(
           quantile, narrowed.valid,
-          is_median ? Interpolation::Linear : interpolation_of(call->options));
+          is_median ? Interpolation::Linear : interpolation_of(call->declared_options()));
       const size_t count = place.share == 0 ? 1 : 2;
       if (place.lower < narrowed.below ||
           place.lower + count > narrowed.below + narrowed.within.rows())

@@ -50,11 +50,12 @@ class WholeInput {
 
 // What an `over` computes, as an expression on the rows of one group.
 BoundPtr within_group(LongSegment& group, const Bound& window, const BoundPtr& row_number) {
-  const auto order_keys = static_cast<size_t>(window.options.get<int64_t>("order_by_count", 0));
+  const auto order_keys =
+      static_cast<size_t>(window.declared_options().get<int64_t>("order_by_count"));
   const BoundPtr& inner = window.arguments[0];
   if (order_keys == 0) return inner;
-  const Options order{{"descending", window.options.get<bool>("descending", false)},
-                      {"nulls_last", window.options.get<bool>("nulls_last", false)}};
+  const Options order{{"descending", window.declared_options().get<bool>("descending")},
+                      {"nulls_last", window.declared_options().get<bool>("nulls_last")}};
   const auto sorted = [&](const BoundPtr& values) {
     std::vector<BoundPtr> arguments{values};
     std::ranges::copy(std::span(window.arguments).last(order_keys), std::back_inserter(arguments));
