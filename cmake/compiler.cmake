@@ -34,6 +34,11 @@ if(FRAZIL_CCACHE AND FRAZIL_TESTS)
 endif()
 option(FRAZIL_UNITY "Compile many files as one, for a much faster clean build" ${builds_once})
 
+# GCC gives this warning for any source file that is included rather than compiled.
+if(FRAZIL_UNITY)
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
+
 # Replaces the source files in the variable `list` by the translation units to compile.
 function(frazil_unite list)
   find_package(Python 3.9 QUIET COMPONENTS Interpreter)

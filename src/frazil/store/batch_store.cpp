@@ -56,7 +56,12 @@ void BatchStore::append_in_batches(const Batch& batch, size_t morsel) {
 
 void BatchStore::seal() {
   if (!std::ranges::is_sorted(entries_, {}, &Entry::morsel)) {
-    std::ranges::stable_sort(entries_, {}, &Entry::morsel);
+    std::vector<Entry*> order;
+    for (Entry& entry : entries_) order.push_back(&entry);
+    std::ranges::stable_sort(order, {}, &Entry::morsel);
+    decltype(entries_) sorted;
+    for (Entry* entry : order) sorted.push_back(std::move(*entry));
+    entries_ = std::move(sorted);
   }
   size_t rows = 0;
   for (Entry& entry : entries_) entry.first_row = std::exchange(rows, rows + entry.rows);
