@@ -3,11 +3,11 @@
 
 #include "frazil/base/check.h"
 #include "frazil/cluster/stages.h"
-#include "frazil/cluster/two_phases.h"
 #include "frazil/context/settings.h"
 #include "frazil/operator/operators.h"
 #include "frazil/plan/explain.h"
 #include "frazil/plan/pruning.h"
+#include "frazil/plan/reduction_state.h"
 
 namespace frazil {
 namespace {
@@ -79,8 +79,11 @@ class StageCutter {
   void cut_tree(Node*& root) {
     const std::vector<Node**> places = top_down(root);
     order_is_read_.insert(root);
+    std::unordered_set<const Node*> repeated;  // The nodes that run in each round of a recursion.
     for (Node** place : places) {
       Node& node = **place;
+      if (repeated.contains(&node)) repeated.insert(node.inputs.begin(), node.inputs.end());
+      if (node.as<Recursion>() != nullptr) repeated.insert(node.inputs[1]);
       const auto* join = node.as<Join>();
       const bool passes_order =
           join != nullptr ? join->keeps_order
@@ -91,7 +94,25 @@ class StageCutter {
     for (size_t i = places.size(); i-- > 0;) {
       Node*& place = *places[i];
       if (!place->inputs.empty()) spreads_[place] = spreads_[place->inputs[0]];
-      std::visit([&](auto& operation) { cut(place, operation); }, place->operation);
+      if (repeated.contains(place)) {
+        keep_in_one_task(place);
+      } else {
+        std::visit([&](auto& operation) { cut(place, operation); }, place->operation);
+      }
+    }
+  }
+
+  // The rounds of a recursion all run in one task, which gathers the tables that they read.
+  void keep_in_one_task(Node*& place) {
+    if (auto* scan = place->as<Scan>(); scan != nullptr && !scan->round_of) {
+      cut(place, *scan);
+      gather(place);
+    } else if (place->as<Union>() != nullptr) {
+      task_role::Members members;
+      members.parts.emplace_back();
+      for (size_t input = 0; input < place->inputs.size(); ++input)
+        members.parts[0].push_back({input, 0});
+      staged_.roles[place] = std::move(members);
     }
   }
 
@@ -241,7 +262,7 @@ class StageCutter {
 
   bool should_broadcast(const Join& join, const Node& build, const Node& probe) {
     // Only a task that has seen all probing rows knows which of the build side's have a match.
-    if (join.builds_left ? join.keeps_unmatched_left() || join.only_filters()
+    if (join.builds_left ? join.keeps_unmatched_left() || join.tests_existence()
                          : join.keeps_unmatched_right()) {
       return false;
     }
@@ -258,7 +279,7 @@ class StageCutter {
     KeyIds positions;
     if (join.keeps_order && spreads_[node.inputs[0]].is_ordered) {
       positions.push_back(number_rows(node.inputs[0]));
-      if (!join.only_filters() && spreads_[node.inputs[1]].is_ordered)
+      if (!join.tests_existence() && spreads_[node.inputs[1]].is_ordered)
         positions.push_back(number_rows(node.inputs[1]));
       join.keeps_order = false;
     }

@@ -1,5 +1,7 @@
 #include "frazil/engine/schedule.h"
 
+#include <cmath>
+
 #include "frazil/base/check.h"
 #include "frazil/operator/operators.h"
 #include "frazil/plan/explain.h"
@@ -14,6 +16,11 @@ constexpr size_t kMaxPipelineDepth = 128;
 // Of the work on the rows that go into a blocking operator, about this much again is needed to get
 // them out.
 constexpr double kOutputWork = 0.4;
+
+// The second input of a Recursion is built anew for each round.
+size_t built_inputs(const Node& node) {
+  return node.as<Recursion>() != nullptr ? 1 : node.inputs.size();
+}
 
 struct Task {
   Pipeline pipeline;
@@ -46,7 +53,8 @@ class Scheduler {
       pending.push_back(build_result(
           root, (results != nullptr ? results->scopes[i] : plan_.result).ids, std::move(sinks[i])));
     }
-    shared_.clear();
+    // Each store is freed with its last reader. A recursion makes its readers as it goes.
+    if (!plan_.may_have<Recursion>()) shared_.clear();
     run_tasks(std::move(pending), sink_name);
   }
 
@@ -98,12 +106,12 @@ class Scheduler {
   }
 
   Task build_tree(const Node& root) {
-    const std::vector<const Node*> nodes = nodes_of(root);
+    const std::vector<const Node*> nodes = nodes_of(root, built_inputs);
     std::vector<Task> open;  // A node's inputs are the last of these, right to left.
     for (size_t i = nodes.size(); i-- > 0;) {
       const Node& node = *nodes[i];
       std::vector<Task> inputs;
-      for (size_t input = 0; input < node.inputs.size(); ++input) {
+      for (size_t input = 0; input < built_inputs(node); ++input) {
         inputs.push_back(std::move(open.back()));
         open.pop_back();
       }
@@ -159,6 +167,7 @@ class Scheduler {
             },
             [&](const Results&) -> Task { FRAZIL_UNREACHABLE(); },
             [&](const Union&) { return build_union(node, inputs); },
+            [&](const Recursion&) { return build_recursion(node, std::move(inputs[0])); },
             [&](const Zip&) { return build_zip(node, inputs); },
         },
         node.operation);
@@ -170,9 +179,12 @@ class Scheduler {
     if (const SharedPlan* shared = node.as<Scan>()->shared) {
       task.before.push_back(shared_[shared->number].first);
       store = shared_[shared->number].second;
+    } else if (const auto& recursion = node.as<Scan>()->round_of) {
+      store = rounds_.at(*recursion);
     }
-    task.work = store ? task.before[0]->work * kOutputWork
-                      : static_cast<double>(node.as<Scan>()->dataset->estimated_rows());
+    task.work = !task.before.empty()
+                    ? task.before[0]->work * kOutputWork
+                    : static_cast<double>(node.as<Scan>()->dataset->estimated_rows());
     task.pipeline.add_feed(of(node, make_scan_feed(plan_, node, store, filters_)));
     return task;
   }
@@ -199,6 +211,27 @@ class Scheduler {
     if (metrics_ != nullptr)
       inputs[0].pipeline.append(of(node, make_projection(plan_, node.outputs, node.outputs)));
     return std::move(inputs[0]);
+  }
+
+  Task build_recursion(const Node& node, Task start) {
+    const Recursion& recursion = *node.as<Recursion>();
+    const auto first_round = std::make_shared<BatchStore>(plan_.types(recursion.ids));
+    project(start, node.inputs[0]->outputs, recursion.sources[0]);
+    const auto next_round = [this, &node, &recursion](const StorePtr& last) {
+      Scheduler round(plan_, RuntimeFilters(plan_.runtime_filter_count), metrics_);
+      round.shared_ = shared_;
+      round.rounds_ = rounds_;
+      round.rounds_[recursion.number] = last;
+      round.total_work_ = INFINITY;  // Nobody knows how many rounds remain.
+      auto next = std::make_shared<BatchStore>(last->types());
+      round.run_tasks(
+          {round.build_result(*node.inputs[1], recursion.sources[1], make_store_sink(next))},
+          "a recursive query");
+      return next;
+    };
+    return block(
+        std::move(start),
+        {make_store_sink(first_round), make_recursion(plan_, node, first_round, next_round)}, node);
   }
 
   Task build_zip(const Node& node, std::vector<Task>& inputs) {
@@ -241,6 +274,7 @@ class Scheduler {
   double work_done_ = 0;
   std::deque<Task> closed_;
   std::vector<std::pair<Task*, StorePtr>> shared_;
+  std::unordered_map<uint32_t, StorePtr> rounds_;  // The last of each Recursion that is running.
 };
 
 }  // namespace

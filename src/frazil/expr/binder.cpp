@@ -279,6 +279,10 @@ BoundPtr bind_call(const std::string& function, const std::vector<BoundPtr>& arg
   return bind_function(function, std::move(named), options).value;
 }
 
+Named bind_over(const ExprPtr& expression, std::span<const Named> arguments) {
+  return TreeBinder(arguments).bind(expression);
+}
+
 BoundPtr cast_to(const BoundPtr& value, const DataType& type, bool strict) {
   if (value->type == type) return value;
   if (strict) return converted({value, value->name}, type, /*passed_on=*/false).value;

@@ -35,6 +35,8 @@ std::vector<BoundPtr> values_of(std::span<const Named> expressions);
 // Binds a call whose arguments are bound already, as the planner and the optimizer need to.
 BoundPtr bind_call(const std::string& function, const std::vector<BoundPtr>& arguments,
                    const Options& options = {});
+// Binds an expression in which make_argument(i) stands for `arguments[i]`.
+Named bind_over(const ExprPtr& expression, std::span<const Named> arguments);
 BoundPtr cast_to(const BoundPtr& value, const DataType& type, bool strict = true);
 
 }  // namespace frazil

@@ -64,6 +64,7 @@ enum class FunctionId : uint8_t {
   Or,
   When,
   Cast,
+  EqualOrBothNull,
   IsNull,
   IsNotNull,
   IsIn,

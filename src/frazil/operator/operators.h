@@ -11,7 +11,8 @@ namespace frazil {
 
 using StorePtr = std::shared_ptr<BatchStore>;
 
-// `shared_result` is for a scan of a shared plan, and is filled by the time that the scan runs.
+// `shared_result` is for a scan of a shared plan or of a recursion's round, and is filled by the
+// time that the scan runs.
 std::shared_ptr<Feed> make_scan_feed(const Plan& plan, const Node& node, StorePtr shared_result,
                                      const RuntimeFilters& filters);
 
@@ -51,6 +52,11 @@ struct JoinOperators {
 // Fills its runtime filters when the build side is complete.
 JoinOperators make_join(const Plan& plan, const Node& node, RuntimeFilters& filters);
 JoinOperators make_as_of_join(const Plan& plan, const Node& node);
+
+// Runs a Recursion's second input over the rows of one round, and gives those of the next.
+using NextRound = std::function<StorePtr(const StorePtr&)>;
+std::shared_ptr<Feed> make_recursion(const Plan& plan, const Node& node, StorePtr first_round,
+                                     NextRound next_round);
 
 // Ends a pipeline, and seals the store.
 std::shared_ptr<Operator> make_store_sink(StorePtr store);

@@ -33,8 +33,9 @@ class ScanFeed final : public Feed {
     for (const auto& [id, source] : reads) {
       const auto shared_id = static_cast<ColumnId>(source);
       ids_.push_back(id);
-      sources_.push_back(
-          shared_result_ ? positions_of({&shared_id, 1}, scan_.shared->root->outputs)[0] : source);
+      sources_.push_back(scan_.shared != nullptr
+                             ? positions_of({&shared_id, 1}, scan_.shared->root->outputs)[0]
+                             : source);
     }
   }
 

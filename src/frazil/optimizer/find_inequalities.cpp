@@ -1,5 +1,5 @@
-// Tells an inner join which comparisons between its sides the filter above it makes. The filter
-// stays, so the join is free to ignore them.
+// Tells a join which comparisons between its sides its condition, or the filter above it, makes.
+// Those stay, so the join is free to ignore them.
 //
 //   FILTER [start <= t, t < end]          FILTER [start <= t, t < end]
 //     CROSS JOIN                    ->      INNER JOIN WHERE [t >= start, t < end]
@@ -12,9 +12,10 @@ namespace {
 // As many as a join's index can use.
 constexpr size_t kMaxInequalities = 2;
 
-void note_inequalities(const Filter& filter, Node& node, const ColumnOrigins& origins) {
+void note_inequalities(std::span<const BoundPtr> predicates, Node& node,
+                       const ColumnOrigins& origins) {
   std::vector<Inequality>& found = node.as<Join>()->inequalities;
-  for (const BoundPtr& test : filter.predicates) {
+  for (const BoundPtr& test : predicates) {
     const auto comparator = test->comparator();
     if (!comparator || !comparator->is_ordering() ||
         !std::ranges::all_of(test->arguments, &Bound::is_column))
@@ -41,6 +42,11 @@ void find_inequalities(Plan& plan) {
   for (Node** root : plan.trees()) {
     origins.index(*root);
     for (Node** place : top_down(*root)) {
+      if (auto* join = (*place)->as<Join>(); join != nullptr && !join->condition.empty()) {
+        note_inequalities(join->condition, **place, origins);
+        // An index lists all partners, whereas one is enough here. Only a range has few.
+        if (join->tests_existence() && join->inequalities.size() < 2) join->inequalities.clear();
+      }
       const auto* filter = (*place)->as<Filter>();
       if (filter == nullptr) continue;
       Node* below = (*place)->inputs[0];
@@ -49,7 +55,7 @@ void find_inequalities(Plan& plan) {
         below = below->inputs[0];
       const auto* join = below->as<Join>();
       if (join != nullptr && join->kind == JoinKind::Inner)
-        note_inequalities(*filter, *below, origins);
+        note_inequalities(filter->predicates, *below, origins);
     }
   }
 }

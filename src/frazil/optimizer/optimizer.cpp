@@ -3,6 +3,7 @@
 namespace frazil {
 
 void optimize(Plan& plan, bool rewrite) {
+  if (plan.shared_count() > 0) inline_shared_plans(plan);
   if (rewrite && plan.may_have<Filter>()) push_filters(plan);
   if (rewrite && plan.may_have<Slice>()) push_slices(plan);
   // Files that have only now been opened can count their rows.
@@ -16,7 +17,7 @@ void optimize(Plan& plan, bool rewrite) {
   if (rewrite && plan.may_have<Sort>()) merge_sorts(plan);
   prune_columns(plan);
   if (rewrite && has_joins) place_runtime_filters(plan);
-  if (rewrite && has_joins && plan.may_have<Filter>()) find_inequalities(plan);
+  if (rewrite && has_joins) find_inequalities(plan);
 }
 
 }  // namespace frazil

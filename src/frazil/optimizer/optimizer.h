@@ -10,6 +10,7 @@ namespace frazil {
 void optimize(Plan& plan, bool rewrite);
 
 // The passes, in the order that they run.
+void inline_shared_plans(Plan& plan);
 void push_filters(Plan& plan);
 void push_slices(Plan& plan);
 // Says whether it replaced a dataset. The engine relies on it.

@@ -36,12 +36,12 @@ bool is_tiny(Plan& plan) {
 void choose_side(Plan& plan, Node*& place) {
   Node& node = *place;
   Join& join = *node.as<Join>();
-  if (join.is_side_forced) return;
+  if (join.is_side_forced || join.kind == JoinKind::Single) return;
   const double left = node.inputs[0]->estimated_rows;
   const double right = node.inputs[1]->estimated_rows;
-  const bool must_sort = join.keeps_order && !join.only_filters();
+  const bool must_sort = join.keeps_order && !join.tests_existence();
   // A semi join that builds its right side keeps only the keys.
-  const double right_cost = join.only_filters() ? kBuildCost / 2 : kBuildCost;
+  const double right_cost = join.tests_existence() ? kBuildCost / 2 : kBuildCost;
   join.builds_left =
       left * kBuildCost + right * kProbeCost + (must_sort ? node.estimated_rows * kSortCost : 0) <
       right * right_cost + left * kProbeCost;

@@ -55,6 +55,7 @@ class ColumnPruner {
     const auto* join = node.as<Join>();
     const bool only_adds = node.as<Compute>() != nullptr || node.as<Window>() != nullptr ||
                            node.as<RowIndex>() != nullptr || node.as<RowOrder>() != nullptr ||
+                           (join != nullptr && join->kind == JoinKind::Mark) ||
                            (join != nullptr && join->kind == JoinKind::Left &&
                             is_unique_on(node.inputs[1], join->right_keys));
     return only_adds && origins_.are_within(node.outputs, *node.inputs[0]);
@@ -99,15 +100,20 @@ class ColumnPruner {
                   [&](const Definition& definition) { return !live.contains(definition.id); });
   }
 
+  // Its columns also come into the order of the node's outputs, in which its inputs will give them.
   static void prune_union(const Node& node, Union& stack) {
-    for (Ids& sources : stack.sources) {
-      Ids kept;
-      for (size_t i = 0; i < stack.ids.size(); ++i) {
-        if (is_output(node, stack.ids[i])) kept.push_back(sources[i]);
-      }
-      sources = std::move(kept);
+    std::vector<size_t> kept;
+    for (size_t i = 0; i < stack.ids.size(); ++i) {
+      if (is_output(node, stack.ids[i])) kept.push_back(i);
     }
-    std::erase_if(stack.ids, [&](ColumnId id) { return !is_output(node, id); });
+    std::ranges::sort(kept, {}, [&](size_t i) { return stack.ids[i]; });
+    const auto pick = [&](Ids& ids) {
+      Ids picked;
+      for (const size_t i : kept) picked.push_back(ids[i]);
+      ids = std::move(picked);
+    };
+    std::ranges::for_each(stack.sources, pick);
+    pick(stack.ids);
   }
 
   void prune_scan(Scan& scan, Ids wanted) {

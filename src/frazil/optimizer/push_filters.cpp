@@ -146,7 +146,7 @@ class FilterPusher {
     wrap(plan_, place, std::move(held));
   }
 
-  void visit_join(Node*& place, const Predicates& predicates) {
+  void visit_join(Node*& place, Predicates& predicates) {
     Node& node = *place;
     Join& join = *node.as<Join>();
     const auto is_right = [&](ColumnId id) { return origins_.is_within(id, *node.inputs[1]); };
@@ -155,6 +155,10 @@ class FilterPusher {
       if (join.kind == JoinKind::Left && rejects_nulls_of(*predicate.test, is_right)) {
         join.kind = JoinKind::Inner;
       }
+    }
+    if (join.kind == JoinKind::Inner) {
+      for (size_t i = join.condition.size(); i-- > 0;) predicates.emplace_front(join.condition[i]);
+      join.condition.clear();
     }
     std::array<Predicates, 2> below;
     Filter held;

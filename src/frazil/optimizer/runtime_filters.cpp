@@ -41,6 +41,8 @@ void route_through_join(const Route& route, const ColumnOrigins& origins,
                         std::vector<Route>& pending) {
   const Join& join = *route.node->as<Join>();
   const size_t side = origins.is_within(route.column, *route.node->inputs[0]) ? 0 : 1;
+  // A single join must see all matches of a row, to tell that there are two.
+  if (route.column == join.mark || (side == 1 && join.kind == JoinKind::Single)) return;
   // Taking rows from the other side of these would leave rows of this side wrongly unmatched.
   const bool is_risky =
       route.is_watched && join.kind != JoinKind::Inner && join.kind != JoinKind::Semi;

@@ -60,12 +60,12 @@ class OrderSettler {
     join.keeps_order = order == Order::Fixed || (order == Order::Promised && join.keeps_order);
     if (!join.keeps_order) order = Order::Any;
     const bool has_one_match =
-        !join.keeps_unmatched_right() &&
-        (join.only_filters() || is_unique_on(node.inputs[1], join.right_keys));
+        !join.keeps_unmatched_right() && (join.tests_existence() || join.kind == JoinKind::Single ||
+                                          is_unique_on(node.inputs[1], join.right_keys));
     pending_.emplace_back(node.inputs.data(), order);
     pending_.emplace_back(&node.inputs[1], has_one_match ? Order::Any : order);
     // A side that was asked for gives way, as only the probing side's order comes for free.
-    if (join.keeps_order && !join.only_filters()) join.builds_left = false;
+    if (join.keeps_order && !join.tests_existence()) join.builds_left = false;
   }
 
   void settle_aggregate(Node*& place, Order order) {
@@ -96,7 +96,7 @@ class OrderSettler {
       return;
     }
     if (node.reads_order()) order = Order::Fixed;
-    if (is_unique_on(node.inputs[0], sort.keys)) order = Order::Any;
+    if (sort.breaks_all_ties || is_unique_on(node.inputs[0], sort.keys)) order = Order::Any;
     pending_.emplace_back(node.inputs.data(), order);
   }
 

@@ -173,6 +173,7 @@ double Statistics::estimate_join(const Node& node) {
   const double left = node.inputs[0]->estimated_rows;
   const double right = node.inputs[1]->estimated_rows;
   const double matches_of_one = right * match_rate(join.left_keys, join.right_keys);
+  if (join.kind == JoinKind::Mark || join.kind == JoinKind::Single) return left;
   if (join.kind == JoinKind::Semi) return left * std::min(1.0, matches_of_one);
   if (join.kind == JoinKind::Anti) return left * std::max(kOtherRate, 1 - matches_of_one);
   return std::max({left * matches_of_one, join.keeps_unmatched_left() ? left : 0,

@@ -79,23 +79,30 @@ class Describer {
     return "SELECT " + defined(select.definitions);
   }
   std::string operator()(const Join& join) const {
-    static constexpr std::array kKinds = {"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI"};
+    static constexpr std::array kKinds = {"INNER", "LEFT", "RIGHT", "FULL",
+                                          "SEMI",  "ANTI", "MARK",  "SINGLE"};
     const std::string ranges = listed(join.inequalities, [&](const Inequality& test) {
       return fmt::format("{} {}{} {}", name(test.left), test.left_is_less ? '<' : '>',
                          test.is_strict ? "" : "=", name(test.right));
     });
     const bool is_cross =
         join.left_keys.empty() && join.kind == JoinKind::Inner && join.inequalities.empty();
-    return fmt::format(
-        "{} JOIN{}{}, building {}{}", is_cross ? "CROSS" : kKinds[static_cast<size_t>(join.kind)],
-        on(join.left_keys, join.right_keys), join.inequalities.empty() ? "" : " WHERE " + ranges,
-        join.builds_left ? "left" : "right", join.keeps_order ? ", in order" : "");
+    return fmt::format("{} JOIN{}{}, building {}{}",
+                       is_cross ? "CROSS" : kKinds[static_cast<size_t>(join.kind)],
+                       on(join.left_keys, join.right_keys),
+                       !join.condition.empty()     ? " WHERE " + expressions(join.condition)
+                       : join.inequalities.empty() ? ""
+                                                   : " WHERE " + ranges,
+                       join.builds_left ? "left" : "right", join.keeps_order ? ", in order" : "");
   }
   std::string operator()(const AsOfJoin& join) const {
     return "AS-OF JOIN" + on(join.left_keys, join.right_keys);
   }
   std::string operator()(const Results& /*results*/) const { return "RESULTS"; }
   std::string operator()(const Union& /*operation*/) const { return "UNION"; }
+  std::string operator()(const Recursion& recursion) const {
+    return recursion.is_distinct ? "RECURSIVE UNION" : "RECURSIVE UNION ALL";
+  }
   std::string operator()(const Zip& /*operation*/) const { return "HORIZONTAL CONCAT"; }
 
  private:

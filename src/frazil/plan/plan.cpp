@@ -54,8 +54,12 @@ Node* Plan::add(Node::Operation operation, std::vector<Node*> inputs) {
 }
 
 SharedPlan* Plan::share(Node* tree) {
-  shared_.push_back({tree, shared_.size()});
-  return &shared_.back();
+  return shared_.emplace_back(new SharedPlan{tree, shared_.size()}).get();
+}
+
+void Plan::drop_empty_shared_plans() {
+  std::erase_if(shared_, [](const auto& shared) { return shared->root == nullptr; });
+  for (size_t number = 0; number < shared_.size(); ++number) shared_[number]->number = number;
 }
 
 ColumnId Plan::add_column(Field field) {
@@ -72,22 +76,24 @@ std::vector<DataType> Plan::types(std::span<const ColumnId> ids) const {
 
 std::vector<Node**> Plan::trees() {
   std::vector<Node**> roots{&root};
-  for (size_t i = shared_.size(); i-- > 0;) roots.push_back(&shared_[i].root);
+  for (size_t i = shared_.size(); i-- > 0;) roots.push_back(&shared_[i]->root);
   return roots;
 }
 
 std::vector<const Node*> Plan::roots() const {
   std::vector<const Node*> all{root};
-  for (size_t i = shared_.size(); i-- > 0;) all.push_back(shared_[i].root);
+  for (size_t i = shared_.size(); i-- > 0;) all.push_back(shared_[i]->root);
   return all;
 }
 
-std::vector<const Node*> nodes_of(const Node& root) {
+std::vector<const Node*> nodes_of(const Node& root, size_t (*input_count)(const Node&)) {
   std::vector<const Node*> nodes;
   for (std::vector<const Node*> pending{&root}; !pending.empty();) {
     nodes.push_back(pending.back());
     pending.pop_back();
-    pending.insert(pending.end(), nodes.back()->inputs.rbegin(), nodes.back()->inputs.rend());
+    const Node& node = *nodes.back();
+    for (size_t i = input_count != nullptr ? input_count(node) : node.inputs.size(); i-- > 0;)
+      pending.push_back(node.inputs[i]);
   }
   return nodes;
 }

@@ -41,6 +41,8 @@ struct Scan {
   // One task's share, on a cluster.
   size_t first_morsel = 0;
   size_t end_morsel = SIZE_MAX;
+  // Set if it reads the last round of that Recursion. Its dataset then only has the schema.
+  std::optional<uint32_t> round_of;
 };
 
 // A fallible predicate sees only the rows that passed those before it.
@@ -99,6 +101,7 @@ struct Sort {
   std::vector<ColumnId> keys;
   std::vector<SortOrder> orders;
   size_t limit = SIZE_MAX;
+  bool breaks_all_ties = false;  // Rows with equal keys are equal in all that is read of them.
 };
 
 // Passes on only the keys. Each definition gives one value for a group. Without keys there is
@@ -126,7 +129,9 @@ struct WholeColumns {
   std::vector<Definition> definitions;
 };
 
-enum class JoinKind : uint8_t { Inner, Left, Right, Full, Semi, Anti };
+// A mark join keeps each left row, and adds a Boolean column that says whether it has a match. A
+// single join is a left join that fails if a row has two matches, as a scalar subquery must.
+enum class JoinKind : uint8_t { Inner, Left, Right, Full, Semi, Anti, Mark, Single };
 
 // A comparison of two columns of one type, from the two sides of a join.
 struct Inequality {
@@ -149,14 +154,21 @@ struct Join {
   bool is_side_forced = false;
   // For each key, the filter that the join fills, if a scan reads it.
   std::vector<std::optional<RuntimeFilterId>> runtime_filters;
-  // What a filter above an inner join will demand, so that the join may skip pairs that fail it.
+  // What the condition or a filter above demands, so that the join may skip pairs that fail it.
   std::vector<Inequality> inequalities;
+  // The residual condition: what a pair with equal keys must also pass to be a match. An inner join
+  // has a Filter above it instead.
+  std::vector<BoundPtr> condition;
+  std::optional<ColumnId> mark;
 
   bool keeps_unmatched_left() const {
-    return kind == JoinKind::Left || kind == JoinKind::Full || kind == JoinKind::Anti;
+    return kind != JoinKind::Inner && kind != JoinKind::Right && kind != JoinKind::Semi;
   }
   bool keeps_unmatched_right() const { return kind == JoinKind::Right || kind == JoinKind::Full; }
-  bool only_filters() const { return kind == JoinKind::Semi || kind == JoinKind::Anti; }
+  // Whether it only asks if a left row has a match, and so passes on no column of the right.
+  bool tests_existence() const {
+    return kind == JoinKind::Semi || kind == JoinKind::Anti || kind == JoinKind::Mark;
+  }
 };
 
 // Gives each left row, in order, one right row or none: the closest by the last key, among those
@@ -177,6 +189,17 @@ struct Union {
   std::vector<std::vector<ColumnId>> sources;  // For each input, a column for each of `ids`.
 };
 
+inline constexpr size_t kMaxRecursionRounds = 100'000;
+
+// WITH RECURSIVE. The first input gives the first round of rows. The second reads the last round
+// through a Scan, and gives the next, until one is empty. Passes on nothing.
+struct Recursion {
+  std::vector<ColumnId> ids;
+  std::vector<std::vector<ColumnId>> sources;  // As for a Union.
+  bool is_distinct;                            // It drops each row that has come before.
+  uint32_t number;                             // By which scans name it.
+};
+
 // The inputs side by side.
 struct Zip {
   bool pads = false;  // With nulls, where otherwise unequal heights are an error.
@@ -188,9 +211,9 @@ struct Results {
 };
 
 struct Node {
-  using Operation =
-      std::variant<Scan, Filter, Check, Compute, Slice, RowIndex, RowOrder, Explode, CheckOrder,
-                   Sort, Aggregate, Window, WholeColumns, Join, AsOfJoin, Union, Zip, Results>;
+  using Operation = std::variant<Scan, Filter, Check, Compute, Slice, RowIndex, RowOrder, Explode,
+                                 CheckOrder, Sort, Aggregate, Window, WholeColumns, Join, AsOfJoin,
+                                 Union, Recursion, Zip, Results>;
 
   template <typename T>
   T* as() {
@@ -208,6 +231,8 @@ struct Node {
   // a Scan or a Compute reads some that it makes itself.
   void for_each_read(const std::function<void(ColumnId)>& visit) const;
   void for_each_defined(const std::function<void(ColumnId)>& visit) const;
+  // Replaces ids, among both of those.
+  void rename_columns(const ColumnMap& renamed);
 
   Operation operation;
   std::vector<Node*> inputs;
@@ -223,6 +248,7 @@ struct Node {
 struct SharedPlan {
   Node* root;
   size_t number;
+  bool is_required = false;  // By the user, so it stays even if only one scan reads it.
 };
 
 // Owns its nodes. The resolver and the optimizer change it; a run only reads it, so the same plan
@@ -248,8 +274,10 @@ class Plan {
   std::vector<Node**> trees();
   std::vector<const Node*> roots() const;
   size_t shared_count() const { return shared_.size(); }
-  SharedPlan& shared(size_t number) { return shared_[number]; }
-  const SharedPlan& shared(size_t number) const { return shared_[number]; }
+  SharedPlan& shared(size_t number) { return *shared_[number]; }
+  const SharedPlan& shared(size_t number) const { return *shared_[number]; }
+  // Drops those whose root is null, and numbers the others anew.
+  void drop_empty_shared_plans();
   // Whether a node of that operation was ever added, which lets passes skip small plans.
   template <typename T>
   bool may_have() const {
@@ -262,14 +290,14 @@ class Plan {
 
  private:
   std::vector<std::unique_ptr<Node>> nodes_;
-  std::deque<SharedPlan> shared_;
+  std::vector<std::unique_ptr<SharedPlan>> shared_;
   std::deque<Field> fields_;
 };
 
 // The places that hold the nodes of one tree, parents first and left inputs before right ones.
 std::vector<Node**> top_down(Node*& root);
-// The nodes themselves, in that order.
-std::vector<const Node*> nodes_of(const Node& root);
+// The nodes themselves, in that order. `input_count` may leave out a node's last inputs.
+std::vector<const Node*> nodes_of(const Node& root, size_t (*input_count)(const Node&) = nullptr);
 
 std::vector<BoundPtr> values_of(std::span<const Definition> definitions);
 

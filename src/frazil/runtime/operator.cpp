@@ -72,8 +72,10 @@ Column LocalOperator::next_positions(size_t rows) {
   return positions_from(first, rows);
 }
 
-bool LocalOperator::is_wanted() const {
-  for (const Operator* later = operator_->next_; later != nullptr; later = later->next_) {
+bool LocalOperator::is_wanted() const { return operator_->is_wanted(); }
+
+bool Operator::is_wanted() const {
+  for (const Operator* later = next_; later != nullptr; later = later->next_) {
     if (later->is_satisfied()) return false;
   }
   return true;

@@ -76,6 +76,8 @@ class Operator {
 
   // Says that no more rows are needed, so that feeds may stop.
   void set_satisfied() { satisfied_.store(true, std::memory_order_relaxed); }
+  // False once an operator after this one is satisfied.
+  bool is_wanted() const;
   bool is_satisfied() const { return satisfied_.load(std::memory_order_relaxed); }
 
  private:
@@ -108,6 +110,8 @@ class Feed : public Operator {
   virtual size_t prepare() = 0;
   // Whether it can be prepared only when all morsels before its own are done.
   virtual bool waits() const { return false; }
+  // For a feed that waits: whether to prepare it again, once the morsels just prepared are done.
+  virtual bool has_more() const { return false; }
 };
 
 using Emit = std::function<void(Batch)>;

@@ -103,7 +103,8 @@ void Pipeline::run(double from, double to) {
   for (size_t i = 0; i < operators_.size(); ++i) operators_[i]->number_ = i;
   std::vector<Worker> workers;
   Phase phase{{}, {0}};
-  for (Feed* feed : feeds_) {
+  for (size_t next = 0; next < feeds_.size();) {
+    Feed* feed = feeds_[next];
     if (feed->waits()) {
       const double reached = from + (to - from) * kLeadingShare;
       phase.run(workers, std::exchange(from, reached), reached);
@@ -115,6 +116,7 @@ void Pipeline::run(double from, double to) {
     }
     phase.feeds.push_back(feed);
     phase.starts.push_back(phase.starts.back() + feed->perform([&] { return feed->prepare(); }));
+    if (!feed->has_more() || !feed->is_wanted()) ++next;
   }
   phase.run(workers, from, to);
   parallel_for(workers.size(), [&](size_t i) { workers[i].finish(); });

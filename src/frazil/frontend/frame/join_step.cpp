@@ -98,14 +98,14 @@ Node* add_join(Plan& plan, JoinKind kind, const JoinSide& left, const JoinSide& 
   const size_t order = options.choice("maintain_order");
   const size_t build_side = options.choice("build_side");
   Join join{kind, left.key_ids, right.key_ids, options.get<bool>("nulls_equal")};
-  join.keeps_order = order != 0 || kind == JoinKind::Left || join.only_filters() ||
+  join.keeps_order = order != 0 || kind == JoinKind::Left || join.tests_existence() ||
                      (kind == JoinKind::Inner && left.keys.empty());
   join.is_side_forced = build_side != 0;
   join.builds_left = build_side == 1 || build_side == 2;
   // A Join node keeps the order of its left input, so the sides swap if the right one's comes
   // first.
   const bool swaps =
-      !join.only_filters() && (order >= 3 || (order == 0 && kind == JoinKind::Right));
+      !join.tests_existence() && (order >= 3 || (order == 0 && kind == JoinKind::Right));
   if (!swaps) return plan.add(std::move(join), {left.relation.node, right.relation.node});
   std::swap(join.left_keys, join.right_keys);
   join.builds_left = join.is_side_forced && !join.builds_left;

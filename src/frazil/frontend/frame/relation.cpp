@@ -1,5 +1,6 @@
 #include "frazil/frontend/frame/relation.h"
 
+#include "frazil/plan/subtree.h"
 #include "frazil/plan/table_source.h"
 
 namespace frazil {
@@ -25,23 +26,6 @@ bool is_cheap_to_repeat(const Node* node) {
   const Scan& scan = *node->as<Scan>();
   return scan.shared != nullptr || scan.dataset->morsel_count() == 0 ||
          scan.dataset->morsel_rows(0).has_value();
-}
-
-Node* clone_chain(Plan& plan, const Node* node, ColumnMap& ids) {
-  Node* copy = plan.add(node->operation);
-  if (!node->inputs.empty()) copy->inputs = {clone_chain(plan, node->inputs[0], ids)};
-  const auto renew = [&](ColumnId& id) { id = ids[id] = plan.add_column(plan.field(id)); };
-  if (auto* scan = copy->as<Scan>()) {
-    for (Scan::Read& read : scan->columns) renew(read.id);
-  } else if (auto* filter = copy->as<Filter>()) {
-    for (BoundPtr& predicate : filter->predicates) predicate = rename_columns(predicate, ids);
-  } else {
-    for (Definition& definition : *copy->definitions()) {
-      definition.value = rename_columns(definition.value, ids);
-      renew(definition.id);
-    }
-  }
-  return copy;
 }
 
 }  // namespace
@@ -94,9 +78,10 @@ void store_relation(Plan& plan, Relation& relation, std::span<const ColumnId> al
 }
 
 Duplicate duplicate(Plan& plan, Relation& relation, std::span<const ColumnId> also_used) {
-  if (!is_cheap_to_repeat(relation.node)) store_relation(plan, relation, also_used);
-  Duplicate copy{{nullptr, relation.scope}, {}};
-  copy.relation.node = clone_chain(plan, relation.node, copy.ids);
+  if (!relation.is_dependent && !is_cheap_to_repeat(relation.node))
+    store_relation(plan, relation, also_used);
+  Duplicate copy{relation, {}};
+  copy.relation.node = clone_tree(plan, *relation.node, copy.ids);
   for (ColumnId& id : copy.relation.scope.ids) id = copy.ids.at(id);
   return copy;
 }

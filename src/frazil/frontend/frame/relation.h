@@ -11,6 +11,8 @@ namespace frazil {
 struct Relation {
   Node* node = nullptr;
   Scope scope;
+  // Set for a correlated subquery, which cannot be stored; see is_dependent().
+  bool is_dependent = false;
 };
 
 Relation scan_relation(Plan& plan, std::shared_ptr<const Source> source,

@@ -86,6 +86,7 @@ Relation resolve_explode(Plan& plan, std::span<Relation> inputs, const DeclaredO
 
 Relation resolve_cache(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& /*options*/) {
   store_relation(plan, inputs[0]);
+  inputs[0].node->as<Scan>()->shared->is_required = true;
   return std::move(inputs[0]);
 }
 

@@ -225,10 +225,12 @@ Binding bind_is_between(const Call& call) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   const auto add = [&](const char* name, Comparison comparison,
-                       std::optional<Comparator> comparator = {}) {
-    registry.add(
-        name, 2, [=](const Call& call) { return bind_comparison(call, comparison); },
-        {.properties = comparator ? kPropagatesNulls : kNoProperties, .comparator = comparator});
+                       std::optional<Comparator> comparator = {},
+                       FunctionId id = FunctionId::Other) {
+    registry.add(name, 2, [=](const Call& call) { return bind_comparison(call, comparison); },
+                 {.properties = comparator ? kPropagatesNulls : kNoProperties,
+                  .id = id,
+                  .comparator = comparator});
   };
   add("eq", {}, Comparator{.equal = true});
   add("ne", {.negates = true}, Comparator{.less = true, .greater = true});
@@ -237,7 +239,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   add("ge", {.orders = true, .negates = true}, Comparator{.equal = true, .greater = true});
   add("le", {.orders = true, .swaps = true, .negates = true},
       Comparator{.less = true, .equal = true});
-  add("eq_missing", {.nulls_are_values = true});
+  add("eq_missing", {.nulls_are_values = true}, {}, FunctionId::EqualOrBothNull);
   add("ne_missing", {.negates = true, .nulls_are_values = true});
   registry.add("is_between", 3, bind_is_between, {.options = {common_options::closed("both")}});
 });

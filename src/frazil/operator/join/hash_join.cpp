@@ -2,6 +2,7 @@
 // fits in memory at all, follow from its real size.
 #include "frazil/context/budget.h"
 #include "frazil/operator/join/spilled_join.h"
+#include "frazil/operator/join/tested_probe.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/store_sink.h"
 #include "frazil/operator/stored_rows.h"
@@ -28,12 +29,20 @@ JoinLayout layout_of(const Plan& plan, const Node& node) {
       sides[side].passed.push_back(i);
       sides[side].places.push_back(places[i]);
     }
+    for (const ColumnId id : columns_of(join.condition)) {
+      if (std::ranges::binary_search(inputs, id)) sides[side].tested_ids.push_back(id);
+    }
+    sides[side].tested = positions_of(sides[side].tested_ids, inputs);
   }
   if (join.kind == JoinKind::Semi) sides[0].unpaired = Unpaired::Matched;
   if (join.keeps_unmatched_left()) sides[0].unpaired = Unpaired::Unmatched;
+  if (join.kind == JoinKind::Mark) sides[0].unpaired = Unpaired::Marked;
   if (join.keeps_unmatched_right()) sides[1].unpaired = Unpaired::Unmatched;
   JoinLayout layout{sides[join.builds_left ? 0 : 1], sides[join.builds_left ? 1 : 0],
-                    !join.only_filters(), join.nulls_equal, join.keeps_order};
+                    !join.tests_existence(), join.nulls_equal, join.keeps_order};
+  layout.condition = join.condition;
+  layout.is_single = join.kind == JoinKind::Single;
+  if (join.mark) layout.mark_place = positions_of({&*join.mark, 1}, node.outputs)[0];
   for (const Inequality& test : join.inequalities) {
     RangeTest range{positions_of({&test.left, 1}, node.inputs[0]->outputs)[0],
                     positions_of({&test.right, 1}, node.inputs[1]->outputs)[0],
@@ -87,19 +96,28 @@ class BuildSink final : public StoreSink {
 class LocalProbe final : public LocalOperator {
  public:
   explicit LocalProbe(JoinState& state)
-      : table_(*state.table), unpaired_(state.layout.probe.unpaired) {}
+      : table_(*state.table), unpaired_(state.layout.probe.unpaired) {
+    if (state.layout.tests_pairs()) tested_.emplace(table_);
+  }
 
   void push(Batch batch) override {
-    table_.probe(batch, table_.find(batch, scratch_), unpaired_, [&](Batch result) {
+    const auto pass_on = [&](Batch result) {
       emit(std::move(result));
       return is_wanted();
-    });
+    };
+    Vector<uint32_t> ids = table_.find(batch, scratch_);
+    if (tested_) {
+      tested_->probe(batch, ids, unpaired_, pass_on);
+    } else {
+      table_.probe(batch, std::move(ids), unpaired_, pass_on);
+    }
   }
 
  private:
   JoinTable& table_;
   Unpaired unpaired_;
   JoinTable::Scratch scratch_;
+  std::optional<TestedProbe> tested_;
 };
 
 class LocalSpill final : public LocalOperator {
@@ -125,7 +143,7 @@ class Probe final : public Operator {
 
   void start(size_t /*first_morsel*/) override {
     const bool has_no_partners = state_->table && state_->table->size() == 0;
-    if (has_no_partners && state_->layout.probe.unpaired != Unpaired::Unmatched) set_satisfied();
+    if (has_no_partners && !state_->layout.probe.keeps_unmatched()) set_satisfied();
   }
 
   std::unique_ptr<LocalOperator> make_local() override {

@@ -57,7 +57,7 @@ Bitmap hide_missing(Vector<uint32_t>& ids) {
 
 Batch JoinLayout::combine(const Batch* probe_rows, const Batch* build_rows) const {
   Batch result{(probe_rows != nullptr ? probe_rows : build_rows)->rows, {}};
-  result.columns.resize(probe.places.size() + build.places.size());
+  result.columns.resize(output_width());
   for (const auto& [side, rows] : {std::pair(&probe, probe_rows), std::pair(&build, build_rows)}) {
     for (size_t i = 0; i < side->places.size(); ++i) {
       result.columns[side->places[i]] =
@@ -69,19 +69,35 @@ Batch JoinLayout::combine(const Batch* probe_rows, const Batch* build_rows) cons
   return result;
 }
 
+Batch JoinLayout::unpaired_rows(const Side& side, const Batch& rows,
+                                const Bitmap& is_matched) const {
+  Batch kept = rows;
+  if (side.unpaired != Unpaired::Marked) {
+    const Indices wanted = Indices::of_set_bits(
+        side.unpaired == Unpaired::Matched ? is_matched : invert(is_matched, rows.rows), rows.rows);
+    if (wanted.size() < rows.rows) kept = rows.take(wanted);
+  }
+  Batch result = &side == &probe ? combine(&kept, nullptr) : combine(nullptr, &kept);
+  if (mark_place) result.columns[*mark_place] = Column::of_bits(rows.rows, is_matched);
+  return result;
+}
+
 JoinTable::JoinTable(const JoinLayout& layout, const Batch& rows, size_t expected_probes)
-    : layout_(layout), passed_(rows.select(layout.build.passed)) {
+    : layout_(layout),
+      passed_(rows.select(layout.build.passed)),
+      tested_(rows.select(layout.build.tested)) {
   row_keys_ = number_keys(rows, expected_probes);
   distinct_keys_ = row_table_ ? row_table_->key_count() : key_count_;
   if (!layout.ranges.empty() && size() > distinct_keys_ * kRowsWorthSearching) {
     ranges_.emplace(layout.ranges, rows, row_keys_, key_count_);
-  } else if (layout.emits_pairs) {
+  } else if (layout.emits_pairs || layout.tests_pairs()) {
     list_rows_by_key();
   }
   if (layout.build.unpaired == JoinLayout::Unpaired::None) {
     row_keys_ = {};
   } else {
-    matched_.resize(key_count_ + 1, 0);  // The last stands for kNoId.
+    matched_.resize((layout.tests_pairs() ? size() : key_count_) + 1,
+                    0);  // The last stands for kNoId.
   }
 }
 
@@ -98,7 +114,8 @@ Vector<uint32_t> JoinTable::number_keys(const Batch& rows, size_t expected_probe
   }
   if (key_set_ && key_set_->is_exact()) {
     key_count_ = key_set_->size();
-    if (layout_.emits_pairs || layout_.build.unpaired != JoinLayout::Unpaired::None) {
+    if (layout_.emits_pairs || layout_.tests_pairs() ||
+        layout_.build.unpaired != JoinLayout::Unpaired::None) {
       Ranges(rows.rows).for_each([&](size_t, size_t first, size_t end) {
         Vector<uint64_t> scratch;
         key_set_->rank(keys[0].slice(first, end - first), ids.data() + first, scratch);
@@ -148,16 +165,26 @@ Vector<uint32_t> JoinTable::find(const Batch& batch, Scratch& scratch) {
       }
     }
   }
-  if (!matched_.empty()) {
-    uint8_t* matched = matched_.data();
-    const auto beyond = static_cast<uint32_t>(key_count_);
-    for (const uint32_t id : ids) {
-      // Reading first keeps workers from fighting over a line that is marked already.
-      const std::atomic_ref flag(matched[std::min(id, beyond)]);
-      if (flag.load(std::memory_order_relaxed) == 0) flag.store(1, std::memory_order_relaxed);
-    }
-  }
+  if (!matched_.empty() && !layout_.tests_pairs()) note_matches(ids);
   return ids;
+}
+
+void JoinTable::note_matches(const Vector<uint32_t>& ids) {
+  uint8_t* matched = matched_.data();
+  const auto beyond = static_cast<uint32_t>(matched_.size() - 1);
+  for (const uint32_t id : ids) {
+    // Reading first keeps workers from fighting over a line that is marked already.
+    const std::atomic_ref flag(matched[std::min(id, beyond)]);
+    if (flag.load(std::memory_order_relaxed) == 0) flag.store(1, std::memory_order_relaxed);
+  }
+}
+
+Batch JoinTable::pair_up(const Batch& probe_rows, Vector<uint32_t> probes, Vector<uint32_t> builds,
+                         bool has_unmatched) const {
+  const Bitmap validity = has_unmatched ? hide_missing(builds) : Bitmap();
+  const Batch kept = probe_rows.take(std::move(probes));
+  const Batch partners = passed_.take(std::move(builds), validity);
+  return layout_.combine(&kept, &partners);
 }
 
 void JoinTable::probe(const Batch& batch, Vector<uint32_t> ids, JoinLayout::Unpaired unpaired,
@@ -170,11 +197,7 @@ void JoinTable::probe(const Batch& batch, Vector<uint32_t> ids, JoinLayout::Unpa
   } else if (layout_.emits_pairs) {
     emit(pair_unique(probe_rows, std::move(ids), keeps_unmatched));
   } else if (unpaired != JoinLayout::Unpaired::None) {
-    const Bitmap found = found_bits(ids);
-    const Indices rows =
-        Indices::of_set_bits(keeps_unmatched ? invert(found, batch.rows) : found, batch.rows);
-    const Batch kept = rows.size() == batch.rows ? probe_rows : probe_rows.take(rows);
-    emit(layout_.combine(&kept, nullptr));
+    emit(layout_.unpaired_rows(layout_.probe, probe_rows, found_bits(ids)));
   }
 }
 
@@ -230,10 +253,7 @@ void JoinTable::pair_repeated(const Batch& probe_rows, const Vector<uint32_t>& i
     }
     probes.resize(count);
     builds.resize(count);
-    const Bitmap validity = keeps_unmatched ? hide_missing(builds) : Bitmap();
-    const Batch kept = probe_rows.take(std::move(probes));
-    const Batch partners = passed_.take(std::move(builds), validity);
-    if (!emit(layout_.combine(&kept, &partners))) return;
+    if (!emit(pair_up(probe_rows, std::move(probes), std::move(builds), keeps_unmatched))) return;
   }
 }
 
@@ -243,9 +263,7 @@ void JoinTable::pair_in_ranges(const Batch& batch, const Vector<uint32_t>& ids,
   Vector<uint32_t> probes;
   Vector<uint32_t> builds;
   const auto flush = [&] {
-    const Batch kept = probe_rows.take(std::move(probes));
-    const Batch partners = passed_.take(std::move(builds));
-    return emit(layout_.combine(&kept, &partners));
+    return emit(pair_up(probe_rows, std::move(probes), std::move(builds), /*has_unmatched=*/false));
   };
   ranges_->search(
       batch, ids,
@@ -259,13 +277,11 @@ void JoinTable::pair_in_ranges(const Batch& batch, const Vector<uint32_t>& ids,
 }
 
 Batch JoinTable::unpaired_rows(size_t first, size_t count) const {
-  const bool wants_matched = layout_.build.unpaired == JoinLayout::Unpaired::Matched;
-  const Bitmap wanted = Bitmap::from_test(count, [&](size_t i) {
-    const uint32_t id = row_keys_[first + i];
-    return (id != kNoId && matched_[id] != 0) == wants_matched;
+  const Bitmap is_matched = Bitmap::from_test(count, [&, by_row = layout_.tests_pairs()](size_t i) {
+    const size_t id = by_row ? first + i : row_keys_[first + i];
+    return id != kNoId && matched_[id] != 0;
   });
-  const Batch rows = passed_.slice(first, count).take(Indices::of_set_bits(wanted, count));
-  return layout_.combine(nullptr, &rows);
+  return layout_.unpaired_rows(layout_.build, passed_.slice(first, count), is_matched);
 }
 
 }  // namespace frazil

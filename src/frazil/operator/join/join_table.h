@@ -6,6 +6,7 @@
 #include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/integer_set.h"
 #include "frazil/algorithm/row_table.h"
+#include "frazil/expr/bound.h"
 #include "frazil/operator/join/range_index.h"
 #include "frazil/runtime/operator.h"
 
@@ -14,7 +15,7 @@ namespace frazil {
 // Every kind of join, whichever side builds, is a choice of which rows come out.
 struct JoinLayout {
   // The rows of a side that come out without a partner.
-  enum class Unpaired : uint8_t { None, Matched, Unmatched };
+  enum class Unpaired : uint8_t { None, Matched, Unmatched, Marked };
 
   struct Side {
     std::vector<DataType> types;
@@ -22,6 +23,12 @@ struct JoinLayout {
     std::vector<size_t> passed;  // The columns that come out,
     std::vector<size_t> places;  // and where.
     Unpaired unpaired = Unpaired::None;
+    std::vector<size_t> tested;        // The columns that the condition reads,
+    std::vector<ColumnId> tested_ids;  // and its names for them.
+
+    bool keeps_unmatched() const {
+      return unpaired == Unpaired::Unmatched || unpaired == Unpaired::Marked;
+    }
   };
 
   Side build;
@@ -30,7 +37,17 @@ struct JoinLayout {
   bool nulls_equal = false;
   bool keeps_order = false;
   std::vector<RangeTest> ranges = {};  // Pairs that fail these need not come out.
+  std::vector<BoundPtr> condition = {};
+  bool is_single = false;
+  std::optional<size_t> mark_place = {};
 
+  size_t output_width() const {
+    return probe.places.size() + build.places.size() + (mark_place ? 1 : 0);
+  }
+  // Whether probing takes a TestedProbe.
+  bool tests_pairs() const { return is_single || !condition.empty(); }
+  // What comes out without a partner, of the passed columns of some rows of `side`.
+  Batch unpaired_rows(const Side& side, const Batch& rows, const Bitmap& is_matched) const;
   // A side that is null comes out as nulls. Each has only its passed columns.
   Batch combine(const Batch* probe_rows, const Batch* build_rows) const;
 };
@@ -59,6 +76,21 @@ class JoinTable {
   Batch unpaired_rows(size_t first, size_t count) const;
 
  private:
+  friend class TestedProbe;
+
+  std::span<const uint32_t> rows_of_key(const uint32_t& id) const {
+    if (id == kNoId) return {};
+    if (!offsets_.empty()) return {rows_.data() + offsets_[id], rows_.data() + offsets_[id + 1]};
+    return {rows_.empty() ? &id : rows_.data() + id, 1};
+  }
+  bool is_matched(uint32_t id) {
+    return std::atomic_ref(matched_[id]).load(std::memory_order_relaxed) != 0;
+  }
+  void note_matches(const Vector<uint32_t>& ids);
+  // With `has_unmatched`, a build row may be kNoId.
+  Batch pair_up(const Batch& probe_rows, Vector<uint32_t> probes, Vector<uint32_t> builds,
+                bool has_unmatched) const;
+
   Vector<uint32_t> number_keys(const Batch& rows, size_t expected_probes);
   void list_rows_by_key();
   Batch pair_unique(const Batch& probe_rows, Vector<uint32_t> ids, bool keeps_unmatched) const;
@@ -70,6 +102,7 @@ class JoinTable {
 
   const JoinLayout& layout_;
   Batch passed_;
+  Batch tested_;
   std::shared_ptr<const IntegerSet> key_set_;
   std::optional<Grouper> grouper_;
   std::optional<RowTable> row_table_;
@@ -81,7 +114,7 @@ class JoinTable {
   Indices rows_;
   Indices offsets_;
   std::optional<RangeIndex> ranges_;  // Instead of those two.
-  Vector<uint8_t> matched_;           // By key.
+  Vector<uint8_t> matched_;           // By key, or by row if pairs are tested.
 };
 
 }  // namespace frazil

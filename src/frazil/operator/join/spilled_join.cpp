@@ -3,6 +3,7 @@
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
 #include "frazil/expr/segment_evaluator.h"
+#include "frazil/operator/join/tested_probe.h"
 #include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"
 
@@ -14,10 +15,6 @@ using Unpaired = JoinLayout::Unpaired;
 // A table takes this much for each row, however narrow the rows are.
 constexpr size_t kTableRowBytes = 16;
 
-size_t output_width(const JoinLayout& layout) {
-  return layout.build.places.size() + layout.probe.places.size();
-}
-
 bool fits_in_table(const BatchStore& build) {
   return build.byte_size() <= worker_share() && build.rows() <= worker_share() / kTableRowBytes;
 }
@@ -26,9 +23,9 @@ bool fits_in_table(const BatchStore& build) {
 
 SpilledJoin::SpilledJoin(JoinLayout layout, BatchStore& build_rows) : layout_(std::move(layout)) {
   if (layout_.keeps_order) {
-    const size_t width = output_width(layout_);
+    const size_t width = layout_.output_width();
     for (JoinLayout::Side* side : {&layout_.probe, &layout_.build}) {
-      side->places.push_back(output_width(layout_));
+      side->places.push_back(layout_.output_width());
       side->passed.push_back(side->types.size());
       side->types.push_back(UInt64);
     }
@@ -46,11 +43,12 @@ SpilledJoin::SpilledJoin(JoinLayout layout, BatchStore& build_rows) : layout_(st
 size_t SpilledJoin::prepare() {
   probe_->seal(/*always_spread=*/true);
   if (!sorter_) return Partitions::kCount;
-  std::vector<DataType> types(output_width(layout_));
+  std::vector<DataType> types(layout_.output_width());
   for (const JoinLayout::Side* side : {&layout_.probe, &layout_.build}) {
     for (size_t i = 0; i < side->places.size(); ++i)
       types[side->places[i]] = side->types[side->passed[i]];
   }
+  if (layout_.mark_place) types[*layout_.mark_place] = Boolean;
   BatchStore results(std::move(types));
   parallel_for(Partitions::kCount, [&](size_t index) {
     BatchStore::Writer writer(results);
@@ -74,8 +72,8 @@ void SpilledJoin::produce(size_t index, const Emit& emit) {
 
 void SpilledJoin::join_pair(BatchStore& build, BatchStore& probe, size_t level,
                             const Emit& emit) const {
-  if (build.rows() == 0 && layout_.probe.unpaired != Unpaired::Unmatched) return;
-  if (probe.rows() == 0 && layout_.build.unpaired != Unpaired::Unmatched) return;
+  if (build.rows() == 0 && !layout_.probe.keeps_unmatched()) return;
+  if (probe.rows() == 0 && !layout_.build.keeps_unmatched()) return;
   if (fits_in_table(build) || level == Partitions::kMaxLevel || layout_.build.keys.empty()) {
     return join_in_blocks(build, probe, emit);
   }
@@ -97,37 +95,43 @@ void SpilledJoin::join_in_blocks(BatchStore& build, BatchStore& probe, const Emi
   const std::vector<size_t> starts =
       build.cut_into_runs(worker_share() / kTableRowBytes, worker_share());
   const bool tracks_probes = layout_.probe.unpaired != Unpaired::None;
+  const std::function<bool(Batch)> pass_on = [&](Batch pairs) {
+    emit(std::move(pairs));
+    return true;
+  };
   std::vector<Bitmap> unmatched(probe.size());  // Absent while all are.
   for (size_t block = 0; block + 1 < starts.size(); ++block) {
     JoinTable table(layout_, take_run(build, starts[block], starts[block + 1]), probe.rows());
     JoinTable::Scratch scratch;
+    std::optional<TestedProbe> tested;
+    if (layout_.tests_pairs()) tested.emplace(table);
     for (size_t i = 0; i < probe.size(); ++i) {
       check_stop();
       const Batch batch = probe.read(i);
       Vector<uint32_t> ids = table.find(batch, scratch);
-      if (tracks_probes) {
-        const Bitmap missed =
-            Bitmap::from_test(batch.rows, [&](size_t row) { return ids[row] == kNoId; });
-        unmatched[i] = intersect(unmatched[i], missed, batch.rows);
-      }
-      table.probe(batch, std::move(ids), Unpaired::None, [&](Batch pairs) {
-        emit(std::move(pairs));
-        return true;
-      });
+      const Bitmap found =
+          tested ? tested->probe(batch, ids, Unpaired::None, pass_on)
+                 : Bitmap::from_test(batch.rows, [&](size_t row) { return ids[row] != kNoId; });
+      if (!tested) table.probe(batch, std::move(ids), Unpaired::None, pass_on);
+      if (layout_.is_single && intersect(unmatched[i], found, batch.rows).count_set(batch.rows) <
+                                   found.count_set(batch.rows))
+        fail_second_match();
+      if (tracks_probes)
+        unmatched[i] = intersect(unmatched[i], invert(found, batch.rows), batch.rows);
     }
     if (layout_.build.unpaired != Unpaired::None) emit(table.unpaired_rows(0, table.size()));
   }
   for (size_t i = 0; i < probe.size(); ++i) {
     const size_t rows = probe.rows_of(i);
-    Bitmap wanted = unmatched[i] ? unmatched[i] : Bitmap::filled(rows, true);
-    if (layout_.probe.unpaired == Unpaired::Matched) wanted = invert(wanted, rows);
-    if (!tracks_probes || wanted.count_set(rows) == 0) {
+    const Bitmap is_matched =
+        unmatched[i] ? invert(unmatched[i], rows) : Bitmap::filled(rows, false);
+    const size_t unwanted = layout_.probe.unpaired == Unpaired::Matched ? 0 : rows;
+    if (!tracks_probes || (!layout_.mark_place && is_matched.count_set(rows) == unwanted)) {
       probe.drop(i);
       continue;
     }
-    const Batch kept =
-        probe.take(i).select(layout_.probe.passed).take(Indices::of_set_bits(wanted, rows));
-    emit(layout_.combine(&kept, nullptr));
+    emit(layout_.unpaired_rows(layout_.probe, probe.take(i).select(layout_.probe.passed),
+                               is_matched));
   }
 }
 
