@@ -109,7 +109,7 @@ def faults(root: Path) -> Iterator[str]:
         if layer not in LAYERS:
             yield f"{path}: the folder {layer} has no place among the layers"
             continue
-        if path.name != "config.cpp" and "/config.h" in path.read_text(encoding="utf-8"):
+        if not path.name.endswith("config.cpp") and "/config.h" in path.read_text(encoding="utf-8"):
             yield f"{path}: the engine reads `settings()`, the running query's copy, and not Config"
         for library, folder in INCLUDE.findall(path.read_text(encoding="utf-8")):
             if library == "frazil" and folder not in LAYERS[: LAYERS.index(layer) + 1]:

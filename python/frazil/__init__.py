@@ -30,6 +30,7 @@ from frazil.lazyframe import StreamingEngine as StreamingEngine
 from frazil.printed import from_repr as from_repr
 from frazil.schema import Schema as Schema
 from frazil.series import Series as Series
+from frazil.sql_context import *
 
 if _typing.TYPE_CHECKING:
     from frazil.io.avro import read_avro as read_avro

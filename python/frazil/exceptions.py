@@ -58,6 +58,14 @@ class ShapeError(PolarsError):
     """Lengths or widths that must agree do not."""
 
 
+class SQLInterfaceError(PolarsError):
+    """SQL does not parse, or names a table or function that does not exist."""
+
+
+class SQLSyntaxError(PolarsError):
+    """SQL parses, but breaks a rule of the language."""
+
+
 class StructFieldNotFoundError(PolarsError):
     """A struct lacks a field that was asked for."""
 

@@ -28,4 +28,5 @@ NB_MODULE(_core, module) {
   bind_sources(module);
   bind_serial(module);
   bind_cluster(module);
+  bind_sql(module);
 }

@@ -21,6 +21,7 @@ void bind_pickling(nb::module_& module);
 void bind_printing(nb::module_& module);
 void bind_running(nb::module_& module);
 void bind_series(nb::module_& module);
+void bind_sql(nb::module_& module);
 void bind_syntax(nb::module_& module);
 void bind_types(nb::module_& module);
 

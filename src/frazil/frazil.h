@@ -15,6 +15,7 @@
 #include "frazil/api/selectors.h"
 #include "frazil/api/series.h"
 #include "frazil/api/series_call.h"
+#include "frazil/api/sql.h"
 #include "frazil/arrow/arrow_export.h"
 #include "frazil/arrow/arrow_import.h"
 #include "frazil/base/error.h"

@@ -5,6 +5,7 @@ from frazil.frame.columns import ColumnMethods
 from frazil.frame.display import DisplayMethods
 from frazil.frame.joins import JoinMethods
 from frazil.frame.ordered import OrderedMethods
+from frazil.frame.queries import SqlMethods
 from frazil.frame.reshape import ReshapeMethods
 from frazil.frame.rows import RowMethods
 from frazil.frame.statistics import StatisticsMethods
@@ -21,5 +22,6 @@ class FrameMethods(
     OrderedMethods,
     StatisticsMethods,
     DisplayMethods,
+    SqlMethods,
 ):
     """Each method adds steps to a query, which a DataFrame then runs at once."""

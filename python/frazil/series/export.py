@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
@@ -23,6 +24,16 @@ class Export(SeriesBase):
     def to_list(self) -> list[Any]:
         """The values as Python's."""
         return self._series.to_list()
+
+    def sql(
+        self,
+        query: str,
+        *,
+        table_name: str = "self",
+        params: Sequence[Any] | Mapping[str, Any] | None = None,
+    ) -> DataFrame:
+        """The result of a SQL query, in which this is the one column of the table `table_name`."""
+        return self.to_frame().sql(query, table_name=table_name, params=params)
 
     def to_frame(self, name: str | None = None) -> DataFrame:
         """A frame of this one column."""

@@ -23,6 +23,7 @@ struct ErrorContext {
   std::string value = {};
   std::vector<std::string> suggestions = {};  // Near spellings of a name that was not found.
   SourceLocation location = {};               // Of the step that failed.
+  std::string excerpt = {};  // The line of a SQL statement, with carets under the fault.
 };
 
 class FRAZIL_EXPORT Error : public std::runtime_error {
@@ -67,6 +68,9 @@ FRAZIL_DEFINE_ERROR(OutOfBoundsError);
 FRAZIL_DEFINE_ERROR(SchemaError);
 FRAZIL_DEFINE_ERROR(SchemaFieldNotFoundError);
 FRAZIL_DEFINE_ERROR(ShapeError);
+// SQL that does not parse, or names what does not exist; and SQL that parses but breaks a rule.
+FRAZIL_DEFINE_ERROR(SQLInterfaceError);
+FRAZIL_DEFINE_ERROR(SQLSyntaxError);
 FRAZIL_DEFINE_ERROR(StructFieldNotFoundError);
 
 // An argument that no data could make valid; Python's ValueError.

@@ -50,12 +50,18 @@ size_t edit_distance(std::string_view from, std::string_view to) {
 
 void Error::explain(ErrorContext context) {
   if (is_closed_) return;
+  if (context_ && !context.excerpt.empty()) {
+    ErrorContext known = *context_;
+    known.excerpt = std::move(context.excerpt);
+    return set_context(std::move(known));
+  }
   if (context_) {
     // Context that was added closer to the fault takes precedence.
     if (!context_->expression.empty()) return;
     if (!context_->column.empty()) context.column = context_->column;
     if (context.value.empty()) context.value = context_->value;
     context.suggestions = context_->suggestions;
+    context.excerpt = context_->excerpt;
   }
   set_context(std::move(context));
 }
@@ -79,6 +85,7 @@ void Error::set_context(ErrorContext context) {
   for (const std::string& name : context.suggestions)
     notes += fmt::format("{} \"{}\"", notes.empty() ? "\nDid you mean" : " or", name);
   if (!notes.empty()) notes += "?";
+  if (!context.excerpt.empty()) notes += "\n" + context.excerpt;
   if (!context.expression.empty()) notes += "\nIn the expression " + context.expression;
   if (!context.value.empty() && !context.column.empty())
     notes += fmt::format("\nFor the value {} from column \"{}\"", context.value, context.column);

@@ -163,7 +163,7 @@ Buffer checked_body(const Buffer& bytes, PlanContent content) {
 
 // Resolvers take the number of their inputs for granted.
 bool takes_inputs(const std::string& step, size_t count) {
-  if (step == "concat" || step == "merge_sorted") return count >= 1;
+  if (step == "concat" || step == "merge_sorted" || step == "sql") return count >= 1;
   return step != "results" && count == (step == "scan" ? 0 : step.starts_with("join") ? 2 : 1);
 }
 

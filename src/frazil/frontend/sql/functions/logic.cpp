@@ -1,0 +1,199 @@
+// Comparisons, Boolean operators and conditional expressions, all in three-valued logic.
+#include "frazil/base/check.h"
+#include "frazil/column/gather.h"
+#include "frazil/frontend/sql/catalog.h"
+#include "frazil/function/cast.h"
+#include "frazil/function/supertype.h"
+
+namespace frazil::sql_frontend {
+namespace {
+
+using Arguments = std::vector<ExprPtr>;
+
+const char* comparison_for(std::string_view symbol) {
+  static const std::map<std::string_view, const char*> kFunctions{
+      {"=", "eq"}, {"<>", "ne"}, {"<", "lt"},          {"<=", "le"},
+      {">", "gt"}, {">=", "ge"}, {"<=>", "eq_missing"}};
+  const auto found = kFunctions.find(symbol);
+  if (found == kFunctions.end()) fail<SQLSyntaxError>("'{}' is not a comparison", symbol);
+  return found->second;
+}
+
+ExprPtr compare(const SqlCall& call, std::string_view symbol, size_t left, size_t right) {
+  return make_expr(comparison_for(symbol), call.alike({left, right}));
+}
+
+ExprPtr condition(const SqlCall& call, size_t index) {
+  if (call.type(index) != Boolean && !call.type(index).is_null() && !call.constant(index))
+    call.refuse();
+  return call.as(index, Boolean);
+}
+
+ExprPtr expand_chain(const SqlCall& call) {
+  Arguments operands;
+  for (size_t i = 0; i < call.size(); ++i) operands.push_back(condition(call, i));
+  return joined_by(call.name().c_str(), operands);
+}
+
+// The first half of the arguments against the second. Rows are ordered by the first field in which
+// they differ.
+ExprPtr expand_row_comparison(const SqlCall& call) {
+  const auto symbol = call.options().get<std::string>("operator");
+  const size_t width = call.size() / 2;
+  ExprPtr result = compare(call, symbol, width - 1, 2 * width - 1);
+  for (size_t i = width - 1; i-- > 0;) {
+    if (symbol == "=" || symbol == "<=>" || symbol == "<>") {
+      result =
+          make_expr(symbol == "<>" ? "or" : "and", {compare(call, symbol, i, width + i), result});
+    } else {
+      result = make_expr("or", {compare(call, symbol.substr(0, 1), i, width + i),
+                                make_expr("and", {compare(call, "=", i, width + i), result})});
+    }
+  }
+  return result;
+}
+
+// The constants of an IN list as one list, if they all have one type with the value that is tested.
+ExprPtr constant_list(const SqlCall& call) {
+  DataType type = Null;
+  for (size_t i = 1; i < call.size(); ++i) {
+    if (!call.constant(i)) return nullptr;
+    const DataType& own = call.type(i);
+    const bool is_alike = own.is_null() || own == call.type() ||
+                          (own.is_integer() && call.type().is_integer()) ||
+                          (own == String && call.type().has_categories());
+    if (!is_alike || own.is_nested()) return nullptr;
+    type = *supertype(type, own);
+  }
+  std::vector<Column> values;
+  for (size_t i = 1; i < call.size(); ++i)
+    values.push_back(cast_column(call.constant(i)->column(), type));
+  const Column all = concat_columns(type, values);
+  const std::array<int64_t, 2> offsets{0, std::ssize(values)};
+  return type.is_null()
+             ? nullptr
+             : make_literal(Scalar::at(
+                   Column::of_lists(List(type), Buffer::copy_of(offsets.data(), sizeof(offsets)),
+                                    all),
+                   0));
+}
+
+ExprPtr expand_in(const SqlCall& call) {
+  const auto width = static_cast<size_t>(call.options().get<int64_t>("width"));
+  if (width == 0 || call.size() % width != 0) call.refuse();
+  if (call.size() == width) return literal(false);
+  if (const ExprPtr list = width == 1 && call.size() > 2 ? constant_list(call) : nullptr) {
+    const ExprPtr found = make_expr("is_in", {call[0], list});
+    bool has_null = false;
+    for (size_t i = 1; i < call.size(); ++i) has_null = has_null || call.constant(i)->is_null();
+    return has_null ? make_expr("or", {found, literal(Scalar::null(Boolean))}) : found;
+  }
+  Arguments rows;
+  for (size_t row = width; row < call.size(); row += width) {
+    Arguments fields;
+    for (size_t i = 0; i < width; ++i) fields.push_back(compare(call, "=", i, row + i));
+    rows.push_back(joined_by("and", fields));
+  }
+  return joined_by("or", rows);
+}
+
+// x = ANY (list) and its kin. A null element makes the answer null where it would be false.
+ExprPtr expand_any(const SqlCall& call) {
+  if (call.type(1).is_null()) return literal(Scalar::null(Boolean));
+  if (call.type(1).id() != TypeId::List && call.type(1).id() != TypeId::Array) call.refuse();
+  const auto symbol = call.options().get<std::string>("operator");
+  const ExprPtr list = cast(call[1], List(call.type(1).inner()));
+  const auto against = [&](const char* test, const char* extreme) {
+    return sql_call(test, {call[0], make_expr(extreme, {list})});
+  };
+  const ExprPtr found =
+      symbol == "="    ? make_expr("list.contains", {list, call[0]}, {{"nulls_equal", false}})
+      : symbol == "<>" ? make_expr("or", {against("<>", "list.min"), against("<>", "list.max")})
+                       : against(symbol.c_str(), symbol[0] == '<' ? "list.max" : "list.min");
+  const ExprPtr length = make_expr("list.len", {list});
+  const ExprPtr has_null =
+      make_expr("gt", {length, make_expr("list.len", {make_expr("list.drop_nulls", {list})})});
+  return make_expr("and", {make_expr("or", {found, when(has_null, literal({}), literal(false))}),
+                           make_expr("gt", {length, literal(0)})});
+}
+
+ExprPtr between(const SqlCall& call, size_t low, size_t high) {
+  return make_expr("and", {compare(call, ">=", 0, low), compare(call, "<=", 0, high)});
+}
+
+// The arguments are any subject, pairs of a condition and a value, and then the value for ELSE.
+ExprPtr expand_case(const SqlCall& call) {
+  const size_t first = call.name() == "case of" ? 1 : 0;
+  if ((call.size() - first) % 2 == 0) call.refuse();
+  std::vector<size_t> positions;
+  for (size_t i = first + 1; i < call.size(); i += 2) positions.push_back(i);
+  positions.push_back(call.size() - 1);
+  const Arguments values = call.alike(positions);
+  Arguments branches;
+  for (size_t i = 0; i + 1 < values.size(); ++i) {
+    branches.push_back(first == 1 ? compare(call, "=", 0, positions[i] - 1)
+                                  : condition(call, positions[i] - 1));
+    branches.push_back(values[i]);
+  }
+  branches.push_back(values.back());
+  return make_expr("when", std::move(branches));
+}
+
+// UPDATE's arguments: the old value, whether the row changes, and the new value.
+ExprPtr expand_assign(const SqlCall& call) {
+  const DataType& type = call.type().is_null() ? call.type(2) : call.type();
+  return when(condition(call, 1), call.as(2, type), call[0]);
+}
+
+Expansion on_alike(const char* function) {
+  return [function](const SqlCall& call) { return make_expr(function, call.alike()); };
+}
+
+const SqlFamily kFamily(
+    "Conditions",
+    {
+        {"=,<>,<,<=,>,>=,<=>", 2, "", "",
+         [](const SqlCall& call) { return compare(call, call.name(), 0, 1); }},
+        {"and,or", Arity::variadic(2), "", "", expand_chain},
+        {"not", 1, "", "",
+         [](const SqlCall& call) { return make_expr("not", {condition(call, 0)}); }},
+        {"is null", 1, "", "", calling("is_null")},
+        {"is not null", 1, "", "", calling("is_not_null")},
+        {"is true,is false", 1, "", "",
+         [](const SqlCall& call) {
+           return make_expr("eq_missing", {condition(call, 0), literal(call.name() == "is true")});
+         }},
+        {"compare rows", Arity::variadic(2), "", "", expand_row_comparison},
+        {"in", Arity::variadic(1), "", "", expand_in},
+        {"any", 2, "", "", expand_any},
+        {"between", 3, "", "", [](const SqlCall& call) { return between(call, 1, 2); }},
+        {"between symmetric", 3, "", "",
+         [](const SqlCall& call) {
+           return make_expr("or", {between(call, 1, 2), between(call, 2, 1)});
+         }},
+        {"case", Arity::variadic(3), "", "", expand_case},
+        {"case of", Arity::variadic(4), "", "", expand_case},
+        {"assign", 3, "", "", expand_assign},
+        {"if",
+         3,
+         "condition, a, b",
+         "`a` where the condition is true, and else `b`.",
+         expand_case,
+         {.is_unnamed = true}},
+        {"coalesce", Arity::variadic(1), "a, b, ...", "The first that is not null.",
+         on_alike("coalesce")},
+        {"ifnull,nvl", 2, "a, b", "`b` where `a` is null.", on_alike("coalesce")},
+        {"nullif",
+         2,
+         "a, b",
+         "Null where `a = b`, and else `a`.",
+         [](const SqlCall& call) { return when(compare(call, "=", 0, 1), literal({}), call[0]); },
+         {.is_unnamed = true}},
+        {"greatest", Arity::variadic(1), "a, b, ...", "The greatest that is not null.",
+         on_alike("max_horizontal")},
+        {"least", Arity::variadic(1), "a, b, ...", "The least that is not null.",
+         on_alike("min_horizontal")},
+    });
+
+}  // namespace
+}  // namespace frazil::sql_frontend
