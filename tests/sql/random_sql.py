@@ -144,6 +144,8 @@ class Generator:
         own = Scope(scope.own)
         argument = self.value(own, kind, 1, nests=False)
         rows = f" FILTER (WHERE {self.test(own, 0, nests=False)})" if self.chance(0.15) else ""
+        if self.chance(0.25):
+            return self.rarer_aggregate(own, kind, argument, rows)
         if kind == "text":
             return f"{self.pick('min', 'max')}({argument}){rows}"
         if self.chance(0.25):
@@ -151,13 +153,84 @@ class Generator:
         distinct = "DISTINCT " if self.chance(0.2) else ""
         return f"{self.pick('sum', 'count', 'min', 'max')}({distinct}{argument}){rows}"
 
+    def rarer_aggregate(self, scope, kind, argument, rows):
+        order = f"ORDER BY {argument} {self.direction()}"
+        if self.chance(0.3):
+            return f"{self.pick('first', 'last', 'any_value')}({argument} {order}){rows}"
+        if self.chance(0.3):
+            return f"quantile({argument}, {self.pick(0, 0.25, 0.5, 1)}){rows}"
+        distinct = self.pick("", "DISTINCT ")
+        if kind == "text":
+            return f"string_agg({distinct}{argument}, '-' {order}){rows}"
+        if self.chance(0.25):
+            return f"({self.pick('bool_and', 'bool_or')}({self.test(scope, 0, False)}){rows})::INT"
+        if self.chance(0.25):
+            return f"regr_count({argument}, {self.column(scope.own, 'int')}){rows}::BIGINT"
+        if self.chance(0.5):
+            return f"{self.pick('bit_and', 'bit_or', 'bit_xor')}({distinct}{argument}){rows}"
+        return self.whole(f"{self.pick('avg', 'median', 'var_pop')}({distinct}{argument}){rows}")
+
+    @staticmethod
+    def whole(fraction):
+        return f"({fraction} * 100 + 0.0001)::DECIMAL(18, 0)::BIGINT"
+
     def direction(self):
         return f"{self.pick('ASC', 'DESC')} NULLS {self.pick('FIRST', 'LAST')}"
 
+    def frame(self, scope, units):
+        def offset():
+            varying = f"abs(coalesce({self.column(scope.own, 'int')}, 1))"
+            return varying if self.chance(0.2) else self.rng.randrange(4)
+
+        if self.chance(0.25):
+            return ""
+        edges = ["UNBOUNDED PRECEDING", "{} PRECEDING", "CURRENT ROW", "{} FOLLOWING"]
+        edges.append("UNBOUNDED FOLLOWING")
+        start = self.rng.randrange(4)
+        end = self.rng.randrange(max(start, 1), 5)
+        text = f"{edges[start].format(offset())} AND {edges[end].format(offset())}"
+        exclusion = self.pick("NO OTHERS", "NO OTHERS", "CURRENT ROW", "GROUP", "TIES")
+        return f"{self.pick(*units)} BETWEEN {text} EXCLUDE {exclusion}"
+
+    def positional_call(self, scope, kind):
+        if kind == "int" and self.chance(0.3):
+            return self.pick("row_number()", f"ntile({self.rng.randint(1, 4)})")
+        value = self.value(Scope(scope.own), kind, 1, nests=False)
+        nulls = self.pick("", " IGNORE NULLS")
+        if self.chance(0.4):
+            rest = self.pick("", ", 2", f", 1, {self.constant(kind)}")
+            return f"{self.pick('lag', 'lead')}({value}{rest}{nulls})"
+        if self.chance(0.4):
+            return f"nth_value({value}, {self.rng.randint(1, 3)}{nulls})"
+        return f"{self.pick('first_value', 'last_value')}({value}{nulls})"
+
     def window(self, scope, kind):
-        keys = [self.column(scope.own, "int") for _ in range(self.rng.randrange(3))]
+        keys = [self.column(scope.own, "int") for _ in range(self.pick(0, 0, 1, 1, 2))]
         partition = "PARTITION BY " + ", ".join(keys) if keys else ""
-        return f"{self.aggregate(scope, kind)} OVER ({partition})"
+        numbers = [column for column in scope.own if column[1] == "int"]
+
+        def over(call, columns, frame=""):
+            order = ", ".join(f"{text} {self.direction()}" for text, _ in columns)
+            return f"{call} OVER ({partition} {'ORDER BY ' + order if order else ''} {frame})"
+
+        def aggregate():
+            # OVER must follow the call itself, not a cast of it.
+            while (call := self.aggregate(scope, kind)).endswith("INT"):
+                pass
+            return call
+
+        if self.chance(0.15):
+            return over(aggregate(), [])
+        if self.chance(0.5) or not numbers:
+            # Rows that tie in all columns are alike, so their order cannot show.
+            columns = self.rng.sample(scope.own, len(scope.own))
+            call = self.positional_call(scope, kind) if self.chance(0.5) else aggregate()
+            return over(call, columns, self.frame(scope, ["ROWS", "ROWS", "GROUPS"]))
+        if kind == "int" and self.chance(0.3):
+            name = self.pick("rank", "dense_rank", "percent_rank", "cume_dist")
+            columns = self.rng.sample(scope.own, min(2, len(scope.own)))
+            return self.whole(over(f"{name}()", columns))
+        return over(aggregate(), [self.rng.choice(numbers)], self.frame(scope, ["RANGE", "GROUPS"]))
 
     def table(self, outer):
         alias = self.name("r")
@@ -226,7 +299,7 @@ class Generator:
             if self.chance(0.3):
                 rest += f" HAVING {self.test(scope, 1, nests=False)}"
         items = [self.value(scope, kind, nests=not is_grouped) for kind in kinds]
-        if not is_grouped and self.chance(0.2):
+        if not is_grouped and self.chance(0.35):
             items[-1] = self.window(scope, kinds[-1])
         elif kinds[-1] == "int" and not is_grouped and self.chance(0.2):
             items[-1] = f"({self.test(scope)})::INTEGER"

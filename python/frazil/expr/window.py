@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, get_args
 
 from frazil._keywords import check_choice
@@ -29,12 +29,13 @@ class Windows(ExprBase):
         partition_by: IntoExpr | Iterable[IntoExpr] | None = None,
         *more_exprs: IntoExpr,
         order_by: IntoExpr | Iterable[IntoExpr] | None = None,
-        descending: bool = False,
-        nulls_last: bool = False,
+        descending: bool | Sequence[bool] = False,
+        nulls_last: bool | Sequence[bool] = False,
         mapping_strategy: WindowMappingStrategy = "group_to_rows",
     ) -> Expr:
         """Compute within each group of rows that share their keys, taken in `order_by` order.
 
+        `descending` and `nulls_last` take one flag for all `order_by` keys, or one for each.
         "group_to_rows" puts the results back on the group's rows, "join" gives each row the whole
         result as a list, and "explode" lays the groups' results end to end.
         """

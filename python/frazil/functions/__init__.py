@@ -59,7 +59,23 @@ from frazil.functions.ranges import (
     row_index,
 )
 from frazil.functions.repeats import ones, repeat, zeros
-from frazil.functions.statistics import arg_sort_by, arg_where, corr, cov, rolling_corr, rolling_cov
+from frazil.functions.statistics import (
+    arg_sort_by,
+    arg_where,
+    corr,
+    cov,
+    regr_avgx,
+    regr_avgy,
+    regr_count,
+    regr_intercept,
+    regr_r2,
+    regr_slope,
+    regr_sxx,
+    regr_sxy,
+    regr_syy,
+    rolling_corr,
+    rolling_cov,
+)
 from frazil.functions.temporal import (
     business_day_count,
     date,
@@ -96,7 +112,9 @@ __all__ = [
     "exclude", "field", "first", "fold", "format", "from_epoch", "head", "implode", "int_range",
     "int_ranges", "last", "len", "linear_space", "linear_spaces", "list", "lit", "map_batches",
     "map_groups", "max", "max_horizontal", "mean", "mean_horizontal", "median", "min",
-    "min_horizontal", "n_unique", "nth", "ones", "pipe_with_dtype", "quantile", "reduce", "repeat",
+    "min_horizontal", "n_unique", "nth", "ones", "pipe_with_dtype", "quantile", "reduce",
+    "regr_avgx", "regr_avgy", "regr_count", "regr_intercept", "regr_r2", "regr_slope",
+    "regr_sxx", "regr_sxy", "regr_syy", "repeat",
     "rolling_corr", "rolling_cov", "row_index", "self_dtype", "set_random_seed", "std", "struct",
     "struct_with_fields", "sum", "sum_horizontal", "tail", "time", "time_range", "time_ranges",
     "var", "when", "zeros",

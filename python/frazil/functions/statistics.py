@@ -61,6 +61,51 @@ def cov(a: IntoExpr, b: IntoExpr, *, ddof: int = 1, eager: bool = False) -> Expr
     return evaluate_now(expr, [a, b]) if eager else expr
 
 
+def regr_count(y: IntoExpr, x: IntoExpr) -> Expr:
+    """The number of rows where neither is null."""
+    return call("regr_count", parse_expr(y), parse_expr(x))
+
+
+def regr_avgx(y: IntoExpr, x: IntoExpr) -> Expr:
+    """The mean of `x`, over the rows where neither is null."""
+    return call("regr_avgx", parse_expr(y), parse_expr(x))
+
+
+def regr_avgy(y: IntoExpr, x: IntoExpr) -> Expr:
+    """The mean of `y`, over the rows where neither is null."""
+    return call("regr_avgy", parse_expr(y), parse_expr(x))
+
+
+def regr_sxx(y: IntoExpr, x: IntoExpr) -> Expr:
+    """The sum of the squared deviations of `x`, over the rows where neither is null."""
+    return call("regr_sxx", parse_expr(y), parse_expr(x))
+
+
+def regr_syy(y: IntoExpr, x: IntoExpr) -> Expr:
+    """The sum of the squared deviations of `y`, over the rows where neither is null."""
+    return call("regr_syy", parse_expr(y), parse_expr(x))
+
+
+def regr_sxy(y: IntoExpr, x: IntoExpr) -> Expr:
+    """The sum of the products of the deviations, over the rows where neither is null."""
+    return call("regr_sxy", parse_expr(y), parse_expr(x))
+
+
+def regr_slope(y: IntoExpr, x: IntoExpr) -> Expr:
+    """The slope of the least-squares line of `y` on `x`; null if `x` does not vary."""
+    return call("regr_slope", parse_expr(y), parse_expr(x))
+
+
+def regr_intercept(y: IntoExpr, x: IntoExpr) -> Expr:
+    """The intercept of the least-squares line of `y` on `x`; null if `x` does not vary."""
+    return call("regr_intercept", parse_expr(y), parse_expr(x))
+
+
+def regr_r2(y: IntoExpr, x: IntoExpr) -> Expr:
+    """The share of the variance of `y` that its least-squares line on `x` explains."""
+    return call("regr_r2", parse_expr(y), parse_expr(x))
+
+
 def rolling_corr(
     a: IntoExpr, b: IntoExpr, *, window_size: int, min_samples: int | None = None
 ) -> Expr:

@@ -162,10 +162,13 @@ Expr Expr::over(const std::vector<IntoExpr>& partition_by, const OverOptions& op
   std::vector<Expr> keys(partition_by.begin(), partition_by.end());
   keys.insert(keys.end(), options.order_by.begin(), options.order_by.end());
   const auto strategy = static_cast<size_t>(options.mapping_strategy);
+  const auto flags = [](const KeyFlags& given) {
+    return given.flags.size() == 1 ? Option(given.flags[0]) : Option(given.flags);
+  };
   return call("over", keys,
               {{"order_by_count", options.order_by.size()},
-               {"descending", options.descending},
-               {"nulls_last", options.nulls_last},
+               {"descending", flags(options.descending)},
+               {"nulls_last", flags(options.nulls_last)},
                {"mapping_strategy", kMappingStrategyNames.at(strategy)}});
 }
 

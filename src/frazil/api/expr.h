@@ -369,8 +369,8 @@ struct ReplaceStrictOptions {
 
 struct OverOptions {
   std::vector<IntoExpr> order_by = {};
-  bool descending = false;
-  bool nulls_last = false;
+  KeyFlags descending = false;
+  KeyFlags nulls_last = false;
   MappingStrategy mapping_strategy = MappingStrategy::GroupToRows;
 };
 

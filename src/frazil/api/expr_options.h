@@ -55,6 +55,17 @@ struct ExplodeOptions {
   bool keep_nulls = true;
 };
 
+// One flag for all keys, or one for each.
+struct KeyFlags {
+  // NOLINTBEGIN(*-explicit-constructor)
+  KeyFlags(bool flag = false) : flags{flag} {}
+  KeyFlags(std::initializer_list<bool> each) : flags(each) {}
+  KeyFlags(std::vector<bool> each) : flags(std::move(each)) {}
+  // NOLINTEND(*-explicit-constructor)
+
+  std::vector<bool> flags;
+};
+
 struct SortByOptions {
   std::vector<bool> descending = {};
   std::vector<bool> nulls_last = {};

@@ -39,17 +39,6 @@ class FRAZIL_EXPORT ExprList {
   Place place_;
 };
 
-// One flag for all keys, or one for each.
-struct KeyFlags {
-  // NOLINTBEGIN(*-explicit-constructor)
-  KeyFlags(bool flag = false) : flags{flag} {}
-  KeyFlags(std::initializer_list<bool> each) : flags(each) {}
-  KeyFlags(std::vector<bool> each) : flags(std::move(each)) {}
-  // NOLINTEND(*-explicit-constructor)
-
-  std::vector<bool> flags;
-};
-
 struct SortOptions {
   KeyFlags descending = false;
   KeyFlags nulls_last = false;

@@ -88,6 +88,17 @@ FRAZIL_EXPORT Expr arctan2(const IntoExpr& y, const IntoExpr& x);
 
 FRAZIL_EXPORT Expr corr(const IntoExpr& a, const IntoExpr& b, const CorrOptions& options = {});
 FRAZIL_EXPORT Expr cov(const IntoExpr& a, const IntoExpr& b, int64_t ddof = 1);
+// The least-squares line of `y` on `x`, as in SQL, over the rows where neither is null.
+FRAZIL_EXPORT Expr regr_count(const IntoExpr& y, const IntoExpr& x);
+FRAZIL_EXPORT Expr regr_avgx(const IntoExpr& y, const IntoExpr& x);
+FRAZIL_EXPORT Expr regr_avgy(const IntoExpr& y, const IntoExpr& x);
+FRAZIL_EXPORT Expr regr_sxx(const IntoExpr& y, const IntoExpr& x);
+FRAZIL_EXPORT Expr regr_syy(const IntoExpr& y, const IntoExpr& x);
+FRAZIL_EXPORT Expr regr_sxy(const IntoExpr& y, const IntoExpr& x);
+FRAZIL_EXPORT Expr regr_slope(const IntoExpr& y, const IntoExpr& x);
+FRAZIL_EXPORT Expr regr_intercept(const IntoExpr& y, const IntoExpr& x);
+FRAZIL_EXPORT Expr regr_r2(const IntoExpr& y, const IntoExpr& x);
+
 FRAZIL_EXPORT Expr rolling_corr(const IntoExpr& a, const IntoExpr& b, int64_t window_size,
                                 std::optional<int64_t> min_samples = std::nullopt);
 FRAZIL_EXPORT Expr rolling_cov(const IntoExpr& a, const IntoExpr& b, int64_t window_size,

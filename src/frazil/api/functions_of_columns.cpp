@@ -46,6 +46,15 @@ Expr corr(const IntoExpr& a, const IntoExpr& b, const CorrOptions& options) {
 Expr cov(const IntoExpr& a, const IntoExpr& b, int64_t ddof) {
   return call("cov", {a, b}, {{"ddof", ddof}});
 }
+Expr regr_count(const IntoExpr& y, const IntoExpr& x) { return call("regr_count", {y, x}); }
+Expr regr_avgx(const IntoExpr& y, const IntoExpr& x) { return call("regr_avgx", {y, x}); }
+Expr regr_avgy(const IntoExpr& y, const IntoExpr& x) { return call("regr_avgy", {y, x}); }
+Expr regr_sxx(const IntoExpr& y, const IntoExpr& x) { return call("regr_sxx", {y, x}); }
+Expr regr_syy(const IntoExpr& y, const IntoExpr& x) { return call("regr_syy", {y, x}); }
+Expr regr_sxy(const IntoExpr& y, const IntoExpr& x) { return call("regr_sxy", {y, x}); }
+Expr regr_slope(const IntoExpr& y, const IntoExpr& x) { return call("regr_slope", {y, x}); }
+Expr regr_intercept(const IntoExpr& y, const IntoExpr& x) { return call("regr_intercept", {y, x}); }
+Expr regr_r2(const IntoExpr& y, const IntoExpr& x) { return call("regr_r2", {y, x}); }
 Expr rolling_corr(const IntoExpr& a, const IntoExpr& b, int64_t window_size,
                   std::optional<int64_t> min_samples) {
   return call("rolling_corr", {a, b}, {{"window_size", window_size}, {"min_samples", min_samples}});

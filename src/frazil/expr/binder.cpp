@@ -5,11 +5,14 @@
 #include "frazil/base/tree.h"
 #include "frazil/expr/evaluator.h"
 #include "frazil/expr/expand.h"
+#include "frazil/expr/framing.h"
 #include "frazil/expr/masking.h"
 #include "frazil/expr/overflow.h"
 #include "frazil/expr/rolling.h"
 #include "frazil/function/exact_cast.h"
 #include "frazil/function/registry.h"
+#include "frazil/function/sort_flags.h"
+#include "frazil/function/window/frames.h"
 
 namespace frazil {
 namespace {
@@ -29,10 +32,12 @@ const FunctionFamily kFamily([](Registry& registry) {
                 .properties = kPropagatesNulls});
   registry.add(
       "over", Arity::variadic(2, /*fixed=*/1), bind,
-      {.options = common_options::order() +
-                  OptionSpecs{{"order_by_count", 0},
+      {.options = OptionSpecs{{"descending", OptionKind::Flags, false},
+                              {"nulls_last", OptionKind::Flags, false},
+                              {"order_by_count", 0},
                               one_of("mapping_strategy", {"group_to_rows", "join", "explode"})},
        .id = FunctionId::Over});
+  registry.add("framed", 1 + kFrameArguments, bind, kInternal);
   registry.add("rolling", 2, bind,
                {.options = common_options::window_by_index(0), .id = FunctionId::Rolling});
 });
@@ -125,6 +130,7 @@ Named bind_window(const Function& over, std::vector<Named> arguments, const Opti
   if (arguments.size() < 2 || order_keys >= arguments.size()) {
     fail<InvalidOperationError>("`over` needs at least one key to partition or to order by");
   }
+  sort_orders(options, order_keys);
   const bool joins = options.get<std::string>("mapping_strategy") == "join";
   if (joins && arguments[0].value->length != ResultLength::One) {
     arguments[0] = bind_function("implode", {arguments[0]}, {});
@@ -209,6 +215,11 @@ Named bind_function(const std::string& name, std::vector<Named> arguments, const
   if (id == FunctionId::Rolling && arguments.size() == 2) {
     return {bind_rolling(arguments[0].value, arguments[1].value, options), arguments[0].name,
             arguments[0].root};
+  }
+  if (name == "framed" && arguments.size() == 1 + kFrameArguments) {
+    function.read(options).check(name);
+    return {bind_framed(arguments[0].value, values_of(std::span(arguments).subspan(1))),
+            arguments[0].name, arguments[0].root};
   }
   Named result{nullptr, arguments.empty() ? "literal" : arguments[0].name};
   std::vector<Argument> described;

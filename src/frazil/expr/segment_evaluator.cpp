@@ -1,5 +1,6 @@
 #include "frazil/expr/segment_evaluator.h"
 
+#include <memory>
 #include <numeric>
 
 #include "frazil/algorithm/grouper.h"
@@ -11,6 +12,7 @@
 #include "frazil/context/query_context.h"
 #include "frazil/expr/evaluator.h"
 #include "frazil/function/aggregate/accumulation.h"
+#include "frazil/function/sort_flags.h"
 
 namespace frazil {
 namespace {
@@ -135,7 +137,42 @@ class SegmentEvaluator {
     return scalars(accumulator->finish());
   }
 
-  Segmented evaluate_window(const Bound& node, std::span<const Segmented> keys) const {
+  // The rows by partition and in order. Windows with the same keys share it, and with it what their
+  // expressions have in common.
+  struct Arrangement {
+    std::vector<BoundPtr> keys;
+    Options options;
+    Indices ids;  // Each row's partition.
+    GroupedRows groups;
+    Indices places;  // Where each row is among `groups.rows`, once that is needed.
+    ColumnsById columns;
+    std::unique_ptr<SegmentEvaluator> evaluator;
+  };
+
+  Segmented evaluate_window(const Bound& node, std::span<const Segmented> keys) {
+    const std::span key_nodes = std::span(node.arguments).subspan(1);
+    if (!arranged_ || !std::ranges::equal(arranged_->keys, key_nodes) ||
+        arranged_->options != node.options) {
+      arranged_.reset();
+      arranged_ = arrange(node, keys);
+    }
+    auto& [nodes, options, ids, groups, places, columns, evaluator] = *arranged_;
+    const BoundPtr& inner = node.arguments[0];
+    for (const ColumnId id : columns_of(inner)) {
+      if (!columns.contains(id)) columns[id] = take(columns_.at(id), groups.rows);
+    }
+    const Segmented result = evaluator->evaluate(inner);
+    if (node.length == ResultLength::Changed) return {result.values, exploded_offsets(result, ids)};
+    if (inner->length == ResultLength::One) return {take(result.values, ids), offsets_};
+    if (places.size() != rows()) {
+      Vector<uint32_t> inverse(rows());
+      for (uint32_t i = 0; i < inverse.size(); ++i) inverse[groups.rows[i]] = i;
+      places = std::move(inverse);
+    }
+    return {take(broadcast_to(result, groups.offsets), places), offsets_};
+  }
+
+  std::unique_ptr<Arrangement> arrange(const Bound& node, std::span<const Segmented> keys) const {
     const auto order_keys =
         static_cast<size_t>(node.declared_options().get<int64_t>("order_by_count"));
     std::vector<Column> partition_keys;
@@ -148,30 +185,23 @@ class SegmentEvaluator {
     Grouper grouper(types_of(partition_keys));
     Vector<uint32_t> numbered(rows());
     grouper.insert(partition_keys, rows(), numbered.data());
-    const Indices ids = std::move(numbered);
-    GroupedRows groups = group_rows(ids, grouper.size());
-    if (order_keys > 0) groups.rows = order_within_groups(node, ids, keys.last(order_keys));
-
-    const BoundPtr& inner = node.arguments[0];
-    ColumnsById grouped;
-    for (const ColumnId id : columns_of(inner)) grouped[id] = take(columns_.at(id), groups.rows);
-    const Segmented result = SegmentEvaluator(grouped, groups.offsets).evaluate(inner);
-    if (node.length == ResultLength::Changed) return {result.values, exploded_offsets(result, ids)};
-    if (inner->length == ResultLength::One) return {take(result.values, ids), offsets_};
-    Vector<uint32_t> places(rows());
-    for (uint32_t i = 0; i < places.size(); ++i) places[groups.rows[i]] = i;
-    return {take(broadcast_to(result, groups.offsets), std::move(places)), offsets_};
+    auto made = std::make_unique<Arrangement>();
+    made->keys.assign(node.arguments.begin() + 1, node.arguments.end());
+    made->options = node.options;
+    made->ids = std::move(numbered);
+    made->groups = group_rows(made->ids, grouper.size());
+    if (order_keys > 0)
+      made->groups.rows = order_within_groups(node, made->ids, keys.last(order_keys));
+    made->evaluator = std::make_unique<SegmentEvaluator>(made->columns, made->groups.offsets);
+    return made;
   }
 
   Indices order_within_groups(const Bound& node, const Indices& ids,
                               std::span<const Segmented> order_keys) const {
     std::vector<Column> keys{Column::of_values(UInt32, ids.buffer())};
-    std::vector<SortOrder> orders(1);
-    for (const Segmented& key : order_keys) {
-      keys.push_back(broadcast_to(key, offsets_));
-      orders.push_back({node.declared_options().get<bool>("descending"),
-                        node.declared_options().get<bool>("nulls_last")});
-    }
+    for (const Segmented& key : order_keys) keys.push_back(broadcast_to(key, offsets_));
+    std::vector<SortOrder> orders = sort_orders(node.declared_options(), order_keys.size());
+    orders.insert(orders.begin(), SortOrder());
     return sort_rows(keys, orders, rows());
   }
 
@@ -194,6 +224,7 @@ class SegmentEvaluator {
   Indices unit_offsets_;
   Interner interner_;
   std::unordered_map<const void*, Segmented> results_;
+  std::unique_ptr<Arrangement> arranged_;  // Only the latest is kept, to bound the memory.
 };
 
 }  // namespace

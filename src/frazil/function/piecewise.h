@@ -28,7 +28,13 @@ struct Piecewise {
     bool backward = false;
   };
 
-  std::variant<Reach, IndexReach, Running> way;
+  // A reduction over window frames. The arguments are the frame's (function/window/frames.h), then
+  // whether each row counts, and then the reduction's own.
+  struct Framed {
+    Reduction reduction;
+  };
+
+  std::variant<Reach, IndexReach, Running, Framed> way;
 };
 
 // `binding` is of the class WholeSegment.

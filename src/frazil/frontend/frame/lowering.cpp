@@ -60,6 +60,13 @@ bool is_grouped_reduction(const Bound& window) {
          std::ranges::all_of(group_values({&inner, 1}), is_streaming_reduction);
 }
 
+bool sort_alike(const Bound& left, const Bound& right) {
+  return left.kind == Bound::Kind::Window && right.kind == Bound::Kind::Window &&
+         left.options == right.options &&
+         std::ranges::equal(std::span(left.arguments).subspan(1),
+                            std::span(right.arguments).subspan(1));
+}
+
 // What one round turns into operators. Parts are grouped by their keys.
 struct Round {
   struct Group {
@@ -72,8 +79,12 @@ struct Round {
     const auto same = std::ranges::find_if(groups, [&](const Group& group) {
       return group.joins == joins && std::ranges::equal(group.keys, keys);
     });
-    if (same != groups.end()) return same->parts.push_back(part);
-    groups.push_back({{keys.begin(), keys.end()}, joins, {part}});
+    if (same == groups.end()) return groups.push_back({{keys.begin(), keys.end()}, joins, {part}});
+    // Windows in the same order go side by side, where they share one sort.
+    const auto alike =
+        std::find_if(same->parts.rbegin(), same->parts.rend(),
+                     [&](const BoundPtr& other) { return sort_alike(*other, *part); });
+    same->parts.insert(alike == same->parts.rend() ? same->parts.end() : alike.base(), part);
   }
 
   // Says whether the node's arguments need operators first.

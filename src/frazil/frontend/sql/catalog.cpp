@@ -31,15 +31,16 @@ struct Clauses {
   size_t own_count;
 };
 
-ExprPtr with_clauses(ExprPtr values, const Call& call, const Clauses& clauses, bool keeps_nulls) {
+ExprPtr with_clauses(ExprPtr values, const Call& call, const Clauses& clauses,
+                     const SqlTraits& traits) {
   size_t next = clauses.own_count;
   const ExprPtr filter = clauses.has_filter ? cast(make_argument(next++), Boolean) : nullptr;
-  const bool drops_rows = filter && (keeps_nulls || clauses.has_limit);
+  const bool drops_rows = filter && (traits.keeps_nulls || clauses.has_limit);
   const auto kept = [&](const ExprPtr& rows) {
     return drops_rows ? make_expr("filter", {rows, filter}) : rows;
   };
   values = filter && !drops_rows ? when(filter, values, literal({})) : kept(values);
-  if (clauses.key_count > 0) {
+  if (clauses.key_count > 0 && (traits.reads_order || clauses.has_limit)) {
     std::vector<ExprPtr> arguments{values};
     for (size_t i = 0; i < clauses.key_count; ++i) arguments.push_back(kept(make_argument(next++)));
     values = make_expr("sort_by", std::move(arguments),
@@ -74,8 +75,7 @@ Binding bind_sql(const Call& call) {
   if (function->traits.kind == SqlTraits::Kind::Aggregate) {
     const auto values =
         std::span(arguments).first(std::min(arguments.size(), function->traits.row_arguments));
-    for (ExprPtr& value : values)
-      value = with_clauses(value, call, clauses, function->traits.keeps_nulls);
+    for (ExprPtr& value : values) value = with_clauses(value, call, clauses, function->traits);
     keep_distinct_and_first(values, call, clauses);
   }
   Binding binding{{}, Rewrite{function->expand({call, name, std::move(arguments)})}};

@@ -68,6 +68,8 @@ struct SqlTraits {
   bool keeps_nulls = false;
   // The key of WITHIN GROUP (ORDER BY ...) becomes its first argument.
   bool takes_ordered_value = false;
+  // Of an aggregate: whether the order of its rows matters. If not, its ORDER BY is dropped.
+  bool reads_order = false;
   // It gets the options `now` (microseconds since 1970) and `seed`, which are fixed for a
   // statement.
   bool is_volatile = false;

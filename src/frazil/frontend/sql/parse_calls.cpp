@@ -136,7 +136,9 @@ void Parser::call_clauses(Expression& node) {
     node.filter = expression();
     expect(")");
   }
-  if (!accept("respect", "nulls") && accept("ignore", "nulls")) node.ignores_nulls = true;
+  // In lag(abs(x) IGNORE NULLS), the words belong to the outer call.
+  if (!is_at(")", 2) && !accept("respect", "nulls") && accept("ignore", "nulls"))
+    node.ignores_nulls = true;
   if (!is_at("over") || (!is_at("(", 1) && !is_at_name(1))) return;
   advance();
   node.window = is_at("(")

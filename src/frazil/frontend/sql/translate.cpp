@@ -127,13 +127,13 @@ ExprPtr Translator::aggregate(const Expression& node) {
   if (traits.takes_ordered_value && node.is_within_group && order.size() == 1 && order[0].key) {
     own.insert(own.begin(), order[0].key);
     if (order[0].order.descending) options.set("within_group_descending", true);
-    order = {};
+    if (!traits.reads_order) order = {};
   }
   // count(1) counts rows, and count(*) FILTER (WHERE p) those where p holds.
   if (node.name == "count" && own.size() == 1 && !node.is_distinct &&
       own[0]->kind == Kind::Literal && own[0]->value->options.get<Column>("value").is_valid(0))
     own.clear();
-  if (node.name == "count" && own.empty()) {
+  if (node.name.starts_with("count") && own.empty()) {
     return node.filter ? sql_call("count_if", {part_for_each_row(*node.filter)})
                        : sql_call("count", {}, {{"output_name", "len"}});
   }

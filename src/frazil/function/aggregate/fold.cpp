@@ -74,6 +74,18 @@ Segmented ordered_product(Segments in) {
   });
 }
 
+// SQL's product, which is null for no values. The wider state keeps the order of the terms from
+// mattering in all but rare last bits.
+Binding bind_float_product(const Call& /*call*/) {
+  using State = Folded<long double, std::multiplies<>>;
+  const auto read = [](Columns in, size_t row) { return State{in[0].values<double>()[row], true}; };
+  const auto finish = [](const State& state, double& out) {
+    out = static_cast<double>(state.value);
+    return state.seen;
+  };
+  return {Float64, plain_reduction<double>(Float64, read, finish), {Float64}};
+}
+
 Binding bind_product(const Call& call) {
   const DataType& type = call.type();
   if (type == Float64) return segmentwise(type, ResultLength::One, ordered_product);
@@ -119,6 +131,7 @@ Binding bind_nan_extreme(const Call& call) {
 
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("product", 1, bind_product);
+  registry.add("float_product", 1, bind_float_product, kInternal);
   registry.add("bitwise_and", 1, bind_bitwise<std::bit_and<>>);
   registry.add("bitwise_or", 1, bind_bitwise<std::bit_or<>>);
   registry.add("bitwise_xor", 1, bind_bitwise<std::bit_xor<>>);

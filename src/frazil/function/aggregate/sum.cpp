@@ -27,9 +27,14 @@ struct Compensated {
   }
 };
 
+// What a sum of no values is.
+enum class Empty : uint8_t { Zero, Null };
+
 class FloatSum final : public Accumulator {
  public:
-  void resize(size_t groups) override { totals_.resize(groups, {0, 0}); }
+  explicit FloatSum(Empty empty) : empty_(empty) {}
+
+  void resize(size_t groups) override { totals_.resize(groups, {0, kNoTerms}); }
 
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
     const double* values = arguments[0].values<double>();
@@ -56,8 +61,7 @@ class FloatSum final : public Accumulator {
     for_each_valid({}, groups, rows,
                    [totals = totals_.data(), sums = state[0].values<double>(),
                     errors = state[1].values<double>()](size_t group, size_t row) {
-                     totals[group].add(sums[row]);
-                     totals[group].error += errors[row];
+                     add_total(totals[group], {sums[row], errors[row]});
                    });
   }
 
@@ -68,8 +72,11 @@ class FloatSum final : public Accumulator {
 
   // The error of an infinite sum is NaN, and means nothing.
   Column finish() override {
-    return column_of(
+    const Column sums = column_of(
         [](Total total) { return std::isfinite(total.sum) ? total.sum + total.error : total.sum; });
+    if (empty_ == Empty::Zero) return sums;
+    return sums.keep_valid(
+        Bitmap::from_test(totals_.size(), [&](size_t group) { return has_terms(totals_[group]); }));
   }
 
  private:
@@ -77,6 +84,18 @@ class FloatSum final : public Accumulator {
 
   static constexpr size_t kFewGroups = 32;
   static constexpr size_t kCopies = 8;
+  // The error of a total that has no terms. Adding any term leaves another error, at least +0.
+  static constexpr double kNoTerms = -0.0;
+
+  static bool has_terms(const Total& total) {
+    return total.error != 0 || !std::signbit(total.error);
+  }
+
+  static void add_total(Total& total, const Total& other) {
+    if (!has_terms(other)) return;
+    total.add(other.sum);
+    total.error += other.error;
+  }
 
   // Consecutive rows would wait on each other's total, so they take turns among copies. That also
   // lets four be added at once.
@@ -84,7 +103,7 @@ class FloatSum final : public Accumulator {
     using Pair = double __attribute__((vector_size(16)));
     using Lanes = double __attribute__((vector_size(32)));
     Pair copies[kFewGroups][kCopies];
-    std::fill_n(&copies[0][0], totals_.size() * kCopies, Pair{});
+    std::fill_n(&copies[0][0], totals_.size() * kCopies, Pair{0, kNoTerms});
     const size_t whole = rows - rows % 4;
     vectorized([=, &copies] {
       for (size_t row = 0; row < whole; row += 4) {
@@ -110,15 +129,12 @@ class FloatSum final : public Accumulator {
     });
     for (size_t row = whole; row < rows; ++row) totals_[groups[row]].add(values[row]);
     for (size_t group = 0; group < totals_.size(); ++group) {
-      for (const Pair& copy : copies[group]) {
-        totals_[group].add(copy[0]);
-        totals_[group].error += copy[1];
-      }
+      for (const Pair& copy : copies[group]) add_total(totals_[group], {copy[0], copy[1]});
     }
   }
 
   static void add_run(Total& total, const double* values, const Bitmap& validity, size_t rows) {
-    if (validity) {
+    if (validity || rows == 0) {
       Total own = total;
       for_each_valid(validity, nullptr, rows, [&](size_t, size_t row) { own.add(values[row]); });
       total = own;
@@ -149,13 +165,15 @@ class FloatSum final : public Accumulator {
     return Column::of_values(Float64, values.release());
   }
 
+  Empty empty_;
   Vector<Total> totals_;
 };
 
-// Adds up the two halves of the values apart, which vectorises, and overflows for no column's rows.
+// Adds up the two halves of each value's low 64 bits apart, which vectorises, and overflows for no
+// column's rows.
 template <typename T>
 int128_t exact_sum_of(const T* values, size_t rows) {
-  constexpr uint64_t kBias = std::is_signed_v<T> ? uint64_t{1} << 63 : 0;
+  constexpr uint64_t kBias = std::is_same_v<T, uint64_t> ? 0 : uint64_t{1} << 63;
   return vectorized([=] {
     uint64_t low = 0;
     uint64_t high = 0;
@@ -220,12 +238,81 @@ class IntegerSum final : public Accumulator {
   Vector<Total> totals_;
 };
 
+// For values that fit 64 bits, however they are stored. The state is twice the total, plus one once
+// there has been a value, so telling an empty sum from zero takes no memory of its own.
+template <typename Stored>
+class MarkedSum final : public Accumulator {
+ public:
+  MarkedSum(DataType type, Empty empty) : type_(std::move(type)), empty_(empty) {}
+
+  void resize(size_t groups) override { states_.resize(groups, 0); }
+
+  void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
+    const Stored* values = arguments[0].values<Stored>();
+    if (groups == nullptr) return add_run(0, values, arguments[0].validity(), rows);
+    for_each_valid(arguments[0].validity(), groups, rows,
+                   [=, states = states_.data()](size_t group, size_t row) {
+                     states[group] = (states[group] + 2 * int128_t{narrowed(values[row])}) | 1;
+                   });
+  }
+
+  void update_runs(std::span<const Column> arguments, const Indices& offsets,
+                   size_t first_group) override {
+    for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
+      add_run(group, arguments[0].values<Stored>() + first, arguments[0].validity().slice(first),
+              rows);
+    });
+  }
+
+  void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
+    for_each_valid(
+        {}, groups, rows,
+        [states = states_.data(), others = state[0].values<int128_t>()](size_t group, size_t row) {
+          states[group] = (states[group] + (others[row] & ~1)) | (others[row] & 1);
+        });
+  }
+
+  std::vector<Column> export_state() override {
+    return {Column::of_values(Int128, states_.release())};
+  }
+
+  Column finish() override {
+    Bitmap validity;
+    if (empty_ == Empty::Null && std::ranges::count(states_, 0) > 0)
+      validity =
+          Bitmap::from_test(states_.size(), [&](size_t group) { return states_[group] != 0; });
+    for (int128_t& state : states_) state >>= 1;
+    return Column::of_values(type_, states_.release(), validity);
+  }
+
+ private:
+  static auto narrowed(Stored value) {
+    return static_cast<std::conditional_t<sizeof(Stored) == 16, int64_t, Stored>>(value);
+  }
+
+  void add_run(size_t group, const Stored* values, const Bitmap& validity, size_t rows) {
+    if ((validity ? validity.count_set(rows) : rows) == 0) return;
+    // Null rows are the fewer, so all rows are added, whatever they hold, and those taken back.
+    int128_t total = exact_sum_of(values, rows);
+    if (validity) {
+      for_each_valid(invert(validity, rows), nullptr, rows,
+                     [&](size_t, size_t row) { total -= narrowed(values[row]); });
+    }
+    states_[group] = (states_[group] + 2 * total) | 1;
+  }
+
+  DataType type_;
+  Empty empty_;
+  Vector<int128_t> states_;
+};
+
 // For 128-bit integers and Decimals. It counts its overflows, so that only the final total decides
 // whether the sum fits: the order of the terms must not.
 template <typename T>
 class WideSum final : public Accumulator {
  public:
-  WideSum(DataType type, OverflowGuard guard) : type_(std::move(type)), guard_(std::move(guard)) {}
+  WideSum(DataType type, OverflowGuard guard, Empty empty)
+      : type_(std::move(type)), guard_(std::move(guard)), empty_(empty) {}
 
   void resize(size_t groups) override {
     totals_.resize(groups, 0);
@@ -237,44 +324,66 @@ class WideSum final : public Accumulator {
                    [totals = totals_.data(), carries = carries_.data(),
                     values = arguments[0].values<T>()](size_t group, size_t row) {
                      if (__builtin_add_overflow(totals[group], values[row], &totals[group])) {
-                       carries[group] += values[row] > 0 ? 1 : -1;
+                       carries[group] += values[row] > 0 ? 2 : -2;
                      }
+                     carries[group] |= 1;
                    });
   }
 
   void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
     update(state, groups, rows);
     for_each_valid({}, groups, rows, [&](size_t group, size_t row) {
-      carries_[group] += state[1].values<int64_t>()[row];
+      carries_[group] += state[1].values<int64_t>()[row] & ~1;
     });
   }
 
   std::vector<Column> export_state() override {
-    return {Column::of_values(type_of<T>(), totals_.release()),
+    const Bitmap validity = filled_groups();
+    return {Column::of_values(type_of<T>(), totals_.release(), validity),
             Column::of_values(Int64, carries_.release())};
   }
 
   Column finish() override {
     const Bitmap fits = Bitmap::from_test(totals_.size(), [&](size_t group) {
-      return carries_[group] == 0 &&
+      return carries_[group] >> 1 == 0 &&
              (!type_.is_decimal() || fits_precision(totals_[group], type_.precision()));
     });
-    return guard_.settle(Column::of_values(type_, totals_.release()), fits);
+    const Bitmap validity = empty_ == Empty::Null ? filled_groups() : Bitmap();
+    return guard_.settle(Column::of_values(type_, totals_.release(), validity), fits);
   }
 
  private:
+  Bitmap filled_groups() const {
+    return Bitmap::from_test(carries_.size(), [&](size_t group) { return carries_[group] != 0; });
+  }
+
   DataType type_;
   OverflowGuard guard_;
+  Empty empty_;
   Vector<T> totals_;
-  Vector<int64_t> carries_;
+  Vector<int64_t> carries_;  // Twice their number, plus one once there has been a value.
 };
+
+// Its values fit 64 bits, and no number of them can overflow 38 digits.
+bool is_narrow_decimal(const DataType& type) { return type.is_decimal() && type.precision() <= 18; }
+
+Binding bind_wide_sum(const Call& call, Empty empty) {
+  const DataType& type = call.type();
+  const DataType total = type.is_decimal() ? Decimal(kMaxDecimalPrecision, type.scale()) : type;
+  if (is_narrow_decimal(type)) return {total, null_skipping<MarkedSum<int128_t>>(total, empty)};
+  const OverflowGuard guard(call, total);
+  return {.type = total,
+          .implementation = type == UInt128 ? null_skipping<WideSum<uint128_t>>(total, guard, empty)
+                                            : null_skipping<WideSum<int128_t>>(total, guard, empty),
+          .fallible = guard.raises()};
+}
 
 Binding bind_sum(const Call& call) {
   const DataType& type = call.type();
   const ExprPtr values = make_argument(0);
   if (type == Boolean) return {UInt32, Rewrite{make_expr("count_true", {values})}};
   if (type.is_null()) return {type, Rewrite{make_expr("max", {values})}};
-  if (type == Float64) return {type, null_skipping<FloatSum>()};
+  if (type == Float64) return {type, null_skipping<FloatSum>(Empty::Zero)};
   if (type.is_float()) {
     return {type, Rewrite{make_lenient_cast(make_expr("sum", {make_lenient_cast(values, Float64)}),
                                             type)}};
@@ -285,12 +394,31 @@ Binding bind_sum(const Call& call) {
     const ExprPtr exact = make_expr("exact_sum", {make_cast(values, type.physical())});
     return rewrite(make_narrowed(call, exact, type));
   }
-  const DataType total = type.is_decimal() ? Decimal(kMaxDecimalPrecision, type.scale()) : type;
-  const OverflowGuard guard(call, total);
-  return {.type = total,
-          .implementation = type == UInt128 ? null_skipping<WideSum<uint128_t>>(total, guard)
-                                            : null_skipping<WideSum<int128_t>>(total, guard),
-          .fallible = guard.raises()};
+  return bind_wide_sum(call, Empty::Zero);
+}
+
+// SQL's sum: null for no values, and at least Int64 for integers.
+Binding bind_sum_or_null(const Call& own) {
+  const Call call{"sum", own.arguments, own.options};  // For messages.
+  const DataType& type = call.type();
+  const ExprPtr values = make_argument(0);
+  if (type == Float64) return {type, null_skipping<FloatSum>(Empty::Null)};
+  if (type.is_float()) {
+    const ExprPtr total = make_expr("sum_or_null", {make_lenient_cast(values, Float64)});
+    return rewrite(make_lenient_cast(total, type));
+  }
+  const bool is_count = type == Boolean || type.is_null();
+  if (!type.is_numeric() && !is_count && type.id() != TypeId::Duration) call.refuse();
+  if (!is_count && type.width() == 16) return bind_wide_sum(call, Empty::Null);
+  const ExprPtr exact = make_expr("exact_sum_or_null", {values});
+  return rewrite(make_narrowed(call, exact, is_count || type.width() < 8 ? Int64 : type));
+}
+
+Binding bind_exact_sum_or_null(const Call& call) {
+  const DataType& type = call.type();
+  if (type == UInt64) return {Int128, null_skipping<MarkedSum<uint64_t>>(Int128, Empty::Null)};
+  if (type == Int32) return {Int128, null_skipping<MarkedSum<int32_t>>(Int128, Empty::Null)};
+  return {Int128, null_skipping<MarkedSum<int64_t>>(Int128, Empty::Null), {Int64}};
 }
 
 // The exact sum of integers of up to 64 bits: Int128, or Int64 where that holds any count's worth.
@@ -323,7 +451,9 @@ Binding bind_mean(const Call& call) {
   if (!type.is_numeric() && type != Boolean) call.refuse();
   const bool is_exact = type.is_integer() && type.width() <= 8;
   const ExprPtr total = is_exact ? make_lenient_cast(make_expr("exact_sum", {values}), Float64)
-                                 : make_expr("sum", {make_lenient_cast(values, Float64)});
+                        : is_narrow_decimal(type)
+                            ? make_lenient_cast(make_expr("sum", {values}), Float64)
+                            : make_expr("sum", {make_lenient_cast(values, Float64)});
   const DataType result = type.is_float() ? type : Float64;
   return {result, Rewrite{make_lenient_cast(
                       make_expr("truediv", {total, make_lenient_cast(divisor, Float64)}), result)}};
@@ -333,6 +463,8 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("sum", 1, bind_sum, {.id = FunctionId::Sum});
   registry.add("exact_sum", 1, bind_exact_sum,
                {.properties = kInternal, .id = FunctionId::ExactSum});
+  registry.add("sum_or_null", 1, bind_sum_or_null, kInternal);
+  registry.add("exact_sum_or_null", 1, bind_exact_sum_or_null, kInternal);
   registry.add("mean", 1, bind_mean);
 });
 

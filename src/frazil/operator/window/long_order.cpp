@@ -1,10 +1,12 @@
-// `sort`, `sort_by` and `rank` on a long segment, through the sorter that spills.
+// `sort`, `sort_by`, `rank` and an ordered `over` on a long segment, through the sorter that
+// spills.
 #include <numeric>
 
 #include "frazil/context/budget.h"
 #include "frazil/expr/binder.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/order/ranking.h"
+#include "frazil/function/registry.h"
 #include "frazil/function/sort_flags.h"
 #include "frazil/operator/row_buckets.h"
 #include "frazil/operator/sort/sorter.h"
@@ -71,6 +73,31 @@ BoundPtr sort_long_segment(LongSegment& segment, const BoundPtr& call) {
     sort_values(segment, call->arguments, first_key, orders, /*numbers=*/false,
                 [&](size_t first_row, const Batch& batch) { add(first_row, batch.columns[0]); });
   });
+}
+
+BoundPtr prepare_as_one_partition(LongSegment& segment, const Bound& window) {
+  const DeclaredOptions options = window.declared_options();
+  const auto order_keys = static_cast<size_t>(options.get<int64_t>("order_by_count"));
+  const BoundPtr& inner = window.arguments[0];
+  if (order_keys == 0) return segment.prepare(inner);
+  const std::span keys = std::span(window.arguments).last(order_keys);
+  const Options order = options.given_among(Registry::instance().at("sort_by").options);
+  const auto sorted = [&](const BoundPtr& values) {
+    std::vector<BoundPtr> arguments{values};
+    arguments.insert(arguments.end(), keys.begin(), keys.end());
+    return segment.prepare(bind_call("sort_by", arguments, order));
+  };
+  // Preparing gives it a value for each row, even if its length is not known beforehand.
+  const BoundPtr result = segment.prepare(replace_nodes(
+      inner, [&](const BoundPtr& node) { return node->is_column() ? sorted(node) : nullptr; }));
+  if (inner->length == ResultLength::One) return result;
+  BoundPtr column;
+  for_each_node(window.arguments, [&](const BoundPtr& node) {
+    if (node->is_column()) column = node;
+    return true;
+  });
+  if (!column) return result;
+  return segment.prepare(bind_call("sort_by", {result, sorted(bind_call("row_place", {column}))}));
 }
 
 BoundPtr rank_long_segment(LongSegment& segment, const BoundPtr& call) {

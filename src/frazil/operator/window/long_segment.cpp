@@ -16,11 +16,21 @@ namespace {
 
 // Margins may make the rows that are read this many times the segment's.
 constexpr size_t kMaxRereading = 4;
+// About what a sort, the places of rows and a reduction's states take when all are in memory.
+constexpr size_t kOrderedWindowBytesPerRow = 192;
 
 // Whether its arguments' rows are the segment's, so that they can be worked out before it.
 bool has_aligned_arguments(const Bound& node) {
   return node.kind == Bound::Kind::Call && node.length != ResultLength::Changed &&
          std::ranges::count(node.arguments, ResultLength::Changed, &Bound::length) == 0;
+}
+
+// Whether it is an `over` with only order keys, whose rows are too many to sort in memory.
+bool sorts_on_disk(const Bound& node, const BatchStore& rows) {
+  return node.kind == Bound::Kind::Window && node.length == ResultLength::Same &&
+         node.declared_options().get<int64_t>("order_by_count") + 1 == std::ssize(node.arguments) &&
+         std::ranges::all_of(std::span(node.arguments).subspan(1), &Bound::elementwise) &&
+         !fits_in_memory(rows.rows() * kOrderedWindowBytesPerRow);
 }
 
 }  // namespace
@@ -44,6 +54,7 @@ BoundPtr LongSegment::prepare(const BoundPtr& value) {
       [&](const BoundPtr& node, std::vector<BoundPtr> arguments) {
         check_stop();
         if (node->elementwise) return node;
+        if (sorts_on_disk(*node, input_)) return prepare_as_one_partition(*this, *node);
         if (!has_aligned_arguments(*node)) return keep_whole(node);
         const BoundPtr call = with_arguments(node, std::move(arguments));
         return call->elementwise ? call : work_out(call);
@@ -71,6 +82,10 @@ BoundPtr LongSegment::work_out(const BoundPtr& call) {
     return keep_with_margins(call, *reach);
   if (const auto* reach = std::get_if<Piecewise::IndexReach>(&piecewise->way))
     return keep_by_index(call, *reach);
+  if (const auto* framed = std::get_if<Piecewise::Framed>(&piecewise->way)) {
+    const BoundPtr reduced = reduce_long_frames(*this, call, framed->reduction);
+    return reduced ? reduced : keep_whole(call);
+  }
   return keep_running(call, std::get<Piecewise::Running>(piecewise->way));
 }
 

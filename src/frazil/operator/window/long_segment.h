@@ -71,6 +71,12 @@ class LongSegment {
 BoundPtr sort_long_segment(LongSegment& segment, const BoundPtr& call);
 BoundPtr rank_long_segment(LongSegment& segment, const BoundPtr& call);
 
+// For a call whose way is Piecewise::Framed. Gives null if its frames exclude rows.
+BoundPtr reduce_long_frames(LongSegment& segment, const BoundPtr& call, const Reduction& reduction);
+
+// What an `over` computes if all rows are in one partition, as a prepared expression.
+BoundPtr prepare_as_one_partition(LongSegment& segment, const Bound& window);
+
 // One row, for a call that gives one value and whose arguments are prepared. Reductions stream,
 // `n_unique` partitions the values, and `median` and `quantile` sort them.
 Column summarise_long_segment(const LongSegment& segment, const BoundPtr& call);

@@ -48,26 +48,6 @@ class WholeInput {
   std::vector<ColumnId> inputs;  // The store's columns.
 };
 
-// What an `over` computes, as an expression on the rows of one group.
-BoundPtr within_group(LongSegment& group, const Bound& window, const BoundPtr& row_number) {
-  const auto order_keys =
-      static_cast<size_t>(window.declared_options().get<int64_t>("order_by_count"));
-  const BoundPtr& inner = window.arguments[0];
-  if (order_keys == 0) return inner;
-  const Options order{{"descending", window.declared_options().get<bool>("descending")},
-                      {"nulls_last", window.declared_options().get<bool>("nulls_last")}};
-  const auto sorted = [&](const BoundPtr& values) {
-    std::vector<BoundPtr> arguments{values};
-    std::ranges::copy(std::span(window.arguments).last(order_keys), std::back_inserter(arguments));
-    return group.prepare(bind_call("sort_by", arguments, order));
-  };
-  const BoundPtr result = replace_nodes(
-      inner, [&](const BoundPtr& node) { return node->is_column() ? sorted(node) : nullptr; });
-  if (inner->length == ResultLength::One) return result;
-  // Preparing gives it a value for each row, even if its length is not known beforehand.
-  return bind_call("sort_by", {group.prepare(result), sorted(row_number)});
-}
-
 class SelectFeed final : public SimpleFeed {
  public:
   SelectFeed(const Plan& plan, const Node& node, WholeInput input)
@@ -194,7 +174,7 @@ class WindowFeed final : public SimpleFeed {
     LongSegment segment(part, ids);
     std::vector<BoundPtr> values;
     for (const BoundPtr& window : input_.values)
-      values.push_back(segment.prepare(within_group(segment, *window, row_number)));
+      values.push_back(prepare_as_one_partition(segment, *window));
     values.push_back(row_number);
     parallel_for(segment.bounds().size() - 1,
                  [&](size_t piece) { buckets_->add(segment.read_piece(values, piece)); });
