@@ -6,6 +6,7 @@ import sys
 from bench import cluster, files, small
 from bench.jobs import Suite
 from bench.memory import command as memory
+from bench.tpcds import command as tpcds
 from bench.tpch import command as tpch
 
 
@@ -14,6 +15,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench")
     suites = parser.add_subparsers(required=True, metavar="suite")
     tpch.configure(suites.add_parser("tpch", help="the 22 TPC-H queries"))
+    tpcds.configure(suites.add_parser("tpcds", help="99 SQL queries derived from TPC-DS"))
     Suite("bench.h2o").configure(suites.add_parser("h2o", help="group-bys and joins in memory"))
     Suite("bench.everyday").configure(suites.add_parser("everyday", help="sorts, windows, text"))
     small.configure(suites.add_parser("small", help="eager calls on a thousand rows"))

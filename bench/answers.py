@@ -3,12 +3,16 @@
 import importlib
 import math
 from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
 Row = tuple[Any, ...]
 
 # Engines add floats in different orders.
 RELATIVE_TOLERANCE = 1e-9
+# One engine's quotient is a Decimal, which is rounded, where another's is a float.
+QUOTIENT_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,10 @@ def digest(result: Any, is_ordered: bool) -> Answer:
 
 
 def difference(actual: Answer, expected: Answer) -> str | None:
-    """Describe the first difference, if any. Rows whose floats all tie may swap places."""
+    """Describe the first difference, if any.
+
+    Rows may swap places if their floats all tie, or if all their other values do.
+    """
     if actual.columns != expected.columns:
         return f"columns {actual.columns} instead of {expected.columns}"
     if len(actual.rows) != len(expected.rows):
@@ -59,19 +66,27 @@ def difference(actual: Answer, expected: Answer) -> str | None:
 
 
 def _is_tie(row: Row, wanted: Row, actual: Answer, expected: Answer) -> bool:
-    floats = [i for i, value in enumerate(wanted) if isinstance(value, float)]
+    def tie(types: tuple[type, ...]) -> bool:
+        pairs = [(a, b) for a, b in zip(row, wanted, strict=True) if isinstance(b, types)]
+        return bool(pairs) and all(_same_value(a, b) for a, b in pairs)
+
     return (
-        bool(floats)
-        and all(_same((row[i],), (wanted[i],)) for i in floats)
+        (tie((float,)) or tie((str, int, date, type(None))))
         and any(_same(row, other) for other in expected.rows)
         and any(_same(other, wanted) for other in actual.rows)
     )
 
 
 def _same(left: Row, right: Row) -> bool:
-    return all(
-        math.isclose(a, b, rel_tol=RELATIVE_TOLERANCE)
-        if isinstance(a, float) and isinstance(b, float)
-        else a == b
-        for a, b in zip(left, right, strict=True)
-    )
+    return all(_same_value(a, b) for a, b in zip(left, right, strict=True))
+
+
+def _same_value(left: Any, right: Any) -> bool:
+    if isinstance(left, float) and isinstance(right, Decimal):
+        left, right = right, left
+    if isinstance(left, Decimal) and isinstance(right, float):
+        last_place = 10.0 ** int(left.as_tuple().exponent)
+        return math.isclose(left, right, rel_tol=QUOTIENT_TOLERANCE, abs_tol=last_place)
+    if isinstance(left, float) and isinstance(right, float):
+        return math.isclose(left, right, rel_tol=RELATIVE_TOLERANCE)
+    return bool(left == right)
