@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include "frazil/algorithm/filter_keys.h"
 #include "frazil/algorithm/integer_set.h"
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
@@ -41,10 +42,12 @@ std::shared_ptr<const IntegerSet> key_set(const Dataset& rows, size_t column) {
   std::vector<Column> keys;
   for (size_t morsel = 0; morsel < rows.morsel_count(); ++morsel) {
     const auto reader = rows.open(morsel, {&column, 1});
-    while (reader->advance(SIZE_MAX) > 0) keys.push_back(reader->read(column, nullptr));
+    while (reader->advance(SIZE_MAX) > 0)
+      keys.push_back(as_filter_keys(reader->read(column, nullptr)));
   }
-  return std::make_shared<IntegerSet>(concat_columns(rows.schema()[column].type, keys),
-                                      rows.estimated_rows() + 8 * preferred_morsel_rows());
+  return std::make_shared<IntegerSet>(
+      concat_columns(as_filter_keys(Column::empty(rows.schema()[column].type)).type(), keys),
+      rows.estimated_rows() + 8 * preferred_morsel_rows());
 }
 
 void apply_counts(Node& node, std::span<const size_t> rows, size_t part) {

@@ -4,12 +4,14 @@
 
 #include "frazil/base/tree.h"
 #include "frazil/expr/binder.h"
+#include "frazil/function/supertype.h"
 
 namespace frazil {
 namespace {
 
 // How far into an argument its bounds are looked for, which keeps long chains linear.
 constexpr int kBoundsDepth = 4;
+constexpr int kDecimalBoundsDepth = 8;
 
 // The least and the greatest value. They are exact up to 2^53.
 struct ValueBounds {
@@ -64,6 +66,34 @@ ValueBounds value_bounds(const Bound& value, int depth) {
   return found && lie_within(*found, value.type) ? *found : bounds_of_type(value.type);
 }
 
+double largest_decimal(const Bound& value, int depth);
+
+// The largest magnitude of a Decimal call's result. Infinite if it might fail in another way.
+double largest_result(FunctionId function, std::span<const BoundPtr> arguments, int depth) {
+  if (arguments.size() != 2) return INFINITY;
+  const double left = largest_decimal(*arguments[0], depth);
+  const double right = largest_decimal(*arguments[1], depth);
+  if (function == FunctionId::Add || function == FunctionId::Subtract) return left + right;
+  if (function == FunctionId::Multiply) return left * right;
+  const bool has_safe_divisor =
+      arguments[1]->is_literal() && arguments[1]->values.is_valid(0) && right > 0;
+  return function == FunctionId::Divide && has_safe_divisor ? left / right : INFINITY;
+}
+
+// A result's type always has 38 digits, so its operands tell more than its type does.
+double largest_decimal(const Bound& value, int depth) {
+  if (!value.type.is_decimal() && !value.type.is_integer()) return INFINITY;
+  if (value.is_literal() && value.values.is_valid(0))
+    return std::abs(Scalar::at(value.values, 0).as_double());
+  const double by_type = std::pow(10.0, integer_digits(value.type));
+  if (depth == 0 || value.function == nullptr) return by_type;
+  // The one is for rounding.
+  return std::min(by_type,
+                  1 + (value.is_call(FunctionId::Cast)
+                           ? largest_decimal(*value.arguments[0], depth - 1)
+                           : largest_result(value.function->id, value.arguments, depth - 1)));
+}
+
 bool is_overflow_check(const Bound& node) {
   return node.type.is_integer() && node.has(kFailsOnlyByOverflow) && node.implementation->fallible;
 }
@@ -71,6 +101,12 @@ bool is_overflow_check(const Bound& node) {
 }  // namespace
 
 bool always_fits(FunctionId function, std::span<const BoundPtr> arguments, const DataType& type) {
+  if (type.is_decimal()) {
+    const double largest = function == FunctionId::Cast
+                               ? largest_decimal(*arguments[0], kDecimalBoundsDepth)
+                               : largest_result(function, arguments, kDecimalBoundsDepth);
+    return 2 * largest < std::pow(10.0, integer_digits(type));
+  }
   if (!type.is_integer() || function == FunctionId::Cast) return false;
   const auto found = result_bounds(function, arguments, kBoundsDepth);
   return found && lie_within(*found, type);
@@ -84,6 +120,16 @@ bool can_only_overflow(const BoundPtr& expression) {
     return node->fallible && !found_other;
   });
   return !found_other;
+}
+
+BoundPtr wrapping_on_overflow(const BoundPtr& expression) {
+  const auto visit = [](const BoundPtr& node, std::vector<BoundPtr> arguments) {
+    if (!is_overflow_check(*node)) return with_arguments(node, std::move(arguments));
+    Options options = node->options;
+    options.set("overflow", "wrap");
+    return bind_call(node->name, arguments, options);
+  };
+  return fold_tree<BoundPtr>(expression, bound_arguments, visit);
 }
 
 //   a * 2 > b   ->   mul_or_null(a, 2) > b  or  (mul_or_null(a, 2) is null and a is not null)

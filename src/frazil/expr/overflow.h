@@ -6,7 +6,8 @@
 
 namespace frazil {
 
-// Whether the types and literals in its arguments prove that a call's integer result fits `type`.
+// Whether the types and literals in its arguments prove that a call's integer or Decimal result
+// fits `type`.
 bool always_fits(FunctionId function, std::span<const BoundPtr> arguments, const DataType& type);
 
 // Whether integer overflow is the only error that the expression can raise. True if it raises none.
@@ -16,5 +17,8 @@ bool can_only_overflow(const BoundPtr& expression);
 // may be pushed down anywhere, so long as `predicate` still runs where it was written. Returns null
 // if `predicate` can fail in another way.
 BoundPtr letting_overflow_pass(const BoundPtr& predicate);
+
+// The expression without its checks for overflow.
+BoundPtr wrapping_on_overflow(const BoundPtr& expression);
 
 }  // namespace frazil

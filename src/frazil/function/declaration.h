@@ -71,6 +71,7 @@ enum class FunctionId : uint8_t {
   Add,
   Subtract,
   Multiply,
+  Divide,
   // They can become operators, or have an algorithm for segments that exceed memory.
   Filter,
   Sort,

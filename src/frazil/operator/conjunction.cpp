@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "frazil/algorithm/filter_keys.h"
 #include "frazil/algorithm/integer_set.h"
 #include "frazil/column/gather.h"
 #include "frazil/operator/operators.h"
@@ -77,7 +78,7 @@ void Conjunction::run(Test& test, const Read& read) {
   test.rows_in += static_cast<double>(passing_);
   if (test.keys) {
     Vector<uint64_t> scratch;
-    narrow(test.keys->select(column(test.columns[0], read), scratch));
+    narrow(test.keys->select(as_filter_keys(column(test.columns[0], read)), scratch));
   } else {
     Batch input{loaded_.rows, {}};
     for (const size_t position : test.columns) input.columns.push_back(column(position, read));

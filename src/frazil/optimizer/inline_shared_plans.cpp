@@ -40,8 +40,9 @@ void inline_shared_plans(Plan& plan) {
     ColumnMap ids;
     for (const Scan::Read& read : place->as<Scan>()->columns)
       ids[static_cast<ColumnId>(read.source)] = read.id;
-    place = tree;
-    for (Node** inner : top_down(place)) (*inner)->rename_columns(ids);
+    std::vector<BoundPtr> filters = place->as<Scan>()->filters;
+    place = filters.empty() ? tree : plan.add(Filter{std::move(filters)}, {tree});
+    for (Node** inner : top_down(tree)) (*inner)->rename_columns(ids);
     note_readers(place, readers);
   }
   plan.drop_empty_shared_plans();

@@ -4,27 +4,27 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <ranges>
 
 namespace frazil {
 namespace {
 
-// The search takes the cube of this.
+// Further joins form a cluster of their own. A TableSet has a bit for each leaf.
 constexpr size_t kMaxLeaves = 24;
-
-using Ids = std::vector<ColumnId>;
 
 // Some leaves, joined.
 struct Part {
   Node* node;
   double rows;
   std::map<size_t, ColumnId> keys;  // A column of each class of equal keys that it has.
-  uint32_t leaves;
+  TableSet leaves;
 };
 
+// A predicate that is not a key.
 struct Residual {
   BoundPtr predicate;
-  uint32_t leaves;
+  TableSet leaves;
 };
 
 class KeyClasses {
@@ -40,95 +40,117 @@ class KeyClasses {
   std::map<ColumnId, size_t> classes_;
 };
 
-class GreedySearch {
- public:
-  GreedySearch(Plan& plan, Statistics& statistics, std::vector<Part> parts,
-               std::vector<Residual> residuals)
-      : plan_(plan),
-        statistics_(statistics),
-        parts_(std::move(parts)),
-        residuals_(std::move(residuals)) {}
+Join join_of(const Part& left, const Part& right) {
+  Join join;
+  for (const auto& [name, id] : left.keys) {
+    const auto other = right.keys.find(name);
+    if (other == right.keys.end()) continue;
+    join.left_keys.push_back(id);
+    join.right_keys.push_back(other->second);
+  }
+  return join;
+}
 
-  Node* run() {
-    for (Part& part : parts_) apply_residuals(part);
-    while (parts_.size() > 1) {
-      const auto [first, second] = best_pair();
-      parts_[first] = joined(parts_[first], parts_[second]);
-      parts_.erase(parts_.begin() + static_cast<ptrdiff_t>(second));
-    }
-    return parts_[0].node;
+// Estimates the join of any of the leaves, the same whatever their order.
+class SubsetEstimates {
+ public:
+  SubsetEstimates(const Statistics& statistics, std::span<const Part> leaves,
+                  std::span<const Residual> residuals)
+      : statistics_(statistics), leaves_(leaves), by_size_(leaves.size()) {
+    for (const Residual& residual : residuals)
+      rates_.emplace_back(residual.leaves, statistics.pass_rate(*residual.predicate));
+    std::iota(by_size_.begin(), by_size_.end(), 0);
+    std::ranges::stable_sort(by_size_, {}, [&](size_t leaf) {
+      return leaves[leaf].keys.empty() ? 0
+                                       : statistics.source_rows(leaves[leaf].keys.begin()->second);
+    });
   }
 
-  double cost() const { return cost_; }
+  // The predicates count that lie within either set.
+  double rows(TableSet first, TableSet second = 0) {
+    double rows = rows_by_keys(first | second);
+    for (const auto& [read, rate] : rates_) {
+      if ((read & ~first) == 0 || (read & ~second) == 0) rows *= rate;
+    }
+    return std::clamp(rows, 1.0, 1e30);
+  }
 
  private:
-  static Join join_of(const Part& left, const Part& right) {
-    Join join;
-    for (const auto& [name, id] : left.keys) {
-      const auto other = right.keys.find(name);
-      if (other == right.keys.end()) continue;
-      join.left_keys.push_back(id);
-      join.right_keys.push_back(other->second);
-    }
-    return join;
-  }
-
-  double rows_of(const Part& left, const Part& right, const Join& join) const {
-    const double rate = statistics_.match_rate(join.left_keys, join.right_keys);
-    return std::clamp(left.rows * right.rows * rate, 1.0, 1e30);
-  }
-
-  // Pairs without a key in common wait until no other is left.
-  std::pair<size_t, size_t> best_pair() const {
-    std::pair<size_t, size_t> best;
-    std::pair<bool, double> least{true, INFINITY};
-    for (size_t i = 0; i < parts_.size(); ++i) {
-      for (size_t j = i + 1; j < parts_.size(); ++j) {
-        const Join join = join_of(parts_[i], parts_[j]);
-        const double built = std::min(parts_[i].rows, parts_[j].rows);
-        const std::pair score{join.left_keys.empty(), rows_of(parts_[i], parts_[j], join) + built};
-        if (score >= least) continue;
-        least = score;
-        best = {i, j};
+  // The smallest table joins the others last. Its keys are matched with those of the tables that
+  // share the most of them, since a compound key must be estimated as a whole.
+  double rows_by_keys(TableSet tables) {
+    if (tables == 0) return 1;
+    if (const auto known = known_.find(tables); known != known_.end()) return known->second;
+    Part last = leaves_[*std::ranges::find_if(
+        by_size_, [&](size_t leaf) { return (tables & leaves_[leaf].leaves) != 0; })];
+    const TableSet others = tables ^ last.leaves;
+    double rows = rows_by_keys(others) * last.rows;
+    while (!last.keys.empty()) {
+      Join widest;
+      for (const size_t leaf : by_size_) {
+        if ((others & leaves_[leaf].leaves) == 0) continue;
+        Join join = join_of(last, leaves_[leaf]);
+        if (join.left_keys.size() > widest.left_keys.size()) widest = std::move(join);
       }
+      if (widest.left_keys.empty()) break;
+      rows *= statistics_.match_rate(widest.left_keys, widest.right_keys);
+      std::erase_if(last.keys, [&](const auto& key) {
+        return std::ranges::count(widest.left_keys, key.second) > 0;
+      });
     }
-    return best;
+    return known_[tables] = std::min(rows, 1e100);
   }
 
-  Part joined(const Part& left, const Part& right) {
+  const Statistics& statistics_;
+  std::span<const Part> leaves_;
+  std::vector<size_t> by_size_;
+  std::vector<std::pair<TableSet, double>> rates_;
+  std::unordered_map<TableSet, double> known_;
+};
+
+std::shared_ptr<const JoinTree> best_order(SubsetEstimates& estimates, std::span<const Part> leaves,
+                                           std::span<const Residual> residuals) {
+  JoinGraph graph{{},
+                  [&](TableSet tables) { return estimates.rows(tables); },
+                  [&](TableSet left, TableSet right) { return estimates.rows(left, right); }};
+  for (const Part& leaf : leaves) {
+    TableSet& linked = graph.neighbours.emplace_back(0);
+    for (const Part& other : leaves)
+      linked |= join_of(leaf, other).left_keys.empty() ? 0 : other.leaves;
+    for (const Residual& residual : residuals)
+      linked |= (residual.leaves & leaf.leaves) != 0 ? residual.leaves : 0;
+  }
+  return cheapest_join_tree(graph);
+}
+
+// Makes the nodes of a tree. Each predicate goes right above the first join that has its columns.
+Part build_joins(Plan& plan, const JoinTree& tree, std::span<const Part> leaves,
+                 std::vector<Residual>& residuals, SubsetEstimates& estimates) {
+  Part part = leaves[std::countr_zero(tree.tables)];
+  if (tree.left) {
+    const Part left = build_joins(plan, *tree.left, leaves, residuals, estimates);
+    const Part right = build_joins(plan, *tree.right, leaves, residuals, estimates);
     Join join = join_of(left, right);
     join.builds_left = left.rows < right.rows;
-    Part part{nullptr, rows_of(left, right, join), left.keys, left.leaves | right.leaves};
-    part.keys.insert(right.keys.begin(), right.keys.end());
     // Of two equal keys, the probing side's costs nothing to pass on.
-    for (const auto& [name, id] : (join.builds_left ? right : left).keys) part.keys[name] = id;
-    part.node = plan_.add(std::move(join), {left.node, right.node});
-    part.node->estimated_rows = part.rows;
-    cost_ += std::min(left.rows, right.rows) * kBuildCost +
-             std::max(left.rows, right.rows) * kProbeCost + part.rows;
-    apply_residuals(part);
-    return part;
+    part = join.builds_left ? right : left;
+    for (const auto& key : (join.builds_left ? left : right).keys) part.keys.insert(key);
+    part.node = plan.add(std::move(join), {left.node, right.node});
+    part.node->estimated_rows = estimates.rows(left.leaves, right.leaves);
   }
-
-  void apply_residuals(Part& part) {
-    Filter filter;
-    std::erase_if(residuals_, [&](const Residual& residual) {
-      if ((residual.leaves & ~part.leaves) != 0) return false;
-      filter.predicates.push_back(residual.predicate);
-      part.rows = std::max(1.0, part.rows * Statistics::pass_rate(*residual.predicate));
-      return true;
-    });
-    if (filter.predicates.empty()) return;
-    wrap(plan_, part.node, std::move(filter));
-    part.node->estimated_rows = part.rows;
-  }
-
-  Plan& plan_;
-  Statistics& statistics_;
-  std::vector<Part> parts_;
-  std::vector<Residual> residuals_;
-  double cost_ = 0;
-};
+  part.leaves = tree.tables;
+  part.rows = tree.rows;
+  Filter filter;
+  std::erase_if(residuals, [&](const Residual& residual) {
+    const bool is_ready = (residual.leaves & ~part.leaves) == 0;
+    if (is_ready) filter.predicates.push_back(residual.predicate);
+    return is_ready;
+  });
+  if (filter.predicates.empty()) return part;
+  wrap(plan, part.node, std::move(filter));
+  part.node->estimated_rows = part.rows;
+  return part;
+}
 
 bool is_movable_filter(const Node& node) {
   const auto* filter = node.as<Filter>();
@@ -183,13 +205,13 @@ double JoinCluster::cost_as_written() const {
 }
 
 Node* JoinCluster::reordered(Plan& plan, const ColumnOrigins& origins,
-                             Statistics& statistics) const {
+                             const Statistics& statistics) const {
   const bool keeps_order = members_[0]->as<Join>()->keeps_order;
   std::vector<Part> parts;
   Sort restore;
   for (const Leaf& leaf : leaves_) {
     Part& part = parts.emplace_back(
-        Part{*leaf.place, (*leaf.place)->estimated_rows, {}, uint32_t{1} << parts.size()});
+        Part{*leaf.place, (*leaf.place)->estimated_rows, {}, TableSet{1} << parts.size()});
     if (!keeps_order || !leaf.decides_order) continue;
     restore.keys.push_back(note_row_order(plan, part.node));
     restore.orders.emplace_back();
@@ -224,10 +246,10 @@ Node* JoinCluster::reordered(Plan& plan, const ColumnOrigins& origins,
         {bind_call("eq_missing", {plan.column(held->second), plan.column(id)}), part.leaves});
   }
 
-  GreedySearch search(plan, statistics, std::move(parts), std::move(residuals));
-  Node* root = search.run();
-  const double sorting = keeps_order ? root->estimated_rows * kSortCost : 0;
-  if (search.cost() + sorting >= cost_as_written()) return nullptr;
+  SubsetEstimates estimates(statistics, parts, residuals);
+  const std::shared_ptr<const JoinTree> tree = best_order(estimates, parts, residuals);
+  if (keeps_order && tree->cost + tree->rows * kSortCost >= cost_as_written()) return nullptr;
+  Node* root = build_joins(plan, *tree, parts, residuals, estimates).node;
   // What may overflow waits until the end, where it sees no row that it did not as written.
   Filter last;
   for (const Node* node : std::views::reverse(members_)) {

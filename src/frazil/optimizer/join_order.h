@@ -1,14 +1,11 @@
-// Reorders a cluster of inner joins, greedily joining the two parts whose result is smallest.
+// Reorders a cluster of inner joins, and moves the filters between them to suit.
 #pragma once
 
+#include "frazil/optimizer/join_search.h"
+#include "frazil/optimizer/origins.h"
 #include "frazil/optimizer/statistics.h"
 
 namespace frazil {
-
-// Relative costs of handling one row.
-inline constexpr double kProbeCost = 1;
-inline constexpr double kBuildCost = 4;
-inline constexpr double kSortCost = 12;
 
 class JoinCluster {
  public:
@@ -20,9 +17,10 @@ class JoinCluster {
   // The joins and filters, parents first.
   const std::vector<Node*>& members() const { return members_; }
 
-  // A tree that gives the same rows, in order if the root keeps it; null if that is no cheaper.
+  // A tree that gives the same rows, in order if the root keeps it. Null if restoring that order
+  // would cost more than it saves.
   // All members and their inputs must have estimates.
-  Node* reordered(Plan& plan, const ColumnOrigins& origins, Statistics& statistics) const;
+  Node* reordered(Plan& plan, const ColumnOrigins& origins, const Statistics& statistics) const;
 
  private:
   struct Leaf {

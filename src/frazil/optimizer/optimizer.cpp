@@ -4,7 +4,14 @@ namespace frazil {
 
 void optimize(Plan& plan, bool rewrite) {
   if (plan.shared_count() > 0) inline_shared_plans(plan);
-  if (rewrite && plan.may_have<Filter>()) push_filters(plan);
+  // A join's keys may simplify an outer join below it, even without a filter.
+  if (rewrite && (plan.may_have<Filter>() || plan.may_have<Join>())) push_filters(plan);
+  if (rewrite && plan.may_have<Aggregate>() &&
+      (plan.may_have<Join>() || plan.may_have<Union>() || plan.may_have<Results>())) {
+    const size_t known = plan.shared_count();
+    share_equal_subplans(plan);
+    if (plan.shared_count() > known) inline_shared_plans(plan);
+  }
   if (rewrite && plan.may_have<Slice>()) push_slices(plan);
   // Files that have only now been opened can count their rows.
   if (narrow_scans(plan) && rewrite && plan.may_have<Slice>()) push_slices(plan);

@@ -12,6 +12,7 @@ void optimize(Plan& plan, bool rewrite);
 // The passes, in the order that they run.
 void inline_shared_plans(Plan& plan);
 void push_filters(Plan& plan);
+void share_equal_subplans(Plan& plan);
 void push_slices(Plan& plan);
 // Says whether it replaced a dataset. The engine relies on it.
 bool narrow_scans(Plan& plan);

@@ -13,6 +13,11 @@ void ColumnOrigins::index(Node*& root) {
   }
 }
 
+void ColumnOrigins::note_definition(ColumnId id, Node& node) {
+  origins_.resize(plan_.column_count());
+  origins_[id] = {&node, node.first_number};
+}
+
 void wrap(Plan& plan, Node*& place, Node::Operation operation) {
   const Node& input = *place;
   place = plan.add(std::move(operation), {place});

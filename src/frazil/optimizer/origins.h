@@ -15,6 +15,9 @@ class ColumnOrigins {
   // What follows holds for this tree, until its definitions move.
   void index(Node*& root);
 
+  // For a column that the Compute which wrap() just made defines.
+  void note_definition(ColumnId id, Node& node);
+
   Node* definer(ColumnId id) const { return origins_[id].node; }
   size_t number(ColumnId id) const { return origins_[id].number; }
   bool is_within(ColumnId id, const Node& node) const {

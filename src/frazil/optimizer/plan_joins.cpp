@@ -2,9 +2,9 @@
 #include <unordered_set>
 
 #include "frazil/context/settings.h"
+#include "frazil/optimizer/early_groups.h"
 #include "frazil/optimizer/join_order.h"
 #include "frazil/optimizer/optimizer.h"
-#include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {
@@ -21,16 +21,21 @@ std::vector<Node**> places_to_estimate(Node*& root, bool all) {
   return places;
 }
 
-// Planning would take longer than any order of joining.
-bool is_tiny(Plan& plan) {
+// The rows that a plan reads, and whether it has a join without keys.
+std::pair<size_t, bool> size_of(const Plan& plan) {
   size_t rows = 0;
-  for (Node** root : plan.trees()) {
-    for (Node** place : top_down(*root)) {
-      const auto* scan = (*place)->as<Scan>();
-      if (scan != nullptr && scan->dataset) rows += scan->dataset->estimated_rows();
+  bool has_cross_join = false;
+  for (const Node* root : plan.roots()) {
+    for (const Node* node : nodes_of(*root)) {
+      const auto* scan = node->as<Scan>();
+      const auto* join = node->as<Join>();
+      if (scan != nullptr && scan->dataset)
+        rows += std::min<size_t>(scan->dataset->estimated_rows(), UINT32_MAX);
+      has_cross_join = has_cross_join || (join != nullptr && join->kind == JoinKind::Inner &&
+                                          join->left_keys.empty());
     }
   }
-  return rows <= settings().batch_rows / 4;
+  return {rows, has_cross_join};
 }
 
 void choose_side(Plan& plan, Node*& place) {
@@ -55,9 +60,14 @@ void choose_side(Plan& plan, Node*& place) {
   wrap(plan, place, std::move(restore));
 }
 
-void plan_tree(Plan& plan, Node*& root, ColumnOrigins& origins) {
+void plan_tree(Plan& plan, Node*& root, ColumnOrigins& origins, std::deque<Statistics>& known,
+               size_t rows_in_plan) {
   origins.index(root);
   const std::vector<Node**> places = places_to_estimate(root, &root != &plan.root);
+  std::vector<Node*> aggregates;
+  for (Node** place : top_down(root)) {
+    if ((*place)->as<Aggregate>() != nullptr) aggregates.push_back(*place);
+  }
   std::vector<Node*> scans;
   std::unordered_map<const Node*, JoinCluster> clusters;
   std::unordered_set<const Node*> clustered;
@@ -68,11 +78,8 @@ void plan_tree(Plan& plan, Node*& root, ColumnOrigins& origins) {
     const auto& members = clusters.emplace(node, *node).first->second.members();
     clustered.insert(members.begin(), members.end());
   }
-  parallel_for(scans.size(), [&](size_t i) {
-    scans[i]->estimated_rows = Statistics::sample_rows(*scans[i]->as<Scan>());
-  });
 
-  Statistics statistics(origins);
+  const Statistics& statistics = known.emplace_back(*root, scans, known, rows_in_plan);
   for (size_t i = places.size(); i-- > 0;) {
     Node* node = *places[i];
     if (node->as<Scan>() == nullptr) node->estimated_rows = statistics.estimate(*node);
@@ -82,15 +89,19 @@ void plan_tree(Plan& plan, Node*& root, ColumnOrigins& origins) {
       choose_side(plan, *places[i]);
     }
   }
+  for (Node* node : aggregates) group_before_joins(plan, *node, statistics);
 }
 
 }  // namespace
 
 void plan_joins(Plan& plan) {
-  if (is_tiny(plan)) return;
+  // On so few rows planning would take longer than any order of joining, unless rows multiply.
+  const auto [rows, has_cross_join] = size_of(plan);
+  if (rows <= settings().batch_rows / 4 && !has_cross_join) return;
+  std::deque<Statistics> known;
   ColumnOrigins origins(plan);
   const std::vector<Node**> roots = plan.trees();
-  for (size_t i = roots.size(); i-- > 0;) plan_tree(plan, *roots[i], origins);
+  for (size_t i = roots.size(); i-- > 0;) plan_tree(plan, *roots[i], origins, known, rows);
 }
 
 }  // namespace frazil

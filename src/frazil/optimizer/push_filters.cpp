@@ -1,70 +1,61 @@
-// Moves each predicate as far down as it may go, into a scan at best.
-//
-//   FILTER [a > 1, b == c]             INNER JOIN ON [b = c]
-//     CROSS JOIN                  ->     SCAN [a, b] WHERE [a > 1]
-//       SCAN [a, b]                      SCAN [c]
-//       SCAN [c]
+// Moves each predicate as far down as it may go, into a scan at best. It passes a computed column
+// by taking in its definition, and enters a shared plan as far as all of that plan's readers agree.
 //
 // A predicate that can fail never comes to see more rows than it did where it was written. If it
 // can only overflow, a copy that lets such rows through goes on in its place.
-#include "frazil/expr/overflow.h"
+#include "frazil/optimizer/filters_in_join.h"
 #include "frazil/optimizer/optimizer.h"
-#include "frazil/optimizer/origins.h"
+#include "frazil/plan/predicates.h"
 
 namespace frazil {
 namespace {
 
-// Looking into an "or" costs the square of this.
-constexpr size_t kMaxBranches = 32;
+// A predicate takes in no more definitions once it has this many parts, or while more than this
+// many travel together. Both keep a long chain of steps from taking quadratic time.
+constexpr size_t kMaxPredicateParts = 48;
+constexpr size_t kMaxPredicatesToRewrite = 32;
+constexpr size_t kMaxReaders = 32;
 
-struct Predicate {
-  explicit Predicate(BoundPtr predicate) : test(std::move(predicate)), columns(columns_of(test)) {}
-
-  bool may_see_more_rows() const { return !test->fallible && !test->has_callback; }
-  // What may take its place among more rows, if it must stay where it is.
-  std::optional<Predicate> stand_in() const {
-    const BoundPtr copy = test->fallible ? letting_overflow_pass(test) : nullptr;
-    return copy ? std::optional(Predicate(copy)) : std::nullopt;
-  }
-  bool reads_only(std::span<const ColumnId> ids) const {
-    return std::ranges::all_of(columns,
-                               [&](ColumnId id) { return std::ranges::count(ids, id) > 0; });
-  }
-
-  BoundPtr test;
-  std::vector<ColumnId> columns;
-};
-
-using Predicates = std::deque<Predicate>;
-
-BoundPtr chained(const std::string& function, std::span<const BoundPtr> operands) {
-  BoundPtr chain = operands[0];
-  for (const BoundPtr& operand : operands.subspan(1)) chain = bind_call(function, {chain, operand});
-  return chain;
+size_t count_parts(const BoundPtr& value) {
+  size_t parts = 0;
+  for_each_node({&value, 1}, [&](const BoundPtr&) { return ++parts <= kMaxPredicateParts; });
+  return parts;
 }
 
-Predicate renamed(const Predicate& predicate, std::span<const ColumnId> from,
-                  std::span<const ColumnId> to) {
-  ColumnMap ids;
-  for (const ColumnId id : predicate.columns)
-    ids[id] = to[std::ranges::find(from, id) - from.begin()];
-  return Predicate(rename_columns(predicate.test, ids));
+// Whether computing it a second time, for the rows that pass, costs next to nothing. One that can
+// fail stays, as it would come to see the rows that later predicates drop.
+bool is_cheap(const BoundPtr& value) {
+  bool has_costly_part = value->has_callback || value->fallible;
+  for_each_node({&value, 1}, [&](const BoundPtr& node) {
+    has_costly_part = has_costly_part || node->type.storage() >= Storage::View;
+    return !has_costly_part;
+  });
+  return value->arguments.empty() || !has_costly_part;
 }
 
-bool rejects_nulls_of(const Bound& test, const std::function<bool(ColumnId)>& is_wanted) {
-  return (test.comparator() || test.is_call(FunctionId::IsNotNull)) &&
-         std::ranges::any_of(test.arguments, [&](const BoundPtr& argument) {
-           return argument->is_column() && is_wanted(argument->column);
-         });
+bool is_outer_join(const Node* node) {
+  const auto* join = node->as<Join>();
+  return join != nullptr && (join->kind == JoinKind::Left || join->keeps_unmatched_right());
 }
 
 class FilterPusher {
  public:
-  explicit FilterPusher(Plan& plan) : plan_(plan), origins_(plan) {}
+  explicit FilterPusher(Plan& plan) : plan_(plan), origins_(plan), readers_(plan.shared_count()) {}
 
-  void run(Node*& root) {
+  void run() {
+    push_into(plan_.root, {});
+    for (size_t number = readers_.size(); number-- > 0;)
+      push_into(plan_.shared(number).root, implied_by_readers(readers_[number]));
+  }
+
+ private:
+  // For each scan of a shared plan, its filters over that plan's columns.
+  using Readers = std::vector<std::vector<BoundPtr>>;
+
+  void push_into(Node*& root, MovingPredicates given) {
     origins_.index(root);
-    pending_.emplace_back(&root, Predicates());
+    has_outer_joins_ = std::ranges::any_of(nodes_of(*root), is_outer_join);
+    pending_.emplace_back(&root, std::move(given));
     while (!pending_.empty()) {
       auto [place, predicates] = std::move(pending_.back());
       pending_.pop_back();
@@ -72,173 +63,134 @@ class FilterPusher {
     }
   }
 
- private:
-  void visit(Node*& place, Predicates predicates) {
+  // One predicate for each column that every reader tests, since each may then go its own way.
+  static MovingPredicates implied_by_readers(const Readers& readers) {
+    MovingPredicates implied;
+    if (readers.empty() || readers.size() > kMaxReaders) return implied;
+    for (const ColumnId id : columns_of(readers[0])) {
+      const BoundPtr test = implied_by_branches(
+          readers, [&](const BoundPtr& term) { return columns_of(term) == std::vector{id}; });
+      if (test) implied.emplace_back(test);
+    }
+    return implied;
+  }
+
+  void visit(Node*& place, MovingPredicates predicates) {
     for (; place->as<Filter>() != nullptr; place = place->inputs[0]) {
       const std::vector<BoundPtr>& own = place->as<Filter>()->predicates;
-      for (size_t i = own.size(); i-- > 0;) predicates.emplace_front(own[i]);
+      for (size_t i = own.size(); i-- > 0;) {
+        const std::vector<BoundPtr> terms = conjuncts_of(own[i]);
+        for (size_t term = terms.size(); term-- > 0;) predicates.emplace_front(terms[term]);
+      }
     }
     Node& node = *place;
     if (auto* scan = node.as<Scan>()) {
-      for (const Predicate& predicate : predicates) scan->filters.push_back(predicate.test);
+      visit_scan(*scan, predicates);
     } else if (node.as<Join>() != nullptr) {
-      visit_join(place, predicates);
+      auto below =
+          place_filters_in_join(plan_, origins_, place, std::move(predicates), has_outer_joins_);
+      for (size_t side = 0; side < 2; ++side)
+        pending_.emplace_back(&node.inputs[side], std::move(below[side]));
     } else if (const auto* stack = node.as<Union>()) {
       for (size_t i = 0; i < node.inputs.size(); ++i) {
-        Predicates& own = pending_.emplace_back(&node.inputs[i], Predicates()).second;
-        for (const Predicate& predicate : predicates) {
-          own.push_back(renamed(predicate, stack->ids, stack->sources[i]));
-        }
+        MovingPredicates& own = pending_.emplace_back(&node.inputs[i], MovingPredicates()).second;
+        for (const MovingPredicate& predicate : predicates)
+          own.push_back(predicate.renamed(stack->ids, stack->sources[i]));
       }
     } else {
       hold_back(place, predicates);
       pending_.emplace_back(node.inputs.data(), std::move(predicates));
       for (Node*& input : std::span(node.inputs).subspan(1))
-        pending_.emplace_back(&input, Predicates());
+        pending_.emplace_back(&input, MovingPredicates());
     }
   }
 
-  bool passes(const Node& node, const Predicate& predicate) const {
-    if (node.as<Compute>() != nullptr || node.as<CheckOrder>() != nullptr ||
-        node.as<AsOfJoin>() != nullptr) {
-      return origins_.are_within(predicate.columns, *node.inputs[0]);
+  void visit_scan(Scan& scan, const MovingPredicates& predicates) {
+    for (const MovingPredicate& predicate : predicates) {
+      if (!predicate.is_hint && !is_literal_true(*predicate.test))
+        scan.filters.push_back(predicate.test);
     }
-    if (node.as<Explode>() != nullptr) {
-      return predicate.may_see_more_rows() &&
-             origins_.are_within(predicate.columns, *node.inputs[0]);
-    }
-    if (const auto* sort = node.as<Sort>()) return sort->limit == SIZE_MAX;
-    if (const auto* aggregate = node.as<Aggregate>()) {
-      return keeps_groups_whole(predicate, aggregate->keys);
-    }
-    const auto* window = node.as<Window>();
-    return window != nullptr && keeps_groups_whole(predicate, window->keys);
+    if (scan.shared == nullptr) return;
+    ColumnMap ids;
+    for (const Scan::Read& read : scan.columns) ids[read.id] = static_cast<ColumnId>(read.source);
+    std::vector<BoundPtr>& own = readers_[scan.shared->number].emplace_back();
+    for (const BoundPtr& filter : scan.filters) own.push_back(rename_columns(filter, ids));
   }
 
-  bool keeps_groups_whole(const Predicate& predicate, std::span<const ColumnId> keys) const {
-    return !keys.empty() && follows_keys(predicate, keys);
+  // The predicate with the Compute's columns replaced by their definitions, if those are cheap.
+  std::optional<MovingPredicate> below_compute(const Node& node, MovingPredicate predicate,
+                                               bool may_rewrite) const {
+    const auto is_defined_here = [&](ColumnId id) { return origins_.definer(id) == &node; };
+    while (std::ranges::any_of(predicate.columns, is_defined_here)) {
+      const ColumnId id = *std::ranges::find_if(predicate.columns, is_defined_here);
+      const BoundPtr& value =
+          std::ranges::find(node.as<Compute>()->definitions, id, &Definition::id)->value;
+      if (!may_rewrite || !is_cheap(value) || predicate.test->has_callback) return std::nullopt;
+      BoundPtr test = replace_nodes(predicate.test, [&](const BoundPtr& part) {
+        return part->is_column() && part->column == id ? value : nullptr;
+      });
+      if (value->is_literal()) test = fold_literals(test);
+      if (!value->arguments.empty() && count_parts(test) > kMaxPredicateParts) return std::nullopt;
+      predicate = MovingPredicate(std::move(test), predicate.is_hint);
+    }
+    return predicate;
   }
 
-  // Whether it has one outcome for all rows that are equal on the keys.
-  bool follows_keys(const Predicate& predicate, std::span<const ColumnId> keys) const {
-    return predicate.reads_only(keys) && std::ranges::none_of(predicate.columns, [&](ColumnId id) {
-             return has_distinct_equals(plan_.field(id).type);
-           });
+  // The form that the predicate has below the node, if it may go there.
+  std::optional<MovingPredicate> below(const Node& node, const MovingPredicate& predicate,
+                                       bool may_rewrite) const {
+    if (node.as<Compute>() != nullptr) return below_compute(node, predicate, may_rewrite);
+    bool passes = false;
+    if (node.as<CheckOrder>() != nullptr || node.as<AsOfJoin>() != nullptr) {
+      passes = origins_.are_within(predicate.columns, *node.inputs[0]);
+    } else if (node.as<Explode>() != nullptr) {
+      passes =
+          predicate.may_see_more_rows() && origins_.are_within(predicate.columns, *node.inputs[0]);
+    } else if (const auto* sort = node.as<Sort>()) {
+      passes = sort->limit == SIZE_MAX;
+    } else if (const auto* aggregate = node.as<Aggregate>()) {
+      passes = !aggregate->keys.empty() && predicate.follows_keys(plan_, aggregate->keys);
+    } else if (const auto* window = node.as<Window>()) {
+      passes = !window->keys.empty() && predicate.follows_keys(plan_, window->keys);
+    }
+    return passes ? std::optional(predicate) : std::nullopt;
   }
 
   // Leaves in `predicates` those that go on below the node.
-  void hold_back(Node*& place, Predicates& predicates) {
+  void hold_back(Node*& place, MovingPredicates& predicates) {
     const Node& node = *place;
-    const auto goes_on = [&](const Predicate& predicate) { return passes(node, predicate); };
-    if (std::ranges::all_of(predicates, goes_on)) return;
+    const auto is_untouched = [&](const MovingPredicate& predicate) {
+      return std::ranges::none_of(predicate.columns,
+                                  [&](ColumnId id) { return origins_.definer(id) == &node; });
+    };
+    if (node.as<Compute>() != nullptr && std::ranges::all_of(predicates, is_untouched)) return;
+    const bool may_rewrite = predicates.size() <= kMaxPredicatesToRewrite;
     Filter held;
-    Predicates below;
-    for (Predicate& predicate : predicates) {
-      if (goes_on(predicate) && (held.predicates.empty() || predicate.may_see_more_rows())) {
-        below.push_back(std::move(predicate));
+    MovingPredicates going_on;
+    for (const MovingPredicate& predicate : predicates) {
+      std::optional<MovingPredicate> moved = below(node, predicate, may_rewrite);
+      if (moved && (held.predicates.empty() || moved->may_see_more_rows())) {
+        if (!is_literal_true(*moved->test)) going_on.push_back(*std::move(moved));
         continue;
       }
-      held.predicates.push_back(predicate.test);
-      if (auto copy = predicate.stand_in(); copy && goes_on(*copy))
-        below.push_back(*std::move(copy));
+      if (!predicate.is_hint) held.predicates.push_back(predicate.test);
+      std::optional<MovingPredicate> copy = predicate.stand_in();
+      if (copy) copy = below(node, *copy, may_rewrite);
+      if (copy) going_on.push_back(*std::move(copy));
     }
-    predicates = std::move(below);
-    wrap(plan_, place, std::move(held));
-  }
-
-  void visit_join(Node*& place, Predicates& predicates) {
-    Node& node = *place;
-    Join& join = *node.as<Join>();
-    const auto is_right = [&](ColumnId id) { return origins_.is_within(id, *node.inputs[1]); };
-    for (const Predicate& predicate : predicates) {
-      if (predicate.test->has_callback || !can_only_overflow(predicate.test)) break;
-      if (join.kind == JoinKind::Left && rejects_nulls_of(*predicate.test, is_right)) {
-        join.kind = JoinKind::Inner;
-      }
-    }
-    if (join.kind == JoinKind::Inner) {
-      for (size_t i = join.condition.size(); i-- > 0;) predicates.emplace_front(join.condition[i]);
-      join.condition.clear();
-    }
-    std::array<Predicates, 2> below;
-    Filter held;
-    for (const Predicate& predicate : predicates) {
-      if (predicate.may_see_more_rows() && place_in_join(node, predicate, below)) continue;
-      held.predicates.push_back(predicate.test);
-      if (const auto copy = predicate.stand_in()) place_in_join(node, *copy, below);
-    }
-    for (size_t side = 0; side < 2; ++side) {
-      pending_.emplace_back(&node.inputs[side], std::move(below[side]));
-    }
+    predicates = std::move(going_on);
     if (!held.predicates.empty()) wrap(plan_, place, std::move(held));
-  }
-
-  // Says whether the join and what is below it now enforce the predicate in full.
-  bool place_in_join(Node& node, const Predicate& predicate, std::array<Predicates, 2>& below) {
-    Join& join = *node.as<Join>();
-    const std::array keys = {std::span(join.left_keys), std::span(join.right_keys)};
-    // A side's columns are null where the other side's unmatched rows are kept.
-    const std::array may_filter = {!join.keeps_unmatched_right(),
-                                   join.kind == JoinKind::Inner || join.kind == JoinKind::Right};
-    for (size_t side = 0; side < 2; ++side) {
-      if (!may_filter[side] || !origins_.are_within(predicate.columns, *node.inputs[side]))
-        continue;
-      below[side].push_back(predicate);
-      if (!predicate.columns.empty() && follows_keys(predicate, keys[side])) {
-        below[1 - side].push_back(renamed(predicate, keys[side], keys[1 - side]));
-      }
-      return true;
-    }
-    if (join.kind == JoinKind::Inner && add_key(node, *predicate.test)) return true;
-    for (size_t side = 0; side < 2; ++side) {
-      if (!may_filter[side]) continue;
-      if (const BoundPtr implied = implied_for(*node.inputs[side], predicate.test)) {
-        below[side].emplace_back(implied);
-      }
-    }
-    return false;
-  }
-
-  bool add_key(Node& node, const Bound& test) const {
-    Join& join = *node.as<Join>();
-    if (!test.is_equality() || !std::ranges::all_of(test.arguments, &Bound::is_column) ||
-        test.arguments[0]->type != test.arguments[1]->type || test.arguments[0]->type.is_nested() ||
-        (join.nulls_equal && !join.left_keys.empty())) {
-      return false;
-    }
-    const bool is_mirrored = origins_.is_within(test.arguments[0]->column, *node.inputs[1]);
-    join.nulls_equal = false;
-    join.left_keys.push_back(test.arguments[is_mirrored ? 1 : 0]->column);
-    join.right_keys.push_back(test.arguments[is_mirrored ? 0 : 1]->column);
-    return true;
-  }
-
-  // (a1 & b1) | (a2 & b2) implies a1 | a2, on the side that has the a's.
-  BoundPtr implied_for(const Node& side, const BoundPtr& test) const {
-    const std::vector<BoundPtr> branches = split_chain(test, FunctionId::Or);
-    if (branches.size() < 2 || branches.size() > kMaxBranches) return nullptr;
-    std::vector<BoundPtr> weakened;
-    for (const BoundPtr& branch : branches) {
-      std::vector<BoundPtr> terms = split_chain(branch, FunctionId::And);
-      std::erase_if(terms, [&](const BoundPtr& term) {
-        return !origins_.are_within(columns_of(term), side);
-      });
-      if (terms.empty()) return nullptr;
-      weakened.push_back(chained("and", terms));
-    }
-    return chained("or", weakened);
   }
 
   Plan& plan_;
   ColumnOrigins origins_;
-  std::vector<std::pair<Node**, Predicates>> pending_;
+  bool has_outer_joins_ = false;
+  std::vector<Readers> readers_;
+  std::vector<std::pair<Node**, MovingPredicates>> pending_;
 };
 
 }  // namespace
 
-void push_filters(Plan& plan) {
-  FilterPusher pusher(plan);
-  for (Node** root : plan.trees()) pusher.run(*root);
-}
+void push_filters(Plan& plan) { FilterPusher(plan).run(); }
 
 }  // namespace frazil

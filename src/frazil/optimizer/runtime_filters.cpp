@@ -14,6 +14,7 @@ namespace {
 
 // Bounds the work on a long chain of joins.
 constexpr size_t kMaxVisits = 256;
+constexpr double kHashedShare = 0.5;
 
 struct Route {
   Node* node;
@@ -57,6 +58,19 @@ void route_through_join(const Route& route, const ColumnOrigins& origins,
   }
 }
 
+// The column that a Compute only copies or widens to make this one.
+std::optional<ColumnId> same_integers_as(const Node& node, ColumnId id) {
+  if (node.as<Compute>() == nullptr) return std::nullopt;
+  const Bound& value =
+      *std::ranges::find(node.as<Compute>()->definitions, id, &Definition::id)->value;
+  if (value.is_column()) return value.column;
+  if (!value.is_call(FunctionId::Cast) || !value.arguments[0]->is_column()) return std::nullopt;
+  const DataType& from = value.arguments[0]->type;
+  const bool widens = from.is_signed_integer() && value.type.is_signed_integer() &&
+                      from.width() < value.type.width();
+  return widens ? std::optional(value.arguments[0]->column) : std::nullopt;
+}
+
 // Says whether any scan took the filter.
 bool send_to_scans(const Route& start, RuntimeFilterId filter, const ColumnOrigins& origins) {
   bool is_used = false;
@@ -77,7 +91,12 @@ bool send_to_scans(const Route& start, RuntimeFilterId filter, const ColumnOrigi
       for (size_t i = 0; i < node.inputs.size(); ++i) {
         pending.push_back(route.on_to(node.inputs[i], stack->sources[i][position]));
       }
-    } else if (origins.definer(route.column) != &node) {
+    } else if (origins.definer(route.column) == &node) {
+      if (const std::optional<ColumnId> source = same_integers_as(node, route.column)) {
+        route.column = *source;
+        pending.push_back(route);
+      }
+    } else {
       route.is_watched = route.is_watched || can_fail(node);
       const bool passes = node.as<Filter>() != nullptr || node.as<Compute>() != nullptr ||
                           node.as<RowOrder>() != nullptr ||
@@ -96,9 +115,11 @@ void place_for_join(Plan& plan, Node& node, const ColumnOrigins& origins) {
       join.builds_left ? join.keeps_unmatched_right() : join.keeps_unmatched_left();
   if (keeps_unmatched_probes || join.nulls_equal || node.estimated_rows == 0) return;
   Node* probe = node.inputs[join.builds_left ? 1 : 0];
+  // Other keys than integers must be hashed, which pays only if many rows then drop out.
+  const bool is_selective = node.estimated_rows < kHashedShare * probe->estimated_rows;
   for (const ColumnId key : join.builds_left ? join.right_keys : join.left_keys) {
     const auto filter = static_cast<RuntimeFilterId>(plan.runtime_filter_count);
-    const bool is_used = IntegerSet::supports(plan.field(key).type) &&
+    const bool is_used = (IntegerSet::supports(plan.field(key).type) || is_selective) &&
                          send_to_scans({probe, key, false}, filter, origins);
     join.runtime_filters.push_back(is_used ? std::optional(filter) : std::nullopt);
     if (is_used) ++plan.runtime_filter_count;

@@ -1,40 +1,55 @@
-// Guesses at the sizes of results, from files' bounds and from small samples. They only ever choose
+// Estimates of the sizes of results, from files' bounds and from samples. They only ever choose
 // between plans that give the same answer.
+//
+// A column's *domain* is the values that it could hold. Filters and joins are taken to thin the
+// rows without changing it, so an estimate does not depend on the order of the joins. The exception
+// is a filter on a small table, which is run to see the range of the keys that it leaves: a year of
+// a calendar table matches a fifth of five years' sales, however many years the calendar has.
 #pragma once
 
-#include "frazil/optimizer/origins.h"
+#include "frazil/optimizer/sampling.h"
 
 namespace frazil {
 
+// For one tree of a plan.
 class Statistics {
  public:
-  explicit Statistics(const ColumnOrigins& origins) : origins_(origins) {}
-
-  // The rows of a scan that pass its filters.
-  static double sample_rows(const Scan& scan);
+  // `shared` has those of the shared plans that it may read, by number. This estimates `scans`.
+  Statistics(const Node& root, std::span<Node* const> scans, const std::deque<Statistics>& shared,
+             size_t rows_in_plan);
 
   // For a node other than a scan, from its inputs' `estimated_rows`.
-  double estimate(const Node& node);
+  double estimate(const Node& node) const;
   // The share of all pairs of rows that agree on these keys.
-  double match_rate(std::span<const ColumnId> left_keys, std::span<const ColumnId> right_keys);
-  static double pass_rate(const Bound& predicate);
+  double match_rate(std::span<const ColumnId> left_keys,
+                    std::span<const ColumnId> right_keys) const;
+  double pass_rate(const Bound& predicate, int depth = 0) const;
+  // False for a column that was added to the plan after this was made.
+  bool knows(ColumnId id) const { return definers_.contains(id); }
+  // The combinations of these keys among so many rows.
+  double group_count(std::span<const ColumnId> keys, double rows) const;
+  // The rows that the table which defines this column has, before any filter.
+  double source_rows(ColumnId id) const;
 
  private:
-  // A column as its source holds it, before any filter.
   struct Domain {
-    const Node* source;
-    double rows;
-    double span;  // Of its integer values; infinite if unknown.
-
-    double distinct() const { return std::max(1.0, std::min(rows, span)); }
+    double distinct;
+    ValueRange range = {};
   };
 
-  const Domain& domain(ColumnId id);
-  double source_rows_if_one(std::span<const ColumnId> keys);
-  double estimate_join(const Node& node);
+  void estimate_scans(std::span<Node* const> scans, size_t rows_in_plan);
+  const Domain& domain(ColumnId id, int depth = 0) const;
+  Domain scanned_domain(const Node& node, ColumnId id, int depth) const;
+  Domain computed_domain(const BoundPtr& value, int depth) const;
+  Domain united_domain(const Union& stack, ColumnId id, int depth) const;
+  const Node* source_of(ColumnId id) const;
+  double comparison_rate(const Bound& predicate) const;
+  double estimate_join(const Node& node) const;
 
-  const ColumnOrigins& origins_;
-  std::unordered_map<ColumnId, Domain> domains_;
+  const std::deque<Statistics>& shared_;
+  std::unordered_map<ColumnId, const Node*> definers_;
+  std::unordered_map<const Node*, std::shared_ptr<FilteredScan>> tried_;
+  mutable std::unordered_map<ColumnId, Domain> domains_;
 };
 
 }  // namespace frazil

@@ -66,7 +66,7 @@ Node* join_on(Plan& plan, Join join, Node* left, Node* right,
   std::vector<Equality> keys;
   for (const BoundPtr& predicate : predicates) {
     for (const BoundPtr& test : conjuncts_of(predicate)) {
-      if (test->is_literal() && Scalar::at(test->values, 0) == Scalar(true)) continue;
+      if (is_literal_true(*test)) continue;
       std::optional<Equality> equality = equality_in(test);
       if (equality && sides[1].provides(equality->left)) std::swap(equality->left, equality->right);
       const size_t side = sides[0].provides(test) ? 0 : 1;

@@ -53,8 +53,11 @@ Node* Plan::add(Node::Operation operation, std::vector<Node*> inputs) {
   return nodes_.back().get();
 }
 
-SharedPlan* Plan::share(Node* tree) {
-  return shared_.emplace_back(new SharedPlan{tree, shared_.size()}).get();
+SharedPlan* Plan::share(Node* tree, const SharedPlan* before) {
+  const size_t own = before != nullptr ? before->number : shared_.size();
+  shared_.emplace(shared_.begin() + static_cast<ptrdiff_t>(own), new SharedPlan{tree, own});
+  for (size_t number = own; number < shared_.size(); ++number) shared_[number]->number = number;
+  return shared_[own].get();
 }
 
 void Plan::drop_empty_shared_plans() {

@@ -260,7 +260,8 @@ class Plan {
   Plan& operator=(const Plan&) = delete;
 
   Node* add(Node::Operation operation, std::vector<Node*> inputs = {});
-  SharedPlan* share(Node* tree);
+  // A shared plan may be read only by later ones, so one that `before` reads goes just before it.
+  SharedPlan* share(Node* tree, const SharedPlan* before = nullptr);
   ColumnId add_column(Field field);
 
   void set_type(ColumnId id, DataType type) { fields_[id].type = std::move(type); }

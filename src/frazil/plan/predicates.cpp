@@ -1,6 +1,8 @@
 #include "frazil/plan/predicates.h"
 
+#include "frazil/base/tree.h"
 #include "frazil/expr/binder.h"
+#include "frazil/expr/evaluator.h"
 
 namespace frazil {
 namespace {
@@ -47,6 +49,51 @@ std::vector<BoundPtr> conjuncts_of(const BoundPtr& predicate) {
 
 BoundPtr all_of(std::span<const BoundPtr> predicates) {
   return predicates.empty() ? bound_literal(true) : chained("and", predicates);
+}
+
+BoundPtr any_of(std::span<const BoundPtr> predicates) { return chained("or", predicates); }
+
+bool is_literal_true(const Bound& predicate) {
+  return predicate.is_literal() && Scalar::at(predicate.values, 0) == Scalar(true);
+}
+
+BoundPtr fold_literals(const BoundPtr& predicate) {
+  const auto fold = [](const BoundPtr& node, std::vector<BoundPtr> arguments) -> BoundPtr {
+    const bool is_or = node->is_call(FunctionId::Or);
+    for (size_t i = 0; (is_or || node->is_call(FunctionId::And)) && node->type == Boolean && i < 2;
+         ++i) {
+      if (!arguments[i]->is_literal() || !arguments[i]->values.is_valid(0) ||
+          arguments[1 - i]->type != Boolean)
+        continue;
+      return arguments[is_literal_true(*arguments[i]) == is_or ? i : 1 - i];
+    }
+    BoundPtr call = with_arguments(node, std::move(arguments));
+    if (call->arguments.empty() || call->fallible || call->has_callback ||
+        !std::ranges::all_of(call->arguments, &Bound::is_literal))
+      return call;
+    return bound_literal(Scalar::at(Evaluator({}, {&call, 1}).run({1, {}}).columns[0], 0));
+  };
+  return fold_tree<BoundPtr>(predicate, bound_arguments, fold);
+}
+
+bool rejects_nulls(const BoundPtr& predicate, const std::function<bool(ColumnId)>& is_null) {
+  enum Outcome : uint8_t { Anything, NotTrue, AlwaysNull };
+  const auto outcome_of = [&](const BoundPtr& node, const std::vector<Outcome>& arguments) {
+    if (node->is_column()) return is_null(node->column) ? AlwaysNull : Anything;
+    if (arguments.empty()) return Anything;
+    const auto [least, most] = std::ranges::minmax(arguments);
+    if (node->is_call(FunctionId::Or)) return node->type == Boolean ? least : Anything;
+    if (node->is_call(FunctionId::And))
+      return node->type == Boolean ? std::max(least, std::min(most, NotTrue)) : Anything;
+    if (node->is_call(FunctionId::IsNotNull)) return most == AlwaysNull ? NotTrue : Anything;
+    if (node->is_call(FunctionId::IsIn))
+      return arguments[0] == AlwaysNull && !node->declared_options().get<bool>("nulls_equal")
+                 ? AlwaysNull
+                 : Anything;
+    const bool is_strict = node->has(kPropagatesNulls) || node->is_call(FunctionId::Cast);
+    return is_strict && most == AlwaysNull && !node->type.is_nested() ? AlwaysNull : Anything;
+  };
+  return fold_tree<Outcome>(predicate, bound_arguments, outcome_of) != Anything;
 }
 
 std::optional<Equality> equality_in(const BoundPtr& predicate) {

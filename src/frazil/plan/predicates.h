@@ -12,6 +12,16 @@ std::vector<BoundPtr> conjuncts_of(const BoundPtr& predicate);
 // The reverse. Of no predicates it is the literal true.
 BoundPtr all_of(std::span<const BoundPtr> predicates);
 
+BoundPtr any_of(std::span<const BoundPtr> predicates);  // Needs at least one.
+
+// Works out the calls whose arguments are all literals, and AND and OR with one. This is for after
+// a column has been replaced by a literal.
+BoundPtr fold_literals(const BoundPtr& predicate);
+bool is_literal_true(const Bound& predicate);
+
+// Whether it cannot be true for a row in which all the columns that `is_null` picks are null.
+bool rejects_nulls(const BoundPtr& predicate, const std::function<bool(ColumnId)>& is_null);
+
 // Two values of one type that a predicate requires to be equal, as a hash table would find them.
 struct Equality {
   BoundPtr left;

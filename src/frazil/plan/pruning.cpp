@@ -6,6 +6,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/expr/overflow.h"
 #include "frazil/function/cast.h"
+#include "frazil/plan/predicates.h"
 
 namespace frazil {
 namespace {
@@ -21,6 +22,7 @@ class Pruner {
 
   Bitmap test(const BoundPtr& predicate, int depth = 0) {
     const Bound& call = *predicate;
+    if (call.is_literal() && !is_literal_true(call)) return Bitmap::filled(morsels_, false);
     if (depth > kMaxNesting || call.kind != Bound::Kind::Call) return {};
     if (call.is_call(FunctionId::And) || call.is_call(FunctionId::Or))
       return test_chain(predicate, depth);
@@ -44,6 +46,8 @@ class Pruner {
 
   Bitmap test(const ReadyFilter& key) {
     const auto& keys = key.keys;
+    const size_t source = std::ranges::find(scan_.columns, key.column, &Scan::Read::id)->source;
+    if (!IntegerSet::supports(dataset_.schema()[source].type)) return {};
     // A Bloom filter admits keys beyond its bounds, whose rows would then be kept only in part.
     const auto known =
         keys->is_exact() || !key.keeps_groups_whole ? bounds_of(key.column) : std::nullopt;

@@ -30,8 +30,14 @@ BoundTable Binder::bind_table(const TableRef& reference, Block* outer) {
   if (reference.kind != Kind::Joined || !reference.alias.empty()) {
     std::erase_if(table.columns, std::mem_fn(&NamedColumn::needs_qualifier));
     make_names_unique(table.columns);
-    for (NamedColumn& column : table.columns)
+    ColumnSet ids;
+    for (NamedColumn& column : table.columns) {
       column.table = reference.alias.empty() ? reference.name : reference.alias;
+      // Two names for one value are still two keys to GROUPING SETS, so each needs its own id.
+      if (ids.insert(column.id).second) continue;
+      const BoundPtr value = plan_.column(column.id);
+      define_as(plan_, table.node, column.id = plan_.add_column({column.name, value->type}), value);
+    }
   }
   if (reference.sample) take_sample(*reference.sample, table);
   return table;

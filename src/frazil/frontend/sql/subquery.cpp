@@ -23,10 +23,28 @@ BoundPtr mark_matches(Plan& plan, Node*& outer, const Decorrelated& inner) {
   return plan.column(mark);
 }
 
+// Frees the id for a column that is defined above the tree.
+ColumnId give_new_id(Plan& plan, Node*& tree, ColumnId id) {
+  const ColumnMap renamed{{id, plan.add_column(plan.field(id))}};
+  for (Node** place : top_down(tree)) (*place)->rename_columns(renamed);
+  return renamed.at(id);
+}
+
+// A plain join with this can become an inner one and move among others, as a single join cannot.
+Node* as_one_row(Plan& plan, Node* tree, ColumnId result) {
+  if (is_unique_on(tree, {})) return tree;
+  const BoundPtr value = plan.column(give_new_id(plan, tree, result));
+  const BoundPtr only = bind_call("item", {value}, {{"allow_empty", true}});
+  extend(plan, tree, Aggregate{{}, {{result, only}}});
+  return tree;
+}
+
 void attach_scalar(Plan& plan, Node*& outer, const Subquery& subquery) {
   const ColumnId result = subquery.result;
-  if (!free_columns(*subquery.tree).empty() && graft(outer, subquery.tree, /*must_keep_rows=*/true))
-    return;
+  if (free_columns(*subquery.tree).empty())
+    return join_in_order(plan, outer, JoinKind::Left,
+                         {as_one_row(plan, subquery.tree, result), {}});
+  if (graft(outer, subquery.tree, /*must_keep_rows=*/true)) return;
   std::optional<GroupedSubquery> grouped =
       group_by_correlation(plan, *outer, subquery.tree, result);
   if (!grouped) {
@@ -39,8 +57,7 @@ void attach_scalar(Plan& plan, Node*& outer, const Subquery& subquery) {
     return join_in_order(plan, outer, JoinKind::Left, grouped->groups);
   // A row without a group gets the value for no rows, such as a count's zero, and not null.
   Node*& tree = grouped->groups.tree;
-  const ColumnId value = plan.add_column(plan.field(result));
-  for (Node** place : top_down(tree)) (*place)->rename_columns({{result, value}});
+  const ColumnId value = give_new_id(plan, tree, result);
   const ColumnId has_rows = define(plan, tree, bound_literal(true), "has rows");
   join_in_order(plan, outer, JoinKind::Left, grouped->groups);
   define_as(plan, outer, result,

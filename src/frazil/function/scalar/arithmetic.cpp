@@ -153,7 +153,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   add("add", Operation::Add, kFailsOnlyByOverflow, FunctionId::Add);
   add("sub", Operation::Subtract, kFailsOnlyByOverflow, FunctionId::Subtract);
   add("mul", Operation::Multiply, kFailsOnlyByOverflow, FunctionId::Multiply);
-  add("truediv", Operation::Divide, kNoProperties);
+  add("truediv", Operation::Divide, kNoProperties, FunctionId::Divide);
   add("floordiv", Operation::FloorDivide, kFailsOnlyByOverflow);
   add("mod", Operation::Modulo, kNoProperties);
   registry.add("sum_horizontal", Arity::variadic(), bind_sum_horizontal,

@@ -1,5 +1,6 @@
 // The join on equal keys. The build side is collected first, so that its index, and whether it
 // fits in memory at all, follow from its real size.
+#include "frazil/algorithm/filter_keys.h"
 #include "frazil/context/budget.h"
 #include "frazil/operator/join/spilled_join.h"
 #include "frazil/operator/join/tested_probe.h"
@@ -81,10 +82,10 @@ class BuildSink final : public StoreSink {
     for (size_t i = 0; i < filters.size(); ++i) {
       if (!filters[i]) continue;
       state_->filters[*filters[i]] =
-          table.key_set()
-              ? table.key_set()
-              : std::make_shared<IntegerSet>(whole.columns[state_->layout.build.keys[i]],
-                                             state_->expected_probes);
+          table.key_set() ? table.key_set()
+                          : std::make_shared<IntegerSet>(
+                                as_filter_keys(whole.columns[state_->layout.build.keys[i]]),
+                                state_->expected_probes);
     }
   }
 

@@ -1,0 +1,169 @@
+#include "frazil/optimizer/sampling.h"
+
+#include "frazil/algorithm/grouper.h"
+#include "frazil/algorithm/integer_set.h"
+#include "frazil/algorithm/key_words.h"
+#include "frazil/column/gather.h"
+#include "frazil/expr/overflow.h"
+#include "frazil/plan/pruning.h"
+
+namespace frazil {
+namespace {
+
+constexpr size_t kSampleRows = 2048;
+// Reading a file anywhere costs a whole page, so only tables are sampled in several places.
+constexpr size_t kSampledMorsels = 4;
+constexpr size_t kWindowRows = 16384;
+constexpr size_t kRangeSampleRows = 64;
+
+bool has_range(const DataType& type) {
+  return IntegerSet::supports(type) && type.id() != TypeId::Categorical;
+}
+
+// Calls `visit` with a reader that stands at each part of a sample, and that part's rows.
+void for_each_part(const Dataset& dataset, std::span<const size_t> morsels,
+                   std::span<const size_t> columns,
+                   const std::function<void(MorselReader&, size_t)>& visit) {
+  const size_t places = std::min(dataset.is_in_memory() ? kSampledMorsels : 1, morsels.size());
+  for (size_t place = 0; place < places; ++place) {
+    const auto reader =
+        dataset.open(morsels[(2 * place + 1) * morsels.size() / (2 * places)], columns);
+    if (const size_t rows = reader->advance(kSampleRows / places)) visit(*reader, rows);
+  }
+}
+
+ColumnMap source_positions(const Scan& scan) {
+  ColumnMap positions;
+  for (const Scan::Read& read : scan.columns)
+    positions[read.id] = static_cast<ColumnId>(read.source);
+  return positions;
+}
+
+}  // namespace
+
+void ValueRange::add(const Column& values) {
+  Vector<uint64_t> scratch;
+  const uint64_t* words = key_words(values, 0, scratch);
+  const Bitmap validity = values.row_validity();
+  for (size_t row = 0; row < values.size(); ++row) {
+    if (validity && !validity[row]) continue;
+    low = std::min(low, static_cast<double>(static_cast<int64_t>(words[row])));
+    high = std::max(high, static_cast<double>(static_cast<int64_t>(words[row])));
+  }
+}
+
+bool can_sample(const Dataset& dataset) {
+  return dataset.morsel_count() > 0 && dataset.morsel_rows(0).has_value();
+}
+
+std::vector<BoundPtr> sampled_filters(const Scan& scan) {
+  std::vector<BoundPtr> filters;
+  if (scan.filters.empty() || !scan.dataset || !can_sample(*scan.dataset)) return filters;
+  const ColumnMap positions = source_positions(scan);
+  for (const BoundPtr& filter : scan.filters) {
+    if (!filter->has_callback && can_only_overflow(filter))
+      filters.push_back(rename_columns(letting_overflow_pass(filter), positions));
+  }
+  return filters;
+}
+
+FilteredScan try_filters(const Node& node, size_t affordable_rows) {
+  const Scan& scan = *node.as<Scan>();
+  const Dataset& dataset = *scan.dataset;
+  const std::vector<BoundPtr> filters = sampled_filters(scan);
+  const std::vector<ColumnId> tested = columns_of(filters);
+  const std::vector<size_t> morsels = surviving_morsels(scan, dataset);
+  size_t candidates = 0;
+  for (const size_t morsel : morsels) candidates += dataset.morsel_rows(morsel).value_or(0);
+
+  FilteredScan result{0};
+  std::vector<size_t> columns(tested.begin(), tested.end());
+  for (const Scan::Read& read : scan.columns) {
+    if (candidates > affordable_rows || !has_range(dataset.schema()[read.source].type)) continue;
+    result.ranges[read.source] = {};
+    if (std::ranges::count(columns, read.source) == 0) columns.push_back(read.source);
+  }
+  Evaluator evaluator(tested, filters);
+  double seen = 0;
+  const auto test = [&](MorselReader& reader, size_t rows) {
+    Batch input{rows, {}};
+    for (const ColumnId column : tested) input.columns.push_back(reader.read(column, nullptr));
+    Bitmap all;
+    for (const Column& passed : evaluator.run(input).columns) {
+      const Column mask = flatten(passed);
+      all = intersect(all, intersect(mask.bits(), mask.validity(), rows), rows);
+    }
+    const Indices survivors = Indices::of_set_bits(all, rows);
+    seen += static_cast<double>(rows);
+    result.rows += static_cast<double>(survivors.size());
+    for (size_t i = 0; i < columns.size() && !survivors.empty(); ++i) {
+      const auto range = result.ranges.find(columns[i]);
+      if (range == result.ranges.end()) continue;
+      range->second.add(i < tested.size() ? take(input.columns[i], survivors)
+                                          : reader.read(columns[i], &survivors));
+    }
+  };
+  if (candidates > affordable_rows) {
+    for_each_part(dataset, morsels, columns, test);
+    result.rows = (result.rows + 0.5) / (seen + 1) * static_cast<double>(candidates);
+    return result;
+  }
+  for (const size_t morsel : morsels) {
+    const auto reader = dataset.open(morsel, columns);
+    while (const size_t rows = reader->advance(kWindowRows)) test(*reader, rows);
+  }
+  return result;
+}
+
+ValueRange range_of(const Dataset& dataset, size_t column) {
+  ValueRange range;
+  if (!has_range(dataset.schema()[column].type)) return range;
+  if (const auto bounds = dataset.bounds(column)) {
+    range.add(bounds->lower);
+    range.add(bounds->upper);
+  } else if (can_sample(dataset)) {
+    // The first and the last morsel, and both ends of each window, since keys are often sorted.
+    for (const size_t morsel : {size_t{0}, dataset.morsel_count() - 1}) {
+      const auto reader = dataset.open(morsel, {&column, 1});
+      while (const size_t rows = reader->advance(kWindowRows)) {
+        const Column window = reader->read(column, nullptr);
+        const size_t count = std::min(rows, kRangeSampleRows);
+        range.add(window.slice(0, count));
+        range.add(window.slice(rows - count, count));
+      }
+    }
+  }
+  return range;
+}
+
+// A run of equal neighbours counts as one draw, since a sample of consecutive rows would otherwise
+// take a sorted or clustered column for one of few values. Chao's estimator then infers the values
+// that were not drawn from those that were drawn once and twice.
+double estimate_distinct(const Dataset& dataset, size_t column) {
+  const auto total = static_cast<double>(dataset.estimated_rows());
+  if (!can_sample(dataset) || dataset.schema()[column].type.is_nested()) return total;
+  Grouper grouper(std::array{dataset.schema()[column].type});
+  std::vector<size_t> draws;
+  double rows_seen = 0;
+  double runs = 0;
+  const std::vector<size_t> morsels = surviving_morsels({}, dataset);
+  for_each_part(dataset, morsels, {&column, 1}, [&](MorselReader& reader, size_t rows) {
+    Vector<uint32_t> ids(rows);
+    grouper.insert(std::array{reader.read(column, nullptr)}, rows, ids.data());
+    draws.resize(grouper.size());
+    for (size_t row = 0; row < rows; ++row) {
+      if (row > 0 && ids[row] == ids[row - 1]) continue;
+      ++draws[ids[row]];
+      ++runs;
+    }
+    rows_seen += static_cast<double>(rows);
+  });
+  const auto seen = static_cast<double>(draws.size());
+  if (rows_seen >= total || seen <= 1) return std::max(1.0, seen);
+  const auto once = static_cast<double>(std::ranges::count(draws, 1));
+  const auto twice = static_cast<double>(std::ranges::count(draws, 2));
+  const double all_runs = total * runs / rows_seen;
+  return seen == runs ? all_runs : std::min(all_runs, seen + once * (once - 1) / (2 * (twice + 1)));
+}
+
+}  // namespace frazil
