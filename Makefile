@@ -20,6 +20,7 @@ test: build
 
 hunt: build
 	$(BIN)/python tests/engine/hunt.py 0 100000
+	$(BIN)/python tests/sql/random_sql.py 0 100000
 
 fuzz: build
 	sh tools/fuzz.sh

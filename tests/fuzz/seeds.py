@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import random
 import sys
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -13,7 +14,8 @@ import pyarrow.parquet as pq
 import frazil as pl
 
 TESTS = Path(__file__).parents[1]
-sys.path += [str(TESTS), str(TESTS / "engine"), str(TESTS / "expressions")]
+sys.path += [str(TESTS), str(TESTS / "engine"), str(TESTS / "expressions"), str(TESTS / "sql")]
+from random_sql import Generator  # noqa: E402
 from test_every_function import FRAME, build, method_names  # noqa: E402
 from test_malformed_plans import runs  # noqa: E402
 from test_operators_by_type import OPERATORS, frames  # noqa: E402
@@ -98,8 +100,27 @@ def plan():
         yield replace(whole, tables=tables, steps=whole.steps[:1]).build(pl, None, pl).serialize()
 
 
+STATEMENTS = [
+    "CREATE OR REPLACE TABLE w (a DECIMAL(5, 2), b STRUCT<x INT[]>)",
+    "INSERT INTO t (a, s) VALUES (1, E'\\n'), (0x1f, $$x$$)",
+    "UPDATE t SET a = u.b + 1 FROM u WHERE u.c = t.c",
+    "DELETE FROM t USING u WHERE t.s LIKE u.s ESCAPE '!'",
+    "EXPLAIN FROM t PIVOT (sum(a) FOR s IN ('x')) UNPIVOT (n FOR m IN (b, c))",
+    "SUMMARIZE SELECT * EXCLUDE (a) REPLACE (b::TEXT AS s), COLUMNS('a') + 1 FROM t USING SAMPLE 1",
+    "SELECT [a, 1][1:], {x: s}.x, s->>'k', DATE '2020-01-31' + INTERVAL 1 MONTH FROM t",
+    "FROM t ASOF JOIN u ON t.a > u.a, unnest([1]) WITH ORDINALITY ORDER BY ALL FETCH FIRST ROW ONLY",
+]
+
+
+def sql():
+    for seed in range(500):
+        yield Generator(random.Random(seed)).statement().encode()
+    for statement in STATEMENTS:
+        yield statement.encode()
+
+
 if __name__ == "__main__":
-    for target in (parquet, csv, json, dates, plan):
+    for target in (parquet, csv, json, dates, plan, sql):
         folder = Path(sys.argv[1], target.__name__)
         folder.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(filter(None, target())):

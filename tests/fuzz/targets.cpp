@@ -94,9 +94,20 @@ void plan(std::string_view input) {
   use(LazyFrame::from_plan(deserialize_query(bytes, TablesOnly())).collect(kBrief));
 }
 
+// Errors that need no data come from the parser and the binder; running tests the plan that they
+// made.
+void statement(std::string_view input) {
+  const LazyFrame table = sql("VALUES (1, 2::BIGINT, NULL::INT, 'x'), (NULL, 2, 0, NULL)");
+  SQLContext context({.allow_file_reads = false, .allow_file_writes = false});
+  for (const char* name : {"t", "u", "v"})
+    context.register_table(name, sql("FROM t x(a, b, c, s)", {{"t", table}}).collect());
+  use(context.execute(std::string(input), {}, kBrief).collect(kBrief));
+}
+
 auto chosen_target() {
   const std::map<std::string, void (*)(std::string_view)> targets{
-      {"parquet", parquet}, {"csv", csv}, {"json", json}, {"dates", dates}, {"plan", plan}};
+      {"parquet", parquet}, {"csv", csv},   {"json", json},
+      {"dates", dates},     {"plan", plan}, {"sql", statement}};
   const char* name = std::getenv("FRAZIL_FUZZ_TARGET");  // NOLINT(concurrency-mt-unsafe)
   return targets.at(name != nullptr ? name : "");
 }
