@@ -45,7 +45,7 @@ std::vector<Expr> calls_with_defaults() {
       str.replace_all(x, x), str.contains_any(x), str.extract_many(x), str.find_many(x),
       str.replace_many(x, x), str.split(x), str.split_exact(x, 2), str.join(), str.pad_start(x),
       str.pad_end(x), str.normalize(), str.decode("hex"), str.to_integer(), str.to_date(),
-      str.to_datetime(), str.to_time(),
+      str.to_datetime(), str.to_time(), str.json_decode(Int8), str.stable_hash(), bin.stable_hash(),
       dt.second(), dt.total_days(), dt.total_hours(), dt.total_minutes(), dt.total_seconds(),
       dt.total_milliseconds(), dt.total_microseconds(), dt.total_nanoseconds(), dt.epoch(),
       dt.timestamp(), dt.to_string(), dt.combine(x), dt.replace_time_zone({}), dt.is_business_day(),

@@ -85,6 +85,18 @@ class ExprBinaryNameSpace(Namespace):
             endianness=one_of("endianness", endianness, Endianness),
         )
 
+    def md5(self) -> Expr:
+        """The MD5 digest of the bytes, as 32 hexadecimal digits."""
+        return self._call("md5")
+
+    def sha256(self) -> Expr:
+        """The SHA-256 digest of the bytes, as 64 hexadecimal digits."""
+        return self._call("sha256")
+
+    def stable_hash(self, seed: int = 0) -> Expr:
+        """XXH64 of the bytes, as UInt64: the same in every release, unlike `hash`."""
+        return self._call("stable_hash", seed=seed)
+
     def size(self, unit: SizeUnit = "b") -> Expr:
         """The number of bytes, in `unit`."""
         size = self._call("size")

@@ -274,13 +274,41 @@ class ExprStringNameSpace(Namespace):
         check_time_format(format)
         return self._call("to_time", "raise", format=format, strict=strict)
 
-    def json_decode(self, dtype: IntoDataType) -> Expr:
-        """Parse JSON as `dtype`."""
-        return self._call("json_decode", dtype=parse_dtype(dtype))
+    def json_decode(self, dtype: IntoDataType, *, strict: bool = True) -> Expr:
+        """Parse JSON as `dtype`. Unless `strict`, what is invalid or does not fit is null."""
+        return self._call("json_decode", dtype=parse_dtype(dtype), strict=strict)
 
     def json_path_match(self, json_path: IntoExpr) -> Expr:
         """The first value in JSON at a path of keys, indices and wildcards, as a string."""
         return self._call("json_path_match", json_path)
+
+    def json_path_match_all(self, json_path: IntoExpr) -> Expr:
+        """All values in JSON at a path such as `$.items[*].id`, as a list of strings."""
+        return self._call("json_path_match_all", json_path)
+
+    def json_keys(self) -> Expr:
+        """The keys of a JSON object: none for another value, and null for invalid JSON."""
+        return self._call("json_keys")
+
+    def levenshtein(self, other: IntoExpr) -> Expr:
+        """The fewest characters to insert, delete or replace to get the string `other`."""
+        return self._call("levenshtein", other)
+
+    def jaro_winkler(self, other: IntoExpr) -> Expr:
+        """The Jaro-Winkler similarity to the string `other`, from 0 to 1."""
+        return self._call("jaro_winkler", other)
+
+    def md5(self) -> Expr:
+        """The MD5 digest of the UTF-8 bytes, as 32 hexadecimal digits."""
+        return self._call("md5")
+
+    def sha256(self) -> Expr:
+        """The SHA-256 digest of the UTF-8 bytes, as 64 hexadecimal digits."""
+        return self._call("sha256")
+
+    def stable_hash(self, seed: int = 0) -> Expr:
+        """XXH64 of the UTF-8 bytes, as UInt64: the same in every release, unlike `hash`."""
+        return self._call("stable_hash", seed=seed)
 
     def replace_many(
         self,

@@ -54,12 +54,18 @@ class SeriesStrMethods(OwnMethods):
         return self._owner._select(self._owner._column().drop_nulls()).slice(0, count)
 
     def json_decode(
-        self, dtype: IntoDataType | None = None, *, infer_schema_length: int | None = FIRST_ROWS
+        self,
+        dtype: IntoDataType | None = None,
+        *,
+        infer_schema_length: int | None = FIRST_ROWS,
+        strict: bool = True,
     ) -> Series:
         """Parse JSON as `dtype`, or as the type of all values, or of as many as are asked for."""
         texts = self._owner._column().str
         if dtype is not None:
-            return self._owner._select(texts.json_decode(dtype))
+            return self._owner._select(texts.json_decode(dtype, strict=strict))
+        if not strict:
+            raise ValueError("`strict=False` needs a `dtype`")
         from frazil.io import read_json  # noqa: PLC0415
 
         records = ('{"v":' + self._first_texts(infer_schema_length) + "}").str.join(",")[0]

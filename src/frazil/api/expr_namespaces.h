@@ -77,8 +77,16 @@ class FRAZIL_EXPORT StringExpr : public ExprNamespace {
   // As to_date, to_datetime or to_time, whichever gives `dtype`.
   Expr strptime(const DataType& dtype, const std::optional<std::string>& format = std::nullopt,
                 const ToDateOptions& options = {}) const;
-  Expr json_decode(const DataType& dtype) const;
+  Expr json_decode(const DataType& dtype, bool strict = true) const;
   Expr json_path_match(const Expr& json_path) const;
+  Expr json_path_match_all(const Expr& json_path) const;
+  Expr json_keys() const;
+  Expr levenshtein(const Expr& other) const;
+  Expr jaro_winkler(const Expr& other) const;
+  Expr md5() const;
+  Expr sha256() const;
+  // XXH64 of the UTF-8 bytes, in every release.
+  Expr stable_hash(int64_t seed = 0) const;
   Expr replace_many(const Expr& patterns, const Expr& replace_with,
                     const FindManyOptions& options = {}) const;
 };
@@ -166,6 +174,10 @@ class FRAZIL_EXPORT BinaryExpr : public ExprNamespace {
   Expr encode(const std::string& encoding) const;
   Expr decode(const std::string& encoding, bool strict = true) const;
   Expr reinterpret(const DataType& dtype, const std::string& endianness = "little") const;
+  Expr md5() const;
+  Expr sha256() const;
+  // XXH64 of the bytes, in every release.
+  Expr stable_hash(int64_t seed = 0) const;
 };
 
 // What lists and arrays share.

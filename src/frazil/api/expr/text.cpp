@@ -113,11 +113,26 @@ Expr StringExpr::strptime(const DataType& dtype, const std::optional<std::string
   const auto zone = dtype.time_zone().empty() ? std::nullopt : std::optional(dtype.time_zone());
   return to_datetime(format, {dtype.time_unit(), zone, options.strict, options.exact});
 }
-Expr StringExpr::json_decode(const DataType& dtype) const {
-  return self().call("str.json_decode", {}, {{"dtype", dtype}});
+Expr StringExpr::json_decode(const DataType& dtype, bool strict) const {
+  return self().call("str.json_decode", {}, {{"dtype", dtype}, {"strict", strict}});
 }
 Expr StringExpr::json_path_match(const Expr& json_path) const {
   return self().call("str.json_path_match", {json_path});
+}
+Expr StringExpr::json_path_match_all(const Expr& json_path) const {
+  return self().call("str.json_path_match_all", {json_path});
+}
+Expr StringExpr::json_keys() const { return self().call("str.json_keys"); }
+Expr StringExpr::levenshtein(const Expr& other) const {
+  return self().call("str.levenshtein", {other});
+}
+Expr StringExpr::jaro_winkler(const Expr& other) const {
+  return self().call("str.jaro_winkler", {other});
+}
+Expr StringExpr::md5() const { return self().call("str.md5"); }
+Expr StringExpr::sha256() const { return self().call("str.sha256"); }
+Expr StringExpr::stable_hash(int64_t seed) const {
+  return self().call("str.stable_hash", {}, {{"seed", seed}});
 }
 
 Expr CategoricalExpr::len_bytes() const { return self().call("cat.len_bytes"); }
@@ -137,6 +152,11 @@ Expr CategoricalExpr::to(const DataType& dtype, bool strict) const {
 }
 
 Expr BinaryExpr::size() const { return self().call("bin.size"); }
+Expr BinaryExpr::md5() const { return self().call("bin.md5"); }
+Expr BinaryExpr::sha256() const { return self().call("bin.sha256"); }
+Expr BinaryExpr::stable_hash(int64_t seed) const {
+  return self().call("bin.stable_hash", {}, {{"seed", seed}});
+}
 Expr BinaryExpr::contains(const Expr& literal) const {
   return self().call("bin.contains", {literal});
 }

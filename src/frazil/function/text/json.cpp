@@ -42,11 +42,12 @@ bool has_finer_decimals(std::string_view text, const DataType& type) {
          std::string_view::npos;
 }
 
-// Appends values to builders of read_type(). What would change or be lost is an error.
+// Appends values to builders of read_type(). What would change or be lost is an error, or
+// null if it is not strict.
 class Decoder {
  public:
   // A type that was inferred from some of the values is to be met exactly, with no further keys.
-  explicit Decoder(bool is_inferred) : is_inferred_(is_inferred) {}
+  Decoder(bool is_inferred, bool is_strict) : is_inferred_(is_inferred), is_strict_(is_strict) {}
 
   void append(const Json& value, const DataType& type, ColumnBuilder& out) const {
     if (value.kind == Kind::Null) return out.append_nulls();
@@ -54,6 +55,7 @@ class Decoder {
     if (type.is_nested() ? try_nested(value, type, out)
                          : value.kind < Kind::Array && try_scalar(value, type, out))
       return;
+    if (!is_strict_) return out.append_nulls();
     fail<ComputeError>("error deserializing JSON: {:.80} does not fit {}{}",
                        json::text_of(value, false), type.to_string(),
                        is_inferred_ ? "; pass a `dtype`, or infer_schema_length=None" : "");
@@ -137,20 +139,23 @@ class Decoder {
   void append_entries(const Json& object, const DataType& entry, ColumnBuilder& out) const {
     const DataType& key_type = entry.fields()[0].type;
     for (const Json* key = object.first(); key != object.next(); key = key[1].next()) {
-      append({key->text, 1, key_type.is_numeric() ? Kind::Integer : Kind::String}, key_type,
-             out.field(0));
+      // A key cannot be null, so one that does not fit is always an error.
+      Decoder(is_inferred_, /*is_strict=*/true)
+          .append({key->text, 1, key_type.is_numeric() ? Kind::Integer : Kind::String}, key_type,
+                  out.field(0));
       append(key[1], entry.fields()[1].type, out.field(1));
       out.close_nested();
     }
   }
 
   bool is_inferred_;
+  bool is_strict_;
 };
 
 // Casts `values`, of read_type(type), reading dates and times from their text.
-ExprPtr converted(const ExprPtr& values, const DataType& type) {
+ExprPtr converted(const ExprPtr& values, const DataType& type, bool is_strict) {
   if (type.is_temporal() && type.id() != TypeId::Duration) {
-    Options options = {{"strict", true}};
+    Options options = {{"strict", is_strict}};
     if (!type.time_zone().empty()) options.set("time_zone", type.time_zone());
     if (type.id() == TypeId::Datetime) {
       options.set("time_unit",
@@ -160,38 +165,44 @@ ExprPtr converted(const ExprPtr& values, const DataType& type) {
         type == Date ? "str.to_date" : (type == Time ? "str.to_time" : "str.to_datetime");
     return make_expr(name, {values, make_literal("raise")}, options);
   }
-  if (is_extension(type)) return make_cast(converted(values, storage_type(type)), type);
+  if (is_extension(type)) return make_cast(converted(values, storage_type(type), is_strict), type);
   if (type == read_type(type)) return values;
   if (type.id() == TypeId::Struct) {
     std::vector<ExprPtr> fields = {values};
     for (const Field& field : type.fields())
-      fields.push_back(converted(make_field(values, field.name), field.type));
+      fields.push_back(converted(make_field(values, field.name), field.type, is_strict));
     return make_expr("struct.eval", fields);
   }
-  if (!type.is_nested()) return make_cast(values, type);
-  return make_cast(
-      make_expr("list.eval", {values}, {{"expr", converted(make_column(""), type.inner())}}), type);
+  const auto cast = is_strict ? make_cast : make_lenient_cast;
+  if (!type.is_nested()) return cast(values, type);
+  return cast(make_expr("list.eval", {values},
+                        {{"expr", converted(make_column(""), type.inner(), is_strict)}}),
+              type);
 }
 
 Binding bind_json_decode(const Call& call) {
   const auto wanted = call.options.get<DataType>("dtype");
   const DataType type = read_type(wanted);
+  const bool is_strict = call.options.get<bool>("strict");
   if (call.name == "str.json_decode") {
-    return rewrite(
-        converted(make_expr("str.read_json", {make_argument(0)}, call.options.given()), wanted));
+    return rewrite(converted(make_expr("str.read_json", {make_argument(0)}, call.options.given()),
+                             wanted, is_strict));
   }
   const bool is_inferred = call.options.find("is_inferred") != nullptr;
-  const auto kernel = [type, wanted, decoder = Decoder(is_inferred)](const Column& texts) {
+  const auto kernel = [=, decoder = Decoder(is_inferred, is_strict)](const Column& texts) {
     json::Parser parser;
     ColumnBuilder out(type, texts.size());
     for (size_t row = 0; row < texts.size(); ++row) {
       const std::string_view text = texts.is_valid(row) ? texts.string_at(row) : "null";
-      if (parser.parse_copy(text) != json::Parser::Fault::None) {
+      if (parser.parse_copy(text) == json::Parser::Fault::None) {
+        decoder.append(parser.root(), wanted, out);
+      } else if (!is_strict) {
+        out.append_nulls();
+      } else {
         fail<ComputeError>(
             "error deserializing JSON {:.80}: invalid at byte {}, or nested beyond {} levels", text,
             parser.fault_offset() + 1, json::kMaxNesting);
       }
-      decoder.append(parser.root(), wanted, out);
     }
     return out.finish();
   };
@@ -264,8 +275,8 @@ Column encode_json(const Column& column) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  const OptionSpecs decoding = {required("dtype", OptionKind::Type),
-                                {"is_inferred", OptionKind::Flag}};
+  const OptionSpecs decoding = {
+      required("dtype", OptionKind::Type), {"is_inferred", OptionKind::Flag}, {"strict", true}};
   registry.add("str.json_decode", 1, bind_json_decode,
                {.options = decoding, .properties = kPropagatesNulls});
   registry.add("str.read_json", 1, bind_json_decode,

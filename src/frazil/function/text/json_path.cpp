@@ -1,24 +1,20 @@
-// str.json_path_match: the first value of a JSON text that a path leads to.
+#include "frazil/function/text/json_path.h"
+
+#include <algorithm>
 #include <charconv>
+#include <limits>
+#include <optional>
+#include <span>
 #include <unordered_map>
 
 #include "frazil/base/check.h"
 #include "frazil/column/json_text.h"
-#include "frazil/function/text/strings.h"
-#include "frazil/text/json_parser.h"
 
 namespace frazil {
-namespace {
-
-using Json = json::Value;
-using JsonKind = Json::Kind;
-
-struct PathStep;
-using Path = std::vector<PathStep>;
 
 // `@.path` without a comparison tests whether there is such a value.
 struct PathTest {
-  Path path;
+  std::vector<PathStep> path;
   std::string relation = {};
   std::string constant = {};
   bool is_text = false;
@@ -37,6 +33,12 @@ struct PathStep {
   std::vector<Span> spans = {};
   std::vector<std::vector<PathTest>> filter = {};  // Any of these, each a list that must all hold.
 };
+
+namespace {
+
+using Json = json::Value;
+using JsonKind = Json::Kind;
+using Path = std::vector<PathStep>;
 
 class PathReader {
  public:
@@ -87,6 +89,7 @@ class PathReader {
 
   std::optional<int64_t> integer() {
     accept("");
+    if (rest_.starts_with("#-")) take(1);  // As SQL counts from the end.
     int32_t value = 0;
     const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), value);
     if (error != std::errc()) return std::nullopt;
@@ -103,6 +106,10 @@ class PathReader {
       if (accept("[")) {
         accept("?") ? read_filter(step, depth) : read_choices(step);
         expect("]");
+        continue;
+      }
+      if (const auto key = rest_.starts_with('"') ? quoted() : std::nullopt) {
+        step.keys.push_back(*key);
         continue;
       }
       const std::string_view key = take(rest_.find_first_of(depth > 0 ? ".[]) <>=!&|" : ".[]"));
@@ -160,7 +167,12 @@ class PathReader {
   std::string_view rest_;
 };
 
-const Json* first_match(const Json& value, std::span<const PathStep> steps);
+// Calls `is_enough` with each match in turn, and returns the one for which it holds, if any.
+using IsEnough = std::function<bool(const Json&)>;
+const Json* search_matches(const Json& value, std::span<const PathStep> steps,
+                           const IsEnough& is_enough);
+
+bool takes_the_first(const Json& /*value*/) { return true; }
 
 double number_in(std::string_view text) {
   double number = std::numeric_limits<double>::quiet_NaN();
@@ -181,7 +193,7 @@ std::partial_ordering compare_numbers(std::string_view left, std::string_view ri
 }
 
 bool holds(const PathTest& test, const Json& value) {
-  const Json* found = first_match(value, test.path);
+  const Json* found = search_matches(value, test.path, takes_the_first);
   if (found == nullptr || test.relation.empty()) return found != nullptr;
   auto order = std::partial_ordering::unordered;
   if (found->is_number() && !test.is_text) {
@@ -200,23 +212,13 @@ bool passes(const PathStep& step, const Json& value) {
   });
 }
 
-// Of a repeated key, the last value counts, in the place of the first.
-std::vector<const Json*> member_values(const Json& object) {
-  std::vector<const Json*> values;
-  std::unordered_map<std::string_view, size_t> places;
-  for (const Json* key = object.first(); key != object.next(); key = key[1].next()) {
-    const auto [place, is_new] = places.try_emplace(key->text, values.size());
-    (is_new ? values.emplace_back() : values[place->second]) = key + 1;
-  }
-  return values;
-}
-
-const Json* first_match(const Json& value, std::span<const PathStep> steps) {
-  if (steps.empty()) return &value;
+const Json* search_matches(const Json& value, std::span<const PathStep> steps,
+                           const IsEnough& is_enough) {
+  if (steps.empty()) return is_enough(value) ? &value : nullptr;
   const PathStep& step = steps[0];
   const Json* found = nullptr;
   const auto follow = [&](const Json& child) {
-    if (found == nullptr) found = first_match(child, steps.subspan(1));
+    if (found == nullptr) found = search_matches(child, steps.subspan(1), is_enough);
   };
   std::vector<const Json*> children;
   if (value.kind == JsonKind::Object) {
@@ -226,7 +228,7 @@ const Json* first_match(const Json& value, std::span<const PathStep> steps) {
       for (const Json* key = value.first(); key != value.next(); key = key[1].next()) {
         if (key->text == wanted) last = key + 1;
       }
-      if (last != nullptr) follow(*last);
+      if (last != nullptr && !step.is_wildcard) follow(*last);
     }
     if (step.descends || step.is_wildcard) children = member_values(value);
   } else if (value.kind == JsonKind::Array) {
@@ -244,35 +246,73 @@ const Json* first_match(const Json& value, std::span<const PathStep> steps) {
   }
   for (size_t i = 0; step.is_wildcard && i < children.size(); ++i) follow(*children[i]);
   for (size_t i = 0; step.descends && found == nullptr && i < children.size(); ++i) {
-    found = first_match(*children[i], steps);
+    found = search_matches(*children[i], steps, is_enough);
   }
   return found;
 }
 
-Column json_path_match(Columns columns) {
-  const TextRows texts(columns[0]);
-  const TextRows paths(columns[1]);
-  json::Parser parser;
-  std::optional<std::string_view> parsed;
-  Path path;
-  return write_strings(columns, String, [&](size_t row, std::string& out) {
-    if (parsed != paths[row]) path = PathReader(*(parsed = paths[row])).read();
-    if (parser.parse_copy(texts[row]) != json::Parser::Fault::None) return false;
-    const Json* found = first_match(parser.root(), path);
-    if (found == nullptr || found->kind == JsonKind::Null) return false;
-    out = json::text_of(*found, false);
-    return true;
+// A key, which is also a position if it is a number.
+PathStep pointer_step(std::string_view text) {
+  std::string key;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool is_escape = text.substr(i).starts_with("~0") || text.substr(i).starts_with("~1");
+    key += is_escape && text[++i] == '1' ? '/' : is_escape ? '~' : text[i];
+  }
+  PathStep step{.keys = {key}};
+  int32_t position = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), position);
+  if (error == std::errc() && end == text.end())
+    step.spans.push_back({position, position == -1 ? INT32_MAX : int64_t{position} + 1, 1});
+  return step;
+}
+
+}  // namespace
+
+JsonPath::JsonPath(Path steps) : steps_(std::make_shared<const Path>(std::move(steps))) {}
+
+JsonPath JsonPath::parse(std::string_view text) { return JsonPath(PathReader(text).read()); }
+
+JsonPath JsonPath::parse_any(std::string_view text) {
+  if (text.starts_with('$')) return parse(text);
+  if (!text.starts_with('/')) return JsonPath({PathStep{.keys = {std::string(text)}}});
+  Path steps;
+  for (size_t start = 1, end = 0; end != std::string_view::npos; start = end + 1) {
+    end = text.find('/', start);
+    steps.push_back(pointer_step(text.substr(start, end - start)));
+  }
+  return JsonPath(std::move(steps));
+}
+
+bool JsonPath::is_plural() const {
+  return std::ranges::any_of(*steps_, [](const PathStep& step) {
+    const auto is_range = [](const PathStep::Span& span) {
+      return span.start != -1 && span.end != span.start + 1;
+    };
+    return step.descends || step.is_wildcard || !step.filter.empty() || step.keys.size() > 1 ||
+           step.spans.size() > 1 || std::ranges::any_of(step.spans, is_range);
   });
 }
 
-const FunctionFamily kFamily([](Registry& registry) {
-  registry.add(
-      "str.json_path_match", 2,
-      [](const Call& call) {
-        return Binding{String, json_path_match, text_casts(call, {String}), /*fallible=*/true};
-      },
-      kPropagatesNulls);
-});
+const Json* JsonPath::first_match(const Json& root) const {
+  return search_matches(root, *steps_, takes_the_first);
+}
 
-}  // namespace
+void JsonPath::for_each_match(const Json& root,
+                              const std::function<void(const Json&)>& visit) const {
+  search_matches(root, *steps_, [&](const Json& value) {
+    visit(value);
+    return false;
+  });
+}
+
+std::vector<const Json*> member_values(const Json& object) {
+  std::vector<const Json*> values;
+  std::unordered_map<std::string_view, size_t> places;
+  for (const Json* key = object.first(); key != object.next(); key = key[1].next()) {
+    const auto [place, is_new] = places.try_emplace(key->text, values.size());
+    (is_new ? values.emplace_back() : values[place->second]) = key + 1;
+  }
+  return values;
+}
+
 }  // namespace frazil
