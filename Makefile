@@ -41,6 +41,7 @@ lint: configure
 
 format: build
 	$(BIN)/python tools/api_reference.py
+	$(BIN)/python tools/sql_reference.py
 	$(BIN)/ruff check --fix-only --quiet
 	$(BIN)/ruff format
 	@$(BIN)/clang-format -i $(CPP_FILES)

@@ -48,6 +48,18 @@ class Block::PartBinder final : public Translator {
 
   Named bound(const ExprPtr& expression) const { return bind_over(expression, arguments_); }
 
+  // A refusal from within the function's expansion is put under the name that the user wrote.
+  Named bind_scalar(const Expression& call) {
+    const ExprPtr expression = translate(call);
+    try {
+      return bound(expression);
+    } catch (const InvalidOperationError& error) {
+      const std::string_view cause = error.what();
+      if (function_of(call).summary.empty() || cause.starts_with("`" + call.name + "`")) throw;
+      fail<InvalidOperationError>("`{}` does not take these arguments: {}", call.name, cause);
+    }
+  }
+
  private:
   ExprPtr argument(Named value) {
     arguments_.push_back(std::move(value));
@@ -172,8 +184,7 @@ Named Block::bind_call(const Expression& call) {
             clause_->name);
   }
   if (is_unnest) return bind_unnest(call);
-  PartBinder parts(*this);
-  const Named value = parts.bound(parts.translate(call));
+  const Named value = PartBinder(*this).bind_scalar(call);
   return value.value->elementwise ? value : await(clause_->windows, value, value.value->type);
 }
 

@@ -165,6 +165,8 @@ bool Block::is_same(const Expression& left, const Expression& right) {
   if (is_reference(left) && is_reference(right)) {
     const std::optional<Reference> first = find(left);
     const std::optional<Reference> second = find(right);
+    // Names that are no columns may be a lambda's parameters.
+    if (!first && !second) return left.path == right.path;
     if (!first || !second || first->block != second->block ||
         !std::ranges::equal(first->fields, second->fields, equal_but_for_case))
       return false;

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "frazil/base/check.h"
+#include "frazil/frontend/sql/functions/expansions.h"
 #include "frazil/frontend/sql/type_names.h"
 
 namespace frazil::sql_frontend {
@@ -78,7 +79,9 @@ Binding bind_sql(const Call& call) {
     for (ExprPtr& value : values) value = with_clauses(value, call, clauses, function->traits);
     keep_distinct_and_first(values, call, clauses);
   }
-  Binding binding{{}, Rewrite{function->expand({call, name, std::move(arguments)})}};
+  const ExprPtr expansion = function->expand({call, name, std::move(arguments)});
+  Binding binding{{}, Rewrite{expansion}};
+  if (expansion->name == "alias") binding.name = expansion->options.get<std::string>("name");
   if (function->traits.is_unnamed) binding.name = "literal";
   if (call.options.has("output_name")) binding.name = call.options.get<std::string>("output_name");
   if (name.starts_with("case")) binding.name = call.arguments[name == "case" ? 1 : 2].name;
@@ -94,6 +97,9 @@ const FunctionFamily kFamily([](Registry& registry) {
                             {"names", OptionKind::Texts},
                             {"operator", OptionKind::Text},
                             {"width", OptionKind::Integer},
+                            // A lambda, which has `width` parameters.
+                            {"body", OptionKind::Expression},
+                            {"captured", 0},
                             // An aggregate's clauses.
                             {"distinct", false},
                             {"filter", false},
@@ -147,23 +153,38 @@ std::vector<ExprPtr> SqlCall::alike(std::vector<size_t> indices) const {
     const std::optional<DataType>& target = type(index) == String && !has_text_column ? for_text
                                             : type(index).is_decimal() ? for_decimals
                                                                        : std::optional<DataType>();
-    values.push_back(target && constant(index) ? literal_as(index, *target) : arguments_[index]);
+    values.push_back(target && constant(index) ? as(index, literal_type(index, *target))
+                                               : arguments_[index]);
   }
   return values;
 }
 
 // The type is widened where the literal says more than it could hold.
-ExprPtr SqlCall::literal_as(size_t index, const DataType& target) const {
-  if (type(index) != String || constant(index)->is_null()) return as(index, target);
+DataType SqlCall::literal_type(size_t index, const DataType& target) const {
+  if (type(index) != String || constant(index)->is_null()) return target;
   const std::string text = constant(index)->as_string();
-  if (target == Date && text.find(':') != std::string::npos) return as(index, Datetime());
-  if (const size_t point = text.find('.');
-      target.is_decimal() || (target.is_integer() && point != std::string::npos)) {
-    const size_t scale = point == std::string::npos ? 0 : text.size() - point - 1;
-    return as(index, Decimal(kMaxDecimalPrecision,
-                             static_cast<int>(std::min<size_t>(scale, kMaxDecimalPrecision))));
+  if (target == Date && text.find(':') != std::string::npos) return Datetime();
+  const size_t point = text.find('.');
+  if (!target.is_decimal() && !(target.is_integer() && point != std::string::npos)) return target;
+  const size_t scale = point == std::string::npos ? 0 : text.size() - point - 1;
+  return Decimal(kMaxDecimalPrecision,
+                 static_cast<int>(std::min<size_t>(scale, kMaxDecimalPrecision)));
+}
+
+std::optional<Scalar> SqlCall::constant_as(size_t index, const DataType& type) const {
+  if (!constant(index) || this->type(index) == type) return constant(index);
+  return folded(sql_cast(make_literal(*constant(index)), this->type(index), type));
+}
+
+ExprPtr SqlCall::expand_as(std::span<const DataType> types, const Expansion& expand) const {
+  std::vector<Argument> described(call_.arguments.begin(), call_.arguments.end());
+  std::vector<ExprPtr> arguments = arguments_;
+  for (size_t i = 0; i < types.size(); ++i) {
+    if (types[i] == type(i)) continue;
+    described[i] = {types[i], argument_name(i), constant_as(i, types[i])};
+    arguments[i] = as(i, types[i]);
   }
-  return as(index, target);
+  return expand({{call_.name, described, call_.options}, name_, std::move(arguments)});
 }
 
 void SqlCall::refuse() const {

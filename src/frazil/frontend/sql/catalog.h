@@ -34,6 +34,11 @@ class SqlCall {
     return call_.arguments[index].literal;
   }
 
+  // Whether it is a number written as a literal, whose type yields to that of another operand.
+  bool is_bare_number(size_t index) const { return call_.arguments[index].untyped; }
+  // Its value after SQL's CAST, if it is a constant and converts.
+  std::optional<Scalar> constant_as(size_t index, const DataType& type) const;
+
   // These throw SQLSyntaxError unless the argument is such a constant.
   std::string constant_text(size_t index) const;
   int64_t constant_integer(size_t index) const;
@@ -44,12 +49,16 @@ class SqlCall {
   // and a decimal literal that of a float. Without `indices`, all of them.
   std::vector<ExprPtr> alike(std::vector<size_t> indices = {}) const;
 
+  // The type that alike() gives to a constant which meets `target`.
+  DataType literal_type(size_t index, const DataType& target) const;
+  // Expands the same call, with its arguments cast to `types`.
+  ExprPtr expand_as(std::span<const DataType> types,
+                    const std::function<ExprPtr(const SqlCall&)>& expand) const;
+
   // Throws InvalidOperationError: the function does not take arguments of these types.
   [[noreturn]] void refuse() const;
 
  private:
-  ExprPtr literal_as(size_t index, const DataType& target) const;
-
   const Call& call_;
   std::string name_;
   std::vector<ExprPtr> arguments_;
@@ -70,11 +79,14 @@ struct SqlTraits {
   bool takes_ordered_value = false;
   // Of an aggregate: whether the order of its rows matters. If not, its ORDER BY is dropped.
   bool reads_order = false;
-  // It gets the options `now` (microseconds since 1970) and `seed`, which are fixed for a
+  // It gets the options `now` (see Environment) and `seed`, which are fixed for a
   // statement.
   bool is_volatile = false;
   // Its result is named "literal", as in Polars, and not after its first argument.
   bool is_unnamed = false;
+  // Whether it takes, and whether it gives, intervals that may have months: see intervals.h.
+  bool keeps_months = false;
+  bool gives_months = false;
 };
 
 struct SqlFunction {

@@ -10,6 +10,7 @@ namespace {
 struct PatternByte {
   char byte;
   bool is_wildcard;
+  bool is_escaped;
 
   bool is_any_text() const { return is_wildcard && byte == '%'; }
 };
@@ -21,23 +22,63 @@ std::vector<PatternByte> unescaped(std::string_view pattern, std::string_view es
     if (is_escaped) at += escape.size();
     if (at == pattern.size())
       fail<SQLSyntaxError>("a LIKE pattern cannot end with its escape character");
-    bytes.push_back({pattern[at], !is_escaped && (pattern[at] == '%' || pattern[at] == '_')});
+    bytes.push_back(
+        {pattern[at], !is_escaped && (pattern[at] == '%' || pattern[at] == '_'), is_escaped});
   }
   return bytes;
+}
+
+void append_plain(std::string& regex, char byte) {
+  if (std::string_view("\\.+*?()|[]{}^$-").find(byte) != std::string_view::npos) regex += '\\';
+  regex += byte;
 }
 
 }  // namespace
 
 std::string like_to_regex(std::string_view pattern, std::string_view escape, bool ignores_case) {
-  constexpr std::string_view kSpecial = "\\.+*?()|[]{}^$";
   std::string regex = ignores_case ? "(?is)^" : "(?s)^";
-  for (const auto [byte, is_wildcard] : unescaped(pattern, escape)) {
-    if (is_wildcard) {
+  for (const PatternByte& one : unescaped(pattern, escape))
+    one.is_wildcard ? void(regex += one.byte == '%' ? ".*" : ".") : append_plain(regex, one.byte);
+  return regex + '$';
+}
+
+std::string similar_to_regex(std::string_view pattern, std::string_view escape) {
+  std::string regex = "(?s)^(?:";
+  size_t open_brackets = 0;
+  for (const auto [byte, is_wildcard, is_escaped] : unescaped(pattern, escape)) {
+    if (is_escaped && std::string_view("dDsSwW").find(byte) != std::string_view::npos) {
+      (regex += '\\') += byte;
+    } else if (is_escaped || byte == '\\' ||
+               (open_brackets == 0 && (byte == '.' || byte == '^' || byte == '$'))) {
+      append_plain(regex, byte);
+    } else if (is_wildcard && open_brackets == 0) {
       regex += byte == '%' ? ".*" : ".";
-      continue;
+    } else {
+      if (byte == '[') ++open_brackets;
+      if (byte == ']' && open_brackets > 0) --open_brackets;
+      regex += byte;
     }
-    if (kSpecial.find(byte) != std::string_view::npos) regex += '\\';
-    regex += byte;
+  }
+  return regex + ")$";
+}
+
+std::string glob_to_regex(std::string_view pattern) {
+  std::string regex = "(?s)^";
+  for (size_t at = 0; at < pattern.size(); ++at) {
+    const char byte = pattern[at];
+    const size_t first = at + (pattern.substr(at).starts_with("[!") ? 2 : 1);
+    if (const size_t end = byte == '[' ? pattern.find(']', first + 1) : std::string_view::npos;
+        end != std::string_view::npos) {
+      regex += first > at + 1 ? "[^" : "[";
+      for (size_t i = first; i < end; ++i)
+        pattern[i] == '-' ? void(regex += '-') : append_plain(regex, pattern[i]);
+      regex += ']';
+      at = end;
+    } else if (byte == '*' || byte == '?') {
+      regex += byte == '*' ? ".*" : ".";
+    } else {
+      append_plain(regex, byte == '\\' && at + 1 < pattern.size() ? pattern[++at] : byte);
+    }
   }
   return regex + '$';
 }

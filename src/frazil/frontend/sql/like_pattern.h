@@ -1,4 +1,4 @@
-// The patterns of LIKE, where % stands for any text and _ for one character.
+// The patterns of LIKE and its kin. In LIKE, % stands for any text and _ for one character.
 #pragma once
 
 #include <optional>
@@ -9,6 +9,11 @@ namespace frazil::sql_frontend {
 
 // A regular expression that matches the same whole texts. `escape` is one character or empty.
 std::string like_to_regex(std::string_view pattern, std::string_view escape, bool ignores_case);
+
+// Likewise for SIMILAR TO, which adds | * + ? {m,n} ( ) and [ ] as regular expressions have them.
+std::string similar_to_regex(std::string_view pattern, std::string_view escape);
+// Likewise for GLOB, which has *, ? and [ ].
+std::string glob_to_regex(std::string_view pattern);
 
 // A pattern whose only wildcards are a % at either end, which a plain search can test.
 struct PlainPattern {

@@ -46,6 +46,10 @@ bool Parser::special_arguments(Expression& node) {
   } else if (node.name == "position") {
     node.name = "strpos";
     const ExpressionPtr part = expression(Level::Pattern);
+    if (accept(",")) {
+      arguments = {part, expression()};
+      return true;
+    }
     expect("in");
     arguments = {expression(), part};
   } else if (node.name == "substring" || node.name == "substr" || node.name == "overlay") {

@@ -35,8 +35,9 @@ Scalar number_value(const std::string& text, bool is_negative) {
 
 bool is_interval_unit(std::string_view word) {
   if (word.ends_with('s')) word.remove_suffix(1);
-  for (const std::string_view unit : {"year", "quarter", "month", "week", "day", "hour", "minute",
-                                      "second", "millisecond", "microsecond", "nanosecond"}) {
+  for (const std::string_view unit :
+       {"year", "quarter", "month", "week", "day", "hour", "minute", "second", "millisecond",
+        "microsecond", "nanosecond", "decade", "century", "centurie", "millennium", "millennia"}) {
     if (word == unit) return true;
   }
   return false;
@@ -116,6 +117,7 @@ ExpressionPtr Parser::keyword_operand() {
     return finish(
         {.kind = Kind::Subquery, .span = start, .name = "array", .query = query_in_parentheses()});
   }
+  if (is_at("map") && is_at("{", 1)) return map_literal();
   const Token::Kind next = peek(1).kind;
   const bool has_value = next == Token::Kind::Text || next == Token::Kind::Parameter;
   if (is_at("interval") && (has_value || next == Token::Kind::Number || is_at("(", 1) ||
@@ -152,7 +154,8 @@ ExpressionPtr Parser::case_expression() {
 // INTERVAL '1 day', or a count and a unit, which are put together as such a text.
 ExpressionPtr Parser::interval() {
   const Span start = advance().span;
-  ExpressionPtr text = expression(Level::Sign);
+  // In INTERVAL '1 day'::text, the cast is of the interval.
+  ExpressionPtr text = peek().kind == Token::Kind::Text ? operand() : expression(Level::Sign);
   if (is_interval_unit(peek().key)) {
     const Token& unit = advance();
     text = call(start, "||", {text, literal(unit.span, " " + unit.key)});
@@ -165,8 +168,38 @@ ExpressionPtr Parser::interval() {
 ExpressionPtr Parser::list_literal(const Span& start) {
   expect("[");
   Expressions elements = is_at("]") ? Expressions() : expressions();
+  if (elements.size() == 1 && accept("for")) return comprehension(start, elements[0]);
   expect("]");
   return call(start, "list_value", std::move(elements));
+}
+
+// The rest of [value FOR x IN list IF condition].
+ExpressionPtr Parser::comprehension(const Span& start, const ExpressionPtr& value) {
+  const std::vector<std::string> parameters{identifier().name};
+  const auto lambda_of = [&](const ExpressionPtr& body) {
+    return finish({.kind = Kind::Lambda, .span = start, .arguments = {body}, .path = parameters});
+  };
+  expect("in");
+  ExpressionPtr list = expression();
+  if (accept("if")) list = call(start, "list_filter", {list, lambda_of(expression())});
+  expect("]");
+  return call(start, "list_transform", {list, lambda_of(value)});
+}
+
+ExpressionPtr Parser::map_literal() {
+  const Span start = advance().span;
+  expect("{");
+  Expressions keys;
+  Expressions values;
+  if (!is_at("}")) {
+    list_of([&] {
+      keys.push_back(expression());
+      expect(":");
+      values.push_back(expression());
+    });
+  }
+  expect("}");
+  return call(start, "map", {call(start, "list_value", keys), call(start, "list_value", values)});
 }
 
 ExpressionPtr Parser::struct_literal() {

@@ -90,17 +90,18 @@ ExpressionPtr Parser::infix(const ExpressionPtr& left, Level level) {
       {">", Level::Comparison},    {">=", Level::Comparison},   {"<=>", Level::Comparison},
       {"between", Level::Pattern}, {"in", Level::Pattern},      {"like", Level::Pattern},
       {"ilike", Level::Pattern},   {"similar", Level::Pattern}, {"regexp", Level::Pattern},
-      {"rlike", Level::Pattern},   {"not", Level::Pattern},     {"||", Level::Other},
-      {"&", Level::Other},         {"|", Level::Other},         {"#", Level::Other},
-      {"<<", Level::Other},        {">>", Level::Other},        {"->", Level::Other},
-      {"->>", Level::Other},       {"#>", Level::Other},        {"#>>", Level::Other},
-      {"~", Level::Other},         {"~*", Level::Other},        {"!~", Level::Other},
-      {"!~*", Level::Other},       {"~~", Level::Other},        {"~~*", Level::Other},
-      {"!~~", Level::Other},       {"!~~*", Level::Other},      {"^@", Level::Other},
-      {"@>", Level::Other},        {"<@", Level::Other},        {"&&", Level::Other},
-      {"+", Level::Sum},           {"-", Level::Sum},           {"*", Level::Product},
-      {"/", Level::Product},       {"//", Level::Product},      {"%", Level::Product},
-      {"^", Level::Power},         {"**", Level::Power},        {"at", Level::Zone}};
+      {"rlike", Level::Pattern},   {"glob", Level::Pattern},    {"not", Level::Pattern},
+      {"||", Level::Other},        {"&", Level::Other},         {"|", Level::Other},
+      {"#", Level::Other},         {"<<", Level::Other},        {">>", Level::Other},
+      {"->", Level::Other},        {"->>", Level::Other},       {"#>", Level::Other},
+      {"#>>", Level::Other},       {"~", Level::Other},         {"~*", Level::Other},
+      {"!~", Level::Other},        {"!~*", Level::Other},       {"~~", Level::Other},
+      {"~~*", Level::Other},       {"!~~", Level::Other},       {"!~~*", Level::Other},
+      {"^@", Level::Other},        {"@>", Level::Other},        {"<@", Level::Other},
+      {"&&", Level::Other},        {"+", Level::Sum},           {"-", Level::Sum},
+      {"*", Level::Product},       {"/", Level::Product},       {"//", Level::Product},
+      {"%", Level::Product},       {"^", Level::Power},         {"**", Level::Power},
+      {"at", Level::Zone}};
   const std::string& key = peek().key;
   const auto found = kLevels.find(key);
   if (found == kLevels.end() || found->second <= level) return nullptr;
@@ -183,7 +184,7 @@ ExpressionPtr Parser::pattern_test(const ExpressionPtr& left) {
     expect("and");
     test = call(left->span, is_symmetric ? "between symmetric" : "between",
                 {left, low, expression(Level::Pattern)});
-  } else if (is_at_any({"like", "ilike", "regexp", "rlike", "similar"})) {
+  } else if (is_at_any({"like", "ilike", "regexp", "rlike", "similar", "glob"})) {
     const std::string& word = advance().key;
     if (word == "similar") expect("to");
     Expressions operands{left, expression(Level::Pattern)};
@@ -233,7 +234,8 @@ ExpressionPtr Parser::postfixed(ExpressionPtr value) {
 ExpressionPtr Parser::subscript(const ExpressionPtr& value) {
   Expressions operands{value, is_at(":") ? literal(peek().span, 1) : expression()};
   const bool is_slice = accept(":");
-  if (is_slice) operands.push_back(is_at("]") ? literal(peek().span, -1) : expression());
+  if (is_slice) operands.push_back(is_at_any({"]", ":"}) ? literal(peek().span, -1) : expression());
+  if (is_slice && accept(":")) operands.push_back(expression());
   expect("]");
   return call(value->span, is_slice ? "[:]" : "[]", std::move(operands));
 }

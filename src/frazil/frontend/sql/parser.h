@@ -85,6 +85,8 @@ class Parser {
   ExpressionPtr case_expression();
   ExpressionPtr interval();
   ExpressionPtr list_literal(const Span& start);
+  ExpressionPtr comprehension(const Span& start, const ExpressionPtr& value);
+  ExpressionPtr map_literal();
   ExpressionPtr struct_literal();
   ExpressionPtr name_or_star();
   ExpressionPtr star(const Span& start, std::vector<std::string> path);

@@ -1,8 +1,11 @@
 #include "frazil/frontend/sql/translate.h"
 
+#include <algorithm>
 #include <chrono>
+#include <ctime>
 #include <random>
 
+#include "frazil/frontend/sql/names.h"
 #include "frazil/frontend/sql/parse.h"
 
 namespace frazil::sql_frontend {
@@ -25,6 +28,79 @@ std::string describe_arity(const Arity& arity) {
                                    : fmt::format("{} to {}", arity.least, arity.most);
 }
 
+bool is_text_literal(const Expression& node) {
+  return node.value && node.value->name == "lit" &&
+         node.value->options.get<Column>("value").type() == String;
+}
+
+// The parser writes INTERVAL n DAY as the text n || ' day'.
+bool is_count_and_unit(const Expression& text) {
+  return text.kind == Kind::Call && text.name == "||" && text.arguments.size() == 2 &&
+         is_text_literal(*text.arguments[1]);
+}
+
+// Whether its syntax shows that it is an interval, which may have months.
+bool is_written_interval(const Expression& node) {
+  if (node.kind != Kind::Call) return node.kind == Kind::Interval;
+  const Expressions& operands = node.arguments;
+  if (node.name == "cast") {
+    return node.options.has("dtype") &&
+           node.options.get<DataType>("dtype").id() == TypeId::Duration &&
+           (is_text_literal(*operands[0]) || is_count_and_unit(*operands[0]));
+  }
+  const auto is_interval = [](const ExpressionPtr& one) { return is_written_interval(*one); };
+  // The last comes first, since a long chain is nested in the first.
+  if (node.name == "+" || node.name == "-")
+    return !operands.empty() && std::all_of(operands.rbegin(), operands.rend(), is_interval);
+  if (node.name == "*") return std::any_of(operands.rbegin(), operands.rend(), is_interval);
+  if (node.name == "/")
+    return operands.size() == 2 && !is_interval(operands[1]) && is_interval(operands[0]);
+  const SqlFunction* function = find_function_of(node);
+  return function != nullptr && function->traits.gives_months;
+}
+
+ExprPtr with_fields_read(ExprPtr value, std::span<const std::string> fields) {
+  for (const std::string& field : fields)
+    value = sql_call(".", {value}, {{"names", field}, {"output_name", field}});
+  return value;
+}
+
+// Translates a lambda's body. Each part that reads no parameter is left to the translator around
+// it, and captured.
+class LambdaTranslator final : public Translator {
+ public:
+  LambdaTranslator(Environment environment, Translator& outer,
+                   std::span<const std::string> parameters, std::vector<ExprPtr>& captured)
+      : Translator(environment), outer_(outer), parameters_(parameters), captured_(captured) {}
+
+  ExprPtr part(const Expression& expression) override {
+    if (expression.kind == Kind::Literal) return expression.value;
+    if (const auto index = parameter_of(expression))
+      return with_fields_read(make_argument(*index), std::span(expression.path).subspan(1));
+    const auto is_parameter = [&](const Expression& one) { return parameter_of(one).has_value(); };
+    if (find_part(expression, is_parameter) == nullptr) {
+      captured_.push_back(outer_.part(expression));
+      return make_argument(parameters_.size() + captured_.size() - 1);
+    }
+    if (expression.query || expression.window || is_aggregate(expression) ||
+        function_of(expression).traits.kind == SqlTraits::Kind::Unnest)
+      fail_at(expression.span, "this cannot read the parameter of a lambda");
+    return translate(expression);
+  }
+
+  ExprPtr part_for_each_row(const Expression& expression) override { return part(expression); }
+
+ private:
+  std::optional<size_t> parameter_of(const Expression& name) const {
+    return name.kind == Kind::Name ? find_name(parameters_, {name.path[0], name.span})
+                                   : std::nullopt;
+  }
+
+  Translator& outer_;
+  std::span<const std::string> parameters_;
+  std::vector<ExprPtr>& captured_;
+};
+
 class UnboundTranslator final : public Translator {
  public:
   using Translator::Translator;
@@ -32,7 +108,9 @@ class UnboundTranslator final : public Translator {
   ExprPtr part(const Expression& expression) override {
     switch (expression.kind) {
       case Kind::Literal: return expression.value;
-      case Kind::Name: return column(expression.path);
+      case Kind::Name:
+        return with_fields_read(make_column(expression.path[0]),
+                                std::span(expression.path).subspan(1));
       case Kind::Call:
       case Kind::Row:
       case Kind::Interval: return translate(expression);
@@ -48,14 +126,6 @@ class UnboundTranslator final : public Translator {
                ? value
                : make_expr("repeat", {value, make_expr("len")});
   }
-
- private:
-  static ExprPtr column(std::span<const std::string> path) {
-    ExprPtr value = make_column(path[0]);
-    for (const std::string& field : path.subspan(1))
-      value = sql_call(".", {value}, {{"names", field}, {"output_name", field}});
-    return value;
-  }
 };
 
 }  // namespace
@@ -63,7 +133,11 @@ class UnboundTranslator final : public Translator {
 Environment Environment::fresh() {
   thread_local std::mt19937_64 random{std::random_device()()};
   const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return {now / std::chrono::microseconds(1), static_cast<int64_t>(random() >> 2)};
+  const std::time_t seconds = now / std::chrono::seconds(1);
+  std::tm local{};
+  localtime_r(&seconds, &local);
+  return {(now + std::chrono::seconds(local.tm_gmtoff)) / std::chrono::microseconds(1),
+          static_cast<int64_t>(random() >> 2)};
 }
 
 const SqlFunction& function_of(const Expression& call) {
@@ -89,7 +163,8 @@ bool is_aggregate(const Expression& expression) {
 ExprPtr Translator::translate(const Expression& node) {
   if (node.window) return translate_window(node, *this);
   if (is_aggregate(node)) return aggregate(node);
-  if (ExprPtr moved = date_arithmetic(node)) return moved;
+  if (is_written_interval(node) && node.name != "cast")
+    return sql_call("interval", {with_months(node)});
   return scalar(node);
 }
 
@@ -99,8 +174,18 @@ ExprPtr Translator::scalar(const Expression& node) {
   if (node.is_distinct || node.filter || !node.order_by.empty() || node.limit || node.ignores_nulls)
     fail_at(node.span, "{} is not an aggregate, so it takes no such clause", node.name);
   std::vector<ExprPtr> arguments;
-  for (const ExpressionPtr& argument : node.arguments) arguments.push_back(part(*argument));
+  std::vector<ExprPtr> captured;
   Options options = node.options;
+  for (const ExpressionPtr& argument : node.arguments) {
+    if (argument->kind == Kind::Lambda && arguments.size() == 1) {
+      add_lambda(*argument, captured, options);
+      arguments.push_back(literal({}));
+    } else {
+      const bool keeps_months = traits.keeps_months && is_written_interval(*argument);
+      arguments.push_back(keeps_months ? with_months(*argument) : part(*argument));
+    }
+  }
+  arguments.insert(arguments.end(), captured.begin(), captured.end());
   if (traits.is_volatile) {
     options.set("now", environment_.now);
     options.set("seed", environment_.seed + static_cast<int64_t>(node.span.begin));
@@ -109,14 +194,21 @@ ExprPtr Translator::scalar(const Expression& node) {
   return sql_call(node.name, std::move(arguments), std::move(options));
 }
 
-// No type holds months, so an INTERVAL that is added or subtracted stays text until it is applied.
-ExprPtr Translator::date_arithmetic(const Expression& node) {
-  if ((node.name != "+" && node.name != "-") || node.arguments.size() != 2) return nullptr;
-  const bool is_first = node.arguments[1]->kind != Kind::Interval && node.name == "+";
-  const Expression& interval = *node.arguments[is_first ? 0 : 1];
-  if (interval.kind != Kind::Interval) return nullptr;
-  return sql_call(node.name + " interval",
-                  {part(*node.arguments[is_first ? 1 : 0]), part(*interval.arguments[0])});
+ExprPtr Translator::with_months(const Expression& interval) {
+  if (interval.kind != Kind::Interval && interval.name != "cast") return scalar(interval);
+  const Expression& text = *interval.arguments[0];
+  if (is_count_and_unit(text))
+    return sql_call("interval parts", {part(*text.arguments[0]), part(*text.arguments[1])});
+  return sql_call("interval parts", {part(text)});
+}
+
+void Translator::add_lambda(const Expression& lambda, std::vector<ExprPtr>& captured,
+                            Options& options) {
+  options.set(
+      "body",
+      LambdaTranslator(environment_, *this, lambda.path, captured).part(*lambda.arguments[0]));
+  options.set("width", lambda.path.size());
+  options.set("captured", captured.size());
 }
 
 ExprPtr Translator::aggregate(const Expression& node) {

@@ -12,7 +12,7 @@ namespace frazil::sql_frontend {
 struct Environment {
   static Environment fresh();
 
-  int64_t now;  // Microseconds since 1970.
+  int64_t now;  // Microseconds since 1970, on the local clock.
   int64_t seed;
 };
 
@@ -33,7 +33,8 @@ class Translator {
 
  private:
   ExprPtr scalar(const Expression& node);
-  ExprPtr date_arithmetic(const Expression& node);
+  ExprPtr with_months(const Expression& interval);
+  void add_lambda(const Expression& lambda, std::vector<ExprPtr>& captured, Options& options);
 
   Environment environment_;
 };

@@ -1,6 +1,7 @@
 #include "frazil/frontend/sql/type_names.h"
 
 #include "frazil/base/check.h"
+#include "frazil/frontend/sql/functions/intervals.h"
 
 namespace frazil::sql_frontend {
 namespace {
@@ -40,6 +41,7 @@ const std::map<std::string, DataType>& simple_types() {
 }
 
 std::string type_name(const DataType& type) {
+  if (has_interval_parts(type)) return "INTERVAL";
   switch (type.id()) {
     case TypeId::Null: return "NULL";
     case TypeId::Boolean: return "BOOLEAN";

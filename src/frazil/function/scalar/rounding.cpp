@@ -107,6 +107,55 @@ Binding bind_round(const Call& call) {
   }
 }
 
+template <Rounding kRounding>
+double round_float_at(double value, int64_t decimals) {
+  const PowerOfTen power(std::abs(static_cast<double>(decimals)));
+  if (decimals < 0) return to_whole<kRounding>(value / power.first) * power.first;
+  const double rounded =
+      to_whole<kRounding>(value * power.first * power.second) / power.second / power.first;
+  return std::isfinite(rounded) ? rounded : value;
+}
+
+// Each row has its own number of decimals, which is negative for tens, hundreds and so on.
+Binding bind_round_at(const Call& call) {
+  const DataType& input = call.type();
+  if (!input.is_numeric() || !call.type(1).is_integer()) call.refuse();
+  if (input != Float64 && !input.is_decimal()) {
+    const ExprPtr wide =
+        make_cast(make_argument(0), input.is_float() ? Float64 : Decimal(kMaxDecimalPrecision, 0));
+    return rewrite(
+        make_cast(make_expr("round_at", {wide, make_argument(1)}, call.options.given()), input));
+  }
+  const auto rounding = static_cast<Rounding>(call.options.choice("mode"));
+  const DataType type =
+      input == Float64
+          ? input
+          : Decimal(std::min(input.precision() + 1, kMaxDecimalPrecision), input.scale());
+  const auto kernel = [=](Columns columns) {
+    const Rows<int64_t> decimals(columns[1]);
+    if (type == Float64) {
+      const Rows<double> values(columns[0]);
+      const auto round =
+          std::array{round_float_at<Rounding::HalfToEven>,
+                     round_float_at<Rounding::HalfAwayFromZero>, round_float_at<Rounding::ToZero>}
+              .at(static_cast<size_t>(rounding));
+      return map_or_null<double>(columns, type, [&](size_t row, double& out) {
+        out = round(values[row], decimals[row]);
+        return true;
+      });
+    }
+    const Rows<int128_t> values(columns[0]);
+    const auto round = [&](size_t row, int128_t& out) {
+      const int128_t dropped = std::max<int128_t>(int128_t{type.scale()} - decimals[row], 0);
+      return dropped > kMaxDecimalPrecision ||
+             round_decimal(values[row], kPowersOfTen[static_cast<size_t>(dropped)], rounding, out);
+    };
+    return require_in_range("round", columns, map_or_null<int128_t>(columns, type, round));
+  };
+  const bool can_fail = input.is_decimal() && input.precision() == kMaxDecimalPrecision;
+  return {type, kernel, {input, Int64}, can_fail};
+}
+
 double to_significant(double value, int64_t digits) {
   if (value == 0 || !std::isfinite(value)) return value;
   const double shift = static_cast<double>(digits) - 1 - std::floor(std::log10(std::abs(value)));
@@ -184,10 +233,11 @@ const FunctionFamily kFamily([](Registry& registry) {
       {.options = {required("digits", OptionKind::Integer)}, .properties = kPropagatesNulls});
   registry.add("truncate", 1, bind_rounding<Rounding::ToZero>,
                {.options = {{"decimals", 0}}, .properties = kPropagatesNulls});
+  const OptionSpec mode = one_of("mode", {"half_to_even", "half_away_from_zero", "to_zero"});
   registry.add("round", 1, bind_round,
-               {.options = {{"decimals", 0},
-                            one_of("mode", {"half_to_even", "half_away_from_zero", "to_zero"})},
-                .properties = kPropagatesNulls});
+               {.options = {{"decimals", 0}, mode}, .properties = kPropagatesNulls});
+  registry.add("round_at", 2, bind_round_at,
+               {.options = {mode}, .properties = kPropagatesNulls | kInternal});
   registry.add("floor", 1, bind_rounding<Rounding::Down>, kPropagatesNulls);
   registry.add("ceil", 1, bind_rounding<Rounding::Up>, kPropagatesNulls);
 });

@@ -7,6 +7,9 @@
 namespace frazil {
 namespace {
 
+// No pattern that compiles has this many groups.
+constexpr int64_t kMostGroups = 1 << 16;
+
 Binding bind_extract(const Call& call) {
   const auto index = call.options.get<int64_t>("group_index");
   if (index < 0) fail<ArgumentError>("`group_index` must not be negative, but is {}", index);
@@ -15,8 +18,7 @@ Binding bind_extract(const Call& call) {
     const TextRows wanted(columns[1]);
     const Bitmap valid = joint_validity(columns);
     PartWriter parts(columns[0]);
-    // No pattern that compiles has this many groups.
-    std::vector<std::string_view> groups(std::min<int64_t>(index, 1 << 16) + 1);
+    std::vector<std::string_view> groups(std::min(index, kMostGroups) + 1);
     for (size_t row = 0; row < columns[0].size(); ++row) {
       const bool found =
           (!valid || valid[row]) && patterns[wanted[row]]->find(texts[row], 0, groups);
@@ -27,16 +29,21 @@ Binding bind_extract(const Call& call) {
   return with_patterns(call, String, text_casts(call, {String}), kernel);
 }
 
-Column extract_all(Columns columns, Patterns& patterns) {
-  const TextRows texts(columns[0]);
-  const TextRows wanted(columns[1]);
-  return split_strings(columns, [&](size_t row, PartWriter& parts) {
-    std::string_view match;
-    patterns[wanted[row]]->for_each_match(texts[row], {&match, 1}, [&] {
-      parts.add(row, match);
-      return true;
+Binding bind_extract_all(const Call& call) {
+  const auto index = call.options.get_if_declared<int64_t>("group_index");
+  if (index < 0) fail<ArgumentError>("the group must not be negative, but is {}", index);
+  const auto kernel = [index](Columns columns, Patterns& patterns) {
+    const TextRows texts(columns[0]);
+    const TextRows wanted(columns[1]);
+    std::vector<std::string_view> groups(std::min(index, kMostGroups) + 1);
+    return split_strings(columns, [&](size_t row, PartWriter& parts) {
+      patterns[wanted[row]]->for_each_match(texts[row], groups, [&] {
+        parts.add(row, groups.back());
+        return true;
+      });
     });
-  });
+  };
+  return with_patterns(call, List(String), text_casts(call, {String}), kernel);
 }
 
 // A struct of strings, where `fill(row, parts)` sets the fields of a row that is valid.
@@ -203,12 +210,9 @@ Binding bind_split_into_fields(const Call& call) {
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("str.extract", 2, bind_extract,
                {.options = {{"group_index", 1}}, .properties = kPropagatesNulls});
-  registry.add(
-      "str.extract_all", 2,
-      [](const Call& call) {
-        return with_patterns(call, List(String), text_casts(call, {String}), extract_all);
-      },
-      kPropagatesNulls);
+  registry.add("str.extract_all", 2, bind_extract_all, kPropagatesNulls);
+  registry.add("str.extract_all_of_group", 2, bind_extract_all,
+               {.options = {{"group_index", 1}}, .properties = kPropagatesNulls | kInternal});
   registry.add("str.extract_groups", 2, bind_extract_groups);
   registry.add("str.replace", 3, bind_replace, {.options = {{"literal", false}, {"n", 1}}});
   registry.add("str.replace_all", 3, bind_replace, {.options = {{"literal", false}}});

@@ -1,9 +1,11 @@
 // Comparisons, Boolean operators and conditional expressions, all in three-valued logic.
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
-#include "frazil/frontend/sql/catalog.h"
+#include "frazil/frontend/sql/functions/expansions.h"
+#include "frazil/frontend/sql/functions/intervals.h"
 #include "frazil/function/cast.h"
-#include "frazil/function/supertype.h"
+#include "frazil/function/scalar/text_kernel.h"
+#include "frazil/function/scalar/time_units.h"
 
 namespace frazil::sql_frontend {
 namespace {
@@ -22,6 +24,31 @@ const char* comparison_for(std::string_view symbol) {
 ExprPtr compare(const SqlCall& call, std::string_view symbol, size_t left, size_t right) {
   return make_expr(comparison_for(symbol), call.alike({left, right}));
 }
+
+// Intervals with months are compared as if each had 30 days, as in PostgreSQL.
+ExprPtr expand_comparison(const SqlCall& call) {
+  if (!has_interval_parts(call.type(0)) && !has_interval_parts(call.type(1)))
+    return compare(call, call.name(), 0, 1);
+  const IntervalParts left = interval_argument(call, 0);
+  const IntervalParts right = interval_argument(call, 1);
+  return op(comparison_for(call.name()), {left.rough_nanoseconds(), right.rough_nanoseconds()});
+}
+
+// Its result is of the type Null, so that it fits into any branch of a CASE.
+Binding bind_error(const Call& call) {
+  if (call.type() != String) call.refuse();
+  const auto kernel = [](const Column& messages) {
+    for (size_t row = 0; row < messages.size(); ++row) {
+      if (messages.is_valid(row)) fail<ComputeError>("{:.1000}", messages.string_at(row));
+    }
+    return Column::nulls(Null, messages.size());
+  };
+  return {.type = Null, .implementation = unary(kernel), .fallible = true};
+}
+
+const FunctionFamily kKernels([](Registry& registry) {
+  registry.add("sql_error", 1, bind_error, kPropagatesNulls | kInternal);
+});
 
 ExprPtr condition(const SqlCall& call, size_t index) {
   if (call.type(index) != Boolean && !call.type(index).is_null() && !call.constant(index))
@@ -53,29 +80,35 @@ ExprPtr expand_row_comparison(const SqlCall& call) {
   return result;
 }
 
-// The constants of an IN list as one list, if they all have one type with the value that is tested.
+// A constant of an IN list in the type of the value that is tested: null if no such value equals
+// it, and nothing if the two must be compared in another way.
+std::optional<Scalar> member_of_list(const SqlCall& call, size_t index, const DataType& type) {
+  const DataType& own = call.type(index);
+  const bool adapts = own == String || own.is_null() || (type.is_float() && own.is_numeric());
+  const auto value = call.constant_as(
+      index, adapts && call.constant(index) ? call.literal_type(index, type) : own);
+  if (!value || value->type() == type) return value;
+  const DataType& read = value->type();
+  const auto is_exact = [](const DataType& one) { return one.is_integer() || one.is_decimal(); };
+  const auto is_local = [](const DataType& one) {
+    return is_instant(one) && one.time_zone().empty();
+  };
+  if (!(is_exact(read) && is_exact(type)) && !(is_local(read) && is_local(type)))
+    return std::nullopt;
+  return convert_exactly(*value, type).value_or(Scalar::null(type));
+}
+
+// The constants of an IN list as one list, if they can all take the type of the value tested.
 ExprPtr constant_list(const SqlCall& call) {
-  DataType type = Null;
-  for (size_t i = 1; i < call.size(); ++i) {
-    if (!call.constant(i)) return nullptr;
-    const DataType& own = call.type(i);
-    const bool is_alike = own.is_null() || own == call.type() ||
-                          (own.is_integer() && call.type().is_integer()) ||
-                          (own == String && call.type().has_categories());
-    if (!is_alike || own.is_nested()) return nullptr;
-    type = *supertype(type, own);
-  }
+  const DataType type = call.type().has_categories() ? String : call.type();
+  if (type.is_null() || type.is_nested() || call.constant(0)) return nullptr;
   std::vector<Column> values;
-  for (size_t i = 1; i < call.size(); ++i)
-    values.push_back(cast_column(call.constant(i)->column(), type));
-  const Column all = concat_columns(type, values);
-  const std::array<int64_t, 2> offsets{0, std::ssize(values)};
-  return type.is_null()
-             ? nullptr
-             : make_literal(Scalar::at(
-                   Column::of_lists(List(type), Buffer::copy_of(offsets.data(), sizeof(offsets)),
-                                    all),
-                   0));
+  for (size_t i = 1; i < call.size(); ++i) {
+    const std::optional<Scalar> member = member_of_list(call, i, type);
+    if (!member) return nullptr;
+    if (!member->is_null()) values.push_back(member->column());
+  }
+  return list_of_values(concat_columns(type, values));
 }
 
 ExprPtr expand_in(const SqlCall& call) {
@@ -100,6 +133,11 @@ ExprPtr expand_in(const SqlCall& call) {
 // x = ANY (list) and its kin. A null element makes the answer null where it would be false.
 ExprPtr expand_any(const SqlCall& call) {
   if (call.type(1).is_null()) return literal(Scalar::null(Boolean));
+  if (call.type(1) == String && call.constant(1) && !call.type().is_null()) {
+    return sql_call(
+        "any", {call[0], call.as(1, List(call.type().has_categories() ? String : call.type()))},
+        call.options().given());
+  }
   if (call.type(1).id() != TypeId::List && call.type(1).id() != TypeId::Array) call.refuse();
   const auto symbol = call.options().get<std::string>("operator");
   const ExprPtr list = cast(call[1], List(call.type(1).inner()));
@@ -107,7 +145,7 @@ ExprPtr expand_any(const SqlCall& call) {
     return sql_call(test, {call[0], make_expr(extreme, {list})});
   };
   const ExprPtr found =
-      symbol == "="    ? make_expr("list.contains", {list, call[0]}, {{"nulls_equal", false}})
+      symbol == "="    ? sql_call("list_contains", {list, call[0]})
       : symbol == "<>" ? make_expr("or", {against("<>", "list.min"), against("<>", "list.max")})
                        : against(symbol.c_str(), symbol[0] == '<' ? "list.max" : "list.min");
   const ExprPtr length = make_expr("list.len", {list});
@@ -152,8 +190,7 @@ Expansion on_alike(const char* function) {
 const SqlFamily kFamily(
     "Conditions",
     {
-        {"=,<>,<,<=,>,>=,<=>", 2, "", "",
-         [](const SqlCall& call) { return compare(call, call.name(), 0, 1); }},
+        {"=,<>,<,<=,>,>=,<=>", 2, "", "", expand_comparison, kKeepsMonths},
         {"and,or", Arity::variadic(2), "", "", expand_chain},
         {"not", 1, "", "",
          [](const SqlCall& call) { return make_expr("not", {condition(call, 0)}); }},
@@ -174,12 +211,10 @@ const SqlFamily kFamily(
         {"case", Arity::variadic(3), "", "", expand_case},
         {"case of", Arity::variadic(4), "", "", expand_case},
         {"assign", 3, "", "", expand_assign},
-        {"if",
-         3,
-         "condition, a, b",
-         "`a` where the condition is true, and else `b`.",
-         expand_case,
-         {.is_unnamed = true}},
+        {"if", 3, "condition, a, b", "`a` where the condition is true, and else `b`.", expand_case,
+         kUnnamed},
+        {"error", 1, "message", "Raises an error for a row that reaches it with a message.",
+         taking({kText}, calling("sql_error"))},
         {"coalesce", Arity::variadic(1), "a, b, ...", "The first that is not null.",
          on_alike("coalesce")},
         {"ifnull,nvl", 2, "a, b", "`b` where `a` is null.", on_alike("coalesce")},
