@@ -66,6 +66,7 @@ generate_series(ts, ts - INTERVAL 2 HOUR, INTERVAL '-1 hour'); range(b,0,-1); ra
 """
 NESTED = """
 l||l; l||NULL; l[2:]; l[-2:-1]; l[b:1]; l[0:9]; l[NULL]; l[i:]; list_slice(l,1,3,2); l[3:1:-1]; [i,b]
+l < [3,b]; l >= [3,1,1]; [b] > [2,0]; [b] <= [2]; {'p':b,'q':1} < {'p':2,'q':b}
 list_concat(l,NULL,[9]); list_append(l,b); list_prepend(NULL,l); list_append([],1); list_contains(n,2)
 list_contains(n,NULL); list_contains(l,1.0e0); list_contains([d],'2024-01-31'); contains(l,1); l @> [1]
 l <@ [1,3]; l && n; list_has_all(n,[]); list_sort(list_intersect(l,n)); list_position(n,2); list_unique(n)

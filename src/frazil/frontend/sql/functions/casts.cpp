@@ -96,12 +96,7 @@ ExprPtr expand_cast(const SqlCall& call) {
 }
 
 ExprPtr expand_interval_text(const SqlCall& call) {
-  IntervalParts parts = interval_argument(call, 0).filled();
-  if (!has_interval_parts(call.type())) {
-    const ExprPtr total = parts.rough_nanoseconds();
-    parts.days = op("truncdiv", {total, int128_t{kNanosecondsPerDay}});
-    parts.nanoseconds = op("remainder", {total, int128_t{kNanosecondsPerDay}});
-  }
+  const IntervalParts parts = displayed_interval(call, 0);
   return op("sql_interval_text", {parts.months, parts.days, parts.nanoseconds});
 }
 

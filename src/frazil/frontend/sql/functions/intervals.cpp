@@ -307,6 +307,14 @@ IntervalParts interval_argument(const SqlCall& call, size_t index) {
               op("mul", {cast(cast(call[index], Int64), Int128), nanoseconds_per_tick(type)})};
 }
 
+IntervalParts displayed_interval(const SqlCall& call, size_t index) {
+  IntervalParts parts = interval_argument(call, index).filled();
+  if (has_interval_parts(call.type(index))) return parts;
+  const ExprPtr total = parts.rough_nanoseconds();
+  return {parts.months, cast(op("truncdiv", {total, wide_number(kNanosecondsPerDay)}), Int64),
+          op("remainder", {total, wide_number(kNanosecondsPerDay)})};
+}
+
 ExprPtr without_months(const SqlCall& call, size_t index) {
   if (!has_interval_parts(call.type(index))) return call[index];
   const IntervalParts parts = interval_argument(call, index);

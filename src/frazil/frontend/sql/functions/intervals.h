@@ -30,6 +30,8 @@ DataType full_interval_type();
 
 // Of an argument that is an interval, a text or NULL.
 IntervalParts interval_argument(const SqlCall& call, size_t index);
+// Likewise with all parts set, and the whole days of a Duration as days.
+IntervalParts displayed_interval(const SqlCall& call, size_t index);
 // The argument as a Duration if it is such a struct, and else as it is.
 ExprPtr without_months(const SqlCall& call, size_t index);
 

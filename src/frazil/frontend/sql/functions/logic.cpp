@@ -4,8 +4,10 @@
 #include "frazil/frontend/sql/functions/expansions.h"
 #include "frazil/frontend/sql/functions/intervals.h"
 #include "frazil/function/cast.h"
-#include "frazil/function/scalar/text_kernel.h"
+#include "frazil/function/scalar/kernel.h"
+#include "frazil/function/scalar/row_comparison.h"
 #include "frazil/function/scalar/time_units.h"
+#include "frazil/function/supertype.h"
 
 namespace frazil::sql_frontend {
 namespace {
@@ -21,8 +23,25 @@ const char* comparison_for(std::string_view symbol) {
   return found->second;
 }
 
+// Other databases count days in `end - start > 30`, whereas the engine would count microseconds.
+void refuse_count_of_ticks(const SqlCall& call, size_t interval, size_t number) {
+  if (call.type(interval).id() != TypeId::Duration || !call.type(number).is_numeric()) return;
+  const std::optional<Scalar>& known = call.constant(number);
+  if (known && (known->is_null() || known->as_double() == 0)) return;
+  fail<InvalidOperationError>(
+      "cannot compare an INTERVAL with a number, which has no unit: write INTERVAL '30 days', or "
+      "use date_diff('day', start, end)");
+}
+
 ExprPtr compare(const SqlCall& call, std::string_view symbol, size_t left, size_t right) {
-  return make_expr(comparison_for(symbol), call.alike({left, right}));
+  refuse_count_of_ticks(call, left, right);
+  refuse_count_of_ticks(call, right, left);
+  const bool is_ordering = symbol != "=" && symbol != "<>" && symbol != "<=>";
+  if (!is_ordering || !call.type(left).is_nested() || !call.type(right).is_nested())
+    return make_expr(comparison_for(symbol), call.alike({left, right}));
+  if (symbol == ">" || symbol == "<=") std::swap(left, right);
+  const ExprPtr is_less = op("sql_nested_less", {call[left], call[right]});
+  return symbol.ends_with('=') ? op("not", {is_less}) : is_less;
 }
 
 // Intervals with months are compared as if each had 30 days, as in PostgreSQL.
@@ -46,7 +65,19 @@ Binding bind_error(const Call& call) {
   return {.type = Null, .implementation = unary(kernel), .fallible = true};
 }
 
+// Lists and structs are ordered as ORDER BY orders them: by the first element that differs.
+Binding bind_nested_less(const Call& call) {
+  if (!call.type(0).is_nested() || !call.type(1).is_nested()) call.refuse();
+  const DataType type = common_type(call);
+  const auto kernel = [](Columns columns) {
+    return Column::of_bits(columns[0].size(), less_rows(columns[0], columns[1]),
+                           joint_validity(columns));
+  };
+  return {Boolean, kernel, {type, type}};
+}
+
 const FunctionFamily kKernels([](Registry& registry) {
+  registry.add("sql_nested_less", 2, bind_nested_less, kPropagatesNulls | kInternal);
   registry.add("sql_error", 1, bind_error, kPropagatesNulls | kInternal);
 });
 

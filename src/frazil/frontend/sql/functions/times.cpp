@@ -81,14 +81,10 @@ bool is_below_a_second(const std::string& part) {
 }
 
 ExprPtr part_of_interval(const SqlCall& call, const std::string& part, size_t index) {
-  IntervalParts parts = interval_argument(call, index).filled();
-  const ExprPtr total = parts.rough_nanoseconds();
-  if (!has_interval_parts(call.type(index))) {
-    parts.days = op("truncdiv", {total, int128_t{kNanosecondsPerDay}});
-    parts.nanoseconds = op("remainder", {total, int128_t{kNanosecondsPerDay}});
-  }
+  const IntervalParts parts = displayed_interval(call, index);
   // A year has 365.25 days here, rather than twelve months of 30.
-  if (part == "epoch") return formula("a / 1e9 + b // 12 * 453600", {total, parts.months});
+  if (part == "epoch")
+    return formula("a / 1e9 + b // 12 * 453600", {parts.rough_nanoseconds(), parts.months});
   if (is_below_a_second(part))
     return formula("a % 60000000000 / b", {parts.nanoseconds, length_of(part)});
   const ExprPtr count = part == "day"    ? parts.days
