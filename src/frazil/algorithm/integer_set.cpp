@@ -24,22 +24,6 @@ uint64_t bloom_pattern(uint64_t hash) {
   return bit(8) | bit(14) | bit(20);
 }
 
-// Branch-free, since the outcome is often as good as random.
-template <typename Test>
-Indices rows_where(size_t rows, const Test& test) {
-  Vector<uint32_t> kept(rows);
-  kept.resize(vectorized([=, out = kept.data()] {
-    size_t count = 0;
-#pragma GCC unroll 4
-    for (size_t row = 0; row < rows; ++row) {
-      out[count] = static_cast<uint32_t>(row);
-      count += test(row);
-    }
-    return count;
-  }));
-  return kept;
-}
-
 }  // namespace
 
 bool IntegerSet::supports(const DataType& type) {
@@ -107,7 +91,7 @@ bool IntegerSet::may_overlap(const Scalar& lower, const Scalar& upper) const {
   return to >= (low_ ^ flip) && from <= (low_ ^ flip) + span_;
 }
 
-Indices IntegerSet::select(const Column& column, Vector<uint64_t>& scratch) const {
+Bitmap IntegerSet::contains(const Column& column, Vector<uint64_t>& scratch) const {
   const uint64_t* values = key_words(column, 0, scratch);
   const uint64_t* words = words_.data();
   if (exact_) {
@@ -118,11 +102,13 @@ Indices IntegerSet::select(const Column& column, Vector<uint64_t>& scratch) cons
         out[row] = static_cast<uint32_t>(std::min(values[row] - low, beyond));
       }
     });
-    return Indices::of_set_bits(gather_bits(Bitmap(words_.share()), std::move(bits)), rows);
+    return gather_bits(Bitmap(words_.share()), std::move(bits));
   }
-  return rows_where(column.size(), [=, shift = bloom_shift_](size_t row) {
-    const uint64_t hash = hash_word(values[row]);
-    return static_cast<size_t>((bloom_pattern(hash) & ~words[hash >> shift]) == 0);
+  return vectorized([=, rows = column.size(), shift = bloom_shift_] {
+    return Bitmap::from_test(rows, [=](size_t row) {
+      const uint64_t hash = hash_word(values[row]);
+      return (bloom_pattern(hash) & ~words[hash >> shift]) == 0;
+    });
   });
 }
 

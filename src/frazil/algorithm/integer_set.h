@@ -18,8 +18,9 @@ class IntegerSet {
   bool is_exact() const { return exact_; }
   bool may_overlap(const Scalar& lower, const Scalar& upper) const;
 
-  // The rows of a column, of any form, whose value may be in the set.
-  Indices select(const Column& column, Vector<uint64_t>& scratch) const;
+  // For each row of a column of any form, whether its value may be in the set. A null gives
+  // anything.
+  Bitmap contains(const Column& column, Vector<uint64_t>& scratch) const;
 
   // For an exact set: how many values it has, and each row's position among them or kNoId.
   size_t size() const { return size_; }

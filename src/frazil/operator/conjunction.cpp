@@ -77,8 +77,7 @@ void Conjunction::run(Test& test, const Read& read) {
   if (!is_dense || test.is_barrier || test.keys || test.cost >= kCostlyTest) apply_mask();
   test.rows_in += static_cast<double>(passing_);
   if (test.keys) {
-    Vector<uint64_t> scratch;
-    narrow(test.keys->select(as_filter_keys(column(test.columns[0], read)), scratch));
+    narrow(select_keys(test, column(test.columns[0], read)));
   } else {
     Batch input{loaded_.rows, {}};
     for (const size_t position : test.columns) input.columns.push_back(column(position, read));
@@ -87,6 +86,29 @@ void Conjunction::run(Test& test, const Read& read) {
     passing_ = mask_.count_set(input.rows);
   }
   test.rows_out += static_cast<double>(passing_);
+}
+
+// A dictionary is tested once, as soon as its rows would have cost as much. Null keys match
+// nothing.
+Indices Conjunction::select_keys(Test& test, const Column& keys) {
+  Vector<uint64_t> scratch;
+  const Bitmap validity = keys.row_validity();
+  if (keys.is_indexed() && !(test.dictionary && test.dictionary.is(keys.base()))) {
+    test.dictionary = keys.base();
+    test.dictionary_rows = 0;
+    test.passing_entries = {};
+  }
+  if (keys.is_indexed() && keys.base().size() > 0 &&
+      (test.dictionary_rows += keys.size()) >= keys.base().size()) {
+    if (!test.passing_entries)
+      test.passing_entries = test.keys->contains(as_filter_keys(keys.base()), scratch);
+    return Indices::of_set_bits(
+        intersect(gather_bits(test.passing_entries, keys.indices()), validity, keys.size()),
+        keys.size());
+  }
+  return Indices::of_set_bits(
+      intersect(test.keys->contains(as_filter_keys(keys), scratch), validity, keys.size()),
+      keys.size());
 }
 
 const Column& Conjunction::column(size_t position, const Read& read) {

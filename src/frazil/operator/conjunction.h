@@ -30,9 +30,14 @@ class Conjunction {
     bool is_optional = false;  // It may be given up.
     double rows_in = 0;
     double rows_out = 0;
+    // The dictionary that the keys came from last, its rows so far, and which of its entries pass.
+    Column dictionary = {};
+    size_t dictionary_rows = 0;
+    Bitmap passing_entries = {};
   };
 
   void run(Test& test, const Read& read);
+  static Indices select_keys(Test& test, const Column& keys);
   const Column& column(size_t position, const Read& read);
   void narrow(const Indices& kept);
   void apply_mask();

@@ -4,6 +4,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/io/parquet/run_reader.h"
 #include "frazil/platform/cpu.h"
+#include "frazil/platform/expansion.h"
 
 namespace frazil::parquet_io {
 namespace {
@@ -17,6 +18,15 @@ using Positions = std::span<const uint32_t>;
 Column spread(const Column& values, size_t rows, const Bitmap& validity) {
   if (values.size() == rows) return values;
   if (values.size() == 0) return Column::constant(Column::nulls(values.type(), 1), rows);
+  if (values.is_indexed() && !values.validity()) {
+    Vector<uint64_t> words(divide_up(rows, 64));
+    for (size_t i = 0; i < words.size(); ++i)
+      words[i] = validity.word(i) & low_bits(std::min<size_t>(64, rows - 64 * i));
+    Vector<uint32_t> indices(64 * words.size());
+    expand_values(values.indices().data(), words, indices.data());
+    indices.resize(rows);
+    return Column::indexed(values.base(), std::move(indices), validity);
+  }
   // A null row repeats the value before it, or else the first.
   Vector<uint32_t> positions(rows);
   uint32_t* out = positions.data();
