@@ -25,6 +25,9 @@ SUBQUERIES = [
        s.amount < (SELECT max(amount) FROM sales o WHERE o.shop <> p.shop AND o.item = s.item))""",
     "SELECT shop FROM sales s GROUP BY shop HAVING EXISTS (FROM shops p WHERE p.shop = count(s.id))",
     "SELECT (SELECT max(s.id)) FROM sales s",
+    """SELECT (WITH RECURSIVE r(n) AS (SELECT s.shop UNION ALL SELECT n + 1 FROM r WHERE n < id)
+       SELECT sum(n) FROM r) FROM sales s""",
+    "SELECT id FROM sales ORDER BY id DESC LIMIT (SELECT max(shop) FROM shops) OFFSET 1",
     "SELECT sum((SELECT count(*) FROM shops p WHERE p.shop <= s.shop)) FROM sales s",
     "SELECT shop, ARRAY(SELECT id FROM sales s WHERE s.shop = p.shop ORDER BY id) FROM shops p",
 ]
@@ -42,6 +45,7 @@ JOINS = [
     "SELECT id, p.shop FROM sales s ASOF LEFT JOIN shops p ON s.shop = p.shop AND s.id <= p.shop",
     "SELECT a.id, c.city FROM sales a LEFT JOIN (sales b JOIN shops c ON b.shop = c.shop) ON a.id = b.id + 1",
     "SELECT shop, n FROM shops, range(shop) r(n)",
+    "FROM shops POSITIONAL JOIN sales",
     "SELECT shop, x, n FROM shops, unnest([shop, 7]) WITH ORDINALITY u(x, n)",
 ]
 GROUPS = [
@@ -57,6 +61,7 @@ GROUPS = [
     "SELECT DISTINCT ON (item) item, id FROM sales ORDER BY id DESC",
     "SELECT id FROM sales QUALIFY amount = max(amount) OVER (PARTITION BY item)",
     "FROM (SELECT shop, item, amount FROM sales) PIVOT (sum(amount) FOR item IN ('tea', 'jam'))",
+    "WITH w AS (FROM sales) PIVOT w ON item USING max(amount) GROUP BY shop",
     "UNPIVOT sales ON shop, amount INTO NAME kind VALUE number",
 ]
 SETS = [
@@ -69,6 +74,9 @@ SETS = [
     """WITH RECURSIVE r(n, path) AS (SELECT 1, 'a' UNION ALL
        SELECT id, path || item FROM r JOIN sales ON id = n + 1 WHERE id < 5) FROM r""",
     "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) FROM r LIMIT 4",
+    "SELECT s.shop FROM sales s UNION SELECT shop FROM shops ORDER BY s.shop LIMIT '2'",
+    """WITH RECURSIVE r AS (WITH one AS (SELECT 1 n) FROM one UNION ALL
+       SELECT n + 1 FROM r WHERE n < 3) FROM r""",
     "VALUES (1, 'a'), (NULL, 'b'), ((SELECT max(id) FROM sales), 'c')",
 ]
 SELECT_LISTS = [
@@ -79,6 +87,9 @@ SELECT_LISTS = [
     "SELECT unnest([1, 2, 3]), unnest(['a']), shop FROM shops",
     "SELECT (id, shop) < (3, 2), (id, shop) IN ((1, 1), (4, 5)) FROM sales",
     "SELECT id FROM sales WHERE id = '2' OR item NOT LIKE '_e%'",
+    "SELECT shops, #2, twice: shop * 2 FROM shops",
+    "SELECT unnest(one) FROM (SELECT p AS one FROM shops p)",
+    "SELECT n + 1 FROM generate_series(1, 2) n",
     "FROM generate_series(10, 1, -3)",
 ]
 

@@ -87,20 +87,22 @@ class SQLContext::State {
         statement.query ? prepare_query(statement, parameters, permissions_.allow_file_reads)
                         : PreparedQuery();
     switch (statement.kind) {
-      case Kind::Query: return checked(catalog.open(query));
+      case Kind::Query: return checked(catalog.open(query, options));
       case Kind::CreateTable:
       case Kind::CreateView: return create(statement, query, options);
       case Kind::Insert:
       case Kind::Change: return change(statement, query, options);
       case Kind::ShowTables: return sql_frontend::listing("name", catalog.names());
-      case Kind::Describe: return sql_frontend::describe_columns(catalog.open(query));
-      case Kind::Summarize: return sql_frontend::summarize(catalog.open(query));
+      case Kind::Describe: return sql_frontend::describe_columns(catalog.open(query, options));
+      case Kind::Summarize: return sql_frontend::summarize(catalog.open(query, options));
       case Kind::Explain:
-        return sql_frontend::lines_of("Logical Plan", catalog.open(query).explain(options));
+        return sql_frontend::lines_of("Logical Plan",
+                                      catalog.open(query, options).explain(options));
       case Kind::ExplainAnalyze:
-        return sql_frontend::lines_of("Logical Plan", catalog.open(query).analyze(options));
+        return sql_frontend::lines_of("Logical Plan",
+                                      catalog.open(query, options).analyze(options));
       case Kind::Drop: drop(statement); break;
-      case Kind::Copy: copy_to_file(statement, catalog.open(query), options); break;
+      case Kind::Copy: copy_to_file(statement, catalog.open(query, options), options); break;
       case Kind::Set: set_config(statement.options[0]); break;
     }
     return DataFrame().lazy();
@@ -128,13 +130,13 @@ class SQLContext::State {
     const std::string& own_name = old ? old->name : name.name;
     if (statement.types.empty()) query.column_names = names_of(statement.columns);
     if (is_view) {
-      if (old && catalog.reads(query, *old))
+      if (old && catalog.reads(query, *old, options))
         fail_at<SQLInterfaceError>(name.span, "the view '{}' would read itself", old->name);
-      static_cast<void>(checked(catalog.open(query)));
+      static_cast<void>(checked(catalog.open(query, options)));
       catalog.put({own_name, nullptr, std::move(query)});
       return response;
     }
-    LazyFrame rows = statement.query ? catalog.open(query) : empty_table(statement).lazy();
+    LazyFrame rows = statement.query ? catalog.open(query, options) : empty_table(statement).lazy();
     if (statement.query && !statement.types.empty())
       rows = fitted_to(empty_table(statement).schema(), rows, statement);
     const DataFrame table = (statement.has_no_rows ? rows.clear() : rows).collect(options);
@@ -150,7 +152,7 @@ class SQLContext::State {
       const TableCatalog::EntryPtr old = catalog.require(statement.targets[0]);
       if (old->view)
         fail_at<SQLInterfaceError>(statement.targets[0].span, "a view cannot be changed");
-      LazyFrame rows = catalog.open(query);
+      LazyFrame rows = catalog.open(query, options);
       if (statement.kind == Statement::Kind::Insert) {
         const LazyFrame table = LazyFrame::from_plan(old->rows);
         rows =

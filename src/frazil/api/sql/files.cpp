@@ -167,6 +167,7 @@ PreparedQuery prepare_query(const Statement& statement, Parameters parameters,
                             bool may_read_files) {
   const Span& whole = statement.query_span;
   PreparedQuery query{statement.is_bare_table ? "FROM " : "", std::move(parameters)};
+  query.has_open_pivot = statement.open_pivot.has_value();
   size_t copied = whole.begin;
   // Each ? is given its number, since those within the parts that are cut would no longer count.
   const auto copy_until = [&](size_t end) {

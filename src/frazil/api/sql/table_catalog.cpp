@@ -4,6 +4,31 @@
 #include "frazil/frontend/sql/sql_step.h"
 
 namespace frazil::sql_frontend {
+namespace {
+
+constexpr size_t kMaxPivotValues = 10'000;
+
+// A plan's columns are settled before it runs, so the values of a PIVOT that lists none are found
+// by a query of their own, and go into the text as parameters.
+void list_pivot_values(std::string& text, Parameters& parameters,
+                       const std::map<std::string, StepPtr>& tables, const QueryOptions& options) {
+  while (const auto pivot = parse_statement(text, parameters).open_pivot) {
+    const std::string search = fmt::format("{} LIMIT {}", pivot->second, kMaxPivotValues + 1);
+    const Column values =
+        run_query(make_sql_step(search, tables, parameters, {}), options).column(0).contiguous();
+    if (values.size() > kMaxPivotValues)
+      fail<SQLInterfaceError>("PIVOT may make at most {} columns", kMaxPivotValues);
+    std::string list;
+    for (size_t i = 0; i < values.size(); ++i) {
+      std::string name = fmt::format("pivot_{}", parameters.size());
+      while (!parameters.emplace(name, make_literal(Scalar::at(values, i))).second) name += '_';
+      list += (i == 0 ? "$" : ", $") + name;
+    }
+    text.insert(pivot->first, " IN (" + list + ")");
+  }
+}
+
+}  // namespace
 
 std::vector<std::string> TableCatalog::names() const {
   const std::scoped_lock lock(mutex_);
@@ -48,21 +73,23 @@ void TableCatalog::remove(const std::string& name) {
   removed = entries_.extract(name);
 }
 
-LazyFrame TableCatalog::open(const PreparedQuery& query) const {
+LazyFrame TableCatalog::open(const PreparedQuery& query, const QueryOptions& options) const {
   std::vector<const Entry*> views;
   std::map<EntryPtr, StepPtr> opened;
-  return LazyFrame::from_plan(open(query, views, opened));
+  return LazyFrame::from_plan(open(query, options, views, opened));
 }
 
-bool TableCatalog::reads(const PreparedQuery& query, const Entry& entry) const {
+bool TableCatalog::reads(const PreparedQuery& query, const Entry& entry,
+                         const QueryOptions& options) const {
   std::vector<const Entry*> views;
   std::map<EntryPtr, StepPtr> opened;
-  open(query, views, opened);
+  open(query, options, views, opened);
   return std::ranges::any_of(opened, [&](const auto& one) { return one.first.get() == &entry; });
 }
 
 // Every table whose name is close enough goes into the step, whose binder picks among them.
-StepPtr TableCatalog::open(const PreparedQuery& query, std::vector<const Entry*>& views,
+StepPtr TableCatalog::open(const PreparedQuery& query, const QueryOptions& options,
+                           std::vector<const Entry*>& views,
                            std::map<EntryPtr, StepPtr>& opened) const {
   std::map<std::string, EntryPtr> entries;
   {
@@ -83,7 +110,7 @@ StepPtr TableCatalog::open(const PreparedQuery& query, std::vector<const Entry*>
         if (views.size() >= kMaxNesting)
           fail<SQLInterfaceError>("views may nest at most {} deep", kMaxNesting);
         views.push_back(entry.get());
-        opened[entry] = open(*entry->view, views, opened);
+        opened[entry] = open(*entry->view, options, views, opened);
         views.pop_back();
       }
       tables.emplace(name, opened.try_emplace(entry, entry->rows).first->second);
@@ -91,7 +118,10 @@ StepPtr TableCatalog::open(const PreparedQuery& query, std::vector<const Entry*>
     if (!is_found)
       std::ranges::move(near_spellings(wanted, names()), std::back_inserter(suggestions));
   }
-  const StepPtr step = make_sql_step(query.text, tables, query.parameters, suggestions);
+  std::string text = query.text;
+  Parameters parameters = query.parameters;
+  if (query.has_open_pivot) list_pivot_values(text, parameters, tables, options);
+  const StepPtr step = make_sql_step(std::move(text), tables, parameters, suggestions);
   return with_column_names(LazyFrame::from_plan(step), query.column_names).plan();
 }
 

@@ -14,6 +14,7 @@ struct PreparedQuery {
   Parameters parameters;
   std::map<std::string, StepPtr> files;  // By the names that stand for them in `text`.
   std::vector<std::string> tables;
+  bool has_open_pivot = false;
   std::vector<std::string> column_names = {};  // For its first columns, if a view lists any.
 };
 
@@ -36,14 +37,14 @@ class TableCatalog {
   bool replace(const EntryPtr& old, Entry entry);
   void remove(const std::string& name);
 
-  // The query over the tables as they are now.
-  LazyFrame open(const PreparedQuery& query) const;
+  // The query over the tables as they are now. `options` are for finding the values of a PIVOT.
+  LazyFrame open(const PreparedQuery& query, const QueryOptions& options) const;
   // Whether the query names that entry, itself or through views.
-  bool reads(const PreparedQuery& query, const Entry& entry) const;
+  bool reads(const PreparedQuery& query, const Entry& entry, const QueryOptions& options) const;
 
  private:
-  StepPtr open(const PreparedQuery& query, std::vector<const Entry*>& views,
-               std::map<EntryPtr, StepPtr>& opened) const;
+  StepPtr open(const PreparedQuery& query, const QueryOptions& options,
+               std::vector<const Entry*>& views, std::map<EntryPtr, StepPtr>& opened) const;
 
   mutable std::mutex mutex_;
   std::map<std::string, EntryPtr> entries_;

@@ -71,7 +71,7 @@ struct Expression {
     Parameter,
     Name,      // `path` is a.b.c
     Star,      // `path` is what precedes .*
-    Column,    // Made by the binder for a star: the column of FROM at `position`.
+    Column,    // #2, or one column of a star: the column of FROM at `position`.
     Call,      // Also operators and special syntax, under their names in the catalog of functions.
     Row,       // (a, b)
     Lambda,    // `path` has the parameters, and the one argument is the body.
@@ -126,6 +126,7 @@ struct JoinClause {
   std::vector<Identifier> using_columns = {};
   bool is_natural = false;
   bool is_as_of = false;
+  bool is_positional = false;
   ExpressionPtr match_condition = {};  // An as-of join's inequality, if it is written apart.
 };
 
@@ -227,6 +228,8 @@ struct Statement {
 
   // Every table name, path and table function in it, in the order of the text.
   std::vector<TableRefPtr> tables;
+  // For the first PIVOT that lists no values: where the list would go, and a query for them.
+  std::optional<std::pair<size_t, std::string>> open_pivot;
   std::vector<size_t> question_marks;  // Where each ? is in the text.
 };
 

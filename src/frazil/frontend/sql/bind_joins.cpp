@@ -169,6 +169,12 @@ Node* join_with_condition(Plan& plan, const JoinClause& clause, Node* left, Node
 BoundTable Binder::bind_join(BoundTable left, const JoinClause& join, Block* outer) {
   Block lateral(*this, outer, left.columns);
   BoundTable right = bind_table(*join.table, &lateral);
+  if (join.is_positional) {
+    if (reads_any_of(free_columns(*right.node), *left.node))
+      fail_at(join.span, "the right side of this join cannot read the columns of the left");
+    left.columns.insert(left.columns.end(), right.columns.begin(), right.columns.end());
+    return {plan_.add(Zip{/*pads=*/true}, {left.node, right.node}), left.columns};
+  }
   const std::vector<SharedKey> keys = shared_keys(join, left, right);
   std::vector<BoundPtr> predicates;
   for (const SharedKey& key : keys) {

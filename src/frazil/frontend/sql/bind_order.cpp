@@ -69,9 +69,35 @@ void Binder::keep_ties(const Query& query, Node*& tree, const Sort& sort, int64_
   clause.filter(plan_, tree, {&test, 1});
 }
 
-void Binder::order_and_limit(const Query& query, BoundTable& result, Sort sort) {
-  const int64_t offset = row_count(query.offset, "OFFSET").value_or(0);
-  std::optional<int64_t> limit = row_count(query.limit, "LIMIT");
+// A LIMIT or OFFSET that is not a constant becomes a filter on the rows' numbers.
+void Binder::limit_by_values(const Query& query, Node*& tree, Block* outer) {
+  if (query.with_ties)
+    fail_at<NotImplementedError>(query.limit->span, "WITH TIES takes a constant");
+  Block block(*this, outer, {});
+  Clause clause{"LIMIT"};
+  const auto count_of = [&](const ExpressionPtr& count, int64_t fallback) {
+    if (!count) return bound_literal(fallback);
+    return bind_call("coalesce",
+                     {cast_to(block.bind(*count, clause).value, Int64), bound_literal(fallback)});
+  };
+  BoundPtr number =
+      bind_call("cum_count", {plan_.column(define(plan_, tree, bound_literal(true), "row"))});
+  make_elementwise(plan_, tree, {&number, 1});
+  number = bind_call("sub", {cast_to(number, Int64), count_of(query.offset, 0)});
+  const std::array tests{bind_call("gt", {number, bound_literal(int64_t{0})}),
+                         bind_call("le", {number, count_of(query.limit, INT64_MAX)})};
+  clause.filter(plan_, tree, tests);
+}
+
+void Binder::order_and_limit(const Query& query, BoundTable& result, Sort sort, Block* outer) {
+  const auto varies = [](const ExpressionPtr& count) {
+    return count && find_part(*count, [](const Expression& part) {
+                      return part.query || part.kind == Expression::Kind::Name;
+                    }) != nullptr;
+  };
+  const bool has_constants = !varies(query.limit) && !varies(query.offset);
+  const int64_t offset = has_constants ? row_count(query.offset, "OFFSET").value_or(0) : 0;
+  std::optional<int64_t> limit = has_constants ? row_count(query.limit, "LIMIT") : std::nullopt;
   if (limit && *limit > 0 && query.with_ties)
     keep_ties(query, result.node, sort,
               std::min(offset, INT64_MAX - *limit) + *std::exchange(limit, {}));
@@ -88,6 +114,7 @@ void Binder::order_and_limit(const Query& query, BoundTable& result, Sort sort) 
     result.is_unordered = result.is_unordered && !sort.breaks_all_ties;
     extend(plan_, result.node, std::move(sort));
   }
+  if (!has_constants) limit_by_values(query, result.node, outer);
   if (limit || offset > 0)
     extend(plan_, result.node, Slice{offset, static_cast<size_t>(limit.value_or(INT64_MAX))});
 }

@@ -4,6 +4,7 @@
 #include "frazil/frontend/sql/binder.h"
 #include "frazil/frontend/sql/parse.h"
 #include "frazil/frontend/sql/trees.h"
+#include "frazil/function/cast.h"
 
 namespace frazil::sql_frontend {
 namespace {
@@ -13,6 +14,14 @@ BoundTable table_of(const Relation& relation) {
   for (size_t i = 0; i < relation.scope.ids.size(); ++i)
     table.columns.push_back({"", relation.scope.schema[i].name, relation.scope.ids[i]});
   return table;
+}
+
+// Bare names and numbers have their own meaning in ORDER BY.
+bool is_written_as(const Expression& key, const Expression& item) {
+  if (key.kind == Expression::Kind::Call) return key.span.view() == item.span.view();
+  return key.path.size() == 2 && item.kind == Expression::Kind::Name &&
+         std::ranges::equal(std::span(key.path).last(std::min<size_t>(item.path.size(), 2)),
+                            item.path, equal_but_for_case);
 }
 
 std::string values_column_name(size_t position) { return fmt::format("column_{}", position); }
@@ -48,9 +57,7 @@ void Binder::add_table(std::string name, const Relation& relation) {
   tables_.push_back({std::move(name), table_of(relation)});
 }
 
-BoundTable Binder::bind_query(const Query& query, Block* outer) {
-  const Descent descent(*this, query.span);
-  check_stop();
+void Binder::add_common_tables(const Query& query, Block* outer) {
   const size_t known = tables_.size();
   for (const CommonTable& table : query.with) {
     if (std::ranges::count(tables_.begin() + static_cast<ptrdiff_t>(known), tables_.end(),
@@ -61,6 +68,13 @@ BoundTable Binder::bind_query(const Query& query, Block* outer) {
     apply_column_aliases(rows, table.column_aliases);
     tables_.push_back({table.name.name, std::move(rows)});
   }
+}
+
+BoundTable Binder::bind_query(const Query& query, Block* outer) {
+  const Descent descent(*this, query.span);
+  check_stop();
+  const size_t known = tables_.size();
+  add_common_tables(query, outer);
   BoundTable result = bind_body(query, outer);
   tables_.resize(known);
   make_names_unique(result.columns);
@@ -84,6 +98,16 @@ BoundTable Binder::bind_body(const Query& query, Block* outer) {
             .limit = query.limit,
             .offset = query.offset,
             .with_ties = query.with_ties};
+  // A key may be written as the first query wrote one of its items, as in ORDER BY t.a.
+  const Query* first = &query;
+  while (!first->inputs.empty()) first = first->inputs[0].get();
+  for (OrderItem& item : all.order_by) {
+    const auto same = std::ranges::find_if(first->items, [&](const Aliased& own) {
+      return item.key && is_written_as(*item.key, *own.value);
+    });
+    if (same != first->items.end() && first->items.size() == rows.columns.size())
+      item.key = column_at(same - first->items.begin(), item.key->span);
+  }
   for (size_t i = 0; i < rows.columns.size(); ++i) all.items.push_back({column_at(i, query.span)});
   return bind_select(all, std::move(rows), outer);
 }
@@ -145,7 +169,11 @@ Scalar Binder::constant(const Expression& expression, const char* name) {
 }
 
 std::optional<int64_t> Binder::row_count(const ExpressionPtr& expression, const char* clause) {
-  const Scalar count = expression ? constant(*expression, clause) : Scalar();
+  Scalar count = expression ? constant(*expression, clause) : Scalar();
+  if (count.type() == String)
+    count = Scalar::at(
+        pointing_errors_to(expression->span, [&] { return cast_column(count.column(), Int64); }),
+        0);
   if (count.is_null()) return std::nullopt;
   if (!count.type().is_integer() || count.as_double() < 0)
     fail_at<InvalidOperationError>(expression->span, "{} takes an integer that is not negative",

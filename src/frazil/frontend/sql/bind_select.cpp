@@ -133,7 +133,7 @@ BoundTable Binder::bind_select(const Query& query, BoundTable input, Block* oute
     keep_first_rows(plan_, tree, keys, carried);
     result.is_unordered = true;
   }
-  order_and_limit(query, result, std::move(sort));
+  order_and_limit(query, result, std::move(sort), outer);
   return result;
 }
 

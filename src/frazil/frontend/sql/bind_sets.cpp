@@ -1,37 +1,14 @@
 // UNION, INTERSECT and EXCEPT, and recursive unions.
 #include "frazil/frontend/sql/binder.h"
+#include "frazil/frontend/sql/last_round.h"
 #include "frazil/frontend/sql/trees.h"
 #include "frazil/frontend/sql/type_names.h"
 
 namespace frazil::sql_frontend {
 namespace {
 
-// The number of rows that the optimizer takes one round of a recursion to have.
-constexpr size_t kRoundRows = 1000;
 // The types of a recursion's columns may widen this many times to hold what its step gives.
 constexpr int kMaxWidenings = 3;
-
-// What the scan of a recursion's last round has for a source: only the schema.
-class LastRound final : public Source,
-                        public Dataset,
-                        public std::enable_shared_from_this<LastRound> {
- public:
-  explicit LastRound(Schema schema) : schema_(std::move(schema)) {}
-
-  std::shared_ptr<const Dataset> open() const override { return shared_from_this(); }
-  std::string describe() const override { return "last round"; }
-  const Schema& schema() const override { return schema_; }
-  size_t morsel_count() const override { return 1; }
-  std::optional<size_t> morsel_rows(size_t /*morsel*/) const override { return std::nullopt; }
-  size_t estimated_rows() const override { return kRoundRows; }
-  std::unique_ptr<MorselReader> open(size_t /*morsel*/,
-                                     std::span<const size_t> /*columns*/) const override {
-    FRAZIL_UNREACHABLE();
-  }
-
- private:
-  Schema schema_;
-};
 
 std::vector<ColumnId> ids_of(const BoundTable& table) {
   std::vector<ColumnId> ids;
@@ -154,11 +131,12 @@ BoundTable Binder::bind_set_operation(const Query& query, Block* outer) {
 // The last query of the union is the step, and those before it give the first round.
 BoundTable Binder::bind_recursion(const CommonTable& table, Block* outer) {
   const Query& query = *table.query;
-  if (!query.with.empty() || !query.order_by.empty() || query.limit || query.offset ||
-      query.is_by_name) {
+  if (!query.order_by.empty() || query.limit || query.offset || query.is_by_name) {
     fail_at<NotImplementedError>(
-        query.span, "a recursive union cannot have its own WITH, ORDER BY, LIMIT or BY NAME");
+        query.span, "a recursive union cannot have its own ORDER BY, LIMIT or BY NAME");
   }
+  const size_t known = tables_.size();
+  add_common_tables(query, outer);
   std::vector<BoundTable> starts;
   for (const QueryPtr& input : std::span(query.inputs).first(query.inputs.size() - 1))
     starts.push_back(bind_query(*input, outer));
@@ -167,12 +145,12 @@ BoundTable Binder::bind_recursion(const CommonTable& table, Block* outer) {
   const auto number = static_cast<uint32_t>(plan_.column_count());
   std::vector<DataType> types = plan_.types(ids_of(parts[0]));
   for (int widenings = 0;; ++widenings) {
-    Schema schema;
-    for (size_t i = 0; i < types.size(); ++i) schema.add({parts[0].columns[i].name, types[i]});
-    const auto source = std::make_shared<LastRound>(std::move(schema));
-    const Relation last_round = scan_relation(plan_, source, source);
-    last_round.node->as<Scan>()->round_of = number;
-    add_table(table.name.name, last_round);
+    BoundTable last_round{plan_.add(Scan{.round_of = number}), parts[0].columns};
+    for (size_t i = 0; i < types.size(); ++i) {
+      NamedColumn& column = last_round.columns[i];
+      column.id = add_round_column(plan_, *last_round.node->as<Scan>(), {column.name, types[i]});
+    }
+    tables_.push_back({table.name.name, std::move(last_round)});
     parts[1] = bind_query(*query.inputs.back(), outer);
     tables_.pop_back();
     std::vector<DataType> wider =
@@ -181,6 +159,7 @@ BoundTable Binder::bind_recursion(const CommonTable& table, Block* outer) {
     if (wider == types || widenings == kMaxWidenings) break;
     types = std::move(wider);
   }
+  tables_.resize(known);
   BoundTable result{nullptr, parts[0].columns, parts[0].is_unordered || parts[1].is_unordered};
   Recursion recursion{{}, {}, query.is_distinct, number};
   for (size_t i = 0; i < types.size(); ++i)

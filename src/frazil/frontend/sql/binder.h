@@ -44,6 +44,7 @@ class Binder {
   };
 
   // bind_query.cpp
+  void add_common_tables(const Query& query, Block* outer);
   BoundTable bind_body(const Query& query, Block* outer);
   BoundTable bind_values(const Query& query, Block* outer);
   BoundTable read_table(const TableRef& reference);
@@ -65,7 +66,8 @@ class Binder {
   static std::optional<size_t> item_at_position(const Expression& key, const Block& block);
   BoundPtr bind_output_key(const Expression& key, Block& block, Clause& clause);
   Ordering bind_ordering(const Query& query, Block& block, Clause& clause);
-  void order_and_limit(const Query& query, BoundTable& result, Sort sort);
+  void order_and_limit(const Query& query, BoundTable& result, Sort sort, Block* outer);
+  void limit_by_values(const Query& query, Node*& tree, Block* outer);
   void keep_ties(const Query& query, Node*& tree, const Sort& sort, int64_t rows);
 
   // bind_tables.cpp

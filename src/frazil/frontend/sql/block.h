@@ -65,6 +65,7 @@ class Block {
   std::optional<size_t> find_alias(const Identifier& name) const;
   [[noreturn]] void fail_not_found(const Expression& name) const;
   Named bind_name(const Expression& name);
+  std::optional<Named> bind_whole_row(const Expression& name);
   Named read_column(const NamedColumn& column, const Expression& name);
   const Grouping::Key* key_for(const NamedColumn& column) const;
   bool has_groups() const;

@@ -42,6 +42,8 @@ std::optional<size_t> Block::find_alias(const Identifier& name) const {
 }
 
 std::optional<Block::Reference> Block::find(const Expression& name) {
+  if (name.kind == Kind::Column && name.position >= columns.size())
+    fail_at(name.span, "the tables of FROM have only {} columns", columns.size());
   if (name.kind == Kind::Column) return Reference{this, &columns[name.position], 0, {}};
   for (Block* block = this; block != nullptr; block = block->outer_) {
     if (auto found = block->find_own_column(name)) return found;
@@ -115,9 +117,36 @@ Named Block::read_column(const NamedColumn& column, const Expression& name) {
   return {bound_column(id, {column.name, plan_.field(id).type}), column.name, column.name};
 }
 
+// A table's name is its row as a struct; or its one value, if it is a function such as `range`.
+std::optional<Named> Block::bind_whole_row(const Expression& name) {
+  for (Block* block = this; block != nullptr && name.path.size() == 1; block = block->outer_) {
+    std::vector<Named> values;
+    std::vector<ExprPtr> fields;
+    std::vector<std::string> names;
+    for (const NamedColumn& column : block->columns) {
+      if (!equal_but_for_case(column.table, name.path[0])) continue;
+      fields.push_back(make_argument(values.size()));
+      values.push_back(block->read_column(column, name));
+      names.push_back(column.name);
+    }
+    if (values.empty()) continue;
+    const bool is_function = names.size() == 1 && (names[0] == "unnest" || names[0] == "range" ||
+                                                   names[0] == "generate_series");
+    Named row = is_function
+                    ? values[0]
+                    : bind_over(sql_call("struct_pack", fields, {{"names", names}}), values);
+    row.name = name.path[0];
+    return row;
+  }
+  return std::nullopt;
+}
+
 Named Block::bind_name(const Expression& name) {
   const std::optional<Reference> found = find(name);
-  if (!found) fail_not_found(name);
+  if (!found) {
+    if (std::optional<Named> row = bind_whole_row(name)) return *std::move(row);
+    fail_not_found(name);
+  }
   Block& block = *found->block;
   Named value = found->column != nullptr ? block.read_column(*found->column, name)
                                          : block.bind_item(found->item, *block.clause_);

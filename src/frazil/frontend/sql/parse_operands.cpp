@@ -56,6 +56,10 @@ ExpressionPtr Parser::operand() {
     default: break;
   }
   if (accept(":")) return parameter(start, identifier().name);
+  if (accept("#")) {
+    const auto position = static_cast<size_t>(small_number()) - 1;
+    return finish({.kind = Kind::Column, .span = start, .position = position});
+  }
   if (is_at("(")) return in_parentheses();
   if (is_at("[")) return list_literal(start);
   if (is_at("{")) return struct_literal();

@@ -34,6 +34,11 @@ bool has_outer_clauses(const Query& query) {
 }  // namespace
 
 Aliased Parser::select_item() {
+  if (is_at_name() && is_at(":", 1)) {
+    const Identifier name = identifier();
+    advance();
+    return {expression(), name};
+  }
   ExpressionPtr value = expression();
   return {std::move(value), alias()};
 }
@@ -45,6 +50,8 @@ std::shared_ptr<Query> Parser::query() {
   const size_t first_definition = window_definitions_.size();
   const size_t deepest_outside = std::exchange(deepest_, 0);
   std::vector<CommonTable> with = with_clause();
+  const std::string_view outer_with =
+      with.empty() ? with_text_ : std::exchange(with_text_, span_from(start).view());
   std::shared_ptr<Query> result = set_operations(/*only_intersections=*/false);
   if (has_outer_clauses(*result) &&
       (!with.empty() || is_at_any({"order", "limit", "offset", "fetch"})))
@@ -54,6 +61,7 @@ std::shared_ptr<Query> Parser::query() {
   limit_clauses(*result);
   resolve_windows(first_use, first_definition);
   window_definitions_.resize(first_definition);
+  with_text_ = outer_with;
   result->span = span_from(start);
   result->depth = std::max(result->depth, deepest_) + 1;
   deepest_ = std::max(deepest_outside, result->depth);

@@ -29,8 +29,10 @@ TableRefPtr Parser::joined_tables() {
   TableRef all{.kind = TableRef::Kind::Joined, .span = peek().span, .first = table()};
   while (true) {
     const Span start = peek().span;
-    if (accept("cross", "join")) {
-      all.joins.push_back({.span = span_from(start), .table = table()});
+    if (const bool is_positional = accept("positional", "join");
+        is_positional || accept("cross", "join")) {
+      all.joins.push_back(
+          {.span = span_from(start), .table = table(), .is_positional = is_positional});
       continue;
     }
     std::optional<JoinClause> join = join_operator();
@@ -177,16 +179,18 @@ std::shared_ptr<TableRef> Parser::pivot(TableRefPtr input) {
                .pivot = parts});
 }
 
-// PIVOT t ON key IN (values) USING aggregates GROUP BY keys
+// PIVOT t ON key [IN (values)] USING aggregates GROUP BY keys
 // UNPIVOT t ON columns INTO NAME key VALUE value
 std::shared_ptr<Query> Parser::pivot_statement() {
   const Token& word = advance();
   const bool is_unpivot = word.key == "unpivot";
   const auto parts = std::make_shared<Pivot>();
+  const Span start = peek().span;
   TableRef result{.kind = is_unpivot ? TableRef::Kind::Unpivot : TableRef::Kind::Pivot,
                   .span = word.span,
                   .first = table(),
                   .pivot = parts};
+  const Span input = span_from(start);
   expect("on");
   if (is_unpivot) {
     parts->values = aliased_list();
@@ -198,12 +202,15 @@ std::shared_ptr<Query> Parser::pivot_statement() {
     parts->value_name = has_names ? identifier().name : "value";
   } else {
     parts->key = expression(Level::Pattern);
-    if (!accept("in", "(")) {
-      fail_at<NotImplementedError>(parts->key->span,
-                                   "PIVOT needs its values listed, as in ON year IN (2024, 2025)");
+    if (accept("in", "(")) {
+      if (!is_at(")")) parts->values = aliased_list();
+      expect(")");
+    } else if (!statement_.open_pivot) {
+      statement_.open_pivot.emplace(
+          parts->key->span.end,
+          fmt::format("{0} SELECT DISTINCT {1} FROM {2} WHERE ({1}) IS NOT NULL ORDER BY 1",
+                      with_text_, parts->key->span.view(), input.view()));
     }
-    parts->values = aliased_list();
-    expect(")");
     parts->aggregates =
         accept("using") ? aliased_list() : std::vector<Aliased>{{call(word.span, "count", {})}};
     if (accept("group", "by")) parts->group_by = expressions();

@@ -170,6 +170,7 @@ class Parser {
   Parameters used_parameters_;
   std::vector<NamedWindow> window_uses_;
   std::vector<NamedWindow> window_definitions_;
+  std::string_view with_text_;  // The nearest WITH clause around what is being read.
   Statement statement_;
 };
 

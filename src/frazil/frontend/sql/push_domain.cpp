@@ -3,6 +3,7 @@
 #include "frazil/base/check.h"
 #include "frazil/context/query_context.h"
 #include "frazil/expr/segment_evaluator.h"
+#include "frazil/frontend/sql/last_round.h"
 #include "frazil/frontend/sql/trees.h"
 #include "frazil/plan/join_on.h"
 
@@ -43,10 +44,17 @@ class DomainPusher {
     }
     Node& node = *place;
     if (node.as<Join>() != nullptr) return push_into_join(place);
-    if (node.as<Union>() != nullptr || node.as<Recursion>() != nullptr)
-      return push_into_union(node);
-    if (node.as<AsOfJoin>() != nullptr)
-      fail<NotImplementedError>("an as-of join cannot read the columns of an outer query");
+    if (auto* stack = node.as<Union>()) return push_into_all(node, *stack);
+    if (auto* recursion = node.as<Recursion>()) return push_into_recursion(node, *recursion);
+    if (auto* scan = node.as<Scan>()) {
+      StandIns ids;
+      for (const ColumnId id : columns_)
+        ids.push_back(add_round_column(plan_, *scan, plan_.field(id)));
+      return ids;
+    }
+    if (node.as<AsOfJoin>() != nullptr || node.as<Zip>() != nullptr)
+      fail<NotImplementedError>(
+          "an as-of or positional join cannot read the columns of an outer query");
     StandIns ids = push(node.inputs[0]);
     node.rename_columns(mapping_to(ids));
     if (auto* groups = node.as<Aggregate>()) {
@@ -111,17 +119,29 @@ class DomainPusher {
     return ids;
   }
 
-  StandIns push_into_union(Node& node) {
-    auto* stack = node.as<Union>();
-    if (stack == nullptr)
-      fail<NotImplementedError>("a recursive query cannot read the columns of an outer query");
+  // For a Union or a Recursion.
+  template <typename Stack>
+  StandIns push_into_all(Node& node, Stack& stack) {
     for (size_t input = 0; input < node.inputs.size(); ++input) {
-      for (const ColumnId id : push(node.inputs[input])) stack->sources[input].push_back(id);
+      for (const ColumnId id : push(node.inputs[input])) stack.sources[input].push_back(id);
     }
     StandIns ids;
     for (const ColumnId id : columns_) ids.push_back(plan_.add_column(plan_.field(id)));
-    stack->ids.insert(stack->ids.end(), ids.begin(), ids.end());
+    stack.ids.insert(stack.ids.end(), ids.begin(), ids.end());
     return ids;
+  }
+
+  // Each round then carries the domain's columns, so its scans bring them into the step.
+  StandIns push_into_recursion(Node& node, Recursion& recursion) {
+    const std::vector<const Node*> step = nodes_of(*node.inputs[1]);
+    for (size_t i = step.size(); i-- > 0;) {
+      const auto* scan = step[i]->as<Scan>();
+      if ((scan != nullptr && scan->round_of == recursion.number) ||
+          std::ranges::any_of(step[i]->inputs,
+                              [&](const Node* input) { return correlated_.contains(input); }))
+        correlated_.insert(step[i]);
+    }
+    return push_into_all(node, recursion);
   }
 
   // An aggregate without keys has a row even for no rows, so each row of the domain must get one.

@@ -14,7 +14,8 @@ Relation resolve_sql(Plan& plan, std::span<Relation> inputs, const DeclaredOptio
   Parameters parameters;
   for (size_t i = 0; i < names.size(); ++i) parameters[names[i]] = values[i];
   const Statement statement = parse_statement(options.get<std::string>("text"), parameters);
-  if (!statement.query) fail<SQLInterfaceError>("this statement is not a query");
+  if (!statement.query || statement.open_pivot)
+    fail<SQLInterfaceError>("this statement cannot be a step");
 
   Binder binder(plan, {options.get<int64_t>("now"), options.get<int64_t>("seed")});
   for (size_t i = 0; i < tables.size(); ++i) binder.add_table(tables[i], inputs[i]);

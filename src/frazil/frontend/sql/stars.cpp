@@ -102,6 +102,23 @@ std::vector<SelectItem> expand_star(const Expression& star, const Plan& plan,
   return items;
 }
 
+// unnest(s) of a struct column is s.*.
+std::optional<Expression> fields_unnested_by(const Expression& call, const Plan& plan,
+                                             std::span<const NamedColumn> columns) {
+  if (call.kind != Kind::Call || call.name != "unnest" || call.arguments.size() != 1)
+    return std::nullopt;
+  const Expression& name = *call.arguments[0];
+  if (name.kind != Kind::Name || name.path.size() > 2) return std::nullopt;
+  const auto position = find_column(columns, name.path.size() == 2 ? name.path[0] : "",
+                                    {name.path.back(), name.span});
+  if (!position || plan.field(columns[*position].id).type.id() != TypeId::Struct)
+    return std::nullopt;
+  return Expression{.kind = Kind::Star,
+                    .span = name.span,
+                    .path = name.path,
+                    .star = std::make_shared<StarFilter>()};
+}
+
 bool is_columns_call(const Expression& expression) {
   return expression.kind == Kind::Star && expression.name == "columns";
 }
@@ -132,6 +149,10 @@ std::vector<SelectItem> expand_stars(std::span<const Aliased> items, const Plan&
   std::vector<SelectItem> expanded;
   for (const auto& [value, alias] : items) {
     const std::optional<std::string> name = alias ? std::optional(alias->name) : std::nullopt;
+    if (const std::optional<Expression> fields = fields_unnested_by(*value, plan, columns)) {
+      std::ranges::move(expand_star(*fields, plan, columns), std::back_inserter(expanded));
+      continue;
+    }
     const Expression* star =
         value->kind == Kind::Star ? value.get() : find_part(*value, is_columns_call);
     if (star == nullptr) {
@@ -144,7 +165,8 @@ std::vector<SelectItem> expand_stars(std::span<const Aliased> items, const Plan&
       // Each result is named after its column, wherever that stands in the expression.
       if (const Expression* column =
               find_part(*item.value, [](const auto& part) { return part.kind == Kind::Column; });
-          star != value.get() && !item.alias && column != nullptr)
+          star != value.get() && !item.alias && column != nullptr &&
+          column->position < columns.size())
         item.alias = columns[column->position].name;
       if (name) item.alias = name;
       expanded.push_back(std::move(item));
