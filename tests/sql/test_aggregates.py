@@ -26,7 +26,9 @@ OF_WHOLE_GROUPS = [
     "quantile_disc(s, -0.3)", "quantile(d, [0.25, 1])",
     "percentile_cont(0.3) WITHIN GROUP (ORDER BY f DESC)",
     "percentile_disc(0.3) WITHIN GROUP (ORDER BY i DESC)", "first(s ORDER BY id DESC)",
-    "last(i ORDER BY id)", "any_value(s ORDER BY id)", "arg_min(n, -id)", "arg_max(n, id, 2)",
+    "last(i ORDER BY id)", "any_value(s ORDER BY id)", "arg_min(n, -id)", "arg_max(n, id::TEXT)",
+    "arg_max(n, f ORDER BY id)", "arg_min(n, m ORDER BY id DESC)", "max_by(n, d ORDER BY id)",
+    "arg_max(n, id, 2)",
     "max(i, 3)", "min([n, id])", "string_agg(s, '|' ORDER BY id DESC)", "string_agg(i ORDER BY id)",
     "list(i ORDER BY id) FILTER (WHERE n = 1)", "list(DISTINCT i ORDER BY i NULLS FIRST)",
 ]  # fmt: skip
@@ -56,6 +58,28 @@ def test_distinct(calls, rest):
 def test_in_stages(calls):
     groups = query(f"SELECT {calls} FROM t GROUP BY g")
     assert_same_rows(collect_in_stages(groups, 3).rows(), groups.collect().rows())
+
+
+@pytest.mark.once
+def test_distinct_counts_keep_no_rows():
+    rows = "SELECT range % 3 k, range % 50 x, range % 4 y FROM range(1500000)"
+    calls = "count(DISTINCT x), sum(DISTINCT y), count(*)"
+    groups = pl.sql(f"SELECT k, {calls} FROM ({rows}) GROUP BY k ORDER BY k")
+    result, figures = groups.profile(memory_limit="20MB", n_threads=2)
+    assert result.rows() == [(k, 50, 6, 500_000) for k in range(3)]
+    assert figures["spilled_bytes"].sum() == 0
+
+
+@pytest.mark.once
+def test_distinct_values_of_one_group_spill():
+    count = 1_500_000
+    totals = pl.sql(
+        f"SELECT count(DISTINCT range), sum(DISTINCT range - range % 2) FROM range({count})"
+    )
+    assert totals.collect(memory_limit="20MB", n_threads=2).row(0) == (
+        count,
+        sum(range(0, count, 2)),
+    )
 
 
 def test_a_null_literal_gives_null():
@@ -110,6 +134,12 @@ def test_names_and_types_are_those_of_polars(call):
     expected = polars.from_arrow(ROWS.to_arrow()).sql(f"SELECT {call} FROM self")
     assert (found.columns, str(found.dtypes)) == (expected.columns, str(expected.dtypes))
     assert_same_rows(found.rows(), expected.rows())
+
+
+def test_arg_max_takes_the_first_of_equal_keys_and_keeps_nulls():
+    frame = pl.DataFrame({"x": [1, None, 3, 4, 5], "key": [None, math.nan, -0.0, 0.0, math.nan]})
+    calls = "arg_min(x, key), arg_max(x, key), arg_max(x, key IGNORE NULLS)"
+    assert frame.sql(f"SELECT {calls} FROM self").row(0) == (3, None, 5)
 
 
 def test_histogram():

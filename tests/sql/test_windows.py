@@ -28,6 +28,7 @@ ORDER_FREE = [
     "quantile_cont(f, [0.2, 0.9])", "quantile_disc(s, 0.3)", "entropy(i)", "count(DISTINCT s)",
     "sum(DISTINCT i)", "avg(DISTINCT m) FILTER (WHERE n > 0)", "count(*) FILTER (WHERE i > 0)",
     "arg_max(id, -id * (i + 9))  FILTER (WHERE i = 1)", "first(s ORDER BY id DESC)",
+    "median(DISTINCT f)", "quantile_disc(DISTINCT s, 0.5) FILTER (WHERE n > 0)",
     "list(i ORDER BY id)", "string_agg(s, '' ORDER BY id)",
 ]  # fmt: skip
 BY_POSITION = [
@@ -202,3 +203,15 @@ def test_over_takes_a_direction_for_each_key():
     assert ROWS.select("id", place.alias("place")).rows() == expected
     with pytest.raises(ValueError, match="2 flags"):
         ROWS.select(pl.col("i").shift().over(order_by="id", descending=[True, False]))
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("partition", ["", "PARTITION BY range < 0"])
+def test_one_partition_larger_than_the_memory_limit(partition):
+    count = 600_000
+    window = f"{partition} ORDER BY range - range % 2 DESC"
+    calls = f"""range x, rank() OVER ({window}) r, count(*) OVER ({window}) c,
+        max(range) OVER ({partition} ORDER BY range ROWS BETWEEN 9 PRECEDING AND 5 FOLLOWING) m"""
+    agrees = f"r = {count} - (x - x % 2) - 1 AND c = r + 1 AND m = if(x + 5 < {count}, x + 5, {count - 1})"
+    agreeing = pl.sql(f"SELECT count_if({agrees}) FROM (SELECT {calls} FROM range({count}))")
+    assert agreeing.collect(memory_limit="16MB", n_threads=2).item() == count

@@ -92,40 +92,42 @@ class Framer {
     Inputs inputs(is_mode ? part->arguments[0]->arguments : part->arguments);
     BoundPtr framed;
     if (!inputs.are_elementwise()) return frame_by_frame(part);
-    if (part->is_call(FunctionId::NUnique)) {
-      inputs.distinct_by = inputs.values[0];
-      framed = reduction(*bind_call("len", inputs.values), inputs);
-    } else if (!is_mode && part->as<Reduction>() != nullptr) {
+    if (!is_mode && part->as<Reduction>() != nullptr) {
       framed = reduction(*part, inputs);
+    } else if (!is_mode) {
+      framed = statistic(*part, inputs, statistic_of(part));
     } else if (!inputs.distinct_by && inputs.order_keys.empty()) {
-      framed = is_mode ? statistic(*part->arguments[0], inputs, modes_of_frames)
-                       : statistic(*part, inputs, statistic_of(part));
+      framed = statistic(*part->arguments[0], inputs, modes_of_frames);
     }
     return framed ? framed : frame_by_frame(part);
   }
 
  private:
   // `options` must tell apart calls of one name and arguments, lest they be merged as equal.
-  BoundPtr call_like(const Bound& part, const std::string& prefix, Options options,
-                     const BoundPtr& kept, std::span<const BoundPtr> values, FrameKernel kernel,
+  BoundPtr call_like(const Bound& part, Options options, const Inputs& inputs, FrameKernel kernel,
                      bool reads_order, std::shared_ptr<const Piecewise> piecewise = {}) const {
+    const bool is_distinct = inputs.distinct_by != nullptr;
     auto node = std::make_shared<Bound>();
     node->type = part.type;
-    node->name = prefix + part.name;
+    node->name = (is_distinct ? "framed_distinct." : "framed.") + part.name;
     node->options = std::move(options);
     node->arguments.assign(frame_.begin(), frame_.end());
-    node->arguments.push_back(kept);
-    node->arguments.insert(node->arguments.end(), values.begin(), values.end());
-    const auto on_segments = [kernel = std::move(kernel)](Segments in) {
+    node->arguments.push_back(inputs.kept);
+    node->arguments.insert(node->arguments.end(), inputs.values.begin(), inputs.values.end());
+    if (is_distinct) node->arguments.push_back(inputs.distinct_by);
+    const auto on_segments = [kernel = std::move(kernel), is_distinct](Segments in) {
+      const auto for_each_row = [&](const Segmented& argument) {
+        return flatten(broadcast_to(argument, in[0].offsets));
+      };
+      Frames frames = Frames::of_arguments(in);
+      if (is_distinct) frames.distinct_by = for_each_row(in.back());
       std::vector<Column> columns;
-      for (const Segmented& argument : in.subspan(kFrameArguments + 1))
-        columns.push_back(flatten(broadcast_to(argument, in[0].offsets)));
+      for (size_t i = kFrameArguments + 1; i < in.size() - (is_distinct ? 1 : 0); ++i)
+        columns.push_back(for_each_row(in[i]));
       const Segmented& mask = in[kFrameArguments];
       const bool keeps_all = true_rows(mask.values).size() == mask.values.size();
-      const Bitmap rows =
-          keeps_all ? Bitmap() : true_bits(flatten(broadcast_to(mask, in[0].offsets)));
-      const Frames frames = Frames::of_arguments(in);
-      return Segmented{frames.for_rows(kernel(columns, rows, frames)), in[0].offsets};
+      const Bitmap kept = keeps_all ? Bitmap() : true_bits(for_each_row(mask));
+      return Segmented{frames.for_rows(kernel(columns, kept, frames)), in[0].offsets};
     };
     const bool is_call = part.implementation != nullptr;
     node->implementation = std::make_shared<Bound::Implementation>(Bound::Implementation{
@@ -141,18 +143,15 @@ class Framer {
       inputs.values.push_back(inputs.positions(frame_[0]));
     }
     if (inputs.distinct_by) {
-      inputs.values.push_back(inputs.distinct_by);
       const auto kernel = [reduction](Columns in, const Bitmap& kept, const Frames& frames) {
-        return reduce_distinct_in_frames(reduction, in.first(in.size() - 1), in.back(), kept,
-                                         frames);
+        return reduce_distinct_in_frames(reduction, in, kept, frames);
       };
-      return call_like(part, "framed_distinct.", part.options, inputs.kept, inputs.values, kernel,
-                       /*reads_order=*/false);
+      return call_like(part, part.options, inputs, kernel, /*reads_order=*/false);
     }
     const auto kernel = [reduction](Columns in, const Bitmap& kept, const Frames& frames) {
       return reduce_frames(reduction, states_of_rows(reduction, in, kept, frames.rows()), frames);
     };
-    return call_like(part, "framed.", part.options, inputs.kept, inputs.values, kernel,
+    return call_like(part, part.options, inputs, kernel,
                      /*reads_order=*/false,
                      std::make_shared<Piecewise>(Piecewise{Piecewise::Framed{reduction}}));
   }
@@ -183,8 +182,7 @@ class Framer {
                                                            const Frames& frames) {
       return statistic(in[0], kept, frames);
     };
-    return call_like(part, "framed.", part.options, inputs.kept, inputs.values, kernel,
-                     part.implementation->reads_order);
+    return call_like(part, part.options, inputs, kernel, part.implementation->reads_order);
   }
 
   BoundPtr frame_by_frame(const BoundPtr& part) const {
@@ -215,8 +213,7 @@ class Framer {
       return concat_columns(part->type, pieces);
     };
     const Options options{{"of", to_string(part)}, {"hash", static_cast<int64_t>(part->hash)}};
-    return call_like(*part, "framed.", options, bound_literal(true), columns, kernel,
-                     part->reads_order);
+    return call_like(*part, options, Inputs(columns), kernel, part->reads_order);
   }
 
   std::span<const BoundPtr> frame_;

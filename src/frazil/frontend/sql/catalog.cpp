@@ -52,9 +52,12 @@ ExprPtr with_clauses(ExprPtr values, const Call& call, const Clauses& clauses,
 }
 
 // DISTINCT and LIMIT, which come after the other clauses and work on all row arguments together.
-void keep_distinct_and_first(std::span<ExprPtr> values, const Call& call, const Clauses& clauses) {
+void keep_distinct_and_first(std::span<ExprPtr> values, const Call& call, const Clauses& clauses,
+                             const SqlTraits& traits) {
   if (call.options.get<bool>("distinct") && values.size() == 1) {
-    values[0] = make_expr("unique", {values[0]}, {{"maintain_order", true}});
+    values[0] = traits.reads_order || clauses.has_limit
+                    ? make_expr("unique", {values[0]}, {{"maintain_order", true}})
+                    : make_expr("distinct_values", {values[0]});
   } else if (call.options.get<bool>("distinct") && !values.empty()) {
     const ExprPtr is_first =
         make_expr("is_first_distinct", {sql_call("row", {values.begin(), values.end()})});
@@ -77,7 +80,7 @@ Binding bind_sql(const Call& call) {
     const auto values =
         std::span(arguments).first(std::min(arguments.size(), function->traits.row_arguments));
     for (ExprPtr& value : values) value = with_clauses(value, call, clauses, function->traits);
-    keep_distinct_and_first(values, call, clauses);
+    keep_distinct_and_first(values, call, clauses, function->traits);
   }
   const ExprPtr expansion = function->expand({call, name, std::move(arguments)});
   Binding binding{{}, Rewrite{expansion}};

@@ -1,10 +1,11 @@
-// Reductions that pick one of their rows: min, max, first, last.
+// Reductions that pick one of their rows: min, max, first, last, first_by_key.
 #include <limits>
 
 #include "frazil/column/builder.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/row_bytes.h"
 #include "frazil/column/string_table.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/registry.h"
@@ -140,9 +141,10 @@ class StringExtreme final : public Accumulator {
 };
 
 // The value, of any type, whose row has the least or the greatest position.
+template <typename Rank>
 class ByPosition final : public Accumulator {
  public:
-  ByPosition(const DataType& type, bool last) : flip_(last ? ~uint64_t{0} : 0), values_(type) {}
+  ByPosition(const DataType& type, bool last) : flip_(last ? ~Rank{0} : 0), values_(type) {}
 
   void resize(size_t groups) override {
     ranks_.resize(groups, 0);
@@ -150,12 +152,12 @@ class ByPosition final : public Accumulator {
   }
 
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
-    const uint64_t* positions = arguments[1].values<uint64_t>();
+    const Rank* positions = arguments[1].values<Rank>();
     const auto first_slot = static_cast<uint32_t>(values_.size());
     Vector<uint32_t> winners;
     for_each_valid(arguments[1].validity(), groups, rows, [&](size_t group, size_t row) {
       uint32_t& slot = slots_[group];
-      const uint64_t rank = positions[row] ^ flip_;
+      const Rank rank = positions[row] ^ flip_;
       if (slot != kNoId && rank >= ranks_[group]) return;
       if (slot == kNoId || slot < first_slot) {
         slot = first_slot + static_cast<uint32_t>(winners.size());
@@ -173,8 +175,8 @@ class ByPosition final : public Accumulator {
   }
 
   std::vector<Column> export_state() override {
-    for (uint64_t& rank : ranks_) rank ^= flip_;
-    return {finish(), Column::of_values(UInt64, ranks_.release(), filled_groups())};
+    for (Rank& rank : ranks_) rank ^= flip_;
+    return {finish(), Column::of_values(type_of<Rank>(), ranks_.release(), filled_groups())};
   }
 
   Column finish() override {
@@ -195,11 +197,53 @@ class ByPosition final : public Accumulator {
     }
   }
 
-  uint64_t flip_;
-  Vector<uint64_t> ranks_;
+  Rank flip_;
+  Vector<Rank> ranks_;
   Vector<uint32_t> slots_;  // Into values_.
   ColumnBuilder values_;
 };
+
+// The first value whose key is the least or the greatest. A row's key and position make one rank.
+class ByKey final : public Accumulator {
+ public:
+  ByKey(const DataType& type, bool greatest)
+      : flip_(greatest ? ~uint64_t{0} : 0), best_(type, /*last=*/false) {}
+
+  void resize(size_t groups) override { best_.resize(groups); }
+
+  void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
+    const Column& keys = arguments[1];
+    const uint64_t* positions = arguments[2].values<uint64_t>();
+    Vector<uint128_t> ranks(rows);
+    const auto fill = [&](const auto* values) {
+      for (size_t row = 0; row < rows; ++row)
+        ranks[row] = uint128_t{ordered_bits(values[row]) ^ flip_} << 64 | positions[row];
+    };
+    keys.type() == Float64 ? fill(keys.values<double>()) : fill(keys.values<int64_t>());
+    const Column ranked = Column::of_values(UInt128, ranks.release(), keys.validity());
+    best_.update(std::array{arguments[0], ranked}, groups, rows);
+  }
+
+  void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
+    best_.merge(state, groups, rows);
+  }
+  std::vector<Column> export_state() override { return best_.export_state(); }
+  Column finish() override { return best_.finish(); }
+
+ private:
+  uint64_t flip_;
+  ByPosition<uint128_t> best_;
+};
+
+// NaN is the greatest key, and rows whose key is null are left out.
+Binding bind_by_key(const Call& call) {
+  const DataType& key = call.type(1);
+  if (!key.is_numeric() && !key.is_temporal()) call.refuse();
+  return {.type = call.type(),
+          .implementation = reduction_of<ByKey>(call.type(), call.options.get<bool>("greatest")),
+          .casts = {call.type(), key.is_float() || key.is_decimal() ? Float64 : Int64},
+          .reads_order = true};
+}
 
 Binding bind_extreme(const Call& call) {
   const DataType& type = call.type();
@@ -230,13 +274,15 @@ Binding bind_by_position(const Call& call) {
     return {call.type(), Rewrite{make_expr(std::string(call.name), {values})}};
   }
   return {.type = call.type(),
-          .implementation = reduction_of<ByPosition>(call.type(), call.name == "last"),
+          .implementation = reduction_of<ByPosition<uint64_t>>(call.type(), call.name == "last"),
           .reads_order = true};
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
   registry.add("min", 1, bind_extreme, {.id = FunctionId::Min});
   registry.add("max", 1, bind_extreme, {.id = FunctionId::Max});
+  registry.add("first_by_key", 2, bind_by_key,
+               {.options = {{"greatest", false}}, .properties = kInternal});
   const OptionSpecs by_position = {{"ignore_nulls", false}};
   registry.add("first", 1, bind_by_position, {.options = by_position, .id = FunctionId::First});
   registry.add("last", 1, bind_by_position, {.options = by_position, .id = FunctionId::Last});

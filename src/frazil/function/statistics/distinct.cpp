@@ -57,6 +57,12 @@ const FunctionFamily kFamily([](Registry& registry) {
                                 .reads_order = true};
                },
                {.options = common_options::unique(), .id = FunctionId::Unique});
+  // As `unique`, for an aggregate to which their order makes no difference.
+  registry.add("distinct_values", 1,
+               [](const Call& call) {
+                 return Binding{call.type(), WholeSegment{ResultLength::Changed, unique}};
+               },
+               {.properties = kInternal, .id = FunctionId::Unique});
   registry.add(
       "n_unique", 1,
       [](const Call&) { return Binding{UInt32, WholeSegment{ResultLength::One, n_unique}}; },

@@ -112,19 +112,12 @@ Vector<uint32_t> parents_of(size_t nodes) {
 // The stretches of consecutively visited frames, or turns, in which each value is present.
 class Stays final : public FrameVisitor {
  public:
-  Stays(const Column& keys, size_t frames)
-      : turn_of_frame(frames),
-        ranks_(keys),
-        counts_(ranks_.first_rows.size(), 0),
-        arrivals_(counts_.size(), 0) {}
+  explicit Stays(const Frames& frames) : turn_of_frame(frames.size()), arrivals_(frames.rows()) {}
 
-  void enter(uint32_t row) override {
-    if (counts_[ranks_.of_row[row]]++ == 0) arrivals_[ranks_.of_row[row]] = turn_;
-  }
+  void enter(uint32_t row) override { arrivals_[row] = turn_; }
   void leave(uint32_t row) override {
-    if (--counts_[ranks_.of_row[row]] > 0) return;
     rows.push_back(row);
-    turns.starts.push_back(arrivals_[ranks_.of_row[row]]);
+    turns.starts.push_back(arrivals_[row]);
     turns.ends.push_back(turn_);
   }
   void settle(uint32_t frame) override { turn_of_frame[frame] = turn_++; }
@@ -134,8 +127,6 @@ class Stays final : public FrameVisitor {
   Vector<uint32_t> turn_of_frame;
 
  private:
-  ValueRanks ranks_;
-  Vector<uint32_t> counts_;
   Vector<uint32_t> arrivals_;
   uint32_t turn_ = 0;
 };
@@ -188,8 +179,8 @@ Column reduce_frames(const Reduction& reduction, ReductionStates states, const F
 // The tree here is over turns: each stay adds its value to the few nodes that cover it, and then
 // every node hands its state down to its children.
 Column reduce_distinct_in_frames(const Reduction& reduction, std::span<const Column> arguments,
-                                 const Column& keys, const Bitmap& kept, const Frames& frames) {
-  Stays stays(keys, frames.size());
+                                 const Bitmap& kept, const Frames& frames) {
+  Stays stays(frames);
   visit_frames(frames, kept, stays);
   std::vector<std::pair<std::unique_ptr<Accumulator>, size_t>> levels;
   for (bool has_more = true; has_more;) {

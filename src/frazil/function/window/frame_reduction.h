@@ -19,8 +19,8 @@ ReductionStates states_of_rows(const Reduction& reduction, std::span<const Colum
 // their width.
 Column reduce_frames(const Reduction& reduction, ReductionStates states, const Frames& frames);
 
-// Likewise, where rows that are equal in `keys` count once.
+// Likewise, for frames that have `distinct_by`.
 Column reduce_distinct_in_frames(const Reduction& reduction, std::span<const Column> arguments,
-                                 const Column& keys, const Bitmap& kept, const Frames& frames);
+                                 const Bitmap& kept, const Frames& frames);
 
 }  // namespace frazil

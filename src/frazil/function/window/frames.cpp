@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "frazil/algorithm/row_table.h"
 #include "frazil/context/query_context.h"
 #include "frazil/function/segments.h"
 
@@ -134,12 +135,22 @@ Column Frames::for_rows(const Column& values) const {
 
 void visit_frames(const Frames& frames, const Bitmap& kept, FrameVisitor& visitor) {
   std::array<Range, 3> held{};
+  const bool is_distinct = static_cast<bool>(frames.distinct_by);
+  const DenseGroups equal =
+      is_distinct ? number_rows({&frames.distinct_by, 1}, frames.rows()) : DenseGroups();
+  Vector<uint32_t> counts(equal.first_rows.size(), 0);
+  const auto enter = [&](uint32_t row) {
+    if (!is_distinct) return visitor.enter(row);
+    if (counts[equal.ids[row]]++ == 0) visitor.enter(equal.first_rows[equal.ids[row]]);
+  };
+  const auto leave = [&](uint32_t row) {
+    if (!is_distinct) return visitor.leave(row);
+    if (--counts[equal.ids[row]] == 0) visitor.leave(equal.first_rows[equal.ids[row]]);
+  };
   // Rows leave first, so that one which moves to another run is never in twice.
   const auto move_to = [&](const std::array<Range, 3>& next) {
-    for (size_t i = 0; i < frames.runs.size(); ++i)
-      for_each_outside(held[i], next[i], kept, [&](uint32_t row) { visitor.leave(row); });
-    for (size_t i = 0; i < frames.runs.size(); ++i)
-      for_each_outside(next[i], held[i], kept, [&](uint32_t row) { visitor.enter(row); });
+    for (size_t i = 0; i < frames.runs.size(); ++i) for_each_outside(held[i], next[i], kept, leave);
+    for (size_t i = 0; i < frames.runs.size(); ++i) for_each_outside(next[i], held[i], kept, enter);
     held = next;
   };
   for (const uint32_t frame : visiting_order(frames)) {

@@ -32,6 +32,8 @@ struct Frames {
   // From a value for each frame to a value for each row.
   Column for_rows(const Column& values) const;
 
+  // If this is set, visit_frames() lets one row stand for all that are equal in it.
+  Column distinct_by;
   // Each frame has one run of rows, or up to three in order where it excludes some.
   std::vector<Run> runs;
   Indices segments;

@@ -1,10 +1,13 @@
 // Groups whose expressions need their rows: medians, lists, anything at all. Rows are partitioned
 // by key, and each part's groups go through the segment evaluator together.
+#include <numeric>
+
 #include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/budget.h"
 #include "frazil/expr/segment_evaluator.h"
+#include "frazil/operator/aggregate/repeat_merger.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
 #include "frazil/operator/stored_rows.h"
@@ -32,28 +35,39 @@ class LocalPartition final : public LocalOperator {
 
 class PartitionSink final : public Operator {
  public:
-  PartitionSink(std::shared_ptr<Partitions> partitions, bool keeps_order)
-      : partitions_(std::move(partitions)), keeps_order_(keeps_order) {}
+  PartitionSink(std::shared_ptr<Partitions> partitions, std::shared_ptr<RepeatMerger> merger,
+                bool keeps_order)
+      : partitions_(std::move(partitions)), merger_(std::move(merger)), keeps_order_(keeps_order) {}
 
   std::unique_ptr<LocalOperator> make_local() override {
+    if (merger_) return merger_->make_local(*partitions_);
     return std::make_unique<LocalPartition>(*partitions_, keeps_order_);
   }
   void finish() override { partitions_->seal(); }
 
  private:
   std::shared_ptr<Partitions> partitions_;
+  std::shared_ptr<RepeatMerger> merger_;
   bool keeps_order_;
+};
+
+// The rows that wait in the partitions, and what is computed from them.
+struct KeptRows {
+  std::vector<ColumnId> ids;
+  std::vector<size_t> keys;
+  std::vector<BoundPtr> values;
 };
 
 class SegmentFeed final : public SimpleFeed {
  public:
-  SegmentFeed(const Plan& plan, const Node& node, std::shared_ptr<Partitions> partitions)
+  SegmentFeed(const Plan& plan, const Node& node, std::shared_ptr<Partitions> partitions,
+              KeptRows rows)
       : SimpleFeed(plan.types(node.outputs)),
         partitions_(std::move(partitions)),
-        inputs_(node.inputs[0]->outputs),
+        inputs_(std::move(rows.ids)),
         key_types_(plan.types(node.as<Aggregate>()->keys)),
-        keys_(positions_of(node.as<Aggregate>()->keys, inputs_)),
-        values_(values_of(node.as<Aggregate>()->definitions)),
+        keys_(std::move(rows.keys)),
+        values_(std::move(rows.values)),
         outputs_(positions_of(node.outputs, node.as<Aggregate>()->columns())) {}
 
   size_t prepare() override { return partitions_->size(); }
@@ -105,7 +119,7 @@ class SegmentFeed final : public SimpleFeed {
   }
 
   std::shared_ptr<Partitions> partitions_;
-  const std::vector<ColumnId>& inputs_;
+  std::vector<ColumnId> inputs_;
   std::vector<DataType> key_types_;
   std::vector<size_t> keys_;
   std::vector<BoundPtr> values_;
@@ -117,12 +131,19 @@ class SegmentFeed final : public SimpleFeed {
 Blocking make_segment_aggregate(const Plan& plan, const Node& node) {
   const Aggregate& aggregate = *node.as<Aggregate>();
   const std::vector<ColumnId>& inputs = node.inputs[0]->outputs;
+  KeptRows rows{inputs, positions_of(aggregate.keys, inputs), values_of(aggregate.definitions)};
+  const std::shared_ptr<RepeatMerger> merger = RepeatMerger::of(plan, node);
+  if (merger) {
+    rows.ids = merger->ids;
+    rows.values = merger->values;
+    std::iota(rows.keys.begin(), rows.keys.end(), 0);
+  }
   const auto partitions =
-      std::make_shared<Partitions>(plan.types(inputs), positions_of(aggregate.keys, inputs));
+      std::make_shared<Partitions>(merger ? merger->types : plan.types(inputs), rows.keys);
   const bool keeps_order =
       std::ranges::any_of(aggregate.definitions, &Bound::reads_order, &Definition::value);
-  return {std::make_shared<PartitionSink>(partitions, keeps_order),
-          std::make_shared<SegmentFeed>(plan, node, partitions)};
+  return {std::make_shared<PartitionSink>(partitions, merger, keeps_order),
+          std::make_shared<SegmentFeed>(plan, node, partitions, std::move(rows))};
 }
 
 }  // namespace frazil

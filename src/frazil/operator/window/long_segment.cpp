@@ -6,6 +6,7 @@
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
+#include "frazil/expr/distinct_summary.h"
 #include "frazil/expr/evaluator.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/operator/row_buckets.h"
@@ -54,6 +55,7 @@ BoundPtr LongSegment::prepare(const BoundPtr& value) {
       [&](const BoundPtr& node, std::vector<BoundPtr> arguments) {
         check_stop();
         if (node->elementwise) return node;
+        if (DistinctSummary::of(node)) return work_out(node);
         if (sorts_on_disk(*node, input_)) return prepare_as_one_partition(*this, *node);
         if (!has_aligned_arguments(*node)) return keep_whole(node);
         const BoundPtr call = with_arguments(node, std::move(arguments));

@@ -78,7 +78,7 @@ BoundPtr reduce_long_frames(LongSegment& segment, const BoundPtr& call, const Re
 BoundPtr prepare_as_one_partition(LongSegment& segment, const Bound& window);
 
 // One row, for a call that gives one value and whose arguments are prepared. Reductions stream,
-// `n_unique` partitions the values, and `median` and `quantile` sort them.
+// summaries of distinct values partition them, and `median` and `quantile` sort them.
 Column summarise_long_segment(const LongSegment& segment, const BoundPtr& call);
 
 }  // namespace frazil

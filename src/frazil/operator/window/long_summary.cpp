@@ -1,4 +1,6 @@
 // The calls that give one value for a long segment.
+#include <mutex>
+
 #include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/row_table.h"
 #include "frazil/base/check.h"
@@ -8,6 +10,7 @@
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
 #include "frazil/expr/binder.h"
+#include "frazil/expr/distinct_summary.h"
 #include "frazil/expr/evaluator.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/order/ranking.h"
@@ -32,6 +35,8 @@ class Summary {
 
   Column evaluate(const BoundPtr& call) const {
     const auto& arguments = call->arguments;
+    const std::optional<DistinctSummary> summary = DistinctSummary::of(call);
+    if (summary && call->as<Reduction>() != nullptr) return reduce_distinct(*summary);
     const bool streams = arguments.empty() || arguments[0]->length == ResultLength::Same;
     if (streams && call->as<Reduction>() != nullptr) return reduce(*call);
     if (streams && call->is_call(FunctionId::NUnique)) return count_distinct(*call);
@@ -69,9 +74,10 @@ class Summary {
     return accumulator->finish();
   }
 
-  // Each thread drops repeats for as long as its table stays small.
-  Column count_distinct(const Bound& call) const {
-    const DataType& type = call.arguments[0]->type;
+  // Calls `visit` from any thread, with parts of the values such that no two parts share one. Each
+  // thread drops repeats for as long as its table stays small.
+  void for_each_part(const BoundPtr& values, const std::function<void(const Batch&)>& visit) const {
+    const DataType& type = values->type;
     Partitions partitions({type}, {0});
     std::atomic<size_t> next{0};
     parallel_for(settings().threads, [&](size_t /*thread*/) {
@@ -79,7 +85,7 @@ class Summary {
       Grouper seen({&type, 1});
       for (size_t piece = next++; piece + 1 < segment_.bounds().size(); piece = next++) {
         check_stop();
-        Batch batch = segment_.read_piece(call.arguments, piece);
+        Batch batch = segment_.read_piece({&values, 1}, piece);
         if (seen.byte_size() < std::min(kMaxTableBytes, worker_share())) {
           seen.insert(batch.columns, batch.rows, Vector<uint32_t>(batch.rows).data());
         } else {
@@ -90,17 +96,39 @@ class Summary {
       writer.flush();
     });
     partitions.seal();
-    std::atomic<size_t> count{0};
     parallel_for(partitions.size(), [&](size_t index) {
       partitions.for_each_part(index, [&](BatchStore& part) {
+        if (part.rows() == 0) return;
         // A part that is too large has one value.
-        if (part.byte_size() > worker_share() && has_one_key(part, std::array{size_t{0}}))
-          return void(++count);
-        const Batch values = take_whole(part);
-        count += RowTable(values.columns, values.rows, Vector<uint32_t>(values.rows).data(),
-                          /*in_parallel=*/false)
-                     .key_count();
+        const bool is_one_value =
+            part.byte_size() > worker_share() && has_one_key(part, std::array{size_t{0}});
+        visit(is_one_value ? part.read(0).slice(0, 1) : take_whole(part));
       });
+    });
+  }
+
+  Column reduce_distinct(const DistinctSummary& summary) const {
+    const auto accumulator = summary.call->as<Reduction>()->make_accumulator();
+    accumulator->resize(1);
+    const BoundPtr argument = summary.argument_for(bound_column(0, {"", summary.values->type}));
+    std::mutex mutex;
+    for_each_part(summary.values, [&](const Batch& part) {
+      const Indices one_of_each = number_rows(part.columns, part.rows).first_rows;
+      const Column values = flatten(Evaluator(std::array{ColumnId{0}}, {&argument, 1})
+                                        .run(part.take(one_of_each))
+                                        .columns[0]);
+      const std::scoped_lock lock(mutex);
+      accumulator->update({&values, 1}, nullptr, values.size());
+    });
+    return accumulator->finish();
+  }
+
+  Column count_distinct(const Bound& call) const {
+    std::atomic<size_t> count{0};
+    for_each_part(call.arguments[0], [&](const Batch& part) {
+      count += RowTable(part.columns, part.rows, Vector<uint32_t>(part.rows).data(),
+                        /*in_parallel=*/false)
+                   .key_count();
     });
     if (count > UINT32_MAX)
       fail<ComputeError>("a count of {} does not fit in UInt32", count.load());

@@ -1,5 +1,6 @@
 // Aggregates that count, add up, pick or collect values. But for the counts, each gives null for no
 // rows.
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -29,13 +30,10 @@ ExprPtr list_or_null(const ExprPtr& values) {
 }
 
 ExprPtr count_distinct(const ExprPtr& values) {
-  const ExprPtr has_nulls = make_expr("gt", {make_expr("null_count", {values}), literal(0)});
-  return make_expr("sub", {cast(make_expr("n_unique", {values}), Int64), cast(has_nulls, Int64)},
-                   {{"overflow", "wrap"}});
+  return cast(make_expr("count", {make_expr("distinct_values", {values})}), Int64);
 }
 
 ExprPtr expand_count(const SqlCall& call) {
-  if (call.size() == 1 && call[0]->name == "unique") return count_distinct(call[0]->arguments[0]);
   return cast(make_expr(call.size() == 0 ? "len" : "count", call.arguments()), Int64);
 }
 
@@ -72,12 +70,24 @@ ExprPtr best_first(const ExprPtr& values, const ExprPtr& keys, bool greatest) {
                    {{"descending", greatest}});
 }
 
-// The best value, or a list of the best if the call has a count after `keys`.
-ExprPtr pick_best(const SqlCall& call, size_t keys) {
-  const ExprPtr sorted =
-      best_first(call[0], call[keys], call.name().find("max") != std::string::npos);
-  if (call.size() == keys + 1) return make_expr("first", {sorted});
-  const int64_t count = call.constant_integer(keys + 1);
+// Whether its values keep their order, and stay distinct, as Int64 or Float64.
+bool fits_one_word(const DataType& type) {
+  if (type.is_decimal()) return type.precision() <= std::numeric_limits<double>::digits10;
+  return (type.is_numeric() || type.is_temporal()) && type.width() <= 8 && type != UInt64;
+}
+
+// The best value, or a list of the best if the call has a count after the argument `key`.
+ExprPtr pick_best(const SqlCall& call, size_t key) {
+  const bool greatest = call.name().find("max") != std::string::npos;
+  const bool is_one = call.size() == key + 1;
+  const ExprPtr keys = call.options().get<bool>("ignore_nulls")
+                           ? when(make_expr("is_not_null", {call[0]}), call[key], literal({}))
+                           : call[key];
+  if (is_one && fits_one_word(call.type(key)))
+    return make_expr("first_by_key", {call[0], keys}, {{"greatest", greatest}});
+  const ExprPtr sorted = best_first(call[0], keys, greatest);
+  if (is_one) return make_expr("first", {sorted});
+  const int64_t count = call.constant_integer(key + 1);
   if (count <= 0) fail<SQLSyntaxError>("the count of {} must be greater than zero", call.name());
   return list_or_null(make_expr("head", {sorted, literal(count)}));
 }
