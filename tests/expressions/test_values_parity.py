@@ -57,7 +57,7 @@ g.qcut(5, allow_duplicates=True)
 y.hist(bin_count=3, include_category=True, include_breakpoint=True) ;; i.hist([0, 3, 9]) ;; k.hist()
 i.bin_intervals([0, 3], labels=False, include_intervals=True)
 y.bin_intervals(2, labels=["a", "b"])
-i.bin_quantiles(3, labels=False, right_closed=True)
+i.bin_quantiles(3, labels=False, right_closed=True) ;; y.bin_quantiles([0.2, 0.6], labels=False)
 i.bin_ranks(4, labels=False, include_intervals=True)
 y.bin_ranks([0.3, 0.7], labels=False) ;; i.bin_intervals(4, labels=False, include_intervals=True)
 """

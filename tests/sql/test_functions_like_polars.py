@@ -47,6 +47,7 @@ INTERVAL '1 week'*2; d + INTERVAL '1 month'; d - INTERVAL '30 days'; d + INTERVA
 INTERVAL '1 day' + d; d+1; d-d; ts-ts; ts-d; ts + INTERVAL '1 year'; ts AT TIME ZONE 'Asia/Tokyo'
 d::timestamptz AT TIME ZONE 'Asia/Tokyo'; EXTRACT(year FROM d); EXTRACT(dow FROM d)
 EXTRACT(isodow FROM d); EXTRACT(doy FROM d); EXTRACT(week FROM d); EXTRACT(epoch FROM ts)
+EXTRACT('month', d); EXTRACT(year, ts)
 EXTRACT(second FROM ts); EXTRACT(millisecond FROM ts); EXTRACT(microsecond FROM ts)
 EXTRACT(nanosecond FROM ts); EXTRACT(decade FROM d); EXTRACT(century FROM d); EXTRACT(time FROM ts)
 EXTRACT(millennium FROM d); EXTRACT(isoyear FROM d); date_part('timezone',d::timestamptz)

@@ -38,10 +38,10 @@ bool Parser::special_arguments(Expression& node) {
     arguments = {expression()};
     expect("as");
     node.options.set("dtype", type());
-  } else if (node.name == "extract" && is_at("from", 1)) {
+  } else if (node.name == "extract" && is_at_any({"from", ","}, 1)) {
     node.name = "date_part";
     arguments = {word_as_text()};
-    expect("from");
+    advance();
     arguments.push_back(expression());
   } else if (node.name == "position") {
     node.name = "strpos";

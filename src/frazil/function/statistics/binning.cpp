@@ -356,10 +356,10 @@ Binding bind_bin_by_order(const Call& call) {
   for (int64_t i = 1; i < bins; ++i) {
     ExprPtr place = apply("floordiv", apply("mul", whole, i), bins);
     if (!is_count) {
-      place =
-          make_cast(make_expr(by_rank ? "round" : "floor", {apply("mul", whole, fractions[i - 1])},
-                              {{"mode", "half_away_from_zero"}}),
-                    Int64);
+      const ExprPtr exact = apply("mul", whole, fractions[i - 1]);
+      place = make_cast(by_rank ? make_expr("round", {exact}, {{"mode", "half_away_from_zero"}})
+                                : make_expr("floor", {exact}),
+                        Int64);
     } else if (by_rank) {
       place = make_expr("add", {apply("mul", apply("floordiv", count, bins), i),
                                 apply("min_horizontal", apply("mod", count, bins), i)});
