@@ -53,7 +53,7 @@ def digest(result: Any, is_ordered: bool) -> Answer:
 def difference(actual: Answer, expected: Answer) -> str | None:
     """Describe the first difference, if any.
 
-    Rows may swap places if their floats all tie, or if all their other values do.
+    Rows may swap places if their floats and Decimals all tie, or if all their other values do.
     """
     if actual.columns != expected.columns:
         return f"columns {actual.columns} instead of {expected.columns}"
@@ -71,7 +71,7 @@ def _is_tie(row: Row, wanted: Row, actual: Answer, expected: Answer) -> bool:
         return bool(pairs) and all(_same_value(a, b) for a, b in pairs)
 
     return (
-        (tie((float,)) or tie((str, int, date, type(None))))
+        (tie((float, Decimal)) or tie((str, int, date, type(None))))
         and any(_same(row, other) for other in expected.rows)
         and any(_same(other, wanted) for other in actual.rows)
     )
