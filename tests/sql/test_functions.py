@@ -4,6 +4,7 @@ import datetime as dt
 import itertools
 import re
 import uuid
+from fnmatch import fnmatchcase
 
 import pytest
 from function_cases import select, table
@@ -195,3 +196,16 @@ def test_any_arguments_give_a_result_or_a_typed_error():
 @pytest.mark.once
 def test_the_manual_lists_todays_functions():
     assert PAGE.read_text(encoding="utf-8") == page(), "run `make format`"
+
+
+@pytest.mark.parametrize("operator", ["LIKE", "ILIKE"])
+def test_every_short_pattern_matches_as_its_wildcards_say(operator):
+    texts = ["".join(text) for size in range(4) for text in itertools.product("aB\n", repeat=size)]
+    patterns = [
+        "".join(text) for size in range(5) for text in itertools.product("aB%_", repeat=size)
+    ]
+    items = (f"s {operator} '{pattern}' AS c{i}" for i, pattern in enumerate(patterns))
+    found = pl.DataFrame({"s": texts}).sql(f"SELECT {', '.join(items)} FROM self")
+    for pattern, column in zip(patterns, found, strict=True):
+        glob = pattern.replace("%", "*").replace("_", "?")
+        assert column.to_list() == [fnmatchcase(text, glob) for text in texts], pattern

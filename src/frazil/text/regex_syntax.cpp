@@ -17,6 +17,8 @@ bool is_one_of(char character, std::string_view set) { return set.find(character
 // Stops at the first construct that is not literal text, so every match holds what it finds.
 PatternLiterals find_pattern_literals(std::string_view pattern) {
   if (pattern.find('|') != kNone) return {};
+  // This flag changes only what a dot matches.
+  if (pattern.starts_with("(?s)")) pattern.remove_prefix(4);
   PatternLiterals literals{{""}, true};
   for (size_t i = 0; i < pattern.size(); ++i) {
     const char character = pattern[i];

@@ -36,10 +36,22 @@ void append_plain(std::string& regex, char byte) {
 }  // namespace
 
 std::string like_to_regex(std::string_view pattern, std::string_view escape, bool ignores_case) {
-  std::string regex = ignores_case ? "(?is)^" : "(?s)^";
-  for (const PatternByte& one : unescaped(pattern, escape))
-    one.is_wildcard ? void(regex += one.byte == '%' ? ".*" : ".") : append_plain(regex, one.byte);
-  return regex + '$';
+  // An open end needs no anchor, and `a.*b` without anchors is found by searching for its parts.
+  const std::vector<PatternByte> bytes = unescaped(pattern, escape);
+  auto first = bytes.begin();
+  auto last = bytes.end();
+  while (first != last && first->is_any_text()) ++first;
+  while (first != last && (last - 1)->is_any_text()) --last;
+  std::string regex = ignores_case ? "(?is)" : "(?s)";
+  if (first == bytes.begin()) regex += '^';
+  for (auto one = first; one != last; ++one) {
+    if (one->is_wildcard) {
+      regex += one->byte == '%' ? ".*" : ".";
+    } else {
+      append_plain(regex, one->byte);
+    }
+  }
+  return last == bytes.end() ? regex + '$' : regex;
 }
 
 std::string similar_to_regex(std::string_view pattern, std::string_view escape) {
