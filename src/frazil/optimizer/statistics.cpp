@@ -14,8 +14,8 @@ namespace {
 constexpr double kEqualityRate = 0.1;
 constexpr double kOtherRate = 0.3;
 // A table's filters are run on all its rows if it has at most this many, and is at most this share
-// of all that the plan reads.
-constexpr size_t kMaxTestedRows = 200'000;
+// of all that the plan reads. The query waits for this, up to 35 ns a row for a test of text.
+constexpr size_t kMaxTestedRows = 100'000;
 constexpr size_t kTestedShare = 8;
 // Integers that are spread this thinly say nothing, by their range, of how many are distinct.
 constexpr double kSparseRange = 16;
