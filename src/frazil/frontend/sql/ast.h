@@ -1,6 +1,7 @@
 // A statement as the parser read it. Nothing here has been looked up or typed.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "frazil/algorithm/sort.h"
