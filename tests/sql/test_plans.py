@@ -131,3 +131,14 @@ def test_the_most_selective_table_is_joined_first_wherever_it_is_written():
             "day"
             in [line for line in plan.splitlines() if " JOIN ON" in line and "SCAN" not in line][-1]
         )
+
+
+def test_a_join_filters_the_rows_that_it_reads_of_a_shared_query():
+    many = pl.DataFrame({"v": NUMBER}).with_columns(k=pl.col("v") // 2)
+    query = pl.SQLContext(many=many, few=pl.DataFrame({"k": [3, 5]})).execute("""
+        WITH totals AS (SELECT k + 1 AS id, sum(v) AS total FROM many GROUP BY 1)
+        SELECT total FROM totals JOIN few ON id = k
+        UNION ALL SELECT max(total) FROM totals ORDER BY 1
+    """)
+    assert re.search("READ SHARED.*FILTERED BY JOIN", query.explain())
+    assert query.collect()["total"].to_list() == [9, 17, 2 * ROWS - 3]

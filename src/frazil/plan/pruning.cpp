@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "frazil/algorithm/integer_set.h"
+#include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/overflow.h"
 #include "frazil/function/cast.h"
@@ -46,8 +47,7 @@ class Pruner {
 
   Bitmap test(const ReadyFilter& key) {
     const auto& keys = key.keys;
-    const size_t source = std::ranges::find(scan_.columns, key.column, &Scan::Read::id)->source;
-    if (!IntegerSet::supports(dataset_.schema()[source].type)) return {};
+    if (!IntegerSet::supports(dataset_.schema()[position_of(key.column)].type)) return {};
     // A Bloom filter admits keys beyond its bounds, whose rows would then be kept only in part.
     const auto known =
         keys->is_exact() || !key.keeps_groups_whole ? bounds_of(key.column) : std::nullopt;
@@ -123,11 +123,14 @@ class Pruner {
 
   std::optional<MorselBounds> bounds_of(ColumnId id) {
     const auto [known, is_new] = bounds_.try_emplace(id);
-    if (is_new) {
-      known->second =
-          dataset_.bounds(std::ranges::find(scan_.columns, id, &Scan::Read::id)->source);
-    }
+    if (is_new) known->second = dataset_.bounds(position_of(id));
     return known->second;
+  }
+
+  size_t position_of(ColumnId id) const {
+    const size_t position = std::ranges::find(scan_.columns, id, &Scan::Read::id)->source;
+    FRAZIL_CHECK(position < dataset_.schema().size());
+    return position;
   }
 
   const Scan& scan_;
@@ -135,6 +138,21 @@ class Pruner {
   size_t morsels_;
   std::unordered_map<ColumnId, std::optional<MorselBounds>> bounds_;
 };
+
+Bitmap possible_morsels(const Scan& scan, const Dataset& dataset,
+                        std::span<const ReadyFilter> key_filters) {
+  const size_t count = dataset.morsel_count();
+  Pruner pruner(scan, dataset);
+  Bitmap possible;
+  for (const BoundPtr& filter : scan.filters) {
+    // A row that would make a filter fail must still reach it. An overflow in a row that a later
+    // filter drops is not worth reading a file for.
+    if (!can_only_overflow(filter)) break;
+    possible = intersect(possible, pruner.test(filter), count);
+  }
+  for (const auto& key : key_filters) possible = intersect(possible, pruner.test(key), count);
+  return possible;
+}
 
 }  // namespace
 
@@ -149,15 +167,9 @@ std::vector<ReadyFilter> ready_filters(const Scan& scan, const RuntimeFilters& f
 std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset,
                                       std::span<const ReadyFilter> key_filters) {
   const size_t count = dataset.morsel_count();
-  Pruner pruner(scan, dataset);
-  Bitmap possible;
-  for (const BoundPtr& filter : scan.filters) {
-    // A row that would make a filter fail must still reach it. An overflow in a row that a later
-    // filter drops is not worth reading a file for.
-    if (!can_only_overflow(filter)) break;
-    possible = intersect(possible, pruner.test(filter), count);
-  }
-  for (const auto& key : key_filters) possible = intersect(possible, pruner.test(key), count);
+  // A shared plan's result has no bounds, and a scan names its columns by id, not by position.
+  const Bitmap possible =
+      scan.shared != nullptr ? Bitmap() : possible_morsels(scan, dataset, key_filters);
   std::vector<size_t> morsels;
   for (size_t morsel = 0; morsel < count; ++morsel) {
     if (!possible || possible[morsel]) morsels.push_back(morsel);
