@@ -102,8 +102,8 @@ class Aggregations(ExprBase):
         )
 
     def approx_n_unique(self) -> Expr:
-        """The number of distinct values. frazil counts exactly."""
-        return self._call("n_unique")
+        """The number of distinct values: exact up to 1,024, and mostly within 2% beyond."""
+        return self._call("approx_n_unique")
 
     def nan_min(self) -> Expr:
         """The least value, or NaN if there is one."""

@@ -13,7 +13,7 @@ Expr Expr::product() const { return call("product"); }
 Expr Expr::quantile(const IntoExpr& quantile, const std::string& interpolation) const {
   return call("quantile", {quantile}, {{"interpolation", interpolation}});
 }
-Expr Expr::approx_n_unique() const { return call("n_unique"); }
+Expr Expr::approx_n_unique() const { return call("approx_n_unique"); }
 Expr Expr::nan_min() const { return call("nan_min"); }
 Expr Expr::nan_max() const { return call("nan_max"); }
 Expr Expr::arg_min() const { return call("arg_min"); }

@@ -1,6 +1,7 @@
 // Reductions by one operator: product, bitwise_and, bitwise_or, bitwise_xor, nan_min, nan_max.
 #include <cmath>
 
+#include "frazil/function/aggregate/double_double.h"
 #include "frazil/function/aggregate/plain_state.h"
 #include "frazil/function/overflow.h"
 #include "frazil/function/scalar/decimal_math.h"
@@ -74,14 +75,41 @@ Segmented ordered_product(Segments in) {
   });
 }
 
-// SQL's product, which is null for no values. The wider state keeps the order of the terms from
-// mattering in all but rare last bits.
+// With 32 digits and an exponent of its own, it does not depend on the order of its terms.
+struct FloatProduct {
+  double fraction = 0;
+  double error = 0;
+  int64_t exponent = 0;
+  bool seen = false;
+
+  static FloatProduct of(double value) {
+    int exponent = 0;
+    const double fraction = std::frexp(value, &exponent);
+    return {fraction, 0, std::isfinite(value) ? exponent : 0, true};
+  }
+
+  void merge(const FloatProduct& other) {
+    if (!other.seen) return;
+    if (!seen) return void(*this = other);
+    const DoubleDouble product =
+        times<false>(DoubleDouble(fraction, error), {other.fraction, other.error});
+    if (!std::isnormal(product.high)) return void(*this = {product.high, 0, 0, true});
+    const DoubleDouble tidy = exact_sum(product.high, product.low);
+    const bool is_tiny = std::abs(tidy.high) < 0x1p-64;
+    fraction = is_tiny ? tidy.high * 0x1p64 : tidy.high;
+    error = is_tiny ? tidy.low * 0x1p64 : tidy.low;
+    exponent += other.exponent - (is_tiny ? 64 : 0);
+  }
+};
+
+// SQL's product, which is null for no values.
 Binding bind_float_product(const Call& /*call*/) {
-  using State = Folded<long double, std::multiplies<>>;
-  const auto read = [](Columns in, size_t row) { return State{in[0].values<double>()[row], true}; };
-  const auto finish = [](const State& state, double& out) {
-    out = static_cast<double>(state.value);
-    return state.seen;
+  const auto read = [](Columns in, size_t row) {
+    return FloatProduct::of(in[0].values<double>()[row]);
+  };
+  const auto finish = [](const FloatProduct& product, double& out) {
+    out = std::scalbln(product.fraction, product.exponent);
+    return product.seen;
   };
   return {Float64, plain_reduction<double>(Float64, read, finish), {Float64}};
 }

@@ -1,4 +1,5 @@
-// Central moments that merge without cancellation (Chan; Pébay), for reductions and windows.
+// Central moments that merge without cancellation (Chan; Pébay), for rolling windows, and the
+// statistics that they give.
 #pragma once
 
 #include <cmath>

@@ -7,8 +7,7 @@
 namespace frazil {
 
 // `State` starts as `{}` and has `merge(other)`. `read(arguments, row)` gives the state of one row
-// that is valid in all arguments, and `finish(state, out)` returns false for null. If there is
-// a `read(arguments)`, it gives the state of all their rows at once.
+// that is valid in all arguments, and `finish(state, out)` returns false for null.
 template <typename State, typename Out, typename Read, typename Finish>
 class PlainAccumulator final : public Accumulator {
  public:
@@ -18,11 +17,7 @@ class PlainAccumulator final : public Accumulator {
   void resize(size_t groups) override { states_.resize(groups, State{}); }
 
   void update(Columns arguments, const uint32_t* groups, size_t rows) override {
-    const Bitmap valid = joint_validity(arguments);
-    if constexpr (requires { read_(arguments); }) {
-      if (groups == nullptr && !valid && rows > 0) return states_[0].merge(read_(arguments));
-    }
-    for_each_valid(valid, groups, rows,
+    for_each_valid(joint_validity(arguments), groups, rows,
                    [&](size_t group, size_t row) { states_[group].merge(read_(arguments, row)); });
   }
 

@@ -2,9 +2,10 @@
 // out.
 #include <cmath>
 #include <optional>
+#include <utility>
 
-#include "frazil/function/aggregate/moments.h"
-#include "frazil/function/aggregate/plain_state.h"
+#include "frazil/function/aggregate/moment_reduction.h"
+#include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
 namespace {
@@ -21,15 +22,13 @@ void require_numbers_or_nulls(const Call& call) {
 
 Binding bind_regression(const Call& call, Statistic statistic) {
   require_numbers_or_nulls(call);
-  const auto read = [](Columns in, size_t row) {
-    return CoMoments::of(in[1].values<double>()[row], in[0].values<double>()[row]);
-  };
-  const auto finish = [statistic](const CoMoments& moments, double& out) {
+  const auto finish = [statistic](CoMoments moments, double& out) {
+    std::swap(moments.x, moments.y);  // The first argument is y.
     const std::optional<double> value = moments.x.count > 0 ? statistic(moments) : std::nullopt;
     out = value.value_or(0);
     return value.has_value();
   };
-  return {Float64, plain_reduction<double>(Float64, read, finish), {Float64, Float64}};
+  return {Float64, reduce_pairs(finish), {Float64, Float64}};
 }
 
 // A vertical line has none.
@@ -55,13 +54,20 @@ Binding bind_pair_count(const Call& call) {
   return rewrite(make_expr("count_true", {is_whole}));
 }
 
+Binding bind_pair_mean(const Call& call, size_t side) {
+  require_numbers_or_nulls(call);
+  const ExprPtr has_other = make_expr("is_not_null", {make_argument(1 - side)});
+  return rewrite(make_expr(
+      "mean", {make_expr("keep_where", {make_cast(make_argument(side), Float64), has_other})}));
+}
+
 const FunctionFamily kFamily([](Registry& registry) {
   const auto add = [&](const char* name, Statistic statistic) {
     registry.add(name, 2, [=](const Call& call) { return bind_regression(call, statistic); });
   };
   registry.add("regr_count", 2, bind_pair_count);
-  add("regr_avgx", [](const CoMoments& pairs) { return std::optional(pairs.x.mean); });
-  add("regr_avgy", [](const CoMoments& pairs) { return std::optional(pairs.y.mean); });
+  registry.add("regr_avgx", 2, [](const Call& call) { return bind_pair_mean(call, 1); });
+  registry.add("regr_avgy", 2, [](const Call& call) { return bind_pair_mean(call, 0); });
   add("regr_sxx", [](const CoMoments& pairs) { return std::optional(pairs.x.sums[0]); });
   add("regr_syy", [](const CoMoments& pairs) { return std::optional(pairs.y.sums[0]); });
   add("regr_sxy", [](const CoMoments& pairs) { return std::optional(pairs.products); });

@@ -1,9 +1,7 @@
 // The shape of distributions: skew, kurtosis, entropy, cov, corr.
 #include <numbers>
-#include <numeric>
 
-#include "frazil/function/aggregate/moments.h"
-#include "frazil/function/aggregate/plain_state.h"
+#include "frazil/function/aggregate/moment_reduction.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
 
@@ -19,59 +17,14 @@ void require_numbers(const Call& call) {
   }
 }
 
-// Of the distances from the first value, so that a constant column has exactly that mean.
-double mean_of(const Column& column) {
-  const auto* values = column.values<double>();
-  const auto add = [first = values[0]](double sum, double value) { return sum + (value - first); };
-  return values[0] + std::accumulate(values, values + column.size(), 0.0, add) /
-                         static_cast<double>(column.size());
-}
-
-// Whole runs take two passes, which spares a division for each row.
-struct ReadMoments {
-  Moments<4> operator()(Columns in, size_t row) const {
-    return Moments<4>::of(in[0].values<double>()[row]);
-  }
-  Moments<4> operator()(Columns in) const {
-    Moments<4> all{static_cast<double>(in[0].size()), mean_of(in[0])};
-    for (const double value : std::span(in[0].values<double>(), in[0].size())) {
-      const double distance = value - all.mean;
-      const double square = distance * distance;
-      all.sums[0] += square;
-      all.sums[1] += square * distance;
-      all.sums[2] += square * square;
-    }
-    return all;
-  }
-};
-
-struct ReadPairs {
-  CoMoments operator()(Columns in, size_t row) const {
-    return CoMoments::of(in[0].values<double>()[row], in[1].values<double>()[row]);
-  }
-  CoMoments operator()(Columns in) const {
-    const auto count = static_cast<double>(in[0].size());
-    CoMoments all{{count, mean_of(in[0])}, {count, mean_of(in[1])}};
-    for (size_t row = 0; row < in[0].size(); ++row) {
-      const double x = in[0].values<double>()[row] - all.x.mean;
-      const double y = in[1].values<double>()[row] - all.y.mean;
-      all.x.sums[0] += x * x;
-      all.y.sums[0] += y * y;
-      all.products += x * y;
-    }
-    return all;
-  }
-};
-
 Binding bind_higher_moment(const Call& call) {
   require_numbers(call);
-  const ReadMoments read;
   const auto finish = [is_skew = call.name == "skew", bias = call.options.get<bool>("bias"),
                        fisher = call.options.get_if_declared<bool>("fisher")](
                           const Moments<4>& moments, double& out) {
     return is_skew ? moments.skew(bias, out) : moments.kurtosis(fisher, bias, out);
   };
-  return {Float64, plain_reduction<double>(Float64, read, finish), {Float64}};
+  return {Float64, reduce_to_shape(finish), {Float64}};
 }
 
 // -sum(p log p) over p = x / S is log S - sum(x log x) / S, which needs only one pass.
@@ -113,14 +66,13 @@ Binding bind_pair(const Call& call) {
                               make_cast(make_argument(1), Float64)};
     return rewrite(make_cast(make_expr(std::string(call.name), wide, call.options.given()), type));
   }
-  const ReadPairs read;
   const auto finish = [is_cov = call.name == "cov",
                        ddof = call.options.get_if_declared<double>("ddof")](
                           const CoMoments& moments, double& out) {
     out = moments.correlation();
     return is_cov ? moments.covariance(ddof, out) : moments.x.count > 0;
   };
-  return {Float64, plain_reduction<double>(Float64, read, finish), {Float64, Float64}};
+  return {Float64, reduce_pairs(finish), {Float64, Float64}};
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

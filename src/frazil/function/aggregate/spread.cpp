@@ -3,92 +3,13 @@
 
 #include "frazil/algorithm/select.h"
 #include "frazil/function/aggregate/accumulation.h"
+#include "frazil/function/aggregate/moment_reduction.h"
 #include "frazil/function/registry.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/scalar/time_units.h"
 
 namespace frazil {
 namespace {
-
-// Welford's updates and Chan's merge, which stay accurate for a mean far from zero.
-class Variance final : public Accumulator {
- public:
-  Variance(double ddof, bool root) : ddof_(ddof), root_(root) {}
-
-  void resize(size_t groups) override {
-    for (Vector<double>* part : {&counts_, &means_, &squares_}) part->resize(groups, 0);
-  }
-
-  void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
-    const double* values = arguments[0].values<double>();
-    for_each_valid(arguments[0].validity(), groups, rows, [&](size_t group, size_t row) {
-      const double distance = values[row] - means_[group];
-      means_[group] += distance / ++counts_[group];
-      squares_[group] += distance * (values[row] - means_[group]);
-    });
-  }
-
-  // Two passes over a run need no division for each row.
-  void update_runs(std::span<const Column> arguments, const Indices& offsets,
-                   size_t first_group) override {
-    for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
-      const double* values = arguments[0].values<double>() + first;
-      const Bitmap valid = arguments[0].validity().slice(first);
-      const auto count = static_cast<double>(valid ? valid.count_set(rows) : rows);
-      if (count == 0) return;
-      // Distances from one of the values keep a constant run exact.
-      size_t sample = 0;
-      while (valid && !valid[sample]) ++sample;
-      double total = 0;
-      for_each_valid(valid, nullptr, rows,
-                     [&](size_t, size_t row) { total += values[row] - values[sample]; });
-      const double mean = values[sample] + total / count;
-      double squares = 0;
-      for_each_valid(valid, nullptr, rows, [&](size_t, size_t row) {
-        squares += (values[row] - mean) * (values[row] - mean);
-      });
-      add(group, count, mean, squares);
-    });
-  }
-
-  void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
-    for_each_valid({}, groups, rows, [&](size_t group, size_t row) {
-      add(group, state[0].values<double>()[row], state[1].values<double>()[row],
-          state[2].values<double>()[row]);
-    });
-  }
-
-  std::vector<Column> export_state() override {
-    return {Column::of_values(Float64, counts_.release()),
-            Column::of_values(Float64, means_.release()),
-            Column::of_values(Float64, squares_.release())};
-  }
-
-  Column finish() override {
-    const Bitmap validity = Bitmap::from_test(counts_.size(), [&](size_t group) {
-      const double variance = squares_[group] / (counts_[group] - ddof_);
-      squares_[group] = root_ ? std::sqrt(variance) : variance;
-      return counts_[group] > ddof_;
-    });
-    return Column::of_values(Float64, squares_.release(), validity);
-  }
-
- private:
-  void add(size_t group, double count, double mean, double squares) {
-    if (count == 0) return;
-    const double distance = mean - means_[group];
-    const double share = count / (counts_[group] + count);
-    squares_[group] += squares + distance * (distance * counts_[group] * share);
-    means_[group] += distance * share;
-    counts_[group] += count;
-  }
-
-  double ddof_;
-  bool root_;
-  Vector<double> counts_;
-  Vector<double> means_;
-  Vector<double> squares_;
-};
 
 Segmented median(std::span<const Segmented> arguments) {
   const Segmented& input = arguments[0];
@@ -131,7 +52,13 @@ Binding by_way_of_float(const Call& call) {
 
 Binding bind_variance(const Call& call) {
   if (call.type() != Float64) return by_way_of_float(call);
-  return {Float64, null_skipping<Variance>(call.options.get<double>("ddof"), call.name == "std")};
+  const auto statistic = [ddof = call.options.get<double>("ddof"), is_root = call.name == "std"](
+                             const Moments<2>& moments, double& out) {
+    const bool is_valid = moments.variance(ddof, out);
+    if (is_root) out = std::sqrt(out);
+    return is_valid;
+  };
+  return {Float64, reduce_to_spread(statistic)};
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

@@ -29,8 +29,8 @@ ExprPtr list_or_null(const ExprPtr& values) {
   return if_any(make_expr("list.len", {list}), list);
 }
 
-ExprPtr count_distinct(const ExprPtr& values) {
-  return cast(make_expr("count", {make_expr("distinct_values", {values})}), Int64);
+ExprPtr estimate_distinct(const SqlCall& call) {
+  return cast(make_expr("approx_n_unique", {call[0]}, {{"ignore_nulls", true}}), Int64);
 }
 
 ExprPtr expand_count(const SqlCall& call) {
@@ -150,8 +150,9 @@ const SqlFamily kFamily(
         {"count_if,countif", 1, "condition", "The number of rows where it is true.",
          [](const SqlCall& call) { return cast(make_expr("sum", {call.as(0, Boolean)}), Int64); },
          kAggregate},
-        {"approx_count_distinct", 1, "x", "The number of distinct values. It is exact.",
-         [](const SqlCall& call) { return count_distinct(call[0]); }, kAggregate},
+        {"approx_count_distinct", 1, "x",
+         "The number of distinct values: exact up to 1,024, and mostly within 2% beyond.",
+         estimate_distinct, kAggregate},
         {"sum", 1, "x", "The sum.", expand_sum, kAggregate},
         {"fsum,kahan_sum,sumkahan", 1, "x", "The sum, as a float.",
          [](const SqlCall& call) { return make_expr("sum_or_null", {call.as(0, Float64)}); },
