@@ -91,7 +91,7 @@ def implode(*columns: str, maintain_order: bool = True) -> Expr:
 
 
 def approx_n_unique(*columns: str) -> Expr:
-    """The number of distinct values in each column."""
+    """An estimate of the number of distinct values in each column."""
     return col(*columns).approx_n_unique()
 
 

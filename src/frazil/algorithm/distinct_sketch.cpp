@@ -84,10 +84,6 @@ void DistinctSketch::switch_to_registers() {
   }
 }
 
-std::string_view DistinctSketch::bytes() const {
-  return {reinterpret_cast<const char*>(words_.data()), words_.size() * sizeof(uint64_t)};
-}
-
 void DistinctSketch::merge(std::string_view bytes) {
   if (bytes.size() != kRegisterWords * sizeof(uint64_t)) {
     for (size_t i = 0; i < bytes.size(); i += sizeof(uint64_t)) {

@@ -25,7 +25,9 @@ class DistinctSketch {
   size_t estimate() const;
 
   // The state, which is valid until the next change, and merging a state that was copied out.
-  std::string_view bytes() const;
+  std::string_view bytes() const {
+    return {reinterpret_cast<const char*>(words_.data()), words_.size() * sizeof(uint64_t)};
+  }
   void merge(std::string_view bytes);
 
  private:

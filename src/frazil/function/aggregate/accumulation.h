@@ -37,6 +37,12 @@ void for_each_run(const Indices& offsets, size_t first_group, const Visit& visit
     visit(first_group + i, offsets[i], offsets[i + 1] - offsets[i]);
 }
 
+// For a state that grows with a group's rows, so that a table cannot guess its size.
+class GrowingAccumulator : public Accumulator {
+ public:
+  virtual size_t byte_size() const = 0;
+};
+
 template <typename State, typename... Settings>
 Reduction reduction_of(Settings... settings) {
   return {[=] { return std::make_unique<State>(settings...); }};

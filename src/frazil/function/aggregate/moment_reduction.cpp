@@ -3,9 +3,11 @@
 // the 32 digits of the sums absorb.
 #include "frazil/function/aggregate/moment_reduction.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/aggregate/double_double.h"
@@ -236,11 +238,14 @@ class MomentAccumulator final : public Accumulator {
 
   // Of kLanes rows, from `row` on.
   template <bool kFused>
-  static Precise<kSums, Lanes> lane_terms(const Inputs& values, size_t row, const Lanes* origins) {
+  static Precise<kSums, Lanes> lane_terms(const Inputs& values, size_t row, const Inputs& origins,
+                                          size_t first_origin) {
     const auto distance = [&](size_t i) {
       Lanes own;
       std::memcpy(&own, values[i] + row, sizeof(own));
-      return exact_sum<Lanes>(own, -origins[i]);
+      Lanes origin;
+      std::memcpy(&origin, origins[i] + first_origin, sizeof(origin));
+      return exact_sum<Lanes>(own, -origin);
     };
     if constexpr (kInputs == 1) {
       return Sums::template terms<kFused, Lanes>({distance(0)});
@@ -275,16 +280,16 @@ class MomentAccumulator final : public Accumulator {
   static void add_values(State& state, Inputs values, size_t rows) {
     if (state.count == 0) state.origin = point_at(values, 0);
     state.count += static_cast<double>(rows);
-    Lanes origins[kInputs] = {};
-#pragma GCC unroll 2
+    double repeated[kInputs][kLanes];
+    Inputs origins;
     for (size_t i = 0; i < kInputs; ++i) {
-      const double origin = state.origin[i];
-      origins[i] = Lanes{origin, origin, origin, origin};
+      std::fill_n(repeated[i], kLanes, state.origin[i]);
+      origins[i] = repeated[i];
     }
     Precise<kSums, Lanes> totals{};
     size_t row = 0;
     for (; row + kLanes <= rows; row += kLanes) {
-      const Precise<kSums, Lanes> own = lane_terms<kFused>(values, row, origins);
+      const Precise<kSums, Lanes> own = lane_terms<kFused>(values, row, origins, 0);
 #pragma GCC unroll 5
       for (size_t i = 0; i < kSums; ++i) add_term(totals[i].high, totals[i].low, own[i]);
     }
@@ -325,14 +330,11 @@ class MomentAccumulator final : public Accumulator {
                      targets[count++] = &state;
                    });
     Inputs values;
-    for (size_t i = 0; i < kInputs; ++i) values[i] = kept[i];
+    Inputs starts;
+    for (size_t i = 0; i < kInputs; ++i) values[i] = kept[i], starts[i] = origins[i];
     size_t row = 0;
-    for (; row + kLanes <= count; row += kLanes) {
-      Lanes own[kInputs];
-#pragma GCC unroll 2
-      for (size_t i = 0; i < kInputs; ++i) std::memcpy(&own[i], origins[i] + row, sizeof(Lanes));
-      scatter(lane_terms<kFused>(values, row, own), targets + row);
-    }
+    for (; row + kLanes <= count; row += kLanes)
+      scatter(lane_terms<kFused>(values, row, starts, row), targets + row);
     for (; row < count; ++row)
       targets[row]->add(terms<kFused>(point_at(values, row), targets[row]->origin));
   }

@@ -1,4 +1,6 @@
 // approx_n_unique.
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "frazil/algorithm/distinct_sketch.h"
@@ -10,18 +12,26 @@
 namespace frazil {
 namespace {
 
-class DistinctEstimate final : public Accumulator {
+// The object, and the header and padding of its buffer.
+constexpr size_t kBytesOfEmptySketch = 192;
+
+class DistinctEstimate final : public GrowingAccumulator {
  public:
   explicit DistinctEstimate(bool counts_null) : counts_null_(counts_null) {}
 
   void resize(size_t groups) override { sketches_.resize(groups); }
+  size_t byte_size() const override { return bytes_ + sketches_.size() * kBytesOfEmptySketch; }
 
   void update(Columns arguments, const uint32_t* groups, size_t rows) override {
     const Vector<uint64_t> hashes = hash_rows(arguments, rows, 0);
     const Bitmap counted = counts_null_ ? Bitmap() : arguments[0].validity();
     if (groups == nullptr && !counted) return sketches_[0].add(hashes);
-    for_each_valid(counted, groups, rows,
-                   [&](size_t group, size_t row) { sketches_[group].add(hashes[row]); });
+    for_each_valid(counted, groups, rows, [&](size_t group, size_t row) {
+      DistinctSketch& sketch = sketches_[group];
+      const size_t before = sketch.bytes().size();
+      sketch.add(hashes[row]);
+      bytes_ += sketch.bytes().size() - before;
+    });
   }
 
   void merge(Columns state, const uint32_t* groups, size_t rows) override {
@@ -48,6 +58,7 @@ class DistinctEstimate final : public Accumulator {
 
  private:
   bool counts_null_;
+  size_t bytes_ = 0;  // That update() added to the sketches.
   std::vector<DistinctSketch> sketches_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "frazil/algorithm/row_table.h"
 #include "frazil/column/gather.h"
+#include "frazil/function/aggregate/accumulation.h"
 
 namespace frazil {
 namespace {
@@ -33,7 +34,12 @@ GroupTable::GroupTable(const GroupLayout& layout, size_t expected_groups) : layo
 }
 
 size_t GroupTable::byte_size() const {
-  return (grouper_ ? grouper_->byte_size() : 0) + kept_bytes_ +
+  size_t grown = 0;
+  for (const auto& accumulator : accumulators_) {
+    if (const auto* growing = dynamic_cast<const GrowingAccumulator*>(accumulator.get()))
+      grown += growing->byte_size();
+  }
+  return (grouper_ ? grouper_->byte_size() : 0) + kept_bytes_ + grown +
          size() * (accumulators_.size() * kAssumedStateBytes + (runs_ ? sizeof(uint64_t) : 0));
 }
 
