@@ -29,7 +29,7 @@ nb::capsule make_capsule(const Fill& fill) {
 template <typename Import>
 auto import_stream(nb::handle capsule, const Import& import) {
   ArrowArrayStream* stream = capsule_contents<ArrowArrayStream>(capsule);
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   return import(stream);
 }
 
@@ -38,8 +38,10 @@ auto import_stream(nb::handle capsule, const Import& import) {
 class SharedStream {
  public:
   explicit SharedStream(BatchStream stream)
-      : stream_(new BatchStream(std::move(stream)),
-                [](BatchStream* owned) { without_gil([&] { delete owned; }); }) {}
+      : stream_(new BatchStream(std::move(stream)), [](BatchStream* owned) {
+          // At exit its query may never end, since it can no longer call Python.
+          if (Py_IsInitialized() != 0) without_gil([&] { delete owned; });
+        }) {}
 
   Schema schema() const {
     return without_gil([&] { return stream_->schema(); });

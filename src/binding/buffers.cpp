@@ -20,9 +20,7 @@ class ExportedBuffer {
   ExportedBuffer(const ExportedBuffer&) = delete;
   ExportedBuffer& operator=(const ExportedBuffer&) = delete;
   ~ExportedBuffer() {
-    if (!nb::is_alive()) return;
-    const nb::gil_scoped_acquire gil;
-    PyBuffer_Release(&view_);
+    release_with_gil([](void* view) { PyBuffer_Release(static_cast<Py_buffer*>(view)); }, &view_);
   }
 
   const Py_buffer& view() const { return view_; }

@@ -1,9 +1,7 @@
-// Python functions as the sources and sinks of queries. nanobind's wrapper takes the GIL to call,
-// copy or release one.
+// Python functions as the sources and sinks of queries.
 
 #include "frazil/api/callbacks.h"
 
-#include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 
 #include "binding/serial.h"
@@ -13,15 +11,22 @@ namespace frazil::binding {
 
 void bind_callbacks(nb::module_& module) {
   module.def("defer", [](nb::handle make, nb::handle schema, bool validate) {
-    return python_scan(
-        defer(nb::cast<std::function<DataFrame()>>(make), to_schema(schema), validate),
-        nb::make_tuple("defer", nb::make_tuple(make, schema, validate)));
+    const auto make_frame = [function = share(nb::borrow(make))] {
+      const HeldGil gil;
+      return nb::cast<DataFrame>(call_python(*function));
+    };
+    return python_scan(defer(make_frame, to_schema(schema), validate),
+                       nb::make_tuple("defer", nb::make_tuple(make, schema, validate)));
   });
   module.def(
       "sink_batches",
-      [](const LazyFrame& query, const std::function<bool(DataFrame)>& consume,
-         std::optional<size_t> rows,
-         bool optimize) { sink_batches(query, consume, rows, interruptible(optimize)); },
+      [](const LazyFrame& query, nb::handle function, std::optional<size_t> rows, bool optimize) {
+        const auto consume = [function](DataFrame part) {
+          const HeldGil gil;
+          return nb::cast<bool>(call_python(function, std::move(part)));
+        };
+        sink_batches(query, consume, rows, interruptible(optimize));
+      },
       nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
 }
 

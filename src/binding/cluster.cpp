@@ -84,7 +84,7 @@ void bind_query(nb::module_& module) {
           "__init__",
           [](DistributedQuery* self, nb::handle job, std::optional<uint64_t> fingerprint) {
             const Buffer bytes = column_from_buffer(job, UInt8, false).buffer();
-            const nb::gil_scoped_release released;
+            const ReleasedGil released;
             new (self) DistributedQuery(bytes, PythonHost(), fingerprint, interruptible());
           },
           nb::arg(), nb::arg().none())
@@ -151,7 +151,7 @@ void bind_writing(nb::module_& module) {
         std::vector<WrittenFile> files;
         for (const nb::handle file : written)
           files.push_back({to_path(file[0]), nb::cast<size_t>(file[1]), nb::cast<size_t>(file[2])});
-        const nb::gil_scoped_release released;
+        const ReleasedGil released;
         self.publish(files);
       });
 }

@@ -73,7 +73,7 @@ PivotOptions pivot_options(nb::handle keywords) {
 DataFrame pivot(Frame self, const std::vector<Expr>& on, nb::handle keywords,
                 const std::optional<DataFrame>& on_columns) {
   const PivotOptions options = pivot_options(keywords);
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   return self.pivot(on, options, on_columns);
 }
 
@@ -154,7 +154,7 @@ void bind_composed(nb::module_& module) {
       .def("unpivot",
            [](Frame self, nb::handle keywords) {
              const UnpivotOptions options = unpivot_options(keywords);
-             const nb::gil_scoped_release released;
+             const ReleasedGil released;
              return self.unpivot(options);
            })
       .def("hash_rows", &DataFrame::hash_rows, WithoutGil())

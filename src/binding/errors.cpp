@@ -30,6 +30,7 @@ void raise_with_context(const nb::object& exception, const ErrorContext& context
 }
 
 void translate(const std::exception_ptr& pointer, void* /*payload*/) {
+  sleep_if_left_behind();  // What ends such a thread arrives here as if it were an exception.
   try {
     std::rethrow_exception(pointer);
   } catch (const IoError& error) {

@@ -28,20 +28,20 @@ class PythonFunction final : public UserFunction {
   explicit PythonFunction(nb::object function) : function_(share(std::move(function))) {}
 
   Column run(std::span<const Column> arguments, std::span<const std::string> names) const override {
-    const nb::gil_scoped_acquire gil;
+    const HeldGil gil;
     nb::list inputs;
     for (size_t i = 0; i < arguments.size(); ++i) inputs.append(Series(names[i], arguments[i]));
-    return nb::cast<const Series&>(function()(inputs)).values().contiguous();
+    return nb::cast<const Series&>(call_python(function(), inputs)).values().contiguous();
   }
 
   ExprPtr expand(std::span<const ExprPtr> arguments,
                  std::span<const DataType> types) const override {
-    const nb::gil_scoped_acquire gil;
+    const HeldGil gil;
     nb::list inputs;
     for (size_t i = 0; i < arguments.size(); ++i) {
       inputs.append(nb::make_tuple(Expr(arguments[i]), from_data_type(types[i])));
     }
-    return nb::cast<const Expr&>(function()(inputs)).node();
+    return nb::cast<const Expr&>(call_python(function(), inputs)).node();
   }
 
   const nb::object& function() const { return *function_; }

@@ -20,9 +20,9 @@ class HostInput final : public InputFile {
 
  private:
   void read_within(size_t offset, size_t bytes, void* out) const override {
-    const nb::gil_scoped_acquire gil;
+    const HeldGil gil;
     try {
-      const nb::bytes content(file_->attr("read")(offset, bytes));
+      const nb::bytes content(call_python(file_->attr("read"), offset, bytes));
       if (content.size() != bytes) {
         throw IoError(fmt::format("'{}' changed its size while it was read", path_));
       }
@@ -52,8 +52,8 @@ class HostOutput final : public OutputFile {
 
   void publish() override {
     local_->publish();
-    const nb::gil_scoped_acquire gil;
-    upload_->attr("send")();
+    const HeldGil gil;
+    call_python(upload_->attr("send"));
   }
 
  private:
@@ -69,27 +69,28 @@ class HostFileSystem final : public FileSystem {
   explicit HostFileSystem(nb::object files) : files_(share(std::move(files))) {}
 
   ScanFile open(const std::string& /*url*/) const override {
-    const nb::gil_scoped_acquire gil;
-    return to_scan_file(files_->attr("open")());
+    const HeldGil gil;
+    return to_scan_file(call_python(files_->attr("open")));
   }
 
   std::vector<ScanFile> find(const std::string& /*url*/,
                              const SearchOptions& options) const override {
-    const nb::gil_scoped_acquire gil;
+    const HeldGil gil;
     std::vector<ScanFile> found;
-    const nb::object files = files_->attr("find")(options.glob, options.is_one_of_many);
+    const nb::object files =
+        call_python(files_->attr("find"), options.glob, options.is_one_of_many);
     for (const nb::handle file : files) found.push_back(to_scan_file(file));
     return found;
   }
 
   std::unique_ptr<OutputFile> create(const std::string& url, bool /*make_folders*/) const override {
-    const nb::gil_scoped_acquire gil;
-    return std::make_unique<HostOutput>(url, files_->attr("create")());
+    const HeldGil gil;
+    return std::make_unique<HostOutput>(url, call_python(files_->attr("create")));
   }
 
   std::string name_with_extension(const std::string& /*url*/) const override {
-    const nb::gil_scoped_acquire gil;
-    return to_path(files_->attr("file_name")());
+    const HeldGil gil;
+    return to_path(call_python(files_->attr("file_name")));
   }
 
   // Only partitioned writes need these, and they do not take fsspec's URLs.

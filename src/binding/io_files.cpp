@@ -14,17 +14,17 @@ struct PendingFile {
 
 void open_pending(PendingFile* self, nb::handle given, const StorageOptions& options) {
   const auto [path, host] = to_location(given);
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   new (self) PendingFile{file_system_for(path, options, host)->create(path, false)};
 }
 
 void download(nb::handle given, const StorageOptions& options, nb::handle write) {
   const auto [path, host] = to_location(given);
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   const ScanFile file = file_system_for(path, options, host)->open(path);
   read_in_parts(*file.open(), [&](std::string_view part) {
-    const nb::gil_scoped_acquire gil;
-    write(nb::bytes(part.data(), part.size()));
+    const HeldGil gil;
+    call_python(write, nb::bytes(part.data(), part.size()));
   });
 }
 
@@ -36,7 +36,7 @@ void bind_files(nb::module_& module) {
       .def("write",
            [](PendingFile& self, const nb::bytes& bytes) {
              const std::string_view part(bytes.c_str(), bytes.size());
-             const nb::gil_scoped_release released;
+             const ReleasedGil released;
              self.file->write(part);
            })
       .def(

@@ -43,8 +43,8 @@ CsvOptions csv_options(const Keywords& keywords) {
   if (nb::object function = keywords["with_column_names"]; !function.is_none()) {
     options.with_column_names = [function =
                                      share(std::move(function))](std::vector<std::string> names) {
-      const nb::gil_scoped_acquire gil;
-      if (!nb::try_cast((*function)(names), names)) {
+      const HeldGil gil;
+      if (!nb::try_cast(call_python(*function, names), names)) {
         raise_python(PyExc_TypeError, "`with_column_names` must return a list of strings");
       }
       return names;
@@ -83,9 +83,9 @@ nb::dict parquet_metadata(const nb::list& sources, nb::handle keywords) {
 }
 
 void warn_in_python(const std::string& message) {
-  const nb::gil_scoped_acquire gil;
+  const HeldGil gil;
   static Imported give("frazil._warnings", "warn");
-  (*give)(lossy_text(message));
+  call_python(*give, lossy_text(message));
 }
 
 }  // namespace

@@ -22,8 +22,8 @@ PartitionBy partitions(const Keywords& keywords) {
   if (nb::object provider = keywords["file_path_provider"]; !provider.is_none()) {
     options.file_path_provider = [provider = share(std::move(provider))](size_t index,
                                                                          const Table& keys) {
-      const nb::gil_scoped_acquire gil;
-      return to_path((*provider)(index, DataFrame(keys)));
+      const HeldGil gil;
+      return to_path(call_python(*provider, index, DataFrame(keys)));
     };
   }
   return options;
@@ -36,11 +36,11 @@ TargetOptions target_options(const Keywords& keywords) {
   if (nb::object callback = keywords["on_published"]; !callback.is_none()) {
     options.on_published = [callback =
                                 share(std::move(callback))](const std::vector<WrittenFile>& files) {
-      const nb::gil_scoped_acquire gil;
+      const HeldGil gil;
       nb::list written;
       for (const auto& [path, rows, bytes] : files)
         written.append(nb::make_tuple(from_path(path), rows, bytes));
-      (*callback)(written);
+      call_python(*callback, written);
     };
   }
   return options;
@@ -66,9 +66,9 @@ MetadataOfFile metadata_of_file(const Keywords& keywords) {
   nb::object function = keywords["metadata_of_file"];
   if (function.is_none()) return {};
   return [function = share(std::move(function))](const std::string& arrow_schema) {
-    const nb::gil_scoped_acquire gil;
+    const HeldGil gil;
     std::map<std::string, std::string> pairs;
-    if (!nb::try_cast((*function)(arrow_schema), pairs)) {
+    if (!nb::try_cast(call_python(*function, arrow_schema), pairs)) {
       raise_python(PyExc_TypeError,
                    "the function given as `metadata` must return a dict of strings");
     }
@@ -120,7 +120,7 @@ std::optional<LazyFrame> sink(const LazyFrame& rows, const std::string& format, 
   const auto output = to_format(format, keywords);
   const QueryOptions query = to_query_options(how);
   if (lazy) return lazy_sink(rows, target, output, query);
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   write_rows(rows, target, output, query);
   return std::nullopt;
 }
@@ -130,8 +130,8 @@ std::optional<LazyFrame> sink(const LazyFrame& rows, const std::string& format, 
 Target to_target(nb::handle place, const Keywords& keywords) {
   if (PyCallable_Check(place.ptr()) != 0) {
     return Target::Write([write = share(nb::borrow(place))](std::string_view bytes) {
-      const nb::gil_scoped_acquire gil;
-      (*write)(nb::bytes(bytes.data(), bytes.size()));
+      const HeldGil gil;
+      call_python(*write, nb::bytes(bytes.data(), bytes.size()));
     });
   }
   if (PyDict_Check(place.ptr())) return {partitions(Keywords(place)), target_options(keywords)};

@@ -1,6 +1,5 @@
 // Python's readers, and other libraries' streams, as the sources of queries.
 
-#include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -13,14 +12,20 @@
 namespace frazil::binding {
 namespace {
 
-using Start = std::function<NextFrame(std::optional<std::vector<std::string>>, std::optional<Expr>,
-                                      std::optional<size_t>, size_t)>;
+NextFrame start_reading(nb::handle function, const SourceRequest& request) {
+  const HeldGil gil;
+  return [next = share(call_python(function, request.with_columns, request.predicate,
+                                   request.n_rows, request.batch_size))] {
+    const HeldGil reading;
+    return nb::cast<std::optional<DataFrame>>(call_python(*next));
+  };
+}
 
 LazyFrame io_source(nb::handle function, nb::handle schema, bool validate,
                     const std::string& name) {
   const LazyFrame scan = register_io_source(
-      [start = nb::cast<Start>(function)](const SourceRequest& request) {
-        return start(request.with_columns, request.predicate, request.n_rows, request.batch_size);
+      [start = share(nb::borrow(function))](const SourceRequest& request) {
+        return start_reading(*start, request);
       },
       to_schema(schema), {validate, name});
   return python_scan(scan,
@@ -29,7 +34,7 @@ LazyFrame io_source(nb::handle function, nb::handle schema, bool validate,
 
 void open_stream(ArrowStreamReader* self, nb::handle capsule) {
   auto* stream = capsule_contents<ArrowArrayStream>(capsule);
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   new (self) ArrowStreamReader(stream);
 }
 

@@ -30,7 +30,7 @@ template <typename Result>
 auto running(Result (LazyFrame::*method)(const QueryOptions&) const) {
   return [method](const LazyFrame& self, nb::handle how) {
     const QueryOptions options = to_query_options(how);
-    const nb::gil_scoped_release released;
+    const ReleasedGil released;
     return (self.*method)(options);
   };
 }
@@ -76,11 +76,11 @@ void bind_lazy_frame(nb::module_& module) {
            [](Plan self, nb::handle how, nb::handle check) {
              QueryOptions options = to_query_options(how);
              options.check_interrupt = [check] {
-               const nb::gil_scoped_acquire gil;
-               check();
+               const HeldGil gil;
+               call_python(check);
              };
              if (options.progress.index() == 0) options.progress = false;
-             const nb::gil_scoped_release released;
+             const ReleasedGil released;
              return self.collect(options);
            })
       .def("clear", &LazyFrame::clear, WithoutGil())

@@ -12,34 +12,30 @@ class PythonObjects final : public ObjectPool {
  public:
   explicit PythonObjects(nb::list items) : items_(std::move(items)) {}
   ~PythonObjects() override {
-    if (!nb::is_alive()) {
-      items_.release();
-      classes_.release();
-      return;
+    for (PyObject* held : {items_.release().ptr(), classes_.release().ptr()}) {
+      release_with_gil([](void* object) { Py_XDECREF(static_cast<PyObject*>(object)); }, held);
     }
-    const nb::gil_scoped_acquire gil;
-    items_.reset();
-    classes_.reset();
   }
 
   nb::object at(size_t index) const { return items_[index]; }
 
   std::string text(size_t index) const override {
-    const nb::gil_scoped_acquire gil;
+    const HeldGil gil;
     return nb::str(at(index)).c_str();
   }
 
   bool equals(size_t index, const PooledObject& other) const override {
     const auto* theirs = dynamic_cast<const PythonObjects*>(other.pool.get());
-    const nb::gil_scoped_acquire gil;
+    const HeldGil gil;
     return theirs != nullptr && at(index).equal(theirs->at(other.index));
   }
 
   uint64_t key(size_t index) const override {
-    const nb::gil_scoped_acquire gil;
+    const HeldGil gil;
     const nb::object known = classes_.attr("get")(index);
-    const nb::object found =
-        known.is_none() ? classes_.attr("setdefault")(index, (*equality_class)(at(index))) : known;
+    const nb::object found = known.is_none() ? classes_.attr("setdefault")(
+                                                   index, call_python(*equality_class, at(index)))
+                                             : known;
     return reinterpret_cast<uintptr_t>(found.ptr());
   }
 

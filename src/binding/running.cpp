@@ -39,7 +39,7 @@ SourceLocation users_line() {
 
 QueryOptions interruptible(bool optimize) {
   return {.optimize = optimize, .check_interrupt = [] {
-            const nb::gil_scoped_acquire gil;
+            const HeldGil gil;
             if (PyErr_CheckSignals() != 0) throw nb::python_error();
           }};
 }
@@ -58,21 +58,22 @@ QueryOptions to_query_options(nb::handle how) {
     options.progress = progress.ptr() == Py_True;
   } else if (!progress.is_none()) {
     options.progress = [report = share(progress)](double fraction) {
-      const nb::gil_scoped_acquire gil;
-      (*report)(fraction);
+      const HeldGil gil;
+      call_python(*report, fraction);
     };
   }
   return options;
 }
 
 void bind_running(nb::module_& module) {
+  watch_for_exit();
   module.def("set_package_folder", [](std::string folder) {
     package_folder() = std::move(folder);
     set_step_locator(users_line);
   });
   set_progress_writer([](const std::string& text, bool is_forced) {
-    const nb::gil_scoped_acquire gil;
-    (*write_progress)(text, is_forced);
+    const HeldGil gil;
+    call_python(*write_progress, text, is_forced);
   });
 }
 

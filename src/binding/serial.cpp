@@ -54,7 +54,7 @@ template <typename Pointer>
 Pointer deserialized(Pointer (*deserialize)(const Buffer&, const Host&), const nb::bytes& bytes,
                      bool allow_functions) {
   const Buffer copy = Buffer::copy_of(bytes.data(), bytes.size());
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   return deserialize(copy, PythonHost(allow_functions));
 }
 
@@ -63,9 +63,9 @@ Pointer deserialized(Pointer (*deserialize)(const Buffer&, const Host&), const n
 std::string PythonHost::save(const Callback& function) const {
   const nb::object* object = python_function(function);
   if (object == nullptr) return Host::save(function);
-  const nb::gil_scoped_acquire gil;
+  const HeldGil gil;
   static Imported dump("frazil.serial", "dump_function");
-  const nb::bytes saved((*dump)(*object));
+  const nb::bytes saved(call_python(*dump, *object));
   return {saved.c_str(), saved.size()};
 }
 
@@ -75,30 +75,30 @@ std::shared_ptr<const Callback> PythonHost::load(const std::string& saved) const
         "this holds a Python function, and loading one can run any code; pass "
         "allow_functions=True if you trust where it came from");
   }
-  const nb::gil_scoped_acquire gil;
+  const HeldGil gil;
   static Imported loads("pickle", "loads");
-  return python_callback((*loads)(nb::bytes(saved.data(), saved.size())));
+  return python_callback(call_python(*loads, nb::bytes(saved.data(), saved.size())));
 }
 
 std::shared_ptr<const Source> PythonHost::source(const Options& recipe) const {
   if (!recipe.has("function")) return std::make_shared<PythonSource>(Host::source(recipe), nullptr);
-  const nb::gil_scoped_acquire gil;
+  const HeldGil gil;
   const nb::tuple remake(
       *python_function(*recipe.get<std::shared_ptr<const Callback>>("function")));
   static Imported make("frazil.serial", "remake_source");
-  return nb::cast<LazyFrame>((*make)(remake[0], remake[1])).plan()->source;
+  return nb::cast<LazyFrame>(call_python(*make, remake[0], remake[1])).plan()->source;
 }
 
 std::optional<int64_t> PythonHost::withhold(const StorageOptions& options) const {
-  const nb::gil_scoped_acquire gil;
+  const HeldGil gil;
   static Imported keep("frazil.storage.secrets", "withhold");
-  return nb::cast<std::optional<int64_t>>((*keep)(options));
+  return nb::cast<std::optional<int64_t>>(call_python(*keep, options));
 }
 
 Host::StorageOptions PythonHost::supply(std::optional<int64_t> withheld) const {
-  const nb::gil_scoped_acquire gil;
+  const HeldGil gil;
   static Imported find("frazil.storage.secrets", "engine_options");
-  return nb::cast<StorageOptions>((*find)(withheld));
+  return nb::cast<StorageOptions>(call_python(*find, withheld));
 }
 
 LazyFrame python_scan(const LazyFrame& scan, nb::object remake) {

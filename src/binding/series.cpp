@@ -60,7 +60,7 @@ Series call(const std::string& function, std::span<const Operand> operands, size
   constexpr size_t kQuickRows = 4096;
   // One batch stays on this thread, so no worker can come to wait for the GIL.
   if (rows <= std::min(kQuickRows, settings().batch_rows)) return call_function(function, operands);
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   return call_function(function, operands, {}, interruptible());
 }
 
@@ -99,7 +99,7 @@ Series array_elements(const Series& self) {
 // The values as `dtype`, with a null for each that this would change.
 Series convert_exactly(const Series& self, nb::handle dtype) {
   const DataType type = to_data_type(dtype);
-  const nb::gil_scoped_release released;
+  const ReleasedGil released;
   std::vector<Column> converted;
   for (const Column& piece : self.values().pieces()) {
     converted.push_back(frazil::convert_exactly(piece, type));
@@ -155,7 +155,7 @@ void bind_series(nb::module_& module) {
       .def("cast",
            [](const Series& self, nb::handle dtype, bool strict) {
              const DataType type = to_data_type(dtype);
-             const nb::gil_scoped_release released;
+             const ReleasedGil released;
              return self.cast(type, strict);
            })
       .def("convert_exactly", convert_exactly)

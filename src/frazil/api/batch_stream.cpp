@@ -5,19 +5,31 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <system_error>
 #include <thread>
 
 #include "frazil/api/callbacks.h"
 #include "frazil/arrow/arrow_export.h"
 #include "frazil/base/check.h"
+#include "frazil/column/expanded_bytes.h"
+#include "frazil/context/budget.h"
+#include "frazil/context/shutdown.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
 namespace {
 
 constexpr std::chrono::milliseconds kInterruptInterval{25};
-// Enough that the query and its reader seldom wait for each other.
+// Enough that the query and its reader seldom wait for each other. Wide rows are bounded in bytes.
 constexpr size_t kRowsAhead = 16384;
+
+size_t bytes_of_part(const DataFrame& part) {
+  size_t bytes = 0;
+  for (const PiecedColumn& column : part.table().columns()) {
+    for (const Column& piece : column.pieces()) bytes += expanded_bytes(piece, worker_share());
+  }
+  return bytes;
+}
 
 }  // namespace
 
@@ -46,12 +58,18 @@ struct BatchStream::State {
   }
 
   bool hand_over(DataFrame part) {
+    const size_t bytes = bytes_of_part(part);
+    const size_t bytes_ahead = batch_byte_limit();
     std::unique_lock lock(mutex);
     rows_ready += part.height();
-    ready.push_back(std::move(part));
+    bytes_ready += bytes;
+    ready.emplace_back(std::move(part), bytes);
     changed.notify_all();
-    changed.wait(lock, [&] { return rows_ready < kRowsAhead || is_closed; });
-    return is_closed;
+    const auto has_room = [&] { return rows_ready < kRowsAhead && bytes_ready < bytes_ahead; };
+    const auto may_go_on = [&] { return has_room() || is_closed || is_exiting(); };
+    while (!changed.wait_for(lock, kInterruptInterval, may_go_on)) {
+    }
+    return is_closed || is_exiting();
   }
 
   LazyFrame query;
@@ -61,8 +79,9 @@ struct BatchStream::State {
   std::thread producer;
   std::mutex mutex;
   std::condition_variable changed;
-  std::deque<DataFrame> ready;
+  std::deque<std::pair<DataFrame, size_t>> ready;  // Each with its bytes.
   size_t rows_ready = 0;
+  size_t bytes_ready = 0;
   std::atomic<bool> is_closed{false};
   bool is_finished = false;
   std::exception_ptr error;
@@ -102,7 +121,11 @@ std::optional<DataFrame> BatchStream::next() {
   std::unique_lock lock(state.mutex);
   if (!state.producer.joinable()) {
     state.process = getpid();
-    state.producer = std::thread(&State::run, &state);
+    try {
+      state.producer = std::thread(&State::run, &state);
+    } catch (const std::system_error& error) {
+      fail<MemoryLimitError>("the system refused a thread for the stream: {}", error.what());
+    }
   }
   const auto has_news = [&] { return !state.ready.empty() || state.is_finished; };
   while (!state.changed.wait_for(lock, kInterruptInterval, has_news)) {
@@ -114,7 +137,8 @@ std::optional<DataFrame> BatchStream::next() {
     if (state.error) std::rethrow_exception(std::exchange(state.error, nullptr));
     return std::nullopt;
   }
-  DataFrame part = std::move(state.ready.front());
+  DataFrame part = std::move(state.ready.front().first);
+  state.bytes_ready -= state.ready.front().second;
   state.ready.pop_front();
   state.rows_ready -= part.height();
   state.changed.notify_all();

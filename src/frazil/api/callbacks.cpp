@@ -89,6 +89,8 @@ class ConsumerWriter final : public SinkWriter {
       : schema_(std::move(schema)), consume_(consume), rows_(rows) {}
 
   Job accept(Batch batch) override {
+    // The few rows that a filter kept would hold on to all that it read.
+    batch = compacted(std::move(batch));
     for (size_t start = 0; start < batch.rows;) {
       const size_t count = std::min(batch.rows - start, rows_.value_or(SIZE_MAX) - held_rows_);
       held_.push_back(batch.slice(start, count));

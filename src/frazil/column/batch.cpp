@@ -1,5 +1,7 @@
 #include "frazil/column/batch.h"
 
+#include <algorithm>
+
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 
@@ -9,6 +11,7 @@ namespace {
 
 // Long strings are measured on a sample of about this many rows.
 constexpr size_t kMeasuredStrings = 64;
+constexpr size_t kRememberedConstants = 16;
 
 size_t value_bytes_of(const Column& column) {
   const size_t rows = column.size();
@@ -98,7 +101,22 @@ Batch concat_batches(std::span<const DataType> types, std::span<const Batch> bat
     fail<ComputeError>("this operation handles at most {} rows at once", kMaxColumnRows);
   }
   std::vector<Column> pieces(batches.size());
+  result.columns.reserve(types.size());
+  // A constant may fill many columns, as nulls do in a diagonal concat. They share one copy.
+  std::vector<size_t> constants;
   for (size_t column = 0; column < types.size(); ++column) {
+    if (!batches.empty() && batches[0].columns[column].is_constant()) {
+      const auto same = std::ranges::find_if(constants, [&](size_t other) {
+        return std::ranges::all_of(batches, [&](const Batch& batch) {
+          return batch.columns[other].is(batch.columns[column]);
+        });
+      });
+      if (same != constants.end()) {
+        result.columns.push_back(result.columns[*same]);
+        continue;
+      }
+      if (constants.size() < kRememberedConstants) constants.push_back(column);
+    }
     for (size_t i = 0; i < batches.size(); ++i) pieces[i] = batches[i].columns[column];
     result.columns.push_back(concat_columns(types[column], pieces));
   }

@@ -2,6 +2,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/heap_copies.h"
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
 
@@ -10,6 +11,8 @@ namespace {
 
 // Beyond this many heaps, renumbering them for each piece costs more than copying its strings.
 constexpr size_t kFewHeaps = 16;
+// However often shorter strings are copied, they take only a few times what their views do.
+constexpr size_t kLongString = 128;
 
 }  // namespace
 
@@ -95,6 +98,7 @@ void ColumnBuilder::take_over_strings(std::span<View> views, const Column& sourc
     size_t held = 0;
     for (size_t i = 0; i < heaps.size() && !copy; ++i) held += heaps[i].size();
     copy = copy || used < held / 2;
+    if (copy && used >= views.size() * kLongString) copy = is_worth_copying(source.heaps(), used);
     if (copy) heaps_.reserve(used);
   }
   if (copy) {

@@ -11,6 +11,8 @@ namespace {
 constexpr size_t kLeastBatchBytes = size_t{128} << 10;
 // Larger batches are no faster, since they fit in no cache.
 constexpr size_t kMostBatchBytes = size_t{32} << 20;
+// In thinner slices of a wide batch, the columns' headers would outweigh their values.
+constexpr size_t kLeastColumnBytes = 1024;
 constexpr size_t kLeastSampledStrings = 32;
 
 // What every row takes, whatever it holds. A bit counts as a byte.
@@ -163,6 +165,7 @@ Indices run_ends(std::span<const size_t> row_bytes, size_t max_bytes) {
 }
 
 Indices slice_ends(const Batch& batch, size_t max_bytes) {
+  max_bytes = std::max(max_bytes, batch.columns.size() * kLeastColumnBytes);
   if (batch.rows < 2 || expanded_bytes(batch, worker_share()) <= max_bytes) return {};
   Vector<size_t> bytes(batch.rows, 0);
   size_t common = 0;

@@ -1,5 +1,6 @@
 #include "frazil/context/config.h"
 
+#include <array>
 #include <atomic>
 #include <charconv>
 #include <cstdlib>
@@ -13,6 +14,7 @@
 #include "frazil/platform/cpu.h"
 #include "frazil/platform/fork_safe_mutex.h"
 #include "frazil/platform/machine.h"
+#include "frazil/platform/scratch_file.h"
 
 namespace frazil {
 namespace {
@@ -88,6 +90,13 @@ size_t parse_memory_size(std::string_view text) {
 
 namespace {
 
+std::string default_spill_directory() {
+  if (const auto given = environment("FRAZIL_SPILL_DIRECTORY")) return std::string(*given);
+  const std::array<std::string, 3> candidates{std::string(environment("TMPDIR").value_or("/tmp")),
+                                              "/var/tmp", "/tmp"};
+  return prefer_disk(candidates);
+}
+
 Settings read_environment() {
   allow_simd(environment_flag("FRAZIL_SIMD", !environment_flag("FRAZIL_PORTABLE", false)));
   const auto limit = environment("FRAZIL_MEMORY_LIMIT");
@@ -99,8 +108,7 @@ Settings read_environment() {
       .maintain_order = environment_flag("FRAZIL_MAINTAIN_ORDER", false),
       .force_spill = environment_flag("FRAZIL_FORCE_SPILL", false),
       .integer_overflow = parse_overflow(environment("FRAZIL_INTEGER_OVERFLOW").value_or("raise")),
-      .spill_directory = std::string(
-          environment("FRAZIL_SPILL_DIRECTORY").value_or(environment("TMPDIR").value_or("/tmp")))};
+      .spill_directory = default_spill_directory()};
 }
 
 // Keeps every combination that was ever set, once, so that readers need no lock.

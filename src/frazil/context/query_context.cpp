@@ -4,6 +4,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/error_context.h"
+#include "frazil/context/shutdown.h"
 #include "frazil/memory/allocator.h"
 #include "frazil/memory/spill_file.h"
 
@@ -88,6 +89,7 @@ void QueryContext::stop(std::exception_ptr error) {
 
 void QueryContext::check_stop() {
   if (is_stopped()) std::rethrow_exception(error_);
+  if (is_exiting()) throw CancelledError("the process is ending");
   const bool is_caller = std::this_thread::get_id() == caller_;
   if (!is_caller && !request_.timeout) return;
   const Clock::time_point now = Clock::now();

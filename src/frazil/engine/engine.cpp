@@ -5,6 +5,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
+#include "frazil/engine/memory_remedy.h"
 #include "frazil/engine/progress_bar.h"
 #include "frazil/engine/schedule.h"
 #include "frazil/frontend/frame/resolver.h"
@@ -62,8 +63,15 @@ class Query {
 
   const Plan& plan() const { return plan_; }
 
-  void run(Sinks sinks, const char* sink_name) {
-    run_plan(plan_, std::move(sinks), sink_name, metrics_ ? &*metrics_ : nullptr);
+  // `results` are the stores, if any, that the sinks collect into.
+  void run(Sinks sinks, const char* sink_name, std::span<const StorePtr> results = {}) {
+    try {
+      run_plan(plan_, std::move(sinks), sink_name, metrics_ ? &*metrics_ : nullptr);
+    } catch (const MemoryLimitError& error) {
+      size_t result_bytes = 0;
+      for (const StorePtr& result : results) result_bytes += result ? result->byte_size() : 0;
+      throw with_remedy(error, result_bytes);
+    }
   }
   void report_end() const {
     if (report_) report_(1);
@@ -74,7 +82,7 @@ class Query {
         std::make_shared<BatchStore>(plan_.result.schema.dtypes(), BatchStore::Spilling::Never);
     const size_t table_rows = rows_in_tables(plan_).value_or(0);
     context_.reads_only_tables = table_rows > settings().batch_rows;
-    run({make_store_sink(result)}, "collect");
+    run({make_store_sink(result)}, "collect", {&result, 1});
     std::vector<Batch> batches = result->take_all();
     if (std::exchange(context_.reads_only_tables, false) &&
         result->rows() < table_rows / kSharedPart)
@@ -150,7 +158,7 @@ std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions&
         std::make_shared<BatchStore>(scopes[i].schema.dtypes(), BatchStore::Spilling::Never);
     sinks.push_back(make_store_sink(results[i]));
   }
-  running.run(std::move(sinks), "collect_all");
+  running.run(std::move(sinks), "collect_all", results);
   for (const auto& writer : writers) writer->finish();
   running.report_end();
   std::vector<Table> tables(scopes.size());

@@ -2,15 +2,18 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/tree.h"
+#include "frazil/column/expanded_bytes.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/repeated_lists.h"
+#include "frazil/memory/allowance.h"
 
 namespace frazil {
 namespace {
 
 // Running on a base makes a result of its size, which each worker then holds.
 constexpr size_t kMaxBaseRows = size_t{1} << 18;
+constexpr size_t kBatchesInBaseResult = 4;
 
 Column checked_result(const Bound& call, Column result, size_t rows) {
   if (!result || result.type() != call.type || result.size() != rows) {
@@ -50,8 +53,10 @@ std::string failing_value(const Bound& call, Elementwise& kernel,
 Column run_kernel(const Bound& call, Elementwise& kernel, std::span<const Column> arguments) {
   try {
     return checked_result(call, kernel(arguments), arguments[0].size());
-  } catch (const MemoryLimitError&) {
-    throw;
+  } catch (const MemoryLimitError& error) {
+    if (arguments[0].size() > 1 || error.is_placed()) throw;
+    fail<MemoryLimitError>("for one value of `{}`, {}", call.name,
+                           error.std::runtime_error::what());
   } catch (Error& error) {
     if (!error.is_placed())
       blame(error, call,
@@ -65,6 +70,7 @@ Column run_kernel(const Bound& call, Elementwise& kernel, std::span<const Column
 Column apply_elementwise(const Bound& call, Elementwise& kernel, std::span<Column> arguments,
                          size_t rows) {
   if (rows == 0) return Column::empty(call.type);
+  if (call.has_callback) Allowance::lift();  // A user's function sees each row once.
   if (std::ranges::all_of(arguments, &Column::is_constant)) {
     std::vector<Column> single;
     for (const Column& argument : arguments) {
@@ -137,7 +143,7 @@ void Evaluator::mark_last_uses() {
   }
 }
 
-Batch Evaluator::run(const Batch& input) {
+Batch Evaluator::run(const Batch& input) try {
   const size_t rows = input.rows;
   for (const auto& [position, slot] : inputs_) slots_[slot] = {input.columns[position]};
   for (auto& [value, slot] : literals_) {
@@ -159,6 +165,10 @@ Batch Evaluator::run(const Batch& input) {
   }
   for (const size_t index : outputs_) slots_[index] = {};
   return output;
+} catch (const OverAllowance&) {
+  std::ranges::fill(slots_, Slot());
+  arguments_.clear();
+  throw;
 }
 
 // Runs the call on the dictionaries rather than on the rows. That needs all non-constant arguments
@@ -198,8 +208,14 @@ Column Evaluator::run_on_bases(Instruction& instruction, size_t rows) {
       bases.push_back(value.is_constant() ? Column::constant(value.base(), base_rows)
                                           : value.base());
     }
-    remembered.result =
-        flatten(apply_elementwise(*instruction.call, instruction.kernel, bases, base_rows));
+    try {
+      const Allowance allowance(kBatchesInBaseResult * batch_byte_limit());
+      remembered.result =
+          flatten(apply_elementwise(*instruction.call, instruction.kernel, bases, base_rows));
+    } catch (const OverAllowance&) {
+      remembered.rows_seen = 0;
+      return {};
+    }
   }
   return Column::indexed(remembered.result, first->indices());
 }

@@ -8,7 +8,7 @@
 #include <cerrno>
 
 #include "frazil/base/check.h"
-#include "frazil/context/query_context.h"
+#include "frazil/fs/pipes.h"
 #include "frazil/memory/vector.h"
 
 namespace frazil {
@@ -83,12 +83,13 @@ class LocalFile final : public InputFile {
 };
 
 Buffer read_to_end(const std::string& path) {
-  const Descriptor descriptor(path, 0);
+  const Descriptor descriptor(path, O_NONBLOCK);
   Vector<char> bytes;
   for (ssize_t count = -1; count != 0;) {
-    check_stop();
+    wait_until_ready(descriptor.number(), Ready::ToRead);
     count = ::read(descriptor.number(), bytes.extend(kPipeReadBytes), kPipeReadBytes);
-    if (count < 0 && errno != EINTR) fail_system_call(fmt::format("read '{}'", path));
+    if (count < 0 && errno != EINTR && errno != EAGAIN)
+      fail_system_call(fmt::format("read '{}'", path));
     bytes.resize(bytes.size() - kPipeReadBytes + std::max<ssize_t>(count, 0));
   }
   return bytes.release();

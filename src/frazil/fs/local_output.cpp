@@ -11,6 +11,7 @@
 #include "frazil/context/settings.h"
 #include "frazil/fs/access.h"
 #include "frazil/fs/paths.h"
+#include "frazil/fs/pipes.h"
 #include "frazil/platform/files.h"
 
 namespace frazil {
@@ -87,8 +88,9 @@ LocalOutput::LocalOutput(const fs::path& path, std::string shown_path, bool make
       target_.string().starts_with("/dev/std") || target_.string().starts_with("/dev/fd/");
   is_direct_ = is_private || (exists && (!S_ISREG(old.st_mode) || is_descriptor));
   if (is_direct_) {
-    descriptor_ = open(target_.c_str(),
-                       O_WRONLY | O_APPEND | O_CLOEXEC | (is_private ? O_CREAT : 0), kNewFileMode);
+    descriptor_ =
+        is_private ? open(target_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_CREAT, kNewFileMode)
+                   : open_stream_to_write(target_.c_str());
     check(descriptor_ >= 0);
     return;
   }
@@ -127,7 +129,8 @@ void LocalOutput::append(std::string_view bytes) {
   const size_t end = (size() + bytes.size()) / kWriteBackBytes * kWriteBackBytes;
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-    check(count >= 0 || errno == EINTR);
+    check(count >= 0 || errno == EINTR || errno == EAGAIN);
+    if (count < 0) wait_until_ready(descriptor_, Ready::ToWrite);
     if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
   }
   if (end > first && !is_direct_) start_write_back(descriptor_, first, end - first);

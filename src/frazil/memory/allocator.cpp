@@ -272,9 +272,7 @@ void charge(ThreadCache& cache, size_t bytes) {
   if (const MemoryUse use = tightest_memory_use(); use.used > use.limit) {
     count(-static_cast<ptrdiff_t>(bytes));
     fail<MemoryLimitError>(
-        "{} more bytes would pass the memory limit of {} bytes; sink the result to a file, or "
-        "raise the limit with {}",
-        bytes, use.limit,
+        "{} more bytes would pass the memory limit of {} bytes, which {} sets", bytes, use.limit,
         use.limit == process_memory_limit() ? "Config.set_memory_limit" : "`memory_limit`");
   }
   if (MemoryFigures* figures = MemoryFigures::current()) figures->note_held_bytes();

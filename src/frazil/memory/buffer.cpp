@@ -4,13 +4,14 @@
 #include <cstring>
 
 #include "frazil/memory/allocator.h"
+#include "frazil/memory/allowance.h"
 
 namespace frazil {
 
 Buffer Buffer::allocate(size_t bytes) {
   static_assert(sizeof(Header) <= kAlignment);
   const size_t block_size = kAlignment + std::min(bytes, SIZE_MAX / 2) + kPadding;
-  void* block = allocate_block(block_size);
+  void* block = Allowance::allocate(block_size);
   Buffer buffer;
   buffer.header_ = new (block) Header{{1}, block_size, nullptr};
   buffer.data_ = static_cast<uint8_t*>(block) + kAlignment;
@@ -47,7 +48,7 @@ void Buffer::release() noexcept {
   if (header_->block_size == 0) {
     delete header_;
   } else {
-    free_block(header_, header_->block_size);
+    Allowance::free(header_, header_->block_size);
   }
 }
 

@@ -40,7 +40,7 @@ Conjunction::Conjunction(std::span<const ColumnId> inputs, std::span<const Colum
     : outputs_(positions_of(outputs, inputs)) {
   for (const BoundPtr& predicate : predicates) {
     const std::vector<ColumnId> ids = columns_of(predicate);
-    tests_.push_back({positions_of(ids, inputs), Evaluator(ids, {&predicate, 1}), nullptr,
+    tests_.push_back({positions_of(ids, inputs), BoundedEvaluator(ids, {&predicate, 1}), nullptr,
                       predicate->fallible || predicate->has_callback, cost_of(predicate)});
   }
   for (const auto& [id, keys, keeps_groups_whole] : key_filters) {

@@ -3,6 +3,7 @@
 // Each worker needs a copy of its own.
 #pragma once
 
+#include "frazil/expr/bounded_evaluator.h"
 #include "frazil/plan/pruning.h"
 
 namespace frazil {
@@ -23,7 +24,7 @@ class Conjunction {
  private:
   struct Test {
     std::vector<size_t> columns;
-    std::optional<Evaluator> predicate;
+    std::optional<BoundedEvaluator> predicate;
     std::shared_ptr<const IntegerSet> keys;
     bool is_barrier = false;  // It must see only the rows that pass the predicates before it.
     double cost = 1;

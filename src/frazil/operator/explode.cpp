@@ -1,6 +1,7 @@
 // Gives a row for each element of some list columns, repeating the other columns.
 #include "frazil/algorithm/partition.h"
 #include "frazil/base/check.h"
+#include "frazil/column/expanded_bytes.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/settings.h"
 #include "frazil/operator/operators.h"
@@ -26,6 +27,19 @@ class LocalExplode final : public LocalOperator {
   explicit LocalExplode(const ExplodeLayout& layout) : layout_(layout) {}
 
   void push(Batch batch) override {
+    // Lists that rows share are copied out for each row, so only some at a time.
+    const Batch lists = batch.select(layout_.lists);
+    const Indices ends = std::ranges::all_of(lists.columns, &Column::is_flat)
+                             ? Indices()
+                             : slice_ends(lists, batch_byte_limit());
+    if (ends.empty()) return explode(batch);
+    for (size_t i = 0, start = 0; i < ends.size() && is_wanted(); start = ends[i++]) {
+      explode(batch.slice(start, ends[i] - start));
+    }
+  }
+
+ private:
+  void explode(const Batch& batch) {
     std::vector<Column> lists;
     for (const size_t position : layout_.lists) lists.push_back(flatten(batch.columns[position]));
     if (lists.size() == 1 && passes_all_elements(lists[0])) return emit_elements(batch, lists[0]);
@@ -49,7 +63,6 @@ class LocalExplode final : public LocalOperator {
     flush(batch, lists);
   }
 
- private:
   bool passes_all_elements(const Column& lists) const {
     return lists.type().storage() == Storage::List && lists.null_count() == 0 &&
            !layout_.explode.empty_as_null &&

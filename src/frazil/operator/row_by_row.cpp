@@ -1,5 +1,6 @@
 // Operators that make one batch of each batch, with no state that workers share.
 #include "frazil/base/check.h"
+#include "frazil/expr/bounded_evaluator.h"
 #include "frazil/operator/conjunction.h"
 #include "frazil/operator/operators.h"
 
@@ -36,11 +37,16 @@ class LocalFilter final : public LocalOperator {
 
 class LocalCompute final : public LocalOperator {
  public:
-  explicit LocalCompute(Evaluator evaluator) : evaluator_(std::move(evaluator)) {}
-  void push(Batch batch) override { emit(evaluator_.run(batch)); }
+  explicit LocalCompute(BoundedEvaluator evaluator) : evaluator_(std::move(evaluator)) {}
+  void push(Batch batch) override {
+    evaluator_.run(batch, [&](Batch part) {
+      emit(std::move(part));
+      return is_wanted();
+    });
+  }
 
  private:
-  Evaluator evaluator_;
+  BoundedEvaluator evaluator_;
 };
 
 class LocalProjection final : public LocalOperator {
@@ -86,9 +92,9 @@ std::shared_ptr<Operator> make_compute(const Plan& plan, const Node& node) {
   std::vector<BoundPtr> outputs;
   outputs.reserve(node.outputs.size());
   for (const ColumnId id : node.outputs) outputs.push_back(plan.column(id));
-  return operator_of(
-      plan.types(node.outputs),
-      LocalCompute(Evaluator(node.inputs[0]->outputs, outputs, node.as<Compute>()->definitions)));
+  return operator_of(plan.types(node.outputs),
+                     LocalCompute(BoundedEvaluator(node.inputs[0]->outputs, outputs,
+                                                   node.as<Compute>()->definitions)));
 }
 
 std::shared_ptr<Operator> make_row_order(const Plan& plan, const Node& node) {

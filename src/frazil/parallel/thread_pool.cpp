@@ -14,6 +14,7 @@
 #include "frazil/context/operator_metrics.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
+#include "frazil/memory/allowance.h"
 
 namespace frazil {
 namespace {
@@ -36,6 +37,8 @@ void run_guarded(QueryContext& context, OperatorMetrics* metrics,
                  const std::function<void()>& work) noexcept {
   const QueryContext::Scope scope(context);
   const OperatorMetrics::Scope working(metrics);
+  const Allowance
+      unbounded;  // Shared work cannot be tried again, as any exception stops the query.
   try {
     work();
   } catch (...) {

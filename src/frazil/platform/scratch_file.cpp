@@ -3,6 +3,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#endif
+
 #include <algorithm>
 #include <climits>
 #include <cstdlib>
@@ -10,6 +15,29 @@
 #include "frazil/platform/portable.h"
 
 namespace frazil {
+namespace {
+
+// POSIX cannot tell, so elsewhere every directory counts as one on a disk.
+bool is_held_in_memory([[maybe_unused]] const std::string& directory) {
+#ifdef __linux__
+  struct statfs system = {};
+  if (!is_portable_mode() && statfs(directory.c_str(), &system) == 0) {
+    return system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC;
+  }
+#endif
+  return false;
+}
+
+}  // namespace
+
+std::string prefer_disk(std::span<const std::string> directories) {
+  if (!is_held_in_memory(directories[0])) return directories[0];
+  for (const std::string& directory : directories) {
+    if (!is_held_in_memory(directory) && access(directory.c_str(), W_OK | X_OK) == 0)
+      return directory;
+  }
+  return directories[0];
+}
 
 int open_scratch_file(const std::string& directory) {
 #ifdef __linux__

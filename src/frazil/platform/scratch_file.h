@@ -1,4 +1,4 @@
-// The system calls behind spill files. Both return -1 and set errno if they fail.
+// The system calls behind spill files. They return -1 and set errno if they fail.
 #pragma once
 
 #include <sys/types.h>
@@ -8,6 +8,10 @@
 #include <string>
 
 namespace frazil {
+
+// The first of these directories that is on a disk and can be written, or else the first of all.
+// Rows that are spilled to a file system in memory still take memory.
+std::string prefer_disk(std::span<const std::string> directories);
 
 // Opens a private file that has no name, so that it vanishes when it is closed.
 int open_scratch_file(const std::string& directory);

@@ -1,6 +1,7 @@
 #include "frazil/runtime/operator.h"
 
 #include "frazil/base/check.h"
+#include "frazil/column/expanded_bytes.h"
 #include "frazil/context/query_context.h"
 #include "frazil/expr/segment_evaluator.h"
 
@@ -19,6 +20,20 @@ void check_batch(const Batch& batch, std::span<const DataType> types) {
     fail<InternalError>("an operator gave {} where the plan has {}", column.type().to_string(),
                         types[i].to_string());
   }
+}
+
+bool is_shared_by_rows(const Column& column) {
+  return column.is_constant() || (column.is_indexed() && column.type().is_nested());
+}
+
+// Where to cut a batch for this operator; see slice_ends().
+Indices slice_ends_for(const Operator& next, const Batch& batch) {
+  if (next.copies_values() || std::ranges::none_of(batch.columns, is_shared_by_rows)) {
+    return slice_ends(batch, batch_byte_limit());
+  }
+  Batch unshared = batch;
+  std::erase_if(unshared.columns, is_shared_by_rows);
+  return slice_ends(unshared, batch_byte_limit());
 }
 
 // Unwinds a feed whose rows are no longer wanted.
@@ -52,8 +67,16 @@ void LocalOperator::emit(Batch batch) {
   check_stop();
   check_batch(batch, operator_->types());
   if (operator_->metrics_ != nullptr) operator_->metrics_->rows += batch.rows;
-  const auto pass_on = [&](Batch part) {
+  const auto push_next = [&](Batch part) {
     next_->operator_->perform([&] { next_->push(std::move(part)); });
+  };
+  const auto pass_on = [&](Batch part) {
+    const Indices ends = slice_ends_for(*next_->operator_, part);
+    if (ends.empty()) return push_next(std::move(part));
+    for (size_t i = 0, start = 0; i < ends.size() && is_wanted(); start = ends[i++]) {
+      check_stop();
+      push_next(part.slice(start, ends[i] - start));
+    }
   };
   if (batch.rows <= batch_rows_) return pass_on(std::move(batch));
   for (size_t start = 0; start < batch.rows && is_wanted(); start += batch_rows_) {

@@ -31,7 +31,8 @@ class LocalOperator {
   virtual void finish() {}
 
  protected:
-  // Checks the batch against the operator's types, and passes it on in pieces of a batch's size.
+  // Checks the batch against the operator's types, and passes it on in pieces of a batch's size,
+  // both in rows and in the bytes that they expand to.
   void emit(Batch batch);
   size_t morsel() const { return morsel_; }
   // For the next rows: values that increase through the whole pipeline's input, as UInt64.
@@ -61,6 +62,9 @@ class Operator {
   virtual std::unique_ptr<LocalOperator> make_local() = 0;
   // Called before any row arrives, with the number of the first morsel that can.
   virtual void start(size_t /*first_morsel*/) {}
+  // Whether it copies out the values that it is given. If not, a long list or a constant that rows
+  // share costs it nothing, and is no reason to cut its batches short.
+  virtual bool copies_values() const { return next_ == nullptr; }
   // Called for the last operator of a pipeline, after all local operators have finished.
   virtual void finish() {}
   // Calls finish(), with its errors and metrics attributed to this operator.

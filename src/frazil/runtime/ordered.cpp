@@ -1,5 +1,6 @@
 #include "frazil/runtime/ordered.h"
 
+#include "frazil/column/expanded_bytes.h"
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
 
@@ -18,8 +19,10 @@ class OrderedOperator::LocalTurn final : public LocalOperator {
   explicit LocalTurn(OrderedOperator& owner) : owner_(owner) {}
 
   void push(Batch batch) override {
+    const size_t share = worker_share();
+    held_bytes_ += expanded_bytes(batch, share);
     held_.push_back(std::move(batch));
-    if (held_.size() >= kMaxHeldBatches || should_spill() ||
+    if (held_.size() >= kMaxHeldBatches || held_bytes_ >= share || should_spill() ||
         (owner_.eager_ && owner_.turn_ == morsel())) {
       take_turn(/*passes=*/false);
     }
@@ -33,6 +36,7 @@ class OrderedOperator::LocalTurn final : public LocalOperator {
     std::vector<FollowUp> follow_ups;
     for (Batch& batch : held_) follow_ups.push_back(owner_.take_in_turn(std::move(batch)));
     held_.clear();
+    held_bytes_ = 0;
     if (passes) owner_.pass_turn();
     for (FollowUp& follow_up : follow_ups) {
       if (follow_up) std::exchange(follow_up, {})([&](Batch batch) { emit(std::move(batch)); });
@@ -41,6 +45,7 @@ class OrderedOperator::LocalTurn final : public LocalOperator {
 
   OrderedOperator& owner_;
   std::vector<Batch> held_;
+  size_t held_bytes_ = 0;
 };
 
 std::unique_ptr<LocalOperator> OrderedOperator::make_local() {

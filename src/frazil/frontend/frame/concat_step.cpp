@@ -72,11 +72,21 @@ Relation stack(Plan& plan, std::span<Relation> inputs, Stacking stacking) {
   std::vector<Node*> nodes;
   for (Relation& input : inputs) {
     std::vector<ColumnId>& sources = operation.sources.emplace_back();
+    sources.reserve(result.scope.ids.size());
+    // One column of nulls stands for all missing ones of its type, which keeps the plan small.
+    std::vector<std::pair<DataType, ColumnId>> nulls;
     for (const Field& field : result.scope.schema) {
-      const auto position = input.scope.schema.find(field.name);
-      const BoundPtr value = position ? widened(input.scope.column(*position), field.type)
-                                      : bound_literal(Scalar::null(field.type));
-      sources.push_back(define(plan, input, value, field.name));
+      if (const auto position = input.scope.schema.find(field.name)) {
+        const BoundPtr value = widened(input.scope.column(*position), field.type);
+        sources.push_back(define(plan, input, value, field.name));
+        continue;
+      }
+      auto known = std::ranges::find(nulls, field.type, &std::pair<DataType, ColumnId>::first);
+      if (known == nulls.end()) {
+        const BoundPtr null = bound_literal(Scalar::null(field.type));
+        known = nulls.emplace(known, field.type, define(plan, input, null, field.name));
+      }
+      sources.push_back(known->second);
     }
     nodes.push_back(input.node);
   }

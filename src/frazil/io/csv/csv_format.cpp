@@ -127,6 +127,11 @@ class Encoder {
     return text + options_.line_terminator;
   }
 
+  // What a cell's text may take beyond twice its value's size.
+  size_t cell_bytes() const {
+    return null_.size() + options_.float_precision.value_or(0) + kMaxNumberBytes / 2;
+  }
+
   Buffer encode(const Batch& batch) const {
     if (batch.columns.empty()) fail<InvalidOperationError>("CSV cannot hold rows without columns");
     std::vector<Prepared> columns;
@@ -314,7 +319,8 @@ std::shared_ptr<const OutputFormat> csv_format(CsvWriteOptions options) {
           type.to_string(), type.is_nested() ? ": it has no nested data" : "");
     }
     return TextEncoder{encoder->header(schema), "",
-                       [encoder](const Batch& batch, bool) { return encoder->encode(batch); }};
+                       [encoder](const Batch& batch, bool) { return encoder->encode(batch); },
+                       schema.size() * encoder->cell_bytes()};
   });
 }
 

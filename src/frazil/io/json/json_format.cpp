@@ -159,6 +159,17 @@ Speller speller_for(const Column& column) {
   }
 }
 
+// What an object takes for its keys, its punctuation and a null in each field.
+size_t markup_bytes(std::span<const Field> fields) {
+  constexpr size_t kAroundKey = std::string_view(R"("":null,)").size();
+  size_t bytes = 0;
+  for (const auto& [name, type] : fields) {
+    bytes +=
+        name.size() + kAroundKey + (type.id() == TypeId::Struct ? markup_bytes(type.fields()) : 0);
+  }
+  return bytes;
+}
+
 TextEncoder make_encoder(const Schema& schema, bool is_array) {
   for (const auto& [name, type] : schema) {
     if (!has_part(type, [](const DataType& part) { return part == Binary; })) continue;
@@ -178,7 +189,8 @@ TextEncoder make_encoder(const Schema& schema, bool is_array) {
     }
     return text.release();
   };
-  return {is_array ? "[" : "", is_array ? "]" : "", encode};
+  return {is_array ? "[" : "", is_array ? "]" : "", encode,
+          markup_bytes(std::span(schema.begin(), schema.end()))};
 }
 
 }  // namespace

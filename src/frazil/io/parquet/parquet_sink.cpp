@@ -1,11 +1,8 @@
 // Writes Parquet. The pages are our own; libparquet maps the types and builds the footer.
-#include <arrow/buffer.h>
-#include <arrow/io/memory.h>
 #include <arrow/type.h>
 #include <arrow/util/base64.h>
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
-#include <parquet/file_writer.h>
 #include <parquet/metadata.h>
 #include <parquet/statistics.h>
 
@@ -16,6 +13,7 @@
 #include "frazil/context/query_context.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/chunk_encoder.h"
+#include "frazil/io/parquet/footer_writer.h"
 #include "frazil/io/parquet/written_schema.h"
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/io/sink/group_writer.h"
@@ -66,7 +64,7 @@ class ParquetWriter final : public GroupWriter {
                                 ->enable_store_decimal_as_integer()
                                 ->build();
     check_arrow(parquet::arrow::ToParquetSchema(written_.stored.get(), *properties, &described_));
-    footer_ = parquet::FileMetaDataBuilder::Make(described_.get(), properties);
+    footer_.emplace(described_, properties);
     for (const Field& field : written_.schema) {
       map_leaves(Column::empty(field.type), [&](const Column& leaf) {
         const DataType& type = leaf.type();
@@ -126,8 +124,7 @@ class ParquetWriter final : public GroupWriter {
   }
 
   void write_group(std::span<const EncodedChunk> chunks, size_t rows) {
-    parquet::RowGroupMetaDataBuilder& group = *footer_->AppendRowGroup();
-    group.set_num_rows(static_cast<int64_t>(rows));
+    parquet::RowGroupMetaDataBuilder& group = footer_->add_row_group(rows);
     size_t bytes = 0;
     for (const EncodedChunk& chunk : chunks) {
       describe(chunk, *group.NextColumnChunk());
@@ -165,24 +162,14 @@ class ParquetWriter final : public GroupWriter {
                  static_cast<int32_t>(chunk.data_pages)}});
   }
 
-  void write_end() override {
-    const auto stream = unwrap(arrow::io::BufferOutputStream::Create(1024, arrow_pool()));
-    try {
-      parquet::WriteFileMetaData(*footer_->Finish(pairs_), stream.get());
-    } catch (const parquet::ParquetStatusException& error) {
-      check_arrow(error.status());
-    } catch (const parquet::ParquetException& error) {
-      fail<ComputeError>("cannot write Parquet: {}", error.what());
-    }
-    file_.write(std::string_view(*unwrap(stream->Finish())));
-  }
+  void write_end() override { footer_->write(file_, pairs_); }
 
   OutputFile& file_;
   WrittenSchema written_;
   std::vector<std::string> omitted_;
   size_t page_bytes_;
   std::shared_ptr<parquet::SchemaDescriptor> described_;
-  std::unique_ptr<parquet::FileMetaDataBuilder> footer_;
+  std::optional<FooterWriter> footer_;
   std::shared_ptr<arrow::KeyValueMetadata> pairs_ = std::make_shared<arrow::KeyValueMetadata>();
   std::vector<LeafFormat> leaves_;
 };

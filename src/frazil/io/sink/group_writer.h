@@ -5,10 +5,9 @@
 
 #include <atomic>
 #include <deque>
-#include <map>
-#include <mutex>
 
 #include "frazil/io/sink/file_sink.h"
+#include "frazil/io/sink/write_queue.h"
 
 namespace frazil {
 
@@ -18,8 +17,7 @@ class GroupWriter : public SinkWriter {
   void finish() final;
 
  protected:
-  // Puts an encoded group in the file. Called one at a time.
-  using Write = std::function<void()>;
+  using Write = WriteQueue::Write;
 
   explicit GroupWriter(std::optional<size_t> group_rows);
 
@@ -27,8 +25,8 @@ class GroupWriter : public SinkWriter {
   struct Group {
     size_t number = 0;
     size_t rows = 0;
-    std::deque<Batch> batches;  // Jobs fill its elements while accept() adds more.
-    std::atomic<size_t> bytes = 0;
+    size_t bytes = 0;
+    std::deque<Batch> batches;           // Jobs fill its elements while accept() adds more.
     std::atomic<size_t> steps_left = 1;  // One for each batch, and one for closing the group.
   };
   struct Step {
@@ -46,10 +44,7 @@ class GroupWriter : public SinkWriter {
   size_t group_bytes_;
   std::shared_ptr<Group> open_;
   size_t groups_opened_ = 0;
-
-  std::mutex mutex_;
-  size_t next_to_write_ = 0;
-  std::map<size_t, Write> waiting_;
+  WriteQueue queue_;
 };
 
 }  // namespace frazil

@@ -53,6 +53,7 @@ class PartitionedWriter final : public SinkWriter {
     batch = batch.select(file_columns_);
     const size_t row_bytes = partitions_.approximate_bytes_per_file ? bytes_per_row(batch) : 0;
 
+    const auto values = std::make_shared<const Batch>(batch);
     std::vector<Job> jobs;
     for (size_t row = 0; row < batch.rows;) {
       if (row == 0 ? !continues_partition(keys) : ids[row] != ids[row - 1]) {
@@ -67,7 +68,7 @@ class PartitionedWriter final : public SinkWriter {
       const bool is_last = rows == room || row + rows < batch.rows;
       open_->written.rows += rows;
       open_->row_bytes += rows * row_bytes;
-      jobs.push_back(add_rows(batch.slice(row, rows), is_last));
+      jobs.push_back(add_rows(values, row, rows, is_last));
       if (is_last) close_file(jobs);
       row += rows;
     }
@@ -142,20 +143,20 @@ class PartitionedWriter final : public SinkWriter {
     file.writer = format_->open(*file.output, file_schema_);
   }
 
-  Job add_rows(Batch rows, bool is_last) {
+  Job add_rows(const std::shared_ptr<const Batch>& batch, size_t first, size_t rows, bool is_last) {
     File& file = *open_;
     ++file.holders;
     // One batch may hold thousands of whole files, which its job opens one at a time.
     if (is_last && !file.writer) {
-      return [this, &file, rows = std::move(rows)] {
+      return [this, &file, batch, first, rows] {
         check_stop();
         open_file(file);
-        if (const Job job = file.writer->accept(rows)) job();
+        if (const Job job = file.writer->accept(batch->slice(first, rows))) job();
         release(file);
       };
     }
     if (!file.writer) open_file(file);
-    return [&file, job = file.writer->accept(std::move(rows))] {
+    return [&file, job = file.writer->accept(batch->slice(first, rows))] {
       if (job) job();
       release(file);
     };

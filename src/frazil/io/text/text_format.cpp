@@ -1,13 +1,17 @@
 #include "frazil/io/text/text_format.h"
 
-#include <map>
-#include <mutex>
-
 #include "frazil/base/check.h"
+#include "frazil/column/categories.h"
+#include "frazil/column/expanded_bytes.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/budget.h"
+#include "frazil/io/sink/write_queue.h"
 
 namespace frazil {
 namespace {
+
+// How many times a batch's bytes the text of one piece may take.
+constexpr size_t kBatchesInPiece = 2;
 
 Codec codec_named(const std::string& name) {
   if (name == "gzip") return Codec::Gzip;
@@ -31,12 +35,14 @@ class TextWriter final : public SinkWriter {
 
   Job accept(Batch batch) override {
     if (batch.rows == 0) return {};
-    return [this, number = accepted_++, batch = std::move(batch)]() mutable {
-      for (Column& column : batch.columns) column = flatten(column);
-      Buffer bytes = packed(encoder_.encode(batch, number == 0));
-      const std::scoped_lock lock(mutex_);
-      waiting_[number] = std::move(bytes);
-      for (; const auto next = waiting_.extract(written_); ++written_) write(next.mapped());
+    const std::vector<Piece> pieces = cut_into_pieces(batch);
+    const size_t first_number = std::exchange(accepted_, accepted_ + pieces.size());
+    return [this, first_number, pieces, batch = std::move(batch)] {
+      for (size_t i = 0, start = 0; i < pieces.size(); start = pieces[i++].end) {
+        queue_.add(first_number + i, pieces[i].bytes, [&] {
+          return encode(batch.slice(start, pieces[i].end - start), first_number + i == 0);
+        });
+      }
     };
   }
 
@@ -47,6 +53,32 @@ class TextWriter final : public SinkWriter {
   }
 
  private:
+  struct Piece {
+    size_t end;
+    size_t bytes;
+  };
+
+  // Text can take many times its values' size, as with a label or a column's name in each row.
+  std::vector<Piece> cut_into_pieces(Batch batch) const {
+    for (Column& column : batch.columns) {
+      if (column.type().has_categories()) column = decode_categories(column);
+    }
+    const size_t most = kBatchesInPiece * batch_byte_limit();
+    const size_t bytes =
+        2 * expanded_bytes(batch, worker_share()) + batch.rows * encoder_.row_bytes;
+    if (bytes <= most) return {{batch.rows, bytes}};
+    Vector<size_t> row_bytes(batch.rows, encoder_.row_bytes / 2);
+    for (const Column& column : batch.columns) add_row_bytes(column, row_bytes);
+    std::vector<Piece> pieces;
+    for (const size_t end : run_ends(row_bytes, most / 2)) pieces.push_back({end, most});
+    return pieces;
+  }
+
+  WriteQueue::Write encode(Batch rows, bool is_first) {
+    for (Column& column : rows.columns) column = flatten(column);
+    return [this, bytes = packed(encoder_.encode(rows, is_first))] { write(bytes); };
+  }
+
   Buffer packed(const Buffer& text) const {
     return codec_ == Codec::None ? text : compress(codec_, level_, {text.as<char>(), text.size()});
   }
@@ -57,10 +89,7 @@ class TextWriter final : public SinkWriter {
   Codec codec_;
   std::optional<int> level_;
   size_t accepted_ = 0;
-
-  std::mutex mutex_;
-  size_t written_ = 0;
-  std::map<size_t, Buffer> waiting_;
+  WriteQueue queue_;
 };
 
 class TextFormat final : public OutputFormat {

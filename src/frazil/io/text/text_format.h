@@ -1,5 +1,5 @@
-// What the writers of the text formats share. Each batch is formatted and compressed by its own
-// job, so a compressed file is a series of gzip members or zstd frames.
+// What the writers of the text formats share. Each batch is formatted and compressed on its
+// own, so a compressed file is a series of gzip members or zstd frames.
 #pragma once
 
 #include "frazil/io/codec/codec.h"
@@ -12,6 +12,8 @@ struct TextEncoder {
   std::string end;
   // Takes flat columns. Called on many threads at once.
   std::function<Buffer(const Batch& batch, bool is_first)> encode;
+  // The most that a row's text takes beyond twice the size of its values.
+  size_t row_bytes = 0;
 };
 
 std::shared_ptr<const OutputFormat> text_format(

@@ -27,6 +27,8 @@ constexpr size_t kSkippedTables = 16;
 
 class HashAggregate final : public Operator {
  public:
+  bool copies_values() const override { return false; }
+
   HashAggregate(const Plan& plan, const Node& node) {
     const Aggregate& aggregate = *node.as<Aggregate>();
     layout_.key_types = plan.types(aggregate.keys);
