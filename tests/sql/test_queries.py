@@ -25,6 +25,8 @@ SUBQUERIES = [
        s.amount < (SELECT max(amount) FROM sales o WHERE o.shop <> p.shop AND o.item = s.item))""",
     "SELECT shop FROM sales s GROUP BY shop HAVING EXISTS (FROM shops p WHERE p.shop = count(s.id))",
     "SELECT (SELECT max(s.id)) FROM sales s",
+    """SELECT shop, (SELECT (SELECT count(*) FROM sales WHERE q.shop = p.shop) FROM shops q
+       ORDER BY 1 DESC LIMIT 1) FROM shops p""",
     """SELECT (WITH RECURSIVE r(n) AS (SELECT s.shop UNION ALL SELECT n + 1 FROM r WHERE n < id)
        SELECT sum(n) FROM r) FROM sales s""",
     "SELECT id FROM sales ORDER BY id DESC LIMIT (SELECT max(shop) FROM shops) OFFSET 1",

@@ -100,15 +100,23 @@ class DomainPusher {
 
   StandIns push_into_join(Node*& place) {
     Node& node = *place;
-    const Join& join = *node.as<Join>();
+    Join& join = *node.as<Join>();
     // A side whose unmatched rows are kept needs the domain, so that they come once for each row of
-    // it.
-    const bool into_right = correlated_.contains(node.inputs[1]) || join.keeps_unmatched_right();
-    const bool into_left = correlated_.contains(node.inputs[0]) || !into_right ||
+    // it. So does one whose key is an outer column, and that key must be its own stand-in.
+    const auto needs_domain = [&](size_t side, const std::vector<ColumnId>& keys) {
+      return correlated_.contains(node.inputs[side]) ||
+             std::ranges::find_first_of(keys, columns_) != keys.end();
+    };
+    const bool into_right = needs_domain(1, join.right_keys) || join.keeps_unmatched_right();
+    const bool into_left = needs_domain(0, join.left_keys) || !into_right ||
                            (join.kind != JoinKind::Inner && join.kind != JoinKind::Right);
     const StandIns left = into_left ? push(node.inputs[0]) : StandIns();
     const StandIns right = into_right ? push(node.inputs[1]) : StandIns();
     StandIns ids = into_left && join.kind != JoinKind::Right ? left : right;
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      if (into_left) std::ranges::replace(join.left_keys, columns_[i], left[i]);
+      if (into_right) std::ranges::replace(join.right_keys, columns_[i], right[i]);
+    }
     node.rename_columns(mapping_to(ids));
     for (size_t i = 0; into_left && into_right && i < ids.size(); ++i) {
       add_join_keys(plan_, node, left[i], right[i], /*nulls_equal=*/true);
