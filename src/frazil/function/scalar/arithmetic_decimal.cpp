@@ -2,7 +2,7 @@
 // fit.
 #include "frazil/function/scalar/arithmetic.h"
 #include "frazil/function/scalar/decimal_math.h"
-#include "frazil/function/scalar/kernel.h"
+#include "frazil/function/scalar/narrow_decimals.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil {
@@ -74,6 +74,23 @@ Elementwise decimal_kernel(const Call& call, Operation op, const DataType& type)
   });
 }
 
+// No sum or exact product of two 64-bit values has more than 38 digits, so those need no check.
+Elementwise narrow_first(const Call& call, Operation op, const DataType& type) {
+  Elementwise wide = decimal_kernel(call, op, type);
+  const auto trying = [&](auto operation) -> Elementwise {
+    return [wide, type, operation](Columns columns) {
+      const Column narrow = map_low_word_pairs(columns, type, operation);
+      return narrow ? narrow : wide(columns);
+    };
+  };
+  if (op == Operation::Add) return trying([](int64_t a, int64_t b) { return int128_t{a} + b; });
+  if (op == Operation::Subtract)
+    return trying([](int64_t a, int64_t b) { return int128_t{a} - b; });
+  if (op == Operation::Multiply && call.type(0).scale() + call.type(1).scale() == type.scale())
+    return trying([](int64_t a, int64_t b) { return int128_t{a} * b; });
+  return wide;
+}
+
 // Whether the operands' precisions leave room for a result that is too large.
 bool can_fail(const Call& call, Operation op, int scale) {
   if (op >= Operation::Divide) return true;
@@ -103,8 +120,7 @@ Binding bind_decimal_arithmetic(const Call& call, Operation op) {
   const auto operand = [&](size_t i) {
     return keeps_scales ? Decimal(kMaxDecimalPrecision, call.type(i).scale()) : type;
   };
-  return {
-      type, decimal_kernel(call, op, type), {operand(0), operand(1)}, can_fail(call, op, scale)};
+  return {type, narrow_first(call, op, type), {operand(0), operand(1)}, can_fail(call, op, scale)};
 }
 
 }  // namespace frazil

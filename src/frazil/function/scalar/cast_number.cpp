@@ -6,7 +6,7 @@
 
 #include "frazil/function/scalar/conversion.h"
 #include "frazil/function/scalar/decimal_math.h"
-#include "frazil/function/scalar/kernel.h"
+#include "frazil/function/scalar/narrow_decimals.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil {
@@ -112,7 +112,15 @@ Conversion rescaling(int from_scale, int from_digits, const DataType& to) {
   // Rounding may carry into one more digit.
   const bool partial = from_digits + (shift < 0 ? 1 : 0) > integer_digits(to);
   if (shift == 0 && !partial) return relabelling(to);
-  const auto run = [to, shift, factor = kPowersOfTen[std::abs(shift)]](const Column& column) {
+  const int128_t factor = kPowersOfTen[std::abs(shift)];
+  const bool has_room =
+      shift >= 0 && fits_64_bits(factor) && (!partial || to.precision() == kMaxDecimalPrecision);
+  const auto run = [to, shift, factor, has_room](const Column& column) {
+    const auto scaled = [by = static_cast<int64_t>(factor)](int64_t low) {
+      return int128_t{low} * by;
+    };
+    if (const Column narrow = has_room ? map_low_words<int128_t>(column, to, scaled) : Column())
+      return narrow;
     const auto* values = column.values<int128_t>();
     return map_or_null<int128_t>({&column, 1}, to, [&](size_t row, int128_t& out) {
       if (shift < 0) {

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "frazil/column/row_bytes.h"
-#include "frazil/function/scalar/kernel.h"
+#include "frazil/function/scalar/narrow_decimals.h"
 #include "frazil/platform/block_comparison.h"
 
 namespace frazil {
@@ -108,6 +108,11 @@ Bitmap compare(const Column& left, const Column& right, bool negate) {
   }
   if (type.storage() == Storage::View) {
     return kEqual ? equal_strings(left, right, flip) : less_strings(left, right, negate);
+  }
+  if (type.is_decimal()) {
+    const Column first = map_low_words<int64_t>(left, Int64, std::identity());
+    const Column second = first ? map_low_words<int64_t>(right, Int64, std::identity()) : Column();
+    if (second) return compare<kTest>(first, second, negate);
   }
   if (type == Float16) return compare_numbers<kTest, Half>(left, right, flip);
   return dispatch_number(type.storage(), [&]<typename T>(T) {
