@@ -105,6 +105,12 @@ def test_rows_are_grouped_before_the_join_that_only_labels_them():
     [
         ("SELECT DISTINCT kind FROM sales", "BY [kind]", 5),
         ("SELECT DISTINCT kind FROM (FROM sales UNION ALL FROM sales)", "BY [kind]", 5),
+        (f"SELECT DISTINCT kind FROM ({' UNION ALL '.join(['FROM sales'] * 8)})", "BY [kind]", 5),
+        (
+            f"SELECT DISTINCT name FROM ({' UNION ALL '.join(['FROM shops'] * 8)}), sales",
+            "BY [name]",
+            300,
+        ),
         (
             "WITH w AS (FROM sales LIMIT 50000) SELECT DISTINCT kind FROM w SEMI JOIN w v USING (day)",
             "BY [kind]",

@@ -38,6 +38,13 @@ std::pair<size_t, bool> size_of(const Plan& plan) {
   return {rows, has_cross_join};
 }
 
+// For each row. Every column is copied, so a chain of joins must not build its ever wider left
+// side.
+double build_cost(const Node& side) {
+  constexpr double kColumnsInBuildCost = 4;
+  return kBuildCost * std::max(1.0, static_cast<double>(side.outputs.size()) / kColumnsInBuildCost);
+}
+
 void choose_side(Plan& plan, Node*& place) {
   Node& node = *place;
   Join& join = *node.as<Join>();
@@ -46,10 +53,10 @@ void choose_side(Plan& plan, Node*& place) {
   const double right = node.inputs[1]->estimated_rows;
   const bool must_sort = join.keeps_order && !join.tests_existence();
   // A semi join that builds its right side keeps only the keys.
-  const double right_cost = join.tests_existence() ? kBuildCost / 2 : kBuildCost;
-  join.builds_left =
-      left * kBuildCost + right * kProbeCost + (must_sort ? node.estimated_rows * kSortCost : 0) <
-      right * right_cost + left * kProbeCost;
+  const double right_cost = build_cost(*node.inputs[1]) / (join.tests_existence() ? 2 : 1);
+  join.builds_left = left * build_cost(*node.inputs[0]) + right * kProbeCost +
+                         (must_sort ? node.estimated_rows * kSortCost : 0) <
+                     right * right_cost + left * kProbeCost;
   if (!join.builds_left || !must_sort) return;
   join.keeps_order = false;
   Sort restore;

@@ -3,6 +3,8 @@
 #include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/integer_set.h"
 #include "frazil/algorithm/key_words.h"
+#include "frazil/algorithm/partition.h"
+#include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/overflow.h"
 #include "frazil/plan/pruning.h"
@@ -30,6 +32,11 @@ void for_each_part(const Dataset& dataset, std::span<const size_t> morsels,
         dataset.open(morsels[(2 * place + 1) * morsels.size() / (2 * places)], columns);
     if (const size_t rows = reader->advance(kSampleRows / places)) visit(*reader, rows);
   }
+}
+
+void add_values(DistinctSketch& sketch, const Column& values) {
+  const Column stable = values.type().has_categories() ? decode_categories(values) : values;
+  sketch.add(hash_rows({&stable, 1}, stable.size(), 0));
 }
 
 ColumnMap source_positions(const Scan& scan) {
@@ -139,9 +146,17 @@ ValueRange range_of(const Dataset& dataset, size_t column) {
 // A run of equal neighbours counts as one draw, since a sample of consecutive rows would otherwise
 // take a sorted or clustered column for one of few values. Chao's estimator then infers the values
 // that were not drawn from those that were drawn once and twice.
-double estimate_distinct(const Dataset& dataset, size_t column) {
+DistinctValues estimate_distinct(const Dataset& dataset, size_t column, size_t affordable_rows) {
   const auto total = static_cast<double>(dataset.estimated_rows());
-  if (!can_sample(dataset) || dataset.schema()[column].type.is_nested()) return total;
+  if (!can_sample(dataset) || dataset.schema()[column].type.is_nested()) return {total};
+  const auto sketch = std::make_shared<DistinctSketch>();
+  if (dataset.estimated_rows() <= affordable_rows) {
+    for (size_t morsel = 0; morsel < dataset.morsel_count(); ++morsel) {
+      const auto reader = dataset.open(morsel, {&column, 1});
+      while (reader->advance(kWindowRows) > 0) add_values(*sketch, reader->read(column, nullptr));
+    }
+    return {std::min(total, static_cast<double>(sketch->estimate())), sketch};
+  }
   Grouper grouper(std::array{dataset.schema()[column].type});
   std::vector<size_t> draws;
   double rows_seen = 0;
@@ -159,11 +174,15 @@ double estimate_distinct(const Dataset& dataset, size_t column) {
     rows_seen += static_cast<double>(rows);
   });
   const auto seen = static_cast<double>(draws.size());
-  if (rows_seen >= total || seen <= 1) return std::max(1.0, seen);
   const auto once = static_cast<double>(std::ranges::count(draws, 1));
+  if (rows_seen >= total || seen <= 1 || once == 0) {
+    add_values(*sketch, grouper.finish()[0]);
+    return {std::max(1.0, seen), sketch};
+  }
   const auto twice = static_cast<double>(std::ranges::count(draws, 2));
   const double all_runs = total * runs / rows_seen;
-  return seen == runs ? all_runs : std::min(all_runs, seen + once * (once - 1) / (2 * (twice + 1)));
+  return {seen == runs ? all_runs
+                       : std::min(all_runs, seen + once * (once - 1) / (2 * (twice + 1)))};
 }
 
 }  // namespace frazil

@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "frazil/algorithm/distinct_sketch.h"
 #include "frazil/plan/plan.h"
 
 namespace frazil {
@@ -34,7 +35,12 @@ std::vector<BoundPtr> sampled_filters(const Scan& scan);
 FilteredScan try_filters(const Node& scan, size_t affordable_rows);
 
 ValueRange range_of(const Dataset& dataset, size_t column);
-// From how often the values of a sample repeat.
-double estimate_distinct(const Dataset& dataset, size_t column);
+
+struct DistinctValues {
+  double count;
+  std::shared_ptr<const DistinctSketch> sketch = {};  // If it is thought to have seen them all.
+};
+// From a sketch of up to `affordable_rows`, and of more from how often a sample's values repeat.
+DistinctValues estimate_distinct(const Dataset& dataset, size_t column, size_t affordable_rows);
 
 }  // namespace frazil

@@ -17,6 +17,8 @@ constexpr double kOtherRate = 0.3;
 // of all that the plan reads. The query waits for this, up to 35 ns a row for a test of text.
 constexpr size_t kMaxTestedRows = 100'000;
 constexpr size_t kTestedShare = 8;
+// Sketching is for each column, on one thread, so it takes only tables of this share of that size.
+constexpr size_t kSketchedShare = 4;
 // Integers that are spread this thinly say nothing, by their range, of how many are distinct.
 constexpr double kSparseRange = 16;
 // How far a column is followed through computations, unions and shared plans.
@@ -43,13 +45,13 @@ const Bound* bare_column(const Bound& value) {
 
 Statistics::Statistics(const Node& root, std::span<Node* const> scans,
                        const std::deque<Statistics>& shared, size_t rows_in_plan)
-    : shared_(shared) {
+    : shared_(shared), affordable_rows_(std::min(kMaxTestedRows, rows_in_plan / kTestedShare)) {
   for (const Node* node : nodes_of(root))
     node->for_each_defined([&](ColumnId id) { definers_[id] = node; });
-  estimate_scans(scans, rows_in_plan);
+  estimate_scans(scans);
 }
 
-void Statistics::estimate_scans(std::span<Node* const> scans, size_t rows_in_plan) {
+void Statistics::estimate_scans(std::span<Node* const> scans) {
   // A query often reads one table several times with the same filters.
   std::map<std::pair<const Dataset*, size_t>, std::shared_ptr<FilteredScan>> known;
   std::vector<const Node*> to_try;
@@ -68,8 +70,7 @@ void Statistics::estimate_scans(std::span<Node* const> scans, size_t rows_in_pla
     tried_[node] = result;
   }
   parallel_for(to_try.size(), [&](size_t i) {
-    *tried_.at(to_try[i]) =
-        try_filters(*to_try[i], std::min(kMaxTestedRows, rows_in_plan / kTestedShare));
+    *tried_.at(to_try[i]) = try_filters(*to_try[i], affordable_rows_);
   });
   for (Node* node : scans) {
     const Scan& scan = *node->as<Scan>();
@@ -106,9 +107,13 @@ Statistics::Domain Statistics::scanned_domain(const Node& node, ColumnId id, int
     return shared_[scan.shared->number].domain(static_cast<ColumnId>(column), depth);
   const double rows = unfiltered_rows(scan);
   Domain found{0, range_of(*scan.dataset, column)};
-  found.distinct = found.range.is_known() && found.range.size() <= kSparseRange * rows
-                       ? std::min(rows, found.range.size())
-                       : estimate_distinct(*scan.dataset, column);
+  if (found.range.is_known() && found.range.size() <= kSparseRange * rows) {
+    found.distinct = std::min(rows, found.range.size());
+  } else {
+    const DistinctValues values =
+        estimate_distinct(*scan.dataset, column, affordable_rows_ / kSketchedShare);
+    found = {values.count, found.range, values.sketch};
+  }
   const auto tried = tried_.find(&node);
   if (tried == tried_.end() || !found.range.is_known()) return found;
   const auto narrower = tried->second->ranges.find(column);
@@ -128,16 +133,21 @@ Statistics::Domain Statistics::computed_domain(const BoundPtr& value, int depth)
   return found;
 }
 
-// Integers mostly overlap, as the keys of several fact tables do, while labels mostly differ.
+// Without sketches to merge: integers mostly overlap, as the keys of several fact tables do, while
+// labels mostly differ.
 Statistics::Domain Statistics::united_domain(const Union& stack, ColumnId id, int depth) const {
   const size_t position = std::ranges::find(stack.ids, id) - stack.ids.begin();
   Domain all{0};
   double unranged = 0;
+  auto merged = std::make_shared<DistinctSketch>();
   for (const std::vector<ColumnId>& sources : stack.sources) {
     const Domain& one = domain(sources[position], depth);
+    if (!one.sketch) merged = nullptr;
+    if (merged) merged->merge(*one.sketch);
     (one.range.is_known() ? all.distinct : unranged) += one.distinct;
     all.range = {std::min(all.range.low, one.range.low), std::max(all.range.high, one.range.high)};
   }
+  if (merged) return {static_cast<double>(merged->estimate()), all.range, merged};
   if (all.range.is_known()) all.distinct = std::min(all.distinct, all.range.size());
   all.distinct += unranged;
   return all;

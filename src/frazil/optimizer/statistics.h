@@ -1,5 +1,5 @@
-// Estimates of the sizes of results, from files' bounds and from samples. They only ever choose
-// between plans that give the same answer.
+// Estimates of the sizes of results, from files' bounds, sketches and samples. They only ever
+// choose between plans that give the same answer.
 //
 // A column's *domain* is the values that it could hold. Filters and joins are taken to thin the
 // rows without changing it, so an estimate does not depend on the order of the joins. The exception
@@ -35,9 +35,10 @@ class Statistics {
   struct Domain {
     double distinct;
     ValueRange range = {};
+    std::shared_ptr<const DistinctSketch> sketch = {};
   };
 
-  void estimate_scans(std::span<Node* const> scans, size_t rows_in_plan);
+  void estimate_scans(std::span<Node* const> scans);
   const Domain& domain(ColumnId id, int depth = 0) const;
   Domain scanned_domain(const Node& node, ColumnId id, int depth) const;
   Domain computed_domain(const BoundPtr& value, int depth) const;
@@ -47,6 +48,7 @@ class Statistics {
   double estimate_join(const Node& node) const;
 
   const std::deque<Statistics>& shared_;
+  size_t affordable_rows_;  // A table of at most this many is read whole.
   std::unordered_map<ColumnId, const Node*> definers_;
   std::unordered_map<const Node*, std::shared_ptr<FilteredScan>> tried_;
   mutable std::unordered_map<ColumnId, Domain> domains_;
