@@ -245,7 +245,8 @@ def test_spilled_pieces_do_not_grow_as_the_square_of_the_input(job):
         assert spilled.equals(query.collect())
         return count
 
-    assert pieces(9_000_000) < 4.5 * pieces(3_000_000)
+    # The square would be 9. Partitions that are too large split more ways as they grow, up to 64.
+    assert pieces(9_000_000) < 6 * pieces(3_000_000)
 
 
 @pytest.mark.parametrize("resource", ["RLIMIT_AS", "RLIMIT_DATA"])

@@ -18,7 +18,27 @@ constexpr size_t kNarrowestSplit = 16;
 // Under FRAZIL_FORCE_SPILL, shares are as if rows were this wide and a batch were all that fits.
 constexpr size_t kForcedRowBytes = 16;
 
+// What an operator keeps leaves a quarter of the room to the rest of the query, unless it is below
+// this part of it.
+constexpr size_t kNegligiblePart = 256;
+// With less for each worker, spilled pieces get so small that more workers only add work.
+constexpr size_t kBytesForWorker = size_t{48} << 20;
+// Two workers cost little more than one, and halve the time.
+constexpr size_t kFewestWorkers = 2;
+
+// What queries may use in all: the limit, less the program's frames.
+size_t room() {
+  const MemoryAccount* query = MemoryAccount::current();
+  const size_t limit = process_memory_limit();
+  return std::min(limit - std::min(resting_bytes().load(), limit),
+                  query != nullptr ? query->own_limit : SIZE_MAX);
+}
+
 }  // namespace
+
+size_t affordable_workers(size_t memory_limit) {
+  return std::max(kFewestWorkers, memory_limit / kBytesForWorker);
+}
 
 bool should_spill() {
   const MemoryAccount* query = MemoryAccount::current();
@@ -33,7 +53,8 @@ bool should_spill() {
 
 bool fits_in_memory(size_t bytes) {
   if (settings().force_spill) return bytes == 0;
-  return bytes <= tightest_memory_use().free() / 2;
+  const size_t free = tightest_memory_use().free();
+  return bytes <= free / 2 && (bytes <= room() / kNegligiblePart || free - bytes >= room() / 4);
 }
 
 size_t worker_share() {

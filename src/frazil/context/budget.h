@@ -10,6 +10,9 @@
 
 namespace frazil {
 
+// The most workers that a query with this limit uses.
+size_t affordable_workers(size_t memory_limit);
+
 // Whether a batch that enters a store should go to disk.
 bool should_spill();
 

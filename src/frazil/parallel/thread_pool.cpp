@@ -15,6 +15,7 @@
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
 #include "frazil/memory/allowance.h"
+#include "frazil/memory/pressure.h"
 
 namespace frazil {
 namespace {
@@ -91,6 +92,7 @@ class Pool {
     pthread_sigmask(SIG_BLOCK, &interrupts, nullptr);
     while (true) {
       spin_until([&] { return has_jobs_.load(); });
+      if (!has_jobs_) flush_thread_cache();
       std::unique_lock lock(mutex_);
       job_added_.wait(lock, [&] { return !jobs_.empty(); });
       Job& job = *jobs_.front();

@@ -1,9 +1,12 @@
 #include "frazil/store/batch_store.h"
 
+#include "frazil/column/expanded_bytes.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
+#include "frazil/memory/pressure.h"
+#include "frazil/store/eviction.h"
 
 namespace frazil {
 namespace {
@@ -12,75 +15,130 @@ namespace {
 constexpr size_t kFullBatchRows = 2048;
 // A short batch may hold on to the long one that it was filtered from.
 constexpr size_t kMaxPendingBatches = 16;
+// A store with less than this is not worth evicting, and a small query then takes no shared lock.
+constexpr size_t kEvictableBytes = size_t{64} << 10;
+// The error that is allowed in a batch's size, which spares measuring each of its strings.
+constexpr size_t kSizeTolerance = size_t{32} << 10;
+
+void visit_rows(const BatchStore& store, size_t first, size_t count,
+                const std::function<Batch(size_t)>& read, const std::function<void(Batch)>& visit) {
+  if (first >= store.rows()) return;
+  const size_t end = first + std::min(count, store.rows() - first);
+  for (size_t index = store.index_of_row(first); first < end; ++index) {
+    const size_t skipped = first - store.first_row_of(index);
+    const size_t taken = std::min(store.rows_of(index) - skipped, end - first);
+    visit(read(index).slice(skipped, taken));
+    first += taken;
+  }
+}
 
 }  // namespace
 
 void BatchStore::Writer::add(Batch batch, size_t morsel) {
   morsel_ = morsel;
   rows_ += batch.rows;
+  if (rows_ < kFullBatchRows) bytes_ += expanded_bytes(batch, kSizeTolerance);
   pending_.push_back(std::move(batch));
-  if (rows_ >= kFullBatchRows || pending_.size() >= kMaxPendingBatches) flush();
+  if (rows_ >= kFullBatchRows || pending_.size() >= kMaxPendingBatches || bytes_ >= buffer_share())
+    flush();
 }
 
 void BatchStore::Writer::flush() {
   if (pending_.empty()) return;
   Batch joined = concat_batches(store_.types(), pending_);
   pending_.clear();
-  rows_ = 0;
+  rows_ = bytes_ = 0;
   store_.append(std::move(joined), morsel_);
+}
+
+BatchStore::~BatchStore() {
+  if (is_offered_) withdraw_from_eviction(*this);
+  count_other_bytes(-static_cast<ptrdiff_t>(entries_.capacity() * sizeof(Entry)));
 }
 
 void BatchStore::append(Batch batch, size_t morsel) {
   if (batch.rows == 0) return;
   QueryContext* context = QueryContext::current();
-  const bool spills = spilling_ == Spilling::Allowed && context != nullptr && should_spill();
+  const bool may_spill = spilling_ == Spilling::Allowed && context != nullptr;
+  const bool spills = may_spill && should_spill();
   // Spilling writes only the strings in use, so it needs no compaction first.
   for (Column& column : batch.columns) column = spills ? flatten(column) : compact(column);
-  Entry entry{morsel, batch.rows, batch.value_bytes()};
+  SpillNotes::Facts facts{morsel, batch.rows, expanded_bytes(batch, kSizeTolerance)};
+  std::optional<SpilledBatch> spilled;
+  if (spills) spilled.emplace(batch, context->spill_file());
+  std::unique_lock lock(mutex_);
+  facts.first_row = rows_;
   if (spills) {
-    entry.columns.emplace<SpilledBatch>(batch, context->spill_file());
+    notes_.add(facts, std::move(*spilled));
+    has_notes_ = true;
   } else {
-    entry.columns = std::move(batch.columns);
+    if (entries_.size() == entries_.capacity()) reserve_entries(entries_.size() * 3 / 2 + 2);
+    entries_.push_back({facts, std::move(batch.columns)});
+    evictable_end_ = entries_.size();
   }
-  const std::scoped_lock lock(mutex_);
-  rows_ += entry.rows;
-  bytes_ += entry.bytes;
-  entries_.push_back(std::move(entry));
+  ++size_;
+  rows_ += facts.rows;
+  bytes_ += facts.bytes;
+  const bool is_evictable = may_spill && !spills && bytes_ >= kEvictableBytes;
+  lock.unlock();
+  if (is_evictable && !is_offered_.exchange(true)) offer_for_eviction(*this, *context);
+}
+
+void BatchStore::reserve_entries(size_t count) const {
+  const size_t room = entries_.capacity();
+  entries_.reserve(count);
+  count_other_bytes(static_cast<ptrdiff_t>((entries_.capacity() - room) * sizeof(Entry)));
 }
 
 void BatchStore::append_in_batches(const Batch& batch, size_t morsel) {
   const size_t step = settings().batch_rows;
-  for (size_t row = 0; row < batch.rows; row += step)
-    append(batch.slice(row, std::min(step, batch.rows - row)), morsel);
+  for (size_t row = 0; row < batch.rows; row += step) {
+    for_each_slice(batch.slice(row, std::min(step, batch.rows - row)), batch_byte_limit(),
+                   [&](Batch slice) { append(std::move(slice), morsel); });
+  }
 }
 
 void BatchStore::seal() {
-  if (!std::ranges::is_sorted(entries_, {}, &Entry::morsel)) {
-    std::vector<Entry*> order;
-    for (Entry& entry : entries_) order.push_back(&entry);
-    std::ranges::stable_sort(order, {}, &Entry::morsel);
-    decltype(entries_) sorted;
-    for (Entry* entry : order) sorted.push_back(std::move(*entry));
-    entries_ = std::move(sorted);
-  }
+  const std::scoped_lock lock(mutex_);
+  if (!has_notes_) put_in_order();
+}
+
+void BatchStore::put_in_order() const {
+  const auto place = [](const Entry& each) { return std::pair(each.morsel, each.first_row); };
+  if (!std::ranges::is_sorted(entries_, {}, place)) std::ranges::sort(entries_, {}, place);
+  evictable_end_ = entries_.size();
   size_t rows = 0;
-  for (Entry& entry : entries_) entry.first_row = std::exchange(rows, rows + entry.rows);
+  for (Entry& each : entries_) each.first_row = std::exchange(rows, rows + each.rows);
+}
+
+void BatchStore::load_notes() const {
+  const std::scoped_lock loading(loading_);
+  if (!has_notes_) return;
+  std::unique_lock lock(mutex_);
+  reserve_entries(size_);
+  lock.unlock();
+  notes_.take_all([&](const SpillNotes::Facts& facts, SpilledBatch batch) {
+    const std::scoped_lock adding(mutex_);
+    entries_.push_back({facts, std::move(batch)});
+  });
+  lock.lock();
+  put_in_order();
+  has_notes_ = false;
 }
 
 size_t BatchStore::index_of_row(size_t row) const {
+  if (has_notes_) load_notes();
   return std::ranges::upper_bound(entries_, row, {}, &Entry::first_row) - entries_.begin() - 1;
 }
 
 void BatchStore::read_rows(size_t first, size_t count,
                            const std::function<void(Batch)>& visit) const {
-  if (first >= rows_) return;
-  const size_t end = first + std::min(count, rows_ - first);
-  for (size_t index = index_of_row(first); first < end; ++index) {
-    const size_t skipped = first - first_row_of(index);
-    const size_t taken = std::min(rows_of(index) - skipped, end - first);
-    visit(read(index).slice(skipped, taken));
-    first += taken;
-  }
+  visit_rows(*this, first, count, [&](size_t index) { return read(index); }, visit);
+}
+
+void BatchStore::read_rows(size_t first, size_t count, std::span<const size_t> columns,
+                           const std::function<void(Batch)>& visit) const {
+  visit_rows(*this, first, count, [&](size_t index) { return read(index, columns); }, visit);
 }
 
 std::vector<size_t> BatchStore::cut_into_runs(size_t max_rows, size_t max_bytes) const {
@@ -97,20 +155,39 @@ std::vector<size_t> BatchStore::cut_into_runs(size_t max_rows, size_t max_bytes)
   return starts;
 }
 
+// Once an entry is on disk only drop() changes it, so it is loaded without the lock.
 Batch BatchStore::read(size_t index) const {
-  const Entry& entry = entries_[index];
-  const auto* spilled = std::get_if<SpilledBatch>(&entry.columns);
-  return spilled != nullptr ? spilled->load(types_, entry.rows)
-                            : Batch{entry.rows, std::get<0>(entry.columns)};
+  const Entry& found = entry(index);
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto* columns = std::get_if<0>(&found.columns)) return {found.rows, *columns};
+  }
+  return std::get<SpilledBatch>(found.columns).load(types_, found.rows);
 }
 
 Batch BatchStore::read(size_t index, std::span<const size_t> columns) const {
-  const Entry& entry = entries_[index];
-  if (const auto* spilled = std::get_if<SpilledBatch>(&entry.columns))
-    return spilled->load(types_, entry.rows, columns);
-  Batch batch{entry.rows, {}};
-  for (const size_t column : columns) batch.columns.push_back(std::get<0>(entry.columns)[column]);
-  return batch;
+  const Entry& found = entry(index);
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto* all = std::get_if<0>(&found.columns)) {
+      Batch batch{found.rows, {}};
+      for (const size_t column : columns) batch.columns.push_back((*all)[column]);
+      return batch;
+    }
+  }
+  return std::get<SpilledBatch>(found.columns).load(types_, found.rows, columns);
+}
+
+bool BatchStore::evict_one(QueryContext& query) {
+  const std::scoped_lock lock(mutex_);
+  for (; evictable_end_ > 0; --evictable_end_) {
+    Entry& last = entries_[evictable_end_ - 1];
+    const auto* columns = std::get_if<0>(&last.columns);
+    if (columns == nullptr || columns->empty()) continue;
+    last.columns = SpilledBatch({last.rows, *columns}, query.spill_file());
+    return true;
+  }
+  return false;
 }
 
 Batch BatchStore::take(size_t index) {
@@ -119,12 +196,27 @@ Batch BatchStore::take(size_t index) {
   return batch;
 }
 
-void BatchStore::drop(size_t index) { entries_[index].columns.emplace<0>(); }
+void BatchStore::drop(size_t index) {
+  decltype(Entry::columns) dropped;  // Freed after the lock is.
+  Entry& found = entry(index);
+  const std::scoped_lock lock(mutex_);
+  dropped.swap(found.columns);
+}
+
+void BatchStore::clear() {
+  if (has_notes_) load_notes();
+  std::vector<Entry> dropped;
+  const std::scoped_lock lock(mutex_);
+  dropped.swap(entries_);
+  count_other_bytes(-static_cast<ptrdiff_t>(dropped.capacity() * sizeof(Entry)));
+  size_ = evictable_end_ = 0;
+}
 
 std::vector<Batch> BatchStore::take_all() {
   std::vector<Batch> batches;
   batches.reserve(size());
   for (size_t i = 0; i < size(); ++i) batches.push_back(take(i));
+  clear();
   return batches;
 }
 

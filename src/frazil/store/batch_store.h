@@ -1,17 +1,21 @@
 // The one spillable container: an append-only list of immutable, compact batches. Operators keep
-// their bulk here, and it goes to disk when memory runs short.
+// their bulk here, and it goes to disk when memory runs short: as it arrives, or later if the query
+// would otherwise fail.
 //
 // Any thread may append. After seal(), any thread may read.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <optional>
 #include <variant>
 
-#include "frazil/store/spilled_batch.h"
+#include "frazil/store/spill_notes.h"
 
 namespace frazil {
+
+class QueryContext;
 
 class BatchStore {
  public:
@@ -28,6 +32,7 @@ class BatchStore {
     BatchStore& store_;
     std::vector<Batch> pending_;
     size_t rows_ = 0;
+    size_t bytes_ = 0;
     size_t morsel_ = 0;
   };
 
@@ -35,6 +40,9 @@ class BatchStore {
 
   explicit BatchStore(std::vector<DataType> types, Spilling spilling = Spilling::Allowed)
       : types_(std::move(types)), spilling_(spilling) {}
+  ~BatchStore();
+  BatchStore(const BatchStore&) = delete;
+  BatchStore& operator=(const BatchStore&) = delete;
 
   const std::vector<DataType>& types() const { return types_; }
 
@@ -45,13 +53,13 @@ class BatchStore {
   // Puts the batches in the order of their morsels.
   void seal();
 
-  size_t size() const { return entries_.size(); }
+  size_t size() const { return size_; }
   size_t rows() const { return rows_; }
   size_t byte_size() const { return bytes_; }  // As if all were in memory.
-  size_t rows_of(size_t index) const { return entries_[index].rows; }
-  size_t bytes_of(size_t index) const { return entries_[index].bytes; }
-  size_t morsel_of(size_t index) const { return entries_[index].morsel; }
-  size_t first_row_of(size_t index) const { return entries_[index].first_row; }
+  size_t rows_of(size_t index) const { return entry(index).rows; }
+  size_t bytes_of(size_t index) const { return entry(index).bytes; }
+  size_t morsel_of(size_t index) const { return entry(index).morsel; }
+  size_t first_row_of(size_t index) const { return entry(index).first_row; }
   size_t index_of_row(size_t row) const;
 
   Batch read(size_t index) const;
@@ -59,29 +67,49 @@ class BatchStore {
   // For a batch that will not be read again.
   Batch take(size_t index);
   void drop(size_t index);
+  // Drops all batches. Afterwards size() is zero, while rows() and byte_size() stay as they were.
+  void clear();
   std::vector<Batch> take_all();
   // Visits the rows of this range in order. The range may reach past the end.
   void read_rows(size_t first, size_t count, const std::function<void(Batch)>& visit) const;
+  void read_rows(size_t first, size_t count, std::span<const size_t> columns,
+                 const std::function<void(Batch)>& visit) const;
   // Groups consecutive batches into runs of about that many rows or bytes. Returns the index of
   // each run's first batch, followed by size().
   std::vector<size_t> cut_into_runs(size_t max_rows, size_t max_bytes) const;
 
+  // Sends the last batch that is in memory to disk. False if there is none.
+  bool evict_one(QueryContext& query);
+
  private:
-  // Not counted against the limit, so it must stay small.
-  struct Entry {
-    size_t morsel;
-    size_t rows;
-    size_t bytes;
+  struct Entry : SpillNotes::Facts {
     std::variant<std::vector<Column>, SpilledBatch> columns;
-    size_t first_row = 0;
   };
+
+  Entry& entry(size_t index) const {
+    if (has_notes_.load(std::memory_order_acquire)) load_notes();
+    return entries_[index];
+  }
+  void load_notes() const;
+  // These need the lock.
+  void reserve_entries(size_t count) const;
+  void put_in_order() const;
 
   std::vector<DataType> types_;
   Spilling spilling_;
-  std::mutex mutex_;
-  std::vector<Entry> entries_;
+  size_t size_ = 0;
   size_t bytes_ = 0;
   size_t rows_ = 0;
+  std::atomic<bool> is_offered_{false};
+  // No counted memory is allocated under it, as that could call for an eviction.
+  mutable std::mutex mutex_;
+  mutable std::vector<Entry> entries_;
+  mutable size_t evictable_end_ = 0;  // No entry from here on is in memory.
+  // Batches that spilled on arrival become entries only when the store is first read, since
+  // partitions are read a few at a time.
+  mutable std::mutex loading_;
+  mutable SpillNotes notes_;
+  mutable std::atomic<bool> has_notes_{false};
 };
 
 }  // namespace frazil

@@ -23,6 +23,10 @@ class SpilledBatch {
   Batch load(std::span<const DataType> types, size_t rows, std::span<const size_t> columns) const;
 
  private:
+  friend class SpillNotes;
+
+  SpilledBatch() = default;
+
   std::shared_ptr<SpillFile> file_;
   SpillFile::Extent extent_;
   size_t shape_bytes_ = 0;
