@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "frazil/base/check.h"
+#include "frazil/context/settings.h"
 #include "frazil/operator/operators.h"
 #include "frazil/plan/explain.h"
 #include "frazil/runtime/pipeline.h"
@@ -27,6 +28,7 @@ struct Task {
   // These run first, last to first: so a join's build side is ready, with its runtime filters,
   // before anything below its probing side starts.
   std::vector<Task*> before;
+  JoinChain chain;
   bool is_done = false;
   // For messages: the blocking operators, if any, that it starts from and ends in.
   const Node* from = nullptr;
@@ -116,6 +118,10 @@ class Scheduler {
         open.pop_back();
       }
       open.push_back(build_node(node, inputs));
+      if (node.as<Join>() == nullptr && node.as<Filter>() == nullptr &&
+          node.as<Compute>() == nullptr && node.as<Check>() == nullptr) {
+        open.back().chain.is_interrupted = true;
+      }
       if (open.back().pipeline.depth() < kMaxPipelineDepth) continue;
       const auto store = std::make_shared<BatchStore>(plan_.types(node.outputs));
       open.back() = block(std::move(open.back()), {make_store_sink(store), make_store_feed(store)},
@@ -139,7 +145,10 @@ class Scheduler {
             [&](const Check&) { return streaming(make_filter); },
             [&](const Compute&) { return streaming(make_compute); },
             [&](const Slice& slice) {
-              return slice.offset >= 0 ? streaming(make_slice) : blocking(make_slice_from_end);
+              if (slice.offset < 0) return blocking(make_slice_from_end);
+              if (std::max<size_t>(slice.offset, slice.length) <= settings().batch_rows)
+                inputs[0].chain.expect_early_stop();
+              return streaming(make_slice);
             },
             [&](const RowIndex&) { return streaming(make_row_index); },
             [&](const RowOrder& order) {
@@ -159,7 +168,8 @@ class Scheduler {
             [&](const Window&) { return blocking(make_window); },
             [&](const WholeColumns&) { return blocking(make_whole_columns); },
             [&](const Join& join) {
-              return build_join(node, inputs, make_join(plan_, node, filters_),
+              JoinChain& chain = inputs[join.builds_left ? 1 : 0].chain;
+              return build_join(node, inputs, make_join(plan_, node, filters_, chain),
                                 join.builds_left ? 0 : 1);
             },
             [&](const AsOfJoin&) {
@@ -253,6 +263,7 @@ class Scheduler {
 
   Task* close(Task task, std::shared_ptr<Operator> sink, const Node* node) {
     task.into = node;
+    task.chain = {};  // It would keep the joins' tables after the pipeline has run.
     total_work_ += task.work;
     task.pipeline.append(std::move(sink));
     return &closed_.emplace_back(std::move(task));

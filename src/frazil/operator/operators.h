@@ -49,8 +49,18 @@ struct JoinOperators {
   std::shared_ptr<Operator> probe;
   std::shared_ptr<Feed> rest;  // The rows that can only come when all have probed.
 };
-// Fills its runtime filters when the build side is complete.
-JoinOperators make_join(const Plan& plan, const Node& node, RuntimeFilters& filters);
+struct JoinState;
+// The joins that one pipeline's rows have probed so far. Those that spill can then work together.
+struct JoinChain {
+  std::vector<std::shared_ptr<JoinState>> joins;
+  bool is_interrupted = false;  // Since the last join, by more than filters and computed columns.
+
+  void expect_early_stop() const;
+};
+// Fills its runtime filters when the build side is complete. Adds itself to the probing side's
+// chain.
+JoinOperators make_join(const Plan& plan, const Node& node, RuntimeFilters& filters,
+                        JoinChain& chain);
 JoinOperators make_as_of_join(const Plan& plan, const Node& node);
 
 // Runs a Recursion's second input over the rows of one round, and gives those of the next.

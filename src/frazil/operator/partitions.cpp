@@ -1,6 +1,9 @@
 #include "frazil/operator/partitions.h"
 
+#include <bit>
+
 #include "frazil/algorithm/partition.h"
+#include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
@@ -16,6 +19,19 @@ constexpr size_t kBufferedBatches = 8;
 constexpr size_t kLooseBatches = 1;
 // While pieces need not be long enough for the disk, a writer collects only what stays in cache.
 constexpr size_t kCachedBatches = 2;
+constexpr size_t kFewest = 4;
+
+GroupedRows by_partition(Batch keys, size_t level, size_t count) {
+  // A Categorical's codes depend on which thread met a label first.
+  for (Column& key : keys.columns) {
+    if (key.type().id() == TypeId::Categorical) key = decode_categories(key);
+  }
+  const Vector<uint64_t> hashes = hash_rows(keys.columns, keys.rows, level + 1);
+  Vector<uint32_t> targets(keys.rows);
+  std::ranges::transform(hashes, targets.begin(),
+                         [mask = count - 1](uint64_t hash) { return (hash >> 40) & mask; });
+  return group_rows(targets, count);
+}
 
 }  // namespace
 
@@ -33,6 +49,12 @@ void Partitions::Writer::add(Batch batch, size_t morsel) {
   if (rows_ >= settings().batch_rows * batches || bytes_ >= buffer_share()) write(/*spreads=*/true);
 }
 
+void Partitions::Writer::add(const Batch& batch, std::span<const Cut> cuts) {
+  if (batch.rows >= settings().batch_rows * kLooseBatches && !partitions_.keys_.empty())
+    return partitions_.add(batch, cuts);
+  append_cuts(partitions_.loose_, batch, cuts);
+}
+
 void Partitions::Writer::flush() {
   if (!pending_.empty()) write(/*spreads=*/rows_ >= settings().batch_rows * kLooseBatches);
 }
@@ -47,34 +69,57 @@ void Partitions::Writer::write(bool spreads) {
   }
 }
 
-Partitions::Partitions(std::vector<DataType> types, std::vector<size_t> keys, size_t level)
-    : keys_(std::move(keys)), level_(level), loose_(std::move(types)) {}
+Partitions::Partitions(std::vector<DataType> types, std::vector<size_t> keys, size_t level,
+                       size_t count)
+    : keys_(std::move(keys)), level_(level), count_(count), loose_(std::move(types)) {}
 
-void Partitions::spread(const Batch& batch, size_t morsel) {
+size_t Partitions::finer_count(size_t level, size_t excess) {
+  // What is still too large after two rounds is a few heavy keys, which a wide split parts soonest.
+  return level >= 2 ? kCount : std::clamp(std::bit_ceil(excess + excess / 2 + 1), kFewest, kCount);
+}
+
+void Partitions::spread(const Batch& batch, size_t morsel) { add(batch, {{Cut{0, morsel}}}); }
+
+void Partitions::add(const Batch& batch, std::span<const Cut> cuts) {
   std::call_once(stores_made_, [&] {
-    for (size_t i = 0; i < kCount; ++i) stores_.emplace_back(loose_.types());
+    for (size_t i = 0; i < count_; ++i) stores_.emplace_back(loose_.types());
     is_spread_ = true;
   });
   if (batch.rows == 0) return;
-  const Vector<uint64_t> hashes = hash_rows(batch.select(keys_).columns, batch.rows, level_ + 1);
-  Vector<uint32_t> targets(batch.rows);
-  std::ranges::transform(hashes, targets.begin(),
-                         [](uint64_t hash) { return (hash >> 40) % kCount; });
-  const GroupedRows grouped = group_rows(targets, kCount);
-  for (size_t i = 0; i < kCount; ++i) {
-    const size_t count = grouped.offsets[i + 1] - grouped.offsets[i];
-    if (count == 0) continue;
-    stores_[i].append(batch.take(grouped.rows.slice(grouped.offsets[i], count)), morsel);
+  const GroupedRows grouped = by_partition(batch.select(keys_), level_, count_);
+  for (size_t i = 0; i < count_; ++i) {
+    const Indices rows =
+        grouped.rows.slice(grouped.offsets[i], grouped.offsets[i + 1] - grouped.offsets[i]);
+    if (rows.empty()) continue;
+    if (cuts.size() == 1) {
+      stores_[i].append(batch.take(rows), cuts[0].place);
+      continue;
+    }
+    const Batch piece = compacted(batch.take(rows));
+    for (size_t first = 0; first < rows.size();) {
+      const auto next = std::ranges::upper_bound(cuts, rows[first], {}, &Cut::first_row);
+      const size_t bound = next != cuts.end() ? next->first_row : batch.rows;
+      const size_t end =
+          std::lower_bound(rows.data(), rows.data() + rows.size(), bound) - rows.data();
+      stores_[i].append(piece.slice(first, end - first), std::prev(next)->place);
+      first = end;
+    }
   }
 }
 
 void Partitions::seal(bool always_spread) {
   loose_.seal();
-  const bool is_large = loose_.rows() > settings().batch_rows * kLooseBatches * 2;
+  const bool is_large = loose_.rows() > settings().batch_rows * kLooseBatches * 2 ||
+                        (loose_.rows() > 1 && loose_.byte_size() >= buffer_share());
   if (!always_spread && !is_spread_ && (!is_large || keys_.empty())) return;
+  const bool is_all_loose = !is_spread_;
   spread({}, 0);
-  // A loose batch is the last of its morsel, so appending it now keeps the order.
-  parallel_for(loose_.size(), [&](size_t i) { spread(loose_.take(i), loose_.morsel_of(i)); });
+  if (is_all_loose && !keys_.empty()) {
+    add_all(loose_, /*in_parallel=*/true);
+  } else {
+    // A loose batch is the last of its morsel, so appending it now keeps the order.
+    parallel_for(loose_.size(), [&](size_t i) { spread(loose_.take(i), loose_.morsel_of(i)); });
+  }
   for (BatchStore& store : stores_) store.seal();
 }
 
@@ -91,21 +136,38 @@ void Partitions::add_all(BatchStore& store, bool in_parallel,
     const Batch joined = concat_batches(loose_.types(), std::exchange(batches, {}));
     keys_.empty() ? loose_.append_in_batches(joined, run) : spread(joined, run);
   };
-  if (in_parallel) return parallel_for(starts.size() - 1, add_run);
-  for (size_t run = 0; run + 1 < starts.size(); ++run) add_run(run);
+  if (in_parallel) parallel_for(starts.size() - 1, add_run);
+  for (size_t run = 0; !in_parallel && run + 1 < starts.size(); ++run) add_run(run);
+  store.clear();
 }
 
 void Partitions::for_each_part(size_t index, const std::function<void(BatchStore&)>& visit) {
   BatchStore& store = (*this)[index];
   if (store.byte_size() <= worker_share() || level_ == kMaxLevel || has_one_key(store, keys_)) {
-    return visit(store);
+    visit(store);
+    return store.clear();
   }
-  Partitions finer(store.types(), keys_, level_ + 1);
+  Partitions finer(store.types(), keys_, level_ + 1,
+                   finer_count(level_, store.byte_size() / worker_share()));
   finer.add_all(store, /*in_parallel=*/false);
   finer.seal(/*always_spread=*/true);
-  for (size_t i = 0; i < kCount; ++i) {
+  for (size_t i = 0; i < finer.size(); ++i) {
     if (finer[i].rows() > 0) finer.for_each_part(i, visit);
   }
+}
+
+void append_cuts(BatchStore& store, const Batch& batch, std::span<const Cut> cuts) {
+  const Batch whole = compacted(batch);
+  for (size_t i = 0; i < cuts.size(); ++i) {
+    const size_t end = i + 1 < cuts.size() ? cuts[i + 1].first_row : whole.rows;
+    store.append(whole.slice(cuts[i].first_row, end - cuts[i].first_row), cuts[i].place);
+  }
+}
+
+Batch in_partition_order(const Batch& batch, size_t keys) {
+  const auto columns = std::span(batch.columns).first(keys);
+  return batch.take(
+      by_partition({batch.rows, {columns.begin(), columns.end()}}, 0, Partitions::kCount).rows);
 }
 
 }  // namespace frazil

@@ -8,10 +8,18 @@
 
 namespace frazil {
 
+// Where a run of a batch's rows belongs in the order of all rows. It reaches to the next cut.
+struct Cut {
+  size_t first_row;
+  size_t place;  // Sorts as a morsel's number does in a BatchStore.
+};
+
+void append_cuts(BatchStore& store, const Batch& batch, std::span<const Cut> cuts);
+
 class Partitions {
  public:
   static constexpr size_t kCount = 64;
-  // Two keys stay together through this many rounds of hashing once in 10^16 times.
+  // Two keys stay together through this many rounds of hashing once in 10^13 times.
   static constexpr size_t kMaxLevel = 8;
 
   // Collects one worker's batches, so that each partition gets a piece of a useful size.
@@ -21,6 +29,8 @@ class Partitions {
 
     // Each partition keeps its rows in order, provided that this is flushed between morsels.
     void add(Batch batch, size_t morsel);
+    // For rows of several morsels. Nothing may be pending.
+    void add(const Batch& batch, std::span<const Cut> cuts);
     void flush();
 
    private:
@@ -33,12 +43,20 @@ class Partitions {
     size_t morsel_ = 0;
   };
 
-  // Each `level` hashes differently.
-  Partitions(std::vector<DataType> types, std::vector<size_t> keys, size_t level = 0);
+  // Each `level` hashes differently. `count` is a power of two.
+  Partitions(std::vector<DataType> types, std::vector<size_t> keys, size_t level = 0,
+             size_t count = kCount);
+
+  // Into how many to split a partition of that level, which is `excess` times too large.
+  static size_t finer_count(size_t level, size_t excess);
+
+  // Spreads the rows at once, from any thread. Each partition keeps them in the order of their
+  // cuts.
+  void add(const Batch& batch, std::span<const Cut> cuts);
 
   // Few rows stay together, as the only partition, unless `always_spread`.
   void seal(bool always_spread = false);
-  size_t size() const { return is_spread_ ? kCount : 1; }
+  size_t size() const { return is_spread_ ? count_ : 1; }
   BatchStore& operator[](size_t index) { return is_spread_ ? stores_[index] : loose_; }
 
   // Moves a sealed store's rows in, with `adapt` applied to each batch and its first row's number.
@@ -54,10 +72,15 @@ class Partitions {
 
   std::vector<size_t> keys_;
   size_t level_;
+  size_t count_;
   BatchStore loose_;  // Batches too short to be worth spreading before the total is known.
   std::once_flag stores_made_;
   std::deque<BatchStore> stores_;
   std::atomic<bool> is_spread_{false};
 };
+
+// The rows in the order in which Partitions would hand them over, by their first `keys` columns.
+// Whether rows were spread depends on the threads, and this hides the difference.
+Batch in_partition_order(const Batch& batch, size_t keys);
 
 }  // namespace frazil

@@ -97,9 +97,14 @@ void RowBuckets::deal_out(size_t group) {
   is_dealt_[group] = true;
 }
 
-Batch RowBuckets::take(size_t bucket) {
+BatchStore& RowBuckets::open(size_t bucket) {
   if (!groups_.empty()) deal_out(bucket / buckets_in_group_);
-  Batch rows = take_whole(buckets_[bucket]);
+  buckets_[bucket].seal();
+  return buckets_[bucket];
+}
+
+Batch RowBuckets::take(size_t bucket) {
+  Batch rows = take_whole(open(bucket));
   const uint64_t* numbers = rows.columns.back().values<uint64_t>();
   Vector<uint32_t> places(rows.rows);
   for (uint32_t i = 0; i < rows.rows; ++i) places[numbers[i] - bounds_[bucket]] = i;

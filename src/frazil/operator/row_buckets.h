@@ -33,6 +33,8 @@ class RowBuckets {
   void add(const Batch& batch);
   // Once each of its numbers has been added, once. Empties the bucket.
   Batch take(size_t bucket);
+  // Instead of that, after all rows: the bucket as it was filled, with the numbers.
+  BatchStore& open(size_t bucket);
 
  private:
   void deal_out(size_t group);

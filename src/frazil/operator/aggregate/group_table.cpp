@@ -56,8 +56,15 @@ void GroupTable::leave_runs() {
   grouper_->insert({&keys, 1}, keys.size(), Vector<uint32_t>(keys.size()).data());
 }
 
-void GroupTable::update(Batch& input) {
+void GroupTable::update(Batch& input, size_t place) {
   const size_t known = size();
+  if (cuts_.empty()) {
+    cuts_.push_back({0, place});
+  } else if (cuts_.back().first_row == known) {
+    cuts_.back().place = place;
+  } else if (BatchPlaces::morsel_of(cuts_.back().place) != BatchPlaces::morsel_of(place)) {
+    cuts_.push_back({known, place});
+  }
   Vector<uint32_t> starts;
   ids_.clear();
   if (runs_ && !runs_->add(input.columns[0], ids_, starts)) leave_runs();
@@ -78,16 +85,13 @@ void GroupTable::update(Batch& input) {
   }
 }
 
-Batch GroupTable::finish_state(const GroupLayout& layout, const Batch& state, bool are_distinct) {
+Batch GroupTable::finish_state(const GroupLayout& layout, const Batch& state) {
   const auto keys = std::span(state.columns).first(layout.key_types.size());
   Batch result{state.rows, {keys.begin(), keys.end()}};
   Indices ids;
-  if (are_distinct) {
-    ids = Indices::range(0, state.rows);
-  } else if (keys.size() > kFewKeys ||
-             std::ranges::any_of(layout.key_types, [](const DataType& type) {
-               return type.storage() >= Storage::View;
-             })) {
+  if (keys.size() > kFewKeys || std::ranges::any_of(layout.key_types, [](const DataType& type) {
+        return type.storage() >= Storage::View;
+      })) {
     DenseGroups groups = number_rows(keys, state.rows);
     if (groups.first_rows.size() < state.rows) result = result.take(groups.first_rows);
     ids = std::move(groups.ids);
@@ -102,6 +106,15 @@ Batch GroupTable::finish_state(const GroupLayout& layout, const Batch& state, bo
   GroupTable table(layout);
   table.merge(state, ids.data(), result.rows);
   return table.with_results(std::move(result));
+}
+
+Batch GroupTable::finish_run(const GroupLayout& layout, const Batch& state,
+                             std::span<const Batch> rest) {
+  GroupTable table(layout);
+  table.merge(state, Indices::range(0, state.rows).data(), state.rows);
+  const auto last = static_cast<uint32_t>(state.rows - 1);
+  for (const Batch& row : rest) table.merge(row, &last, state.rows);
+  return table.with_results({state.rows, {state.columns[0]}});
 }
 
 Batch GroupTable::finish_one_group(const GroupLayout& layout, BatchStore& state) {

@@ -7,7 +7,7 @@
 #include "frazil/algorithm/grouper.h"
 #include "frazil/function/function.h"
 #include "frazil/operator/aggregate/ascending_runs.h"
-#include "frazil/store/batch_store.h"
+#include "frazil/operator/partitions.h"
 
 namespace frazil {
 
@@ -22,6 +22,20 @@ struct GroupLayout {
   std::vector<Reducer> reducers;
 };
 
+// Gives one worker's batches places that ascend through the whole input.
+class BatchPlaces {
+ public:
+  size_t next(size_t morsel) {
+    return last_ = morsel == morsel_of(last_) ? last_ + 1 : morsel << kBatchBits;
+  }
+  static size_t morsel_of(size_t place) { return place >> kBatchBits; }
+
+ private:
+  static constexpr int kBatchBits = 32;
+
+  size_t last_ = 0;
+};
+
 class GroupTable {
  public:
   explicit GroupTable(const GroupLayout& layout, size_t expected_groups = 0);
@@ -31,7 +45,10 @@ class GroupTable {
   const std::optional<AscendingRuns>& runs() const { return runs_; }
   size_t byte_size() const;
 
-  void update(Batch& input);
+  // `place` is from BatchPlaces.
+  void update(Batch& input, size_t place);
+  // The groups are in order of first appearance, and these say in which morsels that was.
+  const std::vector<Cut>& cuts() const { return cuts_; }
 
   // These use the table up.
   Batch export_state();
@@ -40,8 +57,11 @@ class GroupTable {
   // The state in which each row is a group of its own.
   static Batch state_of_rows(const GroupLayout& layout, Batch& input);
 
-  // The results for rows of state that are all in memory. `are_distinct` says that no key repeats.
-  static Batch finish_state(const GroupLayout& layout, const Batch& state, bool are_distinct);
+  // The results for rows of state that are all in memory, in order of first appearance.
+  static Batch finish_state(const GroupLayout& layout, const Batch& state);
+  // Likewise where no key repeats, except that the single rows of `rest` belong to the last group.
+  static Batch finish_run(const GroupLayout& layout, const Batch& state,
+                          std::span<const Batch> rest);
   // Likewise for any number of rows with one key. Empties the store.
   static Batch finish_one_group(const GroupLayout& layout, BatchStore& state);
 
@@ -57,6 +77,7 @@ class GroupTable {
   std::optional<Grouper> grouper_;
   std::vector<std::unique_ptr<Accumulator>> accumulators_;
   Vector<uint32_t> ids_;
+  std::vector<Cut> cuts_;
   size_t kept_bytes_ = 0;  // Of the strings and nested values that new groups may have kept.
 };
 

@@ -3,13 +3,16 @@
 // Each worker fills a table of bounded size, and empties it into partitions when it is full. Then
 // each partition is merged on its own. A worker whose rows hardly ever share a key skips its table.
 //
-// While a key ascends, each morsel is a table of its own. If those turn out not to overlap, only
-// the groups at their ends need merging.
+// While a key ascends, each morsel is a table of its own; see run_store.h.
+//
+// The order of the results depends on the rows alone, not on who took which morsel. Few groups, and
+// those of an ascending key, come in order of first appearance. Others come partition by partition,
+// and in that order within each.
 #include <numeric>
 
 #include "frazil/context/budget.h"
 #include "frazil/context/settings.h"
-#include "frazil/operator/aggregate/group_table.h"
+#include "frazil/operator/aggregate/run_store.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
 #include "frazil/operator/stored_rows.h"
@@ -24,6 +27,11 @@ constexpr size_t kTableBatches = 16;
 constexpr double kUsefulReduction = 2;
 // After such a table, this many tables' worth of rows skip it.
 constexpr size_t kSkippedTables = 16;
+// Groups are few up to a batch's rows over this. One thread merges all workers' tables of that size
+// in a millisecond or so.
+constexpr size_t kFewGroupsInBatch = 16;
+// So it does this many batches of states.
+constexpr size_t kUnspreadBatches = 2;
 
 class HashAggregate final : public Operator {
  public:
@@ -61,33 +69,47 @@ class HashAggregate final : public Operator {
   // Returns the number of parts that merge() takes.
   size_t prepare() {
     if (!states_ && tables_.size() <= 1) return 1;
-    if (inner_groups_ && !has_disjoint_runs()) {
-      inner_groups_->seal();
-      states_->add_all(*inner_groups_, /*in_parallel=*/true);
-      inner_groups_.reset();
+    describe_state();
+    if (may_ascend_) {
+      parallel_for(tables_.size(), [&](size_t i) { add_run(std::move(tables_[i])); });
+      tables_.clear();
     }
-    parallel_for(tables_.size(), [&](size_t i) {
-      Partitions::Writer writer(states());
-      writer.add(GroupTable(std::move(tables_[i])).export_state(), 0);
-      writer.flush();
+    runs_->seal();
+    BatchStore& runs = runs_->states();
+    if (may_ascend_) return runs.size();
+    size_t least_groups = runs_->least_groups();
+    size_t rows = runs.rows();
+    for (const GroupTable& table : tables_) {
+      least_groups = std::max(least_groups, table.size());
+      rows += table.size();
+    }
+    const bool spreads = is_spread_ || (!keys_.empty() && least_groups > few_groups_ &&
+                                        rows > settings().batch_rows * kUnspreadBatches);
+    if (!spreads) unspread_.emplace(runs.types());
+    parallel_for(tables_.size() + runs.size(), [&](size_t i) {
+      if (i >= tables_.size()) {
+        const size_t run = i - tables_.size();
+        return keep(runs.take(run), {{Cut{0, runs.morsel_of(run)}}});
+      }
+      GroupTable table = std::move(tables_[i]);
+      keep(table.export_state(), table.cuts());
     });
-    states_->seal();
-    return states_->size() + (inner_groups_ ? inner_groups_->size() : 0);
+    spreads ? states_->seal(/*always_spread=*/true) : unspread_->seal();
+    return spreads ? states_->size() : 1;
   }
 
   void merge(size_t part, const Emit& emit) {
-    if (!states_) return emit(tables_.empty() ? GroupTable(layout_).finish() : tables_[0].finish());
-    if (part >= states_->size()) {
-      return emit(GroupTable::finish_state(layout_, inner_groups_->take(part - states_->size()),
-                                           /*are_distinct=*/true));
+    if (!states_) {
+      if (tables_.empty()) return emit(GroupTable(layout_).finish());
+      return emit(may_ascend_ ? tables_[0].finish() : in_fixed_order(tables_[0].finish()));
     }
+    if (may_ascend_) {
+      const Batch results = runs_->finish(layout_, part);
+      return results.rows > 0 ? emit(results) : void();
+    }
+    if (unspread_) return emit(in_fixed_order(finish_part(*unspread_)));
     states_->for_each_part(part, [&](BatchStore& store) {
-      if (store.rows() == 0) return;
-      const bool is_one_group =
-          keys_.empty() || (store.byte_size() > worker_share() && has_one_key(store, keys_));
-      emit(is_one_group
-               ? GroupTable::finish_one_group(layout_, store)
-               : GroupTable::finish_state(layout_, take_whole(store), /*are_distinct=*/false));
+      if (store.rows() > 0) emit(finish_part(store));
     });
   }
 
@@ -100,12 +122,17 @@ class HashAggregate final : public Operator {
     void push(Batch batch) override {
       Batch input = evaluator_.run(batch);
       if (owner_.reads_order_) input.columns.push_back(next_positions(input.rows));
+      const size_t place = places_.next(morsel());
       if (rows_to_skip_ > 0) {
         rows_to_skip_ -= std::min(rows_to_skip_, input.rows);
-        return writer_->add(GroupTable::state_of_rows(owner_.layout_, input), 0);
+        writer_->add(GroupTable::state_of_rows(owner_.layout_, input), place);
+        return rows_to_skip_ == 0 ? writer_->flush() : void();
       }
-      table_.update(input);
+      if (std::exchange(starts_morsel_, false) && rows_in_table_ > 0 && owner_.may_ascend_)
+        flush_table();
+      table_.update(input, place);
       rows_in_table_ += input.rows;
+      if (!table_.runs() && owner_.may_ascend_) owner_.may_ascend_ = false;
       if (table_.size() > 1 &&
           (table_.size() >= owner_.max_groups_ || table_.byte_size() > worker_share())) {
         flush_table();
@@ -113,12 +140,11 @@ class HashAggregate final : public Operator {
     }
 
     void end_morsel() override {
-      if (table_.runs() && table_.size() >= owner_.min_run_groups_) flush_table();
+      starts_morsel_ = true;
+      if (writer_) writer_->flush();
     }
 
     void finish() override {
-      if (writer_ && rows_in_table_ > 0 && table_.runs()) flush_table();
-      if (writer_) writer_->flush();
       if (rows_in_table_ == 0) return;
       const std::scoped_lock lock(owner_.mutex_);
       owner_.tables_.push_back(std::move(table_));
@@ -127,79 +153,79 @@ class HashAggregate final : public Operator {
    private:
     void flush_table() {
       const size_t groups = table_.size();
-      if (!writer_) writer_.emplace(owner_.states());
       const size_t rows = std::exchange(rows_in_table_, 0);
-      if (table_.runs()) {
-        const auto range = table_.runs()->range();
-        const Batch state = std::exchange(table_, GroupTable(owner_.layout_)).export_state();
-        writer_->add(state.take(Indices::range(0, 1)), 0);
-        if (groups > 1) writer_->add(state.take(Indices::range(groups - 1, 1)), 0);
-        return owner_.add_run(range, state.slice(1, groups - std::min<size_t>(groups, 2)));
-      }
-      owner_.has_other_groups_ = true;
+      owner_.describe_state();
+      if (table_.runs() && table_.cuts().size() == 1)
+        return owner_.add_run(std::exchange(table_, GroupTable(owner_.layout_)));
+      owner_.is_spread_ = true;
       if (static_cast<double>(rows) < kUsefulReduction * static_cast<double>(groups)) {
         rows_to_skip_ = kSkippedTables * groups;
+        if (!writer_) writer_.emplace(*owner_.states_);
       }
-      writer_->add(std::exchange(table_, GroupTable(owner_.layout_, groups)).export_state(), 0);
+      GroupTable full = std::exchange(table_, GroupTable(owner_.layout_, groups));
+      owner_.states_->add(full.export_state(), full.cuts());
     }
 
     HashAggregate& owner_;
     Evaluator evaluator_;
     GroupTable table_;
+    BatchPlaces places_;
     std::optional<Partitions::Writer> writer_;
     size_t rows_in_table_ = 0;
     size_t rows_to_skip_ = 0;
+    bool starts_morsel_ = true;
   };
 
-  void add_run(std::pair<int64_t, int64_t> range, Batch inner_groups) {
-    {
-      const std::scoped_lock lock(mutex_);
-      run_ranges_.push_back(range);
-      if (!inner_groups_) inner_groups_.emplace(state_types_);
-    }
-    inner_groups_->append(std::move(inner_groups), 0);
+  void add_run(GroupTable table) {
+    if (!runs_->add(std::move(table))) may_ascend_ = false;
   }
 
-  bool has_disjoint_runs() {
-    for (const GroupTable& table : tables_) {
-      if (!table.runs()) return false;
-      run_ranges_.push_back(table.runs()->range());
-    }
-    std::ranges::sort(run_ranges_);
-    const auto overlap = [](auto earlier, auto later) { return earlier.second > later.first; };
-    return !has_other_groups_ &&
-           std::ranges::adjacent_find(run_ranges_, overlap) == run_ranges_.end();
+  void keep(const Batch& state, std::span<const Cut> cuts) {
+    unspread_ ? append_cuts(*unspread_, state, cuts) : states_->add(state, cuts);
   }
 
-  Partitions& states() {
+  Batch finish_part(BatchStore& store) const {
+    const bool is_one_group =
+        keys_.empty() || (store.byte_size() > worker_share() && has_one_key(store, keys_));
+    return is_one_group ? GroupTable::finish_one_group(layout_, store)
+                        : GroupTable::finish_state(layout_, take_whole(store));
+  }
+
+  // For all the results at once.
+  Batch in_fixed_order(const Batch& results) const {
+    return results.rows > few_groups_ ? in_partition_order(results, layout_.key_types.size())
+                                      : results;
+  }
+
+  // A query with one table in all has no need of this.
+  void describe_state() {
     const std::scoped_lock lock(mutex_);
-    if (states_) return *states_;
-    state_types_ = layout_.key_types;
+    if (states_) return;
+    std::vector<DataType> types = layout_.key_types;
     for (GroupLayout::Reducer& reducer : layout_.reducers) {
       const std::vector<Column> state = reducer.reduction->make_accumulator()->export_state();
       reducer.state_columns = state.size();
-      for (const Column& column : state) state_types_.push_back(column.type());
+      for (const Column& column : state) types.push_back(column.type());
     }
     keys_.resize(layout_.key_types.size());
     std::iota(keys_.begin(), keys_.end(), 0);
-    return states_.emplace(state_types_, keys_);
+    runs_.emplace(types);
+    states_.emplace(std::move(types), keys_);
   }
 
   GroupLayout layout_;
   std::optional<Evaluator> evaluator_;
   bool reads_order_ = false;
   size_t max_groups_ = settings().batch_rows * kTableBatches;
+  size_t few_groups_ = std::max<size_t>(1, settings().batch_rows / kFewGroupsInBatch);
   std::mutex mutex_;
   std::vector<GroupTable> tables_;
-  std::vector<DataType> state_types_;
   std::vector<size_t> keys_;
+  std::atomic<bool> may_ascend_{true};
+  std::optional<RunStore> runs_;
+  std::atomic<bool> is_spread_{false};
   std::optional<Partitions> states_;
-  // A table with fewer groups than this is cheap to keep, whatever other morsels hold.
-  size_t min_run_groups_ = std::max<size_t>(2, settings().batch_rows / 256);
-  // The ranges of the tables whose key ascended, and their groups but the first and the last.
-  std::vector<std::pair<int64_t, int64_t>> run_ranges_;
-  std::optional<BatchStore> inner_groups_;
-  std::atomic<bool> has_other_groups_{false};
+  std::optional<BatchStore> unspread_;  // Instead of those, for states that one thread can merge.
 };
 
 class GroupFeed final : public SimpleFeed {

@@ -24,35 +24,40 @@ constexpr size_t kSkippedTables = 64;
 
 class RepeatMerger::Local final : public LocalOperator {
  public:
-  Local(const RepeatMerger& owner, Partitions& partitions)
+  Local(RepeatMerger& owner, Partitions& partitions)
       : owner_(owner), evaluator_(*owner.evaluator_), table_(owner.layout_), writer_(partitions) {}
 
   void push(Batch batch) override {
     Batch input = evaluator_.run(batch);
     if (owner_.reads_order_) input.columns.push_back(next_positions(input.rows));
+    owner_.input_rows += input.rows;
+    const size_t place = places_.next(morsel());
     if (rows_to_skip_ > 0) {
       rows_to_skip_ -= std::min(rows_to_skip_, input.rows);
-      return write(GroupTable::state_of_rows(owner_.layout_, input));
+      writer_.add(merged_rows(GroupTable::state_of_rows(owner_.layout_, input)), place);
+      return rows_to_skip_ == 0 ? writer_.flush() : void();
     }
-    table_.update(input);
+    table_.update(input, place);
     rows_in_table_ += input.rows;
     if (table_.size() >= max_groups_ || table_.byte_size() > worker_share()) flush_table();
   }
 
+  void end_morsel() override { writer_.flush(); }
+
   void finish() override {
     if (rows_in_table_ > 0) flush_table();
-    writer_.flush();
   }
 
  private:
   void flush_table() {
     if (std::exchange(rows_in_table_, 0) < kUsefulReduction * table_.size())
       rows_to_skip_ = kSkippedTables * table_.size();
-    write(std::exchange(table_, GroupTable(owner_.layout_)).export_state());
+    GroupTable full = std::exchange(table_, GroupTable(owner_.layout_));
+    writer_.add(merged_rows(full.export_state()), full.cuts());
   }
 
   // Each reduction's state becomes one Struct column.
-  void write(const Batch& state) {
+  Batch merged_rows(const Batch& state) const {
     auto next = state.columns.begin() + std::ssize(owner_.layout_.key_types);
     Batch rows{state.rows, {state.columns.begin(), next}};
     for (const DataType& type : std::span(owner_.types).subspan(rows.columns.size())) {
@@ -60,12 +65,13 @@ class RepeatMerger::Local final : public LocalOperator {
       while (fields.size() < type.fields().size()) fields.push_back(flatten(*next++));
       rows.columns.push_back(Column::of_structs(type, state.rows, std::move(fields)));
     }
-    writer_.add(std::move(rows), 0);
+    return rows;
   }
 
-  const RepeatMerger& owner_;
+  RepeatMerger& owner_;
   Evaluator evaluator_;
   GroupTable table_;
+  BatchPlaces places_;
   Partitions::Writer writer_;
   size_t max_groups_ = settings().batch_rows * kTableBatches;
   size_t rows_in_table_ = 0;
@@ -119,7 +125,7 @@ std::shared_ptr<RepeatMerger> RepeatMerger::of(const Plan& plan, const Node& nod
   return merger;
 }
 
-std::unique_ptr<LocalOperator> RepeatMerger::make_local(Partitions& partitions) const {
+std::unique_ptr<LocalOperator> RepeatMerger::make_local(Partitions& partitions) {
   return std::make_unique<Local>(*this, partitions);
 }
 

@@ -6,6 +6,7 @@
 // aggregates, one on top of the other, where most values are distinct.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -23,12 +24,13 @@ class RepeatMerger {
   static std::shared_ptr<RepeatMerger> of(const Plan& plan, const Node& node);
 
   // One worker's part, which writes the merged rows to `partitions`.
-  std::unique_ptr<LocalOperator> make_local(Partitions& partitions) const;
+  std::unique_ptr<LocalOperator> make_local(Partitions& partitions);
 
   // The columns of the merged rows: the keys, the distinct values, then the states.
   std::vector<ColumnId> ids;
   std::vector<DataType> types;
   std::vector<BoundPtr> values;  // The definitions, in terms of those.
+  std::atomic<size_t> input_rows{0};
 
  private:
   class Local;

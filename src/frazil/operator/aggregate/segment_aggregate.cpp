@@ -6,6 +6,7 @@
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/budget.h"
+#include "frazil/context/settings.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/operator/aggregate/repeat_merger.h"
 #include "frazil/operator/operators.h"
@@ -19,36 +20,29 @@ namespace {
 
 class LocalPartition final : public LocalOperator {
  public:
-  LocalPartition(Partitions& partitions, bool keeps_order)
-      : writer_(partitions), keeps_order_(keeps_order) {}
+  explicit LocalPartition(Partitions& partitions) : writer_(partitions) {}
 
-  void push(Batch batch) override { writer_.add(std::move(batch), keeps_order_ ? morsel() : 0); }
-  void end_morsel() override {
-    if (keeps_order_) writer_.flush();
-  }
-  void finish() override { writer_.flush(); }
+  void push(Batch batch) override { writer_.add(std::move(batch), morsel()); }
+  void end_morsel() override { writer_.flush(); }
 
  private:
   Partitions::Writer writer_;
-  bool keeps_order_;
 };
 
 class PartitionSink final : public Operator {
  public:
-  PartitionSink(std::shared_ptr<Partitions> partitions, std::shared_ptr<RepeatMerger> merger,
-                bool keeps_order)
-      : partitions_(std::move(partitions)), merger_(std::move(merger)), keeps_order_(keeps_order) {}
+  PartitionSink(std::shared_ptr<Partitions> partitions, std::shared_ptr<RepeatMerger> merger)
+      : partitions_(std::move(partitions)), merger_(std::move(merger)) {}
 
   std::unique_ptr<LocalOperator> make_local() override {
     if (merger_) return merger_->make_local(*partitions_);
-    return std::make_unique<LocalPartition>(*partitions_, keeps_order_);
+    return std::make_unique<LocalPartition>(*partitions_);
   }
   void finish() override { partitions_->seal(); }
 
  private:
   std::shared_ptr<Partitions> partitions_;
   std::shared_ptr<RepeatMerger> merger_;
-  bool keeps_order_;
 };
 
 // The rows that wait in the partitions, and what is computed from them.
@@ -61,9 +55,10 @@ struct KeptRows {
 class SegmentFeed final : public SimpleFeed {
  public:
   SegmentFeed(const Plan& plan, const Node& node, std::shared_ptr<Partitions> partitions,
-              KeptRows rows)
+              std::shared_ptr<RepeatMerger> merger, KeptRows rows)
       : SimpleFeed(plan.types(node.outputs)),
         partitions_(std::move(partitions)),
+        merger_(std::move(merger)),
         inputs_(std::move(rows.ids)),
         key_types_(plan.types(node.as<Aggregate>()->keys)),
         keys_(std::move(rows.keys)),
@@ -78,7 +73,12 @@ class SegmentFeed final : public SimpleFeed {
       // With one group in all, taking it in pieces also brings in the other threads.
       const bool is_large = (keys_.empty() && store.rows() > preferred_morsel_rows()) ||
                             (store.byte_size() > worker_share() && has_one_key(store, keys_));
-      emit((is_large ? aggregate_large(store) : aggregate(take_whole(store))).select(outputs_));
+      const size_t input_rows = merger_ ? merger_->input_rows.load() : store.rows();
+      Batch groups = is_large ? aggregate_large(store) : aggregate(take_whole(store));
+      // With other threads, this many rows might have been spread.
+      if (partitions_->size() == 1 && groups.rows > 1 && input_rows >= settings().batch_rows)
+        groups = in_partition_order(groups, keys_.size());
+      emit(groups.select(outputs_));
     });
   }
 
@@ -119,6 +119,7 @@ class SegmentFeed final : public SimpleFeed {
   }
 
   std::shared_ptr<Partitions> partitions_;
+  std::shared_ptr<RepeatMerger> merger_;
   std::vector<ColumnId> inputs_;
   std::vector<DataType> key_types_;
   std::vector<size_t> keys_;
@@ -140,10 +141,8 @@ Blocking make_segment_aggregate(const Plan& plan, const Node& node) {
   }
   const auto partitions =
       std::make_shared<Partitions>(merger ? merger->types : plan.types(inputs), rows.keys);
-  const bool keeps_order =
-      std::ranges::any_of(aggregate.definitions, &Bound::reads_order, &Definition::value);
-  return {std::make_shared<PartitionSink>(partitions, merger, keeps_order),
-          std::make_shared<SegmentFeed>(plan, node, partitions, std::move(rows))};
+  return {std::make_shared<PartitionSink>(partitions, merger),
+          std::make_shared<SegmentFeed>(plan, node, partitions, merger, std::move(rows))};
 }
 
 }  // namespace frazil

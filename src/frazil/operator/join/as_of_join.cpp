@@ -256,19 +256,21 @@ class SpilledFeed final : public SimpleFeed {
         partners.columns.push_back(batch.columns.back());
         writer.add(std::move(partners));
       }
+      left.clear();
     } else if (has_one_key(right, groups_) && has_one_key(left, groups_)) {
       Blocks(state_->join, right).search(left, [&](const Batch& partners) {
         partners_->add(partners);
       });
     } else {
-      Partitions finer_left(left.types(), groups_, level + 1);
-      Partitions finer_right(right.types(), groups_, level + 1);
+      const size_t count = Partitions::finer_count(level, right.byte_size() / worker_share());
+      Partitions finer_left(left.types(), groups_, level + 1, count);
+      Partitions finer_right(right.types(), groups_, level + 1, count);
       for (const auto& [finer, store] :
            {std::pair(&finer_left, &left), std::pair(&finer_right, &right)}) {
         finer->add_all(*store, /*in_parallel=*/false);
         finer->seal(/*always_spread=*/true);
       }
-      for (size_t i = 0; i < Partitions::kCount; ++i)
+      for (size_t i = 0; i < count; ++i)
         join_pair(finer_left[i], finer_right[i], level + 1, writer);
     }
   }

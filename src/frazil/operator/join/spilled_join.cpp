@@ -15,13 +15,16 @@ using Unpaired = JoinLayout::Unpaired;
 // A table takes this much for each row, however narrow the rows are.
 constexpr size_t kTableRowBytes = 16;
 
-bool fits_in_table(const BatchStore& build) {
-  return build.byte_size() <= worker_share() && build.rows() <= worker_share() / kTableRowBytes;
+size_t table_bytes(const BatchStore& build) {
+  return std::max(build.byte_size(), build.rows() * kTableRowBytes);
 }
 
 }  // namespace
 
-SpilledJoin::SpilledJoin(JoinLayout layout, BatchStore& build_rows) : layout_(std::move(layout)) {
+SpilledJoin::SpilledJoin(JoinLayout layout, BatchStore& build_rows)
+    : layout_(std::move(layout)),
+      build_rows_(build_rows),
+      build_width_(layout_.build.types.size()) {
   if (layout_.keeps_order) {
     const size_t width = layout_.output_width();
     for (JoinLayout::Side* side : {&layout_.probe, &layout_.build}) {
@@ -33,14 +36,15 @@ SpilledJoin::SpilledJoin(JoinLayout layout, BatchStore& build_rows) : layout_(st
   }
   build_.emplace(layout_.build.types, layout_.build.keys);
   probe_.emplace(layout_.probe.types, layout_.probe.keys);
-  build_->add_all(build_rows, /*in_parallel=*/true, [&](Batch batch, size_t first_row) {
+}
+
+size_t SpilledJoin::prepare() {
+  build_->add_all(build_rows_, /*in_parallel=*/true, [&](Batch batch, size_t first_row) {
+    batch.columns.resize(build_width_);
     if (layout_.keeps_order) batch.columns.push_back(positions_from(first_row, batch.rows));
     return batch;
   });
   build_->seal(/*always_spread=*/true);
-}
-
-size_t SpilledJoin::prepare() {
   probe_->seal(/*always_spread=*/true);
   if (!sorter_) return Partitions::kCount;
   std::vector<DataType> types(layout_.output_width());
@@ -74,17 +78,19 @@ void SpilledJoin::join_pair(BatchStore& build, BatchStore& probe, size_t level,
                             const Emit& emit) const {
   if (build.rows() == 0 && !layout_.probe.keeps_unmatched()) return;
   if (probe.rows() == 0 && !layout_.build.keeps_unmatched()) return;
-  if (fits_in_table(build) || level == Partitions::kMaxLevel || layout_.build.keys.empty()) {
+  const size_t share = worker_share();
+  if (table_bytes(build) <= share || level == Partitions::kMaxLevel || layout_.build.keys.empty()) {
     return join_in_blocks(build, probe, emit);
   }
-  Partitions finer_build(build.types(), layout_.build.keys, level + 1);
-  Partitions finer_probe(probe.types(), layout_.probe.keys, level + 1);
+  const size_t count = Partitions::finer_count(level, table_bytes(build) / share);
+  Partitions finer_build(build.types(), layout_.build.keys, level + 1, count);
+  Partitions finer_probe(probe.types(), layout_.probe.keys, level + 1, count);
   for (const auto& [finer, store] :
        {std::pair(&finer_build, &build), std::pair(&finer_probe, &probe)}) {
     finer->add_all(*store, /*in_parallel=*/false);
     finer->seal(/*always_spread=*/true);
   }
-  for (size_t i = 0; i < Partitions::kCount; ++i) {
+  for (size_t i = 0; i < count; ++i) {
     // Hashing again would not part what is nearly all one key.
     const bool is_one_key = finer_build[i].rows() > build.rows() / 2;
     join_pair(finer_build[i], finer_probe[i], is_one_key ? Partitions::kMaxLevel : level + 1, emit);
@@ -133,6 +139,8 @@ void SpilledJoin::join_in_blocks(BatchStore& build, BatchStore& probe, const Emi
     emit(layout_.unpaired_rows(layout_.probe, probe.take(i).select(layout_.probe.passed),
                                is_matched));
   }
+  build.clear();
+  probe.clear();
 }
 
 }  // namespace frazil

@@ -2,7 +2,8 @@
 //
 // Both sides are partitioned alike, and joined pair by pair. A pair that is still too large is
 // partitioned again; one key's rows that are too many are built a block at a time. Where order is
-// kept, both sides carry their rows' positions, and the result is sorted by them.
+// kept, both sides carry their rows' positions, and the result is sorted by them. Most such joins
+// avoid that; see chunked_build.h.
 #pragma once
 
 #include "frazil/operator/join/join_table.h"
@@ -11,9 +12,12 @@
 
 namespace frazil {
 
+// The most that an index takes for each row, while it is being built.
+inline constexpr size_t kIndexRowBytes = 48;
+
 class SpilledJoin {
  public:
-  // Empties the sealed store.
+  // prepare() empties the sealed store. Columns past the build side's types are ignored.
   SpilledJoin(JoinLayout layout, BatchStore& build_rows);
 
   // For all probing rows, each with a last column of positions if order is kept.
@@ -29,6 +33,8 @@ class SpilledJoin {
   void join_in_blocks(BatchStore& build, BatchStore& probe, const Emit& emit) const;
 
   JoinLayout layout_;
+  BatchStore& build_rows_;
+  size_t build_width_;
   std::optional<Partitions> build_;
   std::optional<Partitions> probe_;
   std::optional<Sorter> sorter_;

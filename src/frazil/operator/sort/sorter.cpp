@@ -62,7 +62,9 @@ void Sorter::split(BatchStore& store, size_t share, size_t rounds_left) {
     const size_t before = ranges_.empty() ? 0 : rows_before_.back() + ranges_.back()->rows();
     if (before >= limit_ || range->rows() == 0) continue;
     range->seal();
-    if (is_last) {
+    // Ranges are even in rows, so one with long values can still be too large.
+    const bool is_too_large = range->byte_size() > 2 * share && range->rows() > 1;
+    if (rounds_left == 1 || (is_last && !is_too_large)) {
       rows_before_.push_back(before);
       ranges_.push_back(std::move(range));
     } else {
