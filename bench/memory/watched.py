@@ -5,8 +5,10 @@ import multiprocessing
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import Any
 
 from bench.memory.jobs import JOBS
 from bench.resident import SAMPLE_SECONDS, anonymous_bytes
@@ -30,13 +32,19 @@ class Outcome:
     seconds: float
     peak: int
     error: str
+    message: str = ""
 
 
 def run_watched(task: Task) -> Outcome:
-    """Run the task, and sample its process's memory until it is done."""
-    context = multiprocessing.get_context("spawn")
+    """Run the task in a new interpreter."""
+    return watch(partial(_sql_job if task.engine == "duckdb" else _frame_job, task), "spawn")
+
+
+def watch(prepare: Callable[[], Callable[[], object]], start_method: str) -> Outcome:
+    """Run what `prepare` returns in another process, and sample its memory until it is done."""
+    context: Any = multiprocessing.get_context(start_method)
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(task, theirs))
+    process = context.Process(target=_serve, args=(prepare, theirs))
     process.start()
     theirs.close()
     ours.recv()
@@ -45,23 +53,23 @@ def run_watched(task: Task) -> Outcome:
     while not ours.poll(SAMPLE_SECONDS):
         peak = max(peak, anonymous_bytes(process.pid))
     try:
-        seconds, error = ours.recv()
+        seconds, error, message = ours.recv()
     except EOFError:
-        seconds, error = 0.0, "the process died"
+        seconds, error, message = 0.0, "the process died", ""
     process.join()
-    return Outcome(seconds, peak - idle, error)
+    return Outcome(seconds, peak - idle, error, message)
 
 
-def _serve(task: Task, parent: Connection) -> None:
-    run = _sql_job(task) if task.engine == "duckdb" else _frame_job(task)
+def _serve(prepare: Callable[[], Callable[[], object]], parent: Connection) -> None:
+    run = prepare()
     parent.send("idle")
     parent.recv()
     start = time.perf_counter()
     try:
         run()
-        parent.send((time.perf_counter() - start, ""))
+        parent.send((time.perf_counter() - start, "", ""))
     except Exception as error:
-        parent.send((0.0, type(error).__name__))
+        parent.send((0.0, type(error).__name__, str(error).partition("\n")[0][:200]))
 
 
 def _frame_job(task: Task) -> Callable[[], object]:
