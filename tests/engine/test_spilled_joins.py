@@ -58,6 +58,21 @@ def test_a_chain_gives_what_it_gives_in_memory(seed):
             assert each.collect().equals(rows)
 
 
+@pytest.mark.parametrize("key", [col("k"), col("k").cast(pl.String)], ids=["number", "text"])
+def test_long_rows_are_looked_up_by_keys_that_fit(key):
+    def numbers(count):
+        return pl.select(n=pl.int_range(count)).lazy()
+
+    facts = numbers(60_000).select(k=pl.when(col("n") % 50 > 0).then(col("n") * 7 % 9000))
+    text = col("n").cast(pl.String).str.pad_start(1000)
+    lookup = numbers(16_000).select(k=col("n") % 8000, text=text)
+    joined = facts.select(key).join(lookup.with_columns(key), on="k", how="left")
+    query = joined.select(col("text").map_batches(pl.Series.hash, pl.UInt64, is_elementwise=True))
+    result, figures = query.with_row_index().profile(memory_limit="20MB")
+    assert figures["spilled_bytes"].sum() > 0
+    assert result.equals(query.with_row_index().collect())
+
+
 def spilled_bytes(joins):
     query = pl.select(key=pl.int_range(20_000), other=pl.int_range(20_000) // 2).lazy()
     for i in range(joins):

@@ -171,7 +171,8 @@ Indices slice_ends(const Batch& batch, size_t max_bytes) {
   size_t common = 0;
   for (const Column& column : batch.columns) common += add_varying_bytes(column, bytes);
   for (size_t& row : bytes) row += common;
-  return run_ends(bytes, max_bytes);
+  // Slices that only just fit would be cut again by each operator that adds a column.
+  return run_ends(bytes, max_bytes * 2 / 3);
 }
 
 void for_each_slice(Batch batch, size_t max_bytes, const std::function<void(Batch)>& visit) {

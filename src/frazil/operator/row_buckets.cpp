@@ -13,12 +13,12 @@ namespace {
 
 // `stores` start with the one for the numbers from `bounds[0]`.
 void scatter(const Batch& batch, std::span<const size_t> bounds,
-             const std::deque<BatchStore>::iterator& stores) {
+             const std::deque<BatchStore>::iterator& stores, size_t morsel) {
   const Column column = flatten(batch.columns.back());
   const std::span numbers(column.values<uint64_t>(), batch.rows);
   // Taken rather than sliced, so that a piece does not keep the whole batch alive.
   const auto append = [&](size_t bucket, const Indices& rows) {
-    if (!rows.empty()) stores[static_cast<ptrdiff_t>(bucket)].append(batch.take(rows), 0);
+    if (!rows.empty()) stores[static_cast<ptrdiff_t>(bucket)].append(batch.take(rows), morsel);
   };
   if (std::ranges::is_sorted(numbers)) {
     for (size_t first = 0; first < batch.rows;) {
@@ -51,7 +51,8 @@ void RowBuckets::Writer::add(Batch batch) {
 void RowBuckets::Writer::flush() {
   bytes_ = 0;
   if (!pending_.empty())
-    buckets_.add(concat_batches(buckets_.buckets_[0].types(), std::exchange(pending_, {})));
+    buckets_.add(concat_batches(buckets_.buckets_[0].types(), std::exchange(pending_, {})),
+                 morsel_);
 }
 
 RowBuckets::RowBuckets(std::vector<DataType> types, std::vector<size_t> bounds)
@@ -68,9 +69,9 @@ RowBuckets::RowBuckets(std::vector<DataType> types, std::vector<size_t> bounds)
   is_dealt_.resize(groups_.size());
 }
 
-void RowBuckets::add(const Batch& batch) {
-  if (groups_.empty()) return scatter(batch, bounds_, buckets_.begin());
-  scatter(batch, group_bounds_, groups_.begin());
+void RowBuckets::add(const Batch& batch, size_t morsel) {
+  if (groups_.empty()) return scatter(batch, bounds_, buckets_.begin(), morsel);
+  scatter(batch, group_bounds_, groups_.begin(), morsel);
 }
 
 void RowBuckets::deal_out(size_t group) {
@@ -82,18 +83,20 @@ void RowBuckets::deal_out(size_t group) {
   const auto bounds =
       std::span(bounds_).subspan(first, std::min(buckets_in_group_, buckets_.size() - first) + 1);
   BatchStore& rows = groups_[group];
+  rows.seal();
   const std::vector<size_t> starts = rows.cut_into_runs(SIZE_MAX, buffer_share());
   try {
     for (size_t run = 0; run + 1 < starts.size(); ++run) {
       check_stop();
       scatter(take_run(rows, starts[run], starts[run + 1]), bounds,
-              buckets_.begin() + static_cast<ptrdiff_t>(first));
+              buckets_.begin() + static_cast<ptrdiff_t>(first), run);
     }
   } catch (...) {
     // A group that was dealt out in part has lost rows, so no other thread may go on to read it.
     query.stop(std::current_exception());
     throw;
   }
+  rows.clear();
   is_dealt_[group] = true;
 }
 

@@ -15,13 +15,14 @@ class RowBuckets {
   // store notes about a piece takes memory even when the piece has spilled.
   class Writer {
    public:
-    explicit Writer(RowBuckets& buckets) : buckets_(buckets) {}
+    explicit Writer(RowBuckets& buckets, size_t morsel = 0) : buckets_(buckets), morsel_(morsel) {}
 
     void add(Batch batch);
     void flush();
 
    private:
     RowBuckets& buckets_;
+    size_t morsel_;
     std::vector<Batch> pending_;
     size_t bytes_ = 0;
   };
@@ -30,7 +31,8 @@ class RowBuckets {
   RowBuckets(std::vector<DataType> types, std::vector<size_t> bounds);
 
   // From any thread. The batch has one more column than `types`: its rows' numbers, as UInt64.
-  void add(const Batch& batch);
+  // A bucket keeps its rows in the order of their morsels.
+  void add(const Batch& batch, size_t morsel = 0);
   // Once each of its numbers has been added, once. Empties the bucket.
   Batch take(size_t bucket);
   // Instead of that, after all rows: the bucket as it was filled, with the numbers.

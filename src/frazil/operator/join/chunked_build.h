@@ -1,8 +1,9 @@
 // A build side that does not fit in memory, dealt out to chunks of probing rows. Each chunk gets
 // the build rows with the keys that it has, and is then joined in memory.
 //
-// Only the probing rows' keys are partitioned. The rows themselves stay in order and are written
-// once, even for a chain of such joins, where partitioning would write ever wider rows for each.
+// Only the probing rows' keys are partitioned, and not even those if the build side's keys fit. The
+// rows themselves stay in order and are written once, even for a chain of such joins, where
+// partitioning would write ever wider rows for each.
 #pragma once
 
 #include "frazil/operator/join/prober.h"
@@ -25,6 +26,11 @@ class ChunkedBuild {
   BatchStore& rows_for(size_t chunk) { return chunks_->open(chunk); }
 
  private:
+  // The probing rows, and how they are cut.
+  struct Chunks;
+
+  void deal_by_partitions(const JoinLayout& layout, BatchStore& build, const Chunks& chunks);
+  void deal_by_index(const JoinLayout& layout, BatchStore& build, const Chunks& chunks);
   void keep_matching(const JoinLayout& layout, const BatchStore& build, const Grouper& keys);
 
   std::optional<RowBuckets> chunks_;
