@@ -51,8 +51,7 @@ void RowBuckets::Writer::add(Batch batch) {
 void RowBuckets::Writer::flush() {
   bytes_ = 0;
   if (!pending_.empty())
-    buckets_.add(concat_batches(buckets_.buckets_[0].types(), std::exchange(pending_, {})),
-                 morsel_);
+    buckets_.add(concat_batches(buckets_.buckets_[0].types(), std::exchange(pending_, {})));
 }
 
 RowBuckets::RowBuckets(std::vector<DataType> types, std::vector<size_t> bounds)

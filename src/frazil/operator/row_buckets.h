@@ -15,14 +15,13 @@ class RowBuckets {
   // store notes about a piece takes memory even when the piece has spilled.
   class Writer {
    public:
-    explicit Writer(RowBuckets& buckets, size_t morsel = 0) : buckets_(buckets), morsel_(morsel) {}
+    explicit Writer(RowBuckets& buckets) : buckets_(buckets) {}
 
     void add(Batch batch);
     void flush();
 
    private:
     RowBuckets& buckets_;
-    size_t morsel_;
     std::vector<Batch> pending_;
     size_t bytes_ = 0;
   };

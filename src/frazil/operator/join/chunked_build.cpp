@@ -179,7 +179,6 @@ void ChunkedBuild::deal_by_index(const JoinLayout& layout, BatchStore& build,
     const size_t first_row = build.first_row_of(starts[run]);
     const Batch rows = take_run(build, starts[run], starts[run + 1]);
     BatchStore& wanted = needs.open(run);
-    RowBuckets::Writer writer(*chunks_, run);
     for (size_t i = 0; i < wanted.size(); ++i) {
       const Batch pairs = wanted.take(i);
       Vector<uint32_t> picked(pairs.rows);
@@ -188,9 +187,10 @@ void ChunkedBuild::deal_by_index(const JoinLayout& layout, BatchStore& build,
                      [=](uint64_t row) { return row - first_row; });
       Batch needed = rows.take(std::move(picked));
       needed.columns.push_back(pairs.columns[0]);
-      write_in_slices(needed, writer);
+      check_stop();
+      for_each_slice(needed, batch_byte_limit(),
+                     [&](const Batch& part) { chunks_->add(part, run); });
     }
-    writer.flush();
   });
 }
 
