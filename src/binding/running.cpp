@@ -4,6 +4,7 @@
 #include "binding/module.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/context/config.h"
+#include "frazil/context/host_interrupt.h"
 #include "frazil/engine/progress_bar.h"
 
 namespace frazil::binding {
@@ -35,13 +36,15 @@ SourceLocation users_line() {
   return {};
 }
 
+void check_signals() {
+  const HeldGil gil;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
 }  // namespace
 
 QueryOptions interruptible(bool optimize) {
-  return {.optimize = optimize, .check_interrupt = [] {
-            const HeldGil gil;
-            if (PyErr_CheckSignals() != 0) throw nb::python_error();
-          }};
+  return {.optimize = optimize, .check_interrupt = check_signals};
 }
 
 QueryOptions to_query_options(nb::handle how) {
@@ -67,6 +70,7 @@ QueryOptions to_query_options(nb::handle how) {
 
 void bind_running(nb::module_& module) {
   watch_for_exit();
+  set_host_interrupt_check(check_signals);
   module.def("set_package_folder", [](std::string folder) {
     package_folder() = std::move(folder);
     set_step_locator(users_line);

@@ -3,6 +3,7 @@
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/host_interrupt.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
 #include "frazil/engine/memory_remedy.h"
@@ -200,6 +201,13 @@ std::pair<Table, Table> profile_query(const StepPtr& query, const QueryOptions& 
 }
 
 Schema query_schema(const StepPtr& query) {
+  // Finding files and merging their schemas can take long, so it too must be able to stop.
+  std::optional<QueryContext> context;
+  std::optional<QueryContext::Scope> scope;
+  if (QueryContext::current() == nullptr) {
+    scope.emplace(
+        context.emplace(QueryContext::Request{.check_interrupt = host_interrupt_check()}));
+  }
   Plan plan;
   resolve(query, plan);
   return std::move(plan.result.schema);

@@ -1,8 +1,8 @@
 // The one interface through which scans and sinks reach files, wherever those are stored.
 //
 // A path is a local path or a whole URL, and a folder is named without a last slash. A file is read
-// in one version: if it changes meanwhile, the read throws. A written file appears whole or not at
-// all. File systems are thread-safe, and a failed operation throws IoError.
+// in one version: if that is lost meanwhile, the read throws. A written file appears whole or not
+// at all. File systems are thread-safe, and a failed operation throws IoError.
 #pragma once
 
 #include <memory>

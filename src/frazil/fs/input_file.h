@@ -32,14 +32,17 @@ class FRAZIL_EXPORT InputFile {
   size_t size_;
 };
 
-// A file that has been found, but holds no descriptor, since a scan may have more files than a
-// process can keep open.
+// One version of a file that has been found. A scan may have more files than a process can keep
+// open, so this may hold no descriptor.
 struct ScanFile {
   std::string path;
-  // Throws if the file has changed since it was found.
+  // This, or a read, throws if that version can no longer be had.
   std::function<std::shared_ptr<const InputFile>()> open;
   bool is_remote = false;  // Each read costs a round trip, so formats read larger ranges.
   size_t number = 0;       // Its position among the scan's files.
+  // For formats that stay valid as they grow; call it, if set, before the first read. The scan then
+  // goes on to the end that the file has now, whatever is added.
+  std::function<void()> allow_appends = {};
 };
 
 ScanFile memory_file(std::string name, Buffer bytes);

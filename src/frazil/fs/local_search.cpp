@@ -8,6 +8,7 @@
 #include <string>
 
 #include "frazil/base/check.h"
+#include "frazil/context/query_context.h"
 #include "frazil/fs/local_input.h"
 #include "frazil/fs/paths.h"
 #include "frazil/fs/table_formats.h"
@@ -28,6 +29,7 @@ std::vector<std::string> list_folder(const fs::path& folder) {
   std::error_code error;
   for (fs::directory_iterator entry(folder.empty() ? "." : folder, error), end;
        !error && entry != end; entry.increment(error)) {
+    check_stop();
     names.push_back(entry->path().filename());
   }
   if (error) {
@@ -128,6 +130,7 @@ class LocalSearch {
   }
 
   void add_file(const fs::path& path) {
+    check_stop();
     if (options_.hides(path)) return;
     struct stat status = {};
     if (stat(path.c_str(), &status) != 0) fail_system_call(fmt::format("open '{}'", path.string()));

@@ -5,7 +5,9 @@
 #include "frazil/operator/conjunction.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/store_dataset.h"
+#include "frazil/plan/file_dataset.h"
 #include "frazil/plan/pruning.h"
+#include "frazil/runtime/worker_limit.h"
 
 namespace frazil {
 namespace {
@@ -19,7 +21,7 @@ constexpr size_t kAssumedValueBytes = 16;
 constexpr size_t kTrialRows = 32;
 constexpr size_t kWindowGrowth = 16;
 
-class ScanFeed final : public Feed {
+class ScanFeed final : public Feed, public LimitsWorkers {
  public:
   ScanFeed(const Plan& plan, const Node& node, StorePtr shared_result,
            const RuntimeFilters& filters)
@@ -43,8 +45,14 @@ class ScanFeed final : public Feed {
     dataset_ = shared_result_ ? store_dataset(shared_result_) : scan_.dataset;
     key_filters_ = ready_filters(scan_, filters_);
     pieces_ = scan_pieces(scan_, *dataset_, key_filters_);
+    files_ = dynamic_cast<const FileDataset*>(dataset_.get());
+    if (files_ != nullptr && !pieces_.empty()) {
+      budget_ = scan_budget(files_->held_bytes(sources_));
+    }
     return pieces_.size();
   }
+
+  size_t most_workers() const override { return budget_ ? budget_->workers : SIZE_MAX; }
 
   std::unique_ptr<LocalOperator> make_local() override {
     return std::make_unique<LocalScan>(*this);
@@ -56,10 +64,14 @@ class ScanFeed final : public Feed {
     explicit LocalScan(const ScanFeed& feed)
         : feed_(feed),
           conjunction_(feed.ids_, feed.outputs_, feed.scan_.filters, feed.key_filters_) {
-      const size_t row_bytes = kAssumedValueBytes * (feed.ids_.size() + 1);
+      size_t row_bytes = kAssumedValueBytes;
+      for (const size_t source : feed.sources_) {
+        row_bytes +=
+            std::max(kAssumedValueBytes, fixed_row_bytes(feed.dataset_->schema()[source].type));
+      }
       batch_rows_ = settings().batch_rows;
       max_window_ =
-          std::clamp<size_t>(worker_share() / row_bytes, 1, batch_rows_ * kMaxBatchesInWindow);
+          std::clamp<size_t>(window_bytes() / row_bytes, 1, batch_rows_ * kMaxBatchesInWindow);
       const auto has_any_size = [](const Field& field) {
         return field.type.storage() >= Storage::View;
       };
@@ -72,14 +84,14 @@ class ScanFeed final : public Feed {
 
     void produce(size_t index) override {
       const ScanPiece& piece = feed_.pieces_[index];
-      const auto reader = feed_.dataset_->open(piece.morsel, feed_.sources_);
+      const auto reader = open(piece);
       const Conjunction::Read read = [&](size_t column, const Indices* rows) {
         Column values = reader->read(feed_.sources_[column], rows);
         if (measures_ && values.is_flat())
           row_bytes_ += Batch{values.size(), {values}}.value_bytes() / values.size();
         return values;
       };
-      for (size_t row = 0; row < piece.end_row && is_wanted();) {
+      for (size_t row = feed_.budget_ ? piece.first_row : 0; row < piece.end_row && is_wanted();) {
         check_stop();
         const bool skips = row < piece.first_row;
         const size_t rows = reader->advance(
@@ -90,7 +102,7 @@ class ScanFeed final : public Feed {
         Batch batch = conjunction_.apply(rows, read);
         if (measures_) {
           affordable_rows_ =
-              std::clamp<size_t>(worker_share() / (std::exchange(row_bytes_, 0) + 1), 1,
+              std::clamp<size_t>(window_bytes() / (std::exchange(row_bytes_, 0) + 1), 1,
                                  std::min(max_window_, affordable_rows_ * kWindowGrowth));
         }
         rows_read_ += rows;
@@ -100,6 +112,18 @@ class ScanFeed final : public Feed {
     }
 
    private:
+    std::unique_ptr<MorselReader> open(const ScanPiece& piece) const {
+      if (!feed_.budget_) return feed_.dataset_->open(piece.morsel, feed_.sources_);
+      ReadRequest request = feed_.budget_->each;
+      request.first_row = piece.first_row;
+      request.end_row = piece.end_row;
+      return feed_.files_->open_within(piece.morsel, feed_.sources_, request);
+    }
+
+    size_t window_bytes() const {
+      return feed_.budget_ ? feed_.budget_->each.window_bytes : worker_share();
+    }
+
     size_t window_rows() const {
       const size_t batches = std::max<size_t>(1, rows_read_ / (rows_kept_ + rows_kept_ / 8 + 1));
       return std::min(
@@ -125,6 +149,8 @@ class ScanFeed final : public Feed {
   std::vector<ColumnId> ids_;
   std::vector<size_t> sources_;
   std::shared_ptr<const Dataset> dataset_;
+  const FileDataset* files_ = nullptr;
+  std::optional<ScanBudget> budget_;  // For files.
   std::vector<ScanPiece> pieces_;
 };
 

@@ -16,6 +16,7 @@ void optimize(Plan& plan, bool rewrite) {
   // Files that have only now been opened can count their rows.
   if (narrow_scans(plan) && rewrite && plan.may_have<Slice>()) push_slices(plan);
   prune_columns(plan);
+  if (prune_fields(plan)) prune_columns(plan);
   const bool has_joins = plan.may_have<Join>();
   if (!has_joins && !plan.may_have<Aggregate>() && !plan.may_have<Sort>()) return;
   settle_order(plan, rewrite);

@@ -18,6 +18,8 @@ void push_slices(Plan& plan);
 bool narrow_scans(Plan& plan);
 // Drops what nothing reads, and fills in each node's `outputs`.
 void prune_columns(Plan& plan);
+// Reads structs' fields as columns. If it says that it did, columns must be pruned again.
+bool prune_fields(Plan& plan);
 // Decides which joins and groups must deliver their rows in order.
 void settle_order(Plan& plan, bool rewrite);
 // Chooses the order of joins and the side that each builds.

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 namespace frazil {
 
 class Dataset;
+struct FieldPath;
 struct Scan;
 
 // A Dataset may be this too. Until it is narrowed, only its schema and estimates are used.
@@ -16,6 +18,12 @@ class Narrowable {
   // The dataset to read instead, with the same schema; null if this one will do. It may leave out
   // the rows that fail the scan's filters, which still run, and all but the `first_rows`.
   virtual std::shared_ptr<const Dataset> narrowed(const Scan& scan, size_t first_rows) const = 0;
+
+  // A narrowed dataset with one more column for each of these fields, which reads only that field.
+  // Null if that would save nothing.
+  virtual std::shared_ptr<const Dataset> with_fields(std::span<const FieldPath> /*paths*/) const {
+    return nullptr;
+  }
 };
 
 }  // namespace frazil

@@ -4,6 +4,7 @@
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
 #include "frazil/parallel/thread_pool.h"
+#include "frazil/runtime/worker_limit.h"
 
 namespace frazil {
 
@@ -55,7 +56,11 @@ struct Phase {
   std::vector<size_t> starts;  // The number of each feed's first morsel, and then the end.
 
   void run(std::vector<Worker>& workers, double from, double to) const {
-    const size_t threads = std::min(settings().threads, starts.back() - starts[0]);
+    size_t threads = std::min(settings().threads, starts.back() - starts[0]);
+    for (const Feed* feed : feeds) {
+      if (const auto* limited = dynamic_cast<const LimitsWorkers*>(feed))
+        threads = std::min(threads, limited->most_workers());
+    }
     if (threads == 0) return;
     if (workers.size() < threads) workers.resize(threads);
     std::atomic<size_t> next_worker{0};

@@ -12,10 +12,10 @@ namespace frazil {
 namespace {
 
 // In the order of Codec.
-constexpr std::array kArrowCodecs = {arrow::Compression::UNCOMPRESSED, arrow::Compression::SNAPPY,
-                                     arrow::Compression::GZIP,         arrow::Compression::BROTLI,
-                                     arrow::Compression::ZSTD,         arrow::Compression::LZ4,
-                                     arrow::Compression::LZ4_HADOOP};
+constexpr std::array kArrowCodecs = {
+    arrow::Compression::UNCOMPRESSED, arrow::Compression::SNAPPY,   arrow::Compression::GZIP,
+    arrow::Compression::BROTLI,       arrow::Compression::ZSTD,     arrow::Compression::LZ4,
+    arrow::Compression::LZ4_HADOOP,   arrow::Compression::LZ4_FRAME};
 
 // Some of Arrow's codecs keep state between calls.
 arrow::util::Codec& thread_codec(Codec codec) {

@@ -13,7 +13,7 @@ class Decompressor;
 
 namespace frazil {
 
-enum class Codec : uint8_t { None, Snappy, Gzip, Brotli, Zstd, Lz4, Lz4Hadoop };
+enum class Codec : uint8_t { None, Snappy, Gzip, Brotli, Zstd, Lz4, Lz4Hadoop, Lz4Frame };
 
 // Decompresses `input`, and throws ComputeError unless that gives exactly `size` bytes. Input and
 // result are padded buffers from Buffer::allocate. The result is a slice of the input if that holds

@@ -16,6 +16,9 @@ using snappy::kStep;
 
 constexpr size_t kLongestTagLiteral = 60;
 constexpr size_t kLongestCopy = 64;
+constexpr size_t kLongestHead = 5;
+constexpr size_t kRemembered = 64 << 10;
+constexpr size_t kStreamWindow = 4 * kRemembered;
 
 struct Decoder {
   const uint8_t* in;
@@ -87,7 +90,65 @@ struct Decoder {
   }
 };
 
+// Stops before an element that it cannot decode whole.
+struct StoppingDecoder : Decoder {
+  bool decode_element() {
+    const uint8_t* const start = in;
+    if (Decoder::decode_element()) return true;
+    in = start;
+    return false;
+  }
+};
+
 }  // namespace
+
+SnappyStream::SnappyStream(size_t size)
+    : undecoded_(size), window_(Buffer::allocate(std::min(size, kStreamWindow))) {}
+
+std::optional<size_t> SnappyStream::run(std::string_view& input, std::span<uint8_t> out) {
+  if (given_ == decoded_ && !decode_more(input, out.size())) return std::nullopt;
+  const size_t count = std::min(out.size(), decoded_ - given_);
+  std::memcpy(out.data(), window_.data() + given_, count);
+  given_ += count;
+  return count;
+}
+
+bool SnappyStream::decode_more(std::string_view& input, size_t wanted) {
+  if (input.empty()) return true;
+  if (decoded_ > 3 * kRemembered && decoded_ + undecoded_ > window_.size()) {
+    std::memcpy(window_.data(), window_.data() + decoded_ - kRemembered, kRemembered);
+    given_ = decoded_ = kRemembered;
+  }
+  const auto* const in = reinterpret_cast<const uint8_t*>(input.data());
+  uint8_t* const out = window_.data() + decoded_;
+  const size_t room = std::min({window_.size() - decoded_, undecoded_, wanted + kLongestCopy});
+  StoppingDecoder decoder{{in, in + input.size(), out, window_.data(), out + room}};
+  if (size_t length = 0; !std::exchange(has_length_, true)) {
+    if (!decoder.read_length(length) || length != undecoded_) return false;
+  }
+  if (literal_left_ == 0) {
+    snappy::decode_with_simd(decoder);
+    while (decoder.in < decoder.in_end && decoder.decode_element()) continue;
+  }
+  if (literal_left_ == 0 && decoder.out == out &&
+      static_cast<size_t>(decoder.in_end - decoder.in) >= kLongestHead) {
+    // Only a literal can be too long for what there is of the input, or of room.
+    const uint8_t tag = *decoder.in++;
+    if ((tag & 3) != Literal) return false;
+    size_t length = tag >> 2;
+    if (length >= kLongestTagLiteral) decoder.read_number(length + 1 - kLongestTagLiteral, length);
+    literal_left_ = length + 1;
+    if (literal_left_ > undecoded_) return false;
+  }
+  const size_t count =
+      std::min<size_t>({literal_left_, room, static_cast<size_t>(decoder.in_end - decoder.in)});
+  std::memcpy(decoder.out, decoder.in, count);
+  literal_left_ -= count;
+  input.remove_prefix(decoder.in + count - in);
+  decoded_ += decoder.out + count - out;
+  undecoded_ -= decoder.out + count - out;
+  return true;
+}
 
 bool decompress_snappy(std::span<const uint8_t> input, std::span<uint8_t> output) {
   Decoder decoder{input.data(), input.data() + input.size(), output.data(), output.data(),

@@ -196,8 +196,8 @@ class Opener {
     }
   }
 
-  std::shared_ptr<const Dataset> dataset(const CsvFile& file, std::span<const CellStyle> styles,
-                                         const std::shared_ptr<const Schema>& united) const {
+  std::shared_ptr<const FileDataset> dataset(const CsvFile& file, std::span<const CellStyle> styles,
+                                             const std::shared_ptr<const Schema>& united) const {
     auto plan = std::make_shared<ReadPlan>(
         ReadPlan{.source = file.body.source,
                  .syntax = file.syntax,

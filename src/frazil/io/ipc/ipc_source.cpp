@@ -70,7 +70,7 @@ void mark_uuid_leaves(const arrow::DataType& type, std::vector<bool>& is_uuid) {
   for (const auto& field : type.fields()) mark_uuid_leaves(*field->type(), is_uuid);
 }
 
-class IpcDataset final : public Dataset {
+class IpcDataset final : public FileDataset {
  public:
   explicit IpcDataset(ScanFile file) : file_(std::move(file)) {
     naming_file(file_, [&] {
@@ -95,8 +95,10 @@ class IpcDataset final : public Dataset {
   std::optional<size_t> morsel_rows(size_t /*morsel*/) const override { return std::nullopt; }
   size_t estimated_rows() const override { return rows_; }
 
-  std::unique_ptr<MorselReader> open(size_t morsel,
-                                     std::span<const size_t> columns) const override {
+  size_t held_bytes(std::span<const size_t> /*columns*/) const override { return 0; }
+
+  std::unique_ptr<MorselReader> open_within(size_t morsel, std::span<const size_t> columns,
+                                            const ReadRequest& /*request*/) const override {
     std::vector<int> fields(columns.begin(), columns.end());
     std::ranges::sort(fields);
     // Arrow treats an empty list of fields as all of them.

@@ -1,23 +1,45 @@
-// One data page of a flat column, read and decompressed. Immutable, so morsels can share it.
+// One data page of a leaf, with its levels read. Immutable, so morsels can share it.
 //
-// A page stores no value for a null row. A row's *position* is its number among the stored values.
+// A page stores no value for a null or an empty list. A value's *position* is its number among the
+// stored ones.
 #pragma once
 
 #include "frazil/column/column.h"
 #include "frazil/io/parquet/page_header.h"
+#include "frazil/io/parquet/plain_blocks.h"
 
 namespace frazil::parquet_io {
 
+// Where a chunk's pages come from. The file and the column outlive the pages.
+struct PageSource {
+  const InputFile& file;
+  const FlatColumn& column;
+  Codec codec;
+  size_t large_bytes;  // A larger page is decompressed in blocks, as its values are read.
+  size_t block_bytes;
+
+  bool is_large(const PageHeader& header) const;
+};
+
 struct DataPage {
+  size_t offset = 0;     // In the file.
   size_t first_row = 0;  // In the row group.
-  size_t rows = 0;
+  size_t rows = 0;       // That start in it.
+  size_t level_count = 0;
+  Buffer repetitions;  // For a RunReader, where the leaf has such levels.
+  Buffer definitions;
+
+  // Outside lists, each row is one value or a null.
   Bitmap validity;
   Vector<uint32_t> word_positions;  // With validity: the position of every 64th row.
 
-  // The stored values, or a placeholder when the page holds indices into the chunk's dictionary.
+  // The stored values take one of three forms: decoded, indices into the chunk's dictionary, or
+  // blocks that each reader decodes for itself.
+  size_t value_count = 0;
   Column values;
   Buffer index_runs;
   size_t index_width = 0;
+  std::optional<EncodedValues> blocks;
 
   // The position of `row`, or for a null row that of the next valid one.
   uint32_t position_of(size_t row) const {
@@ -27,9 +49,10 @@ struct DataPage {
   }
 };
 
-DataPage read_data_page(const InputFile& file, const FlatColumn& column, Codec codec,
-                        const PageHeader& header);
-Column read_dictionary_page(const InputFile& file, const FlatColumn& column, Codec codec,
-                            const PageHeader& header);
+DataPage read_data_page(const PageSource& source, const PageHeader& header);
+// The rows that start in a page of a leaf within lists. It decompresses little more than the
+// levels.
+size_t count_page_rows(const PageSource& source, const PageHeader& header);
+Column read_dictionary_page(const PageSource& source, const PageHeader& header);
 
 }  // namespace frazil::parquet_io

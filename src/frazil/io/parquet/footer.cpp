@@ -1,29 +1,32 @@
+// Fields are read by the numbers that parquet.thrift gives them.
 #include "frazil/io/parquet/footer.h"
 
-#include <arrow/c/bridge.h>
-#include <arrow/util/base64.h>
-#include <arrow/util/key_value_metadata.h>
-#include <parquet/arrow/schema.h>
-#include <parquet/metadata.h>
-#include <parquet/statistics.h>
-
+#include <array>
 #include <cmath>
 
-#include "frazil/arrow/arrow_import.h"
-#include "frazil/arrow/arrow_library.h"
+#include "frazil/base/check.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/scalar.h"
+#include "frazil/context/settings.h"
 #include "frazil/io/file_kinds.h"
-#include "frazil/io/parquet/library_options.h"
 #include "frazil/io/parquet/plain_values.h"
-#include "frazil/text/utf8.h"
+#include "frazil/io/parquet/thrift.h"
+#include "frazil/plan/file_dataset.h"
 
 namespace frazil::parquet_io {
 namespace {
 
 constexpr size_t kTrailerBytes = sizeof(uint32_t) + kMagic.size();
+// A scan keeps its footers' bytes up to one part in this many of the memory limit.
+constexpr size_t kKeptFootersPart = 32;
+constexpr const char* kFooterSubject = "its footer";
 
-std::shared_ptr<parquet::FileMetaData> read_metadata(const InputFile& file) {
+// By the format's number. LZO is missing.
+constexpr std::array<std::optional<Codec>, 8> kStoredCodecs = {
+    Codec::None,   Codec::Snappy,    Codec::Gzip, std::nullopt,
+    Codec::Brotli, Codec::Lz4Hadoop, Codec::Zstd, Codec::Lz4};
+
+size_t footer_size(const InputFile& file) {
   if (file.size() < kMagic.size() + kTrailerBytes) {
     fail<ComputeError>("it has only {} bytes, too few for a Parquet file", file.size());
   }
@@ -36,65 +39,143 @@ std::shared_ptr<parquet::FileMetaData> read_metadata(const InputFile& file) {
       fail<ComputeError>("it is {}", kind);
     fail<ComputeError>("it does not end with PAR1: it is cut short, or not Parquet");
   }
-  const auto length = load<uint32_t>(trailer.data());
-  if (length > file.size() - kMagic.size() - kTrailerBytes) {
-    fail<ComputeError>("its footer claims {} bytes, more than the file has", length);
+  const auto size = load<uint32_t>(trailer.data());
+  if (size > file.size() - kMagic.size() - kTrailerBytes) {
+    fail<ComputeError>("its footer claims {} bytes, more than the file has", size);
   }
-  const Buffer footer = file.read(file.size() - kTrailerBytes - length, length);
-  parquet::ReaderProperties properties(arrow_pool());
-  // Each element takes a byte at least, so a damaged count cannot ask for much memory.
-  properties.set_thrift_container_size_limit(static_cast<int32_t>(std::min(length, 1U << 30)));
-  return parquet::FileMetaData::Make(footer.data(), int64_t{length}, properties);
+  return size;
 }
 
-void add_leaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
-  if (field.is_leaf()) leaves.push_back(field.column_index);
-  for (const auto& child : field.children) add_leaves(child, leaves);
-}
+struct StoredStatistics {
+  std::array<std::optional<std::string_view>, 2> old_bounds;  // Lower and upper.
+  std::array<std::optional<std::string_view>, 2> new_bounds;
+  std::optional<uint64_t> null_count;
+};
 
-std::optional<FlatColumn> as_flat(const parquet::ColumnDescriptor& leaf, const DataType& type,
-                                  std::string_view arrow_format) {
-  FlatColumn column{.type = type,
-                    .physical = static_cast<PhysicalType>(leaf.physical_type()),
-                    .is_optional = leaf.max_definition_level() > 0,
-                    .unit_factor = arrow_unit_factor(arrow_format)};
-  column.width = column.physical == PhysicalType::FixedBytes
-                     ? std::max(leaf.type_length(), 0)
-                     : parquet::GetTypeByteSize(leaf.physical_type());
-  return can_decode_plain(column) ? std::optional(column) : std::nullopt;
-}
-
-std::optional<Codec> codec_of(arrow::Compression::type compression) {
-  switch (compression) {
-    case arrow::Compression::UNCOMPRESSED: return Codec::None;
-    case arrow::Compression::SNAPPY: return Codec::Snappy;
-    case arrow::Compression::GZIP: return Codec::Gzip;
-    case arrow::Compression::BROTLI: return Codec::Brotli;
-    case arrow::Compression::ZSTD: return Codec::Zstd;
-    case arrow::Compression::LZ4: return Codec::Lz4;
-    case arrow::Compression::LZ4_HADOOP: return Codec::Lz4Hadoop;
-    default: return std::nullopt;
-  }
-}
-
-bool has_known_encodings(const parquet::ColumnChunkMetaData& chunk, const FlatColumn& column) {
-  const auto& encodings = chunk.encodings();
-  return std::ranges::all_of(encodings, [&](parquet::Encoding::type encoding) {
-    switch (encoding) {
-      case parquet::Encoding::PLAIN:
-      case parquet::Encoding::PLAIN_DICTIONARY:
-      case parquet::Encoding::RLE:
-      case parquet::Encoding::RLE_DICTIONARY: return true;
-      // Writers list this for the levels that a column does not have.
-      case parquet::Encoding::BIT_PACKED:
-        return !column.is_optional || std::ranges::count(encodings, parquet::Encoding::RLE) > 0;
-      default: return false;
+void parse_statistics(ThriftReader& in, Wire outer, StoredStatistics& statistics) {
+  in.for_each_field(outer, [&](int64_t id, Wire wire) {
+    switch (id) {
+      case 1: statistics.old_bounds[1] = in.text(wire); break;
+      case 2: statistics.old_bounds[0] = in.text(wire); break;
+      case 3:
+        if (const int64_t count = in.integer(wire); count >= 0) statistics.null_count = count;
+        break;
+      case 5: statistics.new_bounds[1] = in.text(wire); break;
+      case 6: statistics.new_bounds[0] = in.text(wire); break;
+      default: in.skip(wire);
     }
   });
 }
 
+void parse_chunk_details(ThriftReader& in, Wire outer, ChunkLocation& chunk,
+                         StoredStatistics* statistics) {
+  int64_t dictionary_offset = 0;
+  in.for_each_field(outer, [&](int64_t id, Wire wire) {
+    switch (id) {
+      case 1: chunk.physical = in.enumerator<PhysicalType>(wire); break;
+      case 2:
+        in.for_each_element(wire, [&](size_t /*index*/, Wire element) {
+          chunk.has_shared_prefixes |= in.enumerator<Encoding>(element) == Encoding::DeltaBytes;
+        });
+        break;
+      case 4:
+        if (const size_t codec = in.count(wire);
+            codec < kStoredCodecs.size() && kStoredCodecs[codec]) {
+          chunk.codec = *kStoredCodecs[codec];
+        } else {
+          chunk.refusal = "its compression is LZO or unknown, which is not supported";
+        }
+        break;
+      case 5: chunk.level_count = in.count(wire); break;
+      case 6: chunk.uncompressed_size = in.integer(wire); break;
+      case 7: chunk.stored_size = in.integer(wire); break;
+      case 9: chunk.offset = in.integer(wire); break;
+      case 11: dictionary_offset = in.integer(wire); break;
+      case 12:
+        statistics != nullptr ? parse_statistics(in, wire, *statistics) : in.skip(wire);
+        break;
+      default: in.skip(wire);
+    }
+  });
+  // Some writers give an offset of zero for a dictionary that is not there.
+  if (dictionary_offset > 0 && static_cast<size_t>(dictionary_offset) < chunk.offset) {
+    chunk.stored_dictionary_size = chunk.offset - dictionary_offset;
+    chunk.offset = dictionary_offset;
+  }
+}
+
+ChunkLocation parse_chunk(ThriftReader& in, Wire outer, StoredStatistics* statistics = nullptr) {
+  ChunkLocation chunk;
+  in.for_each_field(outer, [&](int64_t id, Wire wire) {
+    if (id == 1) {
+      if (!in.text(wire).empty()) chunk.refusal = "its data lies in another file";
+    } else if (id == 3) {
+      parse_chunk_details(in, wire, chunk, statistics);
+    } else {
+      if (id == 8) chunk.refusal = "it is encrypted, which is not supported";
+      in.skip(wire);
+    }
+  });
+  return chunk;
+}
+
+// What a row group says of itself, to be held against the schema.
+struct GroupClaims {
+  size_t chunks = 0;
+  std::optional<size_t> first_levels;
+};
+
+Footer::Group parse_group(ThriftReader& in, Wire outer, GroupClaims& claims) {
+  Footer::Group group;
+  in.for_each_field(outer, [&](int64_t id, Wire wire) {
+    if (id == 1) {
+      group.offset = in.position();
+      claims.chunks = in.for_each_element(wire, [&](size_t index, Wire element) {
+        const ChunkLocation chunk = parse_chunk(in, element);
+        if (index == 0 && chunk.refusal == nullptr) claims.first_levels = chunk.level_count;
+        group.largest_chunk = std::max(group.largest_chunk, chunk.uncompressed_size);
+      });
+      group.size = in.position() - group.offset;
+    } else if (id == 3) {
+      group.rows = in.count(wire);
+    } else {
+      in.skip(wire);
+    }
+  });
+  return group;
+}
+
+void check_leaf_count(ThriftReader& in, Wire outer) {
+  size_t leaves = 0;
+  in.for_each_element(outer, [&](size_t index, Wire element) {
+    bool is_leaf = false;
+    in.for_each_field(element, [&](int64_t id, Wire wire) {
+      is_leaf |= id == 1;
+      in.skip(wire);
+    });
+    leaves += is_leaf ? 1 : 0;
+    // A list takes three elements for its leaf.
+    if (leaves > kMaxFileColumns || index > 4 * kMaxFileColumns) check_column_count(SIZE_MAX);
+  });
+  check_column_count(leaves);
+}
+
+template <typename Visit>
+void for_each_key_value(ThriftReader& in, Wire outer, const Visit& visit) {
+  in.for_each_element(outer, [&](size_t /*index*/, Wire element) {
+    std::array<std::string_view, 2> pair;
+    in.for_each_field(element, [&](int64_t id, Wire wire) {
+      if (id != 1 && id != 2) return in.skip(wire);
+      pair[id - 1] = in.text(wire);
+    });
+    visit(pair[0], pair[1]);
+  });
+}
+
 // A placeholder if the bytes are no usable bound: NaN, or text that was cut within a character.
-Column decode_bound(const FlatColumn& column, std::string bytes) {
+Column decode_bound(const FlatColumn& column, std::optional<std::string_view> stored) {
+  if (!stored) return {};
+  std::string bytes(*stored);
   if (column.physical == PhysicalType::Bytes) {
     const auto size = static_cast<uint32_t>(bytes.size());
     bytes.insert(0, reinterpret_cast<const char*>(&size), sizeof(size));
@@ -117,208 +198,119 @@ bool is_above(const Column& left, const Column& right) {
       type.storage(), [&]<typename T>(T) { return left.values<T>()[0] > right.values<T>()[0]; });
 }
 
-// Null if the file has no Arrow schema, or we lack a type in it.
-DataType stated_type(const parquet::arrow::SchemaManifest& manifest, size_t column) {
-  const auto& stated = manifest.origin_schema;
-  if (!stated || column >= stated->fields().size()) return Null;
-  try {
-    Released<ArrowSchema> exported;
-    check_arrow(arrow::ExportField(*stated->fields()[column], &exported));
-    return import_field(exported).type;
-  } catch (const ComputeError&) {
-    return Null;
-  }
+ChunkStatistics decode_statistics(const StoredLeaf& leaf, const StoredStatistics& stored) {
+  ChunkStatistics result;
+  if (leaf.has_sound_null_count) result.null_count = stored.null_count;
+  if (leaf.bounds == SoundBounds::Neither) return result;
+  const auto& bounds = leaf.bounds == SoundBounds::New ? stored.new_bounds : stored.old_bounds;
+  result.lower = decode_bound(leaf.column, bounds[0]);
+  result.upper = decode_bound(leaf.column, bounds[1]);
+  // A writer that met NaN may have got the other bound wrong too.
+  if (!result.lower || !result.upper || is_above(result.lower, result.upper))
+    result.lower = result.upper = {};
+  return result;
 }
 
 }  // namespace
 
-Footer::Footer(ScanFile file, const Int96Rules& int96) : file_(std::move(file)) {
+Footer::Footer(ScanFile file, SharedByFooters& shared,
+               std::map<std::string, std::string>* key_values)
+    : file_(std::move(file)) {
   try {
-    metadata_ = read_metadata(*file_.open());
-    if (const auto& pairs = metadata_->key_value_metadata()) {
-      for (int64_t i = 0; i < pairs->size(); ++i) key_values_[pairs->key(i)] = pairs->value(i);
-    }
-    hide_wide_integers();
-    read_schema(int96);
-    read_group_rows();
-  } catch (...) {
-    rethrow_in_context();
+    read(shared, key_values);
+  } catch (const MemoryLimitError& error) {
+    fail<MemoryLimitError>("cannot read Parquet file '{}': {}", file_.path, error.what());
+  } catch (const ComputeError& error) {
+    fail_in_context(error);
   }
 }
 
-void Footer::hide_wide_integers() {
-  const auto& pairs = metadata_->key_value_metadata();
-  const int index = pairs ? pairs->FindKey(kArrowSchemaKey) : -1;
-  if (index < 0) return;
-  std::string message = unwrap(arrow::util::base64_decode(pairs->value(index)));
-  wide_integers_ = narrow_integers(message, SchemaIn::Message);
-  if (wide_integers_.empty()) return;
-  // libparquet's readers take the schema from here, and it offers no way to replace it.
-  check_arrow(std::const_pointer_cast<arrow::KeyValueMetadata>(pairs)->Set(
-      kArrowSchemaKey, arrow::util::base64_encode(message)));
-}
-
-void Footer::restore_wide_integers(size_t column, ArrowSchema& schema) const {
-  if (wide_integers_.empty()) return;
-  for_each_leaf(schema, [&, next = size_t{0}](ArrowSchema& leaf) mutable {
-    const auto number = static_cast<size_t>(columns_[column].leaves.at(next++));
-    const auto found = std::ranges::find(wide_integers_, number, &WideInteger::leaf);
-    if (found == wide_integers_.end() || std::string_view(leaf.format) != "w:16") return;
-    leaf.format = found->is_signed ? "_pli128" : "_plu128";
+void Footer::read(SharedByFooters& shared, std::map<std::string, std::string>* key_values) {
+  const auto file = file_.open();
+  size_ = footer_size(*file);
+  offset_ = file->size() - kTrailerBytes - size_;
+  const Buffer bytes = file->read(offset_, size_);
+  ThriftReader in(bytes, kFooterSubject);
+  StoredSchema schema;
+  Vector<GroupClaims> claims;
+  in.for_each_field(Wire::Struct, [&](int64_t id, Wire wire) {
+    const size_t start = in.position();
+    if (id == 2 || id == 7) {
+      in.require(wire == Wire::List);
+      id == 2 ? check_leaf_count(in, wire) : in.skip(wire);
+      (id == 2 ? schema.elements : schema.column_orders)
+          .assign(bytes.as<char>() + start, in.position() - start);
+    } else if (id == 4) {
+      in.for_each_element(wire, [&](size_t /*index*/, Wire element) {
+        claims.push_back({});
+        groups_.push_back(parse_group(in, element, claims.back()));
+      });
+    } else if (id == 5) {
+      for_each_key_value(in, wire, [&](std::string_view key, std::string_view value) {
+        if (key == kArrowSchemaKey) schema.arrow_schema = value;
+        if (key_values != nullptr) (*key_values)[std::string(key)] = value;
+      });
+    } else if (id == 6) {
+      schema.created_by = in.text(wire);
+    } else {
+      in.skip(wire);
+    }
   });
-}
+  in.require(!schema.elements.empty());
+  layout_ = shared.layouts.layout_of(std::move(schema));
 
-// `wanted` is a type of the same shape, or one Datetime for all the leaves.
-DataType Footer::with_int96_units(const StoredColumn& column, const DataType& type,
-                                  const DataType& wanted) const {
-  size_t next = 0;
-  return map_leaf_types(type, wanted, [&](const DataType& leaf, const DataType& other) {
-    const bool is_int96 = metadata_->schema()->Column(column.leaves.at(next++))->physical_type() ==
-                          parquet::Type::INT96;
-    const DataType& chosen = wanted.is_nested() ? other : wanted;
-    return is_int96 && chosen.id() == TypeId::Datetime ? chosen : leaf;
-  });
-}
-
-void Footer::read_schema(const Int96Rules& int96) {
-  parquet::arrow::SchemaManifest manifest;
-  check_arrow(parquet::arrow::SchemaManifest::Make(
-      metadata_->schema(), metadata_->key_value_metadata(), arrow_reader_properties(), &manifest));
-  for (const parquet::arrow::SchemaField& stored : manifest.schema_fields) {
-    Released<ArrowSchema> exported;
-    check_arrow(arrow::ExportField(*stored.field, &exported));
-    StoredColumn& column = columns_.emplace_back();
-    add_leaves(stored, column.leaves);
-    restore_wide_integers(columns_.size() - 1, exported);
-    Field field;
-    try {
-      field = import_field(exported);
-    } catch (const ComputeError& error) {
-      column.refusal = error.what();
-      schema_.add({replace_invalid_utf8(stored.field->name()), Binary});
-      continue;
-    }
-    std::vector<bool> is_uuid;
-    for (const int leaf : column.leaves) {
-      const parquet::ColumnDescriptor& described = *metadata_->schema()->Column(leaf);
-      column.has_int96 |= described.physical_type() == parquet::Type::INT96;
-      is_uuid.push_back(described.logical_type()->is_UUID());
-    }
-    if (column.has_int96) {
-      const std::optional<size_t> given =
-          int96.given ? int96.given->find(field.name) : std::nullopt;
-      column.has_given_type = given.has_value();
-      for (const DataType& wanted :
-           {Datetime(int96.usual_unit), stated_type(manifest, schema_.size()),
-            given ? (*int96.given)[*given].type : Null}) {
-        field.type = with_int96_units(column, field.type, wanted);
-      }
-    }
-    if (stored.is_leaf()) {
-      column.flat =
-          as_flat(*metadata_->schema()->Column(stored.column_index), field.type, exported.format);
-      if (column.flat) column.flat->may_truncate = column.has_given_type;
-    }
-    column.decoded_type = field.type;
-    schema_.add(
-        {std::move(field.name), without_placeholder_fields(with_uuids(field.type, is_uuid))});
-  }
-}
-
-void Footer::read_group_rows() {
-  for (int index = 0; index < metadata_->num_row_groups(); ++index) {
-    const auto group = metadata_->RowGroup(index);
-    const int64_t rows = group->num_rows();
+  for (size_t index = 0; index < groups_.size(); ++index) {
     // A count of rows is answered from here, so hold it against another that the footer has.
-    bool is_sound = rows >= 0 && group->num_columns() == metadata_->num_columns();
-    if (is_sound && group->num_columns() > 0) {
-      const int64_t values = group->ColumnChunk(0)->num_values();
-      const bool is_repeated = metadata_->schema()->Column(0)->max_repetition_level() > 0;
-      is_sound = is_repeated ? values >= rows : values == rows;
-    }
+    const size_t rows = groups_[index].rows;
+    const size_t levels = claims[index].first_levels.value_or(rows);
+    const bool is_sound =
+        claims[index].chunks == layout_->leaves.size() &&
+        (levels == rows || (levels > rows && (layout_->leaves[0].column.max_repetition > 0 ||
+                                              !layout_->fields[0].refusal.empty())));
     if (!is_sound) fail<ComputeError>("row group {} disagrees with its columns", index);
-    group_rows_.push_back(static_cast<size_t>(rows));
   }
+  if ((shared.kept_bytes += size_) <= settings().memory_limit / kKeptFootersPart) kept_ = bytes;
 }
 
-std::optional<ChunkLocation> Footer::flat_chunk(size_t group, size_t column) const {
-  const StoredColumn& stored = columns_[column];
-  if (!stored.flat) return std::nullopt;
-  const auto chunk = metadata_->RowGroup(static_cast<int>(group))->ColumnChunk(stored.leaves[0]);
-  if (!chunk->file_path().empty()) fail<ComputeError>("its data lies in another file");
-  const std::optional<Codec> codec = codec_of(chunk->compression());
-  if (!codec || chunk->crypto_metadata() || !has_known_encodings(*chunk, *stored.flat)) {
-    return std::nullopt;
-  }
-  int64_t offset = chunk->data_page_offset();
-  // Some writers give an offset of zero for a dictionary that is not there.
-  if (chunk->has_dictionary_page() && chunk->dictionary_page_offset() > 0) {
-    offset = std::min(offset, chunk->dictionary_page_offset());
-  }
-  return ChunkLocation{static_cast<size_t>(offset),
-                       static_cast<size_t>(chunk->total_compressed_size()),
-                       static_cast<size_t>(chunk->total_uncompressed_size()), *codec};
+Buffer Footer::bytes_at(size_t offset, size_t size) const {
+  return kept_ ? kept_.slice(offset, size) : file_.open()->read(offset_ + offset, size);
 }
 
-// libparquet withholds most of the bounds that writers are known to have ordered wrongly. It does
-// not for numbers that are stored as bytes, which old writers compared as signed ones.
-bool Footer::trusts_bounds(const StoredColumn& column) const {
-  const FlatColumn& flat = column.flat.value();
-  // Labels are stored in the order of their bytes, and so are 128-bit integers.
-  if (flat.type.has_categories() || flat.type == Int128 || flat.type == UInt128 || column.has_int96)
-    return false;
-  if (flat.physical != PhysicalType::FixedBytes && flat.physical != PhysicalType::Bytes)
-    return true;
-  const bool has_order =
-      metadata_->schema()->Column(column.leaves[0])->column_order().get_order() !=
-      parquet::ColumnOrder::UNDEFINED;
-  // Arrow wrote under this name for as long as it misordered decimals, even with an order stated.
-  return has_order &&
-         !(flat.type.is_decimal() && metadata_->created_by().starts_with("parquet-cpp version"));
+Vector<ChunkLocation> Footer::chunks(size_t group) const {
+  const Buffer bytes = bytes_at(groups_[group].offset, groups_[group].size);
+  ThriftReader in(bytes, kFooterSubject);
+  Vector<ChunkLocation> chunks;
+  chunks.reserve(layout_->leaves.size());
+  in.for_each_element(Wire::List,
+                      [&](size_t /*leaf*/, Wire wire) { chunks.push_back(parse_chunk(in, wire)); });
+  in.require(chunks.size() == layout_->leaves.size());
+  return chunks;
 }
 
-ChunkStatistics Footer::statistics(size_t group, size_t column) const {
-  const StoredColumn& stored = columns_[column];
-  if (!stored.flat) return {};
-  const auto chunk = metadata_->RowGroup(static_cast<int>(group))->ColumnChunk(stored.leaves[0]);
-  if (static_cast<PhysicalType>(chunk->type()) != stored.flat->physical) return {};
-  const auto statistics = chunk->statistics();
-  if (!statistics) return {};
-  ChunkStatistics result;
-  if (statistics->HasNullCount()) result.null_count = statistics->null_count();
-  if (statistics->HasMinMax() && trusts_bounds(stored) &&
-      stored.flat->type == schema_[column].type) {
-    result.lower = decode_bound(*stored.flat, statistics->EncodeMin());
-    result.upper = decode_bound(*stored.flat, statistics->EncodeMax());
-    // A writer that met NaN may have got the other bound wrong too.
-    if (!result.lower || !result.upper || is_above(result.lower, result.upper))
-      result.lower = result.upper = {};
+std::vector<ChunkStatistics> Footer::statistics(size_t leaf) const {
+  const Buffer bytes = bytes_at(0, size_);
+  std::vector<ChunkStatistics> all;
+  for (const Group& group : groups_) {
+    ThriftReader in(bytes.slice(group.offset, group.size), kFooterSubject);
+    const Wire wire = in.start_list(Wire::List).element;
+    for (size_t earlier = 0; earlier < leaf; ++earlier) in.skip(wire);
+    StoredStatistics stored;
+    const StoredLeaf& described = layout_->leaves[leaf];
+    const bool agrees = parse_chunk(in, wire, &stored).physical == described.column.physical;
+    all.push_back(agrees ? decode_statistics(described, stored) : ChunkStatistics());
   }
-  return result;
+  return all;
 }
 
-void Footer::rethrow_in_context(std::optional<size_t> column) const {
-  const auto fail_with = [&](const char* reason) {
-    const std::string part = column ? fmt::format("column '{}' of ", schema_[*column].name) : "";
-    fail<ComputeError>("cannot read {}Parquet file '{}': {}", part, file_.path, reason);
-  };
-  try {
-    throw;
-  } catch (const MemoryLimitError&) {
-    throw;
-  } catch (const IoError&) {
-    throw;
-  } catch (const CancelledError&) {
-    throw;
-  } catch (const InternalError&) {
-    throw;
-  } catch (const parquet::ParquetStatusException& error) {
-    if (error.status().IsOutOfMemory()) check_arrow(error.status());
-    fail_with(error.what());
-  } catch (const std::exception& error) {
-    fail_with(error.what());
+void Footer::fail_in_context(const Error& error, std::optional<size_t> field) const {
+  std::string part;
+  if (field) {
+    const std::vector<StoredField>& fields = layout_->fields;
+    size_t column = *field < layout_->schema.size() ? *field : 0;
+    while (fields[column].end_leaf < fields[*field].end_leaf) ++column;
+    part = fmt::format("column '{}' of ", layout_->schema[column].name);
   }
-  FRAZIL_UNREACHABLE();
+  fail<ComputeError>("cannot read {}Parquet file '{}': {}", part, file_.path, error.what());
 }
 
 }  // namespace frazil::parquet_io

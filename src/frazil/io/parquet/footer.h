@@ -1,19 +1,16 @@
-// A Parquet file's metadata, which libparquet parses. Immutable; it does not keep the file open.
-// Columns are the top-level ones, in the file's order.
+// A Parquet file's metadata. Immutable; it does not keep the file open.
+//
+// A scan may have thousands of footers, each with thousands of chunks. So only the row counts are
+// parsed for good. The rest stays in Thrift's form, or is read again when a row group is opened.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <optional>
 
 #include "frazil/column/column.h"
-#include "frazil/column/schema.h"
 #include "frazil/fs/input_file.h"
-#include "frazil/io/parquet/format.h"
-#include "frazil/io/stored_types.h"
-
-namespace parquet {
-class FileMetaData;
-}
+#include "frazil/io/parquet/file_layout.h"
 
 namespace frazil::parquet_io {
 
@@ -24,58 +21,48 @@ struct ChunkStatistics {
   std::optional<uint64_t> null_count;
 };
 
-// INT96 timestamps have no unit of their own. They take that of the given schema, or else of the
-// stored one, or else `usual_unit`.
-struct Int96Rules {
-  std::shared_ptr<const Schema> given = {};
-  TimeUnit usual_unit = TimeUnit::Nanoseconds;
+// What the footers of one scan share. Thread-safe.
+struct SharedByFooters {
+  explicit SharedByFooters(Int96Rules int96 = {}) : layouts(std::move(int96)) {}
+
+  LayoutCache layouts;
+  std::atomic<size_t> kept_bytes = 0;
 };
 
 class Footer {
  public:
-  struct StoredColumn {
-    std::vector<int> leaves;
-    std::optional<FlatColumn> flat;  // If our own decoder knows its type.
-    DataType decoded_type;           // As the schema's, but without UUIDs, and with placeholders.
-    bool has_int96 = false;
-    bool has_given_type = false;
-    std::string refusal;  // Why it cannot be read, if so. The schema then has it as Binary.
+  struct Group {
+    size_t rows = 0;
+    size_t largest_chunk = 0;  // In uncompressed bytes.
+    // Of its list of chunks, within the footer.
+    size_t offset = 0;
+    size_t size = 0;
   };
 
-  explicit Footer(ScanFile file, const Int96Rules& int96 = {});
+  // The footer's key-value pairs are added to `key_values`, if that is given.
+  Footer(ScanFile file, SharedByFooters& shared,
+         std::map<std::string, std::string>* key_values = nullptr);
 
   const ScanFile& file() const { return file_; }
-  const std::map<std::string, std::string>& key_values() const { return key_values_; }
-  const Schema& schema() const { return schema_; }
-  const StoredColumn& column(size_t index) const { return columns_[index]; }
-  std::span<const size_t> group_rows() const { return group_rows_; }
-  const std::shared_ptr<parquet::FileMetaData>& metadata() const { return metadata_; }
+  const FileLayout& layout() const { return *layout_; }
+  std::span<const Group> groups() const { return {groups_.data(), groups_.size()}; }
 
-  // None unless our own decoder knows the chunk's type and all its encodings.
-  std::optional<ChunkLocation> flat_chunk(size_t group, size_t column) const;
-  ChunkStatistics statistics(size_t group, size_t column) const;
+  Vector<ChunkLocation> chunks(size_t group) const;            // One for each leaf.
+  std::vector<ChunkStatistics> statistics(size_t leaf) const;  // One for each row group.
 
-  // Corrects libparquet's type for a column where that holds 128-bit integers.
-  void restore_wide_integers(size_t column, ArrowSchema& schema) const;
-
-  // Call it in a catch block. Rethrows as one of our errors, which names the file and the column.
-  [[noreturn]] void rethrow_in_context(std::optional<size_t> column = {}) const;
+  // Throws a ComputeError that also names the file, and the column that holds this field.
+  [[noreturn]] void fail_in_context(const Error& error, std::optional<size_t> field = {}) const;
 
  private:
-  void hide_wide_integers();
-  void read_schema(const Int96Rules& int96);
-  DataType with_int96_units(const StoredColumn& column, const DataType& type,
-                            const DataType& wanted) const;
-  bool trusts_bounds(const StoredColumn& column) const;
-  void read_group_rows();
+  void read(SharedByFooters& shared, std::map<std::string, std::string>* key_values);
+  Buffer bytes_at(size_t offset, size_t size) const;
 
   ScanFile file_;
-  std::map<std::string, std::string> key_values_;
-  std::shared_ptr<parquet::FileMetaData> metadata_;
-  std::vector<WideInteger> wide_integers_;
-  Schema schema_;
-  std::vector<StoredColumn> columns_;
-  std::vector<size_t> group_rows_;
+  std::shared_ptr<const FileLayout> layout_;
+  Vector<Group> groups_;
+  size_t offset_ = 0;  // In the file.
+  size_t size_ = 0;
+  Buffer kept_;  // All its bytes, unless the scan's other footers have used up their share.
 };
 
 }  // namespace frazil::parquet_io

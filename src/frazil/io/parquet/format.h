@@ -29,23 +29,29 @@ enum class Encoding : uint8_t {
   Plain = 0,
   PlainDictionary = 2,
   Rle = 3,
+  BitPacked = 4,
+  DeltaIntegers = 5,
+  DeltaLengths = 6,
+  DeltaBytes = 7,
   RleDictionary = 8,
+  ByteStreamSplit = 9,
+  Alp = 10,
 };
 
-// A column that is not nested, so that each row is one stored value or a null.
+// Levels are decoded to bytes, eight from one word.
+inline constexpr int kMaxLevel = 127;
+
+// The values of one leaf of the schema. file_layout.h explains levels.
 struct FlatColumn {
   DataType type;
   PhysicalType physical = PhysicalType::Boolean;
   size_t width = 0;  // Bytes for each stored value, unless it is Boolean or Bytes.
-  bool is_optional = false;
+  uint8_t max_definition = 0;
+  uint8_t max_repetition = 0;
   int64_t unit_factor = 1;    // From the stored unit of time to the type's.
   bool may_truncate = false;  // Whether an INT96 may lose what is finer than the type's unit.
-};
 
-// Thrown for a page in an encoding that only libparquet decodes, which the footer did not list.
-class UnknownEncoding : public ComputeError {
- public:
-  using ComputeError::ComputeError;
+  bool operator==(const FlatColumn&) const = default;
 };
 
 class Int96OutOfRange : public ComputeError {
@@ -53,12 +59,17 @@ class Int96OutOfRange : public ComputeError {
   using ComputeError::ComputeError;
 };
 
-// One column's pages in one row group.
+// One leaf's pages in one row group.
 struct ChunkLocation {
   size_t offset = 0;
   size_t stored_size = 0;
   size_t uncompressed_size = 0;
+  size_t stored_dictionary_size = 0;
+  size_t level_count = 0;
   Codec codec = Codec::None;
+  PhysicalType physical = PhysicalType::Boolean;
+  bool has_shared_prefixes = false;  // Its strings may then be far larger than its pages.
+  const char* refusal = nullptr;     // Why it cannot be read, if so.
 };
 
 }  // namespace frazil::parquet_io

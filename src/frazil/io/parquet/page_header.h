@@ -1,5 +1,4 @@
-// The header before each page: a struct in Thrift's compact protocol. We parse it ourselves so that
-// we can step from page to page without reading their contents.
+// The header before each page, by which we step from page to page without reading their contents.
 #pragma once
 
 #include "frazil/fs/input_file.h"
@@ -12,7 +11,8 @@ enum class PageType : uint8_t { Data = 0, Index = 1, Dictionary = 2, DataV2 = 3 
 struct PageHeader {
   PageType type = PageType::Index;
   Encoding encoding = Encoding::Plain;
-  Encoding level_encoding = Encoding::Rle;  // Of definition levels.
+  Encoding definition_encoding = Encoding::Rle;
+  Encoding repetition_encoding = Encoding::Rle;
   bool is_compressed = true;
   size_t body_offset = 0;  // In the file.
   size_t stored_size = 0;

@@ -1,14 +1,20 @@
+#include <deque>
+
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
+#include "frazil/column/extension.h"
+#include "frazil/context/budget.h"
 #include "frazil/io/formats.h"
-#include "frazil/io/parquet/row_group.h"
+#include "frazil/io/parquet/morsel_reader.h"
 #include "frazil/io/scan/file_source.h"
 #include "frazil/io/scan/inputs.h"
-#include "frazil/io/widening.h"
 #include "frazil/plan/table_source.h"
 
 namespace frazil::parquet_io {
 namespace {
+
+// A row group of embeddings or documents has several morsels, so that threads can share it.
+constexpr size_t kChunkBytesInMorsel = size_t{64} << 20;
 
 // Row groups stay open between two of their morsels, but a scan that skips morsels never finishes
 // its groups. This bounds the files and dictionaries that such a scan holds, over all its files.
@@ -25,71 +31,26 @@ struct ReadOptions {
   Int96Rules int96;
 };
 
-class ParquetReader final : public MorselReader {
+class ParquetDataset final : public FileDataset {
  public:
-  ParquetReader(const Footer& footer, std::shared_ptr<OpenRowGroup> group, RowRange morsel,
-                bool may_widen)
-      : footer_(footer),
-        may_widen_(may_widen),
-        group_(std::move(group)),
-        morsel_(morsel),
-        window_{morsel.first, morsel.first} {}
-
-  size_t advance(size_t max_rows) override {
-    window_ = {window_.end, window_.end + std::min(max_rows, morsel_.end - window_.end)};
-    return window_.end - window_.first;
-  }
-
-  Column read(size_t column, const Indices* rows) override {
-    if (footer_.schema()[column].type.is_null()) {
-      return Column::nulls(Null, rows != nullptr ? rows->size() : window_.end - window_.first);
-    }
-    try {
-      const Footer::StoredColumn& stored = footer_.column(column);
-      if (!stored.refusal.empty())
-        fail<ComputeError>("{}; select the other columns", stored.refusal);
-      return conform(decode(column, rows), footer_.schema()[column].type);
-    } catch (const Int96OutOfRange&) {
-      if (may_widen_) throw NeedsWiderTypes();
-      footer_.rethrow_in_context(column);
-    } catch (...) {
-      footer_.rethrow_in_context(column);
-    }
-  }
-
- private:
-  Column decode(size_t column, const Indices* rows) {
-    std::unique_ptr<ColumnReader>& reader = columns_[column];
-    if (!reader) reader = group_->reader(column, morsel_);
-    try {
-      return reader->read(window_, rows);
-    } catch (const UnknownEncoding&) {
-      reader = group_->library_reader(column, morsel_);
-      return reader->read(window_, rows);
-    }
-  }
-
-  const Footer& footer_;
-  bool may_widen_;
-  std::shared_ptr<OpenRowGroup> group_;
-  RowRange morsel_;
-  RowRange window_;
-  std::unordered_map<size_t, std::unique_ptr<ColumnReader>> columns_;
-};
-
-class ParquetDataset final : public Dataset {
- public:
-  ParquetDataset(const ScanFile& file, const ReadOptions& options,
+  ParquetDataset(const ScanFile& file, const ReadOptions& options, SharedByFooters& footers,
                  std::shared_ptr<UnfinishedGroups> unfinished)
-      : footer_(file, options.int96),
+      : footer_(file, footers),
         use_statistics_(options.use_statistics),
         may_widen_(options.may_widen),
         unfinished_(std::move(unfinished)) {
-    for (size_t index = 0; index < footer_.group_rows().size(); ++index) add_group(index);
+    for (size_t index = 0; index < footer_.groups().size(); ++index) add_group(index);
     readings_.resize(groups_.size());
   }
+  ~ParquetDataset() override {
+    const std::scoped_lock lock(unfinished_->mutex);
+    std::erase_if(unfinished_->groups,
+                  [&](const auto& open) { return &open->footer() == &footer_; });
+  }
+  ParquetDataset(const ParquetDataset&) = delete;
+  ParquetDataset& operator=(const ParquetDataset&) = delete;
 
-  const Schema& schema() const override { return footer_.schema(); }
+  const Schema& schema() const override { return footer_.layout().schema; }
   size_t morsel_count() const override { return morsel_count_; }
   size_t estimated_rows() const override { return rows_; }
 
@@ -99,13 +60,16 @@ class ParquetDataset final : public Dataset {
   }
 
   std::optional<MorselBounds> bounds(size_t column) const override {
-    if (!use_statistics_) return std::nullopt;
-    const Field& field = schema()[column];
+    const StoredField& field = footer_.layout().fields[column];
+    if (!use_statistics_ || !field.children.empty() || !field.refusal.empty()) return std::nullopt;
+    const auto statistics = in_context([&] { return footer_.statistics(field.first_leaf); });
     ColumnBuilder lower(field.type);
     ColumnBuilder upper(field.type);
     ColumnBuilder null_count(UInt64);
     for (const Group& group : groups_) {
-      const ChunkStatistics known = statistics(group, column);
+      ChunkStatistics known = statistics[group.index];
+      // Writers differ on whether a field's count takes in the nulls of its struct.
+      if (column >= schema().size()) known.null_count.reset();
       for (size_t morsel = 0; morsel < group.morsel_count(); ++morsel) {
         known.lower ? lower.append_column(known.lower) : lower.append_nulls();
         known.upper ? upper.append_column(known.upper) : upper.append_nulls();
@@ -123,12 +87,35 @@ class ParquetDataset final : public Dataset {
     return MorselBounds{lower.finish(), upper.finish(), null_count.finish()};
   }
 
-  std::unique_ptr<MorselReader> open(size_t morsel,
-                                     std::span<const size_t> /*columns*/) const override {
+  bool stores_fields_apart() const override { return true; }
+
+  std::optional<Part> find_field(const FieldPath& path) const override {
+    const std::vector<StoredField>& fields = footer_.layout().fields;
+    size_t position = path.column;
+    for (const std::string& name : path.names) {
+      const DataType& type = fields[position].type;
+      if (type.id() != TypeId::Struct || is_extension(type)) return std::nullopt;
+      const auto found = std::ranges::find(type.fields(), name, &Field::name);
+      if (found == type.fields().end()) return std::nullopt;
+      position = fields[position].children[found - type.fields().begin()];
+    }
+    return Part{position, fields[position].type};
+  }
+
+  size_t held_bytes(std::span<const size_t> columns) const override {
+    if (groups_.empty() || columns.empty()) return 0;
+    const Vector<ChunkLocation> chunks =
+        in_context([&] { return footer_.chunks(groups_[0].index); });
+    size_t bytes = 0;
+    for (const size_t column : columns) bytes += held_by_field(footer_, chunks, column);
+    return bytes;
+  }
+
+  std::unique_ptr<MorselReader> open_within(size_t morsel, std::span<const size_t> columns,
+                                            const ReadRequest& request) const override {
     const size_t index = group_of(morsel);
     const Group& group = groups_[index];
-    return std::make_unique<ParquetReader>(footer_, join_reading(index), group.rows_of(morsel),
-                                           may_widen_);
+    return read_morsel(join_reading(index), group.rows_of(morsel), columns, request, may_widen_);
   }
 
  private:
@@ -151,11 +138,13 @@ class ParquetDataset final : public Dataset {
   };
 
   void add_group(size_t index) {
-    const size_t rows = footer_.group_rows()[index];
+    const size_t rows = footer_.groups()[index].rows;
     if (rows == 0) return;
     // Morsels of even size, so that a group just above the preferred size leaves no crumb.
     const size_t preferred = preferred_morsel_rows();
-    const size_t morsels = std::max<size_t>(1, (rows + preferred / 2) / preferred);
+    const size_t morsels = std::max<size_t>(
+        {1, (rows + preferred / 2) / preferred,
+         std::min(footer_.groups()[index].largest_chunk / kChunkBytesInMorsel, rows)});
     groups_.push_back({index, rows, divide_up(rows, morsels), morsel_count_});
     morsel_count_ += groups_.back().morsel_count();
     rows_ += rows;
@@ -166,11 +155,12 @@ class ParquetDataset final : public Dataset {
            1;
   }
 
-  ChunkStatistics statistics(const Group& group, size_t column) const {
+  template <typename Action>
+  std::invoke_result_t<Action> in_context(const Action& action) const {
     try {
-      return footer_.statistics(group.index, column);
-    } catch (...) {
-      footer_.rethrow_in_context(column);
+      return action();
+    } catch (const ComputeError& error) {
+      footer_.fail_in_context(error);
     }
   }
 
@@ -180,13 +170,14 @@ class ParquetDataset final : public Dataset {
     Reading& reading = readings_[index];
     std::shared_ptr<OpenRowGroup> open = reading.group.lock();
     if (!open) {
-      open = std::make_shared<OpenRowGroup>(footer_, group.index, group.morsel_rows);
+      open = std::make_shared<OpenRowGroup>(footer_, group.index);
       reading = {open, 0};
     }
     auto& unfinished = unfinished_->groups;
     std::erase(unfinished, open);
     if (++reading.morsels_opened % group.morsel_count() != 0) {
-      if (unfinished.size() == UnfinishedGroups::kKept) unfinished.pop_front();
+      const size_t kept = should_spill() ? 1 : UnfinishedGroups::kKept;
+      while (unfinished.size() >= kept) unfinished.pop_front();
       unfinished.push_back(open);
     }
     return open;
@@ -214,21 +205,25 @@ std::shared_ptr<const Source> parquet_source(std::vector<Input> inputs, ScanOpti
       scan.may_widen,
       {scan.schema ? std::make_shared<const Schema>(*scan.schema) : nullptr,
        scan.is_widened ? TimeUnit::Microseconds : TimeUnit::Nanoseconds}};
-  return file_source("parquet", std::move(inputs), std::move(scan),
-                     [options](std::span<const ScanFile> files, const SchemaRules& rules) {
-                       const auto unfinished = std::make_shared<parquet_io::UnfinishedGroups>();
-                       return open_each([=](const ScanFile& file) {
-                         return std::make_shared<parquet_io::ParquetDataset>(file, options,
-                                                                             unfinished);
-                       })(files, rules);
-                     });
+  return file_source(
+      "parquet", std::move(inputs), std::move(scan),
+      [options](std::span<const ScanFile> files, const SchemaRules& rules) {
+        const auto unfinished = std::make_shared<parquet_io::UnfinishedGroups>();
+        const auto footers = std::make_shared<parquet_io::SharedByFooters>(options.int96);
+        return open_each([=](const ScanFile& file) {
+          return std::make_shared<parquet_io::ParquetDataset>(file, options, *footers, unfinished);
+        })(files, rules);
+      });
 }
 
 std::map<std::string, std::string> parquet_metadata(std::span<const Input> inputs,
                                                     const ScanOptions& scan) {
   const std::vector<ScanFile> files = expand_inputs(inputs, scan);
   if (files.empty()) fail<ComputeError>("no file was found at {}", describe_inputs(inputs));
-  return parquet_io::Footer(files[0]).key_values();
+  parquet_io::SharedByFooters shared;
+  std::map<std::string, std::string> key_values;
+  const parquet_io::Footer footer(files[0], shared, &key_values);
+  return key_values;
 }
 
 }  // namespace frazil

@@ -82,6 +82,22 @@ Buffer decode_big_endian(const Buffer& bytes, size_t width, size_t count) {
   return values.release();
 }
 
+// Likewise, where each value has a length of its own.
+Column decode_varying_decimals(const DataType& type, const Buffer& bytes, size_t count) {
+  const Column stored = decode_strings(Binary, bytes, count);
+  Vector<int128_t> values(count);
+  for (size_t i = 0; i < count; ++i) {
+    const std::string_view digits = stored.string_at(i);
+    if (digits.empty() || digits.size() > sizeof(int128_t)) {
+      fail<ComputeError>("a decimal has {} bytes", digits.size());
+    }
+    uint128_t value = (digits[0] & 0x80) != 0 ? ~uint128_t{0} : 0;
+    for (const char digit : digits) value = value << 8 | static_cast<uint8_t>(digit);
+    values[i] = static_cast<int128_t>(value);
+  }
+  return Column::of_values(type, values.release());
+}
+
 template <typename From, typename To>
 Buffer convert(const Buffer& bytes, size_t count) {
   Vector<To> values(count);
@@ -106,6 +122,33 @@ Buffer align_in_place(const Buffer& bytes, size_t width, size_t count) {
   const size_t gap = (0 - reinterpret_cast<uintptr_t>(bytes.data())) % width;
   if (gap > 0) std::memmove(bytes.data() + gap, bytes.data(), count * width);
   return bytes.slice(gap, count * width);
+}
+
+// An INT96 timestamp is nanoseconds within a day, and then a Julian day number.
+int64_t int96_ticks(const void* bytes, const DataType& type, bool may_truncate) {
+  constexpr int64_t kJulianDayOfEpoch = 2'440'588;
+  const int64_t days =
+      load<int32_t>(static_cast<const char*>(bytes) + sizeof(int64_t)) - kJulianDayOfEpoch;
+  const auto nanoseconds = load<int64_t>(bytes);  // Negative, from some writers, before 1970.
+  const int64_t per_second = units_per_second(type.time_unit());
+  const int64_t step = kNanosecondsPerSecond / per_second;
+  const int64_t rest = nanoseconds % step;
+  const int128_t ticks =
+      int128_t{days} * kSecondsPerDay * per_second + nanoseconds / step - (rest < 0 ? 1 : 0);
+  if (ticks < INT64_MIN || ticks > INT64_MAX) {
+    std::string day;
+    append_date(day, days);
+    fail<Int96OutOfRange>(
+        "an INT96 timestamp on {} is out of range for {}; pass a `schema` in which it is "
+        "Datetime('us')",
+        day, type.to_string());
+  }
+  if (rest != 0 && !may_truncate) {
+    fail<ComputeError>(
+        "an INT96 timestamp is finer than {}; pass a `schema` with the unit to read it in",
+        type.to_string());
+  }
+  return static_cast<int64_t>(ticks);
 }
 
 Buffer decode_numbers(const FlatColumn& column, const Buffer& bytes, size_t count) {
@@ -135,32 +178,6 @@ Buffer decode_numbers(const FlatColumn& column, const Buffer& bytes, size_t coun
 
 }  // namespace
 
-int64_t int96_ticks(const void* bytes, const DataType& type, bool may_truncate) {
-  constexpr int64_t kJulianDayOfEpoch = 2'440'588;
-  const int64_t days =
-      load<int32_t>(static_cast<const char*>(bytes) + sizeof(int64_t)) - kJulianDayOfEpoch;
-  const auto nanoseconds = load<int64_t>(bytes);  // Negative, from some writers, before 1970.
-  const int64_t per_second = units_per_second(type.time_unit());
-  const int64_t step = kNanosecondsPerSecond / per_second;
-  const int64_t rest = nanoseconds % step;
-  const int128_t ticks =
-      int128_t{days} * kSecondsPerDay * per_second + nanoseconds / step - (rest < 0 ? 1 : 0);
-  if (ticks < INT64_MIN || ticks > INT64_MAX) {
-    std::string day;
-    append_date(day, days);
-    fail<Int96OutOfRange>(
-        "an INT96 timestamp on {} is out of range for {}; pass a `schema` in which it is "
-        "Datetime('us')",
-        day, type.to_string());
-  }
-  if (rest != 0 && !may_truncate) {
-    fail<ComputeError>(
-        "an INT96 timestamp is finer than {}; pass a `schema` with the unit to read it in",
-        type.to_string());
-  }
-  return static_cast<int64_t>(ticks);
-}
-
 bool can_decode_plain(const FlatColumn& column) {
   const DataType& type = column.type;
   switch (column.physical) {
@@ -173,7 +190,8 @@ bool can_decode_plain(const FlatColumn& column) {
     case PhysicalType::Int96: return type.id() == TypeId::Datetime;
     case PhysicalType::Float: return type == Float32;
     case PhysicalType::Double: return type == Float64;
-    case PhysicalType::Bytes: return type.storage() == Storage::View || type.has_categories();
+    case PhysicalType::Bytes:
+      return type.storage() == Storage::View || type.has_categories() || type.is_decimal();
     case PhysicalType::FixedBytes:
       return column.width > 0 && (type == Binary || type.is_decimal() ||
                                   (type.is_numeric() && type.width() == column.width));
@@ -184,7 +202,10 @@ bool can_decode_plain(const FlatColumn& column) {
 Column decode_plain(const FlatColumn& column, const Buffer& bytes, size_t count) {
   const DataType& type = column.type;
   if (type.has_categories()) return encode_labels(decode_strings(String, bytes, count), type);
-  if (column.physical == PhysicalType::Bytes) return decode_strings(type, bytes, count);
+  if (column.physical == PhysicalType::Bytes) {
+    return type.is_decimal() ? decode_varying_decimals(type, bytes, count)
+                             : decode_strings(type, bytes, count);
+  }
   if (bytes.size() < (type == Boolean ? divide_up(count, 8) : count * column.width)) {
     throw EndOfBytes();
   }

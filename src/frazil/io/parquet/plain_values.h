@@ -13,8 +13,4 @@ bool can_decode_plain(const FlatColumn& column);
 // buffer that nothing else reads, since values may be moved within it to align them.
 Column decode_plain(const FlatColumn& column, const Buffer& bytes, size_t count);
 
-// Converts an INT96 timestamp, which is nanoseconds within a day and then a Julian day number, to a
-// Datetime's integer.
-int64_t int96_ticks(const void* bytes, const DataType& type, bool may_truncate);
-
 }  // namespace frazil::parquet_io

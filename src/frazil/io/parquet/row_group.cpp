@@ -1,37 +1,56 @@
 #include "frazil/io/parquet/row_group.h"
 
+#include "frazil/base/check.h"
+#include "frazil/context/settings.h"
+
 namespace frazil::parquet_io {
+namespace {
 
-Chunk* OpenRowGroup::own_chunk(size_t column) {
+// Most writers end a page just after 1 MiB. Reading it in blocks would save nothing, since a
+// decompressor's own window is as large.
+constexpr size_t kUsualPageBytes = size_t{3} << 19;
+// Beyond this, the first rows of a page would wait too long for the rest.
+constexpr size_t kLargestWholePage = size_t{16} << 20;
+constexpr size_t kPageBlockBytes = 512 << 10;
+constexpr size_t kChunkReaderBytes = 2000;
+constexpr size_t kReadAheadBytes = size_t{8} << 20;
+
+}  // namespace
+
+ChunkLocations OpenRowGroup::locations() {
   const std::scoped_lock lock(mutex_);
-  SharedColumn& shared = columns_[column];
-  if (shared.library) return nullptr;
-  if (shared.own) return &*shared.own;
+  if (!locations_)
+    locations_ = std::make_shared<const Vector<ChunkLocation>>(footer_.chunks(group_));
+  return locations_;
+}
+
+Chunk& OpenRowGroup::chunk(size_t leaf, size_t page_bytes) {
+  const ChunkLocation& location = (*locations())[leaf];
+  if (location.refusal != nullptr) throw ComputeError(location.refusal);
+  const std::scoped_lock lock(mutex_);
+  SharedChunk& shared = chunks_[leaf];
+  if (shared.chunk) return *shared.chunk;
   if (!file_) file_ = footer_.file().open();
-  const std::optional<FlatColumn>& flat = footer_.column(column).flat;
-  const std::optional<ChunkLocation> location = footer_.flat_chunk(group_, column);
-  if (!location || !flat) return nullptr;
   shared.file = footer_.file().is_remote
-                    ? reading_ahead(file_, location->offset + location->stored_size)
+                    ? reading_ahead(file_, location.offset + location.stored_size)
                     : file_;
-  return &shared.own.emplace(*shared.file, *flat, *location, footer_.group_rows()[group_]);
+  // A page is held beside its compressed form, or its views. Forced spilling, which is for tests,
+  // brings ordinary pages within reach of the code for large ones.
+  const size_t large =
+      std::clamp(page_bytes / 3, settings().force_spill ? 1 : kUsualPageBytes, kLargestWholePage);
+  return shared.chunk.emplace(PageSource{*shared.file, footer_.layout().leaves[leaf].column,
+                                         location.codec, large, std::min(large, kPageBlockBytes)},
+                              location, footer_.groups()[group_].rows);
 }
 
-LibraryChunk& OpenRowGroup::library_chunk(size_t column) {
-  const std::scoped_lock lock(mutex_);
-  SharedColumn& shared = columns_[column];
-  if (shared.library) return *shared.library;
-  if (!library_file_) library_file_ = open_in_library(footer_, file_, morsel_rows_);
-  return shared.library.emplace(library_file_, group_, column);
-}
-
-std::unique_ptr<ColumnReader> OpenRowGroup::reader(size_t column, RowRange morsel) {
-  Chunk* const own = own_chunk(column);
-  return own != nullptr ? flat_column_reader(*own, morsel) : library_reader(column, morsel);
-}
-
-std::unique_ptr<ColumnReader> OpenRowGroup::library_reader(size_t column, RowRange morsel) {
-  return library_chunk(column).reader(morsel);
+size_t held_by_reader(const ChunkLocation& chunk, bool is_remote) {
+  const size_t stored = std::clamp<size_t>(chunk.stored_size, 1, size_t{1} << 48);
+  const size_t all = std::min<size_t>(chunk.uncompressed_size, size_t{1} << 48);
+  const auto dictionary =
+      static_cast<size_t>(uint128_t{all} * std::min(chunk.stored_dictionary_size, stored) / stored);
+  const size_t pages = dictionary + std::min(all - dictionary, kUsualPageBytes);
+  return kChunkReaderBytes + (chunk.physical == PhysicalType::Bytes ? pages / 2 * 3 : pages) +
+         (is_remote ? std::min(stored, kReadAheadBytes) : 0);
 }
 
 }  // namespace frazil::parquet_io

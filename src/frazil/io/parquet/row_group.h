@@ -4,40 +4,40 @@
 
 #include <unordered_map>
 
-#include "frazil/io/parquet/library_chunk.h"
+#include "frazil/io/parquet/chunk.h"
+#include "frazil/io/parquet/footer.h"
 
 namespace frazil::parquet_io {
 
+using ChunkLocations = std::shared_ptr<const Vector<ChunkLocation>>;
+
 class OpenRowGroup {
  public:
-  // `footer` outlives this. Morsels start at the multiples of `morsel_rows`.
-  OpenRowGroup(const Footer& footer, size_t group, size_t morsel_rows)
-      : footer_(footer), group_(group), morsel_rows_(morsel_rows) {}
+  // `footer` outlives this. The locations are parsed when they are needed, unless they are given.
+  OpenRowGroup(const Footer& footer, size_t group, ChunkLocations locations = nullptr)
+      : footer_(footer), group_(group), locations_(std::move(locations)) {}
 
-  // The reader must not outlive this.
-  std::unique_ptr<ColumnReader> reader(size_t column, RowRange morsel);
-  // As reader(), but through libparquet. For a retry after our own decoder has thrown
-  // UnknownEncoding.
-  std::unique_ptr<ColumnReader> library_reader(size_t column, RowRange morsel);
+  const Footer& footer() const { return footer_; }
+  size_t index() const { return group_; }
+  ChunkLocations locations();
+  // It lives as long as this. `page_bytes` is what a reader can afford for a page of each leaf.
+  Chunk& chunk(size_t leaf, size_t page_bytes);
 
  private:
-  struct SharedColumn {
+  struct SharedChunk {
     std::shared_ptr<const InputFile> file;
-    std::optional<Chunk> own;
-    std::optional<LibraryChunk> library;
+    std::optional<Chunk> chunk;
   };
-
-  // Null if it is for the library to decode.
-  Chunk* own_chunk(size_t column);
-  LibraryChunk& library_chunk(size_t column);
 
   const Footer& footer_;
   size_t group_;
-  size_t morsel_rows_;
   std::mutex mutex_;
+  ChunkLocations locations_;
   std::shared_ptr<const InputFile> file_;
-  std::shared_ptr<LibraryFile> library_file_;
-  std::unordered_map<size_t, SharedColumn> columns_;
+  std::unordered_map<size_t, SharedChunk> chunks_;
 };
+
+// About what a reader of the chunk holds between windows, if it reads large pages in blocks.
+size_t held_by_reader(const ChunkLocation& chunk, bool is_remote);
 
 }  // namespace frazil::parquet_io

@@ -1,5 +1,5 @@
 // Parquet's hybrid of run-length encoding and bit packing, which holds dictionary indices,
-// definition levels and Booleans.
+// levels and Booleans.
 //
 // Each run starts with a varint. If that is even, half of it counts repeats of the one value that
 // follows; if odd, half of it counts groups of eight values, packed lowest bit first.
@@ -24,8 +24,14 @@ class RunReader {
   // The values at `positions[i] + shift` (modulo 2^32), which ascend.
   void pick(std::span<const uint32_t> positions, uint32_t shift, uint32_t* out);
 
-  // These two need a width of 1, and read from the start.
-  bool starts_with_ones(size_t count);
+  // These three are for levels, and need a width of 1 to 7. This may write up to 32 more to `out`.
+  void read_bytes(size_t first, size_t count, uint8_t* out);
+  size_t count_equal(size_t first, size_t end, uint8_t level);
+  // The position of the zero that follows `skipped` others from `first` on; `end` if none does.
+  size_t find_zero(size_t first, size_t end, size_t skipped);
+
+  // These two read from the start, and the second needs a width of 1.
+  bool starts_with_repeats(uint32_t value, size_t count);
   Bitmap read_bits(size_t count);
 
  private:
@@ -33,6 +39,8 @@ class RunReader {
     while (position >= run_end_) next_run();
   }
   void next_run();
+  template <typename Repeats, typename Packed>
+  void walk(size_t first, size_t end, size_t step, const Repeats& repeats, const Packed& packed);
   template <typename Unpacker>
   void read_with(size_t first, size_t count, uint32_t* out);
 

@@ -3,6 +3,8 @@
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/type_parts.h"
+#include "frazil/column/uuid.h"
+#include "frazil/context/query_context.h"
 #include "frazil/fs/paths.h"
 #include "frazil/io/scan/hive.h"
 #include "frazil/io/scan/inputs.h"
@@ -84,9 +86,7 @@ class FileSource final : public Source {
   OpenFiles open_files_;
 };
 
-using Datasets = std::vector<std::shared_ptr<const Dataset>>;
-
-Schema unite_open_files(std::span<const ScanFile> files, const Datasets& datasets,
+Schema unite_open_files(std::span<const ScanFile> files, const FileDatasets& datasets,
                         const SchemaRules& rules) {
   std::vector<FileSchema> schemas;
   for (size_t i = 0; i < files.size(); ++i) {
@@ -97,23 +97,28 @@ Schema unite_open_files(std::span<const ScanFile> files, const Datasets& dataset
 
 OpenedFiles open_all(std::span<const ScanFile> files, const SchemaRules& rules,
                      const OpenFile& open) {
-  Datasets datasets(files.size());
+  FileDatasets datasets(files.size());
   parallel_for(files.size(), [&](size_t i) { datasets[i] = open(files[i]); });
   Schema schema = unite_open_files(files, datasets, rules);
   return {std::move(schema), std::move(datasets)};
 }
 
-bool has_null_part(const DataType& type) { return has_part(type, &DataType::is_null); }
+// A later file may have values for a Null column, or plain bytes where this has UUIDs.
+bool may_give_way(const DataType& type) {
+  return has_part(type, [](const DataType& part) { return part.is_null() || is_uuid(part); });
+}
 
-// Opens only the files that settle the schema: none if it is declared, and else mostly the first.
-// A damaged one is passed over, and fails only the queries that reach it.
+// Opens only the files that settle the schema: mostly the first, and none if the schema is declared
+// and partitions may prune it. A damaged one is passed over, and fails only the queries that reach
+// it.
 OpenedFiles open_first(std::span<const ScanFile> files, const SchemaRules& rules,
                        const OpenFile& open) {
   OpenedFiles opened{rules.declared.value_or(Schema())};
   opened.datasets.resize(files.size());
   std::exception_ptr damage;
-  bool is_settled = rules.declared.has_value();
+  bool is_settled = rules.declared && !rules.partition_columns.empty();
   for (size_t i = 0; i < files.size() && !is_settled; ++i) {
+    check_stop();
     try {
       opened.datasets[i] = open(files[i]);
     } catch (const ComputeError&) {
@@ -122,18 +127,18 @@ OpenedFiles open_first(std::span<const ScanFile> files, const SchemaRules& rules
     }
     const Schema& stored = opened.datasets[i]->schema();
     if (opened.schema.empty()) opened.schema = stored;
-    // A column without values so far must wait for a file that has some.
-    is_settled = std::ranges::none_of(opened.schema, [&](const Field& field) {
-      const std::optional<size_t> own = stored.find(field.name);
-      return has_null_part(field.type) && (!own || has_null_part(stored[*own].type));
-    });
+    is_settled = rules.declared || std::ranges::none_of(opened.schema, [&](const Field& field) {
+                   const std::optional<size_t> own = stored.find(field.name);
+                   return may_give_way(field.type) && (!own || may_give_way(stored[*own].type));
+                 });
   }
   if (damage && opened.schema.empty()) std::rethrow_exception(damage);
   opened.schema = unite_open_files(files, opened.datasets, rules);
+  if (std::ranges::count(opened.datasets, nullptr) == 0) return opened;
   opened.open_later = [files = std::vector(files.begin(), files.end()), rules, open,
                        first = opened.datasets](std::span<const size_t> wanted) {
-    Datasets all = first;
-    Datasets found(wanted.size());
+    FileDatasets all = first;
+    FileDatasets found(wanted.size());
     parallel_for(wanted.size(),
                  [&](size_t i) { found[i] = all[wanted[i]] = open(files[wanted[i]]); });
     unite_open_files(files, all, rules);  // Only to check them.
@@ -153,7 +158,7 @@ std::shared_ptr<const Source> file_source(std::string format, std::vector<Input>
 OpenFiles open_each(OpenFile open) {
   return [open = std::move(open)](std::span<const ScanFile> files, const SchemaRules& rules) {
     // A merged schema needs every file's, whichever a query reads.
-    const bool may_wait = !rules.partition_columns.empty() && (!rules.merge || rules.declared);
+    const bool may_wait = !rules.merge || rules.declared;
     return may_wait ? open_first(files, rules, open) : open_all(files, rules, open);
   };
 }

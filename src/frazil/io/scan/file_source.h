@@ -19,10 +19,10 @@ inline void leave_hive_off_unless_asked(ScanOptions& options) {
   if (!options.hive_partitioning && options.hive_schema.empty()) options.hive_partitioning = false;
 }
 
-using OpenFile = std::function<std::shared_ptr<const Dataset>(const ScanFile&)>;
+using OpenFile = std::function<std::shared_ptr<const FileDataset>(const ScanFile&)>;
 
-// For formats whose files store their own schema. In a partitioned scan only the first file is
-// opened at once, and the others when a query's filters do not prune them.
+// For formats whose files store their own schema. Unless schemas are merged, only the first file is
+// opened at once, and the others when it is known that the query reads them.
 OpenFiles open_each(OpenFile open);
 
 }  // namespace frazil

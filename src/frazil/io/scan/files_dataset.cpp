@@ -3,6 +3,7 @@
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/query_context.h"
 #include "frazil/expr/evaluator.h"
 #include "frazil/expr/overflow.h"
 #include "frazil/io/scan/unite_schemas.h"
@@ -12,7 +13,7 @@ namespace frazil {
 namespace {
 
 // One morsel of which nothing is known.
-class UnopenedFile final : public Dataset {
+class UnopenedFile final : public FileDataset {
  public:
   explicit UnopenedFile(Schema schema) : schema_(std::move(schema)) {}
 
@@ -20,8 +21,9 @@ class UnopenedFile final : public Dataset {
   size_t morsel_count() const override { return 1; }
   std::optional<size_t> morsel_rows(size_t /*morsel*/) const override { return std::nullopt; }
   size_t estimated_rows() const override { return 0; }
-  std::unique_ptr<MorselReader> open(size_t /*morsel*/,
-                                     std::span<const size_t> /*columns*/) const override {
+  size_t held_bytes(std::span<const size_t> /*columns*/) const override { return 0; }
+  std::unique_ptr<MorselReader> open_within(size_t /*morsel*/, std::span<const size_t> /*columns*/,
+                                            const ReadRequest& /*request*/) const override {
     FRAZIL_UNREACHABLE();
   }
 
@@ -31,7 +33,7 @@ class UnopenedFile final : public Dataset {
 
 // Where one file's values for a column of the scan come from.
 struct Origin {
-  std::optional<size_t> stored;
+  std::optional<FileDataset::Part> stored;
   Column constant;  // One row, if it is not stored.
 };
 
@@ -45,7 +47,8 @@ class ConformingReader final : public MorselReader {
 
   Column read(size_t column, const Indices* rows) override {
     const Origin& origin = origins_.at(column);
-    if (origin.stored) return conform(file_->read(*origin.stored, rows), schema_[column].type);
+    if (origin.stored)
+      return conform(file_->read(origin.stored->position, rows), schema_[column].type);
     return Column::constant(origin.constant, rows != nullptr ? rows->size() : rows_);
   }
 
@@ -56,7 +59,16 @@ class ConformingReader final : public MorselReader {
   size_t rows_ = 0;
 };
 
-class FilesDataset final : public Dataset, public Narrowable {
+// Zero unless it is known.
+size_t counted_rows(const Dataset& file) {
+  size_t rows = 0;
+  for (size_t morsel = 0; morsel < file.morsel_count(); ++morsel) {
+    rows += file.morsel_rows(morsel).value_or(0);
+  }
+  return rows;
+}
+
+class FilesDataset final : public FileDataset, public Narrowable {
  public:
   explicit FilesDataset(OpenedFiles opened)
       : schema_(std::move(opened.schema)),
@@ -99,6 +111,7 @@ class FilesDataset final : public Dataset, public Narrowable {
     ColumnBuilder null_count(UInt64);
     bool knows_any = false;
     for (size_t file = 0; file < files_.size(); ++file) {
+      check_stop();
       if (const std::optional<MorselBounds> known = bounds_in(file, column)) {
         lower.append_column(known->lower);
         upper.append_column(known->upper);
@@ -114,37 +127,45 @@ class FilesDataset final : public Dataset, public Narrowable {
     return MorselBounds{lower.finish(), upper.finish(), null_count.finish()};
   }
 
-  std::unique_ptr<MorselReader> open(size_t morsel,
-                                     std::span<const size_t> columns) const override {
+  // The file with the most rows stands for all.
+  size_t held_bytes(std::span<const size_t> columns) const override {
+    if (files_.empty()) return 0;
+    const auto largest = std::ranges::max_element(
+        files_, {}, [](const auto& file) { return file->estimated_rows(); });
+    std::vector<size_t> stored;
+    for (const size_t column : columns) {
+      const Origin origin = origin_in(largest - files_.begin(), column);
+      if (origin.stored) stored.push_back(origin.stored->position);
+    }
+    return (*largest)->held_bytes(stored);
+  }
+
+  std::unique_ptr<MorselReader> open_within(size_t morsel, std::span<const size_t> columns,
+                                            const ReadRequest& request) const override {
     const size_t file = file_of(morsel);
-    const Dataset& dataset = *files_[file];
+    const FileDataset& dataset = *files_[file];
     std::unordered_map<size_t, Origin> origins;
     std::vector<size_t> stored;
     bool is_same = true;
     for (const size_t column : columns) {
       const Origin& origin = origins[column] = origin_in(file, column);
-      if (origin.stored) stored.push_back(*origin.stored);
-      is_same &= origin.stored == column && dataset.schema()[column].type == schema_[column].type;
+      if (origin.stored) stored.push_back(origin.stored->position);
+      is_same &= origin.stored && origin.stored->position == column &&
+                 origin.stored->type == schema_[column].type;
     }
-    auto reader = dataset.open(morsel - starts_[file], stored);
+    auto reader = dataset.open_within(morsel - starts_[file], stored, request);
     if (is_same) return reader;
     return std::make_unique<ConformingReader>(schema_, std::move(origins), std::move(reader));
   }
 
-  std::shared_ptr<const Dataset> narrowed(const Scan& scan, size_t /*first_rows*/) const override {
+  std::shared_ptr<const Dataset> narrowed(const Scan& scan, size_t first_rows) const override {
     // A slice that the scan has taken in counts the rows of all files, which are then open.
     if (scan.max_rows != SIZE_MAX || (!open_later_ && scan.filters.empty())) return nullptr;
-    if (!open_later_ && std::ranges::none_of(by_file_, &Column::operator bool)) return nullptr;
-    const Indices kept = passing_files(scan);
-    std::vector<size_t> unopened;
-    for (const size_t file : kept) {
-      if (files_[file] == unopened_) unopened.push_back(file);
-    }
-    const auto found = unopened.empty() ? decltype(files_)() : open_later_(unopened);
-    OpenedFiles opened{schema_};
-    for (auto next = found.begin(); const size_t file : kept) {
-      opened.datasets.push_back(files_[file] == unopened_ ? *next++ : files_[file]);
-    }
+    const bool is_partitioned = std::ranges::any_of(by_file_, &Column::operator bool);
+    if (!open_later_ && !is_partitioned) return nullptr;
+    Indices kept = is_partitioned ? passing_files(scan) : Indices::range(0, files_.size());
+    OpenedFiles opened{schema_, open_until(kept, first_rows)};
+    kept = kept.slice(0, opened.datasets.size());
     auto dataset = std::make_shared<FilesDataset>(std::move(opened));
     for (size_t column = 0; column < by_file_.size(); ++column) {
       if (by_file_[column]) dataset->by_file_[column] = gather(by_file_[column], kept);
@@ -152,7 +173,47 @@ class FilesDataset final : public Dataset, public Narrowable {
     return dataset;
   }
 
+  std::shared_ptr<const Dataset> with_fields(std::span<const FieldPath> paths) const override {
+    const auto is_apart = [](const auto& file) { return file->stores_fields_apart(); };
+    const auto is_stored = [&](const FieldPath& path) { return !by_file_[path.column]; };
+    if (!std::ranges::all_of(files_, is_apart) || !std::ranges::all_of(paths, is_stored))
+      return nullptr;
+    auto dataset = std::make_shared<FilesDataset>(*this);
+    for (const FieldPath& path : paths) {
+      Field field = schema_[path.column];
+      for (const std::string& name : path.names) {
+        field = Field{field.name + "." + name,
+                      std::ranges::find(field.type.fields(), name, &Field::name)->type};
+      }
+      while (dataset->schema_.find(field.name)) field.name += "'";
+      dataset->fields_[dataset->schema_.size()] = path;
+      dataset->schema_.add(std::move(field));
+    }
+    dataset->by_file_.resize(dataset->schema_.size());
+    return dataset;
+  }
+
  private:
+  // The first of `files`, as far as they hold that many rows. Each round opens twice as many.
+  FileDatasets open_until(const Indices& files, size_t wanted_rows) const {
+    FileDatasets opened;
+    for (size_t rows = 0; opened.size() < files.size() && rows < wanted_rows;) {
+      const size_t left = files.size() - opened.size();
+      const Indices round = files.slice(
+          opened.size(), wanted_rows == SIZE_MAX ? left : std::min(left, opened.size() + 1));
+      std::vector<size_t> unopened;
+      for (const size_t file : round) {
+        if (files_[file] == unopened_) unopened.push_back(file);
+      }
+      const FileDatasets found = unopened.empty() ? FileDatasets() : open_later_(unopened);
+      for (auto next = found.begin(); const size_t file : round) {
+        opened.push_back(files_[file] == unopened_ ? *next++ : files_[file]);
+        rows += counted_rows(*opened.back());
+      }
+    }
+    return opened;
+  }
+
   // Bounds serve filters that also read stored columns. The others are run on the paths' values.
   Indices passing_files(const Scan& scan) const {
     Vector<uint32_t> possible;
@@ -199,8 +260,13 @@ class FilesDataset final : public Dataset, public Narrowable {
 
   Origin origin_in(size_t file, size_t column) const {
     if (by_file_[column]) return {.constant = by_file_[column].slice(file, 1)};
-    const std::optional<size_t> stored = files_[file]->schema().find(schema_[column].name);
-    if (stored) return {stored};
+    const Schema& own = files_[file]->schema();
+    const auto field = fields_.find(column);
+    const bool is_field = field != fields_.end();
+    if (const auto stored = own.find(schema_[is_field ? field->second.column : column].name)) {
+      if (!is_field) return {Part{*stored, own[*stored].type}};
+      if (auto part = files_[file]->find_field({*stored, field->second.names})) return {part};
+    }
     return {.constant = Column::nulls(schema_[column].type, 1)};
   }
 
@@ -209,9 +275,10 @@ class FilesDataset final : public Dataset, public Narrowable {
     const DataType& type = schema_[column].type;
     const Origin origin = origin_in(file, column);
     if (origin.stored) {
-      const DataType& stored = dataset.schema()[*origin.stored].type;
+      const DataType& stored = origin.stored->type;
       const bool widens = stored.is_integer() && type.is_integer();
-      const auto known = stored == type || widens ? dataset.bounds(*origin.stored) : std::nullopt;
+      const auto known =
+          stored == type || widens ? dataset.bounds(origin.stored->position) : std::nullopt;
       if (!known) return std::nullopt;
       return MorselBounds{conform(known->lower, type), conform(known->upper, type),
                           known->null_count};
@@ -226,11 +293,13 @@ class FilesDataset final : public Dataset, public Narrowable {
   }
 
   Schema schema_;
-  std::vector<std::shared_ptr<const Dataset>> files_;
+  std::unordered_map<size_t, FieldPath> fields_;  // By the columns that with_fields() added.
+  FileDatasets files_;
   decltype(OpenedFiles::open_later) open_later_;
-  std::shared_ptr<const Dataset> unopened_;  // Stands in `files_` for each file that is not open.
-  std::vector<size_t> starts_{0};            // Each file's first morsel, and the count of all.
-  std::vector<Column> by_file_;              // Placeholders for the columns that files store.
+  std::shared_ptr<const FileDataset>
+      unopened_;                   // Stands in `files_` for each file that is not open.
+  std::vector<size_t> starts_{0};  // Each file's first morsel, and the count of all.
+  std::vector<Column> by_file_;    // Placeholders for the columns that files store.
 };
 
 }  // namespace

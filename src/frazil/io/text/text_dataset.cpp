@@ -19,6 +19,8 @@ constexpr size_t kBlockBytesPerBatchRow = 128;
 constexpr size_t kMaxBlockBytes = size_t{16} << 20;
 constexpr size_t kRemoteBlockFactor = 4;
 constexpr size_t kBlocksPerThreadInBudget = 32;
+// A reader holds its block, and the positions of the fields in it.
+constexpr size_t kHeldBlocks = 3;
 // Assumed compression ratios of text: a typical one, and one that few files exceed.
 constexpr size_t kUsualGrowth = 4;
 constexpr size_t kAmpleGrowth = 16;
@@ -232,7 +234,7 @@ std::optional<TextBlock> read_repaired(Blocks& blocks, size_t index) {
 }
 
 // Each morsel is a block, and the last also has any more than were expected.
-class TextDataset final : public Dataset {
+class TextDataset final : public FileDataset {
  public:
   TextDataset(std::shared_ptr<const Schema> schema, std::unique_ptr<Blocks> blocks,
               OpenTextReader open_reader)
@@ -243,8 +245,13 @@ class TextDataset final : public Dataset {
   std::optional<size_t> morsel_rows(size_t /*morsel*/) const override { return std::nullopt; }
   size_t estimated_rows() const override { return blocks_->body().estimated_rows; }
 
-  std::unique_ptr<MorselReader> open(size_t morsel,
-                                     std::span<const size_t> columns) const override {
+  size_t held_bytes(std::span<const size_t> /*columns*/) const override {
+    return kHeldBlocks * block_bytes(blocks_->body().source.file);
+  }
+
+  // Windows end with their blocks, whose size follows the memory limit.
+  std::unique_ptr<MorselReader> open_within(size_t morsel, std::span<const size_t> columns,
+                                            const ReadRequest& /*request*/) const override {
     const size_t end = morsel + 1 == morsel_count() ? SIZE_MAX : morsel + 1;
     return open_(
         [this, index = morsel, end]() mutable {
@@ -273,9 +280,9 @@ TextBody::TextBody(const TextStream& stream)
   estimated_rows = bytes / (stream.text().size() / estimated_rows + 1);
 }
 
-std::shared_ptr<const Dataset> text_dataset(std::shared_ptr<const Schema> schema, TextBody body,
-                                            WholeRecords whole_records,
-                                            OpenTextReader open_reader) {
+std::shared_ptr<const FileDataset> text_dataset(std::shared_ptr<const Schema> schema, TextBody body,
+                                                WholeRecords whole_records,
+                                                OpenTextReader open_reader) {
   return std::make_shared<TextDataset>(std::move(schema),
                                        make_blocks(std::move(body), std::move(whole_records)),
                                        std::move(open_reader));

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "frazil/io/text/text_stream.h"
-#include "frazil/plan/source.h"
+#include "frazil/plan/file_dataset.h"
 
 namespace frazil {
 
@@ -39,8 +39,9 @@ using NextBlock = std::function<std::optional<TextBlock>()>;
 using OpenTextReader =
     std::function<std::unique_ptr<MorselReader>(NextBlock, std::span<const size_t> columns)>;
 
-std::shared_ptr<const Dataset> text_dataset(std::shared_ptr<const Schema> schema, TextBody body,
-                                            WholeRecords whole_records, OpenTextReader open_reader);
+std::shared_ptr<const FileDataset> text_dataset(std::shared_ptr<const Schema> schema, TextBody body,
+                                                WholeRecords whole_records,
+                                                OpenTextReader open_reader);
 
 // Visits all of a file's blocks, with their numbers, on several threads.
 void for_each_block(const TextBody& body, WholeRecords whole_records,

@@ -180,9 +180,10 @@ void TextFile::fail_long_record(size_t line) const {
       file.path, line, kMaxRecordBytes >> 20);
 }
 
-TextStream::TextStream(TextFile source)
-    : source_(std::move(source)), file_size_(source_.file.open()->size()) {
+TextStream::TextStream(TextFile source) : source_(std::move(source)) {
   const ScanFile& file = source_.file;
+  if (file.allow_appends) file.allow_appends();
+  file_size_ = file.open()->size();
   bytes_ = std::make_unique<FileBytes>(file, file_size_);
   // The gzip decompressor also takes zlib streams. zlib's header "x^" is left out, since text may
   // start with it.

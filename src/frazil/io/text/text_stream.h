@@ -53,7 +53,7 @@ class TextStream {
   TextFile source_;
   std::unique_ptr<Bytes> bytes_;
   bool is_plain_ = true;
-  size_t file_size_;
+  size_t file_size_ = 0;
   Buffer buffer_ = Buffer::allocate(0);
   size_t offset_ = 0;
   size_t line_ = 1;
