@@ -6,7 +6,7 @@ import sys
 from bench import cluster, files, small
 from bench.jobs import Suite
 from bench.memory import command as memory
-from bench.memory import sweep
+from bench.memory import load_command, sweep
 from bench.tpcds import command as tpcds
 from bench.tpch import command as tpch
 
@@ -22,6 +22,7 @@ def main() -> int:
     small.configure(suites.add_parser("small", help="eager calls on a thousand rows"))
     files.configure(suites.add_parser("files", help="reading and writing each format"))
     memory.configure(suites.add_parser("memory", help="jobs larger than a memory limit"))
+    load_command.configure(suites.add_parser("memory-loads", help="awkward work under a limit"))
     sweep.configure(suites.add_parser("memory-sweep", help="everything under a small limit"))
     cluster.configure(suites.add_parser("cluster", help="TPC-H on Ray nodes"))
     arguments = parser.parse_args()

@@ -12,7 +12,8 @@ from xml.etree import ElementTree
 # No setting may change an answer, so one suite runs under each.
 MODES: list[dict[str, str]] = [
     {},
-    {"FRAZIL_BATCH_ROWS": "3"},
+    # Only tiny batches give the tests' few rows enough morsels for many threads.
+    {"FRAZIL_BATCH_ROWS": "3", "FRAZIL_MAX_THREADS": "64"},
     # The portable mode ignores a container's limit on cores, so it goes with a fixed thread count.
     {"FRAZIL_MAX_THREADS": "1", "FRAZIL_PORTABLE": "1"},
     {"FRAZIL_OPTIMIZE": "0"},

@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     """Add the suite's options to its parser."""
     parser.add_argument("--scale", type=float, default=1.0, help="of 16 million rows (default: 1)")
     parser.add_argument("--limit", type=int, default=256, help="in MB (default: 256)")
+    parser.add_argument("--threads", type=int, help="for frazil (default: the machine's)")
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=list(JOBS), metavar="JOB")
     parser.add_argument("--runs", nargs="+", choices=RUNS, default=list(RUNS))
     parser.add_argument("--data", type=Path, default=Path(__file__).parent.parent / "data")
@@ -53,7 +54,9 @@ def _run(arguments: argparse.Namespace) -> bool:
             engine, is_limited = RUNS[run]
             with tempfile.TemporaryDirectory() as scratch:
                 output = Path(scratch, "result.parquet")
-                task = Task(engine, job, folder, output, limit if is_limited else None)
+                task = Task(
+                    engine, job, folder, output, limit if is_limited else None, arguments.threads
+                )
                 outcomes[run] = outcome = run_watched(task)
                 if not outcome.error:
                     digests.add(_digest(output, JOBS[job].is_ordered))

@@ -16,6 +16,15 @@ _ROW_GROUPS = 8
 _Columns = dict[str, pa.Array | np.ndarray]
 
 
+def words(lengths: np.ndarray, random: np.random.Generator) -> pa.Array:
+    """Strings of these lengths, in words of six letters."""
+    offsets = np.concatenate([[0], np.cumsum(lengths)])
+    letters = random.integers(ord("a"), ord("z") + 1, 1_000_003, dtype=np.uint8)
+    letters[::7] = ord(" ")
+    buffers = pa.py_buffer(offsets), pa.py_buffer(np.resize(letters, offsets[-1]))
+    return pa.LargeStringArray.from_buffers(len(lengths), *buffers)
+
+
 def _narrow(rows: int, random: np.random.Generator) -> _Columns:
     return {"payload": random.integers(0, 1 << 40, rows)}
 
@@ -28,11 +37,7 @@ def _text(rows: int, random: np.random.Generator) -> _Columns:
     """Documents of uneven lengths, one in a thousand of them a hundred times as long."""
     lengths = random.integers(0, int(1.8 * _TEXT_BYTES), rows)
     lengths[random.random(rows) < 0.001] *= 100
-    offsets = np.concatenate([[0], np.cumsum(lengths)])
-    letters = random.integers(ord("a"), ord("z") + 1, 1_000_003, dtype=np.uint8)
-    letters[::7] = ord(" ")
-    buffers = pa.py_buffer(offsets), pa.py_buffer(np.resize(letters, offsets[-1]))
-    return {"payload": pa.LargeStringArray.from_buffers(rows, *buffers)}
+    return {"payload": words(lengths, random)}
 
 
 def _nested(rows: int, random: np.random.Generator) -> _Columns:

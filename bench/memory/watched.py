@@ -23,6 +23,7 @@ class Task:
     folder: Path
     output: Path
     limit: int | None
+    threads: int | None
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ def _frame_job(task: Task) -> Callable[[], object]:
     pl = importlib.import_module(task.engine)
     if task.engine == "frazil":
         pl.Config.set_memory_limit(task.limit)
+        pl.Config.set_max_threads(task.threads)
     tables = [pl.scan_parquet(task.folder / f"{name}.parquet") for name in ("events", "accounts")]
     query = JOBS[task.job].query(pl, *tables)
     return lambda: query.sink_parquet(task.output, compression="snappy")
