@@ -60,7 +60,9 @@ QueryContext::QueryContext(Request request)
   if (request_.memory_limit == 0U) fail<ArgumentError>("the memory limit must be positive");
   memory_.own_limit = request_.memory_limit.value_or(memory_.own_limit);
   settings_.memory_limit = std::min(memory_.process_limit, memory_.own_limit);
-  settings_.threads = std::min(settings_.threads, affordable_workers(settings_.memory_limit));
+  const size_t room =
+      std::min(memory_.own_limit, MemoryUse{memory_.process_limit, allocated_bytes()}.free());
+  settings_.threads = std::min(settings_.threads, affordable_workers(room));
   if (!request_.timeout) return;
   if (!(*request_.timeout > 0)) fail<ArgumentError>("`timeout` must be above zero seconds");
   const std::chrono::duration<double> seconds(std::min(*request_.timeout, kLongestTimeout));
