@@ -105,7 +105,7 @@ class Framer {
  private:
   // `options` must tell apart calls of one name and arguments, lest they be merged as equal.
   BoundPtr call_like(const Bound& part, Options options, const Inputs& inputs, FrameKernel kernel,
-                     bool reads_order, std::shared_ptr<const Piecewise> piecewise = {}) const {
+                     bool reads_order, Piecewise piecewise = {Piecewise::FrameReach{}}) const {
     const bool is_distinct = inputs.distinct_by != nullptr;
     auto node = std::make_shared<Bound>();
     node->type = part.type;
@@ -131,8 +131,9 @@ class Framer {
     };
     const bool is_call = part.implementation != nullptr;
     node->implementation = std::make_shared<Bound::Implementation>(Bound::Implementation{
-        WholeSegment{ResultLength::Same, on_segments, std::move(piecewise)}, part.fallible,
-        reads_order, is_call ? part.implementation->location : SourceLocation()});
+        WholeSegment{ResultLength::Same, on_segments,
+                     std::make_shared<Piecewise>(std::move(piecewise))},
+        part.fallible, reads_order, is_call ? part.implementation->location : SourceLocation()});
     return complete(std::move(node));
   }
 
@@ -152,8 +153,7 @@ class Framer {
       return reduce_frames(reduction, states_of_rows(reduction, in, kept, frames.rows()), frames);
     };
     return call_like(part, part.options, inputs, kernel,
-                     /*reads_order=*/false,
-                     std::make_shared<Piecewise>(Piecewise{Piecewise::Framed{reduction}}));
+                     /*reads_order=*/false, {Piecewise::Framed{reduction}});
   }
 
   // A median or quantile is the function itself, on the one or two values that decide it.

@@ -9,6 +9,7 @@
 #include "frazil/expr/rolling.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/window/window_bounds.h"
 #include "frazil/syntax/rewriting.h"
@@ -122,6 +123,32 @@ Binding bind_evaluation(const Call& call) {
   return binding;
 }
 
+bool is_made_of_reductions(const BoundPtr& value) {
+  bool holds = value->length == ResultLength::One;
+  for_each_node({&value, 1}, [&](const BoundPtr& node) {
+    if (node->elementwise) return false;
+    if (node->as<Elementwise>() != nullptr) return true;
+    holds = holds && node->as<Reduction>() != nullptr &&
+            std::ranges::all_of(node->arguments, &Bound::elementwise);
+    return false;
+  });
+  return holds;
+}
+
+// `cumulative_eval` as a window frame from the first row to each row.
+ExprPtr make_growing_frames(const ExprPtr& written, size_t least) {
+  const ExprPtr values = make_argument(0);
+  const ExprPtr aggregate = substitute(written, [&](const ExprPtr& node) {
+    return node->name == "col" || node->name == "selector" ? values : nullptr;
+  });
+  const ExprPtr ends = make_expr("add", {make_places(values), make_literal(1)});
+  const ExprPtr zero = make_literal(int64_t{0});
+  const ExprPtr is_enough =
+      make_expr("ge", {make_expr("cum_count", {values}), make_literal(uint64_t{least})});
+  return make_expr("keep_where",
+                   {make_expr("framed", {aggregate, values, zero, ends, zero}), is_enough});
+}
+
 // Binds it as a rolling window with an unbounded start. That slides where the aggregate allows it,
 // and otherwise holds only a few windows at once.
 Binding bind_cumulative_eval(const Call& call) {
@@ -141,12 +168,19 @@ Binding bind_cumulative_eval(const Call& call) {
   const BoundPtr seen = bind_call("cum_count", {bound_column(kElements, {"", call.type()})});
   const BoundPtr is_enough = bind_call("ge", {seen, bound_literal(static_cast<uint64_t>(least))});
   const BoundPtr result = bind_call("when", {is_enough, rolled, bound_literal(Scalar())});
-  return fallible(for_each_row(result->type, [result](Segments in) {
+  const Binding binding = fallible(for_each_row(result->type, [result](Segments in) {
     const Column positions =
         Column::of_values(Int64, positions_from(0, in[0].values.size()).buffer());
     const ColumnsById columns{{kElements, in[0].values}, {kPositions, positions}};
     return evaluate_segments({&result, 1}, columns, in[0].offsets)[0].values;
   }));
+  if (!is_made_of_reductions(inner)) {
+    return in_pieces(binding, {Piecewise::MustFit{"use only reductions in it, such as `sum` or "
+                                                  "`last`, or a function such as `cum_sum`"}});
+  }
+  return restated(binding, [written = call.options.get<ExprPtr>("expr"), least] {
+    return make_growing_frames(written, least);
+  });
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

@@ -12,6 +12,7 @@
 #include "frazil/context/query_context.h"
 #include "frazil/expr/evaluator.h"
 #include "frazil/function/aggregate/accumulation.h"
+#include "frazil/function/segments.h"
 #include "frazil/function/sort_flags.h"
 
 namespace frazil {
@@ -19,6 +20,15 @@ namespace {
 
 // Long columns go through kernels in blocks, so that a stop is noticed soon.
 constexpr size_t kBlockRows = size_t{1} << 18;
+
+template <typename Visit>
+void for_each_block(Batch rows, const Visit& visit) {
+  if (rows.rows > 0 && rows.rows <= kBlockRows) return visit(0, std::move(rows));
+  for (size_t first = 0; first < rows.rows; first += kBlockRows) {
+    check_stop();
+    visit(first, rows.slice(first, std::min(kBlockRows, rows.rows - first)));
+  }
+}
 
 class SegmentEvaluator {
  public:
@@ -111,12 +121,9 @@ class SegmentEvaluator {
     Elementwise kernel = *node.as<Elementwise>();
     if (total <= kBlockRows) return {apply_elementwise(node, kernel, columns, total), offsets};
     std::vector<Column> pieces;
-    for (size_t start = 0; start < total; start += kBlockRows) {
-      check_stop();
-      const size_t count = std::min(kBlockRows, total - start);
-      Batch block = Batch{total, columns}.slice(start, count);
-      pieces.push_back(apply_elementwise(node, kernel, block.columns, count));
-    }
+    for_each_block({total, columns}, [&](size_t /*first*/, Batch block) {
+      pieces.push_back(apply_elementwise(node, kernel, block.columns, block.rows));
+    });
     return {concat_columns(node.type, pieces), offsets};
   }
 
@@ -129,12 +136,27 @@ class SegmentEvaluator {
     const auto accumulator = node.as<Reduction>()->make_accumulator();
     accumulator->resize(segments_);
     if (segments_ > 1 && total >= segments_ * kLongRun) {
-      accumulator->update_runs(columns, offsets, 0);
-    } else if (total > 0) {
+      update_by_runs(*accumulator, {total, columns}, offsets);
+    } else {
       const Vector<uint32_t> ids = segments_ == 1 ? Vector<uint32_t>() : segment_ids(offsets);
-      accumulator->update(columns, segments_ == 1 ? nullptr : ids.data(), total);
+      for_each_block({total, columns}, [&](size_t first, const Batch& block) {
+        accumulator->update(block.columns, segments_ == 1 ? nullptr : &ids[first], block.rows);
+      });
     }
     return scalars(accumulator->finish());
+  }
+
+  static void update_by_runs(Accumulator& accumulator, const Batch& rows, const Indices& offsets) {
+    if (rows.rows <= kBlockRows) return accumulator.update_runs(rows.columns, offsets, 0);
+    for_each_block(rows, [&](size_t first, const Batch& block) {
+      const uint32_t* from = std::ranges::upper_bound(offsets, first) - 1;
+      const uint32_t* to = std::ranges::lower_bound(offsets, first + block.rows) + 1;
+      Vector<uint32_t> own(to - from);
+      std::transform(from, to, own.begin(), [&](size_t offset) {
+        return std::clamp(offset, first, first + block.rows) - first;
+      });
+      accumulator.update_runs(block.columns, std::move(own), from - offsets.begin());
+    });
   }
 
   // The rows by partition and in order. Windows with the same keys share it, and with it what their
@@ -164,11 +186,7 @@ class SegmentEvaluator {
     const Segmented result = evaluator->evaluate(inner);
     if (node.length == ResultLength::Changed) return {result.values, exploded_offsets(result, ids)};
     if (inner->length == ResultLength::One) return {take(result.values, ids), offsets_};
-    if (places.size() != rows()) {
-      Vector<uint32_t> inverse(rows());
-      for (uint32_t i = 0; i < inverse.size(); ++i) inverse[groups.rows[i]] = i;
-      places = std::move(inverse);
-    }
+    if (places.size() != rows()) places = inverse_order(groups.rows);
     return {take(broadcast_to(result, groups.offsets), places), offsets_};
   }
 

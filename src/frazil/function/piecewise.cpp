@@ -1,6 +1,7 @@
 #include "frazil/function/piecewise.h"
 
 #include "frazil/column/gather.h"
+#include "frazil/function/segments.h"
 
 namespace frazil {
 
@@ -8,6 +9,11 @@ Binding in_pieces(Binding binding, Piecewise piecewise) {
   std::get<WholeSegment>(binding.implementation).piecewise =
       std::make_shared<Piecewise>(std::move(piecewise));
   return binding;
+}
+
+Binding restated(Binding binding, std::function<ExprPtr()> expression) {
+  const auto inputs = [expression = std::move(expression)] { return std::vector{expression()}; };
+  return in_pieces(std::move(binding), {Piecewise::Restated{}, inputs});
 }
 
 Binding resuming_from_last(Binding binding, bool backward) {
@@ -18,9 +24,7 @@ Binding resuming_from_last(Binding binding, bool backward) {
                               ? piece[0]
                               : concat_columns(last.type(), backward ? std::array{piece[0], last}
                                                                      : std::array{last, piece[0]});
-    Vector<uint32_t> offsets(2, 0);
-    offsets[1] = static_cast<uint32_t>(values.size());
-    const Segmented input{values, std::move(offsets)};
+    const Segmented input = as_one_segment(values);
     const Column result =
         whole({&input, 1}).values.slice(backward ? 0 : values.size() - rows, rows);
     for (size_t i = 0; i < rows; ++i) {
@@ -32,6 +36,21 @@ Binding resuming_from_last(Binding binding, bool backward) {
     return result;
   };
   return in_pieces(std::move(binding), {Piecewise::Running{resume, backward}});
+}
+
+ExprPtr make_places(ExprPtr values) { return make_expr("row_place", {std::move(values)}); }
+
+ExprPtr make_length(ExprPtr values) {
+  return make_cast(make_expr("len", {std::move(values)}), Int64);
+}
+
+ExprPtr make_filled(ExprPtr values, bool backward) {
+  return make_expr("fill_null_by_strategy", {std::move(values)},
+                   {{"strategy", backward ? "backward" : "forward"}});
+}
+
+ExprPtr make_gathered(ExprPtr values, ExprPtr indices) {
+  return make_expr("gather", {std::move(values), std::move(indices)}, {{"null_on_oob", true}});
 }
 
 }  // namespace frazil

@@ -5,6 +5,7 @@
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/row_bytes.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/long_loops.h"
 #include "frazil/function/scalar/conversion.h"
 #include "frazil/function/scalar/row_comparison.h"
 
@@ -18,7 +19,7 @@ namespace {
 // Clears the rows that stand for null, and returns the validity.
 Bitmap take_out_nulls(Vector<uint32_t>& rows) {
   if (std::ranges::find(rows, RowPicker::kNullRow) == rows.end()) return {};
-  return Bitmap::from_test(rows.size(), [&](size_t i) {
+  return long_test(rows.size(), [&](size_t i) {
     const bool is_valid = rows[i] != RowPicker::kNullRow;
     rows[i] = is_valid ? rows[i] : 0;
     return is_valid;
@@ -110,6 +111,20 @@ void require_integers(const Call& call, size_t first) {
   }
 }
 
+Segmented as_one_segment(const Column& values) {
+  Vector<uint32_t> offsets(2, 0);
+  offsets[1] = static_cast<uint32_t>(values.size());
+  return {values, std::move(offsets)};
+}
+
+Indices inverse_order(const Indices& order) {
+  Vector<uint32_t> places(order.size());
+  long_loop(order.size(), [out = places.data(), rows = order.data()](size_t i) {
+    out[rows[i]] = static_cast<uint32_t>(i);
+  });
+  return places;
+}
+
 Segmented append_segments(const Segmented& first, const Segmented& second) {
   RowPicker picker;
   for (size_t segment = 0; segment < first.count(); ++segment) {
@@ -135,7 +150,7 @@ Bitmap run_starts(const Segmented& input) {
   if (rows == 0) return Bitmap::filled(0, true);
   const Bitmap equal = equal_rows(values.slice(0, rows - 1), values.slice(1, rows - 1));
   const uint32_t* next_start = input.offsets.begin();
-  return Bitmap::from_test(rows, [&, valid = values.validity()](size_t row) {
+  return long_test(rows, [&, valid = values.validity()](size_t row) {
     if (row == *next_start) {
       while (*next_start == row) ++next_start;
       return true;

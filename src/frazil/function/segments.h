@@ -54,12 +54,28 @@ void require_scalar(const Segmented& argument, std::string_view what);
 // Refuses the call unless the arguments from `first` on are integers, or null.
 void require_integers(const Call& call, size_t first);
 
+Segmented as_one_segment(const Column& values);
+
+// Where each row is in an order of all rows.
+Indices inverse_order(const Indices& order);
+
 // Each segment of `first`, followed by that of `second`.
 Segmented append_segments(const Segmented& first, const Segmented& second);
 
 // The rows in order within their segments. The sort is stable.
 Indices sort_within(const Indices& offsets, std::vector<Column> keys,
                     std::vector<SortOrder> orders);
+
+// Sorts in place, with NaN last. The library's sort is the quicker for a few, but cannot be
+// stopped.
+template <typename T>
+void sort_numbers(Vector<T>& numbers) {
+  if (numbers.size() <= kRowsBetweenStops / 4)
+    return void(std::ranges::sort(numbers, [](T a, T b) { return a < b || (b != b && a == a); }));
+  const Column column = Column::of_values(type_of<T>(), numbers.release());
+  const Column sorted = gather(column, sort_rows({&column, 1}, {{SortOrder{}}}, column.size()));
+  numbers.append({sorted.values<T>(), sorted.size()});
+}
 
 // For each row, whether it differs from the one before it or starts a segment. Nulls are equal.
 Bitmap run_starts(const Segmented& input);

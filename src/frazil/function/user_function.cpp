@@ -6,6 +6,7 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/exact_cast.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/window/window_bounds.h"
@@ -70,6 +71,7 @@ Binding bind_map_batches(const Call& call) {
     Vector<uint32_t> offsets(in[0].count() + 1, 0);
     std::vector<Column> parts(count);
     for (size_t segment = 0; segment < in[0].count(); ++segment) {
+      check_stop();
       for (size_t i = 0; i < count; ++i) {
         parts[i] = in[i].values.slice(in[i].start(segment), in[i].length(segment));
       }
@@ -79,8 +81,10 @@ Binding bind_map_batches(const Call& call) {
     }
     return Segmented{results.finish(), std::move(offsets)};
   };
-  return fallible(
-      segmentwise(user.type, is_scalar ? ResultLength::One : ResultLength::Changed, kernel));
+  return in_pieces(fallible(segmentwise(
+                       user.type, is_scalar ? ResultLength::One : ResultLength::Changed, kernel)),
+                   {Piecewise::MustFit{"pass `is_elementwise=True` if the function can take them "
+                                       "in parts, or group by more keys"}});
 }
 
 Binding bind_rolling_map(const Call& call) {

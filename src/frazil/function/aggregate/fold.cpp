@@ -3,7 +3,9 @@
 
 #include "frazil/function/aggregate/double_double.h"
 #include "frazil/function/aggregate/plain_state.h"
+#include "frazil/function/long_loops.h"
 #include "frazil/function/overflow.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/segments.h"
 
@@ -60,9 +62,9 @@ Segmented ordered_product(Segments in) {
   const auto multiply = [&]<typename T>(T one, const auto& step) {
     Vector<T> products(in[0].count(), one);
     for (size_t segment = 0; segment < products.size(); ++segment) {
-      for (size_t row = in[0].start(segment); row < in[0].start(segment + 1); ++row) {
+      long_range(in[0].start(segment), in[0].start(segment + 1), [&](size_t row) {
         if (values.is_valid(row)) step(products[segment], values.values<T>()[row]);
-      }
+      });
     }
     return one_for_each_segment(Column::of_values(type, products.release()));
   };
@@ -73,6 +75,17 @@ Segmented ordered_product(Segments in) {
       fail<ComputeError>("a product overflows {}", type.to_string());
     }
   });
+}
+
+// A piece resumes by taking the product so far as its first term.
+Binding multiplying_in_order(const DataType& type) {
+  const auto resume = [type, held = Column::empty(type)](Segments piece, bool is_last) mutable {
+    const Segmented terms = as_one_segment(concat_columns(type, std::array{held, piece[0].values}));
+    held = ordered_product({&terms, 1}).values;
+    return is_last ? held : Column::empty(type);
+  };
+  return in_pieces(segmentwise(type, ResultLength::One, ordered_product, {type}),
+                   {Piecewise::Streamed{resume}});
 }
 
 // With 32 digits and an exponent of its own, it does not depend on the order of its terms.
@@ -116,13 +129,13 @@ Binding bind_float_product(const Call& /*call*/) {
 
 Binding bind_product(const Call& call) {
   const DataType& type = call.type();
-  if (type == Float64) return segmentwise(type, ResultLength::One, ordered_product);
+  if (type == Float64) return multiplying_in_order(type);
   if (type.is_float()) return through_float64(call);
   if (type.is_decimal()) {
     // The number of terms is not known, so fractions get all the decimals that a product may.
     const DataType wide = Decimal(kMaxDecimalPrecision,
                                   type.scale() == 0 ? 0 : std::max(type.scale(), kMostGainedScale));
-    return fallible(segmentwise(wide, ResultLength::One, ordered_product, {wide}));
+    return fallible(multiplying_in_order(wide));
   }
   if (!type.is_integer() && type != Boolean) call.refuse();
   if (type == Int128) return integer_product<int128_t>(call);

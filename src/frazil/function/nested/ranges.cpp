@@ -3,6 +3,7 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/closed_ends.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/temporal/instants.h"
@@ -216,18 +217,17 @@ Binding bind_linear_spaces(const Call& call) {
 }
 
 Binding bind_range_bound(const Call& call) {
-  return fallible(
-      {call.type(), WholeSegment{ResultLength::One, [](Segments in) {
-                                   for (size_t segment = 0; segment < in[0].count(); ++segment) {
-                                     if (in[0].length(segment) == 1) continue;
-                                     fail<ShapeError>(
-                                         "the bounds of a range must be single values, not {}",
-                                         in[0].length(segment));
-                                   }
-                                   if (in[0].values.null_count() > 0)
-                                     fail<ComputeError>("the bounds of a range must not be null");
-                                   return in[0];
-                                 }}});
+  const auto kernel = [](Segments in) {
+    for (size_t segment = 0; segment < in[0].count(); ++segment) {
+      if (in[0].length(segment) == 1) continue;
+      fail<ShapeError>("the bounds of a range must be single values, not {}",
+                       in[0].length(segment));
+    }
+    if (in[0].values.null_count() > 0) fail<ComputeError>("the bounds of a range must not be null");
+    return in[0];
+  };
+  return in_pieces(fallible({call.type(), WholeSegment{ResultLength::One, kernel}}),
+                   {Piecewise::Basic::Outlined});
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

@@ -1,6 +1,7 @@
 // Making lists and taking them apart: concat_list, concat_arr, list, repeat_by, explode, reshape.
 #include <fmt/ranges.h>
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
 
@@ -80,7 +81,7 @@ Binding bind_explode(const Call& call) {
     return rewrite(make_expr("slice", {make_argument(0), make_literal(0), make_literal(Scalar())}));
   const bool empty_as_null = call.options.get<bool>("empty_as_null");
   const bool keep_nulls = call.options.get<bool>("keep_nulls");
-  return segmentwise(call.type().inner(), ResultLength::Changed, [=](Segments in) -> Segmented {
+  const auto kernel = [=](Segments in) -> Segmented {
     const Column& lists = in[0].values;
     const Segmented elements = segments_of(lists);
     if (!empty_as_null && !(keep_nulls && lists.null_count() > 0)) {
@@ -97,7 +98,9 @@ Binding bind_explode(const Call& call) {
       picker.close_segment();
     }
     return picker.finish(elements.values);
-  });
+  };
+  return in_pieces(segmentwise(call.type().inner(), ResultLength::Changed, kernel),
+                   {Piecewise::Basic::Separable});
 }
 
 Binding bind_reshape(const Call& call) {
@@ -124,26 +127,42 @@ Binding bind_reshape(const Call& call) {
     check_row_count(per_row *= shape[i]);
     types.push_back(Array(types.back(), shape[i]));
   }
-  const auto kernel = [=, rows = shape[0], width = static_cast<size_t>(per_row)](Segments in) {
-    Vector<uint32_t> offsets(in[0].count() + 1, 0);
-    for (size_t segment = 0; segment < in[0].count(); ++segment) {
-      const size_t size = in[0].length(segment);
-      const size_t count = rows >= 0 ? rows : size / std::max<size_t>(width, 1);
-      if (uint128_t{count} * width != size || count > kMaxColumnRows) {
-        throw InvalidOperationError(fmt::format("cannot reshape array of size {} into shape ({})",
-                                                size, fmt::join(shape, ", ")));
-      }
-      offsets[segment + 1] = offsets[segment] + static_cast<uint32_t>(count);
+  const auto width = static_cast<size_t>(per_row);
+  const auto rows_for = [shape, width](size_t size) {
+    const size_t count = shape[0] >= 0 ? shape[0] : size / std::max<size_t>(width, 1);
+    if (uint128_t{count} * width != size || count > kMaxColumnRows) {
+      throw InvalidOperationError(fmt::format("cannot reshape array of size {} into shape ({})",
+                                              size, fmt::join(shape, ", ")));
     }
-    Column values = in[0].values;
+    return count;
+  };
+  const auto nest = [types](Column values, size_t rows) {
     for (size_t level = 1; level < types.size(); ++level) {
-      size_t count = offsets.back();
+      size_t count = rows;
       for (size_t i = level + 1; i < types.size(); ++i) count *= types[i].array_size();
       values = Column::of_arrays(types[level], count, values);
     }
-    return Segmented{values, std::move(offsets)};
+    return values;
   };
-  return fallible(segmentwise(types.back(), ResultLength::Changed, kernel));
+  const auto kernel = [=](Segments in) {
+    Vector<uint32_t> offsets(in[0].count() + 1, 0);
+    for (size_t i = 0; i < in[0].count(); ++i)
+      offsets[i + 1] = offsets[i] + static_cast<uint32_t>(rows_for(in[0].length(i)));
+    return Segmented{nest(in[0].values, offsets.back()), std::move(offsets)};
+  };
+  const auto resume = [=, seen = size_t{0}, waiting = std::vector<Column>(), done = size_t{0}](
+                          Segments piece, bool is_last) mutable {
+    waiting.push_back(piece[0].values);
+    seen += piece[0].length(0);
+    const size_t rows = (is_last ? rows_for(seen) : seen / std::max<size_t>(width, 1)) - done;
+    if (rows == 0 || (width == 0 && !is_last)) return Column::empty(types.back());
+    const Column values = concat_columns(types[0], waiting);
+    waiting = {values.slice(rows * width, values.size() - rows * width)};
+    done += rows;
+    return nest(values.slice(0, rows * width), rows);
+  };
+  return in_pieces(fallible(segmentwise(types.back(), ResultLength::Changed, kernel)),
+                   {Piecewise::Streamed{resume}});
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

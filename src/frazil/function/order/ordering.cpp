@@ -1,10 +1,14 @@
 // Functions of the order of values: sort_by, arg_sort, top_k, rank, arg_max, search_sorted.
-#include <ranges>
+#include <algorithm>
+#include <numeric>
 
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/row_bytes.h"
 #include "frazil/function/exact_cast.h"
+#include "frazil/function/long_loops.h"
 #include "frazil/function/order/ranking.h"
+#include "frazil/function/order/searching.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/rows/random.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/sort_flags.h"
@@ -30,22 +34,27 @@ Binding bind_sort_by(const Call& call) {
 }
 
 Binding bind_arg_sort(const Call& call) {
-  return for_each_row(UInt32,
-                      [orders = sort_orders(call.options, call.arguments.size())](Segments in) {
-                        const Indices rows = sorted_rows(in[0].offsets, in, orders);
-                        Vector<uint32_t> places = segment_ids(in[0].offsets);
-                        for (size_t i = 0; i < places.size(); ++i)
-                          places[i] = rows[i] - in[0].offsets[places[i]];
-                        return Column::of_values(UInt32, places.release());
-                      });
+  const size_t keys = call.arguments.size();
+  const auto kernel = [orders = sort_orders(call.options, keys)](Segments in) {
+    const Indices rows = sorted_rows(in[0].offsets, in, orders);
+    Vector<uint32_t> places = segment_ids(in[0].offsets);
+    long_loop(places.size(), [&](size_t i) { places[i] = rows[i] - in[0].offsets[places[i]]; });
+    return Column::of_values(UInt32, places.release());
+  };
+  return restated(for_each_row(UInt32, kernel), [keys, options = call.options.given()] {
+    std::vector arguments{make_cast(make_places(make_argument(0)), UInt32)};
+    for (size_t i = 0; i < keys; ++i) arguments.push_back(make_argument(i));
+    return make_expr("sort_by", arguments, options);
+  });
 }
 
 // As a stable sort and a cut, by one key of numbers, but through a heap of only `k` rows.
-Segmented first_by_number(Segments in, bool descending) {
+Segmented first_by_number(Segments in, size_t wanted, bool descending) {
   const Segmented& input = in[0];
   const Column keys = widen(flatten(broadcast_to(in.size() > 2 ? in[2] : input, input.offsets)));
   RowPicker picker;
   Vector<uint32_t> heap;
+  StopPacer pacer;
   dispatch_wide(keys, [&]<typename T>(T) {
     const auto precedes = [&, values = keys.values<T>()](uint32_t left, uint32_t right) {
       if (keys.is_valid(left) != keys.is_valid(right)) return keys.is_valid(left);
@@ -54,11 +63,19 @@ Segmented first_by_number(Segments in, bool descending) {
       return own == other || !keys.is_valid(left) ? left < right : (own < other) != descending;
     };
     for (size_t segment = 0; segment < input.count(); ++segment) {
-      const int64_t wanted = parameter(in[1], segment, "k");
-      if (wanted < 0) fail<ComputeError>("`k` must not be negative, but is {}", wanted);
-      heap.resize(std::min<size_t>(wanted, input.length(segment)));
-      const auto rows = std::views::iota(input.offsets[segment], input.offsets[segment + 1]);
-      std::ranges::partial_sort_copy(rows, heap, precedes);
+      const uint32_t first = input.offsets[segment];
+      heap.resize(std::min(wanted, input.length(segment)));
+      std::iota(heap.begin(), heap.end(), first);
+      std::ranges::make_heap(heap, precedes);
+      long_range(first + heap.size(), heap.empty() ? 0 : input.start(segment + 1),
+                 [&](uint32_t row) {
+                   if (!precedes(row, heap[0])) return;
+                   std::ranges::pop_heap(heap, precedes);
+                   heap.back() = row;
+                   std::ranges::push_heap(heap, precedes);
+                 });
+      std::ranges::sort_heap(heap, precedes);
+      pacer.count(1 + heap.size());
       for (const uint32_t row : heap) picker.pick(row);
       picker.close_segment();
     }
@@ -76,43 +93,37 @@ Binding bind_top_k(const Call& call) {
     descending.emplace_back(reverse != (call.name == "top_k"));
   }
   if (descending.empty()) descending.emplace_back(call.name == "top_k");
-  const DataType& key = call.type(call.arguments.size() > 2 ? 2 : 0);
-  const auto& count = call.arguments[1].literal;
-  if (arguments.size() == 2 && descending.size() == 1 && (key.is_numeric() || key.is_temporal()) &&
-      count && count->type().is_integer() && !count->is_null() &&
-      count->as_double() <= kLargestHeap) {
-    std::vector<DataType> casts = {call.type(), Int64};
-    casts.resize(call.arguments.size(), key);
-    return segmentwise(
-        call.type(), ResultLength::Changed,
-        [down = descending[0] == Option(true)](Segments in) { return first_by_number(in, down); },
-        casts);
-  }
   const ExprPtr sorted =
       make_expr("sort_by", arguments, {{"descending", descending}, {"nulls_last", true}});
-  return rewrite(make_expr("head", {sorted, make_argument(1)}));
-}
-
-Column random_keys(const Segmented& input, std::optional<int64_t> seed) {
-  SegmentRandom randoms(seed);
-  Vector<uint64_t> keys(input.values.size());
-  for (size_t segment = 0; segment < input.count(); ++segment) {
-    Random random = randoms.next();
-    for (size_t i = 0; i < input.length(segment); ++i)
-      keys[input.start(segment) + i] = random.next();
+  const ExprPtr first_sorted = make_expr("head", {sorted, make_argument(1)});
+  const DataType& key = call.type(call.arguments.size() > 2 ? 2 : 0);
+  const auto& count = call.arguments[1].literal;
+  if (arguments.size() > 2 || descending.size() > 1 || (!key.is_numeric() && !key.is_temporal()) ||
+      !count || !count->type().is_integer() || count->is_null() ||
+      count->as_double() > kLargestHeap) {
+    return rewrite(first_sorted);
   }
-  return Column::of_values(UInt64, keys.release());
+  const int64_t wanted = count->as_int();
+  if (wanted < 0) fail<ComputeError>("`k` must not be negative, but is {}", wanted);
+  std::vector<DataType> casts = {call.type(), Int64};
+  casts.resize(call.arguments.size(), key);
+  const auto kernel = [wanted, down = descending[0] == Option(true)](Segments in) {
+    return first_by_number(in, wanted, down);
+  };
+  return restated(segmentwise(call.type(), ResultLength::Changed, kernel, casts),
+                  [first_sorted] { return first_sorted; });
 }
 
 Column rank(const Segmented& input, RankMethod method, bool descending,
             std::optional<int64_t> seed) {
   std::vector<Column> keys = {input.values};
-  if (method == RankMethod::Random) keys.push_back(random_keys(input, seed));
+  if (method == RankMethod::Random) keys.push_back(random_words(input, seed));
   const Indices order = sort_within(input.offsets, keys, {keys.size(), {descending, descending}});
   const bool has_ties = method < RankMethod::Ordinal;
   const Bitmap starts =
       has_ties ? run_starts({gather(input.values, order), input.offsets}) : Bitmap();
   Vector<double> ranks(order.size(), 0);
+  StopPacer pacer;
   for (size_t segment = 0; segment < input.count(); ++segment) {
     size_t first = input.start(segment);
     const size_t last = input.start(segment + 1);
@@ -121,7 +132,8 @@ Column rank(const Segmented& input, RankMethod method, bool descending,
     for (size_t start = first, end = 0; start < last; start = end) {
       for (end = start + 1; has_ties && end < last && !starts[end];) ++end;
       const double value = rank_of_tie(method, start - first, end - first, ++runs);
-      for (size_t i = start; i < end; ++i) ranks[order[i]] = value;
+      long_loop(end - start, [&](size_t i) { ranks[order[start + i]] = value; });
+      pacer.count(end - start);
     }
   }
   return narrow(Column::of_values(Float64, ranks.release(), input.values.validity()),
@@ -142,24 +154,26 @@ Column best_rows(const Segmented& input, bool greatest, const Read& read) {
   Vector<uint32_t> places(input.count(), 0);
   const Bitmap validity = Bitmap::from_test(input.count(), [&](size_t segment) {
     std::optional<decltype(read(0))> best;
-    for (size_t row = input.start(segment); row < input.start(segment + 1); ++row) {
-      if (!input.values.is_valid(row)) continue;
+    long_range(input.start(segment), input.start(segment + 1), [&](size_t row) {
+      if (!input.values.is_valid(row)) return;
       const auto value = read(row);
       if (!best || (greatest ? value > *best : value < *best) ||
           (*best != *best && value == value)) {
         best = value;
         places[segment] = static_cast<uint32_t>(row - input.start(segment));
       }
-    }
+    });
     return best.has_value();
   });
   return Column::of_values(UInt32, places.release(), validity);
 }
 
 Binding bind_arg_extreme(const Call& call) {
-  return segmentwise(UInt32, ResultLength::One, [greatest = call.name == "arg_max"](Segments in) {
+  const bool greatest = call.name == "arg_max";
+  const bool needs_keys = !call.type().is_numeric() && !call.type().is_temporal();
+  const auto kernel = [=](Segments in) {
     const Column& values = in[0].values;
-    if (!values.type().is_numeric() && !values.type().is_temporal()) {
+    if (needs_keys) {
       const Column keys = order_keys(values);
       return one_for_each_segment(
           best_rows(in[0], greatest, [&](size_t row) { return keys.string_at(row); }));
@@ -168,6 +182,11 @@ Binding bind_arg_extreme(const Call& call) {
     return one_for_each_segment(dispatch_wide(wide, [&]<typename T>(T) {
       return best_rows(in[0], greatest, [in = wide.values<T>()](size_t row) { return in[row]; });
     }));
+  };
+  return restated(segmentwise(UInt32, ResultLength::One, kernel), [=] {
+    const ExprPtr keys = needs_keys ? make_expr("order_key", {make_argument(0)}) : make_argument(0);
+    const ExprPtr is_best = make_expr("eq", {keys, make_expr(greatest ? "max" : "min", {keys})});
+    return make_expr("min", {make_expr("keep_where", {make_places(keys), is_best})});
   });
 }
 
@@ -197,31 +216,19 @@ Binding bind_extreme_by(const Call& call) {
   return rewrite(make_expr("get", {values, place}, {{"null_on_oob", true}}));
 }
 
-// The arguments are the values to place and then the sorted ones, whose nulls are at either end.
-Column place_in_sorted(Segments in, bool after_equal, bool descending) {
+// The arguments are the values to place and then the sorted ones.
+Column place_in_sorted(Segments in, SortedSearch search) {
   const Column wanted = order_keys(in[0].values);
   const Column sorted = order_keys(in[1].values);
   Vector<uint32_t> places(wanted.size());
+  StopPacer pacer;
   for (size_t segment = 0; segment < in[0].count(); ++segment) {
     const size_t start = in[1].start(segment);
-    const size_t size = in[1].length(segment);
-    const bool nulls_last =
-        size > 0 && sorted.is_valid(start) && (descending || !sorted.is_valid(start + size - 1));
+    const size_t end = in[1].start(segment + 1);
+    if (start < end) search.find_nulls(sorted.is_valid(start), sorted.is_valid(end - 1));
     for (size_t row = in[0].start(segment); row < in[0].start(segment + 1); ++row) {
-      const auto comes_before = [&](size_t other) {
-        if (!wanted.is_valid(row) || !sorted.is_valid(other)) {
-          if (wanted.is_valid(row) == sorted.is_valid(other)) return after_equal;
-          return sorted.is_valid(other) == nulls_last;
-        }
-        const int order = sorted.string_at(other).compare(wanted.string_at(row));
-        return order == 0 ? after_equal : (order < 0) != descending;
-      };
-      size_t low = 0;
-      for (size_t high = size; low < high;) {
-        const size_t middle = (low + high) / 2;
-        comes_before(start + middle) ? low = middle + 1 : high = middle;
-      }
-      places[row] = static_cast<uint32_t>(low);
+      pacer.count();
+      places[row] = static_cast<uint32_t>(search.place(sorted, start, end, wanted, row) - start);
     }
   }
   return Column::of_values(UInt32, places.release());
@@ -240,13 +247,12 @@ Binding bind_place_in_sorted(const Call& call) {
     binding.name = call.arguments[1].name;
     return binding;
   }
-  const bool after_equal = call.options.choice("side") == 2;
-  const bool descending = call.options.get<bool>("descending");
-  Binding binding = for_each_row(
-      UInt32, [=](Segments in) { return place_in_sorted(in, after_equal, descending); },
-      {*type, *type});
+  const auto kernel = [search = SortedSearch(call.options)](Segments in) {
+    return place_in_sorted(in, search);
+  };
+  Binding binding = for_each_row(UInt32, kernel, {*type, *type});
   binding.name = call.arguments[1].name;
-  return binding;
+  return in_pieces(std::move(binding), {Piecewise::Basic::Search});
 }
 
 // An option that is missing may have either value.
@@ -282,6 +288,9 @@ const FunctionFamily kFamily([](Registry& registry) {
       "rank", 1, bind_rank,
       {.options = {common_options::rank_method(), {"descending", false}, common_options::seed()},
        .id = FunctionId::Rank});
+  registry.add(
+      "order_key", 1, [](const Call&) { return Binding{Binary, unary(order_keys)}; },
+      kInternal | kPropagatesNulls);
   registry.add("arg_min", 1, bind_arg_extreme);
   registry.add("arg_max", 1, bind_arg_extreme);
   registry.add("place_among_values", 3, bind_place_among_values, kInternal);

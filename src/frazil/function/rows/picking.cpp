@@ -1,6 +1,12 @@
 // Rows by position: slice, head, tail, gather, get, item, gather_every, arg_true, append.
+#include "frazil/function/rows/picking.h"
+
+#include <utility>
+
 #include "frazil/function/exact_cast.h"
+#include "frazil/function/long_loops.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
 
@@ -12,51 +18,68 @@ struct Range {
   int128_t end;
 };
 
-// `range_of(segment, size)` may reach outside the segment.
-template <typename RangeOf>
-Segmented cut(const Segmented& input, const RangeOf& range_of) {
+using Stretches = std::vector<Piecewise::Spliced::Stretch>;
+// The range may reach outside the segment.
+using RangeOf = Range (*)(Segments arguments, size_t segment, int64_t size);
+
+template <RangeOf kRangeOf>
+Piecewise::Spliced::Stretch kept_stretch(Segments arguments, size_t segment) {
+  const auto size = static_cast<int64_t>(arguments[0].length(segment));
+  const Range range = kRangeOf(arguments, segment, size);
+  const auto start = static_cast<size_t>(std::clamp<int128_t>(range.start, 0, size));
+  return {0, start, static_cast<size_t>(std::clamp<int128_t>(range.end, start, size)) - start};
+}
+
+template <RangeOf kRangeOf>
+Segmented cut(Segments arguments) {
+  const Segmented& input = arguments[0];
   RowPicker picker;
   for (size_t segment = 0; segment < input.count(); ++segment) {
-    const auto size = static_cast<int64_t>(input.length(segment));
-    const Range range = range_of(segment, size);
-    const auto start = static_cast<size_t>(std::clamp<int128_t>(range.start, 0, size));
-    const auto count = static_cast<size_t>(std::clamp<int128_t>(range.end, start, size)) - start;
-    if (input.count() == 1) {
-      Vector<uint32_t> offsets(2, 0);
-      offsets[1] = static_cast<uint32_t>(count);
-      return {input.values.slice(start, count), std::move(offsets)};
-    }
-    picker.pick_range(input.start(segment) + start, count);
+    const auto kept = kept_stretch<kRangeOf>(arguments, segment);
+    if (input.count() == 1) return as_one_segment(input.values.slice(kept.first, kept.count));
+    picker.pick_range(input.start(segment) + kept.first, kept.count);
     picker.close_segment();
   }
   return picker.finish(input.values);
 }
 
-Segmented slice(Segments arguments) {
-  return cut(arguments[0], [&](size_t segment, int64_t size) {
-    const int128_t offset = parameter(arguments[1], segment, "offset");
-    const int128_t start = offset < 0 ? offset + size : offset;
-    const auto length = optional_parameter(arguments[2], segment, "length");
-    if (!length) return Range{start, size};
-    return Range{start, *length + (*length < 0 ? size : start)};
-  });
+Range slice(Segments arguments, size_t segment, int64_t size) {
+  const int128_t offset = parameter(arguments[1], segment, "offset");
+  const int128_t start = offset < 0 ? offset + size : offset;
+  const auto length = optional_parameter(arguments[2], segment, "length");
+  if (!length) return {start, size};
+  return {start, *length + (*length < 0 ? size : start)};
 }
 
-Segmented head(Segments arguments) {
-  return cut(arguments[0], [&](size_t segment, int64_t size) {
-    const int64_t count = optional_parameter(arguments[1], segment, "n").value_or(size);
-    return Range{0, count < 0 ? size + count : count};
-  });
+Range head(Segments arguments, size_t segment, int64_t size) {
+  const int64_t count = optional_parameter(arguments[1], segment, "n").value_or(size);
+  return {0, count < 0 ? size + count : count};
 }
 
-Segmented tail(Segments arguments) {
-  return cut(arguments[0], [&](size_t segment, int64_t size) {
-    const int128_t count = optional_parameter(arguments[1], segment, "n").value_or(size);
-    return Range{count < 0 ? -count : size - count, size};
-  });
+Range tail(Segments arguments, size_t segment, int64_t size) {
+  const int128_t count = optional_parameter(arguments[1], segment, "n").value_or(size);
+  return {count < 0 ? -count : size - count, size};
 }
 
-Segmented gather_every(Segments arguments) {
+// The arguments are the values, and then integers.
+Binding picking_by_numbers(const Call& call, SegmentKernel kernel, Piecewise piecewise) {
+  require_integers(call, 1);
+  std::vector<DataType> casts(call.arguments.size(), Int64);
+  casts[0] = call.type();
+  return in_pieces(segmentwise(call.type(), ResultLength::Changed, std::move(kernel), casts),
+                   std::move(piecewise));
+}
+
+template <RangeOf kRangeOf>
+Binding bind_cutting(const Call& call) {
+  const auto stretches = [](Segments outlines) {
+    return Stretches{kept_stretch<kRangeOf>(outlines, 0)};
+  };
+  return picking_by_numbers(call, cut<kRangeOf>, {Piecewise::Spliced{stretches}});
+}
+
+// Each segment goes on from `seen` earlier rows.
+Segmented gather_every(Segments arguments, size_t seen) {
   const Segmented& input = arguments[0];
   RowPicker picker;
   for (size_t segment = 0; segment < input.count(); ++segment) {
@@ -66,7 +89,9 @@ Segmented gather_every(Segments arguments) {
       fail<InvalidOperationError>(
           "in `gather_every`, n should be positive, and offset not negative");
     }
-    for (size_t i = offset; i < input.length(segment); i += step) {
+    const size_t first =
+        std::cmp_less_equal(seen, offset) ? offset - seen : (step - (seen - offset) % step) % step;
+    for (size_t i = first; i < input.length(segment); i += step) {
       picker.pick(input.start(segment) + i);
     }
     picker.close_segment();
@@ -74,21 +99,24 @@ Segmented gather_every(Segments arguments) {
   return picker.finish(input.values);
 }
 
+Binding bind_gather_every(const Call& call) {
+  const auto resume = [seen = size_t{0}](Segments piece, bool /*is_last*/) mutable {
+    return gather_every(piece, std::exchange(seen, seen + piece[0].length(0))).values;
+  };
+  return picking_by_numbers(call, [](Segments in) { return gather_every(in, 0); },
+                            {Piecewise::Streamed{resume}});
+}
+
 Segmented gather_at(const Segmented& input, const Segmented& indices, bool null_on_oob) {
   const auto* wanted = indices.values.values<int64_t>();
   Vector<uint32_t> rows(indices.values.size(), RowPicker::kNullRow);
   for (size_t segment = 0; segment < input.count(); ++segment) {
     const size_t size = input.length(segment);
-    for (size_t i = indices.start(segment); i < indices.start(segment + 1); ++i) {
-      if (!indices.values.is_valid(i)) continue;
-      const size_t index = wanted[i] < 0 ? wanted[i] + size : wanted[i];
-      if (index < size) {
-        rows[i] = static_cast<uint32_t>(input.start(segment) + index);
-      } else if (!null_on_oob) {
-        fail<OutOfBoundsError>("gather indices are out of bounds: {} for {} values", wanted[i],
-                               size);
-      }
-    }
+    long_range(indices.start(segment), indices.start(segment + 1), [&](size_t i) {
+      if (!indices.values.is_valid(i)) return;
+      if (const auto row = gathered_row(wanted[i], size, null_on_oob))
+        rows[i] = static_cast<uint32_t>(input.start(segment) + *row);
+    });
   }
   return {gather_or_null(input.values, std::move(rows)), indices.offsets};
 }
@@ -109,7 +137,7 @@ Binding bind_gather(const Call& call) {
   Binding binding = segmentwise(call.type(), is_single ? ResultLength::One : ResultLength::Changed,
                                 kernel, {call.type(), Int64});
   binding.fallible = !null_on_oob;
-  return binding;
+  return in_pieces(std::move(binding), {Piecewise::Basic::Gather});
 }
 
 Binding bind_item(const Call& call) {
@@ -124,7 +152,8 @@ Binding bind_item(const Call& call) {
     }
     return one_for_each_segment(gather_or_null(in[0].values, std::move(rows)));
   };
-  return fallible({call.type(), WholeSegment{ResultLength::One, kernel}});
+  return in_pieces(fallible({call.type(), WholeSegment{ResultLength::One, kernel}}),
+                   {Piecewise::Basic::Outlined});
 }
 
 Segmented arg_true(Segments arguments) {
@@ -132,9 +161,10 @@ Segmented arg_true(Segments arguments) {
   const Bitmap is_true = true_bits(input.values);
   RowPicker picker;
   for (size_t segment = 0; segment < input.count(); ++segment) {
-    for (size_t i = 0; i < input.length(segment); ++i) {
-      if (is_true[input.start(segment) + i]) picker.pick(i);
-    }
+    const size_t start = input.start(segment);
+    long_range(start, input.start(segment + 1), [&](size_t row) {
+      if (is_true[row]) picker.pick(row - start);
+    });
     picker.close_segment();
   }
   return picker.finish();
@@ -147,8 +177,12 @@ Binding bind_append(const Call& call) {
                       call.type(0).short_name());
   }
   const DataType type = common_type(call);
-  return segmentwise(type, ResultLength::Changed,
-                     [](Segments in) { return append_segments(in[0], in[1]); }, {type, type});
+  const auto kernel = [](Segments in) { return append_segments(in[0], in[1]); };
+  const auto stretches = [](Segments outlines) {
+    return Stretches{{0, 0, outlines[0].length(0)}, {1, 0, outlines[1].length(0)}};
+  };
+  return in_pieces(segmentwise(type, ResultLength::Changed, kernel, {type, type}),
+                   {Piecewise::Spliced{stretches}});
 }
 
 // Instants are equal whatever zones show them.
@@ -168,41 +202,49 @@ Binding bind_as_scalar(const Call& call) {
     require_scalar(in[0], what);
     return in[0];
   };
-  return fallible({call.type(), WholeSegment{ResultLength::One, kernel}});
+  return in_pieces(fallible({call.type(), WholeSegment{ResultLength::One, kernel}}),
+                   {Piecewise::Basic::Outlined});
+}
+
+size_t repetitions(Segments arguments, size_t segment) {
+  const int64_t count = parameter(arguments[1], segment, "n");
+  if (count < 0) fail<ComputeError>("cannot repeat a value {} times", count);
+  check_row_count(count);
+  return count;
 }
 
 Segmented repeat(Segments arguments) {
   require_scalar(arguments[0], "value");
   RowPicker picker;
   for (size_t segment = 0; segment < arguments[0].count(); ++segment) {
-    const int64_t count = parameter(arguments[1], segment, "n");
-    if (count < 0) fail<ComputeError>("cannot repeat a value {} times", count);
-    picker.repeat(segment, count);
+    picker.repeat(segment, repetitions(arguments, segment));
     picker.close_segment();
   }
   return picker.finish(arguments[0].values);
 }
 
-const FunctionFamily kFamily([](Registry& registry) {
-  const auto add = [&](const char* name, size_t arity, Segmented (*kernel)(Segments)) {
-    registry.add(name, arity, [=](const Call& call) {
-      require_integers(call, 1);
-      std::vector<DataType> casts(arity, Int64);
-      casts[0] = call.type();
-      return segmentwise(call.type(), ResultLength::Changed, kernel, casts);
-    });
+Binding bind_repeat(const Call& call) {
+  const auto stretches = [](Segments outlines) {
+    require_scalar(outlines[0], "value");
+    return Stretches{{0, 0, repetitions(outlines, 0)}};
   };
-  add("slice", 3, slice);
-  add("head", 2, head);
-  add("tail", 2, tail);
-  add("gather_every", 3, gather_every);
-  add("repeat", 2, repeat);
+  return picking_by_numbers(call, repeat, {Piecewise::Spliced{stretches}});
+}
+
+const FunctionFamily kFamily([](Registry& registry) {
+  registry.add("slice", 3, bind_cutting<slice>);
+  registry.add("head", 2, bind_cutting<head>);
+  registry.add("tail", 2, bind_cutting<tail>);
+  registry.add("gather_every", 3, bind_gather_every);
+  registry.add("repeat", 2, bind_repeat);
   registry.add("gather", 2, bind_gather, {.options = {common_options::null_on_oob()}});
   registry.add("get", 2, bind_gather, {.options = {common_options::null_on_oob()}});
   registry.add("item", 1, bind_item, {.options = common_options::item()});
   registry.add("arg_true", 1, [](const Call& call) {
     if (call.type() != Boolean && !call.type().is_null()) refuse_with<SchemaError>(call);
-    return segmentwise(UInt32, ResultLength::Changed, arg_true, {Boolean});
+    return restated(segmentwise(UInt32, ResultLength::Changed, arg_true, {Boolean}), [] {
+      return make_expr("filter", {make_places(make_argument(0)), make_argument(0)});
+    });
   });
   registry.add("index_of", 2, bind_index_of);
   registry.add("as_scalar", 1, bind_as_scalar,

@@ -3,6 +3,7 @@
 #include "frazil/algorithm/sort.h"
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/registry.h"
 #include "frazil/function/segments.h"
 
@@ -22,9 +23,9 @@ Segmented sort(const Segmented& input, SortOrder order) {
 Segmented reverse(std::span<const Segmented> arguments) {
   const Segmented& input = arguments[0];
   Vector<uint32_t> rows = segment_ids(input.offsets);
-  for (uint32_t row = 0; row < rows.size(); ++row) {
+  long_loop(rows.size(), [&](size_t row) {
     rows[row] = input.offsets[rows[row]] + (input.offsets[rows[row] + 1] - 1 - row);
-  }
+  });
   return {gather(input.values, std::move(rows)), input.offsets};
 }
 
@@ -44,8 +45,9 @@ const FunctionFamily kFamily([](Registry& registry) {
           fail<SchemaError>("invalid predicate of `filter`: expected `Boolean`, got `{}` for '{}'",
                             call.type(1).short_name(), call.arguments[1].name);
         }
-        return Binding{
-            call.type(), WholeSegment{ResultLength::Changed, filter}, {call.type(), Boolean}};
+        return in_pieces(
+            {call.type(), WholeSegment{ResultLength::Changed, filter}, {call.type(), Boolean}},
+            {Piecewise::Basic::Separable});
       },
       {.properties = kRowSeparable, .id = FunctionId::Filter});
   registry.add("sort", 1,
@@ -68,9 +70,11 @@ const FunctionFamily kFamily([](Registry& registry) {
                },
                {.id = FunctionId::Reverse});
   registry.add("implode", 1, [](const Call& call) {
-    return Binding{.type = List(call.type()),
-                   .implementation = WholeSegment{ResultLength::One, implode},
-                   .reads_order = true};
+    return in_pieces(
+        segmentwise(List(call.type()), ResultLength::One, implode),
+        {Piecewise::MustFit{"a list is one value, and `agg` makes one of any result that is not a "
+                            "single value. Reduce or cut the values first, group by more keys, or "
+                            "use `over` to keep them as rows"}});
   });
 });
 

@@ -1,11 +1,10 @@
-// Sorting values into bins: cut, qcut, hist, bin_intervals, bin_quantiles, bin_ranks.
+// Sorting values into bins: cut, qcut, bin_intervals, bin_quantiles, bin_ranks.
 #include <charconv>
 #include <cmath>
 #include <ranges>
 
 #include "frazil/column/builder.h"
 #include "frazil/column/categories.h"
-#include "frazil/column/value_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/overflow.h"
@@ -139,92 +138,6 @@ Binding bind_qcut(const Call& call) {
       "quantile", {make_expr("drop_nans", {values}), make_literal(Scalar::at(list.finish(), 0))},
       {{"interpolation", "linear"}});
   return rewrite(make_expr("cut", {make_argument(0), breaks}, options_for("cut", call)));
-}
-
-std::vector<double> histogram_edges(std::span<const double> values, int64_t count) {
-  double low = HUGE_VAL;
-  double high = -HUGE_VAL;
-  for (const double value : values) {
-    if (std::isfinite(value)) low = std::min(low, value), high = std::max(high, value);
-  }
-  if (low > high) low = 0, high = 1;
-  if (low == high) low -= 0.5, high += 0.5;
-  std::vector<double> edges;
-  for (int64_t i = 0; i < count; ++i) {
-    edges.push_back(low + (high - low) / static_cast<double>(count) * static_cast<double>(i));
-  }
-  edges.push_back(high);
-  return edges;
-}
-
-// Appends a segment's bins to a struct of breakpoint, category and count.
-void append_histogram(std::span<const double> values, const std::vector<double>& edges,
-                      ColumnBuilder& out) {
-  if (std::ranges::adjacent_find(edges, std::greater_equal()) != edges.end()) {
-    fail<ComputeError>("bins must increase monotonically");
-  }
-  std::vector<uint32_t> counts(edges.size() + 2, 0);
-  for (const double value : values) {
-    const size_t edge = std::ranges::lower_bound(edges, value) - edges.begin();
-    ++counts[edge == 0 && !edges.empty() && value == edges[0] ? 1 : edge];
-  }
-  for (size_t i = 1; i < edges.size(); ++i) {
-    std::string label = i == 1 ? "[" : "(";
-    append_float(label, std::round(edges[i - 1] * 1e6) / 1e6);
-    append_float(label += ", ", std::round(edges[i] * 1e6) / 1e6);
-    out.field(0).append_value(edges[i]);
-    out.field(1).append_string(label + "]");
-    out.field(2).append_value(counts[i]);
-    out.close_nested();
-  }
-}
-
-Binding bind_histogram(const Call& call) {
-  if (!call.type().is_numeric()) call.refuse();
-  const auto count = call.options.get<int64_t>("bin_count");
-  if (count < 0 || count > kMostBins ||
-      (call.options.has("bin_count") && !call.type(1).is_null())) {
-    fail<ComputeError>("give either `bins` or a `bin_count` from 0 to {}", kMostBins);
-  }
-  const DataType type = Struct({{"breakpoint", Float64}, {"category", String}, {"count", UInt32}});
-  const auto kernel = [=](Segments in) {
-    require_scalar(in[1], "bins");
-    const Segmented given = segments_of(in[1].values);
-    if (given.values.null_count() > 0) fail<InvalidOperationError>("`bins` must not hold a null");
-    ColumnBuilder bins(type);
-    Vector<uint32_t> offsets(1, 0);
-    Vector<double> values;
-    for (size_t segment = 0; segment < in[0].count(); ++segment) {
-      values.clear();
-      for (size_t row = in[0].start(segment); row < in[0].start(segment + 1); ++row) {
-        const double value = in[0].values.values<double>()[row];
-        if (in[0].values.is_valid(row) && !std::isnan(value)) values.push_back(value);
-      }
-      const double* edges = given.values.values<double>() + given.start(segment);
-      append_histogram(values,
-                       in[1].values.is_valid(segment)
-                           ? std::vector(edges, edges + given.length(segment))
-                           : histogram_edges(values, count),
-                       bins);
-      offsets.push_back(static_cast<uint32_t>(bins.size()));
-    }
-    return Segmented{bins.finish(), std::move(offsets)};
-  };
-  return fallible(segmentwise(type, ResultLength::Changed, kernel, {Float64, List(Float64)}));
-}
-
-Binding bind_hist(const Call& call) {
-  const bool is_list = is_list_like(call.type(1)) || call.type(1).is_null();
-  const ExprPtr edges = is_list ? make_argument(1) : make_expr("implode", {make_argument(1)});
-  const ExprPtr bins =
-      make_expr("histogram", {make_argument(0), edges}, options_for("histogram", call));
-  std::vector<ExprPtr> fields;
-  for (const std::string name : {"breakpoint", "category", "count"}) {
-    if (name != "count" && !call.options.get<bool>("include_" + name)) continue;
-    fields.push_back(make_expr("struct.field", {bins}, {{"name", name}}));
-    if (name == "category") fields.back() = make_cast(fields.back(), Categorical());
-  }
-  return rewrite(fields.size() == 1 ? fields[0] : make_expr("struct", fields));
 }
 
 // How many of a list of ascending thresholds each value passes; null if any of them is.
@@ -381,17 +294,12 @@ const FunctionFamily kFamily([](Registry& registry) {
                             {"left_closed", false},
                             {"allow_duplicates", false},
                             {"include_breaks", false}};
-  const OptionSpec bin_count = {"bin_count", 10};
   const OptionSpecs bins = {{"labels", OptionKind::Texts}, {"include_intervals", false}};
   const OptionSpec right_closed = {"right_closed", false};
   // A number of equal parts, or a list of fractions.
   const OptionSpec quantiles = {"quantiles", OptionKind::Numbers};
   registry.add("cut", 2, bind_cut, {.options = cuts});
   registry.add("qcut", 1, bind_qcut, {.options = cuts + OptionSpecs{quantiles}});
-  registry.add("histogram", 2, bind_histogram, {.options = {bin_count}, .properties = kInternal});
-  registry.add(
-      "hist", 2, bind_hist,
-      {.options = {bin_count, {"include_category", false}, {"include_breakpoint", false}}});
   registry.add("count_passed", 2, bind_count_passed,
                {.options = {{"strictly", false}}, .properties = kInternal});
   registry.add("bin_intervals", 2, bind_bin_intervals,

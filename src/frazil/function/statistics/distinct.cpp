@@ -2,6 +2,8 @@
 #include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/key_words.h"
 #include "frazil/algorithm/partition.h"
+#include "frazil/function/long_loops.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/registry.h"
 
 namespace frazil {
@@ -19,7 +21,7 @@ Bitmap first_occurrences(const Segmented& input) {
   if (longest <= kShortSegment && key_word_count(values.type()) == 1 && !values.validity()) {
     Vector<uint64_t> scratch;
     const uint64_t* words = key_words(values, 0, scratch);
-    return Bitmap::from_test(values.size(), [&](size_t row) {
+    return long_test(values.size(), [&](size_t row) {
       return std::count(words + input.start(segments[row]), words + row, words[row]) == 0;
     });
   }
@@ -28,7 +30,7 @@ Bitmap first_occurrences(const Segmented& input) {
   Grouper grouper({&values.type(), 1});
   grouper.insert({&values, 1}, values.size(), ids.data());
   Vector<uint32_t> last_segment(grouper.size(), kNoId);
-  return Bitmap::from_test(values.size(), [&](size_t row) {
+  return long_test(values.size(), [&](size_t row) {
     return std::exchange(last_segment[ids[row]], segments[row]) != segments[row];
   });
 }
@@ -42,26 +44,27 @@ Segmented n_unique(std::span<const Segmented> arguments) {
   const Bitmap firsts = first_occurrences(input);
   Vector<uint32_t> counts(input.count(), 0);
   for (size_t segment = 0; segment < input.count(); ++segment) {
-    for (size_t row = input.start(segment); row < input.start(segment + 1); ++row) {
-      counts[segment] += firsts[row] ? 1 : 0;
-    }
+    long_range(input.start(segment), input.start(segment + 1),
+               [&](size_t row) { counts[segment] += firsts[row] ? 1 : 0; });
   }
   return one_for_each_segment(Column::of_values(UInt32, counts.release()));
 }
 
+Binding bind_unique(const Call& call) {
+  const Binding binding{.type = call.type(),
+                        .implementation = WholeSegment{ResultLength::Changed, unique},
+                        .reads_order = call.name == "unique"};
+  return restated(binding, [] {
+    const ExprPtr values = make_argument(0);
+    return make_expr("filter", {values, make_expr("is_first_distinct", {values})});
+  });
+}
+
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("unique", 1,
-               [](const Call& call) {
-                 return Binding{.type = call.type(),
-                                .implementation = WholeSegment{ResultLength::Changed, unique},
-                                .reads_order = true};
-               },
+  registry.add("unique", 1, bind_unique,
                {.options = common_options::unique(), .id = FunctionId::Unique});
   // As `unique`, for an aggregate to which their order makes no difference.
-  registry.add("distinct_values", 1,
-               [](const Call& call) {
-                 return Binding{call.type(), WholeSegment{ResultLength::Changed, unique}};
-               },
+  registry.add("distinct_values", 1, bind_unique,
                {.properties = kInternal, .id = FunctionId::Unique});
   registry.add(
       "n_unique", 1,

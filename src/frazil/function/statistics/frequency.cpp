@@ -1,5 +1,7 @@
 // How often values occur: is_unique, is_first_distinct, unique_counts, value_counts, mode.
 #include "frazil/algorithm/grouper.h"
+#include "frazil/function/long_loops.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
 
@@ -14,35 +16,65 @@ struct Occurrences {
     Vector<uint32_t> first_of_value(grouper.size(), kNoId);
     for (size_t segment = 0; segment < input.count(); ++segment) {
       const uint32_t start = input.offsets[segment];
-      for (uint32_t row = start; row < input.offsets[segment + 1]; ++row) {
+      long_range(start, input.offsets[segment + 1], [&](uint32_t row) {
         uint32_t& first = first_of_value[firsts[row]];
         if (first == kNoId || first < start) first = row;
         firsts[row] = first;
         ++counts[first];
-      }
+      });
     }
   }
 
   Bitmap first_rows() const {
-    return Bitmap::from_test(counts.size(), [&](size_t row) { return counts[row] > 0; });
+    return long_test(counts.size(), [&](size_t row) { return counts[row] > 0; });
   }
 
   Vector<uint32_t> firsts;  // The first row of the segment with each row's value.
   Vector<uint32_t> counts;  // Of the value, on that first row; zero on the others.
 };
 
+// In pieces, all these functions are made of "first_counts", which gives Occurrences::counts.
+ExprPtr make_first_counts(ExprPtr values = make_argument(0)) {
+  return make_expr("first_counts", {std::move(values)});
+}
+
+ExprPtr make_count_test(const char* comparison, uint32_t count, ExprPtr values = make_argument(0)) {
+  return make_expr(comparison, {make_first_counts(std::move(values)), make_literal(count)});
+}
+
+ExprPtr make_is_last() {
+  return make_expr("reverse", {make_count_test("gt", 0, make_expr("reverse", {make_argument(0)}))});
+}
+
+ExprPtr make_unique_counts() {
+  return make_expr("filter", {make_first_counts(), make_count_test("gt", 0)});
+}
+
+ExprPtr make_modes() {
+  const ExprPtr counts = make_first_counts();
+  return make_expr("filter",
+                   {make_argument(0), make_expr("eq", {counts, make_expr("max", {counts})})});
+}
+
+Binding bind_first_counts(const Call& /*call*/) {
+  const auto kernel = [](Segments in) {
+    return Column::of_values(UInt32, Occurrences(in[0]).counts.release());
+  };
+  return in_pieces(for_each_row(UInt32, kernel), {Piecewise::Basic::FirstCounts});
+}
+
 // `test(occurrences, row)` is called on the rows in order.
 template <typename Test>
-void add_test(Registry& registry, const char* name, bool reads_order, Test test) {
+void add_test(Registry& registry, const char* name, bool reads_order, Test test,
+              ExprPtr (*make_test)()) {
   registry.add(name, 1, [=](const Call&) {
     Binding binding = for_each_row(Boolean, [test](Segments in) {
       Occurrences found(in[0]);
       const size_t rows = found.firsts.size();
-      return Column::of_bits(rows,
-                             Bitmap::from_test(rows, [&](size_t row) { return test(found, row); }));
+      return Column::of_bits(rows, long_test(rows, [&](size_t row) { return test(found, row); }));
     });
     binding.reads_order = reads_order;
-    return binding;
+    return restated(std::move(binding), make_test);
   });
 }
 
@@ -59,9 +91,9 @@ Segmented mode(Segments in) {
     const size_t start = in[0].start(segment);
     const size_t end = in[0].start(segment + 1);
     const uint32_t* most = std::max_element(found.counts.data() + start, found.counts.data() + end);
-    for (size_t row = start; row < end; ++row) {
+    long_range(start, end, [&](size_t row) {
       if (found.counts[row] == *most) picker.pick(row);
-    }
+    });
     picker.close_segment();
   }
   return picker.finish(in[0].values);
@@ -107,22 +139,31 @@ Binding bind_value_counts(const Call& call) {
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
-  add_test(registry, "is_unique", false,
-           [](Occurrences& found, size_t row) { return found.counts[row] == 1; });
-  add_test(registry, "is_duplicated", false,
-           [](Occurrences& found, size_t row) { return found.counts[row] != 1; });
-  add_test(registry, "is_first_distinct", true,
-           [](Occurrences& found, size_t row) { return found.firsts[row] == row; });
-  add_test(registry, "is_last_distinct", true,
-           [](Occurrences& found, size_t row) { return --found.counts[found.firsts[row]] == 0; });
+  add_test(
+      registry, "is_unique", false,
+      [](Occurrences& found, size_t row) { return found.counts[row] == 1; },
+      [] { return make_count_test("eq", 1); });
+  add_test(
+      registry, "is_duplicated", false,
+      [](Occurrences& found, size_t row) { return found.counts[row] != 1; },
+      [] { return make_count_test("ne", 1); });
+  add_test(
+      registry, "is_first_distinct", true,
+      [](Occurrences& found, size_t row) { return found.firsts[row] == row; },
+      [] { return make_count_test("gt", 0); });
+  add_test(
+      registry, "is_last_distinct", true,
+      [](Occurrences& found, size_t row) { return --found.counts[found.firsts[row]] == 0; },
+      make_is_last);
+  registry.add("first_counts", 1, bind_first_counts, kInternal);
   registry.add("arg_unique", 1, [](const Call&) {
     return rewrite(make_expr("arg_true", {make_expr("is_first_distinct", {make_argument(0)})}));
   });
   registry.add("unique_counts", 1, [](const Call&) {
-    return segmentwise(UInt32, ResultLength::Changed, unique_counts);
+    return restated(segmentwise(UInt32, ResultLength::Changed, unique_counts), make_unique_counts);
   });
   registry.add("mode", 1, [](const Call& call) {
-    return segmentwise(call.type(), ResultLength::Changed, mode);
+    return restated(segmentwise(call.type(), ResultLength::Changed, mode), make_modes);
   });
   registry.add("value_counts", 1, bind_value_counts,
                {.options = {{"sort", false}, {"name", OptionKind::Text}, {"normalize", false}}});

@@ -1,5 +1,6 @@
 // quantile, for one probability or a list of them.
 #include "frazil/algorithm/select.h"
+#include "frazil/function/long_loops.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/order/ranking.h"
 #include "frazil/function/scalar/time_units.h"
@@ -10,6 +11,7 @@ namespace {
 
 // For more probabilities than this, one sort beats a selection for each.
 constexpr size_t kMostSelections = 24;
+constexpr size_t kLongestSelection = size_t{1} << 22;
 
 double pick_quantile(Vector<double>& values, const QuantilePlace& place, bool is_sorted) {
   const auto [low, high] =
@@ -38,16 +40,19 @@ Column quantiles(const Segmented& input, const Segmented& wanted, Interpolation 
   const Bitmap valid = input.values.validity();
   BitmapBuilder validity;
   Vector<T> scratch;
+  StopPacer pacer;
   for (size_t segment = 0; segment < input.count(); ++segment) {
     scratch.clear();
     T* end = scratch.extend(input.length(segment));
-    for (size_t row = input.start(segment); row < input.start(segment + 1); ++row) {
+    long_range(input.start(segment), input.start(segment + 1), [&](size_t row) {
       *end = values[row] + T{0};
       end += !valid || valid[row] ? 1 : 0;
-    }
+    });
     scratch.resize(end - scratch.begin());
-    const bool is_sorted = wanted.length(segment) > kMostSelections;
-    if (is_sorted) std::ranges::sort(scratch, [](T a, T b) { return a < b || (b != b && a == a); });
+    // The library's selection of integers cannot be stopped.
+    const bool is_sorted = wanted.length(segment) > kMostSelections ||
+                           (std::is_integral_v<T> && scratch.size() > kLongestSelection);
+    if (is_sorted) sort_numbers(scratch);
     for (size_t i = wanted.start(segment); i < wanted.start(segment + 1); ++i) {
       validity.push_back(wanted.values.is_valid(i) && !scratch.empty());
       if (!wanted.values.is_valid(i)) continue;
@@ -56,6 +61,7 @@ Column quantiles(const Segmented& input, const Segmented& wanted, Interpolation 
         fail<ComputeError>("a quantile must be between 0 and 1, not {}", probability);
       }
       if (scratch.empty()) continue;
+      pacer.count(scratch.size());
       results[i] = pick_quantile(scratch, QuantilePlace(probability, scratch.size(), interpolation),
                                  is_sorted);
     }
@@ -91,9 +97,18 @@ Binding bind_quantile(const Call& call) {
           /*fallible=*/!call.arguments[1].literal};
 }
 
-// Exact, which is within any error that was allowed. The result is one of the values.
+// Exact, which is within any error that was allowed: a sketch that bounds the error of a rank would
+// depend on the order of the rows. The result is one of the values.
 Binding bind_approx_quantile(const Call& call) {
   const bool is_many = is_list_like(call.type(1));
+  // Where `quantile` can hold the values exactly, its selection spares a sort.
+  const DataType& type = call.type();
+  if (type.is_float() || (type.is_integer() && type.width() < 8) || type == Int64) {
+    const DataType exact = type == Int64 ? Duration(TimeUnit::Nanoseconds) : type;
+    const ExprPtr nearest =
+        make_expr("quantile", {make_cast(make_argument(0), exact), make_argument(1)});
+    return rewrite(make_cast(nearest, is_many ? List(type) : type));
+  }
   const ExprPtr sorted = make_expr("sort", {make_expr("drop_nulls", {make_argument(0)})});
   const ExprPtr places = make_expr(
       "int_range", {make_literal(0), make_expr("count", {make_argument(0)}), make_literal(1)});

@@ -1,4 +1,5 @@
 // Strings put together: concat_str across columns, and str.join down one.
+#include "frazil/function/piecewise.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/text/strings.h"
 
@@ -48,7 +49,10 @@ Binding bind_join(const Call& call) {
           return true;
         }));
   };
-  return segmentwise(String, ResultLength::One, kernel, {String, String});
+  return in_pieces(
+      segmentwise(String, ResultLength::One, kernel, {String, String}),
+      {Piecewise::MustFit{
+          "its result is one text. Cut or filter the values first, or group by more keys"}});
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

@@ -1,4 +1,5 @@
 // Running totals and extremes: cum_sum, cum_prod, cum_min, cum_max, cum_count.
+#include "frazil/function/long_loops.h"
 #include "frazil/function/overflow.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/scalar/decimal_math.h"
@@ -15,9 +16,10 @@ void scan(const Segmented& input, bool reverse, const Visit& visit) {
   for (size_t segment = 0; segment < input.count(); ++segment) {
     size_t row = reverse ? input.start(segment + 1) - 1 : input.start(segment);
     bool is_first = true;
-    for (size_t left = input.length(segment); left > 0; --left, row += step) {
+    long_range(input.start(segment), input.start(segment + 1), [&](size_t /*done*/) {
       if (!valid || valid[row]) visit(row, std::exchange(is_first, false));
-    }
+      row += step;
+    });
   }
 }
 

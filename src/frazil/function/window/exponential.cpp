@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "frazil/function/cast.h"
+#include "frazil/function/long_loops.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/segments.h"
@@ -91,7 +92,7 @@ struct Smoother {
   Column smooth(const Column& values, const uint32_t* next_segment, State& carried) const {
     Vector<double> results(values.size());
     State state = carried;
-    const Bitmap validity = Bitmap::from_test(values.size(), [&](size_t row) {
+    const Bitmap validity = long_test(values.size(), [&](size_t row) {
       for (; *next_segment == row; ++next_segment) state = {};
       results[row] = 0;
       if (values.is_valid(row) || !ignore_nulls) decay(state);
@@ -137,32 +138,53 @@ double half_life_of(const Call& call) {
   return days * static_cast<double>(ticks_per_day(index));
 }
 
+// Takes rows in the order of their index.
+struct IndexSmoother {
+  double add(int64_t tick, double value) {
+    if (has_rows) {
+      const double kept = std::exp2(-static_cast<double>(int128_t{tick} - last_tick) / half_life);
+      value = (is_mean ? 1 - kept : 1) * value + kept * last_result;
+    }
+    has_rows = true;
+    last_tick = tick;
+    return last_result = value;
+  }
+
+  double half_life;
+  bool is_mean;
+  bool has_rows = false;
+  int64_t last_tick = 0;
+  double last_result = 0;
+};
+
 Binding bind_smoothing_by(const Call& call) {
   if (call.type() != Float64) return through_float64(call);
-  const auto kernel = [half_life = half_life_of(call),
-                       is_mean = call.name == "ewm_mean_by"](Segments in) {
+  const IndexSmoother fresh{half_life_of(call), call.name == "ewm_mean_by"};
+  const auto kernel = [fresh](Segments in) {
     const Column& values = in[0].values;
     const Column index = flatten(broadcast_to(in[1], in[0].offsets));
     const Indices order = sort_within(in[0].offsets, {index}, {{}});
     const Bitmap valid = joint_validity({{values, index}});
-    const auto* ticks = index.values<int64_t>();
     Vector<double> results(values.size(), 0);
     for (size_t segment = 0; segment < in[0].count(); ++segment) {
-      std::optional<uint32_t> last;
-      for (const uint32_t row : order.slice(in[0].start(segment), in[0].length(segment))) {
-        if (valid && !valid[row]) continue;
-        const double value = results[row] = values.values<double>()[row];
-        if (last) {
-          const auto elapsed = static_cast<double>(int128_t{ticks[row]} - ticks[*last]);
-          const double kept = std::exp2(-elapsed / half_life);
-          results[row] = (is_mean ? 1 - kept : 1) * value + kept * results[*last];
-        }
-        last = row;
-      }
+      IndexSmoother smoother = fresh;
+      long_range(in[0].start(segment), in[0].start(segment + 1), [&](size_t position) {
+        const uint32_t row = order[position];
+        if (valid && !valid[row]) return;
+        results[row] = smoother.add(index.values<int64_t>()[row], values.values<double>()[row]);
+      });
     }
     return Column::of_values(Float64, results.release(), valid);
   };
-  return for_each_row(Float64, kernel, {Float64, Int64});
+  const auto resume = [smoother = fresh](Columns piece) mutable {
+    return map_or_null<double>(piece, Float64, [&](size_t row, double& out) {
+      if (!piece[0].is_valid(row)) return false;
+      out = smoother.add(piece[1].values<int64_t>()[row], piece[0].values<double>()[row]);
+      return true;
+    });
+  };
+  return in_pieces(for_each_row(Float64, kernel, {Float64, Int64}),
+                   {.way = Piecewise::Running{resume}, .follows_index = true});
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

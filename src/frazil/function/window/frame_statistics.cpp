@@ -5,6 +5,7 @@
 #include <set>
 
 #include "frazil/base/check.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/segments.h"
 
 namespace frazil {
@@ -92,9 +93,15 @@ class Entropies final : public FrameVisitor {
 
   void enter(uint32_t row) override { count(row, 1); }
   void leave(uint32_t row) override { count(row, -1); }
-  void settle(uint32_t frame) override {
-    if (size_ == 0) return;
-    results[frame] = std::ldexp(static_cast<double>(term(size_) - sum_), -kFractionBits) / size_;
+  void settle(uint32_t frame) override { results[frame] = entropy(size_, sum_); }
+
+  static double entropy(double size, int128_t terms) {
+    return size == 0 ? 0
+                     : std::ldexp(static_cast<double>(term(size) - terms), -kFractionBits) / size;
+  }
+  static int128_t term(double count) {
+    return count < 2 ? 0
+                     : static_cast<int128_t>(std::ldexp(count * std::log2(count), kFractionBits));
   }
 
   Vector<double> results;
@@ -102,10 +109,6 @@ class Entropies final : public FrameVisitor {
  private:
   static constexpr int kFractionBits = 60;
 
-  static int128_t term(double count) {
-    return count < 2 ? 0
-                     : static_cast<int128_t>(std::ldexp(count * std::log2(count), kFractionBits));
-  }
   void count(uint32_t row, int change) {
     uint32_t& own = counts_[ranks_.of_row[row]];
     sum_ -= term(own);
@@ -178,18 +181,48 @@ Binding of_segments(const Call& call, const DataType& input, const DataType& res
   return {result, WholeSegment{ResultLength::One, kernel}, {input}};
 }
 
+Binding bind_discrete_quantile(const Call& call) {
+  const auto expression = [quantile = call.options.get<double>("quantile"),
+                           descending = call.options.get<bool>("descending")] {
+    const ExprPtr values = make_expr("drop_nulls", {make_argument(0)});
+    const ExprPtr share = make_expr("mul", {make_length(values), make_literal(quantile)});
+    const ExprPtr place =
+        make_expr("sub", {make_cast(make_expr("ceil", {share}), Int64), make_literal(1)});
+    return make_gathered(make_expr("sort", {values}, {{"descending", descending}}),
+                         make_expr("max_horizontal", {place, make_literal(0)}));
+  };
+  return restated(of_segments(call, call.type(), call.type()), expression);
+}
+
+Binding bind_median_deviation(const Call& call) {
+  return restated(of_segments(call, Float64, Float64), [] {
+    const ExprPtr values = make_argument(0);
+    const ExprPtr distances = make_expr("sub", {values, make_expr("median", {values})});
+    return make_expr("median", {make_expr("abs", {distances})});
+  });
+}
+
+Binding bind_value_entropy(const Call& call) {
+  const auto inputs = [] {
+    return std::vector{make_expr("unique_counts", {make_expr("drop_nulls", {make_argument(0)})})};
+  };
+  const auto resume = [size = 0.0, terms = int128_t{0}](Segments piece, bool is_last) mutable {
+    for (const uint32_t count : std::span(piece[0].values.values<uint32_t>(), piece[0].length(0))) {
+      size += count;
+      terms += Entropies::term(count);
+    }
+    return is_last ? Scalar(Entropies::entropy(size, terms)).column() : Column::empty(Float64);
+  };
+  return in_pieces(of_segments(call, call.type(), Float64), {Piecewise::Streamed{resume}, inputs});
+}
+
 const FunctionFamily kFamily([](Registry& registry) {
-  registry.add("discrete_quantile", 1,
-               [](const Call& call) { return of_segments(call, call.type(), call.type()); },
+  registry.add("discrete_quantile", 1, bind_discrete_quantile,
                {.options = {required("quantile", OptionKind::Number),
                             required("descending", OptionKind::Flag)},
                 .properties = kInternal});
-  registry.add(
-      "median_deviation", 1, [](const Call& call) { return of_segments(call, Float64, Float64); },
-      kInternal);
-  registry.add(
-      "value_entropy", 1, [](const Call& call) { return of_segments(call, call.type(), Float64); },
-      kInternal);
+  registry.add("median_deviation", 1, bind_median_deviation, kInternal);
+  registry.add("value_entropy", 1, bind_value_entropy, kInternal);
 });
 
 }  // namespace

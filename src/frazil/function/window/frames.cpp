@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "frazil/algorithm/row_table.h"
-#include "frazil/context/query_context.h"
+#include "frazil/function/long_loops.h"
 #include "frazil/function/segments.h"
 
 namespace frazil {
@@ -14,7 +13,6 @@ namespace {
 
 // Frames whose edges move further than this for each row are worth sorting.
 constexpr uint64_t kMovesForEachRow = 64;
-constexpr size_t kFramesBetweenStops = 1024;
 
 // An edge of one segment's frames, as rows of the whole column.
 class Edge {
@@ -51,20 +49,20 @@ void add_unless_repeated(Frames& frames, const std::array<Range, 3>& ranges) {
 
 // Offsets that vary by row make frames jump about. Mo's order then limits the moves to about
 // rows × √rows.
-Vector<uint32_t> visiting_order(const Frames& frames) {
+Indices visiting_order(const Frames& frames) {
   const Vector<uint32_t>& starts = frames.runs.front().starts;
   const Vector<uint32_t>& ends = frames.runs.back().ends;
-  Vector<uint32_t> order(frames.size());
-  std::iota(order.begin(), order.end(), 0U);
   uint64_t moves = 0;
-  for (size_t i = 1; i < order.size(); ++i) {
+  for (size_t i = 1; i < frames.size(); ++i) {
     moves +=
         std::abs(int64_t{starts[i]} - starts[i - 1]) + std::abs(int64_t{ends[i]} - ends[i - 1]);
   }
-  if (moves <= kMovesForEachRow * frames.rows()) return order;
+  if (moves <= kMovesForEachRow * frames.rows()) return Indices::range(0, frames.size());
   const auto block = static_cast<uint32_t>(std::sqrt(frames.rows()));
-  std::ranges::sort(order, {}, [&](uint32_t i) { return Range(starts[i] / block, ends[i]); });
-  return order;
+  Vector<uint64_t> keys(frames.size());
+  long_loop(keys.size(), [&](size_t i) { keys[i] = uint64_t{starts[i] / block} << 32 | ends[i]; });
+  const Column column = Column::of_values(UInt64, keys.release());
+  return sort_rows({&column, 1}, {{SortOrder{}}}, column.size());
 }
 
 template <typename Visit>
@@ -93,7 +91,7 @@ Frames Frames::of_arguments(Segments arguments) {
     const Edge starts(arguments[1], segment, first, last);
     const Edge ends(arguments[2], segment, first, last);
     Range excluded{first, first};
-    for (uint32_t row = first; row < last; ++row) {
+    long_range(first, last, [&](uint32_t row) {
       const uint32_t start = starts[row];
       const uint32_t end = std::max(start, ends[row]);
       frames.are_prefixes = frames.are_prefixes && start == first;
@@ -112,7 +110,7 @@ Frames Frames::of_arguments(Segments arguments) {
       }
       add_unless_repeated(frames, ranges);
       numbers[row] = static_cast<uint32_t>(frames.size() - 1);
-    }
+    });
   }
   frames.frame_of_row = std::move(numbers);
   return frames;
@@ -139,11 +137,14 @@ void visit_frames(const Frames& frames, const Bitmap& kept, FrameVisitor& visito
   const DenseGroups equal =
       is_distinct ? number_rows({&frames.distinct_by, 1}, frames.rows()) : DenseGroups();
   Vector<uint32_t> counts(equal.first_rows.size(), 0);
+  StopPacer pacer;
   const auto enter = [&](uint32_t row) {
+    pacer.count();
     if (!is_distinct) return visitor.enter(row);
     if (counts[equal.ids[row]]++ == 0) visitor.enter(equal.first_rows[equal.ids[row]]);
   };
   const auto leave = [&](uint32_t row) {
+    pacer.count();
     if (!is_distinct) return visitor.leave(row);
     if (--counts[equal.ids[row]] == 0) visitor.leave(equal.first_rows[equal.ids[row]]);
   };
@@ -154,7 +155,7 @@ void visit_frames(const Frames& frames, const Bitmap& kept, FrameVisitor& visito
     held = next;
   };
   for (const uint32_t frame : visiting_order(frames)) {
-    if (frame % kFramesBetweenStops == 0) check_stop();
+    pacer.count();
     std::array<Range, 3> next{};
     for (size_t i = 0; i < frames.runs.size(); ++i)
       next[i] = {frames.runs[i].starts[frame], frames.runs[i].ends[frame]};
@@ -166,13 +167,11 @@ void visit_frames(const Frames& frames, const Bitmap& kept, FrameVisitor& visito
 
 ValueRanks::ValueRanks(const Column& values) : of_row(values.size()) {
   const Indices order = sort_rows({&values, 1}, {{SortOrder{}}}, values.size());
-  Vector<uint32_t> whole(2, 0);
-  whole[1] = static_cast<uint32_t>(values.size());
-  const Bitmap is_new = run_starts({gather(values, order), std::move(whole)});
-  for (size_t i = 0; i < order.size(); ++i) {
+  const Bitmap is_new = run_starts(as_one_segment(gather(values, order)));
+  long_loop(order.size(), [&](size_t i) {
     if (is_new[i]) first_rows.push_back(order[i]);
     of_row[order[i]] = static_cast<uint32_t>(first_rows.size() - 1);
-  }
+  });
 }
 
 }  // namespace frazil

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "frazil/base/check.h"
+#include "frazil/function/long_loops.h"
 #include "frazil/function/order/ranking.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/segments.h"
@@ -66,7 +67,9 @@ Binding bind_count(const Call& call, Counted counted) {
       Counter{counted}.count(in[0].values, in[0].start(i), in[0].start(i + 1), counts.data());
     return Column::of_values(Int64, counts.release());
   });
-  binding.reads_order = counted == Counted::RowsBefore;
+  if (counted == Counted::RowsBefore)
+    return in_pieces(std::move(binding), {Piecewise::Basic::Places});
+  binding.reads_order = false;
   const auto running = [counter = Counter{counted}](Columns in) mutable {
     Vector<int64_t> counts(in[0].size());
     counter.count(in[0], 0, counts.size(), counts.data());
@@ -105,16 +108,45 @@ struct EdgeSearch {
     std::fill(places + first, places + low, is_end ? low - first : 0);
     std::fill(places + high, places + end, (is_end ? end : high) - first);
     const T* values = keys.values<T>();
-    for (size_t row = low; row < high; ++row) {
-      const T target = targets.values<T>()[row];
-      if (!targets.is_valid(row) ||
-          (is_following ? precedes(target, values[row]) : precedes(values[row], target)))
-        fail<ComputeError>("the offset of a window frame must not be null or negative");
+    long_range(low, high, [&](size_t row) {
+      const T target = checked_target<T>(keys, targets, row);
       const auto is_passed = [&](T key) {
         return is_end ? !precedes(target, key) : precedes(key, target);
       };
       places[row] = std::partition_point(values + low, values + high, is_passed) - (values + first);
-    }
+    });
+  }
+
+  template <typename T>
+  T checked_target(const Column& keys, const Column& targets, size_t row) const {
+    const T key = keys.values<T>()[row];
+    const T target = targets.values<T>()[row];
+    if (!targets.is_valid(row) || (is_following ? precedes(target, key) : precedes(key, target)))
+      fail<ComputeError>("the offset of a window frame must not be null or negative");
+    return target;
+  }
+
+  // `search_sorted` finds the places, and the targets are checked afterwards.
+  Piecewise in_pieces() const {
+    const auto inputs = [*this] {
+      const ExprPtr keys = make_argument(0);
+      const ExprPtr targets =
+          make_expr("keep_where", {make_argument(1), make_expr("is_not_null", {keys})});
+      const Options options{{"side", is_end ? "right" : "left"}, {"descending", descending}};
+      return std::vector{make_cast(make_expr("place_in_sorted", {targets, keys}, options), Int64),
+                         keys, targets};
+    };
+    const auto check = [*this](Columns in) {
+      const Column keys = widen(flatten(in[1]));
+      const Column targets = widen(flatten(in[2]));
+      dispatch_wide(keys, [&]<typename T>(T) {
+        for (size_t row = 0; row < keys.size(); ++row) {
+          if (keys.is_valid(row)) checked_target<T>(keys, targets, row);
+        }
+      });
+      return in[0];
+    };
+    return {Piecewise::Restated{check}, inputs};
   }
 
   bool descending;
@@ -127,7 +159,8 @@ Binding bind_edge_search(const Call& call) {
   if (!type || (!type->is_numeric() && !type->is_temporal())) call.refuse();
   const EdgeSearch search{call.options.get<bool>("descending"), call.options.get<bool>("following"),
                           call.options.get<bool>("end")};
-  return ignoring_order(fallible(for_each_row(Int64, search, {*type, *type})));
+  return in_pieces(ignoring_order(fallible(for_each_row(Int64, search, {*type, *type}))),
+                   search.in_pieces());
 }
 
 Column checked_offsets(const Column& offsets) {

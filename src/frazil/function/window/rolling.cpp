@@ -1,5 +1,6 @@
 // Rolling sums, extremes and moments: whatever has a state that merges.
 #include "frazil/function/aggregate/moments.h"
+#include "frazil/function/long_loops.h"
 #include "frazil/function/overflow.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/window/checked_sums.h"
@@ -30,17 +31,19 @@ Column slide(const Windows& windows, const Bitmap& valid, size_t least, const Da
   Counted prefix;
   size_t split = 0;
   size_t reached = 0;
-  const Bitmap validity = Bitmap::from_test(windows.size(), [&](size_t i) {
+  StopPacer pacer;
+  const Bitmap validity = long_test(windows.size(), [&](size_t i) {
     const size_t start = windows.starts[i];
     const size_t end = windows.ends[i];
     if (start >= split || split - start >= suffixes.size() || end < reached) {
       split = reached = end;
       suffixes.resize(end - start + 1);
       Counted suffix = suffixes[0] = prefix = {};
-      for (size_t length = 1; length <= end - start; ++length) {
-        add(suffix, end - length);
-        suffixes[length] = suffix;
-      }
+      long_loop(end - start, [&](size_t i) {
+        add(suffix, end - 1 - i);
+        suffixes[i + 1] = suffix;
+      });
+      pacer.count(end - start);
     }
     while (reached < end) add(prefix, reached++);
     Counted total = suffixes[split - start];
@@ -187,7 +190,9 @@ struct Roller {
 
   Column weighted(const Windows& windows, const Column& column) const {
     Vector<double> results(windows.size(), 0);
+    StopPacer pacer;
     const Bitmap validity = Bitmap::from_test(windows.size(), [&](size_t i) {
+      pacer.count(windows.ends[i] - windows.starts[i]);
       size_t count = 0;
       double total = 0;
       Moments<2> moments;

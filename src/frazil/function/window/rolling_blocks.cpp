@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "frazil/context/query_context.h"
+#include "frazil/function/long_loops.h"
 
 namespace frazil {
 namespace {
@@ -21,6 +22,7 @@ void roll_segment(const T* values, size_t rows, size_t size, size_t after, T neu
   size_t start = 0;
   for (;; start += block) {
     const size_t count = std::min(block, rows - start);
+    if (start / kRowsBetweenStops != (start + count) / kRowsBetweenStops) check_stop();
     prefix = neutral;
     size_t i = 0;
     for (; i < count && start + i < after; ++i) prefix = merge(prefix, values[start + i]);
@@ -56,13 +58,15 @@ Vector<T> roll(const Segmented& input, const T* values, const WindowPlan& plan, 
   Vector<T> filled;
   if (const Bitmap& valid = input.values.validity()) {
     filled.resize(rows);
-    for (size_t row = 0; row < rows; ++row) filled[row] = valid[row] ? values[row] : neutral;
+    long_loop(rows, [&](size_t row) { filled[row] = valid[row] ? values[row] : neutral; });
     values = filled.data();
   }
   Vector<T> results(rows);
+  StopPacer pacer;
   Vector<T> suffixes(2 * (std::min(plan.size(), rows) + 1));
   for (size_t segment = 0; segment < input.count(); ++segment) {
     if (input.length(segment) == 0) continue;
+    pacer.count(input.length(segment));
     const size_t start = input.start(segment);
     roll_segment(values + start, input.length(segment), plan.size(),
                  plan.size() - 1 - plan.before(), neutral, merge, results.data() + start,
@@ -89,8 +93,7 @@ Vector<uint32_t> count_valid(const Segmented& input, const WindowPlan& plan) {
 }
 
 Bitmap at_least(const Vector<uint32_t>& counts, size_t least) {
-  const Bitmap valid =
-      Bitmap::from_test(counts.size(), [&](size_t row) { return counts[row] >= least; });
+  const Bitmap valid = long_test(counts.size(), [&](size_t row) { return counts[row] >= least; });
   return valid.count_set(counts.size()) == counts.size() ? Bitmap() : valid;
 }
 

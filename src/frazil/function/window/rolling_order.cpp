@@ -1,6 +1,8 @@
 // Rolling functions that need a window's values: quantiles, ranks, and the windows as lists.
+#include "frazil/function/long_loops.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/order/ranking.h"
+#include "frazil/function/piecewise.h"
 #include "frazil/function/rows/random.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/window/sorted_values.h"
@@ -9,26 +11,40 @@
 namespace frazil {
 namespace {
 
-// Calls `finish(sorted, position, out)` with the valid values of each window that has enough.
-Column slide_sorted(const Windows& windows, const Column& column, size_t least,
+// For a StopPacer: a change to a wide window's SortedValues moves thousands of them.
+constexpr size_t kStepsOfChange = 4;
+
+// Calls `finish(sorted, position, out)` with the valid values of each window that has enough. With
+// `drops_repeats` it gets each value once.
+Column slide_sorted(const Windows& windows, const Column& column, size_t least, bool drops_repeats,
                     const std::function<bool(const SortedValues&, size_t, double&)>& finish) {
   const auto* values = column.values<double>();
   Vector<double> results(windows.size(), 0);
   SortedValues sorted;
+  SortedValues distinct;
   size_t start = 0;
   size_t end = 0;
-  const Bitmap validity = Bitmap::from_test(windows.size(), [&](size_t i) {
+  StopPacer pacer;
+  const Bitmap validity = long_test(windows.size(), [&](size_t i) {
     if (windows.starts[i] < start || windows.ends[i] < end || windows.starts[i] >= end) {
       sorted.clear();
+      distinct.clear();
       start = end = windows.starts[i];
     }
     for (; start < windows.starts[i]; ++start) {
-      if (column.is_valid(start)) sorted.erase(values[start]);
+      if (!column.is_valid(start)) continue;
+      pacer.count(kStepsOfChange);
+      sorted.erase(values[start]);
+      if (drops_repeats && !sorted.contains(values[start])) distinct.erase(values[start]);
     }
     for (; end < windows.ends[i]; ++end) {
-      if (column.is_valid(end)) sorted.insert(values[end]);
+      if (!column.is_valid(end)) continue;
+      pacer.count(kStepsOfChange);
+      if (drops_repeats && !sorted.contains(values[end])) distinct.insert(values[end]);
+      sorted.insert(values[end]);
     }
-    return sorted.size() >= std::max<size_t>(least, 1) && finish(sorted, i, results[i]);
+    return sorted.size() >= std::max<size_t>(least, 1) &&
+           finish(drops_repeats ? distinct : sorted, i, results[i]);
   });
   return Column::of_values(Float64, results.release(), validity);
 }
@@ -78,6 +94,7 @@ Binding bind_rolling_quantile(const Call& call) {
     const Windows windows = plan.windows(in);
     const Column values = windows.to_positions(in[0].values);
     std::vector<std::pair<double, double>> weighted;
+    StopPacer pacer;
     const auto finish = [&](const SortedValues& sorted, size_t i, double& out) {
       if (weights.empty()) {
         const QuantilePlace place(quantile, sorted.size(), interpolation);
@@ -85,6 +102,7 @@ Binding bind_rolling_quantile(const Call& call) {
         return true;
       }
       weighted.clear();
+      pacer.count(windows.ends[i] - windows.starts[i]);
       for (size_t row = windows.starts[i]; row < windows.ends[i]; ++row) {
         const double weight = weights[row + plan.before() - i];
         if (values.is_valid(row) && weight != 0) {
@@ -94,9 +112,34 @@ Binding bind_rolling_quantile(const Call& call) {
       if (!weighted.empty()) out = weighted_quantile(weighted, quantile, interpolation);
       return !weighted.empty();
     };
-    return windows.to_rows(slide_sorted(windows, values, plan.min_samples(), finish));
+    return windows.to_rows(
+        slide_sorted(windows, values, plan.min_samples(), /*drops_repeats=*/false, finish));
   };
   return plan.in_pieces(for_each_row(Float64, kernel));
+}
+
+// A random rank lies between the least and the greatest of its ties.
+Piecewise random_among_ties(const Call& call) {
+  const auto inputs = [name = std::string(call.name), arguments = all_arguments(call),
+                       given = call.options.given(), seed = seed_of(call.options)] {
+    const auto rank = [&](const char* method) {
+      Options options = given;
+      options.set("method", method);
+      return make_expr(name, arguments, options);
+    };
+    return std::vector{rank("min"), rank("max"),
+                       make_expr("random_words", {arguments[0]}, {{"seed", seed}})};
+  };
+  const auto pick = [](Columns in) {
+    const Rows<uint32_t> least(in[0]);
+    const Rows<uint32_t> greatest(in[1]);
+    const Rows<uint64_t> words(in[2]);
+    return map_or_null<uint32_t>(in, UInt32, [&](size_t row, uint32_t& rank) {
+      rank = least[row] + Random::scaled(words[row], greatest[row] - least[row] + 1);
+      return true;
+    });
+  };
+  return {Piecewise::Restated{pick}, inputs};
 }
 
 Binding bind_rolling_rank(const Call& call) {
@@ -113,25 +156,23 @@ Binding bind_rolling_rank(const Call& call) {
   const auto kernel = [method, plan = WindowPlan(call), seed = seed_of(call.options)](Segments in) {
     const Windows windows = plan.windows(in);
     const Column values = windows.to_positions(in[0].values);
-    SegmentRandom randoms(seed);
-    Random random(0);
-    const uint32_t* next_segment = in[0].offsets.begin();
+    const Column words =
+        method == RankMethod::Random ? windows.to_positions(random_words(in[0], seed)) : Column();
     const auto finish = [&](const SortedValues& sorted, size_t i, double& out) {
-      for (; *next_segment <= i; ++next_segment) random = randoms.next();
       const double value = values.values<double>()[i];
       size_t start = sorted.count_below(value);
       const size_t end = sorted.count_up_to(value);
-      const size_t dense =
-          1 + (method == RankMethod::Dense ? sorted.count_distinct_below(value) : 0);
-      if (method == RankMethod::Random) start += random.below(end - start);
-      out = rank_of_tie(method, start, end, dense);
+      if (words) start += Random::scaled(words.values<uint64_t>()[i], end - start);
+      out = rank_of_tie(method, start, end, /*dense=*/start + 1);
       return values.is_valid(i);
     };
-    const Column ranks = slide_sorted(windows, values, plan.min_samples(), finish);
+    const Column ranks =
+        slide_sorted(windows, values, plan.min_samples(), method == RankMethod::Dense, finish);
     return windows.to_rows(narrow(ranks, rank_type(method)));
   };
   const Binding binding = for_each_row(rank_type(method), kernel);
-  return method == RankMethod::Random ? binding : WindowPlan(call).in_pieces(binding);
+  return method == RankMethod::Random ? in_pieces(binding, random_among_ties(call))
+                                      : WindowPlan(call).in_pieces(binding);
 }
 
 // Null for a window with too few valid values.
@@ -142,8 +183,10 @@ Binding bind_rolling_list(const Call& call) {
     const Windows windows = plan.windows(in);
     const Column values = windows.to_positions(in[0].values);
     RowPicker picker;
+    StopPacer pacer;
     const Bitmap validity = Bitmap::from_test(windows.size(), [&](size_t i) {
       const size_t size = windows.ends[i] - windows.starts[i];
+      pacer.count(1 + size);
       const Bitmap valid = values.validity().slice(windows.starts[i]);
       const bool is_enough = (valid ? valid.count_set(size) : size) >= plan.min_samples();
       if (is_enough) picker.pick_range(windows.starts[i], size);

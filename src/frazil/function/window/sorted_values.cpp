@@ -47,17 +47,10 @@ double SortedValues::operator[](size_t place) const {
 size_t SortedValues::count_below(double value) const { return count(is_below(value)); }
 size_t SortedValues::count_up_to(double value) const { return count(is_up_to(value)); }
 
-size_t SortedValues::count_distinct_below(double value) const {
-  size_t count = 0;
-  double previous = 0;
-  for (const Vector<double>& block : blocks_) {
-    for (const double other : block) {
-      if (!sorts_before(other, value)) return count;
-      count += count == 0 || sorts_before(previous, other) ? 1 : 0;
-      previous = other;
-    }
-  }
-  return count;
+bool SortedValues::contains(double value) const {
+  const Vector<double>& block = blocks_[block_after(is_below(value))];
+  const double* place = std::ranges::partition_point(block, is_below(value));
+  return place != block.end() && !sorts_before(value, *place);
 }
 
 void SortedValues::clear() {

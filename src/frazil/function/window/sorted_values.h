@@ -14,7 +14,7 @@ class SortedValues {
   double operator[](size_t place) const;
   size_t count_below(double value) const;
   size_t count_up_to(double value) const;
-  size_t count_distinct_below(double value) const;
+  bool contains(double value) const;
 
   void clear();
   void insert(double value);

@@ -1,6 +1,7 @@
 #include "frazil/function/window/window_bounds.h"
 
 #include "frazil/function/cast.h"
+#include "frazil/function/long_loops.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/temporal/interval.h"
 
@@ -12,9 +13,7 @@ Column Windows::to_positions(const Column& by_row) const {
 
 Column Windows::to_rows(const Column& by_position) const {
   if (order.empty()) return by_position;
-  Vector<uint32_t> positions(order.size());
-  for (uint32_t i = 0; i < order.size(); ++i) positions[order[i]] = i;
-  const Column by_row = gather(by_position, std::move(positions));
+  const Column by_row = gather(by_position, inverse_order(order));
   return has_window ? by_row.keep_valid(has_window) : by_row;
 }
 
@@ -75,10 +74,10 @@ Windows WindowPlan::windows(Segments arguments) const {
   for (size_t segment = 0; segment < input.count(); ++segment) {
     const size_t start = input.start(segment);
     const size_t end = input.start(segment + 1);
-    for (size_t row = start; row < end; ++row) {
+    long_range(start, end, [&](size_t row) {
       windows.starts[row] = static_cast<uint32_t>(row - std::min(before(), row - start));
       windows.ends[row] = static_cast<uint32_t>(std::min(row + 1 + after_, end));
-    }
+    });
   }
   return windows;
 }
@@ -98,7 +97,8 @@ Binding WindowPlan::in_pieces(Binding binding) const {
                      calendar.add(high, slack));
   };
   const auto ticks = [plan = *this](const Column& index) { return plan.ticks_of(index); };
-  return frazil::in_pieces(std::move(binding), {Piecewise::IndexReach{ticks, bounds}});
+  return frazil::in_pieces(std::move(binding),
+                           {.way = Piecewise::IndexReach{ticks, bounds}, .follows_index = true});
 }
 
 Column WindowPlan::ticks_of(const Column& index) const {
@@ -145,13 +145,15 @@ Windows WindowPlan::by_index(const Segmented& index) const {
       while (row < last && is_before(values[row])) ++row;
       while (row > first && !is_before(values[row - 1])) --row;
     };
-    for (uint32_t row = first, start = first, end = first; row < last; ++row) {
+    uint32_t start = first;
+    uint32_t end = first;
+    long_range(first, last, [&](size_t row) {
       const int64_t low = low_of(values[row]);
       seek(start, low, !ends_.has_start);
       seek(end, offset_.empty() ? values[row] : calendar.add(low, period), ends_.has_end);
       windows.starts[row] = start;
       windows.ends[row] = std::max(start, end);
-    }
+    });
   }
   return windows;
 }

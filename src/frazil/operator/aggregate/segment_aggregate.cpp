@@ -71,7 +71,8 @@ class SegmentFeed final : public SimpleFeed {
     partitions_->for_each_part(index, [&](BatchStore& store) {
       if (store.rows() == 0 && !keys_.empty()) return;
       // With one group in all, taking it in pieces also brings in the other threads.
-      const bool is_large = (keys_.empty() && store.rows() > preferred_morsel_rows()) ||
+      const bool is_large = (keys_.empty() && (store.rows() > preferred_morsel_rows() ||
+                                               makes_long_range(values_))) ||
                             (store.byte_size() > worker_share() && has_one_key(store, keys_));
       const size_t input_rows = merger_ ? merger_->input_rows.load() : store.rows();
       Batch groups = is_large ? aggregate_large(store) : aggregate(take_whole(store));
@@ -88,7 +89,9 @@ class SegmentFeed final : public SimpleFeed {
     uint32_t id = 0;
     if (!keys_.empty()) grouper.insert(store.read(0).select(keys_).slice(0, 1).columns, 1, &id);
     Batch result{1, grouper.finish()};
-    LongSegment segment(store, inputs_);
+    LongSegment segment(
+        store, inputs_,
+        keys_.empty() ? LongSegment::Sharing::Alone : LongSegment::Sharing::WithOthers);
     for (const BoundPtr& value : values_) {
       const BoundPtr prepared = segment.prepare(value);
       result.columns.push_back(segment.read({&prepared, 1}, 0, 1).columns[0]);

@@ -1,231 +1,259 @@
 #include "frazil/operator/window/long_segment.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "frazil/base/check.h"
+#include "frazil/base/error_context.h"
 #include "frazil/base/tree.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
+#include "frazil/expr/binder.h"
 #include "frazil/expr/distinct_summary.h"
-#include "frazil/expr/evaluator.h"
 #include "frazil/expr/segment_evaluator.h"
-#include "frazil/operator/row_buckets.h"
-#include "frazil/parallel/thread_pool.h"
+#include "frazil/function/segments.h"
+#include "frazil/memory/allocator.h"
+#include "frazil/operator/window/long_calls.h"
+#include "frazil/operator/window/long_over.h"
 
 namespace frazil {
 namespace {
 
-// Margins may make the rows that are read this many times the segment's.
-constexpr size_t kMaxRereading = 4;
-// About what a sort, the places of rows and a reduction's states take when all are in memory.
-constexpr size_t kOrderedWindowBytesPerRow = 192;
+using Basic = Piecewise::Basic;
 
-// Whether its arguments' rows are the segment's, so that they can be worked out before it.
-bool has_aligned_arguments(const Bound& node) {
-  return node.kind == Bound::Kind::Call && node.length != ResultLength::Changed &&
-         std::ranges::count(node.arguments, ResultLength::Changed, &Bound::length) == 0;
+template <typename Way>
+const Way* way_of(const Bound& call) {
+  const Piecewise* piecewise = call.as<WholeSegment>()->piecewise.get();
+  return piecewise != nullptr ? std::get_if<Way>(&piecewise->way) : nullptr;
 }
 
-// Whether it is an `over` with only order keys, whose rows are too many to sort in memory.
-bool sorts_on_disk(const Bound& node, const BatchStore& rows) {
-  return node.kind == Bound::Kind::Window && node.length == ResultLength::Same &&
-         node.declared_options().get<int64_t>("order_by_count") + 1 == std::ssize(node.arguments) &&
-         std::ranges::all_of(std::span(node.arguments).subspan(1), &Bound::elementwise) &&
-         !fits_in_memory(rows.rows() * kOrderedWindowBytesPerRow);
+bool is_basic(const Bound& call, Basic wanted) {
+  const Basic* way = way_of<Basic>(call);
+  return way != nullptr && *way == wanted;
+}
+
+bool sorts(const Bound& call) {
+  return call.is_call(FunctionId::Sort) || call.is_call(FunctionId::SortBy);
+}
+
+bool summarises(const Bound& call) {
+  return call.as<Reduction>() != nullptr || call.is_call(FunctionId::NUnique) ||
+         call.is_call(FunctionId::Median) || call.is_call(FunctionId::Quantile);
+}
+
+// For the `head` of a sort, which need not keep the other rows: how many it takes.
+std::optional<size_t> rows_of_top(const Bound& call) {
+  if (call.kind != Bound::Kind::Call || call.name != "head" || !sorts(*call.arguments[0]))
+    return std::nullopt;
+  const Bound& count = *call.arguments[1];
+  if (!count.is_literal() || !count.values.is_valid(0) || count.values.values<int64_t>()[0] < 0)
+    return std::nullopt;
+  return count.values.values<int64_t>()[0];
+}
+
+// These ways take no longer than the whole column does, and use all threads or little memory.
+bool is_quick_in_pieces(const Bound& call) {
+  const Piecewise* piecewise = call.as<WholeSegment>()->piecewise.get();
+  return way_of<Piecewise::Reach>(call) != nullptr || way_of<Piecewise::Framed>(call) != nullptr ||
+         way_of<Piecewise::IndexReach>(call) != nullptr || is_basic(call, Basic::Outlined) ||
+         (way_of<Piecewise::Running>(call) != nullptr && !piecewise->follows_index) ||
+         is_basic(call, Basic::Places) || sorts(call) || call.is_call(FunctionId::Reverse);
+}
+
+// The name that users know.
+std::string_view function_name(const Bound& call) {
+  const std::string_view name = call.name;
+  return name.starts_with("framed") ? name.substr(name.find('.') + 1) : name;
 }
 
 }  // namespace
 
-LongSegment::LongSegment(const BatchStore& rows, std::span<const ColumnId> ids)
-    : input_(rows), bounds_(row_bounds(rows, cut(rows))) {
-  for (size_t i = 0; i < ids.size(); ++i) places_[ids[i]] = {&rows, i};
+void fail_to_fit(const Bound& call, std::string_view needed, std::string_view remedy) {
+  const std::string message = fmt::format(
+      "`{}` needs {} at once, which does not fit in the memory limit of {} bytes: {}{}raise the "
+      "limit",
+      function_name(call), needed, tightest_memory_use().limit, remedy,
+      remedy.empty() ? "" : "; or ");
+  throw placed(MemoryLimitError(message),
+               call.implementation ? call.implementation->location : SourceLocation());
 }
 
-std::vector<size_t> LongSegment::cut(const BatchStore& rows) {
-  return rows.cut_into_runs(settings().batch_rows, worker_share() / 2);
+bool makes_long_range(std::span<const BoundPtr> values) {
+  double largest = 0;
+  for_each_node(values, [&](const BoundPtr& node) {
+    if (node->kind != Bound::Kind::Call || node->elementwise) return !node->elementwise;
+    if (node->name != "range_bound" && node->name != "repeat") return true;
+    const Bound& number = *node->arguments.back();
+    if (number.is_literal() && number.type.is_integer() && number.values.is_valid(0))
+      largest = std::max(largest, std::abs(Scalar::at(number.values, 0).as_double()));
+    return true;
+  });
+  constexpr double kRowBytes = 32;
+  return largest > static_cast<double>(settings().batch_rows) &&
+         !fits_in_memory(static_cast<size_t>(std::min(largest * kRowBytes, 1e18)));
 }
 
 BoundPtr LongSegment::prepare(const BoundPtr& value) {
-  return fold_tree<BoundPtr>(
-      interner_.intern(value),
-      [](const BoundPtr& node) {
-        return !node->elementwise && has_aligned_arguments(*node) ? bound_arguments(node)
-                                                                  : std::span<const BoundPtr>();
-      },
-      [&](const BoundPtr& node, std::vector<BoundPtr> arguments) {
-        check_stop();
-        if (node->elementwise) return node;
-        if (DistinctSummary::of(node)) return work_out(node);
-        if (sorts_on_disk(*node, input_)) return prepare_as_one_partition(*this, *node);
-        if (!has_aligned_arguments(*node)) return keep_whole(node);
-        const BoundPtr call = with_arguments(node, std::move(arguments));
-        return call->elementwise ? call : work_out(call);
-      },
-      prepared_);
+  const auto parts = [](const BoundPtr& node) {
+    if (node->kind != Bound::Kind::Call || DistinctSummary::of(node))
+      return std::span<const BoundPtr>();
+    return bound_arguments(rows_of_top(*node) ? node->arguments[0] : node);
+  };
+  const auto visit = [&](const BoundPtr& node, std::vector<BoundPtr> arguments) -> BoundPtr {
+    check_stop();
+    if (node->kind == Bound::Kind::Series) return keep(node->values);
+    if (node->kind == Bound::Kind::Window) return prepare_window(*this, node);
+    if (node->kind != Bound::Kind::Call) return node;
+    try {
+      if (node->as<Elementwise>() != nullptr) return with_arguments(node, aligned(arguments));
+      if (DistinctSummary::of(node)) return keep(summarise_long_segment(*this, node));
+      for (BoundPtr& argument : arguments) argument = settled(argument);
+      if (const std::optional<size_t> limit = rows_of_top(*node))
+        return keep_sorted(*this, *with_arguments(node->arguments[0], arguments), *limit);
+      return work_out(with_arguments(node, std::move(arguments)));
+    } catch (Error& error) {
+      if (!error.is_placed()) blame(error, *node);
+      throw;
+    }
+  };
+  return fold_tree<BoundPtr>(interner_.intern(value), parts, visit, prepared_);
 }
 
 BoundPtr LongSegment::work_out(const BoundPtr& call) {
-  if (call->length == ResultLength::One) {
-    return bound_literal(Scalar::at(summarise_long_segment(*this, call), 0));
-  }
-  if (const BoundPtr sorted = sort_long_segment(*this, call)) return sorted;
-  if (const BoundPtr ranks = rank_long_segment(*this, call)) return ranks;
-  if (call->is_call(FunctionId::Reverse)) {
-    return keep(call->type, [&](const Add& add) {
-      parallel_for(bounds_.size() - 1, [&](size_t i) {
-        add(rows() - bounds_[i + 1],
-            evaluate(call, bounds_[i], bounds_[i + 1] - bounds_[i]).values);
-      });
-    });
-  }
+  if (summarises(*call)) return keep(summarise_long_segment(*this, call));
+  if (const BoundPtr range = count_range(*this, *call)) return range;
+  if (const auto* spliced = way_of<Piecewise::Spliced>(*call))
+    return keep_spliced(*this, *call, *spliced);
+  const auto* sampled = way_of<Piecewise::Sampled>(*call);
+  if (sampled != nullptr && !may_load(call->arguments))
+    return sample_long(*this, call->arguments[0], sampled->draw(outlines(call->arguments)));
+  const bool is_short = std::ranges::all_of(
+      call->arguments, [&](const BoundPtr& argument) { return length(argument) <= 1; });
+  if (is_short || sampled != nullptr || (!is_quick_in_pieces(*call) && may_load(call->arguments)))
+    return keep_whole(call);
+  if (call->as<WholeSegment>()->length != ResultLength::Same || is_basic(*call, Basic::Search))
+    return work_in_pieces(call);
+  std::vector<BoundPtr> arguments = call->arguments;
+  const size_t count = length(arguments[0]);
+  for (BoundPtr& argument : arguments) argument = aligned_to(argument, count);
+  return work_in_pieces(with_arguments(call, std::move(arguments)));
+}
+
+BoundPtr LongSegment::work_in_pieces(const BoundPtr& call) {
+  if (sorts(*call)) return keep_sorted(*this, *call);
+  if (call->is_call(FunctionId::Rank)) return keep_ranks(*this, *call);
+  if (call->is_call(FunctionId::Reverse)) return keep_reversed(*this, call);
   const Piecewise* piecewise = call->as<WholeSegment>()->piecewise.get();
-  if (piecewise == nullptr) return keep_whole(call);
-  if (const auto* reach = std::get_if<Piecewise::Reach>(&piecewise->way))
-    return keep_with_margins(call, *reach);
-  if (const auto* reach = std::get_if<Piecewise::IndexReach>(&piecewise->way))
-    return keep_by_index(call, *reach);
-  if (const auto* framed = std::get_if<Piecewise::Framed>(&piecewise->way)) {
-    const BoundPtr reduced = reduce_long_frames(*this, call, framed->reduction);
-    return reduced ? reduced : keep_whole(call);
+  if (piecewise == nullptr) {
+    if (settings().force_spill)
+      fail<InternalError>("`{}` does not say how it takes a long segment in pieces", call->name);
+    return keep_whole(call);
   }
-  return keep_running(call, std::get<Piecewise::Running>(piecewise->way));
+  return piecewise->follows_index ? work_in_order_of_index(call) : work_in_given_order(call);
 }
 
-BoundPtr LongSegment::keep_whole(const BoundPtr& value) {
-  const Segmented result = evaluate(value, 0, rows());
-  if (value->length == ResultLength::One) return bound_literal(Scalar::at(result.values, 0));
-  return keep(value->type,
-              [&](const Add& add) { add(0, broadcast_to(result, single_segment(rows()))); });
-}
-
-BoundPtr LongSegment::keep_with_margins(const BoundPtr& call, const Piecewise::Reach& reach) {
-  if (std::max(reach.before, reach.after) >= rows()) return keep_whole(call);
-  const size_t span = reach.before + reach.after + 1;
-  std::vector<size_t> bounds{0};
-  for (const size_t bound : bounds_) {
-    if (bound - bounds.back() >= span || bound == rows()) bounds.push_back(bound);
+BoundPtr LongSegment::work_in_given_order(const BoundPtr& call) {
+  const std::vector<BoundPtr>& arguments = call->arguments;
+  if (const auto* reach = way_of<Piecewise::Reach>(*call))
+    return keep_with_margins(*this, call, *reach);
+  if (const auto* reach = way_of<Piecewise::IndexReach>(*call))
+    return keep_by_index(*this, call, *reach);
+  if (way_of<Piecewise::FrameReach>(*call) != nullptr) return keep_by_frames(*this, call);
+  if (const auto* framed = way_of<Piecewise::Framed>(*call))
+    return reduce_long_frames(*this, call, framed->reduction);
+  if (const auto* running = way_of<Piecewise::Running>(*call))
+    return keep_running(*this, *call, *running);
+  if (const auto* streamed = way_of<Piecewise::Streamed>(*call))
+    return keep_streamed(*this, *call, inputs_of(*call), *streamed);
+  if (const auto* whole = way_of<Piecewise::MustFit>(*call)) return keep_whole(call, whole->remedy);
+  if (const auto* restated = way_of<Piecewise::Restated>(*call)) {
+    if (!restated->kernel) return cast_to(inputs_of(*call)[0], call->type);
+    auto combined = std::make_shared<Bound>(*call);
+    combined->name += ".combined";
+    combined->function = nullptr;
+    combined->arguments = inputs_of(*call);
+    combined->implementation = std::make_shared<Bound::Implementation>(
+        Bound::Implementation{restated->kernel, /*fallible=*/true, /*reads_order=*/false,
+                              call->implementation->location});
+    return complete(std::move(combined));
   }
-  return keep(call->type, [&](const Add& add) {
-    parallel_for(bounds.size() - 1, [&](size_t piece) {
-      const size_t first = bounds[piece];
-      const size_t count = bounds[piece + 1] - first;
-      const size_t start = (first - std::min(first, reach.before)) / span * span;
-      const size_t end = std::min(rows(), first + count + reach.after);
-      add(first, evaluate(call, start, end - start).values.slice(first - start, count));
-    });
-  });
+  switch (*way_of<Basic>(*call)) {
+    case Basic::Separable: return keep_separable(*this, with_arguments(call, aligned(arguments)));
+    case Basic::Outlined: return keep(call->as<WholeSegment>()->kernel(outlines(arguments)).values);
+    case Basic::Places: return counting(0, length(arguments[0]));
+    case Basic::Search: return search_long(*this, *call);
+    case Basic::FirstCounts: return count_firsts(*this, arguments[0]);
+    case Basic::Gather: break;
+  }
+  if (call->length == ResultLength::One) require_scalar(outlines(arguments)[1], "index");
+  return gather_long(*this, arguments[0], arguments[1],
+                     call->declared_options().get<bool>("null_on_oob"));
 }
 
-BoundPtr LongSegment::keep_by_index(const BoundPtr& call, const Piecewise::IndexReach& reach) {
-  // Margins are whole steps, whose first and last ticks are noted.
-  const size_t step = std::max<size_t>(1, bounds_[1] / 32);
-  const size_t steps = divide_up(rows(), step);
-  std::vector<int64_t> firsts(steps);
-  std::vector<int64_t> lasts(steps);
-  std::atomic<bool> ascends{true};
-  parallel_for(steps, [&](size_t i) {
-    const Batch index =
-        read({&call->arguments.back(), 1}, i * step, std::min(step, rows() - i * step));
-    const Column column = reach.ticks(flatten(index.columns[0]));
-    const std::span ticks(column.values<int64_t>(), column.size());
-    if (column.null_count() > 0 || !std::ranges::is_sorted(ticks)) ascends = false;
-    firsts[i] = ticks.front();
-    lasts[i] = ticks.back();
-  });
-  for (size_t i = 1; i < steps; ++i) ascends = ascends && lasts[i - 1] <= firsts[i];
-  if (!ascends) return keep_whole(call);
-
-  struct Piece {
-    size_t start, first, last, end;
+BoundPtr LongSegment::work_in_order_of_index(const BoundPtr& given) {
+  std::vector<BoundPtr> arguments = given->arguments;
+  const size_t count = length(arguments[0]);
+  if (length(arguments.back()) != count) arguments.back() = repeated(arguments.back(), count);
+  const BoundPtr call = with_arguments(given, arguments);
+  const BoundPtr index = arguments.back();
+  const auto counted = [&](const char* function, const BoundPtr& value) {
+    return static_cast<size_t>(
+        Scalar::at(prepare(bind_call(function, {value}))->values, 0).as_int());
   };
-  std::vector<Piece> pieces;
-  for (size_t first = 0; first < steps; first = pieces.back().last) {
-    for (size_t count = 32;; count *= 2) {
-      const size_t last = std::min(steps, first + count);
-      const auto [low, high] = reach.bounds(firsts[first], lasts[last - 1]);
-      const size_t start =
-          std::min<size_t>(first, std::ranges::lower_bound(lasts, low) - lasts.begin());
-      const size_t end =
-          std::max<size_t>(last, std::ranges::upper_bound(firsts, high) - firsts.begin());
-      if (end - start > kMaxRereading * count) continue;
-      pieces.push_back({start, first, last, end});
-      break;
+  if (way_of<Piecewise::IndexReach>(*call) != nullptr) {
+    if (const BoundPtr result = work_in_given_order(call)) return result;
+    if (may_load(arguments)) return keep_whole(call);
+  } else if (counted("count_true", bind_call("le", {sliced(index, 0, count - 1),
+                                                    sliced(index, 1, count - 1)})) == count - 1) {
+    return work_in_given_order(call);
+  }
+  arguments.push_back(counting(0, count, UInt64));
+  arguments = sort_long(*this, arguments, {&index, 1}, {SortOrder{}});
+  const BoundPtr numbers = arguments.back();
+  arguments.pop_back();
+  const size_t nulls = counted("null_count", index);
+  // The function itself says what a null in the index gives, or refuses it.
+  const BoundPtr for_null =
+      nulls > 0 ? keep(evaluate(with_arguments(call, arguments), 0, 1).values) : nullptr;
+  if (nulls == count) return repeated(for_null, count);
+  for (BoundPtr& argument : arguments) argument = sliced(argument, nulls, count - nulls);
+  const BoundPtr rest = with_arguments(call, std::move(arguments));
+  BoundPtr results = count - nulls == 1 ? keep_whole(rest) : work_in_given_order(rest);
+  if (for_null) results = prepare(bind_call("append", {repeated(for_null, nulls), results}));
+  return put_back(*this, results, numbers);
+}
+
+std::vector<BoundPtr> LongSegment::inputs_of(const Bound& call) {
+  const Piecewise::Inputs& make_inputs = call.as<WholeSegment>()->piecewise->inputs;
+  if (!make_inputs) return aligned(call.arguments);
+  std::vector<Named> arguments;
+  for (BoundPtr argument : call.arguments) {
+    // The inputs may read an argument several times, and a user's function must run only once.
+    if (argument->has_callback) argument = keep_separable(*this, argument);
+    arguments.push_back({argument, ""});
+  }
+  std::vector<BoundPtr> inputs;
+  for (const ExprPtr& input : make_inputs())
+    inputs.push_back(prepare(bind_over(input, arguments).value));
+  return aligned(inputs);
+}
+
+BoundPtr LongSegment::keep_whole(const BoundPtr& call, std::string_view remedy) {
+  std::vector<BoundPtr> arguments = call->arguments;
+  const size_t count = length(arguments);
+  try {
+    for (BoundPtr& argument : arguments) {
+      const size_t own = length(argument);
+      if (own != count && own != 1) argument = bound_series(evaluate(argument, 0, own).values);
     }
+    return keep(evaluate(with_arguments(call, std::move(arguments)), 0, count).values);
+  } catch (const MemoryLimitError&) {
+    // What was loaded because it seemed to fit is not to blame.
+    if (remedy.empty()) throw;
+    fail_to_fit(*call, fmt::format("all {} values of a column or group", count), remedy);
   }
-  return keep(call->type, [&](const Add& add) {
-    parallel_for(pieces.size(), [&](size_t i) {
-      const auto row = [&](size_t at) { return std::min(rows(), at * step); };
-      const auto [start, first, last, end] = pieces[i];
-      const Column values = evaluate(call, row(start), row(end) - row(start)).values;
-      add(row(first), values.slice(row(first) - row(start), row(last) - row(first)));
-    });
-  });
-}
-
-BoundPtr LongSegment::keep_running(const BoundPtr& call, const Piecewise::Running& running) {
-  return keep(call->type, [&](const Add& add) {
-    Elementwise kernel = running.kernel;
-    for (size_t done = 0, pieces = bounds_.size() - 1; done < pieces; ++done) {
-      check_stop();
-      const size_t piece = running.backward ? pieces - 1 - done : done;
-      Batch arguments = read_piece(call->arguments, piece);
-      for (Column& column : arguments.columns) column = flatten(column);
-      add(bounds_[piece], kernel(arguments.columns));
-    }
-  });
-}
-
-BoundPtr LongSegment::keep(const DataType& type, const std::function<void(const Add&)>& fill) {
-  BatchStore& store = kept_.emplace_back(std::vector{type});
-  fill([&](size_t first_row, const Column& values) {
-    store.append_in_batches({values.size(), {values}}, first_row);
-  });
-  store.seal();
-  // A plan numbers its columns from zero.
-  const auto id = static_cast<ColumnId>(UINT32_MAX - kept_.size());
-  places_[id] = {&store, 0};
-  return bound_column(id, {"", type});
-}
-
-Column LongSegment::load(ColumnId id, size_t first, size_t count) const {
-  const auto& [store, position] = places_.at(id);
-  std::vector<Column> pieces;
-  for (size_t index = store->index_of_row(first), end = first + count; first < end; ++index) {
-    const size_t skipped = first - store->first_row_of(index);
-    const size_t taken = std::min(store->rows_of(index) - skipped, end - first);
-    pieces.push_back(store->read(index, {&position, 1}).columns[0].slice(skipped, taken));
-    first += taken;
-  }
-  return concat_columns(store->types()[position], pieces);
-}
-
-Batch LongSegment::read(std::span<const BoundPtr> values, size_t first, size_t count) const {
-  const std::vector<ColumnId> ids = columns_of(values);
-  Batch input{count, {}};
-  for (const ColumnId id : ids) input.columns.push_back(load(id, first, count));
-  if (values.size() == 1 && values[0]->is_column()) return input;
-  return Evaluator(ids, values).run(input);
-}
-
-void LongSegment::for_each_batch(std::span<const BoundPtr> values, size_t piece,
-                                 const std::function<void(Batch)>& visit) const {
-  const std::vector<ColumnId> ids = columns_of(values);
-  Evaluator evaluator(ids, values);
-  for (size_t first = bounds_[piece], index = input_.index_of_row(first);
-       first < bounds_[piece + 1]; first += input_.rows_of(index++)) {
-    Batch input{input_.rows_of(index), {}};
-    for (const ColumnId id : ids) input.columns.push_back(load(id, first, input.rows));
-    visit(evaluator.run(input));
-  }
-}
-
-Segmented LongSegment::evaluate(const BoundPtr& value, size_t first, size_t count) const {
-  if (count > kMaxColumnRows) {
-    fail<ComputeError>("this expression handles at most {} rows at once", kMaxColumnRows);
-  }
-  ColumnsById columns;
-  for (const ColumnId id : columns_of(value)) columns[id] = load(id, first, count);
-  return evaluate_segments({&value, 1}, columns, single_segment(count))[0];
 }
 
 }  // namespace frazil

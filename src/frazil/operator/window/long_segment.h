@@ -1,84 +1,48 @@
-// Expressions over one segment whose rows are too many to load at once.
+// Any expression over one segment whose rows may be too many to load at once.
 //
-// Each call that needs other rows is worked out in turn, innermost first, and kept as a stored
-// column or as a literal. Shifts and rolling windows go piece by piece, with margins; running
-// totals carry their state; sorts and ranks sort on disk. Anything else loads the columns that it
-// reads, and fails if they do not fit.
+// Each call that needs other rows is worked out in turn, innermost first, and kept as a column or
+// as a literal. Its function says how (function/piecewise.h). One whose arguments fit in memory
+// just loads them, unless pieces are quicker anyway.
 #pragma once
 
-#include <deque>
-
-#include "frazil/expr/bound.h"
-#include "frazil/function/piecewise.h"
-#include "frazil/store/batch_store.h"
+#include "frazil/operator/window/long_columns.h"
 
 namespace frazil {
 
-class LongSegment {
+class LongSegment : public LongColumns {
  public:
-  // `ids` name the first columns of the sealed store, which must outlive this and have rows.
-  LongSegment(const BatchStore& rows, std::span<const ColumnId> ids);
+  using LongColumns::LongColumns;
 
-  // The runs of a store's batches that become its pieces.
-  static std::vector<size_t> cut(const BatchStore& rows);
-
-  size_t rows() const { return bounds_.back(); }
-  // The first row of each piece, and then the end.
-  const std::vector<size_t>& bounds() const { return bounds_; }
-
-  // An elementwise expression, for read(), that has the same values. One value is repeated.
+  // A prepared expression that has the same values.
   BoundPtr prepare(const BoundPtr& value);
-  // Prepared expressions on some rows. Any thread may call these.
-  Batch read(std::span<const BoundPtr> values, size_t first, size_t count) const;
-  Batch read_piece(std::span<const BoundPtr> values, size_t piece) const {
-    return read(values, bounds_[piece], bounds_[piece + 1] - bounds_[piece]);
-  }
+  // Likewise, and checks that it is a scalar or has a value for each row.
+  BoundPtr prepare_for_rows(const BoundPtr& value) { return aligned_to(prepare(value), rows()); }
 
-  // As read_piece(), in the batches that the rows lie in, which spares a copy.
-  void for_each_batch(std::span<const BoundPtr> values, size_t piece,
-                      const std::function<void(Batch)>& visit) const;
+  // Loads a call's prepared arguments. `remedy` is for the error if they do not fit.
+  BoundPtr keep_whole(const BoundPtr& call, std::string_view remedy = {});
 
-  // Any expression on some rows, as if they were all.
-  Segmented evaluate(const BoundPtr& value, size_t first, size_t count) const;
-
-  // A new stored column, for read(). `fill` must add() all rows, keyed by their first.
-  using Add = std::function<void(size_t first_row, const Column& values)>;
-  BoundPtr keep(const DataType& type, const std::function<void(const Add&)>& fill);
+  // The rows in the order of the latest `over`, which the next may share.
+  struct Ordering {
+    std::vector<BoundPtr> keys;
+    Options options;
+    BoundPtr numbers;  // Each row's own place, as UInt64.
+    std::unordered_map<ColumnId, BoundPtr> columns;
+  };
+  Ordering ordering;
 
  private:
-  struct Place {
-    const BatchStore* store;
-    size_t position;
-  };
-
   BoundPtr work_out(const BoundPtr& call);
-  BoundPtr keep_whole(const BoundPtr& value);
-  BoundPtr keep_with_margins(const BoundPtr& call, const Piecewise::Reach& reach);
-  BoundPtr keep_by_index(const BoundPtr& call, const Piecewise::IndexReach& reach);
-  BoundPtr keep_running(const BoundPtr& call, const Piecewise::Running& running);
-  Column load(ColumnId id, size_t first, size_t count) const;
+  BoundPtr work_in_pieces(const BoundPtr& call);
+  BoundPtr work_in_given_order(const BoundPtr& call);
+  BoundPtr work_in_order_of_index(const BoundPtr& call);
+  std::vector<BoundPtr> inputs_of(const Bound& call);
 
-  const BatchStore& input_;
-  std::vector<size_t> bounds_;
-  std::unordered_map<ColumnId, Place> places_;
-  std::deque<BatchStore> kept_;
   Interner interner_;
   std::unordered_map<const void*, BoundPtr> prepared_;
 };
 
-// The calls that sort. Each takes prepared arguments, and gives null for a call that is not its
-// own.
-BoundPtr sort_long_segment(LongSegment& segment, const BoundPtr& call);
-BoundPtr rank_long_segment(LongSegment& segment, const BoundPtr& call);
-
-// For a call whose way is Piecewise::Framed. Gives null if its frames exclude rows.
-BoundPtr reduce_long_frames(LongSegment& segment, const BoundPtr& call, const Reduction& reduction);
-
-// What an `over` computes if all rows are in one partition, as a prepared expression.
-BoundPtr prepare_as_one_partition(LongSegment& segment, const Bound& window);
-
-// One row, for a call that gives one value and whose arguments are prepared. Reductions stream,
-// summaries of distinct values partition them, and `median` and `quantile` sort them.
-Column summarise_long_segment(const LongSegment& segment, const BoundPtr& call);
+// Whether they make more rows than fit in memory out of literals alone, as `int_range(10**10)`
+// does.
+bool makes_long_range(std::span<const BoundPtr> values);
 
 }  // namespace frazil

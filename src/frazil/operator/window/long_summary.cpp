@@ -13,11 +13,13 @@
 #include "frazil/expr/distinct_summary.h"
 #include "frazil/expr/evaluator.h"
 #include "frazil/expr/segment_evaluator.h"
+#include "frazil/function/nested/lists.h"
 #include "frazil/function/order/ranking.h"
+#include "frazil/function/segments.h"
 #include "frazil/operator/partitions.h"
 #include "frazil/operator/sort/sorter.h"
 #include "frazil/operator/stored_rows.h"
-#include "frazil/operator/window/long_segment.h"
+#include "frazil/operator/window/long_calls.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
@@ -31,46 +33,49 @@ constexpr double kSpreads = 4;
 
 class Summary {
  public:
-  explicit Summary(const LongSegment& segment) : segment_(segment) {}
+  explicit Summary(LongSegment& segment) : segment_(segment) {}
 
   Column evaluate(const BoundPtr& call) const {
-    const auto& arguments = call->arguments;
-    const std::optional<DistinctSummary> summary = DistinctSummary::of(call);
-    if (summary && call->as<Reduction>() != nullptr) return reduce_distinct(*summary);
-    const bool streams = arguments.empty() || arguments[0]->length == ResultLength::Same;
-    if (streams && call->as<Reduction>() != nullptr) return reduce(*call);
-    if (streams && call->is_call(FunctionId::NUnique)) return count_distinct(*call);
-    if (streams && (call->is_call(FunctionId::Median) ||
-                    (call->is_call(FunctionId::Quantile) && is_probability(*arguments[1])))) {
-      return pick_quantile(call);
+    if (call->is_call(FunctionId::NUnique)) return count_distinct(*call);
+    if (const auto summary = DistinctSummary::of(call)) return reduce_distinct(*summary);
+    if (call->as<Reduction>() != nullptr) return reduce(*call);
+    const BoundPtr& values = call->arguments[0];
+    if (call->is_call(FunctionId::Quantile)) {
+      const Segmented wanted = segment_.outlines(call->arguments)[1];
+      require_scalar(wanted, "quantile");
+      if (!wanted.values.is_valid(0)) return Column::nulls(call->type, 1);
+      if (wanted.values.type() != Float64)
+        return pick_quantiles(call, wanted.values.elements_at(0));
+      // The function itself refuses it.
+      if (!is_probability(wanted.values, 0)) return segment_.evaluate(call, 0, 0).values;
     }
-    return segment_.evaluate(call, 0, segment_.rows()).values;
+    if (segment_.length(values) <= 1) return segment_.keep_whole(call)->values;
+    return pick_quantile(call);
   }
 
  private:
-  static bool is_probability(const Bound& value) {
-    if (!value.is_literal() || value.type != Float64 || !value.values.is_valid(0)) return false;
-    return value.values.values<double>()[0] >= 0 && value.values.values<double>()[0] <= 1;
-  }
-
-  void for_each_batch(std::span<const BoundPtr> values, const Emit& visit) const {
-    for (size_t piece = 0; piece + 1 < segment_.bounds().size(); ++piece) {
-      check_stop();
-      segment_.for_each_batch(values, piece, visit);
-    }
+  static bool is_probability(const Column& values, size_t row) {
+    return values.is_valid(row) && values.values<double>()[row] >= 0 &&
+           values.values<double>()[row] <= 1;
   }
 
   Column reduce(const Bound& call) const {
     const auto accumulator = call.as<Reduction>()->make_accumulator();
     accumulator->resize(1);
+    const std::vector<BoundPtr> arguments = segment_.aligned(call.arguments);
+    const Pieces pieces = arguments.empty() ? Pieces{0, segment_.rows()} : segment_.cut(arguments);
     size_t done = 0;
-    for_each_batch(call.arguments, [&](Batch batch) {
+    const auto update = [&](Batch batch) {
       for (Column& column : batch.columns) column = flatten(column);
       if (call.implementation->reads_order)
         batch.columns.push_back(positions_from(done, batch.rows));
       accumulator->update(batch.columns, nullptr, batch.rows);
       done += batch.rows;
-    });
+    };
+    for (size_t i = 0; i + 1 < pieces.size(); ++i) {
+      check_stop();
+      segment_.for_each_batch(arguments, pieces[i], pieces[i + 1] - pieces[i], update);
+    }
     return accumulator->finish();
   }
 
@@ -79,13 +84,14 @@ class Summary {
   void for_each_part(const BoundPtr& values, const std::function<void(const Batch&)>& visit) const {
     const DataType& type = values->type;
     Partitions partitions({type}, {0});
+    const Pieces pieces = segment_.cut({&values, 1});
     std::atomic<size_t> next{0};
     parallel_for(settings().threads, [&](size_t /*thread*/) {
       Partitions::Writer writer(partitions);
       Grouper seen({&type, 1});
-      for (size_t piece = next++; piece + 1 < segment_.bounds().size(); piece = next++) {
+      for (size_t piece = next++; piece + 1 < pieces.size(); piece = next++) {
         check_stop();
-        Batch batch = segment_.read_piece({&values, 1}, piece);
+        Batch batch = segment_.read({&values, 1}, pieces[piece], pieces[piece + 1] - pieces[piece]);
         if (seen.byte_size() < std::min(kMaxTableBytes, worker_share())) {
           seen.insert(batch.columns, batch.rows, Vector<uint32_t>(batch.rows).data());
         } else {
@@ -154,10 +160,10 @@ class Summary {
                bind_call("le", {value, bound_literal(Scalar::at(range, 1))})};
     }
     const Evaluator prototype(std::array{ColumnId{0}}, tests);
-    parallel_for(segment_.bounds().size() - 1, [&](size_t piece) {
+    for_each_piece(segment_.cut({&values, 1}), [&](size_t first, size_t count) {
       Evaluator evaluator(prototype);
       BatchStore::Writer within(result.within);
-      segment_.for_each_batch({&values, 1}, piece, [&](const Batch& batch) {
+      segment_.for_each_batch({&values, 1}, first, count, [&](const Batch& batch) {
         const Batch outcomes = evaluator.run(batch);
         const auto trues = [&](size_t test) {
           const Column flags = flatten(outcomes.columns[test]);
@@ -168,7 +174,7 @@ class Summary {
         result.below += below.count_set(batch.rows);
         within.add(batch.take(Indices::of_set_bits(
                        intersect(trues(1), invert(below, batch.rows), batch.rows), batch.rows)),
-                   piece);
+                   first);
       });
       within.flush();
     });
@@ -177,19 +183,22 @@ class Summary {
 
   // Two values between which the quantile very likely lies, from an even sample; or nothing.
   Column likely_range(const BoundPtr& values, double quantile) const {
-    const size_t step = (segment_.rows() / kSampleRows) | 1;
-    std::vector<Column> pieces(segment_.bounds().size() - 1);
+    const Pieces bounds = segment_.cut({&values, 1});
+    const size_t step = (bounds.back() / kSampleRows) | 1;
+    std::vector<Column> pieces(bounds.size() - 1);
     parallel_for(pieces.size(), [&](size_t piece) {
       ColumnBuilder picked(values->type);
       size_t row = piece % step;
-      segment_.for_each_batch({&values, 1}, piece, [&](const Batch& batch) {
-        Vector<uint32_t> rows;
-        for (; row < batch.rows; row += step) {
-          if (batch.columns[0].is_valid(row)) rows.push_back(static_cast<uint32_t>(row));
-        }
-        row -= batch.rows;
-        picked.append_column(take(batch.columns[0], std::move(rows)));
-      });
+      segment_.for_each_batch({&values, 1}, bounds[piece], bounds[piece + 1] - bounds[piece],
+                              [&](const Batch& batch) {
+                                Vector<uint32_t> rows;
+                                for (; row < batch.rows; row += step) {
+                                  if (batch.columns[0].is_valid(row))
+                                    rows.push_back(static_cast<uint32_t>(row));
+                                }
+                                row -= batch.rows;
+                                picked.append_column(take(batch.columns[0], std::move(rows)));
+                              });
       pieces[piece] = picked.finish();
     });
     const Column sample = concat_columns(values->type, pieces);
@@ -228,6 +237,35 @@ class Summary {
     }
   }
 
+  // Likewise for a list of probabilities, from one sort. Each is then a segment of its own.
+  Column pick_quantiles(const BoundPtr& call, const Column& wanted) const {
+    if (segment_.may_load(call->arguments)) return segment_.keep_whole(call)->values;
+    const BoundPtr sorted =
+        segment_.prepare(bind_call("sort", {bind_call("drop_nulls", {call->arguments[0]})}));
+    const size_t count = segment_.length(sorted);
+    RowPicker deciding;
+    Vector<double> shares(wanted.size());
+    for (size_t i = 0; i < wanted.size(); ++i) {
+      shares[i] = wanted.values<double>()[i];
+      if (count > 0 && is_probability(wanted, i)) {
+        const QuantilePlace place(shares[i], count, interpolation_of(call->declared_options()));
+        deciding.pick_range(place.lower, place.share == 0 ? 1 : 2);
+        shares[i] = place.share;
+      }
+      deciding.close_segment();
+    }
+    Segmented values = deciding.finish();
+    const BoundPtr found =
+        gather_long(segment_, sorted, cast_to(segment_.keep(values.values), Int64),
+                    /*null_on_oob=*/false);
+    values.values = flatten(segment_.read({&found, 1}, 0, values.values.size()).columns[0]);
+    const Column each = Column::of_values(Float64, shares.release(), wanted.validity());
+    const Column lists = lists_of(one_for_each_segment(each), List(Float64));
+    const Column results =
+        call->as<WholeSegment>()->kernel(std::array{values, one_for_each_segment(lists)}).values;
+    return lists_of(as_one_segment(results.elements()), call->type);
+  }
+
   static Column sorted_slice(BatchStore& values, size_t first, size_t count) {
     Sorter sorter({0}, {SortOrder{}});
     sorter.sort(values, first + count);
@@ -242,12 +280,12 @@ class Summary {
     return concat_columns(values.types()[0], pieces);
   }
 
-  const LongSegment& segment_;
+  LongSegment& segment_;
 };
 
 }  // namespace
 
-Column summarise_long_segment(const LongSegment& segment, const BoundPtr& call) {
+Column summarise_long_segment(LongSegment& segment, const BoundPtr& call) {
   return Summary(segment).evaluate(call);
 }
 

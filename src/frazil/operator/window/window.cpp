@@ -12,7 +12,7 @@
 #include "frazil/operator/row_buckets.h"
 #include "frazil/operator/store_dataset.h"
 #include "frazil/operator/stored_rows.h"
-#include "frazil/operator/window/long_segment.h"
+#include "frazil/operator/window/long_over.h"
 #include "frazil/parallel/thread_pool.h"
 #include "frazil/plan/table_source.h"
 
@@ -32,6 +32,11 @@ class WholeInput {
         types(plan.types(ids)),
         positions(positions_of(ids, node.inputs[0]->outputs)),
         inputs(node.inputs[0]->outputs) {}
+
+  bool is_small() const {
+    return store->rows() <= settings().batch_rows * kUnpartitionedBatches &&
+           store->byte_size() <= worker_share();
+  }
 
   // `rows` starts with the columns of `ids`.
   std::vector<Segmented> evaluate(const Batch& rows) const {
@@ -59,24 +64,44 @@ class SelectFeed final : public SimpleFeed {
   }
 
   size_t prepare() override {
-    for (const Segmented& value : broadcast(input_.evaluate(take_whole(*input_.store, true)))) {
-      result_.rows = value.values.size();
-      result_.columns.push_back(value.values);
+    BatchStore& store = *input_.store;
+    segment_.emplace(store, input_.inputs, LongSegment::Sharing::Alone);
+    if ((input_.is_small() || segment_->may_load(input_.values)) &&
+        !makes_long_range(input_.values)) {
+      segment_.reset();
+      return prepare_whole(take_whole(store, /*in_parallel=*/true));
     }
-    result_ = result_.select(outputs_);
-    return divide_up(result_.rows, morsel_rows_);
+    for (const BoundPtr& value : input_.values) prepared_.push_back(segment_->prepare(value));
+    prepared_ = segment_->aligned(prepared_);
+    pieces_ = segment_->cut(prepared_);
+    return pieces_.back() == 0 ? 0 : pieces_.size() - 1;
   }
 
   void produce(size_t index, const Emit& emit) override {
-    const size_t first = index * morsel_rows_;
-    emit(result_.slice(first, std::min(morsel_rows_, result_.rows - first)));
+    const size_t first = pieces_[index];
+    const size_t count = pieces_[index + 1] - first;
+    emit((segment_ ? segment_->read(prepared_, first, count) : whole_.slice(first, count))
+             .select(outputs_));
   }
 
  private:
+  size_t prepare_whole(const Batch& rows) {
+    for (const Segmented& value : broadcast(input_.evaluate(rows))) {
+      whole_.rows = value.values.size();
+      whole_.columns.push_back(value.values);
+    }
+    for (size_t row = 0; row < whole_.rows; row += preferred_morsel_rows()) pieces_.push_back(row);
+    pieces_.push_back(whole_.rows);
+    return pieces_.size() - 1;
+  }
+
   WholeInput input_;
   std::vector<size_t> outputs_;
-  Batch result_;
-  size_t morsel_rows_ = preferred_morsel_rows();
+  Pieces pieces_;
+  // The results are in one of these two.
+  Batch whole_;
+  std::optional<LongSegment> segment_;
+  std::vector<BoundPtr> prepared_;
 };
 
 class WindowFeed final : public SimpleFeed {
@@ -95,17 +120,17 @@ class WindowFeed final : public SimpleFeed {
 
   size_t prepare() override {
     const BatchStore& store = *input_.store;
-    starts_ = keys_.empty() ? LongSegment::cut(store) : store_morsels(store);
-    const bool is_small = store.rows() <= settings().batch_rows * kUnpartitionedBatches &&
-                          store.byte_size() <= worker_share();
+    starts_ = keys_.empty() ? store.cut_into_runs(settings().batch_rows, worker_share() / 2)
+                            : store_morsels(store);
     bounds_ = row_bounds(store, starts_);
-    if (is_small) {
+    if (input_.is_small()) {
       whole_ = evaluate(read_whole(store, input_.positions));
     } else if (keys_.empty()) {
-      segment_.emplace(store, input_.inputs);
-      for (const BoundPtr& value : input_.values) prepared_.push_back(segment_->prepare(value));
+      segment_.emplace(store, input_.inputs, LongSegment::Sharing::Alone);
+      for (const BoundPtr& value : input_.values)
+        prepared_.push_back(segment_->prepare_for_rows(value));
     } else {
-      evaluate_partitions();
+      evaluate_by_keys();
     }
     return starts_.size() - 1;
   }
@@ -135,7 +160,7 @@ class WindowFeed final : public SimpleFeed {
     return results;
   }
 
-  void evaluate_partitions() {
+  void evaluate_by_keys() {
     const BatchStore& store = *input_.store;
     std::vector<DataType> types = input_.types;
     types.push_back(UInt64);
@@ -151,34 +176,7 @@ class WindowFeed final : public SimpleFeed {
     });
     partitions.seal();
     buckets_.emplace(result_types_, bounds_);
-    parallel_for(partitions.size(), [&](size_t index) {
-      RowBuckets::Writer writer(*buckets_);
-      partitions.for_each_part(index, [&](BatchStore& part) {
-        if (part.rows() == 0) return;
-        if (part.byte_size() > worker_share() && has_one_key(part, keys_))
-          return evaluate_long_group(part);
-        const Batch rows = take_whole(part);
-        Batch results = evaluate(rows);
-        results.columns.push_back(rows.columns.back());
-        results.rows < preferred_morsel_rows() / 4 ? writer.add(std::move(results))
-                                                   : buckets_->add(results);
-      });
-      writer.flush();
-    });
-  }
-
-  void evaluate_long_group(BatchStore& part) {
-    std::vector<ColumnId> ids = input_.ids;
-    ids.push_back(ids.back() + 1);
-    const BoundPtr row_number = bound_column(ids.back(), {"", UInt64});
-    LongSegment segment(part, ids);
-    std::vector<BoundPtr> values;
-    for (const BoundPtr& window : input_.values)
-      values.push_back(prepare_as_one_partition(segment, *window));
-    values.push_back(row_number);
-    parallel_for(segment.bounds().size() - 1,
-                 [&](size_t piece) { buckets_->add(segment.read_piece(values, piece)); });
-    for (size_t i = 0; i < part.size(); ++i) part.drop(i);
+    evaluate_partitions(partitions, input_.ids, keys_, input_.values, *buckets_);
   }
 
   WholeInput input_;

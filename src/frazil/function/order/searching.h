@@ -1,0 +1,46 @@
+// The binary search of `search_sorted`. It is the same whether the sorted values are in memory or
+// come in ranges, so that even values that are not in order get the same places.
+#pragma once
+
+#include "frazil/column/column.h"
+#include "frazil/syntax/declared_options.h"
+
+namespace frazil {
+
+// Its columns come from order_keys().
+struct SortedSearch {
+  explicit SortedSearch(const DeclaredOptions& options)
+      : after_equal(options.choice("side") == 2), descending(options.get<bool>("descending")) {}
+
+  // The nulls of the sorted values are at either end.
+  void find_nulls(bool first_is_valid, bool last_is_valid) {
+    nulls_last = first_is_valid && (descending || !last_is_valid);
+  }
+
+  bool comes_before(const Column& sorted, size_t other, const Column& wanted, size_t row) const {
+    if (!wanted.is_valid(row) || !sorted.is_valid(other)) {
+      if (wanted.is_valid(row) == sorted.is_valid(other)) return after_equal;
+      return sorted.is_valid(other) == nulls_last;
+    }
+    const int order = sorted.string_at(other).compare(wanted.string_at(row));
+    return order == 0 ? after_equal : (order < 0) != descending;
+  }
+
+  // Searches the sorted rows from `low` up to `high`.
+  size_t place(const Column& sorted, size_t low, size_t high, const Column& wanted,
+               size_t row) const {
+    while (low < high) {
+      const size_t probe = middle(low, high);
+      comes_before(sorted, probe, wanted, row) ? low = probe + 1 : high = probe;
+    }
+    return low;
+  }
+
+  static size_t middle(size_t low, size_t high) { return low + (high - low) / 2; }
+
+  bool after_equal;
+  bool descending;
+  bool nulls_last = false;
+};
+
+}  // namespace frazil
