@@ -31,8 +31,8 @@ BoundPtr keep_streamed(LongSegment& segment, const Bound& call, std::span<const 
 BoundPtr keep_separable(LongSegment& segment, const BoundPtr& call);
 BoundPtr keep_spliced(LongSegment& segment, const Bound& call, const Piecewise::Spliced& spliced);
 BoundPtr keep_reversed(LongSegment& segment, const BoundPtr& call);
-// For the `explode` of one `int_ranges`; else null.
-BoundPtr count_range(LongSegment& segment, const Bound& call);
+// The elements of a scalar call of `int_ranges`, without making its list; else null.
+BoundPtr count_range(LongSegment& segment, const Bound& lists);
 
 // long_order.cpp
 // The first `limit` rows of `values` in the order of the aligned `keys`.

@@ -78,11 +78,10 @@ BoundPtr keep_reversed(LongSegment& segment, const BoundPtr& call) {
   });
 }
 
-BoundPtr count_range(LongSegment& segment, const Bound& call) {
-  if (!call.is_call(FunctionId::Explode)) return nullptr;
-  const Bound& lists = *call.arguments[0];
-  if (lists.name != "int_ranges" || lists.length != ResultLength::One || call.type.width() > 8)
-    return nullptr;
+BoundPtr count_range(LongSegment& segment, const Bound& lists) {
+  if (lists.name != "int_ranges" || lists.length != ResultLength::One) return nullptr;
+  const DataType& type = lists.type.inner();
+  if (type.width() > 8) return nullptr;
   std::vector<int128_t> numbers;
   for (const BoundPtr& argument : lists.arguments) {
     const Column number = segment.settled(cast_to(argument, Int128))->values;
@@ -95,11 +94,10 @@ BoundPtr count_range(LongSegment& segment, const Bound& call) {
   // The function itself knows best what an empty range gives.
   if (count <= 0) return nullptr;
   check_row_count(count);
-  if (step == 1 && call.type == Int64)
-    return segment.counting(static_cast<int64_t>(numbers[0]), count);
+  if (step == 1 && type == Int64) return segment.counting(static_cast<int64_t>(numbers[0]), count);
   const BoundPtr steps = cast_to(segment.counting(0, count), Int128);
   const BoundPtr distances = bind_call("mul", {steps, bound_literal(step)}, unchecked());
-  return cast_to(bind_call("add", {distances, bound_literal(numbers[0])}, unchecked()), call.type);
+  return cast_to(bind_call("add", {distances, bound_literal(numbers[0])}, unchecked()), type);
 }
 
 }  // namespace frazil

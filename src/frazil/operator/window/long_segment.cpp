@@ -109,6 +109,9 @@ BoundPtr LongSegment::prepare(const BoundPtr& value) {
     try {
       if (node->as<Elementwise>() != nullptr) return with_arguments(node, aligned(arguments));
       if (DistinctSummary::of(node)) return keep(summarise_long_segment(*this, node));
+      if (node->is_call(FunctionId::Explode)) {
+        if (const BoundPtr range = count_range(*this, *arguments[0])) return range;
+      }
       for (BoundPtr& argument : arguments) argument = settled(argument);
       if (const std::optional<size_t> limit = rows_of_top(*node))
         return keep_sorted(*this, *with_arguments(node->arguments[0], arguments), *limit);
@@ -123,7 +126,6 @@ BoundPtr LongSegment::prepare(const BoundPtr& value) {
 
 BoundPtr LongSegment::work_out(const BoundPtr& call) {
   if (summarises(*call)) return keep(summarise_long_segment(*this, call));
-  if (const BoundPtr range = count_range(*this, *call)) return range;
   if (const auto* spliced = way_of<Piecewise::Spliced>(*call))
     return keep_spliced(*this, *call, *spliced);
   const auto* sampled = way_of<Piecewise::Sampled>(*call);
