@@ -123,12 +123,14 @@ def _column(value: pl.Expr, rows: pl.LazyFrame) -> pl.LazyFrame:
 def _groups(value: pl.Expr, rows: pl.LazyFrame) -> pl.LazyFrame:
     """A group's values stay rows, or are reduced, since a list of them all would have to fit."""
     schema = rows.collect_schema()
-    if value.meta.is_row_separable(schema) and value.meta.is_length_preserving(schema):
+    if value.meta.is_row_separable(schema=schema) and value.meta.is_length_preserving(
+        schema=schema
+    ):
         raise pl.exceptions.InvalidOperationError("groups make no difference to it")
-    if value.meta.is_length_preserving(schema):
+    if value.meta.is_length_preserving(schema=schema):
         return rows.select(value.over("few"))
     groups = rows.group_by("few", maintain_order=True)
-    if value.meta.is_scalar(schema):
+    if value.meta.is_scalar(schema=schema):
         return groups.agg(value=value)
     return groups.agg(last=value.last(), rows=value.len())
 

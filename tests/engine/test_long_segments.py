@@ -88,7 +88,7 @@ CHANGING = [
     x.quantile([0.1, None, 1, 0.75], "midpoint"),
     x.hist(bin_count=4, include_category=True),
     (1 + x.clip(0, 1) / 99).product(),
-    n.head(90).reshape((-1, 2, 5)),
+    n.head(40).reshape((-1, 2, 5)),
     pl.repeat(text.last(), n.max()),
     pl.int_ranges(n).explode().cum_sum(),
     text.unique().over("n", mapping_strategy="explode"),
