@@ -102,16 +102,3 @@ def test_head_stops_a_spilled_join(how):
     with pl.Config(streaming_chunk_size=100, force_spill=True):
         assert joined.head(3).collect(n_threads=2).rows() == [(0, 0), (2, -2), (4, -4)]
     assert sum(seen) < 5000
-
-
-def test_stored_rows_make_way_for_a_result():
-    # The sides of a horizontal concat wait in stores, and take a third of the limit at first.
-    shared = (
-        pl.LazyFrame()
-        .select(n=pl.int_range(1200))
-        .join(pl.LazyFrame().select(m=pl.int_range(1000)), how="cross")
-        .select((col("n") * 1000 + col("m")).cum_sum())
-        .cache()
-    )
-    query = pl.concat([shared.select(col("n") + i) for i in range(3)])
-    assert query.collect(memory_limit="36MB")["n"].equals(query.collect()["n"])

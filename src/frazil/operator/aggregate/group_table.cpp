@@ -2,6 +2,7 @@
 
 #include "frazil/algorithm/row_table.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/budget.h"
 #include "frazil/function/aggregate/accumulation.h"
 
 namespace frazil {
@@ -11,6 +12,7 @@ namespace {
 constexpr size_t kAssumedStateBytes = 32;
 // More keys than this seldom pack into one word.
 constexpr size_t kFewKeys = 3;
+constexpr size_t kShortestPart = 32;
 
 std::vector<Column> flat_arguments(const GroupLayout::Reducer& reducer, Batch& input) {
   std::vector<Column> arguments;
@@ -23,6 +25,15 @@ std::vector<Column> flat_arguments(const GroupLayout::Reducer& reducer, Batch& i
 }
 
 }  // namespace
+
+void GroupLayout::for_each_part(const Batch& batch,
+                                const std::function<void(const Batch&)>& visit) const {
+  const size_t row_bytes = key_types.empty() ? 1 : (reducers.size() + 1) * kAssumedStateBytes;
+  const size_t step = std::max(kShortestPart, worker_share() / row_bytes);
+  if (batch.rows <= step) return visit(batch);
+  for (size_t row = 0; row < batch.rows; row += step)
+    visit(batch.slice(row, std::min(step, batch.rows - row)));
+}
 
 GroupTable::GroupTable(const GroupLayout& layout, size_t expected_groups) : layout_(&layout) {
   if (!layout.key_types.empty()) grouper_.emplace(layout.key_types, expected_groups);

@@ -20,6 +20,9 @@ struct GroupLayout {
 
   std::vector<DataType> key_types;
   std::vector<Reducer> reducers;
+
+  // Hands over the batch in parts so short that a worker has room for a group for each row.
+  void for_each_part(const Batch& batch, const std::function<void(const Batch&)>& visit) const;
 };
 
 // Gives one worker's batches places that ascend through the whole input.

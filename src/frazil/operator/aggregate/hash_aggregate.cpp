@@ -120,6 +120,22 @@ class HashAggregate final : public Operator {
         : owner_(owner), evaluator_(*owner.evaluator_), table_(owner.layout_) {}
 
     void push(Batch batch) override {
+      owner_.layout_.for_each_part(batch, [&](const Batch& part) { add(part); });
+    }
+
+    void end_morsel() override {
+      starts_morsel_ = true;
+      if (writer_) writer_->flush();
+    }
+
+    void finish() override {
+      if (rows_in_table_ == 0) return;
+      const std::scoped_lock lock(owner_.mutex_);
+      owner_.tables_.push_back(std::move(table_));
+    }
+
+   private:
+    void add(const Batch& batch) {
       Batch input = evaluator_.run(batch);
       if (owner_.reads_order_) input.columns.push_back(next_positions(input.rows));
       const size_t place = places_.next(morsel());
@@ -139,18 +155,6 @@ class HashAggregate final : public Operator {
       }
     }
 
-    void end_morsel() override {
-      starts_morsel_ = true;
-      if (writer_) writer_->flush();
-    }
-
-    void finish() override {
-      if (rows_in_table_ == 0) return;
-      const std::scoped_lock lock(owner_.mutex_);
-      owner_.tables_.push_back(std::move(table_));
-    }
-
-   private:
     void flush_table() {
       const size_t groups = table_.size();
       const size_t rows = std::exchange(rows_in_table_, 0);

@@ -28,6 +28,17 @@ class RepeatMerger::Local final : public LocalOperator {
       : owner_(owner), evaluator_(*owner.evaluator_), table_(owner.layout_), writer_(partitions) {}
 
   void push(Batch batch) override {
+    owner_.layout_.for_each_part(batch, [&](const Batch& part) { add(part); });
+  }
+
+  void end_morsel() override { writer_.flush(); }
+
+  void finish() override {
+    if (rows_in_table_ > 0) flush_table();
+  }
+
+ private:
+  void add(const Batch& batch) {
     Batch input = evaluator_.run(batch);
     if (owner_.reads_order_) input.columns.push_back(next_positions(input.rows));
     owner_.input_rows += input.rows;
@@ -42,13 +53,6 @@ class RepeatMerger::Local final : public LocalOperator {
     if (table_.size() >= max_groups_ || table_.byte_size() > worker_share()) flush_table();
   }
 
-  void end_morsel() override { writer_.flush(); }
-
-  void finish() override {
-    if (rows_in_table_ > 0) flush_table();
-  }
-
- private:
   void flush_table() {
     if (std::exchange(rows_in_table_, 0) < kUsefulReduction * table_.size())
       rows_to_skip_ = kSkippedTables * table_.size();
