@@ -1,12 +1,14 @@
 // The frame methods that are made of several steps, and groups.
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include "binding/syntax.h"
 #include "binding/types.h"
 #include "frazil/api/concat.h"
+#include "frazil/column/gather.h"
 
 namespace frazil::binding {
 namespace {
@@ -84,6 +86,14 @@ DataFrame unstack(Frame self, size_t step, bool is_vertical, const std::vector<S
   return self.unstack(step, is_vertical, values);
 }
 
+// The rows group by group, and where each group starts and the last ends. Unlike split(), it makes
+// no frame for each group.
+std::pair<DataFrame, std::vector<int64_t>> in_groups(Frame self, const Series& row_numbers) {
+  const Column lists = compact(row_numbers.values().contiguous());
+  return {self.gather(Series("", lists.elements())),
+          {lists.offsets(), lists.offsets() + lists.size() + 1}};
+}
+
 }  // namespace
 
 void bind_composed(nb::module_& module) {
@@ -159,6 +169,7 @@ void bind_composed(nb::module_& module) {
            })
       .def("hash_rows", &DataFrame::hash_rows, WithoutGil())
       .def("split", &DataFrame::split, WithoutGil())
+      .def("in_groups", in_groups, WithoutGil())
       .def(
           "to_dummies",
           [](Frame self, Exprs columns, Text separator, bool drop_first, bool drop_nulls) {

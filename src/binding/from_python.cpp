@@ -13,6 +13,7 @@
 #include "frazil/column/extension.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/label_uses.h"
 #include "frazil/column/objects.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/supertype.h"
@@ -86,6 +87,7 @@ Column convert(const Column& column, const DataType& type, bool strict) {
   if (type.has_categories() && column.type() != String && !column.type().has_categories()) {
     return convert(convert(column, String, strict), type, strict);
   }
+  drop_unused_labels();
   if (strict) return flatten(cast_column(column, type));
   try {
     return flatten(cast_column(column, type, false));

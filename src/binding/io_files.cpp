@@ -3,6 +3,7 @@
 #include "binding/host_file_system.h"
 #include "binding/io_sinks.h"
 #include "frazil/fs/paths.h"
+#include "frazil/fs/pipes.h"
 #include "frazil/fs/table_formats.h"
 
 namespace frazil::binding {
@@ -43,6 +44,11 @@ void bind_files(nb::module_& module) {
           "publish", [](PendingFile& self) { self.file->publish(); }, WithoutGil())
       .def("close", [](PendingFile& self) { self.file = nullptr; }, WithoutGil());
   module.def("download", download);
+  module.def("write_to_pipe", [](int descriptor, const nb::bytes& bytes) {
+    const std::string_view part(bytes.c_str(), bytes.size());
+    const ReleasedGil released;
+    write_to_pipe(descriptor, part);
+  });
   module.def("resolve_path",
              [](nb::handle path) { return from_path(resolve_path(to_path(path))); });
   module.def("is_local_path", [](nb::handle path) { return is_local_path(to_path(path)); });

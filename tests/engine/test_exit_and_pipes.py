@@ -75,8 +75,22 @@ def test_a_sink_to_a_full_pipe_times_out(kind):
     query = pl.select(a=pl.int_range(1_000_000).hash()).lazy()
     with pytest.raises(TimeoutError):
         getattr(query, f"sink_{kind}")(f"/dev/fd/{ends[1]}", timeout=0.1)
-    for end in ends:
-        os.close(end)
+    with open(ends[1], "wb") as file, pytest.raises(TimeoutError):
+        getattr(query, f"sink_{kind}")(file, timeout=0.1)
+    os.close(ends[0])
+
+
+def test_rows_follow_what_was_printed_to_a_pipe():
+    source = "import sys; print('é'); pl.DataFrame({'a': ['ü']}).write_csv(sys.stdout); print('.')"
+    assert run(source) == (0, "é\na\nü\n.\n", "")
+
+
+@pytest.mark.skipif(not os.path.isdir("/dev/shm"), reason="needs a file system in memory")
+def test_the_default_spill_directory_is_on_a_disk():
+    source = "print(pl._core.Config.spill_directory())"
+    kinds = subprocess.check_output(["stat", "-f", "-c", "%T", "/var/tmp"], text=True)
+    expected = "/dev/shm\n" if kinds == "tmpfs\n" else "/var/tmp\n"
+    assert run(source, TMPDIR="/dev/shm", FRAZIL_PORTABLE="0") == (0, expected, "")
 
 
 def test_a_named_pipe_waits_for_its_other_end_until_the_timeout(tmp_path):
@@ -90,3 +104,25 @@ def test_a_named_pipe_waits_for_its_other_end_until_the_timeout(tmp_path):
         written = pool.submit(frame.write_csv, pipe)
         assert pl.read_csv(pipe).equals(frame)
         written.result()
+
+
+@pytest.mark.skipif(
+    "san" in os.environ.get("LD_PRELOAD", ""), reason="sanitizers reserve terabytes"
+)
+@pytest.mark.skipif(not os.path.exists("/proc/self/statm"), reason="needs the process's size")
+def test_near_an_address_cap_a_query_finishes_or_raises():
+    source = """
+        import resource
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        query = side.select((pl.col("a") * 7 % 1_000_000).sort().last())
+        for room in (0, 2, 10, 20, 40, 80, 600):
+            resource.setrlimit(resource.RLIMIT_AS, (used + (room << 20), resource.RLIM_INFINITY))
+            try:
+                print(query.collect().item())
+            except (MemoryError, pl.exceptions.MemoryLimitError):
+                print("refused")
+    """
+    status, printed, errors = run(source, FRAZIL_MAX_THREADS="64")
+    assert (status, errors) == (0, "")
+    assert set(printed.split()) == {"refused", "999999"}
+    assert printed.endswith("999999\n")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
@@ -12,21 +13,40 @@ from frazil.frame.group_by import Groups
 if TYPE_CHECKING:
     from frazil.dataframe.frame import DataFrame
 
+_FRAMES_IN_PIECE = 1024
+
 
 class GroupBy(Groups["DataFrame"]):
     """The groups of a DataFrame. Iterating gives their keys and rows, in order of appearance."""
 
     def __iter__(self) -> Iterator[tuple[tuple[Any, ...], DataFrame]]:
         *keys, numbers = self._groups.row_numbers().collect(True).get_columns()
-        parts = map(self._source._wrap, self._source._frame.split(numbers))
+        grouped, offsets = self._source._frame.in_groups(numbers)
+        parts = (
+            self._source._wrap(grouped.slice(start, end - start))
+            for start, end in pairwise(offsets)
+        )
         return zip(_core.DataFrame(keys).rows(False), parts, strict=True)
 
     def map_groups(self, function: Callable[[DataFrame], DataFrame]) -> DataFrame:
         """The frames that `function` returns for each group's rows, stacked."""
-        results = [function(rows) for _, rows in self] or [function(self._source.clear()).clear()]
-        for result in results:
+
+        def apply(rows: DataFrame) -> _core.DataFrame:
+            result = function(rows)
             check_type("the function's result", result, self._source._kind())
-        return self._source._wrap(_core.DataFrame.concat([r._frame for r in results], "vertical"))
+            return result._frame
+
+        results: list[_core.DataFrame] = []
+        joined = 0
+        for _, rows in self:
+            results.append(apply(rows))
+            # The headers of many small frames would outweigh their rows.
+            if len(results) - joined == _FRAMES_IN_PIECE:
+                latest = [results[0].slice(0, 0), *results[joined:]]
+                results[joined:] = [_core.DataFrame.concat(latest, "vertical").rechunk()]
+                joined += 1
+        results = results or [apply(self._source.clear()).slice(0, 0)]
+        return self._source._wrap(_core.DataFrame.concat(results, "vertical"))
 
 
 class _Windows(GroupBy):

@@ -59,12 +59,12 @@ class Categories:
         return self._identity == ("", "", UInt32)
 
     def to_series(self) -> Series:
-        """The labels so far, in the order of their codes."""
+        """The labels so far, in the order of their codes. A code that is free has a null."""
         return _to_series(self._labels).alias(self.name())
 
     def to_dict(self) -> dict[str, int]:
         """The code of each label."""
-        return {label: code for code, label in enumerate(self)}
+        return {label: code for code, label in enumerate(self) if label is not None}
 
     def __getitem__(self, key: str | int) -> Any:
         labels = self.to_series()

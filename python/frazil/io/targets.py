@@ -5,6 +5,8 @@ from __future__ import annotations
 import codecs
 import io
 import os
+import stat
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -133,12 +135,30 @@ def _key_names(plan: _core.Plan, keys: list[Any]) -> list[str]:
     return list(plan.step("select", {"exprs": keys}).collect_schema())
 
 
+def _is_plain_pipe(file: Any) -> bool:
+    """Whether bytes that are given to `file` reach a pipe just as they are."""
+    if file is sys.__stdout__ and codecs.lookup(file.encoding).name == "utf-8":
+        file = file.buffer
+    if type(file) is io.BufferedWriter:
+        file = file.raw
+    return (
+        type(file) is io.FileIO
+        and file.writable()
+        and stat.S_ISFIFO(os.fstat(file.fileno()).st_mode)
+    )
+
+
 def _writing_to(file: Any) -> Callable[[bytes], None]:
+    is_pipe = _is_plain_pipe(file)
     is_text = takes_text(file)
     decode = codecs.getincrementaldecoder("utf-8")().decode
 
     def write(data: bytes) -> None:
-        if is_text:
+        if is_pipe:
+            # Python's own write would block on a full pipe, where no stop can reach it.
+            file.flush()
+            _core.write_to_pipe(file.fileno(), data)
+        elif is_text:
             file.write(decode(data))
         elif isinstance(file, io.RawIOBase):
             # An unbuffered file may take only a part.

@@ -7,6 +7,7 @@
 #include "frazil/api/rows.h"
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/label_uses.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
 #include "frazil/display/table_text.h"
@@ -73,6 +74,7 @@ Series DataFrame::to_struct(const std::string& name) const {
 Series DataFrame::evaluate(const Expr& expression, const QueryOptions& options) const {
   // For one batch, planning would take longer than the work.
   if (height() <= settings().batch_rows && width() > 0) {
+    drop_unused_labels();
     QueryContext context({.check_interrupt = options.check_interrupt});
     const QueryContext::Scope running(context);
     Scope scope;
@@ -153,7 +155,8 @@ DataFrame DataFrame::replace_column(int64_t index, const Series& column) const {
 }
 
 DataFrame DataFrame::sample(size_t count, const SampleOptions& options) const {
-  return gather(DataFrame().evaluate(int_range(0, height()).sample(count, options)));
+  const DataFrame rows{Series("", Column::of_values(UInt32, Indices::range(0, height()).buffer()))};
+  return gather(rows.evaluate(nth(0).sample(count, options)));
 }
 
 DataFrame DataFrame::rechunk() const {

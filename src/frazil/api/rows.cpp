@@ -20,15 +20,20 @@ ChosenRows::ChosenRows(const Column& indices, size_t size) {
   if (!indices.type().is_integer() && !indices.type().is_null()) {
     fail<InvalidOperationError>("indices must be integers, not {}", indices.type().to_string());
   }
-  const Column wide = flatten(cast_column(indices, Int64));
-  Vector<uint32_t> rows(wide.size());
-  for (size_t i = 0; i < rows.size(); ++i) {
-    rows[i] = wide.is_valid(i)
-                  ? static_cast<uint32_t>(resolve_index(wide.values<int64_t>()[i], size))
-                  : 0;
+  // In blocks, since a wide copy of them all would take twice what the rows do.
+  constexpr size_t kBlockRows = size_t{1} << 16;
+  Vector<uint32_t> rows(indices.size());
+  for (size_t first = 0; first < rows.size(); first += kBlockRows) {
+    const Column wide = flatten(
+        cast_column(indices.slice(first, std::min(kBlockRows, rows.size() - first)), Int64));
+    for (size_t i = 0; i < wide.size(); ++i) {
+      rows[first + i] = wide.is_valid(i)
+                            ? static_cast<uint32_t>(resolve_index(wide.values<int64_t>()[i], size))
+                            : 0;
+    }
   }
   rows_ = std::move(rows);
-  validity_ = wide.validity();
+  validity_ = indices.row_validity();
 }
 
 PiecedColumn ChosenRows::pick(const PiecedColumn& column) const {

@@ -5,6 +5,7 @@
 #include "frazil/column/dispatch.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/label_uses.h"
 
 namespace frazil {
 namespace {
@@ -309,6 +310,7 @@ class StreamReader {
 }  // namespace
 
 Column encode_labels(const Column& labels, const DataType& type) {
+  drop_unused_labels();
   const Column codes = flatten(type.categories()->encode(labels));
   if (codes.null_count() != labels.null_count()) {
     size_t row = 0;

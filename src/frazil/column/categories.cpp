@@ -1,21 +1,101 @@
 #include "frazil/column/categories.h"
 
+#include <algorithm>
 #include <map>
 #include <tuple>
 
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
-#include "frazil/column/string_table.h"
+#include "frazil/column/label_table.h"
+#include "frazil/column/label_uses.h"
+#include "frazil/memory/account.h"
+#include "frazil/memory/allowance.h"
+#include "frazil/memory/spill_count.h"
 #include "frazil/platform/fork_safe_mutex.h"
 
 namespace frazil {
+namespace {
 
-struct Categories::Dictionary {
+// A set is searched for unused labels once it takes this part of the memory limit, and again
+// whenever it has doubled.
+constexpr size_t kCrowdedPart = 8;
+
+struct GuardedLabels {
+  bool is_crowded() const {
+    return table.byte_size() > std::max(2 * bytes_kept, process_memory_limit() / kCrowdedPart);
+  }
+
   ForkSafeMutex mutex;
-  StringTable table;
-  Column labels;  // A cache of the table's strings.
+  LabelTable table;
+  size_t bytes_kept = 0;  // By the last search.
 };
+
+struct NamedSets {
+  struct Entry {
+    std::weak_ptr<Categories> set;
+    GuardedLabels* labels = nullptr;
+  };
+
+  ForkSafeMutex mutex;
+  std::map<std::tuple<std::string, std::string, TypeId>, Entry> entries;
+};
+
+NamedSets& named_sets() {
+  static auto& sets = *new NamedSets;
+  return sets;
+}
+
+std::atomic<bool> is_any_set_crowded{false};
+
+bool are_all_codes_in_columns() { return running_queries() == 0 && open_spill_files() == 0; }
+
+void drop_unused_from(const Categories& set, GuardedLabels& labels) {
+  // A query that starts after the test below waits for this lock before it gets any new code.
+  const std::scoped_lock lock(labels.mutex);
+  if (!labels.is_crowded() || !are_all_codes_in_columns()) return;
+  try {
+    Vector<uint8_t> is_used(labels.table.size(), 0);
+    LabelUse::mark(set, is_used);
+    labels.table.keep_only(is_used);
+  } catch (const MemoryLimitError&) {
+    return;  // The labels stay as they are, and the work at hand may not need more.
+  }
+  labels.bytes_kept = labels.table.byte_size();
+}
+
+// The same codes, which keep their labels even before a Categorical column holds them.
+Buffer keeping_labels(const Categories& set, Buffer codes) {
+  struct Owner {
+    Owner(const Categories& set, Buffer own)
+        : codes(std::move(own)),
+          use(set, {codes.as<uint32_t>(), codes.size() / sizeof(uint32_t)}) {}
+
+    Buffer codes;
+    LabelUse use;
+  };
+  const auto owner = std::make_shared<const Owner>(set, std::move(codes));
+  return Buffer::borrow(owner->codes.data(), owner->codes.size(), owner);
+}
+
+}  // namespace
+
+struct Categories::Dictionary : GuardedLabels {};
+
+void drop_unused_labels() {
+  if (!is_any_set_crowded || !are_all_codes_in_columns()) return;
+  is_any_set_crowded = false;
+  std::vector<std::pair<std::shared_ptr<Categories>, GuardedLabels*>> sets;
+  {
+    const std::scoped_lock lock(named_sets().mutex);
+    for (const auto& [identity, entry] : named_sets().entries) {
+      sets.emplace_back(entry.set.lock(), entry.labels);
+    }
+  }
+  for (const auto& [set, labels] : sets) {
+    if (set) drop_unused_from(*set, *labels);
+  }
+}
 
 Categories::~Categories() = default;
 
@@ -26,9 +106,7 @@ Categories::Categories() : dictionary_(std::make_unique<Dictionary>()) {
 
 std::shared_ptr<Categories> Categories::named(const std::string& name,
                                               const std::string& name_space, TypeId physical) {
-  using Identity = std::tuple<std::string, std::string, TypeId>;
-  static auto& mutex = *new ForkSafeMutex;
-  static auto& known = *new std::map<Identity, std::weak_ptr<Categories>>;
+  auto& [mutex, known] = named_sets();
   if (physical != TypeId::UInt8 && physical != TypeId::UInt16 && physical != TypeId::UInt32) {
     fail<ArgumentError>("the physical type of Categories must be UInt8, UInt16 or UInt32");
   }
@@ -39,10 +117,10 @@ std::shared_ptr<Categories> Categories::named(const std::string& name,
   fresh->physical_ = physical;
 
   const std::scoped_lock lock(mutex);
-  const Identity identity{name, name_space, physical};
-  if (auto existing = known[identity].lock()) return existing;
-  std::erase_if(known, [](const auto& entry) { return entry.second.expired(); });
-  known[identity] = fresh;
+  const std::tuple identity{name, name_space, physical};
+  if (auto existing = known[identity].set.lock()) return existing;
+  std::erase_if(known, [](const auto& entry) { return entry.second.set.expired(); });
+  known[identity] = {fresh, fresh->dictionary_.get()};
   return fresh;
 }
 
@@ -80,10 +158,9 @@ bool Categories::same_codes_as(const Categories& other) const {
 }
 
 Column Categories::labels() const {
-  auto& [mutex, table, cached] = *dictionary_;
-  const std::scoped_lock lock(mutex);
-  if (!cached || cached.size() != table.size()) cached = table.strings(String);
-  return cached;
+  const Allowance unbounded;  // The labels take as much for one row as for many.
+  const std::scoped_lock lock(dictionary_->mutex);
+  return dictionary_->table.labels();
 }
 
 Column Categories::encode(const Column& strings, bool add) {
@@ -96,12 +173,15 @@ Column Categories::encode(const Column& strings, bool add) {
 
 Column Categories::encode_flat(const Column& strings, bool add) {
   Vector<uint32_t> codes(strings.size());
+  Buffer buffer = codes.share();
   if (frozen_) {
-    dictionary_->table.find(strings, codes.data());
-  } else if (const std::scoped_lock lock(dictionary_->mutex); add) {
-    dictionary_->table.insert(strings, codes.data());
+    dictionary_->table.find(strings, codes);
   } else {
-    dictionary_->table.find(strings, codes.data());
+    const Allowance unbounded;
+    const std::scoped_lock lock(dictionary_->mutex);
+    add ? dictionary_->table.insert(strings, codes) : dictionary_->table.find(strings, codes);
+    if (dictionary_->is_crowded()) is_any_set_crowded = true;
+    if (MemoryAccount::current() == nullptr) buffer = keeping_labels(*this, std::move(buffer));
   }
   const uint64_t most = low_bits(8 * DataType(physical_).width());
   Bitmap validity = Bitmap::from_test(codes.size(), [&](size_t row) {
@@ -111,7 +191,7 @@ Column Categories::encode_flat(const Column& strings, bool add) {
     return codes[row] != kNoId;
   });
   if (validity.count_set(codes.size()) == codes.size()) validity = {};
-  return Column::of_values(UInt32, codes.release(), validity);
+  return Column::of_values(UInt32, std::move(buffer), validity);
 }
 
 Column decode_categories(const Column& codes) {

@@ -2,11 +2,27 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/label_uses.h"
 #include "frazil/column/objects.h"
+#include "frazil/memory/counted.h"
 
 namespace frazil {
 
-Column::Column(Data data) : data_(std::make_shared<const Data>(std::move(data))) {}
+Column::Column(Data data) {
+  // It is made after the data, so it goes before the codes do.
+  struct WithLabels : Counted<Data> {
+    explicit WithLabels(Data&& data)
+        : Counted(std::move(data), 0), use(*type.categories(), {buffer.as<uint32_t>(), size}) {}
+
+    LabelUse use;
+  };
+  if (data.type.id() == TypeId::Categorical && data.form == Form::Flat) {
+    data_ = std::make_shared<const WithLabels>(std::move(data));
+    return;
+  }
+  const size_t other_bytes = data.fields.capacity() * sizeof(Column);
+  data_ = std::make_shared<const Counted<Data>>(std::move(data), other_bytes);
+}
 
 Column Column::of_values(DataType type, Buffer values, Bitmap validity) {
   FRAZIL_CHECK(type.width() > 0 && type.storage() != Storage::View);

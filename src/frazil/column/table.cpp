@@ -2,11 +2,22 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/memory/counted.h"
 
 namespace frazil {
+namespace {
+
+// A table's vectors, and the objects that a host language wraps it in.
+constexpr size_t kBytesAroundTable = 192;
+// A field, its column, and its place in a wide schema's index.
+constexpr size_t kBytesForField = sizeof(Field) + sizeof(PiecedColumn) + 56;
+
+}  // namespace
 
 PiecedColumn::PiecedColumn(DataType type, std::vector<Column> pieces) {
   Data data{std::move(type), {}, {}};
+  data.pieces.reserve(pieces.size());
+  data.ends.reserve(pieces.size());
   size_t end = 0;
   for (Column& piece : pieces) {
     FRAZIL_CHECK(piece.type() == data.type);
@@ -15,7 +26,9 @@ PiecedColumn::PiecedColumn(DataType type, std::vector<Column> pieces) {
     data.ends.push_back(end);
     data.pieces.push_back(flatten(std::move(piece)));
   }
-  data_ = std::make_shared<const Data>(std::move(data));
+  const size_t other_bytes =
+      data.pieces.capacity() * (sizeof(Column) + sizeof(size_t)) + 2 * kHeapOverhead;
+  data_ = make_counted(std::move(data), other_bytes);
 }
 
 size_t PiecedColumn::null_count() const {
@@ -56,7 +69,9 @@ Table::Table(Schema schema, std::vector<PiecedColumn> columns, size_t height) {
                        columns[i].size(), height);
     }
   }
-  data_ = std::make_shared<const Data>(Data{std::move(schema), std::move(columns), height});
+  size_t other_bytes = kBytesAroundTable;
+  for (const Field& field : schema) other_bytes += kBytesForField + field.name.size();
+  data_ = make_counted(Data{std::move(schema), std::move(columns), height}, other_bytes);
 }
 
 Table Table::from_batches(Schema schema, std::span<const Batch> batches) {

@@ -3,6 +3,7 @@
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/label_uses.h"
 #include "frazil/context/host_interrupt.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
@@ -104,8 +105,10 @@ class Query {
   }
 
  private:
-  struct Aftermath {
-    ~Aftermath() {
+  // What the process tidies before a query begins, and after it ends.
+  struct Housekeeping {
+    Housekeeping() { drop_unused_labels(); }
+    ~Housekeeping() {
       if (bar) bar->clear();
       trim_allocator();
     }
@@ -118,12 +121,12 @@ class Query {
     if (const auto* own = std::get_if<Reporter>(&options.progress)) return *own;
     const bool* is_wanted = std::get_if<bool>(&options.progress);
     if (is_wanted != nullptr ? !*is_wanted : QueryContext::current() != nullptr) return {};
-    return [&bar = aftermath_.bar.emplace(is_wanted != nullptr)](double fraction) {
+    return [&bar = housekeeping_.bar.emplace(is_wanted != nullptr)](double fraction) {
       bar.show(fraction);
     };
   }
 
-  Aftermath aftermath_;
+  Housekeeping housekeeping_;
   Reporter report_;
   QueryContext context_;
   QueryContext::Scope scope_;

@@ -87,6 +87,13 @@ class Scheduler {
     return part;
   }
 
+  std::string in_brief(const Node& node) const {
+    constexpr size_t kLongestDescription = 160;
+    const std::string text = describe(plan_, node);
+    const size_t end = text.find(' ', kLongestDescription);
+    return end == std::string::npos ? text : text.substr(0, end) + " ...";
+  }
+
   void run_task(Task& task, const char* sink_name) {
     const double from = work_done_ / total_work_;
     work_done_ += task.work;
@@ -98,11 +105,10 @@ class Scheduler {
       task.pipeline = {};
       sink->complete();
     } catch (const MemoryLimitError& error) {
-      const std::string message =
-          fmt::format("out of memory in {}{}: {}",
-                      task.from != nullptr ? describe(plan_, *task.from) + " and " : "",
-                      task.into != nullptr ? describe(plan_, *task.into) : sink_name,
-                      error.std::runtime_error::what());
+      const std::string message = fmt::format(
+          "out of memory in {}{}: {}", task.from != nullptr ? in_brief(*task.from) + " and " : "",
+          task.into != nullptr ? in_brief(*task.into) : sink_name,
+          error.std::runtime_error::what());
       throw placed(MemoryLimitError(message), error.context().location);
     }
   }

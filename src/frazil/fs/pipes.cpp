@@ -2,10 +2,14 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <climits>
 #include <filesystem>
 
+#include "frazil/base/check.h"
 #include "frazil/context/query_context.h"
 
 namespace frazil {
@@ -21,6 +25,15 @@ void wait_until_ready(int descriptor, Ready purpose) {
     check_stop();
     const int ready = poll(&wanted, 1, kMillisecondsBetweenStops);
     if (ready > 0 || (ready < 0 && errno != EINTR)) return;
+  }
+}
+
+void write_to_pipe(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    wait_until_ready(descriptor, Ready::ToWrite);
+    const ssize_t count = write(descriptor, bytes.data(), std::min<size_t>(bytes.size(), PIPE_BUF));
+    if (count < 0 && errno != EINTR && errno != EAGAIN) fail_system_call("write to the pipe");
+    if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
   }
 }
 

@@ -9,6 +9,7 @@
 #include "frazil/base/check.h"
 #include "frazil/base/numbers.h"
 #include "frazil/memory/account.h"
+#include "frazil/memory/counted.h"
 #include "frazil/memory/faults.h"
 #include "frazil/memory/mappings.h"
 #include "frazil/memory/pressure.h"
@@ -195,6 +196,9 @@ void count_other_bytes(ptrdiff_t bytes) noexcept {
   cache.uncounted += bytes;
   if (std::abs(cache.uncounted) >= cache.counting_step) count(std::exchange(cache.uncounted, 0));
 }
+
+CountedBytes::CountedBytes(size_t bytes) : bytes_(bytes) { charge(thread_cache, bytes); }
+CountedBytes::~CountedBytes() { refund(thread_cache, bytes_); }
 
 void relieve_pressure_with(bool (*give_up)()) { give_up_memory = give_up; }
 

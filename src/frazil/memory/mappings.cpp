@@ -22,6 +22,9 @@ namespace frazil {
 namespace {
 
 constexpr size_t kIdleReserve = size_t{64} << 20;
+// Each mapping asks for this much more, and gives it back. That aligns it, and under `ulimit` it
+// leaves room for the C library, which aborts where it finds none, and for the error.
+constexpr size_t kAddressReserve = 8 * kHugePage;
 
 // Cached mappings beyond kIdleReserve go back to the system after this long without a request.
 constexpr std::chrono::milliseconds kIdleTime{500};
@@ -102,18 +105,21 @@ class Mappings {
     return std::min(use.free() / 4, std::max(use.used / 2, 2 * kIdleReserve));
   }
 
-  static void* map(size_t bytes, bool huge_pages) {
-    const size_t size = round_up(bytes, size_t{64} << 10);
-    const size_t excess = bytes >= kHugePage ? kHugePage : 0;
-    void* mapped =
-        mmap(nullptr, size + excess, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapped == MAP_FAILED) fail_out_of_memory(bytes);
+  void* map(size_t bytes, bool huge_pages) {
+    const size_t size = round_up(bytes, page_size()) + kAddressReserve;
+    const bool is_huge = bytes >= kHugePage;
+    void* mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) {
+      if (cached_bytes_ == 0) fail_out_of_memory(bytes);
+      trim(0);
+      return map(bytes, huge_pages);
+    }
     auto* start = static_cast<char*>(mapped);
-    const size_t head = excess == 0 ? 0 : -reinterpret_cast<uintptr_t>(start) % kHugePage;
+    const size_t head = is_huge ? -reinterpret_cast<uintptr_t>(start) % kHugePage : 0;
     const size_t end = head + round_up(bytes, page_size());
     if (head > 0) munmap(start, head);
-    if (end < size + excess) munmap(start + end, size + excess - end);
-    if (huge_pages && excess > 0) prefer_huge_pages(start + head, bytes);
+    munmap(start + end, size - end);
+    if (huge_pages && is_huge) prefer_huge_pages(start + head, bytes);
     return start + head;
   }
 

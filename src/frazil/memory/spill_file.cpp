@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <vector>
 
@@ -12,16 +13,28 @@
 #include "frazil/base/numbers.h"
 #include "frazil/memory/account.h"
 #include "frazil/memory/faults.h"
+#include "frazil/memory/spill_count.h"
 #include "frazil/platform/scratch_file.h"
 
 namespace frazil {
+namespace {
+
+std::atomic<size_t> spill_file_count{0};
+
+}  // namespace
+
+size_t open_spill_files() { return spill_file_count; }
 
 SpillFile::SpillFile(std::string directory)
     : directory_(std::move(directory)), descriptor_(open_scratch_file(directory_)) {
   if (descriptor_ < 0) fail_system_call(fmt::format("create a spill file in '{}'", directory_));
+  ++spill_file_count;
 }
 
-SpillFile::~SpillFile() { close(descriptor_); }
+SpillFile::~SpillFile() {
+  close(descriptor_);
+  --spill_file_count;
+}
 
 SpillFile::Extent SpillFile::write(std::span<const Buffer> pieces) {
   static char filler[kPieceAlignment] = {};

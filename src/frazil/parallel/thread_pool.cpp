@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <csignal>
 #include <deque>
+#include <exception>
 #include <optional>
 #include <system_error>
 #include <thread>
@@ -16,6 +17,7 @@
 #include "frazil/context/settings.h"
 #include "frazil/memory/allowance.h"
 #include "frazil/memory/pressure.h"
+#include "frazil/platform/machine.h"
 
 namespace frazil {
 namespace {
@@ -38,8 +40,8 @@ void run_guarded(QueryContext& context, OperatorMetrics* metrics,
                  const std::function<void()>& work) noexcept {
   const QueryContext::Scope scope(context);
   const OperatorMetrics::Scope working(metrics);
-  const Allowance
-      unbounded;  // Shared work cannot be tried again, as any exception stops the query.
+  // Shared work cannot be tried again, as any exception stops the query.
+  const Allowance unbounded;
   try {
     work();
   } catch (...) {
@@ -75,7 +77,7 @@ class Pool {
   void offer(Job& job) {
     const std::scoped_lock lock(mutex_);
     try {
-      for (; workers_ < job.wanted + waiting_workers; ++workers_)
+      for (; workers_ < job.wanted + waiting_workers && has_room_for_thread(workers_); ++workers_)
         std::thread(&Pool::serve, this).detach();
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
       // The system has no more threads to give; the ones that we have do the work.
@@ -90,6 +92,8 @@ class Pool {
     sigemptyset(&interrupts);
     sigaddset(&interrupts, SIGINT);
     pthread_sigmask(SIG_BLOCK, &interrupts, nullptr);
+    // The first throw would allocate this thread's state for exceptions, and abort if it could not.
+    [[maybe_unused]] const volatile int prepared = std::uncaught_exceptions();
     while (true) {
       spin_until([&] { return has_jobs_.load(); });
       if (!has_jobs_) flush_thread_cache();

@@ -124,6 +124,9 @@ size_t address_room() {
   return std::min(room_under_limit(RLIMIT_AS, "VmSize:"), room_under_limit(RLIMIT_DATA, "VmData:"));
 }
 
+// Under `ulimit -v`, threads may take a quarter of the room.
+size_t affordable_threads() { return address_room() / 4 / kThreadAddressBytes; }
+
 GroupLimits container_limits() { return has_kernel_files() ? read_group_limits() : GroupLimits(); }
 
 size_t schedulable_cores() {
@@ -156,10 +159,11 @@ GroupLimits read_group_limits(const std::string& root) {
 }
 
 size_t available_cores() {
-  // Under `ulimit -v`, threads may take a quarter of the room.
-  const size_t affordable = address_room() / 4 / kThreadAddressBytes;
-  return std::max<size_t>(std::min({schedulable_cores(), container_limits().cores, affordable}), 1);
+  return std::max<size_t>(
+      std::min({schedulable_cores(), container_limits().cores, affordable_threads()}), 1);
 }
+
+bool has_room_for_thread(size_t workers) { return workers < affordable_threads(); }
 
 size_t available_memory() {
   const auto installed = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));

@@ -10,6 +10,9 @@ namespace frazil {
 
 size_t available_cores();
 size_t available_memory();
+// Whether `ulimit` leaves room for another worker beside these. The C library aborts the process if
+// a thread that has started finds no memory for its own state.
+bool has_room_for_thread(size_t workers);
 
 // The lowest limits of this process's control groups and all above them, in either version.
 struct GroupLimits {

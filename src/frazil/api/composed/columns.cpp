@@ -1,5 +1,7 @@
 // Composed methods that change which columns there are.
 
+#include <cmath>
+
 #include "frazil/api/column_names.h"
 #include "frazil/api/composed/steps.h"
 #include "frazil/api/concat.h"
@@ -12,6 +14,8 @@
 
 namespace frazil::composed {
 namespace {
+
+constexpr size_t kWidestUnpivotSource = 128;
 
 bool can_become(const DataType& from, const DataType& to, const ColumnMatch& rules);
 
@@ -109,16 +113,26 @@ StepPtr unpivot(const StepPtr& input, const UnpivotOptions& options) {
   // A scan gives each part just its own columns, and anything else should be computed only once.
   LazyFrame frame = LazyFrame::from_plan(input);
   if (input->name != "scan") frame = frame.cache();
-  const auto part = [&](const std::string& name, const Expr& values) {
+  const auto part = [&](const LazyFrame& rows, const std::string& name, const Expr& values) {
     std::vector<Expr> columns = exact(roles.index);
     columns.push_back(lit(name).alias(options.variable_name));
     columns.push_back(Expr(make_exact_cast(values.node(), roles.common)).alias(options.value_name));
-    return frame.select(columns);
+    return rows.select(columns);
   };
-  if (names.empty()) return part("", lit(std::nullopt)).head(0).plan();
+  if (names.empty()) return part(frame, "", lit(std::nullopt)).head(0).plan();
   std::vector<LazyFrame> parts;
   parts.reserve(names.size());
-  for (const std::string& name : names) parts.push_back(part(name, exact(name)));
+  // Each part's plan names all the columns of what it reads. So that the plan does not grow as the
+  // square of the width, the parts of a wide frame read it through narrower frames.
+  const size_t step = std::max(kWidestUnpivotSource, static_cast<size_t>(std::sqrt(names.size())));
+  for (size_t first = 0; first < names.size(); first += step) {
+    const std::span some = std::span(names).subspan(first, std::min(step, names.size() - first));
+    std::vector<std::string> read = without({some.begin(), some.end()}, roles.index);
+    read.insert(read.end(), roles.index.begin(), roles.index.end());
+    const LazyFrame rows =
+        names.size() > kWidestUnpivotSource * 2 ? frame.select(exact(read)).cache() : frame;
+    for (const std::string& name : some) parts.push_back(part(rows, name, exact(name)));
+  }
   return concat(parts).plan();
 }
 

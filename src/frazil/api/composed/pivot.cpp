@@ -1,13 +1,17 @@
 // From long to wide: a column for each distinct value of the `on` columns.
 
+#include "frazil/algorithm/partition.h"
 #include "frazil/api/column_names.h"
+#include "frazil/api/composed/new_columns.h"
 #include "frazil/api/concat.h"
 #include "frazil/api/functions.h"
 #include "frazil/base/check.h"
 #include "frazil/base/tree.h"
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/string_table.h"
 #include "frazil/function/cast.h"
+#include "frazil/memory/counted.h"
 
 namespace frazil {
 namespace {
@@ -102,6 +106,15 @@ Column positions_among(const DataFrame& rows, const DataFrame& distinct) {
       .contiguous();
 }
 
+GroupedRows cells_by_key(const DataFrame& cells, const DataFrame& keys) {
+  const Column positions = positions_among(cells, keys);
+  Vector<uint32_t> ids(cells.height());
+  for (size_t cell = 0; cell < ids.size(); ++cell) {
+    ids[cell] = positions.is_valid(cell) ? positions.values<uint32_t>()[cell] : kNoId;
+  }
+  return group_rows(ids, keys.height());
+}
+
 }  // namespace
 
 LazyFrame LazyFrame::pivot(const ExprList& on, const DataFrame& on_columns,
@@ -144,17 +157,10 @@ DataFrame DataFrame::pivot(const ExprList& on, const PivotOptions& options,
   if (!on_columns && options.sort_columns) keys = keys.sort(exact(roles.on));
   const DataFrame index = roles.index.empty() ? DataFrame({}, 1) : distinct(roles.index);
 
-  // A cell without rows holds the aggregate of nothing, which comes after the others.
   const size_t height = index.height();
-  Vector<uint32_t> sources(height * keys.height(), static_cast<uint32_t>(cells.height()));
   const Column rows = positions_among(cells, index);
-  const Column columns = positions_among(cells, in_types_of(keys, schema()));
-  for (uint32_t cell = 0; cell < cells.height(); ++cell) {
-    if (!columns.is_valid(cell)) continue;
-    sources[columns.values<uint32_t>()[cell] * height + rows.values<uint32_t>()[cell]] = cell;
-  }
-  const Series layout("", Column::of_values(UInt32, sources.release()));
-
+  const GroupedRows by_key = cells_by_key(cells, in_types_of(keys, schema()));
+  const CountedBytes names(roles.values.size() * keys.height() * kBytesForNewColumn);
   const std::vector<std::string> labels = labels_of(keys);
   std::vector<Series> result = index.get_columns();
   for (size_t i = 0; i < roles.values.size(); ++i) {
@@ -164,10 +170,15 @@ DataFrame DataFrame::pivot(const ExprList& on, const PivotOptions& options,
     if (empty.len() != 1 || empty.dtype() != filled.dtype()) {
       empty = Series("", Column::nulls(filled.dtype(), 1));
     }
-    const Series all_cells = filled.append(empty).gather(layout);
+    // A cell without rows holds the aggregate of nothing, which comes after the others.
+    const Column all_cells = filled.append(empty).values().contiguous();
     for (size_t key = 0; key < labels.size(); ++key) {
-      result.push_back(all_cells.slice(static_cast<int64_t>(key * height), height)
-                           .alias(name_of(roles, options, roles.values[i], labels[key])));
+      Vector<uint32_t> sources(height, static_cast<uint32_t>(cells.height()));
+      for (size_t at = by_key.offsets[key]; at < by_key.offsets[key + 1]; ++at) {
+        sources[rows.values<uint32_t>()[by_key.rows[at]]] = by_key.rows[at];
+      }
+      result.emplace_back(name_of(roles, options, roles.values[i], labels[key]),
+                          take(all_cells, std::move(sources)));
     }
   }
   return DataFrame(result, height);

@@ -1,6 +1,8 @@
 // Methods whose columns or parts depend on the values, so that only a DataFrame has them.
 
+#include "frazil/algorithm/grouper.h"
 #include "frazil/api/column_names.h"
+#include "frazil/api/composed/new_columns.h"
 #include "frazil/api/composed/steps.h"
 #include "frazil/api/concat.h"
 #include "frazil/api/functions.h"
@@ -10,9 +12,14 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/exact_cast.h"
 #include "frazil/function/supertype.h"
+#include "frazil/memory/counted.h"
 
 namespace frazil {
 namespace {
+
+constexpr size_t kTransposedCells = size_t{1} << 19;
+// With fewer, slicing a wide frame's columns would take longer than copying their values.
+constexpr size_t kLeastTransposedRows = 256;
 
 // The `count` rows from `start` that are `step` apart.
 Series strided(const Series& values, size_t start, size_t step, size_t count) {
@@ -39,22 +46,35 @@ void add_dummies(const Series& column, const DummyOptions& options, std::vector<
   const Series distinct = column.unique(true);
   const Column values = distinct.values().contiguous();
 
-  std::map<std::string, Expr> tests;
+  const CountedBytes names(values.size() * kBytesForNewColumn);
+  Grouper grouper(std::span(&values.type(), 1));
+  Vector<uint32_t> value_ids(values.size());
+  grouper.insert({&values, 1}, values.size(), value_ids.data());
+
+  std::map<std::string, Buffer> dummies;
+  std::vector<uint8_t*> by_id(grouper.size());
   bool drops_next = options.drop_first;  // Null is not a first category.
   for (size_t i = 0; i < values.size(); ++i) {
     if (values.is_valid(i) ? std::exchange(drops_next, false) : options.drop_nulls) continue;
-    const std::string label = dummy_label(Scalar::at(values, i));
-    const Expr matches = exact(column.name()).eq_missing(distinct[static_cast<int64_t>(i)]);
-    const std::string name = column.name() + options.separator + label;
-    if (!tests.emplace(name, matches).second) {
+    const std::string name = column.name() + options.separator + dummy_label(Scalar::at(values, i));
+    const auto [dummy, is_new] = dummies.emplace(name, Buffer::zeroed(column.len()));
+    if (!is_new) {
       fail<DuplicateError>("two values of '{}' would both have the dummy column '{}': replace one",
                            column.name(), name);
     }
+    by_id[value_ids[i]] = dummy->second.data();
   }
-  std::vector<Expr> dummies;
-  dummies.reserve(tests.size());
-  for (const auto& [name, matches] : tests) dummies.push_back(matches.cast(UInt8).alias(name));
-  for (const Series& dummy : column.to_frame().select(dummies).get_columns()) out.push_back(dummy);
+  size_t row = 0;
+  for (const Column& piece : column.values().pieces()) {
+    Vector<uint32_t> ids(piece.size());
+    grouper.insert({&piece, 1}, ids.size(), ids.data());
+    for (const uint32_t id : ids) {
+      if (by_id.at(id) != nullptr) by_id[id][row] = 1;
+      ++row;
+    }
+  }
+  for (auto& [name, flags] : dummies)
+    out.emplace_back(name, Column::of_values(UInt8, std::move(flags)));
 }
 
 }  // namespace
@@ -125,16 +145,21 @@ DataFrame DataFrame::transpose(const TransposeOptions& options) const {
     }
     common = *wider;
   }
-  std::vector<Series> parts{Series("", Column::empty(common))};
-  for (const Series& column : get_columns()) parts.push_back(widened(column, common));
-  const Series cells = concat(parts).rechunk();
-
+  const CountedBytes names(height() * kBytesForNewColumn);
   std::vector<Series> result;
   if (options.header_name) result.emplace_back(*options.header_name, columns());
-  for (size_t row = 0; row < height(); ++row) {
-    const std::string name =
-        options.column_names ? (*options.column_names)[row] : fmt::format("column_{}", row);
-    result.push_back(strided(cells, row, height(), width()).alias(name));
+  // Some rows at a time, so that no second copy of the frame is made.
+  const size_t step = std::max(kLeastTransposedRows, kTransposedCells / (width() + 1));
+  for (size_t first = 0; first < height(); first += step) {
+    const DataFrame rows = slice(static_cast<int64_t>(first), step);
+    std::vector<Series> parts{Series("", Column::empty(common))};
+    for (const Series& column : rows.get_columns()) parts.push_back(widened(column, common));
+    const Series cells = concat(parts).rechunk();
+    for (size_t row = first; row < first + rows.height(); ++row) {
+      const std::string name =
+          options.column_names ? (*options.column_names)[row] : fmt::format("column_{}", row);
+      result.push_back(strided(cells, row - first, rows.height(), width()).alias(name));
+    }
   }
   return DataFrame(result, width());
 }
@@ -148,6 +173,7 @@ DataFrame DataFrame::unstack(size_t step, bool is_vertical,
   const size_t runs = divide_up(height(), step);
   const size_t rows = is_vertical ? step : runs;
   const size_t count = is_vertical ? runs : step;
+  const CountedBytes names(std::min<size_t>(count, kMaxColumnRows) * width() * kBytesForNewColumn);
   const size_t digits = std::to_string(std::max<size_t>(count, 1) - 1).size();
   std::vector<Series> result;
   for (size_t i = 0; i < width(); ++i) {

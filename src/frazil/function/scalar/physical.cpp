@@ -51,8 +51,9 @@ Binding bind_from_codes(const Call& call) {
   const bool strict = call.options.get<bool>("strict");
   const auto kernel = [=](const Column& codes) {
     return checked_relabel(codes, type, strict,
-                           [&, count = type.categories()->labels().size()](size_t row) {
-                             return codes.values<uint32_t>()[row] < count;
+                           [&, labels = type.categories()->labels()](size_t row) {
+                             const uint32_t code = codes.values<uint32_t>()[row];
+                             return code < labels.size() && labels.is_valid(code);
                            });
   };
   return {type, unary(kernel), {UInt32}, strict};

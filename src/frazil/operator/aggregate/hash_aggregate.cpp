@@ -12,6 +12,7 @@
 
 #include "frazil/context/budget.h"
 #include "frazil/context/settings.h"
+#include "frazil/expr/bounded_evaluator.h"
 #include "frazil/operator/aggregate/run_store.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
@@ -120,7 +121,10 @@ class HashAggregate final : public Operator {
         : owner_(owner), evaluator_(*owner.evaluator_), table_(owner.layout_) {}
 
     void push(Batch batch) override {
-      owner_.layout_.for_each_part(batch, [&](const Batch& part) { add(part); });
+      evaluator_.run(batch, [&](const Batch& input) {
+        owner_.layout_.for_each_part(input, [&](const Batch& part) { add(part); });
+        return true;
+      });
     }
 
     void end_morsel() override {
@@ -135,8 +139,7 @@ class HashAggregate final : public Operator {
     }
 
    private:
-    void add(const Batch& batch) {
-      Batch input = evaluator_.run(batch);
+    void add(Batch input) {
       if (owner_.reads_order_) input.columns.push_back(next_positions(input.rows));
       const size_t place = places_.next(morsel());
       if (rows_to_skip_ > 0) {
@@ -171,7 +174,7 @@ class HashAggregate final : public Operator {
     }
 
     HashAggregate& owner_;
-    Evaluator evaluator_;
+    BoundedEvaluator evaluator_;
     GroupTable table_;
     BatchPlaces places_;
     std::optional<Partitions::Writer> writer_;
@@ -218,7 +221,7 @@ class HashAggregate final : public Operator {
   }
 
   GroupLayout layout_;
-  std::optional<Evaluator> evaluator_;
+  std::optional<BoundedEvaluator> evaluator_;
   bool reads_order_ = false;
   size_t max_groups_ = settings().batch_rows * kTableBatches;
   size_t few_groups_ = std::max<size_t>(1, settings().batch_rows / kFewGroupsInBatch);

@@ -28,7 +28,10 @@ class RepeatMerger::Local final : public LocalOperator {
       : owner_(owner), evaluator_(*owner.evaluator_), table_(owner.layout_), writer_(partitions) {}
 
   void push(Batch batch) override {
-    owner_.layout_.for_each_part(batch, [&](const Batch& part) { add(part); });
+    evaluator_.run(batch, [&](const Batch& input) {
+      owner_.layout_.for_each_part(input, [&](const Batch& part) { add(part); });
+      return true;
+    });
   }
 
   void end_morsel() override { writer_.flush(); }
@@ -38,8 +41,7 @@ class RepeatMerger::Local final : public LocalOperator {
   }
 
  private:
-  void add(const Batch& batch) {
-    Batch input = evaluator_.run(batch);
+  void add(Batch input) {
     if (owner_.reads_order_) input.columns.push_back(next_positions(input.rows));
     owner_.input_rows += input.rows;
     const size_t place = places_.next(morsel());
@@ -73,7 +75,7 @@ class RepeatMerger::Local final : public LocalOperator {
   }
 
   RepeatMerger& owner_;
-  Evaluator evaluator_;
+  BoundedEvaluator evaluator_;
   GroupTable table_;
   BatchPlaces places_;
   Partitions::Writer writer_;

@@ -11,7 +11,7 @@
 #include <optional>
 #include <vector>
 
-#include "frazil/expr/evaluator.h"
+#include "frazil/expr/bounded_evaluator.h"
 #include "frazil/operator/aggregate/group_table.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
@@ -36,7 +36,7 @@ class RepeatMerger {
   class Local;
 
   GroupLayout layout_;
-  std::optional<Evaluator> evaluator_;
+  std::optional<BoundedEvaluator> evaluator_;
   bool reads_order_ = false;
 };
 
