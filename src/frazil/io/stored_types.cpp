@@ -5,11 +5,12 @@
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/uuid.h"
+#include "frazil/io/flat_buffer.h"
 
 namespace frazil {
 namespace {
 
-// Just enough of FlatBuffers to find the integer types in Arrow's File, Message and Schema.fbs.
+// Walks the fields of a schema in Arrow's Schema.fbs.
 class SchemaMessage {
  public:
   struct Integer {
@@ -19,16 +20,17 @@ class SchemaMessage {
     bool is_signed;
   };
 
-  SchemaMessage(std::string_view bytes, SchemaIn place) : bytes_(bytes) {
+  SchemaMessage(std::string_view bytes, SchemaIn place) : most_fields_(bytes.size()) {
     // A message follows its length, and in all but old files a marker before that.
-    const size_t schema =
+    const FlatTable schema =
         place == SchemaIn::Footer
-            ? member(follow(0), kFooterSchema)
-            : member(follow(read<uint32_t>(0) == UINT32_MAX ? 8 : 4), kMessageHeader);
-    add_fields(member(follow(schema), kSchemaFields), 0);
+            ? FlatTable(bytes).table(kFooterSchema)
+            : FlatTable(bytes, bytes.starts_with("\xFF\xFF\xFF\xFF") ? 8 : 4).table(kMessageHeader);
+    add_fields(schema, kSchemaFields, 0);
   }
 
   const std::vector<Integer>& integers() const { return integers_; }
+  const SchemaOutline& outline() const { return outline_; }
 
  private:
   // The numbers of tables' members, and of a union's alternative.
@@ -37,59 +39,40 @@ class SchemaMessage {
   static constexpr size_t kSchemaFields = 1;
   static constexpr size_t kFieldTypeTag = 2;
   static constexpr size_t kFieldType = 3;
+  static constexpr size_t kFieldDictionary = 4;
   static constexpr size_t kFieldChildren = 5;
+  static constexpr size_t kDictionaryId = 0;
   static constexpr size_t kIntWidth = 0;
   static constexpr size_t kIntIsSigned = 1;
   static constexpr uint8_t kIntTag = 2;
 
-  [[noreturn]] static void fail_malformed() { fail<ComputeError>("its Arrow schema is malformed"); }
-
-  template <typename T>
-  T read(size_t position) const {
-    if (position > bytes_.size() || bytes_.size() - position < sizeof(T)) fail_malformed();
-    return load<T>(bytes_.data() + position);
-  }
-
-  size_t follow(size_t position) const { return position + read<uint32_t>(position); }
-
-  // Zero for a member that is left out.
-  size_t member(size_t table, size_t number) const {
-    const size_t directory = table - read<int32_t>(table);
-    const size_t entry = 4 + 2 * number;
-    const size_t offset = entry < read<uint16_t>(directory) ? read<uint16_t>(directory + entry) : 0;
-    return offset == 0 ? 0 : table + offset;
-  }
-
-  uint8_t byte_member(size_t table, size_t number) const {
-    const size_t position = member(table, number);
-    return position == 0 ? 0 : read<uint8_t>(position);
-  }
-
   // Returns how many fields the list has.
-  size_t add_fields(size_t list_member, int depth) {
-    if (list_member == 0) return 0;
-    const size_t list = follow(list_member);
-    const auto count = read<uint32_t>(list);
+  size_t add_fields(const FlatTable& parent, size_t member, int depth) {
+    const FlatTable::Items fields = parent.items(member, sizeof(uint32_t));
     // Lists that share their fields could otherwise spell a tree of any size.
-    fields_ += count;
-    if (depth > kMaxTypeDepth || fields_ > bytes_.size()) fail_malformed();
-    for (size_t i = 1; i <= count; ++i) {
-      const size_t field = follow(list + 4 * i);
-      if (add_fields(member(field, kFieldChildren), depth + 1) > 0) continue;
-      if (byte_member(field, kFieldTypeTag) == kIntTag) {
-        const size_t type = follow(member(field, kFieldType));
-        const size_t width = member(type, kIntWidth);
-        integers_.push_back(
-            {leaves_, width, read<int32_t>(width), byte_member(type, kIntIsSigned) != 0});
+    fields_ += fields.count;
+    FlatTable::require(depth <= kMaxTypeDepth && fields_ <= most_fields_);
+    for (size_t i = 0; i < fields.count; ++i) {
+      const FlatTable field = parent.table_at(fields, i);
+      if (field.has(kFieldDictionary)) {
+        outline_.dictionary_ids.push_back(
+            field.table(kFieldDictionary).number<int64_t>(kDictionaryId));
       }
-      ++leaves_;
+      if (add_fields(field, kFieldChildren, depth + 1) > 0) continue;
+      if (field.number<uint8_t>(kFieldTypeTag) == kIntTag) {
+        const FlatTable type = field.table(kFieldType);
+        integers_.push_back({outline_.leaves, type.position_of(kIntWidth),
+                             type.number<int32_t>(kIntWidth),
+                             type.number<uint8_t>(kIntIsSigned) != 0});
+      }
+      ++outline_.leaves;
     }
-    return count;
+    return fields.count;
   }
 
-  std::string_view bytes_;
+  size_t most_fields_;
   size_t fields_ = 0;
-  size_t leaves_ = 0;
+  SchemaOutline outline_;
   std::vector<Integer> integers_;
 };
 
@@ -188,6 +171,10 @@ void for_each_leaf(ArrowSchema& schema, const std::function<void(ArrowSchema&)>&
   for (ArrowSchema* child : std::span(schema.children, schema.n_children)) {
     for_each_leaf(*child, visit);
   }
+}
+
+SchemaOutline outline_schema(std::string_view bytes, SchemaIn place) {
+  return SchemaMessage(bytes, place).outline();
 }
 
 std::vector<WideInteger> narrow_integers(std::string& bytes, SchemaIn place) {

@@ -39,6 +39,12 @@ struct WideInteger {
 
 enum class SchemaIn : uint8_t { Message, Footer };  // Of Arrow IPC.
 
+struct SchemaOutline {
+  size_t leaves = 0;
+  std::vector<int64_t> dictionary_ids;  // Parents first.
+};
+SchemaOutline outline_schema(std::string_view bytes, SchemaIn place);
+
 // Makes the schema's 128-bit integers 64-bit ones, and returns where they were.
 std::vector<WideInteger> narrow_integers(std::string& bytes, SchemaIn place);
 // Makes the integers at `leaves` 128 bits wide.

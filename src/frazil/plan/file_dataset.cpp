@@ -25,6 +25,13 @@ std::unique_ptr<MorselReader> FileDataset::open(size_t morsel,
   return open_within(morsel, columns, scan_budget(0).each);
 }
 
+size_t FileDataset::least_rows() const {
+  size_t rows = 0;
+  for (size_t morsel = 0; morsel < morsel_count(); ++morsel)
+    rows += morsel_rows(morsel).value_or(0);
+  return rows;
+}
+
 ScanBudget scan_budget(size_t held_bytes) {
   const size_t threads = settings().threads;
   if (settings().force_spill) return {threads, {worker_share(), worker_share()}};
@@ -55,16 +62,17 @@ size_t fixed_row_bytes(const DataType& type) {
   }
 }
 
-void check_column_count(size_t columns) {
+void check_column_count(size_t columns, std::string_view path) {
+  const auto file = [&] { return path.empty() ? std::string("it") : fmt::format("'{}'", path); };
   if (columns > kMaxFileColumns) {
-    fail<ComputeError>("it has more columns than the limit of {}", kMaxFileColumns);
+    fail<ComputeError>("{} has more columns than the limit of {}", file(), kMaxFileColumns);
   }
   const size_t limit = settings().memory_limit;
   if (columns * kPlannedBytesPerColumn > std::max(limit, kLeastHeldBytes)) {
     fail<MemoryLimitError>(
-        "it has {} columns, whose names and types alone take about {} MB in a query; raise the "
+        "{} has {} columns, whose names and types alone take about {} MB in a query; raise the "
         "memory limit of {} MB",
-        columns, columns * kPlannedBytesPerColumn / 1'000'000, limit / 1'000'000);
+        file(), columns, columns * kPlannedBytesPerColumn / 1'000'000, limit / 1'000'000);
   }
 }
 

@@ -34,6 +34,9 @@ class FileDataset : public Dataset {
     DataType type;
   };
 
+  // The rows that it is known to have, before any is read.
+  virtual size_t least_rows() const;
+
   // About what a reader of these columns holds between windows, when it is not short of memory.
   virtual size_t held_bytes(std::span<const size_t> columns) const = 0;
   virtual std::unique_ptr<MorselReader> open_within(size_t morsel, std::span<const size_t> columns,
@@ -59,7 +62,7 @@ size_t fixed_row_bytes(const DataType& type);
 // Every column costs memory in a plan and in each operator, which the allocator does not see.
 inline constexpr size_t kMaxFileColumns = 100'000;
 // Throws ComputeError past that limit, and MemoryLimitError for more than the memory limit allows.
-// The messages are clauses about "it", the file.
-void check_column_count(size_t columns);
+// Without a path, the caller must name the file.
+void check_column_count(size_t columns, std::string_view path = {});
 
 }  // namespace frazil

@@ -1,6 +1,7 @@
 #include "frazil/io/csv/column_styles.h"
 
 #include "frazil/base/check.h"
+#include "frazil/context/query_context.h"
 
 namespace frazil::csv {
 namespace {
@@ -66,6 +67,7 @@ InferredColumns infer_columns(std::span<const CsvFile> files, const Schema& name
   InferredColumns result{std::vector<InferredColumn>(names.size())};
   std::vector<ValueKinds> values(names.size());
   for (const CsvFile& file : files) {
+    check_stop();
     std::vector<CellStyle>& styles = result.styles.emplace_back(file.names.size());
     for (size_t field = 0; field < file.names.size(); ++field) {
       const std::optional<size_t> column = names.find(file.names[field]);

@@ -13,6 +13,7 @@ namespace {
 constexpr size_t kRecordsAtOnce = 1024;
 constexpr size_t kMaxSampleReadBytes = 512 << 10;
 constexpr size_t kHeaderCheckRows = 20;
+constexpr size_t kHeaderCheckFields = 100'000;
 // Without a header, the widest of this many records gives the columns.
 constexpr size_t kWidthRows = 100;
 // Dialect detection needs a minimum number of lines, however long they are.
@@ -45,11 +46,20 @@ Layout detect(TextStream& stream, const CsvOptions& options, const SchemaRules& 
   return detect_layout(stream.text(), stream.reaches_end(), options, rules);
 }
 
+// Refuses a first record that is too wide already, without reading to its end.
+void check_first_width(const TextStream& stream, const Syntax& syntax) {
+  if (stream.reaches_end() || stream.text().size() < kMaxDetectionBytes) return;
+  Records records;
+  split_records(syntax, stream.text(), 0, true, 1, records);
+  if (!records.rows.empty()) check_column_count(records.rows[0].count, stream.source().file.path);
+}
+
 std::vector<std::string> read_header(TextStream& stream, Syntax syntax) {
   syntax.skips_blank_lines = true;
   std::vector<std::string> names;
   take_records(stream, syntax, 1, [&](const Records& records, const Record& row) {
     const TextFile& source = stream.source();
+    check_column_count(row.count, source.file.path);
     const std::string_view text = records.text_of(row, stream.text());
     const size_t line = stream.line() + source.count_lines(stream.text().substr(0, row.begin));
     // UTF-16 without a byte order mark passes for UTF-8 with zeros in it.
@@ -90,6 +100,7 @@ size_t count_columns(TextStream& stream, Syntax syntax, size_t rows) {
   }
   size_t most = 0;
   for (const Record& row : records.rows) most = std::max<size_t>(most, row.count);
+  check_column_count(most, stream.source().file.path);
   return most;
 }
 
@@ -211,6 +222,8 @@ void add_first_records(TextStream& stream, const Inspector& given, size_t rows, 
   const CsvOptions& options = given.options;
   const CellSampler sampler(given, file);
   if (sampler.is_idle()) rows = std::min(rows, given.infers_types() ? kHeaderCheckRows : 0);
+  const size_t checked_rows =
+      std::min(kHeaderCheckRows, kHeaderCheckFields / (file.names.size() + 1) + 2);
   std::vector<std::vector<Field>> first_rows;
   Records records;
   while (file.rows < rows && !(stream.reaches_end() && stream.text().empty())) {
@@ -221,7 +234,7 @@ void add_first_records(TextStream& stream, const Inspector& given, size_t rows, 
     for (const Record& row : records.rows) {
       file.has_records_of_several_lines |=
           records.has_quotes && records.text_of(row, text).find('\n') != std::string_view::npos;
-      if (++file.rows > kHeaderCheckRows || !given.infers_types()) continue;
+      if (++file.rows > checked_rows || !given.infers_types()) continue;
       first_rows.push_back(
           fields_without_nulls(fields_of(file.syntax, text, records, row), file, options));
     }
@@ -304,6 +317,7 @@ CsvFile Inspector::inspect(
   stream.consume(layout.preamble_bytes);
   const size_t preamble_lines = stream.line() - 1;
 
+  check_first_width(stream, layout.syntax);
   std::vector<std::string> names;
   if (options.has_header) names = read_header(stream, layout.syntax);
   skip_records(stream, layout.syntax, options.skip_rows_after_header.value_or(0));
@@ -318,8 +332,8 @@ CsvFile Inspector::inspect(
   layout.syntax.skips_blank_lines = names.size() != 1;
   if (!names.empty()) rename(names);
 
-  CsvFile result{TextBody(stream), layout.syntax, possible_styles(options, layout),
-                 std::move(names)};
+  CsvFile result{TextBody(stream), layout.syntax, possible_styles(options, layout)};
+  result.set_names(std::make_shared<const std::vector<std::string>>(std::move(names)));
   result.body.source.line_end = layout.syntax.line_end;
   result.kinds.resize(result.names.size());
   if (layout.has_title) {

@@ -11,8 +11,9 @@ namespace frazil::csv {
 struct CsvFile {
   TextBody body;
   Syntax syntax;
-  std::vector<NumberStyle> styles;  // The styles that its numbers may have.
-  std::vector<std::string> names;   // None if the file is empty.
+  std::vector<NumberStyle> styles;          // The styles that its numbers may have.
+  std::span<const std::string> names = {};  // None if the file is empty.
+  std::shared_ptr<const std::vector<std::string>> shared_names = {};
   std::vector<CellKinds> kinds = {};
   std::vector<std::pair<std::string, std::string>> warnings = {};  // Topics and messages.
 
@@ -20,6 +21,12 @@ struct CsvFile {
   size_t rows = 0;
   std::optional<size_t> unread_offset = {};  // Where the rest starts, if there is any.
   bool has_records_of_several_lines = false;
+
+  // Thousands of files may have one header.
+  void set_names(std::shared_ptr<const std::vector<std::string>> shared) {
+    shared_names = std::move(shared);
+    names = *shared_names;
+  }
 };
 
 // Samples CSV files under a scan's options and schema rules, which must outlive it.

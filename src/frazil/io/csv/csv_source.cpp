@@ -1,5 +1,8 @@
 // From the files' headers and first rows to one schema.
+#include <mutex>
+
 #include "frazil/base/check.h"
+#include "frazil/context/query_context.h"
 #include "frazil/io/csv/column_styles.h"
 #include "frazil/io/csv/csv_reader.h"
 #include "frazil/io/formats.h"
@@ -56,6 +59,8 @@ class Opener {
     }
     const auto shared = std::make_shared<const Schema>(opened.schema);
     for (size_t i = 0; i < files.size(); ++i) {
+      check_stop();
+      files[i].kinds = std::vector<CellKinds>();
       for (const auto& [topic, message] : files[i].warnings) reporter_->warn_once(topic, message);
       opened.datasets.push_back(dataset(files[i], inferred.styles[i], shared));
     }
@@ -64,8 +69,13 @@ class Opener {
 
  private:
   CsvFile inspect(const ScanFile& file, size_t rows) const {
-    return inspector_.inspect(file, rows,
-                              [&](std::vector<std::string>& names) { rename(file, names); });
+    CsvFile inspected = inspector_.inspect(
+        file, rows, [&](std::vector<std::string>& names) { rename(file, names); });
+    const std::scoped_lock lock(mutex_);
+    if (!last_names_ || *last_names_ != *inspected.shared_names)
+      last_names_ = inspected.shared_names;
+    inspected.set_names(last_names_);
+    return inspected;
   }
 
   // A file without rows does not count among those that types are inferred from.
@@ -157,6 +167,7 @@ class Opener {
     std::vector<Schema> headers;
     headers.reserve(files.size());
     std::vector<FileSchema> schemas;
+    const std::string* last = nullptr;
     const bool allows_empty =
         !options_->raise_if_empty.value_or(options_->has_header || !rules_.declared);
     for (const CsvFile& file : files) {
@@ -165,7 +176,8 @@ class Opener {
         fail<NoDataError>(
             "empty CSV: '{}' has no lines to read; pass raise_if_empty=False to allow that", path);
       }
-      if (file.names.empty()) continue;
+      if (file.names.empty() || std::exchange(last, file.names.data()) == file.names.data())
+        continue;
       Schema& header = headers.emplace_back();
       for (const std::string& name : file.names) header.add({name, Null});
       schemas.push_back({path, header});
@@ -232,6 +244,8 @@ class Opener {
   const SchemaRules& rules_;
   Inspector inspector_;
   InferenceScope scope_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const std::vector<std::string>> last_names_;
 };
 
 }  // namespace

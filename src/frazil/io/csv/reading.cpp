@@ -10,6 +10,9 @@ namespace frazil::csv {
 namespace {
 
 constexpr size_t kDetectionRecords = 120;
+// Decoded fields are not counted against the memory limit, so fewer lines are read if they are
+// wide.
+constexpr size_t kDetectionFields = 150'000;
 constexpr size_t kMaxTitleLines = 40;
 // Fewer rows than this may have a number in the same place by chance.
 constexpr size_t kConvincingRows = 5;
@@ -65,6 +68,7 @@ Reading::Reading(const Syntax& syntax, std::string_view text, size_t from, bool 
   std::map<size_t, size_t> counts;
   bool follows_blank = false;
   for (const Record& row : records.rows) {
+    if (row.first > kDetectionFields) break;
     Fields fields = fields_of(syntax, text, records, row);
     const size_t filled = filled_fields(fields);
     if (lines_.empty()) {

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "frazil/base/numbers.h"
+#include "frazil/plan/file_dataset.h"
 #include "frazil/platform/byte_matcher.h"
 
 namespace frazil::csv {
@@ -211,8 +212,9 @@ std::optional<std::string> unquote(std::string_view field, char quote) {
 std::vector<Field> fields_of(const Syntax& syntax, std::string_view text, const Records& records,
                              const Record& row) {
   std::vector<Field> fields;
-  fields.reserve(row.count);
-  for (size_t i = 0; i < row.count; ++i) {
+  const size_t count = std::min<size_t>(row.count, kMaxFileColumns + 1);
+  fields.reserve(count);
+  for (size_t i = 0; i < count; ++i) {
     const size_t begin = records.begin_of(row, i);
     std::string_view field = text.substr(begin, records.end_of(row, i) - begin);
     const bool follows_space = syntax.skips_space && i > 0 && field.starts_with(' ');

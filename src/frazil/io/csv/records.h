@@ -63,6 +63,7 @@ struct Field {
   bool follows_space = false;  // Whether a space before it was skipped.
   bool is_misquoted = false;   // Whether its closing quote is missing, or not its end.
 };
+// It stops just past the limit on a file's columns.
 std::vector<Field> fields_of(const Syntax& syntax, std::string_view text, const Records& records,
                              const Record& row);
 

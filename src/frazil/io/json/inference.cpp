@@ -10,6 +10,8 @@ namespace {
 
 using Extent = Records::Extent;
 
+constexpr size_t kFilesAtOnce = 128;
+
 struct FileStart {
   JsonFile file;
   Shape shape = {};
@@ -115,22 +117,31 @@ InspectedFiles inspect_files(std::span<const ScanFile> sources, JsonLayout layou
                              size_t rows, bool from_each) {
   InspectedFiles result{.inferred_files = sources.size()};
   std::vector<std::optional<FileStart>> starts(sources.size());
+  // Thousands of files would have too many shapes to keep. What completes their sample comes after.
+  const auto merge_if_many = [&](FileStart& start) {
+    if (sources.size() > kFilesAtOnce) result.shape.add(std::exchange(start.shape, {}));
+  };
   size_t first = 0;
   if (scope != InferenceScope::FirstRecords) {
     rows = records_from_each(sources.size());
   } else if (!from_each) {
     for (; first < sources.size() && rows > 0; ++first) {
       rows -= starts[first].emplace(read_start({sources[first], encoding}, layout, rows)).rows;
+      merge_if_many(starts[first].value());
     }
     result.inferred_files = first;
   }
-  parallel_for(sources.size() - first, [&](size_t i) {
-    FileStart& start =
-        starts[first + i].emplace(read_start({sources[first + i], encoding}, layout, rows));
-    if (scope != InferenceScope::AllRecords || !start.unread_offset) return;
-    start.shape = shape_of_all(start.file);
-    start.unread_offset.reset();
-  });
+  for (; first < sources.size(); first += kFilesAtOnce) {
+    const auto round =
+        std::span(starts).subspan(first, std::min(kFilesAtOnce, sources.size() - first));
+    parallel_for(round.size(), [&](size_t i) {
+      FileStart& start = round[i].emplace(read_start({sources[first + i], encoding}, layout, rows));
+      if (scope != InferenceScope::AllRecords || !start.unread_offset) return;
+      start.shape = shape_of_all(start.file);
+      start.unread_offset.reset();
+    });
+    for (size_t i = 0; i < round.size(); ++i) merge_if_many(round[i].value());
+  }
   if (scope == InferenceScope::Sample) complete_sample(starts, layout);
   for (std::optional<FileStart>& each : starts) {
     FileStart& start = each.value();

@@ -140,6 +140,11 @@ void refuse_keys_that_are_data(const ReadPlan& plan) {
         what, plan.inspected.files[0].body.source.file.path, kMaxOptionalKeys, cure);
   };
   const Shape& records = plan.inspected.shape;
+  size_t leaves = 0;
+  for (size_t i = 0; i < plan.schema.size(); ++i) {
+    leaves += plan.expected.is_inferred[i] ? records.field(plan.schema[i].name)->leaf_count() : 1;
+  }
+  check_column_count(leaves, plan.inspected.files[0].body.source.file.path);
   if (records.has_too_many_keys()) refuse("the records", "pass `schema`");
   for (size_t i = 0; i < plan.schema.size(); ++i) {
     const auto& [name, type] = plan.schema[i];

@@ -100,6 +100,12 @@ bool Shape::holds_too_many_keys() const {
          std::ranges::any_of(fields_, &Shape::holds_too_many_keys);
 }
 
+size_t Shape::leaf_count() const {
+  size_t count = items_.empty() ? 0 : items_[0].leaf_count();
+  for (const Shape& field : fields_) count += field.leaf_count();
+  return std::max<size_t>(count, 1);
+}
+
 const Shape* Shape::field(std::string_view name) const {
   const auto found = positions_.find(std::string(name));
   return found == positions_.end() ? nullptr : &fields_[found->second];

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "frazil/io/text/temporal_text.h"
+#include "frazil/plan/file_dataset.h"
 #include "frazil/text/json_parser.h"
 
 namespace frazil::json {
@@ -25,8 +26,11 @@ class Shape {
   DateOrder date_order() const { return dates_.order(); }
   // Whether keys were dropped because of that limit: at this path, or for holds_, at any depth
   // below.
-  bool has_too_many_keys() const { return fields_.size() > most_keys_ + kMaxOptionalKeys; }
+  bool has_too_many_keys() const {
+    return fields_.size() > std::min(most_keys_ + kMaxOptionalKeys, kMaxFileColumns);
+  }
   bool holds_too_many_keys() const;
+  size_t leaf_count() const;
 
   // Null if there was none.
   const Shape* field(std::string_view name) const;

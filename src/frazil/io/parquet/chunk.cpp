@@ -62,10 +62,7 @@ void Chunk::list_page(std::unique_lock<std::mutex>& lock, size_t wanted_row,
         uint128_t{levels} * rows_ > uint128_t{wanted_row} * location_.level_count;
     lock.unlock();
     if (read_pages != nullptr && may_be_wanted) {
-      DataPage page = read_data_page(source_, header);
-      page.first_row = entry.first_row;
-      entry.rows = page.rows;
-      (*read_pages)[entry.index] = std::make_shared<const DataPage>(std::move(page));
+      entry.rows = ((*read_pages)[entry.index] = read_page(header, entry.first_row))->rows;
     } else {
       entry.rows = count_page_rows(source_, header);
     }
@@ -100,7 +97,13 @@ std::optional<Chunk::Entry> Chunk::entry_after(const Entry& entry, ReadPages* re
   return directory_[entry.index + 1];
 }
 
+bool Chunk::has_large_dictionary() const {
+  return column().physical == PhysicalType::Bytes &&
+         dictionary_header_.size > source_.large_dictionary_bytes;
+}
+
 bool Chunk::has_uneven_blocks(const Entry& entry) const {
+  if (entry.header.has_indices()) return has_large_dictionary();
   return column().physical == PhysicalType::Bytes &&
          (entry.header.encoding == Encoding::DeltaBytes || source_.is_large(entry.header));
 }
@@ -119,13 +122,25 @@ std::shared_ptr<Chunk::SharedPage> Chunk::claim(const Entry& entry, size_t rows)
   return shared;
 }
 
-std::shared_ptr<const DataPage> Chunk::read(const Entry& entry) const {
-  DataPage page = read_data_page(source_, entry.header);
-  if (page.rows != entry.rows) {
+std::shared_ptr<const DataPage> Chunk::read_page(const PageHeader& header, size_t first_row) {
+  DataPage page = read_data_page(source_, header);
+  page.first_row = first_row;
+  if (page.index_runs && has_large_dictionary()) {
+    const std::scoped_lock lock(dictionary_mutex_);
+    if (!large_dictionary_) large_dictionary_ = read_large_dictionary(source_, dictionary_header_);
+    page.blocks = [&dictionary = *large_dictionary_, runs = std::exchange(page.index_runs, {}),
+                   width = page.index_width,
+                   bytes = source_.block_bytes] { return dictionary.look_up(runs, width, bytes); };
+  }
+  return std::make_shared<const DataPage>(std::move(page));
+}
+
+std::shared_ptr<const DataPage> Chunk::read(const Entry& entry) {
+  std::shared_ptr<const DataPage> page = read_page(entry.header, entry.first_row);
+  if (page->rows != entry.rows) {
     fail<ComputeError>("its pages do not hold the {} rows of their row group", rows_);
   }
-  page.first_row = entry.first_row;
-  return std::make_shared<const DataPage>(std::move(page));
+  return page;
 }
 
 std::shared_ptr<const DataPage> Chunk::page_at(size_t row, RowRange morsel) {
@@ -163,7 +178,7 @@ BlockCursor Chunk::take_cursor(const DataPage& page, size_t position) {
   }
   if (best == cursors_.end()) {
     lock.unlock();
-    return {page.offset, plain_blocks(page.blocks.value())};
+    return {page.offset, page.blocks()};
   }
   BlockCursor cursor = std::move(*best);
   cursors_.erase(best);

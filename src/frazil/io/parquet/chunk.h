@@ -55,7 +55,7 @@ class Chunk {
   // Whether the page's header says too little of the size of any part of its values.
   bool has_uneven_blocks(const Entry& entry) const;
 
-  std::shared_ptr<const DataPage> read(const Entry& entry) const;
+  std::shared_ptr<const DataPage> read(const Entry& entry);
   // Outside lists: the page that holds `row`, for the reader of `morsel`.
   std::shared_ptr<const DataPage> page_at(size_t row, RowRange morsel);
   // The decoded dictionary page, as a flat column that is the same on every call.
@@ -75,6 +75,8 @@ class Chunk {
   };
 
   bool is_listed() const;
+  bool has_large_dictionary() const;
+  std::shared_ptr<const DataPage> read_page(const PageHeader& header, size_t first_row);
   PageHeader next_data_header();
   void list_page(std::unique_lock<std::mutex>& lock, size_t wanted_row, ReadPages* read_pages);
   std::shared_ptr<SharedPage> claim(const Entry& entry, size_t rows);
@@ -82,6 +84,8 @@ class Chunk {
   const PageSource source_;
   const ChunkLocation location_;
   const size_t rows_;
+
+  std::optional<LargeDictionary> large_dictionary_;  // Under `dictionary_mutex_`.
 
   std::mutex mutex_;
   Vector<Entry> directory_;

@@ -134,13 +134,17 @@ void read_values(const FlatColumn& column, Encoding encoding, RangeStream& body,
   }
 }
 
+void require_plain(const PageHeader& dictionary) {
+  if (dictionary.encoding != Encoding::Plain && dictionary.encoding != Encoding::PlainDictionary) {
+    fail_encoding(dictionary.encoding);
+  }
+}
+
 }  // namespace
 
 bool PageSource::is_large(const PageHeader& header) const {
-  const bool has_blocks = column.physical != PhysicalType::Boolean &&
-                          header.encoding != Encoding::RleDictionary &&
-                          header.encoding != Encoding::PlainDictionary;
-  return has_blocks && header.size > large_bytes;
+  return column.physical != PhysicalType::Boolean && !header.has_indices() &&
+         header.size > large_bytes;
 }
 
 DataPage read_data_page(const PageSource& source, const PageHeader& header) {
@@ -173,18 +177,18 @@ DataPage read_data_page(const PageSource& source, const PageHeader& header) {
 
   if (page.value_count == 0 || column.type.is_null()) {
     page.values = Column::nulls(column.type, page.value_count);
-  } else if (is_large) {
-    page.blocks.emplace(EncodedValues{column, header.encoding, page.value_count, source.block_bytes,
-                                      [range, levels = range.size - body.remaining()] {
-                                        RangeStream values(range);
-                                        values.drop(levels);
-                                        return values;
-                                      }});
-  } else if (header.encoding >= Encoding::DeltaIntegers &&
-             header.encoding != Encoding::RleDictionary) {
-    page.blocks.emplace(
-        EncodedValues{column, header.encoding, page.value_count, source.block_bytes,
-                      [bytes = body.peek(SIZE_MAX)] { return RangeStream(bytes); }});
+  } else if (is_large || (header.encoding >= Encoding::DeltaIntegers && !header.has_indices())) {
+    EncodedValues values{column, header.encoding, page.value_count, source.block_bytes};
+    if (is_large) {
+      values.open = [range, levels = range.size - body.remaining()] {
+        RangeStream stream(range);
+        stream.drop(levels);
+        return stream;
+      };
+    } else {
+      values.open = [bytes = body.peek(SIZE_MAX)] { return RangeStream(bytes); };
+    }
+    page.blocks = [values] { return plain_blocks(values); };
   } else {
     read_values(column, header.encoding, body, page);
   }
@@ -204,9 +208,7 @@ size_t count_page_rows(const PageSource& source, const PageHeader& header) {
 }
 
 Column read_dictionary_page(const PageSource& source, const PageHeader& header) {
-  if (header.encoding != Encoding::Plain && header.encoding != Encoding::PlainDictionary) {
-    fail_encoding(header.encoding);
-  }
+  require_plain(header);
   Buffer bytes;
   if (header.size > source.large_bytes) {
     check_in_steps(source.file, header);
@@ -215,6 +217,12 @@ Column read_dictionary_page(const PageSource& source, const PageHeader& header) 
     bytes = decompress(source.codec, read_stored_bytes(source.file, header), header.size);
   }
   return decode_plain(source.column, bytes, header.value_count);
+}
+
+LargeDictionary read_large_dictionary(const PageSource& source, const PageHeader& header) {
+  require_plain(header);
+  check_in_steps(source.file, header);
+  return {compressed_part(source, header), header.value_count};
 }
 
 }  // namespace frazil::parquet_io

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "frazil/column/column.h"
+#include "frazil/io/parquet/large_dictionary.h"
 #include "frazil/io/parquet/page_header.h"
 #include "frazil/io/parquet/plain_blocks.h"
 
@@ -17,6 +18,7 @@ struct PageSource {
   Codec codec;
   size_t large_bytes;  // A larger page is decompressed in blocks, as its values are read.
   size_t block_bytes;
+  size_t large_dictionary_bytes;  // A larger dictionary of strings stays on disk.
 
   bool is_large(const PageHeader& header) const;
 };
@@ -39,7 +41,7 @@ struct DataPage {
   Column values;
   Buffer index_runs;
   size_t index_width = 0;
-  std::optional<EncodedValues> blocks;
+  std::function<std::unique_ptr<PlainBlocks>()> blocks;
 
   // The position of `row`, or for a null row that of the next valid one.
   uint32_t position_of(size_t row) const {
@@ -54,5 +56,6 @@ DataPage read_data_page(const PageSource& source, const PageHeader& header);
 // levels.
 size_t count_page_rows(const PageSource& source, const PageHeader& header);
 Column read_dictionary_page(const PageSource& source, const PageHeader& header);
+LargeDictionary read_large_dictionary(const PageSource& source, const PageHeader& header);
 
 }  // namespace frazil::parquet_io

@@ -185,7 +185,24 @@ class LayoutBuilder {
       case TypeId::Array: field.decoded_type = Array(inner, storage.array_size()); break;
       default: field.decoded_type = Map(inner.fields()[0].type, inner.fields()[1].type);
     }
+    if (lists_above == 0 && !is_list && !is_extension(type) &&
+        field.end_leaf - field.first_leaf > 1) {
+      add_head(field);
+    }
     return field;
+  }
+
+  void add_head(StoredField& field) {
+    const size_t position = layout_.fields[field.children[0]].head.value_or(field.children[0]);
+    const StoredField first = layout_.fields[position];
+    const std::string& name = field.type.fields()[0].name;
+    field.head = layout_.fields.size();
+    layout_.fields.push_back({Struct({{name, first.type}}),
+                              Struct({{name, first.decoded_type}}),
+                              field.definition,
+                              first.first_leaf,
+                              first.end_leaf,
+                              {position}});
   }
 
   void describe_leaf(const StoredField& field, int lists_above) {

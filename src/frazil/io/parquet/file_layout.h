@@ -13,6 +13,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,9 @@ struct StoredField {
   size_t end_leaf = 0;
   std::vector<size_t> children = {};  // Positions among the layout's fields.
   std::string refusal = {};           // Why a column cannot be read, if so. It is then Binary.
+  // For a struct of several leaves outside lists: the position of one with only its first field,
+  // or that field's head. It tells where the struct is null, so the others can be read apart.
+  std::optional<size_t> head = {};
 
   bool operator==(const StoredField&) const = default;
 };

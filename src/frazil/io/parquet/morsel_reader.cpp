@@ -1,9 +1,11 @@
 #include "frazil/io/parquet/morsel_reader.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "frazil/base/check.h"
 #include "frazil/io/parquet/nested_reader.h"
+#include "frazil/io/parquet/split_structs.h"
 #include "frazil/io/scan/columns_in_turns.h"
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/io/widening.h"
@@ -85,20 +87,19 @@ class ParquetReader final : public MorselReader {
   void divide_budget(std::span<const size_t> fields, const ReadRequest& request) {
     const ChunkLocations chunks = group_->locations();
     size_t row_bytes = 0;
-    size_t leaves = 0;
     size_t varying_leaves = 0;
     uint128_t all_varying = 0;
     for (const size_t field : fields) {
       const StoredField& stored = layout_.fields[field];
       row_bytes += fixed_row_bytes(stored.type);
-      for (size_t leaf = stored.first_leaf; leaf < stored.end_leaf; ++leaf, ++leaves) {
+      for (size_t leaf = stored.first_leaf; leaf < stored.end_leaf; ++leaf, ++leaves_) {
         const size_t bytes = varying_bytes(leaf, (*chunks)[leaf]);
         varying_leaves += bytes > 0 ? 1 : 0;
         all_varying += bytes;
       }
     }
     most_rows_ = std::max<size_t>(1, request.window_bytes / row_bytes);
-    page_bytes_ = request.held_bytes / std::max<size_t>(leaves, 1);
+    held_bytes_ = request.held_bytes;
     for (const size_t field : fields) {
       const StoredField& stored = layout_.fields[field];
       std::vector<size_t> leaf_bytes;
@@ -111,7 +112,10 @@ class ParquetReader final : public MorselReader {
             static_cast<size_t>(uint128_t{request.window_bytes} / 2 * bytes / all_varying);
         if (layout_.leaves[leaf].column.max_repetition > 0)
           affordable = std::min(affordable, kListBytesInWindow);
-        if (bytes > affordable || (*chunks)[leaf].has_shared_prefixes) share = affordable;
+        // A dictionary that stays on disk gives each row a copy of its string.
+        const ChunkLocation& chunk = (*chunks)[leaf];
+        if (bytes > std::min(affordable, request.held_bytes / 2) || chunk.has_shared_prefixes)
+          share = affordable;
       }
       if (std::ranges::any_of(leaf_bytes, [](size_t share) { return share != SIZE_MAX; })) {
         measured_.push_back({field, std::move(leaf_bytes)});
@@ -125,7 +129,7 @@ class ParquetReader final : public MorselReader {
     const StoredField& stored = layout_.fields[field];
     std::vector<Chunk*> chunks;
     for (size_t leaf = stored.first_leaf; leaf < stored.end_leaf; ++leaf) {
-      chunks.push_back(&group_->chunk(leaf, page_bytes_));
+      chunks.push_back(&group_->chunk(leaf, held_bytes_, leaves_));
     }
     reader = stored.children.empty() ? flat_column_reader(*chunks[0], morsel_)
                                      : nested_column_reader(layout_, stored, chunks);
@@ -139,7 +143,8 @@ class ParquetReader final : public MorselReader {
   RowRange morsel_;
   RowRange window_;
   size_t most_rows_ = SIZE_MAX;
-  size_t page_bytes_ = 0;
+  size_t held_bytes_ = 0;
+  size_t leaves_ = 0;
   std::vector<Measured> measured_;
   std::unordered_map<size_t, std::unique_ptr<ColumnReader>> readers_;
 };
@@ -160,21 +165,32 @@ std::unique_ptr<MorselReader> read_morsel(std::shared_ptr<OpenRowGroup> group, R
                                           const ReadRequest& request, bool may_widen) {
   morsel = {morsel.first + request.first_row,
             morsel.first + std::min(request.end_row, morsel.end - morsel.first)};
-  const ChunkLocations chunks = fields.size() > 1 ? group->locations() : nullptr;
-  std::vector<size_t> held;
-  for (size_t i = 0; chunks && i < fields.size(); ++i) {
-    held.push_back(held_by_field(group->footer(), *chunks, fields[i]));
+  const Footer& footer = group->footer();
+  const ChunkLocations chunks = fields.empty() ? nullptr : group->locations();
+  std::vector<size_t> parts;
+  std::vector<size_t> structs;
+  for (const size_t field : fields) {
+    if (footer.layout().fields[field].head &&
+        held_by_field(footer, *chunks, field) > request.held_bytes / 2) {
+      add_split_fields(footer.layout(), structs.emplace_back(field), parts);
+    } else {
+      parts.push_back(field);
+    }
   }
-  if (std::reduce(held.begin(), held.end()) <= request.held_bytes) {
+  std::vector<size_t> held;
+  held.reserve(parts.size());
+  for (const size_t part : parts) held.push_back(held_by_field(footer, *chunks, part));
+  if (parts.size() <= 1 || std::reduce(held.begin(), held.end()) <= request.held_bytes) {
     return std::make_unique<ParquetReader>(std::move(group), morsel, fields, request, may_widen);
   }
   // Chunks that other morsels could share would keep their dictionaries.
-  return read_columns_in_turns(
-      fields, held, request, [&](std::span<const size_t> some, const ReadRequest& smaller) {
-        return std::make_unique<ParquetReader>(
-            std::make_shared<OpenRowGroup>(group->footer(), group->index(), chunks), morsel, some,
-            smaller, may_widen);
-      });
+  const auto open = [&](std::span<const size_t> some) {
+    return std::make_unique<ParquetReader>(
+        std::make_shared<OpenRowGroup>(footer, group->index(), chunks), morsel, some, request,
+        may_widen);
+  };
+  return joining_structs(footer.layout(), std::move(structs),
+                         read_columns_in_turns(parts, held, request, open));
 }
 
 }  // namespace frazil::parquet_io

@@ -22,6 +22,10 @@ struct PageHeader {
   // In DataV2, these come first and are not compressed.
   size_t repetition_bytes = 0;
   size_t definition_bytes = 0;
+
+  bool has_indices() const {
+    return encoding == Encoding::RleDictionary || encoding == Encoding::PlainDictionary;
+  }
 };
 
 PageHeader read_page_header(const InputFile& file, size_t offset);

@@ -93,15 +93,16 @@ class StoredLengths {
  public:
   explicit StoredLengths(RangeStream& stream) : reader_(split_off_from(stream)) {}
 
-  // `left` is how many the page still has.
-  size_t next(size_t left) {
+  // The next lengths, at least one. `left` is how many the page still has.
+  std::span<const uint32_t> peek(size_t left) {
     if (next_ == end_) {
       next_ = 0;
       end_ = std::min(left, lengths_.size());
       reader_.read({lengths_.data(), end_});
     }
-    return lengths_[next_++];
+    return {lengths_.data() + next_, end_ - next_};
   }
+  void drop(size_t count) { next_ += count; }
 
  private:
   static constexpr size_t kFirstLook = 4096;
@@ -139,24 +140,8 @@ class DeltaStringBlocks final : public PlainBlocks {
 
   PlainBlock next(size_t count) override {
     const size_t header = fixed_width_ == 0 ? kLengthBytes : 0;
-    Vector<Lengths> lengths;
-    lengths.reserve(std::min(count, most_));
-    size_t total = 0;
-    size_t stored = 0;
-    for (size_t before = last_.size();
-         lengths.size() < std::min(count, most_) && total < block_bytes_;) {
-      const size_t left = count - lengths.size();
-      const size_t prefix = prefixes_ ? prefixes_->next(left) : 0;
-      const size_t suffix = suffixes_.next(left);
-      if (prefix > before || prefix + suffix > INT32_MAX ||
-          (fixed_width_ > 0 && prefix + suffix != fixed_width_)) {
-        fail<ComputeError>("a string has a length that it cannot have");
-      }
-      lengths.push_back({static_cast<uint32_t>(prefix), static_cast<uint32_t>(suffix)});
-      before = prefix + suffix;
-      total += header + before;
-      stored += suffix;
-    }
+    Vector<Lengths> lengths(std::min(count, most_));
+    const auto [total, stored] = read_lengths(count, header, lengths);
     const Buffer suffixes = stream_.take(stored);
     const Buffer bytes = Buffer::allocate(total);
     const uint8_t* from = suffixes.data();
@@ -165,7 +150,7 @@ class DeltaStringBlocks final : public PlainBlocks {
     for (const auto [prefix, suffix] : lengths) {
       store(out, prefix + suffix);
       out += header;
-      copy_padded(out, before, prefix);
+      if (prefix > 0) copy_padded(out, before, prefix);
       copy_padded(out + prefix, from, suffix);
       before = out;
       from += suffix;
@@ -180,6 +165,38 @@ class DeltaStringBlocks final : public PlainBlocks {
     uint32_t prefix;
     uint32_t suffix;
   };
+
+  // Cuts `lengths` short where the block is full. Returns its size, and that of its suffixes.
+  std::pair<size_t, size_t> read_lengths(size_t left, size_t header, Vector<Lengths>& lengths) {
+    size_t total = 0;
+    size_t stored = 0;
+    size_t before = last_.size();
+    size_t done = 0;
+    bool is_damaged = false;
+    while (done < lengths.size() && total < block_bytes_) {
+      const std::span<const uint32_t> suffixes = suffixes_.peek(left - done);
+      const uint32_t* const prefixes = prefixes_ ? prefixes_->peek(left - done).data() : nullptr;
+      Lengths* const out = lengths.data() + done;
+      const size_t most = std::min(suffixes.size(), lengths.size() - done);
+      size_t count = 0;
+      for (; count < most && total < block_bytes_; ++count) {
+        const Lengths own{prefixes != nullptr ? prefixes[count] : 0, suffixes[count]};
+        const size_t size = size_t{own.prefix} + own.suffix;
+        is_damaged |= own.prefix > before || (fixed_width_ > 0 && size != fixed_width_);
+        out[count] = own;
+        before = size;
+        total += header + size;
+        stored += own.suffix;
+      }
+      suffixes_.drop(count);
+      if (prefixes_) prefixes_->drop(count);
+      done += count;
+    }
+    if (is_damaged || before > INT32_MAX)
+      fail<ComputeError>("a string has a length that it cannot have");
+    lengths.resize(done);
+    return {total, stored};
+  }
 
   // A short copy may run on into what is written next, or into the buffers' padding.
   static void copy_padded(uint8_t* out, const uint8_t* from, size_t size) {

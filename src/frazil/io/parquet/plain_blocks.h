@@ -29,8 +29,8 @@ struct EncodedValues {
   const FlatColumn& column;
   Encoding encoding;
   size_t count;
-  size_t block_bytes;                 // Only a single value makes a block much larger.
-  std::function<RangeStream()> open;  // Each stream starts at the first value.
+  size_t block_bytes;                      // Only a single value makes a block much larger.
+  std::function<RangeStream()> open = {};  // Each stream starts at the first value.
 };
 
 // Throws ComputeError for an encoding that the column cannot have.

@@ -24,7 +24,7 @@ ChunkLocations OpenRowGroup::locations() {
   return locations_;
 }
 
-Chunk& OpenRowGroup::chunk(size_t leaf, size_t page_bytes) {
+Chunk& OpenRowGroup::chunk(size_t leaf, size_t held_bytes, size_t leaves) {
   const ChunkLocation& location = (*locations())[leaf];
   if (location.refusal != nullptr) throw ComputeError(location.refusal);
   const std::scoped_lock lock(mutex_);
@@ -36,11 +36,12 @@ Chunk& OpenRowGroup::chunk(size_t leaf, size_t page_bytes) {
                     : file_;
   // A page is held beside its compressed form, or its views. Forced spilling, which is for tests,
   // brings ordinary pages within reach of the code for large ones.
-  const size_t large =
-      std::clamp(page_bytes / 3, settings().force_spill ? 1 : kUsualPageBytes, kLargestWholePage);
-  return shared.chunk.emplace(PageSource{*shared.file, footer_.layout().leaves[leaf].column,
-                                         location.codec, large, std::min(large, kPageBlockBytes)},
-                              location, footer_.groups()[group_].rows);
+  const size_t large = std::clamp(held_bytes / leaves / 3,
+                                  settings().force_spill ? 1 : kUsualPageBytes, kLargestWholePage);
+  return shared.chunk.emplace(
+      PageSource{*shared.file, footer_.layout().leaves[leaf].column, location.codec, large,
+                 std::min(large, kPageBlockBytes), std::max(large, held_bytes / 4 * 3)},
+      location, footer_.groups()[group_].rows);
 }
 
 size_t held_by_reader(const ChunkLocation& chunk, bool is_remote) {

@@ -20,8 +20,8 @@ class OpenRowGroup {
   const Footer& footer() const { return footer_; }
   size_t index() const { return group_; }
   ChunkLocations locations();
-  // It lives as long as this. `page_bytes` is what a reader can afford for a page of each leaf.
-  Chunk& chunk(size_t leaf, size_t page_bytes);
+  // It lives as long as this. The reader may hold `held_bytes` for that many leaves.
+  Chunk& chunk(size_t leaf, size_t held_bytes, size_t leaves);
 
  private:
   struct SharedChunk {

@@ -1,6 +1,7 @@
 #include "frazil/io/scan/columns_in_turns.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <unordered_map>
 #include <variant>
@@ -112,7 +113,7 @@ std::unique_ptr<MorselReader> read_columns_in_turns(std::span<const size_t> colu
     const size_t half = request.window_bytes / 2;
     const auto piece_bytes = static_cast<size_t>(uint128_t{half} * held / all_held +
                                                  uint128_t{half} * some.size() / columns.size());
-    reader->read_turn(*open(some, request), some, piece_bytes + 1, room);
+    reader->read_turn(*open(some), some, piece_bytes + 1, room);
   }
   return reader;
 }

@@ -10,8 +10,7 @@
 
 namespace frazil {
 
-using OpenColumns = std::function<std::unique_ptr<MorselReader>(std::span<const size_t> columns,
-                                                                const ReadRequest& request)>;
+using OpenColumns = std::function<std::unique_ptr<MorselReader>(std::span<const size_t> columns)>;
 
 // `held_bytes` has what a reader holds for each of `columns`. All the decoding is done in this
 // call.

@@ -59,15 +59,6 @@ class ConformingReader final : public MorselReader {
   size_t rows_ = 0;
 };
 
-// Zero unless it is known.
-size_t counted_rows(const Dataset& file) {
-  size_t rows = 0;
-  for (size_t morsel = 0; morsel < file.morsel_count(); ++morsel) {
-    rows += file.morsel_rows(morsel).value_or(0);
-  }
-  return rows;
-}
-
 class FilesDataset final : public FileDataset, public Narrowable {
  public:
   explicit FilesDataset(OpenedFiles opened)
@@ -208,7 +199,7 @@ class FilesDataset final : public FileDataset, public Narrowable {
       const FileDatasets found = unopened.empty() ? FileDatasets() : open_later_(unopened);
       for (auto next = found.begin(); const size_t file : round) {
         opened.push_back(files_[file] == unopened_ ? *next++ : files_[file]);
-        rows += counted_rows(*opened.back());
+        rows += opened.back()->least_rows();
       }
     }
     return opened;

@@ -19,14 +19,34 @@ struct BadLine {
   std::string cure;  // "pass `keyword`"
 };
 
+// Its lines count against the memory limit.
 class RejectLog {
  public:
-  void add(const ScanFile& file, BadLine bad);
-  Table to_table() const;
+  void add(const ScanFile& file, const BadLine& bad);
+  Table to_table();
 
  private:
-  mutable std::mutex mutex_;
-  std::map<std::tuple<std::string, size_t, size_t>, BadLine> lines_;  // By path, file and line.
+  struct Entry {
+    View path;
+    View column;
+    View text;
+    View reason;
+    uint64_t line;
+    uint64_t order;  // Of the reports on one line, the first is kept.
+    uint32_t file;   // Its number in its scan.
+    bool has_column;
+  };
+
+  auto key_of(const Entry& entry) const;
+  View shared_text(const std::string& text);
+  void tidy();
+
+  std::mutex mutex_;
+  HeapWriter texts_;
+  std::map<std::string, View> recent_texts_;
+  Vector<Entry> entries_;
+  size_t tidy_count_ = 0;  // This many entries are in order, each for another line.
+  uint64_t added_ = 0;
 };
 
 // One for each Source, so that a warning is given once however often that is opened.
