@@ -17,8 +17,9 @@ from frazil import col
 
 Query = Callable[[pl.LazyFrame], pl.LazyFrame]
 
-# Their one result holds all the values. docs/memory.md lists them.
-MUST_FIT = {"implode", "str.join", "str.concat"}
+# They make one value of all rows, or hand them all to Python. docs/memory.md lists them.
+_MUST_FIT = {"implode", "str.join", "str.concat", "inspect"}
+_TAKES_ONE_ROW = {"item"}
 
 _PAYLOAD = col("payload")
 # What the methods of each namespace are called on.
@@ -54,6 +55,7 @@ _OWN_ARGUMENTS: dict[str, dict[str, Any]] = {
     "dt.offset_by": {"by": "1mo"}, "str.split": {"by": " "}, "str.split_exact": {"by": " "},
     "str.splitn": {"by": " "}, "str.replace": {"value": "b"}, "str.replace_all": {"value": "b"},
     "struct.with_fields": {"v": 1}, "struct.eval": {"v": 1}, "replace_strict": {"default": 0},
+    "str.strptime": {"dtype": pl.Date}, "cat.to": {"dtype": pl.Categorical},
     **{name: {"other": col("few")} for name in ("mul", "dot")},
 }
 # fmt: on
@@ -108,7 +110,7 @@ def _methods() -> Iterator[tuple[str, pl.Expr]]:
         owner = getattr(value, space) if space else value
         for own, _ in inspect.getmembers(type(owner), inspect.isfunction):
             name = f"{space}.{own}".lstrip(".")
-            if own.startswith("_") or name in MUST_FIT:
+            if own.startswith("_") or name in _MUST_FIT | _TAKES_ONE_ROW:
                 continue
             # One that needs an argument of another kind, such as a function or a file, is left out.
             with warnings.catch_warnings(), contextlib.suppress(KeyError):

@@ -202,7 +202,11 @@ Column LongColumns::load(const Place& place, size_t first, size_t count) const {
     const size_t skipped = first - store.first_row_of(index);
     const size_t taken = std::min(store.rows_of(index) - skipped, end - first);
     first += taken;
-    return store.read(index++, {&place.position, 1}).columns[0].slice(skipped, taken);
+    const Column whole = store.read(index++, {&place.position, 1}).columns[0];
+    // A few rows must not keep all the batch's strings alive.
+    return has_uneven_rows(place.type) && taken < whole.size() / 4
+               ? compact(take(whole, Indices::range(skipped, taken)))
+               : whole.slice(skipped, taken);
   };
   Column batch = read_next();
   if (first == end) return batch;
