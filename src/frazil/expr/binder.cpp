@@ -10,12 +10,16 @@
 #include "frazil/expr/overflow.h"
 #include "frazil/expr/rolling.h"
 #include "frazil/function/exact_cast.h"
+#include "frazil/function/long_loops.h"
 #include "frazil/function/registry.h"
 #include "frazil/function/sort_flags.h"
 #include "frazil/function/window/frames.h"
 
 namespace frazil {
 namespace {
+
+// For a StopPacer.
+constexpr size_t kStepsOfBinding = 16;
 
 // These are registered for their options. The binder builds their nodes itself, since they work on
 // the arguments' expressions and not only on their types.
@@ -168,7 +172,9 @@ class TreeBinder {
 
   Named bind(const ExprPtr& root) const {
     if (root->arguments.empty()) return bind_node(*root, {});
+    StopPacer pacer;
     return fold_tree<Named>(root, arguments_of, [&](const ExprPtr& node, std::vector<Named> bound) {
+      pacer.count(kStepsOfBinding);
       return bind_node(*node, std::move(bound));
     });
   }

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "frazil/algorithm/partition.h"
+#include "frazil/column/builder.h"
 #include "frazil/column/row_bytes.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/long_loops.h"
@@ -163,8 +164,15 @@ Bitmap run_starts(const Segmented& input) {
 Column order_keys(const Column& values) {
   const bool is_text = values.type().id() == TypeId::Categorical;
   const Column plain = is_text ? flatten(cast_column(values, String)) : values;
-  return plain.type().storage() == Storage::View ? plain.relabel(Binary)
-                                                 : encode_rows(plain, RowBytes::Ordered);
+  if (plain.type().storage() == Storage::View) return plain.relabel(Binary);
+  if (plain.size() <= kRowsBetweenStops) return encode_rows(plain, RowBytes::Ordered);
+  ColumnBuilder keys(Binary, plain.size());
+  for (size_t first = 0; first < plain.size(); first += kRowsBetweenStops) {
+    check_stop();
+    const size_t count = std::min(kRowsBetweenStops, plain.size() - first);
+    keys.append_column(encode_rows(plain.slice(first, count), RowBytes::Ordered));
+  }
+  return keys.finish();
 }
 
 Column widen(const Column& column) {

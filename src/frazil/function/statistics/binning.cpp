@@ -237,6 +237,7 @@ Binding bind_bin_intervals(const Call& call) {
   const ExprPtr low = make_cast(make_expr("min", {values}), Float64);
   const ExprPtr span = make_expr("sub", {make_cast(make_expr("max", {values}), Float64), low});
   for (const double share : fractions_of({{"intervals", given->as_int()}}, "intervals")) {
+    check_stop();
     ExprPtr edge = make_expr("add", {low, make_expr("mul", {span, make_literal(share)})});
     if (call.type().is_integer())
       edge =
@@ -267,6 +268,7 @@ Binding bind_bin_by_order(const Call& call) {
   const auto bins = static_cast<int64_t>(fractions.size()) + 1;
   std::vector<ExprPtr> places;
   for (int64_t i = 1; i < bins; ++i) {
+    check_stop();
     ExprPtr place = apply("floordiv", apply("mul", whole, i), bins);
     if (!is_count) {
       const ExprPtr exact = apply("mul", whole, fractions[i - 1]);

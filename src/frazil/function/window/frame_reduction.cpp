@@ -3,8 +3,9 @@
 #include <memory>
 
 #include "frazil/base/numbers.h"
+#include "frazil/column/batch.h"
 #include "frazil/column/gather.h"
-#include "frazil/context/query_context.h"
+#include "frazil/context/long_loop.h"
 
 namespace frazil {
 namespace {
@@ -45,11 +46,14 @@ class Feeder {
 
 std::unique_ptr<Accumulator> accumulator_for(const Reduction& reduction, size_t groups) {
   std::unique_ptr<Accumulator> accumulator = reduction.make_accumulator();
+  check_stop();
   accumulator->resize(groups);
+  check_stop();
   return accumulator;
 }
 
 ReductionStates states_of(Accumulator& accumulator) {
+  check_stop();
   ReductionStates states = accumulator.export_state();
   for (Column& column : states) column = flatten(column);
   return states;
@@ -91,7 +95,7 @@ ReductionStates prefixes_of(const Reduction& reduction, const ReductionStates& s
 template <typename Visit>
 bool climb(Frames::Run& ranges, const Visit& visit) {
   bool has_more = false;
-  for (size_t i = 0; i < ranges.starts.size(); ++i) {
+  long_loop(ranges.starts.size(), [&](size_t i) {
     uint32_t& start = ranges.starts[i];
     uint32_t& end = ranges.ends[i];
     if (start < end && start % 2 == 1) visit(start++, i);
@@ -99,14 +103,22 @@ bool climb(Frames::Run& ranges, const Visit& visit) {
     start /= 2;
     end /= 2;
     has_more = has_more || start < end;
-  }
+  });
   return has_more;
 }
 
-Vector<uint32_t> parents_of(size_t nodes) {
-  Vector<uint32_t> parents(nodes);
-  for (size_t node = 0; node < nodes; ++node) parents[node] = static_cast<uint32_t>(node / 2);
-  return parents;
+// Neighbouring rows go to the same group, of which there are one or two.
+void feed_all(Accumulator& target, Feeder::Method method, std::span<const Column> columns,
+              size_t rows, size_t rows_in_group) {
+  const Batch all{rows, {columns.begin(), columns.end()}};
+  Vector<uint32_t> groups(std::min(rows, kRowsBetweenStops));
+  for (size_t first = 0; first < rows; first += groups.size()) {
+    check_stop();
+    const size_t count = std::min(groups.size(), rows - first);
+    for (size_t i = 0; i < count; ++i)
+      groups[i] = static_cast<uint32_t>((first + i) >> (rows_in_group - 1));
+    (target.*method)(all.slice(first, count).columns, groups.data(), count);
+  }
 }
 
 // The stretches of consecutively visited frames, or turns, in which each value is present.
@@ -140,8 +152,8 @@ ReductionStates states_of_rows(const Reduction& reduction, std::span<const Colum
     Feeder feeder(*accumulator, arguments, &Accumulator::update);
     for (const uint32_t row : Indices::of_set_bits(kept, rows)) feeder.add(row, row);
     feeder.flush();
-  } else if (rows > 0) {
-    accumulator->update(arguments, Indices::range(0, rows).data(), rows);
+  } else {
+    feed_all(*accumulator, &Accumulator::update, arguments, rows, /*rows_in_group=*/1);
   }
   return states_of(*accumulator);
 }
@@ -171,7 +183,7 @@ Column reduce_frames(const Reduction& reduction, ReductionStates states, const F
     feeder.flush();
     if (!has_more) return results->finish();
     const auto parents = accumulator_for(reduction, divide_up(nodes, 2));
-    parents->merge(states, parents_of(nodes).data(), nodes);
+    feed_all(*parents, &Accumulator::merge, states, nodes, /*rows_in_group=*/2);
     states = states_of(*parents);
   }
 }

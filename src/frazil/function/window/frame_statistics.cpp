@@ -239,6 +239,7 @@ QuantilePairs quantile_pairs_of_frames(const Column& values, const Bitmap& kept,
     shares[frame] = place.share;
   });
   check_row_count(picked.size());
+  check_stop();
   Vector<uint32_t> offsets(frames.size() + 1);
   for (size_t i = 0; i < offsets.size(); ++i) offsets[i] = static_cast<uint32_t>(2 * i);
   return {{flatten(gather_or_null(values, std::move(picked))), std::move(offsets)},

@@ -53,10 +53,10 @@ Indices visiting_order(const Frames& frames) {
   const Vector<uint32_t>& starts = frames.runs.front().starts;
   const Vector<uint32_t>& ends = frames.runs.back().ends;
   uint64_t moves = 0;
-  for (size_t i = 1; i < frames.size(); ++i) {
+  long_range(1, frames.size(), [&](size_t i) {
     moves +=
         std::abs(int64_t{starts[i]} - starts[i - 1]) + std::abs(int64_t{ends[i]} - ends[i - 1]);
-  }
+  });
   if (moves <= kMovesForEachRow * frames.rows()) return Indices::range(0, frames.size());
   const auto block = static_cast<uint32_t>(std::sqrt(frames.rows()));
   Vector<uint64_t> keys(frames.size());
