@@ -218,8 +218,8 @@ Binding bind_extreme_by(const Call& call) {
 
 // The arguments are the values to place and then the sorted ones.
 Column place_in_sorted(Segments in, SortedSearch search) {
-  const Column wanted = order_keys(in[0].values);
-  const Column sorted = order_keys(in[1].values);
+  const Column wanted = search_keys(in[0].values);
+  const Column sorted = search_keys(in[1].values);
   Vector<uint32_t> places(wanted.size());
   StopPacer pacer;
   for (size_t segment = 0; segment < in[0].count(); ++segment) {
@@ -310,4 +310,14 @@ const FunctionFamily kFamily([](Registry& registry) {
 });
 
 }  // namespace
+
+Column search_keys(const Column& values) {
+  const DataType& type = values.type();
+  if ((!type.is_numeric() && !type.is_temporal()) || type.width() > 8) return order_keys(values);
+  if (type == UInt64) return values;
+  const auto bits = [](auto number) { return ordered_bits(number); };
+  return type.is_float() ? map_values<double, uint64_t>(widen(values), UInt64, bits)
+                         : map_values<int64_t, uint64_t>(widen(values), UInt64, bits);
+}
+
 }  // namespace frazil

@@ -7,7 +7,10 @@
 
 namespace frazil {
 
-// Its columns come from order_keys().
+// A flat column that orders as the flat `values` do: UInt64 for most numbers, and else Binary.
+Column search_keys(const Column& values);
+
+// Its columns come from search_keys().
 struct SortedSearch {
   explicit SortedSearch(const DeclaredOptions& options)
       : after_equal(options.choice("side") == 2), descending(options.get<bool>("descending")) {}
@@ -22,13 +25,27 @@ struct SortedSearch {
       if (wanted.is_valid(row) == sorted.is_valid(other)) return after_equal;
       return sorted.is_valid(other) == nulls_last;
     }
+    if (sorted.type().storage() != Storage::View)
+      return number_comes_before(sorted.values<uint64_t>()[other], wanted.values<uint64_t>()[row]);
     const int order = sorted.string_at(other).compare(wanted.string_at(row));
     return order == 0 ? after_equal : (order < 0) != descending;
+  }
+
+  bool number_comes_before(uint64_t sorted, uint64_t wanted) const {
+    return sorted == wanted ? after_equal : (sorted < wanted) != descending;
   }
 
   // Searches the sorted rows from `low` up to `high`.
   size_t place(const Column& sorted, size_t low, size_t high, const Column& wanted,
                size_t row) const {
+    if (sorted.type().storage() != Storage::View && !sorted.validity() && wanted.is_valid(row)) {
+      const uint64_t* numbers = sorted.values<uint64_t>();
+      const uint64_t number = wanted.values<uint64_t>()[row];
+      while (low < high) {
+        const size_t probe = middle(low, high);
+        number_comes_before(numbers[probe], number) ? low = probe + 1 : high = probe;
+      }
+    }
     while (low < high) {
       const size_t probe = middle(low, high);
       comes_before(sorted, probe, wanted, row) ? low = probe + 1 : high = probe;

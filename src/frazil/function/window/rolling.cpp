@@ -35,13 +35,15 @@ Column slide(const Windows& windows, const Bitmap& valid, size_t least, const Da
   const Bitmap validity = long_test(windows.size(), [&](size_t i) {
     const size_t start = windows.starts[i];
     const size_t end = windows.ends[i];
-    if (start >= split || split - start >= suffixes.size() || end < reached) {
-      split = reached = end;
-      suffixes.resize(end - start + 1);
+    const bool is_given = !windows.splits.empty();
+    if ((is_given ? windows.splits[i] != split : start >= split) ||
+        split - start >= suffixes.size() || end < reached) {
+      split = reached = is_given ? windows.splits[i] : end;
+      suffixes.resize(split - start + 1);
       Counted suffix = suffixes[0] = prefix = {};
-      long_loop(end - start, [&](size_t i) {
-        add(suffix, end - 1 - i);
-        suffixes[i + 1] = suffix;
+      long_loop(split - start, [&](size_t back) {
+        add(suffix, split - 1 - back);
+        suffixes[back + 1] = suffix;
       });
       pacer.count(end - start);
     }
@@ -119,7 +121,8 @@ struct Roller {
       return narrow(roll_in_blocks(wide, plan, static_cast<BlockStatistic>(statistic)),
                     in[0].values.type());
     }
-    const Windows windows = plan.windows(in);
+    // Sums carry their rounding error, but moments do not.
+    const Windows windows = plan.windows(in, /*with_splits=*/statistic >= Statistic::Var);
     const Column values = windows.to_positions(widen(in[0].values));
     Column result;
     if (statistic >= Statistic::Cov) {

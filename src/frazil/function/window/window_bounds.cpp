@@ -4,8 +4,22 @@
 #include "frazil/function/long_loops.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/temporal/interval.h"
+#include "frazil/time/calendar.h"
 
 namespace frazil {
+namespace {
+
+// In ticks: no window of this period is shorter.
+int64_t shortest_length(const Interval& period, const Calendar& calendar) {
+  if (period.steps != 0) return period.steps;
+  const int128_t days = int128_t{period.months} * 28 + int128_t{period.weeks} * 7 + period.days;
+  // A change of clocks makes a day shorter.
+  const int128_t ticks = days * calendar.ticks_per_day() * 7 / 8 +
+                         period.nanoseconds / (kNanosecondsPerDay / calendar.ticks_per_day());
+  return static_cast<int64_t>(std::clamp<int128_t>(ticks, 1, INT64_MAX));
+}
+
+}  // namespace
 
 Column Windows::to_positions(const Column& by_row) const {
   return order.empty() ? by_row : gather(by_row, order);
@@ -65,10 +79,11 @@ std::vector<double> WindowPlan::weights(const DeclaredOptions& options) const {
   return weights;
 }
 
-Windows WindowPlan::windows(Segments arguments) const {
+Windows WindowPlan::windows(Segments arguments, bool with_splits) const {
   const Segmented& input = arguments[0];
   if (has_index()) {
-    return by_index({flatten(broadcast_to(arguments.back(), input.offsets)), input.offsets});
+    return by_index({flatten(broadcast_to(arguments.back(), input.offsets)), input.offsets},
+                    with_splits);
   }
   Windows windows{Vector<uint32_t>(input.values.size()), Vector<uint32_t>(input.values.size())};
   for (size_t segment = 0; segment < input.count(); ++segment) {
@@ -108,7 +123,7 @@ Column WindowPlan::ticks_of(const Column& index) const {
   return flatten(cast_column(index, tick_type_));
 }
 
-Windows WindowPlan::by_index(const Segmented& index) const {
+Windows WindowPlan::by_index(const Segmented& index, bool with_splits) const {
   Column ticks = ticks_of(index.values);
   Windows windows{Vector<uint32_t>(ticks.size()), Vector<uint32_t>(ticks.size())};
   if (ticks.null_count() > 0) windows.has_window = ticks.validity();
@@ -131,11 +146,14 @@ Windows WindowPlan::by_index(const Segmented& index) const {
     return is_fixed && !__builtin_add_overflow(value, to_low, &low) ? low
                                                                     : calendar.add(value, offset);
   };
+  if (with_splits) windows.splits.resize(ticks.size());
+  const int64_t grid = with_splits ? shortest_length(period, calendar) : 1;
   for (size_t segment = 0; segment < index.count(); ++segment) {
     uint32_t first = index.offsets[segment];
     const uint32_t last = index.offsets[segment + 1];
     for (; windows.has_window && first < last && !ticks.is_valid(first); ++first) {
       windows.starts[first] = windows.ends[first] = first;
+      if (with_splits) windows.splits[first] = first;
     }
     // Calendar steps do not quite keep order, so a bound may also move back.
     const auto seek = [&](uint32_t& row, int64_t bound, bool past_equal) {
@@ -147,12 +165,23 @@ Windows WindowPlan::by_index(const Segmented& index) const {
     };
     uint32_t start = first;
     uint32_t end = first;
+    uint32_t split = first;
+    int128_t line = int128_t{INT64_MIN} - grid;
     long_range(first, last, [&](size_t row) {
       const int64_t low = low_of(values[row]);
       seek(start, low, !ends_.has_start);
-      seek(end, offset_.empty() ? values[row] : calendar.add(low, period), ends_.has_end);
+      const int64_t high = offset_.empty() ? values[row] : calendar.add(low, period);
+      seek(end, high, ends_.has_end);
       windows.starts[row] = start;
       windows.ends[row] = std::max(start, end);
+      if (!with_splits) return;
+      // The split is at the last multiple of the grid that the window reaches.
+      if (high < line || high >= line + grid) {
+        const int64_t past = high % grid;
+        line = int128_t{high} - (past < 0 ? past + grid : past);
+        seek(split, static_cast<int64_t>(std::max<int128_t>(line, INT64_MIN)), false);
+      }
+      windows.splits[row] = std::clamp(split, start, windows.ends[row]);
     });
   }
   return windows;

@@ -11,6 +11,10 @@ struct Windows {
   // Window `i` covers positions `starts[i]` up to `ends[i]`, and belongs to position `i`.
   Vector<uint32_t> starts;
   Vector<uint32_t> ends;
+  // If asked for, with an index: a position within each window that depends only on the index, and
+  // is the same for many neighbours. Results that are put together from the rows before it and
+  // those from it on round alike, wherever a long segment is cut into pieces.
+  Vector<uint32_t> splits;
   Indices order;  // The row at each position; empty if the positions are the rows.
 
   Bitmap has_window;  // By row: clear where the index is null, and so the result.
@@ -35,13 +39,13 @@ class WindowPlan {
   // The option `weights`: one for each row of a fixed window, or none.
   std::vector<double> weights(const DeclaredOptions& options) const;
 
-  Windows windows(Segments arguments) const;
+  Windows windows(Segments arguments, bool with_splits = false) const;
   // Says how far the windows reach, so that a long segment need not be loaded whole.
   Binding in_pieces(Binding binding) const;
 
  private:
   Column ticks_of(const Column& index) const;
-  Windows by_index(const Segmented& index) const;
+  Windows by_index(const Segmented& index, bool with_splits) const;
 
   size_t size_ = 1;
   size_t after_ = 0;

@@ -24,7 +24,7 @@ namespace {
 
 // A row's number, and its place in its bucket.
 constexpr size_t kNumberBytes = 16;
-// What order_keys() adds to a row.
+// What search_keys() adds to a row.
 constexpr size_t kKeyBytes = 32;
 
 struct Lookup {
@@ -85,7 +85,7 @@ class SearchTree {
       check_stop();
       probes.append_column(segment.read({&sorted, 1}, row, 1).columns[0]);
     });
-    probes_ = order_keys(probes.finish());
+    probes_ = search_keys(probes.finish());
   }
 
   const std::vector<Range>& ranges() const { return ranges_; }
@@ -203,15 +203,15 @@ BoundPtr search_long(LongSegment& segment, const Bound& call) {
   const size_t range_rows = even_pieces(size, segment.row_bytes({&sorted, 1}) + kKeyBytes)[1];
   const SearchTree tree(segment, sorted, size, range_rows);
   const auto route = [&](const Column& values, uint32_t* targets) {
-    const Column wanted = order_keys(values);
+    const Column wanted = search_keys(values);
     for (size_t row = 0; row < wanted.size(); ++row)
       targets[row] = static_cast<uint32_t>(tree.range_for(search, wanted, row));
   };
   const auto load = [&](size_t part) -> Lookup::Answer {
     const SearchTree::Range range = tree.ranges()[part];
     return [&search, range,
-            keys = order_keys(load_rows(range.low, range.high))](const Column& values) {
-      const Column wanted = order_keys(values);
+            keys = search_keys(load_rows(range.low, range.high))](const Column& values) {
+      const Column wanted = search_keys(values);
       Vector<uint32_t> places(wanted.size());
       for (size_t row = 0; row < places.size(); ++row)
         places[row] =

@@ -65,6 +65,7 @@ bool is_quick_in_pieces(const Bound& call) {
 // The name that users know.
 std::string_view function_name(const Bound& call) {
   const std::string_view name = call.name;
+  if (name == "map_each_column") return "map_batches";
   return name.starts_with("framed") ? name.substr(name.find('.') + 1) : name;
 }
 
