@@ -4,7 +4,7 @@ import struct
 
 I32, I64, BINARY, LIST, STRUCT = 5, 6, 8, 9, 12
 REQUIRED, OPTIONAL, REPEATED = range(3)
-INT32, BYTE_ARRAY = 1, 6
+INT32, DOUBLE, BYTE_ARRAY = 1, 5, 6
 RLE, BIT_PACKED = 3, 4
 
 
@@ -52,8 +52,13 @@ def page(entries, highest, encoding=RLE):
     """An entry is a repetition level, a definition level, and a PLAIN value if one is stored."""
     body = b"".join(levels([e[i] for e in entries], highest[i], encoding) for i in range(2))
     body += b"".join(entry[2] for entry in entries if len(entry) > 2)
-    header = record((1, I32, len(entries)), (2, I32, 0), (3, I32, encoding), (4, I32, encoding))
-    return record((1, I32, 0), (2, I32, len(body)), (3, I32, len(body)), (5, STRUCT, header)) + body
+    return raw_page(len(entries), body, len(body), 0, encoding)
+
+
+def raw_page(count, body, size, encoding=0, of_levels=RLE):
+    """`size` is that of `body` once it is decompressed."""
+    header = record((1, I32, count), (2, I32, encoding), (3, I32, of_levels), (4, I32, of_levels))
+    return record((1, I32, 0), (2, I32, size), (3, I32, len(body)), (5, STRUCT, header)) + body
 
 
 def one_leaf_file(elements, rows, count, pages, physical=INT32, codec=0):

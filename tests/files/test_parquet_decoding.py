@@ -11,7 +11,7 @@ import polars
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from parquet_by_hand import BIT_PACKED, I32, OPTIONAL, REPEATED, REQUIRED, RLE, group, leaf
+from parquet_by_hand import BIT_PACKED, DOUBLE, I32, OPTIONAL, REPEATED, REQUIRED, RLE, group, leaf
 from random_tables import ENCODINGS, random_table
 
 import frazil as pl
@@ -180,6 +180,26 @@ def test_decimals_of_varying_length():
     element = leaf(b"v", REQUIRED, by_hand.BYTE_ARRAY, (6, I32, 5), (7, I32, 2), (8, I32, 38))
     content = by_hand.one_leaf_file([element], 4, 4, pages, by_hand.BYTE_ARRAY)
     assert pl.read_parquet(content)["v"].to_list() == [Decimal(f"{n}e-2") for n in cents]
+
+
+def test_alp():
+    # As libparquet 27 encodes these values. pyarrow cannot write it.
+    body = bytes.fromhex("00000a0500000004000000100e0000d4feffffffffffff0ca96122fb08002d01")
+    pages = by_hand.raw_page(5, body, len(body), encoding=10)
+    content = by_hand.one_leaf_file([leaf(b"v", REQUIRED, DOUBLE)], 5, 5, pages, DOUBLE)
+    assert pl.read_parquet(content)["v"].to_list() == [1.25, 2.5, 19.99, -3.0, 0.01]
+
+
+@pytest.mark.once
+def test_large_snappy_page_that_copies_from_far_back():
+    count = 500_000
+    literal = b"\xfc" + number(4 * count - 1) + struct.pack(f"<{count}i", *range(count))
+    first_two = bytes([7 << 2 | 3]) + number(4 * count)
+    size = 4 * count + 8
+    pages = by_hand.raw_page(count + 2, by_hand.varint(size) + literal + first_two, size)
+    content = by_hand.one_leaf_file([leaf(b"v", REQUIRED)], count + 2, count + 2, pages, codec=1)
+    last = pl.scan_parquet(content).tail(3).collect(memory_limit="10MB")
+    assert last["v"].to_list() == [count - 1, 0, 1]
 
 
 @pytest.mark.once

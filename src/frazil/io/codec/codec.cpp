@@ -17,6 +17,8 @@ constexpr std::array kArrowCodecs = {
     arrow::Compression::BROTLI,       arrow::Compression::ZSTD,     arrow::Compression::LZ4,
     arrow::Compression::LZ4_HADOOP,   arrow::Compression::LZ4_FRAME};
 
+constexpr size_t kSmallZstdBytes = 64 << 10;
+
 // Some of Arrow's codecs keep state between calls.
 arrow::util::Codec& thread_codec(Codec codec) {
   thread_local std::array<std::unique_ptr<arrow::util::Codec>, kArrowCodecs.size()> codecs;
@@ -29,6 +31,24 @@ void check_size(size_t actual, size_t stated) {
   if (actual != stated) {
     fail<ComputeError>("a block holds {} bytes where its header states {}", actual, stated);
   }
+}
+
+// Arrow's one call for zstd makes a new context each time, which takes longer than a small block.
+// A stream's context is reused, but would keep a window as large as the block.
+size_t decompress_small_zstd(const Buffer& input, std::span<char> output) {
+  thread_local std::optional<StreamDecompressor> idle;
+  // Held here meanwhile, so that one that has failed is not used again.
+  StreamDecompressor stream =
+      idle ? *std::exchange(idle, std::nullopt) : StreamDecompressor(Codec::Zstd);
+  std::string_view rest(input.as<char>(), input.size());
+  size_t size = 0;
+  for (size_t before = SIZE_MAX; !rest.empty() && rest.size() < before;) {
+    before = rest.size();
+    size += stream.run(rest, output.subspan(size));
+  }
+  if (!rest.empty() || !stream.is_between_members()) fail<ComputeError>("a zstd block is corrupt");
+  idle = std::move(stream);
+  return size;
 }
 
 // Snappy stores what it cannot compress as one literal, which then ends the block.
@@ -53,6 +73,10 @@ Buffer decompress(Codec codec, const Buffer& input, size_t size, size_t shift) {
   if (codec == Codec::Snappy) {
     if (decompress_snappy({input.data(), input.size()}, {output.data(), size})) return output;
     fail<ComputeError>("a Snappy block is corrupt");
+  }
+  if (codec == Codec::Zstd && size <= kSmallZstdBytes) {
+    check_size(decompress_small_zstd(input, {output.as<char>(), size}), size);
+    return output;
   }
   check_size(unwrap(thread_codec(codec).Decompress(static_cast<int64_t>(input.size()), input.data(),
                                                    static_cast<int64_t>(size), output.data())),

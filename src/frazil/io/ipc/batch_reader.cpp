@@ -20,6 +20,11 @@ constexpr size_t kFirstPieceBytes = size_t{1} << 20;
 constexpr size_t kPieceGrowth = 4;
 // Up to this size, decompressing a batch in one go is quicker than in parts.
 constexpr size_t kLargestWholeBatch = size_t{16} << 20;
+// Reading buffers together costs a copy, which is worth it if they are small, or if each read is a
+// round trip.
+constexpr size_t kLocalFetchBytes = 128 << 10;
+constexpr size_t kLocalGapBytes = 4 << 10;
+constexpr size_t kRemoteGapBytes = 1 << 20;
 
 // The dictionaries that the messages so far have given. Each is loaded when a column needs it.
 class Dictionaries {
@@ -79,9 +84,8 @@ class BatchReader final : public MorselReader {
         is_stream_(contents.is_stream),
         batches_(batches),
         request_(request),
-        // Each read of a remote file costs a round trip.
-        whole_bytes_(file.is_remote ? request.held_bytes
-                                    : std::min(request.held_bytes / 2, kLargestWholeBatch)),
+        is_remote_(file.is_remote),
+        whole_bytes_(std::min(request.held_bytes / 2, is_remote_ ? SIZE_MAX : kLargestWholeBatch)),
         dictionaries_(*file_, stored_.is_swapped) {
     for (const size_t column : columns) {
       if (!stored_.refusals.contains(column)) columns_.push_back({column});
@@ -171,15 +175,18 @@ class BatchReader final : public MorselReader {
     message_ = std::move(*next);
     piece_ = window_ = {0, 0};
     batch_bytes_ = 0;
-    if (!columns_.empty()) body_.emplace(*file_, message_, request_.held_bytes / 2);
     ArrayPlace place;
+    std::vector<size_t> buffers;
     for (size_t column = 0; Wanted& wanted : columns_) {
       for (; column < wanted.column; ++column) place.pass(stored_.shapes[column], message_);
       wanted.place = place;
       place.pass(stored_.shapes[column++], message_);
-      for (size_t i = wanted.place.buffer; i < place.buffer; ++i)
-        batch_bytes_ += body_.value().size_of(i);
+      for (size_t i = wanted.place.buffer; i < place.buffer; ++i) buffers.push_back(i);
     }
+    Body& body = body_.emplace(*file_, message_, request_.held_bytes / 2);
+    body.fetch(buffers, is_remote_ ? kRemoteGapBytes : kLocalGapBytes,
+               std::min(request_.held_bytes / 2, is_remote_ ? SIZE_MAX : kLocalFetchBytes));
+    for (const size_t buffer : buffers) batch_bytes_ += body.size_of(buffer);
     if (batch_bytes_ <= whole_bytes_ || stored_.is_swapped) piece_.count = message_.rows;
     return true;
   }
@@ -222,6 +229,7 @@ class BatchReader final : public MorselReader {
   std::span<const size_t> batches_;
   size_t next_offset_ = 0;
   ReadRequest request_;
+  bool is_remote_;
   size_t whole_bytes_;
   size_t piece_bytes_ = kFirstPieceBytes;
   Dictionaries dictionaries_;

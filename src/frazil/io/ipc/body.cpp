@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 #include "frazil/base/check.h"
 #include "frazil/io/codec/seekable_range.h"
@@ -9,8 +10,6 @@
 namespace frazil::ipc {
 namespace {
 
-// A body up to this size takes one read, rather than one for each buffer.
-constexpr size_t kSmallBodyBytes = 64 << 10;
 // About what a decompressor holds for its window.
 constexpr size_t kDecompressorBytes = size_t{3} << 20;
 // No codec of the format packs more tightly than this.
@@ -28,24 +27,38 @@ Buffer decompress_whole(const StoredRange& range) {
 
 }  // namespace
 
-Body::Body(const InputFile& file, const Message& message, size_t held_bytes)
-    : file_(&file), offset_(message.body_offset), message_(message), room_(held_bytes) {
-  if (message.body_size > kSmallBodyBytes) return;
-  in_memory_ = memory_file({}, file.read(offset_, message.body_size)).open();
-  file_ = in_memory_.get();
-  offset_ = 0;
+void Body::fetch(std::span<const size_t> buffers, size_t gap_bytes, size_t most_bytes) {
+  std::vector<Message::Place> runs;
+  for (const size_t buffer : buffers) {
+    if (buffer >= message_.buffers.size() || message_.buffers[buffer].size == 0) continue;
+    const auto [offset, size] = message_.buffers[buffer];
+    const size_t end = runs.empty() ? 0 : runs.back().offset + runs.back().size;
+    if (runs.empty() || offset < end || offset > end + gap_bytes) runs.push_back({offset, 0});
+    runs.back().size = offset + size - runs.back().offset;
+  }
+  size_t bytes = 0;
+  for (const Message::Place& run : runs) bytes += run.size;
+  if (bytes > most_bytes) return;
+  for (const auto [offset, size] : runs) {
+    fetched_[offset] = memory_file({}, file_.read(message_.body_offset + offset, size)).open();
+  }
 }
 
 Body::OpenBuffer& Body::open(size_t buffer) {
   if (const auto known = buffers_.find(buffer); known != buffers_.end()) return known->second;
   if (buffer >= message_.buffers.size()) fail<ComputeError>("a batch has too few buffers");
   const auto [offset, size] = message_.buffers[buffer];
-  StoredRange range{file_, size == 0 ? 0 : offset_ + offset, size, Codec::None, size};
+  StoredRange range{&file_, size == 0 ? 0 : message_.body_offset + offset, size, Codec::None, size};
+  if (auto run = fetched_.upper_bound(offset); run != fetched_.begin() && size > 0) {
+    const auto& [start, bytes] = *--run;
+    if (offset + size <= start + bytes->size())
+      range = {bytes.get(), offset - start, size, Codec::None, size};
+  }
   // A compressed buffer starts with its length, or with -1 if it was left as it is.
   if (message_.codec != Codec::None && size > 0) {
     int64_t length = 0;
     check_within(range, 0, sizeof(length));
-    file_->read(range.offset, sizeof(length), &length);
+    range.file->read(range.offset, sizeof(length), &length);
     range.offset += sizeof(length);
     range.size = range.stored_size -= sizeof(length);
     if (length != -1) {
@@ -82,7 +95,7 @@ Buffer Body::read(size_t number, size_t offset, size_t size) {
   check_within(range, offset, size);
   buffer.is_used = true;
   if (size == 0) return Buffer::allocate(0);
-  if (range.codec == Codec::None) return file_->read(range.offset + offset, size);
+  if (range.codec == Codec::None) return range.file->read(range.offset + offset, size);
   if (!buffer.whole && !buffer.seekable && !buffer.stream && range.size > kDecompressorBytes &&
       hold(buffer, kDecompressorBytes)) {
     buffer.stream.emplace(range);

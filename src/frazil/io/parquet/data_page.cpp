@@ -143,8 +143,9 @@ void require_plain(const PageHeader& dictionary) {
 }  // namespace
 
 bool PageSource::is_large(const PageHeader& header) const {
-  return column.physical != PhysicalType::Boolean && !header.has_indices() &&
-         header.size > large_bytes;
+  const bool has_parts = codec != Codec::Lz4 && codec != Codec::Lz4Hadoop;
+  return header.size > large_bytes && has_parts && !header.has_indices() &&
+         column.physical != PhysicalType::Boolean;
 }
 
 DataPage read_data_page(const PageSource& source, const PageHeader& header) {
