@@ -46,6 +46,8 @@ def test_a_function_may_make_far_more_than_it_is_given(size, expected):
     assert numbers().filter(size == expected).collect(memory_limit=LIMIT).height == ROWS
     sums = numbers().group_by(odd=N % 2).agg(total=size.sum()).collect(memory_limit=LIMIT)
     assert sums["total"].to_list() == [expected * ROWS // 2] * 2
+    running = numbers().select(size.cum_sum().over(N % 2).max()).collect(memory_limit=LIMIT)
+    assert running.item() == expected * ROWS // 2
 
 
 def test_rows_that_grow_suddenly_keep_their_order_and_call_a_function_once():

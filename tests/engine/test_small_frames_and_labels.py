@@ -84,3 +84,17 @@ def test_labels_that_no_column_uses_are_dropped(source):
         assert pair.to_list() == [labels]
         assert pl.Series(labels, dtype=dtype).to_physical().to_list() == codes[day]
     assert pl.concat(kept).explode().sort().to_list() == sorted(pl.concat(kept).explode())
+
+
+def test_rows_are_picked_without_a_copy_of_their_columns():
+    piece = numbers(100_000).with_columns(
+        text=col("c0").cast(pl.String), pair=pl.concat_list("c0", 1)
+    )
+    frame = pl.concat([piece] * 100)
+    rows = [None if i % 7 == 0 else i * 7919 % frame.height for i in range(70_000)]
+    picked = frame[pl.Series(rows)]
+    assert picked.equals(piece[pl.Series(rows) % 100_000])
+    ids = frame["c0"]
+    assert ids.equals(ids)
+    assert not ids.equals(pl.concat([ids.head(-1), ids.head(1)]))
+    assert picked.row(69_999) == ((n := rows[-1] % 100_000), str(n), [n, 1])

@@ -1,12 +1,49 @@
 #include "frazil/api/rows.h"
 
+#include "frazil/algorithm/partition.h"
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
+#include "frazil/column/expanded_bytes.h"
 #include "frazil/column/gather.h"
-#include "frazil/column/scalar.h"
+#include "frazil/context/budget.h"
 #include "frazil/function/cast.h"
 
 namespace frazil {
+namespace {
+
+constexpr size_t kRowsInBlock = size_t{1} << 16;
+
+bool can_join_pieces(const PiecedColumn& column) {
+  size_t bytes = column.size() * column.type().width();
+  if (column.type().is_nested()) {
+    for (const Column& piece : column.pieces()) bytes += expanded_bytes(piece, worker_share());
+  }
+  return fits_in_memory(2 * bytes);
+}
+
+// Takes each piece's rows together, and then puts them in order.
+Column pick_from_pieces(const PiecedColumn& column, const Indices& rows) {
+  Vector<uint32_t> pieces(rows.size());
+  Vector<uint32_t> places(rows.size());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const auto [piece, row] = column.locate(rows[i]);
+    pieces[i] = static_cast<uint32_t>(piece);
+    places[i] = static_cast<uint32_t>(row);
+  }
+  const GroupedRows groups = group_rows(pieces, column.pieces().size());
+  const Indices grouped = Indices(std::move(places)).take(groups.rows);
+  ColumnBuilder picked(column.type(), rows.size());
+  for (size_t piece = 0; piece < column.pieces().size(); ++piece) {
+    const size_t count = groups.offsets[piece + 1] - groups.offsets[piece];
+    if (count == 0) continue;
+    picked.append_column(take(column.pieces()[piece], grouped.slice(groups.offsets[piece], count)));
+  }
+  Vector<uint32_t> order(rows.size());
+  for (uint32_t i = 0; i < order.size(); ++i) order[groups.rows[i]] = i;
+  return gather(picked.finish(), std::move(order));
+}
+
+}  // namespace
 
 size_t resolve_index(int64_t index, size_t size) {
   const int64_t row = index < 0 ? index + static_cast<int64_t>(size) : index;
@@ -20,12 +57,16 @@ ChosenRows::ChosenRows(const Column& indices, size_t size) {
   if (!indices.type().is_integer() && !indices.type().is_null()) {
     fail<InvalidOperationError>("indices must be integers, not {}", indices.type().to_string());
   }
+  if (indices.type() == UInt32 && indices.is_flat() && !indices.validity()) {
+    rows_ = Indices(indices.buffer());
+    for (const uint32_t row : rows_) resolve_index(row, size);
+    return;
+  }
   // In blocks, since a wide copy of them all would take twice what the rows do.
-  constexpr size_t kBlockRows = size_t{1} << 16;
   Vector<uint32_t> rows(indices.size());
-  for (size_t first = 0; first < rows.size(); first += kBlockRows) {
+  for (size_t first = 0; first < rows.size(); first += kRowsInBlock) {
     const Column wide = flatten(
-        cast_column(indices.slice(first, std::min(kBlockRows, rows.size() - first)), Int64));
+        cast_column(indices.slice(first, std::min(kRowsInBlock, rows.size() - first)), Int64));
     for (size_t i = 0; i < wide.size(); ++i) {
       rows[first + i] = wide.is_valid(i)
                             ? static_cast<uint32_t>(resolve_index(wide.values<int64_t>()[i], size))
@@ -38,16 +79,17 @@ ChosenRows::ChosenRows(const Column& indices, size_t size) {
 
 PiecedColumn ChosenRows::pick(const PiecedColumn& column) const {
   // Joining the pieces takes as long as finding one row in this many.
-  constexpr size_t kRowsForEachFound = 128;
-  if (column.pieces().size() < 2 || rows_.size() * kRowsForEachFound > column.size()) {
+  constexpr size_t kRowsForEachFound = 32;
+  if (column.pieces().size() < 2 ||
+      (rows_.size() * kRowsForEachFound > column.size() && can_join_pieces(column))) {
     return PiecedColumn(take(column.contiguous(), rows_, validity_));
   }
-  ColumnBuilder picked(column.type(), rows_.size());
-  for (const uint32_t wanted : std::span(rows_.data(), rows_.size())) {
-    const auto [piece, row] = column.locate(wanted);
-    picked.append_column(Scalar::at(column.pieces()[piece], row).column());
+  std::vector<Column> blocks;
+  for (size_t first = 0; first < rows_.size(); first += kRowsInBlock) {
+    const Indices rows = rows_.slice(first, std::min(kRowsInBlock, rows_.size() - first));
+    blocks.push_back(pick_from_pieces(column, rows).keep_valid(validity_.slice(first)));
   }
-  return PiecedColumn(picked.finish().keep_valid(validity_));
+  return {column.type(), std::move(blocks)};
 }
 
 PiecedColumn ChosenRows::replace(const PiecedColumn& column, const PiecedColumn& values) const {

@@ -14,11 +14,24 @@ namespace {
 constexpr size_t kBatchesInPart = 2;
 // How fast parts shrink after a failure, and at most grow after a success.
 constexpr size_t kPartSizeFactor = 8;
+// No kernel notices a stop, and the slowest read about five megabytes of text in a second.
+constexpr size_t kTextBetweenStops = size_t{1} << 20;
+
+// It goes by a small sample of each column, as only time is at stake.
+size_t rows_between_stops(const Batch& input) {
+  size_t most = 0;
+  for (const Column& column : input.columns) {
+    if (!column.is_flat() || !column.heaps()) continue;
+    most = std::max(most, expanded_bytes(column, SIZE_MAX) - column.size() * sizeof(View));
+  }
+  return divide_up(input.rows, most / kTextBetweenStops + 1);
+}
 
 }  // namespace
 
 void BoundedEvaluator::run(const Batch& input, const std::function<bool(Batch)>& use) {
   for (size_t first = 0; first < input.rows;) {
+    if (first > 0) check_stop();
     Batch part = run_part(input, first);
     first += part.rows;
     if (!use(std::move(part))) return;
@@ -41,8 +54,9 @@ Batch BoundedEvaluator::run(const Batch& input) {
 
 Batch BoundedEvaluator::run_part(const Batch& input, size_t first) {
   const size_t target = kBatchesInPart * batch_byte_limit();
+  const size_t most_rows = std::min(rows_between_stops(input), input.rows - first);
   while (true) {
-    const size_t rows = std::min(part_rows_, input.rows - first);
+    const size_t rows = std::min(part_rows_, most_rows);
     try {
       const Allowance allowance(rows > 1 ? 2 * target + call_bytes_ : SIZE_MAX);
       Batch result =

@@ -10,7 +10,7 @@
 #include "frazil/base/tree.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/query_context.h"
-#include "frazil/expr/evaluator.h"
+#include "frazil/expr/bounded_evaluator.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/sort_flags.h"
@@ -20,6 +20,8 @@ namespace {
 
 // Long columns go through kernels in blocks, so that a stop is noticed soon.
 constexpr size_t kBlockRows = size_t{1} << 18;
+// For fewer rows, compiling an evaluator would take longer than the calls.
+constexpr size_t kFewRowsForParts = 256;
 
 template <typename Visit>
 void for_each_block(Batch rows, const Visit& visit) {
@@ -38,12 +40,14 @@ class SegmentEvaluator {
   Segmented evaluate(const BoundPtr& expression) {
     return fold_tree<Segmented>(
         interner_.intern(expression),
-        [](const BoundPtr& node) {
+        [&](const BoundPtr& node) {
+          if (runs_in_parts(*node)) return std::span<const BoundPtr>();
           // A window's expression runs on other segments.
           return bound_arguments(node).subspan(node->kind == Bound::Kind::Window ? 1 : 0);
         },
         [&](const BoundPtr& node, std::vector<Segmented> arguments) {
           check_stop();
+          if (runs_in_parts(*node)) return evaluate_in_parts(node);
           try {
             return evaluate_node(*node, std::move(arguments));
           } catch (Error& error) {
@@ -56,6 +60,28 @@ class SegmentEvaluator {
 
  private:
   size_t rows() const { return offsets_[segments_]; }
+
+  // Whether a call's arguments are lists or texts that other calls make, and so may be far larger
+  // than the rows that they come from. They are then made for only some rows at a time.
+  bool runs_in_parts(const Bound& node) const {
+    const auto is_made = [](const BoundPtr& argument) {
+      return argument->kind == Bound::Kind::Call && argument->type.storage() >= Storage::View;
+    };
+    return node.elementwise && node.length == ResultLength::Same && !node.has_callback &&
+           rows() > kFewRowsForParts && std::ranges::any_of(node.arguments, is_made);
+  }
+
+  Segmented evaluate_in_parts(const BoundPtr& node) const {
+    const std::vector<ColumnId> ids = columns_of(node);
+    Batch input{rows(), {}};
+    for (const ColumnId id : ids) input.columns.push_back(columns_.at(id));
+    BoundedEvaluator evaluator(ids, {&node, 1});
+    std::vector<Column> pieces;
+    for_each_block(std::move(input), [&](size_t /*first*/, const Batch& block) {
+      pieces.push_back(evaluator.run(block).columns[0]);
+    });
+    return {concat_columns(node->type, pieces), offsets_};
+  }
 
   Segmented scalars(Column values) {
     if (unit_offsets_.empty()) unit_offsets_ = Indices::range(0, segments_ + 1);

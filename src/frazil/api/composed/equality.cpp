@@ -76,6 +76,27 @@ std::optional<DataType> comparison_type(const DataType& left, const DataType& ri
   return supertype(left, right);
 }
 
+// Columns that are not comparable are equal only where both are null.
+std::optional<size_t> first_unequal(const Column& left, const Column& right, bool are_comparable,
+                                    Tolerance tolerance) {
+  if (left.is(right)) return std::nullopt;
+  const size_t rows = left.size();
+  // A quick pass settles the rows that are plainly equal, which is mostly all.
+  Bitmap settled = Bitmap::filled(rows, false);
+  if (are_comparable && !left.type().is_nested() && left.type() != Float16) {
+    const Bitmap valid = intersect(left.validity(), right.validity(), rows);
+    settled = intersect(equal_rows(left, right), valid, rows);
+    if (settled.count_set(rows) == rows) return std::nullopt;
+  }
+  for (size_t row = 0; row < rows; ++row) {
+    if (settled[row]) continue;
+    const bool same = are_comparable ? same_value(left, row, right, row, tolerance)
+                                     : !left.is_valid(row) && !right.is_valid(row);
+    if (!same) return row;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<size_t> Series::first_difference(const Series& other, Tolerance tolerance) const {
@@ -83,21 +104,17 @@ std::optional<size_t> Series::first_difference(const Series& other, Tolerance to
     fail<ShapeError>("cannot compare series of {} and {} rows", len(), other.len());
   }
   const auto type = comparison_type(dtype(), other.dtype());
-  const Column left = (type ? cast(*type, false) : *this).values().contiguous();
-  const Column right = (type ? other.cast(*type, false) : other).values().contiguous();
-  if (left.is(right) || len() == 0) return std::nullopt;
-  // A quick pass settles the rows that are plainly equal, which is mostly all.
-  Bitmap settled = Bitmap::filled(len(), false);
-  if (type && !type->is_nested() && type != Float16) {
-    const Bitmap valid = intersect(left.validity(), right.validity(), len());
-    settled = intersect(equal_rows(left, right), valid, len());
-    if (settled.count_set(len()) == len()) return std::nullopt;
-  }
-  for (size_t row = 0; row < len(); ++row) {
-    if (settled[row]) continue;
-    const bool same = type ? same_value(left, row, right, row, tolerance)
-                           : !left.is_valid(row) && !right.is_valid(row);
-    if (!same) return row;
+  // Block by block, so that neither column is copied whole.
+  constexpr size_t kComparedRows = size_t{1} << 16;
+  for (size_t first = 0; first < len(); first += kComparedRows) {
+    const auto block_of = [&](const Series& whole) {
+      const Series block = whole.slice(static_cast<int64_t>(first), kComparedRows);
+      return (type ? block.cast(*type, false) : block).values().contiguous();
+    };
+    if (const auto row =
+            first_unequal(block_of(*this), block_of(other), type.has_value(), tolerance)) {
+      return first + *row;
+    }
   }
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 // Evenly spaced values: a list for each row (int_ranges, date_ranges, ...), or one such as a
 // column.
+#include "frazil/context/long_loop.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/closed_ends.h"
 #include "frazil/function/nested/lists.h"
@@ -12,6 +13,13 @@
 
 namespace frazil {
 namespace {
+
+// Call it after each new value, as one range may take minutes to make.
+template <typename T>
+void check_stop_now_and_then(const Vector<T>& values) {
+  constexpr size_t kValuesBetweenStops = size_t{1} << 16;
+  if (values.size() % kValuesBetweenStops == 0) check_stop();
+}
 
 // `fill(row, values)` appends the range of a row that is valid in all columns.
 template <typename T, typename Fill>
@@ -43,8 +51,8 @@ Column integer_ranges(Columns columns, const DataType& type) {
                             1;
     check_row_count(std::max(count, count + values.size()));
     auto next = static_cast<std::make_unsigned_t<T>>(starts[row]);
-    for (T& value : std::span(values.extend(count), count))
-      value = std::exchange(next, next + step);
+    T* out = values.extend(count);
+    long_loop(count, [&](size_t i) { out[i] = std::exchange(next, next + step); });
   });
 }
 
@@ -99,6 +107,7 @@ Binding temporal_ranges(const Call& call, const DataType& type, const Interval& 
         check_row_count(std::max<int128_t>(stop - start, 0) / step + values.size());
         for (int128_t value = start + (ends.has_start ? 0 : step); value < stop; value += step) {
           values.push_back(static_cast<int64_t>(value));
+          check_stop_now_and_then(values);
         }
         return;
       }
@@ -108,6 +117,7 @@ Binding temporal_ranges(const Call& call, const DataType& type, const Interval& 
         if (!value || *value >= stop) return;
         // A day that the zone skipped has moved onto the next.
         if (values.size() == first || values.back() != *value) values.push_back(*value);
+        check_stop_now_and_then(values);
       }
     });
   };
@@ -190,6 +200,7 @@ Column linear_spaces(Columns columns, const DataType& type, const ClosedEnds& en
       } else {
         values.push_back(static_cast<T>(start + (int128_t{stop} - start) * i / gaps));
       }
+      check_stop_now_and_then(values);
     }
   });
 }

@@ -1,5 +1,7 @@
 // Each string written another way: letter case, normal forms, padding, reversal, escaping.
+#include "frazil/context/long_loop.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/memory/counted.h"
 #include "frazil/text/letter_case.h"
 #include "frazil/text/regex_syntax.h"
 #include "frazil/text/utf8.h"
@@ -43,8 +45,13 @@ Binding bind_padding(const Call& call) {
       const bool has_sign = is_zfill && (text.starts_with('-') || text.starts_with('+'));
       const size_t split = at_end ? text.size() : (has_sign ? 1 : 0);
       out = text.substr(0, split);
-      for (size_t i = count_code_points(text); i < lengths[row]; ++i) {
-        out += fill;
+      const size_t missing = lengths[row] - std::min<size_t>(lengths[row], count_code_points(text));
+      // `out` is not counted, so a length that could never be kept is refused before it is made.
+      const CountedBytes padding(missing * fill.size());
+      if (fill.size() == 1) {
+        out.append(missing, fill[0]);
+      } else {
+        long_loop(missing, [&](size_t) { out += fill; });
       }
       out += text.substr(split);
       return true;

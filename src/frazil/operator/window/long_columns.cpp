@@ -10,7 +10,7 @@
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
-#include "frazil/expr/evaluator.h"
+#include "frazil/expr/bounded_evaluator.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/segments.h"
 #include "frazil/parallel/thread_pool.h"
@@ -224,14 +224,14 @@ Batch LongColumns::read(Values values, size_t first, size_t count) const {
   Batch input{count, {}};
   for (const ColumnId id : ids) input.columns.push_back(load(places_.at(id), first, count));
   if (values.size() == 1 && values[0]->is_column()) return input;
-  return Evaluator(ids, values).run(input);
+  return BoundedEvaluator(ids, values).run(input);
 }
 
 void LongColumns::for_each_batch(Values values, size_t first, size_t count,
                                  const std::function<void(Batch)>& visit) const {
   const std::vector<ColumnId> ids = columns_of(values);
   const Place* leading = widest(ids);
-  Evaluator evaluator(ids, values);
+  BoundedEvaluator evaluator(ids, values);
   for (const size_t end = first + count; first < end;) {
     size_t stop = end;
     if (leading != nullptr) {
