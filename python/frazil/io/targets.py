@@ -137,7 +137,7 @@ def _key_names(plan: _core.Plan, keys: list[Any]) -> list[str]:
 
 def _is_plain_pipe(file: Any) -> bool:
     """Whether bytes that are given to `file` reach a pipe just as they are."""
-    if file is sys.__stdout__ and codecs.lookup(file.encoding).name == "utf-8":
+    if sys.__stdout__ and file is sys.__stdout__ and codecs.lookup(file.encoding).name == "utf-8":
         file = file.buffer
     if type(file) is io.BufferedWriter:
         file = file.raw
