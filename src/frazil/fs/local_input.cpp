@@ -201,7 +201,9 @@ class FoundFile {
 class LocalFile final : public InputFile {
  public:
   explicit LocalFile(std::shared_ptr<FoundFile> found)
-      : InputFile(found->size()), found_(std::move(found)), descriptor_(found_->descriptor()) {}
+      : InputFile(found->size()), found_(std::move(found)), descriptor_(found_->descriptor()) {
+    found_->check(*descriptor_);
+  }
 
  private:
   void read_within(size_t offset, size_t bytes, void* out) const override {
