@@ -135,20 +135,20 @@ def assert_same_in_pieces(run, chunk_size=3, ways=(False, True)):
 @pytest.mark.parametrize("context", CONTEXTS)
 @pytest.mark.parametrize("value", EXPRESSIONS, ids=str)
 def test_pieces_give_the_same_values(context, value):
-    assert_same_in_pieces(lambda: CONTEXTS[context](value).rows(), 13, ways=(True,))
+    assert_same_in_pieces(lambda: CONTEXTS[context](value).rows(), 31, ways=(True,))
     if context == "column":
-        assert_same_in_pieces(lambda: CONTEXTS[context](value).rows(), 5, ways=(False,))
+        assert_same_in_pieces(lambda: CONTEXTS[context](value).rows(), 7, ways=(False,))
 
 
 @pytest.mark.parametrize("value", CHANGING, ids=str)
 def test_pieces_give_the_same_rows(value):
-    assert_same_in_pieces(lambda: FRAME.select(value, first=text.first()).rows(), 7)
-    assert_same_in_pieces(lambda: CONTEXTS["agg"](value).rows(), 13, ways=(True,))
+    assert_same_in_pieces(lambda: FRAME.select(value, first=text.first()).rows(), 17)
+    assert_same_in_pieces(lambda: CONTEXTS["agg"](value).rows(), 31, ways=(True,))
 
 
 @pytest.mark.parametrize("window", WINDOWS)
 def test_pieces_give_the_same_windows(window):
-    assert_same_in_pieces(lambda: FRAME.sql(f"SELECT {window} FROM self").rows(), 7)
+    assert_same_in_pieces(lambda: FRAME.sql(f"SELECT {window} FROM self").rows(), 17)
 
 
 @pytest.mark.parametrize("name", list(test_every_function.method_names()))

@@ -52,9 +52,7 @@ class RowEncoder {
       case Storage::View: append_text(column_.string_at(row), out); break;
       case Storage::List:
       case Storage::Array:
-        for (size_t i = column_.element_offset(row); i < column_.element_offset(row + 1); ++i) {
-          children_[0].append(i, out);
-        }
+        children_[0].append_all(column_.element_offset(row), column_.element_offset(row + 1), out);
         out += kEnd;
         break;
       case Storage::Struct:
@@ -65,6 +63,29 @@ class RowEncoder {
   }
 
  private:
+  // Lists of plain numbers are written in one go, which is several times quicker.
+  void append_all(size_t first, size_t end, std::string& out) const {
+    const DataType& type = column_.type();
+    if (purpose_ == RowBytes::Exact || column_.validity() || type == Float16 ||
+        (!type.is_numeric() && !type.is_temporal())) {
+      for (size_t row = first; row < end; ++row) append(row, out);
+      return;
+    }
+    dispatch_number(type.storage(), [&]<typename T>(T) {
+      const size_t before = out.size();
+      out.resize(before + (end - first) * (1 + sizeof(T)));
+      char* next = out.data() + before;
+      for (const T value : std::span(column_.values<T>() + first, end - first)) {
+        const auto bits = ordered_bits(value);
+        *next++ = kValue;
+#pragma GCC unroll 16
+        for (size_t byte = 0; byte < sizeof(T); ++byte)
+          next[byte] = static_cast<char>(bits >> (8 * (sizeof(T) - 1 - byte)));
+        next += sizeof(T);
+      }
+    });
+  }
+
   static void append_text(std::string_view text, std::string& out) {
     for (const char byte : text) {
       out += byte;
