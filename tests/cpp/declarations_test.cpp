@@ -27,7 +27,7 @@ std::vector<Expr> calls_with_defaults() {
   std::vector<Expr> calls = {
       x.alias("a"), x.cast(Int8), x.cast_like(x), x.round(), x.truncate(), x.is_between(x, x),
       x.is_in(x), x.is_close(x), x.hash(), x.first(), x.last(), x.any(), x.all(), x.std(), x.var(),
-      x.quantile(x), x.skew(), x.kurtosis(), x.entropy(), x.item(), x.get(x), x.gather(x),
+      x.quantile(x), x.approx_n_unique(), x.skew(), x.kurtosis(), x.entropy(), x.item(), x.get(x), x.gather(x),
       x.append(x), x.explode(), x.unique(), x.sort(), x.sort_by({x}), x.arg_sort(), x.over({x}),
       x.top_k_by({x}), x.bottom_k_by({x}), x.search_sorted(x), x.rank(), x.value_counts(), x.diff(),
       x.interpolate(), x.cum_sum(), x.cum_prod(), x.cum_min(), x.cum_max(), x.cum_count(),

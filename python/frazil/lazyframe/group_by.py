@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from frazil import _core
 from frazil._keywords import check_type
 from frazil.dataframe import DataFrame
+from frazil.expr import Expr
+from frazil.expr.base import call
 from frazil.frame.group_by import Groups
-from frazil.functions import col, nth
-from frazil.functions import len as length
 from frazil.lazyframe.callbacks import BatchStream, source_plan
 
 if TYPE_CHECKING:
@@ -31,7 +31,8 @@ class LazyGroupBy(Groups["LazyFrame"]):
         """
         source = self._source
         row_numbers = source._from_plan(self._groups.row_numbers())
-        members = row_numbers.select(nth(-1).alias(_ROW)).with_row_index(_GROUP)
+        last = call("selector", kind="indices", indices=[-1], strict=True)
+        members = row_numbers.select(last.alias(_ROW)).with_row_index(_GROUP)
         # A window without rows leaves one row whose number is null.
         grouped = members.explode(_ROW, empty_as_null=True).join(
             source.with_row_index(_ROW), on=_ROW, how="left", maintain_order="left"
@@ -63,7 +64,8 @@ def _whole_groups(parts: Iterable[DataFrame]) -> Iterator[list[DataFrame]]:
     pieces: list[DataFrame] = []
     for part in parts:
         rows = part.drop(_GROUP, _ROW)
-        runs = part.group_by(_GROUP, maintain_order=True).agg(length(), col(_ROW).count())
+        counts = call("len"), Expr._from_node(_core.columns([_ROW])).count()
+        runs = part.group_by(_GROUP, maintain_order=True).agg(counts)
         ended, first = [], 0
         for group, span, count in runs.iter_rows():
             if group != open_group and pieces:

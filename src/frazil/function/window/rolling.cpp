@@ -32,10 +32,10 @@ Column slide(const Windows& windows, const Bitmap& valid, size_t least, const Da
   size_t split = 0;
   size_t reached = 0;
   StopPacer pacer;
-  const Bitmap validity = long_test(windows.size(), [&](size_t i) {
+  const bool is_given = !windows.splits.empty();
+  const Bitmap validity = long_test(windows.size(), [&, is_given](size_t i) {
     const size_t start = windows.starts[i];
     const size_t end = windows.ends[i];
-    const bool is_given = !windows.splits.empty();
     if ((is_given ? windows.splits[i] != split : start >= split) ||
         split - start >= suffixes.size() || end < reached) {
       split = reached = is_given ? windows.splits[i] : end;

@@ -167,14 +167,15 @@ Windows WindowPlan::by_index(const Segmented& index, bool with_splits) const {
     uint32_t end = first;
     uint32_t split = first;
     int128_t line = int128_t{INT64_MIN} - grid;
-    long_range(first, last, [&](size_t row) {
+    for (uint32_t row = first; row < last; ++row) {
+      if ((row + 1) % kRowsBetweenStops == 0) check_stop();
       const int64_t low = low_of(values[row]);
       seek(start, low, !ends_.has_start);
       const int64_t high = offset_.empty() ? values[row] : calendar.add(low, period);
       seek(end, high, ends_.has_end);
       windows.starts[row] = start;
       windows.ends[row] = std::max(start, end);
-      if (!with_splits) return;
+      if (!with_splits) continue;
       // The split is at the last multiple of the grid that the window reaches.
       if (high < line || high >= line + grid) {
         const int64_t past = high % grid;
@@ -182,7 +183,7 @@ Windows WindowPlan::by_index(const Segmented& index, bool with_splits) const {
         seek(split, static_cast<int64_t>(std::max<int128_t>(line, INT64_MIN)), false);
       }
       windows.splits[row] = std::clamp(split, start, windows.ends[row]);
-    });
+    }
   }
   return windows;
 }
