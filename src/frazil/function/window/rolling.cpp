@@ -41,10 +41,10 @@ Column slide(const Windows& windows, const Bitmap& valid, size_t least, const Da
       split = reached = is_given ? windows.splits[i] : end;
       suffixes.resize(split - start + 1);
       Counted suffix = suffixes[0] = prefix = {};
-      long_loop(split - start, [&](size_t back) {
-        add(suffix, split - 1 - back);
-        suffixes[back + 1] = suffix;
-      });
+      for (size_t length = 1; length <= split - start; ++length) {
+        add(suffix, split - length);
+        suffixes[length] = suffix;
+      }
       pacer.count(end - start);
     }
     while (reached < end) add(prefix, reached++);

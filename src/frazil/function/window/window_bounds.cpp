@@ -146,6 +146,9 @@ Windows WindowPlan::by_index(const Segmented& index, bool with_splits) const {
     return is_fixed && !__builtin_add_overflow(value, to_low, &low) ? low
                                                                     : calendar.add(value, offset);
   };
+  const auto high_of = [&](int64_t value, int64_t low) {
+    return offset_.empty() ? value : calendar.add(low, period);
+  };
   if (with_splits) windows.splits.resize(ticks.size());
   const int64_t grid = with_splits ? shortest_length(period, calendar) : 1;
   for (size_t segment = 0; segment < index.count(); ++segment) {
@@ -171,18 +174,20 @@ Windows WindowPlan::by_index(const Segmented& index, bool with_splits) const {
       if ((row + 1) % kRowsBetweenStops == 0) check_stop();
       const int64_t low = low_of(values[row]);
       seek(start, low, !ends_.has_start);
-      const int64_t high = offset_.empty() ? values[row] : calendar.add(low, period);
-      seek(end, high, ends_.has_end);
+      seek(end, high_of(values[row], low), ends_.has_end);
       windows.starts[row] = start;
       windows.ends[row] = std::max(start, end);
-      if (!with_splits) continue;
+    }
+    for (uint32_t row = first; with_splits && row < last; ++row) {
+      if ((row + 1) % kRowsBetweenStops == 0) check_stop();
+      const int64_t high = high_of(values[row], low_of(values[row]));
       // The split is at the last multiple of the grid that the window reaches.
       if (high < line || high >= line + grid) {
         const int64_t past = high % grid;
         line = int128_t{high} - (past < 0 ? past + grid : past);
         seek(split, static_cast<int64_t>(std::max<int128_t>(line, INT64_MIN)), false);
       }
-      windows.splits[row] = std::clamp(split, start, windows.ends[row]);
+      windows.splits[row] = std::clamp(split, windows.starts[row], windows.ends[row]);
     }
   }
   return windows;

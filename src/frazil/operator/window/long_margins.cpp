@@ -10,6 +10,7 @@
 #include "frazil/context/settings.h"
 #include "frazil/operator/window/long_calls.h"
 #include "frazil/parallel/thread_pool.h"
+#include "frazil/plan/table_source.h"
 
 namespace frazil {
 namespace {
@@ -96,6 +97,10 @@ BoundPtr keep_by_index(LongSegment& segment, const BoundPtr& call,
   for (size_t i = 1; i < steps; ++i) ascends = ascends && lasts[i - 1] <= firsts[i];
   if (!ascends) return nullptr;
 
+  // Margins are read twice, so pieces grow until those are small, as far as a worker has room.
+  const size_t affordable_rows =
+      std::min(preferred_morsel_rows(),
+               worker_share() / (segment.row_bytes(call->arguments) + kWindowRowBytes));
   std::vector<WithMargins> pieces;
   for (size_t first = 0, count = kStepsOfPiece; first < steps;) {
     const size_t last = std::min(steps, first + count);
@@ -104,7 +109,8 @@ BoundPtr keep_by_index(LongSegment& segment, const BoundPtr& call,
         std::min<size_t>(first, std::ranges::lower_bound(lasts, low) - lasts.begin());
     const size_t end =
         std::max<size_t>(last, std::ranges::upper_bound(firsts, high) - firsts.begin());
-    if (end - start > kMaxRereading * count) {
+    const bool may_grow = 2 * count * step <= affordable_rows && end - start > count + count / 8;
+    if (may_grow || end - start > kMaxRereading * count) {
       count *= 2;
       continue;
     }
