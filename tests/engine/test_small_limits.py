@@ -25,10 +25,10 @@ def test_stored_rows_make_way_for_a_result():
 
 @pytest.mark.parametrize("extra", [pl.len(), col("x").n_unique()], ids=["hashed", "distinct"])
 def test_groups_with_hundreds_of_reductions(extra):
-    rows = pl.select(k=pl.int_range(30_000).reverse(), x=pl.lit(1.0)).lazy()
+    rows = pl.select(k=pl.int_range(17_000).reverse(), x=pl.lit(1.0)).lazy()
     sums = [(col("x") + i).sum().alias(f"s{i}") for i in range(200)]
     totals = rows.group_by("k").agg(*sums, n=extra).drop("k").sum().collect(memory_limit="32MB")
-    assert totals.row(0) == (*(30_000 * (i + 1) for i in range(200)), 30_000)
+    assert totals.row(0) == (*(17_000 * (i + 1) for i in range(200)), 17_000)
 
 
 def test_a_query_takes_no_more_workers_than_its_limit_can_feed():

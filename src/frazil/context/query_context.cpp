@@ -7,6 +7,7 @@
 #include "frazil/context/budget.h"
 #include "frazil/context/shutdown.h"
 #include "frazil/memory/allocator.h"
+#include "frazil/memory/mappings.h"
 #include "frazil/memory/spill_file.h"
 
 namespace frazil {
@@ -46,6 +47,7 @@ QueryContext::QueryContext(Request request)
       start_time_(Clock::now()),
       caller_(std::this_thread::get_id()),
       next_poll_(start_time_ + kPollInterval) {
+  prepare_to_throw();
   memory_.process_limit = settings_.memory_limit;
   if (installed != nullptr) {
     if (request_.settings == nullptr && !installed->is_config_newer())

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <exception>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -143,6 +144,8 @@ void* take_mapping(size_t size_class, bool huge_pages) {
 void give_mapping(void* block, size_t size_class) noexcept { mappings().give(block, size_class); }
 void fit_mappings_to_limit() { mappings().fit_to_limit(); }
 void trim_mappings() { mappings().trim(std::min(kIdleReserve, process_memory_limit() / 16)); }
+
+void prepare_to_throw() { [[maybe_unused]] const volatile int count = std::uncaught_exceptions(); }
 
 [[noreturn]] void fail_out_of_memory(size_t bytes) {
   fail<MemoryLimitError>("the system refused {} bytes of memory", bytes);

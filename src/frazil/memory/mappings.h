@@ -15,6 +15,10 @@ void give_mapping(void* block, size_t size_class) noexcept;
 void fit_mappings_to_limit();
 void trim_mappings();
 
+// A thread's first throw allocates its state for exceptions, and aborts if it cannot. This does
+// that while there is still memory.
+void prepare_to_throw();
+
 [[noreturn]] void fail_out_of_memory(size_t bytes);
 
 }  // namespace frazil

@@ -129,11 +129,8 @@ void Partitions::add_all(BatchStore& store, bool in_parallel,
       store.cut_into_runs(settings().batch_rows * kBufferedBatches, buffer_share());
   const auto add_run = [&](size_t run) {
     check_stop();
-    std::vector<Batch> batches;
-    for (size_t i = starts[run]; i < starts[run + 1]; ++i) {
-      batches.push_back(adapt ? adapt(store.take(i), store.first_row_of(i)) : store.take(i));
-    }
-    const Batch joined = concat_batches(loose_.types(), std::exchange(batches, {}));
+    Batch joined = take_run(store, starts[run], starts[run + 1]);
+    if (adapt) joined = adapt(std::move(joined), store.first_row_of(starts[run]));
     keys_.empty() ? loose_.append_in_batches(joined, run) : spread(joined, run);
   };
   if (in_parallel) parallel_for(starts.size() - 1, add_run);

@@ -11,6 +11,26 @@ namespace {
 // Below this many values, starting threads costs more than they save.
 constexpr size_t kParallelValues = size_t{1} << 16;
 
+// A column's headers outweigh its values in a batch shorter than this.
+constexpr size_t kShortRows = 128;
+constexpr size_t kMostShortColumns = 1024;
+
+// Short batches are joined as they come, since the headers of all might not fit.
+std::vector<Batch> take_batches(BatchStore& store, size_t first, size_t end) {
+  std::vector<Batch> batches;
+  size_t short_count = 0;
+  for (size_t i = first; i < end; ++i) {
+    batches.push_back(store.take(i));
+    short_count = batches.back().rows < kShortRows ? short_count + 1 : 0;
+    if (short_count < 2 || short_count * store.types().size() < kMostShortColumns) continue;
+    Batch joined = concat_batches(store.types(), std::span(batches).last(short_count));
+    batches.resize(batches.size() - short_count);
+    short_count = joined.rows < kShortRows ? 1 : 0;
+    batches.push_back(std::move(joined));
+  }
+  return batches;
+}
+
 }  // namespace
 
 std::vector<DataType> types_at(const BatchStore& store, std::span<const size_t> columns) {
@@ -41,14 +61,13 @@ Batch read_whole(const BatchStore& store, std::span<const size_t> columns) {
 }
 
 Batch take_run(BatchStore& store, size_t first, size_t end) {
-  std::vector<Batch> batches;
-  for (size_t i = first; i < end; ++i) batches.push_back(store.take(i));
-  return concat_batches(store.types(), batches);
+  return concat_batches(store.types(), take_batches(store, first, end));
 }
 
 Batch take_whole(BatchStore& store, bool in_parallel) {
   const size_t width = store.types().size();
-  std::vector<Batch> batches = store.take_all();
+  std::vector<Batch> batches = take_batches(store, 0, store.size());
+  store.clear();
   if (!in_parallel || store.rows() * width < kParallelValues || store.rows() > kMaxColumnRows) {
     return concat_batches(store.types(), batches);
   }

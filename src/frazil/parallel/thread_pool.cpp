@@ -16,6 +16,7 @@
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
 #include "frazil/memory/allowance.h"
+#include "frazil/memory/mappings.h"
 #include "frazil/memory/pressure.h"
 #include "frazil/platform/machine.h"
 
@@ -92,8 +93,7 @@ class Pool {
     sigemptyset(&interrupts);
     sigaddset(&interrupts, SIGINT);
     pthread_sigmask(SIG_BLOCK, &interrupts, nullptr);
-    // The first throw would allocate this thread's state for exceptions, and abort if it could not.
-    [[maybe_unused]] const volatile int prepared = std::uncaught_exceptions();
+    prepare_to_throw();
     while (true) {
       spin_until([&] { return has_jobs_.load(); });
       if (!has_jobs_) flush_thread_cache();
