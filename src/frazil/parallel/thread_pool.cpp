@@ -83,6 +83,8 @@ class Pool {
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
       // The system has no more threads to give; the ones that we have do the work.
     }
+    // A worker that started late might find that the room for it has gone.
+    while (ready_workers_ < workers_) std::this_thread::yield();
     jobs_.push_back(&job);
     has_jobs_ = true;
     job_added_.notify_all();
@@ -93,7 +95,10 @@ class Pool {
     sigemptyset(&interrupts);
     sigaddset(&interrupts, SIGINT);
     pthread_sigmask(SIG_BLOCK, &interrupts, nullptr);
+    // The C library allocates thread-local data on first use, and aborts if it cannot.
     prepare_to_throw();
+    flush_thread_cache();
+    ++ready_workers_;
     while (true) {
       spin_until([&] { return has_jobs_.load(); });
       if (!has_jobs_) flush_thread_cache();
@@ -117,6 +122,7 @@ class Pool {
   std::deque<Job*> jobs_;
   std::atomic<bool> has_jobs_{false};
   size_t workers_ = 0;
+  std::atomic<size_t> ready_workers_{0};
 };
 
 // Never destroyed: its threads are detached, and after a fork they no longer exist.
