@@ -1,6 +1,9 @@
 // Makes Arrow's S3 file system, whose large library is loaded on first use.
 #pragma once
 
+#include <memory>
+#include <string>
+
 #include "frazil/fs/s3_settings.h"
 
 namespace arrow::fs {
