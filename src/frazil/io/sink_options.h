@@ -82,6 +82,7 @@ struct ParquetWriteOptions {
   // From describe_arrow_schema(). It must have the frame's names and types, and brings its
   // metadata.
   std::optional<std::string> arrow_schema = {};
+  std::vector<std::string> bloom_filters = {};  // The columns that get one in each row group.
 };
 
 // Takes ownership of the schema, and releases it.
