@@ -5,6 +5,7 @@
 // at all. File systems are thread-safe, and a failed operation throws IoError.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -18,6 +19,7 @@
 
 namespace frazil {
 
+class KnownFooters;
 class Staging;
 
 struct FileInfo {
@@ -36,6 +38,9 @@ struct SearchOptions {
   std::span<const std::string> hidden_prefixes = {};
   // Whether the scan has other paths, which would hide that this one found nothing.
   bool is_one_of_many = false;
+  FirstRead first_read = FirstRead::End;
+  // Where remote files keep their footers for the next query, and look for them.
+  std::shared_ptr<KnownFooters> footers = {};
 
   bool hides(const std::string& path) const;
 };
@@ -49,6 +54,12 @@ class FRAZIL_EXPORT FileSystem {
 
   // The file at exactly this path, for reads by range.
   virtual ScanFile open(const std::string& path) const = 0;
+  // Likewise, for one whose size is known, as from a table's log. It makes no request until it is
+  // read.
+  virtual ScanFile open_sized(const std::string& path, size_t /*size*/,
+                              const SearchOptions& /*options*/ = {}) const {
+    return open(path);
+  }
 
   // The files that a path, a folder or a glob stands for, in sorted order.
   //
@@ -60,6 +71,12 @@ class FRAZIL_EXPORT FileSystem {
   // that finds nothing, or the folder of a Delta, Iceberg or Hudi table.
   virtual std::vector<ScanFile> find(const std::string& path,
                                      const SearchOptions& options) const = 0;
+  // Starts find() without waiting, so that many paths are looked up side by side. Call the result
+  // once, while the file system lives.
+  using Finding = std::function<std::vector<ScanFile>()>;
+  virtual Finding start_finding(const std::string& path, const SearchOptions& options) const {
+    return [=, this] { return find(path, options); };
+  }
 
   // None unless a regular file is there.
   virtual std::optional<FileInfo> stat(const std::string& path) const = 0;
@@ -72,6 +89,9 @@ class FRAZIL_EXPORT FileSystem {
   virtual std::unique_ptr<OutputFile> create(const std::string& path, bool make_folders) const = 0;
 
   virtual void remove(const std::string& path) const = 0;
+  virtual void remove_all(std::span<const std::string> paths) const {
+    for (const std::string& path : paths) remove(path);
+  }
 
   // Atomically moves a file, replacing any at `to`. False, with nothing changed, where that is not
   // possible, as in an object store or across mounts.

@@ -32,6 +32,9 @@ class FRAZIL_EXPORT InputFile {
   size_t size_;
 };
 
+// Where a format starts to read a file, and so what the request that opens a remote one asks for.
+enum class FirstRead : uint8_t { End, Start, BothEnds };
+
 // One version of a file that has been found. A scan may have more files than a process can keep
 // open, so this may hold no descriptor.
 struct ScanFile {
@@ -43,6 +46,7 @@ struct ScanFile {
   // For formats that stay valid as they grow; call it, if set, before the first read. The scan then
   // goes on to the end that the file has now, whatever is added.
   std::function<void()> allow_appends = {};
+  FirstRead first_read = FirstRead::End;
 };
 
 ScanFile memory_file(std::string name, Buffer bytes);

@@ -22,6 +22,9 @@ class FRAZIL_EXPORT OutputFile {
     if (!bytes.empty()) append(bytes);
     size_ += bytes.size();
   }
+  // After the last write, this may start publish() without waiting, so that many remote files are
+  // sent side by side. The file may then appear at any time.
+  virtual void start_publishing() {}
   // Commits the file. Call it once, after the last write.
   virtual void publish() = 0;
 

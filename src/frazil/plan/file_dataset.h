@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "frazil/plan/remote_ranges.h"
 #include "frazil/plan/source.h"
 
 namespace frazil {
@@ -42,6 +43,15 @@ class FileDataset : public Dataset {
   virtual std::unique_ptr<MorselReader> open_within(size_t morsel, std::span<const size_t> columns,
                                                     const ReadRequest& request) const = 0;
   std::unique_ptr<MorselReader> open(size_t morsel, std::span<const size_t> columns) const final;
+
+  // Whether each read is a round trip. A scan then fetches ahead what ranges_of() names.
+  virtual bool is_remote() const { return false; }
+  // The bytes that such a reader will read, as far as that is known without a request. It may be
+  // wrong either way. Here `held_bytes` is what may be fetched for one morsel.
+  virtual FileRanges ranges_of(size_t /*morsel*/, std::span<const size_t> /*columns*/,
+                               const ReadRequest& /*request*/) const {
+    return {};
+  }
 
   virtual bool stores_fields_apart() const { return false; }
   // For a dataset that does. None if it lacks the field.
