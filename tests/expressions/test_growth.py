@@ -89,3 +89,18 @@ def test_many_bins_and_their_edges(function, bins):
         return module.DataFrame(DATA).select(expr).to_series().to_list()
 
     assert binned(pl) == binned(polars)
+
+
+@pytest.mark.parametrize("function", ["bin_ranks", "bin_quantiles", "bin_intervals"])
+def test_many_bins_in_groups_are_those_of_each_group_alone(function):
+    expr = getattr(i, function)(200, labels=False, include_intervals=True)
+    frame = pl.DataFrame(DATA)
+    alone = frame.filter(g=1).select(expr).to_series()
+    assert frame.select(expr.over("g")).to_series()[1::3].equals(alone)
+
+
+def test_a_plan_does_not_grow_with_its_bins():
+    def plan(bins):
+        return pl.LazyFrame(DATA).select(i.bin_quantiles(bins, labels=False)).explain()
+
+    assert plan(5000).count("floordiv") == plan(50).count("floordiv")

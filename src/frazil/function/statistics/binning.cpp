@@ -1,6 +1,7 @@
 // Sorting values into bins: cut, qcut, bin_intervals, bin_quantiles, bin_ranks.
 #include <charconv>
 #include <cmath>
+#include <numeric>
 #include <ranges>
 
 #include "frazil/column/builder.h"
@@ -128,15 +129,19 @@ std::vector<double> fractions_of(const Options& options, const char* name) {
   return fractions;
 }
 
-Binding bind_qcut(const Call& call) {
-  ColumnBuilder list(List(Float64));
-  if (!call.options.has("quantiles")) call.refuse();
-  list.elements().append_column(floats(fractions_of(call.options.given(), "quantiles")));
+ExprPtr list_literal(const Column& elements) {
+  ColumnBuilder list(List(elements.type()));
+  list.elements().append_column(elements);
   list.close_nested();
+  return make_literal(Scalar::at(list.finish(), 0));
+}
+
+Binding bind_qcut(const Call& call) {
+  if (!call.options.has("quantiles")) call.refuse();
+  const ExprPtr fractions = list_literal(floats(fractions_of(call.options.given(), "quantiles")));
   const ExprPtr values = make_cast(make_argument(0), Float64);
-  const ExprPtr breaks = make_expr(
-      "quantile", {make_expr("drop_nans", {values}), make_literal(Scalar::at(list.finish(), 0))},
-      {{"interpolation", "linear"}});
+  const ExprPtr breaks = make_expr("quantile", {make_expr("drop_nans", {values}), fractions},
+                                   {{"interpolation", "linear"}});
   return rewrite(make_expr("cut", {make_argument(0), breaks}, options_for("cut", call)));
 }
 
@@ -171,9 +176,19 @@ struct Thresholds {
   size_t count;
 };
 
-Thresholds listed(const std::vector<ExprPtr>& values, const DataType& type) {
-  return {values.empty() ? make_literal(Scalar::null(List(type))) : make_expr("list", values),
-          values.size()};
+// `threshold` makes one of each of the `given` values. Many are worked out as a column, since an
+// expression for each would take seconds to plan.
+Thresholds thresholds_from(const Column& given, const DataType& type,
+                           const std::function<ExprPtr(const ExprPtr&)>& threshold) {
+  if (given.size() == 0) return {make_literal(Scalar::null(List(type))), 0};
+  if (given.size() > kMostComparisons) {
+    return {make_expr("implode", {threshold(make_expr("explode", {list_literal(given)}))}),
+            given.size()};
+  }
+  std::vector<ExprPtr> each;
+  for (size_t i = 0; i < given.size(); ++i)
+    each.push_back(threshold(make_literal(Scalar::at(given, i))));
+  return {make_expr("list", each), each.size()};
 }
 
 ExprPtr count_passed(const ExprPtr& measure, const Thresholds& thresholds, bool strictly) {
@@ -220,7 +235,6 @@ Binding bind_bin_intervals(const Call& call) {
   const auto& given = call.arguments[1].literal;
   if (call.type().is_nested() || !given) call.refuse();
   const ExprPtr values = make_argument(0);
-  std::vector<ExprPtr> breaks;
   if (is_list_like(given->type())) {
     const Column elements = cast_column(given->column().elements_at(0), call.type());
     const Column keys = order_keys(elements);
@@ -228,23 +242,21 @@ Binding bind_bin_intervals(const Call& call) {
       if (!keys.is_valid(i) || (i > 0 && keys.string_at(i) <= keys.string_at(i - 1))) {
         fail<ComputeError>("the breakpoints must be strictly ascending");
       }
-      breaks.push_back(make_literal(Scalar::at(elements, i)));
     }
-    const Thresholds thresholds = listed(breaks, call.type());
+    const Thresholds thresholds = {list_literal(elements), elements.size()};
     return numbered_bins(call, values, thresholds, thresholds.list);
   }
   if (!call.type().is_numeric()) call.refuse();
   const ExprPtr low = make_cast(make_expr("min", {values}), Float64);
   const ExprPtr span = make_expr("sub", {make_cast(make_expr("max", {values}), Float64), low});
-  for (const double share : fractions_of({{"intervals", given->as_int()}}, "intervals")) {
-    check_stop();
-    ExprPtr edge = make_expr("add", {low, make_expr("mul", {span, make_literal(share)})});
+  const Column shares = floats(fractions_of({{"intervals", given->as_int()}}, "intervals"));
+  const Thresholds thresholds = thresholds_from(shares, call.type(), [&](const ExprPtr& share) {
+    ExprPtr edge = make_expr("add", {low, make_expr("mul", {span, share})});
     if (call.type().is_integer())
       edge =
           make_expr(call.options.get_if_declared<bool>("right_closed") ? "floor" : "ceil", {edge});
-    breaks.push_back(make_cast(edge, call.type()));
-  }
-  const Thresholds thresholds = listed(breaks, call.type());
+    return make_cast(edge, call.type());
+  });
   return numbered_bins(call, values, thresholds, thresholds.list);
 }
 
@@ -266,22 +278,22 @@ Binding bind_bin_by_order(const Call& call) {
   const ExprPtr count = make_cast(make_expr("count", {make_argument(0)}), Int64);
   const ExprPtr whole = by_rank ? count : apply("sub", count, 1);
   const auto bins = static_cast<int64_t>(fractions.size()) + 1;
-  std::vector<ExprPtr> places;
-  for (int64_t i = 1; i < bins; ++i) {
-    check_stop();
-    ExprPtr place = apply("floordiv", apply("mul", whole, i), bins);
-    if (!is_count) {
-      const ExprPtr exact = apply("mul", whole, fractions[i - 1]);
-      place = make_cast(by_rank ? make_expr("round", {exact}, {{"mode", "half_away_from_zero"}})
-                                : make_expr("floor", {exact}),
-                        Int64);
-    } else if (by_rank) {
-      place = make_expr("add", {apply("mul", apply("floordiv", count, bins), i),
-                                apply("min_horizontal", apply("mod", count, bins), i)});
-    }
-    places.push_back(place);
-  }
-  const Thresholds ranks = listed(places, Int64);
+  Vector<int64_t> numbers(fractions.size());
+  std::iota(numbers.begin(), numbers.end(), 1);
+  const auto place_of_fraction = [&](const ExprPtr& fraction) {
+    const ExprPtr exact = make_expr("mul", {whole, fraction});
+    return make_cast(by_rank ? make_expr("round", {exact}, {{"mode", "half_away_from_zero"}})
+                             : make_expr("floor", {exact}),
+                     Int64);
+  };
+  const auto place_of_number = [&](const ExprPtr& number) {
+    if (!by_rank) return apply("floordiv", make_expr("mul", {whole, number}), bins);
+    return make_expr("add", {make_expr("mul", {apply("floordiv", count, bins), number}),
+                             make_expr("min_horizontal", {apply("mod", count, bins), number})});
+  };
+  const Thresholds ranks = is_count ? thresholds_from(Column::of_values(Int64, numbers.release()),
+                                                      Int64, place_of_number)
+                                    : thresholds_from(floats(fractions), Int64, place_of_fraction);
   const ExprPtr edges =
       make_expr("implode", {make_expr("gather", {sorted, ranks.list}, {{"null_on_oob", true}})});
   if (!by_rank) return numbered_bins(call, make_argument(0), {edges, ranks.count}, edges);
