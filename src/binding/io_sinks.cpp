@@ -55,6 +55,7 @@ ParquetWriteOptions parquet_options(const Keywords& keywords) {
   FRAZIL_READ(data_page_size);
   FRAZIL_READ(metadata);
   FRAZIL_READ(omitted_statistics);
+  FRAZIL_READ(bloom_filters);
   if (const nb::object given = keywords["arrow_schema"]; !given.is_none()) {
     const nb::object capsule = given.attr("__arrow_c_schema__")();
     options.arrow_schema = describe_arrow_schema(capsule_contents<ArrowSchema>(capsule));

@@ -61,6 +61,7 @@ class Sinks(FrameBase):
         engine: EngineType = "auto",
         optimizations: QueryOptFlags | None = None,
         sinked_paths_callback: Callable[[SinkedPathsCallbackArgs], object] | None = None,
+        bloom_filters: str | Sequence[str] = (),
         memory_limit: int | str | None = None,
         n_threads: int | None = None,
         timeout: float | None = None,
@@ -179,6 +180,7 @@ class Writers(FrameBase):
         mode: Mode | None = None,
         commit_id: str | None = None,
         schema_mode: SchemaMode = "strict",
+        bloom_filters: str | Sequence[str] = (),
     ) -> None:
         """Write a Parquet file, or with `partition_by` a folder of them."""
 

@@ -37,6 +37,8 @@ def _translate_parquet(keywords: dict[str, Any]) -> None:
         keywords |= {"statistics": len(omitted) < 3, "omitted_statistics": omitted}
     else:
         check_choice("statistics", statistics, (True, False, "full"))
+    filtered = keywords.get("bloom_filters", ())
+    keywords["bloom_filters"] = [filtered] if isinstance(filtered, str) else list(filtered)
     metadata = keywords["metadata"]
     if callable(metadata):
         keywords["metadata_of_file"] = lambda schema: dict(metadata(ParquetMetadataContext(schema)))

@@ -58,6 +58,7 @@ def write_parquet(keywords: dict[str, Any]) -> None:
                 "commit_id",
                 "arrow_schema",
                 "encryption",
+                "bloom_filters",
             )
         },
     )

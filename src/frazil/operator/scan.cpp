@@ -6,7 +6,7 @@
 #include "frazil/operator/operators.h"
 #include "frazil/operator/store_dataset.h"
 #include "frazil/plan/file_dataset.h"
-#include "frazil/plan/pruning.h"
+#include "frazil/plan/index_pruning.h"
 #include "frazil/runtime/worker_limit.h"
 
 namespace frazil {
@@ -46,6 +46,7 @@ class ScanFeed final : public Feed, public LimitsWorkers {
     key_filters_ = ready_filters(scan_, filters_);
     pieces_ = scan_pieces(scan_, *dataset_, key_filters_);
     files_ = dynamic_cast<const FileDataset*>(dataset_.get());
+    if (files_ != nullptr) prune_by_indexes(scan_, *files_, key_filters_, pieces_);
     if (files_ != nullptr && !pieces_.empty()) {
       budget_ = scan_budget(files_->held_bytes(sources_));
     }

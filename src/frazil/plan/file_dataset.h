@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "frazil/plan/group_indexes.h"
 #include "frazil/plan/remote_ranges.h"
 #include "frazil/plan/source.h"
 
@@ -52,6 +53,9 @@ class FileDataset : public Dataset {
                                const ReadRequest& /*request*/) const {
     return {};
   }
+
+  // For the group that has this morsel. The rows of all its morsels are known.
+  virtual std::optional<GroupIndexes> indexes_of(size_t /*morsel*/) const { return std::nullopt; }
 
   virtual bool stores_fields_apart() const { return false; }
   // For a dataset that does. None if it lacks the field.

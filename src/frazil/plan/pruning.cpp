@@ -14,16 +14,18 @@ namespace {
 
 constexpr int kMaxNesting = 8;
 constexpr size_t kMaxListedValues = 64;
+// With more, a Bloom filter would almost surely match one falsely.
+constexpr size_t kMaxSoughtValues = 256;
 
-// Each test gives a bit for each morsel that may hold a passing row, or nothing if all may.
+// Each test gives a bit for each run that may hold a passing row, or nothing if all may.
 class Pruner {
  public:
-  Pruner(const Scan& scan, const Dataset& dataset)
-      : scan_(scan), dataset_(dataset), morsels_(dataset.morsel_count()) {}
+  Pruner(const Scan& scan, const Schema& schema, const RunFacts& facts)
+      : scan_(scan), schema_(schema), facts_(facts), runs_(facts.count) {}
 
   Bitmap test(const BoundPtr& predicate, int depth = 0) {
     const Bound& call = *predicate;
-    if (call.is_literal() && !is_literal_true(call)) return Bitmap::filled(morsels_, false);
+    if (call.is_literal() && !is_literal_true(call)) return Bitmap::filled(runs_, false);
     if (depth > kMaxNesting || call.kind != Bound::Kind::Call) return {};
     if (call.is_call(FunctionId::And) || call.is_call(FunctionId::Or))
       return test_chain(predicate, depth);
@@ -35,7 +37,13 @@ class Pruner {
     const bool is_mirrored = call.arguments[0]->is_literal();
     const Bound& literal = *call.arguments[is_mirrored ? 0 : 1];
     if (!literal.is_literal() || !literal.values.is_valid(0)) return {};
-    const auto known = bounds_of(*call.arguments[is_mirrored ? 1 : 0]);
+    const Bound& tested = *call.arguments[is_mirrored ? 1 : 0];
+    if (facts_.may_hold && tested.is_column()) {
+      const Column sought = sought_values(call, literal.values, is_mirrored);
+      if (sought && !facts_.may_hold(position_of(tested.column), sought))
+        return Bitmap::filled(runs_, false);
+    }
+    const auto known = bounds_of(tested);
     if (!known) return {};
     if (call.is_call(FunctionId::IsIn))
       return is_mirrored ? Bitmap() : test_members(*known, literal.values);
@@ -47,28 +55,39 @@ class Pruner {
 
   Bitmap test(const ReadyFilter& key) {
     const auto& keys = key.keys;
-    if (!IntegerSet::supports(dataset_.schema()[position_of(key.column)].type)) return {};
+    if (!IntegerSet::supports(schema_[position_of(key.column)].type)) return {};
     // A Bloom filter admits keys beyond its bounds, whose rows would then be kept only in part.
     const auto known =
         keys->is_exact() || !key.keeps_groups_whole ? bounds_of(key.column) : std::nullopt;
     if (!known) return {};
-    return Bitmap::from_test(morsels_, [&](size_t morsel) {
-      return keys->may_overlap(Scalar::at(known->lower, morsel), Scalar::at(known->upper, morsel));
+    return Bitmap::from_test(runs_, [&](size_t run) {
+      return keys->may_overlap(Scalar::at(known->lower, run), Scalar::at(known->upper, run));
     });
   }
 
  private:
+  // The values of which a row must have one to pass, or a placeholder if `call` is no such test.
+  static Column sought_values(const Bound& call, const Column& literal, bool is_mirrored) {
+    if (const auto comparator = call.comparator(); comparator && comparator->is_equality())
+      return flatten(literal);
+    if (!call.is_call(FunctionId::IsIn) || is_mirrored || literal.type().storage() != Storage::List)
+      return {};
+    const Column members = literal.elements_at(0);
+    return members.size() > kMaxSoughtValues || members.null_count() > 0 ? Column()
+                                                                         : flatten(members);
+  }
+
   Bitmap either(const Bitmap& left, const Bitmap& right) const {
     if (!left || !right) return {};
-    return Bitmap::from_words(morsels_, [&](size_t w) { return left.word(w) | right.word(w); });
+    return Bitmap::from_words(runs_, [&](size_t w) { return left.word(w) | right.word(w); });
   }
 
   Bitmap test_chain(const BoundPtr& chain, int depth) {
     const bool is_and = chain->is_call(FunctionId::And);
-    Bitmap possible = Bitmap::filled(morsels_, is_and);
+    Bitmap possible = Bitmap::filled(runs_, is_and);
     for (const BoundPtr& operand : split_chain(chain, chain->function->id)) {
       const Bitmap part = test(operand, depth + 1);
-      possible = is_and ? intersect(possible, part, morsels_) : either(possible, part);
+      possible = is_and ? intersect(possible, part, runs_) : either(possible, part);
     }
     return possible;
   }
@@ -80,7 +99,7 @@ class Pruner {
       return {};
     if (comparator.is_equality()) {
       return intersect(may_hold("le", known.lower, value), may_hold("ge", known.upper, value),
-                       morsels_);
+                       runs_);
     }
     if (!comparator.is_ordering()) return {};
     if (comparator.less) return may_hold(comparator.function_name(), known.lower, value);
@@ -92,7 +111,7 @@ class Pruner {
     if (list.type().storage() != Storage::List) return {};
     const Column members = list.elements_at(0);
     if (members.size() > kMaxListedValues || members.null_count() > 0) return {};
-    Bitmap possible = Bitmap::filled(morsels_, false);
+    Bitmap possible = Bitmap::filled(runs_, false);
     for (size_t i = 0; i < members.size(); ++i) {
       possible = either(possible, test_comparison({.equal = true}, known, Scalar::at(members, i)));
     }
@@ -103,9 +122,8 @@ class Pruner {
     const ColumnId id = 0;
     const BoundPtr test =
         bind_call(comparison, {bound_column(id, {"bound", bound.type()}), bound_literal(value)});
-    const Column held =
-        flatten(Evaluator({&id, 1}, {&test, 1}).run({morsels_, {bound}}).columns[0]);
-    return held.validity() ? either(held.bits(), invert(held.validity(), morsels_)) : held.bits();
+    const Column held = flatten(Evaluator({&id, 1}, {&test, 1}).run({runs_, {bound}}).columns[0]);
+    return held.validity() ? either(held.bits(), invert(held.validity(), runs_)) : held.bits();
   }
 
   std::optional<MorselBounds> bounds_of(const Bound& value) {
@@ -123,36 +141,22 @@ class Pruner {
 
   std::optional<MorselBounds> bounds_of(ColumnId id) {
     const auto [known, is_new] = bounds_.try_emplace(id);
-    if (is_new) known->second = dataset_.bounds(position_of(id));
+    if (is_new) known->second = facts_.bounds(position_of(id));
     return known->second;
   }
 
   size_t position_of(ColumnId id) const {
     const size_t position = std::ranges::find(scan_.columns, id, &Scan::Read::id)->source;
-    FRAZIL_CHECK(position < dataset_.schema().size());
+    FRAZIL_CHECK(position < schema_.size());
     return position;
   }
 
   const Scan& scan_;
-  const Dataset& dataset_;
-  size_t morsels_;
+  const Schema& schema_;
+  const RunFacts& facts_;
+  size_t runs_;
   std::unordered_map<ColumnId, std::optional<MorselBounds>> bounds_;
 };
-
-Bitmap possible_morsels(const Scan& scan, const Dataset& dataset,
-                        std::span<const ReadyFilter> key_filters) {
-  const size_t count = dataset.morsel_count();
-  Pruner pruner(scan, dataset);
-  Bitmap possible;
-  for (const BoundPtr& filter : scan.filters) {
-    // A row that would make a filter fail must still reach it. An overflow in a row that a later
-    // filter drops is not worth reading a file for.
-    if (!can_only_overflow(filter)) break;
-    possible = intersect(possible, pruner.test(filter), count);
-  }
-  for (const auto& key : key_filters) possible = intersect(possible, pruner.test(key), count);
-  return possible;
-}
 
 }  // namespace
 
@@ -164,12 +168,28 @@ std::vector<ReadyFilter> ready_filters(const Scan& scan, const RuntimeFilters& f
   return ready;
 }
 
+Bitmap possible_runs(const Scan& scan, const Schema& schema, const RunFacts& facts,
+                     std::span<const ReadyFilter> key_filters) {
+  const size_t count = facts.count;
+  Pruner pruner(scan, schema, facts);
+  Bitmap possible;
+  for (const BoundPtr& filter : scan.filters) {
+    // A row that would make a filter fail must still reach it. An overflow in a row that a later
+    // filter drops is not worth reading a file for.
+    if (!can_only_overflow(filter)) break;
+    possible = intersect(possible, pruner.test(filter), count);
+  }
+  for (const auto& key : key_filters) possible = intersect(possible, pruner.test(key), count);
+  return possible;
+}
+
 std::vector<size_t> surviving_morsels(const Scan& scan, const Dataset& dataset,
                                       std::span<const ReadyFilter> key_filters) {
   const size_t count = dataset.morsel_count();
   // A shared plan's result has no bounds, and a scan names its columns by id, not by position.
+  const RunFacts facts{count, [&](size_t column) { return dataset.bounds(column); }};
   const Bitmap possible =
-      scan.shared != nullptr ? Bitmap() : possible_morsels(scan, dataset, key_filters);
+      scan.shared != nullptr ? Bitmap() : possible_runs(scan, dataset.schema(), facts, key_filters);
   std::vector<size_t> morsels;
   for (size_t morsel = 0; morsel < count; ++morsel) {
     if (!possible || possible[morsel]) morsels.push_back(morsel);

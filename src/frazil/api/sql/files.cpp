@@ -148,6 +148,7 @@ ParquetWriteOptions parquet_options(const NamedOptions& read) {
   FRAZIL_READ(row_group_size);
   FRAZIL_READ(data_page_size);
   FRAZIL_READ(metadata);
+  FRAZIL_READ(bloom_filters);
   options.compression = ascii_lower(options.compression);
   return options;
 }

@@ -4,7 +4,9 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/io/parquet/bloom_filter.h"
 #include "frazil/io/parquet/page_header.h"
+#include "frazil/io/parquet/thrift_writer.h"
 #include "frazil/io/sink/file_sink.h"
 
 namespace frazil::parquet_io {
@@ -23,9 +25,10 @@ class ChunkEncoder {
     }
     const bool is_enum = format_.labels && format_.labels.size() > 0;
     dictionary_ = is_enum ? dictionary_of(format_.labels, values_) : make_dictionary(values_);
-    if (format_.has_statistics) {
-      chunk_.bounds = find_bounds(
-          dictionary_ && !is_enum ? std::span(&dictionary_->values, 1) : values_, format_.column);
+    has_only_used_values_ = dictionary_ && !is_enum;
+    if (format_.has_bloom_filter) {
+      chunk_.bloom_filter = make_bloom_filter(
+          has_only_used_values_ ? std::span(&dictionary_->values, 1) : values_, format_.column);
     }
     if (dictionary_) {
       append_plain(body_, dictionary_->values, format_.column);
@@ -39,6 +42,7 @@ class ChunkEncoder {
       }
       add_data_page(first, end);
     }
+    if (is_bounded_) chunk_.bounds = encode_bounds(find_extremes(page_extremes_), format_.column);
     return std::move(chunk_);
   }
 
@@ -48,10 +52,17 @@ class ChunkEncoder {
     const std::span<const Column> values = std::span(values_).subspan(first, end - first);
     size_t entries = 0;
     size_t count = 0;
+    EncodedPage& page = chunk_.data_pages.emplace_back();
     for (const LeafPiece& piece : pieces) {
       entries += piece.entries;
       count += piece.values.size();
+      page.rows += format_.repetition_bits > 0
+                       ? std::count(piece.repetitions.begin(), piece.repetitions.end(), 0)
+                       : piece.entries;
     }
+    page.nulls = entries - count;
+    page.has_values = count > 0;
+    if (page.has_values && format_.statistics.any()) page.bounds = page_bounds(values, count);
     if (format_.repetition_bits > 0)
       add_levels(pieces, &LeafPiece::repetitions, format_.repetition_bits);
     if (format_.definition_bits > 0) {
@@ -69,8 +80,34 @@ class ChunkEncoder {
     } else {
       for (const Column& piece : values) append_plain(body_, piece, format_.column);
     }
+    const size_t start = chunk_.pages.size();
     add_page(PageType::Data, entries, dictionary_ ? Encoding::RleDictionary : Encoding::Plain);
-    ++chunk_.data_pages;
+    page.stored_bytes = chunk_.pages.size() - start;
+  }
+
+  // Of the next page, which has these values.
+  EncodedBounds page_bounds(std::span<const Column> values, size_t count) {
+    const Column distinct = dictionary_ ? used_entries(count) : Column();
+    const std::optional<Extremes> found =
+        find_extremes(distinct ? std::span(&distinct, 1) : values);
+    if (found) page_extremes_.insert(page_extremes_.end(), {found->lower, found->upper});
+    is_bounded_ &= found.has_value();
+    return encode_bounds(found, format_.column);
+  }
+
+  // The dictionary's values that its next `count` indices name.
+  Column used_entries(size_t count) const {
+    const Column& entries = dictionary_->values;
+    if (has_only_used_values_ && count == dictionary_->indices.size()) return entries;
+    Vector<uint8_t> is_used(entries.size(), 0);
+    for (const uint32_t index : std::span(dictionary_->indices.data() + position_, count)) {
+      is_used[index] = 1;
+    }
+    Vector<uint32_t> used;
+    for (uint32_t index = 0; index < is_used.size(); ++index) {
+      if (is_used[index] != 0) used.push_back(index);
+    }
+    return gather(entries, Indices(std::move(used)));
   }
 
   // Levels follow their length.
@@ -103,34 +140,28 @@ class ChunkEncoder {
     });
   }
 
-  // The header is a Thrift struct: each member follows a byte that has its type, and how far its
-  // number is from the last.
   void add_page(PageType type, size_t entries, Encoding encoding) {
-    constexpr uint8_t kNextInteger = 0x15;
-    constexpr uint8_t kStruct = 0x0C;
     if (std::max(body_.size(), entries) > INT32_MAX / 2) {
       fail<ComputeError>(
           "the rows of one batch take more than the 1 GiB that a Parquet page can hold");
     }
-    const Buffer stored =
-        format_.codec == Codec::None
-            ? body_.share()
-            : compress(format_.codec, format_.level,
-                       {reinterpret_cast<const char*>(body_.data()), body_.size()});
+    const Buffer stored = format_.codec == Codec::None
+                              ? body_.share()
+                              : compress(format_.codec, format_.level, text_of(body_));
     Bytes& out = chunk_.pages;
     const size_t start = out.size();
-    const auto add_integers = [&](std::initializer_list<size_t> values) {
-      for (const size_t value : values) {
-        out.push_back(kNextInteger);
-        append_varint(out, 2 * value);
-      }
-    };
-    add_integers({static_cast<size_t>(type), body_.size(), stored.size()});
-    out.push_back((type == PageType::Data ? 0x20 : 0x40) | kStruct);
-    add_integers({entries, static_cast<size_t>(encoding)});
-    constexpr auto kLevels = static_cast<size_t>(Encoding::Rle);
-    if (type == PageType::Data) add_integers({kLevels, kLevels});
-    out.resize(out.size() + 2, 0);  // Ends both structs.
+    ThriftWriter::append_struct(out, [&](ThriftWriter& header) {
+      header.int32(1, static_cast<size_t>(type));
+      header.int32(2, body_.size());
+      header.int32(3, stored.size());
+      header.nested(type == PageType::Data ? 5 : 7, [&](ThriftWriter& details) {
+        details.int32(1, entries);
+        details.int32(2, static_cast<size_t>(encoding));
+        if (type != PageType::Data) return;
+        details.int32(3, static_cast<size_t>(Encoding::Rle));
+        details.int32(4, static_cast<size_t>(Encoding::Rle));
+      });
+    });
     chunk_.uncompressed_bytes += out.size() - start + body_.size();
     out.append({stored.data(), stored.size()});
     body_.clear();
@@ -140,7 +171,10 @@ class ChunkEncoder {
   const LeafFormat& format_;
   std::vector<Column> values_;
   std::optional<Dictionary> dictionary_;
+  bool has_only_used_values_ = false;
   size_t position_ = 0;  // In the dictionary's indices.
+  std::vector<Column> page_extremes_;
+  bool is_bounded_ = true;  // Whether every page with values has extremes.
   Bytes body_;
   EncodedChunk chunk_;
 };

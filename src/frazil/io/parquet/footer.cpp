@@ -2,14 +2,10 @@
 #include "frazil/io/parquet/footer.h"
 
 #include <array>
-#include <cmath>
 
 #include "frazil/base/check.h"
-#include "frazil/column/dispatch.h"
-#include "frazil/column/scalar.h"
 #include "frazil/context/settings.h"
 #include "frazil/io/file_kinds.h"
-#include "frazil/io/parquet/plain_values.h"
 #include "frazil/io/parquet/thrift.h"
 #include "frazil/plan/file_dataset.h"
 
@@ -20,11 +16,6 @@ constexpr size_t kTrailerBytes = sizeof(uint32_t) + kMagic.size();
 // A scan keeps its footers' bytes up to one part in this many of the memory limit.
 constexpr size_t kKeptFootersPart = 32;
 constexpr const char* kFooterSubject = "its footer";
-
-// By the format's number. LZO is missing.
-constexpr std::array<std::optional<Codec>, 8> kStoredCodecs = {
-    Codec::None,   Codec::Snappy,    Codec::Gzip, std::nullopt,
-    Codec::Brotli, Codec::Lz4Hadoop, Codec::Zstd, Codec::Lz4};
 
 size_t footer_size(const InputFile& file) {
   if (file.size() < kMagic.size() + kTrailerBytes) {
@@ -45,12 +36,6 @@ size_t footer_size(const InputFile& file) {
   }
   return size;
 }
-
-struct StoredStatistics {
-  std::array<std::optional<std::string_view>, 2> old_bounds;  // Lower and upper.
-  std::array<std::optional<std::string_view>, 2> new_bounds;
-  std::optional<uint64_t> null_count;
-};
 
 void parse_statistics(ThriftReader& in, Wire outer, StoredStatistics& statistics) {
   in.for_each_field(outer, [&](int64_t id, Wire wire) {
@@ -94,6 +79,8 @@ void parse_chunk_details(ThriftReader& in, Wire outer, ChunkLocation& chunk,
       case 12:
         statistics != nullptr ? parse_statistics(in, wire, *statistics) : in.skip(wire);
         break;
+      case 14: chunk.bloom_filter.offset = in.integer(wire); break;
+      case 15: chunk.bloom_filter.size = in.integer(wire); break;
       default: in.skip(wire);
     }
   });
@@ -111,12 +98,23 @@ ChunkLocation parse_chunk(ThriftReader& in, Wire outer, StoredStatistics* statis
       if (!in.text(wire).empty()) chunk.refusal = "its data lies in another file";
     } else if (id == 3) {
       parse_chunk_details(in, wire, chunk, statistics);
+    } else if (id >= 4 && id <= 7) {
+      IndexPlace& index = id < 6 ? chunk.offset_index : chunk.column_index;
+      (id % 2 == 0 ? index.offset : index.size) = in.integer(wire);
     } else {
       if (id == 8) chunk.refusal = "it is encrypted, which is not supported";
       in.skip(wire);
     }
   });
   return chunk;
+}
+
+ChunkLocation parse_chunk_of_leaf(const Buffer& chunks, size_t leaf,
+                                  StoredStatistics* statistics = nullptr) {
+  ThriftReader in(chunks, kFooterSubject);
+  const Wire wire = in.start_list(Wire::List).element;
+  for (size_t earlier = 0; earlier < leaf; ++earlier) in.skip(wire);
+  return parse_chunk(in, wire, statistics);
 }
 
 // What a row group says of itself, to be held against the schema.
@@ -134,6 +132,7 @@ Footer::Group parse_group(ThriftReader& in, Wire outer, GroupClaims& claims) {
         const ChunkLocation chunk = parse_chunk(in, element);
         if (index == 0 && chunk.refusal == nullptr) claims.first_levels = chunk.level_count;
         group.largest_chunk = std::max(group.largest_chunk, chunk.uncompressed_size);
+        group.has_indexes |= chunk.column_index.size > 0 || chunk.bloom_filter.offset > 0;
       });
       group.size = in.position() - group.offset;
     } else if (id == 3) {
@@ -170,45 +169,6 @@ void for_each_key_value(ThriftReader& in, Wire outer, const Visit& visit) {
     });
     visit(pair[0], pair[1]);
   });
-}
-
-// A placeholder if the bytes are no usable bound: NaN, or text that was cut within a character.
-Column decode_bound(const FlatColumn& column, std::optional<std::string_view> stored) {
-  if (!stored) return {};
-  std::string bytes(*stored);
-  if (column.physical == PhysicalType::Bytes) {
-    const auto size = static_cast<uint32_t>(bytes.size());
-    bytes.insert(0, reinterpret_cast<const char*>(&size), sizeof(size));
-  }
-  try {
-    const Column bound = decode_plain(column, Buffer::copy_of(bytes.data(), bytes.size()), 1);
-    return column.type.is_float() && std::isnan(Scalar::at(bound, 0).as_double()) ? Column()
-                                                                                  : bound;
-  } catch (const ComputeError&) {
-    return {};
-  }
-}
-
-bool is_above(const Column& left, const Column& right) {
-  const DataType& type = left.type();
-  if (type.storage() == Storage::View) return left.string_at(0) > right.string_at(0);
-  if (type == Boolean) return left.bits()[0] && !right.bits()[0];
-  if (type.is_float()) return Scalar::at(left, 0).as_double() > Scalar::at(right, 0).as_double();
-  return dispatch_integer(
-      type.storage(), [&]<typename T>(T) { return left.values<T>()[0] > right.values<T>()[0]; });
-}
-
-ChunkStatistics decode_statistics(const StoredLeaf& leaf, const StoredStatistics& stored) {
-  ChunkStatistics result;
-  if (leaf.has_sound_null_count) result.null_count = stored.null_count;
-  if (leaf.bounds == SoundBounds::Neither) return result;
-  const auto& bounds = leaf.bounds == SoundBounds::New ? stored.new_bounds : stored.old_bounds;
-  result.lower = decode_bound(leaf.column, bounds[0]);
-  result.upper = decode_bound(leaf.column, bounds[1]);
-  // A writer that met NaN may have got the other bound wrong too.
-  if (!result.lower || !result.upper || is_above(result.lower, result.upper))
-    result.lower = result.upper = {};
-  return result;
 }
 
 }  // namespace
@@ -287,16 +247,19 @@ Vector<ChunkLocation> Footer::chunks(size_t group) const {
   return chunks;
 }
 
+ChunkLocation Footer::chunk(size_t group, size_t leaf) const {
+  return parse_chunk_of_leaf(bytes_at(groups_[group].offset, groups_[group].size), leaf);
+}
+
 std::vector<ChunkStatistics> Footer::statistics(size_t leaf) const {
   const Buffer bytes = bytes_at(0, size_);
   std::vector<ChunkStatistics> all;
   for (const Group& group : groups_) {
-    ThriftReader in(bytes.slice(group.offset, group.size), kFooterSubject);
-    const Wire wire = in.start_list(Wire::List).element;
-    for (size_t earlier = 0; earlier < leaf; ++earlier) in.skip(wire);
     StoredStatistics stored;
     const StoredLeaf& described = layout_->leaves[leaf];
-    const bool agrees = parse_chunk(in, wire, &stored).physical == described.column.physical;
+    const bool agrees =
+        parse_chunk_of_leaf(bytes.slice(group.offset, group.size), leaf, &stored).physical ==
+        described.column.physical;
     all.push_back(agrees ? decode_statistics(described, stored) : ChunkStatistics());
   }
   return all;

@@ -10,16 +10,9 @@
 
 #include "frazil/column/column.h"
 #include "frazil/fs/input_file.h"
-#include "frazil/io/parquet/file_layout.h"
+#include "frazil/io/parquet/statistics.h"
 
 namespace frazil::parquet_io {
-
-struct ChunkStatistics {
-  // One row each, or placeholders where unknown.
-  Column lower;
-  Column upper;
-  std::optional<uint64_t> null_count;
-};
 
 // What the footers of one scan share. Thread-safe.
 struct SharedByFooters {
@@ -37,6 +30,7 @@ class Footer {
     // Of its list of chunks, within the footer.
     size_t offset = 0;
     size_t size = 0;
+    bool has_indexes = false;
   };
 
   // The footer's key-value pairs are added to `key_values`, if that is given.
@@ -47,7 +41,8 @@ class Footer {
   const FileLayout& layout() const { return *layout_; }
   std::span<const Group> groups() const { return {groups_.data(), groups_.size()}; }
 
-  Vector<ChunkLocation> chunks(size_t group) const;            // One for each leaf.
+  Vector<ChunkLocation> chunks(size_t group) const;  // One for each leaf.
+  ChunkLocation chunk(size_t group, size_t leaf) const;
   std::vector<ChunkStatistics> statistics(size_t leaf) const;  // One for each row group.
 
   // Throws a ComputeError that also names the file, and the column that holds this field.

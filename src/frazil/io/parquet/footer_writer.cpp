@@ -1,99 +1,116 @@
+// Fields are written by the numbers that parquet.thrift gives them.
 #include "frazil/io/parquet/footer_writer.h"
 
-#include <parquet/exception.h>
-#include <parquet/schema.h>
-
 #include "frazil/base/check.h"
-#include "frazil/column/scalar.h"
-#include "frazil/io/parquet/format.h"
-#include "frazil/io/parquet/value_encoder.h"
+#include "frazil/column/builder.h"
+#include "frazil/column/gather.h"
+#include "frazil/io/parquet/thrift_writer.h"
 
 namespace frazil::parquet_io {
 namespace {
 
-// About two megabytes in libparquet's form.
-constexpr size_t kChunksInBuilder = 2048;
+enum DescriptionPart : uint8_t { kMetadata, kColumnIndex, kOffsetIndex };
 
-// A footer's fields `num_rows` and the start of `row_groups`, in Thrift's compact protocol.
-std::string counts_in_thrift(size_t rows, size_t groups) {
-  constexpr uint8_t kNextInt64 = 0x16;
-  constexpr uint8_t kNextList = 0x19;
-  constexpr uint8_t kOfStructs = 0x0C;
-  constexpr size_t kLongList = 15;
-  Bytes out;
-  out.push_back(kNextInt64);
-  append_varint(out, 2 * rows);
-  out.push_back(kNextList);
-  out.push_back(static_cast<uint8_t>(std::min(groups, kLongList) << 4 | kOfStructs));
-  if (groups >= kLongList) append_varint(out, groups);
-  return {out.begin(), out.end()};
+// A footer's count of rows, and the start of its list of row groups. The schema comes before them.
+Bytes counts_in_thrift(size_t rows, size_t groups) {
+  Bytes bytes;
+  ThriftWriter out(bytes, 2);
+  out.int64(3, rows);
+  out.start_list(4, Wire::Struct, groups);
+  return bytes;
+}
+
+// Where those lie in a footer.
+std::pair<size_t, size_t> find_counts(std::string_view footer) {
+  const Buffer bytes = Buffer::copy_of(footer.data(), footer.size());
+  ThriftReader in(bytes, "a new footer");
+  std::pair<size_t, size_t> range;
+  in.for_each_field(Wire::Struct, [&](int64_t id, Wire wire) {
+    in.skip(wire);
+    if (id == 2) range.first = in.position();
+    if (id == 4) range.second = in.position();
+  });
+  return range;
 }
 
 }  // namespace
 
-FooterWriter::FooterWriter(std::shared_ptr<parquet::SchemaDescriptor> schema,
-                           std::shared_ptr<parquet::WriterProperties> properties)
-    : schema_(std::move(schema)),
-      properties_(std::move(properties)),
-      builder_(parquet::FileMetaDataBuilder::Make(schema_.get(), properties_)) {}
-
-parquet::RowGroupMetaDataBuilder& FooterWriter::add_row_group(size_t rows) {
-  if ((groups_ - stored_groups_) * schema_->num_columns() >= kChunksInBuilder) store_row_groups();
-  rows_ += rows;
-  ++groups_;
-  parquet::RowGroupMetaDataBuilder& group = *builder_->AppendRowGroup();
-  group.set_num_rows(static_cast<int64_t>(rows));
-  return group;
+void FooterWriter::add_row_group(const RowGroup& group, std::span<const ChunkDescription> chunks) {
+  groups_.push_back(group);
+  if (chunks.empty()) return;
+  Batch batch{chunks.size()};
+  for (const auto part : {&ChunkDescription::metadata, &ChunkDescription::column_index,
+                          &ChunkDescription::offset_index}) {
+    ColumnBuilder texts(Binary, chunks.size());
+    for (const ChunkDescription& chunk : chunks) texts.append_string(text_of(chunk.*part));
+    batch.columns.push_back(texts.finish());
+  }
+  chunks_.append(std::move(batch), 0);
 }
 
-// A footer of the row groups in the builder, which then starts anew.
-std::string FooterWriter::take_serialized(
-    const std::shared_ptr<const arrow::KeyValueMetadata>& pairs) {
-  try {
-    return std::exchange(builder_, parquet::FileMetaDataBuilder::Make(schema_.get(), properties_))
-        ->Finish(pairs)
-        ->SerializeToString();
-  } catch (const parquet::ParquetException& error) {
-    fail<ComputeError>("cannot write Parquet: {}", error.what());
+void FooterWriter::write_indexes(OutputFile& file, size_t kind) const {
+  for (size_t group = 0; group < chunks_.size(); ++group) {
+    const Column indexes = flatten(chunks_.read(group, {&kind, 1}).columns[0]);
+    std::string all;
+    for (size_t chunk = 0; chunk < indexes.size(); ++chunk) all += indexes.string_at(chunk);
+    file.write(all);
   }
 }
 
-// The row groups are cut out of their footer, where it differs from a footer without any.
-void FooterWriter::store_row_groups() {
-  const std::string footer = take_serialized();
-  if (stored_groups_ == 0) {
-    const std::string empty = take_serialized();
-    const std::string no_counts = counts_in_thrift(0, 0);
-    head_bytes_ = empty.rfind(no_counts);
-    FRAZIL_CHECK(head_bytes_ != std::string::npos);
-    tail_bytes_ = empty.size() - head_bytes_ - no_counts.size();
+void FooterWriter::write_row_groups(OutputFile& file, size_t column_indexes,
+                                    size_t offset_indexes) {
+  for (size_t index = 0; index < groups_.size(); ++index) {
+    Batch chunks = index < chunks_.size() ? chunks_.take(index) : Batch{0};
+    for (Column& part : chunks.columns) part = flatten(part);
+    const auto describe = [&](ThriftWriter& out, size_t chunk) {
+      const auto point_to = [&](int id, DescriptionPart part, size_t& offset) {
+        const size_t size = chunks.columns[part].string_at(chunk).size();
+        if (size == 0) return;
+        out.int64(id, std::exchange(offset, offset + size));
+        out.int32(id + 1, size);
+      };
+      out.int64(2, 0);  // Required, and no longer used.
+      out.nested(3, chunks.columns[kMetadata].string_at(chunk));
+      point_to(4, kOffsetIndex, offset_indexes);
+      point_to(6, kColumnIndex, column_indexes);
+    };
+    Bytes bytes;
+    ThriftWriter::append_struct(bytes, [&](ThriftWriter& out) {
+      out.start_list(1, Wire::Struct, chunks.rows);
+      for (size_t chunk = 0; chunk < chunks.rows; ++chunk) {
+        out.append_struct([&](ThriftWriter& inner) { describe(inner, chunk); });
+      }
+      const RowGroup& group = groups_[index];
+      out.int64(2, group.uncompressed_bytes);
+      out.int64(3, group.rows);
+      out.int64(5, group.offset);
+      out.int64(6, group.stored_bytes);
+    });
+    file.write(text_of(bytes));
   }
-  const std::string counts = counts_in_thrift(rows_ - stored_rows_, groups_ - stored_groups_);
-  FRAZIL_CHECK(footer.compare(head_bytes_, counts.size(), counts) == 0);
-  const size_t start = head_bytes_ + counts.size();
-  const Scalar groups(footer.substr(start, footer.size() - start - tail_bytes_), Binary);
-  stored_.append({1, {groups.column()}}, 0);
-  stored_rows_ = rows_;
-  stored_groups_ = groups_;
 }
 
-void FooterWriter::write(OutputFile& file,
-                         const std::shared_ptr<const arrow::KeyValueMetadata>& pairs) {
+void FooterWriter::write(OutputFile& file, std::string_view without_rows) {
+  chunks_.seal();
+  const size_t column_indexes = file.size();
+  write_indexes(file, kColumnIndex);
+  const size_t offset_indexes = file.size();
+  write_indexes(file, kOffsetIndex);
+
   const size_t start = file.size();
-  if (stored_groups_ > 0) store_row_groups();
-  std::string rest = take_serialized(pairs);
-  if (stored_groups_ > 0) {
-    file.write(rest.substr(0, head_bytes_) + counts_in_thrift(rows_, groups_));
-    stored_.seal();
-    for (size_t i = 0; i < stored_.size(); ++i) file.write(stored_.take(i).columns[0].string_at(0));
-    rest.erase(0, head_bytes_ + counts_in_thrift(0, 0).size());
-  }
+  const auto [counts_start, counts_end] = find_counts(without_rows);
+  size_t rows = 0;
+  for (const RowGroup& group : groups_) rows += group.rows;
+  file.write(without_rows.substr(0, counts_start));
+  file.write(text_of(counts_in_thrift(rows, groups_.size())));
+  write_row_groups(file, column_indexes, offset_indexes);
+  std::string rest(without_rows.substr(counts_end));
   const size_t size = file.size() - start + rest.size();
   if (size > INT32_MAX) {
     fail<ComputeError>(
         "a Parquet footer cannot describe {} row groups; give a larger "
         "`row_group_size`, or write several files",
-        groups_);
+        groups_.size());
   }
   rest.resize(rest.size() + sizeof(uint32_t));
   store(&rest[rest.size() - sizeof(uint32_t)], static_cast<uint32_t>(size));

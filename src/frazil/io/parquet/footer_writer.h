@@ -1,41 +1,39 @@
-// Builds a Parquet file's footer, which grows with the row groups times the columns.
+// Writes what ends a Parquet file: all column indexes, all offset indexes, and the footer.
 //
-// libparquet's description of a column chunk takes ten times its stored size, in memory that is not
-// counted. So row groups are serialised now and then, and wait in a store that can spill.
+// These grow with the row groups times the columns, so they wait in a store that can spill.
+// libparquet serialises only the schema, since its description of a chunk takes ten times the
+// stored size, in memory that is not counted.
 #pragma once
 
-#include <parquet/metadata.h>
+#include <memory>
 
 #include "frazil/fs/output_file.h"
+#include "frazil/io/parquet/chunk_description.h"
 #include "frazil/store/batch_store.h"
 
 namespace frazil::parquet_io {
 
 class FooterWriter {
  public:
-  FooterWriter(std::shared_ptr<parquet::SchemaDescriptor> schema,
-               std::shared_ptr<parquet::WriterProperties> properties);
+  struct RowGroup {
+    size_t rows = 0;
+    size_t offset = 0;
+    size_t stored_bytes = 0;
+    size_t uncompressed_bytes = 0;
+  };
 
-  // The builder is valid until the next call, and must be finished by then.
-  parquet::RowGroupMetaDataBuilder& add_row_group(size_t rows);
-  // Ends the file.
-  void write(OutputFile& file, const std::shared_ptr<const arrow::KeyValueMetadata>& pairs);
+  void add_row_group(const RowGroup& group, std::span<const ChunkDescription> chunks);
+  // Ends the file. `without_rows` is the footer that it would have with no row groups.
+  void write(OutputFile& file, std::string_view without_rows);
 
  private:
-  std::string take_serialized(const std::shared_ptr<const arrow::KeyValueMetadata>& pairs = {});
-  void store_row_groups();
+  void write_indexes(OutputFile& file, size_t kind) const;
+  void write_row_groups(OutputFile& file, size_t column_indexes, size_t offset_indexes);
 
-  std::shared_ptr<parquet::SchemaDescriptor> schema_;
-  std::shared_ptr<parquet::WriterProperties> properties_;
-  std::unique_ptr<parquet::FileMetaDataBuilder> builder_;
-  size_t rows_ = 0;
-  size_t groups_ = 0;
-  size_t stored_rows_ = 0;
-  size_t stored_groups_ = 0;
-  BatchStore stored_{{Binary}};
-  // The sizes of what comes before a footer's count of rows, and after its row groups.
-  size_t head_bytes_ = 0;
-  size_t tail_bytes_ = 0;
+  Vector<RowGroup> groups_;
+  // A batch for each group, with a row for each chunk and a column for each part of its
+  // description.
+  BatchStore chunks_{{Binary, Binary, Binary}};
 };
 
 }  // namespace frazil::parquet_io

@@ -2,6 +2,9 @@
 // The enums carry the numbers that the format gives them.
 #pragma once
 
+#include <array>
+#include <optional>
+
 #include "frazil/base/error.h"
 #include "frazil/column/data_type.h"
 #include "frazil/io/codec/codec.h"
@@ -38,6 +41,11 @@ enum class Encoding : uint8_t {
   Alp = 10,
 };
 
+// By the format's number. LZO is missing.
+inline constexpr std::array<std::optional<Codec>, 8> kStoredCodecs = {
+    Codec::None,   Codec::Snappy,    Codec::Gzip, std::nullopt,
+    Codec::Brotli, Codec::Lz4Hadoop, Codec::Zstd, Codec::Lz4};
+
 // Levels are decoded to bytes, eight from one word.
 inline constexpr int kMaxLevel = 127;
 
@@ -59,6 +67,11 @@ class Int96OutOfRange : public ComputeError {
   using ComputeError::ComputeError;
 };
 
+struct IndexPlace {
+  size_t offset = 0;  // Zero if there is no such index.
+  size_t size = 0;    // Old writers give none for a Bloom filter.
+};
+
 // One leaf's pages in one row group.
 struct ChunkLocation {
   size_t offset = 0;
@@ -70,6 +83,9 @@ struct ChunkLocation {
   PhysicalType physical = PhysicalType::Boolean;
   bool has_shared_prefixes = false;  // Its strings may then be far larger than its pages.
   const char* refusal = nullptr;     // Why it cannot be read, if so.
+  IndexPlace offset_index = {};
+  IndexPlace column_index = {};
+  IndexPlace bloom_filter = {};
 };
 
 }  // namespace frazil::parquet_io

@@ -1,10 +1,10 @@
-// Writes Parquet. The pages are our own; libparquet maps the types and builds the footer.
+// Writes Parquet. The pages and their descriptions are our own; libparquet maps the types.
 #include <arrow/type.h>
 #include <arrow/util/base64.h>
 #include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
+#include <parquet/exception.h>
 #include <parquet/metadata.h>
-#include <parquet/statistics.h>
 
 #include <bit>
 
@@ -12,8 +12,9 @@
 #include "frazil/column/categories.h"
 #include "frazil/context/query_context.h"
 #include "frazil/io/formats.h"
-#include "frazil/io/parquet/chunk_encoder.h"
+#include "frazil/io/parquet/bloom_filter.h"
 #include "frazil/io/parquet/footer_writer.h"
+#include "frazil/io/parquet/thrift_writer.h"
 #include "frazil/io/parquet/written_schema.h"
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/io/sink/group_writer.h"
@@ -29,16 +30,15 @@ constexpr size_t kMaxPageBytes = size_t{256} << 20;
 struct CodecChoice {
   std::string_view name;
   Codec codec;
-  arrow::Compression::type in_arrow;
 };
 
 constexpr auto kCodecs = std::to_array<CodecChoice>({
-    {"uncompressed", Codec::None, arrow::Compression::UNCOMPRESSED},
-    {"snappy", Codec::Snappy, arrow::Compression::SNAPPY},
-    {"lz4", Codec::Lz4, arrow::Compression::LZ4},
-    {"gzip", Codec::Gzip, arrow::Compression::GZIP},
-    {"brotli", Codec::Brotli, arrow::Compression::BROTLI},
-    {"zstd", Codec::Zstd, arrow::Compression::ZSTD},
+    {"uncompressed", Codec::None},
+    {"snappy", Codec::Snappy},
+    {"lz4", Codec::Lz4},
+    {"gzip", Codec::Gzip},
+    {"brotli", Codec::Brotli},
+    {"zstd", Codec::Zstd},
 });
 
 const CodecChoice& codec_named(const std::string& name) {
@@ -56,30 +56,46 @@ class ParquetWriter final : public GroupWriter {
       : GroupWriter(options.row_group_size),
         file_(file),
         written_(written_schema(schema, options.arrow_schema)),
-        omitted_(options.omitted_statistics),
         page_bytes_(std::min(options.data_page_size.value_or(kPageBytes), kMaxPageBytes)) {
     const CodecChoice& choice = codec_named(options.compression);
-    const auto properties = parquet::WriterProperties::Builder()
-                                .compression(choice.in_arrow)
-                                ->enable_store_decimal_as_integer()
-                                ->build();
-    check_arrow(parquet::arrow::ToParquetSchema(written_.stored.get(), *properties, &described_));
-    footer_.emplace(described_, properties);
+    const auto properties =
+        parquet::WriterProperties::Builder().enable_store_decimal_as_integer()->build();
+    std::shared_ptr<parquet::SchemaDescriptor> described;
+    check_arrow(parquet::arrow::ToParquetSchema(written_.stored.get(), *properties, &described));
+    const auto wants = [&](std::string_view name) {
+      return options.statistics && std::ranges::count(options.omitted_statistics, name) == 0;
+    };
+    for (const std::string& name : options.bloom_filters) written_.schema.index_of(name);
     for (const Field& field : written_.schema) {
+      const bool wants_filter = std::ranges::count(options.bloom_filters, field.name) > 0;
       map_leaves(Column::empty(field.type), [&](const Column& leaf) {
         const DataType& type = leaf.type();
         const parquet::ColumnDescriptor& stored =
-            *described_->Column(static_cast<int>(leaves_.size()));
+            *described->Column(static_cast<int>(leaves_.size()));
         FlatColumn column{type.has_categories() ? String : type,
                           static_cast<PhysicalType>(stored.physical_type())};
         column.width = column.physical == PhysicalType::FixedBytes
                            ? stored.type_length()
                            : parquet::GetTypeByteSize(stored.physical_type());
-        leaves_.push_back({column, std::bit_width<size_t>(stored.max_definition_level()),
-                           std::bit_width<size_t>(stored.max_repetition_level()), choice.codec,
-                           compression_level(choice.codec, options.compression_level), page_bytes_,
-                           options.statistics,
-                           type.id() == TypeId::Enum ? type.categories()->labels() : Column()});
+        if (wants_filter && !suits_bloom_filter(column)) {
+          fail<ArgumentError>(
+              "`bloom_filters` takes columns of integers, decimals, times, strings or bytes, but "
+              "'{}' has the type {}",
+              field.name, field.type.to_string());
+        }
+        leaves_.push_back({
+            .column = column,
+            .path = stored.path()->ToDotVector(),
+            .is_signed = stored.sort_order() == parquet::SortOrder::SIGNED,
+            .definition_bits = std::bit_width<size_t>(stored.max_definition_level()),
+            .repetition_bits = std::bit_width<size_t>(stored.max_repetition_level()),
+            .codec = choice.codec,
+            .level = compression_level(choice.codec, options.compression_level),
+            .page_bytes = page_bytes_,
+            .statistics = {wants("min"), wants("max"), wants("null_count")},
+            .has_bloom_filter = wants_filter,
+            .labels = type.id() == TypeId::Enum ? type.categories()->labels() : Column(),
+        });
         return leaf;
       });
     }
@@ -87,8 +103,16 @@ class ParquetWriter final : public GroupWriter {
     std::map<std::string, std::string> metadata = options.metadata;
     if (metadata_of_file) metadata.merge(metadata_of_file(stated));
     metadata.emplace(kArrowSchemaKey, stated);
-    for (const auto& [key, value] : metadata) pairs_->Append(key, value);
-    if (const auto& given = written_.stored->metadata()) pairs_ = given->Merge(*pairs_);
+    auto pairs = std::make_shared<arrow::KeyValueMetadata>();
+    for (const auto& [key, value] : metadata) pairs->Append(key, value);
+    if (const auto& given = written_.stored->metadata()) pairs = given->Merge(*pairs);
+    try {
+      empty_footer_ = parquet::FileMetaDataBuilder::Make(described.get(), properties)
+                          ->Finish(pairs)
+                          ->SerializeToString();
+    } catch (const parquet::ParquetException& error) {
+      fail<ComputeError>("cannot write Parquet: {}", error.what());
+    }
     file_.write(kMagic);
   }
 
@@ -123,54 +147,32 @@ class ParquetWriter final : public GroupWriter {
     return leaves;
   }
 
+  // Bloom filters follow their row group, so that none is held until the file ends.
   void write_group(std::span<const EncodedChunk> chunks, size_t rows) {
-    parquet::RowGroupMetaDataBuilder& group = footer_->add_row_group(rows);
-    size_t bytes = 0;
+    FooterWriter::RowGroup group{.rows = rows, .offset = file_.size()};
     for (const EncodedChunk& chunk : chunks) {
-      describe(chunk, *group.NextColumnChunk());
-      file_.write({reinterpret_cast<const char*>(chunk.pages.data()), chunk.pages.size()});
-      bytes += chunk.uncompressed_bytes;
+      group.stored_bytes += chunk.pages.size();
+      group.uncompressed_bytes += chunk.uncompressed_bytes;
     }
-    group.Finish(static_cast<int64_t>(bytes));
+    std::vector<ChunkDescription> described;
+    size_t filter_offset = group.offset + group.stored_bytes;
+    for (const EncodedChunk& chunk : chunks) {
+      described.push_back(
+          describe_chunk(chunk, leaves_[described.size()], file_.size(), filter_offset));
+      file_.write(text_of(chunk.pages));
+      filter_offset += chunk.bloom_filter.size();
+    }
+    for (const EncodedChunk& chunk : chunks) file_.write(text_of(chunk.bloom_filter));
+    footer_.add_row_group(group, described);
   }
 
-  void describe(const EncodedChunk& chunk, parquet::ColumnChunkMetaDataBuilder& out) const {
-    if (leaves_[0].has_statistics) {
-      parquet::EncodedStatistics statistics;
-      statistics.set_null_count(static_cast<int64_t>(chunk.nulls));
-      statistics.set_is_signed(out.descr()->sort_order() == parquet::SortOrder::SIGNED);
-      if (chunk.bounds) {
-        statistics.set_min(chunk.bounds->first).set_max(chunk.bounds->second);
-        statistics.is_min_value_exact = statistics.is_max_value_exact = true;
-      }
-      for (const std::string& name : omitted_) {
-        (name == "min"   ? statistics.has_min
-         : name == "max" ? statistics.has_max
-                         : statistics.has_null_count) = false;
-      }
-      out.SetStatistics(statistics);
-    }
-    const bool has_dictionary = chunk.dictionary_bytes > 0;
-    std::map<parquet::Encoding::type, int32_t> dictionary_pages;
-    if (has_dictionary) dictionary_pages[parquet::Encoding::PLAIN] = 1;
-    const auto start = static_cast<int64_t>(file_.size());
-    out.Finish(static_cast<int64_t>(chunk.entries), has_dictionary ? start : 0, -1,
-               start + static_cast<int64_t>(chunk.dictionary_bytes), std::ssize(chunk.pages),
-               static_cast<int64_t>(chunk.uncompressed_bytes), has_dictionary, false,
-               dictionary_pages,
-               {{has_dictionary ? parquet::Encoding::RLE_DICTIONARY : parquet::Encoding::PLAIN,
-                 static_cast<int32_t>(chunk.data_pages)}});
-  }
-
-  void write_end() override { footer_->write(file_, pairs_); }
+  void write_end() override { footer_.write(file_, empty_footer_); }
 
   OutputFile& file_;
   WrittenSchema written_;
-  std::vector<std::string> omitted_;
   size_t page_bytes_;
-  std::shared_ptr<parquet::SchemaDescriptor> described_;
-  std::optional<FooterWriter> footer_;
-  std::shared_ptr<arrow::KeyValueMetadata> pairs_ = std::make_shared<arrow::KeyValueMetadata>();
+  FooterWriter footer_;
+  std::string empty_footer_;
   std::vector<LeafFormat> leaves_;
 };
 

@@ -4,8 +4,10 @@
 #include "frazil/column/builder.h"
 #include "frazil/column/extension.h"
 #include "frazil/context/budget.h"
+#include "frazil/context/settings.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/morsel_reader.h"
+#include "frazil/io/parquet/page_index.h"
 #include "frazil/io/scan/file_source.h"
 #include "frazil/io/scan/inputs.h"
 #include "frazil/plan/table_source.h"
@@ -85,6 +87,19 @@ class ParquetDataset final : public FileDataset {
       }
     }
     return MorselBounds{lower.finish(), upper.finish(), null_count.finish()};
+  }
+
+  std::optional<GroupIndexes> indexes_of(size_t morsel) const override {
+    const Group& group = groups_[group_of(morsel)];
+    // A group of a batch or two is read about as soon as its indexes.
+    if (!use_statistics_ || !footer_.groups()[group.index].has_indexes ||
+        group.rows < 2 * settings().batch_rows) {
+      return std::nullopt;
+    }
+    GroupIndexes indexes = indexes_of_group(footer_, group.index);
+    indexes.first_morsel = group.first_morsel;
+    indexes.end_morsel = group.first_morsel + group.morsel_count();
+    return indexes;
   }
 
   bool stores_fields_apart() const override { return true; }

@@ -68,6 +68,10 @@ class ThriftReader {
   Enum enumerator(Wire wire) {
     return static_cast<Enum>(std::min<size_t>(count(wire), UINT8_MAX));
   }
+  bool boolean_element(Wire wire) {
+    require(wire == Wire::Byte);
+    return reader_.byte() == static_cast<uint8_t>(Wire::True);
+  }
   std::string_view text(Wire wire);
   void skip(Wire wire, int depth = 0);
 

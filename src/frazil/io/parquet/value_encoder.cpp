@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "frazil/column/dispatch.h"
-#include "frazil/column/scalar.h"
 #include "frazil/column/string_table.h"
 #include "frazil/platform/cpu.h"
 
@@ -18,7 +17,6 @@ constexpr size_t kMaxDictionaryValues = 32 << 10;
 constexpr size_t kMaxDictionaryBytes = size_t{1} << 20;
 // How many values are looked up between two decisions whether to go on.
 constexpr size_t kTrialValues = 4096;
-constexpr size_t kMaxBoundBytes = 1024;
 
 void append_packed(Bytes& out, std::span<const uint32_t> values, size_t width) {
   if (values.empty()) return;
@@ -133,56 +131,6 @@ std::optional<Dictionary> fill_dictionary(std::span<const Column> pieces) {
   return Dictionary{table.strings(pieces[0].type()), std::move(indices)};
 }
 
-using Bounds = std::optional<std::pair<std::string, std::string>>;
-
-Bounds string_bounds(std::span<const Column> pieces) {
-  std::optional<std::pair<std::string_view, std::string_view>> bounds;
-  // The first four bytes, in the order that compares them, settle most strings.
-  uint32_t lowest = UINT32_MAX;
-  uint32_t highest = 0;
-  for (const Column& piece : pieces) {
-    for (const View& view : std::span(piece.views(), piece.size())) {
-      const uint32_t prefix = __builtin_bswap32(view.prefix);
-      if (prefix > lowest && prefix < highest) continue;
-      const std::string_view text = view.text(piece.heap_data());
-      bounds = bounds ? std::pair(std::min(bounds->first, text), std::max(bounds->second, text))
-                      : std::pair(text, text);
-      lowest = std::min(lowest, prefix);
-      highest = std::max(highest, prefix);
-    }
-  }
-  if (!bounds || std::max(bounds->first.size(), bounds->second.size()) > kMaxBoundBytes)
-    return std::nullopt;
-  return Bounds(*bounds);
-}
-
-template <typename T>
-Bounds number_bounds(std::span<const Column> pieces, const FlatColumn& column) {
-  std::optional<std::pair<T, T>> bounds;
-  bool has_nan = false;
-  for (const Column& piece : pieces) {
-    for (const T value : std::span(piece.values<T>(), piece.size())) {
-      if (bounds && value >= bounds->first && value <= bounds->second) [[likely]]
-        continue;
-      has_nan |= value != value;  // NOLINT(misc-redundant-expression)
-      bounds = bounds ? std::pair(std::min(bounds->first, value), std::max(bounds->second, value))
-                      : std::pair(value, value);
-    }
-  }
-  if (!bounds || has_nan) return std::nullopt;
-  // The format asks for the zeros that include both.
-  if constexpr (std::is_floating_point_v<T>) {
-    bounds = {bounds->first == 0 ? -T{0} : bounds->first,
-              bounds->second == 0 ? T{0} : bounds->second};
-  }
-  const auto stored = [&](T value) {
-    Bytes bytes;
-    append_plain(bytes, Scalar(column.type, value).column(), column);
-    return std::string(bytes.begin(), bytes.end());
-  };
-  return std::pair(stored(bounds->first), stored(bounds->second));
-}
-
 }  // namespace
 
 void append_varint(Bytes& out, uint64_t value) {
@@ -261,26 +209,6 @@ Dictionary dictionary_of(const Column& labels, std::span<const Column> pieces) {
   indices.clear();
   for (const Column& piece : pieces) table.find(piece, indices.extend(piece.size()));
   return {labels, std::move(indices)};
-}
-
-Bounds find_bounds(std::span<const Column> pieces, const FlatColumn& column) {
-  const DataType& type = column.type;
-  if (type.storage() == Storage::View) return string_bounds(pieces);
-  if (type == Boolean) {
-    size_t count = 0;
-    size_t set = 0;
-    for (const Column& piece : pieces) {
-      count += piece.size();
-      set += piece.size() > 0 ? piece.bits().count_set(piece.size()) : 0;
-    }
-    if (count == 0) return std::nullopt;
-    return std::pair(std::string(1, set == count ? '\1' : '\0'),
-                     std::string(1, set > 0 ? '\1' : '\0'));
-  }
-  // Readers would compare the bytes of 128-bit integers in the wrong order.
-  if (type.is_null() || type == Float16 || type == Int128 || type == UInt128) return std::nullopt;
-  return dispatch_number(type.storage(),
-                         [&]<typename T>(T) { return number_bounds<T>(pieces, column); });
 }
 
 }  // namespace frazil::parquet_io

@@ -26,8 +26,4 @@ std::optional<Dictionary> make_dictionary(std::span<const Column> pieces);
 // A dictionary of exactly `labels`, in their order. They must include every value of the pieces.
 Dictionary dictionary_of(const Column& labels, std::span<const Column> pieces);
 
-// The minimum and maximum, encoded as statistics. None where readers could not rely on them.
-std::optional<std::pair<std::string, std::string>> find_bounds(std::span<const Column> pieces,
-                                                               const FlatColumn& column);
-
 }  // namespace frazil::parquet_io

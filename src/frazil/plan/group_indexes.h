@@ -1,0 +1,28 @@
+// What a file's own indexes can tell about a run of its morsels, such as a Parquet row group.
+// It is finer than a dataset's bounds, but each answer costs a read.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "frazil/plan/source.h"
+
+namespace frazil {
+
+// One column's pages.
+struct PageBounds {
+  std::vector<size_t> first_rows;  // Within the group: ascending, and from zero.
+  MorselBounds bounds;             // A row for each page.
+};
+
+// Columns are named by their positions in the dataset, which outlives this.
+struct GroupIndexes {
+  size_t first_morsel = 0;
+  size_t end_morsel = 0;
+  std::function<std::optional<PageBounds>(size_t column)> pages;
+  // False only if no row has any of the values, which are flat and not null.
+  std::function<bool(size_t column, const Column& values)> may_hold;
+};
+
+}  // namespace frazil
