@@ -77,3 +77,17 @@ def test_order_is_kept_only_where_it_is_read(facts, shops):
 def test_a_costly_step_that_is_read_twice_runs_once(facts):
     counts = facts.group_by("day").len()
     assert len(lines_with(counts.join(counts, on="len"), "AGGREGATE")) == 1
+
+
+@pytest.mark.parametrize("form", ["series", "list series", "imploded literal", "array"])
+def test_membership_in_a_series_moves_into_the_scan(form):
+    ids = pl.Series([3, 1, 7])
+    candidates = {
+        "series": ids,
+        "list series": ids.implode(),
+        "imploded literal": pl.lit(ids).implode(),
+        "array": ids.to_numpy(),
+    }[form]
+    query = pl.LazyFrame({"id": [1, 2, None, 3]}).filter(pl.col("id").is_in(candidates))
+    assert "WINDOW" not in query.explain()
+    assert query.collect()["id"].to_list() == [1, 3]

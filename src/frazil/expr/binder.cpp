@@ -3,6 +3,7 @@
 #include "frazil/base/check.h"
 #include "frazil/base/error_context.h"
 #include "frazil/base/tree.h"
+#include "frazil/column/builder.h"
 #include "frazil/expr/evaluator.h"
 #include "frazil/expr/expand.h"
 #include "frazil/expr/framing.h"
@@ -81,6 +82,22 @@ BoundPtr fold_constants(BoundPtr call) {
     if (!call->fallible) throw;
     return call;
   }
+}
+
+// The candidates of `is_in` as a literal, where a Series gives one list for all rows. The test is
+// then elementwise, so it streams, moves into scans and skips files.
+BoundPtr fold_candidates(const BoundPtr& candidates) {
+  const bool implodes = candidates->kind == Bound::Kind::Call && candidates->name == "implode";
+  const Bound& given = implodes ? *candidates->arguments[0] : *candidates;
+  if (given.kind != Bound::Kind::Series) return candidates;
+  if (!implodes) {
+    const bool is_one_list = given.values.size() == 1 && given.type.storage() == Storage::List;
+    return is_one_list ? bound_literal(Scalar::at(given.values, 0)) : candidates;
+  }
+  ColumnBuilder list(candidates->type);
+  list.elements().append_column(given.values);
+  list.close_nested();
+  return bound_literal(Scalar::at(list.finish(), 0));
 }
 
 BoundPtr make_call(const Function& function, std::vector<BoundPtr> arguments,
@@ -226,6 +243,9 @@ Named bind_function(const std::string& name, std::vector<Named> arguments, const
     function.read(options).check(name);
     return {bind_framed(arguments[0].value, values_of(std::span(arguments).subspan(1))),
             arguments[0].name, arguments[0].root};
+  }
+  if (id == FunctionId::IsIn && arguments.size() == 2 && !arguments[0].value->is_literal()) {
+    arguments[1].value = fold_candidates(arguments[1].value);
   }
   Named result{nullptr, arguments.empty() ? "literal" : arguments[0].name};
   std::vector<Argument> described;
