@@ -152,9 +152,14 @@ std::shared_ptr<const OutputFormat> to_format(const std::string& format, const K
   return json_format(JsonLayout::Array, {.check_extension = false});
 }
 
+ParquetWriteOptions to_parquet_options(const Keywords& keywords) {
+  return parquet_options(keywords);
+}
+
 void bind_sinks(nb::module_& module) {
   module.def("sink", sink);
   bind_files(module);
+  bind_table_writes(module);
 }
 
 }  // namespace frazil::binding

@@ -10,7 +10,9 @@ namespace frazil::binding {
 // PartitionBy's keywords.
 Target to_target(nb::handle place, const Keywords& keywords);
 std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords);
+ParquetWriteOptions to_parquet_options(const Keywords& keywords);
 
 void bind_files(nb::module_& module);
+void bind_table_writes(nb::module_& module);
 
 }  // namespace frazil::binding

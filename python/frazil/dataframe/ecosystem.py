@@ -18,6 +18,12 @@ DeltaMode: TypeAlias = Literal["error", "append", "overwrite", "ignore", "merge"
 _Settings: TypeAlias = Mapping[Any, Any] | None
 
 
+def _write_database(keywords: dict[str, Any]) -> int:
+    from frazil.io.database import writing
+
+    return writing.write(keywords["self"], keywords)
+
+
 def _write_excel(keywords: dict[str, Any]) -> Any:
     from frazil.io import excel_writing
 
@@ -85,6 +91,7 @@ class DataFrameEcosystem:
 
         avro.write(self, file, compression, name)
 
+    @forwarded_to(_write_database)
     def write_database(
         self: Any,
         table_name: str,
@@ -95,9 +102,6 @@ class DataFrameEcosystem:
         engine_options: dict[str, Any] | None = None,
     ) -> int:
         """Write a table through a URI or a connection, and return the number of rows."""
-        from frazil.io.database import writing
-
-        return writing.write(self, table_name, connection, if_table_exists, engine, engine_options)
 
     def write_delta(
         self: Any,

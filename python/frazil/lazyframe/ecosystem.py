@@ -8,7 +8,14 @@ from frazil._forwarding import forwarded_to
 from frazil.dataframe import DataFrame
 from frazil.dataframe.ecosystem import DeltaMode
 from frazil.lazyframe.options import EngineType, QueryOptFlags
+from frazil.lazyframe.running import Progress
 from frazil.storage.files import StorageOptions
+
+
+def _sink_database(keywords: dict[str, Any]) -> int:
+    from frazil.io.database import writing
+
+    return writing.sink(keywords["self"], keywords)
 
 
 def _sink_delta(keywords: dict[str, Any]) -> Any:
@@ -25,6 +32,23 @@ def _sink_iceberg(keywords: dict[str, Any]) -> Any:
 
 class LazyFrameEcosystem:
     """Running a query into other libraries' formats."""
+
+    @forwarded_to(_sink_database)
+    def sink_database(
+        self: Any,
+        table_name: str,
+        connection: Any,
+        *,
+        if_table_exists: Literal["fail", "append", "replace"] = "fail",
+        engine: Literal["sqlalchemy", "adbc"] | None = None,
+        engine_options: dict[str, Any] | None = None,
+        optimizations: QueryOptFlags | None = None,
+        memory_limit: int | str | None = None,
+        n_threads: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = None,
+    ) -> int:
+        """Run the query into a table, as `write_database` does, and return the number of rows."""
 
     @forwarded_to(_sink_delta)
     def sink_delta(

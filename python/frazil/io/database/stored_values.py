@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from frazil import datatypes as dt
 from frazil.dataframe import DataFrame
@@ -21,17 +21,48 @@ _ROUNDING_TYPES: dict[str, Any] = {
 }  # fmt: skip
 
 
-def prepared(frame: DataFrame, dialect: str, declared: Mapping[str, str]) -> DataFrame:
+class Needs(NamedTuple):
+    """What any of a column's values need. It decides how all of them are stored."""
+
+    nanoseconds: bool = False
+    many_digits: bool = False  # More than a double keeps.
+    more_than_int64: bool = False
+
+
+def depends_on_values(dtype: Any, dialect: str) -> bool:
+    """Whether a column of this type may have `Needs` that matter."""
+    if dialect == "sqlite":
+        return dtype in (dt.Datetime, dt.Time, dt.Decimal, dt.Int128, dt.UInt128)
+    return dialect == "duckdb" and dtype == dt.Datetime("ns")
+
+
+def needs_of(parts: Iterable[DataFrame], dialect: str) -> dict[str, Needs]:
+    """By column, for all parts of the rows together."""
+    needs: dict[str, Needs] = {}
+    for part in parts:
+        for column in (c for c in part if depends_on_values(c.dtype, dialect)):
+            found = Needs(nanoseconds=len(exact.with_nanoseconds(column)) > 0)
+            if column.dtype.is_numeric():
+                is_long = len(exact.beyond_15_digits(column)) > 0
+                found = Needs(False, is_long, not exact.fits(column, dt.Int64))
+            needs[column.name] = Needs(*map(max, found, needs.get(column.name, found)))
+    return needs
+
+
+def prepared(
+    frame: DataFrame, dialect: str, declared: Mapping[str, str], needs: Mapping[str, Needs]
+) -> DataFrame:
     """`declared` has the types of the table that gets the rows, unless that is made for them."""
     fold = str if dialect == "postgresql" else str.lower
     kinds = {fold(name): kind.lower() for name, kind in declared.items()}
     convert = _for_sqlite if dialect == "sqlite" else _for_typed_column
-    return frame.with_columns(convert(c, kinds.get(fold(c.name)), dialect) for c in frame)
+    return frame.with_columns(
+        convert(c, kinds.get(fold(c.name)), needs.get(c.name, Needs())) for c in frame
+    )
 
 
-def _for_typed_column(column: Series, kind: str | None, dialect: str) -> Series:
-    has_room = dialect == "duckdb" and kind in (None, "timestamp_ns")
-    if has_room and column.dtype == dt.Datetime("ns") and len(exact.with_nanoseconds(column)) > 0:
+def _for_typed_column(column: Series, kind: str | None, needs: Needs) -> Series:
+    if needs.nanoseconds and kind in (None, "timestamp_ns"):
         return column
     column = stored_types.with_common_type(column, "the database")
     stored = _ROUNDING_TYPES.get(kind or "")
@@ -56,18 +87,16 @@ def _affinity(kind: str) -> str:
     return "real" if re.search("real|floa|doub", kind) else "numeric"
 
 
-def _for_sqlite(column: Series, kind: str | None, _: str) -> Series:
-    if column.dtype in (dt.Datetime, dt.Time) and len(exact.with_nanoseconds(column)) > 0:
+def _for_sqlite(column: Series, kind: str | None, needs: Needs) -> Series:
+    if needs.nanoseconds:
         return as_sqlite_text(column)
     column = stored_types.with_common_type(column, "SQLite")
     affinity = None if kind is None else _affinity(kind)
     if column.dtype.is_float():
         exact.refuse_any(column.filter(column.is_nan()), "SQLite", "use `fill_nan(None)` for NULL")
         return column.cast(dt.String) if affinity == "text" else column
-    if column.dtype == dt.Decimal and (
-        affinity == "text" or len(exact.beyond_15_digits(column)) > 0
-    ):
-        is_whole = affinity != "text" and exact.fits(column, dt.Int64)
+    if column.dtype == dt.Decimal and (affinity == "text" or needs.many_digits):
+        is_whole = affinity != "text" and not needs.more_than_int64
         column = column.cast(dt.Int64 if is_whole else dt.String)
     if affinity == "real" and column.dtype.is_integer():
         return exact.cast_exactly(column, dt.Float64, "the table")

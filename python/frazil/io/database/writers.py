@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import uuid
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from typing import Any
 
@@ -11,6 +12,7 @@ from frazil import datatypes as dt
 from frazil.dataframe import DataFrame
 from frazil.exceptions import InvalidOperationError
 from frazil.io.database import connections, stored_values, tables, transactions
+from frazil.schema import Schema
 
 _ROWS_AT_ONCE = 10_000
 
@@ -44,10 +46,13 @@ def _type_names(name: str, dtype: Any) -> tuple[str, str]:
 class Writer:
     """Writes through a DB-API connection."""
 
-    def __init__(self, frame: DataFrame, connection: Any, dialect: str) -> None:
-        self._frame, self._connection, self._dialect = frame, connection, dialect
-        self._columns = [connections.quoted(column, dialect) for column in frame.columns]
-        self._types = [self._sql_type(*field) for field in frame.schema.items()]
+    def __init__(
+        self, schema: Schema, parts: Iterable[DataFrame], connection: Any, dialect: str
+    ) -> None:
+        self._schema, self._parts = schema, parts
+        self._connection, self._dialect = connection, dialect
+        self._columns = [connections.quoted(column, dialect) for column in schema]
+        self._types = [self._sql_type(*field) for field in schema.items()]
 
     def write(self, table: tables.Table, mode: str) -> None:
         if self._dialect not in transactions.ATOMIC_DIALECTS:
@@ -118,14 +123,17 @@ class Writer:
         placeholder = _PLACEHOLDERS[next(filter(None, styles), "qmark")]
         target = f"{self._name(table)} ({', '.join(self._columns)})"
         target = target.replace("%", "%%") if placeholder == "%s" else target
-        frame = self._frame
-        values = ", ".join(map(placeholder.format, range(1, frame.width + 1)))
-        if self._dialect == "sqlite":
-            texts = (c for c in frame if c.dtype in (dt.Date, dt.Time, dt.Datetime, dt.Decimal))
-            frame = frame.with_columns(map(stored_values.as_sqlite_text, texts))
+        values = ", ".join(map(placeholder.format, range(1, len(self._schema) + 1)))
+        as_text = (dt.Date, dt.Time, dt.Datetime, dt.Decimal) if self._dialect == "sqlite" else ()
         with closing(self._connection.cursor()) as cursor:
-            for part in frame.iter_slices(_ROWS_AT_ONCE):
-                cursor.executemany(f"INSERT INTO {target} VALUES ({values})", part.rows())
+            for part in self._slices():
+                texts = (stored_values.as_sqlite_text(c) for c in part if c.dtype in as_text)
+                rows = part.with_columns(texts).rows()
+                cursor.executemany(f"INSERT INTO {target} VALUES ({values})", rows)
+
+    def _slices(self) -> Iterator[DataFrame]:
+        for part in self._parts:
+            yield from part.iter_slices(_ROWS_AT_ONCE)
 
 
 class DuckDbWriter(Writer):
@@ -133,10 +141,16 @@ class DuckDbWriter(Writer):
 
     def _insert(self, table: tables.Table) -> None:
         view = f"frazil_{uuid.uuid4().hex}"
-        self._connection.register(view, self._frame)
+        columns = ", ".join(self._columns)
         try:
-            columns = ", ".join(self._columns)
-            self._run(f"INSERT INTO {self._name(table)} ({columns}) SELECT * FROM {view}")
+            for part in self._parts:
+                self._connection.register(view, part)
+                self._run(f"INSERT INTO {self._name(table)} ({columns}) SELECT * FROM {view}")
+        except BaseException:
+            # Without savepoints, only this keeps the caller from committing a part of the rows.
+            with suppress(Exception):
+                connections.fetch(self._connection, "SELECT error('the write was stopped')")
+            raise
         finally:
             with suppress(Exception):  # After an error, the rollback takes it away.
                 self._connection.unregister(view)
@@ -159,7 +173,7 @@ class AlchemyWriter(Writer):
             # A key of our own, since a placeholder cannot spell every name.
             return sqlalchemy.Column(name, kind, key=f"c{position}")
 
-        columns = [column(i, *field) for i, field in enumerate(self._frame.schema.items())]
+        columns = [column(i, *field) for i, field in enumerate(self._schema.items())]
         schema = ".".join(table.name[:-1]) or None
         return sqlalchemy.Table(table.name[-1], sqlalchemy.MetaData(), *columns, schema=schema)
 
@@ -186,7 +200,7 @@ class AlchemyWriter(Writer):
             raise table.exists_error()
 
     def _insert(self, table: tables.Table) -> None:
-        keys = {name: f"c{position}" for position, name in enumerate(self._frame.columns)}
+        keys = {name: f"c{position}" for position, name in enumerate(self._schema)}
         statement = self._table(table).insert()
-        for part in self._frame.rename(keys).iter_slices(_ROWS_AT_ONCE):
-            self._connection.execute(statement, part.to_dicts())
+        for part in self._slices():
+            self._connection.execute(statement, part.rename(keys).to_dicts())

@@ -14,6 +14,7 @@
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/bloom_filter.h"
 #include "frazil/io/parquet/footer_writer.h"
+#include "frazil/io/parquet/observed_writer.h"
 #include "frazil/io/parquet/thrift_writer.h"
 #include "frazil/io/parquet/written_schema.h"
 #include "frazil/io/scan/unite_schemas.h"
@@ -51,11 +52,12 @@ const CodecChoice& codec_named(const std::string& name) {
 
 class ParquetWriter final : public GroupWriter {
  public:
-  ParquetWriter(OutputFile& file, const Schema& schema, const ParquetWriteOptions& options,
-                const MetadataOfFile& metadata_of_file)
+  ParquetWriter(OutputFile& file, WrittenSchema schema, const ParquetWriteOptions& options,
+                const MetadataOfFile& metadata_of_file, GroupObserver observer = {})
       : GroupWriter(options.row_group_size),
         file_(file),
-        written_(written_schema(schema, options.arrow_schema)),
+        written_(std::move(schema)),
+        observer_(std::move(observer)),
         page_bytes_(std::min(options.data_page_size.value_or(kPageBytes), kMaxPageBytes)) {
     const CodecChoice& choice = codec_named(options.compression);
     const auto properties =
@@ -164,12 +166,14 @@ class ParquetWriter final : public GroupWriter {
     }
     for (const EncodedChunk& chunk : chunks) file_.write(text_of(chunk.bloom_filter));
     footer_.add_row_group(group, described);
+    if (observer_) observer_(leaves_, chunks, rows);
   }
 
   void write_end() override { footer_.write(file_, empty_footer_); }
 
   OutputFile& file_;
   WrittenSchema written_;
+  GroupObserver observer_;
   size_t page_bytes_;
   FooterWriter footer_;
   std::string empty_footer_;
@@ -191,7 +195,8 @@ class ParquetFormat final : public OutputFormat {
   std::string extension() const override { return ".parquet"; }
 
   std::unique_ptr<SinkWriter> open(OutputFile& file, const Schema& schema) const override {
-    return std::make_unique<ParquetWriter>(file, schema, options_, metadata_of_file_);
+    return std::make_unique<ParquetWriter>(file, written_schema(schema, options_.arrow_schema),
+                                           options_, metadata_of_file_);
   }
 
  private:
@@ -200,6 +205,14 @@ class ParquetFormat final : public OutputFormat {
 };
 
 }  // namespace
+
+std::unique_ptr<SinkWriter> observed_writer(OutputFile& file, WrittenSchema schema,
+                                            const ParquetWriteOptions& options,
+                                            GroupObserver observer) {
+  return std::make_unique<ParquetWriter>(file, std::move(schema), options, MetadataOfFile(),
+                                         std::move(observer));
+}
+
 }  // namespace frazil::parquet_io
 
 namespace frazil {

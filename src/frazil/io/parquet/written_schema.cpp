@@ -63,11 +63,12 @@ const arrow::DataType& without_extension(const arrow::DataType& type) {
 
 // Takes what is required, the sizes of bytes, and the metadata, from which Parquet has a field's
 // id.
-std::shared_ptr<arrow::Field> as_given(const arrow::Field& own, const arrow::Field& given) {
+std::shared_ptr<arrow::Field> as_given(const arrow::Field& own, const arrow::Field& given,
+                                       bool takes_names = false) {
   std::shared_ptr<arrow::DataType> type = own.type();
   arrow::FieldVector children = type->fields();
   for (int i = 0; i < std::min(type->num_fields(), given.type()->num_fields()); ++i) {
-    children[i] = as_given(*children[i], *given.type()->field(i));
+    children[i] = as_given(*children[i], *given.type()->field(i), takes_names);
   }
   switch (type->id()) {
     case arrow::Type::STRUCT: type = arrow::struct_(children); break;
@@ -78,10 +79,13 @@ std::shared_ptr<arrow::Field> as_given(const arrow::Field& own, const arrow::Fie
       break;
     case arrow::Type::MAP: type = unwrap(arrow::MapType::Make(children[0])); break;
     default:
-      if (without_extension(*given.type()).id() == arrow::Type::FIXED_SIZE_BINARY)
+      if (const auto id = without_extension(*given.type()).id();
+          id == arrow::Type::FIXED_SIZE_BINARY || id == arrow::Type::TIME64) {
         type = given.type();
+      }
   }
-  return arrow::field(own.name(), type, given.nullable(), given.metadata());
+  return arrow::field(takes_names ? given.name() : own.name(), type, given.nullable(),
+                      given.metadata());
 }
 
 Nullability nullability_of(const arrow::Field& field) {
@@ -139,6 +143,22 @@ WrittenSchema written_schema(const Schema& frame, const std::optional<std::strin
   }
   for (const auto& field : written.stored->fields())
     written.nullability.push_back(nullability_of(*field));
+  return written;
+}
+
+WrittenSchema table_file_schema(const Schema& frame, const std::string& given) {
+  const std::shared_ptr<arrow::Schema> wanted = parse_message(given);
+  WrittenSchema written;
+  written.schema = frame;
+  written.message = given_message(*wanted);
+  arrow::FieldVector fields = stored_schema(frame)->fields();
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const arrow::Field& field = *wanted->fields().at(i);
+    // An error about a null names the column as the user knows it.
+    written.nullability.push_back(nullability_of(*as_given(*fields[i], field)));
+    fields[i] = as_given(*fields[i], field, true);
+  }
+  written.stored = arrow::schema(std::move(fields));
   return written;
 }
 

@@ -20,5 +20,8 @@ struct WrittenSchema {
 
 // `given` is from describe_arrow_schema(). Throws if it does not describe the frame.
 WrittenSchema written_schema(const Schema& frame, const std::optional<std::string>& given);
+// For a data file of a Delta or Iceberg table. `given` has the frame's types, but for Int64 in the
+// place of times of day. Its fields match by position, and keep their own names.
+WrittenSchema table_file_schema(const Schema& frame, const std::string& given);
 
 }  // namespace frazil::parquet_io

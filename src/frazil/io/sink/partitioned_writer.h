@@ -1,5 +1,4 @@
-// Writes a folder of files, a partition after another. Since rows with equal keys arrive together,
-// only a few files are open at once, however many partitions there are.
+// Writes a folder of files, a partition after another. Rows with equal keys must arrive together.
 #pragma once
 
 #include "frazil/io/sink/file_sink.h"
