@@ -37,12 +37,12 @@ if _typing.TYPE_CHECKING:
     from frazil.io.database import read_database as read_database
     from frazil.io.database import read_database_uri as read_database_uri
     from frazil.io.database import scan_database as scan_database
-    from frazil.io.delta import read_delta as read_delta
-    from frazil.io.delta import scan_delta as scan_delta
     from frazil.io.excel_reading import read_excel as read_excel
     from frazil.io.excel_reading import read_ods as read_ods
-    from frazil.io.iceberg import delete_iceberg as delete_iceberg
-    from frazil.io.iceberg import scan_iceberg as scan_iceberg
+    from frazil.io.lakes.delta_reading import read_delta as read_delta
+    from frazil.io.lakes.delta_reading import scan_delta as scan_delta
+    from frazil.io.lakes.iceberg_reading import scan_iceberg as scan_iceberg
+    from frazil.io.lakes.iceberg_writing import delete_iceberg as delete_iceberg
     from frazil.io.pyarrow_dataset import scan_pyarrow_dataset as scan_pyarrow_dataset
 
 

@@ -41,13 +41,13 @@ ON_FIRST_USE = {
     "read_avro": "avro",
     "read_database": "database",
     "read_database_uri": "database",
-    "read_delta": "delta",
+    "read_delta": "lakes.delta_reading",
     "read_excel": "excel_reading",
     "read_ods": "excel_reading",
     "scan_database": "database",
-    "scan_delta": "delta",
-    "delete_iceberg": "iceberg",
-    "scan_iceberg": "iceberg",
+    "scan_delta": "lakes.delta_reading",
+    "delete_iceberg": "lakes.iceberg_writing",
+    "scan_iceberg": "lakes.iceberg_reading",
     "scan_pyarrow_dataset": "pyarrow_dataset",
 }
 

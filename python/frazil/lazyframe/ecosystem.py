@@ -19,15 +19,15 @@ def _sink_database(keywords: dict[str, Any]) -> int:
 
 
 def _sink_delta(keywords: dict[str, Any]) -> Any:
-    from frazil.io import delta
+    from frazil.io.lakes import delta_writing
 
-    return delta.write(keywords["self"], keywords)
+    return delta_writing.write(keywords["self"], keywords)
 
 
 def _sink_iceberg(keywords: dict[str, Any]) -> Any:
-    from frazil.io import iceberg
+    from frazil.io.lakes import iceberg_writing
 
-    return iceberg.write(keywords["self"], keywords)
+    return iceberg_writing.write(keywords["self"], keywords)
 
 
 class LazyFrameEcosystem:

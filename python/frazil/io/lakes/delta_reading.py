@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import functools
 import os
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
+from urllib.parse import unquote
 
 from frazil import _core
-from frazil import datatypes as dt
 from frazil._extras import require
-from frazil._keywords import check_choice, refuse_unbuilt
+from frazil._keywords import refuse_unbuilt
 from frazil.dataframe import DataFrame
-from frazil.interop import exact
-from frazil.io.options import as_list
+from frazil.io.lakes.snapshot import DataFile, Snapshot
 from frazil.io.plugins import register_io_source, stream_frames
 from frazil.io.pyarrow_dataset import DatasetScan
-from frazil.io.stored_types import StoredRows
 from frazil.lazyframe import LazyFrame
 from frazil.storage.credentials import Place, guarded, hidden_in_errors
 from frazil.storage.files import StorageOptions
@@ -49,11 +46,13 @@ def scan_delta(
         if "://" not in place.url:
             os.stat(place.url)  # For its FileNotFoundError.
     with hidden_in_errors(place.url, place.options):
-        scan = DeltaScan(_open(place, version, options), place, use_pyarrow, pyarrow_options or {})
+        scan = DeltaScan(
+            open_table(place, version, options), place, use_pyarrow, pyarrow_options or {}
+        )
     return register_io_source(scan.read, schema=scan.schema, explain_name="delta")
 
 
-def _open(place: Place, version: Any, options: dict[str, Any]) -> Any:
+def open_table(place: Place, version: Any, options: dict[str, Any]) -> Any:
     is_number = isinstance(version, int)
     options = options | ({"version": version} if is_number else {})
     deltalake = require("deltalake", "deltalake")
@@ -63,7 +62,7 @@ def _open(place: Place, version: Any, options: dict[str, Any]) -> Any:
     return table
 
 
-def _schema_of(table: Any) -> dict[str, Any]:
+def schema_of(table: Any) -> dict[str, Any]:
     return _core.import_schema(table.schema().to_arrow().__arrow_c_schema__())
 
 
@@ -79,7 +78,7 @@ class DeltaScan:
         self._place, self._version = Place(table.table_uri, place.options), table.version()
         self._needs_pyarrow, self._pyarrow_options = needs_pyarrow, pyarrow_options
         self._use(table)
-        self.schema = _schema_of(table) if self._files is None else self._files.schema
+        self.schema = schema_of(table) if self._files is None else self._files.schema
 
     def __getstate__(self) -> dict[str, Any]:
         options = self._pyarrow_options
@@ -101,7 +100,7 @@ class DeltaScan:
         """As `register_io_source` calls it."""
         with hidden_in_errors(self._place.url, self._place.options):
             if self._table is None:
-                self._use(_open(self._place, self._version, {}))
+                self._use(open_table(self._place, self._version, {}))
             if self._files is None:
                 yield from stream_frames(self._table.scan(columns=columns))
             else:
@@ -143,58 +142,20 @@ def read_delta(
     return (query if columns is None else query.select(columns)).collect()
 
 
-def write(query: LazyFrame, keywords: dict[str, Any]) -> Any:
-    """Run the query into `keywords["target"]`; or for a merge, return deltalake's builder."""
-    target = keywords["target"]
-    with hidden_in_errors(
-        target, keywords["storage_options"], getattr(target, "_storage_options", 0)
-    ):
-        return _write(query, keywords)
-
-
-def _write(query: LazyFrame, keywords: dict[str, Any]) -> Any:
-    mode, target, storage = keywords["mode"], keywords["target"], keywords["storage_options"]
-    check_choice("mode", mode, ("error", "append", "overwrite", "ignore", "merge"))
-    provider = keywords["credential_provider"]
-    refuse_unbuilt("sink_delta", credential_provider=provider not in (None, "auto"))
-    empty = query.clear().collect()
-    for column in empty:
-        if column.dtype in (dt.Null, dt.Object) or any(
-            leaf.dtype in (dt.Time, dt.Duration) for leaf in exact.leaves(column)
-        ):
-            raise TypeError(
-                f"Delta has no type for column {column.name!r}, which is {column.dtype}"
-            )
-    if mode == "merge" and keywords["delta_merge_options"] is None:
-        raise ValueError("mode 'merge' needs `delta_merge_options`, with a `predicate` at least")
-    options = keywords["delta_write_options"] or {}
-    deltalake = require("deltalake", "deltalake")
-    require("pyarrow", "deltalake")
-    table = target
-    if not isinstance(target, deltalake.DeltaTable):
-        target = os.path.expanduser(target)
-        exists = mode == "merge" or deltalake.DeltaTable.is_deltatable(target, storage)
-        table = _open(Place(target, storage), None, {}) if exists else None
-    # deltalake casts to the table's types, and cuts off what does not fit them.
-    keeps_types = table is not None and options.get("schema_mode") != "overwrite"
-    keys = options.get("partition_by") or (table.metadata().partition_columns if table else [])
-    parts = query.collect_batches(
-        engine=keywords["engine"], optimizations=keywords["optimizations"]
-    )
-    checked = map(functools.partial(_with_checked_keys, keys=as_list(keys)), parts)
-    rows = StoredRows(empty, checked, "Delta", _schema_of(table) if keeps_types else {})
-    with rows.raising_own_errors():
-        if mode == "merge":
-            return table.merge(rows.reader, **keywords["delta_merge_options"])
-        return deltalake.write_deltalake(
-            table or target, rows.reader, mode=mode, storage_options=storage, **options
+def snapshot_of(table: Any) -> Snapshot:
+    """A `DeltaTable` at the version that it has loaded."""
+    adds = DataFrame(table.get_add_actions())
+    root = table.table_uri.removeprefix("file://").rstrip("/")
+    files = [
+        DataFile(
+            f"{root}/{unquote(add['path'])}",
+            add["size_bytes"],
+            add["num_records"],
+            add.get("partition") or {},
+            (),
+            add["path"],
         )
-
-
-def _with_checked_keys(frame: DataFrame, keys: list[str]) -> DataFrame:
-    for key in keys:
-        if key in frame and frame[key].dtype in (dt.String, dt.Categorical, dt.Enum):
-            texts = frame[key].cast(dt.String)
-            nulls = texts.filter(texts.is_in(["", "__HIVE_DEFAULT_PARTITION__"]))
-            exact.refuse_any(nulls, "a Delta partition", "it would be read as null, so replace it")
-    return frame
+        for add in adds.iter_rows(named=True)
+    ]
+    options = dict(table._storage_options or {})
+    return Snapshot(table.table_uri, table.version(), schema_of(table), options, files)
