@@ -42,7 +42,10 @@ if _typing.TYPE_CHECKING:
     from frazil.io.lakes.delta_reading import read_delta as read_delta
     from frazil.io.lakes.delta_reading import scan_delta as scan_delta
     from frazil.io.lakes.iceberg_reading import scan_iceberg as scan_iceberg
-    from frazil.io.lakes.iceberg_writing import delete_iceberg as delete_iceberg
+    from frazil.io.lakes.maintenance import compact_delta as compact_delta
+    from frazil.io.lakes.maintenance import compact_iceberg as compact_iceberg
+    from frazil.io.lakes.maintenance import delete_delta as delete_delta
+    from frazil.io.lakes.maintenance import delete_iceberg as delete_iceberg
     from frazil.io.pyarrow_dataset import scan_pyarrow_dataset as scan_pyarrow_dataset
 
 

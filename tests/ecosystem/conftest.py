@@ -13,6 +13,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
 
+import lake_writers
 import psycopg
 import pytest
 import sqlalchemy.orm
@@ -148,3 +149,20 @@ def catalog(tmp_path):
     )
     yield catalog
     catalog.close()
+
+
+@pytest.fixture
+def delta(tmp_path):
+    return lake_writers.Delta(tmp_path)
+
+
+@pytest.fixture
+def iceberg(tmp_path):
+    with contextlib.closing(lake_writers.Iceberg(tmp_path)) as table:
+        yield table
+
+
+@pytest.fixture(params=["delta", "iceberg"])
+def lake(request):
+    """The place for a table of each format."""
+    return request.getfixturevalue(request.param)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from frazil._extras import require
@@ -14,7 +14,8 @@ from frazil.storage.files import File, StorageOptions
 if TYPE_CHECKING:
     from frazil.interop.plotting import DataFramePlot
 
-DeltaMode: TypeAlias = Literal["error", "append", "overwrite", "ignore", "merge"]
+DeltaMode: TypeAlias = Literal["error", "append", "overwrite", "ignore", "merge", "upsert"]
+IcebergMode: TypeAlias = Literal["append", "overwrite", "upsert"]
 _Settings: TypeAlias = Mapping[Any, Any] | None
 
 
@@ -108,6 +109,7 @@ class DataFrameEcosystem:
         target: Any,
         *,
         mode: DeltaMode = "error",
+        on: str | Sequence[str] | None = None,
         storage_options: StorageOptions = None,
         credential_provider: Any = "auto",
         delta_write_options: dict[str, Any] | None = None,
@@ -117,15 +119,18 @@ class DataFrameEcosystem:
         return self.lazy().sink_delta(
             target,
             mode=mode,
+            on=on,
             storage_options=storage_options,
             credential_provider=credential_provider,
             delta_write_options=delta_write_options,
             delta_merge_options=delta_merge_options,
         )
 
-    def write_iceberg(self: Any, target: Any, mode: Literal["append", "overwrite"]) -> None:
+    def write_iceberg(
+        self: Any, target: Any, mode: IcebergMode, *, on: str | Sequence[str] | None = None
+    ) -> None:
         """Write to a PyIceberg table, or to the one of that name in the default catalog."""
-        self.lazy().sink_iceberg(target, mode=mode)
+        self.lazy().sink_iceberg(target, mode=mode, on=on)
 
     @forwarded_to(_write_excel)
     def write_excel(

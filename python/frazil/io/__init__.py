@@ -46,8 +46,11 @@ ON_FIRST_USE = {
     "read_ods": "excel_reading",
     "scan_database": "database",
     "scan_delta": "lakes.delta_reading",
-    "delete_iceberg": "lakes.iceberg_writing",
     "scan_iceberg": "lakes.iceberg_reading",
+    "compact_delta": "lakes.maintenance",
+    "compact_iceberg": "lakes.maintenance",
+    "delete_delta": "lakes.maintenance",
+    "delete_iceberg": "lakes.maintenance",
     "scan_pyarrow_dataset": "pyarrow_dataset",
 }
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from typing import Any
 
 from frazil import datatypes as dt
@@ -41,20 +39,20 @@ def with_common_type(column: Series, target: str) -> Series:
 
 def with_stored_type(column: Series, stored: Any, target: str) -> Series:
     """The column as an existing table has it, where a library's own cast might change a value."""
-    return exact.cast_exactly(column, _with_stored_leaves(column.dtype, stored), target)
+    return exact.cast_exactly(column, with_stored_leaves(column.dtype, stored), target)
 
 
-def _with_stored_leaves(own: Any, stored: Any) -> Any:
+def with_stored_leaves(own: Any, stored: Any) -> Any:
     """Only numbers and times are taken from `stored`. Other differences are the library's."""
     if own == dt.List and stored == dt.List:
-        return dt.List(_with_stored_leaves(own.inner, stored.inner))
+        return dt.List(with_stored_leaves(own.inner, stored.inner))
     if own == dt.Map and stored == dt.Map:
-        key = _with_stored_leaves(own.key, stored.key)
-        return dt.Map(key, _with_stored_leaves(own.value, stored.value))
+        key = with_stored_leaves(own.key, stored.key)
+        return dt.Map(key, with_stored_leaves(own.value, stored.value))
     if own == dt.Struct and stored == dt.Struct:
         fields = stored.to_schema()
         return dt.Struct(
-            {f.name: _with_stored_leaves(f.dtype, fields.get(f.name)) for f in own.fields}
+            {f.name: with_stored_leaves(f.dtype, fields.get(f.name)) for f in own.fields}
         )
     if stored is None:
         return own
@@ -72,49 +70,3 @@ def to_arrow(frame: DataFrame) -> Any:
     table = frame.to_arrow()
     schema = pa.schema(f.with_type(arrow.with_leaf_types(f.type, common)) for f in table.schema)
     return table if schema == table.schema else table.cast(schema)
-
-
-class StoredRows:
-    """A query's result as a pyarrow `reader`, in the types that a table format takes."""
-
-    def __init__(
-        self,
-        empty: DataFrame,
-        parts: Iterator[DataFrame],
-        target: str,
-        stored: Mapping[str, Any],
-    ) -> None:
-        import pyarrow as pa
-
-        self._target, self._stored = target, stored
-        self._error: BaseException | None = None
-        self.reader = pa.RecordBatchReader.from_batches(
-            self._converted(empty).schema, self._batches(parts)
-        )
-
-    def _converted(self, frame: DataFrame) -> Any:
-        columns = (with_common_type(column, self._target) for column in frame)
-        return to_arrow(
-            frame.with_columns(
-                with_stored_type(column, self._stored.get(column.name), self._target)
-                for column in columns
-            )
-        )
-
-    def _batches(self, parts: Iterator[DataFrame]) -> Iterator[Any]:
-        try:
-            for part in parts:
-                yield from self._converted(part).to_batches()
-        except Exception as error:
-            self._error = error
-            raise
-
-    @contextmanager
-    def raising_own_errors(self) -> Iterator[None]:
-        """Only the text of an error gets through an Arrow stream, so this raises the original."""
-        try:
-            yield
-        except Exception:
-            if self._error is None:
-                raise
-            raise self._error from None

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
+from frazil._extras import require
 from frazil._forwarding import forwarded_to
 from frazil.dataframe import DataFrame
-from frazil.dataframe.ecosystem import DeltaMode
+from frazil.dataframe.ecosystem import DeltaMode, IcebergMode
 from frazil.lazyframe.options import EngineType, QueryOptFlags
 from frazil.lazyframe.running import Progress
 from frazil.storage.files import StorageOptions
@@ -25,6 +27,8 @@ def _sink_delta(keywords: dict[str, Any]) -> Any:
 
 
 def _sink_iceberg(keywords: dict[str, Any]) -> Any:
+    require("pyiceberg", "iceberg")
+    require("pyarrow", "iceberg")
     from frazil.io.lakes import iceberg_writing
 
     return iceberg_writing.write(keywords["self"], keywords)
@@ -56,21 +60,30 @@ class LazyFrameEcosystem:
         target: Any,
         *,
         mode: DeltaMode = "error",
+        on: str | Sequence[str] | None = None,
         storage_options: StorageOptions = None,
         credential_provider: Any = "auto",
         delta_write_options: dict[str, Any] | None = None,
         delta_merge_options: dict[str, Any] | None = None,
         engine: EngineType = "auto",
         optimizations: QueryOptFlags | None = None,
+        memory_limit: int | str | None = None,
+        n_threads: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = None,
     ) -> Any:
-        """Run the query into a Delta table. For a merge, return deltalake's `TableMerger`."""
+        """Run the query into a Delta table. For a merge, return deltalake's `TableMerger`.
+
+        An upsert replaces the rows with the same values in the columns `on`, and adds the rest.
+        """
 
     @forwarded_to(_sink_iceberg)
     def sink_iceberg(
         self: Any,
         target: Any,
         *,
-        mode: Literal["append", "overwrite"],
+        mode: IcebergMode,
+        on: str | Sequence[str] | None = None,
         schema_mode: Literal["merge", "overwrite"] | None = None,
         overwrite_filter: Any = None,
         partition_overwrite: Literal["dynamic"] | None = None,
@@ -84,5 +97,13 @@ class LazyFrameEcosystem:
         row_group_size: int | None = None,
         maintain_order: bool = True,
         engine: EngineType = "auto",
+        optimizations: QueryOptFlags | None = None,
+        memory_limit: int | str | None = None,
+        n_threads: int | None = None,
+        timeout: float | None = None,
+        progress: Progress = None,
     ) -> DataFrame:
-        """Run the query into an Iceberg table, and return the path of its new metadata."""
+        """Run the query into an Iceberg table, and return the path of its new metadata.
+
+        An upsert replaces the rows with the same values in the columns `on`, and adds the rest.
+        """

@@ -1,0 +1,89 @@
+"""Reaching a table that is to be written: its latest version, its files' store, and its keys."""
+
+from __future__ import annotations
+
+import copy
+import os
+from contextlib import AbstractContextManager
+from typing import Any, Literal
+from urllib.parse import unquote, urlsplit
+
+from frazil._extras import require
+from frazil._keywords import refuse_unbuilt
+from frazil.io.lakes import delta_reading
+from frazil.io.lakes.snapshot import Snapshot
+from frazil.lazyframe import LazyFrame
+from frazil.storage.credentials import hidden_in_errors
+from frazil.storage.files import StorageOptions, for_engine
+
+
+class DeltaPlace:
+    """Where a Delta table is or will be. `url` is for deltalake, and `root` for the engine."""
+
+    def __init__(self, target: Any, storage_options: StorageOptions, provider: Any) -> None:
+        self._deltalake = require("deltalake", "deltalake")
+        refuse_unbuilt("sink_delta", credential_provider=provider not in (None, "auto"))
+        self._options, self._provider = dict(storage_options or {}), provider
+        if isinstance(target, self._deltalake.DeltaTable):
+            self._options = (target._storage_options or {}) | self._options
+            target = target.table_uri
+        self.url: str = os.path.expanduser(target)
+        if self.url.startswith("file:"):
+            self.root = os.path.abspath(unquote(urlsplit(self.url).path))
+        else:
+            self.root = self.url.rstrip("/") if "://" in self.url else os.path.abspath(self.url)
+
+    def hiding_secrets(self) -> AbstractContextManager[None]:
+        """From any error within."""
+        return hidden_in_errors(self.url, self._options)
+
+    def library_options(self) -> dict[str, Any] | None:
+        """For deltalake."""
+        return self._options or None
+
+    def engine_options(self) -> dict[str, str]:
+        """For the engine."""
+        return for_engine(self._options)
+
+    def open_existing(self, version: int | None = None) -> Any:
+        """A `DeltaTable` of our own, by default at the latest version."""
+        return self._deltalake.DeltaTable(self.url, version, self.library_options())
+
+    def open(self) -> Any:
+        """As `open_existing`, or None if there is no table."""
+        try:
+            return self.open_existing()
+        except self._deltalake.exceptions.TableNotFoundError:
+            return None
+
+    def with_fresh_keys(self, table: Any) -> Any:
+        """The same version. A provider's keys may have run out since the table was opened."""
+        return self.open_existing(table.version()) if callable(self._provider) else table
+
+    def snapshot_of(self, table: Any) -> Snapshot:
+        """Its files."""
+        return delta_reading.snapshot_of(table)
+
+
+def reloaded(table: Any, storage_options: StorageOptions) -> Any:
+    """A copy of a PyIceberg table as it is now. It reaches its files with these options too."""
+    if isinstance(table, require("pyiceberg.table", "iceberg").StaticTable):
+        raise ValueError("an Iceberg table is changed through its catalog, not by a metadata file")
+    latest = copy.copy(table).refresh()
+    properties = {**table.io.properties, **latest.io.properties, **(storage_options or {})}
+    if properties != latest.io.properties:
+        load = require("pyiceberg.io", "iceberg").load_file_io
+        latest.io = load(properties, latest.metadata_location)
+    return latest
+
+
+def iceberg_engine_options(table: Any) -> dict[str, str]:
+    """For the engine."""
+    return for_engine({})
+
+
+def version_read_by(
+    query: LazyFrame, location: str, version: int | None
+) -> Literal["none", "this", "earlier"]:
+    """As `Target.version_read_by`, for the table at `location`, which is at `version`."""
+    return "none"
