@@ -23,7 +23,7 @@ class Lake:
         """Both readers must agree on them."""
         ours = self.scan().collect()
         assert by_repr(ours.rows()) == by_repr(pl.DataFrame(self.library_read()).rows())
-        return sorted(ours.rows(), key=lambda row: [(v is None, v) for v in row])
+        return sorted(ours.rows(), key=lambda row: [(v is None, v) for v in row[:2]])
 
     def upsert(self, rows, on="k", **keywords):
         self.write(rows, "upsert", on=on, **keywords)

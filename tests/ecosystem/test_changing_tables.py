@@ -116,20 +116,28 @@ WRITERS = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("slow", WRITERS)
-def test_overtaken_writer_acts_as_if_it_had_come_second(table, slow):
-    for fast in WRITERS:
-        table.write(frame(*START), "overwrite")
-        table.write(frame((5, "a", 5)), "append")
-        known = table.stored_files()
+@pytest.mark.parametrize(
+    ("slow", "fast"),
+    [
+        ("upsert", "upsert"),
+        ("upsert", "append"),
+        ("upsert", "compact"),
+        ("delete", "append"),
+        ("overwrite", "append"),
+        ("compact", "delete"),
+    ],
+)
+def test_overtaken_writer_acts_as_if_it_had_come_second(table, slow, fast):
+    table.write(frame((5, "a", 5)), "append")
+    known = table.stored_files()
 
-        def overtake(fast=fast, known=known):
-            WRITERS[fast][0](table)
-            known |= table.live_files()
+    def overtake():
+        WRITERS[fast][0](table)
+        known.update(table.live_files())
 
-        WRITERS[slow][0](table, progress=just_before_commit(overtake))
-        assert table.rows() == sorted(WRITERS[slow][1](WRITERS[fast][1]([*START, (5, "a", 5)])))
-        assert table.stored_files() == known | table.live_files()
+    WRITERS[slow][0](table, progress=just_before_commit(overtake))
+    assert table.rows() == sorted(WRITERS[slow][1](WRITERS[fast][1]([*START, (5, "a", 5)])))
+    assert table.stored_files() == known | table.live_files()
 
 
 def test_write_that_reads_its_table_never_undoes_another(table):

@@ -47,7 +47,7 @@ def test_partition_values_are_those_of_pyiceberg(iceberg, values, names):
     table = iceberg.table()
     schema, field = table.schema(), table.spec().fields[0]
     for file in iceberg.data_files():
-        [value] = pq.read_table(file.file_path, partitioning=None)["c0"].to_pylist()
+        [value] = pq.ParquetFile(file.file_path.removeprefix("file://")).read()["c0"].to_pylist()
         value = partition_record_value(field, value, schema)
         wanted = [key.transform(schema.find_type("c0"))(value) for _, key in keys]
         stored = [getattr(file.partition[n], "bytes", file.partition[n]) for n in range(len(keys))]

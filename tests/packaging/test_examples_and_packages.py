@@ -57,6 +57,16 @@ def test_monthly_exports_example_survives_a_crash(tmp_path):
     assert sum(map(int, orders)) == 31 * 200 - 4
 
 
+def test_nightly_upsert_example_survives_a_crash(tmp_path):
+    command = [sys.executable, ROOT / "examples/nightly_upsert.py", tmp_path]
+    with pytest.raises(AssertionError, match="night 2 loaded\n(?!night)"):
+        run(*command, "--crash-on", "3")
+    output = run(*command)
+    assert re.findall(r"night (\d) loaded", output) == ["3", "4", "5"]
+    # Each night has 1,000 new orders, and closes those of the night before: a tenth by cancelling.
+    assert re.findall(r"│ (\w+) +┆ (\d+) ", output) == [("open", "1000"), ("paid", "3600")]
+
+
 def test_ticks_example():
     output = run(sys.executable, ROOT / "examples/ticks.py")
     assert "2025-10-26 00:00:00 CEST  ┆ 1500" in output

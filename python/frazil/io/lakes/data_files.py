@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import struct
 import sys
 import uuid
@@ -67,7 +68,9 @@ class DataFiles:
             self._count += 1
             self._uncommitted.add(url)
             named.append(NewFile(url, values, None if group is None else keys[-1][0], is_sorted))
-            return location(url, table.library_options(), is_target=True)
+            # The engine would unescape a file's URL, which Iceberg takes as it is spelled.
+            path = re.sub("^file:(//)?", "", url)
+            return location(path, table.library_options(), is_target=True)
 
         keywords = table.writing_options() | {
             "key_count": len(cuts),
