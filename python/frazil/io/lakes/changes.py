@@ -181,7 +181,7 @@ class Change:
         nullable = [name for name in on if facts[f"null {name}"][0]]
         # With these, the log's statistics rule out files before any is opened.
         ranges = [
-            column(name).is_between(*(_scalar(facts[f"{end} {name}"]) for end in ("min", "max")))
+            column(name).is_between(_scalar(facts[f"min {name}"]), _scalar(facts[f"max {name}"]))
             for name in ordered
             if name not in nullable
         ]
@@ -201,7 +201,7 @@ class Change:
                 return []
             file = column(self._file_column)
             matches = selection.only(self._scan(files)).group_by(file).agg(count_rows())
-            counts = dict(self._stages.collect(matches, 0.15).rows())
+            counts: dict[str, int] = dict(self._stages.collect(matches, 0.15).rows())
             matched = [file for file in files if file.path in counts]
             whole = [Replacement([file]) for file in matched if counts[file.path] == file.rows]
             partial = [[file] for file in matched if counts[file.path] != file.rows]
@@ -261,7 +261,7 @@ class Change:
         except Exception as error:
             outcome = Outcome.UNKNOWN
             with suppress(Exception):
-                outcome = self.table.outcome(error)
+                outcome = self.table.outcome(commit, error)
             if outcome == Outcome.UNKNOWN:
                 error.add_note("The commit may have happened, so its files were left in place.")
                 raise

@@ -7,7 +7,6 @@ import copy
 import functools
 import json
 import time
-import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self
 from urllib.parse import quote, unquote
@@ -26,8 +25,6 @@ from frazil.series import Series
 
 _DEFAULT_TARGET_BYTES = 100 << 20
 _LAST_ID = "delta.columnMapping.maxColumnId"
-# In the commit's information. Its id tells whether a commit that raised an error has landed.
-_MARK = "frazil"
 # A file system allows 255 bytes in a name. The log has the whole value.
 _LONGEST_FOLDER = 200
 
@@ -78,7 +75,6 @@ class DeltaTarget(Target):
         self._place, self._table, self._layout, self._options = place, table, layout, options
         self._first_layout = None if table is None else Layout.of(table)
         self._snapshot: Snapshot | None = None
-        self._commit_id = ""
         self.schema = delta_schema.frame_schema(layout.stored)
         retries = getattr(options.get("commit_properties"), "max_commit_retries", None)
         self.retries = DEFAULT_RETRIES if retries is None else retries
@@ -213,10 +209,9 @@ class DeltaTarget(Target):
         has_vectors = any(file.deletes for file in commit.removed)
         changes_data = commit.operation != "compact" or has_vectors
         actions = self._additions(commit, changes_data)
-        self._commit_id = str(uuid.uuid4())
         noted = getattr(self._options.get("commit_properties"), "custom_metadata", None) or {}
-        noted = noted | {_MARK: {"operation": commit.operation, "id": self._commit_id}}
-        how = {
+        noted = noted | {"frazilOperation": commit.operation}  # deltalake calls them all "WRITE".
+        how: dict[str, Any] = {
             # Without retries, it commits directly after the version that it has, or not at all.
             "commit_properties": CommitProperties(noted, 0, self._transactions() or None),
             "post_commithook_properties": self._options.get("post_commithook_properties"),
@@ -308,17 +303,18 @@ class DeltaTarget(Target):
         ):
             table.alter.set_table_properties({_LAST_ID: last_id}, False, commit_properties=alone)
 
-    def outcome(self, error: Exception) -> Outcome:
+    def outcome(self, commit: Commit, error: Exception) -> Outcome:
         now = self._place.open()
         before = -1 if self._table is None else self._table.version()
         if now is None or now.version() <= before:
             # A request to an object store may still be under way.
             return Outcome.UNKNOWN if "://" in self._place.root else Outcome.REFUSED
-        for entry in now.history():
-            if entry.get(_MARK, {}).get("id") == self._commit_id:
-                return Outcome.LANDED
-            if entry["version"] <= before + 1:
-                break
+        # A commit that adds no file does no harm if it is made twice.
+        ours = {file.url.rpartition("/")[2] for file in commit.added[:1]}
+        if now.version() > before + 1:
+            now = self._place.open_existing(before + 1)
+        if any(uri.rpartition("/")[2] in ours for uri in now.file_uris()):
+            return Outcome.LANDED
         return Outcome.OVERTAKEN
 
     def latest(self) -> Self:

@@ -51,8 +51,7 @@ def producer_for(
     return producer
 
 
-def commit(transaction: Any, producer: Any) -> None:
-    """It lands only directly on the snapshot that the transaction began with."""
+def stage(producer: Any) -> None:
+    """Write its manifests. The transaction then lands directly on its first snapshot, or fails."""
     # The producer's own `commit` would let PyIceberg try again on later snapshots.
     UpdateTableMetadata.commit(producer)
-    transaction.commit_transaction()

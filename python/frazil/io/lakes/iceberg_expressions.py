@@ -61,7 +61,7 @@ def transformed(values: Expr, dtype: Any, transform: Any) -> Expr:
     if name == "bucket":
         values = _as_recorded(values, dtype)
         values = values.cast(dt.Int64) if dtype.is_integer() or dtype.is_temporal() else values
-        return (call("iceberg_hash", values) & (2**31 - 1)) % transform.num_buckets
+        return (call("iceberg_hash", values) & (2**31 - 1)) % int(transform.num_buckets)
     if name == "truncate":
         return _truncated(values, dtype, transform.width)
     if name in ("year", "month"):

@@ -7,9 +7,8 @@ import uuid
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, Self
 
-from pyiceberg import manifest
+from pyiceberg import exceptions, manifest
 from pyiceberg.conversions import to_bytes
-from pyiceberg.exceptions import CommitFailedException
 from pyiceberg.io.pyarrow import MetricModeTypes, compute_statistics_plan
 from pyiceberg.manifest import DataFileContent, FileFormat
 from pyiceberg.table.sorting import NullOrder, SortDirection
@@ -39,6 +38,7 @@ from frazil.lazyframe import LazyFrame
 from frazil.series import Series
 
 _DEFAULT_TARGET_BYTES = 512 << 20
+_REFUSALS = exceptions.BadRequestError, exceptions.ForbiddenError, exceptions.UnauthorizedError
 _BLOOM_FILTER = "write.parquet.bloom-filter-enabled.column."
 # A file system allows 255 bytes in a name. The manifest has the whole value.
 _LONGEST_FOLDER = 200
@@ -75,6 +75,7 @@ class IcebergTarget(Target):
         self.retries = int(self._properties.get("commit.retry.num-retries", DEFAULT_RETRIES))
         self._snapshot: Snapshot | None = None
         self._producer: Any = None
+        self._is_sent = False
 
     @property
     def metadata_location(self) -> str:
@@ -180,11 +181,13 @@ class IcebergTarget(Target):
             [file.entry for file in commit.removed],
             self._keywords.get("snapshot_properties") or {},
         )
-        iceberg_commits.commit(self._transaction, self._producer)
+        iceberg_commits.stage(self._producer)
+        self._is_sent = True
+        self._transaction.commit_transaction()
 
     def _described(self, file: NewFile, leaves: list[tuple[Any, Any]]) -> Any:
         names = ("column_sizes", "value_counts", "null_value_counts", "nan_value_counts")
-        facts: dict[str, dict[int, Any]] = {n: {} for n in (*names, "lower_bounds", "upper_bounds")}
+        facts: dict[str, Any] = {n: {} for n in (*names, "lower_bounds", "upper_bounds")}
         for leaf, (wanted, dtype) in zip(file.leaves, leaves, strict=True):
             field, mode = wanted.field_id, wanted.mode
             facts["column_sizes"][field] = leaf.size
@@ -218,19 +221,22 @@ class IcebergTarget(Target):
             **facts,
         )
 
-    def outcome(self, error: Exception) -> Outcome:
-        if self._producer is None:
-            return Outcome.REFUSED
+    def outcome(self, commit: Commit, error: Exception) -> Outcome:
+        outcome = self._catalogs_answer(error) if self._is_sent else Outcome.REFUSED
+        if self._producer is not None and outcome in (Outcome.OVERTAKEN, Outcome.REFUSED):
+            self._producer._clean_all_uncommitted()
+        return outcome
+
+    def _catalogs_answer(self, error: Exception) -> Outcome:
         latest = self._reloaded()
         now = latest.metadata
         if now.snapshot_by_id(self._producer.snapshot_id) is not None:
             self._table = latest
             return Outcome.LANDED
         has_moved = now.current_snapshot_id != self._metadata.current_snapshot_id
-        if not has_moved and not isinstance(error, CommitFailedException):
-            return Outcome.UNKNOWN
-        self._producer._clean_all_uncommitted()
-        return Outcome.OVERTAKEN
+        if has_moved or isinstance(error, exceptions.CommitFailedException):
+            return Outcome.OVERTAKEN
+        return Outcome.REFUSED if isinstance(error, _REFUSALS) else Outcome.UNKNOWN
 
     def _reloaded(self) -> Any:
         return reloaded(self._table, self._keywords["storage_options"])

@@ -145,7 +145,7 @@ class Target(ABC):
         """Make the version after this one, or raise. Call it once."""
 
     @abstractmethod
-    def outcome(self, error: Exception) -> Outcome:
+    def outcome(self, commit: Commit, error: Exception) -> Outcome:
         """Ask the table what became of the commit."""
 
     @abstractmethod
