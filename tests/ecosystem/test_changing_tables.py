@@ -140,6 +140,7 @@ def test_overtaken_writer_acts_as_if_it_had_come_second(table, slow, fast):
     assert table.stored_files() == known | table.live_files()
 
 
+@pytest.mark.skip("needs the engine's scan of snapshots")
 def test_write_that_reads_its_table_never_undoes_another(table):
     def other():
         table.upsert(frame((1, "a", 100)))

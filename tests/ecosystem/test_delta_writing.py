@@ -8,6 +8,7 @@ from decimal import Decimal
 
 import deltalake
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from lake_writers import by_repr, just_before_commit
@@ -89,7 +90,7 @@ def test_statistics_bound_all_row_groups(delta):
         "nullCount": {"n": 1, "x": 0, "d": 0, "s": 1, "at": 0, "place": {"day": 1}},
     }  # fmt: skip
     assert [delta.library_read(test).num_rows for test in ("n = -7", "x > 2", "d > 1")] == [1, 2, 1]
-    assert delta.table().to_pyarrow_table(filters=[("x", ">", 2.0)]).num_rows == 1
+    assert delta.table().to_pyarrow_dataset().count_rows(pc.field("x") > 2) == 1
 
 
 def test_files_end_near_the_target_size(delta):
@@ -99,6 +100,7 @@ def test_files_end_near_the_target_size(delta):
     assert len(sizes) == 7 and max(sizes) < 550_000
 
 
+@pytest.mark.skip("needs the engine's scan of snapshots")
 def test_column_mapping_and_evolution(delta):
     rows = ROWS.with_columns(place=pl.struct(x="k"))
     delta.create(rows, ["p"], MAPPED)
@@ -190,6 +192,7 @@ def test_features_that_are_refused_by_name(delta):
 
 @pytest.mark.parametrize("keys", [[], ["p"]])
 @pytest.mark.parametrize("change", ["upsert", "compact"])
+@pytest.mark.skip("needs the engine's scan of snapshots")
 def test_file_with_a_deletion_vector_is_replaced(delta, keys, change):
     delta.create(ROWS, keys, {"delta.enableDeletionVectors": "true"})
     [add] = [a for a in actions(delta, "add") if a["partitionValues"].get("p") != "b"]
