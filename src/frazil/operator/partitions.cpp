@@ -20,6 +20,9 @@ constexpr size_t kLooseBatches = 1;
 // While pieces need not be long enough for the disk, a writer collects only what stays in cache.
 constexpr size_t kCachedBatches = 2;
 constexpr size_t kFewest = 4;
+// Packing and unpacking this many values costs about as much as one more piece of a column.
+constexpr size_t kShortPieceRows = 32;
+constexpr size_t kFewestPackedColumns = 16;
 
 GroupedRows by_partition(Batch keys, size_t level, size_t count) {
   // A Categorical's codes depend on which thread met a label first.
@@ -80,19 +83,42 @@ size_t Partitions::finer_count(size_t level, size_t excess) {
 
 void Partitions::spread(const Batch& batch, size_t morsel) { add(batch, {{Cut{0, morsel}}}); }
 
-void Partitions::add(const Batch& batch, std::span<const Cut> cuts) {
-  std::call_once(stores_made_, [&] {
-    for (size_t i = 0; i < count_; ++i) stores_.emplace_back(loose_.types());
-    is_spread_ = true;
-  });
-  if (batch.rows == 0) return;
-  const GroupedRows grouped = by_partition(batch.select(keys_), level_, count_);
+void Partitions::make_stores() {
+  RowPacker packer(loose_.types());
+  if (packer.packed_count() >= kFewestPackedColumns &&
+      buffer_share() / packer.least_row_bytes() / count_ < kShortPieceRows) {
+    packer_ = std::move(packer);
+  }
+  for (size_t i = 0; i < count_; ++i) {
+    stores_.emplace_back(loose_.types());
+    if (packer_) packed_.emplace_back(packer_->packed_types());
+  }
+  is_spread_ = true;
+}
+
+void Partitions::unpack(size_t index) {
+  BatchStore& packed = packed_[index];
+  packed.seal();
+  const std::vector<size_t> starts = packed.cut_into_runs(settings().batch_rows, buffer_share());
+  for (size_t run = 0; run + 1 < starts.size(); ++run) {
+    check_stop();
+    stores_[index].append(packer_->unpack(take_run(packed, starts[run], starts[run + 1])), 0);
+  }
+  packed.clear();
+}
+
+void Partitions::add(const Batch& given, std::span<const Cut> cuts) {
+  std::call_once(stores_made_, [&] { make_stores(); });
+  if (given.rows == 0) return;
+  const GroupedRows grouped = by_partition(given.select(keys_), level_, count_);
+  const Batch batch = packer_ ? packer_->pack(given) : given;
+  std::deque<BatchStore>& stores = packer_ ? packed_ : stores_;
   for (size_t i = 0; i < count_; ++i) {
     const Indices rows =
         grouped.rows.slice(grouped.offsets[i], grouped.offsets[i + 1] - grouped.offsets[i]);
     if (rows.empty()) continue;
     if (cuts.size() == 1) {
-      stores_[i].append(batch.take(rows), cuts[0].place);
+      stores[i].append(batch.take(rows), cuts[0].place);
       continue;
     }
     const Batch piece = compacted(batch.take(rows));
@@ -101,7 +127,7 @@ void Partitions::add(const Batch& batch, std::span<const Cut> cuts) {
       const size_t bound = next != cuts.end() ? next->first_row : batch.rows;
       const size_t end =
           std::lower_bound(rows.data(), rows.data() + rows.size(), bound) - rows.data();
-      stores_[i].append(piece.slice(first, end - first), std::prev(next)->place);
+      stores[i].append(piece.slice(first, end - first), std::prev(next)->place);
       first = end;
     }
   }
@@ -120,6 +146,7 @@ void Partitions::seal(bool always_spread) {
     // A loose batch is the last of its morsel, so appending it now keeps the order.
     parallel_for(loose_.size(), [&](size_t i) { spread(loose_.take(i), loose_.morsel_of(i)); });
   }
+  parallel_for(packed_.size(), [&](size_t i) { unpack(i); });
   for (BatchStore& store : stores_) store.seal();
 }
 

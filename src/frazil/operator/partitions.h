@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "frazil/algorithm/row_packer.h"
 #include "frazil/store/batch_store.h"
 
 namespace frazil {
@@ -52,7 +53,7 @@ class Partitions {
 
   // Spreads the rows at once, from any thread. Each partition keeps them in the order of their
   // cuts.
-  void add(const Batch& batch, std::span<const Cut> cuts);
+  void add(const Batch& given, std::span<const Cut> cuts);
 
   // Few rows stay together, as the only partition, unless `always_spread`.
   void seal(bool always_spread = false);
@@ -69,6 +70,8 @@ class Partitions {
 
  private:
   void spread(const Batch& batch, size_t morsel);
+  void make_stores();
+  void unpack(size_t index);
 
   std::vector<size_t> keys_;
   size_t level_;
@@ -76,6 +79,9 @@ class Partitions {
   BatchStore loose_;  // Batches too short to be worth spreading before the total is known.
   std::once_flag stores_made_;
   std::deque<BatchStore> stores_;
+  // For rows so wide that a partition gets few at a time. They wait here until seal().
+  std::optional<RowPacker> packer_;
+  std::deque<BatchStore> packed_;
   std::atomic<bool> is_spread_{false};
 };
 
