@@ -48,7 +48,8 @@ Column read_slots(const DataType& type, size_t offset, std::span<const char* con
   if (type.storage() == Storage::View) {
     size_t long_bytes = 0;
     for (const char* const row : rows) {
-      if (const auto size = load<uint32_t>(row + offset); size > View::kInlineSize) long_bytes += size;
+      if (const auto size = load<uint32_t>(row + offset); size > View::kInlineSize)
+        long_bytes += size;
     }
     HeapWriter heaps;
     if (long_bytes > 0) heaps.reserve(long_bytes);

@@ -11,6 +11,7 @@
 #include "frazil/memory/account.h"
 #include "frazil/memory/counted.h"
 #include "frazil/memory/faults.h"
+#include "frazil/memory/heap.h"
 #include "frazil/memory/mappings.h"
 #include "frazil/memory/pressure.h"
 #include "frazil/memory/size_classes.h"
@@ -44,6 +45,13 @@ struct ThreadCache {
   size_t most_bytes = kThreadCacheBytes;
   ptrdiff_t uncounted = 0;
   ptrdiff_t counting_step = kCountingStep;
+  ptrdiff_t uncounted_in_heap = 0;
+
+  void note_heap(ptrdiff_t change) noexcept {
+    uncounted_in_heap += change;
+    if (std::abs(uncounted_in_heap) >= kCountingStep)
+      count_heap_bytes(std::exchange(uncounted_in_heap, 0));
+  }
 
   void flush() noexcept {
     for (size_t size_class = 0; size_class < kSlabClasses; ++size_class) {
@@ -114,6 +122,7 @@ void charge(ThreadCache& cache, size_t bytes) {
   cache.most_bytes = std::min(kThreadCacheBytes, tightest_memory_use().limit / kThreadCachePart);
   fit_mappings_to_limit();
   fit_slabs_to_limit();
+  fit_heap_to_limit();
 }
 
 void refund(ThreadCache& cache, size_t bytes) {
@@ -141,6 +150,7 @@ void* take_block(ThreadCache& cache, size_t bytes) {
     // glibc's aligned allocation is slow, so align by hand and keep the distance before the block.
     auto* raw = static_cast<uint8_t*>(std::malloc(bytes + kAlignment));
     if (raw == nullptr) fail_out_of_memory(bytes);
+    cache.note_heap(static_cast<ptrdiff_t>(bytes + kAlignment));
     const size_t distance = kAlignment - reinterpret_cast<uintptr_t>(raw) % kAlignment;
     raw[distance - 1] = static_cast<uint8_t>(distance);
     return raw + distance;
@@ -175,6 +185,7 @@ void free_block(void* block, size_t bytes) noexcept {
   if (bytes <= kLargestFromMalloc) {
     auto* aligned = static_cast<uint8_t*>(block);
     std::free(aligned - aligned[-1]);
+    cache.note_heap(-static_cast<ptrdiff_t>(bytes + kAlignment));
     return;
   }
   const size_t size_class = class_of(bytes);
@@ -197,8 +208,17 @@ void count_other_bytes(ptrdiff_t bytes) noexcept {
   if (std::abs(cache.uncounted) >= cache.counting_step) count(std::exchange(cache.uncounted, 0));
 }
 
-CountedBytes::CountedBytes(size_t bytes) : bytes_(bytes) { charge(thread_cache, bytes); }
-CountedBytes::~CountedBytes() { refund(thread_cache, bytes_); }
+CountedBytes::CountedBytes(size_t bytes) : bytes_(bytes) {
+  ThreadCache& cache = thread_cache;
+  charge(cache, bytes);
+  cache.note_heap(static_cast<ptrdiff_t>(bytes));
+}
+
+CountedBytes::~CountedBytes() {
+  ThreadCache& cache = thread_cache;
+  refund(cache, bytes_);
+  cache.note_heap(-static_cast<ptrdiff_t>(bytes_));
+}
 
 void relieve_pressure_with(bool (*give_up)()) { give_up_memory = give_up; }
 

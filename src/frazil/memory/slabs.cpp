@@ -2,7 +2,6 @@
 
 #include <array>
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <mutex>
 #include <new>
@@ -148,16 +147,6 @@ SlabList& slab_list(size_t size_class) {
   return lists[size_class];
 }
 
-// It walks the host program's whole heap, so it gets at most a fiftieth of the time.
-void release_heap_now_and_then() {
-  using Clock = std::chrono::steady_clock;
-  static std::atomic<Clock::time_point> next_time;
-  const Clock::time_point start = Clock::now();
-  if (start < next_time.load()) return;
-  release_free_heap();
-  next_time = start + (Clock::now() - start) * 50;
-}
-
 }  // namespace
 
 void* take_from_slab(size_t size_class) {
@@ -171,12 +160,11 @@ void give_to_slab(void* block, size_t size_class) noexcept {
 
 void fit_slabs_to_limit() {
   const MemoryUse use = tightest_memory_use();
-  // Kept mappings may have a quarter of the room.
-  const size_t allowed = std::max({use.free() * 3 / 4, use.limit / kToleratedPart, kHugePage});
+  // The other half of the room is for kept mappings and the heap's free pages.
+  const size_t allowed = std::max({use.free() / 2, use.limit / kToleratedPart, kHugePage});
   if (static_cast<size_t>(idle_bytes.load()) <= allowed) return;
   for (size_t size_class = 0; size_class < kSlabClasses; ++size_class)
     slab_list(size_class).release_idle(class_size(size_class));
-  release_heap_now_and_then();
 }
 
 }  // namespace frazil

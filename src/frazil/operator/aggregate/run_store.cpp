@@ -8,10 +8,10 @@ bool RunStore::add(GroupTable table) {
   const auto [first_key, last_key] = table.runs()->range();
   const size_t place = table.cuts()[0].place;
   const Batch state = table.export_state();
-  Ends ends{first_key, last_key, compacted(state.take(Indices::range(0, 1)))};
+  first_groups_.append(state.take(Indices::range(0, 1)), place);
   states_.append(state, place);
   const std::scoped_lock lock(mutex_);
-  const auto own = ends_.emplace(place, std::move(ends)).first;
+  const auto own = ends_.emplace(place, Ends{first_key, last_key}).first;
   is_in_order_ = is_in_order_ &&
                  (own == ends_.begin() || std::prev(own)->second.last_key <= first_key) &&
                  (std::next(own) == ends_.end() || last_key <= std::next(own)->second.first_key);
@@ -28,7 +28,7 @@ Batch RunStore::finish(const GroupLayout& layout, size_t run) {
   std::vector<Batch> rest;
   for (const int64_t key = ends->second.last_key;
        ++ends != ends_.end() && ends->second.first_key == key;) {
-    rest.push_back(ends->second.first_group);
+    rest.push_back(first_groups_.read(run + 1 + rest.size()));
   }
   return GroupTable::finish_run(layout, state, rest);
 }

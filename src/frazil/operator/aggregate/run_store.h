@@ -12,11 +12,15 @@ namespace frazil {
 
 class RunStore {
  public:
-  explicit RunStore(std::vector<DataType> state_types) : states_(std::move(state_types)) {}
+  explicit RunStore(const std::vector<DataType>& state_types)
+      : states_(state_types), first_groups_(state_types) {}
 
   // Uses up a table whose key has ascended. False if it is out of order with the other runs.
   bool add(GroupTable table);
-  void seal() { states_.seal(); }
+  void seal() {
+    states_.seal();
+    first_groups_.seal();
+  }
 
   // In the order of the input, with places for morsels.
   BatchStore& states() { return states_; }
@@ -30,10 +34,10 @@ class RunStore {
   struct Ends {
     int64_t first_key;
     int64_t last_key;
-    Batch first_group;
   };
 
   BatchStore states_;
+  BatchStore first_groups_;  // Each run's first row again, for the run before it.
   std::mutex mutex_;
   std::map<size_t, Ends> ends_;  // By place.
   bool is_in_order_ = true;
