@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from bench import cluster, files, small
+from bench import cluster, files, lakes, small
 from bench.jobs import Suite
 from bench.memory import command as memory
 from bench.memory import load_command, sweep
@@ -21,6 +21,7 @@ def main() -> int:
     Suite("bench.everyday").configure(suites.add_parser("everyday", help="sorts, windows, text"))
     small.configure(suites.add_parser("small", help="eager calls on a thousand rows"))
     files.configure(suites.add_parser("files", help="reading and writing each format"))
+    lakes.configure(suites.add_parser("lakes", help="Delta and Iceberg tables"))
     memory.configure(suites.add_parser("memory", help="jobs larger than a memory limit"))
     load_command.configure(suites.add_parser("memory-loads", help="awkward work under a limit"))
     sweep.configure(suites.add_parser("memory-sweep", help="everything under a small limit"))

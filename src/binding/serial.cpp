@@ -38,6 +38,8 @@ class PythonSource final : public Source, public ReadsPaths {
     return remake_ ? Options{{"function", remake_}} : source_->recipe();
   }
 
+  const Callback* remake() const { return remake_.get(); }
+
  private:
   std::shared_ptr<const Source> source_;
   std::shared_ptr<const Callback> remake_;
@@ -104,6 +106,11 @@ Host::StorageOptions PythonHost::supply(std::optional<int64_t> withheld) const {
 LazyFrame python_scan(const LazyFrame& scan, nb::object remake) {
   return LazyFrame::from_plan(make_scan(std::make_shared<PythonSource>(
       scan.plan()->source, remake.is_none() ? nullptr : python_callback(std::move(remake)))));
+}
+
+const nb::object* remake_of(const Source* source) {
+  const auto* own = dynamic_cast<const PythonSource*>(source);
+  return own != nullptr && own->remake() != nullptr ? python_function(*own->remake()) : nullptr;
 }
 
 void bind_serial(nb::module_& module) {

@@ -25,6 +25,8 @@ class PythonHost final : public Host {
 // The same scan, made safe to open while holding the GIL. If it holds Python's objects, `remake` is
 // the name of the function of this module that made it, and then its arguments.
 LazyFrame python_scan(const LazyFrame& scan, nb::object remake = nb::none());
+// That `remake`, or null.
+const nb::object* remake_of(const Source* source);
 
 // Any object as an option, and back. The second is null for another kind of callback.
 std::shared_ptr<const Callback> python_callback(nb::object function);
@@ -32,5 +34,6 @@ const nb::object* python_function(const Callback& callback);
 
 void bind_serial(nb::module_& module);
 void bind_cluster(nb::module_& module);
+void bind_lake_scans(nb::module_& module);
 
 }  // namespace frazil::binding

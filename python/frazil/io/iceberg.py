@@ -2,31 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
-from frazil._extras import require
 from frazil.expr import Expr
-from frazil.io.conditions import Condition, translate
-
-_TESTS = {
-    "eq": "EqualTo", "ne": "NotEqualTo", "lt": "LessThan", "le": "LessThanOrEqual",
-    "gt": "GreaterThan", "ge": "GreaterThanOrEqual", "is_in": "In",
-    "is_null": "IsNull", "is_not_null": "NotNull",
-}  # fmt: skip
 
 
-def _filtered(scan: Any, predicate: Expr | None, schema: Mapping[str, Any]) -> Any:
+def _filtered(scan: Any, predicate: Expr | None, schema: dict[str, Any]) -> Any:
     """A scan that has at least the rows that pass. Stored plans name this function."""
+    from frazil.io.lakes.iceberg_snapshot import row_filter_of
 
-    expressions = require("pyiceberg.expressions", "iceberg")
-
-    def spell(condition: Condition) -> Any:
-        # PyIceberg takes a dot for a path into a struct.
-        if "." in condition.column:
-            return None
-        values = () if condition.value is None else (condition.value,)
-        return getattr(expressions, _TESTS[condition.test])(condition.column, *values)
-
-    rows = translate(predicate, schema, spell, expressions.And, expressions.Or)
+    rows = row_filter_of(predicate, schema)
     return scan if rows is None else scan.filter(rows)

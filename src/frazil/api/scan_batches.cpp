@@ -5,12 +5,10 @@
 #include "frazil/api/promised_types.h"
 #include "frazil/arrow/arrow_import.h"
 #include "frazil/base/check.h"
-#include "frazil/base/tree.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/query_context.h"
-#include "frazil/expr/overflow.h"
 #include "frazil/plan/narrowing.h"
-#include "frazil/plan/plan.h"
+#include "frazil/plan/written_filters.h"
 
 namespace frazil {
 namespace {
@@ -78,11 +76,8 @@ class IoDataset final : public Dataset, public Narrowable {
     auto dataset = std::make_shared<IoDataset>(recipe_);
     if (first_rows != SIZE_MAX) dataset->request_.n_rows = first_rows;
     std::optional<Expr>& predicate = dataset->request_.predicate;
-    for (const BoundPtr& filter : scan.filters) {
-      const BoundPtr safe = letting_overflow_pass(filter);
-      // These must run once, and on just the rows that reach them.
-      if (!safe || safe->has_callback) break;
-      const Expr test(as_written(safe, scan));
+    for (const ExprPtr& filter : filters_as_written(scan, schema())) {
+      const Expr test(filter);
       predicate = predicate ? *predicate & test : test;
     }
     return dataset;
@@ -106,16 +101,6 @@ class IoDataset final : public Dataset, public Narrowable {
   // Large, so that a join rather builds on a side whose size is known to be small.
   static constexpr size_t kGuessedRows = 1'000'000;
   static constexpr size_t kBatchSize = 100'000;
-
-  ExprPtr as_written(const BoundPtr& filter, const Scan& scan) const {
-    return fold_tree<ExprPtr>(
-        filter, bound_arguments, [&](const BoundPtr& node, std::vector<ExprPtr> arguments) {
-          if (node->is_literal()) return make_literal(Scalar::at(node->values, 0));
-          if (!node->is_column()) return make_expr(node->name, std::move(arguments), node->options);
-          const auto read = std::ranges::find(scan.columns, node->column, &Scan::Read::id);
-          return make_column(schema()[read->source].name);
-        });
-  }
 
   std::shared_ptr<const IoRecipe> recipe_;
   SourceRequest request_{.batch_size = kBatchSize};

@@ -11,10 +11,24 @@ size_t rows_taken_by(const Node* parent) {
   return is_bounded ? slice->offset + slice->length : SIZE_MAX;
 }
 
+const Narrowable* narrowable_of(const Node& node) {
+  const auto* scan = node.as<Scan>();
+  return scan != nullptr ? dynamic_cast<const Narrowable*>(scan->dataset.get()) : nullptr;
+}
+
+bool needs_pruned_columns(Plan& plan) {
+  for (Node** root : plan.trees()) {
+    for (Node** place : top_down(*root)) {
+      const Narrowable* source = narrowable_of(**place);
+      if (source != nullptr && source->needs_pruned_columns()) return true;
+    }
+  }
+  return false;
+}
+
 bool narrow(Node& node, const Node* parent) {
   auto* scan = node.as<Scan>();
-  const auto* source =
-      scan != nullptr ? dynamic_cast<const Narrowable*>(scan->dataset.get()) : nullptr;
+  const Narrowable* source = narrowable_of(node);
   if (source == nullptr) return false;
   auto dataset = source->narrowed(*scan, scan->filters.empty() ? rows_taken_by(parent) : SIZE_MAX);
   if (!dataset) return false;
@@ -25,6 +39,7 @@ bool narrow(Node& node, const Node* parent) {
 }  // namespace
 
 bool narrow_scans(Plan& plan) {
+  if (needs_pruned_columns(plan)) prune_columns(plan);
   bool has_changed = false;
   for (Node** root : plan.trees()) {
     has_changed |= narrow(**root, nullptr);

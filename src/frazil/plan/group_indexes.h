@@ -25,4 +25,9 @@ struct GroupIndexes {
   std::function<bool(size_t column, const Column& values)> may_hold;
 };
 
+// For a dataset that wraps another. `position_of` gives a column's position in that one, or none if
+// the column is not stored there as it is.
+GroupIndexes renumbered(GroupIndexes indexes,
+                        const std::function<std::optional<size_t>(size_t column)>& position_of);
+
 }  // namespace frazil

@@ -19,6 +19,9 @@ class Narrowable {
   // the rows that fail the scan's filters, which still run, and all but the `first_rows`.
   virtual std::shared_ptr<const Dataset> narrowed(const Scan& scan, size_t first_rows) const = 0;
 
+  // Whether the scan that narrowed() gets must name only the columns that the query reads.
+  virtual bool needs_pruned_columns() const { return false; }
+
   // A narrowed dataset with one more column for each of these fields, which reads only that field.
   // Null if that would save nothing.
   virtual std::shared_ptr<const Dataset> with_fields(std::span<const FieldPath> /*paths*/) const {

@@ -1,20 +1,21 @@
-"""Iceberg tables, through PyIceberg."""
+"""Reading Iceberg tables. docs/lakes.md explains the keywords."""
 
 from __future__ import annotations
 
+import copy
 import os
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from typing import Any, Literal
 
 from frazil import _core
 from frazil._extras import require
-from frazil._keywords import check_choice, refuse_unbuilt
-from frazil.dataframe import DataFrame
-from frazil.expr import Expr
-from frazil.io.iceberg import _filtered
-from frazil.io.lakes.snapshot import DataFile, Snapshot
-from frazil.io.plugins import register_io_source, stream_frames
+from frazil._keywords import check_choice
+from frazil.io.lakes import store_options
+from frazil.io.lakes.iceberg_manifests import engine_path
+from frazil.io.lakes.iceberg_snapshot import Choice, IcebergSnapshot, static_table
+from frazil.io.lakes.library_scans import IcebergScan
+from frazil.io.lakes.snapshot import Snapshot
+from frazil.io.plugins import register_io_source
 from frazil.lazyframe import LazyFrame
 from frazil.storage.credentials import Place, hidden_in_errors
 from frazil.storage.files import StorageOptions
@@ -35,53 +36,44 @@ def scan_iceberg(
 ) -> LazyFrame:
     """A query over a PyIceberg table, a metadata file, or a table's name in `catalog`."""
     check_choice("reader_override", reader_override, (None, "native", "pyiceberg"))
-    refuse_unbuilt("scan_iceberg", reader_override=reader_override == "native")
     require("pyiceberg", "iceberg")
     with hiding_secrets(source, catalog, storage_options):
-        table = load_table(source, catalog, storage_options)
-    increment = from_snapshot_id_exclusive, to_snapshot_id_inclusive
-    if snapshot_id is not None and increment != (None, None):
+        table = _with_options(load_table(source, catalog, storage_options), storage_options)
+    choice = Choice(
+        snapshot_id,
+        from_snapshot_id_exclusive,
+        to_snapshot_id_inclusive,
+        use_metadata_statistics,
+        use_pyiceberg_filter,
+    )
+    if snapshot_id is not None and choice.is_incremental:
         raise ValueError("`snapshot_id` cannot be combined with a range of snapshots")
     if snapshot_id is not None and table.snapshot_by_id(snapshot_id) is None:
         raise ValueError(f"the Iceberg table has no snapshot {snapshot_id}")
-    # PyIceberg filters by the current schema, which an older snapshot may not have.
-    scan = IcebergScan(table, snapshot_id, increment, use_pyiceberg_filter and snapshot_id is None)
+    if reader_override == "native" or (reader_override is None and _is_within_reach(table)):
+        return IcebergSnapshot.of(table, choice).scan()
+    scan = IcebergScan(table, choice)
     return register_io_source(scan.read, schema=scan.schema, explain_name="iceberg")
 
 
-class IcebergScan:
-    """A snapshot of a table, or what was appended between two. It pickles without its catalog."""
+def _with_options(table: Any, storage_options: StorageOptions) -> Any:
+    """The table, or a copy of it that reaches its files with these options too."""
+    properties = {**table.io.properties, **store_options.for_pyiceberg(storage_options)}
+    if properties != table.io.properties:
+        table = copy.copy(table)
+        load = require("pyiceberg.io", "iceberg").load_file_io
+        table.io = load(properties, table.metadata_location)
+    return table
 
-    def __init__(
-        self, table: Any, snapshot_id: int | None, increment: tuple[Any, Any], sends_filters: bool
-    ) -> None:
-        self._place = Place(table.metadata_location, table.io.properties)
-        self._snapshot_id, self._increment = snapshot_id, increment
-        self._sends_filters = sends_filters
-        self._whole = self._scan(table)
-        self.schema = _core.import_schema(self._whole.projection().as_arrow().__arrow_c_schema__())
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_whole": None}
-
-    def _scan(self, table: Any) -> Any:
-        first, last = self._increment
-        if first is None and last is None:
-            return table.scan(snapshot_id=self._snapshot_id)
-        return table.incremental_append_scan(
-            from_snapshot_id_exclusive=first, to_snapshot_id_inclusive=last
-        )
-
-    def read(
-        self, columns: list[str] | None, predicate: Expr | None, n_rows: int | None, _: object
-    ) -> Iterator[DataFrame]:
-        """As `register_io_source` calls it."""
-        with hidden_in_errors(self._place.url, self._place.options):
-            if self._whole is None:
-                self._whole = self._scan(load_table(self._place.url, None, self._place.options))
-            scan = self._whole.update(selected_fields=tuple(columns or "*"), limit=n_rows)
-            scan = _filtered(scan, predicate if self._sends_filters else None, self.schema)
-            yield from stream_frames(scan.to_arrow_batch_reader())
+def _is_within_reach(table: Any) -> bool:
+    """Whether the engine can read its files, and need not leave that to PyIceberg."""
+    return not (
+        _core.needs_host(engine_path(table.location()))
+        or store_options.needs_pyiceberg(table.io.properties)
+        or table.metadata.properties.get("write.format.default", "parquet").lower() != "parquet"
+        or table.catalog.supports_server_side_planning()
+    )
 
 
 def hiding_secrets(
@@ -104,25 +96,9 @@ def load_table(source: Any, catalog: Any, storage_options: StorageOptions) -> An
     name = os.fspath(source)
     if "/" not in name and not name.endswith(".json"):
         return find_catalog(catalog, storage_options).load_table(name)
-    tables = require("pyiceberg.table", "iceberg")
-    return tables.StaticTable.from_metadata(name, dict(storage_options or {}))
+    return static_table(Place(name, storage_options))
 
 
 def snapshot_of(table: Any) -> Snapshot:
     """A PyIceberg table's current snapshot."""
-    files = [
-        DataFile(
-            task.file.file_path,
-            task.file.file_size_in_bytes,
-            task.file.record_count,
-            {
-                field.name: task.file.partition[at]
-                for at, field in enumerate(table.specs()[task.file.spec_id].fields)
-            },
-            tuple(sorted(each.file_path for each in task.delete_files)),
-            task.file,
-        )
-        for task in table.scan().plan_files()
-    ]
-    schema = _core.import_schema(table.schema().as_arrow().__arrow_c_schema__())
-    return Snapshot(table.location(), table.metadata.current_snapshot_id, schema, {}, files)
+    return IcebergSnapshot.of(table, Choice())

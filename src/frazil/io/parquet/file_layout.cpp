@@ -8,6 +8,8 @@
 #include <parquet/properties.h>
 #include <parquet/statistics.h>
 
+#include <charconv>
+
 #include "frazil/arrow/arrow_import.h"
 #include "frazil/arrow/arrow_library.h"
 #include "frazil/column/extension.h"
@@ -55,6 +57,16 @@ DataType stated_type(const parquet::arrow::SchemaManifest& manifest, size_t colu
   }
 }
 
+std::optional<int32_t> id_of(const SchemaField& stored) {
+  const auto notes = stored.field->metadata();
+  const int at = notes ? notes->FindKey("PARQUET:field_id") : -1;
+  if (at < 0) return std::nullopt;
+  const std::string& text = notes->value(at);
+  int32_t id = -1;
+  std::from_chars(text.data(), text.data() + text.size(), id);
+  return id >= 0 ? std::optional(id) : std::nullopt;
+}
+
 void add_leaf_numbers(const SchemaField& field, std::vector<size_t>& leaves) {
   if (field.is_leaf()) leaves.push_back(field.column_index);
   for (const auto& child : field.children) add_leaf_numbers(child, leaves);
@@ -82,7 +94,7 @@ class LayoutBuilder {
       try {
         layout_.schema.add(describe_column(stored, position));
       } catch (const ComputeError& error) {
-        layout_.fields[position] = {.type = Binary, .refusal = error.what()};
+        layout_.fields[position] = {.type = Binary, .refusal = error.what(), .id = id_of(stored)};
         layout_.schema.add({replace_invalid_utf8(stored.field->name()), Binary});
       }
     }
@@ -128,7 +140,8 @@ class LayoutBuilder {
     if (std::ranges::any_of(leaves, [&](size_t leaf) { return is_int96(leaf); })) {
       const std::optional<size_t> given =
           int96_.given ? int96_.given->find(field.name) : std::nullopt;
-      for (const size_t leaf : leaves) layout_.leaves[leaf].column.may_truncate = given.has_value();
+      for (const size_t leaf : leaves)
+        layout_.leaves[leaf].column.may_truncate = given.has_value() || int96_.may_truncate;
       for (const DataType& wanted : {Datetime(int96_.usual_unit), stated_type(manifest_, position),
                                      given ? (*int96_.given)[*given].type : Null}) {
         field.type = with_int96_units(leaves, field.type, wanted);
@@ -161,6 +174,7 @@ class LayoutBuilder {
     // libparquet gives a list the level at which it has an element.
     StoredField field{without_placeholder_fields(type), storage,
                       static_cast<uint8_t>(stored.level_info.def_level - (is_list ? 1 : 0))};
+    field.id = id_of(stored);
     if (stored.is_leaf()) {
       field.first_leaf = stored.column_index;
       field.end_leaf = field.first_leaf + 1;

@@ -27,6 +27,7 @@ namespace frazil::parquet_io {
 struct Int96Rules {
   std::shared_ptr<const Schema> given = {};
   TimeUnit usual_unit = TimeUnit::Nanoseconds;
+  bool may_truncate = false;  // Whether digits beyond that unit are dropped, as for a given one.
 };
 
 // Which of a chunk's two pairs of bounds are in the order of the leaf's type.
@@ -52,6 +53,7 @@ struct StoredField {
   // For a struct of several leaves outside lists: the position of one with only its first field,
   // or that field's head. It tells where the struct is null, so the others can be read apart.
   std::optional<size_t> head = {};
+  std::optional<int32_t> id = {};  // By which Delta and Iceberg know it.
 
   bool operator==(const StoredField&) const = default;
 };

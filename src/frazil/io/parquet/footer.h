@@ -39,6 +39,7 @@ class Footer {
 
   const ScanFile& file() const { return file_; }
   const FileLayout& layout() const { return *layout_; }
+  const std::shared_ptr<const FileLayout>& shared_layout() const { return layout_; }
   std::span<const Group> groups() const { return {groups_.data(), groups_.size()}; }
 
   Vector<ChunkLocation> chunks(size_t group) const;  // One for each leaf.

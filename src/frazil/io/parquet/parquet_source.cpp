@@ -8,6 +8,7 @@
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/morsel_reader.h"
 #include "frazil/io/parquet/page_index.h"
+#include "frazil/io/parquet/parquet_files.h"
 #include "frazil/io/scan/file_source.h"
 #include "frazil/io/scan/inputs.h"
 #include "frazil/plan/table_source.h"
@@ -52,6 +53,7 @@ class ParquetDataset final : public FileDataset {
   ParquetDataset(const ParquetDataset&) = delete;
   ParquetDataset& operator=(const ParquetDataset&) = delete;
 
+  const Footer& footer() const { return footer_; }
   const Schema& schema() const override { return footer_.layout().schema; }
   size_t morsel_count() const override { return morsel_count_; }
   size_t estimated_rows() const override { return rows_; }
@@ -229,6 +231,17 @@ std::shared_ptr<const Source> parquet_source(std::vector<Input> inputs, ScanOpti
           return std::make_shared<parquet_io::ParquetDataset>(file, options, *footers, unfinished);
         })(files, rules);
       });
+}
+
+OpenParquet parquet_opener(const parquet_io::Int96Rules& int96) {
+  const parquet_io::ReadOptions options{/*use_statistics=*/true, /*may_widen=*/false, int96};
+  const auto unfinished = std::make_shared<parquet_io::UnfinishedGroups>();
+  const auto footers = std::make_shared<parquet_io::SharedByFooters>(int96);
+  return [=](const ScanFile& file) {
+    const auto dataset =
+        std::make_shared<parquet_io::ParquetDataset>(file, options, *footers, unfinished);
+    return ParquetFile{file.path, dataset, dataset->footer().shared_layout()};
+  };
 }
 
 std::map<std::string, std::string> parquet_metadata(std::span<const Input> inputs,

@@ -120,23 +120,15 @@ class FilesDataset final : public FileDataset, public Narrowable {
 
   std::optional<GroupIndexes> indexes_of(size_t morsel) const override {
     const size_t file = file_of(morsel);
-    const std::optional<GroupIndexes> own = files_[file]->indexes_of(morsel - starts_[file]);
+    std::optional<GroupIndexes> own = files_[file]->indexes_of(morsel - starts_[file]);
     if (!own) return std::nullopt;
-    const auto position_of = [this, file](size_t column) {
+    own->first_morsel += starts_[file];
+    own->end_morsel += starts_[file];
+    return renumbered(std::move(*own), [this, file](size_t column) {
       const std::optional<Part> stored = origin_in(file, column).stored;
       const bool is_same = stored && stored->type == schema_[column].type;
       return is_same ? std::optional(stored->position) : std::nullopt;
-    };
-    return GroupIndexes{
-        starts_[file] + own->first_morsel, starts_[file] + own->end_morsel,
-        [position_of, pages = own->pages](size_t column) {
-          const std::optional<size_t> position = position_of(column);
-          return position ? pages(*position) : std::nullopt;
-        },
-        [position_of, may_hold = own->may_hold](size_t column, const Column& values) {
-          const std::optional<size_t> position = position_of(column);
-          return !position || may_hold(*position, values);
-        }};
+    });
   }
 
   // The file with the most rows stands for all.

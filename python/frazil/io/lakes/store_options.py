@@ -1,0 +1,113 @@
+"""Storage options between the engine's names and those of `deltalake` and PyIceberg."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+# These tell deltalake how to lock, commit and retry.
+_ONLY_FOR_DELTALAKE = re.compile(
+    r"unsafe_rename|locking_provider|dynamo|force_credential_load|concurrency_limit|_seconds$"
+    r"|internal_server_error_retries|ec2_metadata|^backoff_config\.|^retry_timeout$"
+)
+_FROM_DELTALAKE = {
+    "aws_iam_role_arn": "aws_role_arn",
+    "aws_s3_assume_role_arn": "aws_role_arn",
+    "aws_iam_role_session_name": "aws_role_session_name",
+    "aws_s3_role_session_name": "aws_role_session_name",
+}
+# PyIceberg's properties, by store. Where two give one option, the first that is set counts.
+_FROM_PYICEBERG = {
+    "s3": {
+        "s3.endpoint": "aws_endpoint_url",
+        "s3.region": "aws_region",
+        "s3.access-key-id": "aws_access_key_id",
+        "s3.secret-access-key": "aws_secret_access_key",
+        "s3.session-token": "aws_session_token",
+        "s3.profile-name": "aws_profile",
+        "s3.role-arn": "aws_role_arn",
+        "s3.role-session-name": "aws_role_session_name",
+        "s3.anonymous": "aws_skip_signature",
+        "s3.force-virtual-addressing": "aws_virtual_hosted_style_request",
+        "s3.proxy-uri": "proxy_url",
+        "client.region": "aws_region",
+        "client.access-key-id": "aws_access_key_id",
+        "client.secret-access-key": "aws_secret_access_key",
+        "client.session-token": "aws_session_token",
+        "client.profile-name": "aws_profile",
+        "client.role-arn": "aws_role_arn",
+        "client.role-session-name": "aws_role_session_name",
+    },
+    "gs": {"gcs.oauth2.token": "bearer_token", "gcs.service.host": "google_base_url"},
+    "az": {
+        "adls.account-name": "azure_storage_account_name",
+        "adls.account-key": "azure_storage_account_key",
+        "adls.sas-token": "azure_storage_sas_key",
+        "adls.tenant-id": "azure_storage_tenant_id",
+        "adls.client-id": "azure_storage_client_id",
+        "adls.client-secret": "azure_storage_client_secret",
+        "adls.token": "azure_storage_token",
+        "adls.anon": "azure_skip_signature",
+    },
+}
+_STORES = {
+    "s3": "s3", "s3a": "s3", "s3n": "s3", "gs": "gs", "gcs": "gs",
+    "az": "az", "abfs": "az", "abfss": "az", "wasb": "az", "wasbs": "az",
+}  # fmt: skip
+_ENGINE_PREFIXES = {"s3": "aws_", "gs": "google_", "az": "azure_"}
+# With any of these, only PyIceberg knows how to reach the files.
+_ONLY_FOR_PYICEBERG = (
+    "s3.signer", "adls.connection-string", "adls.credential", "adls.account-host",
+    "adls.blob-storage-authority", "adls.dfs-storage-authority", "gcs.requester-pays",
+    "DEFAULT_SCHEME",
+)  # fmt: skip
+
+
+def from_deltalake(options: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The engine's options, from those of a `DeltaTable`."""
+    named = {name.lower(): value for name, value in (options or {}).items()}
+    if style := named.pop("aws_s3_addressing_style", None):
+        named.setdefault("aws_virtual_hosted_style_request", style.lower() == "virtual")
+    return {
+        _FROM_DELTALAKE.get(name, name): value
+        for name, value in named.items()
+        if not _ONLY_FOR_DELTALAKE.search(name)
+    }
+
+
+def from_pyiceberg(location: str, properties: Mapping[str, Any]) -> dict[str, Any]:
+    """The engine's options for a table there, from the properties of its `FileIO`."""
+    store = _STORES.get(location.partition("://")[0])
+    if store is None:
+        return {}
+    options = {
+        n.lower(): v for n, v in properties.items() if n.lower().startswith(_ENGINE_PREFIXES[store])
+    }
+    for name, own in reversed(_FROM_PYICEBERG[store].items()):
+        if properties.get(name) is not None:
+            options[own] = properties[name]
+    # A catalog hands out a token for each account.
+    account = location.partition("@")[2].partition("/")[0]
+    if store == "az" and (token := properties.get(f"adls.sas-token.{account}")):
+        options["azure_storage_sas_key"] = token
+    return options
+
+
+def for_pyiceberg(options: Mapping[str, Any] | None) -> dict[str, Any]:
+    """A user's options, where those with the engine's names also have PyIceberg's."""
+    given = dict(options or {})
+    named = {name.lower(): value for name, value in given.items()}
+    named = {"aws_endpoint_url": named.get("aws_endpoint")} | named
+    return {
+        name: named[own]
+        for names in _FROM_PYICEBERG.values()
+        for name, own in names.items()
+        if named.get(own) is not None and not name.startswith("client.")
+    } | given
+
+
+def needs_pyiceberg(properties: Mapping[str, Any]) -> bool:
+    """Whether these properties reach the files in a way that the engine lacks."""
+    own_io = not properties.get("py-io-impl", "pyiceberg.").startswith("pyiceberg.")
+    return own_io or any(properties.get(name) for name in _ONLY_FOR_PYICEBERG)
