@@ -43,3 +43,13 @@ def test_a_query_takes_no_more_workers_than_its_limit_can_feed():
     with pl.Config(streaming_chunk_size=20):
         query.collect(memory_limit="160MB", n_threads=64)
     assert len(threads) <= 3
+
+
+@pytest.mark.parametrize("how", ["semi", "left"])
+def test_an_ordered_join_on_long_lists(how):
+    rows = pl.LazyFrame().select(n=pl.int_range(40_000))
+    lists = rows.with_columns(key=pl.int_ranges("n", col("n") + 150))
+    joined = lists.join(lists.filter(col("n") % 4 > 0), on="key", how=how, maintain_order="left")
+    last = joined.select(pl.nth(-1 if how == "left" else 0).alias("n")).drop_nulls()
+    found = last.collect(memory_limit="48MB")["n"]
+    assert found.to_list() == [n for n in range(40_000) if n % 4]

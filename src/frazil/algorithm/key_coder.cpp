@@ -89,7 +89,7 @@ Lane code_strings(const Column& column, KeyCoder::Scratch& scratch, const LookUp
 }  // namespace
 
 KeyCoder::KeyCoder(const DataType& type)
-    : type_(type), words_(key_word_count(type)), nested_values_(type.is_nested() ? type : Null) {}
+    : type_(type), words_(key_word_count(type)) {}
 
 void KeyCoder::insert(const Column& column, Scratch& scratch, Lane* lanes) {
   if (type_.is_null()) {
@@ -139,7 +139,9 @@ void KeyCoder::insert_strings(const Column& flat, uint32_t* ids) {
     first_rows.push_back(row);
     ++next;
   }
-  nested_values_.append_column(take(flat, std::move(first_rows)));
+  if (first_rows.empty()) return;
+  nested_values_.push_back(compact(take(flat, std::move(first_rows))));
+  nested_bytes_ += nested_values_.back().byte_size();
 }
 
 void KeyCoder::encode_words(const Column& column, Scratch& scratch, Lane* lanes) const {
@@ -172,7 +174,8 @@ void KeyCoder::encode_words(const Column& column, Scratch& scratch, Lane* lanes)
 }
 
 Column KeyCoder::strings_by_id() {
-  return type_.is_nested() ? nested_values_.finish() : strings_.strings(type_);
+  if (!type_.is_nested()) return strings_.strings(type_);
+  return concat_columns(type_, std::exchange(nested_values_, {}));
 }
 
 Column KeyCoder::decode(std::span<const Vector<uint64_t>> lanes, size_t rows) {

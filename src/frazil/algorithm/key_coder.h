@@ -7,7 +7,6 @@
 #include <array>
 #include <optional>
 
-#include "frazil/column/builder.h"
 #include "frazil/column/string_table.h"
 
 namespace frazil {
@@ -37,7 +36,7 @@ class KeyCoder {
   explicit KeyCoder(const DataType& type);
 
   size_t lane_count() const { return words_ + 1; }
-  size_t byte_size() const { return strings_.byte_size(); }
+  size_t byte_size() const { return strings_.byte_size() + nested_bytes_; }
 
   bool has_strings() const { return words_ == 0 && !type_.is_null(); }
   size_t string_count() const { return strings_.size(); }
@@ -60,7 +59,9 @@ class KeyCoder {
   // What null rows carry in their word lanes: a value from the data, so as not to widen its range.
   std::optional<std::array<uint64_t, 2>> null_words_;
   StringTable strings_;
-  ColumnBuilder nested_values_;  // By id, since their encoding cannot be read back.
+  // By id, since their encoding cannot be read back. In pieces, as growing one would take thrice.
+  std::vector<Column> nested_values_;
+  size_t nested_bytes_ = 0;
 };
 
 }  // namespace frazil

@@ -1,5 +1,6 @@
 #include "frazil/operator/join/join_state.h"
 
+#include "frazil/column/expanded_bytes.h"
 #include "frazil/context/budget.h"
 #include "frazil/operator/operators.h"
 
@@ -31,6 +32,23 @@ std::vector<JoinState*> possible_sharers(JoinState& first) {
   return sharers;
 }
 
+// What a hash table takes for each row's copy of its strings and nested keys, judged by a few
+// batches. It keeps a nested key twice, and copies it once more to hand it back.
+size_t copied_key_bytes(const BatchStore& rows, std::span<const size_t> keys) {
+  constexpr size_t kSampledBatches = 4;
+  size_t most = 0;
+  for (size_t i = 0; i < rows.size(); i += divide_up(rows.size(), kSampledBatches)) {
+    size_t bytes = 0;
+    for (const size_t key : keys) {
+      const DataType& type = rows.types()[key];
+      if (type.storage() < Storage::View) continue;
+      bytes += expanded_bytes(rows.read(i, {&key, 1})) * (type.is_nested() ? 3 : 1);
+    }
+    most = std::max(most, bytes / std::max<size_t>(1, rows.rows_of(i)));
+  }
+  return most;
+}
+
 }  // namespace
 
 void JoinState::choose_spilling() {
@@ -52,7 +70,8 @@ size_t JoinState::cut_into_chunks() {
   size_t row_bytes = 0;
   for (const JoinState* sharer : sharers) {
     const BatchStore& build = *sharer->build_rows;
-    row_bytes += kIndexRowBytes + build.byte_size() / std::max<size_t>(1, build.rows());
+    row_bytes += kIndexRowBytes + build.byte_size() / std::max<size_t>(1, build.rows()) +
+                 copied_key_bytes(*kept_rows, positions_of(probe_key_ids(*sharer), probe_columns));
   }
   chunk_rows = std::max<size_t>(1, 2 * worker_share() / row_bytes);
   for (JoinState* sharer : sharers) {
