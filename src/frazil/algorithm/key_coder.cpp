@@ -88,8 +88,7 @@ Lane code_strings(const Column& column, KeyCoder::Scratch& scratch, const LookUp
 
 }  // namespace
 
-KeyCoder::KeyCoder(const DataType& type)
-    : type_(type), words_(key_word_count(type)) {}
+KeyCoder::KeyCoder(const DataType& type) : type_(type), words_(key_word_count(type)) {}
 
 void KeyCoder::insert(const Column& column, Scratch& scratch, Lane* lanes) {
   if (type_.is_null()) {
