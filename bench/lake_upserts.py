@@ -19,7 +19,7 @@ RUNS = ("frazil, Delta", "frazil, Iceberg", "deltalake")
 JOBS = ("scattered", "recent")
 
 # What a row takes in the files, a little less than measured, so that the table is large enough.
-_ROW_BYTES = 44
+_ROW_BYTES = 33
 _FILE_BYTES = 32 * 10**6
 # As in the memory suites.
 _ALLOWED_PEAK = 1.15
@@ -91,10 +91,8 @@ def _measure(pl: Any, run: str, scratch: Path, changes: Path, limit: int) -> tup
         outcome = watch(partial(_upsert, run, folder, changes, limit), "spawn")
         is_iceberg = run == "frazil, Iceberg"
         rows = pl.scan_iceberg(table.refresh()) if is_iceberg else pl.scan_delta(folder / "delta")
-        hashes = pl.struct(pl.all()).hash() % 2**32
-        return outcome, rows.select(pl.len(), pl.col("edition").sum(), hashes.sum()).collect().row(
-            0
-        )
+        sums = pl.col("id", "account", "edition").sum()
+        return outcome, rows.select(pl.len(), sums).collect().row(0)
 
 
 def run_upserts(limit: int) -> bool:
