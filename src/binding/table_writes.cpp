@@ -79,6 +79,12 @@ std::optional<DataFrame> spooled_part(const LazyFrame& spooled, size_t index,
 
 void bind_table_writes(nb::module_& module) {
   module.def("write_table_files", write_table_files);
+  module.def(
+      "remove_file",
+      [](const std::string& path, const StorageOptions& options) {
+        file_system_for(path, options)->remove(path);
+      },
+      WithoutGil());
   module.def("spool", spool);
   module.def("spooled_part", spooled_part, WithoutGil());
   module.def("expand_selectors", [](const Expr& expression, nb::handle schema) {

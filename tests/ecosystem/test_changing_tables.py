@@ -2,6 +2,7 @@
 
 import itertools
 
+import deltalake
 import pytest
 from lake_writers import Delta, just_before_commit
 
@@ -140,7 +141,6 @@ def test_overtaken_writer_acts_as_if_it_had_come_second(table, slow, fast):
     assert table.stored_files() == known | table.live_files()
 
 
-@pytest.mark.skip("needs the engine's scan of snapshots")
 def test_write_that_reads_its_table_never_undoes_another(table):
     def other():
         table.upsert(frame((1, "a", 100)))
@@ -200,3 +200,35 @@ def test_upsert_and_compaction_of_more_than_the_limit(lake):
     lake.compact(memory_limit="32MB")
     counts = lake.scan().select(pl.len(), K.n_unique(), pl.col("text").str.ends_with("b").sum())
     assert counts.collect().row(0) == (300_990, 300_990, 3961)
+
+
+def test_delta_table_in_an_object_store(s3_options, bucket):
+    url = f"s3://{bucket.name}/t"
+    options = {"storage_options": {name: str(value) for name, value in s3_options.items()}}
+    frame(*START).write_delta(url, delta_write_options={"partition_by": "p"}, **options)
+    change, keys = frame((1, "x/ %é", 0)).lazy(), {each.key for each in bucket.objects.all()}
+    with pytest.raises(ZeroDivisionError):
+        fail = just_before_commit(lambda: 1 / 0)
+        change.sink_delta(url, mode="upsert", on="k", progress=fail, **options)
+    assert {each.key for each in bucket.objects.all()} == keys
+    change.sink_delta(url, mode="upsert", on="k", **options)
+    pl.delete_delta(url, K == 2, **options)
+    rows = pl.DataFrame(deltalake.DeltaTable(url, **options).scan())
+    assert rows.sort("k").rows() == [(1, "x/ %é", 0), *START[2:]]
+
+
+def test_iceberg_table_in_an_object_store(s3_options, bucket, iceberg):
+    iceberg.catalog.properties |= {
+        "warehouse": f"s3://{bucket.name}",
+        "s3.endpoint": s3_options["aws_endpoint_url"],
+        "s3.region": s3_options["aws_region"],
+        "s3.access-key-id": s3_options["aws_access_key_id"],
+        "s3.secret-access-key": s3_options["aws_secret_access_key"],
+    }
+    iceberg.create(frame(*START), ["p"])
+    change, keys = frame((1, "x/ %é", 0)), {each.key for each in bucket.objects.all()}
+    with pytest.raises(ZeroDivisionError):
+        iceberg.upsert(change, progress=just_before_commit(lambda: 1 / 0))
+    assert {each.key for each in bucket.objects.all() if each.size} <= keys
+    iceberg.upsert(change)
+    assert iceberg.rows() == [(1, "x/ %é", 0), *START[1:]]

@@ -1,8 +1,6 @@
 """What frazil writes to a Delta table, as deltalake reads it."""
 
 import json
-import struct
-import zlib
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -11,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
+import spec_tables
 from lake_writers import by_repr, just_before_commit
 
 import frazil as pl
@@ -100,7 +99,6 @@ def test_files_end_near_the_target_size(delta):
     assert len(sizes) == 7 and max(sizes) < 550_000
 
 
-@pytest.mark.skip("needs the engine's scan of snapshots")
 def test_column_mapping_and_evolution(delta):
     rows = ROWS.with_columns(place=pl.struct(x="k"))
     delta.create(rows, ["p"], MAPPED)
@@ -192,25 +190,31 @@ def test_features_that_are_refused_by_name(delta):
 
 @pytest.mark.parametrize("keys", [[], ["p"]])
 @pytest.mark.parametrize("change", ["upsert", "compact"])
-@pytest.mark.skip("needs the engine's scan of snapshots")
 def test_file_with_a_deletion_vector_is_replaced(delta, keys, change):
     delta.create(ROWS, keys, {"delta.enableDeletionVectors": "true"})
     [add] = [a for a in actions(delta, "add") if a["partitionValues"].get("p") != "b"]
-    # A Roaring bitmap of row 0, in the framing of Delta's protocol.
-    bitmap = struct.pack("<IQIIIHHIH", 1681511377, 1, 0, 12346, 1, 0, 0, 16, 0)
-    framed = struct.pack(">BI", 1, len(bitmap)) + bitmap + struct.pack(">I", zlib.crc32(bitmap))
-    name = f"deletion_vector_{'0' * 8}-0000-0000-0000-{'0' * 12}.bin"
-    (delta.folder / "t" / name).write_bytes(framed)
-    vector = {"storageType": "u", "pathOrInlineDv": "0" * 20, "offset": 1, "cardinality": 1}
-    vector["sizeInBytes"] = len(bitmap)
-    removal = {"path": add["path"], "dataChange": True, "deletionTimestamp": 0}
-    commit_by_hand(delta, {"remove": removal}, {"add": add | {"deletionVector": vector}})
+    vector = spec_tables.vector_of([0])
+    described = {"storageType": "i", "pathOrInlineDv": spec_tables.z85(vector), "cardinality": 1}
+    described["sizeInBytes"] = len(vector)
+    removal = {"path": add["path"], "dataChange": True}
+    commit_by_hand(delta, {"remove": removal}, {"add": add | {"deletionVector": described}})
     delta.write(pl.DataFrame({"k": [4], "p": ["a"]}), "append")
     spared = {path for path in delta.live_files() if "p=b" in path.parts}
     delta.upsert(ROWS[1]) if change == "upsert" else delta.compact()
     assert delta.rows() == [(2, "a"), (3, "b"), (4, "a")]
     assert spared <= delta.live_files()
     assert pa.table(delta.table().deletion_vectors()).num_rows == 0
+
+
+def test_file_that_deltalake_would_fail_to_remove(delta):
+    log = spec_tables.DeltaLog(delta.folder / "t", [spec_tables.delta_field("k", "long")])
+    add = log.write(pa.table({"k": [1, 2]}))
+    (log.folder / add["path"]).rename(log.folder / "Zürich.parquet")
+    log.commit({"add": add | {"path": "Zürich.parquet"}})  # As Spark spells it.
+    for mode, on in (("upsert", "k"), ("overwrite", None)):
+        with pytest.raises(NotImplementedError, match="cannot remove the file 'Zürich"):
+            delta.write(ROWS.select("k"), mode, on=on)
+    assert delta.rows() == [(1,), (2,)]
 
 
 @pytest.mark.parametrize("mode", ["error", "ignore", "append", "upsert"])

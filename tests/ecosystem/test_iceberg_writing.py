@@ -7,9 +7,11 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import spec_tables
 from lake_writers import by_repr
 from pyiceberg import transforms
 from pyiceberg.conversions import from_bytes
+from pyiceberg.io.pyarrow import PyArrowFileIO
 from pyiceberg.partitioning import partition_record_value
 
 import frazil as pl
@@ -138,6 +140,38 @@ def test_types_required_columns_and_sort_order(iceberg):
     assert iceberg.data_files()[0].sort_order_id == table.sort_order().order_id
     iceberg.upsert(pl.DataFrame({"k": [2, 2**40], "p": "z"}), schema_mode="merge")
     assert iceberg.rows() == [(1, "a"), (2, "z"), (3, None), (2**40, "z")]
+
+
+def test_rows_that_delete_files_removed_stay_removed(iceberg):
+    key = spec_tables.with_id("k", pa.int64(), 1)
+    log = spec_tables.IcebergLog(iceberg.folder / "t", [spec_tables.iceberg_field(1, "k", "long")])
+    first, second = (log.data(spec_tables.table_of((key, keys))) for keys in ([1, 2, 3], [4, 5, 6]))
+    log.commit(first, second)
+    log.commit(log.positions([(first, 0)]), log.equalities(spec_tables.table_of((key, [5])), [1]))
+    iceberg.catalog.create_namespace("n")
+    iceberg.catalog.register_table("n.t", log.path)
+    iceberg.delete(pl.col("k") == 2)
+    iceberg.upsert(pl.DataFrame({"k": [5]}))
+    assert sorted(iceberg.scan().collect()["k"]) == [3, 4, 5, 6]
+    iceberg.compact()
+    assert sorted(iceberg.scan().collect()["k"]) == [3, 4, 5, 6]
+    assert iceberg.table().current_snapshot().summary["deleted-data-files"] == "3"
+
+
+def test_files_that_only_the_users_own_io_can_reach(iceberg, monkeypatch):
+    written = []
+
+    class Recording(PyArrowFileIO):
+        def new_output(self, location):
+            written.append(location)
+            return super().new_output(location)
+
+    iceberg.create(ROWS)
+    monkeypatch.setattr(spec_tables, "Recording", Recording, raising=False)
+    options = {"py-io-impl": "spec_tables.Recording"}
+    iceberg.upsert(pl.DataFrame({"k": [2], "p": ["z"]}), storage_options=options)
+    assert iceberg.rows() == [(1, "a"), (2, "z"), (3, None)]
+    assert {file.file_path for file in iceberg.data_files()} <= set(written)
 
 
 def test_schema_is_replaced(iceberg):

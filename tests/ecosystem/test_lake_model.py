@@ -106,7 +106,6 @@ def test_random_operations(lake, seed):
         assert Counter(lake.rows()) == Counter(model), f"step {step}: {done}"
 
 
-@pytest.mark.skip("needs the engine's scan of snapshots")
 def test_writers_that_really_run_side_by_side(lake):
     """Each upserts the same new keys as the others, and adds one to a counter that it reads."""
     lake.create(frame([(-1, "a", 0)]), ["p"])

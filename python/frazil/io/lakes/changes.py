@@ -25,7 +25,7 @@ from frazil.functions import len as count_rows
 from frazil.functions import lit
 from frazil.io.lakes.data_files import DataFiles
 from frazil.io.lakes.fitting import column, described, fitted, unused_name
-from frazil.io.lakes.snapshot import DataFile
+from frazil.io.lakes.snapshot import DataFile, read_by
 from frazil.io.lakes.target import Commit, NewFile, Operation, Outcome, Target, conflict
 from frazil.io.stages import Stages
 from frazil.lazyframe import LazyFrame
@@ -84,8 +84,11 @@ def with_keys(keys: LazyFrame, of_table: Sequence[Expr], has_nulls: bool) -> Sel
 class Change:
     """One operation on a table. Call one of its public methods, once."""
 
-    def __init__(self, table: Target, stages: Stages, files: DataFiles, reads: str) -> None:
-        self.table, self._stages, self._files, self._reads = table, stages, files, reads
+    def __init__(
+        self, table: Target, stages: Stages, files: DataFiles, read: set[int | None]
+    ) -> None:
+        """`read` has the versions of the table that the new rows come from."""
+        self.table, self._stages, self._files, self._read = table, stages, files, read
         self._file_column = unused_name("file", table.schema)
 
     def create(self, rows: LazyFrame) -> bool:
@@ -154,7 +157,8 @@ class Change:
         self._commit("compact", [], rule)
 
     def _refuse_outdated_input(self) -> None:
-        if self._reads == "earlier":
+        snapshot = self.table.snapshot() if self._read else None
+        if snapshot is not None and self._read != {snapshot.version}:
             raise conflict(
                 "the table has changed since the query's scan of it was made, and the write would "
                 "undo that change (give the scan a version or snapshot, if that is meant)"
@@ -189,9 +193,7 @@ class Change:
         return matching._replace(only=lambda all: matching.only(all.filter(True, *ranges)))
 
     def _scan(self, files: Sequence[DataFile]) -> LazyFrame:
-        snapshot = self.table.snapshot()
-        assert snapshot is not None
-        rows = snapshot.scan(files, file_column=self._file_column)
+        rows = self.table.scan(files, self._file_column)
         wanted = self.table.schema | {self._file_column: rows.collect_schema()[self._file_column]}
         return fitted(rows, wanted, self.table.format_name)
 
@@ -234,7 +236,7 @@ class Change:
         spared: set[Hashable] = set()
         for attempt in range(self.table.retries + 1):
             if attempt > 0:
-                if self._reads != "none":
+                if self._read:
                     raise conflict("another writer changed the table while the query read it")
                 self._wait(attempt)
                 self.table = self.table.latest()
@@ -295,11 +297,13 @@ class Change:
 @contextmanager
 def changing(table: Target, stages: Stages, query: LazyFrame | None = None) -> Iterator[Change]:
     """`query` gives the new rows. However the block ends, it leaves no file but the table's."""
+    # A version that the user chose is meant, however old it is.
+    scans = [each for each in ([] if query is None else read_by(query)) if not each.is_pinned]
+    own = table.snapshot() if scans else None
+    read = {each.version for each in scans if own and each.location == own.location}
     files = DataFiles(table, stages)
     try:
-        yield Change(
-            table, stages, files, "none" if query is None else table.version_read_by(query)
-        )
+        yield Change(table, stages, files, read)
     finally:
         files.remove_uncommitted()
 

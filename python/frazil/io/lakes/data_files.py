@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import re
 import struct
 import sys
 import uuid
@@ -19,7 +18,6 @@ from frazil.io.lakes.fitting import column, unused_name
 from frazil.io.lakes.target import Leaf, NewFile, SortKey, Target
 from frazil.io.stages import Stages
 from frazil.lazyframe import LazyFrame
-from frazil.storage.files import location
 
 _SURROGATES = range(0xD800, 0xE000)
 
@@ -68,9 +66,7 @@ class DataFiles:
             self._count += 1
             self._uncommitted.add(url)
             named.append(NewFile(url, values, None if group is None else keys[-1][0], is_sorted))
-            # The engine would unescape a file's URL, which Iceberg takes as it is spelled.
-            path = re.sub("^file:(//)?", "", url)
-            return location(path, table.library_options(), is_target=True)
+            return table.engine_location(url)
 
         keywords = table.writing_options() | {
             "key_count": len(cuts),

@@ -8,23 +8,26 @@ import functools
 import json
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import quote, unquote
 
+from frazil import _core
 from frazil import datatypes as dt
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr
 from frazil.io.lakes import delta_rules, delta_schema
+from frazil.io.lakes.delta_reading import snapshot_of
 from frazil.io.lakes.delta_statistics import NULL_PARTITION, Statistics, partition_text
 from frazil.io.lakes.fitting import column, leaf_types
 from frazil.io.lakes.snapshot import DataFile, Snapshot
 from frazil.io.lakes.target import DEFAULT_RETRIES, Commit, Outcome, Target, conflict
-from frazil.io.lakes.target_access import DeltaPlace, version_read_by
-from frazil.lazyframe import LazyFrame
+from frazil.io.lakes.target_access import DeltaPlace, through_library
 from frazil.series import Series
 
 _DEFAULT_TARGET_BYTES = 100 << 20
 _LAST_ID = "delta.columnMapping.maxColumnId"
+# What deltalake leaves as it is when it spells a path, beside letters, digits and "_.-~".
+_UNESCAPED_IN_LOG = "!$&'()+,/:;=@"
 # A file system allows 255 bytes in a name. The log has the whole value.
 _LONGEST_FOLDER = 200
 
@@ -48,7 +51,7 @@ class Layout(NamedTuple):
 
     def is_mapped(self) -> bool:
         """Whether files name their columns otherwise than the table does."""
-        return self.configuration.get("delta.columnMapping.mode", "none") != "none"
+        return self.configuration.get("delta.columnMapping.mode", "none").lower() != "none"
 
     def with_column_ids(self) -> Layout:
         """New fields get theirs, if the table has column mapping."""
@@ -90,13 +93,8 @@ class DeltaTarget(Target):
 
     def snapshot(self) -> Snapshot | None:
         if self._snapshot is None and self._table is not None:
-            self._snapshot = self._place.snapshot_of(self._table)
+            self._snapshot = snapshot_of(self._table)
         return self._snapshot
-
-    def version_read_by(self, query: LazyFrame) -> Literal["none", "this", "earlier"]:
-        if self._table is None:
-            return "none"
-        return version_read_by(query, self._table.table_uri, self._table.version())
 
     def partition_keys(self) -> list[Expr]:
         # Files do not hold these columns, and as numbers the two zeros would be one key.
@@ -128,8 +126,10 @@ class DeltaTarget(Target):
             "storage_options": self._place.engine_options(),
         }
 
-    def library_options(self) -> Mapping[str, Any]:
-        return self._place.library_options() or {}
+    def engine_location(self, url: str) -> object:
+        if not _core.needs_host(url):
+            return url
+        return through_library(url, lambda: self._storage.open_output_stream(self._relative(url)))
 
     def target_bytes(self) -> int:
         setting = str(self._layout.configuration.get("delta.targetFileSize", "")).lower()
@@ -138,7 +138,10 @@ class DeltaTarget(Target):
         return self._options.get("target_file_size") or own or _DEFAULT_TARGET_BYTES
 
     def remove_file(self, url: str) -> None:
-        self._storage.delete_file(self._relative(url))
+        if _core.needs_host(url):
+            self._storage.delete_file(self._relative(url))
+        else:
+            _core.remove_file(url, self._place.engine_options())
 
     @functools.cached_property
     def _storage(self) -> Any:
@@ -169,11 +172,17 @@ class DeltaTarget(Target):
             )
 
     def removed_with(self, files: Sequence[DataFile]) -> list[DataFile]:
-        if not any(file.deletes for file in files):
-            return []
-        given = {file.path for file in files}
-        others = [file for file in self._partitions_of(files)[1] if file.path not in given]
-        self.check_removal(is_partial=bool(others))
+        others = []
+        if any(file.deletes for file in files):
+            given = {file.path for file in files}
+            others = [file for file in self._partitions_of(files)[1] if file.path not in given]
+            self.check_removal(is_partial=bool(others))
+        for logged in (file.entry for file in [*files, *others]):
+            if quote(unquote(logged), _UNESCAPED_IN_LOG) != logged:
+                raise NotImplementedError(
+                    f"cannot remove the file {logged!r}: deltalake would escape its name otherwise "
+                    "than the log does, and so leave its rows in the table"
+                )
         return others
 
     def _partitions_of(self, files: Sequence[DataFile]) -> tuple[Any, Sequence[DataFile]]:

@@ -38,7 +38,7 @@ def scan_iceberg(
     check_choice("reader_override", reader_override, (None, "native", "pyiceberg"))
     require("pyiceberg", "iceberg")
     with hiding_secrets(source, catalog, storage_options):
-        table = _with_options(load_table(source, catalog, storage_options), storage_options)
+        table = with_options(load_table(source, catalog, storage_options), storage_options)
     choice = Choice(
         snapshot_id,
         from_snapshot_id_exclusive,
@@ -50,13 +50,13 @@ def scan_iceberg(
         raise ValueError("`snapshot_id` cannot be combined with a range of snapshots")
     if snapshot_id is not None and table.snapshot_by_id(snapshot_id) is None:
         raise ValueError(f"the Iceberg table has no snapshot {snapshot_id}")
-    if reader_override == "native" or (reader_override is None and _is_within_reach(table)):
+    if reader_override == "native" or (reader_override is None and is_within_reach(table)):
         return IcebergSnapshot.of(table, choice).scan()
     scan = IcebergScan(table, choice)
     return register_io_source(scan.read, schema=scan.schema, explain_name="iceberg")
 
 
-def _with_options(table: Any, storage_options: StorageOptions) -> Any:
+def with_options(table: Any, storage_options: StorageOptions) -> Any:
     """The table, or a copy of it that reaches its files with these options too."""
     properties = {**table.io.properties, **store_options.for_pyiceberg(storage_options)}
     if properties != table.io.properties:
@@ -66,7 +66,7 @@ def _with_options(table: Any, storage_options: StorageOptions) -> Any:
     return table
 
 
-def _is_within_reach(table: Any) -> bool:
+def is_within_reach(table: Any) -> bool:
     """Whether the engine can read its files, and need not leave that to PyIceberg."""
     return not (
         _core.needs_host(engine_path(table.location()))

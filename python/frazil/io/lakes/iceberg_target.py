@@ -4,25 +4,27 @@ from __future__ import annotations
 
 import functools
 import uuid
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, Self
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Self
 
 from pyiceberg import exceptions, manifest
 from pyiceberg.conversions import to_bytes
-from pyiceberg.io.pyarrow import MetricModeTypes, compute_statistics_plan
+from pyiceberg.io.pyarrow import ArrowScan, MetricModeTypes, compute_statistics_plan
 from pyiceberg.manifest import DataFileContent, FileFormat
 from pyiceberg.table.sorting import NullOrder, SortDirection
 from pyiceberg.typedef import Record
 
 from frazil import _core
 from frazil import datatypes as dt
+from frazil.dataframe import DataFrame
 from frazil.expr import Expr
 from frazil.functions import lit
-from frazil.io.lakes import iceberg_commits
+from frazil.io.lakes import iceberg_commits, store_options
 from frazil.io.lakes.data_files import decoded_bound, shortened_upper_bound
 from frazil.io.lakes.fitting import leaf_types
 from frazil.io.lakes.iceberg_expressions import field_of, transformed
-from frazil.io.lakes.iceberg_reading import snapshot_of
+from frazil.io.lakes.iceberg_manifests import engine_path
+from frazil.io.lakes.iceberg_reading import is_within_reach, snapshot_of
 from frazil.io.lakes.snapshot import DataFile, Snapshot
 from frazil.io.lakes.target import (
     DEFAULT_RETRIES,
@@ -33,7 +35,8 @@ from frazil.io.lakes.target import (
     Target,
     conflict,
 )
-from frazil.io.lakes.target_access import iceberg_engine_options, reloaded, version_read_by
+from frazil.io.lakes.target_access import reloaded, through_library
+from frazil.io.plugins import register_io_source
 from frazil.lazyframe import LazyFrame
 from frazil.series import Series
 
@@ -87,8 +90,21 @@ class IcebergTarget(Target):
             self._snapshot = snapshot_of(self._table)
         return self._snapshot
 
-    def version_read_by(self, query: LazyFrame) -> Literal["none", "this", "earlier"]:
-        return version_read_by(query, self._table.location(), self._metadata.current_snapshot_id)
+    def scan(self, files: Sequence[DataFile], file_column: str) -> LazyFrame:
+        if is_within_reach(self._table):
+            return super().scan(files, file_column)
+        whole, schema = self._table.scan(), self.snapshot().schema
+        reader = ArrowScan(
+            self._table.metadata, self._table.io, whole.projection(), whole.row_filter
+        )
+        tasks = {engine_path(task.file.file_path): task for task in whole.plan_files()}
+
+        def read(*_: object) -> Iterator[DataFrame]:
+            for path in (file.path for file in files):
+                for batch in reader.to_record_batches([tasks[path]]):
+                    yield DataFrame(batch).with_columns(lit(path).alias(file_column))
+
+        return register_io_source(read, schema=schema | {file_column: dt.String})
 
     def partition_with(self, file: DataFile) -> tuple[Any, ...] | None:
         if file.entry.spec_id != self._spec.spec_id:
@@ -156,11 +172,14 @@ class IcebergTarget(Target):
                 and not (dtype.is_nested() or dtype.is_float() or dtype == dt.Boolean)
             ],
             "arrow_schema": self._arrow_schema,
-            "storage_options": iceberg_engine_options(self._table),
+            "storage_options": self.snapshot().storage_options,
         }
 
-    def library_options(self) -> Mapping[str, Any]:
-        return {}
+    def engine_location(self, url: str) -> object:
+        path = engine_path(url)
+        if _core.needs_host(path) or store_options.needs_pyiceberg(self._table.io.properties):
+            return through_library(url, self._table.io.new_output(url).create)
+        return path
 
     def target_bytes(self) -> int:
         return int(self._properties.get("write.target-file-size-bytes", _DEFAULT_TARGET_BYTES))

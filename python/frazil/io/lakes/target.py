@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from frazil.exceptions import ComputeError
@@ -84,9 +84,11 @@ class Target(ABC):
         snapshot = self.snapshot()
         return () if snapshot is None else snapshot.files
 
-    @abstractmethod
-    def version_read_by(self, query: LazyFrame) -> Literal["none", "this", "earlier"]:
-        """Which version of the table the query reads, unless the user chose that version."""
+    def scan(self, files: Sequence[DataFile], file_column: str) -> LazyFrame:
+        """Their live rows in order, with each row's `path`."""
+        snapshot = self.snapshot()
+        assert snapshot is not None
+        return snapshot.scan(files, file_column=file_column)
 
     def partition_with(self, file: DataFile) -> tuple[Any, ...] | None:
         """None if the file was written under another partitioning, or has a NaN in its own."""
@@ -118,8 +120,8 @@ class Target(ABC):
         """Keywords of `sink_parquet`, with `arrow_schema` and the engine's `storage_options`."""
 
     @abstractmethod
-    def library_options(self) -> Mapping[str, Any]:
-        """The storage options for a URL that the engine cannot reach by itself."""
+    def engine_location(self, url: str) -> object:
+        """A new file's place, as the engine takes it."""
 
     @abstractmethod
     def target_bytes(self) -> int:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import copy
 import os
+import shutil
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from frazil._extras import require
 from frazil._keywords import refuse_unbuilt
-from frazil.io.lakes import delta_reading
-from frazil.io.lakes.snapshot import Snapshot
-from frazil.lazyframe import LazyFrame
+from frazil.io.lakes import store_options
+from frazil.io.lakes.iceberg_reading import with_options
 from frazil.storage.credentials import hidden_in_errors
 from frazil.storage.files import StorageOptions, for_engine
+from frazil.storage.secrets import redacted
 
 
 class DeltaPlace:
@@ -43,7 +45,7 @@ class DeltaPlace:
 
     def engine_options(self) -> dict[str, str]:
         """For the engine."""
-        return for_engine(self._options)
+        return for_engine(store_options.from_deltalake(self._options))
 
     def open_existing(self, version: int | None = None) -> Any:
         """A `DeltaTable` of our own, by default at the latest version."""
@@ -60,30 +62,32 @@ class DeltaPlace:
         """The same version. A provider's keys may have run out since the table was opened."""
         return self.open_existing(table.version()) if callable(self._provider) else table
 
-    def snapshot_of(self, table: Any) -> Snapshot:
-        """Its files."""
-        return delta_reading.snapshot_of(table)
-
 
 def reloaded(table: Any, storage_options: StorageOptions) -> Any:
     """A copy of a PyIceberg table as it is now. It reaches its files with these options too."""
     if isinstance(table, require("pyiceberg.table", "iceberg").StaticTable):
         raise ValueError("an Iceberg table is changed through its catalog, not by a metadata file")
     latest = copy.copy(table).refresh()
-    properties = {**table.io.properties, **latest.io.properties, **(storage_options or {})}
-    if properties != latest.io.properties:
-        load = require("pyiceberg.io", "iceberg").load_file_io
-        latest.io = load(properties, latest.metadata_location)
-    return latest
+    kept = with_options(latest, {**table.io.properties, **latest.io.properties})
+    return with_options(kept, storage_options)
 
 
-def iceberg_engine_options(table: Any) -> dict[str, str]:
-    """For the engine."""
-    return for_engine({})
+class _LibraryFile:
+    """A host's file system of one file, which the engine writes locally and a library sends."""
+
+    def __init__(self, open_output: Callable[[], Any]) -> None:
+        self._open_output = open_output
+
+    def create(self) -> Any:
+        from frazil.storage.urls import _Upload
+
+        def send(local_path: str) -> None:
+            with open(local_path, "rb") as source, self._open_output() as output:
+                shutil.copyfileobj(source, output)
+
+        return _Upload("data.parquet", send)
 
 
-def version_read_by(
-    query: LazyFrame, location: str, version: int | None
-) -> Literal["none", "this", "earlier"]:
-    """As `Target.version_read_by`, for the table at `location`, which is at `version`."""
-    return "none"
+def through_library(url: str, open_output: Callable[[], Any]) -> object:
+    """The engine's location for a file that only the table's library can reach."""
+    return redacted(url), _LibraryFile(open_output)
