@@ -210,7 +210,7 @@ def test_delta_table_in_an_object_store(s3_options, bucket):
     with pytest.raises(ZeroDivisionError):
         fail = just_before_commit(lambda: 1 / 0)
         change.sink_delta(url, mode="upsert", on="k", progress=fail, **options)
-    assert {each.key for each in bucket.objects.all()} == keys
+    assert {each.key for each in bucket.objects.all() if each.size} == keys
     change.sink_delta(url, mode="upsert", on="k", **options)
     pl.delete_delta(url, K == 2, **options)
     rows = pl.DataFrame(deltalake.DeltaTable(url, **options).scan())

@@ -31,6 +31,7 @@ def write(query: LazyFrame, keywords: Mapping[str, Any]) -> Any:
     """Run the query into `keywords["target"]`; or for a merge, return deltalake's builder."""
     mode, options = keywords["mode"], keywords["delta_write_options"] or {}
     _check_write(mode, options, keywords["delta_merge_options"])
+    _check_types(query.collect_schema())
     on = changes.upsert_keys(mode, keywords["on"], query.collect_schema())
     optimize = should_optimize(keywords["engine"], keywords["optimizations"])
     with _reaching(keywords["target"], keywords) as place, staged(keywords, optimize) as stages:
@@ -113,6 +114,14 @@ def _check_write(mode: str, options: Mapping[str, Any], merge_options: Any) -> N
         check_count("target_file_size", options["target_file_size"])
     if options.get("predicate") is not None and mode != "overwrite":
         raise ValueError("the option `predicate` needs mode='overwrite'")
+
+
+def _check_types(given: Mapping[str, Any]) -> None:
+    """Raise for a type that Delta lacks. Nulls take the type that an existing table has."""
+    for name, dtype in fitting.common_schema(given).items():
+        for leaf in fitting.leaf_types(dtype):
+            if leaf != dt.Null:
+                delta_schema.delta_type(leaf, name)
 
 
 def _layout_for(
