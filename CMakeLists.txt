@@ -20,13 +20,21 @@ include(cmake/arrow.cmake)
 # One shared library: function families register themselves when it loads. It exports only what is
 # marked FRAZIL_EXPORT, so tests of internals link to its objects instead.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/frazil/*.cpp)
+# These few see libcurl's headers, so they are compiled apart.
+list(FILTER sources EXCLUDE REGEX "/fs/http/(attempt|curl_library|io_pool).cpp$")
+set(curl_sources src/frazil/fs/http/attempt.cpp src/frazil/fs/http/curl_library.cpp
+  src/frazil/fs/http/io_pool.cpp)
+if(NOT FRAZIL_curl_INCLUDE IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+  set_source_files_properties(${curl_sources} PROPERTIES
+    COMPILE_OPTIONS "-isystem;${FRAZIL_curl_INCLUDE}")
+endif()
 frazil_unite(sources)
-add_library(frazil_objects OBJECT ${sources})
+add_library(frazil_objects OBJECT ${sources} ${curl_sources})
 set_target_properties(frazil_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_include_directories(frazil_objects PUBLIC src)
-target_link_libraries(frazil_objects PRIVATE frazil_arrow frazil_fmt frazil_md frazil_re2
-  frazil_absl_time_zone frazil_utf8proc pthread ${CMAKE_DL_LIBS})
+target_link_libraries(frazil_objects PRIVATE frazil_arrow frazil_expat frazil_fmt frazil_md
+  frazil_re2 frazil_absl_time_zone frazil_utf8proc pthread ${CMAKE_DL_LIBS})
 
 add_library(frazil SHARED)
 add_library(frazil::frazil ALIAS frazil)

@@ -7,6 +7,7 @@ from bench import cluster, files, lakes, small
 from bench.jobs import Suite
 from bench.memory import command as memory
 from bench.memory import load_command, sweep
+from bench.remote import command as remote
 from bench.tpcds import command as tpcds
 from bench.tpch import command as tpch
 
@@ -22,6 +23,7 @@ def main() -> int:
     small.configure(suites.add_parser("small", help="eager calls on a thousand rows"))
     files.configure(suites.add_parser("files", help="reading and writing each format"))
     lakes.configure(suites.add_parser("lakes", help="Delta and Iceberg tables"))
+    remote.configure(suites.add_parser("remote", help="an object store that is 30 ms away"))
     memory.configure(suites.add_parser("memory", help="jobs larger than a memory limit"))
     load_command.configure(suites.add_parser("memory-loads", help="awkward work under a limit"))
     sweep.configure(suites.add_parser("memory-sweep", help="everything under a small limit"))

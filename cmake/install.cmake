@@ -16,4 +16,4 @@ install(CODE "
   include(\"${CMAKE_CURRENT_LIST_DIR}/install_steps.cmake\")
   frazil_install_headers(\"${PROJECT_SOURCE_DIR}/src\" \"${CMAKE_INSTALL_INCLUDEDIR}\")
   frazil_bundle_libraries(\"$<TARGET_FILE:frazil>\" \"${CMAKE_INSTALL_LIBDIR}/frazil\"
-    \"${CMAKE_INSTALL_DOCDIR}/licenses\" \"^/(usr/)?lib\")")
+    \"${CMAKE_INSTALL_DOCDIR}/licenses\" \"^/(usr/)?lib\" ${own_curl})")

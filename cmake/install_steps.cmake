@@ -37,19 +37,20 @@ function(frazil_install_licence library destination)
 endfunction()
 
 # Installs the shared libraries that `binary` needs, but for the C and C++ run-time's and those
-# whose path matches `excluded`.
+# whose path matches `excluded`. Further arguments are libraries that it loads by itself.
 function(frazil_bundle_libraries binary destination licence_destination excluded)
   cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
   cmake_path(ABSOLUTE_PATH licence_destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
   file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${binary} RESOLVED_DEPENDENCIES_VAR libraries
     PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
     POST_EXCLUDE_REGEXES ${excluded})
-  # Arrow's S3 library is not linked to, but loaded from beside Arrow on first use.
-  foreach(library IN LISTS libraries)
-    string(REPLACE "/libarrow.so" "/libarrow_s3.so" s3_library ${library})
-    if(NOT s3_library STREQUAL library AND EXISTS ${s3_library})
-      list(APPEND libraries ${s3_library})
-    endif()
+  foreach(loaded IN LISTS ARGN)
+    # Of what that needs in turn, only the parts that lie beside it are not the system's.
+    cmake_path(GET loaded PARENT_PATH folder)
+    file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${loaded} DIRECTORIES ${folder}
+      RESOLVED_DEPENDENCIES_VAR needed CONFLICTING_DEPENDENCIES_PREFIX ignored
+      POST_EXCLUDE_REGEXES "^/(usr/)?lib")
+    list(APPEND libraries ${loaded} ${needed})
   endforeach()
   foreach(library IN LISTS libraries)
     # One real file under the name that is linked to, since a wheel holds no symbolic links.

@@ -45,13 +45,15 @@ function(frazil_find_library name header package)
   if(NOT FRAZIL_${name}_INCLUDE OR NOT FRAZIL_${name}_LIBRARY)
     message(STATUS "Unpacking Debian's ${package} into the build folder")
     frazil_unpack_debian(${package})
-    find_path(FRAZIL_${name}_INCLUDE ${header} PATHS ${debian_folder}/usr/include NO_DEFAULT_PATH)
+    find_path(FRAZIL_${name}_INCLUDE ${header} PATHS ${debian_folder}/usr/include
+      PATH_SUFFIXES ${CMAKE_LIBRARY_ARCHITECTURE} NO_DEFAULT_PATH)
     find_library(FRAZIL_${name}_LIBRARY ${name}
       PATHS ${debian_folder}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} NO_DEFAULT_PATH)
   endif()
   if(NOT FRAZIL_${name}_INCLUDE OR NOT FRAZIL_${name}_LIBRARY)
     message(FATAL_ERROR "frazil needs the library ${name}. On Debian or Ubuntu, run:\n"
-      "  sudo apt-get install libabsl-dev libfmt-dev libmd-dev libre2-dev libutf8proc-dev")
+      "  sudo apt-get install libabsl-dev libcurl4-openssl-dev libexpat1-dev libfmt-dev libmd-dev "
+      "libre2-dev libutf8proc-dev")
   endif()
   add_library(frazil_${name} INTERFACE IMPORTED)
   target_include_directories(frazil_${name} INTERFACE ${FRAZIL_${name}_INCLUDE})
@@ -59,7 +61,17 @@ function(frazil_find_library name header package)
 endfunction()
 
 frazil_find_library(absl_time_zone absl/time/time.h libabsl-dev)
+frazil_find_library(expat expat.h libexpat1-dev)
 frazil_find_library(fmt fmt/core.h libfmt-dev)
 frazil_find_library(md sha2.h libmd-dev)
 frazil_find_library(re2 re2/re2.h libre2-dev)
 frazil_find_library(utf8proc utf8proc.h libutf8proc-dev)
+
+# libcurl is not linked to, but loaded on first use. One that is not the system's is found through
+# the RPATH, and is installed beside frazil.
+frazil_find_library(curl curl/curl.h libcurl4-openssl-dev)
+cmake_path(GET FRAZIL_curl_LIBRARY PARENT_PATH curl_folder)
+if(NOT curl_folder MATCHES "^/(usr/)?lib")
+  list(APPEND CMAKE_BUILD_RPATH ${curl_folder})
+  set(own_curl ${curl_folder}/libcurl.so.4)
+endif()

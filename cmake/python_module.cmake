@@ -44,4 +44,5 @@ file(GLOB nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/
 install(FILES ${nanobind_licence} DESTINATION frazil/licenses/nanobind ${in_wheel})
 install(CODE "
   include(\"${CMAKE_CURRENT_LIST_DIR}/install_steps.cmake\")
-  frazil_bundle_libraries(\"$<TARGET_FILE:frazil>\" frazil frazil/licenses \"^$\")" ${in_wheel})
+  frazil_bundle_libraries(\"$<TARGET_FILE:frazil>\" frazil frazil/licenses \"^$\" ${own_curl})"
+  ${in_wheel})

@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 from frazil import _core
 from frazil._keywords import check_count
 from frazil.engines import check_engine
+from frazil.storage import providers
 
 Alignment = Literal["left", "center", "right", "LEFT", "CENTER", "RIGHT"]
 
@@ -21,6 +22,9 @@ _ENGINE_SETTINGS = (
 )  # fmt: skip
 
 _COUNTS = ("tbl_rows", "tbl_cols", "tbl_width_chars", "fmt_table_cell_list_len")
+
+# Its value lies in a list, since None is a choice. It is never saved or shown, as it may hold keys.
+_PROVIDER = "default_credential_provider"
 
 # What differs from the defaults, by keyword.
 _settings: dict[str, Any] = {}
@@ -38,7 +42,8 @@ def _coerced(name: str, value: Any) -> Any:
 
 def _apply(settings: dict[str, Any]) -> None:
     settings = {name: value for name, value in settings.items() if value is not None}
-    _core.set_print_options(settings)
+    _core.set_print_options(_without_provider(settings))
+    providers.default = settings.get(_PROVIDER, ["auto"])[0]
     if any(settings.get(name) != _settings.get(name) for name in _ENGINE_SETTINGS):
         try:
             _configure_engine(settings)
@@ -47,6 +52,10 @@ def _apply(settings: dict[str, Any]) -> None:
             raise
     _settings.clear()
     _settings.update(settings)
+
+
+def _without_provider(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name != _PROVIDER}
 
 
 def _configure_engine(settings: dict[str, Any]) -> None:
@@ -120,13 +129,13 @@ class Config(contextlib.ContextDecorator):
     def state(cls, *, if_set: bool = False, env_only: bool = False) -> dict[str, Any]:
         """The settings that were changed and, unless `if_set`, those of the engine."""
         engine = {name: getattr(_core.Config, name)() for name in _ENGINE_SETTINGS}
-        state = dict(_settings) if if_set else _settings | engine
+        state = _without_provider(_settings if if_set else _settings | engine)
         return {name: value for name, value in state.items() if name in engine or not env_only}
 
     @classmethod
     def save(cls, *, if_set: bool = False) -> str:
         """The settings that were changed, as JSON for `load`."""
-        return json.dumps({"version": _FORMAT_VERSION, "settings": _settings})
+        return json.dumps({"version": _FORMAT_VERSION, "settings": _without_provider(_settings)})
 
     @classmethod
     def load(cls, cfg: str) -> type[Config]:
@@ -137,7 +146,7 @@ class Config(contextlib.ContextDecorator):
             saved = None
         if not isinstance(saved, dict) or saved.get("version") != _FORMAT_VERSION:
             raise ValueError("invalid Config string: it is not what `Config.save` returns")
-        _apply(saved["settings"])
+        _apply(saved["settings"] | {_PROVIDER: _settings.get(_PROVIDER)})
         return cls
 
     @classmethod
@@ -161,6 +170,14 @@ class Config(contextlib.ContextDecorator):
     def set_spill_directory(cls, path: str | os.PathLike[str] | None) -> type[Config]:
         """Where data goes that does not fit within the memory limit."""
         return cls._set(spill_directory=path and os.fspath(path))
+
+    @classmethod
+    def set_default_credential_provider(
+        cls, credential_provider: providers.ProviderChoice
+    ) -> type[Config]:
+        """What `credential_provider="auto"` stands for. None uses no provider at all."""
+        providers.check_choice(credential_provider)
+        return cls._set(**{_PROVIDER: [credential_provider]})
 
     @classmethod
     def set_force_spill(cls, active: bool | None = True) -> type[Config]:

@@ -1,5 +1,6 @@
 #include "binding/host_file_system.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "binding/io_keywords.h"
 #include "frazil/base/check.h"
 #include "frazil/fs/local_output.h"
+#include "frazil/fs/stores/stores.h"
 
 namespace frazil::binding {
 namespace {
@@ -63,44 +65,80 @@ class HostOutput final : public OutputFile {
   std::unique_ptr<OutputFile> local_;
 };
 
-// Each serves one URL. Python keeps that, since the engine's spelling of it lacks the secrets.
+FileInfo to_file_info(nb::handle entry) {
+  return {to_path(entry[0]), nb::cast<size_t>(entry[1]), nb::cast<std::string>(entry[2])};
+}
+
+// Each serves one URL, or for a partitioned write all that lies below one. Python keeps that URL,
+// since the engine's spelling of it lacks the secrets.
 class HostFileSystem final : public FileSystem {
  public:
   explicit HostFileSystem(nb::object files) : files_(share(std::move(files))) {}
 
-  ScanFile open(const std::string& /*url*/) const override {
+  ScanFile open(const std::string& url) const override {
+    if (const auto web = own_client()) return web->open(url);
     const HeldGil gil;
-    return to_scan_file(call_python(files_->attr("open")));
+    return to_scan_file(call(url, "open"));
   }
 
-  std::vector<ScanFile> find(const std::string& /*url*/,
-                             const SearchOptions& options) const override {
+  Finding start_finding(const std::string& url, const SearchOptions& options) const override {
+    const auto web = own_client();
+    return web ? web->start_finding(url, options) : FileSystem::start_finding(url, options);
+  }
+
+  std::vector<ScanFile> find(const std::string& url, const SearchOptions& options) const override {
+    if (const auto web = own_client()) return web->find(url, options);
     const HeldGil gil;
     std::vector<ScanFile> found;
-    const nb::object files =
-        call_python(files_->attr("find"), options.glob, options.is_one_of_many);
+    const nb::object files = call(url, "find", options.glob, options.is_one_of_many);
     for (const nb::handle file : files) found.push_back(to_scan_file(file));
     return found;
   }
 
-  std::unique_ptr<OutputFile> create(const std::string& url, bool /*make_folders*/) const override {
+  std::unique_ptr<OutputFile> create(const std::string& url, bool make_folders) const override {
     const HeldGil gil;
-    return std::make_unique<HostOutput>(url, call_python(files_->attr("create")));
+    return std::make_unique<HostOutput>(url, call(url, "create", make_folders));
   }
 
-  std::string name_with_extension(const std::string& /*url*/) const override {
+  std::string name_with_extension(const std::string& url) const override {
     const HeldGil gil;
-    return to_path(call_python(files_->attr("file_name")));
+    return to_path(call(url, "file_name"));
   }
 
-  // Only partitioned writes need these, and they do not take fsspec's URLs.
-  std::optional<FileInfo> stat(const std::string& url) const override { refuse("inspect", url); }
-  std::vector<FileInfo> list(const std::string& url) const override { refuse("list", url); }
-  void remove(const std::string& url) const override { refuse("delete", url); }
+  std::optional<FileInfo> stat(const std::string& url) const override {
+    const HeldGil gil;
+    const nb::object entry = call(url, "stat");
+    return entry.is_none() ? std::nullopt : std::optional(to_file_info(entry));
+  }
+
+  std::vector<FileInfo> list(const std::string& url) const override {
+    const HeldGil gil;
+    std::vector<FileInfo> files;
+    const nb::object entries = call(url, "entries");
+    for (const nb::handle entry : entries) files.push_back(to_file_info(entry));
+    std::ranges::sort(files, {}, &FileInfo::name);
+    return files;
+  }
+
+  void remove(const std::string& url) const override {
+    const HeldGil gil;
+    call(url, "remove");
+  }
 
  private:
-  [[noreturn]] static void refuse(const char* action, const std::string& url) {
-    fail<NotImplementedError>("cannot {} '{}' through fsspec", action, url);
+  template <typename... Arguments>
+  nb::object call(const std::string& url, const char* method, Arguments... arguments) const {
+    const nb::object files = call_python(files_->attr("at"), from_path(url));
+    return call_python(files.attr(method), arguments...);
+  }
+
+  // Null unless the URL is a web server's, and needs none of the options that only fsspec has.
+  std::shared_ptr<const FileSystem> own_client() const {
+    const HeldGil gil;
+    const nb::object request = call_python(files_->attr("web_request"));
+    if (request.is_none()) return nullptr;
+    return web_file_system(nb::cast<StorageOptions>(request[2]),
+                           WebAddress{to_path(request[0]), nb::cast<StorageOptions>(request[1])});
   }
 
   std::shared_ptr<const nb::object> files_;

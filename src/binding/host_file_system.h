@@ -1,4 +1,5 @@
-// The file system for the URLs that only Python can reach, through fsspec.
+// The file system for the URLs that Python holds: those of fsspec, and those whose secrets it
+// hides.
 #pragma once
 
 #include <memory>
@@ -17,5 +18,7 @@ struct Location {
 // From a path, or from the pair that `frazil.storage.urls.location` gives: a URL without its
 // secrets, and the object that reaches the files there. Call it with the GIL.
 Location to_location(nb::handle given);
+
+void bind_credentials(nb::module_& module);
 
 }  // namespace frazil::binding

@@ -4,6 +4,8 @@
 #include "binding/io_sinks.h"
 #include "frazil/fs/paths.h"
 #include "frazil/fs/pipes.h"
+#include "frazil/fs/read_ahead.h"
+#include "frazil/fs/stores/stores.h"
 #include "frazil/fs/table_formats.h"
 
 namespace frazil::binding {
@@ -23,7 +25,7 @@ void download(nb::handle given, const StorageOptions& options, nb::handle write)
   const auto [path, host] = to_location(given);
   const ReleasedGil released;
   const ScanFile file = file_system_for(path, options, host)->open(path);
-  read_in_parts(*file.open(), [&](std::string_view part) {
+  read_in_parts(*in_order(file).open(), [&](std::string_view part) {
     const HeldGil gil;
     call_python(write, nb::bytes(part.data(), part.size()));
   });
@@ -32,6 +34,7 @@ void download(nb::handle given, const StorageOptions& options, nb::handle write)
 }  // namespace
 
 void bind_files(nb::module_& module) {
+  bind_credentials(module);
   nb::class_<PendingFile>(module, "PendingFile")
       .def("__init__", open_pending)
       .def("write",
@@ -53,6 +56,9 @@ void bind_files(nb::module_& module) {
              [](nb::handle path) { return from_path(resolve_path(to_path(path))); });
   module.def("is_local_path", [](nb::handle path) { return is_local_path(to_path(path)); });
   module.def("needs_host", [](nb::handle path) { return needs_host(to_path(path)); });
+  module.def("takes_options", [](nb::handle url, const StorageOptions& options) {
+    return takes_options(to_path(url), options);
+  });
   module.def("public_options", public_options);
   module.def("merge_options", merge_options);
   module.def("refuse_files_of_tables", [](const std::vector<std::string>& urls, nb::handle list) {

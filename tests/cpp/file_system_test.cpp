@@ -15,6 +15,7 @@
 #include "frazil/fs/object_store.h"
 #include "frazil/fs/paths.h"
 #include "frazil/fs/staging.h"
+#include "frazil/fs/stores/upload.h"
 #include "frazil/platform/files.h"
 
 namespace frazil {
@@ -226,11 +227,21 @@ TEST_F(TemporaryFolder, BytesAreCopiedOverAShorterFile) {
   close(to);
 }
 
+TEST(Uploads, HoldTheLargestObjectInPartsThatStoresTake) {
+  size_t bytes = 0;
+  for (size_t part = 1; part <= kMostUploadParts; ++part) bytes += upload_part_bytes(part);
+  EXPECT_GT(bytes, size_t{5'000'000'000'000});
+  EXPECT_GE(upload_part_bytes(1), size_t{5} << 20);
+  EXPECT_LE(upload_part_bytes(kMostUploadParts), size_t{5} << 30);
+}
+
 TEST(FileSystems, ArePickedByScheme) {
-  for (const char* path : {"a.csv", "/a/b://c", "file:///a", "s3://bucket/a", "s3a://bucket/a"}) {
+  for (const char* path :
+       {"a.csv", "/a/b://c", "file:///a", "s3://bucket/a", "s3a://bucket/a", "gs://bucket/a",
+        "abfss://box@shop.dfs.core.windows.net/a", "https://host/a"}) {
     EXPECT_FALSE(needs_host(path)) << path;
   }
-  for (const char* url : {"https://host/a", "gs://bucket/a", "zip::s3://bucket/a"}) {
+  for (const char* url : {"https://host/a?token=1", "https://ann@host/a", "zip::s3://bucket/a"}) {
     EXPECT_TRUE(needs_host(url)) << url;
     EXPECT_THROW(file_system_for(url, {}), NotImplementedError) << url;
   }

@@ -209,7 +209,7 @@ def test_compressed_file_that_is_cut_short_is_an_error():
         ({"new_columns": ["x"]}, pl.exceptions.SchemaError, "new_columns"),
         ({"schema": {"a": pl.Int8}}, pl.exceptions.SchemaError, "extra_columns"),
         ({"schema_overrides": {"a": pl.List(pl.Int8)}}, pl.exceptions.ComputeError, "List"),
-        ({"credential_provider": print}, NotImplementedError, "credential_provider"),
+        ({"credential_provider": 5}, TypeError, "credential_provider"),
     ],
 )
 def test_bad_keywords_are_named(keywords, error, message):

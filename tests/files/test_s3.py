@@ -67,8 +67,8 @@ def test_partitions(bucket, s3_options):
 
 
 def test_what_is_not_supported_is_refused(bucket, s3_options):
-    with pytest.raises(NotImplementedError, match="memory://"):
-        FRAME.lazy().sink_csv(pl.PartitionBy("memory://bucket/a", max_rows_per_file=1))
+    with pytest.raises(NotImplementedError, match="web server"):
+        FRAME.lazy().sink_ipc(pl.PartitionBy(f"{s3_options['aws_endpoint_url']}/a", key="k"))
     with pytest.raises(NotImplementedError, match="colour"):
         pl.read_parquet(f"s3://{bucket.name}/a", storage_options=s3_options | {"colour": "red"})
 
@@ -134,7 +134,7 @@ def test_the_region_and_keys_of_a_profile(web, s3_options, tmp_path, monkeypatch
 
 
 @pytest.mark.once
-def test_parts_have_the_size_that_the_limit_on_uploads_assumes(bucket):
+def test_the_first_parts_are_of_one_size(bucket):
     pl.select(v=pl.repeat("x" * 1023, 35 << 10)).write_csv(f"s3://{bucket.name}/a")
     stored = bucket.meta.client.head_object(Bucket=bucket.name, Key="a", PartNumber=2)
     assert (stored["ContentLength"], stored["PartsCount"]) == (10 << 20, 4)

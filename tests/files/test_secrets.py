@@ -96,6 +96,7 @@ def test_a_url_without_secrets_is_stored_whole(web):
 @pytest.mark.parametrize("fault", [404, 503, "on reading", "no server", "damaged", "upload"])
 def test_errors(web, guarded, fault):
     url, options, _ = guarded
+    options = (options or {}) | {"retry_init_backoff_ms": 1}
     web.refuse = lambda sent: {404: 404, 503: 503, "on reading": sent.command == "GET" and 500}.get(
         fault
     )

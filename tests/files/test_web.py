@@ -36,11 +36,7 @@ def test_two_versions_are_never_mixed(web, has_tags):
     web.content, second, web.has_tags = version(1), version(2), has_tags
     watched = pl.col("v").map_batches(replace, pl.Int64, is_elementwise=True)
     query = pl.scan_parquet(f"{web.url}/a").select(watched)
-    if has_tags:
-        with pytest.raises(OSError, match="changed while"):
-            query.collect(n_threads=1)
-    else:
-        assert query.collect(n_threads=1)["v"].to_list() == [1] * 4
+    assert query.collect(n_threads=1)["v"].to_list() == [1] * 4
     assert query.collect()["v"].to_list() == [2] * 4
 
 

@@ -15,7 +15,7 @@ from frazil.cluster.task import Write
 from frazil.dataframe import DataFrame
 from frazil.datatypes import String, UInt64
 from frazil.lazyframe.running import Run
-from frazil.storage.secrets import withholding
+from frazil.storage.secrets import SentOptions, withholding
 
 if TYPE_CHECKING:
     from frazil.engines import RayEngine
@@ -91,8 +91,7 @@ class RayQuery:
         expected = _core.state_before(self._plan, place, keywords)
         keywords = keywords | {"expected_state": expected}
         sent = {name: value for name, value in keywords.items() if name not in _CALLERS_KEYWORDS}
-        # As a plain dict, the options keep their secrets on the way to the tasks.
-        sent["storage_options"] = dict(keywords["storage_options"])
+        sent["storage_options"] = SentOptions(keywords["storage_options"])
         is_folder = isinstance(place, dict)
         path = _core.resolve_path(place["base_path"] if is_folder else place)
         folder = None

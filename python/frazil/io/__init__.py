@@ -12,8 +12,22 @@ from frazil.io.options import ScanCastOptions
 from frazil.io.parquet import read_parquet, read_parquet_metadata, read_parquet_schema, scan_parquet
 from frazil.io.plugins import scan_arrow_c_stream
 from frazil.io.targets import FileProviderArgs, PartitionBy
+from frazil.storage.providers import (
+    CredentialProvider,
+    CredentialProviderAWS,
+    CredentialProviderAzure,
+    CredentialProviderFunction,
+    CredentialProviderFunctionReturn,
+    CredentialProviderGCP,
+)
 
 __all__ = [
+    "CredentialProvider",
+    "CredentialProviderAWS",
+    "CredentialProviderAzure",
+    "CredentialProviderFunction",
+    "CredentialProviderFunctionReturn",
+    "CredentialProviderGCP",
     "FileProviderArgs",
     "PartitionBy",
     "Rejects",

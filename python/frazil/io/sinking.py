@@ -16,7 +16,7 @@ from frazil.lazyframe import LazyFrame
 from frazil.lazyframe.callbacks import deferred_plan
 from frazil.lazyframe.options import on_engine
 from frazil.lazyframe.running import how_to_run
-from frazil.storage.files import location
+from frazil.storage.files import for_engine, is_engines_own, location
 
 _STATISTICS = ("min", "max", "null_count", "distinct_count")
 
@@ -48,7 +48,7 @@ def _translate_parquet(keywords: dict[str, Any]) -> None:
 def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     """Write `keywords["self"]` to `keywords["path"]`, or return the query that does."""
 
-    storage_options = keywords.get("storage_options")
+    storage_options, provider = keywords.get("storage_options"), keywords.get("credential_provider")
     check_storage(f"sink_{file_format}", keywords)
     check_choice("sync_on_close", keywords.get("sync_on_close"), (None, "none", "data", "all"))
     if keywords.get("batch_size") == 0:
@@ -67,13 +67,21 @@ def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     how = how_to_run(
         optimize, *map(keywords.get, ("memory_limit", "n_threads", "timeout", "progress"))
     )
+    path = target["base_path"] if isinstance(target, dict) else target
+    needs_python = not (isinstance(path, str) and is_engines_own(path, storage_options))
     if isinstance(rows, _core.Plan):
         if isinstance(target, str):
-            target = location(target, storage_options, is_target=True)
+            target = location(target, storage_options, True, provider)
+        elif isinstance(target, dict) and needs_python:
+            folder: Any = location(path.rstrip("/"), storage_options, True, provider)
+            target = target | {"base_path": folder[0]}
+            keywords["storage_options"] = for_engine(None).with_attached(None, folder)
         query = _core.sink(rows, file_format, target, keywords, how, bool(keywords.get("lazy")))
         return None if query is None else LazyFrame._from_plan(query)
-    if callable(target) or (isinstance(target, str) and _core.needs_host(target)):
-        raise ValueError("on a cluster, a sink needs a path that all nodes see, or an s3:// URL")
+    if needs_python:
+        raise ValueError(
+            "on a cluster, a sink needs a path that all nodes see, or an s3://, gs:// or az:// URL"
+        )
 
     def write_on_cluster() -> DataFrame:
         rows.sink(file_format, target, keywords, how)

@@ -85,18 +85,22 @@ def contents(
 def engine_sources(keywords: dict[str, Any], is_text: bool = False) -> list[Any]:
     """`keywords["source"]` as the engine takes it."""
     sources = contents(keywords["source"], keywords, is_text)
-    options = keywords.get("storage_options")
-    return [location(item, options) if isinstance(item, str) else item for item in sources]
+    options, provider = keywords.get("storage_options"), keywords.get("credential_provider")
+    return [
+        location(item, options, credential_provider=provider) if isinstance(item, str) else item
+        for item in sources
+    ]
 
 
 def check_storage(method: str, keywords: dict[str, Any]) -> None:
     """Refuse the ways to reach storage that are not built, and spell its options as text."""
     refuse_unbuilt(
         method,
-        credential_provider=keywords.get("credential_provider") not in (None, "auto"),
         **{name: keywords.get(name) is not None for name in ("decryption", "encryption")},
     )
-    keywords["storage_options"] = for_engine(keywords.get("storage_options"))
+    # A stored plan may hold the keywords, and a provider may hold secrets.
+    provider = keywords.pop("credential_provider", "auto")
+    keywords["storage_options"] = for_engine(keywords.get("storage_options"), provider)
 
 
 def scan(file_format: str, keywords: dict[str, Any]) -> LazyFrame:

@@ -11,7 +11,9 @@ from contextlib import closing, contextmanager
 from typing import IO, Any, TypeAlias
 
 from frazil import _core
-from frazil.storage.secrets import EngineOptions
+from frazil.storage import providers
+from frazil.storage.providers import ProviderChoice
+from frazil.storage.secrets import EngineOptions, redacted
 
 File: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
 StorageOptions: TypeAlias = Mapping[str, Any] | None
@@ -19,10 +21,35 @@ StorageOptions: TypeAlias = Mapping[str, Any] | None
 _PART_BYTES = 4 << 20
 
 
-def location(path: str, storage_options: StorageOptions, is_target: bool = False) -> object:
-    """A path or URL as the engine takes it. One that only fsspec can reach brings its files."""
-    if not _core.needs_host(path):
+def is_engines_own(path: str, storage_options: StorageOptions) -> bool:
+    """Whether the engine reaches it by its name alone, with no help from Python."""
+    if _core.is_local_path(path) or path.startswith(("s3://", "s3a://")):
+        return True
+    if _core.needs_host(path) or path.startswith(("http://", "https://")):
+        return False
+    # Options that only gcsfs or adlfs has leave the URL to that package.
+    options = {name: value for name, value in (storage_options or {}).items() if value is not None}
+    return (
+        all(isinstance(value, (str, int, float, os.PathLike)) for value in options.values())
+        and options.get("token") not in ("cache", "browser")
+        and _core.takes_options(path, dict.fromkeys(options, ""))
+    )
+
+
+def location(
+    path: str,
+    storage_options: StorageOptions,
+    is_target: bool = False,
+    credential_provider: ProviderChoice = None,
+) -> object:
+    """A path or URL as the engine takes it. One that is not its own brings its files."""
+    if is_engines_own(path, storage_options):
         return path
+    if callable(credential_provider):
+        raise NotImplementedError(
+            "`credential_provider` serves s3://, gs:// and az://, with the options that frazil's "
+            f"own client takes, and not {redacted(path)!r} with these"
+        )
     from frazil.storage import urls
 
     return urls.location(path, storage_options, is_target)
@@ -42,11 +69,22 @@ def open_path(path: str, storage_options: StorageOptions = None) -> IO[bytes]:
     return copy
 
 
-def for_engine(options: StorageOptions) -> EngineOptions:
-    """Storage options, spelled as text."""
-    return EngineOptions(
+def for_engine(
+    options: StorageOptions, credential_provider: ProviderChoice = "auto"
+) -> EngineOptions:
+    """Storage options, spelled as text. The result holds the provider, so keep it alive."""
+    providers.check_choice(credential_provider)
+    spelled = EngineOptions(
         {name: str(value) for name, value in (options or {}).items() if value is not None}
     )
+    if not isinstance(credential_provider, str):
+        return spelled.with_attached(credential_provider)
+    signs_in = len(_core.public_options(spelled)) < len(spelled) or any(
+        name.lower().endswith(("profile", "role_arn")) for name in spelled
+    )
+    if signs_in or isinstance(providers.default, str):
+        return spelled
+    return spelled.with_attached(providers.default)
 
 
 @contextmanager

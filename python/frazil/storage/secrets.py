@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import weakref
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 from typing import Any
@@ -15,6 +16,7 @@ from urllib.parse import quote, unquote
 
 from frazil import _core
 from frazil.exceptions import PolarsError
+from frazil.storage.providers import Checked, CredentialProviderFunction
 
 HIDDEN = "***"
 
@@ -38,6 +40,8 @@ _USER = re.compile(
 )
 _QUERY = re.compile(r"(?:(?P<web>https?://[^?\s]*)\?|\?(?=[\w.-]+=))(?P<query>(?:(?!::)\S)*)")
 
+# By the names of their attachments, which hold them.
+_providers: weakref.WeakValueDictionary[str, Checked] = weakref.WeakValueDictionary()
 _withheld: ContextVar[list[Any] | None] = ContextVar("withheld", default=None)
 _supplied: ContextVar[Mapping[str, Any] | None] = ContextVar("supplied", default=None)
 
@@ -168,7 +172,8 @@ def withhold(secret: object) -> int | None:
     secrets = _withheld.get()
     if secrets is None:
         return None
-    secrets.append(secret)
+    has_provider = isinstance(secret, dict) and _core.ATTACHMENT_OPTION in secret
+    secrets.append(SentOptions(secret) if has_provider else secret)  # type: ignore[arg-type]
     return len(secrets) - 1
 
 
@@ -197,10 +202,40 @@ def engine_options(number: int | None) -> dict[str, str]:
 
 
 class EngineOptions(dict[str, str]):
-    """`storage_options` as the engine takes them."""
+    """`storage_options` as the engine takes them. They keep alive the provider that they name."""
+
+    def __init__(self, options: Mapping[str, str]) -> None:
+        super().__init__(options)
+        self._attachment = _core.attachment_of(self)
+
+    def with_attached(
+        self, provider: CredentialProviderFunction | None, host: object = None
+    ) -> EngineOptions:
+        """These with a credential provider, or else with the `location` of a folder."""
+        checked = None if provider is None else Checked(provider)
+        attachment = _core.attach(checked, host)
+        if checked is not None:
+            _providers[attachment.name] = checked
+        return EngineOptions(self | {_core.ATTACHMENT_OPTION: attachment.name})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_engine_options, (_core.public_options(self), withhold(dict(self)))
+
+
+class SentOptions(EngineOptions):
+    """Options for a cluster's tasks, which pickle with their secrets and their provider."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        options = dict(self)
+        if (name := options.pop(_core.ATTACHMENT_OPTION, None)) is None:
+            return EngineOptions, (options,)
+        return _receive_options, (options, getattr(_providers.get(name), "provider", None))
+
+
+def _receive_options(
+    options: dict[str, str], provider: CredentialProviderFunction | None
+) -> EngineOptions:
+    return EngineOptions(options).with_attached(provider)
 
 
 def load_engine_options(stored: dict[str, str], number: int | None) -> EngineOptions:

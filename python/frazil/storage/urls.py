@@ -47,6 +47,10 @@ def _forget_listings(system: Any) -> None:
     system.dircache.clear()
 
 
+def _version_in(entry: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in entry.items() if name.lower() in _VERSION_FACTS}
+
+
 class _File:
     """A file that any thread may read by range. A read fails if the file has changed."""
 
@@ -60,8 +64,7 @@ class _File:
 
     def _current_version(self) -> dict[str, Any]:
         _forget_listings(self._system)
-        facts = self._system.info(self._key).items()
-        return {name: value for name, value in facts if name.lower() in _VERSION_FACTS}
+        return _version_in(self._system.info(self._key))
 
     def read(self, offset: int, size: int) -> bytes:
         if self._content is not None:
@@ -166,15 +169,31 @@ class HostFiles:
         self._connection = connection
         self._kind = kind  # Its file system's class, which another process may not have registered.
 
+    def at(self, shown: str) -> HostFiles:
+        """For a URL below this one, as the engine spells it."""
+        rest = shown[len(redacted(self._url)) :]
+        if not rest or self._connection is None:
+            return self
+        system, path = self._connection
+        return HostFiles(self._url + rest, self._options, self._kind, (system, path + rest))
+
+    def _check_gaps(self) -> None:
+        if secrets.has_gaps(self._url, self._options):
+            raise PermissionError(
+                f"the stored plan holds {redacted(self._url)!r} without its secrets; pass them to "
+                "`deserialize`, as 'params', 'username' and 'password' in `storage_options`"
+            )
+
+    def web_request(self) -> web.Request | None:
+        """How the engine's own client can read it, if it can."""
+        self._check_gaps()
+        return web.own_request(self._url, self._options)
+
     @contextlib.contextmanager
     def _connected(self) -> Iterator[tuple[Any, str]]:
         """fsspec's file system, and the path within it. Errors within it lose their secrets."""
+        self._check_gaps()
         url, options = self._url, self._options
-        if secrets.has_gaps(url, options):
-            raise PermissionError(
-                f"the stored plan holds {redacted(url)!r} without its secrets; pass them to "
-                "`deserialize`, as 'params', 'username' and 'password' in `storage_options`"
-            )
         fsspec, scheme = require("fsspec", "fsspec"), re.split("://|::", url)[0]
         if scheme not in fsspec.registry and scheme not in fsspec.available_protocols():
             fsspec.register_implementation(scheme, self._kind)
@@ -207,13 +226,40 @@ class HostFiles:
         with self._connected() as (_, path):
             return os.path.basename(path.partition("?")[0]) or "upload"
 
-    def create(self) -> _Upload:
+    def create(self, make_folders: bool) -> _Upload:
         """A file that replaces the one at the URL when it is sent."""
-        return _Upload(self.file_name(), self._put)
 
-    def _put(self, local_path: str) -> None:
+        def put(local_path: str) -> None:
+            with self._connected() as (system, path):
+                if make_folders:
+                    system.makedirs(path.rpartition("/")[0], exist_ok=True)
+                system.put_file(local_path, path)
+
+        return _Upload(self.file_name(), put)
+
+    def stat(self) -> tuple[str, int, str] | None:
+        """The name, size and version of the file at the URL, if there is one."""
         with self._connected() as (system, path):
-            system.put_file(local_path, path)
+            _forget_listings(system)
+            entry = system.info(path) if system.isfile(path) else None
+        return entry and (redacted(self._url), entry["size"], repr(_version_in(entry)))
+
+    def entries(self) -> list[tuple[str, int, str]]:
+        """Likewise for all files below the URL, by their names within it."""
+        if web.is_web(self._url):
+            raise NotImplementedError("a web server has no folders for `PartitionBy` to write")
+        with self._connected() as (system, path):
+            _forget_listings(system)
+            return [
+                (key[len(path) + 1 :], entry["size"], repr(_version_in(entry)))
+                for key, entry in system.find(path, detail=True).items()
+                if entry["type"] == "file" and key.startswith(f"{path}/")
+            ]
+
+    def remove(self) -> None:
+        """Delete the file at the URL."""
+        with self._connected() as (system, path), contextlib.suppress(FileNotFoundError):
+            system.rm_file(path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         public = redacted(self._url), secrets.public_options(self._options)
@@ -238,6 +284,10 @@ def class_name(system: Any) -> str:
 
 def location(url: str, options: Mapping[str, Any] | None, is_target: bool) -> tuple[str, HostFiles]:
     """A URL as the engine takes it: as it may be shown, with the object that reaches its files."""
+    if not is_target and web.own_request(url, options or {}):
+        return redacted(url), HostFiles(
+            url, options or {}, "fsspec.implementations.http.HTTPFileSystem"
+        )
     with scrubbing_errors(url, options or {}):
         system, path = _file_system(url, options or {})
     # A target connects only once, since opening an archive for writing empties it.

@@ -1,6 +1,8 @@
-"""A file on a web server, through the session of fsspec's file system for HTTP.
+"""A file on a web server.
 
-fsspec's own reads drop the headers that tell which version of the file they got.
+The engine reads it, unless its options are ones that only aiohttp has, such as `ssl` or `auth`. It
+is then read here, through the session of fsspec's file system. fsspec's own reads would drop the
+headers that tell which version of the file they got.
 """
 
 from __future__ import annotations
@@ -10,19 +12,59 @@ import re
 import tempfile
 import threading
 from collections.abc import Mapping
-from typing import IO, Any
-from urllib.parse import quote
+from typing import IO, Any, NamedTuple
+from urllib.parse import quote, urlencode, urljoin, urlsplit
 
+from frazil import _core
 from frazil._extras import require
 from frazil.storage.secrets import redacted
 
 _PART_BYTES = 1 << 20
+_SECRET_KEYWORDS = ("auth", "cookies", "headers")
+_MOST_REDIRECTS = 10
 _ERRORS = {401: PermissionError, 403: PermissionError, 404: FileNotFoundError}
 
 
 def is_web(url: str) -> bool:
     """Whether it is a plain HTTP or HTTPS URL."""
     return url.startswith(("http://", "https://"))
+
+
+class Request(NamedTuple):
+    """For the engine's own client."""
+
+    url: str
+    headers: dict[str, str]
+    options: dict[str, str]
+
+
+def _is_for_engine(name: str, value: object) -> bool:
+    # A `timeout` that is no text is aiohttp's.
+    is_plain = isinstance(value, str if name == "timeout" else (str, int, float))
+    return is_plain and _core.takes_options("https://", {name: ""})
+
+
+def own_request(url: str, options: Mapping[str, Any]) -> Request | None:
+    """None if the engine cannot do what the URL or an option asks for."""
+    rest = {name: value for name, value in options.items() if value is not None}
+    client = dict(rest.pop("client_kwargs", {}))
+    parts = [
+        each.pop(name, None) or {} for name in ("headers", "cookies") for each in (client, rest)
+    ]
+    parameters = rest.pop("params", {})
+    if not is_web(url) or "::" in urlsplit(url).path or client:
+        return None
+    if not all(isinstance(part, Mapping) for part in (*parts, parameters)):
+        return None
+    if not all(_is_for_engine(*option) for option in rest.items()):
+        return None
+    headers = {name: str(value) for name, value in {**parts[0], **parts[1]}.items()}
+    if cookies := {**parts[2], **parts[3]}:
+        headers["Cookie"] = "; ".join(f"{name}={value}" for name, value in cookies.items())
+    if parameters:
+        url = url.partition("#")[0]
+        url += f"{'&' if '?' in url else '?'}{urlencode(parameters, doseq=True)}"
+    return Request(url, headers, {name: str(value) for name, value in rest.items()})
 
 
 def escaped(url: str) -> str:
@@ -40,7 +82,13 @@ def escaped(url: str) -> str:
 def exact_options(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options by which URLs are sent as they are spelled, also after a redirect."""
     client = {"requote_redirect_url": False, **(options.get("client_kwargs") or {})}
-    return {"encoded": True, **options, "client_kwargs": client}
+    kept = {name: value for name, value in options.items() if not _is_for_engine(name, value)}
+    # A session's secrets would go wherever a redirect leads.
+    for name in _SECRET_KEYWORDS:
+        if shared := client.pop(name, None):
+            own = kept.get(name)
+            kept[name] = {**shared, **(own or {})} if isinstance(shared, Mapping) else own or shared
+    return {"encoded": True, **kept, "client_kwargs": client}
 
 
 def _version(headers: Mapping[str, str]) -> dict[str, str]:
@@ -79,17 +127,31 @@ class WebFile:
         self.size = self._fetch() if size is None or not self._version else size
 
     async def _send(self, method: str, part: range | None, out: IO[bytes] | None) -> Any:
-        keywords = {"allow_redirects": True, **self._system.kwargs}
-        headers = {**(keywords.pop("headers", None) or {}), "Accept-Encoding": "identity"}
+        keywords = dict(self._system.kwargs)
+        redirects = _MOST_REDIRECTS if keywords.pop("allow_redirects", True) else 0
+        headers = {"Accept-Encoding": "identity"}
         if part is not None:
             headers["Range"] = f"bytes={part.start}-{part.stop - 1}"
         session = await self._system.set_session()
-        url = self._system.encode_url(self._url)
-        async with session.request(method, url, headers=headers, **keywords) as response:
-            if out is not None and response.status == 200:
-                async for chunk in response.content.iter_chunked(_PART_BYTES):
-                    out.write(chunk)
-            return response, await response.read() if response.status == 206 else b""
+        url = self._url
+        while True:
+            keywords["headers"] = {**(keywords.get("headers") or {}), **headers}
+            sent = self._system.encode_url(url)
+            async with session.request(method, sent, allow_redirects=False, **keywords) as response:
+                if out is not None and response.status == 200:
+                    async for chunk in response.content.iter_chunked(_PART_BYTES):
+                        out.write(chunk)
+                if (
+                    response.status // 100 != 3
+                    or "Location" not in response.headers
+                    or not redirects
+                ):
+                    return response, await response.read() if response.status == 206 else b""
+            before, url = url, urljoin(url, response.headers["Location"])
+            redirects -= 1
+            is_same_host = urlsplit(url)[:2] == urlsplit(before)[:2]
+            for name in ("params", *(() if is_same_host else _SECRET_KEYWORDS)):
+                keywords.pop(name, None)
 
     def _request(
         self, method: str, part: range | None = None, out: IO[bytes] | None = None

@@ -1,6 +1,7 @@
 #include "frazil/api/sink.h"
 
 #include "frazil/api/data_frame.h"
+#include "frazil/fs/attachments.h"
 #include "frazil/io/sink/file_sink.h"
 #include "frazil/io/sink/staged_folder.h"
 #include "frazil/plan/effect_source.h"
@@ -34,8 +35,11 @@ void write_rows(const LazyFrame& rows, const Target& target,
 
 LazyFrame lazy_sink(const LazyFrame& rows, const Target& target,
                     const std::shared_ptr<const OutputFormat>& format, const QueryOptions& query) {
-  auto step = std::make_shared<Step>(
-      *make_scan(effect_source("sink", [=] { write_rows(rows, target, format, query); })));
+  // The options only name their attachment, so it must be kept for as long as they are.
+  const auto write = [=, kept = attachment_of(target.options.storage_options)] {
+    write_rows(rows, target, format, query);
+  };
+  auto step = std::make_shared<Step>(*make_scan(effect_source("sink", write)));
   const auto* partitions = std::get_if<PartitionBy>(&target.place);
   if (partitions != nullptr) check_partitions(*partitions);
   // One that may turn out to be a repeat, or has limits of its own, runs apart.

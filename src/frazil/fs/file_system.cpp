@@ -6,25 +6,48 @@
 
 #include "frazil/base/check.h"
 #include "frazil/context/settings.h"
+#include "frazil/fs/attachments.h"
 #include "frazil/fs/local_file_system.h"
 #include "frazil/fs/paths.h"
-#include "frazil/fs/s3_file_system.h"
 #include "frazil/fs/staging.h"
+#include "frazil/fs/stores/store_options.h"
+#include "frazil/fs/stores/stores.h"
 
 namespace frazil {
 namespace {
 
 struct RemoteScheme {
-  std::string_view name;
-  void (*check_url)(const std::string& url);
-  std::shared_ptr<const FileSystem> (*connect)(const std::string& url, const StorageOptions&);
+  std::string_view name;  // As url_scheme() gives it.
+  Store store;
 };
 
-constexpr std::array kRemoteSchemes = {RemoteScheme{"s3", check_s3_url, s3_file_system}};
+constexpr std::array<RemoteScheme, 9> kRemoteSchemes = {{{"s3", Store::S3},
+                                                         {"gs", Store::Google},
+                                                         {"gcs", Store::Google},
+                                                         {"az", Store::Azure},
+                                                         {"azure", Store::Azure},
+                                                         {"abfs", Store::Azure},
+                                                         {"abfss", Store::Azure},
+                                                         {"http", Store::Web},
+                                                         {"https", Store::Web}}};
 
-const RemoteScheme* scheme_of(const std::string& url) {
+std::optional<Store> store_of(const std::string& url) {
   const auto* found = std::ranges::find(kRemoteSchemes, url_scheme(url), &RemoteScheme::name);
-  return found == kRemoteSchemes.end() ? nullptr : found;
+  return found == kRemoteSchemes.end() ? std::nullopt : std::optional(found->store);
+}
+
+// Errors and plans show a URL as it is, so only a host that hides the secrets may take such a one.
+bool may_hold_secret(const std::string& url, Store store) {
+  const std::string_view rest = std::string_view(url).substr(url.find("://") + 3);
+  const std::string_view authority = rest.substr(0, rest.find('/'));
+  switch (store) {
+    case Store::Web: return rest.find_first_of("?@") != std::string_view::npos;
+    case Store::Azure:
+      return authority.find(':') != std::string_view::npos ||
+             rest.find("sig=", rest.find('?')) != std::string_view::npos;
+    // No bucket has these in its name. A secret key may have a slash before the "@".
+    default: return authority.find_first_of(":@") != std::string_view::npos;
+  }
 }
 
 }  // namespace
@@ -47,24 +70,48 @@ std::unique_ptr<Staging> FileSystem::stage(const std::string& folder) const {
 }
 
 bool needs_host(const std::string& path) {
-  return !is_local_path(path) && scheme_of(path) == nullptr;
+  const std::optional<Store> store = store_of(path);
+  if (!store) return !is_local_path(path);
+  return store != Store::S3 && may_hold_secret(path, *store);
+}
+
+bool takes_options(const std::string& url, const StorageOptions& options) {
+  const std::optional<Store> store = store_of(url);
+  return store && std::ranges::all_of(options, [&](const auto& option) {
+           return is_known_option(*store, option.first);
+         });
 }
 
 void check_path_is_supported(const std::string& path) {
-  if (needs_host(path)) {
-    fail<NotImplementedError>("{}:// URLs are not supported here; s3:// and file:// are",
-                              url_scheme(path));
+  if (is_local_path(path)) return;
+  const std::optional<Store> store = store_of(path);
+  if (!store) {
+    fail<NotImplementedError>(
+        "{}:// URLs are not supported here; s3://, gs://, az://, https:// and file:// are",
+        url_scheme(path));
   }
-  if (const RemoteScheme* scheme = scheme_of(path)) scheme->check_url(path);
+  if (!may_hold_secret(path, *store)) return;
+  if (store == Store::Web) {
+    fail<NotImplementedError>("a web URL with a query or a user is not supported here");
+  }
+  fail<ArgumentError>("a store's URL cannot hold keys; pass them in `storage_options`");
 }
 
 std::shared_ptr<const FileSystem> file_system_for(const std::string& path,
                                                   const StorageOptions& options,
                                                   std::shared_ptr<const FileSystem> host) {
   if (host) return host;
+  if (is_local_path(path)) return local_file_system();
+  if (const auto attached = attachment_of(options); attached && attached->host) {
+    return attached->host;
+  }
   check_path_is_supported(path);
-  const RemoteScheme* scheme = scheme_of(path);
-  return scheme != nullptr ? scheme->connect(path, options) : local_file_system();
+  switch (store_of(path).value()) {
+    case Store::S3: return s3_file_system(path, options);
+    case Store::Google: return google_file_system(path, options);
+    case Store::Azure: return azure_file_system(path, options);
+    default: return web_file_system(options);
+  }
 }
 
 }  // namespace frazil

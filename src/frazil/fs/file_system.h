@@ -45,7 +45,7 @@ struct SearchOptions {
   bool hides(const std::string& path) const;
 };
 
-class FRAZIL_EXPORT FileSystem {
+class FRAZIL_EXPORT FileSystem : public std::enable_shared_from_this<FileSystem> {
  public:
   FileSystem() = default;
   virtual ~FileSystem() = default;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <mutex>
-#include <vector>
 
 #include "frazil/base/check.h"
 
@@ -45,37 +43,6 @@ class OverlaidFile final : public InputFile {
   std::string bytes_;
 };
 
-class ReadAheadFile final : public InputFile {
- public:
-  ReadAheadFile(std::shared_ptr<const InputFile> file, size_t end)
-      : InputFile(file->size()), file_(std::move(file)), end_(std::min(end, size())) {}
-
- private:
-  static constexpr size_t kRangeBytes = size_t{4} << 20;
-  static constexpr size_t kRangesKept = 2;
-  // A page header's length is not known in advance, so its read may reach a little past `end`.
-  static constexpr size_t kBeyondEnd = 16 << 10;
-
-  void read_within(size_t offset, size_t bytes, void* out) const override {
-    const std::scoped_lock lock(mutex_);
-    auto range = std::ranges::find_if(ranges_, [&](const auto& kept) {
-      return offset >= kept.first && offset + bytes <= kept.first + kept.second.size();
-    });
-    if (range == ranges_.end()) {
-      if (ranges_.size() == kRangesKept) ranges_.erase(ranges_.begin());
-      const size_t end =
-          std::clamp(std::min(offset + kRangeBytes, end_ + kBeyondEnd), offset + bytes, size());
-      range = ranges_.emplace(ranges_.end(), offset, file_->read(offset, end - offset));
-    }
-    std::memcpy(out, range->second.data() + (offset - range->first), bytes);
-  }
-
-  std::shared_ptr<const InputFile> file_;
-  size_t end_;
-  mutable std::mutex mutex_;
-  mutable std::vector<std::pair<size_t, Buffer>> ranges_;
-};
-
 }  // namespace
 
 void InputFile::check_range(size_t offset, size_t bytes) const {
@@ -101,22 +68,12 @@ ScanFile memory_file(std::string name, Buffer bytes) {
           [file = std::make_shared<MemoryFile>(std::move(bytes))] { return file; }};
 }
 
-ScanFile remote_file(std::string path, std::shared_ptr<const InputFile> file) {
-  return {.path = std::move(path),
-          .open = [file = std::move(file)] { return file; },
-          .is_remote = true};
-}
-
 void read_in_parts(const InputFile& file, const std::function<void(std::string_view)>& take) {
   constexpr size_t kPartBytes = size_t{4} << 20;
   for (size_t done = 0; done < file.size(); done += kPartBytes) {
     const Buffer part = file.read(done, std::min(kPartBytes, file.size() - done));
     take({part.as<char>(), part.size()});
   }
-}
-
-std::shared_ptr<const InputFile> reading_ahead(std::shared_ptr<const InputFile> file, size_t end) {
-  return std::make_shared<ReadAheadFile>(std::move(file), end);
 }
 
 std::shared_ptr<const InputFile> with_bytes_at(std::shared_ptr<const InputFile> file, size_t offset,

@@ -56,9 +56,6 @@ FRAZIL_EXPORT ScanFile remote_file(std::string path, std::shared_ptr<const Input
 FRAZIL_EXPORT void read_in_parts(const InputFile& file,
                                  const std::function<void(std::string_view)>& take);
 
-// Serves the small reads of a remote file from a few large ones, which go no further than `end`.
-std::shared_ptr<const InputFile> reading_ahead(std::shared_ptr<const InputFile> file, size_t end);
-
 // `file` as if it held `bytes` at `offset`.
 std::shared_ptr<const InputFile> with_bytes_at(std::shared_ptr<const InputFile> file, size_t offset,
                                                std::string bytes);

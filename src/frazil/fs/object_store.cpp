@@ -28,18 +28,31 @@ ScanFile ObjectStore::open(const std::string& url) const {
   return remote_file(url, open_object(url, object->size));
 }
 
+// As with local files, a name with brackets is first taken as it is spelled.
+bool ObjectStore::may_be_object(const std::string& url, const SearchOptions& options) {
+  return !url.ends_with('/') && url != url_root(url) &&
+         !(options.glob && url.find('*') != std::string::npos);
+}
+
+std::string ObjectStore::searched_folder(const std::string& url, const SearchOptions& options) {
+  const bool has_pattern = options.glob && has_wildcard(url);
+  return url.substr(
+      0, has_pattern ? url.rfind('/', url.find_first_of("*?[")) : url.find_last_not_of('/') + 1);
+}
+
 std::vector<ScanFile> ObjectStore::find(const std::string& url,
                                         const SearchOptions& options) const {
-  const bool has_pattern = options.glob && has_wildcard(url);
-  // As with local files, a name with brackets is first taken as it is spelled.
-  const bool may_be_object =
-      !url.ends_with('/') && !(options.glob && url.find('*') != std::string::npos);
-  if (const auto object = may_be_object ? stat(url) : std::nullopt) {
-    return {remote_file(url, open_object(url, object->size))};
+  if (const auto object = may_be_object(url, options) ? stat(url) : std::nullopt) {
+    return {open_listed(url, *object, options)};
   }
-  const std::string folder = url.substr(
-      0, has_pattern ? url.rfind('/', url.find_first_of("*?[")) : url.find_last_not_of('/') + 1);
-  const std::vector<FileInfo> objects = list(folder);
+  return files_among(list(searched_folder(url, options)), url, options);
+}
+
+std::vector<ScanFile> ObjectStore::files_among(const std::vector<FileInfo>& objects,
+                                               const std::string& url,
+                                               const SearchOptions& options) const {
+  const bool has_pattern = options.glob && has_wildcard(url);
+  const std::string folder = searched_folder(url, options);
   if (objects.empty() && !has_pattern) {
     throw IoError(fmt::format("cannot open '{}': there is no such object or folder", url), ENOENT);
   }
@@ -52,8 +65,7 @@ std::vector<ScanFile> ObjectStore::find(const std::string& url,
         has_pattern ? matches_glob(patterns, std::vector<std::string>(name.begin(), name.end()))
                     : !is_hidden(name);
     if (!is_wanted || object.size == 0) continue;
-    const std::string path = folder + "/" + object.name;
-    files.push_back(remote_file(path, open_object(path, object.size)));
+    files.push_back(open_listed(folder + "/" + object.name, object, options));
   }
   if (files.empty() && has_pattern && options.is_one_of_many) {
     check_empty_glob(url, !objects.empty());

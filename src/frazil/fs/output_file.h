@@ -25,6 +25,8 @@ class FRAZIL_EXPORT OutputFile {
   // After the last write, this may start publish() without waiting, so that many remote files are
   // sent side by side. The file may then appear at any time.
   virtual void start_publishing() {}
+  // For a file that is given up after that: waits until it either has appeared, or never will.
+  virtual void settle() {}
   // Commits the file. Call it once, after the last write.
   virtual void publish() = 0;
 

@@ -4,9 +4,12 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <deque>
 #include <utility>
 
 #include "frazil/base/check.h"
+#include "frazil/context/query_context.h"
+#include "frazil/fs/clean_up.h"
 #include "frazil/fs/local_input.h"
 #include "frazil/fs/local_output.h"
 #include "frazil/fs/paths.h"
@@ -18,6 +21,8 @@ namespace fs = std::filesystem;
 
 // A staging folder is locked just after it is made, so a new one may be unlocked but still in use.
 constexpr auto kAbandonedAfter = std::chrono::minutes(1);
+constexpr size_t kCopiesAtOnce = 32;
+constexpr size_t kCopiedBytesAtOnce = size_t{256} << 20;
 
 void remove_abandoned_staging(const fs::path& folder) {
   std::error_code error;
@@ -32,6 +37,24 @@ void remove_abandoned_staging(const fs::path& folder) {
       fs::remove_all(entry->path(), ignored);
     }
   }
+}
+
+std::unique_ptr<OutputFile> start_copy(const FileSystem& system, const std::string& from,
+                                       const std::string& to) {
+  auto output = system.create(to, /*make_folders=*/true);
+  read_in_parts(*local_file(from).open(), [&](std::string_view part) {
+    check_stop();
+    output->write(part);
+  });
+  output->start_publishing();
+  return output;
+}
+
+using Copies = std::deque<std::unique_ptr<OutputFile>>;
+
+void take_back(const FileSystem& system, Copies& copies, std::span<const std::string> paths) {
+  for (; !copies.empty(); copies.pop_front()) copies.front()->settle();
+  system.remove_all(paths);
 }
 
 }  // namespace
@@ -92,18 +115,35 @@ std::shared_ptr<void> Staging::begin_publishing(const std::vector<std::string>& 
 }
 
 void Staging::copy_to_target(const std::string& name) const {
-  const auto output = system_.create(target_path(name), /*make_folders=*/true);
-  read_in_parts(*local_file(path_of(name)).open(),
-                [&](std::string_view part) { output->write(part); });
-  output->publish();
+  start_copy(system_, path_of(name), target_path(name))->publish();
 }
 
 void Staging::publish(const FolderChange& change) const {
-  for (const std::string& name : change.added) copy_to_target(name);
-  const std::set<std::string> added(change.added.begin(), change.added.end());
-  for (const FileInfo& file : change.replaced) {
-    if (!added.contains(file.name)) system_.remove(target_path(file.name));
+  std::set<std::string> replaced;
+  for (const FileInfo& file : change.replaced) replaced.insert(target_path(file.name));
+  std::vector<std::string> new_paths;
+  Copies copies;
+  try {
+    for (const std::string& name : change.added) {
+      if (replaced.erase(target_path(name)) == 0) new_paths.push_back(target_path(name));
+      copies.push_back(start_copy(system_, path_of(name), target_path(name)));
+      size_t bytes = 0;
+      for (const auto& copy : copies) bytes += copy->size();
+      for (; copies.size() > kCopiesAtOnce || bytes > kCopiedBytesAtOnce; copies.pop_front()) {
+        copies.front()->publish();
+        bytes -= copies.front()->size();
+      }
+    }
+    for (; !copies.empty(); copies.pop_front()) copies.front()->publish();
+  } catch (...) {
+    // Those that are on their way may yet arrive, so they must do that before they are removed.
+    clean_up([system = system_.shared_from_this(), new_paths,
+              copies = std::make_shared<Copies>(std::move(copies))] {
+      take_back(*system, *copies, new_paths);
+    });
+    throw;
   }
+  system_.remove_all(std::vector(replaced.begin(), replaced.end()));
 }
 
 }  // namespace frazil

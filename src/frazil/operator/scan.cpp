@@ -4,6 +4,7 @@
 #include "frazil/context/settings.h"
 #include "frazil/operator/conjunction.h"
 #include "frazil/operator/operators.h"
+#include "frazil/operator/scan_fetcher.h"
 #include "frazil/operator/store_dataset.h"
 #include "frazil/plan/file_dataset.h"
 #include "frazil/plan/index_pruning.h"
@@ -21,6 +22,25 @@ constexpr size_t kAssumedValueBytes = 16;
 constexpr size_t kTrialRows = 32;
 constexpr size_t kWindowGrowth = 16;
 
+// Whether a slice lies above the scan, with nothing between that needs all rows first.
+bool may_stop_early(const Plan& plan, const Node& scan) {
+  const auto streamed_inputs = [](const Node& node) {
+    const bool streams = node.as<Filter>() != nullptr || node.as<Compute>() != nullptr ||
+                         node.as<RowIndex>() != nullptr || node.as<Explode>() != nullptr ||
+                         node.as<Union>() != nullptr || node.as<Slice>() != nullptr ||
+                         node.as<Join>() != nullptr || node.as<Zip>() != nullptr;
+    return streams ? node.inputs.size() : 0;
+  };
+  for (const Node* root : plan.roots()) {
+    for (const Node* node : nodes_of(*root)) {
+      const Slice* slice = node->as<Slice>();
+      if (slice == nullptr || slice->offset < 0 || slice->length >= INT64_MAX) continue;
+      if (std::ranges::count(nodes_of(*node, streamed_inputs), &scan) > 0) return true;
+    }
+  }
+  return false;
+}
+
 class ScanFeed final : public Feed, public LimitsWorkers {
  public:
   ScanFeed(const Plan& plan, const Node& node, StorePtr shared_result,
@@ -30,6 +50,9 @@ class ScanFeed final : public Feed, public LimitsWorkers {
         outputs_(node.outputs),
         shared_result_(std::move(shared_result)),
         filters_(filters) {
+    const auto* files = dynamic_cast<const FileDataset*>(scan_.dataset.get());
+    is_remote_ = files != nullptr && files->is_remote();
+    may_stop_early_ = is_remote_ && scan_.max_rows == SIZE_MAX && may_stop_early(plan, node);
     std::vector<Scan::Read> reads = scan_.columns;
     std::ranges::sort(reads, {}, &Scan::Read::id);
     for (const auto& [id, source] : reads) {
@@ -49,6 +72,7 @@ class ScanFeed final : public Feed, public LimitsWorkers {
     if (files_ != nullptr) prune_by_indexes(scan_, *files_, key_filters_, pieces_);
     if (files_ != nullptr && !pieces_.empty()) {
       budget_ = scan_budget(files_->held_bytes(sources_));
+      if (is_remote_) prepare_fetcher();
     }
     return pieces_.size();
   }
@@ -60,6 +84,18 @@ class ScanFeed final : public Feed, public LimitsWorkers {
   }
 
  private:
+  void prepare_fetcher() {
+    is_filtered_.assign(ids_.size(), false);
+    const auto mark = [&](ColumnId id) { is_filtered_[positions_of({&id, 1}, ids_)[0]] = true; };
+    for (const BoundPtr& filter : scan_.filters) std::ranges::for_each(columns_of(filter), mark);
+    for (const ReadyFilter& filter : key_filters_) mark(filter.column);
+    ScanFetcher::Wanted wanted{pieces_, sources_, {}, may_stop_early_};
+    for (size_t column = 0; column < ids_.size(); ++column) {
+      if (is_filtered_[column]) wanted.filtered_columns.push_back(sources_[column]);
+    }
+    fetcher_ = std::make_unique<ScanFetcher>(*files_, std::move(wanted));
+  }
+
   class LocalScan final : public LocalOperator {
    public:
     explicit LocalScan(const ScanFeed& feed)
@@ -85,8 +121,15 @@ class ScanFeed final : public Feed, public LimitsWorkers {
 
     void produce(size_t index) override {
       const ScanPiece& piece = feed_.pieces_[index];
+      ScanFetcher* const fetcher = feed_.fetcher_.get();
+      if (fetcher != nullptr) fetcher->begin(index);
       const auto reader = open(piece);
-      const Conjunction::Read read = [&](size_t column, const Indices* rows) {
+      const Conjunction::Read read = [&, is_noted = fetcher == nullptr](
+                                         size_t column, const Indices* rows) mutable {
+        if (!is_noted && !feed_.is_filtered_[column]) {
+          is_noted = true;
+          fetcher->note_survivors(index);
+        }
         Column values = reader->read(feed_.sources_[column], rows);
         if (measures_ && values.is_flat())
           row_bytes_ += Batch{values.size(), {values}}.value_bytes() / values.size();
@@ -110,6 +153,7 @@ class ScanFeed final : public Feed, public LimitsWorkers {
         rows_kept_ += batch.rows;
         emit(std::move(batch));
       }
+      if (fetcher != nullptr) is_wanted() ? fetcher->end(index) : fetcher->stop();
     }
 
    private:
@@ -153,6 +197,10 @@ class ScanFeed final : public Feed, public LimitsWorkers {
   const FileDataset* files_ = nullptr;
   std::optional<ScanBudget> budget_;  // For files.
   std::vector<ScanPiece> pieces_;
+  bool is_remote_ = false;
+  bool may_stop_early_ = false;
+  std::vector<bool> is_filtered_;  // By column, for remote files.
+  std::unique_ptr<ScanFetcher> fetcher_;
 };
 
 }  // namespace

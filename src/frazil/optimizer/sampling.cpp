@@ -6,7 +6,9 @@
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
+#include "frazil/context/budget.h"
 #include "frazil/expr/overflow.h"
+#include "frazil/plan/file_dataset.h"
 #include "frazil/plan/pruning.h"
 
 namespace frazil {
@@ -32,6 +34,23 @@ void for_each_part(const Dataset& dataset, std::span<const size_t> morsels,
         dataset.open(morsels[(2 * place + 1) * morsels.size() / (2 * places)], columns);
     if (const size_t rows = reader->advance(kSampleRows / places)) visit(*reader, rows);
   }
+}
+
+// Asks at once for what reading these morsels of remote files in turn would wait for, one by one.
+FetchedRanges fetch_all(const Dataset& dataset, std::span<const size_t> morsels,
+                        std::span<const size_t> columns) {
+  const auto* files = dynamic_cast<const FileDataset*>(&dataset);
+  if (files == nullptr || !files->is_remote()) return {};
+  const size_t most_bytes = worker_share();
+  FetchedRanges held;
+  size_t bytes = 0;
+  for (const size_t morsel : morsels) {
+    auto [file, ranges] = files->ranges_of(morsel, columns, {.held_bytes = most_bytes});
+    ranges = merge_neighbours(std::move(ranges));
+    if ((bytes += total_size(ranges)) > most_bytes) break;
+    if (file) std::ranges::move(file->fetch_to_keep(ranges), std::back_inserter(held));
+  }
+  return held;
 }
 
 void add_values(DistinctSketch& sketch, const Column& values) {
@@ -115,6 +134,7 @@ FilteredScan try_filters(const Node& node, size_t affordable_rows) {
     result.rows = (result.rows + 0.5) / (seen + 1) * static_cast<double>(candidates);
     return result;
   }
+  const FetchedRanges held = fetch_all(dataset, morsels, columns);
   for (const size_t morsel : morsels) {
     const auto reader = dataset.open(morsel, columns);
     while (const size_t rows = reader->advance(kWindowRows)) test(*reader, rows);
@@ -151,6 +171,7 @@ DistinctValues estimate_distinct(const Dataset& dataset, size_t column, size_t a
   if (!can_sample(dataset) || dataset.schema()[column].type.is_nested()) return {total};
   const auto sketch = std::make_shared<DistinctSketch>();
   if (dataset.estimated_rows() <= affordable_rows) {
+    const FetchedRanges held = fetch_all(dataset, surviving_morsels({}, dataset), {&column, 1});
     for (size_t morsel = 0; morsel < dataset.morsel_count(); ++morsel) {
       const auto reader = dataset.open(morsel, {&column, 1});
       while (reader->advance(kWindowRows) > 0) add_values(*sketch, reader->read(column, nullptr));

@@ -18,11 +18,31 @@ constexpr size_t kLargestWindow = size_t{32} << 20;
 constexpr size_t kPlannedBytesPerColumn = 2000;
 constexpr size_t kLargestFixedRow = size_t{1} << 40;
 
+// A reader that holds its morsel's bytes, which were asked for all at once.
+class FetchedReader final : public MorselReader {
+ public:
+  FetchedReader(std::unique_ptr<MorselReader> reader, FetchedRanges held)
+      : reader_(std::move(reader)), held_(std::move(held)) {}
+
+  size_t advance(size_t max_rows) override { return reader_->advance(max_rows); }
+  Column read(size_t column, const Indices* rows) override { return reader_->read(column, rows); }
+
+ private:
+  std::unique_ptr<MorselReader> reader_;
+  FetchedRanges held_;
+};
+
 }  // namespace
 
 std::unique_ptr<MorselReader> FileDataset::open(size_t morsel,
                                                 std::span<const size_t> columns) const {
-  return open_within(morsel, columns, scan_budget(0).each);
+  const ReadRequest request = scan_budget(0).each;
+  auto reader = open_within(morsel, columns, request);
+  if (!is_remote()) return reader;
+  auto [file, ranges] = ranges_of(morsel, columns, {.held_bytes = kLeastHeldBytes});
+  ranges = merge_neighbours(std::move(ranges));
+  if (!file || total_size(ranges) > request.held_bytes) return reader;
+  return std::make_unique<FetchedReader>(std::move(reader), file->fetch(ranges, nullptr));
 }
 
 size_t FileDataset::least_rows() const {

@@ -13,6 +13,18 @@ GroupIndexes renumbered(GroupIndexes indexes,
     const std::optional<size_t> position = position_of(column);
     return !position || may_hold(*position, values);
   };
+  if (!indexes.ranges) return indexes;
+  const auto positions_of = [position_of](const GroupIndexes::Columns& columns) {
+    GroupIndexes::Columns positions;
+    for (const size_t column : columns) {
+      if (const std::optional<size_t> position = position_of(column))
+        positions.push_back(*position);
+    }
+    return positions;
+  };
+  indexes.ranges = [positions_of, ranges = indexes.ranges](const auto&... columns) {
+    return ranges(positions_of(columns)...);
+  };
   return indexes;
 }
 

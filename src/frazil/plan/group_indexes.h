@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "frazil/plan/remote_ranges.h"
 #include "frazil/plan/source.h"
 
 namespace frazil {
@@ -23,6 +24,11 @@ struct GroupIndexes {
   std::function<std::optional<PageBounds>(size_t column)> pages;
   // False only if no row has any of the values, which are flat and not null.
   std::function<bool(size_t column, const Column& values)> may_hold;
+  // For a remote file: what the two above will read for these columns, and where the pages of the
+  // third are listed.
+  using Columns = std::vector<size_t>;
+  std::function<FileRanges(const Columns& bounded, const Columns& sought, const Columns& read)>
+      ranges = {};
 };
 
 // For a dataset that wraps another. `position_of` gives a column's position in that one, or none if

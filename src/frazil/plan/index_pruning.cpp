@@ -1,5 +1,6 @@
 #include "frazil/plan/index_pruning.h"
 
+#include <array>
 #include <map>
 #include <set>
 
@@ -13,6 +14,9 @@ namespace {
 constexpr size_t kTrialGroups = 3;
 // The other groups are tried if the trial skipped at least one row in this many.
 constexpr size_t kWorthwhilePart = 4;
+constexpr size_t kMostGroupsFetched = 128;
+// Of the memory limit. A group's Bloom filters seldom take a quarter of this.
+constexpr size_t kMemoryForEachGroup = size_t{8} << 20;
 
 struct IndexedPieces {
   GroupIndexes indexes;
@@ -53,6 +57,41 @@ class IndexPruner {
       return found != pages.end() ? std::optional(by_zone(found->second, zones)) : std::nullopt;
     };
     if (const Bitmap possible = test({zones.size(), bounds})) trim(group, zones, possible);
+  }
+
+  // Asks for the indexes of remote groups all at once, where prune() would wait for each in turn.
+  FetchedRanges fetch(std::span<const IndexedPieces> groups) const {
+    if (groups.empty() || !dataset_.is_remote()) return {};
+    GroupIndexes::Columns bounded;
+    GroupIndexes::Columns sought;
+    GroupIndexes::Columns read;
+    test({1,
+          [&](size_t column) {
+            bounded.push_back(column);
+            return std::optional<MorselBounds>();
+          },
+          [&](size_t column, const Column& /*values*/) {
+            sought.push_back(column);
+            return true;
+          }});
+    for (const Scan::Read& column : scan_.columns) read.push_back(column.source);
+    // A scan's readers need the lists of pages again, but no Bloom filter.
+    std::map<std::shared_ptr<const Fetchable>, std::array<std::vector<ByteRange>, 2>> by_file;
+    for (const IndexedPieces& group : groups) {
+      if (!group.indexes.ranges) continue;
+      for (const bool is_kept : {false, true}) {
+        const FileRanges found = is_kept ? group.indexes.ranges(bounded, {}, read)
+                                         : group.indexes.ranges({}, sought, {});
+        if (found.file)
+          std::ranges::copy(found.ranges, std::back_inserter(by_file[found.file][is_kept ? 1 : 0]));
+      }
+    }
+    FetchedRanges held;
+    for (const auto& [file, ranges] : by_file) {
+      std::ranges::copy(file->fetch_to_keep(merge_neighbours(ranges[1])), std::back_inserter(held));
+      std::ranges::copy(file->fetch(merge_ranges(ranges[0], 0), nullptr), std::back_inserter(held));
+    }
+    return held;
   }
 
   size_t rows_in(const IndexedPieces& group) const {
@@ -130,12 +169,24 @@ void prune_by_indexes(const Scan& scan, const FileDataset& dataset,
   size_t rows_after = 0;
   for (size_t i = 0; i < tried; ++i) {
     std::swap(groups[i], groups[(2 * i + 1) * groups.size() / (2 * tried)]);
+  }
+  FetchedRanges held = pruner.fetch(std::span(groups).first(tried));
+  for (size_t i = 0; i < tried; ++i) {
     rows_before += pruner.rows_in(groups[i]);
     pruner.prune(groups[i]);
     rows_after += pruner.rows_in(groups[i]);
   }
   if ((rows_before - rows_after) * kWorthwhilePart >= rows_before) {
-    parallel_for(groups.size() - tried, [&](size_t i) { pruner.prune(groups[tried + i]); });
+    const size_t at_once = !dataset.is_remote()
+                               ? groups.size()
+                               : std::clamp<size_t>(settings().memory_limit / kMemoryForEachGroup,
+                                                    1, kMostGroupsFetched);
+    for (size_t first = tried; first < groups.size(); first += at_once) {
+      const auto round = std::span(groups).subspan(first, std::min(at_once, groups.size() - first));
+      held.clear();
+      held = pruner.fetch(round);
+      parallel_for(round.size(), [&](size_t i) { pruner.prune(round[i]); });
+    }
   }
   std::erase_if(pieces, [](const ScanPiece& piece) { return piece.end_row == 0; });
 }

@@ -35,6 +35,8 @@ class Fetchable {
   // them. A request that fails is an error only for those who read its bytes.
   virtual FetchedRanges fetch(std::vector<ByteRange> ranges,
                               const std::shared_ptr<FetchTally>& tally) const = 0;
+  // Likewise, and the file itself holds them to the end of the query, if there is room for that.
+  virtual FetchedRanges fetch_to_keep(std::vector<ByteRange> ranges) const = 0;
 };
 
 struct FileRanges {

@@ -3,6 +3,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/context/query_context.h"
+#include "frazil/fs/opening.h"
 #include "frazil/io/csv/column_styles.h"
 #include "frazil/io/csv/csv_reader.h"
 #include "frazil/io/formats.h"
@@ -92,7 +93,8 @@ class Opener {
       const bool infers = wanted > 0 && rows > 0;
       std::vector<std::optional<CsvFile>> next(infers ? std::min(wanted, rest.size())
                                                       : rest.size());
-      parallel_for(next.size(), [&](size_t i) { next[i] = inspect(rest[i], infers ? rows : 0); });
+      open_side_by_side(rest.first(next.size()),
+                        [&](size_t i) { next[i] = inspect(rest[i], infers ? rows : 0); });
       for (std::optional<CsvFile>& file : next) {
         files.push_back(std::move(file.value()));
         if (!infers) files.back().unread_offset.reset();

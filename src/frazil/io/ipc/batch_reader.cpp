@@ -10,6 +10,8 @@
 #include "frazil/arrow/arrow_library.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/query_context.h"
+#include "frazil/fs/read_ahead.h"
+#include "frazil/fs/remote_file.h"
 
 namespace frazil::ipc {
 namespace {
@@ -20,11 +22,9 @@ constexpr size_t kFirstPieceBytes = size_t{1} << 20;
 constexpr size_t kPieceGrowth = 4;
 // Up to this size, decompressing a batch in one go is quicker than in parts.
 constexpr size_t kLargestWholeBatch = size_t{16} << 20;
-// Reading buffers together costs a copy, which is worth it if they are small, or if each read is a
-// round trip.
+// Reading buffers together costs a copy, which is worth it if they are small.
 constexpr size_t kLocalFetchBytes = 128 << 10;
 constexpr size_t kLocalGapBytes = 4 << 10;
-constexpr size_t kRemoteGapBytes = 1 << 20;
 
 // The dictionaries that the messages so far have given. Each is loaded when a column needs it.
 class Dictionaries {
@@ -79,13 +79,14 @@ class BatchReader final : public MorselReader {
  public:
   BatchReader(const ScanFile& file, const Contents& contents, std::span<const size_t> batches,
               std::span<const size_t> columns, const ReadRequest& request)
-      : file_(file.open()),
+      : file_((contents.is_stream ? in_order(file) : file).open()),
         stored_(*contents.columns),
         is_stream_(contents.is_stream),
         batches_(batches),
         request_(request),
-        is_remote_(file.is_remote),
-        whole_bytes_(std::min(request.held_bytes / 2, is_remote_ ? SIZE_MAX : kLargestWholeBatch)),
+        remote_(contents.is_stream ? nullptr : as_remote(file)),
+        whole_bytes_(
+            std::min(request.held_bytes / 2, file.is_remote ? SIZE_MAX : kLargestWholeBatch)),
         dictionaries_(*file_, stored_.is_swapped) {
     for (const size_t column : columns) {
       if (!stored_.refusals.contains(column)) columns_.push_back({column});
@@ -184,11 +185,24 @@ class BatchReader final : public MorselReader {
       for (size_t i = wanted.place.buffer; i < place.buffer; ++i) buffers.push_back(i);
     }
     Body& body = body_.emplace(*file_, message_, request_.held_bytes / 2);
-    body.fetch(buffers, is_remote_ ? kRemoteGapBytes : kLocalGapBytes,
-               std::min(request_.held_bytes / 2, is_remote_ ? SIZE_MAX : kLocalFetchBytes));
+    if (remote_) fetch_remote(buffers);
+    body.fetch(buffers, kLocalGapBytes, std::min(request_.held_bytes / 2, kLocalFetchBytes));
     for (const size_t buffer : buffers) batch_bytes_ += body.size_of(buffer);
     if (batch_bytes_ <= whole_bytes_ || stored_.is_swapped) piece_.count = message_.rows;
     return true;
+  }
+
+  // Asks at once for whatever the scan has not fetched of these buffers, if they fit.
+  void fetch_remote(std::span<const size_t> buffers) {
+    std::vector<ByteRange> ranges;
+    for (const size_t buffer : buffers) {
+      if (buffer >= message_.buffers.size()) break;
+      const auto [offset, size] = message_.buffers[buffer];
+      ranges.push_back({message_.body_offset + offset, size});
+    }
+    ranges = merge_ranges(std::move(ranges), kLocalGapBytes);
+    if (total_size(ranges) > request_.held_bytes / 2) ranges.clear();
+    fetched_ = remote_->fetch(std::move(ranges), nullptr);
   }
 
   ArrayLoader loader() {
@@ -229,7 +243,8 @@ class BatchReader final : public MorselReader {
   std::span<const size_t> batches_;
   size_t next_offset_ = 0;
   ReadRequest request_;
-  bool is_remote_;
+  std::shared_ptr<const RemoteFile> remote_;  // Null for a stream.
+  FetchedRanges fetched_;
   size_t whole_bytes_;
   size_t piece_bytes_ = kFirstPieceBytes;
   Dictionaries dictionaries_;

@@ -4,7 +4,9 @@
 #include <mutex>
 
 #include "frazil/base/check.h"
+#include "frazil/fs/remote_file.h"
 #include "frazil/io/formats.h"
+#include "frazil/io/ipc/batch_ranges.h"
 #include "frazil/io/ipc/batch_reader.h"
 #include "frazil/io/scan/file_source.h"
 #include "frazil/plan/table_source.h"
@@ -13,7 +15,8 @@ namespace frazil::ipc {
 namespace {
 
 constexpr size_t kGuessedValueBytes = 8;
-// The rows of a file with more batches are estimated from this many.
+constexpr size_t kStreamStartBytes = size_t{2} << 20;
+// The rows of a local file with more batches are estimated from this many.
 constexpr size_t kCountedBatches = 32;
 // What a reader would like for the decompressors of one column.
 constexpr size_t kHeldForColumn = size_t{1} << 20;
@@ -92,22 +95,35 @@ class IpcDataset final : public FileDataset {
 
   std::unique_ptr<MorselReader> open_within(size_t morsel, std::span<const size_t> columns,
                                             const ReadRequest& request) const override {
-    const auto rest = std::span(contents_.batches.data(), contents_.batches.size())
-                          .subspan(morsel * morsel_batches_);
     return std::make_unique<NamingReader>(
         file_, naming_file(file_, [&] {
-          return read_batches(file_, contents_, rest.first(std::min(rest.size(), morsel_batches_)),
-                              columns, request);
+          return read_batches(file_, contents_, batches_of(morsel), columns, request);
         }));
   }
 
+  bool is_remote() const override { return file_.is_remote; }
+
+  // A stream's reader fetches the rest by itself.
+  FileRanges ranges_of(size_t morsel, std::span<const size_t> columns,
+                       const ReadRequest& /*request*/) const override {
+    if (!ranges_) return {as_remote(file_), {{0, kStreamStartBytes}}};
+    return {as_remote(file_), ranges_->of(batches_of(morsel), columns)};
+  }
+
  private:
+  std::span<const size_t> batches_of(size_t morsel) const {
+    const auto rest = std::span(contents_.batches.data(), contents_.batches.size())
+                          .subspan(morsel * morsel_batches_);
+    return rest.first(std::min(rest.size(), morsel_batches_));
+  }
+
   void count_rows(const InputFile& input) {
     const size_t batches = contents_.batches.size();
-    const size_t counted = std::min(batches, kCountedBatches);
+    const size_t counted = file_.is_remote ? 1 : std::min(batches, kCountedBatches);
     for (size_t i = 0; i < counted; ++i) {
       const auto message = read_message(input, contents_.batches[i * batches / counted]);
       if (message) counted_rows_ += std::min<size_t>(message->rows, UINT32_MAX);
+      if (message && file_.is_remote) ranges_.emplace(contents_, *message, input.size());
     }
     rows_ = counted_rows_ * batches / counted;
     morsel_batches_ =
@@ -116,6 +132,7 @@ class IpcDataset final : public FileDataset {
 
   ScanFile file_;
   Contents contents_;
+  std::optional<BatchRanges> ranges_;  // For a remote file of batches.
   size_t morsel_batches_ = 1;
   size_t rows_ = 0;
   size_t counted_rows_ = 0;

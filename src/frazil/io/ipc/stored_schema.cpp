@@ -8,6 +8,7 @@
 
 #include "frazil/arrow/arrow_import.h"
 #include "frazil/column/uuid.h"
+#include "frazil/fs/remote_file.h"
 #include "frazil/io/arrow_adapters.h"
 #include "frazil/io/file_kinds.h"
 #include "frazil/io/flat_buffer.h"
@@ -171,6 +172,9 @@ Contents read_contents(const std::shared_ptr<const InputFile>& file) {
   if (!contents.is_stream) {
     contents.dictionaries = block_offsets(FlatTable(bytes), kFooterDictionaries);
     contents.batches = block_offsets(FlatTable(bytes), kFooterBatches);
+    if (const auto* remote = dynamic_cast<const RemoteFile*>(file.get())) {
+      remote->note_footer(file->read(offset, file->size() - offset));
+    }
   }
 
   auto options = arrow::ipc::IpcReadOptions::Defaults();

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "frazil/fs/opening.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil::json {
@@ -134,7 +135,7 @@ InspectedFiles inspect_files(std::span<const ScanFile> sources, JsonLayout layou
   for (; first < sources.size(); first += kFilesAtOnce) {
     const auto round =
         std::span(starts).subspan(first, std::min(kFilesAtOnce, sources.size() - first));
-    parallel_for(round.size(), [&](size_t i) {
+    open_side_by_side(sources.subspan(first, round.size()), [&](size_t i) {
       FileStart& start = round[i].emplace(read_start({sources[first + i], encoding}, layout, rows));
       if (scope != InferenceScope::AllRecords || !start.unread_offset) return;
       start.shape = shape_of_all(start.file);

@@ -45,7 +45,7 @@ PageHeader Chunk::next_data_header() {
   }
 }
 
-void Chunk::list_page(std::unique_lock<std::mutex>& lock, size_t wanted_row,
+void Chunk::list_page(std::unique_lock<InterruptibleMutex>& lock, size_t wanted_row,
                       ReadPages* read_pages) {
   const PageHeader header = next_data_header();
   Entry entry{directory_.size(), listed_rows_, header.value_count, header};
@@ -78,8 +78,30 @@ void Chunk::list_page(std::unique_lock<std::mutex>& lock, size_t wanted_row,
   next_header_ = header.body_offset + header.stored_size;
 }
 
+Chunk::Entry Chunk::placed_entry(size_t index) {
+  if (const auto known = placed_entries_.find(index); known != placed_entries_.end()) {
+    return known->second;
+  }
+  if (placed_entries_.empty() && places_[0].offset > location_.offset) {
+    next_header_ = location_.offset;
+    next_data_header();  // It notes the dictionary.
+  }
+  const auto [offset, first_row] = places_[index];
+  const size_t end_row = index + 1 < places_.size() ? places_[index + 1].first_row : rows_;
+  next_header_ = offset;
+  const PageHeader header = next_data_header();
+  if (header.value_count != end_row - first_row) {
+    fail<ComputeError>("its page index disagrees with its pages");
+  }
+  return placed_entries_[index] = {index, first_row, header.value_count, header};
+}
+
 Chunk::Entry Chunk::entry_at(size_t row, ReadPages* read_pages) {
   std::unique_lock lock(mutex_);
+  if (!places_.empty() && row < rows_) {
+    return placed_entry(std::ranges::upper_bound(places_, row, {}, &PagePlace::first_row) -
+                        places_.begin() - 1);
+  }
   while (listed_rows_ <= row) {
     if (is_listed()) fail<ComputeError>("it has too few rows");
     if (read_pages != nullptr) read_pages->clear();
@@ -90,6 +112,10 @@ Chunk::Entry Chunk::entry_at(size_t row, ReadPages* read_pages) {
 
 std::optional<Chunk::Entry> Chunk::entry_after(const Entry& entry, ReadPages* read_pages) {
   std::unique_lock lock(mutex_);
+  if (!places_.empty()) {
+    if (entry.index + 1 == places_.size()) return std::nullopt;
+    return placed_entry(entry.index + 1);
+  }
   if (directory_.size() == entry.index + 1) {
     if (is_listed()) return std::nullopt;
     list_page(lock, 0, read_pages);

@@ -5,9 +5,9 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 
 #include "frazil/io/parquet/data_page.h"
+#include "frazil/parallel/waiting.h"
 
 namespace frazil::parquet_io {
 
@@ -15,6 +15,12 @@ namespace frazil::parquet_io {
 struct RowRange {
   size_t first = 0;
   size_t end = 0;
+};
+
+// Where a data page starts, in the file and among the group's rows.
+struct PagePlace {
+  size_t offset = 0;
+  size_t first_row = 0;
 };
 
 // How far a reader has decoded a page that comes in blocks.
@@ -43,8 +49,14 @@ class Chunk {
   // that it lists passes this to get them, by index, so that they are decompressed once.
   using ReadPages = std::map<size_t, std::shared_ptr<const DataPage>>;
 
-  Chunk(const PageSource& source, const ChunkLocation& location, size_t rows)
-      : source_(source), location_(location), rows_(rows), next_header_(location.offset) {}
+  // With `places`, which a chunk outside lists may have, only the wanted pages' headers are read.
+  Chunk(const PageSource& source, const ChunkLocation& location, size_t rows,
+        Vector<PagePlace> places)
+      : source_(source),
+        location_(location),
+        rows_(rows),
+        places_(std::move(places)),
+        next_header_(location.offset) {}
 
   const FlatColumn& column() const { return source_.column; }
 
@@ -70,7 +82,7 @@ class Chunk {
   struct SharedPage {
     size_t first_row = 0;
     size_t unclaimed_rows = 0;
-    std::mutex mutex;
+    InterruptibleMutex mutex;
     std::shared_ptr<const DataPage> page;
   };
 
@@ -78,17 +90,21 @@ class Chunk {
   bool has_large_dictionary() const;
   std::shared_ptr<const DataPage> read_page(const PageHeader& header, size_t first_row);
   PageHeader next_data_header();
-  void list_page(std::unique_lock<std::mutex>& lock, size_t wanted_row, ReadPages* read_pages);
+  Entry placed_entry(size_t index);
+  void list_page(std::unique_lock<InterruptibleMutex>& lock, size_t wanted_row,
+                 ReadPages* read_pages);
   std::shared_ptr<SharedPage> claim(const Entry& entry, size_t rows);
 
   const PageSource source_;
   const ChunkLocation location_;
   const size_t rows_;
+  const Vector<PagePlace> places_;
 
   std::optional<LargeDictionary> large_dictionary_;  // Under `dictionary_mutex_`.
 
-  std::mutex mutex_;
+  InterruptibleMutex mutex_;
   Vector<Entry> directory_;
+  std::map<size_t, Entry> placed_entries_;  // By index, in place of `directory_`.
   size_t listed_rows_ = 0;
   size_t listed_levels_ = 0;
   size_t next_header_;
@@ -96,7 +112,7 @@ class Chunk {
   std::vector<BlockCursor> cursors_;
   PageHeader dictionary_header_;  // Settled before the first data page is listed.
 
-  std::mutex dictionary_mutex_;
+  InterruptibleMutex dictionary_mutex_;
   Column dictionary_;
 };
 

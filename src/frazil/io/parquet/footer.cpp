@@ -5,6 +5,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/context/settings.h"
+#include "frazil/fs/remote_file.h"
 #include "frazil/io/file_kinds.h"
 #include "frazil/io/parquet/thrift.h"
 #include "frazil/plan/file_dataset.h"
@@ -15,6 +16,7 @@ namespace {
 constexpr size_t kTrailerBytes = sizeof(uint32_t) + kMagic.size();
 // A scan keeps its footers' bytes up to one part in this many of the memory limit.
 constexpr size_t kKeptFootersPart = 32;
+constexpr size_t kKeptRemoteFootersPart = 8;  // Reading one again is a round trip.
 constexpr const char* kFooterSubject = "its footer";
 
 size_t footer_size(const InputFile& file) {
@@ -189,7 +191,8 @@ void Footer::read(SharedByFooters& shared, std::map<std::string, std::string>* k
   const auto file = file_.open();
   size_ = footer_size(*file);
   offset_ = file->size() - kTrailerBytes - size_;
-  const Buffer bytes = file->read(offset_, size_);
+  const Buffer to_end = file->read(offset_, size_ + kTrailerBytes);
+  const Buffer bytes = to_end.slice(0, size_);
   ThriftReader in(bytes, kFooterSubject);
   StoredSchema schema;
   Vector<GroupClaims> claims;
@@ -229,7 +232,10 @@ void Footer::read(SharedByFooters& shared, std::map<std::string, std::string>* k
                                               !layout_->fields[0].refusal.empty())));
     if (!is_sound) fail<ComputeError>("row group {} disagrees with its columns", index);
   }
-  if ((shared.kept_bytes += size_) <= settings().memory_limit / kKeptFootersPart) kept_ = bytes;
+  const auto remote = as_remote(file_);
+  if (remote) remote->note_footer(to_end);
+  const size_t part = remote ? kKeptRemoteFootersPart : kKeptFootersPart;
+  if ((shared.kept_bytes += size_) <= settings().memory_limit / part) kept_ = bytes;
 }
 
 Buffer Footer::bytes_at(size_t offset, size_t size) const {

@@ -2,6 +2,7 @@
 #include "frazil/io/parquet/page_index.h"
 
 #include "frazil/column/builder.h"
+#include "frazil/fs/remote_file.h"
 #include "frazil/io/parquet/bloom_filter.h"
 #include "frazil/io/parquet/thrift.h"
 
@@ -9,6 +10,8 @@ namespace frazil::parquet_io {
 namespace {
 
 constexpr const char* kIndexSubject = "a page index";
+// Of a larger Bloom filter, only the blocks that the values fall in are fetched.
+constexpr size_t kLargestFetchedIndex = size_t{4} << 20;
 
 template <typename Read>
 std::invoke_result_t<Read> unless_malformed(const Read& read,
@@ -105,6 +108,26 @@ class IndexReader {
     return bloom_filter_admits(*footer_.file().open(), chunk->bloom_filter.offset, column, values);
   }
 
+  FileRanges ranges(std::span<const size_t> bounded, std::span<const size_t> sought,
+                    std::span<const size_t> read) const {
+    FileRanges found{as_remote(footer_.file())};
+    if (!found.file) return found;
+    const Vector<ChunkLocation> chunks = footer_.chunks(group_);
+    const auto add = [&](std::span<const size_t> fields, IndexPlace ChunkLocation::* index) {
+      for (const size_t field : fields) {
+        const StoredField& stored = layout_.fields[field];
+        if (!stored.children.empty() || stored.first_leaf == stored.end_leaf) continue;
+        const auto [offset, size] = chunks[stored.first_leaf].*index;
+        if (offset > 0 && size <= kLargestFetchedIndex) found.ranges.push_back({offset, size});
+      }
+    };
+    add(sought, &ChunkLocation::bloom_filter);
+    const size_t filters = found.ranges.size();
+    add(bounded, &ChunkLocation::column_index);
+    if (found.ranges.size() > filters) add(read, &ChunkLocation::offset_index);
+    return found;
+  }
+
  private:
   const StoredLeaf& leaf_of(size_t field) const {
     return layout_.leaves[layout_.fields[field].first_leaf];
@@ -138,6 +161,17 @@ Vector<PagePlace> read_page_places(const InputFile& file, const ChunkLocation& c
   });
 }
 
+Vector<PagePlace> fetched_page_places(const Footer& footer, size_t group, size_t leaf,
+                                      const ChunkLocation& chunk) {
+  const auto file = as_remote(footer.file());
+  const auto [offset, size] = chunk.offset_index;
+  if (!file || footer.layout().leaves[leaf].column.max_repetition > 0 || offset > file->size() ||
+      size > file->size() - offset || !file->has({offset, size})) {
+    return {};
+  }
+  return read_page_places(*file, chunk, footer.groups()[group].rows);
+}
+
 GroupIndexes indexes_of_group(const Footer& footer, size_t group) {
   const IndexReader reader(footer, group);
   return {
@@ -146,6 +180,7 @@ GroupIndexes indexes_of_group(const Footer& footer, size_t group) {
           [=](size_t field, const Column& values) {
             return unless_malformed([&] { return reader.may_hold(field, values); }, true);
           },
+      .ranges = [=](const auto&... fields) { return reader.ranges(fields...); },
   };
 }
 

@@ -2,19 +2,19 @@
 // They only save work, so one that is malformed is taken for missing.
 #pragma once
 
+#include "frazil/io/parquet/chunk.h"
 #include "frazil/io/parquet/footer.h"
 #include "frazil/plan/group_indexes.h"
 
 namespace frazil::parquet_io {
 
-// Where a data page starts, in the file and among the group's rows.
-struct PagePlace {
-  size_t offset = 0;
-  size_t first_row = 0;
-};
-
 // Empty if the chunk has no sound offset index.
 Vector<PagePlace> read_page_places(const InputFile& file, const ChunkLocation& chunk, size_t rows);
+
+// Likewise for a remote chunk outside lists, if that takes no request. Its reader can then go
+// straight to a page, where it would otherwise have to fetch all headers before it.
+Vector<PagePlace> fetched_page_places(const Footer& footer, size_t group, size_t leaf,
+                                      const ChunkLocation& chunk);
 
 // Columns are the layout's fields. The caller fills in the morsels. `footer` outlives the result.
 GroupIndexes indexes_of_group(const Footer& footer, size_t group);

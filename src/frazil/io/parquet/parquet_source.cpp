@@ -5,7 +5,9 @@
 #include "frazil/column/extension.h"
 #include "frazil/context/budget.h"
 #include "frazil/context/settings.h"
+#include "frazil/fs/remote_file.h"
 #include "frazil/io/formats.h"
+#include "frazil/io/parquet/chunk_ranges.h"
 #include "frazil/io/parquet/morsel_reader.h"
 #include "frazil/io/parquet/page_index.h"
 #include "frazil/io/parquet/parquet_files.h"
@@ -102,6 +104,17 @@ class ParquetDataset final : public FileDataset {
     indexes.first_morsel = group.first_morsel;
     indexes.end_morsel = group.first_morsel + group.morsel_count();
     return indexes;
+  }
+
+  bool is_remote() const override { return footer_.file().is_remote; }
+
+  FileRanges ranges_of(size_t morsel, std::span<const size_t> columns,
+                       const ReadRequest& request) const override {
+    if (!is_remote()) return {};
+    const Group& group = groups_[group_of(morsel)];
+    return {as_remote(footer_.file()), in_context([&] {
+              return chunk_ranges(footer_, group.index, group.rows_of(morsel), columns, request);
+            })};
   }
 
   bool stores_fields_apart() const override { return true; }
@@ -246,7 +259,8 @@ OpenParquet parquet_opener(const parquet_io::Int96Rules& int96) {
 
 std::map<std::string, std::string> parquet_metadata(std::span<const Input> inputs,
                                                     const ScanOptions& scan) {
-  const std::vector<ScanFile> files = expand_inputs(inputs, scan);
+  const std::vector<ScanFile> files =
+      expand_inputs(inputs, scan, search_options(inputs, scan, FirstRead::End));
   if (files.empty()) fail<ComputeError>("no file was found at {}", describe_inputs(inputs));
   parquet_io::SharedByFooters shared;
   std::map<std::string, std::string> key_values;

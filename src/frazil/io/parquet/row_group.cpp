@@ -2,6 +2,9 @@
 
 #include "frazil/base/check.h"
 #include "frazil/context/settings.h"
+#include "frazil/fs/read_ahead.h"
+#include "frazil/io/parquet/chunk_ranges.h"
+#include "frazil/io/parquet/page_index.h"
 
 namespace frazil::parquet_io {
 namespace {
@@ -13,7 +16,9 @@ constexpr size_t kUsualPageBytes = size_t{3} << 19;
 constexpr size_t kLargestWholePage = size_t{16} << 20;
 constexpr size_t kPageBlockBytes = 512 << 10;
 constexpr size_t kChunkReaderBytes = 2000;
-constexpr size_t kReadAheadBytes = size_t{8} << 20;
+// For the parts of a remote chunk that the scan has not fetched ahead.
+constexpr size_t kLeastStep = 64 << 10;
+constexpr size_t kLongestStep = size_t{4} << 20;
 
 }  // namespace
 
@@ -31,9 +36,8 @@ Chunk& OpenRowGroup::chunk(size_t leaf, size_t held_bytes, size_t leaves) {
   SharedChunk& shared = chunks_[leaf];
   if (shared.chunk) return *shared.chunk;
   if (!file_) file_ = footer_.file().open();
-  shared.file = footer_.file().is_remote
-                    ? reading_ahead(file_, location.offset + location.stored_size)
-                    : file_;
+  shared.file = read_in_steps(file_, std::clamp(held_bytes / leaves / 4, kLeastStep, kLongestStep),
+                              location.offset + location.stored_size + kBeyondPageBytes);
   // A page is held beside its compressed form, or its views. Forced spilling, which is for tests,
   // brings ordinary pages within reach of the code for large ones.
   const size_t large = std::clamp(held_bytes / leaves / 3,
@@ -41,7 +45,8 @@ Chunk& OpenRowGroup::chunk(size_t leaf, size_t held_bytes, size_t leaves) {
   return shared.chunk.emplace(
       PageSource{*shared.file, footer_.layout().leaves[leaf].column, location.codec, large,
                  std::min(large, kPageBlockBytes), std::max(large, held_bytes / 4 * 3)},
-      location, footer_.groups()[group_].rows);
+      location, footer_.groups()[group_].rows,
+      fetched_page_places(footer_, group_, leaf, location));
 }
 
 size_t held_by_reader(const ChunkLocation& chunk, bool is_remote) {
@@ -51,7 +56,7 @@ size_t held_by_reader(const ChunkLocation& chunk, bool is_remote) {
       static_cast<size_t>(uint128_t{all} * std::min(chunk.stored_dictionary_size, stored) / stored);
   const size_t pages = dictionary + std::min(all - dictionary, kUsualPageBytes);
   return kChunkReaderBytes + (chunk.physical == PhysicalType::Bytes ? pages / 2 * 3 : pages) +
-         (is_remote ? std::min(stored, kReadAheadBytes) : 0);
+         (is_remote ? std::min(stored, 2 * kLeastStep) : 0);
 }
 
 }  // namespace frazil::parquet_io

@@ -5,10 +5,12 @@
 #include "frazil/column/type_parts.h"
 #include "frazil/column/uuid.h"
 #include "frazil/context/query_context.h"
+#include "frazil/fs/attachments.h"
+#include "frazil/fs/known_footers.h"
+#include "frazil/fs/opening.h"
 #include "frazil/fs/paths.h"
-#include "frazil/io/scan/hive.h"
+#include "frazil/io/scan/folder_pruning.h"
 #include "frazil/io/scan/inputs.h"
-#include "frazil/parallel/thread_pool.h"
 #include "frazil/text/utf8.h"
 
 namespace frazil {
@@ -29,23 +31,59 @@ class FileSource final : public Source {
   }
 
   std::shared_ptr<const Dataset> open() const override {
-    const std::vector<ScanFile> files = expand_inputs(inputs_, options_);
+    const SearchOptions search = search_options(inputs_, options_, first_read(), footers_);
+    const auto store = prunable_store();
+    if (!store) return open_scan(expand_inputs(inputs_, options_, search), {}).dataset;
+    const std::string& url = inputs_[0].path;
+    const auto found = store->start_search(url, search);
+    const auto open = [this, search](std::vector<ScanFile> files,
+                                     std::span<const ScanFile> others) {
+      return open_scan(numbered(std::move(files), search), others);
+    };
+    if (std::optional<ScanFile> file = found->object()) return open({*file}, {}).dataset;
+    found->listing->read_page();
+    const auto tree = std::make_shared<FolderTree>(store, url, search, found->listing);
+    if (found->listing->is_complete() || found->listing->objects.empty()) {
+      return open(tree->all_files(), {}).dataset;
+    }
+    return open_by_folders(tree, hive_start(tree->root() + "/").value(), options_, open);
+  }
+
+  std::string describe() const override { return format_ + " " + describe_inputs(inputs_); }
+
+ private:
+  FirstRead first_read() const {
+    if (format_ == "parquet") return FirstRead::End;
+    return format_ == "ipc" ? FirstRead::BothEnds : FirstRead::Start;
+  }
+
+  // Null unless the input may be a store's folder of partitions, whose schema one file gives.
+  std::shared_ptr<const HttpStore> prunable_store() const {
+    if (inputs_.size() != 1 || inputs_[0].host || inputs_[0].bytes ||
+        is_local_path(inputs_[0].path) || first_read() == FirstRead::Start || rules_.merge ||
+        rules_.insert_missing || !options_.hidden_file_prefix.empty()) {
+      return nullptr;
+    }
+    const std::string& url = inputs_[0].path;
+    const std::string root = ObjectStore::searched_folder(url, {.glob = options_.glob}) + "/";
+    const std::string glob = url.substr(std::min(root.size(), url.size()));
+    // Any other glob might pass over folders whose names would then count for their key's type.
+    const bool takes_every_folder = glob.empty() || folder_part(glob) == "**/";
+    if (!takes_every_folder || !hive_start(root)) return nullptr;
+    return std::dynamic_pointer_cast<const HttpStore>(
+        file_system_for(url, options_.storage_options));
+  }
+
+  OpenedScan open_scan(const std::vector<ScanFile>& files, std::span<const ScanFile> others) const {
     if (files.empty() && !rules_.declared) {
       fail<ComputeError>("no file was found at {}; pass a schema to read that as no rows",
                          describe_inputs(inputs_));
     }
-    const std::vector<HiveColumn> partitions = find_partitions(files);
+    const std::vector<HiveColumn> partitions = find_partitions(files, others);
     SchemaRules rules = rules_;
     for (const HiveColumn& column : partitions) rules.partition_columns.push_back(column.name);
     OpenedFiles opened = files.empty() ? OpenedFiles{*rules.declared} : open_files_(files, rules);
-    std::vector<std::pair<std::string, Column>> by_file;
-    for (const HiveColumn& column : partitions) {
-      std::optional<DataType> stored;
-      if (const auto at = opened.schema.find(column.name)) stored = opened.schema[*at].type;
-      if (Column values = parse_hive_column(column, options_, stored)) {
-        by_file.emplace_back(column.name, std::move(values));
-      }
-    }
+    auto by_file = hive_values(partitions, files.size(), options_, opened.schema);
     if (const auto& name = options_.include_file_paths) {
       if (opened.schema.find(*name) || std::ranges::count(rules.partition_columns, *name) > 0) {
         fail<DuplicateError>("`include_file_paths` names '{}', which is a column already", *name);
@@ -54,29 +92,39 @@ class FileSource final : public Source {
       for (const ScanFile& file : files) paths.append_string(replace_invalid_utf8(file.path));
       by_file.emplace_back(*name, paths.finish());
     }
-    return files_dataset(std::move(opened), std::move(by_file));
+    Schema stored = opened.schema;
+    return {files_dataset(std::move(opened), std::move(by_file)), std::move(stored)};
   }
 
-  std::string describe() const override { return format_ + " " + describe_inputs(inputs_); }
-
- private:
-  std::vector<HiveColumn> find_partitions(std::span<const ScanFile> files) const {
-    if (options_.hive_partitioning == false) return {};
-    if (files.empty()) {
-      std::vector<HiveColumn> columns;
-      for (const Field& field : options_.hive_schema)
-        columns.push_back({field.name, Column::empty(String)});
-      return columns;
-    }
+  // Where the partitions start in paths such as this one. None if there are to be none.
+  std::optional<size_t> hive_start(const std::string& path) const {
+    if (options_.hive_partitioning == false) return std::nullopt;
     // If the input is a folder, only the levels below it can be partitions.
     if (inputs_.size() == 1) {
       std::string folder = resolve_path(inputs_[0].path);
       if (!folder.ends_with('/')) folder += '/';
-      if (files[0].path.starts_with(folder))
-        return find_hive_columns(files, folder.size(), rules_.insert_missing);
+      if (path.starts_with(folder)) return folder.size();
     }
-    if (!options_.hive_partitioning && options_.hive_schema.empty()) return {};
-    return find_hive_columns(files, 0, rules_.insert_missing);
+    if (!options_.hive_partitioning && options_.hive_schema.empty()) return std::nullopt;
+    return 0;
+  }
+
+  // The rows of `files`, and then those of `others`.
+  std::vector<HiveColumn> find_partitions(std::span<const ScanFile> files,
+                                          std::span<const ScanFile> others) const {
+    if (options_.hive_partitioning == false) return {};
+    std::vector<HiveColumn> columns;
+    if (files.empty()) {
+      for (const Field& field : options_.hive_schema)
+        columns.push_back({field.name, Column::empty(String)});
+      return columns;
+    }
+    const std::optional<size_t> start = hive_start(files[0].path);
+    if (start) columns = find_hive_columns(files, *start, rules_.insert_missing);
+    if (!start || others.empty()) return columns;
+    std::vector<ScanFile> all(files.begin(), files.end());
+    all.insert(all.end(), others.begin(), others.end());
+    return find_hive_columns(all, *start, /*may_differ=*/true);
   }
 
   std::string format_;
@@ -84,6 +132,9 @@ class FileSource final : public Source {
   ScanOptions options_;
   SchemaRules rules_;
   OpenFiles open_files_;
+  std::shared_ptr<KnownFooters> footers_ = std::make_shared<KnownFooters>();
+  // The options only name it, so it must be kept for as long as they are.
+  std::shared_ptr<const Attachment> attachment_ = attachment_of(options_.storage_options);
 };
 
 Schema unite_open_files(std::span<const ScanFile> files, const FileDatasets& datasets,
@@ -98,7 +149,7 @@ Schema unite_open_files(std::span<const ScanFile> files, const FileDatasets& dat
 OpenedFiles open_all(std::span<const ScanFile> files, const SchemaRules& rules,
                      const OpenFile& open) {
   FileDatasets datasets(files.size());
-  parallel_for(files.size(), [&](size_t i) { datasets[i] = open(files[i]); });
+  open_side_by_side(files, [&](size_t i) { datasets[i] = open(files[i]); });
   Schema schema = unite_open_files(files, datasets, rules);
   return {std::move(schema), std::move(datasets)};
 }
@@ -120,7 +171,7 @@ OpenedFiles open_first(std::span<const ScanFile> files, const SchemaRules& rules
   for (size_t i = 0; i < files.size() && !is_settled; ++i) {
     check_stop();
     try {
-      opened.datasets[i] = open(files[i]);
+      open_side_by_side(files.subspan(i, 1), [&](size_t) { opened.datasets[i] = open(files[i]); });
     } catch (const ComputeError&) {
       if (!damage) damage = std::current_exception();
       continue;
@@ -139,8 +190,9 @@ OpenedFiles open_first(std::span<const ScanFile> files, const SchemaRules& rules
                        first = opened.datasets](std::span<const size_t> wanted) {
     FileDatasets all = first;
     FileDatasets found(wanted.size());
-    parallel_for(wanted.size(),
-                 [&](size_t i) { found[i] = all[wanted[i]] = open(files[wanted[i]]); });
+    std::vector<ScanFile> picked;
+    for (const size_t file : wanted) picked.push_back(files[file]);
+    open_side_by_side(picked, [&](size_t i) { found[i] = all[wanted[i]] = open(picked[i]); });
     unite_open_files(files, all, rules);  // Only to check them.
     return found;
   };

@@ -136,12 +136,7 @@ class FilesDataset final : public FileDataset, public Narrowable {
     if (files_.empty()) return 0;
     const auto largest = std::ranges::max_element(
         files_, {}, [](const auto& file) { return file->estimated_rows(); });
-    std::vector<size_t> stored;
-    for (const size_t column : columns) {
-      const Origin origin = origin_in(largest - files_.begin(), column);
-      if (origin.stored) stored.push_back(origin.stored->position);
-    }
-    return (*largest)->held_bytes(stored);
+    return (*largest)->held_bytes(stored_in(largest - files_.begin(), columns));
   }
 
   std::unique_ptr<MorselReader> open_within(size_t morsel, std::span<const size_t> columns,
@@ -160,6 +155,16 @@ class FilesDataset final : public FileDataset, public Narrowable {
     auto reader = dataset.open_within(morsel - starts_[file], stored, request);
     if (is_same) return reader;
     return std::make_unique<ConformingReader>(schema_, std::move(origins), std::move(reader));
+  }
+
+  bool is_remote() const override {
+    return std::ranges::any_of(files_, [](const auto& file) { return file->is_remote(); });
+  }
+
+  FileRanges ranges_of(size_t morsel, std::span<const size_t> columns,
+                       const ReadRequest& request) const override {
+    const size_t file = file_of(morsel);
+    return files_[file]->ranges_of(morsel - starts_[file], stored_in(file, columns), request);
   }
 
   std::shared_ptr<const Dataset> narrowed(const Scan& scan, size_t first_rows) const override {
@@ -197,6 +202,24 @@ class FilesDataset final : public FileDataset, public Narrowable {
     return dataset;
   }
 
+  // Bounds serve filters that also read stored columns. The others are run on the paths' values.
+  Indices passing_files(const Scan& scan) const {
+    Vector<uint32_t> possible;
+    for (const size_t morsel : surviving_morsels(scan, *this)) {
+      const auto file = static_cast<uint32_t>(file_of(morsel));
+      if (possible.empty() || possible.back() != file) possible.push_back(file);
+    }
+    Indices kept = std::move(possible);
+    for (const BoundPtr& filter : scan.filters) {
+      if (filter->has_callback || kept.empty()) break;
+      std::optional<Indices> passing = apply_to_files(scan, filter, kept);
+      if (passing) kept = std::move(*passing);
+      // A row that would make a filter fail must still reach it.
+      if (!passing && !can_only_overflow(filter)) break;
+    }
+    return kept;
+  }
+
  private:
   // The first of `files`, as far as they hold that many rows. Each round opens twice as many.
   FileDatasets open_until(const Indices& files, size_t wanted_rows) const {
@@ -216,24 +239,6 @@ class FilesDataset final : public FileDataset, public Narrowable {
       }
     }
     return opened;
-  }
-
-  // Bounds serve filters that also read stored columns. The others are run on the paths' values.
-  Indices passing_files(const Scan& scan) const {
-    Vector<uint32_t> possible;
-    for (const size_t morsel : surviving_morsels(scan, *this)) {
-      const auto file = static_cast<uint32_t>(file_of(morsel));
-      if (possible.empty() || possible.back() != file) possible.push_back(file);
-    }
-    Indices kept = std::move(possible);
-    for (const BoundPtr& filter : scan.filters) {
-      if (filter->has_callback || kept.empty()) break;
-      std::optional<Indices> passing = apply_to_files(scan, filter, kept);
-      if (passing) kept = std::move(*passing);
-      // A row that would make a filter fail must still reach it.
-      if (!passing && !can_only_overflow(filter)) break;
-    }
-    return kept;
   }
 
   // None if the filter reads a stored column, or fails.
@@ -272,6 +277,15 @@ class FilesDataset final : public FileDataset, public Narrowable {
       if (auto part = files_[file]->find_field({*stored, field->second.names})) return {part};
     }
     return {.constant = Column::nulls(schema_[column].type, 1)};
+  }
+
+  std::vector<size_t> stored_in(size_t file, std::span<const size_t> columns) const {
+    std::vector<size_t> stored;
+    for (const size_t column : columns) {
+      const Origin origin = origin_in(file, column);
+      if (origin.stored) stored.push_back(origin.stored->position);
+    }
+    return stored;
   }
 
   std::optional<MorselBounds> bounds_in(size_t file, size_t column) const {
@@ -313,6 +327,14 @@ std::shared_ptr<const Dataset> files_dataset(OpenedFiles opened,
   auto dataset = std::make_shared<FilesDataset>(std::move(opened));
   for (auto& [name, values] : by_file) dataset->set_column(name, std::move(values));
   return dataset;
+}
+
+Indices passing_files(const Scan& scan, const Schema& schema, size_t count,
+                      std::vector<std::pair<std::string, Column>> by_file) {
+  FileDatasets files(count, std::make_shared<UnopenedFile>(schema));
+  FilesDataset dataset({schema, std::move(files)});
+  for (auto& [name, values] : by_file) dataset.set_column(name, std::move(values));
+  return dataset.passing_files(scan);
 }
 
 }  // namespace frazil

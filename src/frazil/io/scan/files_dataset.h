@@ -24,4 +24,8 @@ struct OpenedFiles {
 std::shared_ptr<const Dataset> files_dataset(OpenedFiles opened,
                                              std::vector<std::pair<std::string, Column>> by_file);
 
+// Those of `count` files or folders that may pass the filters of a scan with this schema.
+Indices passing_files(const Scan& scan, const Schema& schema, size_t count,
+                      std::vector<std::pair<std::string, Column>> by_file);
+
 }  // namespace frazil

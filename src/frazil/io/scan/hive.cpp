@@ -178,6 +178,20 @@ Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
   return parsed.values;
 }
 
+std::vector<std::pair<std::string, Column>> hive_values(std::span<const HiveColumn> columns,
+                                                        size_t rows, const ScanOptions& options,
+                                                        const Schema& stored) {
+  std::vector<std::pair<std::string, Column>> values;
+  for (const HiveColumn& column : columns) {
+    std::optional<DataType> type;
+    if (const auto at = stored.find(column.name)) type = stored[*at].type;
+    if (const Column parsed = parse_hive_column(column, options, type)) {
+      values.emplace_back(column.name, parsed.slice(0, rows));
+    }
+  }
+  return values;
+}
+
 std::string hive_folder(std::span<const std::string> names, std::span<const Column> keys,
                         size_t row) {
   std::string folder;

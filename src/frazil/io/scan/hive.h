@@ -24,6 +24,12 @@ std::vector<HiveColumn> find_hive_columns(std::span<const ScanFile> files, size_
 Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
                          const std::optional<DataType>& stored);
 
+// The first `rows` of each column that a path can spell, by name. `stored` is the files' own
+// schema.
+std::vector<std::pair<std::string, Column>> hive_values(std::span<const HiveColumn> columns,
+                                                        size_t rows, const ScanOptions& options,
+                                                        const Schema& stored);
+
 // The folders for the keys' values in one row: "year=2024/city=S%C3%A3o%20Paulo/".
 std::string hive_folder(std::span<const std::string> names, std::span<const Column> keys,
                         size_t row);

@@ -3,6 +3,7 @@
 #include <ostream>
 
 #include "frazil/base/error.h"
+#include "frazil/fs/attachments.h"
 #include "frazil/fs/file_system.h"
 #include "frazil/io/sink/partitioned_writer.h"
 #include "frazil/plan/rewriting.h"
@@ -66,6 +67,8 @@ class FileSink : public Sink {
   Target target_;
   std::shared_ptr<const OutputFormat> format_;
   TargetState expected_;
+  // The options only name it, so it must be kept for as long as they are.
+  std::shared_ptr<const Attachment> attachment_ = attachment_of(target_.options.storage_options);
 };
 
 class RewritingFileSink final : public FileSink, public RewritingSink {

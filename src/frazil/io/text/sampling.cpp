@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "frazil/fs/remote_file.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
@@ -9,7 +10,7 @@ namespace {
 
 constexpr size_t kStretchedBytes = 256 << 10;
 constexpr size_t kLocalStretches = 32;
-constexpr size_t kRemoteStretches = 4;  // Each costs a round trip.
+constexpr size_t kRemoteStretches = 4;  // Each costs a request.
 constexpr size_t kFewestRecordsOfAFile = 10;
 
 struct Place {
@@ -66,6 +67,12 @@ size_t records_from_each(size_t files) {
 std::vector<Stretch> read_stretches(std::span<const UnreadText> files) {
   const std::vector<Place> places = place_stretches(files);
   std::vector<Stretch> stretches(places.size());
+  std::vector<FetchedRanges> held;
+  for (const auto [file, offset, end] : places) {
+    if (const auto remote = as_remote(files[file].body->source.file)) {
+      held.push_back(remote->fetch({{offset, end - offset}}, nullptr));
+    }
+  }
   parallel_for(places.size(), [&](size_t i) {
     const auto [file, offset, end] = places[i];
     const TextBody& body = *files[file].body;

@@ -8,7 +8,10 @@
 
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
+#include "frazil/fs/read_ahead.h"
+#include "frazil/fs/remote_file.h"
 #include "frazil/parallel/thread_pool.h"
+#include "frazil/parallel/waiting.h"
 #include "frazil/text/utf8.h"
 
 namespace frazil {
@@ -17,7 +20,6 @@ namespace {
 // Tied to the batch size, so that tests with tiny batches also get many blocks.
 constexpr size_t kBlockBytesPerBatchRow = 128;
 constexpr size_t kMaxBlockBytes = size_t{16} << 20;
-constexpr size_t kRemoteBlockFactor = 4;
 constexpr size_t kBlocksPerThreadInBudget = 32;
 // A reader holds its block, and the positions of the fields in it.
 constexpr size_t kHeldBlocks = 3;
@@ -25,9 +27,8 @@ constexpr size_t kHeldBlocks = 3;
 constexpr size_t kUsualGrowth = 4;
 constexpr size_t kAmpleGrowth = 16;
 
-size_t block_bytes(const ScanFile& file) {
-  const size_t wanted =
-      settings().batch_rows * kBlockBytesPerBatchRow * (file.is_remote ? kRemoteBlockFactor : 1);
+size_t block_bytes() {
+  const size_t wanted = settings().batch_rows * kBlockBytesPerBatchRow;
   const size_t share = settings().memory_limit / kBlocksPerThreadInBudget / settings().threads;
   return std::max(std::min({wanted, share, kMaxBlockBytes}), kBlockBytesPerBatchRow);
 }
@@ -37,7 +38,7 @@ class Blocks {
   Blocks(TextBody body, WholeRecords whole_records)
       : body_(std::move(body)),
         whole_records_(std::move(whole_records)),
-        block_bytes_(block_bytes(body_.source.file)) {}
+        block_bytes_(block_bytes()) {}
   virtual ~Blocks() = default;
 
   const TextBody& body() const { return body_; }
@@ -45,6 +46,8 @@ class Blocks {
   virtual size_t expected_count() const = 0;
   // None beyond the last. Thread-safe.
   virtual std::optional<TextBlock> read(size_t index) = 0;
+  // What is worth fetching before that.
+  virtual ByteRange range_of(size_t index) const = 0;
 
  protected:
   const TextBody body_;
@@ -62,26 +65,30 @@ class RangeBlocks final : public Blocks {
     return divide_up(body_.file_size - body_.offset, block_bytes_);
   }
 
+  // It starts early enough for most records that reach into the block.
+  ByteRange range_of(size_t index) const override {
+    const size_t first = range_end(index - 1) - (index == 0 ? 0 : block_bytes_ / 64);
+    return {first, range_end(index) - first};
+  }
+
   std::optional<TextBlock> read(size_t index) override {
     if (index >= expected_count()) return std::nullopt;
     const Claim claim(*this, index);
     const auto file = body_.source.file.open();
-    // Enough before the range for most records that reach into it.
-    const size_t first = range_end(index - 1) - (index == 0 ? 0 : block_bytes_ / 64);
-    Range range{first, file->read(first, range_end(index) - first)};
+    const ByteRange own = range_of(index);
+    Range range{own.offset, file->read(own.offset, own.size)};
 
     std::unique_lock lock(mutex_);
     while (starts_.size() <= index + 1) {
       const size_t next = starts_.size() - 1;
       if (next == index) {
-        cut(*file, range);
+        cut(*file, range, lock);
       } else if (claimed_.contains(next)) {
-        changed_.wait(lock);
+        wait_interruptibly(changed_, lock,
+                           [&] { return starts_.size() > next + 1 || !claimed_.contains(next); });
       } else {
-        Range passed;
-        cut(*file, passed);
         lock.unlock();
-        check_stop();
+        cut_passed(*file, next);
         lock.lock();
       }
     }
@@ -135,10 +142,14 @@ class RangeBlocks final : public Blocks {
     return std::min(body_.offset + (index + 1) * block_bytes_, body_.file_size);
   }
 
-  // A record that is longer than the range extends its block, and leaves later ones empty.
-  void cut(const InputFile& file, Range& range) {
+  // Cuts the next block, without the lock, since it may have to wait for more of the file. A record
+  // that is longer than the range extends its block, and leaves later ones empty.
+  void cut(const InputFile& file, Range& range, std::unique_lock<std::mutex>& lock) {
+    const size_t index = starts_.size() - 1;
     Start start = starts_.back();
-    for (size_t end = range_end(starts_.size() - 1); end > start.offset;) {
+    lock.unlock();
+    check_stop();
+    for (size_t end = range_end(index); end > start.offset;) {
       const Buffer bytes = range.get(file, start.offset, end);
       const std::string_view text(bytes.as<char>(), bytes.size());
       if (const size_t size = end == body_.file_size ? text.size() : whole_records_(text)) {
@@ -149,7 +160,17 @@ class RangeBlocks final : public Blocks {
       end = std::min({end + std::max(text.size(), block_bytes_), start.offset + kMaxRecordBytes + 1,
                       body_.file_size});
     }
-    starts_.push_back(start);
+    lock.lock();
+    if (starts_.size() == index + 1) starts_.push_back(start);
+    changed_.notify_all();
+  }
+
+  // For a block that no reader has come for.
+  void cut_passed(const InputFile& file, size_t index) {
+    const Claim claim(*this, index);
+    std::unique_lock lock(mutex_);
+    Range passed;
+    if (starts_.size() == index + 1) cut(file, passed, lock);
   }
 
   std::mutex mutex_;
@@ -168,6 +189,9 @@ class StreamBlocks final : public Blocks {
     return divide_up(body_.file_size * kAmpleGrowth, block_bytes_);
   }
 
+  // The stream fetches the rest by itself.
+  ByteRange range_of(size_t index) const override { return {0, index == 0 ? block_bytes_ : 0}; }
+
   std::optional<TextBlock> read(size_t index) override {
     for (;; check_stop()) {
       const std::scoped_lock lock(mutex_);
@@ -183,9 +207,13 @@ class StreamBlocks final : public Blocks {
 
  private:
   TextBlock decode(size_t number) {
-    // Polling for Ctrl-C may wait for Python, which must not happen under the lock.
-    QueryContext unpolled({.settings = &settings()});
-    const QueryContext::Scope scope(unpolled);
+    // Polling for Ctrl-C may wait for Python, which would hold up the other readers. A wait for a
+    // remote file is far longer, though, and must notice a stop.
+    std::optional<QueryContext> unpolled;
+    std::optional<QueryContext::Scope> scope;
+    if (!body_.source.file.is_remote) {
+      scope.emplace(unpolled.emplace(QueryContext::Request{.settings = &settings()}));
+    }
     // Held here meanwhile, so that a stream that has failed is not used again.
     std::unique_ptr<TextStream> stream = std::move(stream_);
     if (number == 0) {
@@ -211,7 +239,7 @@ class StreamBlocks final : public Blocks {
     return block;
   }
 
-  std::mutex mutex_;
+  InterruptibleMutex mutex_;
   std::unique_ptr<TextStream> stream_;
   size_t next_ = 0;
   size_t count_ = SIZE_MAX;
@@ -246,7 +274,14 @@ class TextDataset final : public FileDataset {
   size_t estimated_rows() const override { return blocks_->body().estimated_rows; }
 
   size_t held_bytes(std::span<const size_t> /*columns*/) const override {
-    return kHeldBlocks * block_bytes(blocks_->body().source.file);
+    return kHeldBlocks * block_bytes();
+  }
+
+  bool is_remote() const override { return blocks_->body().source.file.is_remote; }
+
+  FileRanges ranges_of(size_t morsel, std::span<const size_t> /*columns*/,
+                       const ReadRequest& /*request*/) const override {
+    return {as_remote(blocks_->body().source.file), {blocks_->range_of(morsel)}};
   }
 
   // Windows end with their blocks, whose size follows the memory limit.
@@ -290,7 +325,9 @@ std::shared_ptr<const FileDataset> text_dataset(std::shared_ptr<const Schema> sc
 
 void for_each_block(const TextBody& body, WholeRecords whole_records,
                     const std::function<void(size_t, const TextBlock&)>& visit) {
-  const std::unique_ptr<Blocks> blocks = make_blocks(body, std::move(whole_records));
+  TextBody streamed = body;
+  streamed.source.file = in_order(body.source.file);
+  const std::unique_ptr<Blocks> blocks = make_blocks(std::move(streamed), std::move(whole_records));
   std::atomic<size_t> next = 0;
   parallel_for(std::min(blocks->expected_count(), settings().threads), [&](size_t) {
     for (;; check_stop()) {

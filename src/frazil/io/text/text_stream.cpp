@@ -7,6 +7,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/context/query_context.h"
+#include "frazil/fs/read_ahead.h"
 #include "frazil/io/codec/codec.h"
 #include "frazil/io/file_kinds.h"
 #include "frazil/platform/cpu.h"
@@ -54,11 +55,12 @@ using namespace std::string_view_literals;
 using Bytes = TextStream::Bytes;
 
 constexpr size_t kFirstReadBytes = 32 << 10;
+constexpr size_t kStepBytes = 256 << 10;
 constexpr size_t kLongestCharacter = 16;
 
 class FileBytes final : public Bytes {
  public:
-  FileBytes(ScanFile file, size_t size) : file_(std::move(file)), size_(size) {}
+  FileBytes(ScanFile file, size_t size) : file_(in_order(std::move(file))), size_(size) {}
 
  private:
   size_t produce(std::span<char> out) override {
@@ -73,12 +75,10 @@ class FileBytes final : public Bytes {
   size_t offset_ = 0;
 };
 
-size_t read_size(const ScanFile& file) { return file.is_remote ? size_t{4} << 20 : 256 << 10; }
-
 class DecompressedBytes final : public Bytes {
  public:
   DecompressedBytes(std::unique_ptr<Bytes> input, Codec codec, const ScanFile& file)
-      : input_(std::move(input)), decompressor_(codec), path_(file.path), step_(read_size(file)) {}
+      : input_(std::move(input)), decompressor_(codec), path_(file.path) {}
 
  private:
   size_t produce(std::span<char> out) override {
@@ -88,7 +88,7 @@ class DecompressedBytes final : public Bytes {
         if (const size_t count = decompressor_.run(input_->pending(), out)) return count;
         if (input_->pending().size() < before) continue;
         if (before > 0) fail<ComputeError>("it is damaged");
-        if (input_->read_ahead(step_)) continue;
+        if (input_->read_ahead(kStepBytes)) continue;
         if (!decompressor_.is_between_members()) fail<ComputeError>("it is cut short");
         return 0;
       }
@@ -100,15 +100,13 @@ class DecompressedBytes final : public Bytes {
   std::unique_ptr<Bytes> input_;
   StreamDecompressor decompressor_;
   std::string path_;
-  size_t step_;
 };
 
 class ConvertedBytes final : public Bytes {
  public:
-  ConvertedBytes(std::unique_ptr<Bytes> input, const std::string& encoding, const ScanFile& file)
+  ConvertedBytes(std::unique_ptr<Bytes> input, const std::string& encoding)
       : input_(std::move(input)),
         converter_(open_converter(encoding)),
-        step_(read_size(file)),
         unit_(code_unit_bytes(encoding)) {}
   ~ConvertedBytes() override { iconv_close(converter_); }
 
@@ -125,7 +123,7 @@ class ConvertedBytes final : public Bytes {
                               errno == EILSEQ;
       pending.remove_prefix(pending.size() - unread);
       if (room < out.size()) return out.size() - room;
-      if (!is_invalid && input_->read_ahead(step_)) continue;
+      if (!is_invalid && input_->read_ahead(kStepBytes)) continue;
       if (pending.empty()) return 0;
       pending.remove_prefix(std::min(unit_, pending.size()));
       out[0] = '\xFF';
@@ -135,7 +133,6 @@ class ConvertedBytes final : public Bytes {
 
   std::unique_ptr<Bytes> input_;
   iconv_t converter_;
-  size_t step_;
   size_t unit_;
 };
 
@@ -200,7 +197,7 @@ TextStream::TextStream(TextFile source) : source_(std::move(source)) {
   }
   const std::string encoding = source_.encoding.value_or(marked_encoding(first_bytes(*bytes_)));
   if (!is_utf8_encoding(encoding)) {
-    bytes_ = std::make_unique<ConvertedBytes>(std::move(bytes_), encoding, file);
+    bytes_ = std::make_unique<ConvertedBytes>(std::move(bytes_), encoding);
     is_plain_ = false;
   }
   fill(kFirstReadBytes);

@@ -1,0 +1,1 @@
+"""Queries on an object store that is 30 ms away."""
