@@ -57,7 +57,7 @@ def where(predicate: Expr, schema: Mapping[str, Any]) -> Selection:
     check_type("predicate", predicate, Expr)
     if not predicate.meta.is_row_separable(schema=schema):
         raise InvalidOperationError("`predicate` must test each row by itself")
-    LazyFrame(schema=schema).remove(predicate).collect()
+    LazyFrame(schema=schema).filter(predicate).collect()
     # A selector would also match the column that tells a row's file.
     tests = list(map(Expr._from_node, _core.expand_selectors(predicate._node, schema)))
     return Selection(lambda rows: rows.filter(tests), lambda rows: rows.remove(tests))
