@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <random>
+#include <set>
 
 #include "frazil/base/check.h"
 #include "frazil/context/settings.h"
@@ -23,6 +24,9 @@ constexpr mode_t kNewFileMode = 0666;  // Less the umask.
 constexpr int kMaxLinks = 40;
 // Writing back as we go leaves the final sync little to wait for.
 constexpr size_t kWriteBackBytes = size_t{4} << 20;
+
+// For more files than this, one sync of the whole file system is quicker.
+constexpr size_t kFilesSyncedSingly = 64;
 
 // Unlike fs::canonical, this also follows a last link whose target does not exist yet.
 fs::path follow_links(fs::path path) {
@@ -56,6 +60,7 @@ class LocalOutput final : public OutputFile {
   ~LocalOutput() override;
 
   void publish() override;
+  void write_back_early() { writes_back_ = true; }
 
  private:
   void append(std::string_view bytes) override;
@@ -68,6 +73,7 @@ class LocalOutput final : public OutputFile {
   fs::path target_;
   fs::path temporary_;  // Empty while the file has no name.
   bool is_direct_ = false;
+  bool writes_back_ = false;
   bool can_rename_ = true;
   int descriptor_ = -1;
 };
@@ -94,6 +100,7 @@ LocalOutput::LocalOutput(const fs::path& path, std::string shown_path, bool make
     check(descriptor_ >= 0);
     return;
   }
+  writes_back_ = true;
   // A rename would replace a read-only file without complaint.
   check(!exists || is_writable(target_));
   target_ = follow_links(target_);
@@ -133,7 +140,7 @@ void LocalOutput::append(std::string_view bytes) {
     if (count < 0) wait_until_ready(descriptor_, Ready::ToWrite);
     if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
   }
-  if (end > first && !is_direct_) start_write_back(descriptor_, first, end - first);
+  if (end > first && writes_back_) start_write_back(descriptor_, first, end - first);
 }
 
 // False if the old file cannot be replaced, because it is another user's or is a mount point.
@@ -177,6 +184,28 @@ std::unique_ptr<OutputFile> local_output(const std::string& path, bool make_fold
 
 std::unique_ptr<OutputFile> private_output(const fs::path& path, std::string final_path) {
   return std::make_unique<LocalOutput>(path, std::move(final_path), true, true);
+}
+
+std::unique_ptr<OutputFile> unsynced_output(const std::string& path) {
+  auto output = std::make_unique<LocalOutput>(path, path, true, true);
+  output->write_back_early();
+  return output;
+}
+
+void sync_files(const fs::path& top, std::span<const std::string> names, int descriptor,
+                const std::string& shown_path) {
+  const bool syncs_all = names.size() > kFilesSyncedSingly && can_sync_file_system();
+  std::set<fs::path> folders;
+  for (const std::string& name : names) {
+    const bool opens = !syncs_all || descriptor < 0;
+    const int file = opens ? open((top / name).c_str(), O_RDONLY | O_CLOEXEC) : descriptor;
+    const bool is_synced = file >= 0 && (syncs_all ? sync_file_system(file) : fsync(file) == 0);
+    if (opens && file >= 0) close(file);
+    if (!is_synced) fail_system_call(fmt::format("write '{}'", shown_path));
+    if (syncs_all) return;
+    for (fs::path above = name; !above.empty();) folders.insert(above = above.parent_path());
+  }
+  for (const fs::path& folder : folders) sync_folder(top / folder);
 }
 
 std::error_code create_folders(const fs::path& folder) {

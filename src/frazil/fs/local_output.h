@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -24,6 +25,15 @@ std::unique_ptr<OutputFile> local_output(const std::string& path, bool make_fold
 // name it `final_path`.
 FRAZIL_EXPORT std::unique_ptr<OutputFile> private_output(const std::filesystem::path& path,
                                                          std::string final_path);
+
+// A new file that readers will know of only later. It is written in place, and goes to disk as it
+// grows, but is durable only after sync_files().
+std::unique_ptr<OutputFile> unsynced_output(const std::string& path);
+
+// Makes these files below `top` durable, and their names. `descriptor` is an open file of the same
+// file system, or else negative. Errors name `shown_path`.
+void sync_files(const std::filesystem::path& top, std::span<const std::string> names,
+                int descriptor, const std::string& shown_path);
 
 // Starts the name of a staging folder, which holds a write's unfinished files.
 constexpr std::string_view kStagingPrefix = ".frazil-staging-";

@@ -19,9 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// For more files than this, one sync of the whole file system is quicker.
-constexpr size_t kFilesSyncedSingly = 64;
-
 bool is_within(std::string name, const std::set<std::string>& folders) {
   do {
     name = folder_part(without_last_slash(name));
@@ -224,23 +221,7 @@ void LocalStaging::publish(const FolderChange& change) const {
 
 // Makes these files durable, and the folders from `top` down to them.
 void LocalStaging::sync(const fs::path& top, const std::vector<std::string>& names) const {
-  const auto check = [&](bool succeeded) {
-    if (!succeeded) fail_system_call(fmt::format("write '{}'", target()));
-  };
-  if (names.size() > kFilesSyncedSingly && root_lock().descriptor() >= 0 &&
-      can_sync_file_system()) {
-    check(sync_file_system(root_lock().descriptor()));
-    return;
-  }
-  std::set<fs::path> folders;
-  for (const std::string& name : names) {
-    const int descriptor = open((top / name).c_str(), O_RDONLY | O_CLOEXEC);
-    const bool is_synced = descriptor >= 0 && fsync(descriptor) == 0;
-    if (descriptor >= 0) close(descriptor);
-    check(is_synced);
-    for (fs::path above = name; !above.empty();) folders.insert(above = above.parent_path());
-  }
-  for (const fs::path& folder : folders) sync_folder(top / folder);
+  sync_files(top, names, root_lock().descriptor(), target());
 }
 
 }  // namespace

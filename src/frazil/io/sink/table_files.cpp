@@ -7,6 +7,8 @@
 #include "frazil/column/gather.h"
 #include "frazil/column/table.h"
 #include "frazil/fs/file_system.h"
+#include "frazil/fs/local_output.h"
+#include "frazil/fs/paths.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/parquet/observed_writer.h"
 #include "frazil/io/sink/keyed_files_writer.h"
@@ -90,7 +92,13 @@ class TableFilesWriter final : public KeyedFilesWriter {
     end_last_file();
     for (const auto& output : being_published_) output->publish();
     std::vector<TableFile> files;
-    for (DataFile& file : files_) files.push_back(std::move(file.summary));
+    std::vector<std::string> unsynced;
+    for (DataFile& file : files_) {
+      files.push_back(std::move(file.summary));
+      if (!file.system) unsynced.push_back(std::filesystem::absolute(file.path).relative_path());
+    }
+    // Syncing each as it ends would take longer than writing it, if there are many.
+    if (!unsynced.empty()) sync_files("/", unsynced, -1, "/" + unsynced.front());
     options_.on_finished(std::move(files));
   }
 
@@ -105,7 +113,7 @@ class TableFilesWriter final : public KeyedFilesWriter {
     }
 
     void open() override {
-      output = system->create(path, true);
+      output = system ? system->create(path, true) : unsynced_output(path);
       writer = parquet_io::observed_writer(*output, owner.written_schema_, owner.options_.parquet,
                                            std::bind_front(&DataFile::add_group, this));
     }
@@ -129,12 +137,13 @@ class TableFilesWriter final : public KeyedFilesWriter {
 
     TableFilesWriter& owner;
     std::string path;
-    std::shared_ptr<const FileSystem> system;
+    std::shared_ptr<const FileSystem> system;  // Null for a local file.
     TableFile summary;
   };
 
   File& new_file(size_t /*index_in_partition*/, const Batch& keys) override {
     auto [path, host] = options_.place_file(Table::from_batches(key_schema(), {&keys, 1}));
+    if (!host && is_local_path(path)) return files_.emplace_back(*this, std::move(path), nullptr);
     if (host || !system_) system_ = file_system_for(path, options_.storage_options, host);
     return files_.emplace_back(*this, std::move(path), system_);
   }
