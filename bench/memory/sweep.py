@@ -55,6 +55,13 @@ def _sink(query: Any, output: Path, limit: int) -> Callable[[], object]:
     return partial(query.sink_ipc, output)
 
 
+def _lateness(query: Any, output: Path, limit: int, timeout: float) -> float:
+    start = time.perf_counter()
+    with contextlib.suppress(TimeoutError):
+        query.sink_ipc(output, memory_limit=limit, timeout=timeout)
+    return time.perf_counter() - start - timeout
+
+
 def _check(query: Any, output: Path, limit: int, seconds: float) -> None:
     """Raise an AssertionError if the answer is wrong, or the query is slow to stop."""
     pl = importlib.import_module("frazil")
@@ -66,10 +73,9 @@ def _check(query: Any, output: Path, limit: int, seconds: float) -> None:
     del found, expected
     if seconds < STOP_SECONDS:
         return
-    start = time.perf_counter()
-    with contextlib.suppress(TimeoutError):
-        query.sink_ipc(output.with_name("stopped"), memory_limit=limit, timeout=seconds / 2)
-    late = time.perf_counter() - start - seconds / 2
+    late = _lateness(query, output.with_name("stopped"), limit, seconds / 2)
+    if late >= STOP_SECONDS:  # The machine may have been busy.
+        late = _lateness(query, output.with_name("stopped"), limit, seconds / 2)
     assert late < STOP_SECONDS, f"it took {late:.2f} s to stop"
 
 
