@@ -11,8 +11,8 @@ namespace frazil {
 namespace {
 
 // A longer range is cut, so that it arrives over several connections. Stores serve one connection
-// at about 80 MB/s, so this takes three times a request's latency.
-constexpr size_t kLongestRequest = size_t{8} << 20;
+// at about 80 MB/s, so this takes a fifth of a second.
+constexpr size_t kLongestRequest = size_t{16} << 20;
 // Files keep, for the length of a query, at most one part in this many of the memory limit.
 constexpr size_t kKeptPart = 8;
 

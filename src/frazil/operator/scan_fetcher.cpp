@@ -15,13 +15,23 @@ constexpr size_t kWidestWindow = size_t{512} << 20;
 constexpr size_t kNarrowestWindow = size_t{1} << 20;
 constexpr size_t kMostRequestsAhead = 128;
 constexpr size_t kMostPiecesAhead = 4096;
+// A batch of pieces is asked for together, in one request where their bytes are adjacent.
+constexpr size_t kFirstBatch = size_t{8} << 20;
+constexpr size_t kLargestBatch = size_t{16} << 20;
 constexpr size_t kBatchesInWindow = 8;
-// Pieces that lie further apart were not asked for together, as when a filter skips row groups.
-constexpr size_t kGapBetweenPieces = 32 << 10;
+constexpr size_t kNegligibleBytes = 32 << 10;
 
 std::vector<ByteRange> first_bytes_of(std::vector<ByteRange> ranges, size_t bytes) {
   for (ByteRange& range : ranges) bytes -= range.size = std::min(range.size, bytes);
   return ranges;
+}
+
+// The gaps between pieces are mostly columns that the scan leaves out. Bridging them adds at most a
+// third to what is fetched.
+std::vector<ByteRange> join_pieces(std::vector<ByteRange> ranges) {
+  ranges = merge_ranges(std::move(ranges), kNegligibleBytes);
+  const size_t gap = total_size(ranges) / std::max<size_t>(ranges.size(), 1) / 3;
+  return merge_ranges(std::move(ranges), gap);
 }
 
 bool are_same(const FileRanges& left, const FileRanges& right) {
@@ -70,36 +80,40 @@ ScanFetcher::Planned ScanFetcher::plan(size_t piece, size_t most_bytes) {
       first_bytes_of(ranges_of(wanted_.filtered_columns).ranges, window() / 2);
   planned.optional_bytes = planned.bytes - std::min(planned.bytes, total_size(needed));
   // Small files would take two requests for next to no gain.
-  if (planned.optional_bytes <= kGapBetweenPieces) planned.optional_bytes = 0;
+  if (planned.optional_bytes <= kNegligibleBytes) planned.optional_bytes = 0;
   const bool defers = is_repeat ? !planned_.empty() && !planned_.back().deferred.empty()
-                                : planned.optional_bytes > credit_;
+                                : misses_ >= hits_ && planned.optional_bytes > credit_;
   if (defers) {
     planned.deferred = std::exchange(planned.ranges, std::move(needed));
     planned.bytes -= planned.optional_bytes;
   } else {
-    credit_ -= planned.optional_bytes;
+    credit_ -= std::min(credit_, planned.optional_bytes);
   }
   return planned;
 }
 
 void ScanFetcher::top_up(size_t needed_piece) {
   const size_t ahead = wanted_.may_stop_early ? std::min(window(), 2 * read_bytes_) : window();
-  const size_t batch_bytes = std::min(kRoundTripBytes, ahead / kBatchesInWindow);
   const size_t most_bytes = std::max(ahead / 2, std::min(window() / 2, kRoundTripBytes / 2));
   const size_t end = std::min(wanted_.pieces.size(), needed_piece + kMostPiecesAhead);
-  const auto wants_more = [&] {
-    if (planned_end() <= needed_piece) return true;
-    // Until a piece has shown whether rows survive, later ones would be fetched in two halves.
-    const bool is_unsure = !has_outcome_ && !planned_.empty() && !planned_.back().deferred.empty();
-    return planned_end() < end && !is_unsure && tally_->bytes + batch_bytes < ahead &&
-           tally_->requests < kMostRequestsAhead;
+  // Until a piece has shown whether rows survive, later ones would be fetched in two halves.
+  const auto may_plan = [&] {
+    return planned_end() < end &&
+           (hits_ + misses_ > 0 || planned_.empty() || planned_.back().deferred.empty());
   };
-  while (wants_more()) {
+  while (true) {
+    // The first requests are the shortest, since the workers wait for those.
+    const size_t batch_bytes =
+        std::min(std::clamp(planned_bytes_, kFirstBatch, kLargestBatch), ahead / kBatchesInWindow);
+    const bool has_room =
+        tally_->bytes + batch_bytes < ahead && tally_->requests < kMostRequestsAhead;
+    if (planned_end() > needed_piece && !(has_room && may_plan())) return;
     const size_t first = planned_end();
     size_t bytes = 0;
     do {
       bytes += planned_.emplace_back(plan(planned_end(), most_bytes)).bytes;
-    } while (planned_end() < end && bytes + planned_.back().bytes < batch_bytes);
+    } while (may_plan() && bytes + planned_.back().bytes < batch_bytes);
+    planned_bytes_ += bytes;
     fetch(first, planned_end());
   }
 }
@@ -113,7 +127,7 @@ void ScanFetcher::fetch(size_t first, size_t end) {
       ranges.insert(ranges.end(), at(last).ranges.begin(), at(last).ranges.end());
     }
     if (file) {
-      const FetchedRanges shared = file->fetch(merge_ranges(ranges, kGapBetweenPieces), tally_);
+      const FetchedRanges shared = file->fetch(join_pieces(ranges), tally_);
       for (size_t piece = first; piece < last; ++piece) {
         at(piece).held = file->fetch(at(piece).ranges, tally_);
       }
@@ -130,8 +144,9 @@ void ScanFetcher::begin(size_t piece) {
 void ScanFetcher::note_survivors(size_t piece) {
   const std::scoped_lock lock(mutex_);
   if (is_stopped_) return;
-  has_outcome_ = true;
+  ++hits_;
   Planned& own = at(piece);
+  own.has_survivors = true;
   credit_ = std::min(credit_ + kRoundTripBytes + 2 * own.optional_bytes, kWidestWindow);
   if (!own.deferred.empty()) credit_ += own.optional_bytes;
   const size_t most = window();
@@ -150,7 +165,7 @@ void ScanFetcher::note_survivors(size_t piece) {
 void ScanFetcher::end(size_t piece) {
   const std::scoped_lock lock(mutex_);
   if (is_stopped_) return;
-  has_outcome_ = true;
+  if (!at(piece).has_survivors) ++misses_;
   read_bytes_ += at(piece).bytes;
   // The next piece may need the same bytes, so it takes hold of them first.
   if (piece + 1 == planned_end() && planned_end() < wanted_.pieces.size()) top_up(piece + 1);

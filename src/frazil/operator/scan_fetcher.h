@@ -41,6 +41,7 @@ class ScanFetcher {
     size_t bytes = 0;                      // Beyond those of the piece before it.
     size_t optional_bytes = 0;             // Likewise, of the columns that no filter reads.
     FetchedRanges held = {};
+    bool has_survivors = false;
     bool has_ended = false;
   };
 
@@ -58,11 +59,13 @@ class ScanFetcher {
   std::deque<Planned> planned_;
   size_t first_ = 0;  // The piece that `planned_` starts with.
   FileRanges last_;   // Of the last piece that was planned.
+  size_t planned_bytes_ = 0;
   size_t read_bytes_ = 0;
   size_t credit_;  // The optional bytes that may be fetched in vain.
   // The neighbours of a piece may then not be read, so each names exactly its own rows.
   bool has_partial_pieces_ = false;
-  bool has_outcome_ = false;
+  size_t hits_ = 0;  // Pieces with survivors.
+  size_t misses_ = 0;
   bool is_stopped_ = false;
 };
 

@@ -93,6 +93,9 @@ void Attempt::set_request(const Request& request) {
 void Attempt::set_connection(const Client& client) {
   stall_timeout_ = client.stall_timeout;
   set(CURLOPT_NOSIGNAL, 1L);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+  set(CURLOPT_QUICK_EXIT, 1L);  // Cancelling would otherwise wait for a slow name server.
+#endif
   // Stores limit the speed of each connection, and HTTP/2 would put all requests on one.
   set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
   set(CURLOPT_SOCKOPTFUNCTION, &close_on_exec);

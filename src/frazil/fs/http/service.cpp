@@ -11,6 +11,8 @@ namespace {
 
 // As many redirects as browsers once allowed.
 constexpr size_t kMostSends = 10;
+// A provider may give new credentials each time, however the store refuses them.
+constexpr size_t kMostSignedSends = 4;
 constexpr size_t kLongestErrorCode = 64;
 
 }  // namespace
@@ -35,7 +37,8 @@ const Response& Call::wait() {
   while (true) {
     const Response& response = transfer_->wait();
     is_settled_ = is_settled_ || response.is_success() || !response.failure.empty() ||
-                  sends_ == kMostSends || !service_->adapt(operation_, sent_, response);
+                  sends_ == (sent_.credentials ? kMostSignedSends : kMostSends) ||
+                  !service_->adapt(operation_, sent_, response);
     if (is_settled_) return response;
     send();
   }
