@@ -151,7 +151,7 @@ class Store:
                     f"<Blob><Name>{key}</Name><Properties><Last-Modified>{_MODIFIED}"
                     f"</Last-Modified><Etag>{tag[1:-1]}</Etag><Content-Length>{len(content)}"
                     "</Content-Length><Content-Type>application/octet-stream</Content-Type>"
-                    "</Properties></Blob>"
+                    "<BlobType>BlockBlob</BlobType></Properties></Blob>"
                 )
             else:
                 entries.append(

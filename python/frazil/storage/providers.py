@@ -174,14 +174,17 @@ class _GoogleKey(_CachingProvider):
         self._text = text
 
     def retrieve_credentials_impl(self) -> CredentialProviderFunctionReturn:
-        load = require("google.auth", "gcp").load_credentials_from_dict
         try:
             key = json.loads(self._text)
         except ValueError:
             key = None  # The error would hold the key.
         if not isinstance(key, dict):
             raise ValueError("the key for Google in `storage_options` is not a JSON object")
-        return _google_token(load(key, scopes=_GOOGLE_SCOPES)[0])
+        if key.get("type") == "service_account":
+            account = require("google.oauth2.service_account", "gcp").Credentials
+            return _google_token(account.from_service_account_info(key, scopes=_GOOGLE_SCOPES))
+        user = require("google.oauth2.credentials", "gcp").Credentials
+        return _google_token(user.from_authorized_user_info(key))
 
 
 class _IfSignedIn(_CachingProvider):
