@@ -26,7 +26,7 @@ SCANS = ("count", "look-up", "partition", "filter", "aggregate", "copy")
 PLANS = ("many-count", "many-look-up")
 PARTS = ("polars", "parquet", "memory", "upserts")
 
-_ROWS = 8_000_000
+_ROWS = 6_000_000
 _REGIONS = 4
 _APPENDS = 4
 _MANY_FILES = 10_000
@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     """Add the suite's options to its parser."""
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, metavar="PART")
     harness.add_options(parser)
-    parser.set_defaults(run=_run, repeats=3)
+    parser.set_defaults(run=_run, repeats=3, engines=[harness.SUBJECT, "polars-streaming"])
 
 
 def _run(arguments: argparse.Namespace) -> bool:

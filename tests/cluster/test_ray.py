@@ -11,8 +11,10 @@ import zipfile
 from pathlib import Path
 from types import SimpleNamespace
 
+import pyarrow as pa
 import pytest
 from random_plans import answer, build, random_query
+from spec_tables import DeltaLog, IcebergLog, delta_field, iceberg_field, table_of, with_id
 from web_server import serving
 
 import frazil as pl
@@ -319,3 +321,18 @@ print(ray.nodes()[0]["NodeManagerAddress"])
     del environment["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"]
     output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     assert output.split() == ["3", "127.0.0.1"]
+
+
+def test_delta_and_iceberg_scans_split_into_tasks_that_see_one_snapshot(tmp_path):
+    delta = DeltaLog(tmp_path / "delta", [delta_field("n", "long")], ["deletionVectors"])
+    iceberg = IcebergLog(tmp_path / "iceberg", [iceberg_field(1, "n", "long")])
+    parts = [table_of((with_id("n", pa.int64(), 1), range(n, n + 200))) for n in (0, 200, 400)]
+    for part in parts:
+        delta.delete(delta.append(part), [7])
+        iceberg.commit(file := iceberg.data(part), iceberg.positions([(file, 7)]))
+    scans = [pl.scan_delta(delta.folder), pl.scan_iceberg(iceberg.path)]
+    delta.append(parts[0])
+    for scan in scans:
+        assert "1 task" not in scan.explain(engine="ray").partition("\n")[0]
+        assert_frame_equal(rows := scan.collect(engine="ray"), scan.collect())
+        assert sorted(rows["n"]) == [n for n in range(600) if n % 200 != 7]

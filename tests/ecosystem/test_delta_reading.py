@@ -18,6 +18,7 @@ import frazil as pl
 from frazil.exceptions import ComputeError, SchemaError
 from frazil.io.lakes.delta_reading import snapshot_of
 from frazil.io.lakes.snapshot import read_by
+from frazil.storage import secrets
 from frazil.testing import assert_frame_equal
 
 c = pl.col
@@ -41,6 +42,7 @@ def test_partitions_of_every_type(tmp_path):
         "long": [2**63 - 1, -5, None],
         "real": [1.5, float("inf"), None],
         "flag": [True, False, None],
+        "bytes": [b"\0\xff", b"a", None],
         "day": [date(1969, 12, 31), date(2024, 2, 29), None],
         "at": [datetime(2024, 1, 2, 3, 4, 5, 6, UTC), datetime(1900, 1, 1, tzinfo=UTC), None],
         "local": [datetime(2024, 1, 2, 3, 4, 5, 6), datetime(1900, 1, 1), None],
@@ -278,6 +280,21 @@ def test_time_travel_by_timestamp(tmp_path):
         assert [(each.version, each.is_pinned) for each in read_by(scan.head())] == [(1, True)]
 
 
+def test_a_time_before_the_first_commit_is_refused(tmp_path):
+    deltalake.write_deltalake(tmp_path, numbers(0, 1))
+    assert pl.read_delta(tmp_path, version=datetime.now(UTC)).height == 1
+    with pytest.raises(ValueError, match="no version as of 2001-01-01"):
+        pl.scan_delta(tmp_path, version=datetime(2001, 1, 1))
+
+
+def test_a_table_that_is_used_twice_is_scanned_twice(tmp_path):
+    deltalake.write_deltalake(tmp_path, numbers(0, 3))
+    scan = pl.scan_delta(tmp_path)
+    query = scan.join(scan.filter(c("n") > 1), on="n")
+    assert query.explain().count("SCAN delta") == 2
+    assert query.collect().item() == 2
+
+
 def test_stored_scan_keeps_its_version_its_order_and_its_table(tmp_path):
     log = DeltaLog(tmp_path / "t", N)
     log.commit(*({"add": log.write(numbers(n, n + 1))} for n in range(12)))
@@ -326,3 +343,22 @@ def test_table_in_an_object_store(tmp_path, s3_options, bucket):
         2,
         3,
     ]
+
+
+def test_credential_provider_serves_the_log_and_the_files(s3_options, bucket):
+    url, options = f"s3://{bucket.name}/t", {name: str(v) for name, v in s3_options.items()}
+    deltalake.write_deltalake(url, numbers(0, 2), storage_options=options)
+    keys = {name: options.pop(name) for name in ("aws_access_key_id", "aws_secret_access_key")}
+    calls = []
+
+    def provider():
+        calls.append(None)
+        return keys, None
+
+    scan = pl.scan_delta(url, storage_options=options, credential_provider=provider)
+    assert len(calls) == 1
+    assert scan.collect().height == len(calls) == 2
+    assert b"secret" not in pickle.dumps(scan).replace(b"secrets", b"")
+    with secrets.withholding([]):
+        sent = pickle.loads(pickle.dumps(scan))
+    assert (sent.collect().height, len(calls)) == (2, 4)

@@ -2,12 +2,14 @@
 
 import json
 import os
+import pickle
 import random
 import struct
 import uuid
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
+import numpy as np
 import polars
 import pyarrow as pa
 import pytest
@@ -91,7 +93,7 @@ def test_identity_partitions_and_bounds_of_every_type(catalog):
         (transforms.BucketTransform(1000), [1, 2, 3]),
         (transforms.TruncateTransform(10), [-11, -10, 25]),
         (transforms.TruncateTransform(2), ["abc", "b", "cé"]),
-        (transforms.MonthTransform(), [date(1969, 12, 31), date(1970, 1, 1), date(2024, 2, 29)]),
+        (transforms.MonthTransform(), [date(1969, 12, 31), date(1970, 1, 1), date(9999, 12, 31)]),
         (transforms.HourTransform(), [datetime(1969, 12, 31, h, 59, 59, 9) for h in (1, 2, 23)]),
     ],
     ids=str,
@@ -299,6 +301,51 @@ def test_random_deletes_against_a_model(tmp_path, seed):
     scan = pl.scan_iceberg(log.path)
     check_scan(scan, expected)
     assert_frame_equal(scan.filter(k="x").collect(), expected.filter(k="x"))
+
+
+def test_equality_deletes_beyond_the_memory_limit(tmp_path):
+    def spread(first, end, step):
+        return table_of((N_FIELD, np.arange(first, end, step) * 7919))
+
+    log = IcebergLog(tmp_path, [N])
+    log.commit(log.data(spread(0, 100, 1)))
+    log.commit(log.equalities(spread(0, 6_000_000, 2), [1]), log.data(spread(0, 10, 1)))
+    log.commit(log.equalities(spread(1, 2, 1), [1]))
+    read = pl.scan_iceberg(log.path).select(c("n") // 7919).collect(memory_limit="32MB")
+    assert read["n"].to_list() == [*range(3, 100, 2), 0, *range(2, 10)]
+
+
+def test_deletion_vectors_beyond_their_share_of_memory(tmp_path):
+    rows, log = 2_000_000, IcebergLog(tmp_path, [N], version=3)
+    first = log.data(table_of((N_FIELD, np.ones(rows, np.int64))))
+    files = [first]
+    for number in range(15):
+        os.link(first["file_path"].removeprefix("file://"), tmp_path / f"copy{number}")
+        files.append(first | {"file_path": f"file://{tmp_path}/copy{number}"})
+    log.commit(*files, *log.vectors([(file, range(n, rows - 1)) for n, file in enumerate(files)]))
+    total = pl.scan_iceberg(log.path).select(c("n").sum()).collect(memory_limit="16MB")
+    assert total.item() == sum(range(1, 17))
+
+
+def test_version_1_with_a_partition_field_that_was_dropped(catalog):
+    rows = pa.table({"k": ["a", "b"], "n": [1, 2]})
+    table = create(catalog, rows, properties={"format-version": "1"})
+    table.update_spec().add_identity("k").commit()
+    table.append(rows)
+    table.update_spec().remove_field("k").commit()
+    table.append(rows)
+    check_scan(pl.scan_iceberg(table), by_pyiceberg(table))
+    assert pl.scan_iceberg(table).filter(k="b").collect().rows() == [("b", 2)] * 2
+    with pytest.raises(FileNotFoundError, match="its `catalog`, or a '.metadata.json'"):
+        pl.scan_iceberg(table.location())
+
+
+def test_filter_of_a_plan_from_the_first_release(catalog):
+    rows = pa.table({"n": [1, 2]})
+    table = create(catalog, rows)
+    table.append(rows)
+    filtered = pickle.loads(b"cfrazil.io.iceberg\n_filtered\n.")
+    assert filtered(table.scan(), c("n") > 1, {"n": pl.Int64}).to_arrow() == rows.slice(1)
 
 
 @pytest.mark.parametrize(

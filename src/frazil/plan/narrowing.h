@@ -21,6 +21,8 @@ class Narrowable {
 
   // Whether the scan that narrowed() gets must name only the columns that the query reads.
   virtual bool needs_pruned_columns() const { return false; }
+  // Whether a query should rather scan it twice than store its rows, even before those are counted.
+  virtual bool is_cheap_to_scan() const { return false; }
 
   // A narrowed dataset with one more column for each of these fields, which reads only that field.
   // Null if that would save nothing.

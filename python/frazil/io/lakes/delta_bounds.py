@@ -27,7 +27,7 @@ def of(
         known = adds.get_column(kind, default=None)
         if known is None or known.dtype != dt.Struct or stored_name not in known.struct.fields:
             return Series([None] * adds.height, dtype=wanted)
-        return known.struct.field(stored_name).cast(wanted, strict=False)
+        return known.struct.unnest().get_column(stored_name).cast(wanted, strict=False)
 
     lower, upper = statistic("min", dtype), statistic("max", dtype)
     if is_widened and not dtype.is_integer():

@@ -8,17 +8,16 @@ from typing import Any
 
 from frazil import _core
 from frazil._extras import require
-from frazil._keywords import refuse_unbuilt
 from frazil.dataframe import DataFrame
+from frazil.io.lakes.delta_opening import open_table, with_keys
 from frazil.io.lakes.delta_snapshot import DeltaSnapshot
-from frazil.io.lakes.delta_snapshot import open_table as open_table
-from frazil.io.lakes.delta_snapshot import schema_of as schema_of
 from frazil.io.lakes.library_scans import DeltaScan
 from frazil.io.lakes.snapshot import Snapshot
 from frazil.io.plugins import register_io_source
 from frazil.lazyframe import LazyFrame
 from frazil.storage.credentials import Place, hidden_in_errors
 from frazil.storage.files import StorageOptions
+from frazil.storage.providers import ProviderChoice
 
 
 def scan_delta(
@@ -32,7 +31,6 @@ def scan_delta(
     pyarrow_options: dict[str, Any] | None = None,
 ) -> LazyFrame:
     """A query over a Delta table, by path or as a `DeltaTable`, as it is now or at `version`."""
-    refuse_unbuilt("scan_delta", credential_provider=credential_provider not in (None, "auto"))
     deltalake = require("deltalake", "deltalake")
     is_pinned = version is not None
     table, options = None, delta_table_options or {}
@@ -44,15 +42,18 @@ def scan_delta(
         place = Place(os.path.expanduser(source), storage_options)
         if "://" not in place.url:
             os.stat(place.url)  # For its FileNotFoundError.
-    with hidden_in_errors(place.url, place.options):
+    keyed = with_keys(place, credential_provider)
+    with hidden_in_errors(keyed.url, keyed.options):
         if table is None:
-            table = open_table(place, version, options)
+            table = open_table(keyed, version, options)
         needs_pyarrow = use_pyarrow or bool(pyarrow_options)
         if not needs_pyarrow and not _core.needs_host(table.table_uri):
-            return DeltaSnapshot.of(table, place.options, is_pinned or "version" in options).scan()
+            return DeltaSnapshot.of(
+                table, place.options, credential_provider, is_pinned or "version" in options
+            ).scan()
         if table is source:  # It may move on.
-            table = open_table(place, table.version(), {})
-        scan = DeltaScan(table, place, needs_pyarrow, pyarrow_options or {})
+            table = open_table(keyed, table.version(), {})
+        scan = DeltaScan(table, keyed, needs_pyarrow, pyarrow_options or {})
     return register_io_source(scan.read, schema=scan.schema, explain_name="delta")
 
 
@@ -80,6 +81,13 @@ def read_delta(
     return (query if columns is None else query.select(columns)).collect()
 
 
-def snapshot_of(table: Any) -> Snapshot:
-    """A `DeltaTable` at the version that it has loaded."""
-    return DeltaSnapshot.of(table, table._storage_options, is_pinned=False)
+def snapshot_of(
+    table: Any, storage_options: StorageOptions = None, provider: ProviderChoice = "auto"
+) -> Snapshot:
+    """A `DeltaTable` at the version that it has loaded, by default with its own options."""
+    return DeltaSnapshot.of(
+        table,
+        table._storage_options if storage_options is None else storage_options,
+        provider,
+        is_pinned=False,
+    )

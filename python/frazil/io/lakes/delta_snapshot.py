@@ -5,24 +5,25 @@ from __future__ import annotations
 import array
 import base64
 import json
+import re
 import uuid
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from frazil import _core
 from frazil import datatypes as dt
-from frazil._extras import require
 from frazil.dataframe import DataFrame
 from frazil.exceptions import ComputeError
 from frazil.expr import Expr
 from frazil.io.lakes import delta_bounds, store_options
+from frazil.io.lakes.delta_opening import WithheldProvider, open_table, schema_of, with_keys
 from frazil.io.lakes.listing import Columns, Deletes, DeletionVector, FieldIdentity, Listing
 from frazil.io.lakes.snapshot import DataFile, Snapshot
 from frazil.series import Series
 from frazil.storage.credentials import Place, hidden_in_errors
 from frazil.storage.files import for_engine
+from frazil.storage.providers import ProviderChoice
 
 _READER_FEATURES = {
     "columnMapping", "deletionVectors", "timestampNtz", "timestampNanos", "typeWidening",
@@ -35,22 +36,8 @@ _Z85_TO_BASE_85 = str.maketrans(
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~",
 )
 _UUID_LETTERS = 20
-
-
-def open_table(place: Place, version: Any, options: Mapping[str, Any]) -> Any:
-    """A `DeltaTable` at a version or a time, or else the latest."""
-    is_number = isinstance(version, int)
-    options = {**options, "version": version} if is_number else options
-    deltalake = require("deltalake", "deltalake")
-    table = deltalake.DeltaTable(place.url, storage_options=place.options or None, **options)
-    if version is not None and not is_number:
-        table.load_as_version(version)
-    return table
-
-
-def schema_of(table: Any) -> dict[str, Any]:
-    """The types of a `DeltaTable`'s columns."""
-    return _core.import_schema(table.schema().to_arrow().__arrow_c_schema__())
+# How deltalake spells the bytes of a partition. It does not read them back.
+_ESCAPED_BYTES = re.compile(rb"(?:\\u00[0-9A-F]{2})+")
 
 
 class _Log(NamedTuple):
@@ -98,7 +85,23 @@ def _read_log(table: Any) -> _Log:
     fields = json.loads(table.schema().to_json())["fields"]
     columns = Columns(schema_of(table), list(map(identity_of, fields)), ignores_case=True)
     by_name = {field["name"]: field for field in fields}
-    return _Log(columns, by_name, mode != "none", DataFrame(table.get_add_actions()))
+    adds = DataFrame(table.get_add_actions())
+    if "partition" in adds:
+        keys = DataFrame(list(map(_unescaped, adds["partition"].struct.unnest())))
+        adds = adds.with_columns(keys.to_struct("partition"))
+    return _Log(columns, by_name, mode != "none", adds)
+
+
+def _unescaped(key: Series) -> Series:
+    if key.dtype != dt.Binary:
+        return key
+    values = [
+        bytes.fromhex(value.decode().replace("\\u00", ""))
+        if value and _ESCAPED_BYTES.fullmatch(value)
+        else value
+        for value in key
+    ]
+    return Series(key.name, values, dt.Binary)
 
 
 def _engine_path(uri: str) -> str:
@@ -142,20 +145,26 @@ class DeltaSnapshot(Snapshot):
     def __init__(
         self,
         place: Place,
+        provider: ProviderChoice,
         table_id: str,
         version: int,
         is_pinned: bool,
         order: bytes | None = None,
     ) -> None:
-        self._place, self._table_id, self._order = place, table_id, order
+        self._place, self._provider, self._table_id, self._order = place, provider, table_id, order
         self.location, self.version, self.is_pinned = place.url, version, is_pinned
 
     @classmethod
-    def of(cls, table: Any, options: Mapping[str, Any] | None, is_pinned: bool) -> DeltaSnapshot:
+    def of(
+        cls,
+        table: Any,
+        options: Mapping[str, Any] | None,
+        provider: ProviderChoice,
+        is_pinned: bool,
+    ) -> DeltaSnapshot:
         """Of a `DeltaTable` at the version that it has loaded. The table is not kept."""
-        snapshot = cls(
-            Place(table.table_uri, options), table.metadata().id, table.version(), is_pinned
-        )
+        place = Place(table.table_uri, options)
+        snapshot = cls(place, provider, table.metadata().id, table.version(), is_pinned)
         snapshot._log = _read_log(table)
         return snapshot
 
@@ -164,12 +173,15 @@ class DeltaSnapshot(Snapshot):
         # must agree on it. So each file's rank among the sorted paths is stored.
         if self._order is None:
             self._order = array.array("I", self._log.adds["path"].arg_sort().arg_sort()).tobytes()
-        return type(self), (self._place, self._table_id, self.version, self.is_pinned, self._order)
+        provider = WithheldProvider(self._provider) if callable(self._provider) else self._provider
+        state = self._table_id, self.version, self.is_pinned, self._order
+        return type(self), (self._place, provider, *state)
 
     @cached_property
     def _log(self) -> _Log:
-        with hidden_in_errors(self._place.url, self._place.options):
-            table = open_table(self._place, self.version, {})
+        place = with_keys(self._place, self._provider)
+        with hidden_in_errors(place.url, place.options):
+            table = open_table(place, self.version, {})
             if table.metadata().id != self._table_id:
                 raise ComputeError(
                     f"the Delta table at {self.location!r} was replaced by another since this scan "
@@ -186,7 +198,9 @@ class DeltaSnapshot(Snapshot):
     @cached_property
     def storage_options(self) -> dict[str, str]:
         """For the engine to reach its files with."""
-        return for_engine(store_options.from_deltalake(self._place.options))
+        return for_engine(
+            store_options.to_read(store_options.from_deltalake(self._place.options)), self._provider
+        )
 
     @cached_property
     def files(self) -> list[DataFile]:

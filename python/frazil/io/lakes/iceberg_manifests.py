@@ -86,7 +86,10 @@ class PartitionTests:
         for number, spec in metadata.specs().items() if row_filter is not None else ():
             # A spec from before or after this schema may use a column that it lacks.
             if spec.fields and {field.source_id for field in spec.fields} <= schema.field_ids:
-                test = visitors.inclusive_projection(schema, spec)(row_filter)
+                try:
+                    test = visitors.inclusive_projection(schema, spec)(row_filter)
+                except OverflowError:  # It takes the day after the last that Python has.
+                    continue
                 keys = partition_schema(*spec.partition_type(schema).fields)
                 self._of_manifest[number] = visitors.manifest_evaluator(spec, schema, test)
                 self._of_partition[number] = visitors.expression_evaluator(keys, test, True)

@@ -27,6 +27,7 @@ from frazil.io.lakes.snapshot import DataFile, Snapshot
 from frazil.series import Series
 from frazil.storage.credentials import Place, hidden_in_errors
 from frazil.storage.files import for_engine
+from frazil.storage.secrets import redacted
 
 _TESTS = {
     "eq": "EqualTo", "ne": "NotEqualTo", "lt": "LessThan", "le": "LessThanOrEqual",
@@ -79,7 +80,15 @@ def static_table(place: Place) -> Any:
     """The table that a metadata file describes."""
     tables = require("pyiceberg.table", "iceberg")
     options = store_options.for_pyiceberg(place.options)
-    return tables.StaticTable.from_metadata(place.url, options)
+    try:
+        return tables.StaticTable.from_metadata(place.url, options)
+    except FileNotFoundError as error:
+        if "version-hint.text" not in str(error):
+            raise
+        raise FileNotFoundError(
+            f"{redacted(place.url)!r} has no 'metadata/version-hint.text' that names an Iceberg "
+            "table's current state; give its name and its `catalog`, or a '.metadata.json' file"
+        ) from None
 
 
 class IcebergSnapshot(Snapshot):
@@ -89,7 +98,7 @@ class IcebergSnapshot(Snapshot):
 
     def __init__(self, place: Place, choice: Choice, location: str, version: int | None) -> None:
         self._place, self._choice = place, choice
-        self.location, self.version = location, version
+        self.location, self.version = redacted(location), version
         self.is_pinned = choice.snapshot_id is not None or choice.is_incremental
         self._listings: dict[tuple[str, ...], Listing] = {}
 

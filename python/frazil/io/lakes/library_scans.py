@@ -9,7 +9,7 @@ from frazil import _core
 from frazil._extras import require
 from frazil.dataframe import DataFrame
 from frazil.expr import Expr
-from frazil.io.lakes.delta_snapshot import open_table, schema_of
+from frazil.io.lakes.delta_opening import open_table, schema_of
 from frazil.io.lakes.iceberg_snapshot import Choice, row_filter_of, static_table
 from frazil.io.plugins import stream_frames
 from frazil.io.pyarrow_dataset import DatasetScan

@@ -43,6 +43,8 @@ _FROM_PYICEBERG = {
     "az": {
         "adls.account-name": "azure_storage_account_name",
         "adls.account-key": "azure_storage_account_key",
+        "adls.account-host": "azure_storage_account_host",
+        "adls.connection-string": "azure_storage_connection_string",
         "adls.sas-token": "azure_storage_sas_key",
         "adls.tenant-id": "azure_storage_tenant_id",
         "adls.client-id": "azure_storage_client_id",
@@ -58,9 +60,8 @@ _STORES = {
 _ENGINE_PREFIXES = {"s3": "aws_", "gs": "google_", "az": "azure_"}
 # With any of these, only PyIceberg knows how to reach the files.
 _ONLY_FOR_PYICEBERG = (
-    "s3.signer", "adls.connection-string", "adls.credential", "adls.account-host",
-    "adls.blob-storage-authority", "adls.dfs-storage-authority", "gcs.requester-pays",
-    "DEFAULT_SCHEME",
+    "s3.signer", "adls.credential", "adls.blob-storage-authority", "adls.dfs-storage-authority",
+    "gcs.requester-pays", "DEFAULT_SCHEME",
 )  # fmt: skip
 
 
@@ -73,6 +74,16 @@ def from_deltalake(options: Mapping[str, Any] | None) -> dict[str, Any]:
         _FROM_DELTALAKE.get(name, name): value
         for name, value in named.items()
         if not _ONLY_FOR_DELTALAKE.search(name)
+    }
+
+
+def to_read(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Without those that ask S3 to encrypt what is written with keys of its own."""
+    return {
+        name: value
+        for name, value in options.items()
+        if not name.endswith(("sse_kms_key_id", "sse_bucket_key_enabled"))
+        and not (name.endswith("server_side_encryption") and str(value).startswith("aws:kms"))
     }
 
 

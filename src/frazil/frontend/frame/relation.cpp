@@ -1,5 +1,6 @@
 #include "frazil/frontend/frame/relation.h"
 
+#include "frazil/plan/narrowing.h"
 #include "frazil/plan/subtree.h"
 #include "frazil/plan/table_source.h"
 
@@ -21,9 +22,11 @@ bool is_cheap_to_repeat(const Node* node) {
     const auto values = compute != nullptr ? values_of(compute->definitions) : filter->predicates;
     if (std::ranges::any_of(values, &Bound::has_callback)) return false;
   }
+  const Scan& scan = *node->as<Scan>();
+  const auto* narrowable = dynamic_cast<const Narrowable*>(scan.dataset.get());
+  if (narrowable != nullptr && narrowable->is_cheap_to_scan()) return true;
   // A source that does not know its row count is one that must be parsed, which is costly to
   // repeat.
-  const Scan& scan = *node->as<Scan>();
   return scan.shared != nullptr || scan.dataset->morsel_count() == 0 ||
          scan.dataset->morsel_rows(0).has_value();
 }

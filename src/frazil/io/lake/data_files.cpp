@@ -1,10 +1,17 @@
 #include "frazil/io/lake/data_files.h"
 
+#include "frazil/context/settings.h"
+#include "frazil/fs/opening.h"
+#include "frazil/fs/remote_file.h"
 #include "frazil/io/lake/deletion_vector.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil::lake {
 namespace {
+
+// The deletes of this many remote files are fetched at once, within a part of the memory limit.
+constexpr size_t kFilesInRound = 256;
+constexpr size_t kFetchedDeletesPart = 16;
 
 template <typename Action>
 void naming_deletes(std::string_view kind, std::string_view path, std::string_view data_path,
@@ -39,8 +46,51 @@ FileDatasets DataFiles::open(std::span<const size_t> files) const {
                               static_cast<size_t>(listing_.sizes.values<int64_t>()[files[i]])});
   });
   FileDatasets datasets(files.size());
-  parallel_for(files.size(), [&](size_t i) { datasets[i] = open(files[i], found[i]); });
+  const bool has_remote_deletes =
+      !listing_.deletes.empty() && std::ranges::any_of(found, &ScanFile::is_remote);
+  const size_t round = has_remote_deletes ? kFilesInRound : files.size();
+  for (size_t first = 0; first < files.size(); first += round) {
+    const size_t count = std::min(round, files.size() - first);
+    const FetchedRanges held =
+        has_remote_deletes ? fetch_deletes(files.subspan(first, count)) : FetchedRanges();
+    open_side_by_side(std::span(found).subspan(first, count), [&](size_t i) {
+      datasets[first + i] = open(files[first + i], found[first + i]);
+    });
+  }
   return datasets;
+}
+
+FetchedRanges DataFiles::fetch_deletes(std::span<const size_t> files) const {
+  std::vector<ListedFile> holders;
+  std::map<std::string, std::vector<ByteRange>> wanted;
+  size_t bytes = 0;
+  const auto want = [&](const ListedFile& file, ByteRange range) {
+    if (bytes + range.size > settings().memory_limit / kFetchedDeletesPart) return;
+    bytes += range.size;
+    if (!wanted.contains(file.path)) holders.push_back(file);
+    wanted[file.path].push_back(range);
+  };
+  for (const size_t file : files) {
+    const FileDeletes& deletes = listing_.deletes[file];
+    if (const auto& vector = deletes.vector; vector && !vector->file.path.empty())
+      want(vector->file, {vector->offset, vector->size + kVectorFrameBytes});
+    for (const size_t number : deletes.position_files) {
+      const ListedFile& listed = listing_.position_files[number];
+      if (!wanted.contains(listed.path)) want(listed, {0, listed.size});
+    }
+  }
+  storage_.find_all_shared(holders);
+  FetchedRanges held;
+  const auto tally = std::make_shared<FetchTally>();
+  for (const ListedFile& holder : holders) {
+    const auto remote = as_remote(storage_.find_shared(holder));
+    if (!remote) continue;
+    std::vector<ByteRange>& ranges = wanted[holder.path];
+    // A place that the file lacks is reported when it is read.
+    std::erase_if(ranges, [&](const ByteRange& range) { return range.end() > remote->size(); });
+    std::ranges::move(remote->fetch(merge_neighbours(ranges), tally), std::back_inserter(held));
+  }
+  return held;
 }
 
 std::shared_ptr<const FileDataset> DataFiles::open(size_t file, const ScanFile& found) const {
@@ -79,14 +129,16 @@ RowMask DataFiles::mask_of(size_t file, size_t rows) const {
   RowMask mask(rows);
   if (const std::optional<DeletionVector>& vector = deletes.vector) {
     naming_deletes("deletion vector", vector->file.path, data_path, [&] {
-      const auto input = vector->file.path.empty() ? nullptr : storage_.find(vector->file).open();
+      const auto input =
+          vector->file.path.empty() ? nullptr : storage_.find_shared(vector->file).open();
       apply_deletion_vector(*vector, input.get(), mask);
     });
   }
   for (const size_t number : deletes.position_files) {
     const ListedFile& listed = listing_.position_files[number];
     naming_deletes("position deletes", listed.path, data_path, [&] {
-      position_deletes_[number].apply(storage_, storage_.find(listed), deletes.logged_path, mask);
+      position_deletes_[number].apply(storage_, storage_.find_shared(listed), deletes.logged_path,
+                                      mask);
     });
   }
   return mask;

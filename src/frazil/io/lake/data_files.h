@@ -20,6 +20,7 @@ class DataFiles : public std::enable_shared_from_this<DataFiles> {
 
  private:
   std::shared_ptr<const FileDataset> open(size_t file, const ScanFile& found) const;
+  FetchedRanges fetch_deletes(std::span<const size_t> files) const;
   PartitionRow partition_of(size_t file) const;
   RowMask mask_of(size_t file, size_t rows) const;
   void add_equality_tests(size_t file, const ParquetFile& stored, RowTests& tests) const;

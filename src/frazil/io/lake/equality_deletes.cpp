@@ -3,8 +3,9 @@
 #include <numeric>
 
 #include "frazil/algorithm/grouper.h"
-#include "frazil/base/check.h"
+#include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
+#include "frazil/fs/opening.h"
 
 namespace frazil::lake {
 namespace {
@@ -34,11 +35,27 @@ struct EqualityDeletes::DeletedKeys {
   size_t byte_size() const { return keys.byte_size() + latest.capacity() * sizeof(int64_t); }
 };
 
+const FileDatasets& EqualityDeletes::opened_files() const {
+  const std::scoped_lock lock(mutex_);
+  if (!opened_.empty()) return opened_;
+  std::vector<ScanFile> found;
+  for (const ListedFile& file : set_.files) found.push_back(storage_.find(file));
+  FileDatasets opened(found.size());
+  open_side_by_side(found,
+                    [&](size_t i) { opened[i] = mapper_.mapped(storage_.open_parquet(found[i])); });
+  return opened_ = std::move(opened);
+}
+
+// No keys, if they prove too large.
 EqualityDeletes::DeletedKeys EqualityDeletes::load_keys() const {
-  DeletedKeys deleted{Grouper(set_.keys->columns().dtypes())};
+  const std::vector<DataType> types = set_.keys->columns().dtypes();
+  DeletedKeys deleted{Grouper(types)};
   Vector<uint32_t> ids(kKeysInWindow);
   for (size_t file = 0; file < set_.files.size(); ++file) {
     const auto insert = [&](const std::vector<Column>& columns, size_t rows) {
+      // The table may double, and holds both sizes while it does.
+      if (!fits_in_memory(2 * deleted.byte_size() + 1)) is_too_large_ = true;
+      if (is_too_large_) return;
       deleted.keys.insert(columns, rows, ids.data());
       deleted.latest.resize(deleted.keys.size(), INT64_MIN);
       for (size_t row = 0; row < rows; ++row) {
@@ -46,23 +63,17 @@ EqualityDeletes::DeletedKeys EqualityDeletes::load_keys() const {
         latest = std::max(latest, set_.sequence_numbers[file]);
       }
     };
-    const auto keys = mapper_.mapped(storage_.open_parquet(storage_.find(set_.files[file])));
-    try {
-      for (size_t morsel = 0; morsel < keys->morsel_count(); ++morsel)
-        for_each_window(*keys, morsel, insert);
-    } catch (const MemoryLimitError& error) {
-      fail<MemoryLimitError>(
-          "the keys of a partition's equality deletes, such as '{}', must fit in memory; compact "
-          "the table, or raise the limit: {}",
-          set_.files[file].path, error.what());
-    }
+    const FileDataset& keys = *opened_files()[file];
+    for (size_t morsel = 0; morsel < keys.morsel_count() && !is_too_large_; ++morsel)
+      for_each_window(keys, morsel, insert);
   }
-  return deleted;
+  return is_too_large_ ? DeletedKeys{Grouper(types)} : std::move(deleted);
 }
 
 Bitmap EqualityDeletes::live_rows(const FileDataset& keys, size_t morsel,
                                   int64_t sequence_number) const {
   const auto deleted = deleted_.get(recent_, [&] { return load_keys(); });
+  if (is_too_large_) return live_by_own_keys(keys, morsel, sequence_number);
   Grouper::Lookup lookup;
   Vector<uint32_t> ids(kKeysInWindow);
   BitmapBuilder live;
@@ -74,6 +85,31 @@ Bitmap EqualityDeletes::live_rows(const FileDataset& keys, size_t morsel,
     live.append(Bitmap::from_test(rows, is_live), rows);
   });
   return live.finish();
+}
+
+Bitmap EqualityDeletes::live_by_own_keys(const FileDataset& keys, size_t morsel,
+                                         int64_t sequence_number) const {
+  Grouper own(keys.schema().dtypes());
+  Vector<uint32_t> own_ids;
+  for_each_window(keys, morsel, [&](const std::vector<Column>& columns, size_t rows) {
+    own.insert(columns, rows, own_ids.extend(rows));
+  });
+  Vector<bool> is_deleted(own.size(), false);
+  Grouper::Lookup lookup;
+  Vector<uint32_t> ids(kKeysInWindow);
+  const auto mark = [&](const std::vector<Column>& columns, size_t rows) {
+    own.find(columns, rows, ids.data(), lookup);
+    for (size_t row = 0; row < rows; ++row) {
+      if (ids[row] != kNoId) is_deleted[ids[row]] = true;
+    }
+  };
+  for (size_t file = 0; file < set_.files.size(); ++file) {
+    if (set_.sequence_numbers[file] <= sequence_number) continue;
+    const FileDataset& deletes = *opened_files()[file];
+    for (size_t part = 0; part < deletes.morsel_count(); ++part)
+      for_each_window(deletes, part, mark);
+  }
+  return Bitmap::from_test(own_ids.size(), [&](size_t row) { return !is_deleted[own_ids[row]]; });
 }
 
 }  // namespace frazil::lake

@@ -1,11 +1,15 @@
 // Iceberg's equality deletes. A row is deleted if a later delete file has its keys, where null
 // equals null. All the files of a set go into one table, so a row takes one look-up however many
-// there are. Thread-safe.
+// there are. If that table does not fit in memory, the files are read again for each morsel, and
+// looked up among the morsel's own keys. Thread-safe.
 #pragma once
+
+#include <atomic>
 
 #include "frazil/io/lake/lake_storage.h"
 #include "frazil/io/lake/mapped_file.h"
 #include "frazil/io/lake/reloadable.h"
+#include "frazil/io/scan/files_dataset.h"
 
 namespace frazil::lake {
 
@@ -27,12 +31,17 @@ class EqualityDeletes {
  private:
   struct DeletedKeys;
   DeletedKeys load_keys() const;
+  const FileDatasets& opened_files() const;
+  Bitmap live_by_own_keys(const FileDataset& keys, size_t morsel, int64_t sequence_number) const;
 
   const EqualitySet& set_;
   const LakeStorage& storage_;
   RecentlyUsed& recent_;
   FileMapper mapper_;
   Reloadable<DeletedKeys> deleted_;
+  mutable std::atomic<bool> is_too_large_ = false;
+  mutable std::mutex mutex_;
+  mutable FileDatasets opened_;
 };
 
 }  // namespace frazil::lake

@@ -1,5 +1,6 @@
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
+#include "frazil/fs/known_footers.h"
 #include "frazil/io/lake/data_files.h"
 #include "frazil/plan/pruning.h"
 #include "frazil/plan/rewriting.h"
@@ -87,6 +88,7 @@ class UnlistedTable final : public Dataset, public Narrowable {
   }
 
   bool needs_pruned_columns() const override { return true; }
+  bool is_cheap_to_scan() const override { return true; }
 
   std::shared_ptr<const Dataset> narrowed(const Scan& scan, size_t first_rows) const override {
     const auto data = std::make_shared<const DataFiles>(list_for(scan), fields_, footers_);
@@ -163,7 +165,7 @@ class LakeSource final : public Source, public ReadsPaths {
 
  private:
   LakeTable table_;
-  std::shared_ptr<KnownFooters> footers_;
+  std::shared_ptr<KnownFooters> footers_ = std::make_shared<KnownFooters>();
 };
 
 }  // namespace
