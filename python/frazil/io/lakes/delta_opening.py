@@ -33,7 +33,7 @@ def _check_existed(table: Any, when: datetime | str) -> None:
     """For a time before the oldest commit that the log still has, deltalake loads that commit."""
     instant = when if isinstance(when, datetime) else datetime.fromisoformat(when.upper())
     instant = instant.replace(tzinfo=instant.tzinfo or UTC)
-    commit = next(iter(table.history(1)), {})
+    commit: dict[str, Any] = next(iter(table.history(1)), {})
     milliseconds = commit.get("inCommitTimestamp") or commit.get("timestamp") or 0
     made = datetime.fromtimestamp(milliseconds / 1000, UTC)
     if made > instant + _CLOCK_SKEW and not _has_version(table, table.version() - 1):

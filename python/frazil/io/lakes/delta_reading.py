@@ -6,9 +6,9 @@ import os
 from datetime import datetime
 from typing import Any
 
-from frazil import _core
 from frazil._extras import require
 from frazil.dataframe import DataFrame
+from frazil.io.lakes import store_options
 from frazil.io.lakes.delta_opening import open_table, with_keys
 from frazil.io.lakes.delta_snapshot import DeltaSnapshot
 from frazil.io.lakes.library_scans import DeltaScan
@@ -47,7 +47,8 @@ def scan_delta(
         if table is None:
             table = open_table(keyed, version, options)
         needs_pyarrow = use_pyarrow or bool(pyarrow_options)
-        if not needs_pyarrow and not _core.needs_host(table.table_uri):
+        own = store_options.to_read(store_options.from_deltalake(place.options))
+        if not needs_pyarrow and store_options.engine_reaches(table.table_uri, own):
             return DeltaSnapshot.of(
                 table, place.options, credential_provider, is_pinned or "version" in options
             ).scan()

@@ -7,7 +7,6 @@ import os
 from contextlib import AbstractContextManager
 from typing import Any, Literal
 
-from frazil import _core
 from frazil._extras import require
 from frazil._keywords import check_choice
 from frazil.io.lakes import store_options
@@ -68,9 +67,10 @@ def with_options(table: Any, storage_options: StorageOptions) -> Any:
 
 def is_within_reach(table: Any) -> bool:
     """Whether the engine can read its files, and need not leave that to PyIceberg."""
-    return not (
-        _core.needs_host(engine_path(table.location()))
-        or store_options.needs_pyiceberg(table.io.properties)
+    location = engine_path(table.location())
+    options = store_options.from_pyiceberg(location, table.io.properties)
+    return store_options.engine_reaches(location, options) and not (
+        store_options.needs_pyiceberg(table.io.properties)
         or table.metadata.properties.get("write.format.default", "parquet").lower() != "parquet"
         or table.catalog.supports_server_side_planning()
     )

@@ -194,12 +194,14 @@ class IcebergSnapshot(Snapshot):
         live_rows = Series(list(map(_live_rows, entries, deletes)), dtype=dt.Int64)
         bounds = {}
         for at, field in enumerate(fields):
-            lower, upper, nulls = ([e.statistics[at][part] for e in entries] for part in range(3))
+            known = [entry.statistics[at] for entry in entries]
             dtype = self.columns.types[field.name]
             bounds[field.name] = (
-                iceberg_fields.bounds_of(lower, field, dtype),
-                iceberg_fields.bounds_of(upper, field, dtype),
-                Series(nulls, dtype=dt.Int64).cast(dt.UInt64, strict=False),
+                iceberg_fields.bounds_of([lower for lower, _, _ in known], field, dtype),
+                iceberg_fields.bounds_of([upper for _, upper, _ in known], field, dtype),
+                Series([nulls for _, _, nulls in known], dtype=dt.Int64).cast(
+                    dt.UInt64, strict=False
+                ),
             )
         return Listing(
             Series([engine_path(entry.logged_path) for entry in entries], dtype=dt.String),

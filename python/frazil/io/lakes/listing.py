@@ -77,11 +77,11 @@ class Listing(NamedTuple):
         def taken(columns: Sequence[Series | None]) -> Any:
             return tuple(None if column is None else column.gather(rows) for column in columns)
 
-        return Listing(
-            *taken([self.paths, self.sizes, self.live_rows]),
+        return self._replace(
+            paths=self.paths.gather(rows),
+            sizes=self.sizes.gather(rows),
+            live_rows=self.live_rows.gather(rows),
             partitions={name: taken(parts) for name, parts in self.partitions.items()},
             bounds={name: taken(parts) for name, parts in self.bounds.items()},
             deletes=self.deletes and [self.deletes[row] for row in rows],
-            position_files=self.position_files,
-            equality_sets=self.equality_sets,
         )
