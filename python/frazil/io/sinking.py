@@ -67,7 +67,7 @@ def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     how = how_to_run(
         optimize, *map(keywords.get, ("memory_limit", "n_threads", "timeout", "progress"))
     )
-    path = target["base_path"] if isinstance(target, dict) else target
+    path: Any = target["base_path"] if isinstance(target, dict) else target
     needs_python = not (isinstance(path, str) and is_engines_own(path, storage_options))
     if isinstance(rows, _core.Plan):
         if isinstance(target, str):

@@ -71,7 +71,7 @@ class _CachingProvider(CredentialProvider):
 
 def _seconds(instant: datetime | None) -> int | None:
     """Google's library gives its times in UTC, without a zone."""
-    return instant and int(instant.replace(tzinfo=instant.tzinfo or UTC).timestamp())
+    return int(instant.replace(tzinfo=instant.tzinfo or UTC).timestamp()) if instant else None
 
 
 class CredentialProviderAWS(_CachingProvider):
@@ -302,4 +302,4 @@ def find(kind: str, given: Mapping[str, str]) -> Checked | None:
     cli = options.get("use_azure_cli", options.get("azure_use_azure_cli", ""))
     variables = (item for item in os.environ.items() if item[0].startswith(("GOOGLE_", "AZURE_")))
     provider = _identity(kind, cli.lower() in ("true", "1"), frozenset(variables))
-    return provider and Checked(provider)
+    return Checked(provider) if provider else None

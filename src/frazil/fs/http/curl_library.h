@@ -6,14 +6,13 @@
 
 namespace frazil::http {
 
-#define FRAZIL_CURL_FUNCTIONS(EACH)                                                               \
-  EACH(global_init)                                                                               \
-  EACH(easy_init)                                                                                 \
-  EACH(easy_cleanup)                                                                              \
-  EACH(easy_setopt)                                                                               \
-  EACH(easy_getinfo) EACH(easy_strerror) EACH(slist_append) EACH(slist_free_all) EACH(multi_init) \
-      EACH(multi_setopt) EACH(multi_add_handle) EACH(multi_remove_handle) EACH(multi_perform)     \
-          EACH(multi_info_read) EACH(multi_poll) EACH(multi_wakeup)
+// clang-format off
+#define FRAZIL_CURL_FUNCTIONS(EACH)                                                         \
+  EACH(global_init) EACH(easy_init) EACH(easy_cleanup) EACH(easy_setopt) EACH(easy_getinfo) \
+  EACH(easy_strerror) EACH(slist_append) EACH(slist_free_all) EACH(multi_init)              \
+  EACH(multi_setopt) EACH(multi_add_handle) EACH(multi_remove_handle) EACH(multi_perform)   \
+  EACH(multi_info_read) EACH(multi_poll) EACH(multi_wakeup)
+// clang-format on
 
 struct CurlLibrary {
 #define FRAZIL_DECLARE(name) decltype(&curl_##name) name = nullptr;

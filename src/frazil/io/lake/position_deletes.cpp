@@ -35,8 +35,8 @@ PositionDeletes::Spans PositionDeletes::find_spans(const FileDataset& rows) {
     const auto reader = rows.open(morsel, std::array{kPathColumn});
     std::string path;
     Span* span = nullptr;
-    for (size_t start = 0; const size_t count = reader->advance(kPositionsInWindow);
-         start += count) {
+    size_t start = 0;
+    while (const size_t count = reader->advance(kPositionsInWindow)) {
       check_stop();
       const Column paths = read_required(*reader, kPathColumn);
       for (size_t row = 0; row < count; ++row) {
@@ -49,6 +49,7 @@ PositionDeletes::Spans PositionDeletes::find_spans(const FileDataset& rows) {
         }
         span->end_row = start + row + 1;
       }
+      start += count;
     }
   }
   return spans;
