@@ -6,8 +6,10 @@ import sys
 from bench import cluster, files, lakes, small
 from bench.jobs import Suite
 from bench.memory import command as memory
-from bench.memory import load_command, sweep
+from bench.memory import load_command
+from bench.memory import sweep as memory_sweep
 from bench.remote import command as remote
+from bench.sweep import command as sweep
 from bench.tpcds import command as tpcds
 from bench.tpch import command as tpch
 
@@ -20,13 +22,14 @@ def main() -> int:
     tpcds.configure(suites.add_parser("tpcds", help="99 SQL queries derived from TPC-DS"))
     Suite("bench.h2o").configure(suites.add_parser("h2o", help="group-bys and joins in memory"))
     Suite("bench.everyday").configure(suites.add_parser("everyday", help="sorts, windows, text"))
+    sweep.configure(suites.add_parser("sweep", help="every function and frame method"))
     small.configure(suites.add_parser("small", help="eager calls on a thousand rows"))
     files.configure(suites.add_parser("files", help="reading and writing each format"))
     lakes.configure(suites.add_parser("lakes", help="Delta and Iceberg tables"))
     remote.configure(suites.add_parser("remote", help="an object store that is 30 ms away"))
     memory.configure(suites.add_parser("memory", help="jobs larger than a memory limit"))
     load_command.configure(suites.add_parser("memory-loads", help="awkward work under a limit"))
-    sweep.configure(suites.add_parser("memory-sweep", help="everything under a small limit"))
+    memory_sweep.configure(suites.add_parser("memory-sweep", help="everything under a small limit"))
     cluster.configure(suites.add_parser("cluster", help="TPC-H on Ray nodes"))
     arguments = parser.parse_args()
     return 0 if arguments.run(arguments) else 1

@@ -6,13 +6,12 @@ tests/expressions checks that those methods reach every function of the registry
 
 import contextlib
 import datetime as dt
-import inspect
-import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import frazil as pl
+from bench.methods import call, method_names
 from frazil import col
 
 Query = Callable[[pl.LazyFrame], pl.LazyFrame]
@@ -91,31 +90,15 @@ _SQL_WINDOWS = {
 }
 
 
-def _call(name: str, method: Callable[..., Any]) -> Any:
-    arguments = dict(_OWN_ARGUMENTS.get(name, {}))
-    for parameter in inspect.signature(method).parameters.values():
-        is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-        is_needed = parameter.default is parameter.empty and not is_variadic
-        if is_needed or parameter.name in _ALWAYS_PASSED:
-            arguments.setdefault(parameter.name, _ARGUMENTS[parameter.name])
-    if name.startswith("ewm_") and "by" not in arguments:
-        arguments["alpha"] = 0.5
-    if name.startswith("rolling_") and "by" in arguments:
-        arguments["window_size"] = "10i"
-    return method(**arguments)
-
-
 def _methods() -> Iterator[tuple[str, pl.Expr]]:
     for space, value in _VALUES.items():
         owner = getattr(value, space) if space else value
-        for own, _ in inspect.getmembers(type(owner), inspect.isfunction):
+        for own in method_names(owner):
             name = f"{space}.{own}".lstrip(".")
-            if own.startswith("_") or name in _MUST_FIT | _TAKES_ONE_ROW:
-                continue
-            # One that needs an argument of another kind, such as a function or a file, is left out.
-            with warnings.catch_warnings(), contextlib.suppress(KeyError):
-                warnings.simplefilter("ignore", DeprecationWarning)
-                yield name, _call(name, getattr(owner, own))
+            if name not in _MUST_FIT | _TAKES_ONE_ROW:
+                given = _OWN_ARGUMENTS.get(name, {})
+                with contextlib.suppress(KeyError):
+                    yield name, call(getattr(owner, own), given, _ARGUMENTS, _ALWAYS_PASSED)
 
 
 def _column(value: pl.Expr, rows: pl.LazyFrame) -> pl.LazyFrame:

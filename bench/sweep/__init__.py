@@ -1,0 +1,1 @@
+"""Every function and frame method, on each main type, beside Polars."""
