@@ -217,6 +217,36 @@ def test_delta_table_in_an_object_store(s3_options, bucket):
     assert rows.sort("k").rows() == [(1, "x/ %é", 0), *START[2:]]
 
 
+def test_delta_table_with_keys_from_a_provider(s3_options, bucket, monkeypatch):
+    url, asked = f"s3://{bucket.name}/t", []
+    given = {name: str(value) for name, value in s3_options.items()}
+    keys = {name: given.pop(name) for name in ("aws_access_key_id", "aws_secret_access_key")}
+    for name in keys:
+        monkeypatch.delenv(name.upper())
+
+    def provider():
+        asked.append(True)
+        return keys, None
+
+    options = {"storage_options": given, "credential_provider": provider}
+    frame(*START).write_delta(url, **options)
+    frame((1, "x", 0)).write_delta(url, mode="upsert", on="k", **options)
+    pl.delete_delta(url, K == 2, **options)
+    pl.compact_delta(url, **options)
+    assert asked
+    assert pl.read_delta(url, **options).sort("k").rows() == [(1, "x", 0), *START[2:]]
+
+
+def test_delta_table_with_an_option_that_only_deltalake_has(s3_options, bucket):
+    url, given = f"s3://{bucket.name}/t", {name: str(v) for name, v in s3_options.items()}
+    options = {"storage_options": given | {"aws_server_side_encryption": "aws:kms"}}
+    frame(*START).write_delta(url, **options)
+    frame((1, "x", 0)).write_delta(url, mode="upsert", on="k", **options)
+    files = [each.Object() for each in bucket.objects.all() if each.key.endswith(".parquet")]
+    assert {file.server_side_encryption for file in files} == {"aws:kms"}
+    assert pl.read_delta(url, **options).sort("k").rows() == [(1, "x", 0), *START[1:]]
+
+
 def test_iceberg_table_in_an_object_store(s3_options, bucket, iceberg):
     iceberg.catalog.properties |= {
         "warehouse": f"s3://{bucket.name}",

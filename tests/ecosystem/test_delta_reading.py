@@ -16,7 +16,7 @@ from spec_tables import DeltaLog, delta_field, table_of, with_id, z85
 
 import frazil as pl
 from frazil.exceptions import ComputeError, SchemaError
-from frazil.io.lakes.delta_reading import snapshot_of
+from frazil.io.lakes.delta_snapshot import DeltaSnapshot
 from frazil.io.lakes.snapshot import read_by
 from frazil.storage import secrets
 from frazil.testing import assert_frame_equal
@@ -315,7 +315,7 @@ def test_snapshot_reads_chosen_files_and_names_them(tmp_path):
     log.append(numbers(0, 2))
     log.delete(log.append(numbers(2, 4)), [0])
     log.append(numbers(4, 6))
-    snapshot = snapshot_of(deltalake.DeltaTable(tmp_path))
+    snapshot = DeltaSnapshot.of(deltalake.DeltaTable(tmp_path), None, "auto", is_pinned=False)
     first, second, _ = sorted(snapshot.files)
     assert (first.deletes, len(second.deletes), second.rows) == ((), 1, 2)
     rows = snapshot.scan([first, second], file_column="file").collect()

@@ -12,12 +12,10 @@ from frazil.io.lakes import store_options
 from frazil.io.lakes.delta_opening import open_table, with_keys
 from frazil.io.lakes.delta_snapshot import DeltaSnapshot
 from frazil.io.lakes.library_scans import DeltaScan
-from frazil.io.lakes.snapshot import Snapshot
 from frazil.io.plugins import register_io_source
 from frazil.lazyframe import LazyFrame
 from frazil.storage.credentials import Place, hidden_in_errors
 from frazil.storage.files import StorageOptions
-from frazil.storage.providers import ProviderChoice
 
 
 def scan_delta(
@@ -80,15 +78,3 @@ def read_delta(
         pyarrow_options=pyarrow_options,
     )
     return (query if columns is None else query.select(columns)).collect()
-
-
-def snapshot_of(
-    table: Any, storage_options: StorageOptions = None, provider: ProviderChoice = "auto"
-) -> Snapshot:
-    """A `DeltaTable` at the version that it has loaded, by default with its own options."""
-    return DeltaSnapshot.of(
-        table,
-        table._storage_options if storage_options is None else storage_options,
-        provider,
-        is_pinned=False,
-    )

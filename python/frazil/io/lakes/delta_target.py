@@ -16,7 +16,6 @@ from frazil import datatypes as dt
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr
 from frazil.io.lakes import delta_rules, delta_schema
-from frazil.io.lakes.delta_reading import snapshot_of
 from frazil.io.lakes.delta_statistics import NULL_PARTITION, Statistics, partition_text
 from frazil.io.lakes.fitting import column, leaf_types
 from frazil.io.lakes.snapshot import DataFile, Snapshot
@@ -93,7 +92,7 @@ class DeltaTarget(Target):
 
     def snapshot(self) -> Snapshot | None:
         if self._snapshot is None and self._table is not None:
-            self._snapshot = snapshot_of(self._table)
+            self._snapshot = self._place.snapshot_of(self._table)
         return self._snapshot
 
     def partition_keys(self) -> list[Expr]:
@@ -123,11 +122,11 @@ class DeltaTarget(Target):
         in_files = delta_schema.as_in_files(self._in_files, self._is_mapped)
         return self._parquet | {
             "arrow_schema": delta_schema.for_deltalake(in_files).to_arrow(),
-            "storage_options": self._place.engine_options(),
+            "storage_options": self._place.engine_options,
         }
 
     def engine_location(self, url: str) -> object:
-        if not _core.needs_host(url):
+        if self._place.is_within_reach():
             return url
         return through_library(url, lambda: self._storage.open_output_stream(self._relative(url)))
 
@@ -138,10 +137,10 @@ class DeltaTarget(Target):
         return self._options.get("target_file_size") or own or _DEFAULT_TARGET_BYTES
 
     def remove_file(self, url: str) -> None:
-        if _core.needs_host(url):
-            self._storage.delete_file(self._relative(url))
+        if self._place.is_within_reach():
+            _core.remove_file(url, self._place.engine_options)
         else:
-            _core.remove_file(url, self._place.engine_options())
+            self._storage.delete_file(self._relative(url))
 
     @functools.cached_property
     def _storage(self) -> Any:

@@ -177,7 +177,11 @@ class IcebergTarget(Target):
 
     def engine_location(self, url: str) -> object:
         path = engine_path(url)
-        if _core.needs_host(path) or store_options.needs_pyiceberg(self._table.io.properties):
+        properties = self._table.io.properties
+        options = store_options.from_pyiceberg(path, properties)
+        if store_options.needs_pyiceberg(properties) or not store_options.engine_writes(
+            path, options
+        ):
             return through_library(url, self._table.io.new_output(url).create)
         return path
 

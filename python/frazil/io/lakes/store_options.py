@@ -88,6 +88,11 @@ def engine_reaches(url: str, options: Mapping[str, Any]) -> bool:
     return is_engines_own(url, options) and _core.takes_options(url, dict.fromkeys(options, ""))
 
 
+def engine_writes(url: str, options: Mapping[str, Any]) -> bool:
+    """As `engine_reaches`, for new files."""
+    return to_read(options) == options and engine_reaches(url, options)
+
+
 def to_read(options: Mapping[str, Any]) -> dict[str, Any]:
     """Without those that ask S3 to encrypt what is written with keys of its own."""
     return {

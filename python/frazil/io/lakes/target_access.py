@@ -7,14 +7,16 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import cached_property
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from frazil._extras import require
-from frazil._keywords import refuse_unbuilt
 from frazil.io.lakes import store_options
+from frazil.io.lakes.delta_opening import with_keys
+from frazil.io.lakes.delta_snapshot import DeltaSnapshot
 from frazil.io.lakes.iceberg_reading import with_options
-from frazil.storage.credentials import hidden_in_errors
+from frazil.storage.credentials import Place, hidden_in_errors
 from frazil.storage.files import StorageOptions, for_engine
 from frazil.storage.secrets import redacted
 
@@ -24,8 +26,8 @@ class DeltaPlace:
 
     def __init__(self, target: Any, storage_options: StorageOptions, provider: Any) -> None:
         self._deltalake = require("deltalake", "deltalake")
-        refuse_unbuilt("sink_delta", credential_provider=provider not in (None, "auto"))
         self._options, self._provider = dict(storage_options or {}), provider
+        self._given_keys: dict[str, Any] = {}
         if isinstance(target, self._deltalake.DeltaTable):
             self._options = (target._storage_options or {}) | self._options
             target = target.table_uri
@@ -37,15 +39,26 @@ class DeltaPlace:
 
     def hiding_secrets(self) -> AbstractContextManager[None]:
         """From any error within."""
-        return hidden_in_errors(self.url, self._options)
+        return hidden_in_errors(self.url, self._options, self._given_keys)
 
     def library_options(self) -> dict[str, Any] | None:
         """For deltalake."""
-        return self._options or None
+        options = with_keys(Place(self.url, self._options), self._provider).options
+        self._given_keys.update(options)
+        return options or None
 
+    @cached_property
     def engine_options(self) -> dict[str, str]:
         """For the engine."""
-        return for_engine(store_options.from_deltalake(self._options))
+        return for_engine(store_options.from_deltalake(self._options), self._provider)
+
+    def is_within_reach(self) -> bool:
+        """Whether the engine can write there, and need not leave that to deltalake."""
+        return store_options.engine_writes(self.root, store_options.from_deltalake(self._options))
+
+    def snapshot_of(self, table: Any) -> DeltaSnapshot:
+        """For a `DeltaTable` from `open`."""
+        return DeltaSnapshot.of(table, self._options, self._provider, is_pinned=False)
 
     def open_existing(self, version: int | None = None) -> Any:
         """A `DeltaTable` of our own, by default at the latest version."""
@@ -78,7 +91,10 @@ class _LibraryFile:
     def __init__(self, open_output: Callable[[], Any]) -> None:
         self._open_output = open_output
 
-    def create(self) -> Any:
+    def at(self, _url: str) -> _LibraryFile:
+        return self
+
+    def create(self, _make_folders: bool) -> Any:
         from frazil.storage.urls import _Upload
 
         def send(local_path: str) -> None:
