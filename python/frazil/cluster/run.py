@@ -121,12 +121,15 @@ class ClusterRun:
         return time.perf_counter() - self._start
 
     def _cancel(self) -> None:
-        if not self._pending:
-            return
-        for report in reversed(self._pending):
-            self._ray.cancel(report)
-        # So that no task writes once its caller has gone on.
-        self._ray.wait(list(self._pending), num_returns=len(self._pending), timeout=_CANCEL_SECONDS)
+        """Waits a little, so that no task writes once its caller has gone on."""
+        running, deadline = list(self._pending), time.perf_counter() + _CANCEL_SECONDS
+        # Ray's cancellation is a best effort, and can miss a task that is just starting.
+        while running and time.perf_counter() < deadline:
+            for report in reversed(running):
+                self._ray.cancel(report)
+            _, running = self._ray.wait(
+                running, num_returns=len(running), timeout=5 * _POLL_SECONDS
+            )
 
     @contextlib.contextmanager
     def _showing_progress(self) -> Iterator[None]:
