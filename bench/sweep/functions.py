@@ -165,6 +165,8 @@ def _method(name: str, column: str, pl: Any) -> Any:
     value = pl.col(_OWN_COLUMNS.get(name, column))
     if name == "search_sorted":
         value = value.sort()
+    if name == "cumulative_eval":  # Its work grows with the square of the rows in Polars.
+        value = value.head(2000)
     method = getattr(getattr(value, space) if space else value, own)
     return call(method, _own_arguments(pl, name, column), _arguments(pl, column), _ALWAYS_PASSED)
 
@@ -205,7 +207,9 @@ def _contexts(
         if is_scalar or not keeps_length:
             in_any_order = Match.ANY_ORDER if match is Match.EXACT else match
             yield Case(f"{label}, agg {key}", partial(_agg, make, key), in_any_order)
-        if keeps_length or (is_scalar and _pick((True, False, False), label, takes_all)[0]):
+        # A list or text of a whole group would be repeated for each of its rows.
+        is_repeated = is_scalar and not label.startswith(("implode", "str.join", "str.concat"))
+        if keeps_length or (is_repeated and _pick((True, False, False), label, takes_all)[0]):
             yield Case(f"{label}, over {key}", partial(_over, make, key), match)
 
 
