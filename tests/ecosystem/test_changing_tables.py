@@ -1,6 +1,9 @@
 """Upserts, deletions and compaction, alike for Delta and Iceberg, alone and beside other writers."""
 
 import itertools
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import deltalake
 import pytest
@@ -240,8 +243,11 @@ def test_delta_table_with_keys_from_a_provider(s3_options, bucket, monkeypatch):
 def test_delta_table_with_an_option_that_only_deltalake_has(s3_options, bucket):
     url, given = f"s3://{bucket.name}/t", {name: str(v) for name, v in s3_options.items()}
     options = {"storage_options": given | {"aws_server_side_encryption": "aws:kms"}}
-    frame(*START).write_delta(url, **options)
-    frame((1, "x", 0)).write_delta(url, mode="upsert", on="k", **options)
+    # deltalake keeps the GIL while it opens an upload, and the server runs in this process.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        write = partial(pool.submit, pl.DataFrame.write_delta, target=url, **options)
+        write(frame(*START)).result()
+        write(frame((1, "x", 0)), mode="upsert", on="k").result()
     files = [each.Object() for each in bucket.objects.all() if each.key.endswith(".parquet")]
     assert {file.server_side_encryption for file in files} == {"aws:kms"}
     assert pl.read_delta(url, **options).sort("k").rows() == [(1, "x", 0), *START[1:]]

@@ -128,7 +128,9 @@ class DeltaTarget(Target):
     def engine_location(self, url: str) -> object:
         if self._place.is_within_reach():
             return url
-        return through_library(url, lambda: self._storage.open_output_stream(self._relative(url)))
+        # The public stream is pyarrow's, whose buffers the one within does not take.
+        open_stream = self._storage._handler.open_output_stream
+        return through_library(url, lambda: contextlib.closing(open_stream(self._relative(url))))
 
     def target_bytes(self) -> int:
         setting = str(self._layout.configuration.get("delta.targetFileSize", "")).lower()
