@@ -69,7 +69,7 @@ void DistinctSketch::add_mixed(uint64_t hash) {
 
 void DistinctSketch::grow() {
   const Vector<uint64_t> old =
-      std::exchange(words_, Vector<uint64_t>(std::max<size_t>(4, words_.size() * 2), 0));
+      std::exchange(words_, Vector<uint64_t>(std::max<size_t>(16, words_.size() * 2), 0));
   count_ = 0;
   for (const uint64_t hash : old) {
     if (hash != 0) add_mixed(hash);

@@ -8,10 +8,12 @@
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/objects.h"
 #include "frazil/column/row_bytes.h"
 #include "frazil/context/long_loop.h"
 #include "frazil/context/settings.h"
 #include "frazil/parallel/ranges.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {
@@ -100,6 +102,9 @@ class LevelBuilder {
 
   void add_key(const Column& key, SortOrder order) {
     if (key.is_constant() || key.type().is_null()) return;
+    if (key.type().storage() == Storage::Struct && !is_object(key.type())) {
+      return add_fields(flatten(key), order);
+    }
     Column flat = flatten(key.type().id() == TypeId::Categorical ? decode_categories(key) : key);
     const Bitmap validity = flat.null_count() > 0 ? flat.validity() : Bitmap();
     if (validity) {
@@ -132,6 +137,14 @@ class LevelBuilder {
   std::vector<Level> finish() { return std::move(levels_); }
 
  private:
+  // As for other nested values, a null within one is the least value.
+  void add_fields(const Column& structs, SortOrder order) {
+    if (structs.null_count() > 0)
+      add_key(Column::of_bits(rows_, structs.validity()), {order.nulls_last});
+    for (const Column& field : structs.fields())
+      add_key(field, {.descending = order.descending, .nulls_last = order.descending});
+  }
+
   // A null row takes the digit of a valid one, so as not to widen the range.
   template <typename DigitOf>
   void add_digits(const Bitmap& validity, bool descending, const DigitOf& digit_of) {
@@ -363,15 +376,70 @@ class Sorter {
   Vector<Entry> entries_;
 };
 
-}  // namespace
-
-Indices sort_rows(std::span<const Column> keys, std::span<const SortOrder> orders, size_t rows) {
+std::vector<Level> levels_of(std::span<const Column> keys, std::span<const SortOrder> orders,
+                             size_t rows) {
   FRAZIL_CHECK(keys.size() == orders.size() && rows <= kMaxColumnRows);
   LevelBuilder builder(rows);
   for (size_t i = 0; i < keys.size() && rows > 1; ++i) builder.add_key(keys[i], orders[i]);
-  std::vector<Level> levels = builder.finish();
-  if (levels.empty()) return Indices::range(0, rows);
+  return builder.finish();
+}
+
+bool belongs_before_previous(std::span<const Level> levels, size_t row) {
+  for (const Level& level : levels) {
+    if (!level.strings) {
+      const Level::Reader digit_of = level.reader();
+      if (digit_of(row) != digit_of(row - 1)) return digit_of(row) < digit_of(row - 1);
+    } else if (level.strings.is_valid(row)) {  // An earlier level has told nulls from the rest.
+      const int order = level.strings.string_at(row).compare(level.strings.string_at(row - 1));
+      if (order != 0) return (order < 0) != level.descending;
+    }
+  }
+  return false;
+}
+
+// Rows that are not in order mostly show that within the first block.
+bool ascend(std::span<const Level> levels, size_t rows) {
+  constexpr size_t kBlockRows = 1024;
+  for (size_t first = 1; first < rows && !levels.empty(); first += kBlockRows) {
+    if (first % kRowsBetweenStops == 1 && first > 1) check_stop();
+    const size_t end = std::min(rows, first + kBlockRows);
+    if (!levels[0].strings) {
+      const auto [falls, ties] = vectorized([=, digit_of = levels[0].reader()] {
+        uint64_t down = 0;
+        uint64_t level = 0;
+        for (size_t row = first; row < end; ++row) {
+          down |= digit_of(row) < digit_of(row - 1) ? 1 : 0;
+          level |= digit_of(row) == digit_of(row - 1) ? 1 : 0;
+        }
+        return std::pair(down, level);
+      });
+      if (falls != 0) return false;
+      if (ties == 0 || levels.size() == 1) continue;
+    }
+    for (size_t row = first; row < end; ++row) {
+      if (belongs_before_previous(levels, row)) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Indices sort_rows(std::span<const Column> keys, std::span<const SortOrder> orders, size_t rows) {
+  std::vector<Level> levels = levels_of(keys, orders, rows);
+  if (ascend(levels, rows)) return Indices::range(0, rows);
   return Sorter(std::move(levels), rows).sort();
+}
+
+bool are_in_order(std::span<const Column> keys, std::span<const SortOrder> orders, size_t rows) {
+  // A few rows mostly tell, and spare the digits of the others.
+  constexpr size_t kFirstRows = 32;
+  if (rows > kFirstRows) {
+    std::vector<Column> first;
+    for (const Column& key : keys) first.push_back(key.slice(0, kFirstRows));
+    if (!are_in_order(first, orders, kFirstRows)) return false;
+  }
+  return ascend(levels_of(keys, orders, rows), rows);
 }
 
 }  // namespace frazil

@@ -14,4 +14,7 @@ struct SortOrder {
 // and an Enum by its codes.
 Indices sort_rows(std::span<const Column> keys, std::span<const SortOrder> orders, size_t rows);
 
+// Whether sorting would leave them as they are.
+bool are_in_order(std::span<const Column> keys, std::span<const SortOrder> orders, size_t rows);
+
 }  // namespace frazil

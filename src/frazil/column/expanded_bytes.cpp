@@ -117,6 +117,11 @@ size_t expanded_bytes(const Column& column, size_t tolerance) {
     const size_t step = sampling_step(column, tolerance);
     if (step > 1) return bytes + sampled_heap_bytes(column, step);
   }
+  if (column.is_flat() && flat.type().storage() == Storage::List && !column.validity()) {
+    const size_t first = flat.element_offset(0);
+    const size_t count = flat.element_offset(flat.size()) - first;
+    return bytes + expanded_bytes(flat.elements().slice(first, count), tolerance);
+  }
   if (column.is_flat() && !column.validity()) return bytes + varying_bytes(flat, 0, flat.size());
   visit_varying_bytes(column, [&](size_t, size_t varying) { bytes += varying; });
   return bytes;

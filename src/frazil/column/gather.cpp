@@ -20,24 +20,39 @@ Indices checked_indices(Vector<uint32_t> rows, const Column& elements) {
 }
 
 Column gather_nested(const Column& base, const Indices& indices, Bitmap validity) {
+  // A loop for each list would mispredict its end. This writes a fixed number of rows, and lets the
+  // next list overwrite the excess, or the buffer's padding take it.
+  constexpr uint32_t kStep = 8;
+  static_assert(kStep * sizeof(uint32_t) <= Buffer::kPadding);
   const bool is_list = base.type().storage() == Storage::List;
-  Vector<int64_t> offsets(indices.size() + 1);
-  offsets[0] = 0;
-  for (size_t i = 0; i < indices.size(); ++i) {
-    const size_t count = base.element_offset(indices[i] + 1) - base.element_offset(indices[i]);
+  const int64_t* known = is_list ? base.offsets() : nullptr;
+  const auto width = static_cast<int64_t>(is_list ? 0 : base.type().array_size());
+  const size_t count = indices.size();
+  Vector<int64_t> offsets(count + 1);
+  Vector<uint32_t> firsts(count);
+  int64_t total = offsets[0] = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const size_t row = indices[i];
+    firsts[i] = static_cast<uint32_t>(is_list ? known[row] : static_cast<int64_t>(row) * width);
     const bool dropped = is_list && validity && !validity[i];
-    offsets[i + 1] = offsets[i] + static_cast<int64_t>(dropped ? 0 : count);
+    offsets[i + 1] = total += dropped ? 0 : is_list ? known[row + 1] - known[row] : width;
   }
-  Vector<uint32_t> rows(static_cast<size_t>(offsets.back()));
-  for (size_t i = 0; i < indices.size(); ++i) {
-    auto row = static_cast<uint32_t>(base.element_offset(indices[i]));
-    for (int64_t out = offsets[i]; out < offsets[i + 1]; ++out) rows[out] = row++;
+  Vector<uint32_t> rows(static_cast<size_t>(total));
+  for (size_t i = 0; i < count; ++i) {
+    uint32_t* out = rows.data() + offsets[i];
+    const uint32_t* end = rows.data() + offsets[i + 1];
+    uint32_t row = firsts[i];
+    do {
+      for (uint32_t step = 0; step < kStep; ++step) out[step] = row + step;
+      row += kStep;
+      out += kStep;
+    } while (out < end);
   }
   Column elements = gather(base.elements(), checked_indices(std::move(rows), base.elements()));
   if (is_list) {
     return Column::of_lists(base.type(), offsets.release(), elements, std::move(validity));
   }
-  return Column::of_arrays(base.type(), indices.size(), elements, std::move(validity));
+  return Column::of_arrays(base.type(), count, elements, std::move(validity));
 }
 
 Column gather_flat(const Column& base, const Indices& indices, Bitmap validity) {
@@ -92,6 +107,54 @@ Column rejoined(std::span<const Column> pieces, size_t rows) {
              : Column::of_values(first.type(), std::move(values), first.validity());
 }
 
+Bitmap concat_validity(std::span<const Column> pieces) {
+  if (std::ranges::none_of(pieces, &Column::null_count)) return {};
+  BitmapBuilder validity;
+  for (const Column& piece : pieces) validity.append(piece.validity(), piece.size());
+  return validity.finish();
+}
+
+// The children of flat pieces are each joined in one go, and often without a copy.
+Column concat_nested(const DataType& type, std::span<const Column> pieces, size_t rows) {
+  std::vector<Column> parts(pieces.size());
+  if (type.storage() == Storage::Struct) {
+    std::vector<Column> fields;
+    for (const Field& field : type.fields()) {
+      for (size_t i = 0; i < pieces.size(); ++i) parts[i] = pieces[i].fields()[fields.size()];
+      fields.push_back(concat_columns(field.type, parts));
+    }
+    return Column::of_structs(type, rows, std::move(fields), concat_validity(pieces));
+  }
+  const bool is_list = type.storage() == Storage::List;
+  Vector<int64_t> offsets(1, 0);
+  offsets.reserve(is_list ? rows + 1 : 0);
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    const Column& piece = pieces[i];
+    const size_t first = piece.element_offset(0);
+    parts[i] = piece.elements().slice(first, piece.element_offset(piece.size()) - first);
+    if (!is_list) continue;
+    const int64_t shift = offsets.back() - piece.offsets()[0];
+    std::transform(piece.offsets() + 1, piece.offsets() + 1 + piece.size(),
+                   offsets.extend(piece.size()), [shift](int64_t end) { return end + shift; });
+  }
+  const Column elements = concat_columns(type.inner(), parts);
+  return is_list ? Column::of_lists(type, offsets.release(), elements, concat_validity(pieces))
+                 : Column::of_arrays(type, rows, elements, concat_validity(pieces));
+}
+
+Column repeat_row(const Column& one_row, size_t rows) {
+  const DataType& type = one_row.type();
+  if (!one_row.is_valid(0)) return Column::nulls(type, rows);
+  if (type == Boolean) return Column::of_bits(rows, Bitmap::filled(rows, one_row.bits()[0]));
+  if (type.width() == 0) return gather_flat(one_row, Vector<uint32_t>(rows, 0), {});
+  Buffer values = dispatch_width(type.width(), [&]<typename T>(T) {
+    return Vector<T>(rows, load<T>(one_row.buffer().data())).release();
+  });
+  return type.storage() == Storage::View
+             ? Column::of_views(type, std::move(values), one_row.heaps(), {}, /*sparse_heaps=*/true)
+             : Column::of_values(type, std::move(values));
+}
+
 }  // namespace
 
 Column take(const Column& column, const Indices& indices, const Bitmap& validity) {
@@ -114,7 +177,7 @@ Column flatten(Column column) {
     return gather_flat(column.base(), column.indices(), column.row_validity());
   }
   if (column.size() == 1) return column.base();
-  return gather_flat(column.base(), Vector<uint32_t>(column.size(), 0), column.row_validity());
+  return repeat_row(column.base(), column.size());
 }
 
 Bitmap gather_bits(const Bitmap& bits, const Indices& indices) {
@@ -171,6 +234,8 @@ Column concat_columns(const DataType& type, std::span<const Column> pieces) {
   for (const Column& piece : pieces) rows += piece.size();
   if (pieces.size() > 1) {
     if (Column whole = rejoined(pieces, rows)) return whole;
+    if (type.is_nested() && std::ranges::all_of(pieces, &Column::is_flat))
+      return concat_nested(type, pieces, rows);
   }
   ColumnBuilder builder(type, rows);
   for (const Column& piece : pieces) {

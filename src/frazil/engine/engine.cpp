@@ -12,6 +12,7 @@
 #include "frazil/engine/schedule.h"
 #include "frazil/frontend/frame/resolver.h"
 #include "frazil/memory/allocator.h"
+#include "frazil/memory/mappings.h"
 #include "frazil/operator/operators.h"
 #include "frazil/optimizer/optimizer.h"
 #include "frazil/parallel/thread_pool.h"
@@ -110,7 +111,7 @@ class Query {
     Housekeeping() { drop_unused_labels(); }
     ~Housekeeping() {
       if (bar) bar->clear();
-      trim_allocator();
+      trim_mappings_when_idle();
     }
 
     std::optional<ProgressBar> bar;

@@ -16,11 +16,13 @@ Binding restated(Binding binding, std::function<ExprPtr()> expression) {
   return in_pieces(std::move(binding), {Piecewise::Restated{}, inputs});
 }
 
-Binding resuming_from_last(Binding binding, bool backward) {
+Binding resuming_from_last(Binding binding, bool backward, bool only_at_nulls) {
   const auto resume = [whole = std::get<WholeSegment>(binding.implementation).kernel, backward,
-                       last = Column()](std::span<const Column> piece) mutable {
+                       only_at_nulls, last = Column()](std::span<const Column> piece) mutable {
     const size_t rows = piece[0].size();
-    const Column values = !last
+    const bool stands_alone =
+        rows == 0 || (only_at_nulls && piece[0].is_valid(backward ? rows - 1 : 0));
+    const Column values = !last || stands_alone
                               ? piece[0]
                               : concat_columns(last.type(), backward ? std::array{piece[0], last}
                                                                      : std::array{last, piece[0]});

@@ -84,6 +84,7 @@ struct Piecewise {
     Gather,       // "gather" and "get"
     Search,       // "place_in_sorted"
     FirstCounts,  // "first_counts"
+    BestPlace,    // The place of the first best value, which is also the best of the pieces' best.
   };
 
   // It needs all its rows at once. The remedy is for the MemoryLimitError.
@@ -103,6 +104,8 @@ struct Piecewise {
   // The way needs the rows in the order of the last argument, which gives null where that is null.
   // The results go back to the rows' own order.
   bool follows_index = false;
+  // It beats loading the whole even where that fits, as some of the ways always do.
+  bool is_quicker = false;
 };
 
 // `binding` is of the class WholeSegment.
@@ -113,7 +116,8 @@ Binding restated(Binding binding, std::function<ExprPtr()> expression);
 
 // For a function of one argument whose whole state is its latest result that is not null, as a
 // running total's is.
-Binding resuming_from_last(Binding binding, bool backward);
+// With `only_at_nulls`, a value needs no state, as in a fill.
+Binding resuming_from_last(Binding binding, bool backward, bool only_at_nulls = false);
 
 // For restating. Places are Int64, and count from zero.
 ExprPtr make_places(ExprPtr values);

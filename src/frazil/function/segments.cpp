@@ -19,7 +19,12 @@ namespace {
 
 // Clears the rows that stand for null, and returns the validity.
 Bitmap take_out_nulls(Vector<uint32_t>& rows) {
-  if (std::ranges::find(rows, RowPicker::kNullRow) == rows.end()) return {};
+  const bool has_nulls = vectorized([all = rows.data(), count = rows.size()] {
+    uint32_t greatest = 0;
+    for (size_t i = 0; i < count; ++i) greatest = std::max(greatest, all[i]);
+    return greatest == RowPicker::kNullRow;
+  });
+  if (!has_nulls) return {};
   return long_test(rows.size(), [&](size_t i) {
     const bool is_valid = rows[i] != RowPicker::kNullRow;
     rows[i] = is_valid ? rows[i] : 0;
@@ -81,9 +86,13 @@ Segmented RowPicker::finish() {
 }
 
 Column gather_or_null(const Column& values, Vector<uint32_t> rows) {
+  return flatten(take_or_null(values, std::move(rows)));
+}
+
+Column take_or_null(const Column& values, Vector<uint32_t> rows) {
   if (values.size() == 0) return Column::nulls(values.type(), rows.size());
   const Bitmap validity = take_out_nulls(rows);
-  return gather(values, std::move(rows), validity);
+  return take(values, std::move(rows), validity);
 }
 
 std::optional<int64_t> optional_parameter(const Segmented& argument, size_t segment,
@@ -127,13 +136,15 @@ Indices inverse_order(const Indices& order) {
 }
 
 Segmented append_segments(const Segmented& first, const Segmented& second) {
+  const Column both = concat_columns(first.values.type(), {{first.values, second.values}});
+  if (first.count() == 1) return as_one_segment(both);
   RowPicker picker;
   for (size_t segment = 0; segment < first.count(); ++segment) {
     picker.pick_range(first.start(segment), first.length(segment));
     picker.pick_range(first.values.size() + second.start(segment), second.length(segment));
     picker.close_segment();
   }
-  return picker.finish(concat_columns(first.values.type(), {{first.values, second.values}}));
+  return picker.finish(both);
 }
 
 Indices sort_within(const Indices& offsets, std::vector<Column> keys,
@@ -150,15 +161,22 @@ Bitmap run_starts(const Segmented& input) {
   const size_t rows = values.size();
   if (rows == 0) return Bitmap::filled(0, true);
   const Bitmap equal = equal_rows(values.slice(0, rows - 1), values.slice(1, rows - 1));
-  const uint32_t* next_start = input.offsets.begin();
-  return long_test(rows, [&, valid = values.validity()](size_t row) {
-    if (row == *next_start) {
-      while (*next_start == row) ++next_start;
-      return true;
-    }
-    if (valid && !(valid[row] && valid[row - 1])) return valid[row] != valid[row - 1];
-    return !equal[row - 1];
-  });
+  const Bitmap& valid = values.validity();
+  const Bitmap next_valid = valid.slice(1);
+  // Bit `i` of the pairs is about row `i + 1`, so each word gives its top bit to the next.
+  Vector<uint64_t> words(divide_up(rows, 64), 0);
+  for (size_t w = 0; w * 64 < rows - 1; ++w) {
+    uint64_t differs = ~equal.word(w);
+    if (valid)
+      differs =
+          (differs & valid.word(w) & next_valid.word(w)) | (valid.word(w) ^ next_valid.word(w));
+    words[w] |= differs << 1;
+    if (w + 1 < words.size()) words[w + 1] = differs >> 63;
+  }
+  for (const uint32_t start : input.offsets) {
+    if (start < rows) words[start / 64] |= uint64_t{1} << (start % 64);
+  }
+  return Bitmap(words.release());
 }
 
 Column order_keys(const Column& values) {

@@ -45,6 +45,8 @@ void check_row_count(uint128_t rows);
 
 // The rows of `values`, and null for RowPicker::kNullRow.
 Column gather_or_null(const Column& values, Vector<uint32_t> rows);
+// Likewise, but not flat, so that the workers that read it share the copying.
+Column take_or_null(const Column& values, Vector<uint32_t> rows);
 
 // The value of an Int64 argument that must have one row in each segment; `what` names it.
 std::optional<int64_t> optional_parameter(const Segmented& argument, size_t segment,

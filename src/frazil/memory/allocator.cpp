@@ -16,7 +16,6 @@
 #include "frazil/memory/pressure.h"
 #include "frazil/memory/size_classes.h"
 #include "frazil/memory/slabs.h"
-#include "frazil/platform/pages.h"
 
 namespace frazil {
 namespace {
@@ -130,19 +129,11 @@ void refund(ThreadCache& cache, size_t bytes) {
   if (cache.uncounted <= -cache.counting_step) count(std::exchange(cache.uncounted, 0));
 }
 
-// A slab's block is resident whole; a mapping only as far as it is touched.
+// A slab's block is resident whole.
 size_t counted_size(size_t bytes) {
   if (bytes <= kLargestFromMalloc) return bytes + kAlignment;
   const bool from_slab = bytes <= kLargestFromSlab + kClassSlack;
   return from_slab ? class_size(class_of(bytes)) : bytes;
-}
-
-// Only `bytes` of it are counted, but an earlier use may have filled it.
-void* take_large_block(size_t bytes, size_t size_class) {
-  auto* block = static_cast<char*>(take_mapping(size_class, /*huge_pages=*/true));
-  if (const MemoryUse use = tightest_memory_use(); use.free() < use.limit / 4)
-    release_pages(block + bytes, class_size(size_class) - bytes);
-  return block;
 }
 
 void* take_block(ThreadCache& cache, size_t bytes) {
@@ -156,7 +147,7 @@ void* take_block(ThreadCache& cache, size_t bytes) {
     return raw + distance;
   }
   const size_t size_class = class_of(bytes);
-  if (size_class >= kSlabClasses) return take_large_block(bytes, size_class);
+  if (size_class >= kSlabClasses) return take_mapping(bytes);
   if (void* block = cache.freed[size_class]) {
     cache.freed[size_class] = load<void*>(block);
     cache.bytes -= class_size(size_class);
@@ -191,7 +182,7 @@ void free_block(void* block, size_t bytes) noexcept {
   const size_t size_class = class_of(bytes);
   const size_t size = class_size(size_class);
   if (size_class >= kSlabClasses) {
-    give_mapping(block, size_class);
+    give_mapping(block, bytes);
   } else if (cache.bytes + size > cache.most_bytes) {
     give_to_slab(block, size_class);
   } else {

@@ -26,6 +26,5 @@ constexpr size_t class_size(size_t size_class) {
 }
 
 inline constexpr size_t kSlabClasses = class_of(kLargestFromSlab) + 1;
-inline constexpr size_t kClasses = class_of(size_t{1} << 62) + 1;
 
 }  // namespace frazil

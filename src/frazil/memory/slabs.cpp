@@ -15,8 +15,6 @@
 namespace frazil {
 namespace {
 
-// Under a lower limit, one huge page for each class would be a large part of it.
-constexpr size_t kLimitForHugePages = size_t{1} << 30;
 // Free blocks may always take this part of the limit, so that releasing them stays rare.
 constexpr size_t kToleratedPart = 24;
 
@@ -99,7 +97,7 @@ class SlabList {
     unlink(slab);
     --slabs_;
     idle_bytes -= static_cast<ptrdiff_t>(slab->idle_count * size);
-    give_mapping(slab, class_of(kHugePage));
+    give_mapping(slab, kHugePage);
   }
 
   void release_idle(size_t size) {
@@ -114,8 +112,7 @@ class SlabList {
   // A mapping that is used again still has its pages, so all its blocks count as idle.
   void add_slab(size_t size) {
     // A class's first slab gets small pages, so that a small process stays small.
-    const bool huge_pages = slabs_ > 0 && tightest_memory_use().limit >= kLimitForHugePages;
-    Slab* slab = new (take_mapping(class_of(kHugePage), huge_pages)) Slab;
+    Slab* slab = new (take_aligned_mapping(slabs_ > 0 && can_afford_huge_pages())) Slab;
     slab->idle.add_first(slab->idle_count = capacity(size));
     idle_bytes += static_cast<ptrdiff_t>(slab->idle_count * size);
     link(slab);

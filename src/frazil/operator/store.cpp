@@ -1,4 +1,5 @@
 // Into and out of a batch store, and out to a sink's writer.
+#include "frazil/column/gather.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/store_dataset.h"
 #include "frazil/operator/store_sink.h"
@@ -10,11 +11,37 @@ namespace {
 class LocalStore final : public LocalOperator {
  public:
   explicit LocalStore(BatchStore& store) : writer_(store) {}
-  void push(Batch batch) override { writer_.add(std::move(batch), morsel()); }
+  void push(Batch batch) override {
+    for (Column& column : batch.columns) {
+      if (column.is_constant() && batch.rows >= kSharedConstantRows) column = shared_copy(column);
+    }
+    writer_.add(std::move(batch), morsel());
+  }
   void end_morsel() override { writer_.flush(); }
 
  private:
+  // Shorter batches are joined before they are stored, which copies them anyway.
+  static constexpr size_t kSharedConstantRows = 4096;
+  static constexpr size_t kRememberedConstants = 16;
+
+  struct Repeated {
+    Column value;
+    Column rows;
+  };
+
+  // All batches share one flat copy of a constant, such as the nulls of a missing column.
+  Column shared_copy(const Column& constant) {
+    const auto known = std::ranges::find_if(constants_, [&](const Repeated& other) {
+      return other.value.is(constant.base()) && other.rows.size() >= constant.size();
+    });
+    if (known != constants_.end()) return known->rows.slice(0, constant.size());
+    if (constant.type().is_nested()) return constant;
+    if (constants_.size() == kRememberedConstants) constants_.erase(constants_.begin());
+    return constants_.emplace_back(constant.base(), compact(constant)).rows;
+  }
+
   BatchStore::Writer writer_;
+  std::vector<Repeated> constants_;
 };
 
 class StoreFeed final : public SimpleFeed {

@@ -74,6 +74,8 @@ struct TimeZone::Rules {
   // Few queries need these, and they take a millisecond to read.
   mutable std::once_flag has_standard_times;
   mutable std::vector<StandardTime> standard_times;
+  mutable std::once_flag has_period_table;
+  mutable std::unique_ptr<PeriodTable> period_table;
 };
 
 TimeZone TimeZone::named(const std::string& name) {
@@ -146,6 +148,23 @@ TimeZone::Period TimeZone::period_at(int64_t instant) const {
     return {instant, instant + 1, offset};
   }
   return period.contains(instant) ? period : Period{instant, instant + 1, offset};
+}
+
+const TimeZone::PeriodTable& TimeZone::period_table() const {
+  std::call_once(rules_->has_period_table, [&] {
+    auto table = std::make_unique<PeriodTable>();
+    std::vector<Period>& periods = table->periods;
+    periods.push_back(period_at(PeriodTable::kFirstInstant));
+    for (size_t step = 0; step < PeriodTable::kSteps; ++step) {
+      const int64_t begin =
+          PeriodTable::kFirstInstant + static_cast<int64_t>(step << PeriodTable::kStepBits);
+      table->first_of_step[step] = static_cast<uint16_t>(periods.size() - 1);
+      while (periods.back().end <= begin + (int64_t{1} << PeriodTable::kStepBits))
+        periods.push_back(period_at(periods.back().end));
+    }
+    rules_->period_table = std::move(table);
+  });
+  return *rules_->period_table;
 }
 
 TimeZone::Instants TimeZone::to_utc(int64_t local_time) const {

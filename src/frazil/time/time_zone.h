@@ -4,9 +4,11 @@
 // A TimeZone is an immutable value, safe to share between threads.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "frazil/base/export.h"
 
@@ -39,6 +41,28 @@ class FRAZIL_EXPORT TimeZone {
     bool contains(int64_t instant) const { return instant >= begin && instant < end; }
   };
   Period period_at(int64_t instant) const;
+
+  // The periods of the years in which most instants lie, for loops over rows in any order.
+  struct FRAZIL_EXPORT PeriodTable {
+    static constexpr int64_t kFirstInstant = -(int64_t{1} << 31);  // In 1901.
+    static constexpr int kStepBits = 21;                           // 24 days.
+    static constexpr size_t kSteps = 3072;                         // Up to 2106.
+
+    // Null for an instant outside those years.
+    const Period* find(int64_t instant) const {
+      const uint64_t step = (static_cast<uint64_t>(instant) - kFirstInstant) >> kStepBits;
+      if (step >= kSteps) return nullptr;
+      const Period* period = &periods[first_of_step[step]];
+      period += instant >= period->end ? 1 : 0;
+      while (instant >= period->end) ++period;
+      return period;
+    }
+
+    std::vector<Period> periods;
+    std::array<uint16_t, kSteps> first_of_step;
+  };
+  // It is made on first use, in under a millisecond, and lasts as long as any copy of the zone.
+  const PeriodTable& period_table() const;
 
   // The instants at which the clocks show a local time. Where they skip it, `earliest` and
   // `latest` are its readings with the offsets after and before the change.

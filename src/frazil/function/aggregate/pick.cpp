@@ -102,6 +102,10 @@ class StringExtreme final : public Accumulator {
 
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
     for_each_valid(arguments[0].validity(), groups, rows, [&](size_t group, size_t row) {
+      // Swapped to big-endian, prefixes order as their bytes do, and mostly decide.
+      const uint32_t prefix = __builtin_bswap32(arguments[0].views()[row].prefix);
+      const uint32_t rival = __builtin_bswap32(best_[group].prefix);
+      if (seen_[group] != 0 && (greatest_ ? prefix < rival : prefix > rival)) return;
       const std::string_view text = arguments[0].string_at(row);
       const std::string_view held = best_[group].text(heaps_.heaps().data());
       if (seen_[group] != 0 && (greatest_ ? text <= held : text >= held)) return;
@@ -152,6 +156,15 @@ class ByPosition final : public Accumulator {
   }
 
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
+    // Plain positions ascend within a batch, so for one group only an end can win.
+    if (std::is_same_v<Rank, uint64_t> && groups == nullptr && rows > 1) {
+      const size_t row = flip_ != 0 ? rows - 1 : 0;
+      return merge(std::array{arguments[0].slice(row, 1), arguments[1].slice(row, 1)}, nullptr, 1);
+    }
+    merge(arguments, groups, rows);
+  }
+
+  void merge(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
     const Rank* positions = arguments[1].values<Rank>();
     const auto first_slot = static_cast<uint32_t>(values_.size());
     Vector<uint32_t> winners;
@@ -168,10 +181,6 @@ class ByPosition final : public Accumulator {
     });
     values_.append_column(take(arguments[0], std::move(winners)));
     if (values_.size() > 2 * slots_.size()) drop_beaten_values();
-  }
-
-  void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {
-    update(state, groups, rows);
   }
 
   std::vector<Column> export_state() override {

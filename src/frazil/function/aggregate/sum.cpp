@@ -134,12 +134,8 @@ class FloatSum final : public Accumulator {
   }
 
   static void add_run(Total& total, const double* values, const Bitmap& validity, size_t rows) {
-    if (validity || rows == 0) {
-      Total own = total;
-      for_each_valid(validity, nullptr, rows, [&](size_t, size_t row) { own.add(values[row]); });
-      total = own;
-      return;
-    }
+    if (rows == 0) return;
+    if (validity) return add_valid(total, values, validity, rows);
     vectorized([=, &total] {
       using Lanes = double __attribute__((vector_size(32)));
       constexpr size_t kLanes = sizeof(Lanes) / sizeof(double);
@@ -156,6 +152,24 @@ class FloatSum final : public Accumulator {
         total.error += lanes.error[lane];
       }
     });
+  }
+
+  // Null rows are the fewer, so a block is copied and those are zeroed.
+  static void add_valid(Total& total, const double* values, const Bitmap& validity, size_t rows) {
+    constexpr size_t kBlockRows = 1024;
+    double terms[kBlockRows];
+    for (size_t first = 0; first < rows; first += kBlockRows) {
+      const size_t count = std::min(kBlockRows, rows - first);
+      std::copy_n(values + first, count, terms);
+      size_t nulls = 0;
+      for (size_t start = 0; start < count; start += 64) {
+        for (uint64_t word = ~validity.word((first + start) / 64) & low_bits(count - start);
+             word != 0; word &= word - 1, ++nulls) {
+          terms[start + std::countr_zero(word)] = 0;
+        }
+      }
+      if (nulls < count) add_run(total, terms, {}, count);
+    }
   }
 
   template <typename Read>
@@ -451,7 +465,7 @@ Binding bind_mean(const Call& call) {
   if (!type.is_numeric() && type != Boolean) call.refuse();
   const bool is_exact = type.is_integer() && type.width() <= 8;
   const ExprPtr total = is_exact ? make_lenient_cast(make_expr("exact_sum", {values}), Float64)
-                        : is_narrow_decimal(type)
+                        : is_narrow_decimal(type) || type == Boolean
                             ? make_lenient_cast(make_expr("sum", {values}), Float64)
                             : make_expr("sum", {make_lenient_cast(values, Float64)});
   const DataType result = type.is_float() ? type : Float64;

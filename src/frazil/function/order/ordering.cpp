@@ -13,6 +13,7 @@
 #include "frazil/function/segments.h"
 #include "frazil/function/sort_flags.h"
 #include "frazil/function/supertype.h"
+#include "frazil/parallel/ranges.h"
 
 namespace frazil {
 namespace {
@@ -149,45 +150,48 @@ Binding bind_rank(const Call& call) {
 }
 
 // The first best row of each segment, counted from its start. NaN counts only without a number.
-template <typename Read>
-Column best_rows(const Segmented& input, bool greatest, const Read& read) {
+template <bool kGreatest, typename Read>
+Column best_rows(const Segmented& input, const Read& read) {
   Vector<uint32_t> places(input.count(), 0);
+  const Bitmap& valid = input.values.validity();
   const Bitmap validity = Bitmap::from_test(input.count(), [&](size_t segment) {
-    std::optional<decltype(read(0))> best;
-    long_range(input.start(segment), input.start(segment + 1), [&](size_t row) {
-      if (!input.values.is_valid(row)) return;
+    const size_t end = input.start(segment + 1);
+    size_t place = input.start(segment);
+    while (valid && place < end && !valid[place]) ++place;
+    if (place == end) return false;
+    auto best = read(place);
+    long_range(place, end, [&](size_t row) {
       const auto value = read(row);
-      if (!best || (greatest ? value > *best : value < *best) ||
-          (*best != *best && value == value)) {
-        best = value;
-        places[segment] = static_cast<uint32_t>(row - input.start(segment));
-      }
+      // Most rows lose by this one comparison.
+      if (kGreatest ? value <= best : value >= best) [[likely]]
+        return;
+      if (value != value || (valid && !valid[row])) return;
+      best = value;
+      place = row;
     });
-    return best.has_value();
+    places[segment] = static_cast<uint32_t>(place - input.start(segment));
+    return true;
   });
   return Column::of_values(UInt32, places.release(), validity);
 }
 
+template <bool kGreatest>
 Binding bind_arg_extreme(const Call& call) {
-  const bool greatest = call.name == "arg_max";
-  const bool needs_keys = !call.type().is_numeric() && !call.type().is_temporal();
-  const auto kernel = [=](Segments in) {
-    const Column& values = in[0].values;
-    if (needs_keys) {
-      const Column keys = order_keys(values);
+  const DataType& type = call.type();
+  const auto kernel = [has_numbers = type.is_numeric() || type.is_temporal() ||
+                                     type == Boolean](Segments in) {
+    if (!has_numbers) {
+      const Column keys = order_keys(in[0].values);
       return one_for_each_segment(
-          best_rows(in[0], greatest, [&](size_t row) { return keys.string_at(row); }));
+          best_rows<kGreatest>(in[0], [&](size_t row) { return keys.string_at(row); }));
     }
-    const Column wide = widen(values);
+    const Column wide = widen(in[0].values);
     return one_for_each_segment(dispatch_wide(wide, [&]<typename T>(T) {
-      return best_rows(in[0], greatest, [in = wide.values<T>()](size_t row) { return in[row]; });
+      return best_rows<kGreatest>(in[0], [in = wide.values<T>()](size_t row) { return in[row]; });
     }));
   };
-  return restated(segmentwise(UInt32, ResultLength::One, kernel), [=] {
-    const ExprPtr keys = needs_keys ? make_expr("order_key", {make_argument(0)}) : make_argument(0);
-    const ExprPtr is_best = make_expr("eq", {keys, make_expr(greatest ? "max" : "min", {keys})});
-    return make_expr("min", {make_expr("keep_where", {make_places(keys), is_best})});
-  });
+  return in_pieces(segmentwise(UInt32, ResultLength::One, kernel),
+                   {.way = Piecewise::Basic::BestPlace, .is_quicker = true});
 }
 
 // The arguments are a place among keys, the number of values and the number of keys.
@@ -226,10 +230,12 @@ Column place_in_sorted(Segments in, SortedSearch search) {
     const size_t start = in[1].start(segment);
     const size_t end = in[1].start(segment + 1);
     if (start < end) search.find_nulls(sorted.is_valid(start), sorted.is_valid(end - 1));
-    for (size_t row = in[0].start(segment); row < in[0].start(segment + 1); ++row) {
-      pacer.count();
-      places[row] = static_cast<uint32_t>(search.place(sorted, start, end, wanted, row) - start);
-    }
+    const size_t first = in[0].start(segment);
+    pacer.count(in[0].length(segment));
+    Ranges(in[0].length(segment)).for_each([&](size_t, size_t from, size_t to) {
+      search.place_rows(sorted, start, end, wanted, first + from, first + to,
+                        &places[first + from]);
+    });
   }
   return Column::of_values(UInt32, places.release());
 }
@@ -255,6 +261,35 @@ Binding bind_place_in_sorted(const Call& call) {
   return in_pieces(std::move(binding), {Piecewise::Basic::Search});
 }
 
+Binding bind_is_in_order(const Call& call) {
+  const SortOrder order{call.options.get<bool>("descending"), call.options.get<bool>("nulls_last")};
+  const auto holds = [order](const Column& values) {
+    return are_in_order({&values, 1}, {&order, 1}, values.size());
+  };
+  const auto kernel = [order, holds](Segments in) {
+    const Segmented& input = in[0];
+    if (input.count() == 1) return one_for_each_segment(Scalar(holds(input.values)).column());
+    // The sort is stable, so it leaves an ordered segment's rows in their places.
+    const Indices rows = sort_within(input.offsets, {input.values}, {order});
+    const Bitmap verdicts = Bitmap::from_test(input.count(), [&](size_t segment) {
+      return std::is_sorted(rows.data() + input.start(segment),
+                            rows.data() + input.start(segment + 1));
+    });
+    return one_for_each_segment(Column::of_bits(input.count(), verdicts));
+  };
+  const auto resume = [holds, last = Column(), so_far = true](Segments piece,
+                                                              bool is_last) mutable {
+    if (const Column& values = piece[0].values; so_far && values.size() > 0) {
+      so_far = holds(values) &&
+               (!last || holds(concat_columns(last.type(), std::array{last, values.slice(0, 1)})));
+      last = values.slice(values.size() - 1, 1);
+    }
+    return is_last ? Scalar(so_far).column() : Column::empty(Boolean);
+  };
+  return in_pieces(segmentwise(Boolean, ResultLength::One, kernel),
+                   {.way = Piecewise::Streamed{resume}, .is_quicker = true});
+}
+
 // An option that is missing may have either value.
 Binding bind_is_sorted(const Call& call) {
   const ExprPtr values = make_argument(0);
@@ -265,9 +300,8 @@ Binding bind_is_sorted(const Call& call) {
           call.options.get_or("nulls_last", nulls_last) != nulls_last) {
         continue;
       }
-      const ExprPtr sorted =
-          make_expr("sort", {values}, {{"descending", descending}, {"nulls_last", nulls_last}});
-      const ExprPtr holds = make_expr("all", {make_expr("eq_missing", {values, sorted})});
+      const ExprPtr holds = make_expr("is_in_order", {values},
+                                      {{"descending", descending}, {"nulls_last", nulls_last}});
       result = result ? make_expr("or", {result, holds}) : holds;
     }
   }
@@ -288,11 +322,8 @@ const FunctionFamily kFamily([](Registry& registry) {
       "rank", 1, bind_rank,
       {.options = {common_options::rank_method(), {"descending", false}, common_options::seed()},
        .id = FunctionId::Rank});
-  registry.add(
-      "order_key", 1, [](const Call&) { return Binding{Binary, unary(order_keys)}; },
-      kInternal | kPropagatesNulls);
-  registry.add("arg_min", 1, bind_arg_extreme);
-  registry.add("arg_max", 1, bind_arg_extreme);
+  registry.add("arg_min", 1, bind_arg_extreme<false>);
+  registry.add("arg_max", 1, bind_arg_extreme<true>);
   registry.add("place_among_values", 3, bind_place_among_values, kInternal);
   registry.add("min_by", 2, bind_extreme_by);
   registry.add("max_by", 2, bind_extreme_by);
@@ -305,19 +336,11 @@ const FunctionFamily kFamily([](Registry& registry) {
                                           call.options.given()));
                },
                {.options = search});
+  registry.add("is_in_order", 1, bind_is_in_order,
+               {.options = common_options::order(), .properties = kInternal});
   registry.add("is_sorted", 1, bind_is_sorted,
                {.options = {{"descending", OptionKind::Flag}, {"nulls_last", OptionKind::Flag}}});
 });
 
 }  // namespace
-
-Column search_keys(const Column& values) {
-  const DataType& type = values.type();
-  if ((!type.is_numeric() && !type.is_temporal()) || type.width() > 8) return order_keys(values);
-  if (type == UInt64) return values;
-  const auto bits = [](auto number) { return ordered_bits(number); };
-  return type.is_float() ? map_values<double, uint64_t>(widen(values), UInt64, bits)
-                         : map_values<int64_t, uint64_t>(widen(values), UInt64, bits);
-}
-
 }  // namespace frazil

@@ -35,23 +35,10 @@ struct SortedSearch {
     return sorted == wanted ? after_equal : (sorted < wanted) != descending;
   }
 
-  // Searches the sorted rows from `low` up to `high`.
-  size_t place(const Column& sorted, size_t low, size_t high, const Column& wanted,
-               size_t row) const {
-    if (sorted.type().storage() != Storage::View && !sorted.validity() && wanted.is_valid(row)) {
-      const uint64_t* numbers = sorted.values<uint64_t>();
-      const uint64_t number = wanted.values<uint64_t>()[row];
-      while (low < high) {
-        const size_t probe = middle(low, high);
-        number_comes_before(numbers[probe], number) ? low = probe + 1 : high = probe;
-      }
-    }
-    while (low < high) {
-      const size_t probe = middle(low, high);
-      comes_before(sorted, probe, wanted, row) ? low = probe + 1 : high = probe;
-    }
-    return low;
-  }
+  // Searches the sorted rows from `low` up to `high` for the wanted ones from `first` up to `end`.
+  // The places count from `low`.
+  void place_rows(const Column& sorted, size_t low, size_t high, const Column& wanted, size_t first,
+                  size_t end, uint32_t* places) const;
 
   static size_t middle(size_t low, size_t high) { return low + (high - low) / 2; }
 

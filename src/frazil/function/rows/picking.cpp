@@ -1,6 +1,7 @@
 // Rows by position: slice, head, tail, gather, get, item, gather_every, arg_true, append.
 #include "frazil/function/rows/picking.h"
 
+#include <bit>
 #include <utility>
 
 #include "frazil/function/exact_cast.h"
@@ -104,21 +105,23 @@ Binding bind_gather_every(const Call& call) {
     return gather_every(piece, std::exchange(seen, seen + piece[0].length(0))).values;
   };
   return picking_by_numbers(call, [](Segments in) { return gather_every(in, 0); },
-                            {Piecewise::Streamed{resume}});
+                            {.way = Piecewise::Streamed{resume}, .is_quicker = true});
 }
 
 Segmented gather_at(const Segmented& input, const Segmented& indices, bool null_on_oob) {
   const auto* wanted = indices.values.values<int64_t>();
+  const Bitmap& valid = indices.values.validity();
   Vector<uint32_t> rows(indices.values.size(), RowPicker::kNullRow);
   for (size_t segment = 0; segment < input.count(); ++segment) {
     const size_t size = input.length(segment);
-    long_range(indices.start(segment), indices.start(segment + 1), [&](size_t i) {
-      if (!indices.values.is_valid(i)) return;
-      if (const auto row = gathered_row(wanted[i], size, null_on_oob))
-        rows[i] = static_cast<uint32_t>(input.start(segment) + *row);
-    });
+    long_range(indices.start(segment), indices.start(segment + 1),
+               [=, &valid, out = rows.data(), start = input.start(segment)](size_t i) {
+                 if (valid && !valid[i]) return;
+                 if (const auto row = gathered_row(wanted[i], size, null_on_oob))
+                   out[i] = static_cast<uint32_t>(start + *row);
+               });
   }
-  return {gather_or_null(input.values, std::move(rows)), indices.offsets};
+  return {take_or_null(input.values, std::move(rows)), indices.offsets};
 }
 
 Binding bind_gather(const Call& call) {
@@ -158,13 +161,13 @@ Binding bind_item(const Call& call) {
 
 Segmented arg_true(Segments arguments) {
   const Segmented& input = arguments[0];
-  const Bitmap is_true = true_bits(input.values);
+  const Indices rows = Indices::of_set_bits(true_bits(input.values), input.values.size());
+  if (input.count() == 1) return as_one_segment(Column::of_values(UInt32, rows.buffer()));
   RowPicker picker;
+  const uint32_t* next = rows.begin();
   for (size_t segment = 0; segment < input.count(); ++segment) {
-    const size_t start = input.start(segment);
-    long_range(start, input.start(segment + 1), [&](size_t row) {
-      if (is_true[row]) picker.pick(row - start);
-    });
+    for (; next != rows.end() && *next < input.start(segment + 1); ++next)
+      picker.pick(*next - input.start(segment));
     picker.close_segment();
   }
   return picker.finish();
@@ -193,7 +196,26 @@ Binding bind_index_of(const Call& call) {
     wanted = make_cast(wanted, Datetime(call.type(1).time_unit(), call.type().time_zone()));
   }
   const ExprPtr found = make_expr("eq_missing", {make_argument(0), wanted});
-  return rewrite(make_expr("first", {make_expr("arg_true", {found})}));
+  return rewrite(make_expr("first_true", {found}));
+}
+
+Binding bind_first_true(const Call& /*call*/) {
+  const auto kernel = [](Segments in) {
+    const Bitmap is_true = true_bits(in[0].values);
+    RowPicker picker;
+    for (size_t segment = 0; segment < in[0].count(); ++segment) {
+      const Bitmap own = is_true.slice(in[0].start(segment));
+      const size_t size = in[0].length(segment);
+      size_t row = 0;
+      while (row < size && own.word(row / 64) == 0) row += 64;
+      if (row < size) row += std::countr_zero(own.word(row / 64));
+      row < size ? picker.pick(row) : picker.pick_null();
+      picker.close_segment();
+    }
+    return picker.finish();
+  };
+  return in_pieces(segmentwise(UInt32, ResultLength::One, kernel, {Boolean}),
+                   {.way = Piecewise::Basic::BestPlace, .is_quicker = true});
 }
 
 // Its argument, which must be one value; the option `what` names it.
@@ -246,6 +268,7 @@ const FunctionFamily kFamily([](Registry& registry) {
       return make_expr("filter", {make_places(make_argument(0)), make_argument(0)});
     });
   });
+  registry.add("first_true", 1, bind_first_true, kInternal);
   registry.add("index_of", 2, bind_index_of);
   registry.add("as_scalar", 1, bind_as_scalar,
                {.options = {required("what", OptionKind::Text)}, .properties = kInternal});

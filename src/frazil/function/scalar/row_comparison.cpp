@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "frazil/column/objects.h"
 #include "frazil/column/row_bytes.h"
 #include "frazil/function/scalar/narrow_decimals.h"
 #include "frazil/platform/block_comparison.h"
@@ -89,6 +90,27 @@ Column encoded(const Column& nested, RowBytes purpose) {
   return nested.is_constant() ? Column::constant(bytes, nested.size()) : bytes;
 }
 
+// Field by field, where two nulls are equal.
+Bitmap equal_structs(const Column& left, const Column& right) {
+  const size_t rows = left.size();
+  const auto field_of = [rows](const Column& structs, size_t index) {
+    const Column& field = stored(structs).fields()[index];
+    return structs.is_constant() ? Column::constant(field, rows) : field;
+  };
+  Bitmap all = Bitmap::filled(rows, true);
+  for (size_t i = 0; i < left.type().fields().size(); ++i) {
+    const std::array pair{field_of(left, i), field_of(right, i)};
+    all = Bitmap::from_words(
+        rows, [&, equal = equal_rows(pair[0], pair[1]), a = pair[0].row_validity(),
+               b = pair[1].row_validity()](size_t w) {
+          const uint64_t in_a = a ? a.word(w) : ~uint64_t{0};
+          const uint64_t in_b = b ? b.word(w) : ~uint64_t{0};
+          return all.word(w) & ((in_a & in_b & equal.word(w)) | (~in_a & ~in_b));
+        });
+  }
+  return all;
+}
+
 template <Test kTest>
 Bitmap compare(const Column& left, const Column& right, bool negate) {
   FRAZIL_CHECK(left.type() == right.type() && left.size() == right.size());
@@ -96,6 +118,10 @@ Bitmap compare(const Column& left, const Column& right, bool negate) {
   const uint64_t flip = negate ? ~uint64_t{0} : 0;
   const DataType& type = left.type();
   if (type.is_null()) return Bitmap::filled(left.size(), false);
+  if (kEqual && type.storage() == Storage::Struct && !is_object(type)) {
+    const Bitmap equal = equal_structs(left, right);
+    return negate ? invert(equal, left.size()) : equal;
+  }
   if (type.is_nested()) {
     const RowBytes purpose = kEqual ? RowBytes::Key : RowBytes::Ordered;
     return compare<kTest>(encoded(left, purpose), encoded(right, purpose), negate);

@@ -10,7 +10,7 @@
 
 namespace frazil {
 
-// Remembers the last offset, since neighbouring rows mostly share it. Not thread-safe.
+// Not thread-safe.
 class ZoneClock {
  public:
   explicit ZoneClock(const DataType& datetime)
@@ -21,10 +21,13 @@ class ZoneClock {
   int64_t per_second() const { return per_second_; }
 
   // Seconds east of UTC.
-  int32_t offset_at(int64_t ticks) {
-    const int64_t instant = floor_divide(ticks, per_second_);
-    if (!period_.contains(instant)) period_ = zone_.period_at(instant);
-    return period_.offset;
+  int32_t offset_at(int64_t ticks) { return period_at(seconds_of(ticks)).offset; }
+
+  // By constants, which take a fraction of a division's time.
+  int64_t seconds_of(int64_t ticks) const {
+    if (per_second_ == 1'000'000) return floor_divide(ticks, int64_t{1'000'000});
+    return per_second_ == 1'000 ? floor_divide(ticks, int64_t{1'000})
+                                : floor_divide(ticks, kNanosecondsPerSecond);
   }
 
   // For files, whose offsets have no seconds. The time written beside it must be shifted by the
@@ -45,19 +48,30 @@ class ZoneClock {
   TimeZone::Instants instants_of(int64_t local_seconds) {
     // No change of the clocks is as large as this.
     constexpr int64_t kMargin = 2 * kSecondsPerDay;
-    const int64_t guess = local_seconds - period_.offset;
-    if (period_.contains(guess - kMargin) && period_.contains(guess + kMargin)) {
+    const TimeZone::Period& period = period_at(local_seconds);
+    const int64_t guess = local_seconds - period.offset;
+    if (period.contains(guess - kMargin) && period.contains(guess + kMargin)) {
       return {TimeZone::Instants::Kind::Unique, guess, guess, guess};
     }
-    const TimeZone::Instants found = zone_.to_utc(local_seconds);
-    if (!period_.contains(found.earliest)) period_ = zone_.period_at(found.earliest);
-    return found;
+    return zone_.to_utc(local_seconds);
   }
 
  private:
+  // A few look-ups, as for one value, do not repay making the table.
+  static constexpr size_t kLookUpsBeforeTable = 8;
+
+  const TimeZone::Period& period_at(int64_t instant) {
+    if (const auto* found = table_ != nullptr ? table_->find(instant) : nullptr) return *found;
+    if (period_.contains(instant)) return period_;
+    if (++look_ups_ == kLookUpsBeforeTable) table_ = &zone_.period_table();
+    return period_ = zone_.period_at(instant);
+  }
+
   TimeZone zone_;
   int64_t per_second_;
-  TimeZone::Period period_;
+  TimeZone::Period period_;  // The latest that was looked up.
+  size_t look_ups_ = 0;
+  const TimeZone::PeriodTable* table_ = nullptr;
 };
 
 }  // namespace frazil

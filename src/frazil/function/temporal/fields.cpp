@@ -10,19 +10,29 @@ namespace {
 constexpr int32_t kNearDays = 1 << 28;
 constexpr int32_t kErasBeforeZero = 2'000;
 
-bool are_near(const Column& dates) {
-  return vectorized([days = dates.values<int32_t>(), rows = dates.size()] {
+// The local days in 32 bits, if all are near.
+Column near_days(const Column& instants) {
+  if (instants.type() != Date) {
+    // Only milliseconds reach further.
+    if (instants.type().time_unit() != TimeUnit::Milliseconds)
+      return map_values<int64_t, int32_t>(local_days(instants), Date, std::identity());
+    return near_days(map_values<int64_t, int32_t>(local_days(instants), Date, [](int64_t days) {
+      return std::clamp<int64_t>(days, INT32_MIN, INT32_MAX);
+    }));
+  }
+  const bool are_near = vectorized([days = instants.values<int32_t>(), rows = instants.size()] {
     uint32_t seen = 0;
     for (size_t i = 0; i < rows; ++i) seen |= static_cast<uint32_t>(days[i]) + kNearDays;
     return seen < 2U * kNearDays;
   });
+  return are_near ? instants : Column();
 }
 
 // `read(date)` gives the part.
 template <typename Out, typename Read>
 Column read_dates(const Column& column, Read read) {
-  if (column.type() == Date && are_near(column)) {
-    return map_values<int32_t, Out>(column, type_of<Out>(), [read](int32_t days) {
+  if (const Column near = near_days(column)) {
+    return map_values<int32_t, Out>(near, type_of<Out>(), [read](int32_t days) {
       CivilDate date = civil_from_day_number(
           days + static_cast<int32_t>(kDaysFromYearZeroToEpoch + kErasBeforeZero * kDaysPerEra));
       date.year -= kErasBeforeZero * 400;

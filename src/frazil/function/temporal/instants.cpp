@@ -16,10 +16,12 @@ Column local_times(const Column& column) {
   const DataType naive = Datetime(type.time_unit());
   ZoneClock clock(type);
   if (clock.zone().is_utc()) return column.relabel(naive);
-  return map_or_null<int64_t>({&column, 1}, naive, [&](size_t row, int64_t& out) {
-    if (column.is_valid(row)) out = clock.to_local(column.values<int64_t>()[row]);
-    return true;
-  });
+  Vector<int64_t> local(column.size());
+  const Bitmap& valid = column.validity();
+  const int64_t* ticks = column.values<int64_t>();
+  for (size_t row = 0; row < local.size(); ++row)
+    local[row] = !valid || valid[row] ? clock.to_local(ticks[row]) : 0;
+  return Column::of_values(naive, local.release(), valid);
 }
 
 Column local_days(const Column& column) {
@@ -38,14 +40,18 @@ Column localize(const Column& local, const DataType& type, const Column& ambiguo
   if (clock.zone().is_utc() && !ambiguous.may_have_nulls()) return local.relabel(type);
   const Rows<int64_t> ticks(local);
   const TextRows choices(ambiguous);
+  const Bitmap valid = joint_validity(std::array{local, ambiguous});
+  std::string_view choice;
   return map_or_null<int64_t>(std::array{local, ambiguous}, type, [&](size_t row, int64_t& out) {
-    if (!local.is_valid(row) || !ambiguous.is_valid(row)) return false;
-    const std::string_view choice = choices[row];
-    if (choice != "raise" && choice != "earliest" && choice != "latest" && choice != "null") {
-      fail<InvalidOperationError>(
-          "`ambiguous` must be 'raise', 'earliest', 'latest' or 'null', not '{}'", choice);
+    if (valid && !valid[row]) return false;
+    if (choice.data() == nullptr || !ambiguous.is_constant()) {
+      choice = choices[row];
+      if (choice != "raise" && choice != "earliest" && choice != "latest" && choice != "null") {
+        fail<InvalidOperationError>(
+            "`ambiguous` must be 'raise', 'earliest', 'latest' or 'null', not '{}'", choice);
+      }
     }
-    const int64_t seconds = floor_divide(ticks[row], clock.per_second());
+    const int64_t seconds = clock.seconds_of(ticks[row]);
     const TimeZone::Instants found = clock.instants_of(seconds);
     if (found.kind == Kind::Skipped) {
       if (null_if_skipped) return false;
@@ -57,7 +63,9 @@ Column localize(const Column& local, const DataType& type, const Column& ambiguo
       fail<ComputeError>("datetime '{}' is ambiguous in time zone '{}': set `ambiguous`",
                          format_value(local, row), type.time_zone());
     }
-    const int64_t shift = (choice == "latest" ? found.latest : found.earliest) - seconds;
+    const int64_t shift =
+        (found.kind == Kind::Repeated && choice == "latest" ? found.latest : found.earliest) -
+        seconds;
     if (__builtin_add_overflow(ticks[row], shift * clock.per_second(), &out)) {
       fail<ComputeError>("a result is out of the range of {}", type.to_string());
     }

@@ -54,22 +54,24 @@ double distance_between(const Column& from, size_t first, const Column& to, size
 // `distance(first, last)` says how far two rows lie apart on the x axis.
 template <typename Distance>
 Column interpolate_linear(const Segmented& input, const Distance& distance) {
-  const Vector<uint32_t> before = nearest_valid_rows(input, false, SIZE_MAX);
-  const Vector<uint32_t> after = nearest_valid_rows(input, true, SIZE_MAX);
+  if (input.values.null_count() == 0) return input.values;
   const Column wide = widen(input.values);
   const Column filled = dispatch_wide(wide, [&]<typename T>(T) {
-    Vector<T> result(wide.size());
-    const Bitmap validity = long_test(wide.size(), [&, values = wide.values<T>()](size_t row) {
-      const uint32_t first = before[row];
-      const uint32_t last = after[row];
-      const bool is_between = first != kNoRow && last != kNoRow;
-      result[row] = !is_between     ? 0
-                    : first == last ? values[first]
-                                    : interpolated(values[first], values[last],
-                                                   distance(first, last), distance(first, row));
-      return is_between;
+    Vector<T> values;
+    values.append({wide.values<T>(), wide.size()});
+    BitmapBuilder validity;
+    for_each_gap(input, [&](size_t first, size_t end, size_t segment) {
+      if (first == input.start(segment) || end == input.start(segment + 1)) {
+        validity.append_repeated(true, first - validity.size());
+        return validity.append_repeated(false, end - first);
+      }
+      const double span = distance(first - 1, end);
+      long_range(first, end, [&](size_t row) {
+        values[row] = interpolated(values[first - 1], values[end], span, distance(first - 1, row));
+      });
     });
-    return Column::of_values(wide.type(), result.release(), validity);
+    validity.append_repeated(true, wide.size() - validity.size());
+    return Column::of_values(wide.type(), values.release(), validity.finish());
   });
   return narrow(filled, input.values.type());
 }
@@ -133,6 +135,7 @@ Column interpolate_by(Segments arguments) {
   const Indices& offsets = arguments[0].offsets;
   const Column by = flatten(broadcast_to(arguments[1], offsets));
   if (by.null_count() > 0) fail<InvalidOperationError>("`interpolate_by` takes no null in `by`");
+  if (arguments[0].values.null_count() == 0) return arguments[0].values;
   const Indices order = sort_within(offsets, {by}, {{}});
   const Column places = widen(gather(by, order));
   const auto distance = [&](size_t first, size_t last) {

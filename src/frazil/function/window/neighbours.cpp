@@ -1,6 +1,8 @@
 // Values from nearby rows: shift, diff, fills, peaks and runs.
 #include "frazil/function/window/neighbours.h"
 
+#include <numeric>
+
 #include "frazil/function/cast.h"
 #include "frazil/function/long_loops.h"
 #include "frazil/function/overflow.h"
@@ -117,10 +119,11 @@ Binding bind_fill_by_strategy(const Call& call) {
     if (limit < 0) fail<ArgumentError>("`limit` must not be negative, but is {}", limit);
     const bool backward = strategy == Backward;
     Binding binding = for_each_row(type, [=](Segments in) {
-      if (!in[0].values.validity()) return in[0].values;
+      if (in[0].values.null_count() == 0) return in[0].values;
       return gather_or_null(in[0].values, nearest_valid_rows(in[0], backward, limit));
     });
-    if (limit == INT64_MAX) return resuming_from_last(std::move(binding), backward);
+    if (limit == INT64_MAX)
+      return resuming_from_last(std::move(binding), backward, /*only_at_nulls=*/true);
     if (limit > kLongestFillMargin)
       return restated(std::move(binding), [=] { return make_limited_fill(backward, limit); });
     const auto rows = static_cast<size_t>(limit);
@@ -220,20 +223,16 @@ const FunctionFamily kFamily([](Registry& registry) {
 
 Vector<uint32_t> nearest_valid_rows(const Segmented& input, bool backward, size_t limit) {
   Vector<uint32_t> rows(input.values.size());
-  const Bitmap& valid = input.values.validity();
-  for (size_t segment = 0; segment < input.count(); ++segment) {
-    const size_t start = input.start(segment);
-    const size_t end = input.start(segment + 1);
-    uint32_t last = kNullRow;
-    size_t distance = 0;
-    long_range(start, end, [&](size_t i) {
-      const size_t row = backward ? start + end - 1 - i : i;
-      const bool is_valid = !valid || valid[row];
-      last = is_valid ? static_cast<uint32_t>(row) : last;
-      distance = is_valid ? 0 : distance + 1;
-      rows[row] = distance <= limit ? last : kNullRow;
-    });
-  }
+  std::iota(rows.begin(), rows.end(), 0U);
+  for_each_gap(input, [&](size_t first, size_t end, size_t segment) {
+    const bool has_source =
+        backward ? end < input.start(segment + 1) : first > input.start(segment);
+    const size_t reach = has_source ? std::min(limit, end - first) : 0;
+    for (size_t row = first; row < end; ++row) {
+      const bool is_reached = (backward ? end - row : row - first + 1) <= reach;
+      rows[row] = is_reached ? static_cast<uint32_t>(backward ? end : first - 1) : kNullRow;
+    }
+  });
   return rows;
 }
 

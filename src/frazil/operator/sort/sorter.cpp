@@ -4,6 +4,8 @@
 
 #include "frazil/column/gather.h"
 #include "frazil/context/budget.h"
+#include "frazil/context/query_context.h"
+#include "frazil/context/settings.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"
@@ -34,6 +36,12 @@ size_t Sorter::sort(BatchStore& store, size_t limit) {
   limit_ = std::min(limit, store.rows());
   const size_t bytes = store.byte_size() + store.rows() * kSortBytesPerRow;
   if (limit_ == 0) return 0;
+  if (store.size() > 1 && is_in_order(store)) {
+    ordered_ = &store;
+    for (size_t i = 0; i < store.size() && store.first_row_of(i) < limit_; ++i)
+      rows_before_.push_back(store.first_row_of(i));
+    return rows_before_.size();
+  }
   if (store.rows() < kMaxColumnRows && fits_in_memory(bytes + store.byte_size())) {
     whole_ = take_whole(store, /*in_parallel=*/true);
     order_ = order_of(whole_);
@@ -43,6 +51,29 @@ size_t Sorter::sort(BatchStore& store, size_t limit) {
   }
   split(store, worker_share(), kMostRounds);
   return rows_before_.size();
+}
+
+bool Sorter::is_in_order(const BatchStore& store) const {
+  // Each task takes up where the one before ends, so that no batch's edge goes unchecked.
+  const size_t tasks = std::min(store.size(), settings().threads);
+  std::atomic<bool> holds{true};
+  const auto check = [&](const Batch& keys) {
+    if (!are_in_order(keys.columns, orders_, keys.rows)) holds = false;
+  };
+  check(store.read(0, keys_));
+  parallel_for(holds ? tasks : 0, [&](size_t task) {
+    const size_t first = std::max<size_t>(store.size() * task / tasks, 1);
+    Batch before = store.read(first - 1, keys_);
+    for (size_t i = first; i < store.size() * (task + 1) / tasks && holds; ++i) {
+      check_stop();
+      Batch keys = store.read(i, keys_);
+      const std::array edge{before.slice(before.rows - 1, 1), keys.slice(0, 1)};
+      check(concat_batches(types_of(keys.columns), edge));
+      check(keys);
+      before = std::move(keys);
+    }
+  });
+  return holds;
 }
 
 void Sorter::split(BatchStore& store, size_t share, size_t rounds_left) {
@@ -74,6 +105,10 @@ void Sorter::split(BatchStore& store, size_t share, size_t rounds_left) {
 }
 
 void Sorter::read(size_t morsel, const Emit& emit) {
+  if (ordered_ != nullptr) {
+    const Batch rows = ordered_->take(morsel);
+    return emit(rows.slice(0, std::min(rows.rows, limit_ - rows_before_[morsel])));
+  }
   if (ranges_.empty()) {
     const size_t first = morsel * morsel_rows_;
     return emit(whole_.take(order_.slice(first, std::min(morsel_rows_, limit_ - first))));

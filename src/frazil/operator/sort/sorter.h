@@ -1,9 +1,10 @@
 // Sorts a store, stably, into morsels that can be read side by side.
 //
-// What fits in memory is sorted at once. Otherwise a sample gives the bounds of ranges of keys,
-// runs of rows are sorted and cut at those bounds, and each range is sorted when it is read. A
-// row's number is its last key there, so that even equal keys can be parted. Where that would make
-// too many ranges at once, a few wide ones are each split again.
+// Rows that are in order already stay in their store. What fits in memory is sorted at once.
+// Otherwise a sample gives the bounds of ranges of keys, runs of rows are sorted and cut at those
+// bounds, and each range is sorted when it is read. A row's number is its last key there, so that
+// even equal keys can be parted. Where that would make too many ranges at once, a few wide ones are
+// each split again.
 #pragma once
 
 #include "frazil/algorithm/sort.h"
@@ -17,7 +18,8 @@ class Sorter {
   Sorter(std::vector<size_t> keys, std::vector<SortOrder> orders)
       : keys_(std::move(keys)), orders_(std::move(orders)) {}
 
-  // Empties the sealed store, and returns the number of morsels. Rows past `limit` are dropped.
+  // Returns the number of morsels. They are taken from the sealed store, which must outlive this.
+  // Rows past `limit` are dropped.
   size_t sort(BatchStore& store, size_t limit = SIZE_MAX);
   // Each morsel may be read once.
   void read(size_t morsel, const Emit& emit);
@@ -28,10 +30,13 @@ class Sorter {
   }
 
   Indices order_of(const Batch& batch) const;
+  const std::vector<size_t>& keys() const { return keys_; }
+  const std::vector<SortOrder>& orders() const { return orders_; }
 
  private:
   using Stores = std::vector<std::unique_ptr<BatchStore>>;
 
+  bool is_in_order(const BatchStore& store) const;
   // Adds to `ranges_`, which each hold about `share` bytes.
   void split(BatchStore& store, size_t share, size_t rounds_left);
   Indices order_of_keys(const Batch& keys) const;
@@ -42,6 +47,7 @@ class Sorter {
   std::vector<SortOrder> orders_;
   size_t limit_ = SIZE_MAX;
   size_t morsel_rows_ = 0;
+  BatchStore* ordered_ = nullptr;
   Batch whole_;
   Indices order_;
   Stores ranges_;

@@ -31,6 +31,7 @@ BoundPtr keep_streamed(LongSegment& segment, const Bound& call, std::span<const 
 BoundPtr keep_separable(LongSegment& segment, const BoundPtr& call);
 BoundPtr keep_spliced(LongSegment& segment, const Bound& call, const Piecewise::Spliced& spliced);
 BoundPtr keep_reversed(LongSegment& segment, const BoundPtr& call);
+BoundPtr find_best_place(LongSegment& segment, const Bound& call);
 // The elements of a scalar call of `int_ranges`, without making its list; else null.
 BoundPtr count_range(LongSegment& segment, const Bound& lists);
 

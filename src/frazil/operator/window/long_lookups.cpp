@@ -158,6 +158,13 @@ Batch counts_in_piece(const Batch& values, size_t first_row) {
 BoundPtr gather_long(LongSegment& segment, const BoundPtr& values, const BoundPtr& indices,
                      bool null_on_oob) {
   const size_t size = segment.length(values);
+  if (indices->is_literal()) {
+    const Column& index = indices->values;
+    const auto row = index.is_valid(0) ? gathered_row(index.values<int64_t>()[0], size, null_on_oob)
+                                       : std::nullopt;
+    return segment.keep(row ? segment.read({&values, 1}, *row, 1).columns[0]
+                            : Column::nulls(values->type, 1));
+  }
   const size_t row_bytes = segment.row_bytes({&values, 1});
   // Parts as large as fit are fewer to send to.
   const Pieces parts = values->type.storage() >= Storage::View && row_bytes > kKeyBytes * 8
@@ -213,9 +220,8 @@ BoundPtr search_long(LongSegment& segment, const Bound& call) {
             keys = search_keys(load_rows(range.low, range.high))](const Column& values) {
       const Column wanted = search_keys(values);
       Vector<uint32_t> places(wanted.size());
-      for (size_t row = 0; row < places.size(); ++row)
-        places[row] =
-            static_cast<uint32_t>(range.low + search.place(keys, 0, keys.size(), wanted, row));
+      search.place_rows(keys, 0, keys.size(), wanted, 0, wanted.size(), places.data());
+      for (uint32_t& place : places) place += static_cast<uint32_t>(range.low);
       return Column::of_values(UInt32, places.release());
     };
   };

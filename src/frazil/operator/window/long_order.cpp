@@ -7,7 +7,7 @@
 #include "frazil/function/order/ranking.h"
 #include "frazil/function/sort_flags.h"
 #include "frazil/operator/row_buckets.h"
-#include "frazil/operator/sort/sorter.h"
+#include "frazil/operator/sort/best_rows.h"
 #include "frazil/operator/window/long_calls.h"
 #include "frazil/parallel/thread_pool.h"
 
@@ -60,10 +60,15 @@ std::vector<BoundPtr> sort_long(LongSegment& segment, std::span<const BoundPtr> 
   std::vector<DataType> types;
   for (const BoundPtr& value : distinct) types.push_back(value->type);
   BatchStore store(types);
-  for_each_piece(segment.cut(distinct), [&](size_t first, size_t count) {
-    Batch rows = segment.read(distinct, first, count);
-    if (limit < count / 2) rows = rows.take(sorter.order_of(rows).slice(0, limit));
-    store.append(std::move(rows), first);
+  const bool is_top = limit <= settings().batch_rows * BestRows::kMostBatches;
+  for_each_series(segment.cut(distinct), [&](std::span<const size_t> pieces) {
+    BestRows best(sorter, keys.size(), limit, store, pieces[0]);
+    for (size_t i = 0; i + 1 < pieces.size(); ++i) {
+      check_stop();
+      Batch rows = segment.read(distinct, pieces[i], pieces[i + 1] - pieces[i]);
+      is_top ? best.add(std::move(rows)) : store.append(std::move(rows), pieces[i]);
+    }
+    best.flush();
   });
   store.seal();
   types.resize(kept);

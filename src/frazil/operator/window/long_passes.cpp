@@ -1,5 +1,7 @@
 // Calls that take one pass over their arguments, or none.
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
@@ -76,6 +78,44 @@ BoundPtr keep_reversed(LongSegment& segment, const BoundPtr& call) {
       add(pieces.back() - first - count, segment.evaluate(call, first, count).values);
     });
   });
+}
+
+BoundPtr find_best_place(LongSegment& segment, const Bound& call) {
+  struct Candidate {
+    size_t place = 0;
+    Column value;
+  };
+  const auto best_in = [&](const Column& values) {
+    const Segmented input = as_one_segment(values);
+    const Column place = call.as<WholeSegment>()->kernel({&input, 1}).values;
+    return place.is_valid(0) ? std::optional<size_t>(place.values<uint32_t>()[0]) : std::nullopt;
+  };
+  const auto challenge = [&](Candidate& held, Candidate later) {
+    if (!later.value) return;
+    if (!held.value ||
+        best_in(concat_columns(held.value.type(), std::array{held.value, later.value})) == 1)
+      held = std::move(later);
+  };
+  const Pieces pieces = segment.cut(call.arguments);
+  check_row_count(pieces.back());
+  std::mutex mutex;
+  std::map<size_t, Candidate> winners;
+  for_each_series(pieces, [&](std::span<const size_t> series) {
+    Candidate held;
+    for (size_t i = 0; i + 1 < series.size(); ++i) {
+      check_stop();
+      const Column values =
+          flatten(segment.read(call.arguments, series[i], series[i + 1] - series[i]).columns[0]);
+      if (const auto row = best_in(values))
+        challenge(held, {series[i] + *row, compact(take(values, Indices::range(*row, 1)))});
+    }
+    const std::scoped_lock lock(mutex);
+    winners[series[0]] = std::move(held);
+  });
+  Candidate best;
+  for (auto& [first, winner] : winners) challenge(best, std::move(winner));
+  return bound_literal(best.value ? Scalar(static_cast<uint32_t>(best.place))
+                                  : Scalar::null(UInt32));
 }
 
 BoundPtr count_range(LongSegment& segment, const Bound& lists) {

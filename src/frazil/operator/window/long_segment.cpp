@@ -56,7 +56,9 @@ std::optional<size_t> rows_of_top(const Bound& call) {
 // These ways take no longer than the whole column does, and use all threads or little memory.
 bool is_quick_in_pieces(const Bound& call) {
   const Piecewise* piecewise = call.as<WholeSegment>()->piecewise.get();
-  return way_of<Piecewise::Reach>(call) != nullptr || way_of<Piecewise::Framed>(call) != nullptr ||
+  return (piecewise != nullptr && piecewise->is_quicker) ||
+         (is_basic(call, Basic::Gather) && call.arguments[1]->is_literal()) ||
+         way_of<Piecewise::Reach>(call) != nullptr || way_of<Piecewise::Framed>(call) != nullptr ||
          way_of<Piecewise::IndexReach>(call) != nullptr || is_basic(call, Basic::Outlined) ||
          (way_of<Piecewise::Running>(call) != nullptr && !piecewise->follows_index) ||
          is_basic(call, Basic::Places) || sorts(call) || call.is_call(FunctionId::Reverse);
@@ -188,6 +190,7 @@ BoundPtr LongSegment::work_in_given_order(const BoundPtr& call) {
     case Basic::Places: return counting(0, length(arguments[0]));
     case Basic::Search: return search_long(*this, *call);
     case Basic::FirstCounts: return count_firsts(*this, arguments[0]);
+    case Basic::BestPlace: return find_best_place(*this, *call);
     case Basic::Gather: break;
   }
   if (call->length == ResultLength::One) require_scalar(outlines(arguments)[1], "index");

@@ -129,13 +129,36 @@ class Summary {
     return accumulator->finish();
   }
 
+  // If the values ascend, each run of them is one value.
+  std::optional<size_t> count_runs(const BoundPtr& values) const {
+    if (values->type.is_nested() || values->has_callback) return std::nullopt;
+    const Pieces pieces = segment_.cut({&values, 1});
+    std::atomic<size_t> runs{0};
+    std::atomic<bool> ascend{true};
+    const auto count_in = [&](size_t piece) {
+      if (!ascend) return;
+      const size_t before = std::min<size_t>(piece, 1);
+      const size_t rows = pieces[piece + 1] - pieces[piece] + before;
+      const Column own =
+          flatten(segment_.read({&values, 1}, pieces[piece] - before, rows).columns[0]);
+      if (!are_in_order({&own, 1}, {{SortOrder{}}}, rows)) return void(ascend = false);
+      runs += run_starts(as_one_segment(own)).count_set(rows) - before;
+    };
+    count_in(0);
+    parallel_for(ascend ? pieces.size() - 2 : 0, [&](size_t piece) { count_in(piece + 1); });
+    return ascend ? std::optional<size_t>(runs) : std::nullopt;
+  }
+
   Column count_distinct(const Bound& call) const {
-    std::atomic<size_t> count{0};
-    for_each_part(call.arguments[0], [&](const Batch& part) {
-      count += RowTable(part.columns, part.rows, Vector<uint32_t>(part.rows).data(),
-                        /*in_parallel=*/false)
-                   .key_count();
-    });
+    const std::optional<size_t> runs = count_runs(call.arguments[0]);
+    std::atomic<size_t> count{runs.value_or(0)};
+    if (!runs) {
+      for_each_part(call.arguments[0], [&](const Batch& part) {
+        count += RowTable(part.columns, part.rows, Vector<uint32_t>(part.rows).data(),
+                          /*in_parallel=*/false)
+                     .key_count();
+      });
+    }
     if (count > UINT32_MAX)
       fail<ComputeError>("a count of {} does not fit in UInt32", count.load());
     return Scalar(static_cast<uint32_t>(count)).column();

@@ -65,12 +65,9 @@ class SelectFeed final : public SimpleFeed {
 
   size_t prepare() override {
     BatchStore& store = *input_.store;
+    if (input_.is_small() && !makes_long_range(input_.values))
+      return prepare_whole(take_whole(store));
     segment_.emplace(store, input_.inputs, LongSegment::Sharing::Alone);
-    if ((input_.is_small() || segment_->may_load(input_.values)) &&
-        !makes_long_range(input_.values)) {
-      segment_.reset();
-      return prepare_whole(take_whole(store, /*in_parallel=*/true));
-    }
     for (const BoundPtr& value : input_.values) prepared_.push_back(segment_->prepare(value));
     prepared_ = segment_->aligned(prepared_);
     pieces_ = segment_->cut(prepared_);
