@@ -32,6 +32,12 @@ _VALUES = {
     "str": _PAYLOAD,
     "struct": pl.struct("payload", v="x"),
 }
+# The payload would make these fail.
+_OWN_VALUES = {
+    "product": col("few") % 2,
+    "cum_prod": col("few") % 2,
+    "str.from_code_point": col("few") + 65,
+}
 # By the parameter's name, unless the method has an entry of its own.
 # fmt: off
 _ARGUMENTS: dict[str, Any] = {
@@ -55,6 +61,7 @@ _OWN_ARGUMENTS: dict[str, dict[str, Any]] = {
     "str.splitn": {"by": " "}, "str.replace": {"value": "b"}, "str.replace_all": {"value": "b"},
     "struct.with_fields": {"v": 1}, "struct.eval": {"v": 1}, "replace_strict": {"default": 0},
     "str.strptime": {"dtype": pl.Date}, "cat.to": {"dtype": pl.Categorical},
+    "dt.add_business_days": {"roll": "forward"},
     **{name: {"other": col("few")} for name in ("mul", "dot")},
 }
 # fmt: on
@@ -92,9 +99,10 @@ _SQL_WINDOWS = {
 
 def _methods() -> Iterator[tuple[str, pl.Expr]]:
     for space, value in _VALUES.items():
-        owner = getattr(value, space) if space else value
-        for own in method_names(owner):
+        for own in method_names(getattr(value, space) if space else value):
             name = f"{space}.{own}".lstrip(".")
+            subject = _OWN_VALUES.get(name, value)
+            owner = getattr(subject, space) if space else subject
             if name not in _MUST_FIT | _TAKES_ONE_ROW:
                 given = _OWN_ARGUMENTS.get(name, {})
                 with contextlib.suppress(KeyError):

@@ -43,6 +43,7 @@ _ANY_ORDER = {
 _OWN_VALUES = {
     "hash", "sample", "shuffle", "list.sample", "approx_n_unique", "approx_quantile", "top_k_by",
     "bottom_k_by", "max_by", "min_by", "cat.physical", "to_physical", "arg_sort", "sort_by",
+    "arg_max", "list.arg_max",
 }
 _ALWAYS_PASSED = {"new", "null_on_oob", "seed"}
 _SCALARS = {

@@ -17,6 +17,10 @@ namespace {
 
 // Long inputs go in blocks of this many rows, to keep the scratch space in cache.
 constexpr size_t kBlockRows = 8192;
+// The first rows of a long input tell how large a table it needs.
+constexpr size_t kSampledRows = 4 * kBlockRows;
+// Keys that come round in a long cycle look as if none repeated.
+constexpr size_t kMostGuessedKeys = 1'000'000;
 
 // Where one lane lies in a packed key, which holds the lane's value less `base`.
 struct PackedField {
@@ -179,6 +183,12 @@ struct Grouper::State {
     table.insert(packed.data(), rows, ids, expected_groups);
   }
 
+  // Growing by doubling would place each key twice. Of n rows from d keys, about n^2 / 2d repeat.
+  void expect_mostly_new(size_t distinct, size_t rows) {
+    const size_t keys = kSampledRows * kSampledRows / (2 * (kSampledRows - distinct) + 1);
+    expected_groups = std::max(expected_groups, std::min({keys, rows, kMostGuessedKeys}));
+  }
+
   void start_table() {
     skips_table = false;
     const Indices known = Indices::range(0, coders[0].string_count());
@@ -231,8 +241,11 @@ void Grouper::insert(std::span<const Column> keys, size_t rows, uint32_t* ids) {
   State& state = *state_;
   Lookup::State& scratch = *state.own_lookup.state_;
   if (state.skips_table && keys[0].null_count() > 0) state.start_table();
+  const size_t known = state.table.size();
   state.for_each_block(
       keys, rows, scratch, std::mem_fn(&KeyCoder::insert), [&](size_t start, size_t count) {
+        if (start == kSampledRows && state.table.size() >= known + kSampledRows * 9 / 10)
+          state.expect_mostly_new(state.table.size() - known, rows);
         if (!state.skips_table) return state.insert_lanes(scratch.lanes, count, ids + start);
         std::memcpy(ids + start, scratch.lanes[0].narrow, count * sizeof(uint32_t));
       });

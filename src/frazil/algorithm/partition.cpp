@@ -8,6 +8,7 @@
 #include "frazil/column/string_table.h"
 #include "frazil/context/long_loop.h"
 #include "frazil/parallel/ranges.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {
@@ -16,6 +17,7 @@ constexpr size_t kShortSegment = 8;
 // With fewer ranges of rows than this, a single pass on one thread is faster.
 constexpr size_t kFewestRanges = 8;
 constexpr int kBucketBits = 8;
+constexpr size_t kPrefetchDistance = 16;
 
 Column string_hashes(const Column& column) {
   if (!column.is_flat() && column.base().size() < column.size()) {
@@ -28,7 +30,12 @@ Column string_hashes(const Column& column) {
   Vector<uint64_t> hashes(flat.size());
   const View* views = flat.views();
   const Buffer* heaps = flat.heap_data();
-  for (size_t row = 0; row < hashes.size(); ++row) hashes[row] = hash_view(views[row], heaps);
+  for (size_t row = 0; row < hashes.size(); ++row) {
+    // Rows that were gathered have their strings all over the heaps.
+    if (heaps != nullptr && row + kPrefetchDistance < hashes.size())
+      __builtin_prefetch(views[row + kPrefetchDistance].text(heaps).data());
+    hashes[row] = hash_view(views[row], heaps);
+  }
   return Column::of_values(UInt64, hashes.release());
 }
 
@@ -41,18 +48,30 @@ Vector<uint64_t> hash_rows(std::span<const Column> keys, size_t rows, uint64_t s
   for (const Column& key : keys) {
     if (key.type().is_null()) continue;
     const Bitmap validity = key.row_validity();
+    const Indices nulls = validity ? Indices::of_set_bits(invert(validity, rows), rows) : Indices();
+    Vector<uint64_t> of_nulls = nulls.empty() ? Vector<uint64_t>() : Vector<uint64_t>(nulls.size());
     const Column words = key_word_count(key.type()) > 0 ? key : string_hashes(key);
     for (size_t part = 0; part < key_word_count(words.type()); ++part) {
       const uint64_t* values = key_words(words, part, scratch);
-      for (size_t row = 0; row < rows; ++row) {
-        out[row] = hash_combine(out[row], !validity || validity[row] ? values[row] : kFractionOfE);
-      }
+      // Nulls are hashed on their own, which leaves no branch in the long loop.
+      for (size_t i = 0; i < nulls.size(); ++i)
+        of_nulls[i] = hash_combine(out[nulls[i]], kFractionOfE);
+      vectorized([=] {
+#pragma GCC unroll 4
+        for (size_t row = 0; row < rows; ++row) out[row] = hash_combine(out[row], values[row]);
+      });
+      for (size_t i = 0; i < nulls.size(); ++i) out[nulls[i]] = of_nulls[i];
     }
   }
   return hashes;
 }
 
 GroupedRows group_rows(std::span<const uint32_t> ids, size_t groups) {
+  if (groups == 1 && std::ranges::find(ids, kNoId) == ids.end()) {
+    Vector<uint32_t> whole(2, 0);
+    whole[1] = static_cast<uint32_t>(ids.size());
+    return {Indices::range(0, ids.size()), std::move(whole)};
+  }
   // Shifted by two, so that kNoId counts at 1, and filling leaves the offsets in place.
   Vector<uint32_t> offsets(groups + 2, 0);
   uint32_t* next = offsets.data();

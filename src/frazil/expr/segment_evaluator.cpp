@@ -192,7 +192,8 @@ class SegmentEvaluator {
     Options options;
     Indices ids;  // Each row's partition.
     GroupedRows groups;
-    Indices places;  // Where each row is among `groups.rows`, once that is needed.
+    bool is_in_place;  // The rows came like that.
+    Indices places;    // Where each row is among `groups.rows`, once that is needed.
     ColumnsById columns;
     std::unique_ptr<SegmentEvaluator> evaluator;
   };
@@ -204,14 +205,16 @@ class SegmentEvaluator {
       arranged_.reset();
       arranged_ = arrange(node, keys);
     }
-    auto& [nodes, options, ids, groups, places, columns, evaluator] = *arranged_;
+    auto& [nodes, options, ids, groups, is_in_place, places, columns, evaluator] = *arranged_;
     const BoundPtr& inner = node.arguments[0];
     for (const ColumnId id : columns_of(inner)) {
-      if (!columns.contains(id)) columns[id] = take(columns_.at(id), groups.rows);
+      if (!columns.contains(id))
+        columns[id] = is_in_place ? columns_.at(id) : take(columns_.at(id), groups.rows);
     }
     const Segmented result = evaluator->evaluate(inner);
     if (node.length == ResultLength::Changed) return {result.values, exploded_offsets(result, ids)};
     if (inner->length == ResultLength::One) return {take(result.values, ids), offsets_};
+    if (is_in_place) return {broadcast_to(result, groups.offsets), offsets_};
     if (places.size() != rows()) places = inverse_order(groups.rows);
     return {take(broadcast_to(result, groups.offsets), places), offsets_};
   }
@@ -236,6 +239,7 @@ class SegmentEvaluator {
     made->groups = group_rows(made->ids, grouper.size());
     if (order_keys > 0)
       made->groups.rows = order_within_groups(node, made->ids, keys.last(order_keys));
+    made->is_in_place = std::ranges::is_sorted(made->groups.rows);
     made->evaluator = std::make_unique<SegmentEvaluator>(made->columns, made->groups.offsets);
     return made;
   }

@@ -28,9 +28,7 @@ Column without_hidden_elements(const Column& lists) {
     return Column::of_arrays(lists.type(), rows, lists.elements().keep_valid(visible),
                              lists.validity());
   }
-  const bool is_tight = !lists.validity() && lists.element_offset(0) == 0 &&
-                        lists.element_offset(rows) == lists.elements().size();
-  if (is_tight) return lists;
+  if (!lists.validity()) return trim_elements(lists);
   return rows == 0 ? Column::empty(lists.type()) : gather(lists, Indices::range(0, rows));
 }
 
@@ -155,6 +153,8 @@ struct CastPlanner {
             from_array ? lists.elements() : elements_by_width(lists, to.array_size());
         return Column::of_arrays(to, lists.size(), inner.run(elements), lists.validity());
       }
+      if (!from_array)
+        return Column::of_lists(to, lists.buffer(), inner.run(lists.elements()), lists.validity());
       Vector<int64_t> offsets(lists.size() + 1);
       for (size_t row = 0; row < offsets.size(); ++row) {
         offsets[row] = static_cast<int64_t>(lists.element_offset(row));

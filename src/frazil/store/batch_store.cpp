@@ -35,6 +35,7 @@ void visit_rows(const BatchStore& store, size_t first, size_t count,
 }  // namespace
 
 void BatchStore::Writer::add(Batch batch, size_t morsel) {
+  if (batch.rows >= kFullBatchRows) flush();  // Joining it to the short ones would copy it.
   morsel_ = morsel;
   rows_ += batch.rows;
   if (rows_ < kFullBatchRows) bytes_ += expanded_bytes(batch, size_tolerance());

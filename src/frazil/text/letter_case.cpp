@@ -5,6 +5,7 @@
 #include <array>
 #include <memory>
 #include <span>
+#include <utility>
 
 #include "frazil/base/check.h"
 #include "frazil/text/utf8.h"
@@ -47,42 +48,118 @@ void append_capital(std::string& out, char32_t letter, bool starts_word = false)
   }
 }
 
+bool is_letter(char32_t letter) {
+  if (letter < 0x80) return static_cast<uint8_t>((letter | 0x20) - 'a') < 26;
+  return is_in(letter, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LO);
+}
+
+// A sigma at the end of a word has its own form. Accents before it do not count.
+void append_small(std::string& out, std::string_view text, size_t start) {
+  size_t ahead = start;
+  const char32_t letter = read_code_point(text, ahead);
+  if (letter == U'İ') return void(out += "i\u0307");
+  if (letter == U'Σ' && (ahead == text.size() || !is_cased(read_code_point(text, ahead)))) {
+    while (start > 0) {
+      const char32_t previous = read_code_point_before(text, start);
+      if (is_cased(previous)) return void(out += "ς");
+      if (!is_in(previous, UTF8PROC_CATEGORY_MN, UTF8PROC_CATEGORY_MN)) break;
+    }
+  }
+  append_code_point(out, utf8proc_tolower(static_cast<int32_t>(letter)));
+}
+
+void append_large(std::string& out, std::string_view text, size_t start) {
+  append_capital(out, read_code_point(text, start));
+}
+
+// What `kAppend` makes of each letter of one or two bytes, which is several times quicker to look
+// up than to ask the library for.
+template <void (*kAppend)(std::string&, std::string_view, size_t)>
+class CaseTable {
+ public:
+  static void append(std::string& out, std::string_view text) {
+    static const CaseTable table;
+    for (size_t position = 0; position < text.size();) {
+      position = table.append_plain(out, text, position);
+      if (position == text.size()) return;
+      kAppend(out, text, position);
+      position = skip_code_points(text, position, 1);
+    }
+  }
+
+ private:
+  static constexpr char32_t kLetters = 0x800;
+
+  CaseTable() {
+    for (char32_t letter = 1; letter < kLetters; ++letter) {
+      std::string given;
+      std::string changed;
+      append_code_point(given, letter);
+      kAppend(changed, given, 0);
+      if (changed.size() == given.size() && letter != U'Σ')
+        bytes_[letter] = load<uint16_t>(changed.c_str());
+    }
+  }
+
+  // Up to the first letter that the table lacks, whose position it returns.
+  size_t append_plain(std::string& out, std::string_view text, size_t position) const {
+    std::array<char, 256> block;
+    while (position < text.size()) {
+      const size_t first = position;
+      const size_t end = std::min(text.size(), first + block.size() - 1);
+      while (position < end) {
+        const auto lead = static_cast<uint8_t>(text[position]);
+        const size_t is_pair = lead >> 7;
+        const size_t pair = (lead & 0x1fU) << 6 | (text[position + is_pair] & 0x3fU);
+        const uint16_t bytes = bytes_[is_pair != 0 ? pair : lead];
+        if (lead >= 0xe0 || bytes == 0) break;
+        store(&block[position - first], bytes);
+        position += 1 + is_pair;
+      }
+      out.append(block.data(), position - first);
+      if (position < end) break;
+    }
+    return position;
+  }
+
+  std::array<uint16_t, kLetters> bytes_{};  // Zero where the size or the neighbours matter.
+};
+
 }  // namespace
 
 void append_lowercase(std::string& out, std::string_view text) {
-  if (is_ascii(text)) return append_shifted(out, text, 'A', 'a' - 'A');
-  char32_t previous = 0;
-  for (size_t position = 0; position < text.size();) {
-    const char32_t letter = read_code_point(text, position);
-    size_t ahead = position;
-    if (letter == U'İ') {
-      out += "i\u0307";
-    } else if (letter == U'Σ' && is_cased(previous) &&
-               (ahead == text.size() || !is_cased(read_code_point(text, ahead)))) {
-      out += "ς";
-    } else {
-      append_code_point(out, utf8proc_tolower(static_cast<int32_t>(letter)));
-    }
-    if (!is_in(letter, UTF8PROC_CATEGORY_MN, UTF8PROC_CATEGORY_MN)) previous = letter;
-  }
+  is_ascii(text) ? append_shifted(out, text, 'A', 'a' - 'A')
+                 : CaseTable<append_small>::append(out, text);
 }
 
 void append_uppercase(std::string& out, std::string_view text) {
-  if (is_ascii(text)) return append_shifted(out, text, 'a', 'A' - 'a');
-  for (size_t position = 0; position < text.size();) {
-    append_capital(out, read_code_point(text, position));
-  }
+  is_ascii(text) ? append_shifted(out, text, 'a', 'A' - 'a')
+                 : CaseTable<append_large>::append(out, text);
 }
 
 void append_titlecase(std::string& out, std::string_view text) {
+  bool in_word = false;
+  if (is_ascii(text)) {
+    const size_t start = out.size();
+    for (char& letter : std::span(out += text).subspan(start)) {
+      const bool continues = std::exchange(in_word, is_letter(letter));
+      const int cased = continues ? letter | 0x20 : letter & ~0x20;
+      letter = static_cast<char>(in_word ? cased : letter);
+    }
+    return;
+  }
   std::string lower;
   append_lowercase(lower, text);
-  bool in_word = false;
+  size_t copied = 0;
   for (size_t position = 0; position < lower.size();) {
+    const size_t start = position;
     const char32_t letter = read_code_point(lower, position);
-    in_word ? append_code_point(out, letter) : append_capital(out, letter, true);
-    in_word = is_in(letter, UTF8PROC_CATEGORY_LU, UTF8PROC_CATEGORY_LO);
+    if (std::exchange(in_word, is_letter(letter))) continue;
+    out.append(lower, copied, start - copied);
+    append_capital(out, letter, true);
+    copied = position;
   }
+  out.append(lower, copied);
 }
 
 void append_normalized(std::string& out, std::string_view text, NormalForm form) {

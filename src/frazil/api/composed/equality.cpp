@@ -104,11 +104,17 @@ std::optional<size_t> Series::first_difference(const Series& other, Tolerance to
     fail<ShapeError>("cannot compare series of {} and {} rows", len(), other.len());
   }
   const auto type = comparison_type(dtype(), other.dtype());
-  // Block by block, so that neither column is copied whole.
-  constexpr size_t kComparedRows = size_t{1} << 16;
-  for (size_t first = 0; first < len(); first += kComparedRows) {
+  // Block by block, so that neither column is copied whole. A block ends with a long piece.
+  constexpr size_t kMostRows = size_t{1} << 16;
+  constexpr size_t kFewestRows = 1024;
+  for (size_t first = 0, rows = 0; first < len(); first += rows) {
+    rows = kMostRows;
+    for (const Series* whole : {this, &other}) {
+      const auto [piece, row] = whole->values().locate(first);
+      rows = std::clamp(whole->values().pieces()[piece].size() - row, kFewestRows, rows);
+    }
     const auto block_of = [&](const Series& whole) {
-      const Series block = whole.slice(static_cast<int64_t>(first), kComparedRows);
+      const Series block = whole.slice(static_cast<int64_t>(first), rows);
       return (type ? block.cast(*type, false) : block).values().contiguous();
     };
     if (const auto row =

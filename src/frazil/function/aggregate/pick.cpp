@@ -1,4 +1,5 @@
 // Reductions that pick one of their rows: min, max, first, last, first_by_key.
+#include <bit>
 #include <limits>
 
 #include "frazil/column/builder.h"
@@ -20,10 +21,19 @@ namespace {
 template <bool kGreatest, typename T>
 T better(T held, T value) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (held == value) return __builtin_signbit(held) == kGreatest ? value : held;
-    if (held != held) return value;
+    // As integers, the choice takes no branch. A negative float's bits order the other way.
+    using Bits = std::conditional_t<sizeof(T) == 4, int32_t, int64_t>;
+    const auto rank = [](T number) {
+      const auto bits = std::bit_cast<Bits>(number);
+      return bits ^ ((bits >> (8 * sizeof(T) - 1)) & std::numeric_limits<Bits>::max());
+    };
+    const bool beats = kGreatest ? rank(value) > rank(held) : rank(value) < rank(held);
+    const Bits takes = -static_cast<Bits>((held != held) | (beats & (value == value)));
+    return std::bit_cast<T>((std::bit_cast<Bits>(value) & takes) |
+                            (std::bit_cast<Bits>(held) & ~takes));
+  } else {
+    return kGreatest ? std::max(held, value) : std::min(held, value);
   }
-  return (kGreatest ? value > held : value < held) ? value : held;
 }
 
 template <typename T, bool kGreatest>

@@ -449,8 +449,6 @@ Binding bind_mean(const Call& call) {
   const DataType& type = call.type();
   const ExprPtr values = make_argument(0);
   const ExprPtr count = make_expr("count", {values});
-  const ExprPtr divisor = make_expr("when", {make_expr("gt", {count, make_literal(0U)}), count,
-                                             make_literal(Scalar::null(UInt32))});
   if (type.is_temporal()) {
     const bool is_date = type == Date;
     const DataType result = is_date ? Datetime() : type;
@@ -458,7 +456,7 @@ Binding bind_mean(const Call& call) {
     if (is_date)
       total = make_expr("mul", {total, make_literal(int128_t{86'400'000'000})}, unchecked());
     const ExprPtr mean =
-        make_expr("floordiv", {total, make_lenient_cast(divisor, Int128)}, unchecked());
+        make_expr("floordiv", {total, make_lenient_cast(count, Int128)}, unchecked());
     return {result, Rewrite{make_lenient_cast(make_lenient_cast(mean, Int64), result)}};
   }
   if (type.is_null()) return {type, Rewrite{make_expr("max", {values})}};
@@ -469,8 +467,20 @@ Binding bind_mean(const Call& call) {
                             ? make_lenient_cast(make_expr("sum", {values}), Float64)
                             : make_expr("sum", {make_lenient_cast(values, Float64)});
   const DataType result = type.is_float() ? type : Float64;
-  return {result, Rewrite{make_lenient_cast(
-                      make_expr("truediv", {total, make_lenient_cast(divisor, Float64)}), result)}};
+  return {result, Rewrite{make_lenient_cast(make_expr("per_count", {total, count}), result)}};
+}
+
+// One call, so that the means of many columns are quick to plan. It is null for a count of zero.
+Binding bind_per_count(const Call& /*call*/) {
+  const Elementwise kernel = [](Columns in) {
+    return map_or_null<double>(
+        in, Float64,
+        [totals = Rows<double>(in[0]), counts = Rows<uint32_t>(in[1])](size_t row, double& out) {
+          out = totals[row] / counts[row];
+          return counts[row] > 0;
+        });
+  };
+  return {Float64, kernel, {Float64, UInt32}};
 }
 
 const FunctionFamily kFamily([](Registry& registry) {
@@ -479,6 +489,7 @@ const FunctionFamily kFamily([](Registry& registry) {
                {.properties = kInternal, .id = FunctionId::ExactSum});
   registry.add("sum_or_null", 1, bind_sum_or_null, kInternal);
   registry.add("exact_sum_or_null", 1, bind_exact_sum_or_null, kInternal);
+  registry.add("per_count", 2, bind_per_count, kInternal | kPropagatesNulls);
   registry.add("mean", 1, bind_mean);
 });
 

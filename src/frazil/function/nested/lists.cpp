@@ -50,6 +50,13 @@ Column lists_of(const Segmented& elements, const DataType& type, const Bitmap& v
     return Column::of_lists(type, offsets.release(), flatten(elements.values), validity);
   }
   const size_t width = type.array_size();
+  const bool fits = vectorized([rows, width, ends = elements.offsets.data()] {
+    uint32_t misfits = 0;
+    for (size_t row = 0; row < rows; ++row)
+      misfits |= (ends[row + 1] - ends[row]) ^ static_cast<uint32_t>(width);
+    return misfits == 0;
+  });
+  if (fits) return Column::of_arrays(type, rows, elements.values, validity);
   RowPicker picker;
   for (size_t row = 0; row < rows; ++row) {
     if (validity && !validity[row]) {

@@ -175,7 +175,8 @@ const FunctionFamily kFamily([](Registry& registry) {
                 .properties = kRowSeparable,
                 .id = FunctionId::Explode});
   for (const char* name : {"list.explode", "arr.explode"}) {
-    registry.add(name, 1, bind_explode, {.options = common_options::explode()});
+    registry.add(name, 1, bind_explode,
+                 {.options = common_options::explode(), .id = FunctionId::Explode});
   }
   registry.add("reshape", 1, bind_reshape,
                {.options = {required("dimensions", OptionKind::Integers)}});

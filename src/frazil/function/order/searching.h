@@ -10,6 +10,16 @@ namespace frazil {
 // A flat column that orders as the flat `values` do: UInt64 for most numbers, and else Binary.
 Column search_keys(const Column& values);
 
+// As std::partition_point, for a few edges. It takes no branch on the values.
+template <typename IsBefore>
+size_t count_before(std::span<const double> edges, const IsBefore& is_before) {
+  if (edges.empty()) return 0;
+  size_t low = 0;
+  for (size_t size = edges.size(); size > 1; size -= size / 2)
+    low += -static_cast<size_t>(is_before(edges[low + size / 2 - 1])) & (size / 2);
+  return low + static_cast<size_t>(is_before(edges[low]));
+}
+
 // Its columns come from search_keys().
 struct SortedSearch {
   explicit SortedSearch(const DeclaredOptions& options)

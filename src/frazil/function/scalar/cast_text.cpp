@@ -72,9 +72,13 @@ Column others_to_text(const Column& column) {
         append_time(out, nanoseconds, kShortestFraction);
       });
     case TypeId::Datetime: return datetimes_to_text(column);
+    case TypeId::Boolean:
+      return flatten(choose(column.bits(), Column::constant(Scalar("true").column(), column.size()),
+                            Column::constant(Scalar("false").column(), column.size())))
+          .keep_valid(column.validity());
     default:
       return write_strings({&column, 1}, String, [&](size_t row, std::string& out) {
-        out = type == Boolean ? (column.bits()[row] ? "true" : "false") : format_value(column, row);
+        out = format_value(column, row);
         return true;
       });
   }

@@ -8,6 +8,7 @@
 #include "frazil/column/categories.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/order/searching.h"
 #include "frazil/function/overflow.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
@@ -99,8 +100,7 @@ Binding bind_cut(const Call& call) {
         const auto is_passed = [&](double edge) {
           return left_closed ? edge <= value : edge < value;
         };
-        bins[row] =
-            std::partition_point(breaks.begin(), breaks.end() - 1, is_passed) - breaks.begin();
+        bins[row] = count_before(std::span(breaks).first(breaks.size() - 1), is_passed);
       }
       if (type == label) return gather_or_null(labels, std::move(bins));
       const Column table =

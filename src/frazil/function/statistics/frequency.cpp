@@ -129,11 +129,12 @@ Binding bind_value_counts(const Call& call) {
     fail<DuplicateError>("`value_counts` would have two fields named '{}': set `name`", name);
   }
   const ExprPtr values = make_argument(0);
-  ExprPtr counts = make_expr("unique_counts", {values});
+  // Both fields come from one count of the values.
+  ExprPtr counts = make_unique_counts();
+  const ExprPtr distinct = make_expr("filter", {values, make_count_test("gt", 0)});
   if (normalize) counts = make_expr("truediv", {counts, make_expr("len", {values})});
-  const ExprPtr table =
-      make_expr("struct", {make_expr("unique", {values}, {{"maintain_order", true}}), counts},
-                {{"names", std::vector{call.arguments[0].name, name}}});
+  const ExprPtr table = make_expr("struct", {distinct, counts},
+                                  {{"names", std::vector{call.arguments[0].name, name}}});
   if (!call.options.get<bool>("sort")) return rewrite(table);
   return rewrite(make_expr("sort_by", {table, counts}, {{"descending", true}}));
 }

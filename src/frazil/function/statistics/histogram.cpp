@@ -8,6 +8,7 @@
 #include "frazil/column/value_text.h"
 #include "frazil/function/long_loops.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/order/searching.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/segments.h"
 
@@ -59,7 +60,7 @@ class Histogram {
 
   void count(const Segmented& input, size_t segment) {
     for_each_number(input, segment, [&](double value) {
-      const size_t edge = std::ranges::lower_bound(edges_, value) - edges_.begin();
+      const size_t edge = count_before(edges_, [value](double other) { return other < value; });
       ++counts_[edge == 0 && !edges_.empty() && value == edges_[0] ? 1 : edge];
     });
   }

@@ -198,15 +198,19 @@ class WindowFinder {
     start_ = grid_.start(number_);
     next_start_ = grid_.start(number_ + 1);
     end_ = grid_.end(number_);
+    earlier_.clear();
   }
 
   void append_starts(int64_t value, Vector<int64_t>& starts) {
     starts.push_back(start_);
-    for (int64_t number = number_ - 1;
-         number >= first_number_ && !grid_.has_ended(grid_.end(number), value); --number) {
+    for (int64_t number = number_ - 1; number >= first_number_; --number) {
+      const auto index = static_cast<size_t>(number_ - 1 - number);
+      if (index == earlier_.size()) earlier_.push_back({std::nullopt, grid_.end(number)});
+      auto& [start, end] = earlier_[index];
+      if (grid_.has_ended(end, value)) return;
+      if (!start) start = grid_.start(number);
       // The window of a day that the zone skipped starts with the next day's.
-      if (const int64_t start = grid_.start(number); start != starts.back())
-        starts.push_back(start);
+      if (*start != starts.back()) starts.push_back(*start);
     }
   }
 
@@ -220,6 +224,8 @@ class WindowFinder {
   int64_t start_ = 0;
   int64_t next_start_ = 0;
   int64_t end_ = 0;
+  // The starts and ends of the windows before that one, backwards, as far as values have asked.
+  std::vector<std::pair<std::optional<int64_t>, int64_t>> earlier_;
 };
 
 Binding bind_window_end(const Call& call) {

@@ -63,6 +63,11 @@ Column contains(Columns columns, Patterns& patterns) {
   if (columns[1].is_constant() && !columns[1].may_have_nulls()) {
     if (const Regex* regex = patterns[wanted[0]]) return contains_one_pattern(columns[0], *regex);
   }
+  if (patterns.is_literal()) {
+    return test_rows(columns, [&](size_t row) {
+      return find_literal(texts[row], wanted[row], 0) != std::string_view::npos;
+    });
+  }
   const size_t rows = columns[0].size();
   const Bitmap valid = joint_validity(columns);
   BitmapBuilder found;

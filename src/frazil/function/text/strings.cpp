@@ -5,7 +5,8 @@
 namespace frazil {
 namespace {
 
-constexpr size_t kMostCachedPatterns = 64;
+// A column of patterns mostly repeats a few hundred at most.
+constexpr size_t kMostCachedPatterns = 256;
 // Polars refuses another type with InvalidOperationError in these, and SchemaError in the others.
 constexpr std::array kSearches = {"contains", "starts_with", "ends_with",
                                   "find",     "replace",     "extract_many"};

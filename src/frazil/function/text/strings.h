@@ -49,6 +49,7 @@ class Patterns {
       : literal_(other.literal_), strict_(other.strict_), may_fail_(other.may_fail_) {}
   Patterns& operator=(const Patterns&) = delete;
 
+  bool is_literal() const { return literal_; }
   bool may_fail() const { return may_fail_; }
   // Null for an invalid pattern, unless strict. Valid until the next call.
   const Regex* operator[](std::string_view pattern) {

@@ -110,7 +110,7 @@ class SegmentFeed final : public SimpleFeed {
       const GroupedRows groups = group_rows(ids, grouper.size());
       result.rows = grouper.size();
       result.columns = grouper.finish();
-      rows = rows.take(groups.rows);
+      if (!std::ranges::is_sorted(groups.rows)) rows = rows.take(groups.rows);
       offsets = groups.offsets;
     }
     ColumnsById columns;

@@ -175,12 +175,13 @@ Pieces LongColumns::cut(Values values) const {
       followed.push_back(&place);
     }
   }
+  // A piece of several batches is a copy, so only short ones are joined.
+  const size_t least_rows = divide_up(settings().batch_rows, 4);
   Pieces pieces{0, rows};
   for (const Place* place : followed) {
     const BatchStore& store = *place->store;
-    for (const size_t start :
-         store.cut_into_runs(place == leading ? settings().batch_rows : SIZE_MAX,
-                             piece_bytes() / followed.size())) {
+    for (const size_t start : store.cut_into_runs(place == leading ? least_rows : SIZE_MAX,
+                                                  piece_bytes() / followed.size())) {
       const size_t row = start < store.size() ? store.first_row_of(start) : 0;
       if (row > place->first && row < place->first + rows) pieces.push_back(row - place->first);
     }
