@@ -62,6 +62,7 @@ _OWN_ARGUMENTS: dict[str, dict[str, Any]] = {
     "struct.with_fields": {"v": 1}, "struct.eval": {"v": 1}, "replace_strict": {"default": 0},
     "str.strptime": {"dtype": pl.Date}, "cat.to": {"dtype": pl.Categorical},
     "dt.add_business_days": {"roll": "forward"},
+    **{name: {"other": pl.lit("abc")} for name in ("str.levenshtein", "str.jaro_winkler")},
     **{name: {"other": col("few")} for name in ("mul", "dot")},
 }
 # fmt: on

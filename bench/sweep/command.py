@@ -69,6 +69,9 @@ def _run(arguments: argparse.Namespace) -> bool:
         importlib.import_module(f"bench.sweep.{name}")
         for name in ("case", "frames", "functions", "table")
     )
+    # Otherwise a case would pay for loading the libraries that it is the first to use.
+    for library in ("pandas", "pyarrow", "fastavro"):
+        importlib.import_module(library)
     warnings.simplefilter("ignore")
     path = arguments.data / f"functions-{arguments.rows}.parquet"
     if not path.exists():

@@ -45,6 +45,11 @@ _OWN_VALUES = {
     "bottom_k_by", "max_by", "min_by", "cat.physical", "to_physical", "arg_sort", "sort_by",
     "arg_max", "list.arg_max",
 }
+# Polars rounds these more than frazil does, or its two engines disagree.
+_OWN_CASES = (
+    "dot(decimal", "mean(time", "rolling_mean(time", "rolling_mean_by(time", "reinterpret(float",
+    "bitwise_and(bool",
+)
 _ALWAYS_PASSED = {"new", "null_on_oob", "seed"}
 _SCALARS = {
     "int": 7, "float": 7.5, "bool": True, "ascii": "karo", "unicode": "kärö", "text": "karo",
@@ -226,6 +231,7 @@ def cases(schema: Any, takes_all: bool) -> Iterator[Case]:
                 for column in columns[:1] if name in _OWN_COLUMNS else columns:
                     make = partial(_method, name, column)
                     label = f"{name}({_OWN_COLUMNS.get(name, column)})"
-                    yield from _contexts(label, make, match, schema, kind in _IN_GROUPS, takes_all)
+                    alike = Match.SHAPE if label.startswith(_OWN_CASES) else match
+                    yield from _contexts(label, make, alike, schema, kind in _IN_GROUPS, takes_all)
     for name, make in _OTHERS.items():
         yield from _contexts(name, make, Match.EXACT, schema, True, True)

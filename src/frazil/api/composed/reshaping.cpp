@@ -174,7 +174,7 @@ DataFrame DataFrame::unstack(size_t step, bool is_vertical,
   const size_t rows = is_vertical ? step : runs;
   const size_t count = is_vertical ? runs : step;
   const CountedBytes names(std::min<size_t>(count, kMaxColumnRows) * width() * kBytesForNewColumn);
-  const size_t digits = std::to_string(std::max<size_t>(count, 1) - 1).size();
+  const size_t digits = std::to_string(count).size();
   std::vector<Series> result;
   for (size_t i = 0; i < width(); ++i) {
     const Series column = to_series(static_cast<int64_t>(i));
