@@ -10,9 +10,10 @@ build=$PWD/build/${sanitizers%%,*}
 .venv/bin/cmake --build "$build" --parallel "$(nproc)"
 tar -c --exclude='*.so' --exclude=__pycache__ python | tar -x -C "$build"
 
-# Polars crashes on import under TSan, so a stand-in skips the tests that want it.
+# Polars and deltalake crash on import under TSan, so stand-ins skip the tests that want them.
 if [ "$sanitizers" = thread ]; then
-  echo 'import pytest; pytest.skip("not under TSan", allow_module_level=True)' >"$build/python/polars.py"
+  echo 'import pytest; pytest.skip("not under TSan", allow_module_level=True)' |
+    tee "$build/python/polars.py" >"$build/python/deltalake.py"
 fi
 
 # Arrow and Python are not instrumented, so TSan cannot see how they synchronise.

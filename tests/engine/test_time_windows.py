@@ -60,13 +60,20 @@ def aggregations(pl):
     return [value.alias(str(number)) for number, value in enumerate(values)]
 
 
+def plain_reductions(pl):
+    """Overlapping windows share these."""
+    v = pl.col("v")
+    return [pl.len(), v.sum(), v.std().alias("std"), pl.col("f").max()]
+
+
 def assert_same(build):
     result = polars.DataFrame(build(frazil).lazy().collect())
     assert_frame_equal(result, build(polars).lazy().collect(engine="in-memory"))
 
 
 @pytest.mark.parametrize("seed", range(70))
-def test_group_by_dynamic(mode, seed):
+@pytest.mark.parametrize("aggregations", [aggregations, plain_reductions])
+def test_group_by_dynamic(mode, seed, aggregations):
     sample = Sample(seed)
     pick = sample.chance.choice
     options = {

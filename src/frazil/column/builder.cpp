@@ -1,5 +1,7 @@
 #include "frazil/column/builder.h"
 
+#include <functional>
+
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/heap_copies.h"
@@ -107,13 +109,19 @@ void ColumnBuilder::take_over_strings(std::span<View> views, const Column& sourc
     }
     return;
   }
-  constexpr uint32_t kUnseen = UINT32_MAX;
-  std::vector<uint32_t> numbers(heaps.size(), kUnseen);
-  for (View& view : views) {
-    if (view.is_inline()) continue;
-    if (numbers[view.heap] == kUnseen) numbers[view.heap] = heaps_.adopt(heaps[view.heap]);
-    view.heap = numbers[view.heap];
+  // Short and long strings come in any mix, so these loops take no branch on that. `shifts` has
+  // what to add to each heap's number, after a zero for the short strings.
+  const auto place_of = [](const View& view) {
+    return (view.heap + 1) & -static_cast<uint32_t>(!view.is_inline());
+  };
+  std::vector<uint32_t> shifts(heaps.size() + 1, 0);
+  for (const View& view : views) shifts[place_of(view)] = 1;
+  shifts[0] = 0;
+  for (uint32_t heap = 0; heap < heaps.size(); ++heap) {
+    if (shifts[heap + 1] != 0) shifts[heap + 1] = heaps_.adopt(heaps[heap]) - heap;
   }
+  if (std::ranges::all_of(shifts, std::logical_not())) return;
+  for (View& view : views) view.heap += shifts[place_of(view)];
 }
 
 void ColumnBuilder::append_nested(const Column& flat) {

@@ -212,6 +212,8 @@ Binding bind_cast(const Call& call) {
     for (const Field& field : call.type().fields()) fields.push_back({field.name, type});
     type = Struct(std::move(fields));
   }
+  // The text stays indexed, so that functions of it run once for each label.
+  if (call.type().has_categories() && type == String) return {type, unary(decode_categories)};
   const Conversion conversion = planner.plan(call.type(), type);
   return {.type = type, .implementation = unary(conversion.run), .fallible = conversion.partial};
 }

@@ -5,6 +5,7 @@
 #include "frazil/function/common_options.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/temporal/interval.h"
+#include "frazil/plan/reduction_state.h"
 
 namespace frazil {
 namespace {
@@ -143,6 +144,18 @@ WindowShape shape_of(const IndexedFrame& rows, const DeclaredOptions& options) {
   return {is_single, !is_single || !is_aligned || options.get<std::string>("start_by") != "window"};
 }
 
+// The rows of a pane are in the same windows. So where the groups only reduce, each pane is reduced
+// once, and its state takes the place of its rows:
+//   AGGREGATE BY start <- EXPLODE starts   ->   AGGREGATE BY start <- EXPLODE <- AGGREGATE BY pane
+void reduce_panes_first(Plan& plan, Node& groups, Node& starts, std::vector<ColumnId> pane_keys) {
+  if (!groups.as<Aggregate>()->is_streaming() || groups.reads_order()) return;
+  Aggregate partial = split_off_partial(plan, *groups.as<Aggregate>(), std::nullopt);
+  std::ranges::sort(pane_keys);
+  pane_keys.erase(std::unique(pane_keys.begin(), pane_keys.end()), pane_keys.end());
+  partial.keys = std::move(pane_keys);
+  starts.inputs[0] = plan.add(std::move(partial), {starts.inputs[0]});
+}
+
 // Each row is given the start of each window that holds it, and is then grouped as by any key.
 Relation resolve_group_by_dynamic(Plan& plan, std::span<Relation> inputs,
                                   const DeclaredOptions& options) {
@@ -163,6 +176,17 @@ Relation resolve_group_by_dynamic(Plan& plan, std::span<Relation> inputs,
   }
   rows.check_order(/*refuses_nulls=*/true);
   grid.set("is_single", shape.is_single);
+  std::vector<ColumnId> pane_keys = rows.keys.ids;
+  if (!shape.is_single) {
+    arguments[0] = bind_call("window_pane", arguments, grid);
+    for (BoundPtr& argument : arguments) {
+      pane_keys.push_back(define(plan, relation, argument, rows.index_name));
+      argument = plan.column(pane_keys.back());
+    }
+    extend(plan, relation, Filter{{bind_call("is_not_null", {arguments[0]})}});
+  }
+  extend(plan, relation, Compute{});
+  Node& finding_starts = *relation.node;
   const BoundPtr starts = bind_call("window_starts", arguments, grid);
   const BoundPtr start = plan.column(
       shape.is_single ? define(plan, relation, starts, rows.index_name) : rows.explode(starts));
@@ -181,6 +205,8 @@ Relation resolve_group_by_dynamic(Plan& plan, std::span<Relation> inputs,
   std::vector<ColumnId> keys = rows.keys.ids;
   keys.push_back(start->column);
   aggregate(plan, relation, keys, values);
+  if (!shape.is_single)
+    reduce_panes_first(plan, *relation.node, finding_starts, std::move(pane_keys));
   sort_ascending(plan, relation, keys);
 
   Scope scope = rows.keys;

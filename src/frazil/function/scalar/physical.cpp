@@ -81,12 +81,13 @@ Binding bind_reinterpret(const Call& call) {
   return {.type = to, .implementation = unary(kernel), .fallible = to.is_decimal()};
 }
 
-int count_bits(uint128_t bits, int width, std::string_view which) {
+// `which` is the first letter of "count", "leading" or "trailing".
+int count_bits(uint128_t bits, int width, char which) {
   const auto low = static_cast<uint64_t>(bits);
   const auto high = static_cast<uint64_t>(bits >> 64);
-  if (which[0] == 'c') return width - std::popcount(low) - std::popcount(high);
+  if (which == 'c') return width - std::popcount(low) - std::popcount(high);
   if (bits == 0) return width;
-  if (which[0] == 't') return low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high);
+  if (which == 't') return low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high);
   return width - (high != 0 ? 64 + std::bit_width(high) : std::bit_width(low));
 }
 
@@ -96,11 +97,10 @@ Binding bind_bit_count(const Call& call) {
   if (!type.is_integer() && type != Boolean) call.refuse();
   const int width = type == Boolean ? 1 : static_cast<int>(type.width()) * 8;
   const uint128_t flip = call.name.ends_with("ones") ? ~uint128_t{0} >> (128 - width) : 0;
-  const auto kernel = [=, which = std::string(call.name.substr(8))](const Column& column) {
+  const auto kernel = [=, which = call.name[8]](const Column& column) {
     return dispatch_width(column.type().width(), [&]<typename T>(T) {
-      return map_or_null<uint32_t>({&column, 1}, UInt32, [&](size_t row, uint32_t& out) {
-        out = count_bits(column.values<T>()[row] ^ flip, width, which);
-        return true;
+      return map_values<T, uint32_t>(column, UInt32, [=](T value) {
+        return count_bits(static_cast<T>(value ^ flip), width, which);
       });
     });
   };

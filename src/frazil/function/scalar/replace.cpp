@@ -3,6 +3,7 @@
 #include "frazil/column/format_value.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/nested/lists.h"
+#include "frazil/function/scalar/row_comparison.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
 
@@ -40,8 +41,14 @@ class Replacer {
     const size_t rows = columns[0].size();
     Vector<uint32_t> ids(rows);
     olds_->find(columns.first(1), rows, ids.data(), *lookup_);
-    const Bitmap found = Bitmap::from_test(rows, [&](size_t row) { return ids[row] != kNoId; });
-    if (columns.size() > 3) return choose(found, gather_or_null(news_, std::move(ids)), columns[3]);
+    const Column numbers = Column::of_values(UInt32, ids.share());
+    const Bitmap found =
+        equal_rows(numbers, Column::constant(Scalar(kNoId).column(), rows), /*negate=*/true);
+    if (columns.size() > 3) {
+      if (found.count_set(rows) == 0) return columns[3];
+      for (uint32_t& id : ids) id = id == kNoId ? 0 : id;
+      return choose(found, gather(news_, std::move(ids)), columns[3]);
+    }
     if (const auto row = first_row_in(columns[0].row_validity(), found, rows)) {
       fail<InvalidOperationError>(
           "incomplete mapping specified for `replace_strict`: it lacks {}; set `default`",

@@ -2,6 +2,7 @@
 //
 //   window_starts(value, earliest)  the starts of the windows that hold the value: a list, or with
 //                                   `is_single` one or null
+//   window_pane(value, earliest)    the least value that is in the same windows; null if in none
 //   window_end(start, earliest)
 //   grid_points(first, last)        the list from `first` in steps of `every`, up to `last`
 //
@@ -74,6 +75,9 @@ class Grid {
   bool has_ended(int64_t end, int64_t value) const {
     return ends_.has_end ? end < value : end <= value;
   }
+
+  int64_t least_after_start(int64_t start) const { return start + (ends_.has_start ? 0 : 1); }
+  int64_t least_after_end(int64_t end) const { return end + (ends_.has_end ? 1 : 0); }
 
   // The number of the last window that has begun by `value`.
   int64_t last_number(int64_t value) {
@@ -152,7 +156,14 @@ class Grid {
 class WindowFinder {
  public:
   explicit WindowFinder(const Call& call)
-      : grid_(call), type_(call.type()), is_single_(call.options.get<bool>("is_single")) {}
+      : grid_(call),
+        type_(call.type()),
+        finds_panes_(call.name == "window_pane"),
+        is_single_(gives_one_value(call)) {}
+
+  static bool gives_one_value(const Call& call) {
+    return call.name == "window_pane" || call.options.get<bool>("is_single");
+  }
 
   Column operator()(Columns arguments) {
     const Column values = flatten(arguments[0]);
@@ -178,7 +189,7 @@ class WindowFinder {
     if (is_single_) {
       const Bitmap found = Bitmap::from_test(values.size(), [&](size_t row) {
         const bool is_found = find(row);
-        starts[row] = start_;
+        starts[row] = is_found && finds_panes_ ? pane_of(ticks[row]) : start_;
         return is_found;
       });
       return Column::of_values(type_, starts.release(),
@@ -199,6 +210,19 @@ class WindowFinder {
     next_start_ = grid_.start(number_ + 1);
     end_ = grid_.end(number_);
     earlier_.clear();
+    pane_ = INT64_MAX;
+  }
+
+  int64_t pane_of(int64_t value) {
+    if (value >= pane_ && !grid_.has_ended(pane_end_, value)) return pane_;
+    pane_ = grid_.least_after_start(start_);
+    pane_end_ = end_;
+    for (int64_t number = number_ - 1; number >= first_number_; --number) {
+      const int64_t end = grid_.end(number);
+      if (grid_.has_ended(end, value)) return pane_ = std::max(pane_, grid_.least_after_end(end));
+      pane_end_ = std::min(pane_end_, end);
+    }
+    return pane_;
   }
 
   void append_starts(int64_t value, Vector<int64_t>& starts) {
@@ -216,6 +240,7 @@ class WindowFinder {
 
   Grid grid_;
   DataType type_;
+  bool finds_panes_;
   bool is_single_;
   bool is_placed_ = false;
   int64_t earliest_ = 0;
@@ -224,6 +249,9 @@ class WindowFinder {
   int64_t start_ = 0;
   int64_t next_start_ = 0;
   int64_t end_ = 0;
+  // The last pane that was found there, and the end of the first of its windows to end.
+  int64_t pane_ = INT64_MAX;
+  int64_t pane_end_ = 0;
   // The starts and ends of the windows before that one, backwards, as far as values have asked.
   std::vector<std::pair<std::optional<int64_t>, int64_t>> earlier_;
 };
@@ -273,7 +301,7 @@ Binding bind_grid_points(const Call& call) {
 }
 
 Binding bind_window_starts(const Call& call) {
-  return {.type = call.options.get<bool>("is_single") ? call.type() : List(call.type()),
+  return {.type = WindowFinder::gives_one_value(call) ? call.type() : List(call.type()),
           .implementation = WindowFinder(call),
           .fallible = true};
 }
@@ -295,6 +323,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   };
   add("window_end", 2, bind_window_end);
   add("window_starts", {1, 2}, bind_window_starts);
+  add("window_pane", 2, bind_window_starts);
   add("grid_points", 2, bind_grid_points);
 });
 

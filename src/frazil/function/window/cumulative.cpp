@@ -68,8 +68,41 @@ struct Accumulate {
 // A piece resumes from the result before it, so a total must be rounded only after the scan.
 bool is_narrow_float(const DataType& type) { return type.is_float() && type != Float64; }
 
+Column count_trues(const Segmented& input, bool reverse, uint32_t before) {
+  const Bitmap is_true = true_bits(input.values);
+  Vector<uint32_t> counts(input.values.size());
+  for (size_t segment = 0; segment < input.count(); ++segment) {
+    const size_t start = input.start(segment);
+    const size_t end = input.start(segment + 1);
+    uint32_t held = before;
+    const Bitmap own = is_true.slice(start);
+    for (size_t first = start; first < end; first += 64) {
+      uint64_t word = own.word((first - start) / 64);
+      for (uint32_t& count : std::span(counts).subspan(first, std::min<size_t>(end - first, 64))) {
+        count = held += word & 1;
+        word >>= 1;
+      }
+    }
+    // What follows a row is all, less what precedes it.
+    for (size_t row = start; reverse && row < end; ++row)
+      counts[row] = before + held - counts[row] + (is_true[row] ? 1 : 0);
+  }
+  return Column::of_values(UInt32, counts.release(), input.values.validity());
+}
+
+Binding bind_running_count(bool reverse) {
+  const auto resume = [reverse, before = uint32_t{0}](Columns piece) mutable {
+    const auto trues = static_cast<uint32_t>(true_bits(piece[0]).count_set(piece[0].size()));
+    return count_trues(as_one_segment(piece[0]), reverse, std::exchange(before, before + trues));
+  };
+  return in_pieces(
+      for_each_row(UInt32, [reverse](Segments in) { return count_trues(in[0], reverse, 0); }),
+      {Piecewise::Running{resume, reverse}});
+}
+
 Binding bind_cum_sum(const Call& call) {
   const DataType& type = call.type();
+  if (type == Boolean) return bind_running_count(call.options.get<bool>("reverse"));
   if (is_narrow_float(type)) return through_float64(call);
   if (type.is_decimal()) {
     const auto add = []<typename T>(T& held, T value) {
@@ -78,10 +111,9 @@ Binding bind_cum_sum(const Call& call) {
     };
     return running(call, Decimal(kMaxDecimalPrecision, type.scale()), add, /*can_overflow=*/true);
   }
-  if (!type.is_numeric() && type != Boolean && type.id() != TypeId::Duration) call.refuse();
+  if (!type.is_numeric() && type.id() != TypeId::Duration) call.refuse();
   const bool is_small = type.is_integer() && type.width() < 4;
-  return running(call, type == Boolean ? UInt32 : (is_small ? Int64 : type), Accumulate<false>(),
-                 !type.is_float() && type != Boolean && !is_small);
+  return running(call, is_small ? Int64 : type, Accumulate<false>(), !type.is_float() && !is_small);
 }
 
 Binding bind_cum_prod(const Call& call) {

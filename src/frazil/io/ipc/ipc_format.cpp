@@ -81,7 +81,13 @@ class ArrowOutput final : public arrow::io::OutputStream {
 Column with_own_heaps(const Column& strings) {
   ColumnBuilder builder(strings.type(), strings.size());
   for (size_t row = 0; row < strings.size(); ++row) {
-    strings.is_valid(row) ? builder.append_string(strings.string_at(row)) : builder.append_nulls();
+    if (!strings.is_valid(row)) {
+      builder.append_nulls();
+    } else if (const View& view = strings.views()[row]; view.is_inline()) {
+      builder.append_value(view);
+    } else {
+      builder.append_string(view.text(strings.heap_data()));
+    }
   }
   return builder.finish();
 }

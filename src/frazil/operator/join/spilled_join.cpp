@@ -53,16 +53,16 @@ size_t SpilledJoin::prepare() {
       types[side->places[i]] = side->types[side->passed[i]];
   }
   if (layout_.mark_place) types[*layout_.mark_place] = Boolean;
-  BatchStore results(std::move(types));
+  const auto results = std::make_shared<BatchStore>(std::move(types));
   parallel_for(Partitions::kCount, [&](size_t index) {
-    BatchStore::Writer writer(results);
+    BatchStore::Writer writer(*results);
     join_pair((*build_)[index], (*probe_)[index], 0, [&](Batch batch) {
       check_stop();
       if (batch.rows > 0) writer.add(std::move(batch), index);
     });
     writer.flush();
   });
-  results.seal();
+  results->seal();
   return sorter_->sort(results);
 }
 

@@ -32,7 +32,7 @@ class SortFeed final : public SimpleFeed {
         store_(std::move(store)),
         sorter_(std::move(sorter)) {}
 
-  size_t prepare() override { return sorter_.sort(*store_, limit_); }
+  size_t prepare() override { return sorter_.sort(store_, limit_); }
   void produce(size_t index, const Emit& emit) override {
     sorter_.read(index, [&](const Batch& batch) { emit(batch.select(outputs_)); });
   }

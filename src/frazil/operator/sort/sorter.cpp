@@ -32,12 +32,13 @@ Indices Sorter::order_of(const Batch& batch) const {
   return sort_rows(batch.select(keys_).columns, orders_, batch.rows);
 }
 
-size_t Sorter::sort(BatchStore& store, size_t limit) {
+size_t Sorter::sort(std::shared_ptr<BatchStore> rows, size_t limit) {
+  BatchStore& store = *rows;
   limit_ = std::min(limit, store.rows());
   const size_t bytes = store.byte_size() + store.rows() * kSortBytesPerRow;
   if (limit_ == 0) return 0;
   if (store.size() > 1 && is_in_order(store)) {
-    ordered_ = &store;
+    ordered_ = std::move(rows);
     for (size_t i = 0; i < store.size() && store.first_row_of(i) < limit_; ++i)
       rows_before_.push_back(store.first_row_of(i));
     return rows_before_.size();
@@ -105,7 +106,7 @@ void Sorter::split(BatchStore& store, size_t share, size_t rounds_left) {
 }
 
 void Sorter::read(size_t morsel, const Emit& emit) {
-  if (ordered_ != nullptr) {
+  if (ordered_) {
     const Batch rows = ordered_->take(morsel);
     return emit(rows.slice(0, std::min(rows.rows, limit_ - rows_before_[morsel])));
   }

@@ -18,9 +18,8 @@ class Sorter {
   Sorter(std::vector<size_t> keys, std::vector<SortOrder> orders)
       : keys_(std::move(keys)), orders_(std::move(orders)) {}
 
-  // Returns the number of morsels. They are taken from the sealed store, which must outlive this.
-  // Rows past `limit` are dropped.
-  size_t sort(BatchStore& store, size_t limit = SIZE_MAX);
+  // Takes over the sealed store, and returns the number of morsels. Rows past `limit` are dropped.
+  size_t sort(std::shared_ptr<BatchStore> rows, size_t limit = SIZE_MAX);
   // Each morsel may be read once.
   void read(size_t morsel, const Emit& emit);
 
@@ -47,7 +46,7 @@ class Sorter {
   std::vector<SortOrder> orders_;
   size_t limit_ = SIZE_MAX;
   size_t morsel_rows_ = 0;
-  BatchStore* ordered_ = nullptr;
+  std::shared_ptr<BatchStore> ordered_;
   Batch whole_;
   Indices order_;
   Stores ranges_;

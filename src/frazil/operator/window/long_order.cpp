@@ -59,18 +59,18 @@ std::vector<BoundPtr> sort_long(LongSegment& segment, std::span<const BoundPtr> 
   Sorter sorter(positions_of(keys), std::move(orders));
   std::vector<DataType> types;
   for (const BoundPtr& value : distinct) types.push_back(value->type);
-  BatchStore store(types);
+  const auto store = std::make_shared<BatchStore>(types);
   const bool is_top = limit <= settings().batch_rows * BestRows::kMostBatches;
   for_each_series(segment.cut(distinct), [&](std::span<const size_t> pieces) {
-    BestRows best(sorter, keys.size(), limit, store, pieces[0]);
+    BestRows best(sorter, keys.size(), limit, *store, pieces[0]);
     for (size_t i = 0; i + 1 < pieces.size(); ++i) {
       check_stop();
       Batch rows = segment.read(distinct, pieces[i], pieces[i + 1] - pieces[i]);
-      is_top ? best.add(std::move(rows)) : store.append(std::move(rows), pieces[i]);
+      is_top ? best.add(std::move(rows)) : store->append(std::move(rows), pieces[i]);
     }
     best.flush();
   });
-  store.seal();
+  store->seal();
   types.resize(kept);
   const std::vector<BoundPtr> sorted = segment.keep_all(types, [&](const LongSegment::AddAll& add) {
     parallel_for(sorter.sort(store, limit), [&](size_t morsel) {

@@ -166,11 +166,12 @@ class Summary {
 
   // The values that are not null, sorted into those below a range, those in it and the rest.
   struct Narrowed {
-    explicit Narrowed(const DataType& type) : within({type}) {}
+    explicit Narrowed(const DataType& type)
+        : within(std::make_shared<BatchStore>(std::vector{type})) {}
 
     std::atomic<size_t> valid{0};
     std::atomic<size_t> below{0};
-    BatchStore within;
+    std::shared_ptr<BatchStore> within;
   };
 
   // Without `range`, all values are within.
@@ -185,7 +186,7 @@ class Summary {
     const Evaluator prototype(std::array{ColumnId{0}}, tests);
     for_each_piece(segment_.cut({&values, 1}), [&](size_t first, size_t count) {
       Evaluator evaluator(prototype);
-      BatchStore::Writer within(result.within);
+      BatchStore::Writer within(*result.within);
       segment_.for_each_batch({&values, 1}, first, count, [&](const Batch& batch) {
         const Batch outcomes = evaluator.run(batch);
         const auto trues = [&](size_t test) {
@@ -201,7 +202,7 @@ class Summary {
       });
       within.flush();
     });
-    result.within.seal();
+    result.within->seal();
   }
 
   // Two values between which the quantile very likely lies, from an even sample; or nothing.
@@ -250,7 +251,7 @@ class Summary {
           is_median ? Interpolation::Linear : interpolation_of(call->declared_options()));
       const size_t count = place.share == 0 ? 1 : 2;
       if (place.lower < narrowed.below ||
-          place.lower + count > narrowed.below + narrowed.within.rows())
+          place.lower + count > narrowed.below + narrowed.within->rows())
         continue;
       std::vector<BoundPtr> arguments{
           bound_series(sorted_slice(narrowed.within, place.lower - narrowed.below, count))};
@@ -289,7 +290,8 @@ class Summary {
     return lists_of(as_one_segment(results.elements()), call->type);
   }
 
-  static Column sorted_slice(BatchStore& values, size_t first, size_t count) {
+  static Column sorted_slice(const std::shared_ptr<BatchStore>& values, size_t first,
+                             size_t count) {
     Sorter sorter({0}, {SortOrder{}});
     sorter.sort(values, first + count);
     std::vector<Column> pieces;
@@ -300,7 +302,7 @@ class Summary {
         pieces.push_back(batch.columns[0].slice(skipped, batch.rows - skipped));
       });
     }
-    return concat_columns(values.types()[0], pieces);
+    return concat_columns(values->types()[0], pieces);
   }
 
   LongSegment& segment_;
