@@ -37,6 +37,10 @@ _OWN_VALUES = {
     "product": col("few") % 2,
     "cum_prod": col("few") % 2,
     "str.from_code_point": col("few") + 65,
+    "arr.dot": pl.concat_arr("x", "x"),
+    "list.item": _PAYLOAD.list.gather([0], null_on_oob=True),
+    "list.to_array": _PAYLOAD.list.gather([0, 1], null_on_oob=True),
+    "diff": _PAYLOAD.hash() // 2,
 }
 # By the parameter's name, unless the method has an entry of its own.
 # fmt: off
@@ -61,7 +65,7 @@ _OWN_ARGUMENTS: dict[str, dict[str, Any]] = {
     "str.splitn": {"by": " "}, "str.replace": {"value": "b"}, "str.replace_all": {"value": "b"},
     "struct.with_fields": {"v": 1}, "struct.eval": {"v": 1}, "replace_strict": {"default": 0},
     "str.strptime": {"dtype": pl.Date}, "cat.to": {"dtype": pl.Categorical},
-    "dt.add_business_days": {"roll": "forward"},
+    "dt.add_business_days": {"roll": "forward"}, "arr.dot": {"other": pl.concat_arr("x", "id")},
     **{name: {"other": pl.lit("abc")} for name in ("str.levenshtein", "str.jaro_winkler")},
     **{name: {"other": col("few")} for name in ("mul", "dot")},
 }

@@ -40,6 +40,11 @@ def test_small_answers_need_little_memory(rows, expression, expected):
     assert rows.select(expression).collect(memory_limit=LIMIT).to_series().to_list() == expected
 
 
+def test_lists_of_windows_need_little_memory(rows):
+    windows = rows.head(100_000).select(k.rolling("x", period="200i").list.sum().max())
+    assert windows.collect(memory_limit=LIMIT).item() == 900
+
+
 def test_a_few_huge_groups_need_little_memory(rows):
     groups = rows.group_by(half=k // 5, maintain_order=True).agg(x.mode().max(), k.rle().len())
     assert groups.collect(memory_limit=LIMIT).rows() == [

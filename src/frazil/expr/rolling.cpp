@@ -58,17 +58,19 @@ class WindowEvaluator {
     only_last_ = picks && part_->is_call(FunctionId::Last);
   }
 
-  // The arguments are the index, the columns that are read, and the index again.
+  // The arguments are the index, the columns that are read, and the index again. A row whose result
+  // is not wanted has a null in the first, and gets an empty window.
   Column operator()(Segments arguments) const {
     const Windows windows = plan_.windows(arguments);
     ColumnsById columns;
     for (size_t i = 0; i < ids_.size(); ++i)
       columns[ids_[i]] = windows.to_positions(arguments[i + 1].values);
+    const Column wanted = windows.to_positions(arguments[0].values);
     std::vector<Column> pieces;
     for (size_t next = 0; next < windows.size();) {
       RowPicker picker;
       for (size_t rows = 0; next < windows.size() && rows < kRowsAtOnce; ++next) {
-        size_t count = windows.ends[next] - windows.starts[next];
+        size_t count = wanted.is_valid(next) ? windows.ends[next] - windows.starts[next] : 0;
         if (only_first_ || only_last_) count = std::min<size_t>(count, 1);
         picker.pick_range(only_last_ ? windows.ends[next] - count : windows.starts[next], count);
         picker.close_segment();

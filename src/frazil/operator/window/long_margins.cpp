@@ -8,6 +8,8 @@
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
+#include "frazil/expr/binder.h"
+#include "frazil/memory/allowance.h"
 #include "frazil/operator/window/long_calls.h"
 #include "frazil/parallel/thread_pool.h"
 #include "frazil/plan/table_source.h"
@@ -25,9 +27,36 @@ struct WithMargins {
   size_t start, first, last, end;
 };
 
-// `call_for` gives the call to evaluate on a piece.
+using CallFor = std::function<BoundPtr(const WithMargins&)>;
+
+// A list of each row's window can be far larger than the piece, so such a call is evaluated for as
+// many of its rows at a time as turn out to fit.
+void add_lists(const LongSegment& segment, const WithMargins& piece, const CallFor& call_for,
+               const LongSegment::Add& add) {
+  const size_t share = 2 * worker_share();
+  size_t for_one_row = 0;  // Which is mostly what loading the piece takes.
+  WithMargins part = piece;
+  for (size_t step = piece.last - piece.first; part.first < piece.last;) {
+    const size_t count = for_one_row == 0 ? 1 : step;
+    part.last = std::min(piece.last, part.first + count);
+    Column lists;
+    try {
+      const Allowance allowance(count > 1 ? for_one_row + share : SIZE_MAX);
+      lists = segment.evaluate(call_for(part), piece.start, piece.end - piece.start).values;
+      if (count == 1) for_one_row = std::max(for_one_row, allowance.peak_bytes() + 1);
+    } catch (const OverAllowance&) {
+      step = divide_up(step, 2);
+      continue;
+    }
+    add(part.first, lists.slice(part.first - piece.start, part.last - part.first));
+    part.first = part.last;
+  }
+}
+
+// `call_for` gives the call to evaluate on a piece. With `makes_lists`, that leaves out the windows
+// of the margins' rows.
 BoundPtr keep_pieces(LongSegment& segment, const Bound& call, std::span<const WithMargins> pieces,
-                     const std::function<BoundPtr(const WithMargins&)>& call_for) {
+                     const CallFor& call_for, bool makes_lists = false) {
   size_t longest = 0;
   for (const WithMargins& piece : pieces) longest = std::max(longest, piece.end - piece.start);
   const size_t bytes = longest * (2 * segment.row_bytes(call.arguments) + kWindowRowBytes);
@@ -37,6 +66,7 @@ BoundPtr keep_pieces(LongSegment& segment, const Bound& call, std::span<const Wi
     const auto evaluate = [&](size_t i) {
       const auto [start, first, last, end] = pieces[i];
       try {
+        if (makes_lists) return add_lists(segment, pieces[i], call_for, add);
         const Column values = segment.evaluate(call_for(pieces[i]), start, end - start).values;
         add(first, values.slice(first - start, last - first));
       } catch (const MemoryLimitError&) {
@@ -118,7 +148,19 @@ BoundPtr keep_by_index(LongSegment& segment, const BoundPtr& call,
     first = last;
     count = kStepsOfPiece;
   }
-  return keep_pieces(segment, *call, pieces, [&](const WithMargins&) { return call; });
+  if (call->name != "rolling" || call->type.id() != TypeId::List || call->has_callback)
+    return keep_pieces(segment, *call, pieces, [&](const WithMargins&) { return call; });
+  const auto call_for = [&](const WithMargins& piece) {
+    const Bitmap is_wanted = Bitmap::from_test(piece.end - piece.start, [&](size_t at) {
+      return piece.start + at >= piece.first && piece.start + at < piece.last;
+    });
+    std::vector<BoundPtr> arguments = call->arguments;
+    arguments[0] = bind_call(
+        "keep_where",
+        {arguments[0], bound_series(Column::of_bits(piece.end - piece.start, is_wanted))});
+    return with_arguments(call, std::move(arguments));
+  };
+  return keep_pieces(segment, *call, pieces, call_for, /*makes_lists=*/true);
 }
 
 BoundPtr keep_by_frames(LongSegment& segment, const BoundPtr& call) {

@@ -3,6 +3,7 @@
 // All rows wait in a store, and only the columns that the expressions read are worked on. With
 // keys, those are partitioned beside their row numbers, and the results are sorted back by these.
 // Without keys, or for one key with too many rows, they are a LongSegment.
+#include "frazil/column/expanded_bytes.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/budget.h"
 #include "frazil/context/settings.h"
@@ -126,6 +127,8 @@ class WindowFeed final : public SimpleFeed {
       segment_.emplace(store, input_.inputs, LongSegment::Sharing::Alone);
       for (const BoundPtr& value : input_.values)
         prepared_.push_back(segment_->prepare_for_rows(value));
+      if (segment_->row_bytes(prepared_) * settings().batch_rows > batch_byte_limit())
+        wide_pieces_ = segment_->cut(prepared_);
     } else {
       evaluate_by_keys();
     }
@@ -133,6 +136,7 @@ class WindowFeed final : public SimpleFeed {
   }
 
   void produce(size_t index, const Emit& emit) override {
+    if (wide_pieces_.size() > 2) return produce_wide(index, emit);
     BatchStore& store = *input_.store;
     const size_t first_row = bounds_[index];
     const size_t rows = bounds_[index + 1] - first_row;
@@ -148,6 +152,23 @@ class WindowFeed final : public SimpleFeed {
   }
 
  private:
+  // Results that are far larger than the rows, as lists of windows are, go in their own pieces.
+  void produce_wide(size_t index, const Emit& emit) const {
+    const BatchStore& store = *input_.store;
+    for (size_t i = starts_[index]; i < starts_[index + 1]; ++i) {
+      const Batch rows = store.read(i);
+      const size_t start = store.first_row_of(i);
+      for (size_t first = start, end = 0; first < start + rows.rows; first = end) {
+        end = std::min(*std::ranges::upper_bound(wide_pieces_, first), start + rows.rows);
+        Batch batch = rows.slice(first - start, end - first);
+        std::ranges::move(segment_->read(prepared_, first, end - first).columns,
+                          std::back_inserter(batch.columns));
+        emit(batch.select(outputs_));
+      }
+    }
+    for (size_t i = starts_[index]; i < starts_[index + 1]; ++i) input_.store->drop(i);
+  }
+
   Batch evaluate(const Batch& rows) const {
     Batch results{rows.rows, {}};
     const Indices offsets = single_segment(rows.rows);
@@ -182,6 +203,7 @@ class WindowFeed final : public SimpleFeed {
   std::vector<DataType> result_types_;
   std::vector<size_t> starts_;
   std::vector<size_t> bounds_;
+  Pieces wide_pieces_;
   // The results are in one of these three.
   Batch whole_;
   std::optional<RowBuckets> buckets_;
