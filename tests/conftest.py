@@ -1,6 +1,7 @@
 """Makes each folder's shared modules importable, and serves S3 to the tests that ask."""
 
 import logging
+import signal
 import sys
 import uuid
 from pathlib import Path
@@ -8,6 +9,9 @@ from pathlib import Path
 import pytest
 
 sys.path += sorted({str(path.parent) for path in Path(__file__).parent.glob("*/*.py")})
+
+# A shell starts background jobs with Ctrl-C ignored, and the tests of it would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="module")
