@@ -233,5 +233,5 @@ def cases(schema: Any, takes_all: bool) -> Iterator[Case]:
                     label = f"{name}({_OWN_COLUMNS.get(name, column)})"
                     alike = Match.SHAPE if label.startswith(_OWN_CASES) else match
                     yield from _contexts(label, make, alike, schema, kind in _IN_GROUPS, takes_all)
-    for name, make in _OTHERS.items():
-        yield from _contexts(name, make, Match.EXACT, schema, True, True)
+    for name, other in _OTHERS.items():
+        yield from _contexts(name, other, Match.EXACT, schema, True, True)

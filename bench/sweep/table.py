@@ -31,7 +31,7 @@ _ACCENTED = ("kä", "rö", "Мин", "té", "水", "lab", "ón", "Ví", "de", "�
 _MICROSECONDS_IN_YEAR = 365 * 86_400 * 10**6
 
 
-def _columns(rows: int, edition: int) -> dict[str, pl.Expr]:
+def _columns(rows: int, edition: int) -> dict[str, Any]:
     seeds = iter(range(edition * 1000, (edition + 1) * 1000))
 
     def below(end: int) -> pl.Expr:
