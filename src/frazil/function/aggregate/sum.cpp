@@ -471,7 +471,9 @@ Binding bind_mean(const Call& call) {
 }
 
 // One call, so that the means of many columns are quick to plan. It is null for a count of zero.
-Binding bind_per_count(const Call& /*call*/) {
+Binding bind_per_count(const Call& call) {
+  if (!call.type(0).is_numeric() && !call.type(0).is_null()) call.refuse();
+  if (!call.type(1).is_integer() && !call.type(1).is_null()) call.refuse();
   const Elementwise kernel = [](Columns in) {
     return map_or_null<double>(
         in, Float64,

@@ -199,7 +199,8 @@ Binding bind_index_of(const Call& call) {
   return rewrite(make_expr("first_true", {found}));
 }
 
-Binding bind_first_true(const Call& /*call*/) {
+Binding bind_first_true(const Call& call) {
+  if (call.type() != Boolean && !call.type().is_null()) call.refuse();
   const auto kernel = [](Segments in) {
     const Bitmap is_true = true_bits(in[0].values);
     RowPicker picker;
