@@ -117,7 +117,9 @@ def test_a_query_that_wants_few_rows_fetches_little(remote, large, file_format, 
     if file_format == "parquet":
         queries += [lambda rows: rows.filter(id=1_000_000), lambda rows: rows.select("id").max()]
     for query in queries:
-        result, requests = remote.requests_of(query(remote.scan("a.x", file_format)))
+        # How far a second worker gets before the first has its rows is up to the machine.
+        with pl.Config(max_threads=1):
+            result, requests = remote.requests_of(query(remote.scan("a.x", file_format)))
         assert_frame_equal(result, query(large))
         assert sent_bytes(requests) < size / 3
 
