@@ -41,6 +41,8 @@ def numbers(rows):
 
 
 ROWS = 3_000_000
+# It leaves room for the frames that other test modules hold.
+BELOW_ALL_NUMBERS = ROWS * 8 * 9 // 10
 SCATTERED = (col("n") * 7919 % ROWS).alias("key")
 
 
@@ -91,16 +93,16 @@ def test_files_of_long_strings_are_read_within_the_limit(kind, tmp_path):
 
 
 def test_a_result_above_the_limit_names_the_operator_the_limit_and_the_remedy():
-    with pl.Config(memory_limit="10MB"):
+    with pl.Config(memory_limit=BELOW_ALL_NUMBERS):
         with pytest.raises(pl.exceptions.MemoryLimitError) as caught:
             numbers(ROWS).collect()
         assert numbers(1000).collect().height == 1000
-    for word in ("collect", "10000000", "sink", "set_memory_limit"):
+    for word in ("collect", str(BELOW_ALL_NUMBERS), "sink", "set_memory_limit"):
         assert word in str(caught.value)
 
 
 def test_batches_are_made_only_as_they_are_taken():
-    with pl.Config(memory_limit="10MB"):
+    with pl.Config(memory_limit=BELOW_ALL_NUMBERS):
         assert sum(batch.height for batch in numbers(ROWS).collect_batches()) == ROWS
         reader = pa.RecordBatchReader.from_stream(numbers(ROWS).collect_batches())
         assert sum(batch.num_rows for batch in reader) == ROWS
