@@ -33,6 +33,7 @@ from frazil.series import Series as Series
 from frazil.sql_context import *
 
 if _typing.TYPE_CHECKING:
+    from frazil import plugins as plugins
     from frazil.io.avro import read_avro as read_avro
     from frazil.io.database import read_database as read_database
     from frazil.io.database import read_database_uri as read_database_uri
@@ -47,6 +48,29 @@ if _typing.TYPE_CHECKING:
     from frazil.io.lakes.maintenance import delete_delta as delete_delta
     from frazil.io.lakes.maintenance import delete_iceberg as delete_iceberg
     from frazil.io.pyarrow_dataset import scan_pyarrow_dataset as scan_pyarrow_dataset
+
+
+def install() -> None:
+    """Make `import polars` give frazil, from now on, in this process and in those that it starts.
+
+    Libraries and compiled plugins that are built on Polars then run on frazil. Call it before
+    anything imports the real Polars, or else it raises RuntimeError.
+    """
+    from frazil import switch
+
+    switch.turn_on()
+
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext frazil` calls `install`."""
+    install()
+
+
+def __narwhals_namespace__(version: _typing.Any) -> _typing.Any:
+    """For libraries that ask Narwhals for another frame of this package."""
+    from frazil.interop.narwhals.namespace import Namespace
+
+    return Namespace(version)
 
 
 def __dir__() -> _typing.Sequence[str]:

@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeVar, get_args
+
+from frazil._polars_objects import adopted, container_name, is_from_polars
+
+_Value = TypeVar("_Value")
 
 SizeUnit = Literal[
     "b", "kb", "mb", "gb", "tb", "bytes", "kilobytes", "megabytes", "gigabytes", "terabytes"
@@ -34,33 +38,30 @@ def check_count(keyword: str, value: int) -> int:
     return value
 
 
-def _is_from_polars(value: object) -> bool:
-    return type(value).__module__.partition(".")[0] == "polars"
-
-
 def refuse_polars(*values: object) -> None:
     """Raise for one of Polars' objects, which would else be taken apart as any iterable is."""
-    for value in filter(_is_from_polars, values):
+    for value in filter(is_from_polars, values):
         raise TypeError(f"expected frazil's own object, not {describe_type(value)}")
 
 
 def describe_type(value: object) -> str:
     """The name of a value's class, for an error. Polars' classes have the same names as ours."""
     name = type(value).__name__
-    if not _is_from_polars(value):
+    if not is_from_polars(value) or container_name(value):
         return repr(name)
-    cures = {
-        "DataFrame": "convert it with `frazil.DataFrame(...)`",
-        "LazyFrame": "collect it, and convert that with `frazil.LazyFrame(...)`",
-        "Series": "convert it with `frazil.Series(...)`",
-    }
-    return f"'polars.{name}' ({cures.get(name, 'build it with frazil instead')})"
+    return (
+        f"'polars.{name}' (build it with frazil instead; or call `frazil.install()` before anything "
+        "imports Polars, so that other libraries do so too)"
+    )
 
 
-def check_type(keyword: str, value: object, expected: type) -> None:
-    """Raise TypeError unless `value` is an instance of `expected`."""
+def check_type(keyword: str, value: object, expected: type[_Value]) -> _Value:
+    """Return `value`, which must be an `expected`, or the frame or Series of Polars for one."""
     if not isinstance(value, expected):
-        raise TypeError(f"`{keyword}` must be a {expected.__name__}, not {describe_type(value)}")
+        value = adopted(value)
+        if not isinstance(value, expected):
+            raise TypeError(f"`{keyword}` must be a {expected.__name__}, not {describe_type(value)}")
+    return value
 
 
 def in_size_unit(size: int, unit: SizeUnit) -> int | float:

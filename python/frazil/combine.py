@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
+from frazil._polars_objects import adopted
 from frazil import _core
-from frazil._keywords import describe_type, refuse_polars
+from frazil._keywords import check_type, describe_type
 from frazil.dataframe import DataFrame
 from frazil.engines import ray_engine
 from frazil.exceptions import InvalidOperationError
@@ -48,7 +49,7 @@ def concat(
     their "_relaxed" forms cast to supertypes. "horizontal" needs equal heights, where
     "horizontal_extend" (or `strict=False`) pads with nulls. "align" joins on the common columns.
     """
-    parts: list[Any] = list(items)
+    parts: list[Any] = list(map(adopted, items))
     if not parts:
         raise ValueError("cannot concat an empty list")
     kinds = (DataFrame, LazyFrame, Series, Expr)
@@ -97,7 +98,7 @@ def merge_sorted(
     items: Iterable[_Frame], key: str | Sequence[str], *, maintain_order: bool = False
 ) -> _Frame:
     """The rows of frames that ascend by `key`, in order. In a tie, earlier frames lead."""
-    frames = list(items)
+    frames = list(map(adopted, items))
     if not frames:
         raise ValueError("cannot merge_sort an empty list of frames")
     if not isinstance(frames[0], FrameBase):
@@ -118,8 +119,7 @@ def collect_all(
 
     With `lazy`, which is for queries that end in sinks, return one query that runs them all.
     """
-    lazy_frames = list(lazy_frames)
-    refuse_polars(*lazy_frames)
+    lazy_frames = [check_type("lazy_frames", query, LazyFrame) for query in lazy_frames]
     if ray_engine(engine) and not lazy:
         return [query.collect(engine=engine, optimizations=optimizations) for query in lazy_frames]
     plans = [query._query() for query in lazy_frames]
@@ -138,7 +138,7 @@ def explain_all(
     lazy_frames: Iterable[LazyFrame], *, optimizations: QueryOptFlags | None = None
 ) -> str:
     """The plans of several queries."""
-    return "\n\n".join(query.explain(optimizations=optimizations) for query in lazy_frames)
+    return "\n\n".join(adopted(query).explain(optimizations=optimizations) for query in lazy_frames)
 
 
 def collect_all_async(
@@ -174,8 +174,9 @@ def align_frames(
     descending: bool | Sequence[bool] = False,
 ) -> list[Any]:
     """The frames with the same keys in the same rows: joined `how`, and sorted by the keys."""
-    frames = tuple(spread(frames)) if frames and not isinstance(frames[0], FrameBase) else frames
-    refuse_polars(*frames)
+    frames = tuple(map(adopted, frames))
+    if frames and not isinstance(frames[0], FrameBase):
+        frames = tuple(map(adopted, spread(frames)))
     if len({frame._kind() for frame in frames}) > 1:
         raise TypeError("the frames to align must be all DataFrames or all LazyFrames")
     if not frames:

@@ -8,7 +8,8 @@ from types import FrameType, TracebackType
 from typing import Any, Generic, Literal, Self, TypeVar, overload
 
 from frazil import _core
-from frazil._keywords import describe_type, refuse_polars
+from frazil._keywords import describe_type
+from frazil._polars_objects import adopted, container_name
 from frazil.dataframe import DataFrame
 from frazil.expr import Expr
 from frazil.frame.queries import Parameters, parse_parameters
@@ -22,7 +23,7 @@ Result = TypeVar("Result", DataFrame, LazyFrame)
 
 
 def _is_table(value: object, *, of_any_library: bool = True) -> bool:
-    if isinstance(value, (DataFrame, LazyFrame, Series)):
+    if isinstance(value, (DataFrame, LazyFrame, Series)) or container_name(value):
         return True
     return of_any_library and (
         is_from("pandas", value, "DataFrame", "Series")
@@ -31,13 +32,12 @@ def _is_table(value: object, *, of_any_library: bool = True) -> bool:
 
 
 def _rows_of(table: object) -> _core.Plan | _core.DataFrame:
-    if isinstance(table, LazyFrame):
+    if isinstance(table := adopted(table), LazyFrame):
         return table._query()
     if isinstance(table, Series):
         return table.to_frame()._frame
     if table is None or _is_table(table) or hasattr(table, "__arrow_c_stream__"):
         return DataFrame(table)._frame
-    refuse_polars(table)
     raise TypeError(f"cannot use {describe_type(table)} as a table")
 
 

@@ -10,6 +10,10 @@
 namespace frazil::binding {
 
 void bind_callbacks(nb::module_& module) {
+  module.def("pipe_with_schema", [](const LazyFrame& query, nb::object function) {
+    return LazyFrame::from_plan(make_step("pipe_with_schema", {query.plan()},
+                                          {{"function", python_callback(std::move(function))}}));
+  });
   module.def("defer", [](nb::handle make, nb::handle schema, bool validate) {
     const auto make_frame = [function = share(nb::borrow(make))] {
       const HeldGil gil;

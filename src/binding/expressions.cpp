@@ -12,6 +12,7 @@
 #include "frazil/api/series.h"
 #include "frazil/base/error.h"
 #include "frazil/base/tree.h"
+#include "frazil/frontend/frame/piped_steps.h"
 #include "frazil/frontend/frame/resolver.h"
 #include "frazil/function/registry.h"
 #include "frazil/function/rows/random.h"
@@ -22,8 +23,9 @@
 namespace frazil::binding {
 namespace {
 
-// Takes a list of `_core.Series` and returns one; or, to expand, nodes and types for a node.
-class PythonFunction final : public UserFunction {
+// Takes a list of `_core.Series` and returns one; or, to expand, nodes and types for a node; or a
+// plan and its schema for a plan.
+class PythonFunction final : public UserFunction, public StepMaker {
  public:
   explicit PythonFunction(nb::object function) : function_(share(std::move(function))) {}
 
@@ -42,6 +44,13 @@ class PythonFunction final : public UserFunction {
       inputs.append(nb::make_tuple(Expr(arguments[i]), from_data_type(types[i])));
     }
     return nb::cast<const Expr&>(call_python(function(), inputs)).node();
+  }
+
+  StepPtr make_steps(const StepPtr& input, const Schema& schema) const override {
+    const HeldGil gil;
+    return nb::cast<const LazyFrame&>(
+               call_python(function(), LazyFrame::from_plan(input), from_schema(schema)))
+        .plan();
   }
 
   const nb::object& function() const { return *function_; }
@@ -73,9 +82,9 @@ nb::object from_option(const Option& option) {
         } else if constexpr (std::is_same_v<T, ExprPtr>) {
           return nb::cast(Expr(value));
         } else if constexpr (std::is_same_v<T, std::shared_ptr<const Callback>>) {
-          const nb::object* function = python_function(*value);
-          if (function == nullptr) throw nb::type_error("cannot pickle a C++ function");
-          return *function;
+          nb::object function = object_of(*value);
+          if (!function) throw nb::type_error("cannot pickle a C++ function");
+          return function;
         } else if constexpr (std::is_same_v<T, Option::List>) {
           nb::list items;
           for (const Option& item : value) items.append(from_option(item));
@@ -178,7 +187,13 @@ void bind_meta(nb::module_& module) {
 }  // namespace
 
 std::shared_ptr<const Callback> python_callback(nb::object function) {
+  if (auto plugin = plugin_in(function)) return plugin;
   return std::make_shared<PythonFunction>(std::move(function));
+}
+
+nb::object object_of(const Callback& callback) {
+  const nb::object* function = python_function(callback);
+  return function != nullptr ? *function : handle_of_plugin(callback);
 }
 
 const nb::object* python_function(const Callback& callback) {

@@ -27,6 +27,7 @@ NB_MODULE(_core, module) {
   bind_sinks(module);
   bind_sources(module);
   bind_lake_scans(module);
+  bind_plugins(module);
   bind_serial(module);
   bind_cluster(module);
   bind_sql(module);

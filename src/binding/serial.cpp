@@ -63,18 +63,18 @@ Pointer deserialized(Pointer (*deserialize)(const Buffer&, const Host&), const n
 }  // namespace
 
 std::string PythonHost::save(const Callback& function) const {
-  const nb::object* object = python_function(function);
-  if (object == nullptr) return Host::save(function);
   const HeldGil gil;
+  const nb::object object = object_of(function);
+  if (!object) return Host::save(function);
   static Imported dump("frazil.serial", "dump_function");
-  const nb::bytes saved(call_python(*dump, *object));
+  const nb::bytes saved(call_python(*dump, object));
   return {saved.c_str(), saved.size()};
 }
 
 std::shared_ptr<const Callback> PythonHost::load(const std::string& saved) const {
   if (!allows_functions_) {
     fail<InvalidOperationError>(
-        "this holds a Python function, and loading one can run any code; pass "
+        "this holds a Python function or a compiled plugin, and loading one can run any code; pass "
         "allow_functions=True if you trust where it came from");
   }
   const HeldGil gil;

@@ -32,6 +32,13 @@ const nb::object* remake_of(const Source* source);
 std::shared_ptr<const Callback> python_callback(nb::object function);
 const nb::object* python_function(const Callback& callback);
 
+// Likewise for a `_core.Plugin`. Each gives nothing for any other object or callback.
+std::shared_ptr<const Callback> plugin_in(nb::handle object);
+nb::object handle_of_plugin(const Callback& callback);
+// Python's object for either kind of callback, or nothing. Call it with the GIL.
+nb::object object_of(const Callback& callback);
+
+void bind_plugins(nb::module_& module);
 void bind_serial(nb::module_& module);
 void bind_cluster(nb::module_& module);
 void bind_lake_scans(nb::module_& module);

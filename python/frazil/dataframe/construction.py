@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from frazil import _core
 from frazil._keywords import check_choice, describe_type
+from frazil._polars_objects import adopted, container_name
 from frazil._warnings import warn
 from frazil.datatypes import IntoDataType, Unknown, parse_dtype
 from frazil.exceptions import DataOrientationWarning, DuplicateError, ShapeError
@@ -82,6 +83,8 @@ def build_frame(
         check_choice("orient", orient, ("col", "row"))
     if data is None or isinstance(data, (dict, Mapping)):
         return _from_mapping(data or {}, layout)
+    if container_name(data) == "Series":
+        data = Series(data)
     if isinstance(data, Series):
         return _from_named([data._series], layout)
     if isinstance(getattr(data, "_frame", None), _core.DataFrame):
@@ -94,7 +97,7 @@ def build_frame(
         return _from_frame(_core.import_frame(arrow.take_stream(data)), layout)
     if hasattr(data, "__arrow_c_array__"):
         return _from_frame(_core.import_array(*data.__arrow_c_array__()).unnest(), layout)
-    if isinstance(data, (str, bytes)) or not isinstance(data, Iterable) or hasattr(data, "_plan"):
+    if isinstance(data, (str, bytes)) or not isinstance(data, Iterable) or hasattr(data, "collect"):
         raise TypeError(f"cannot make a DataFrame from a {describe_type(data)}")
     if isinstance(data, Sequence):
         return _from_sequence(data, layout, orient)
@@ -206,7 +209,7 @@ def _from_sequence(
 ) -> _core.DataFrame:
     if not data:
         return _from_mapping({}, layout)
-    first = first_present(data)
+    first = adopted(first_present(data))
     if isinstance(first, Mapping) or records.field_names(type(first)):
         return _from_records(data, first, layout)
     if not is_column(first):

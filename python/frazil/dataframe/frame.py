@@ -43,6 +43,8 @@ class DataFrame(
     `infer_schema_length` says. Unless `strict`, a value that does not fit its type becomes null.
     """
 
+    _is_kind = True
+
     def __init__(
         self,
         data: Any = None,
@@ -119,7 +121,7 @@ class DataFrame(
 
     def equals(self, other: DataFrame, *, null_equal: bool = True) -> bool:
         """Whether both have the same names and values."""
-        check_type("other", other, DataFrame)
+        other = check_type("other", other, DataFrame)
         return self._frame.equals(other._frame, bool(null_equal))
 
     def group_by(
@@ -131,7 +133,7 @@ class DataFrame(
 
     def vstack(self, other: DataFrame, *, in_place: bool = False) -> Self:
         """These rows, and then the other's."""
-        check_type("other", other, DataFrame)
+        other = check_type("other", other, DataFrame)
         return self._changed(self._frame.vstack(other._frame), in_place)
 
     def extend(self, other: DataFrame) -> Self:
@@ -141,10 +143,8 @@ class DataFrame(
 
     def hstack(self, columns: Sequence[Series] | DataFrame, *, in_place: bool = False) -> Self:
         """These columns, and then the others."""
-        columns = list(columns)
-        for column in columns:
-            check_type("columns", column, Series)
-        return self._changed(self._frame.hstack([column._series for column in columns]), in_place)
+        added = [check_type("columns", column, Series)._series for column in columns]
+        return self._changed(self._frame.hstack(added), in_place)
 
     def insert_column(self, index: int, column: IntoExprColumn) -> Self:
         """Put a column at this position, in place."""
@@ -154,13 +154,14 @@ class DataFrame(
         if isinstance(column, (Expr, str)):
             name = self.lazy().select(column).columns[0]
             column = (self.with_columns(column) if self.width else self.select(column))[name]
-        check_type("column", column, Series)
+        column = check_type("column", column, Series)
         return self._changed(self._frame.insert_column(position, column._series), in_place=True)
 
     def replace_column(self, index: int, column: Series) -> Self:
         """Put a column in the place of the one at this position, in place."""
         if not -self.width <= index < self.width:
             raise ShapeError(f"unable to replace at index {index} of {self.width} columns")
+        column = check_type("column", column, Series)
         return self._changed(self._frame.replace_column(index, column._series), in_place=True)
 
     def drop_in_place(self, name: str) -> Series:

@@ -31,10 +31,10 @@ class GroupBy(Groups["DataFrame"]):
     def map_groups(self, function: Callable[[DataFrame], DataFrame]) -> DataFrame:
         """The frames that `function` returns for each group's rows, stacked."""
 
+        kind: type[DataFrame] = self._source._kind()
+
         def apply(rows: DataFrame) -> _core.DataFrame:
-            result = function(rows)
-            check_type("the function's result", result, self._source._kind())
-            return result._frame
+            return check_type("the function's result", function(rows), kind)._frame
 
         results: list[_core.DataFrame] = []
         joined = 0

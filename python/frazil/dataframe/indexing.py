@@ -6,6 +6,7 @@ import builtins
 from collections.abc import Iterable, Iterator
 from typing import Any, Self, overload
 
+from frazil._polars_objects import adopted
 from frazil import _core
 from frazil.dataframe.base import DataFrameBase
 from frazil.datatypes import Boolean, String
@@ -98,7 +99,7 @@ class Indexing(DataFrameBase):
 
     def gather(self, indices: Any, *, null_on_oob: bool = False) -> Self:
         """The rows at these positions. With `null_on_oob`, one out of bounds gives nulls."""
-        if null_on_oob or isinstance(indices, (Expr, str, FrameBase)):
+        if null_on_oob or isinstance(indices := adopted(indices), (Expr, str, FrameBase)):
             return super().gather(indices, null_on_oob=null_on_oob)
         return self._pick_rows(to_indices(indices))
 

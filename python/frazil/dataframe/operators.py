@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, Self
 
+from frazil._polars_objects import adopted
 from frazil import _core
 from frazil._keywords import refuse_polars
 from frazil.dataframe.base import DataFrameBase
@@ -21,7 +22,7 @@ class Operators(DataFrameBase):
     """The other operand is a value, a Series for every column, or a frame of the same shape."""
 
     def _combine(self, other: object, operation: _Operation) -> Self:
-        refuse_polars(other)
+        refuse_polars(other := adopted(other))
         others: Any = [other] * self.width
         if isinstance(other, DataFrameBase):
             if other.shape != self.shape:
@@ -37,7 +38,7 @@ class Operators(DataFrameBase):
 
     def _calculate(self, other: object, operation: _Operation) -> Self:
         """With one value, all columns take the type that they and it have in common."""
-        if isinstance(other, (DataFrameBase, Expr)) or is_column(other):
+        if isinstance(other := adopted(other), (DataFrameBase, Expr)) or is_column(other):
             return self._combine(other, operation)
         value = Series([other])
         common = _core.supertype([*self.dtypes, value.dtype])
@@ -46,7 +47,7 @@ class Operators(DataFrameBase):
         return self.cast(common)._combine(value.cast(common), operation)
 
     def _compare(self, other: object, operation: _Operation) -> Self:
-        if isinstance(other, Expr):
+        if isinstance(other := adopted(other), Expr):
             columns = (column._column() for column in self)
             return self.select(operation(column, other) for column in columns)
         if isinstance(other, DataFrameBase):

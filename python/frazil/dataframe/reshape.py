@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, Literal, Self, overload
 
+from frazil._polars_objects import adopted
 from frazil import _core
 from frazil._keywords import check_choice, check_count
 from frazil.dataframe.base import DataFrameBase
@@ -141,5 +142,6 @@ class Reshape(DataFrameBase):
 
 def pivot_keys(on_columns: Any) -> _core.DataFrame:
     """The `on_columns` of a pivot, which are a frame or the values of one column."""
+    on_columns = adopted(on_columns)
     frame = on_columns if isinstance(on_columns, DataFrameBase) else Series(on_columns).to_frame()
     return frame._frame

@@ -14,6 +14,7 @@ from frazil.datatypes.ids import CLASSES_BY_ID as CLASSES_BY_ID
 from frazil.datatypes.ids import PLAIN_TYPES_BY_ID as PLAIN_TYPES_BY_ID
 from frazil.datatypes.nested import Array, Field, List, Map, NestedType, Struct, parse_dtype
 from frazil.datatypes.nested import try_parse_into_dtype as try_parse_into_dtype
+from frazil.datatypes.parse import dtype_short_repr_to_dtype as dtype_short_repr_to_dtype
 from frazil.datatypes.parse import is_polars_dtype as is_polars_dtype
 from frazil.datatypes.parse import unpack_dtypes as unpack_dtypes
 from frazil.datatypes.scalar import (

@@ -5,7 +5,9 @@ from __future__ import annotations
 import importlib
 from collections.abc import Callable
 from types import MethodType
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+
+_Value = TypeVar("_Value")
 
 
 class DataTypeClass(type):
@@ -23,6 +25,19 @@ class _OfTypeOrClass:
 
     def __get__(self, instance: Any, owner: Any) -> Callable[..., Any]:
         return MethodType(self._method, owner if instance is None else instance)
+
+
+class parameter(Generic[_Value]):
+    """A property that the class lacks, since libraries tell a type from its class by that."""
+
+    def __init__(self, method: Callable[[Any], _Value]) -> None:
+        self._method = method
+        self.__doc__ = method.__doc__
+
+    def __get__(self, instance: Any, owner: type) -> _Value:
+        if instance is None:
+            raise AttributeError(f"the class {owner.__name__} has no {self._method.__name__!r}")
+        return self._method(instance)
 
 
 class DataType(metaclass=DataTypeClass):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from frazil import _core
 from frazil._keywords import check_type
-from frazil.datatypes.base import DataType, PolarsDataType
+from frazil.datatypes.base import DataType, PolarsDataType, parameter
 from frazil.datatypes.scalar import UInt8, UInt16, UInt32
 
 if TYPE_CHECKING:
@@ -145,7 +145,7 @@ class Enum(DataType):
         self._labels = labels
         return self
 
-    @property
+    @parameter
     def categories(self) -> Series:
         """The labels, in order."""
         return _to_series(self._labels)

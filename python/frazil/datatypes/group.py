@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from frazil.datatypes.base import DataType, PolarsDataType
+from collections.abc import Iterable
+from typing import Self
+
+from frazil.datatypes.base import DataType, DataTypeClass, PolarsDataType
 from frazil.datatypes.ids import CLASSES_BY_ID
 from frazil.datatypes.nested import NestedType
 from frazil.datatypes.scalar import (
@@ -18,7 +21,27 @@ from frazil.datatypes.scalar import (
 
 
 class DataTypeGroup(frozenset[PolarsDataType]):
-    """A set in which a class stands for its type with any parameters."""
+    """A set of types. With `match_base_type`, a class stands for its type with any parameters."""
+
+    _match_base_type: bool
+    _members: list[PolarsDataType]
+
+    def __new__(cls, items: Iterable[PolarsDataType], *, match_base_type: bool = True) -> Self:
+        members = list(items)
+        for member in members:
+            if not isinstance(member, (DataType, DataTypeClass)):
+                raise TypeError(f"a DataTypeGroup holds data types, not {member!r}")
+        self = super().__new__(cls, members)
+        self._match_base_type = match_base_type
+        # A class equals its types, so the set itself would keep only one of them.
+        self._members = members
+        return self
+
+    def __contains__(self, item: object) -> bool:
+        if self._match_base_type:
+            is_type = isinstance(item, DataType)
+            return super().__contains__(item) or (is_type and super().__contains__(type(item)))
+        return any(member.is_(item) for member in self._members)
 
 
 def _family(base: type[DataType]) -> DataTypeGroup:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from frazil._keywords import check_count
-from frazil.datatypes.base import DataType, IntoDataType, PolarsDataType
+from frazil.datatypes.base import DataType, IntoDataType, PolarsDataType, parameter
 from frazil.datatypes.parse import parse_annotation
 
 
@@ -62,7 +62,7 @@ class Array(NestedType):
         )
         self.size: int = check_count("shape", sizes[0])
 
-    @property
+    @parameter
     def shape(self) -> tuple[int, ...]:
         """The size of each dimension."""
         return (self.size, *self.inner.shape) if isinstance(self.inner, Array) else (self.size,)

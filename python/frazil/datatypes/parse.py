@@ -8,10 +8,12 @@ import typing
 from collections.abc import Callable
 from typing import Any, TypeGuard
 
+from frazil import _core
 from frazil._keywords import refuse_polars
 from frazil.datatypes import scalar
 from frazil.datatypes.base import DataType, DataTypeClass, PolarsDataType
 from frazil.datatypes.categorical import Enum
+from frazil.exceptions import PolarsError
 
 # By name, so that `datetime` and `decimal` need not be imported.
 _BY_NAME: dict[str, Callable[[], PolarsDataType]] = {
@@ -58,6 +60,16 @@ def parse_annotation(dtype: Any, list_class: Any) -> PolarsDataType:
             return make()
     refuse_polars(dtype)
     raise TypeError(f"cannot parse {dtype!r} into a data type")
+
+
+def dtype_short_repr_to_dtype(dtype_string: str | None) -> PolarsDataType | None:
+    """The flat type that a printed table shows as "i64" or the like; None for any other text."""
+    try:
+        series: Any = _core.from_repr(f"shape: (0,)\nSeries: '' [{dtype_string}]\n[\n]")
+    except (PolarsError, TypeError):
+        return None
+    dtype: DataType = series.dtype()
+    return dtype
 
 
 def is_polars_dtype(

@@ -7,6 +7,7 @@ import operator
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, get_args
 
+from frazil._polars_objects import adopted
 from frazil import _core
 from frazil._keywords import check_choice, refuse_polars
 
@@ -76,7 +77,7 @@ def parse_expr(value: IntoExpr, *, str_as_lit: bool = False) -> _core.Node:
         return value
     if isinstance(value, str) and not str_as_lit:
         return _core.columns([value])
-    return _core.literal(value)
+    return _core.literal(adopted(value))
 
 
 def is_series(value: object) -> bool:
@@ -89,8 +90,10 @@ def spread(values: tuple[Any, ...]) -> Iterable[Any]:
     if len(values) != 1:
         return values
     (value,) = values
-    if isinstance(value, (ExprBase, str, bytes)) or is_series(value):
+    if isinstance(value, (ExprBase, str, bytes)):
         return values
+    if is_series(value := adopted(value)):
+        return (value,)
     refuse_polars(value)
     if isinstance(value, Mapping):
         raise TypeError("cannot take a dictionary of expressions: pass it as `**dictionary`")
@@ -152,7 +155,7 @@ def duration_text(length: Any) -> Any:
 
 def parse_list(values: IntoExpr) -> _core.Node:
     """The node for an argument that is one list for all rows, or a List column."""
-    if is_series(values):
+    if is_series(values := adopted(values)):
         node = _core.literal(values)
         is_list = values.dtype.base_type().__name__ in ("List", "Array")
         return node if is_list else _core.call("implode", [node])

@@ -119,9 +119,8 @@ class ExprMetaNameSpace:
     def serialize(
         self, file: serial.File | None = None, *, format: serial.Format = "binary"
     ) -> Any:
-        """The expression as bytes, or in `file`."""
-        serial.check_format("serialize", format)
-        return serial.write(_core.serialize_expression(self._node), file)
+        """The expression as bytes or as JSON, or in `file`."""
+        return serial.write(_core.serialize_expression(self._node), file, format)
 
     def show_graph(
         self,

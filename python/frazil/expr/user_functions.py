@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
+from frazil._polars_objects import adopted
 from frazil import _core
 from frazil.datatypes import DataType, Float64, IntoDataType, parse_dtype
 from frazil.exceptions import SchemaError
@@ -40,7 +41,7 @@ def call_on_series(
         dtype = parse_dtype(return_dtype)
 
     def run(columns: list[_core.Series]) -> _core.Series:
-        result = function([Series._wrap(column) for column in columns])
+        result = adopted(function([Series._wrap(column) for column in columns]))
         if isinstance(result, Series):
             is_one_list = (
                 returns_scalar and dtype is not None and dtype.is_nested() and result.dtype != dtype
@@ -147,7 +148,7 @@ class UserFunctions(ExprBase):
         def on_window(columns: list[Series]) -> Series:
             window = columns[0]
 
-            result = function(window)
+            result = adopted(function(window))
             return (result if is_series(result) else type(window)([result])).cast(Float64)
 
         return call_on_series(

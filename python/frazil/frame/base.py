@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 
 from frazil import _core
-from frazil._keywords import describe_type
+from frazil._keywords import check_type
 from frazil.datatypes import DataType
 from frazil.expr import Expr, parse_expr, parse_exprs, selection
 from frazil.schema import Schema
@@ -36,16 +36,13 @@ class FrameBase:
         return self._from_plan(self._query().step(step, options))
 
     @classmethod
-    def _kind(cls) -> type:
+    def _kind(cls) -> type[Self]:
         """DataFrame or LazyFrame, also for a user's subclass."""
-        return next(base for base in cls.__mro__ if base.__module__.startswith("frazil."))
+        return next(base for base in cls.__mro__ if "_is_kind" in vars(base))
 
     def _query_of(self, other: object) -> _core.Plan:
         """The query of a frame that must be as lazy or as eager as this one."""
-        kind = self._kind()
-        if not isinstance(other, FrameBase) or not isinstance(other, kind):
-            raise TypeError(f"`other` must be a {kind.__name__}, not {describe_type(other)}")
-        return other._query()
+        return check_type("other", other, self._kind())._query()
 
     def _names_of(self, *columns: Columns) -> list[str]:
         return self._query().select_names(parse_columns(*columns))

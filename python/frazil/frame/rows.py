@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self, get_args
 
 from frazil import _core
-from frazil._keywords import check_choice, check_count
+from frazil._keywords import check_choice, check_count, refuse_polars
+from frazil._polars_objects import adopted, is_from_polars
 from frazil.datatypes import Boolean, Null
 from frazil.expr import Expr, IntoExpr, IntoExprColumn, parse_expr, parse_exprs, parse_predicates
 from frazil.frame.base import Columns, FrameBase, parse_columns, parse_flags, parse_keys
@@ -32,9 +33,10 @@ def _predicate_nodes(predicate: Any) -> list[_core.Node]:
     if isinstance(predicate, (str, bool)) or is_from("numpy", predicate, "bool_"):
         return [parse_expr(predicate)]
     if not is_column(predicate):
+        refuse_polars(predicate)
         raise TypeError(f"invalid predicate for `filter`: {predicate!r}")
     items = predicate if hasattr(predicate, "dtype") or hasattr(predicate, "type") else [*predicate]
-    if isinstance(items, list) and any(isinstance(item, (Expr, str, Series)) for item in items[:1]):
+    if isinstance(items, list) and any(isinstance(item, (Expr, str, Series)) or is_from_polars(item) for item in items[:1]):
         return [node for item in items for node in _predicate_nodes(item)]
     mask = Series(values=items)
     if mask.dtype not in (Boolean, Null):
@@ -69,7 +71,7 @@ class RowMethods(FrameBase):
 
     def gather(self, indices: Any, *, null_on_oob: bool = False) -> Self:
         """The rows at these positions. With `null_on_oob`, one out of bounds gives nulls."""
-        if isinstance(indices, FrameBase):
+        if isinstance(indices := adopted(indices), FrameBase):
             rows = indices._query()
         elif isinstance(indices, (Expr, str)):
             rows = self._query().step("select", {"exprs": parse_exprs(indices)})

@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from frazil._polars_objects import adopted
 from frazil import _core
 from frazil.datatypes import IntoDataType, Object, PolarsDataType
 from frazil.exceptions import InvalidOperationError
@@ -53,6 +54,7 @@ def lit(
     value: Any, dtype: IntoDataType | DataTypeExpr | None = None, *, allow_object: bool = False
 ) -> Expr:
     """A literal. Without `dtype`, a number takes the type of what it meets."""
+    value = adopted(value)
     if isinstance(dtype, DataTypeExpr):
         return lit(value, allow_object=allow_object).cast(dtype)
     if allow_object and dtype is None:

@@ -86,7 +86,7 @@ def from_epoch(
     one_of("time_unit", time_unit, EpochUnit)
     if isinstance(column, (str, Expr)):
         return call("from_epoch", parse_expr(column), time_unit=time_unit)
-    counts = column if isinstance(column, Series) else Series(column)
+    counts = Series(column)
     return evaluate_now(call("from_epoch", counts, time_unit=time_unit))
 
 

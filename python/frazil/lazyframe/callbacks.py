@@ -31,8 +31,7 @@ def source_plan(
 
         def next_frame() -> _core.DataFrame | None:
             for frame in frames:
-                check_type("what the source yields", frame, DataFrame)
-                return frame._frame
+                return check_type("what the source yields", frame, DataFrame)._frame
             return None
 
         return next_frame
@@ -46,11 +45,19 @@ def deferred_plan(
     """A query that calls `function` each time it runs."""
 
     def make() -> _core.DataFrame:
-        frame = function()
-        check_type("the function's result", frame, DataFrame)
-        return frame._frame
+        return check_type("the function's result", function(), DataFrame)._frame
 
     return _core.defer(make, schema, bool(validate))
+
+
+def polars_plan(query: Any) -> _core.Plan:
+    """A query over the rows of a real Polars LazyFrame, which Polars itself runs."""
+
+    def batches(columns: list[str] | None, *_: object) -> Iterable[DataFrame]:
+        return map(DataFrame, (query.select(columns) if columns else query).collect_batches())
+
+    schema = DataFrame(query.clear().collect()).schema
+    return source_plan(batches, schema, True, "polars")
 
 
 class BatchStream(Iterator[DataFrame]):

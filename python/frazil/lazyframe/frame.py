@@ -7,14 +7,15 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, overload
 
 from frazil import _core, serial
-from frazil._keywords import check_choice, check_count
+from frazil._keywords import check_choice, check_count, check_type
+from frazil._polars_objects import container_name
 from frazil.dataframe import DataFrame
 from frazil.dataframe.reshape import pivot_keys
 from frazil.expr import Expr, IntoExpr, parse_exprs
 from frazil.frame.base import Columns, parse_columns
 from frazil.frame.reshape import PivotAggregation, pivot_keywords
 from frazil.frame.writers import Sinks
-from frazil.lazyframe.callbacks import CallbackMethods
+from frazil.lazyframe.callbacks import CallbackMethods, polars_plan
 from frazil.lazyframe.ecosystem import LazyFrameEcosystem
 from frazil.lazyframe.group_by import LazyGroupBy
 from frazil.lazyframe.options import EngineType, QueryOptFlags, on_engine
@@ -33,6 +34,7 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
     """A query that runs when it is collected or sunk. It takes what `DataFrame` takes."""
 
     _plan: _core.Plan
+    _is_kind = True
 
     def __init__(
         self,
@@ -46,6 +48,9 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         nan_to_null: bool = False,
         height: int | None = None,
     ) -> None:
+        if container_name(data) == "LazyFrame" and schema is None and schema_overrides is None:
+            self._plan = polars_plan(data)
+            return
         self._plan = DataFrame(
             data,
             schema,
@@ -88,8 +93,7 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         self, file: serial.File | None = None, *, format: serial.Format = "binary"
     ) -> Any:
         """The query as bytes, or in `file`. They hold rows and paths, but no secrets."""
-        serial.check_format("serialize", format)
-        return serial.write(_core.serialize_query(self._plan), file)
+        return serial.write(_core.serialize_query(self._plan), file, format)
 
     @classmethod
     def deserialize(
@@ -102,7 +106,7 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
     ) -> Self:
         """A query from `serialize`, whose scans get `storage_options` for the secrets left out.
 
-        One with a Python function can run any code as it loads.
+        One with a Python function or a compiled plugin can run any code as it loads.
         """
 
         data = serial.read(source, format)
@@ -309,5 +313,11 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         )
 
     def pipe_with_schema(self, function: Callable[[Self, Schema], LazyFrame]) -> LazyFrame:
-        """Call `function(self, schema)`."""
-        return function(self, self.collect_schema())
+        """What `function(self, schema)` returns. It is called when the query is planned."""
+        from_plan = self._from_plan
+
+        def make_steps(plan: _core.Plan, types: dict[str, Any]) -> _core.Plan:
+            result = function(from_plan(plan), Schema(types, check_dtypes=False))
+            return check_type("the function's result", result, LazyFrame)._plan
+
+        return from_plan(_core.pipe_with_schema(self._plan, make_steps))

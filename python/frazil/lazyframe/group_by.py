@@ -42,10 +42,8 @@ class LazyGroupBy(Groups["LazyFrame"]):
         def results(*_: object) -> Iterator[DataFrame]:
             parts = BatchStream(_core.BatchStream(query, None, True))
             for groups in _whole_groups(parts):
-                frames = [function(rows) for rows in groups]
-                for frame in frames:
-                    check_type("the function's result", frame, DataFrame)
-                yield _stacked(frames)
+                frames = map(function, groups)
+                yield _stacked([check_type("the function's result", f, DataFrame) for f in frames])
 
         scan = source_plan(
             results, source._types() if schema is None else schema, True, "map_groups"

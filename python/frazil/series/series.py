@@ -161,7 +161,7 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
 
     def append(self, other: Series) -> Self:
         """Add the other's values, in place."""
-        check_type("other", other, Series)
+        other = check_type("other", other, Series)
         self._series = self._series.append(other._series)
         return self
 
@@ -180,7 +180,7 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
         null_equal: bool = True,
     ) -> bool:
         """Whether both have the same values."""
-        check_type("other", other, Series)
+        other = check_type("other", other, Series)
         return self._series.equals(
             other._series, bool(check_dtypes), bool(check_names), bool(null_equal)
         )

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
+from frazil._polars_objects import adopted
 from frazil._keywords import describe_type
 from frazil._old_spellings import renamed
 from frazil.dataframe import DataFrame
@@ -21,9 +22,11 @@ def _fail(what: str, reason: str, left: object, right: object, note: str = "") -
     raise AssertionError(f"{what} are different ({reason})\n[left]: {left}\n[right]: {right}{note}")
 
 
-def _check_kinds(left: object, right: object, *kinds: type) -> None:
+def _check_kinds(left: object, right: object, *kinds: type) -> tuple[Any, Any]:
+    left, right = adopted(left), adopted(right)
     if not any(isinstance(left, kind) and isinstance(right, kind) for kind in kinds):
         _fail("inputs", "unexpected input types", describe_type(left), describe_type(right))
+    return left, right
 
 
 def _with_strings(dtype: Any) -> Any:
@@ -102,7 +105,7 @@ def assert_series_equal(
     categorical_as_str: bool = False,
 ) -> None:
     """Raise AssertionError unless both are equal. Floats may differ within either tolerance."""
-    _check_kinds(left, right, Series)
+    left, right = _check_kinds(left, right, Series)
     if len(left) != len(right):
         _fail("Series", "length mismatch", len(left), len(right))
     if check_names and left.name != right.name:
@@ -131,7 +134,7 @@ def assert_frame_equal(
     categorical_as_str: bool = False,
 ) -> None:
     """Raise AssertionError unless both are equal. Floats may differ within either tolerance."""
-    _check_kinds(left, right, DataFrame, LazyFrame)
+    left, right = _check_kinds(left, right, DataFrame, LazyFrame)
     what = "DataFrames"
     frames = [side if isinstance(side, DataFrame) else side.collect() for side in (left, right)]
     if categorical_as_str:
@@ -173,7 +176,7 @@ def assert_series_not_equal(
     categorical_as_str: bool = False,
 ) -> None:
     """Raise AssertionError if `assert_series_equal` would not."""
-    _check_kinds(left, right, Series)
+    left, right = _check_kinds(left, right, Series)
     _assert_fails(
         "Series",
         assert_series_equal,
@@ -203,7 +206,7 @@ def assert_frame_not_equal(
     categorical_as_str: bool = False,
 ) -> None:
     """Raise AssertionError if `assert_frame_equal` would not."""
-    _check_kinds(left, right, DataFrame, LazyFrame)
+    left, right = _check_kinds(left, right, DataFrame, LazyFrame)
     _assert_fails(
         f"{type(left).__name__}s",
         assert_frame_equal,

@@ -52,7 +52,10 @@ std::optional<std::string_view> find_metadata(const ArrowSchema& schema, std::st
 }
 
 DataType category_type(const ArrowSchema& schema) {
-  if (auto text = find_metadata(schema, kEnumMetadataKey)) {
+  // Older Polars, and plugins built with it, lack the key's last digit.
+  for (const auto key : {kEnumMetadataKey, kEnumMetadataKey.substr(0, kEnumMetadataKey.size() - 1)}) {
+    auto text = find_metadata(schema, key);
+    if (!text) continue;
     std::vector<std::string> labels;
     while (!text->empty()) labels.push_back(take_counted_string(*text));
     return Enum(labels);

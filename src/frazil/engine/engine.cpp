@@ -11,6 +11,7 @@
 #include "frazil/engine/progress_bar.h"
 #include "frazil/engine/schedule.h"
 #include "frazil/frontend/frame/resolver.h"
+#include "frazil/function/plugin/wrong_type.h"
 #include "frazil/memory/allocator.h"
 #include "frazil/memory/mappings.h"
 #include "frazil/operator/operators.h"
@@ -138,11 +139,12 @@ class Query {
 }  // namespace
 
 Table run_query(const StepPtr& query, const QueryOptions& options) {
-  return Query(query, options).collect();
+  return correcting_declared_types([&] { return Query(query, options).collect(); });
 }
 
-std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions& options) {
-  if (queries.empty()) return {};
+namespace {
+
+std::vector<Table> run_together(std::vector<StepPtr> queries, const QueryOptions& options) {
   std::vector<std::shared_ptr<const Sink>> targets;
   for (StepPtr& query : queries) {
     const auto* rewriting = dynamic_cast<const RewritingSink*>(query->sink.get());
@@ -171,6 +173,16 @@ std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions&
     if (results[i]) tables[i] = Table::from_batches(scopes[i].schema, results[i]->take_all());
   }
   return tables;
+}
+
+}  // namespace
+
+std::vector<Table> run_queries(std::vector<StepPtr> queries, const QueryOptions& options) {
+  if (queries.empty()) return {};
+  if (std::ranges::any_of(queries, [](const StepPtr& query) { return query->sink != nullptr; })) {
+    return run_together(std::move(queries), options);
+  }
+  return correcting_declared_types([&] { return run_together(queries, options); });
 }
 
 void run_query_into(const StepPtr& query, const Sink& sink, const QueryOptions& options) {

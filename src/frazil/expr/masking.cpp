@@ -20,6 +20,12 @@ const FunctionFamily kFamily([](Registry& registry) {
       kPropagatesNulls | kInternal);
 });
 
+// A literal, or a Series as one list.
+bool is_written_value(const BoundPtr& node) {
+  return node->is_literal() || (node->length == ResultLength::One && node->arguments.size() == 1 &&
+                                node->arguments[0]->kind == Bound::Kind::Series);
+}
+
 BoundPtr guard(const BoundPtr& root, const BoundPtr& reached) {
   const auto may_fail = [](const BoundPtr& node) {
     return node->fallible && node->as<Elementwise>() != nullptr &&
@@ -35,9 +41,9 @@ BoundPtr guard(const BoundPtr& root, const BoundPtr& reached) {
         if (node->implementation->fallible) {
           // A kernel may rely on a literal argument staying constant, so literals are masked only
           // if the call has no other argument.
-          const bool only_literals = std::ranges::all_of(arguments, &Bound::is_literal);
+          const bool only_literals = std::ranges::all_of(arguments, is_written_value);
           for (BoundPtr& argument : arguments) {
-            if (!argument->is_literal() || (only_literals && &argument == arguments.data())) {
+            if (!is_written_value(argument) || (only_literals && &argument == arguments.data())) {
               argument = bind_call("keep_where", {argument, reached});
             }
           }

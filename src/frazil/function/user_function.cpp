@@ -66,25 +66,9 @@ Binding bind_map_batches(const Call& call) {
                        return user(columns.first(count), columns[0].size());
                      }});
   }
-  const auto kernel = [=](Segments in) {
-    ColumnBuilder results(user.type);
-    Vector<uint32_t> offsets(in[0].count() + 1, 0);
-    std::vector<Column> parts(count);
-    for (size_t segment = 0; segment < in[0].count(); ++segment) {
-      check_stop();
-      for (size_t i = 0; i < count; ++i) {
-        parts[i] = in[i].values.slice(in[i].start(segment), in[i].length(segment));
-      }
-      results.append_column(user(parts, is_scalar ? std::optional<size_t>(1) : std::nullopt));
-      check_row_count(results.size());
-      offsets[segment + 1] = static_cast<uint32_t>(results.size());
-    }
-    return Segmented{results.finish(), std::move(offsets)};
-  };
-  return in_pieces(fallible(segmentwise(
-                       user.type, is_scalar ? ResultLength::One : ResultLength::Changed, kernel)),
-                   {Piecewise::MustFit{"pass `is_elementwise=True` if the function can take them "
-                                       "in parts, or group by more keys"}});
+  return call_on_each_segment(
+      user.type, is_scalar, [=](Columns parts) { return user(parts.first(count), std::nullopt); },
+      "pass `is_elementwise=True` if the function can take them in parts, or group by more keys");
 }
 
 Binding bind_rolling_map(const Call& call) {
@@ -143,6 +127,33 @@ std::shared_ptr<const UserFunction> UserFunction::in(const Options& options) {
       options.get<std::shared_ptr<const Callback>>("function"));
   if (!function) fail<ArgumentError>("`function` is not one that an expression can call");
   return function;
+}
+
+Binding call_on_each_segment(const DataType& type, bool is_scalar, Elementwise function,
+                             std::string_view remedy) {
+  const auto kernel = [type, is_scalar, function = std::move(function)](Segments in) {
+    ColumnBuilder results(type);
+    Vector<uint32_t> offsets(in[0].count() + 1, 0);
+    std::vector<Column> parts(in.size());
+    for (size_t segment = 0; segment < in[0].count(); ++segment) {
+      check_stop();
+      for (size_t i = 0; i < parts.size(); ++i) {
+        parts[i] = in[i].values.slice(in[i].start(segment), in[i].length(segment));
+      }
+      const Column result = function(parts);
+      if (is_scalar && result.size() != 1) {
+        fail<InvalidOperationError>(
+            "a function with `returns_scalar=True` must give one value, but gave {}", result.size());
+      }
+      check_row_count(results.size() + result.size());
+      if (in[0].count() == 1) return as_one_segment(result);
+      results.append_column(result);
+      offsets[segment + 1] = static_cast<uint32_t>(results.size());
+    }
+    return Segmented{results.finish(), std::move(offsets)};
+  };
+  const ResultLength length = is_scalar ? ResultLength::One : ResultLength::Changed;
+  return in_pieces(fallible(segmentwise(type, length, kernel)), {Piecewise::MustFit{remedy}});
 }
 
 Column placeholder_value(const DataType& type, bool one, size_t list_size) {

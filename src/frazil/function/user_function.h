@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frazil/base/export.h"
-#include "frazil/syntax/expr_node.h"
+#include "frazil/function/function.h"
 
 namespace frazil {
 
@@ -19,6 +19,11 @@ class FRAZIL_EXPORT UserFunction : public Callback {
   // Throws ArgumentError if the options have none.
   static std::shared_ptr<const UserFunction> in(const Options& options);
 };
+
+// Binds a call that gives `function` the arguments of each segment in turn. `remedy` is a literal,
+// for a segment that does not fit in memory.
+Binding call_on_each_segment(const DataType& type, bool is_scalar, Elementwise function,
+                             std::string_view remedy);
 
 // One row of `type` that is not null, with numbers that are one or else zero, and lists of this
 // size.

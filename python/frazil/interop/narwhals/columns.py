@@ -39,6 +39,22 @@ class _Categories(Wrapper):
         return native.to_frame().select(labels).to_series()
 
 
+class _Times(Wrapper):
+    @on_native
+    def to_string(native: Any, format: str) -> Any:
+        """Narwhals' other backends write a date as its midnight, and Altair relies on that."""
+        if isinstance(native, fz.Series):
+            return _timed(native, native.dtype).dt.to_string(format)
+        return native.pipe_with_dtype(_timed).dt.to_string(format)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(Wrapper(self.native.dt, self._version), name)
+
+
+def _timed(values: Any, dtype: Any) -> Any:
+    return values.cast(fz.Datetime("ms")) if dtype == fz.Date else values
+
+
 def _accessor(name: str, kind: type[Wrapper] = Wrapper) -> Any:
     return property(lambda self: kind(getattr(self.native, name), self._version))
 
@@ -90,7 +106,11 @@ class _Column(Wrapper):
     def cat(self) -> Wrapper:
         return _Categories(self.native, self._version)
 
-    dt, map, struct = _accessor("dt"), _accessor("map"), _accessor("struct")
+    @property
+    def dt(self) -> Wrapper:
+        return _Times(self.native, self._version)
+
+    map, struct = _accessor("map"), _accessor("struct")
     list, str = _accessor("list"), _accessor("str", _Strings)
 
 

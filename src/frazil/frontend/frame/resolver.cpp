@@ -4,6 +4,7 @@
 #include "frazil/base/error_context.h"
 #include "frazil/base/tree.h"
 #include "frazil/context/query_context.h"
+#include "frazil/frontend/frame/piped_steps.h"
 
 namespace frazil {
 namespace {
@@ -60,6 +61,9 @@ const std::unordered_map<std::string, StepDeclaration>& step_declarations() {
 
 void resolve(const StepPtr& query, Plan& plan) {
   std::vector<Resolved> steps = in_order(query);
+  if (std::ranges::any_of(steps, [](const Resolved& one) { return is_piped(*one.step); })) {
+    return resolve(without_piped_steps(query), plan);
+  }
   for (Resolved& current : steps) {
     check_stop();
     std::vector<Relation> inputs;

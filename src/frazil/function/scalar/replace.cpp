@@ -2,6 +2,7 @@
 #include "frazil/algorithm/grouper.h"
 #include "frazil/column/format_value.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/scalar/row_comparison.h"
 #include "frazil/function/segments.h"
@@ -75,6 +76,14 @@ bool lists_values(const Call& call, size_t i) {
          list_depth(call.type(i)) != list_depth(call.type());
 }
 
+// The values' own type, unless they are integers and a new value is written as a fraction.
+DataType replaced_type(const Call& call) {
+  const std::optional<Scalar>& news = call.arguments[2].literal;
+  const bool has_fraction = call.type().is_integer() && news && news->type().inner().is_float() &&
+                            would_round(news->column(), List(call.type()));
+  return has_fraction ? Float64 : call.type();
+}
+
 Binding bind_replace(const Call& call) {
   const bool is_strict = call.name == "replace_strict";
   std::vector<ExprPtr> arguments;
@@ -89,7 +98,7 @@ Binding bind_replace(const Call& call) {
     return rewrite(make_expr(std::string(call.name), arguments, call.options.given()));
   if (!is_strict) {
     arguments.push_back(make_argument(0));
-    return rewrite(make_expr("replace_strict", arguments, {{"dtype", call.type()}}));
+    return rewrite(make_expr("replace_strict", arguments, {{"dtype", replaced_type(call)}}));
   }
   std::vector<Argument> results = {{call.type(2).inner()}};
   if (call.arguments.size() > 3) results.push_back(call.arguments[3]);
@@ -101,11 +110,17 @@ Binding bind_replace(const Call& call) {
   const auto common =
       call.options.has("dtype") ? call.options.get<DataType>("dtype") : supertype(results);
   if (!common) call.refuse();
-  const auto prepare = [type = call.type()](Columns lists) -> Elementwise {
-    if (lists[0].null_count() + lists[1].null_count() > 0) {
-      fail<InvalidOperationError>("`old` and `new` must not be null lists");
+  const auto prepare = [type = call.type(), result = *common](Columns lists) -> Elementwise {
+    if (lists[0].null_count() + lists[1].null_count() == 0) {
+      return Replacer(lists[0].elements_at(0), lists[1].elements_at(0), type);
     }
-    return Replacer(lists[0].elements_at(0), lists[1].elements_at(0), type);
+    // A `when` makes all arguments null in the rows that do not reach this call.
+    return [result](Columns columns) {
+      if (columns[0].null_count() < columns[0].size()) {
+        fail<InvalidOperationError>("`old` and `new` must not be null lists");
+      }
+      return Column::nulls(result, columns[0].size());
+    };
   };
   std::vector<DataType> casts = {call.type(), call.type(1), List(*common)};
   casts.resize(call.arguments.size(), *common);

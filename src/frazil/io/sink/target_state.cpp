@@ -2,6 +2,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/tree.h"
+#include "frazil/frontend/frame/piped_steps.h"
 #include "frazil/fs/paths.h"
 #include "frazil/io/sink/target_folder.h"
 #include "frazil/plan/rewriting.h"
@@ -21,7 +22,7 @@ std::string place_of(const std::string& given) {
 std::optional<std::vector<std::string>> paths_read_by(const StepPtr& query) {
   std::optional<std::vector<std::string>> all(std::in_place);
   fold_tree<int>(
-      query, [](const StepPtr& step) { return std::span(step->inputs); },
+      without_piped_steps(query), [](const StepPtr& step) { return std::span(step->inputs); },
       [&](const StepPtr& step, const std::vector<int>& /*inputs*/) {
         if (const auto* reader = dynamic_cast<const ReadsPaths*>(step->source.get())) {
           const auto paths = reader->paths();

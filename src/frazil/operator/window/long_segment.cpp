@@ -68,6 +68,7 @@ bool is_quick_in_pieces(const Bound& call) {
 std::string_view function_name(const Bound& call) {
   const std::string_view name = call.name;
   if (name == "map_each_column") return "map_batches";
+  if (name == "plugin_for_each") return "plugin";
   return name.starts_with("framed") ? name.substr(name.find('.') + 1) : name;
 }
 

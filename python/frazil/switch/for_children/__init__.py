@@ -1,0 +1,1 @@
+"""A folder that `frazil.install` puts on the path of child processes."""
