@@ -10,13 +10,21 @@ export PYTHONPATH := $(CURDIR)/python
 # Lets ccache share objects between checkouts.
 export CCACHE_BASEDIR := $(CURDIR)
 
-.PHONY: demo test hunt fuzz sanitize lint format build configure dist clean
+.PHONY: demo test ecosystem hunt fuzz sanitize lint format build configure dist clean
 
 demo: build
 	$(BIN)/python examples/sales_report.py
 
 test: build
 	$(BIN)/python tools/run_tests.py $(BUILD)
+
+ecosystem: build build/ecosystem/installed
+	build/ecosystem/bin/python tests/ecosystem/libraries/compare.py
+
+build/ecosystem/installed: tests/ecosystem/libraries/requirements.txt
+	$(BIN)/python -m venv build/ecosystem
+	build/ecosystem/bin/pip install --quiet -r $<
+	touch $@
 
 hunt: build
 	$(BIN)/python tests/engine/hunt.py 0 100000

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Collection
 from typing import Any, Literal, TypeVar, get_args
 
 from frazil._polars_objects import adopted, container_name, is_from_polars
+from frazil.exceptions import ArgumentTypeError
 
 _Value = TypeVar("_Value")
 
@@ -28,12 +30,13 @@ def check_choice(keyword: str, value: object, choices: Collection[object]) -> No
     """Raise ValueError unless `value` is one of `choices`."""
     if value not in choices:
         listed = ", ".join(map(repr, choices))
-        raise ValueError(f"`{keyword}` must be one of {listed}, not {value!r}")
+        error = ValueError if isinstance(value, str) else ArgumentTypeError
+        raise error(f"`{keyword}` must be one of {listed}, not {value!r}")
 
 
 def check_count(keyword: str, value: int) -> int:
     """Return `value`, which must not be negative."""
-    if value < 0:
+    if operator.index(value) < 0:
         raise ValueError(f"`{keyword}` cannot be negative, but is {value}")
     return value
 
@@ -50,8 +53,8 @@ def describe_type(value: object) -> str:
     if not is_from_polars(value) or container_name(value):
         return repr(name)
     return (
-        f"'polars.{name}' (build it with frazil instead; or call `frazil.install()` before anything "
-        "imports Polars, so that other libraries do so too)"
+        f"'polars.{name}' (build it with frazil instead; or call `frazil.install()` before "
+        "anything imports Polars, so that other libraries do so too)"
     )
 
 
@@ -60,7 +63,9 @@ def check_type(keyword: str, value: object, expected: type[_Value]) -> _Value:
     if not isinstance(value, expected):
         value = adopted(value)
         if not isinstance(value, expected):
-            raise TypeError(f"`{keyword}` must be a {expected.__name__}, not {describe_type(value)}")
+            raise TypeError(
+                f"`{keyword}` must be a {expected.__name__}, not {describe_type(value)}"
+            )
     return value
 
 

@@ -45,7 +45,14 @@ _SERIES_ACCESSORS = {
     "frazil.series.struct": ("StructNameSpace", "struct"),
 }
 # Reached as attributes too, although `import frazil` does not load them.
-_LOADED_ON_USE = {"frazil._typing", "frazil.plugins", "frazil.testing", *_PATHS, *_STORED_PATHS, *_SERIES_ACCESSORS}
+_LOADED_ON_USE = {
+    "frazil._typing",
+    "frazil.plugins",
+    "frazil.testing",
+    *_PATHS,
+    *_STORED_PATHS,
+    *_SERIES_ACCESSORS,
+}
 
 
 class _Paths:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
-from frazil._polars_objects import adopted
 from frazil import _core
 from frazil._keywords import check_type, describe_type
+from frazil._polars_objects import adopted
 from frazil.dataframe import DataFrame
 from frazil.engines import ray_engine
 from frazil.exceptions import InvalidOperationError
@@ -98,14 +98,15 @@ def merge_sorted(
     items: Iterable[_Frame], key: str | Sequence[str], *, maintain_order: bool = False
 ) -> _Frame:
     """The rows of frames that ascend by `key`, in order. In a tie, earlier frames lead."""
-    frames = list(map(adopted, items))
+    frames: list[Any] = list(map(adopted, items))
     if not frames:
         raise ValueError("cannot merge_sort an empty list of frames")
     if not isinstance(frames[0], FrameBase):
         raise TypeError(f"merge_sorted is not supported for {describe_type(frames[0])}")
     others = map(frames[0]._query_of, frames[1:])
     options = {"key": [key] if isinstance(key, str) else list(key)}
-    return frames[0]._from_plan(frames[0]._query().step("merge_sorted", options, *others))
+    merged = frames[0]._query().step("merge_sorted", options, *others)
+    return frames[0]._from_plan(merged)  # type: ignore[return-value]
 
 
 def collect_all(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from frazil import _core
 from frazil.dataframe import DataFrame
@@ -12,6 +12,9 @@ from frazil.dataframe.construction import Orientation, SchemaDefinition, SchemaO
 from frazil.exceptions import NoDataError
 from frazil.interop import is_from, pandas
 from frazil.series import Series
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 __all__ = [
     "from_arrow", "from_dataframe", "from_dict", "from_dicts", "from_numpy", "from_pandas",
@@ -95,6 +98,33 @@ def from_arrow(
     return result.rechunk() if rechunk else result
 
 
+@overload
+def from_pandas(
+    data: pd.DataFrame,
+    *,
+    schema_overrides: SchemaOverrides | None = ...,
+    rechunk: bool = ...,
+    nan_to_null: bool = ...,
+    include_index: bool = ...,
+) -> DataFrame: ...
+@overload
+def from_pandas(
+    data: pd.Series | pd.Index,
+    *,
+    schema_overrides: SchemaOverrides | None = ...,
+    rechunk: bool = ...,
+    nan_to_null: bool = ...,
+    include_index: Literal[False] = ...,
+) -> Series: ...
+@overload
+def from_pandas(
+    data: pd.Series | pd.Index,
+    *,
+    schema_overrides: SchemaOverrides | None = ...,
+    rechunk: bool = ...,
+    nan_to_null: bool = ...,
+    include_index: bool,
+) -> DataFrame | Series: ...
 def from_pandas(
     data: Any,
     *,
@@ -102,7 +132,7 @@ def from_pandas(
     rechunk: bool = True,
     nan_to_null: bool = True,
     include_index: bool = False,
-) -> Any:
+) -> DataFrame | Series:
     """A DataFrame or Series from pandas'.
 
     With `include_index`, a frame's index comes first unless it is the default one, and a Series

@@ -18,6 +18,10 @@ class PolarsError(Exception):
     line: int | None = None
 
 
+class ArgumentTypeError(TypeError, ValueError):
+    """An option has the wrong Python type, for which Polars raises either of these classes."""
+
+
 class ColumnNotFoundError(PolarsError):
     """A query names a column that its input lacks."""
 
@@ -42,8 +46,8 @@ class NoDataError(PolarsError):
     """There is nothing to read."""
 
 
-class OutOfBoundsError(PolarsError):
-    """An index lies outside the data."""
+class OutOfBoundsError(ComputeError):
+    """An index lies outside the data. Polars raises either class for that, so both catch it."""
 
 
 class SchemaError(PolarsError):

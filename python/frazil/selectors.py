@@ -6,11 +6,12 @@ import builtins
 import datetime as dt
 import functools
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, ParamSpec
+from typing import Any, NoReturn, ParamSpec
 
 from frazil import _core, datatypes, schema
 from frazil.expr import Expr, selection
-from frazil.expr.base import spread
+from frazil.expr.base import one_of, spread
+from frazil.expr.choices import TimeUnit
 
 __all__ = [
     "Selector", "all", "alpha", "alphanumeric", "array", "binary", "boolean", "by_dtype",
@@ -33,17 +34,20 @@ class Selector(Expr):
 
     # As the user wrote it.
     _text = ""
+    # Whether it looks at names or positions, and not at types alone.
+    _reads_names = False
 
     @staticmethod
-    def _of(node: _core.Node, text: str = "") -> Selector:
+    def _of(node: _core.Node, text: str = "", reads_names: bool = False) -> Selector:
         selector = Selector.__new__(Selector)
-        selector._node, selector._text = node, text
+        selector._node, selector._text, selector._reads_names = node, text, reads_names
         return selector
 
     def _combine(self, kind: str, other: Expr) -> Selector:
         text = f"[{self} {_SIGNS[kind]} {other}]"
         node = selection.combine(kind, self._node, other._node)
-        return self._of(node, text if len(text) < _LONGEST_TEXT else "[...]")
+        reads_names = self._reads_names or getattr(other, "_reads_names", False)
+        return self._of(node, text if len(text) < _LONGEST_TEXT else "[...]", reads_names)
 
     def __repr__(self) -> str:
         return self._text or str(self._node)
@@ -67,10 +71,10 @@ class Selector(Expr):
     def __xor__(self, other: Any) -> Any:
         return (self - other) | (other - self) if is_selector(other) else super().__xor__(other)
 
-    def __add__(self, other: Any) -> Expr:
-        if is_selector(other):
-            raise TypeError("selectors cannot be added: `|` makes their union")
-        return super().__add__(other)
+    def __rsub__(self, other: Any) -> NoReturn:
+        raise TypeError(
+            "only a selector can have a selector taken from it: to subtract values, use `as_expr()`"
+        )
 
     def __hash__(self) -> int:
         return hash(str(self._node))
@@ -91,13 +95,15 @@ def _named(function: Callable[_Parameters, Selector]) -> Callable[_Parameters, S
     def make(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> Selector:
         given = [repr(value) for value in args] + [f"{k}={v!r}" for k, v in kwargs.items()]
         text = f"cs.{function.__name__}({', '.join(given)})"
-        return Selector._of(function(*args, **kwargs)._node, text)
+        selector = function(*args, **kwargs)
+        return Selector._of(selector._node, text, selector._reads_names)
 
     return make
 
 
 def _selector(kind: str, **options: builtins.object) -> Selector:
-    return Selector._of(_core.call("selector", [], {"kind": kind, **options}))
+    node = _core.call("selector", [], {"kind": kind, **options})
+    return Selector._of(node, reads_names=bool(options.get("names") or options.get("indices")))
 
 
 def _flat(items: Iterable[Any]) -> builtins.list[Any]:
@@ -116,7 +122,17 @@ def _of_class(dtype: type, **parameters: builtins.object) -> Selector:
 
 
 def _units(time_unit: TimeUnits) -> builtins.list[str] | None:
-    return None if time_unit is None else _flat([time_unit])
+    if time_unit is None:
+        return None
+    return [one_of("time_unit", unit, TimeUnit) for unit in _flat([time_unit])]
+
+
+def _of_elements(inner: Selector | None) -> _core.Node | None:
+    if inner is None:
+        return None
+    if not is_selector(inner) or inner._reads_names:
+        raise TypeError(f"elements have no names or positions, so {inner!r} cannot pick among them")
+    return inner._node
 
 
 def _alternatives(texts: Iterable[str | Collection[str]]) -> str:
@@ -255,7 +271,10 @@ def datetime(
     time_unit: TimeUnits = None, time_zone: TimeZone | Collection[TimeZone] = ("*", None)
 ) -> Selector:
     """The Datetime columns. Among zones, "*" is any and None is none."""
-    zones = ["" if zone is None else str(zone) for zone in _flat([time_zone])]
+    given = _flat([time_zone])
+    if not builtins.all(isinstance(zone, (str, dt.tzinfo, type(None))) for zone in given):
+        raise TypeError(f"expected time zones or their names, not {time_zone!r}")
+    zones = ["" if zone is None else str(zone) for zone in given]
     return _of_class(datatypes.Datetime, time_units=_units(time_unit), time_zones=zones)
 
 
@@ -268,13 +287,13 @@ def duration(time_unit: TimeUnits = None) -> Selector:
 @_named
 def list(inner: Selector | None = None) -> Selector:
     """The List columns, whose elements `inner` picks."""
-    return _of_class(datatypes.List, inner=None if inner is None else inner._node)
+    return _of_class(datatypes.List, inner=_of_elements(inner))
 
 
 @_named
 def array(inner: Selector | None = None, *, width: int | None = None) -> Selector:
     """The Array columns of this width, whose elements `inner` picks."""
-    return _of_class(datatypes.Array, inner=None if inner is None else inner._node, width=width)
+    return _of_class(datatypes.Array, inner=_of_elements(inner), width=width)
 
 
 @_named

@@ -5,8 +5,8 @@
 #include "binding/serial.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/base/tree.h"
-#include "frazil/frontend/frame/piped_steps.h"
 #include "frazil/column/gather.h"
+#include "frazil/frontend/frame/piped_steps.h"
 #include "frazil/io/lake/lake_table.h"
 
 namespace frazil::binding {
@@ -124,7 +124,8 @@ LazyFrame lake_scan(nb::handle reading) {
 nb::list lake_scans_in(const LazyFrame& query) {
   nb::list readings;
   fold_tree<int>(
-      without_gil([&] { return without_piped_steps(query.plan()); }), [](const StepPtr& step) { return std::span(step->inputs); },
+      without_gil([&] { return without_piped_steps(query.plan()); }),
+      [](const StepPtr& step) { return std::span(step->inputs); },
       [&](const StepPtr& step, const std::vector<int>& /*inputs*/) {
         const nb::object* remake = remake_of(step->source.get());
         if (remake != nullptr && nb::cast<std::string>((*remake)[0]) == kLakeScan)

@@ -7,6 +7,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "binding/option_kinds.h"
 #include "binding/syntax.h"
 #include "binding/types.h"
 #include "frazil/api/concat.h"
@@ -19,7 +20,8 @@ LazyFrame step(const LazyFrame& self, std::string name, nb::handle options,
                const nb::args& others) {
   std::vector<StepPtr> inputs{self.plan()};
   for (const nb::handle other : others) inputs.push_back(nb::cast<const LazyFrame&>(other).plan());
-  return LazyFrame::from_plan(make_step(std::move(name), std::move(inputs), to_options(options)));
+  Options given = to_step_options(options, name);
+  return LazyFrame::from_plan(make_step(std::move(name), std::move(inputs), std::move(given)));
 }
 
 LazyFrame join(const LazyFrame& self, const LazyFrame& other, nb::handle keywords) {

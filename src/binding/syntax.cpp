@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "binding/from_python.h"
+#include "binding/option_kinds.h"
 #include "binding/to_python.h"
 #include "binding/types.h"
 #include "frazil/api/series.h"
@@ -156,7 +157,8 @@ void bind_syntax(nb::module_& module) {
   module.def(
       "call",
       [](std::string name, nb::handle arguments, nb::handle options) {
-        return Expr(make_expr(std::move(name), to_nodes(arguments), to_options(options)));
+        Options given = to_function_options(options, name);
+        return Expr(make_expr(std::move(name), to_nodes(arguments), std::move(given)));
       },
       nb::arg("name"), nb::arg("arguments"), nb::arg("options") = nb::none());
   module.def("columns",

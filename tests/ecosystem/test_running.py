@@ -1,20 +1,13 @@
 """`python -m frazil`, and what `import frazil` and missing extras do."""
 
-import os
-import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
+from interpreters import python
 
 import frazil as pl
-
-
-def python(*arguments, folder=None):
-    environment = os.environ | {"PYTHONPATH": str(Path(pl.__file__).parent.parent)}
-    command = [sys.executable, *arguments]
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
 def test_unchanged_polars_script(tmp_path):
@@ -36,7 +29,7 @@ def test_unchanged_polars_script(tmp_path):
     ):
         assert (done.returncode, done.stdout) == (
             7,
-            "__main__ ['-x'] frazil.dataframe.frame 3\n",
+            "__main__ ['-x'] polars.dataframe.frame 3\n",
         ), done.stderr
     assert "no script" in python("-m", "frazil", "missing.py").stderr
 

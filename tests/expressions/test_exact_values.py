@@ -89,7 +89,7 @@ def test_integers_and_floats_compare_exactly(compare, dtype):
     assert both.select(compare(col("x"), col("n")))["x"].to_list() == [
         compare(x, n) for n, x in pairs
     ]
-    joined = left.join_where(right, compare(col("n"), col("x")))
+    joined = both.lazy().filter(compare(col("n"), col("x"))).collect()
     assert sorted(joined.rows()) == sorted(pair for pair in pairs if compare(*pair))
     for n, x in pairs:
         assert compare(left["n"], x).to_list() == [compare(whole, x) for whole in wholes]
@@ -105,7 +105,10 @@ def test_a_null_beside_a_tie_stays_null():
 def test_searches_tell_large_integers_apart():
     ids = pl.Series([2**53 + 1, 2**53])
     assert ids.index_of(2.0**53) == 1
-    assert pl.Series([2.0**53]).index_of(2**53 + 1) is None
+    with pytest.raises(pl.exceptions.InvalidOperationError, match="losslessly"):
+        pl.Series([2.0**53]).index_of(2**53 + 1)
+    with pytest.raises(pl.exceptions.SchemaError, match="cast one side"):
+        ids.to_frame("n").join_where(pl.DataFrame({"x": [2.0**53]}), col("n") <= col("x"))
     with pytest.raises(ComputeError, match="lose digits"):
         ids.sort().search_sorted(2.0**53, side="right")
 
@@ -192,7 +195,6 @@ def test_an_unvalidated_result_is_not_cut_to_the_planned_type(nest):
         lambda n, x: n.clip(x),
         lambda n, x: n.scatter(0, x),
         lambda n, x: n.set(n == 1, x),
-        lambda n, x: n.replace(1, x),
         lambda n, x: n.extend_constant(x, 1).tail(1),
         lambda n, x: n.rolling_map(lambda _: x, 1),
         lambda n, x: n.to_frame().unstack(step=2, fill_values=x).to_series().tail(1),
@@ -206,6 +208,10 @@ def test_a_fraction_is_not_cut_off_to_fit_a_column_of_integers(put):
     assert put(pl.Series("n", [1]), 2.0).to_list() == [2]
     with pytest.raises(ComputeError, match="lose digits"):
         put(pl.Series("n", [1]), 2.5)
+
+
+def test_a_fraction_that_replaces_an_integer_widens_the_column():
+    assert pl.Series([1, 2]).replace(1, 2.5).to_list() == [2.5, 2.0]
 
 
 def test_a_bound_that_replaces_nothing_may_have_a_fraction():

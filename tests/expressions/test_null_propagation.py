@@ -50,7 +50,10 @@ def call(name, arguments, options):
     nodes = [one._node for one in arguments]
     if options.get("function") and name.startswith("name."):
         return getattr(arguments[0].name, name.removeprefix("name."))(options["function"])
-    return pl.Expr._from_node(_core.call(name, nodes, options | {"function": None}))
+    given = {
+        key: value for key, value in options.items() if key != "function" and value is not None
+    }
+    return pl.Expr._from_node(_core.call(name, nodes, given))
 
 
 def option_sets(declared):

@@ -43,10 +43,10 @@ def test_a_result_of_another_schema_is_refused_or_cast(numbers):
     def narrow(frame):
         return frame.cast(pl.Int8)
 
-    with pytest.raises(pl.exceptions.SchemaError, match="Int8"):
+    with pytest.raises(pl.exceptions.ComputeError, match="Int8"):
         numbers.map_batches(narrow).collect()
     assert numbers.map_batches(narrow, validate_output_schema=False).collect().dtypes == [pl.Int64]
-    with pytest.raises(TypeError, match="DataFrame"):
+    with pytest.raises(pl.exceptions.ComputeError, match="DataFrame"):
         numbers.map_batches(lambda frame: 1).collect()
 
 

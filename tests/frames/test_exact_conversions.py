@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars
 import pytest
+from parity import plain
 
 import frazil as pl
 from frazil import testing
@@ -184,23 +185,29 @@ def test_nan_beside_text_is_missing_even_where_nans_are_kept():
         lambda ours, theirs: ours.join(theirs, on="a"),
         lambda ours, theirs: ours.lazy().join(theirs.lazy(), on="a"),
         lambda ours, theirs: ours.vstack(theirs),
-        lambda ours, theirs: ours.hstack(theirs),
+        lambda ours, theirs: ours.hstack(theirs.rename({"a": "b"})),
         lambda ours, theirs: ours.equals(theirs),
         lambda ours, theirs: ours.update(theirs),
         lambda ours, theirs: ours + theirs,
         lambda ours, theirs: pl.concat([ours, theirs]),
         lambda ours, theirs: pl.collect_all([theirs.lazy()]),
         lambda ours, theirs: pl.align_frames(ours, theirs, on="a"),
-        lambda ours, theirs: pl.DataFrame(theirs.lazy()),
-        lambda ours, theirs: ours.select(polars.col("a")),
+        lambda ours, theirs: ours.lazy().update(theirs.lazy()),
         lambda ours, theirs: ours.with_columns(theirs["a"]),
         lambda ours, theirs: ours["a"].append(theirs["a"]),
         lambda ours, theirs: ours.lazy().map_batches(lambda _: theirs).collect(),
         lambda ours, theirs: testing.assert_frame_equal(ours, theirs),
         lambda ours, theirs: testing.assert_series_equal(ours["a"], theirs["a"]),
-        lambda ours, theirs: ours.cast({"a": polars.Int8}),
     ],
 )
-def test_polars_object_in_the_place_of_ours_is_named(use):
-    with pytest.raises((TypeError, AssertionError), match=r"polars\."):
-        use(pl.DataFrame({"a": [1]}), polars.DataFrame({"a": [1]}))
+def test_a_frame_of_polars_does_as_one_of_ours(use):
+    results = (use(pl.DataFrame({"a": [1]}), one.DataFrame({"a": [1]})) for one in (pl, polars))
+    assert plain(next(results)) == plain(next(results))
+
+
+def test_another_object_of_polars_names_the_cure():
+    rows = pl.DataFrame({"a": [1]})
+    with pytest.raises(TypeError, match=r"polars\.Expr.*frazil\.install"):
+        rows.select(polars.col("a"))
+    with pytest.raises(TypeError, match=r"polars\."):
+        rows.cast({"a": polars.Int8})

@@ -31,7 +31,7 @@ def public_functions():
     holders += [type(FRAME.group_by("a")), type(FRAME.lazy().group_by("a")), pl.selectors.Selector]
     for holder in holders:
         for name in dir(holder):
-            member = None if name.startswith("_") else getattr(holder, name)
+            member = None if name.startswith("_") else getattr(holder, name, None)
             member = member.fget if isinstance(member, property) else member
             if inspect.isroutine(member) and "frazil" in str(getattr(member, "__module__", "")):
                 yield f"{holder.__name__}.{name}", member

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import pickle
 import random
 import zlib
@@ -46,8 +47,9 @@ def test_files_and_expressions(tmp_path):
     assert ROWS.select(expression).serialize(file) is None
     file.seek(0)
     assert_frame_equal(pl.LazyFrame.deserialize(file), ROWS.select(expression))
-    with pytest.raises(NotImplementedError):
-        ROWS.serialize(format="json")
+    text = expression.meta.serialize(format="json")
+    assert json.loads(text)["frazil"] == 1
+    assert pl.Expr.deserialize(io.StringIO(text), format="json").meta.eq(expression)
 
 
 def test_a_scan_keeps_its_options_and_reads_anew(tmp_path):

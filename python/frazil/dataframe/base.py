@@ -17,6 +17,7 @@ class DataFrameBase(FrameMethods):
     """The root of `DataFrame`, whose methods are grouped by subject in subclasses of this."""
 
     _frame: _core.DataFrame
+    _is_eager = True
 
     @classmethod
     def _wrap(cls, frame: _core.DataFrame) -> Self:

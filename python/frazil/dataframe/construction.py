@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any, Literal, TypeAlias
 
 from frazil import _core
-from frazil._keywords import check_choice, describe_type
+from frazil._keywords import FIRST_ROWS, check_choice, describe_type
 from frazil._polars_objects import adopted, container_name
 from frazil._warnings import warn
 from frazil.datatypes import IntoDataType, Unknown, parse_dtype
-from frazil.exceptions import DataOrientationWarning, DuplicateError, ShapeError
+from frazil.exceptions import (
+    ComputeError,
+    DataOrientationWarning,
+    DuplicateError,
+    SchemaError,
+    ShapeError,
+)
 from frazil.expr import Expr
 from frazil.interop import arrow, is_from, pandas, records
 from frazil.schema import Schema
@@ -224,7 +231,16 @@ def _from_sequence(
     if orient != "row" or isinstance(first, Series):
         return _from_columns(data, layout)
     names = layout.names or _numbered(len(first))
-    return _core.DataFrame.from_rows(data, names, False, layout.dtypes, layout.strict)
+    return _from_rows(data, names, False, layout.dtypes, layout.strict)
+
+
+def _from_rows(rows: Sequence[Any], *how: Any) -> _core.DataFrame:
+    try:
+        return _core.DataFrame.from_rows(rows, *how)
+    except SchemaError as error:
+        # Polars has another class for a row that does not fit the first ones.
+        _core.DataFrame.from_rows(list(islice(rows, FIRST_ROWS)), *how)
+        raise ComputeError(*error.args) from None
 
 
 def _from_records(data: Sequence[Any], first: Any, layout: _Layout) -> _core.DataFrame:
@@ -237,7 +253,7 @@ def _from_records(data: Sequence[Any], first: Any, layout: _Layout) -> _core.Dat
             if not isinstance(first, tuple):
                 return _from_renamed_fields(data, own, declared | dtypes, layout)
         names, dtypes = names or own, declared | dtypes
-    return _core.DataFrame.from_rows(data, names, not names, dtypes, layout.strict)
+    return _from_rows(data, names, not names, dtypes, layout.strict)
 
 
 def _from_renamed_fields(

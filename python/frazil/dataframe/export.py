@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from frazil import _core
 from frazil._keywords import check_choice
@@ -14,6 +14,9 @@ from frazil.expr import Expr
 from frazil.frame.base import Columns
 from frazil.interop import arrow, numpy, pandas
 from frazil.series import Series
+
+if TYPE_CHECKING:
+    import numpy as np
 
 _LEAST_BATCH_ROWS = 1 << 16
 
@@ -42,7 +45,7 @@ class Export(DataFrameBase):
         """The rows one by one, converted `buffer_size` at a time."""
         frame, size = self._frame, max(buffer_size, 1)
         starts = range(0, frame.height(), size)
-        return chain.from_iterable(frame.slice(start, size).rows(named) for start in starts)
+        return chain.from_iterable(frame.slice(start, size).rows(bool(named)) for start in starts)
 
     @overload
     def row(
@@ -121,6 +124,26 @@ class Export(DataFrameBase):
         lines = "".join(f"        {column.to_init_repr(n)},\n" for column in self)
         return f"pl.DataFrame(\n    [\n{lines}    ]\n)\n"
 
+    @overload
+    def to_numpy(
+        self,
+        *,
+        order: Literal["c", "fortran"] = ...,
+        writable: bool = ...,
+        allow_copy: bool = ...,
+        structured: bool = ...,
+        masked: Literal[True],
+    ) -> np.ma.MaskedArray[Any, Any]: ...
+    @overload
+    def to_numpy(
+        self,
+        *,
+        order: Literal["c", "fortran"] = ...,
+        writable: bool = ...,
+        allow_copy: bool = ...,
+        structured: bool = ...,
+        masked: bool = ...,
+    ) -> np.ndarray[Any, Any]: ...
     def to_numpy(
         self,
         *,

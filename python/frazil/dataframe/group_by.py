@@ -7,7 +7,9 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from frazil import _core
-from frazil._keywords import check_type
+from frazil._keywords import describe_type
+from frazil._polars_objects import adopted
+from frazil.exceptions import ComputeError
 from frazil.frame.group_by import Groups
 
 if TYPE_CHECKING:
@@ -34,7 +36,18 @@ class GroupBy(Groups["DataFrame"]):
         kind: type[DataFrame] = self._source._kind()
 
         def apply(rows: DataFrame) -> _core.DataFrame:
-            return check_type("the function's result", function(rows), kind)._frame
+            try:
+                result = adopted(function(rows))
+            except TypeError as error:
+                # What the function itself raises reaches the caller as it is.
+                if error.__traceback__ and error.__traceback__.tb_next:
+                    raise
+                raise ComputeError(f"the function cannot take a frame: {error}") from None
+            if not isinstance(result, kind):
+                raise ComputeError(
+                    f"the function must return a DataFrame, not {describe_type(result)}"
+                )
+            return result._frame
 
         results: list[_core.DataFrame] = []
         joined = 0

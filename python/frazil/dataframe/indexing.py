@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, Self, overload
 
-from frazil._polars_objects import adopted
 from frazil import _core
+from frazil._polars_objects import adopted
 from frazil.dataframe.base import DataFrameBase
 from frazil.datatypes import Boolean, String
+from frazil.exceptions import ShapeError
 from frazil.expr import Expr
 from frazil.frame.base import FrameBase
 from frazil.series import Series
+from frazil.series.construction import is_column
 from frazil.series.indexing import is_index, rows_within, to_indices
 
 
@@ -79,10 +82,17 @@ class Indexing(DataFrameBase):
 
     def __setitem__(self, key: Any, value: Any) -> None:
         if isinstance(key, list):
-            given = type(self)(value, schema=key, orient="row")  # type: ignore[call-arg]
+            if not is_column(value) or not all(map(is_column, islice(value, 1))):
+                raise ValueError("several columns can only be set from rows of values")
+            try:
+                given = type(self)(value, schema=key, orient="row")  # type: ignore[call-arg]
+            except ShapeError as error:
+                raise ValueError(*error.args) from None
             self._frame = self.with_columns(given.get_columns())._frame
         elif isinstance(key, tuple):
             rows, name = key
+            if is_column(rows) and to_indices(rows).dtype == Boolean:
+                raise TypeError("a DataFrame's rows cannot be set by a mask: use `when`")
             position = self.get_column_index(name) if isinstance(name, str) else name
             column, columns = self.to_series(position), self._frame.get_columns()
             column[rows] = value

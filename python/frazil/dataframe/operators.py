@@ -6,9 +6,9 @@ import operator
 from collections.abc import Callable
 from typing import Any, Self
 
-from frazil._polars_objects import adopted
 from frazil import _core
 from frazil._keywords import refuse_polars
+from frazil._polars_objects import adopted
 from frazil.dataframe.base import DataFrameBase
 from frazil.exceptions import InvalidOperationError, ShapeError
 from frazil.expr import Expr

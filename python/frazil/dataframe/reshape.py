@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, Literal, Self, overload
 
-from frazil._polars_objects import adopted
 from frazil import _core
 from frazil._keywords import check_choice, check_count
+from frazil._polars_objects import adopted
 from frazil.dataframe.base import DataFrameBase
 from frazil.datatypes import String
 from frazil.exceptions import ComputeError, SchemaError
@@ -48,7 +48,7 @@ class Reshape(DataFrameBase):
             aggregate_function,
             column_naming,
             maintain_order=maintain_order,
-            sort_columns=sort_columns,
+            sort_columns=bool(sort_columns),
             separator=separator,
         )
         keys = None if on_columns is None else pivot_keys(on_columns)
@@ -143,5 +143,7 @@ class Reshape(DataFrameBase):
 def pivot_keys(on_columns: Any) -> _core.DataFrame:
     """The `on_columns` of a pivot, which are a frame or the values of one column."""
     on_columns = adopted(on_columns)
+    if isinstance(on_columns, str):
+        raise TypeError(f"`on_columns` takes a list, not a string: pass [{on_columns!r}]")
     frame = on_columns if isinstance(on_columns, DataFrameBase) else Series(on_columns).to_frame()
     return frame._frame

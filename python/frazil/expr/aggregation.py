@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Literal
 
+from frazil._keywords import check_choice
+from frazil.exceptions import InvalidOperationError
 from frazil.expr.base import ExprBase, IntoExpr, one_of, parse_expr, parse_list
 from frazil.expr.choices import QuantileMethod
 
@@ -180,4 +182,8 @@ class Aggregations(ExprBase):
         error_tightness: Literal["empirical", "formal"] = "empirical",
     ) -> Expr:
         """The value nearest to a quantile. frazil finds it exactly, which meets any `error`."""
+        check_choice("method", method, ("auto", "kll", "req_lo", "req_hi", "req_both"))
+        check_choice("error_tightness", error_tightness, ("empirical", "formal"))
+        if not 0 < error < 1:
+            raise InvalidOperationError(f"`error` must be between 0 and 1, not {error}")
         return self._call("approx_quantile", parse_list(quantile))

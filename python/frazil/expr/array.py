@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from frazil import _core
-from frazil.expr.base import ExprBase, IntoExpr, as_list, parse_expr, parse_list
+from frazil.expr.base import ExprBase, IntoExpr, as_names, parse_expr, parse_list
 from frazil.expr.sequence import SequenceMethods
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ class ExprArrayNameSpace(SequenceMethods):
 
     def dot(self, other: IntoExpr) -> Expr:
         """The sum of the products with the elements of `other`."""
+        if getattr(other, "ndim", 1) != 1:
+            raise ValueError("an array to multiply by must have one dimension")
         return self._call("dot", parse_list(other))
 
     def to_list(self) -> Expr:
@@ -40,7 +42,7 @@ class ExprArrayNameSpace(SequenceMethods):
 
     def to_struct(self, fields: Sequence[str] | None = None) -> Expr:
         """A struct with a field for each element."""
-        return self._call("to_struct", fields=as_list(fields))
+        return self._call("to_struct", fields=as_names("fields", fields))
 
     def eval(self, expr: Expr, *, as_list: bool = False) -> Expr:
         """Run `expr` on each row's elements, `element()`. Their number stays unless `as_list`."""

@@ -7,9 +7,9 @@ import operator
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, get_args
 
-from frazil._polars_objects import adopted
 from frazil import _core
 from frazil._keywords import check_choice, refuse_polars
+from frazil._polars_objects import adopted
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
@@ -125,6 +125,13 @@ def one_of(keyword: str, value: str, choices: object) -> str:
     return value
 
 
+def as_names(keyword: str, names: Any) -> Any:
+    """An option that is a list of strings, of which a bare one is a mistake."""
+    if isinstance(names, str):
+        raise TypeError(f"`{keyword}` takes a list, not a string: pass [{names!r}]")
+    return as_list(names)
+
+
 def as_list(values: Any) -> Any:
     """An option that is a list, from any iterable. Any other value stays as it is."""
     return list(values) if isinstance(values, Iterable) and not isinstance(values, str) else values
@@ -151,6 +158,11 @@ def duration_text(length: Any) -> Any:
     parts = zip(counts, ("d", "s", "us", "ns"), strict=True)
     text = "".join(f"{count}{unit}" for count, unit in parts if count) or "0s"
     return text if size == length else f"-{text}"
+
+
+def parse_lists(values: IntoExpr) -> _core.Node:
+    """As `parse_list`, but a Series is a column like any other, and must hold lists."""
+    return parse_expr(values) if is_series(adopted(values)) else parse_list(values)
 
 
 def parse_list(values: IntoExpr) -> _core.Node:

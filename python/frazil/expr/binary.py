@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from frazil._keywords import SizeUnit, in_size_unit
 from frazil.datatypes import IntoDataType, parse_dtype
-from frazil.expr.base import IntoExpr, Namespace, one_of, parse_expr, parse_list
+from frazil.expr.base import IntoExpr, Namespace, one_of, parse_expr, parse_lists
 from frazil.expr.choices import Endianness, TransferEncoding
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class ExprBinaryNameSpace(Namespace):
         """A list of the positions at which these literals match."""
         return self._call(
             "find_many",
-            parse_list(patterns),
+            parse_lists(patterns),
             ascii_case_insensitive=ascii_case_insensitive,
             overlapping=overlapping,
             leftmost=leftmost,

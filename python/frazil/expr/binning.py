@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
-from frazil.expr.base import ExprBase, IntoExpr, as_list, parse_list
+from frazil.expr.base import ExprBase, IntoExpr, as_list, as_names, parse_list
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
@@ -24,7 +24,7 @@ class Binning(ExprBase):
         return self._call(
             "hist",
             parse_list(bins),
-            bin_count=bin_count,
+            **({} if bin_count is None else {"bin_count": bin_count}),
             include_category=include_category,
             include_breakpoint=include_breakpoint,
         )
@@ -41,7 +41,7 @@ class Binning(ExprBase):
         return self._call(
             "cut",
             parse_list(breaks),
-            labels=as_list(labels),
+            labels=as_names("labels", labels),
             left_closed=left_closed,
             include_breaks=include_breaks,
         )
@@ -59,7 +59,7 @@ class Binning(ExprBase):
         return self._call(
             "qcut",
             quantiles=quantiles if isinstance(quantiles, int) else as_list(quantiles),
-            labels=as_list(labels),
+            labels=as_names("labels", labels),
             left_closed=left_closed,
             allow_duplicates=allow_duplicates,
             include_breaks=include_breaks,
@@ -77,7 +77,7 @@ class Binning(ExprBase):
         return self._call(
             "bin_intervals",
             parse_list(intervals),
-            labels=None if labels is False else as_list(labels),
+            labels=None if labels is False else as_names("labels", labels),
             include_intervals=include_intervals,
             right_closed=right_closed,
         )
@@ -94,7 +94,7 @@ class Binning(ExprBase):
         return self._call(
             "bin_quantiles",
             quantiles=quantiles if isinstance(quantiles, int) else as_list(quantiles),
-            labels=None if labels is False else as_list(labels),
+            labels=None if labels is False else as_names("labels", labels),
             include_intervals=include_intervals,
             right_closed=right_closed,
         )
@@ -110,6 +110,6 @@ class Binning(ExprBase):
         return self._call(
             "bin_ranks",
             ranks=ranks if isinstance(ranks, int) else as_list(ranks),
-            labels=None if labels is False else as_list(labels),
+            labels=None if labels is False else as_names("labels", labels),
             include_intervals=include_intervals,
         )

@@ -56,9 +56,9 @@ def _method_for(function: Any) -> str:
     return _FUNCTIONS[module][getattr(function, "__name__", "")]
 
 
-def expression_for(function: Any, column_name: str) -> str:
+def expression_for(function: Any, column_source: str) -> str:
     """Reads the bytecode, and calls nothing. Raises LookupError for all but the simplest."""
-    column = _Term(f'pl.col("{column_name}")')
+    column = _Term(column_source)
     if not inspect.isfunction(function) or function.__module__ in _FUNCTIONS:
         return column.then(_method_for(function)).text
     code = function.__code__

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from frazil._keywords import check_type
 from frazil.datatypes import IntoDataType, parse_dtype
-from frazil.expr.base import IntoExpr, Namespace
+from frazil.expr.base import ExprBase, IntoExpr, Namespace
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
+
+
+def _text(keyword: str, value: IntoExpr) -> IntoExpr:
+    return value if isinstance(value, ExprBase) else check_type(keyword, value, str)
 
 
 class ExprCatNameSpace(Namespace):
@@ -26,11 +31,11 @@ class ExprCatNameSpace(Namespace):
 
     def starts_with(self, prefix: IntoExpr) -> Expr:
         """Whether the label starts with `prefix`."""
-        return self._call("starts_with", prefix)
+        return self._call("starts_with", _text("prefix", prefix))
 
     def ends_with(self, suffix: IntoExpr) -> Expr:
         """Whether the label ends with `suffix`."""
-        return self._call("ends_with", suffix)
+        return self._call("ends_with", _text("suffix", suffix))
 
     def slice(self, offset: IntoExpr, length: IntoExpr = None) -> Expr:
         """Up to `length` characters of the label from `offset`, as a string."""

@@ -87,7 +87,7 @@ class ExprDateTimeNameSpace(Namespace):
 
     def second(self, *, fractional: bool = False) -> Expr:
         """The second, from 0 to 59; as a float with its fraction if `fractional`."""
-        return self._call("second", fractional=fractional)
+        return self._call("second", fractional=bool(fractional))
 
     def millisecond(self) -> Expr:
         """The milliseconds since the last whole second."""
@@ -151,11 +151,11 @@ class ExprDateTimeNameSpace(Namespace):
 
     def to_string(self, format: str | None = None) -> Expr:
         """Text in a strftime format, or else in that of ISO 8601."""
-        return self._call("to_string", format=format)
+        return self._call("to_string", format="iso" if format is None else format)
 
     def strftime(self, format: str) -> Expr:
         """Text in a strftime format."""
-        return self._call("to_string", format=format)
+        return self._call("to_string", format="iso" if format is None else format)
 
     def offset_by(self, by: str | dt.timedelta | Expr) -> Expr:
         """Move by a length of time such as "1mo2d". Days and longer follow the calendar."""
@@ -228,7 +228,7 @@ class ExprDateTimeNameSpace(Namespace):
         return self._call(
             "replace_time_zone",
             ambiguous,
-            time_zone=time_zone,
+            time_zone=time_zone or "",
             non_existent=one_of("non_existent", non_existent, NonExistent),
         )
 

@@ -10,13 +10,13 @@ from frazil.expr import rows
 from frazil.expr.base import (
     ExprBase,
     IntoExpr,
-    as_list,
+    as_names,
     call,
     is_series,
     one_of,
     parse_expr,
     parse_exprs,
-    parse_list,
+    parse_lists,
 )
 from frazil.expr.choices import NullBehavior
 from frazil.expr.sequence import SequenceMethods
@@ -44,7 +44,7 @@ class ExprListNameSpace(SequenceMethods):
 
     def gather(self, indices: IntoExpr, *, null_on_oob: bool = False) -> Expr:
         """The elements at a list of positions."""
-        return self._call("gather", parse_list(indices), null_on_oob=null_on_oob)
+        return self._call("gather", parse_lists(indices), null_on_oob=null_on_oob)
 
     def gather_every(self, n: IntoExpr, offset: IntoExpr = 0) -> Expr:
         """Every `n`-th element, from `offset`."""
@@ -68,19 +68,19 @@ class ExprListNameSpace(SequenceMethods):
 
     def set_union(self, other: IntoExpr) -> Expr:
         """The distinct elements of either list."""
-        return self._call("set_union", parse_list(other))
+        return self._call("set_union", parse_lists(other))
 
     def set_intersection(self, other: IntoExpr) -> Expr:
         """The distinct elements that both lists have."""
-        return self._call("set_intersection", parse_list(other))
+        return self._call("set_intersection", parse_lists(other))
 
     def set_difference(self, other: IntoExpr) -> Expr:
         """The distinct elements that `other` lacks."""
-        return self._call("set_difference", parse_list(other))
+        return self._call("set_difference", parse_lists(other))
 
     def set_symmetric_difference(self, other: IntoExpr) -> Expr:
         """The distinct elements that only one of the lists has."""
-        return self._call("set_symmetric_difference", parse_list(other))
+        return self._call("set_symmetric_difference", parse_lists(other))
 
     def to_array(self, width: int) -> Expr:
         """The list as an Array, whose width it must have."""
@@ -88,7 +88,7 @@ class ExprListNameSpace(SequenceMethods):
 
     def to_struct(self, fields: Sequence[str]) -> Expr:
         """A struct with an element in each of these fields."""
-        return self._call("to_struct", fields=as_list(fields))
+        return self._call("to_struct", fields=as_names("fields", fields))
 
     def to_map(self) -> Expr:
         """A list of structs of `key` and `value` as a Map. A repeated key keeps its last value."""

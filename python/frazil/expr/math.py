@@ -53,7 +53,7 @@ class Math(ExprBase):
 
     def truncdiv(self, other: IntoExpr) -> Expr:
         """The quotient, rounded towards zero."""
-        return self._call("truncdiv", other)
+        return self._call("truncdiv", parse_expr(other))
 
     def is_close(
         self,

@@ -41,34 +41,34 @@ class Operators(ExprBase):
         return call("add", other, self)
 
     def __sub__(self, other: Any) -> Expr:
-        return self._call("sub", other)
+        return self._call("sub", parse_expr(other))
 
     def __rsub__(self, other: Any) -> Expr:
-        return call("sub", other, self)
+        return call("sub", parse_expr(other), self)
 
     def __mul__(self, other: Any) -> Expr:
-        return self._call("mul", other)
+        return self._call("mul", parse_expr(other))
 
     def __rmul__(self, other: Any) -> Expr:
-        return call("mul", other, self)
+        return call("mul", parse_expr(other), self)
 
     def __truediv__(self, other: Any) -> Expr:
-        return self._call("truediv", other)
+        return self._call("truediv", parse_expr(other))
 
     def __rtruediv__(self, other: Any) -> Expr:
-        return call("truediv", other, self)
+        return call("truediv", parse_expr(other), self)
 
     def __floordiv__(self, other: Any) -> Expr:
-        return self._call("floordiv", other)
+        return self._call("floordiv", parse_expr(other))
 
     def __rfloordiv__(self, other: Any) -> Expr:
-        return call("floordiv", other, self)
+        return call("floordiv", parse_expr(other), self)
 
     def __mod__(self, other: Any) -> Expr:
-        return self._call("mod", other)
+        return self._call("mod", parse_expr(other))
 
     def __rmod__(self, other: Any) -> Expr:
-        return call("mod", other, self)
+        return call("mod", parse_expr(other), self)
 
     def __and__(self, other: Any) -> Expr:
         return self._call("and", parse_expr(other))
@@ -118,23 +118,23 @@ class Operators(ExprBase):
 
     def sub(self, other: Any) -> Expr:
         """`self - other`."""
-        return self._call("sub", other)
+        return self._call("sub", parse_expr(other))
 
     def mul(self, other: Any) -> Expr:
         """`self * other`."""
-        return self._call("mul", other)
+        return self._call("mul", parse_expr(other))
 
     def truediv(self, other: Any) -> Expr:
         """`self / other`, which for integers is a float."""
-        return self._call("truediv", other)
+        return self._call("truediv", parse_expr(other))
 
     def floordiv(self, other: Any) -> Expr:
         """`self // other`, rounded down. An integer divided by zero is null."""
-        return self._call("floordiv", other)
+        return self._call("floordiv", parse_expr(other))
 
     def mod(self, other: Any) -> Expr:
         """`self % other`, which has the sign of `other`."""
-        return self._call("mod", other)
+        return self._call("mod", parse_expr(other))
 
     def xor(self, other: Any) -> Expr:
         """`self ^ other`."""

@@ -234,11 +234,14 @@ def sample(
     fraction: IntoExpr,
     *,
     seed: int | None,
+    shuffle: bool | None,
     **options: object,
 ) -> Expr:
     """The call for `sample`, on a column or on each list."""
     if n is not None and fraction is not None:
         raise ValueError("cannot specify both `n` and `fraction`")
+    if shuffle is not None:
+        options["shuffle"] = shuffle
     amount = fraction if n is None else n
     size = parse_expr(1 if amount is None else amount)
     return owner._call(

@@ -78,7 +78,7 @@ class SequenceMethods(Namespace):
 
     def unique(self, *, maintain_order: bool = False) -> Expr:
         """A list of the distinct elements."""
-        return self._call("unique", maintain_order=maintain_order)
+        return self._call("unique", maintain_order=bool(maintain_order))
 
     def contains(self, item: IntoExpr, *, nulls_equal: bool = True) -> Expr:
         """Whether `item` is an element."""

@@ -15,7 +15,7 @@ from frazil.expr.base import (
     check_unsigned,
     one_of,
     parse_expr,
-    parse_list,
+    parse_lists,
 )
 from frazil.expr.choices import TimeUnit, TransferEncoding, UnicodeForm
 
@@ -30,7 +30,7 @@ class ExprStringNameSpace(Namespace):
 
     def contains(self, pattern: str | Expr, *, literal: bool = False, strict: bool = True) -> Expr:
         """Whether a regular expression matches. An invalid one gives null unless `strict`."""
-        return self._call("contains", pattern, literal=literal, strict=strict)
+        return self._call("contains", pattern, literal=literal or False, strict=strict)
 
     def starts_with(self, prefix: str | Expr) -> Expr:
         """Whether the string starts with `prefix`."""
@@ -92,7 +92,7 @@ class ExprStringNameSpace(Namespace):
 
     def find(self, pattern: IntoExpr, *, literal: bool = False, strict: bool = True) -> Expr:
         """The position at which the first match starts, or null."""
-        return self._call("find", pattern, literal=literal, strict=strict)
+        return self._call("find", pattern, literal=literal or False, strict=strict)
 
     def count_matches(self, pattern: IntoExpr, *, literal: bool = False) -> Expr:
         """The number of matches that do not overlap."""
@@ -123,7 +123,7 @@ class ExprStringNameSpace(Namespace):
     def contains_any(self, patterns: IntoExpr, *, ascii_case_insensitive: bool = False) -> Expr:
         """Whether the string holds any of these literals."""
         return self._call(
-            "contains_any", parse_list(patterns), ascii_case_insensitive=ascii_case_insensitive
+            "contains_any", parse_lists(patterns), ascii_case_insensitive=ascii_case_insensitive
         )
 
     def extract_many(
@@ -137,7 +137,7 @@ class ExprStringNameSpace(Namespace):
         """A list of the matches of these literals."""
         return self._call(
             "extract_many",
-            parse_list(patterns),
+            parse_lists(patterns),
             ascii_case_insensitive=ascii_case_insensitive,
             overlapping=overlapping,
             leftmost=leftmost,
@@ -154,7 +154,7 @@ class ExprStringNameSpace(Namespace):
         """A list of the positions at which these literals match."""
         return self._call(
             "find_many",
-            parse_list(patterns),
+            parse_lists(patterns),
             ascii_case_insensitive=ascii_case_insensitive,
             overlapping=overlapping,
             leftmost=leftmost,
@@ -164,12 +164,14 @@ class ExprStringNameSpace(Namespace):
         self, by: IntoExpr, *, inclusive: bool = False, literal: bool = True, strict: bool = True
     ) -> Expr:
         """A list of the parts between separators, which end with theirs if `inclusive`."""
-        return self._call("split", by, inclusive=inclusive, literal=literal, strict=strict)
+        return self._call(
+            "split", by, inclusive=bool(inclusive), literal=bool(literal), strict=bool(strict)
+        )
 
     def split_exact(self, by: IntoExpr, n: int, *, inclusive: bool = False) -> Expr:
         """A struct of the first `n + 1` parts between separators."""
         check_unsigned("n", n)
-        return self._call("split_exact", by, n=n, inclusive=inclusive)
+        return self._call("split_exact", by, n=n, inclusive=bool(inclusive))
 
     def splitn(self, by: IntoExpr, n: int) -> Expr:
         """A struct of `n` parts between separators, of which the last is all the rest."""
@@ -327,8 +329,8 @@ class ExprStringNameSpace(Namespace):
         values = [replace_with] if isinstance(replace_with, str) else replace_with
         return self._call(
             "replace_many",
-            parse_list(patterns),
-            parse_list(values),
+            parse_lists(patterns),
+            parse_lists(values),
             ascii_case_insensitive=ascii_case_insensitive,
             leftmost=leftmost,
         )

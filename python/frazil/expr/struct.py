@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from frazil import _core
 from frazil.expr import selection
-from frazil.expr.base import ExprBase, IntoExpr, Namespace, as_list, parse_exprs
+from frazil.expr.base import ExprBase, IntoExpr, Namespace, as_list, as_names, parse_exprs
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
@@ -20,7 +20,7 @@ class ExprStructNameSpace(Namespace):
 
     def rename_fields(self, names: Sequence[str]) -> Expr:
         """The fields under these names, in order."""
-        return self._call("rename_fields", names=as_list(names))
+        return self._call("rename_fields", names=as_names("names", names))
 
     def drop(self, names: Sequence[str], *, strict: bool = True) -> Expr:
         """The struct without these fields, which must exist if `strict`."""

@@ -8,8 +8,9 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from frazil._polars_objects import adopted
 from frazil import _core
+from frazil._keywords import check_choice
+from frazil._polars_objects import adopted
 from frazil.datatypes import DataType, Float64, IntoDataType, parse_dtype
 from frazil.exceptions import SchemaError
 from frazil.expr.advice import suggest_expression
@@ -99,9 +100,10 @@ class UserFunctions(ExprBase):
         strategy: Literal["thread_local", "threading"] = "thread_local",
     ) -> Expr:
         """Call `function` on each value. This is far slower than any built-in expression."""
+        check_choice("strategy", strategy, ("thread_local", "threading"))
         roots = _core.Meta(self._node).root_names()
         if roots:
-            suggest_expression(function, roots[0])
+            suggest_expression(function, f'pl.col("{roots[0]}")')
         return self._map_elements(function, return_dtype, skip_nulls, pass_name)
 
     def _map_elements(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from frazil._keywords import MISSING, check_choice
 from frazil.datatypes import Decimal, IntoDataType, List, Unknown, parse_dtype
+from frazil.exceptions import InvalidOperationError
 from frazil.expr.base import ExprBase, IntoExpr, check_unsigned, parse_expr, parse_list
 from frazil.expr.choices import ClosedInterval, FillNullStrategy
 from frazil.expr.data_type import DataTypeExpr
@@ -159,4 +160,9 @@ def _old_and_new(old: Any, new: Any) -> list[Any]:
         if not isinstance(old, Mapping):
             raise TypeError("`new` argument is required if `old` argument is not a Mapping")
         old, new = list(old.keys()), list(old.values())
+    for side in (old, new):
+        if isinstance(side, (list, tuple)) and ExprBase._expr_class in set(map(type, side)):
+            raise InvalidOperationError(
+                "`old` and `new` take values, not expressions, in a list: use `when` instead"
+            )
     return [parse_list([side] if isinstance(side, (str, dict)) else side) for side in (old, new)]

@@ -64,7 +64,7 @@ class Windows(ExprBase):
 
     def unique(self, *, maintain_order: bool = False) -> Expr:
         """The distinct values; with `maintain_order`, in order of first appearance."""
-        return self._call("unique", maintain_order=maintain_order)
+        return self._call("unique", maintain_order=bool(maintain_order))
 
     def sort(self, *, descending: bool = False, nulls_last: bool = False) -> Expr:
         """The values in order."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable
-from typing import Any, Concatenate, ParamSpec, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 
 from frazil import _core
 from frazil._keywords import check_type
@@ -21,6 +21,8 @@ _Result = TypeVar("_Result")
 
 class FrameBase:
     """The root of DataFrame and LazyFrame."""
+
+    _is_eager: ClassVar[bool] = False
 
     def _query(self) -> _core.Plan:
         raise NotImplementedError

@@ -17,11 +17,15 @@ class ColumnMethods(FrameBase):
 
     def select(self, *exprs: IntoExpr | Iterable[IntoExpr], **named_exprs: IntoExpr) -> Self:
         """A frame of these expressions alone. A keyword names its column."""
-        return self._step("select", exprs=parse_exprs(*exprs, **named_exprs))
+        return self._step(
+            "select", exprs=parse_exprs(*exprs, **named_exprs), eager=self._is_eager or None
+        )
 
     def with_columns(self, *exprs: IntoExpr | Iterable[IntoExpr], **named_exprs: IntoExpr) -> Self:
         """Add these expressions as columns, replacing any of the same name."""
-        return self._step("with_columns", exprs=parse_exprs(*exprs, **named_exprs))
+        return self._step(
+            "with_columns", exprs=parse_exprs(*exprs, **named_exprs), eager=self._is_eager or None
+        )
 
     select_seq = select
     with_columns_seq = with_columns

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Literal, Self, TypeAlias, get_args
+from typing import Any, Literal, Self, TypeAlias, get_args
 
 from frazil._keywords import check_choice
+from frazil._warnings import warn
 from frazil.expr import Expr, parse_exprs
 from frazil.frame.base import FrameBase, parse_keys
 
@@ -45,7 +46,7 @@ class JoinMethods(FrameBase):
         check_choice("how", how, get_args(JoinStrategy))
         check_choice("validate", validate, get_args(JoinValidation))
         check_choice("maintain_order", maintain_order, (*get_args(MaintainOrderJoin), None))
-        keywords = {
+        keywords: dict[str, Any] = {
             "on": parse_keys(on),
             "how": how,
             "left_on": parse_keys(left_on),
@@ -58,6 +59,12 @@ class JoinMethods(FrameBase):
             "build_side": build_side,
             "indicator": indicator,
         }
+        if coalesce and any(
+            key.name not in ("col", "selector")
+            for side in ("on", "left_on", "right_on")
+            for key in keywords[side]
+        ):
+            warn("only keys that are bare columns can be coalesced, so these are not", UserWarning)
         return self._from_plan(self._query().join(self._query_of(other), keywords))
 
     def join_where(
@@ -95,7 +102,7 @@ class JoinMethods(FrameBase):
             "how": how,
             "left_on": left_on,
             "right_on": right_on,
-            "include_nulls": include_nulls,
+            "include_nulls": bool(include_nulls),
             "maintain_order": maintain_order,
         }
         return self._from_plan(self._query().update(self._query_of(other), keywords))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, Self, SupportsIndex, TypeAlias, get_args
+from typing import Literal, Self, SupportsFloat, SupportsIndex, TypeAlias, get_args
 
 from frazil import _core
 from frazil._keywords import check_choice
-from frazil.exceptions import InvalidOperationError
+from frazil.exceptions import ComputeError, InvalidOperationError
 from frazil.expr import Expr, IntoExpr, parse_expr
 from frazil.expr.base import duration_text
 from frazil.expr.choices import ClosedInterval
@@ -126,5 +126,7 @@ class OrderedMethods(FrameBase):
 def _tolerance(tolerance: Length | float | None) -> object:
     if tolerance is None or isinstance(tolerance, (str, dt.timedelta)):
         return duration_text(tolerance)
+    if not isinstance(tolerance, SupportsFloat):
+        raise ComputeError(f"a tolerance is a number or a length of time, not {tolerance!r}")
     is_whole = isinstance(tolerance, SupportsIndex) and abs(tolerance) < 2**63
     return int(tolerance) if is_whole else float(tolerance)

@@ -19,14 +19,6 @@ from frazil.series.indexing import to_indices
 UniqueKeepStrategy = Literal["first", "last", "any", "none"]
 
 
-def _conditions(predicates: tuple[Any, ...], constraints: dict[str, Any]) -> list[Any]:
-    """Predicates stay apart, so that a later one sees only the rows that earlier ones keep."""
-    nodes = [node for predicate in predicates for node in _predicate_nodes(predicate)]
-    if constraints:
-        nodes.append(parse_predicates(**constraints))
-    return nodes or [_core.literal(True)]
-
-
 def _predicate_nodes(predicate: Any) -> list[_core.Node]:
     if isinstance(predicate, Expr):
         return [predicate._node]
@@ -36,7 +28,9 @@ def _predicate_nodes(predicate: Any) -> list[_core.Node]:
         refuse_polars(predicate)
         raise TypeError(f"invalid predicate for `filter`: {predicate!r}")
     items = predicate if hasattr(predicate, "dtype") or hasattr(predicate, "type") else [*predicate]
-    if isinstance(items, list) and any(isinstance(item, (Expr, str, Series)) or is_from_polars(item) for item in items[:1]):
+    if isinstance(items, list) and any(
+        isinstance(item, (Expr, str, Series)) or is_from_polars(item) for item in items[:1]
+    ):
         return [node for item in items for node in _predicate_nodes(item)]
     mask = Series(values=items)
     if mask.dtype not in (Boolean, Null):
@@ -51,13 +45,23 @@ class RowMethods(FrameBase):
         self, *predicates: IntoExprColumn | Iterable[IntoExprColumn], **constraints: Any
     ) -> Self:
         """Keep the rows where every predicate is true, and each named column has its value."""
-        return self._step("filter", exprs=_conditions(predicates, constraints))
+        return self._step("filter", exprs=self._conditions(predicates, constraints))
 
     def remove(
         self, *predicates: IntoExprColumn | Iterable[IntoExprColumn], **constraints: Any
     ) -> Self:
         """Drop the rows that `filter` would keep."""
-        return self._from_plan(self._query().remove(_conditions(predicates, constraints)))
+        return self._from_plan(self._query().remove(self._conditions(predicates, constraints)))
+
+    def _conditions(self, predicates: tuple[Any, ...], constraints: dict[str, Any]) -> list[Any]:
+        """Predicates stay apart, so that a later one sees only the rows that earlier ones keep."""
+        for name in predicates:
+            if isinstance(name, str) and _core.columns([name]).name == "col" and name not in self:
+                raise TypeError(f"invalid predicate for `filter`: there is no column {name!r}")
+        nodes = [node for predicate in predicates for node in _predicate_nodes(predicate)]
+        if constraints:
+            nodes.append(parse_predicates(**constraints))
+        return nodes or [_core.literal(True)]
 
     def drop_nulls(self, subset: Columns | None = None) -> Self:
         """Drop the rows with a null in any column, or in any of `subset`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 from frazil._forwarding import forwarded_to
 from frazil.frame.base import FrameBase
@@ -184,6 +184,56 @@ class Writers(FrameBase):
     ) -> None:
         """Write a Parquet file, or with `partition_by` a folder of them."""
 
+    @overload
+    def write_csv(
+        self,
+        file: None = ...,
+        *,
+        include_bom: bool = ...,
+        compression: TextCompression = ...,
+        compression_level: int | None = ...,
+        check_extension: bool = ...,
+        include_header: bool = ...,
+        separator: str = ...,
+        line_terminator: str = ...,
+        quote_char: str = ...,
+        batch_size: int = ...,
+        datetime_format: str | None = ...,
+        date_format: str | None = ...,
+        time_format: str | None = ...,
+        float_scientific: bool | None = ...,
+        float_precision: int | None = ...,
+        decimal_comma: bool = ...,
+        null_value: str | None = ...,
+        quote_style: QuoteStyle | None = ...,
+        storage_options: StorageOptions = ...,
+        credential_provider: Any = ...,
+    ) -> str: ...
+    @overload
+    def write_csv(
+        self,
+        file: File,
+        *,
+        include_bom: bool = ...,
+        compression: TextCompression = ...,
+        compression_level: int | None = ...,
+        check_extension: bool = ...,
+        include_header: bool = ...,
+        separator: str = ...,
+        line_terminator: str = ...,
+        quote_char: str = ...,
+        batch_size: int = ...,
+        datetime_format: str | None = ...,
+        date_format: str | None = ...,
+        time_format: str | None = ...,
+        float_scientific: bool | None = ...,
+        float_precision: int | None = ...,
+        decimal_comma: bool = ...,
+        null_value: str | None = ...,
+        quote_style: QuoteStyle | None = ...,
+        storage_options: StorageOptions = ...,
+        credential_provider: Any = ...,
+    ) -> None: ...
     @forwarded_to(_write, "csv")
     def write_csv(
         self,

@@ -6,8 +6,8 @@ import contextlib
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from frazil._polars_objects import adopted
 from frazil import _core
+from frazil._polars_objects import adopted
 from frazil.datatypes import IntoDataType, Object, PolarsDataType
 from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr, IntoExprColumn, When, parse_predicates, selection

@@ -10,11 +10,12 @@ from frazil.datatypes import (
     UInt32,
     parse_dtype,
 )
+from frazil.exceptions import InvalidOperationError
 from frazil.expr import Expr
 from frazil.expr.base import IntoExpr, call, one_of, parse_expr
 from frazil.expr.choices import ClosedInterval
 from frazil.expr.data_type import DataTypeExpr
-from frazil.functions.eager import evaluate_now
+from frazil.functions.eager import evaluate_now, ranges_now
 
 if TYPE_CHECKING:
     from frazil.series import Series
@@ -110,7 +111,7 @@ def int_ranges(
 ) -> Expr | Series:
     """A list of the integers from `start`, up to but without `end`."""
     expr = _integers("int_ranges", start, end, step, dtype)
-    return evaluate_now(expr) if eager else expr
+    return ranges_now(expr) if eager else expr
 
 
 def row_index(name: str = "index") -> Expr:
@@ -185,6 +186,9 @@ def linear_spaces(
     eager: bool = False,
 ) -> Expr | Series:
     """A list of `num_samples` values from `start` to `end`."""
+    count = Expr._from_node(parse_expr(num_samples))
+    if as_array and (count.meta.root_names() or not evaluate_now(count).dtype.is_integer()):
+        raise InvalidOperationError("`as_array` needs a fixed, whole number of samples")
     expr = call(
         "linear_spaces",
         parse_expr(start),
@@ -193,7 +197,7 @@ def linear_spaces(
         closed=one_of("closed", closed, ClosedInterval),
         as_array=as_array,
     )
-    return evaluate_now(expr) if eager else expr
+    return ranges_now(expr) if eager else expr
 
 
 def _integers(

@@ -46,7 +46,7 @@ def corr(
         parse_expr(a),
         parse_expr(b),
         method=one_of("method", method, CorrelationMethod),
-        propagate_nans=propagate_nans,
+        propagate_nans=bool(propagate_nans),
     )
     return evaluate_now(expr, [a, b]) if eager else expr
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, overload
 from frazil.expr import Expr
 from frazil.expr.base import IntoExpr, call, duration_text, one_of, parse_expr
 from frazil.expr.choices import ClosedInterval, TimeUnit
-from frazil.functions.eager import evaluate_now
+from frazil.functions.eager import evaluate_now, ranges_now
 
 if TYPE_CHECKING:
     from frazil.series import Series
@@ -73,7 +73,7 @@ def date_ranges(
 ) -> Expr | Series:
     """A list of the dates from `start` to `end`."""
     expr = _stepped("date_ranges", start, end, interval, closed)
-    return evaluate_now(expr) if eager else expr
+    return ranges_now(expr) if eager else expr
 
 
 @overload
@@ -153,7 +153,7 @@ def datetime_ranges(
     expr = _stepped(
         "datetime_ranges", start, end, interval, closed, time_unit=unit, time_zone=time_zone
     )
-    return evaluate_now(expr) if eager else expr
+    return ranges_now(expr) if eager else expr
 
 
 @overload
@@ -215,7 +215,7 @@ def time_ranges(
 ) -> Expr | Series:
     """A list of the times from `start` to `end`."""
     expr = _stepped("time_ranges", *_within_day(start, end), interval, closed)
-    return evaluate_now(expr) if eager else expr
+    return ranges_now(expr) if eager else expr
 
 
 def _within_day(start: IntoExpr, end: IntoExpr) -> tuple[IntoExpr, IntoExpr]:

@@ -21,7 +21,9 @@ def _chart(frame: DataFrame) -> Any:
 
 def _drawn(chart: Any, mark: str, /, **channels: Any) -> Any:
     given = {name: value for name, value in channels.items() if value is not None}
-    return getattr(chart, f"mark_{mark}")(tooltip=True).encode(**given).interactive()
+    # The marks that are made of several others have no tooltip of their own.
+    options = {} if mark in ("boxplot", "errorband", "errorbar") else {"tooltip": True}
+    return getattr(chart, f"mark_{mark}")(**options).encode(**given).interactive()
 
 
 def _check_mark(name: str) -> None:

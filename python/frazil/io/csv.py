@@ -47,6 +47,15 @@ def _scan(keywords: dict[str, Any]) -> LazyFrame:
         del keywords["infer_schema_length"]
         if keywords["infer_schema_files"] is FIRST_FILES:
             del keywords["infer_schema_files"]
+    if keywords["truncate_ragged_lines"] is False and keywords["extra_columns"] == "ignore":
+        raise ValueError(
+            "extra_columns='ignore' cuts long lines, which `truncate_ragged_lines` forbids"
+        )
+    if keywords["missing_columns"] == "insert" and not (
+        keywords["extra_columns"] or keywords["schema"]
+    ):
+        # A column that the first file lacks is a missing one too.
+        keywords["schema_mode"] = "merge"
     keywords["quote_char"] = keywords["quote_char"] or None
     if isinstance(keywords["schema_overrides"], Sequence):
         keywords["dtypes"] = keywords.pop("schema_overrides")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal, overload
 
 from frazil import datatypes as dt
 from frazil._forwarding import forwarded_to
@@ -14,7 +14,7 @@ from frazil._old_spellings import renamed
 from frazil.combine import concat
 from frazil.dataframe import DataFrame
 from frazil.datatypes import parse_dtype
-from frazil.exceptions import NoDataError
+from frazil.exceptions import NoDataError, ParameterCollisionError
 from frazil.functions import all as every_column
 from frazil.functions import any_horizontal, lit
 from frazil.interop import exact
@@ -37,6 +37,8 @@ def _read_excel(keywords: dict[str, Any]) -> Any:
     engine = keywords["engine"]
     if engine not in ("calamine", "openpyxl", "xlsx2csv"):
         raise NotImplementedError(f"there is no engine {engine!r}; 'calamine' reads every workbook")
+    if keywords["columns"] and {"columns", "use_columns"} & set(keywords["read_options"] or ()):
+        raise ParameterCollisionError("`columns` is given twice: once more in `read_options`")
     refuse_unbuilt("read_excel", engine_options=keywords["engine_options"])
     refuse_unbuilt(
         f"read_excel(engine={engine!r})",
@@ -49,6 +51,63 @@ def _read_ods(keywords: dict[str, Any]) -> Any:
     return _read(keywords | {"table_name": None, "read_options": None})
 
 
+@overload
+def read_excel(  # type: ignore[overload-overlap]
+    source: Source,
+    *,
+    sheet_id: Literal[0] | Sequence[int],
+    sheet_name: None = ...,
+    table_name: str | None = ...,
+    engine: str = ...,
+    engine_options: dict[str, Any] | None = ...,
+    read_options: dict[str, Any] | None = ...,
+    has_header: bool = ...,
+    columns: Sequence[int] | Sequence[str] | str | None = ...,
+    schema_overrides: Types = ...,
+    infer_schema_length: int | None = ...,
+    include_file_paths: str | None = ...,
+    drop_empty_rows: bool = ...,
+    drop_empty_cols: bool = ...,
+    raise_if_empty: bool = ...,
+) -> dict[str, DataFrame]: ...
+@overload
+def read_excel(
+    source: Source,
+    *,
+    sheet_id: None = ...,
+    sheet_name: list[str] | tuple[str, ...],
+    table_name: str | None = ...,
+    engine: str = ...,
+    engine_options: dict[str, Any] | None = ...,
+    read_options: dict[str, Any] | None = ...,
+    has_header: bool = ...,
+    columns: Sequence[int] | Sequence[str] | str | None = ...,
+    schema_overrides: Types = ...,
+    infer_schema_length: int | None = ...,
+    include_file_paths: str | None = ...,
+    drop_empty_rows: bool = ...,
+    drop_empty_cols: bool = ...,
+    raise_if_empty: bool = ...,
+) -> dict[str, DataFrame]: ...
+@overload
+def read_excel(
+    source: Source,
+    *,
+    sheet_id: int | None = ...,
+    sheet_name: str | None = ...,
+    table_name: str | None = ...,
+    engine: str = ...,
+    engine_options: dict[str, Any] | None = ...,
+    read_options: dict[str, Any] | None = ...,
+    has_header: bool = ...,
+    columns: Sequence[int] | Sequence[str] | str | None = ...,
+    schema_overrides: Types = ...,
+    infer_schema_length: int | None = ...,
+    include_file_paths: str | None = ...,
+    drop_empty_rows: bool = ...,
+    drop_empty_cols: bool = ...,
+    raise_if_empty: bool = ...,
+) -> DataFrame: ...
 @renamed(read_csv_options="read_options")
 @forwarded_to(_read_excel)
 def read_excel(
@@ -68,7 +127,7 @@ def read_excel(
     drop_empty_rows: bool = True,
     drop_empty_cols: bool = True,
     raise_if_empty: bool = True,
-) -> Any:
+) -> DataFrame | dict[str, DataFrame]:
     """A sheet or table of Excel workbooks; for several sheets, or `sheet_id=0`, a dict of them.
 
     fastexcel reads for every `engine`, and `read_options` are those of its `load_sheet`. Types are
@@ -76,6 +135,51 @@ def read_excel(
     """
 
 
+@overload
+def read_ods(  # type: ignore[overload-overlap]
+    source: Source,
+    *,
+    sheet_id: Literal[0] | Sequence[int],
+    sheet_name: None = ...,
+    has_header: bool = ...,
+    columns: Sequence[int] | Sequence[str] | None = ...,
+    schema_overrides: Types = ...,
+    infer_schema_length: int | None = ...,
+    include_file_paths: str | None = ...,
+    drop_empty_rows: bool = ...,
+    drop_empty_cols: bool = ...,
+    raise_if_empty: bool = ...,
+) -> dict[str, DataFrame]: ...
+@overload
+def read_ods(
+    source: Source,
+    *,
+    sheet_id: None = ...,
+    sheet_name: list[str] | tuple[str, ...],
+    has_header: bool = ...,
+    columns: Sequence[int] | Sequence[str] | None = ...,
+    schema_overrides: Types = ...,
+    infer_schema_length: int | None = ...,
+    include_file_paths: str | None = ...,
+    drop_empty_rows: bool = ...,
+    drop_empty_cols: bool = ...,
+    raise_if_empty: bool = ...,
+) -> dict[str, DataFrame]: ...
+@overload
+def read_ods(
+    source: Source,
+    *,
+    sheet_id: int | None = ...,
+    sheet_name: str | None = ...,
+    has_header: bool = ...,
+    columns: Sequence[int] | Sequence[str] | None = ...,
+    schema_overrides: Types = ...,
+    infer_schema_length: int | None = ...,
+    include_file_paths: str | None = ...,
+    drop_empty_rows: bool = ...,
+    drop_empty_cols: bool = ...,
+    raise_if_empty: bool = ...,
+) -> DataFrame: ...
 @forwarded_to(_read_ods)
 def read_ods(
     source: Source,
@@ -90,7 +194,7 @@ def read_ods(
     drop_empty_rows: bool = True,
     drop_empty_cols: bool = True,
     raise_if_empty: bool = True,
-) -> Any:
+) -> DataFrame | dict[str, DataFrame]:
     """A sheet of OpenDocument spreadsheets; for several, or `sheet_id=0`, a dict of them."""
 
 

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from frazil import _core
 from frazil._keywords import check_choice, refuse_unbuilt
 from frazil.dataframe import DataFrame
 from frazil.interop.arrow import CompatLevel
+from frazil.io import provided_files
 from frazil.io.sources import check_storage
 from frazil.io.targets import PartitionBy, SinkedPath, SinkedPathsCallbackArgs, engine_target
 from frazil.lazyframe import LazyFrame
@@ -48,6 +50,9 @@ def _translate_parquet(keywords: dict[str, Any]) -> None:
 def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     """Write `keywords["self"]` to `keywords["path"]`, or return the query that does."""
 
+    if isinstance(keywords["path"], PartitionBy) and keywords["path"]._has_no_folder:
+        write_parts = partial(provided_files.write, partial(sink, file_format), keywords)
+        return _now_or_later(write_parts, keywords)
     storage_options, provider = keywords.get("storage_options"), keywords.get("credential_provider")
     check_storage(f"sink_{file_format}", keywords)
     check_choice("sync_on_close", keywords.get("sync_on_close"), (None, "none", "data", "all"))
@@ -83,13 +88,17 @@ def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
             "on a cluster, a sink needs a path that all nodes see, or an s3://, gs:// or az:// URL"
         )
 
-    def write_on_cluster() -> DataFrame:
-        rows.sink(file_format, target, keywords, how)
+    return _now_or_later(partial(rows.sink, file_format, target, keywords, how), keywords)
+
+
+def _now_or_later(write_rows: Callable[[], object], keywords: dict[str, Any]) -> LazyFrame | None:
+    def run() -> DataFrame:
+        write_rows()
         return DataFrame()
 
     if keywords.get("lazy"):
-        return LazyFrame._from_plan(deferred_plan(write_on_cluster, {}))
-    write_on_cluster()
+        return LazyFrame._from_plan(deferred_plan(run, {}))
+    run()
     return None
 
 

@@ -123,7 +123,7 @@ def scan(file_format: str, keywords: dict[str, Any]) -> LazyFrame:
 def _check_keywords(keywords: dict[str, Any]) -> None:
     for name in ("schema", "schema_overrides", "hive_schema"):
         if keywords.get(name) is not None:
-            check_type(name, keywords[name], Mapping)
+            check_type(name, keywords[name], Mapping)  # type: ignore[type-abstract]
     choices = ("auto", "columns", "row_groups", "prefiltered", "none")
     check_choice("parallel", keywords.get("parallel", "auto"), choices)
     for name in ("batch_size", "infer_schema_files"):

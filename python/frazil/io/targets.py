@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import copy
 import io
 import os
 import stat
@@ -47,14 +48,17 @@ class SinkedPathsCallbackArgs(NamedTuple):
 class PartitionBy:
     """A folder as a sink's target, with a subfolder `name=value` for each value of each key.
 
-    docs/files.md explains `mode`, `schema_mode` and `commit_id`.
+    With "" as `base_path`, `file_path_provider` may give any path, or an open file. docs/files.md
+    explains `mode`, `schema_mode` and `commit_id`.
     """
+
+    _has_no_folder = False
 
     def __init__(
         self,
         base_path: str | os.PathLike[str],
         *,
-        file_path_provider: Callable[[FileProviderArgs], str | os.PathLike[str]] | None = None,
+        file_path_provider: Callable[[FileProviderArgs], File] | None = None,
         key: str | Expr | Sequence[str | Expr] | Mapping[str, Expr] | None = None,
         include_key: bool | None = None,
         max_rows_per_file: int | None = None,
@@ -73,6 +77,11 @@ class PartitionBy:
         if mode is not None:
             check_choice("mode", mode, ("overwrite_partitions", "append", "overwrite", "error"))
         check_choice("schema_mode", schema_mode, ("strict", "merge"))
+        self._has_no_folder = base_path == "" and file_path_provider is not None
+        if self._has_no_folder and (mode or commit_id):
+            raise ValueError("`mode` and `commit_id` need a `base_path`")
+        if base_path == "" and mode == "overwrite":
+            raise ValueError("mode 'overwrite' empties its folder, so `base_path` cannot be empty")
         if approximate_bytes_per_file == "auto":
             has_limit = max_rows_per_file is not None
             approximate_bytes_per_file = None if has_limit else AUTOMATIC_BYTES_PER_FILE
@@ -83,7 +92,7 @@ class PartitionBy:
         )
         self._provider = file_path_provider
         self._keywords = {
-            "base_path": os.fspath(base_path),
+            "base_path": os.fspath(base_path) or ".",
             "include_key": include_key,
             "max_rows_per_file": max_rows_per_file,
             "approximate_bytes_per_file": approximate_bytes_per_file,
@@ -98,8 +107,18 @@ class PartitionBy:
         assert self._provider is not None
         path = self._provider(FileProviderArgs(index, DataFrame._wrap(keys)))
         if not isinstance(path, (str, os.PathLike)):
-            raise NotImplementedError("`file_path_provider` must return a path, not an open file")
+            raise NotImplementedError("an open file is in no folder: pass '' as `base_path`")
         return path
+
+    def _within(self, folder: str, provider: Callable[[FileProviderArgs], str]) -> PartitionBy:
+        """The same parts, in another folder and under other names."""
+        moved = copy.copy(self)
+        moved._provider, moved._has_no_folder = provider, False
+        moved._keywords = self._keywords | {
+            "base_path": folder,
+            "file_path_provider": moved._provide,
+        }
+        return moved
 
 
 Target: TypeAlias = File | PartitionBy
@@ -124,6 +143,11 @@ def _key_names(plan: _core.Plan, keys: list[Any]) -> list[str]:
         bare = Expr._from_node(node).meta.undo_aliases()
         if Expr._from_node(node).meta.is_column_selection():
             continue
+        if (
+            not _core.Meta(node).is_length_preserving(plan.collect_schema())
+            and bare.meta.root_names()
+        ):
+            raise InvalidOperationError(f"the partition key {bare} must have a value for each row")
         names = list(plan.step("select", {"exprs": [node]}).collect_schema())
         if bare.meta.is_column() and names == [bare.meta.output_name()]:
             continue

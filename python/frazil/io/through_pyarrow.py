@@ -15,6 +15,8 @@ from frazil.storage.files import publishing
 def read_parquet(keywords: dict[str, Any]) -> DataFrame:
     """`pyarrow.parquet.read_table`, with `pyarrow_options`."""
 
+    if keywords["hive_schema"] is not None:
+        raise TypeError("`hive_schema` cannot go with `use_pyarrow`: see `pyarrow_options`")
     refuse_unbuilt(
         "read_parquet(use_pyarrow=True)",
         credential_provider=keywords["credential_provider"] not in (None, "auto"),
@@ -22,10 +24,7 @@ def read_parquet(keywords: dict[str, Any]) -> DataFrame:
         missing_columns=keywords["missing_columns"] != "raise",
         extra_columns=keywords["extra_columns"] != "raise",
         schema_mode=keywords["schema_mode"] != "strict",
-        **{
-            name: keywords[name]
-            for name in ("schema", "hive_schema", "include_file_paths", "storage_options")
-        },
+        **{name: keywords[name] for name in ("schema", "include_file_paths", "storage_options")},
     )
     pyarrow, parquet = require("pyarrow", "pyarrow"), require("pyarrow.parquet", "pyarrow")
     options = {"memory_map": keywords["memory_map"], **(keywords["pyarrow_options"] or {})}

@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Self, TypeAlias
 
 from frazil import _core
-from frazil._keywords import check_count, check_type
+from frazil._keywords import check_count, check_type, describe_type
+from frazil._polars_objects import adopted
 from frazil.dataframe import DataFrame
+from frazil.exceptions import ComputeError
 from frazil.expr import Expr
 from frazil.frame import FrameMethods
 from frazil.lazyframe.options import EngineType, QueryOptFlags, on_engine, should_optimize
 from frazil.lazyframe.results import run_on_thread
+from frazil.schema import Schema, empty_frame
 
 IoSource: TypeAlias = Callable[
     [list[str] | None, Expr | None, int | None, int | None], Iterable[DataFrame]
@@ -96,19 +99,29 @@ class CallbackMethods(FrameMethods):
         optimizations, none of which is made.
         """
         query = self._query()
+        promised = Schema(self._types() if schema is None else schema, check_dtypes=False)
+
+        def apply(rows: DataFrame) -> DataFrame:
+            result = adopted(function(rows))
+            if not isinstance(result, DataFrame):
+                raise ComputeError(
+                    f"the function must return a DataFrame, not {describe_type(result)}"
+                )
+            if validate_output_schema and result.schema != empty_frame(promised).schema:
+                raise ComputeError(
+                    f"the function returned a frame with {result.schema}, not {promised}"
+                )
+            return result
+
         if streamable:
             scan = source_plan(
-                lambda *_: map(function, BatchStream(_core.BatchStream(query, None, True))),
-                self._types() if schema is None else schema,
-                validate_output_schema,
+                lambda *_: map(apply, BatchStream(_core.BatchStream(query, None, True))),
+                promised,
+                False,
                 "map_batches",
             )
         else:
-            scan = deferred_plan(
-                lambda: function(DataFrame._from_plan(query)),
-                self._types() if schema is None else schema,
-                validate_output_schema,
-            )
+            scan = deferred_plan(lambda: apply(DataFrame._from_plan(query)), promised, False)
         # A sink must know whether the query reads what it replaces.
         return self._from_plan(_core.reading_as(scan, query))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from frazil import _core
 from frazil.datatypes import String
@@ -12,6 +12,8 @@ from frazil.interop import arrow, numpy, pandas
 from frazil.series.base import SeriesBase
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from frazil.dataframe import DataFrame
 
 # Quoted text, which stays as it is; or else the start of a type's name.
@@ -47,6 +49,14 @@ class Export(SeriesBase):
         dtype = re.sub(_TYPE_NAME, lambda found: found[1] or "pl.", repr(self.dtype))
         return f"pl.Series({self.name!r}, {self._series.slice(0, n).to_list()}, dtype={dtype})"
 
+    @overload
+    def to_numpy(
+        self, *, writable: bool = ..., allow_copy: bool = ..., masked: Literal[True]
+    ) -> np.ma.MaskedArray[Any, Any]: ...
+    @overload
+    def to_numpy(
+        self, *, writable: bool = ..., allow_copy: bool = ..., masked: bool = ...
+    ) -> np.ndarray[Any, Any]: ...
     def to_numpy(
         self, *, writable: bool = False, allow_copy: bool = True, masked: bool = False
     ) -> Any:

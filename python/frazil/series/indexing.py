@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self, overload
 
@@ -38,9 +38,11 @@ def to_indices(key: Any) -> Series:
     """One position or several, as a Series."""
     if _is_array(key) and key.ndim == 0:
         key = key.reshape(1)
-    if not is_index(key) and not is_column(key):
+    if not is_index(key) and (not is_column(key) or isinstance(key, (Set, Iterator))):
         raise TypeError(f"cannot index by a {describe_type(key)}")
     indices = build_series("", [operator.index(key)] if is_index(key) else key, None, True, False)
+    if indices.len() == 0 and indices.dtype() != Boolean:
+        return SeriesBase._series_class(dtype=Int64)
     return SeriesBase._wrap(indices.cast(Int64, True) if indices.dtype() == Null else indices)
 
 

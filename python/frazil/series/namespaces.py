@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from frazil._keywords import FIRST_ROWS
-from frazil.datatypes import Datetime, Decimal, IntoDataType, Null
-from frazil.exceptions import ComputeError
+from frazil.datatypes import Datetime, Decimal, IntoDataType, Null, String
+from frazil.exceptions import ComputeError, SchemaError
 from frazil.expr.base import IntoExpr
 from frazil.expr.choices import TimeUnit
 from frazil.schema import Schema
@@ -28,11 +28,11 @@ class SeriesDtMethods(OwnMethods):
 
     def min(self) -> Any:
         """The earliest value."""
-        return self._owner._select(self._owner._column().min())[0]
+        return self._owner._select(self._owner._column().min()).to_list()[0]
 
     def max(self) -> Any:
         """The latest value."""
-        return self._owner._select(self._owner._column().max())[0]
+        return self._owner._select(self._owner._column().max()).to_list()[0]
 
 
 class SeriesSequenceMethods(OwnMethods):
@@ -51,6 +51,10 @@ class SeriesStrMethods(OwnMethods):
     """What `Series.str` adds: types that are inferred from the values."""
 
     def _first_texts(self, count: int | None) -> Series:
+        if self._owner.dtype not in (String, Null):
+            raise SchemaError(
+                f"expected String values, but {self._owner.name!r} is {self._owner.dtype}"
+            )
         return self._owner._select(self._owner._column().drop_nulls()).slice(0, count)
 
     def json_decode(

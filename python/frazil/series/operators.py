@@ -2,10 +2,19 @@
 
 from __future__ import annotations
 
+import datetime as dt
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from frazil.exceptions import InvalidOperationError, ShapeError
+from frazil import _core
+from frazil.datatypes import Datetime, Time
+from frazil.exceptions import (
+    ComputeError,
+    InvalidOperationError,
+    PolarsError,
+    SchemaError,
+    ShapeError,
+)
 from frazil.expr.base import ExprBase, call
 from frazil.interop import is_from, numpy
 from frazil.series.base import SeriesBase
@@ -15,6 +24,7 @@ if TYPE_CHECKING:
     from frazil.series.series import Series
 
 _ARITHMETIC = frozenset({"add", "sub", "mul", "truediv", "mod"})
+_COMPARISONS = frozenset({"eq", "ne", "lt", "le", "gt", "ge"})
 
 
 def _operator(function: str, *, reflected: bool = False) -> Callable[[Any, Any], Series]:
@@ -22,7 +32,10 @@ def _operator(function: str, *, reflected: bool = False) -> Callable[[Any, Any],
         # The usual case, spelled out since each call of a method costs as much as 1,000 additions.
         if type(other) is type(self) and (rows := other._series).len() == self._series.len():
             result = object.__new__(self._series_class)
-            result._series = self._series.combine(function, rows, reflected)
+            try:
+                result._series = self._series.combine(function, rows, reflected)
+            except PolarsError as error:
+                raise self._refusal(error, function, rows) from None
             return result
         return self._combine(function, other, reflected)
 
@@ -43,15 +56,34 @@ class Operators(SeriesBase):
             other = self._operand(other)
         try:
             result = self._wrap(self._series.combine(function, other, reflected))
-        except ShapeError as error:
-            if function in _ARITHMETIC and len(self) != other.len():
-                raise InvalidOperationError(*error.args) from None
-            raise
+        except PolarsError as error:
+            raise self._refusal(error, function, other) from None
         # Polars names these two after the left operand, as it does any expression.
         is_literal = reflected and type(other) in (str, int, float)
         if is_literal and (isinstance(other, str) or self.dtype.is_decimal()):
             return result.alias("literal")
         return result
+
+    def _refusal(self, error: PolarsError, function: str, other: Any) -> Exception:
+        """Polars' classes for these are others on a Series than in an expression."""
+        is_rows = isinstance(other, _core.Series)
+        if isinstance(error, ShapeError) and function in _ARITHMETIC and len(self) != other.len():
+            return InvalidOperationError(*error.args)
+        if is_rows and isinstance(error, InvalidOperationError):
+            if not (self.dtype.is_temporal() and other.dtype().is_temporal()):
+                return error
+            if function in _COMPARISONS:
+                return ComputeError(*error.args)
+            has_one_time = (self.dtype == Time) != (other.dtype() == Time)
+            return SchemaError(*error.args) if has_one_time else error
+        if function not in _COMPARISONS or not isinstance(
+            error, (SchemaError, InvalidOperationError)
+        ):
+            return error
+        if self.dtype == Datetime and isinstance(other, dt.datetime):
+            return TypeError(*error.args)
+        is_flat = isinstance(other, (int, float, str))
+        return NotImplementedError(*error.args) if self.dtype.is_nested() and is_flat else error
 
     def _operand(self, other: Any) -> Any:
         """A column for many values, and else a value as Python has it."""
@@ -69,7 +101,6 @@ class Operators(SeriesBase):
     __truediv__ = _operator("truediv")
     __floordiv__ = _operator("floordiv")
     __mod__ = _operator("mod")
-    __pow__ = _operator("pow")
     __and__ = _operator("and")
     __or__ = _operator("or")
     __xor__ = _operator("xor")
@@ -79,7 +110,6 @@ class Operators(SeriesBase):
     __rtruediv__ = _operator("truediv", reflected=True)
     __rfloordiv__ = _operator("floordiv", reflected=True)
     __rmod__ = _operator("mod", reflected=True)
-    __rpow__ = _operator("pow", reflected=True)
     __rand__ = _operator("and", reflected=True)
     __ror__ = _operator("or", reflected=True)
     __rxor__ = _operator("xor", reflected=True)
@@ -90,6 +120,16 @@ class Operators(SeriesBase):
     __gt__ = _operator("gt")
     __ge__ = _operator("ge")
     __hash__ = None  # type: ignore[assignment]
+
+    def __pow__(self, exponent: Any) -> Series:
+        if isinstance(exponent, (str, ExprBase)):
+            return self._select(self._column() ** exponent)
+        return self._combine("pow", exponent)  # type: ignore[no-any-return]
+
+    def __rpow__(self, base: Any) -> Series:
+        if isinstance(base, str):
+            return self._select(base ** self._column())
+        return self._combine("pow", base, reflected=True)  # type: ignore[no-any-return]
 
     def eq(self, other: Any) -> Any:
         """`self == other`."""

@@ -8,8 +8,9 @@ from typing import Any, Self
 
 from frazil import _core
 from frazil._keywords import SizeUnit, check_count, check_type, in_size_unit
-from frazil.datatypes import DataTypeClass, IntoDataType, List, Unknown, parse_dtype
+from frazil.datatypes import Boolean, DataTypeClass, IntoDataType, List, Null, Unknown, parse_dtype
 from frazil.datatypes.group import FLOAT_DTYPES, INTEGER_DTYPES
+from frazil.exceptions import ComputeError, InvalidOperationError
 from frazil.expr import Expr, parse_expr
 from frazil.expr.choices import ClosedInterval
 from frazil.series.base import SeriesBase
@@ -24,6 +25,10 @@ from frazil.series.summary import Summary
 FEW_ROWS = 1024
 
 _NUMBER_TYPES = INTEGER_DTYPES | FLOAT_DTYPES
+
+
+class _NoMaskError(InvalidOperationError, RuntimeError):
+    """Polars raises the first class in an expression, and the second on a Series."""
 
 
 class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
@@ -191,14 +196,22 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
         """The values in another type. Unless `strict`, one that it cannot hold becomes null."""
         if dtype is Unknown:
             return self.clone()
-        if isinstance(dtype, DataTypeClass) and dtype in _NUMBER_TYPES and not wrap_numerical:
-            return self._wrap(self._series.cast(dtype, bool(strict)))
-        cast = self._column().cast(dtype, strict=strict, wrap_numerical=wrap_numerical)
-        return self._select(cast)
+        try:
+            if isinstance(dtype, DataTypeClass) and dtype in _NUMBER_TYPES and not wrap_numerical:
+                return self._wrap(self._series.cast(dtype, bool(strict)))
+            cast = self._column().cast(dtype, strict=strict, wrap_numerical=wrap_numerical)
+            return self._select(cast)
+        except (ComputeError, InvalidOperationError):
+            if self.count() > 0:
+                raise
+        # A null is one of any type.
+        return Series(self.name, dtype=dtype).clear(len(self))
 
     def filter(self, predicate: Series | Iterable[bool]) -> Series:
         """The values where the mask is true."""
         mask = predicate if isinstance(predicate, Series) else Series(predicate)
+        if mask.dtype not in (Boolean, Null):
+            raise _NoMaskError(f"a filter's mask must be Boolean, not {mask.dtype}")
         return self._wrap(self._series.filter(mask._series))
 
     def sort(

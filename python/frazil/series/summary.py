@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from frazil.datatypes import Float64, IntoDataType, List, parse_dtype
+from frazil.datatypes import Array, Boolean, Float64, IntoDataType, List, Null, parse_dtype
 from frazil.exceptions import SchemaError, ShapeError
 from frazil.expr import Expr
+from frazil.expr.advice import suggest_expression
 from frazil.expr.base import call
 from frazil.series.construction import build_series, is_column
 from frazil.series.export import Export
@@ -43,6 +45,30 @@ class Summary(Export):
     def max(self) -> Any:
         """The greatest value, or None if there is none."""
         return self._series.reduce("max")
+
+    def any(self, *, ignore_nulls: bool = True) -> Any:
+        """Whether any value is true. Without `ignore_nulls`, None if nulls leave that open."""
+        return self._of_booleans("any", ignore_nulls)
+
+    def all(self, *, ignore_nulls: bool = True) -> Any:
+        """Whether all values are true. Without `ignore_nulls`, None if nulls leave that open."""
+        return self._of_booleans("all", ignore_nulls)
+
+    def _of_booleans(self, method: str, ignore_nulls: bool) -> Any:
+        if self.dtype not in (Boolean, Null):
+            raise SchemaError(f"`{method}` needs Boolean values, but {self.name!r} is {self.dtype}")
+        return self._as_expression(method, ignore_nulls=ignore_nulls)[0]
+
+    def reshape(self, dimensions: Sequence[int]) -> Series:
+        """The values as arrays of this shape, in which one negative size is inferred."""
+        shape = list(dimensions)
+        if sum(size < 0 for size in shape) == 1 and shape[0] >= 0:
+            values = self._wrap(self._series)
+            if self.dtype in (List, Array):
+                values = self._as_expression("reshape", [-1])
+            known = math.prod(size for size in shape if size >= 0)
+            shape = [size if size >= 0 else len(values) // max(known, 1) for size in shape]
+        return self._as_expression("reshape", shape)
 
     def describe(
         self,
@@ -124,6 +150,7 @@ class Summary(Export):
         skip_nulls: bool = True,
     ) -> Series:
         """What `function` returns for each value. With `skip_nulls`, a null stays null."""
+        suggest_expression(function, "s")
         values = self._wrap(self._series)
         results = [None if value is None and skip_nulls else function(value) for value in values]
         dtype = None if return_dtype is None else parse_dtype(return_dtype)

@@ -98,7 +98,7 @@ def _other_name_of(attribute: str) -> property:
 
 
 def _hash_with_parameters(dtype: DataType) -> int:
-    """Libraries keep the classes in dicts, and take a type that is not found for one with parameters."""
+    """Libraries keep the classes in dicts, and take a type that is not found for a complex one."""
     parameters = (tuple(one) if isinstance(one, list) else one for one in dtype._parameters())
     return hash((type(dtype), *parameters)) if dtype._parameters() else hash(type(dtype))
 
@@ -106,7 +106,9 @@ def _hash_with_parameters(dtype: DataType) -> int:
 _MEMBERS: dict[type, dict[str, object]] = {
     DataType: {"__hash__": _hash_with_parameters},
     DataFrame: {
-        "_from_pandas": classmethod(lambda cls, frame, *args, **kwargs: cls(frame, *args, **kwargs)),
+        "_from_pandas": classmethod(
+            lambda cls, frame, *args, **kwargs: cls(frame, *args, **kwargs)
+        ),
         "_df": _other_name_of("_frame"),
         "_from_pydf": classmethod(lambda cls, frame: cls._wrap(frame)),
     },

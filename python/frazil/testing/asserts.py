@@ -6,9 +6,9 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
-from frazil._polars_objects import adopted
 from frazil._keywords import describe_type
 from frazil._old_spellings import renamed
+from frazil._polars_objects import adopted
 from frazil.dataframe import DataFrame
 from frazil.datatypes import Array, Categorical, DataType, List, String, Struct, unpack_dtypes
 from frazil.lazyframe import LazyFrame
@@ -110,10 +110,10 @@ def assert_series_equal(
         _fail("Series", "length mismatch", len(left), len(right))
     if check_names and left.name != right.name:
         _fail("Series", "name mismatch", left.name, right.name)
-    if categorical_as_str:
-        left, right = (side.cast(_with_strings(side.dtype)) for side in (left, right))
     if check_dtypes and left.dtype != right.dtype:
         _fail("Series", "dtype mismatch", left.dtype, right.dtype)
+    if categorical_as_str:
+        left, right = (side.cast(_with_strings(side.dtype)) for side in (left, right))
     if not check_order:
         left, right = left.sort(), right.sort()
     if found := _difference(left, right, check_exact, (rel_tol, abs_tol)):
@@ -137,10 +137,10 @@ def assert_frame_equal(
     left, right = _check_kinds(left, right, DataFrame, LazyFrame)
     what = "DataFrames"
     frames = [side if isinstance(side, DataFrame) else side.collect() for side in (left, right)]
+    _check_columns(what, frames[0].schema, frames[1].schema, check_column_order, check_dtypes)
     if categorical_as_str:
         frames = [DataFrame([c.cast(_with_strings(c.dtype)) for c in frame]) for frame in frames]
     left, right = frames
-    _check_columns(what, left.schema, right.schema, check_column_order, check_dtypes)
     if left.height != right.height:
         _fail(what, "height (row count) mismatch", left.height, right.height)
     if not check_row_order and left.width > 0:

@@ -102,7 +102,10 @@ Frame FrameMethods<Frame>::filter(const ExprList& predicates) const {
 
 template <typename Frame>
 Frame FrameMethods<Frame>::remove(const ExprList& predicates) const {
-  const ExprPtr all_hold = make_expr("all_horizontal", predicates.nodes());
+  // Not `all_horizontal`, which would let a selector pass for one predicate.
+  ExprPtr all_hold = make_literal(true);
+  for (const ExprPtr& predicate : predicates.nodes())
+    all_hold = make_expr("and", {all_hold, Expr(predicate).cast(Boolean).node()});
   return filter(Expr(make_expr("ne_missing", {all_hold, make_literal(true)})));
 }
 

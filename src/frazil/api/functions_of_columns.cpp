@@ -156,6 +156,7 @@ Expr format(std::string_view text, const std::vector<IntoExpr>& values) {
   std::optional<Expr> first;
   std::string literal;
   size_t next = 0;
+  bool has_positions = false;
   for (size_t i = 0; i < text.size(); ++i) {
     const bool is_brace = text[i] == '{' || text[i] == '}';
     if (!is_brace || (i + 1 < text.size() && text[i + 1] == text[i])) {
@@ -172,6 +173,7 @@ Expr format(std::string_view text, const std::vector<IntoExpr>& values) {
     size_t index = name.empty() ? next++ : SIZE_MAX;
     const bool is_column =
         !name.empty() && std::from_chars(name.begin(), name.end(), index).ptr != name.end();
+    has_positions = has_positions || (!is_column && !name.empty());
     if (!is_column && index >= values.size())
       fail<ShapeError>("the format '{}' has too few values", text);
     Expr value =
@@ -183,7 +185,7 @@ Expr format(std::string_view text, const std::vector<IntoExpr>& values) {
     if (!first) first = value;
     parts.push_back(value);
   }
-  if (next > 0 && next < values.size())
+  if (next < values.size() && (next > 0 || !has_positions))
     fail<ShapeError>("the format '{}' has too many values", text);
   if (!literal.empty() || parts.empty()) parts.emplace_back(literal);
   return first ? call("named_after", {*first, call("concat_str", parts)}) : parts[0];

@@ -3,6 +3,7 @@
 #include "frazil/api/column_names.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/api/functions.h"
+#include "frazil/expr/expand.h"
 
 namespace frazil {
 
@@ -49,7 +50,16 @@ template <typename Frame>
 Frame GroupBy<Frame>::row_numbers() const {
   const std::string row = scratch_name("row");
   const LazyFrame numbered = LazyFrame::from_plan(input_).with_row_index(row);
-  return Frame::from_plan(step(numbered.plan(), exact(row), true));
+  // A selector among the keys must not see the numbers.
+  GroupBy named = *this;
+  std::vector<ExprPtr> keys;
+  for (const ExprPtr& key : options_.list<ExprPtr>("keys")) {
+    std::ranges::copy(
+        key->has_selector ? expand_selectors(key, query_schema(input_)) : std::vector{key},
+        std::back_inserter(keys));
+  }
+  named.options_.set("keys", keys);
+  return Frame::from_plan(named.step(numbered.plan(), exact(row), true));
 }
 
 template <typename Frame>

@@ -85,6 +85,10 @@ Series Series::scatter(const Series& indices, const Series& values) const {
   if (values.len() != indices.len() && values.len() != 1) {
     fail<ShapeError>("cannot put {} values in {} rows", values.len(), indices.len());
   }
+  if (dtype().has_categories() && values.dtype().is_numeric()) {
+    fail<InvalidOperationError>("cannot put {} values among the labels of '{}'",
+                                values.dtype().to_string(), name_);
+  }
   return {
       name_,
       ChosenRows(indices.values().contiguous(), len())

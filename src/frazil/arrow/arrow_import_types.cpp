@@ -53,7 +53,8 @@ std::optional<std::string_view> find_metadata(const ArrowSchema& schema, std::st
 
 DataType category_type(const ArrowSchema& schema) {
   // Older Polars, and plugins built with it, lack the key's last digit.
-  for (const auto key : {kEnumMetadataKey, kEnumMetadataKey.substr(0, kEnumMetadataKey.size() - 1)}) {
+  for (const auto key :
+       {kEnumMetadataKey, kEnumMetadataKey.substr(0, kEnumMetadataKey.size() - 1)}) {
     auto text = find_metadata(schema, key);
     if (!text) continue;
     std::vector<std::string> labels;

@@ -65,19 +65,34 @@ Named converted(Named input, const DataType& type, bool passed_on) {
   return bind_function("cast", {std::move(input)}, {{"dtype", type}, {"strict", true}});
 }
 
-// A call that fails is left unfolded, since it may turn out that no row reaches it.
-BoundPtr fold_constants(BoundPtr call) {
-  if (call->as<Elementwise>() == nullptr || call->has_callback ||
-      !std::ranges::all_of(call->arguments, &Bound::is_literal)) {
-    return call;
-  }
+bool is_constant_call(const Bound& call) {
+  return call.as<Elementwise>() != nullptr && !call.has_callback &&
+         std::ranges::all_of(call.arguments, &Bound::is_literal);
+}
+
+BoundPtr folded(const BoundPtr& call) {
   std::vector<Column> values;
   for (const BoundPtr& argument : call->arguments) {
     values.push_back(Column::constant(argument->values, 1));
   }
+  Elementwise kernel = *call->as<Elementwise>();
+  return bound_literal(Scalar::at(apply_elementwise(*call, kernel, values, 1), 0));
+}
+
+// A bad constant is a mistake even if there are no rows, unless a condition guards it.
+void refuse_bad_constants(const BoundPtr& value) {
+  if (!value->fallible) return;
+  for_each_node({&value, 1}, [](const BoundPtr& node) {
+    if (is_constant_call(*node)) folded(node);
+    return node->fallible && !node->is_call(FunctionId::When);
+  });
+}
+
+// A call that fails is left unfolded, since it may turn out that no row reaches it.
+BoundPtr fold_constants(BoundPtr call) {
+  if (!is_constant_call(*call)) return call;
   try {
-    Elementwise kernel = *call->as<Elementwise>();
-    return bound_literal(Scalar::at(apply_elementwise(*call, kernel, values, 1), 0));
+    return folded(call);
   } catch (const Error&) {
     if (!call->fallible) throw;
     return call;
@@ -201,6 +216,10 @@ class TreeBinder {
     const Options& options = node.options;
     if (node.name == "col" && scope_ != nullptr) {
       const auto name = options.get<std::string>("name");
+      if (name.empty() && !scope_->schema.find(name)) {
+        fail<InvalidOperationError>(
+            "`element` is not allowed in this context: it belongs within `list.eval` and its kin");
+      }
       return {scope_->column(scope_->schema.index_of(name)), name, name};
     }
     if (node.name == "lit") {
@@ -296,6 +315,7 @@ std::vector<Named> bind_expressions(std::span<const ExprPtr> expressions, const 
   for (const ExprPtr& expression : expressions) {
     for (const ExprPtr& expanded : expand_selectors(expression, scope.schema, hidden)) {
       bound.push_back(binder.bind(expanded));
+      refuse_bad_constants(bound.back().value);
     }
   }
   return bound;

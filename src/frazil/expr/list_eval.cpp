@@ -157,6 +157,11 @@ Binding bind_cumulative_eval(const Call& call) {
   const Function& lists = Registry::instance().at("rolling_list");
   const size_t least = WindowPlan({lists.name, call.arguments, lists.read(window)}).min_samples();
   const BoundPtr inner = bind_inner(call, call.type());
+  if (inner->length != ResultLength::One) {
+    fail<InvalidOperationError>(
+        "`cumulative_eval` needs an expression that gives one value: end it with an aggregation, "
+        "such as `last` or `implode`");
+  }
   // What may fail must not see the windows that have too few values.
   if (call.arguments.size() > 1 || !can_only_overflow(inner) || inner->is_literal()) {
     std::vector<ExprPtr> arguments = all_arguments(call);

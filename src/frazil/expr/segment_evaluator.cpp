@@ -11,6 +11,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/context/query_context.h"
 #include "frazil/expr/bounded_evaluator.h"
+#include "frazil/expr/repeating.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/sort_flags.h"
@@ -214,6 +215,8 @@ class SegmentEvaluator {
     const Segmented result = evaluator->evaluate(inner);
     if (node.length == ResultLength::Changed) return {result.values, exploded_offsets(result, ids)};
     if (inner->length == ResultLength::One) return {take(result.values, ids), offsets_};
+    for (size_t i = 0; inner->length == ResultLength::Changed && i < result.count(); ++i)
+      refuse_to_repeat(inner, result.length(i), groups.offsets[i + 1] - groups.offsets[i]);
     if (is_in_place) return {broadcast_to(result, groups.offsets), offsets_};
     if (places.size() != rows()) places = inverse_order(groups.rows);
     return {take(broadcast_to(result, groups.offsets), places), offsets_};

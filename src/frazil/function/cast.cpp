@@ -145,6 +145,7 @@ struct CastPlanner {
     const bool from_array = from.id() == TypeId::Array;
     const bool to_array = to.id() == TypeId::Array;
     if (from_array && to_array && from.array_size() != to.array_size()) refuse(from, to);
+    if (from.inner().is_numeric() && to.inner().has_categories()) refuse(from, to);
     const Conversion inner = plan(from.inner(), to.inner());
     const auto run = [=](const Column& column) {
       const Column lists = without_hidden_elements(column);
@@ -212,6 +213,8 @@ Binding bind_cast(const Call& call) {
     for (const Field& field : call.type().fields()) fields.push_back({field.name, type});
     type = Struct(std::move(fields));
   }
+  if (const auto& value = call.arguments[0].literal; value && value->is_null())
+    return {type, [type](Columns in) { return Column::nulls(type, in[0].size()); }};
   // The text stays indexed, so that functions of it run once for each label.
   if (call.type().has_categories() && type == String) return {type, unary(decode_categories)};
   const Conversion conversion = planner.plan(call.type(), type);

@@ -143,7 +143,8 @@ Binding call_on_each_segment(const DataType& type, bool is_scalar, Elementwise f
       const Column result = function(parts);
       if (is_scalar && result.size() != 1) {
         fail<InvalidOperationError>(
-            "a function with `returns_scalar=True` must give one value, but gave {}", result.size());
+            "a function with `returns_scalar=True` must give one value, but gave {}",
+            result.size());
       }
       check_row_count(results.size() + result.size());
       if (in[0].count() == 1) return as_one_segment(result);

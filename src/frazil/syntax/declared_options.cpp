@@ -5,6 +5,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/error_context.h"
+#include "frazil/syntax/option_kinds.h"
 
 namespace frazil {
 namespace {
@@ -41,22 +42,6 @@ OptionKind kind_of_default(const Option& value) {
   FRAZIL_UNREACHABLE();
 }
 
-void check_option_kind(const OptionSpec& spec, const Option& option) {
-  // In the order of OptionKind.
-  static constexpr std::array kExpected = {
-      "a Boolean",   "an integer",    "a number",   "a string", "a number or a string",
-      "a data type", "an expression", "a function", "Booleans", "integers",
-      "numbers",     "strings",       "expressions"};
-  const auto check = [&](const Option& value) {
-    if (is_single_value_of(spec.kind, value)) return;
-    fail<ArgumentError>("{} is not a valid value for `{}`, which takes {}", value.to_string(),
-                        spec.name, kExpected.at(static_cast<size_t>(spec.kind)));
-  };
-  const auto* items = std::get_if<Option::List>(&option.value());
-  if (items == nullptr || spec.kind < OptionKind::Flags) return check(option);
-  for (const Option& item : *items) check(item);
-}
-
 size_t position_among_choices(const OptionSpec& spec, const Option& option) {
   check_option_kind(spec, option);
   const auto& text = std::get<std::string>(option.value());
@@ -83,6 +68,22 @@ const OptionSpec* find_spec(const OptionSpecs& specs, std::string_view name) {
 }
 
 }  // namespace
+
+void check_option_kind(const OptionSpec& spec, const Option& option) {
+  // In the order of OptionKind.
+  static constexpr std::array kExpected = {
+      "a Boolean",   "an integer",    "a number",   "a string", "a number or a string",
+      "a data type", "an expression", "a function", "Booleans", "integers",
+      "numbers",     "strings",       "expressions"};
+  const auto check = [&](const Option& value) {
+    if (is_single_value_of(spec.kind, value)) return;
+    fail<ArgumentError>("{} is not a valid value for `{}`, which takes {}", value.to_string(),
+                        spec.name, kExpected.at(static_cast<size_t>(spec.kind)));
+  };
+  const auto* items = std::get_if<Option::List>(&option.value());
+  if (items == nullptr || spec.kind < OptionKind::Flags) return check(option);
+  for (const Option& item : *items) check(item);
+}
 
 OptionSpec::OptionSpec(std::string_view name, Option default_value)
     : name(name), kind(kind_of_default(default_value)), default_value(std::move(default_value)) {}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 from frazil._forwarding import forwarded_to
 from frazil._keywords import check_choice, refuse_unbuilt
@@ -16,6 +16,39 @@ from frazil.io.sources import Types
 from frazil.lazyframe import LazyFrame
 
 
+@overload
+def read_database(
+    query: Any,
+    connection: Any,
+    *,
+    iter_batches: Literal[False] = ...,
+    batch_size: int | None = ...,
+    schema_overrides: Types = ...,
+    infer_schema_length: int | None = ...,
+    execute_options: dict[str, Any] | None = ...,
+) -> DataFrame: ...
+@overload
+def read_database(
+    query: Any,
+    connection: Any,
+    *,
+    iter_batches: Literal[True],
+    batch_size: int | None = ...,
+    schema_overrides: Types = ...,
+    infer_schema_length: int | None = ...,
+    execute_options: dict[str, Any] | None = ...,
+) -> Iterator[DataFrame]: ...
+@overload
+def read_database(
+    query: Any,
+    connection: Any,
+    *,
+    iter_batches: bool,
+    batch_size: int | None = ...,
+    schema_overrides: Types = ...,
+    infer_schema_length: int | None = ...,
+    execute_options: dict[str, Any] | None = ...,
+) -> DataFrame | Iterator[DataFrame]: ...
 def read_database(
     query: Any,
     connection: Any,
@@ -25,7 +58,7 @@ def read_database(
     schema_overrides: Types = None,
     infer_schema_length: int | None = 100,
     execute_options: dict[str, Any] | None = None,
-) -> Any:
+) -> DataFrame | Iterator[DataFrame]:
     """A query's rows; with `iter_batches`, an iterator over frames of `batch_size` rows at most.
 
     `connection` is ADBC's, SQLAlchemy's or a DB-API driver's, and stays open. Types are inferred

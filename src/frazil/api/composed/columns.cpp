@@ -91,6 +91,8 @@ StepPtr unnest(const StepPtr& input, const ExprList& columns,
 }
 
 UnpivotRoles unpivot_roles(const Schema& schema, const UnpivotOptions& options) {
+  if (options.variable_name == options.value_name)
+    fail<DuplicateError>("`variable_name` and `value_name` are both '{}'", options.value_name);
   const std::vector<std::string> index = options.index.names_in(schema);
   const auto names = options.on ? options.on->names_in(schema) : without(schema.names(), index);
   DataType common = Null;
@@ -98,8 +100,11 @@ UnpivotRoles unpivot_roles(const Schema& schema, const UnpivotOptions& options) 
     const DataType& type = schema[schema.index_of(name)].type;
     const auto wider = supertype(common, type);
     if (!wider) {
-      fail<SchemaError>("cannot unpivot column '{}': {} and {} have no common type", name,
-                        type.to_string(), common.to_string());
+      const std::string message =
+          fmt::format("cannot unpivot column '{}': {} and {} have no common type", name,
+                      type.to_string(), common.to_string());
+      if (type == String || common == String) throw InvalidOperationError(message);
+      throw SchemaError(message);
     }
     common = *wider;
   }

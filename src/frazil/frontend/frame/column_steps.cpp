@@ -14,11 +14,20 @@ bool any_has_length(std::span<const BoundPtr> values, ResultLength length) {
                              [&](const BoundPtr& value) { return value->length == length; });
 }
 
+// As in Polars, a lazy query repeats a Series of one value, and an eager one takes it for a column.
+void repeat_single_values(std::span<BoundPtr> values, const DeclaredOptions& options) {
+  for (BoundPtr& value : values) {
+    const BoundPtr repeated = with_single_values_as_literals(value);
+    if (repeated->length != ResultLength::One || !options.has("eager")) value = repeated;
+  }
+}
+
 Relation resolve_select(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   Relation& relation = inputs[0];
   const std::vector<Named> named = bind_expressions(options.list<ExprPtr>("exprs"), relation.scope);
   if (named.empty()) return scan_relation(plan, Table());
   std::vector<BoundPtr> values = values_of(named);
+  repeat_single_values(values, options);
   if (values.size() == 1) values[0] = rearrange_rows(plan, relation, values[0]);
   if (any_has_length(values, ResultLength::Changed)) {
     WholeColumns select;
@@ -41,13 +50,6 @@ Relation resolve_select(Plan& plan, std::span<Relation> inputs, const DeclaredOp
   return {relation.node, std::move(scope)};
 }
 
-// A relation with no rows and no columns takes its height from the columns that it is given.
-bool is_shapeless(const Relation& relation) {
-  const auto* scan = relation.node->as<Scan>();
-  return relation.scope.ids.empty() && scan != nullptr && scan->dataset &&
-         scan->dataset->morsel_count() == 0;
-}
-
 Relation resolve_with_columns(Plan& plan, std::span<Relation> inputs,
                               const DeclaredOptions& options) {
   Relation& relation = inputs[0];
@@ -56,6 +58,7 @@ Relation resolve_with_columns(Plan& plan, std::span<Relation> inputs,
   if (is_shapeless(relation) && any_has_length(values, ResultLength::Changed)) {
     return resolve_select(plan, inputs, options);
   }
+  repeat_single_values(values, options);
   make_elementwise(plan, relation, values);
   std::unordered_set<std::string_view> names;
   for (size_t i = 0; i < values.size(); ++i) {
@@ -122,8 +125,8 @@ Relation resolve_row_index(Plan& plan, std::span<Relation> inputs, const Declare
 }
 
 const StepFamily kSteps{
-    {"select", resolve_select, {expressions("exprs")}},
-    {"with_columns", resolve_with_columns, {expressions("exprs")}},
+    {"select", resolve_select, {expressions("exprs"), {"eager", OptionKind::Flag}}},
+    {"with_columns", resolve_with_columns, {expressions("exprs"), {"eager", OptionKind::Flag}}},
     {"drop", resolve_drop, {expressions("exprs"), {"strict", true}}},
     {"rename",
      resolve_rename,

@@ -1,5 +1,6 @@
 // Stacking relations, and putting them side by side.
 #include "frazil/base/check.h"
+#include "frazil/frontend/frame/lowering.h"
 #include "frazil/frontend/frame/resolver.h"
 #include "frazil/function/exact_cast.h"
 #include "frazil/function/supertype.h"
@@ -101,7 +102,7 @@ Relation zip(Plan& plan, std::span<Relation> inputs, bool pads) {
     for (size_t i = 0; i < input.scope.ids.size(); ++i) {
       result.scope.add(input.scope.schema[i], input.scope.ids[i]);
     }
-    if (!input.scope.ids.empty()) nodes.push_back(input.node);
+    if (!is_shapeless(input)) nodes.push_back(input.node);
   }
   if (nodes.empty()) return std::move(inputs[0]);
   result.node = nodes.size() == 1 ? nodes[0] : plan.add(Zip{pads}, std::move(nodes));

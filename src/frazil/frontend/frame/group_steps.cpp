@@ -12,6 +12,7 @@ Relation resolve_group_by(Plan& plan, std::span<Relation> inputs, const Declared
   Relation& relation = inputs[0];
   const std::vector<Named> keys = bind_expressions(options.list<ExprPtr>("keys"), relation.scope);
   std::vector<BoundPtr> key_values = values_of(keys);
+  for (BoundPtr& key : key_values) key = with_single_values_as_literals(key);
   make_elementwise(plan, relation, key_values);
   Scope scope;
   for (size_t i = 0; i < keys.size(); ++i) {

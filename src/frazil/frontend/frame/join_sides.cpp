@@ -26,11 +26,31 @@ DataType key_type(const Named& left, const Named& right) {
   return *common;
 }
 
+// A key that depends on other rows would pair a row by a value that is not its own.
+bool reads_other_rows(const BoundPtr& key) {
+  if (key->length == ResultLength::One) return false;
+  bool found = key->length == ResultLength::Changed;
+  for_each_node({&key, 1}, [&](const BoundPtr& node) {
+    if (node->elementwise || node->as<Elementwise>() != nullptr) return !node->elementwise;
+    // The engine's own summaries, such as the format of dates, are no concern of the user's.
+    found = found || (!node->has(kInternal) && !columns_of(node).empty());
+    return false;
+  });
+  return found;
+}
+
 }  // namespace
 
 void JoinSide::add_keys(std::span<const ExprPtr> expressions) {
   for (const ExprPtr& written : expressions) {
     std::ranges::move(bind_expressions({&written, 1}, relation.scope), std::back_inserter(keys));
+    for (const Named& key : std::span(keys).subspan(is_plain.size())) {
+      if (!reads_other_rows(key.value)) continue;
+      fail<InvalidOperationError>(
+          "all join key expressions must be elementwise, but {} is not: make it a column with "
+          "`with_columns` first",
+          to_string(written));
+    }
     is_plain.resize(keys.size(), written->name == "col" ||
                                      (written->name == "selector" && !is_typed_selector(*written)));
   }

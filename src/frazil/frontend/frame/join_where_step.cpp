@@ -16,15 +16,13 @@ bool is_comparison(const Bound& test) {
   return test.is_equality() || (test.comparator() && test.comparator()->is_ordering());
 }
 
-// Integers and floats compare exactly, which no index does. Rounding keeps their order, so a
-// comparison of the floats finds every such pair, and a few that are then dropped.
-BoundPtr implied_in_floats(const Bound& test) {
-  if (!is_comparison(test)) return nullptr;
+// As for the keys of any join, since an index of either type would round the other's values.
+void refuse_integers_against_floats(const Bound& test) {
   const DataType& a = test.arguments[0]->type;
   const DataType& b = test.arguments[1]->type;
-  if (!(a.is_integer() && b.is_float()) && !(a.is_float() && b.is_integer())) return nullptr;
-  return bind_call(test.comparator()->or_equal().function_name(),
-                   {cast_to(test.arguments[0], Float64), cast_to(test.arguments[1], Float64)});
+  if (!(a.is_integer() && b.is_float()) && !(a.is_float() && b.is_integer())) return;
+  fail<SchemaError>("'join_where' cannot compare {} with {}: cast one side to the other's type",
+                    a.to_string(), b.to_string());
 }
 
 // Computes each operand of a comparison between the two sides on its own side.
@@ -49,6 +47,7 @@ void separate_operands(Plan& plan, std::span<Relation> sides, std::span<BoundPtr
     Relation* first =
         is_comparison(*test) && test->elementwise ? side_of(test->arguments[0]) : nullptr;
     Relation* second = first != nullptr ? side_of(test->arguments[1]) : nullptr;
+    if (second != nullptr && first != second) refuse_integers_against_floats(*test);
     if (second == nullptr || first == second || (!guards.empty() && !can_only_overflow(test))) {
       guards.push_back(test);
       continue;
@@ -67,10 +66,8 @@ Relation pair_rows(Plan& plan, std::span<Relation> sides, const DeclaredOptions&
       fail<ComputeError>("'join_where' predicates must resolve to boolean, but '{}' is {}",
                          named.name, named.value->type.to_string());
     }
-    for (const BoundPtr& test : split_chain(cast_to(named.value, Boolean), FunctionId::And)) {
-      if (const BoundPtr implied = implied_in_floats(*test)) predicates.push_back(implied);
-      predicates.push_back(test);
-    }
+    std::ranges::copy(split_chain(cast_to(named.value, Boolean), FunctionId::And),
+                      std::back_inserter(predicates));
   }
   if (predicates.empty())
     fail<InvalidOperationError>("expected join keys/predicates for `join_where`");

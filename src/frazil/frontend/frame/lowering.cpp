@@ -220,6 +220,21 @@ void make_elementwise(Plan& plan, Relation& relation, std::span<BoundPtr> expres
   }
 }
 
+BoundPtr with_single_values_as_literals(const BoundPtr& value) {
+  if (keeps_length(value)) return value;
+  return replace_nodes(value, [](const BoundPtr& node) -> BoundPtr {
+    if (node->kind == Bound::Kind::Series && node->values.size() == 1)
+      return bound_literal(Scalar::at(node->values, 0));
+    return node->as<Elementwise>() != nullptr ? nullptr : node;
+  });
+}
+
+bool is_shapeless(const Relation& relation) {
+  const auto* scan = relation.node->as<Scan>();
+  return relation.scope.ids.empty() && scan != nullptr && scan->dataset &&
+         scan->dataset->morsel_count() == 0;
+}
+
 BoundPtr rearrange_rows(Plan& plan, Relation& relation, const BoundPtr& value) {
   std::vector<const Bound*> calls;
   BoundPtr values = value;

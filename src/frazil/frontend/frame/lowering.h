@@ -13,6 +13,12 @@ namespace frazil {
 //   x.rank()            a Window
 void make_elementwise(Plan& plan, Relation& relation, std::span<BoundPtr> expressions);
 
+// The expression with each Series of one value as a literal, where only elementwise calls read it.
+BoundPtr with_single_values_as_literals(const BoundPtr& value);
+
+// A relation with no rows and no columns takes its height from the columns that it is given.
+bool is_shapeless(const Relation& relation);
+
 // For the only expression of a `select`. Turns its outermost calls into operators on the relation's
 // rows, which can stream or spill, and returns the rest of the expression.
 //   x.filter(p).unique().sort()   a Filter, an Aggregate and a Sort

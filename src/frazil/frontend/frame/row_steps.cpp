@@ -1,5 +1,6 @@
 // Steps that keep, drop or move the rows of one relation.
 #include "frazil/base/check.h"
+#include "frazil/expr/expand.h"
 #include "frazil/frontend/frame/lowering.h"
 #include "frazil/frontend/frame/resolver.h"
 #include "frazil/function/common_options.h"
@@ -9,16 +10,30 @@
 namespace frazil {
 namespace {
 
+BoundPtr bind_predicate(const ExprPtr& written, const Scope& scope) {
+  const std::vector<Named> bound = bind_expressions({&written, 1}, scope);
+  if (bound.size() != 1) {
+    fail<ComputeError>(
+        "the predicate {} expanded to {} expressions: a filter needs one, which `all_horizontal` "
+        "or `any_horizontal` makes of several",
+        to_string(written), bound.size());
+  }
+  const Named& named = bound[0];
+  if (named.value->type != Boolean && !named.value->type.is_null()) {
+    fail<InvalidOperationError>("a filter's predicate must be Boolean, but '{}' is {}", named.name,
+                                named.value->type.to_string());
+  }
+  const BoundPtr test = with_single_values_as_literals(cast_to(named.value, Boolean));
+  if (test->length != ResultLength::Changed || test->kind == Bound::Kind::Series) return test;
+  // As in Polars, a mask of one row decides for all.
+  return bind_call("and", {test, bind_call("repeat", {bound_literal(true), bind_call("len", {})})});
+}
+
 Relation resolve_filter(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   Relation& relation = inputs[0];
   std::vector<BoundPtr> predicates;
-  for (const Named& named : bind_expressions(options.list<ExprPtr>("exprs"), relation.scope)) {
-    if (named.value->type != Boolean && !named.value->type.is_null()) {
-      fail<InvalidOperationError>("a filter's predicate must be Boolean, but '{}' is {}",
-                                  named.name, named.value->type.to_string());
-    }
-    predicates.push_back(cast_to(named.value, Boolean));
-  }
+  for (const ExprPtr& written : options.list<ExprPtr>("exprs"))
+    predicates.push_back(bind_predicate(written, relation.scope));
   make_elementwise(plan, relation, predicates);
   if (relation.node->as<Filter>() == nullptr) extend(plan, relation, Filter{});
   for (const BoundPtr& predicate : predicates) {
@@ -35,6 +50,22 @@ Relation resolve_slice(Plan& plan, std::span<Relation> inputs, const DeclaredOpt
   return std::move(inputs[0]);
 }
 
+// A flag for each key that was written holds for all the columns that the key stands for.
+Options with_flags_for_each_column(const DeclaredOptions& options, const Scope& scope) {
+  Options all = options.given();
+  const std::vector<ExprPtr> keys = options.list<ExprPtr>("by");
+  if (std::ranges::none_of(keys, &ExprNode::has_selector)) return all;
+  for (const char* name : {"descending", "nulls_last", "reverse"}) {
+    const std::vector<bool> given = all.list<bool>(name);
+    if (given.size() != keys.size()) continue;
+    Option::List flags;
+    for (size_t i = 0; i < keys.size(); ++i)
+      flags.insert(flags.end(), expand_selectors(keys[i], scope.schema).size(), Option(given[i]));
+    all.set(name, flags);
+  }
+  return all;
+}
+
 std::vector<ColumnId> sort_keys(Plan& plan, Relation& relation, const DeclaredOptions& options) {
   std::vector<BoundPtr> keys =
       values_of(bind_expressions(options.list<ExprPtr>("by"), relation.scope));
@@ -45,8 +76,9 @@ std::vector<ColumnId> sort_keys(Plan& plan, Relation& relation, const DeclaredOp
 }
 
 Relation resolve_sort(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
+  const Options flags = with_flags_for_each_column(options, inputs[0].scope);
   Sort sort{sort_keys(plan, inputs[0], options), {}};
-  sort.orders = sort_orders(options, sort.keys.size());
+  sort.orders = sort_orders({flags, options.specs()}, sort.keys.size());
   extend(plan, inputs[0], std::move(sort));
   return std::move(inputs[0]);
 }
@@ -54,8 +86,9 @@ Relation resolve_sort(Plan& plan, std::span<Relation> inputs, const DeclaredOpti
 Relation resolve_top_k(Plan& plan, std::span<Relation> inputs, const DeclaredOptions& options) {
   const auto count = options.get<int64_t>("k");
   if (count < 0) fail<ArgumentError>("`k` cannot be negative");
+  const Options flags = with_flags_for_each_column(options, inputs[0].scope);
   Sort sort{sort_keys(plan, inputs[0], options), {}, static_cast<size_t>(count)};
-  for (const bool reverse : flags_for_keys(options, "reverse", sort.keys.size())) {
+  for (const bool reverse : flags_for_keys({flags, options.specs()}, "reverse", sort.keys.size())) {
     sort.orders.push_back({.descending = !reverse, .nulls_last = true});
   }
   extend(plan, inputs[0], std::move(sort));

@@ -39,6 +39,10 @@ Binding of_structs(const Call& call) {
 
 Binding of_lists(const Call& call) {
   const size_t side = is_list_like(call.type(0)) ? 0 : 1;
+  if (call.type(0).id() == TypeId::Array && call.type(1).id() == TypeId::Array &&
+      call.type(0).array_size() != call.type(1).array_size()) {
+    call.refuse();
+  }
   std::vector<ExprPtr> operands = {make_element(), make_argument(1)};
   if (is_list_like(call.type(1 - side))) {
     operands[1] = make_expr("pair_elements", {make_element(), operands[1]});

@@ -88,6 +88,15 @@ Binding bind_get(const Call& call) {
   require_container(call);
   if (!call.type(1).is_float() && call.type(1) != Boolean) require_integers(call, 1);
   const bool null_on_oob = call.options.get<bool>("null_on_oob");
+  if (const auto& index = call.arguments[1].literal; index && !index->is_null() &&
+                                                     index->type().is_integer() && !null_on_oob &&
+                                                     call.type().id() == TypeId::Array) {
+    const auto width = static_cast<double>(call.type().array_size());
+    if (index->as_double() >= width || index->as_double() < -width) {
+      fail<ComputeError>("get index is out of bounds: {} for an Array of width {}",
+                         index->as_double(), width);
+    }
+  }
   const auto kernel = [null_on_oob](Columns columns) {
     const Column& lists = stored(columns[0]);
     check_row_count(lists.elements().size());
@@ -162,6 +171,12 @@ Binding bind_set_operation(const Call& call) {
 Binding bind_dot(const Call& call) {
   require_container(call);
   if (!is_list_like(call.type(1))) call.refuse();
+  const size_t width = call.type().array_size();
+  size_t other_width = call.type(1).id() == TypeId::Array ? call.type(1).array_size() : width;
+  if (const auto& list = call.arguments[1].literal; list && !list->is_null())
+    other_width = list->column().elements_at(0).size();
+  if (other_width != width)
+    fail<ShapeError>("`arr.dot` needs equal widths, not {} and {}", width, other_width);
   const ExprPtr other =
       make_cast(make_argument(1), Array(call.type(1).inner(), call.type().array_size()));
   return rewrite(make_expr("arr.sum", {make_expr("mul", {make_argument(0), other})}));
@@ -239,6 +254,8 @@ void add_shared_functions(Registry& registry, const std::string& space) {
             inner = make_cast(inner, Float64);
           }
           if (call.arguments.size() == 1) return rewrite(on_each_list(call, how, inner));
+          if (inner->name == "gather_every")
+            inner = make_expr(inner->name, inner->arguments, {{"of_lists", true}});
           return needing_arguments(call, how, inner, inner->name == "gather_every" ? 2 : 1);
         },
         std::move(declaration));
@@ -266,7 +283,8 @@ void add_shared_functions(Registry& registry, const std::string& space) {
   registry.add(
       space + "gather", 2,
       [](const Call& call) {
-        if (is_list_like(call.type(1)) && call.type(1).inner().is_nested()) {
+        if (is_list_like(call.type(1)) ? call.type(1).inner().is_nested()
+                                       : !call.type(1).is_null()) {
           fail<InvalidOperationError>(
               "`{}` takes one list of positions, or a List column with one for each row, not {}",
               call.name, call.type(1).to_string());

@@ -116,8 +116,8 @@ Binding bind_reshape(const Call& call) {
                              call.options.given()));
   }
   const auto shape = call.options.list<int64_t>("dimensions");
-  if (shape.empty() || *std::min_element(shape.begin(), shape.end()) < -1 ||
-      std::count(shape.begin() + 1, shape.end(), -1) > 0) {
+  if (shape.empty() ||
+      std::any_of(shape.begin() + 1, shape.end(), [](int64_t size) { return size < 0; })) {
     fail<InvalidOperationError>(
         "a shape needs a dimension, and can only infer the first dimension");
   }

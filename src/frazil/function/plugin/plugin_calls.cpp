@@ -40,8 +40,9 @@ Elementwise plugin_on_batches(PluginCall plugin, std::span<const Argument> argum
     const Column result = plugin(given);
     if (result.size() == rows) return result;
     if (result.size() == 1) return Column::constant(result, rows);
-    fail<ComputeError>("the plugin's `{}` is said to be elementwise, but gave {} values for {} rows",
-                       plugin.function->name(), result.size(), rows);
+    fail<ComputeError>(
+        "the plugin's `{}` is said to be elementwise, but gave {} values for {} rows",
+        plugin.function->name(), result.size(), rows);
   };
 }
 
@@ -59,15 +60,17 @@ Binding bind_plugin(const Call& call) {
   PluginCall plugin{std::dynamic_pointer_cast<const Plugin>(
       call.options.get<std::shared_ptr<const Callback>>("function"))};
   if (!plugin.function) fail<ArgumentError>("`function` is not one of a plugin");
-  if (!call.options.get<bool>("is_deterministic")) return rewrite(call_of_its_own(call, *plugin.function));
+  if (!call.options.get<bool>("is_deterministic"))
+    return rewrite(call_of_its_own(call, *plugin.function));
   std::vector<DataType> casts;
   if (call.options.get<bool>("cast_to_supertype")) {
     casts.assign(call.arguments.size(), common_type(call));
   }
   for (const Argument& argument : call.arguments) {
     plugin.fields.push_back({argument.name, casts.empty() ? argument.type : casts[0]});
-    plugin.signature += fmt::format("{} {} {};", argument.name, argument.type.hash(),
-                                    argument.literal ? Option(argument.literal->column()).hash() : 0);
+    plugin.signature +=
+        fmt::format("{} {} {};", argument.name, argument.type.hash(),
+                    argument.literal ? Option(argument.literal->column()).hash() : 0);
   }
   const DataType declared = plugin.function->result_type(plugin.fields);
   plugin.type = plugin.function->true_type(plugin.signature).value_or(declared);
@@ -75,9 +78,9 @@ Binding bind_plugin(const Call& call) {
   const bool is_scalar = call.options.get<bool>("returns_scalar");
   const bool is_elementwise = call.options.get<bool>("is_elementwise") && !is_scalar &&
                               !call.options.get<bool>("changes_length");
-  Binding binding = is_elementwise
-                        ? fallible({plugin.type, plugin_on_batches(plugin, call.arguments)})
-                        : call_on_each_segment(plugin.type, is_scalar, plugin, "group by more keys");
+  Binding binding =
+      is_elementwise ? fallible({plugin.type, plugin_on_batches(plugin, call.arguments)})
+                     : call_on_each_segment(plugin.type, is_scalar, plugin, "group by more keys");
   binding.casts = std::move(casts);
   return binding;
 }
@@ -90,7 +93,7 @@ const FunctionFamily kFamily([](Registry& registry) {
                   {"changes_length", false},
                   {"returns_scalar", false},
                   {"cast_to_supertype", false},
- {"is_deterministic", true}},
+                  {"is_deterministic", true}},
       .properties = kInternal};
   // A selector gives one call all its columns, or a call for each.
   registry.add("plugin", Arity::variadic(), bind_plugin, declaration);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "frazil/function/cast.h"
 #include "frazil/function/exact_cast.h"
 #include "frazil/function/long_loops.h"
 #include "frazil/function/nested/lists.h"
@@ -80,15 +81,16 @@ Binding bind_cutting(const Call& call) {
 }
 
 // Each segment goes on from `seen` earlier rows.
-Segmented gather_every(Segments arguments, size_t seen) {
+Segmented gather_every(Segments arguments, size_t seen, bool of_lists = false) {
   const Segmented& input = arguments[0];
   RowPicker picker;
   for (size_t segment = 0; segment < input.count(); ++segment) {
     const int64_t step = parameter(arguments[1], segment, "n");
     const int64_t offset = parameter(arguments[2], segment, "offset");
     if (step <= 0 || offset < 0) {
-      fail<InvalidOperationError>(
-          "in `gather_every`, n should be positive, and offset not negative");
+      const char* message = "in `gather_every`, n should be positive, and offset not negative";
+      if (of_lists && step == 0) throw ComputeError(message);
+      throw InvalidOperationError(message);
     }
     const size_t first =
         std::cmp_less_equal(seen, offset) ? offset - seen : (step - (seen - offset) % step) % step;
@@ -104,7 +106,8 @@ Binding bind_gather_every(const Call& call) {
   const auto resume = [seen = size_t{0}](Segments piece, bool /*is_last*/) mutable {
     return gather_every(piece, std::exchange(seen, seen + piece[0].length(0))).values;
   };
-  return picking_by_numbers(call, [](Segments in) { return gather_every(in, 0); },
+  const bool of_lists = call.options.has("of_lists");
+  return picking_by_numbers(call, [=](Segments in) { return gather_every(in, 0, of_lists); },
                             {.way = Piecewise::Streamed{resume}, .is_quicker = true});
 }
 
@@ -188,8 +191,22 @@ Binding bind_append(const Call& call) {
                    {Piecewise::Spliced{stretches}});
 }
 
+// Whether a column of `type` could hold the element, so that not finding it means something.
+bool could_hold(const DataType& type, const Argument& element) {
+  if (type.is_null() || element.type.is_null()) return true;
+  if (type.is_numeric() != element.type.is_numeric()) return false;
+  // A bare float means its nearest value, as it does in a comparison.
+  if (!type.is_numeric() || !element.literal || (type.is_float() && element.type.is_float()))
+    return true;
+  return convert_exactly(*element.literal, type).has_value();
+}
+
 // Instants are equal whatever zones show them.
 Binding bind_index_of(const Call& call) {
+  if (!could_hold(call.type(), call.arguments[1])) {
+    fail<InvalidOperationError>("`index_of` cannot cast this {} value losslessly to {}",
+                                call.type(1).short_name(), call.type().short_name());
+  }
   ExprPtr wanted = make_expr("as_scalar", {make_argument(1)}, {{"what", "element"}});
   if (call.arguments[1].literal) wanted = make_argument(1);
   if (call.type().id() == TypeId::Datetime && call.type(1).id() == TypeId::Datetime) {
@@ -247,6 +264,7 @@ Segmented repeat(Segments arguments) {
 }
 
 Binding bind_repeat(const Call& call) {
+  if (!call.type(1).is_integer() && !call.type(1).is_null()) refuse_with<SchemaError>(call);
   const auto stretches = [](Segments outlines) {
     require_scalar(outlines[0], "value");
     return Stretches{{0, 0, repetitions(outlines, 0)}};
@@ -258,7 +276,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("slice", 3, bind_cutting<slice>);
   registry.add("head", 2, bind_cutting<head>);
   registry.add("tail", 2, bind_cutting<tail>);
-  registry.add("gather_every", 3, bind_gather_every);
+  registry.add("gather_every", 3, bind_gather_every, {.options = {{"of_lists", OptionKind::Flag}}});
   registry.add("repeat", 2, bind_repeat);
   registry.add("gather", 2, bind_gather, {.options = {common_options::null_on_oob()}});
   registry.add("get", 2, bind_gather, {.options = {common_options::null_on_oob()}});
@@ -277,8 +295,9 @@ const FunctionFamily kFamily([](Registry& registry) {
                {.options = {{"upcast", true}}, .properties = kPassesValuesOn});
   registry.add("extend_constant", 3, [](const Call& call) {
     const ExprPtr value = make_fitted(make_argument(1), call.type());
-    return rewrite(
-        make_expr("append", {make_argument(0), make_expr("repeat", {value, make_argument(2)})}));
+    return rewrite(make_expr(
+        "append",
+        {make_argument(0), make_expr("repeat", {value, make_cast(make_argument(2), Int64)})}));
   });
   registry.add("drop_nulls", 1, [](const Call&) {
     const ExprPtr values = make_argument(0);

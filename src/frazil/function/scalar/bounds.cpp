@@ -13,8 +13,9 @@ namespace {
 // A null bound, or a NaN value, changes nothing.
 Binding bind_clip(const Call& call) {
   const DataType& type = call.type();
-  if (!type.is_numeric() && !type.is_temporal()) call.refuse();
   ExprPtr value = make_argument(0);
+  if (call.type(1).is_null() && call.type(2).is_null()) return rewrite(value);
+  if (!type.is_numeric() && !type.is_temporal()) call.refuse();
   // The binder's own casts know where a Date starts in a zone.
   std::vector<DataType> casts{type, Null, Null};
   for (const size_t i : {2, 1}) {

@@ -138,7 +138,7 @@ Binding bind_is_in(const Call& call) {
   const bool has_lists = is_list_like(list_type);
   if (!has_lists || (is_list_like(call.type()) && !list_type.inner().is_nested() &&
                      !list_type.inner().is_null())) {
-    if (literal && !has_lists && !list_type.is_null()) call.refuse();
+    if (!has_lists && !list_type.is_null() && (literal || is_list_like(call.type()))) call.refuse();
     // A column of candidates is one list for all rows.
     const ExprPtr list = make_expr("implode", {make_argument(1)});
     return rewrite(make_expr("is_in", {make_argument(0), list}, call.options.given()));

@@ -65,6 +65,7 @@ Binding bind_reinterpret(const Call& call) {
     fail<ArgumentError>("`reinterpret` requires exactly one of `signed` or `dtype`");
   }
   if (!from.is_numeric()) call.refuse();
+  if (!from.is_integer() && call.options.get_or("signed", false)) return rewrite(make_argument(0));
   const auto to = call.options.has("dtype")
                       ? call.options.get<DataType>("dtype")
                       : integer_type(call.options.get<bool>("signed"), from.width());

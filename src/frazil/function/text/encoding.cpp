@@ -104,9 +104,16 @@ Column read_raw(const Column& bytes, const DataType& type, size_t size, bool big
   });
   Column values = Column::of_values(levels.back(), raw);
   for (size_t level = levels.size() - 1; level-- > 0;) {
-    values = Column::of_arrays(levels[level], values.size() / levels[level].array_size(), values);
+    size_t count = bytes.size();
+    for (size_t outer = 0; outer < level; ++outer) count *= levels[outer].array_size();
+    values = Column::of_arrays(levels[level], count, values);
   }
   return values.keep_valid(validity);
+}
+
+DataType with_leaf(const DataType& type, const DataType& leaf) {
+  return type.id() == TypeId::Array ? Array(with_leaf(type.inner(), leaf), type.array_size())
+                                    : leaf;
 }
 
 Binding bind_reinterpret(const Call& call) {
@@ -114,7 +121,14 @@ Binding bind_reinterpret(const Call& call) {
   size_t count = 1;
   const DataType* leaf = &type;
   for (; leaf->id() == TypeId::Array; leaf = &leaf->inner()) count *= leaf->array_size();
-  if (count == 0 || count > View::kMaxSize || leaf->is_decimal() || *leaf == Time ||
+  if (*leaf == Time) {
+    // A count that lies outside a day gives null.
+    Options options = call.options.given();
+    options.set("dtype", with_leaf(type, Int64));
+    return rewrite(
+        make_lenient_cast(make_expr("bin.reinterpret", {make_argument(0)}, options), type));
+  }
+  if (count > View::kMaxSize || leaf->is_decimal() ||
       !(leaf->is_numeric() || leaf->is_temporal())) {
     fail<InvalidOperationError>("cannot read bytes as {}", type.to_string());
   }

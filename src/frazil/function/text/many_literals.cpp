@@ -203,17 +203,17 @@ Column replace_many(Columns columns, const Finder& finder) {
 
 Binding bind_many(const Call& call, const DataType& type, Kernel kernel) {
   std::vector<DataType> casts = text_casts(call);
-  std::vector<ExprPtr> arguments = {make_argument(0)};
-  bool has_lists = true;
-  for (size_t i = 1; i < call.arguments.size(); ++i) {
+  for (const Argument& list : call.arguments.subspan(1)) {
+    if (!is_list_like(list.type)) {
+      fail<InvalidOperationError>(
+          "`{}` takes lists, not a flat {} column: `implode` makes one list of it", call.name,
+          list.type.short_name());
+    }
+    const DataType& inner = list.type.inner();
+    if (inner != String && inner != Binary && !inner.has_categories() && !inner.is_null())
+      call.refuse();
     casts.push_back(List(casts[0]));
-    arguments.push_back(make_argument(i));
-    if (is_list_like(call.type(i))) continue;
-    arguments[i] = make_expr("implode", {arguments[i]});
-    has_lists = false;
   }
-  if (!has_lists)
-    return rewrite(make_expr(std::string(call.name), arguments, call.options.given()));
   const bool overlapping = call.options.get_if_declared<bool>("overlapping");
   const bool leftmost = call.options.get_if_declared<bool>("leftmost");
   if (overlapping && leftmost)
@@ -234,7 +234,8 @@ const FunctionFamily kFamily([](Registry& registry) {
   const auto add = [&](const char* name, size_t arity, const DataType& type, Kernel kernel,
                        const OptionSpecs& more) {
     registry.add(name, arity, [=](const Call& call) { return bind_many(call, type, kernel); },
-                 {.options = OptionSpecs{{"ascii_case_insensitive", false}} + more});
+                 {.options = OptionSpecs{{"ascii_case_insensitive", false}} + more,
+                  .properties = kPropagatesNulls});
   };
   const OptionSpec leftmost = {"leftmost", false};
   const OptionSpecs finding = {{"overlapping", false}, leftmost};

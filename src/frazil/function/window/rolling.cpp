@@ -235,6 +235,7 @@ Binding mean_of_ticks(const Call& call) {
 }
 
 Binding bind_rolling(const Call& call, Statistic statistic) {
+  if (auto empty = bind_empty_window(call)) return *std::move(empty);
   const DeclaredOptions& options = call.options;
   const WindowPlan plan(call);
   const Roller roller{statistic,

@@ -79,6 +79,7 @@ Binding by_whole_windows(const Call& call) {
 }
 
 Binding bind_rolling_quantile(const Call& call) {
+  if (auto empty = bind_empty_window(call)) return *std::move(empty);
   if (counts_nanoseconds(call.type()) && !call.options.has("weights"))
     return by_whole_windows(call);
   if (call.type() != Float64) return through_float64(call, /*keeps_temporal=*/true);
@@ -143,6 +144,11 @@ Piecewise random_among_ties(const Call& call) {
 }
 
 Binding bind_rolling_rank(const Call& call) {
+  if (auto empty = bind_empty_window(call)) return *std::move(empty);
+  if (call.name.ends_with("_by") && !ClosedEnds(call.options).has_end) {
+    fail<InvalidOperationError>(
+        "a row has no rank in a window that leaves it out: `closed` must be 'right' or 'both'");
+  }
   const DataType& type = call.type();
   if (!type.is_numeric() && !type.is_temporal() && type != Boolean) call.refuse();
   if (type != Float64) {

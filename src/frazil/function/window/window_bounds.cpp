@@ -31,6 +31,20 @@ Column Windows::to_rows(const Column& by_position) const {
   return has_window ? by_row.keep_valid(has_window) : by_row;
 }
 
+std::optional<Binding> bind_empty_window(const Call& call) {
+  const Option* size = call.options.find("window_size");
+  if (size == nullptr || *size != Option(0)) return std::nullopt;
+  if (call.options.get_or<int64_t>("min_samples", 0) != 0) return std::nullopt;
+  std::vector<ExprPtr> arguments = all_arguments(call);
+  const ExprPtr never = make_expr(
+      "and", {make_expr("is_null", {arguments[0]}), make_expr("is_not_null", {arguments[0]})});
+  arguments[0] = make_expr("keep_where", {arguments[0], never});
+  Options options = call.options.given();
+  options.set("window_size", 1);
+  options.set("min_samples", 0);
+  return rewrite(make_expr(std::string(call.name), arguments, options));
+}
+
 WindowPlan::WindowPlan(const Call& call) {
   const DeclaredOptions& options = call.options;
   if (call.name.ends_with("_by")) {

@@ -24,6 +24,9 @@ struct Windows {
   Column to_rows(const Column& by_position) const;
 };
 
+// For a rolling function whose fixed window has no rows: the same call on a window of one null.
+std::optional<Binding> bind_empty_window(const Call& call);
+
 // From the options `window_size` and `center`; or, if `window_size` is a duration, from that,
 // `offset`, `closed` and an index, which is the call's last argument.
 class WindowPlan {

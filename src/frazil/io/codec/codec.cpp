@@ -95,7 +95,7 @@ std::optional<int> compression_level(Codec codec, std::optional<int> wanted) {
   switch (codec) {
     case Codec::Gzip: return std::max(within(0, 9, 6), 1);  // Arrow has no level 0.
     case Codec::Brotli: return within(0, 11, 1);
-    case Codec::Zstd: return within(1, 22, 1);
+    case Codec::Zstd: return wanted == 0 ? 3 : within(0, 22, 1);  // 0 is the library's default.
     default: return std::nullopt;
   }
 }

@@ -54,6 +54,27 @@ void check_first_width(const TextStream& stream, const Syntax& syntax) {
   if (!records.rows.empty()) check_column_count(records.rows[0].count, stream.source().file.path);
 }
 
+// Numbers the repeats of a name. A name that the file has too is an error, unless all give way.
+std::vector<std::string> distinct_names(std::vector<std::string> names, bool are_replaced,
+                                        const std::string& path) {
+  const std::unordered_set<std::string> own(names.begin(), names.end());
+  if (own.size() == names.size()) return names;
+  std::unordered_map<std::string, size_t> seen;
+  for (std::string& name : names) {
+    const size_t repeats = seen[name]++;
+    if (repeats == 0) continue;
+    const std::string given =
+        std::exchange(name, fmt::format("{}_duplicated_{}", name, repeats - 1));
+    if (!own.contains(name) || are_replaced) continue;
+    fail<DuplicateError>(
+        "'{}' repeats the column '{}', and has '{}' too, which the repeat would be called; name "
+        "the "
+        "columns with `new_columns`",
+        path, given, name);
+  }
+  return names;
+}
+
 std::vector<std::string> read_header(TextStream& stream, Syntax syntax) {
   syntax.skips_blank_lines = true;
   std::vector<std::string> names;
@@ -73,16 +94,8 @@ std::vector<std::string> read_header(TextStream& stream, Syntax syntax) {
           "{}; pass quote_char=None if quotes are ordinary text",
           describe(source.file, {line, {}, std::string(text), "a quote is never closed"}));
     }
-    std::unordered_set<std::string> taken;
-    std::unordered_map<std::string, size_t> repeats;
-    for (const Field& field : fields_of(syntax, stream.text(), records, row)) {
-      const std::string given = replace_invalid_utf8(field.text);
-      std::string name = given;
-      while (!taken.insert(name).second) {
-        name = fmt::format("{}_duplicated_{}", given, repeats[given]++);
-      }
-      names.push_back(std::move(name));
-    }
+    for (const Field& field : fields_of(syntax, stream.text(), records, row))
+      names.push_back(replace_invalid_utf8(field.text));
   });
   return names;
 }
@@ -312,14 +325,23 @@ CsvFile Inspector::inspect(
   TextStream stream({file, options.encoding, options.eol_char});
   skip_records(stream, {.quote = std::nullopt, .line_end = options.eol_char},
                options.skip_lines.value_or(0));
-  skip_records(stream, given_syntax(options), options.skip_rows.value_or(0));
+  if (const size_t skipped = options.skip_rows.value_or(0); skipped > 0) {
+    // As in Polars, blank lines above a header count only after the first row.
+    Syntax leading = given_syntax(options);
+    leading.skips_blank_lines = options.has_header;
+    skip_records(stream, leading, 1);
+    skip_records(stream, given_syntax(options), skipped - 1);
+  }
   Layout layout = detect(stream, options, rules);
   stream.consume(layout.preamble_bytes);
   const size_t preamble_lines = stream.line() - 1;
 
   check_first_width(stream, layout.syntax);
   std::vector<std::string> names;
-  if (options.has_header) names = read_header(stream, layout.syntax);
+  if (options.has_header) {
+    names = distinct_names(read_header(stream, layout.syntax),
+                           options.new_columns || options.with_column_names, file.path);
+  }
   skip_records(stream, layout.syntax, options.skip_rows_after_header.value_or(0));
   if (!options.has_header) {
     const std::optional<size_t> length = options.infer_schema_length;

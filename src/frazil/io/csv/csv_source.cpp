@@ -142,6 +142,13 @@ class Opener {
 
   bool may_widen() const { return rules_.may_widen && scope_ == InferenceScope::Sample; }
 
+  // Rows may then go on past the header, with the schema's other columns.
+  bool starts_schema(std::span<const std::string> names) const {
+    const std::vector<std::string> declared = rules_.declared.value().names();
+    return names.size() < declared.size() &&
+           std::equal(names.begin(), names.end(), declared.begin());
+  }
+
   void rename(const ScanFile& file, std::vector<std::string>& names) const {
     if (options_->with_column_names) {
       const size_t count = names.size();
@@ -150,7 +157,9 @@ class Opener {
       fail<ShapeError>("`with_column_names` gave {} names for the {} columns of '{}'", names.size(),
                        count, file.path);
     }
-    const bool is_by_position = rules_.declared && !options_->has_header;
+    const bool is_by_position =
+        rules_.declared &&
+        (!options_->has_header || (rules_.insert_missing && starts_schema(names)));
     if (!options_->new_columns && !is_by_position) return;
     const std::vector<std::string> given =
         options_->new_columns ? *options_->new_columns : rules_.declared.value().names();

@@ -103,7 +103,8 @@ class UnlistedTable final : public Dataset, public Narrowable {
       return std::ranges::none_of(
           by_file, [&](const auto& column) { return column.first == schema_[read.source].name; });
     });
-    const auto open = [data, kept, reads_values](std::span<const size_t> wanted) {
+    const auto open = [data, kept, reads_values](std::span<const size_t> wanted,
+                                                 const std::vector<std::string>& /*columns*/) {
       std::vector<size_t> files;
       for (const size_t file : wanted) files.push_back(kept[file]);
       return reads_values ? data->open(files) : count_or_open(*data, files);

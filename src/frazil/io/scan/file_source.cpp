@@ -187,13 +187,16 @@ OpenedFiles open_first(std::span<const ScanFile> files, const SchemaRules& rules
   opened.schema = unite_open_files(files, opened.datasets, rules);
   if (std::ranges::count(opened.datasets, nullptr) == 0) return opened;
   opened.open_later = [files = std::vector(files.begin(), files.end()), rules, open,
-                       first = opened.datasets](std::span<const size_t> wanted) {
+                       first = opened.datasets](std::span<const size_t> wanted,
+                                                const std::vector<std::string>& columns) {
     FileDatasets all = first;
     FileDatasets found(wanted.size());
     std::vector<ScanFile> picked;
     for (const size_t file : wanted) picked.push_back(files[file]);
     open_side_by_side(picked, [&](size_t i) { found[i] = all[wanted[i]] = open(picked[i]); });
-    unite_open_files(files, all, rules);  // Only to check them.
+    SchemaRules asked = rules;
+    asked.read_columns.emplace(columns.begin(), columns.end());
+    unite_open_files(files, all, asked);  // Only to check them.
     return found;
   };
   return opened;

@@ -167,13 +167,17 @@ class FilesDataset final : public FileDataset, public Narrowable {
     return files_[file]->ranges_of(morsel - starts_[file], stored_in(file, columns), request);
   }
 
+  bool needs_pruned_columns() const override { return open_later_ != nullptr; }
+
   std::shared_ptr<const Dataset> narrowed(const Scan& scan, size_t first_rows) const override {
     // A slice that the scan has taken in counts the rows of all files, which are then open.
     if (scan.max_rows != SIZE_MAX || (!open_later_ && scan.filters.empty())) return nullptr;
     const bool is_partitioned = std::ranges::any_of(by_file_, &Column::operator bool);
     if (!open_later_ && !is_partitioned) return nullptr;
     Indices kept = is_partitioned ? passing_files(scan) : Indices::range(0, files_.size());
-    OpenedFiles opened{schema_, open_until(kept, first_rows)};
+    std::vector<std::string> read;
+    for (const Scan::Read& column : scan.columns) read.push_back(schema_[column.source].name);
+    OpenedFiles opened{schema_, open_until(kept, first_rows, read)};
     kept = kept.slice(0, opened.datasets.size());
     auto dataset = std::make_shared<FilesDataset>(std::move(opened));
     for (size_t column = 0; column < by_file_.size(); ++column) {
@@ -222,7 +226,8 @@ class FilesDataset final : public FileDataset, public Narrowable {
 
  private:
   // The first of `files`, as far as they hold that many rows. Each round opens twice as many.
-  FileDatasets open_until(const Indices& files, size_t wanted_rows) const {
+  FileDatasets open_until(const Indices& files, size_t wanted_rows,
+                          const std::vector<std::string>& columns) const {
     FileDatasets opened;
     for (size_t rows = 0; opened.size() < files.size() && rows < wanted_rows;) {
       const size_t left = files.size() - opened.size();
@@ -232,7 +237,7 @@ class FilesDataset final : public FileDataset, public Narrowable {
       for (const size_t file : round) {
         if (files_[file] == unopened_) unopened.push_back(file);
       }
-      const FileDatasets found = unopened.empty() ? FileDatasets() : open_later_(unopened);
+      const FileDatasets found = unopened.empty() ? FileDatasets() : open_later_(unopened, columns);
       for (auto next = found.begin(); const size_t file : round) {
         opened.push_back(files_[file] == unopened_ ? *next++ : files_[file]);
         rows += opened.back()->least_rows();

@@ -14,8 +14,10 @@ struct OpenedFiles {
   Schema schema;
   // One for each file. Its columns are matched with the schema's by name, and converted.
   FileDatasets datasets;
-  // If this is set, entries of `datasets` may be null. It opens the files at the given positions.
-  std::function<FileDatasets(std::span<const size_t>)> open_later = {};
+  // If this is set, entries of `datasets` may be null. It opens the files at the given positions,
+  // and checks the named columns against the schema.
+  std::function<FileDatasets(std::span<const size_t>, const std::vector<std::string>&)> open_later =
+      {};
 };
 
 // `by_file` holds the columns that are constant within a file, such as partition keys, with a row

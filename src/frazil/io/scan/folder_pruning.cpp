@@ -58,6 +58,8 @@ class UnlistedFolders final : public Dataset, public Narrowable {
     FRAZIL_UNREACHABLE();
   }
 
+  bool needs_pruned_columns() const override { return true; }
+
   std::shared_ptr<const Dataset> narrowed(const Scan& scan, size_t first_rows) const override {
     if (auto first = leading_rows(scan, first_rows)) return first;
     const std::optional<std::vector<std::string>> folders = passing_folders(scan);

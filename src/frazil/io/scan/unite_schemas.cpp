@@ -167,8 +167,21 @@ Schema unite_schemas(std::span<const FileSchema> files, const SchemaRules& rules
   for (size_t file = 0; file < files.size(); ++file) {
     const auto& [path, schema] = files[file];
     if (schema == united) continue;
+    for (const Field& field : schema) {
+      if (united.find(field.name) || contains(rules.partition_columns, field.name)) continue;
+      if (rules.merge && !rules.declared) {
+        united.add(field);
+        decided_by.push_back(file);
+      } else if (!rules.ignore_extra) {
+        fail<SchemaError>(
+            "extra column '{}' is in '{}' but not in {}; {}, or extra_columns='ignore' to leave it "
+            "out",
+            field.name, path, name_of(0), rules.declared ? "add it to the schema" : kMergeHint);
+      }
+    }
     for (size_t column = 0; column < united.size(); ++column) {
       const auto& [name, type] = united[column];
+      if (rules.read_columns && !rules.read_columns->contains(name)) continue;
       const std::optional<size_t> found = schema.find(name);
       if (!found && (rules.insert_missing || contains(rules.partition_columns, name))) continue;
       if (!found) {
@@ -188,18 +201,6 @@ Schema unite_schemas(std::span<const FileSchema> files, const SchemaRules& rules
       }
       united.set_type(column, *both);
       decided_by[column] = file;
-    }
-    for (const Field& field : schema) {
-      if (united.find(field.name) || contains(rules.partition_columns, field.name)) continue;
-      if (rules.merge && !rules.declared) {
-        united.add(field);
-        decided_by.push_back(file);
-      } else if (!rules.ignore_extra) {
-        fail<SchemaError>(
-            "extra column '{}' is in '{}' but not in {}; {}, or extra_columns='ignore' to leave it "
-            "out",
-            field.name, path, name_of(0), rules.declared ? "add it to the schema" : kMergeHint);
-      }
     }
   }
   return united;

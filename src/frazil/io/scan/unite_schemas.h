@@ -1,6 +1,8 @@
 // One schema for a scan over many files, whose columns are matched by name.
 #pragma once
 
+#include <unordered_set>
+
 #include "frazil/column/column.h"
 #include "frazil/io/scan_options.h"
 
@@ -21,7 +23,8 @@ struct SchemaRules {
   bool may_widen;
   bool is_widened;
   ScanCastOptions casts;
-  std::vector<std::string> partition_columns;  // A file may have these or not.
+  std::optional<std::unordered_set<std::string>> read_columns;  // The others may differ, or lack.
+  std::vector<std::string> partition_columns;                   // A file may have these or not.
 };
 
 // Whether `value` is `lenient`, rather than `strict`. Throws ArgumentError for any other.

@@ -108,7 +108,8 @@ class TextFormat final : public OutputFormat {
     const bool looks_compressed =
         path.ends_with(".gz") || path.ends_with(".zst") || path.ends_with(".zstd");
     const bool fits = codec_ == Codec::None ? !looks_compressed : path.ends_with(suffix_of(codec_));
-    if (fits || !checks_extension_) return;
+    const bool has_extension = path.find('.', path.rfind('/') + 1) != std::string::npos;
+    if (fits || !has_extension || !checks_extension_) return;
     fail<InvalidOperationError>(
         "the name '{}' does not fit `compression`: gzip files end in .gz, zstd files in .zst, and "
         "others in neither; pass check_extension=False to allow it",

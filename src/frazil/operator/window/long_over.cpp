@@ -7,6 +7,7 @@
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
 #include "frazil/expr/binder.h"
+#include "frazil/expr/repeating.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/sort_flags.h"
 #include "frazil/operator/partitions.h"
@@ -60,7 +61,9 @@ BoundPtr prepare_as_one_partition(LongSegment& segment, const Bound& window) {
     numbers = segment.ordering.numbers;
   }
   if (window.length == ResultLength::Changed) return segment.prepare(inner);
-  const BoundPtr result = segment.prepare_for_rows(inner);
+  const BoundPtr prepared = segment.prepare(inner);
+  refuse_to_repeat(window.arguments[0], segment.length(prepared), segment.rows());
+  const BoundPtr result = segment.aligned_to(prepared, segment.rows());
   if (result->length == ResultLength::One) return segment.repeated(result, segment.rows());
   return numbers ? put_back(segment, result, numbers) : result;
 }

@@ -7,6 +7,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/context/budget.h"
 #include "frazil/context/settings.h"
+#include "frazil/expr/repeating.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
@@ -70,6 +71,10 @@ class SelectFeed final : public SimpleFeed {
       return prepare_whole(take_whole(store));
     segment_.emplace(store, input_.inputs, LongSegment::Sharing::Alone);
     for (const BoundPtr& value : input_.values) prepared_.push_back(segment_->prepare(value));
+    for (size_t i = 0; i < prepared_.size(); ++i) {
+      refuse_to_repeat(input_.values[i], segment_->length(prepared_[i]),
+                       segment_->length(prepared_));
+    }
     prepared_ = segment_->aligned(prepared_);
     pieces_ = segment_->cut(prepared_);
     return pieces_.back() == 0 ? 0 : pieces_.size() - 1;
@@ -84,8 +89,11 @@ class SelectFeed final : public SimpleFeed {
 
  private:
   size_t prepare_whole(const Batch& rows) {
-    for (const Segmented& value : broadcast(input_.evaluate(rows))) {
+    const std::vector<Segmented> results = input_.evaluate(rows);
+    for (size_t i = 0; const Segmented& value : broadcast(results)) {
       whole_.rows = value.values.size();
+      refuse_to_repeat(input_.values[i], results[i].values.size(), whole_.rows);
+      ++i;
       whole_.columns.push_back(value.values);
     }
     for (size_t row = 0; row < whole_.rows; row += preferred_morsel_rows()) pieces_.push_back(row);
@@ -125,8 +133,11 @@ class WindowFeed final : public SimpleFeed {
       whole_ = evaluate(read_whole(store, input_.positions));
     } else if (keys_.empty()) {
       segment_.emplace(store, input_.inputs, LongSegment::Sharing::Alone);
-      for (const BoundPtr& value : input_.values)
-        prepared_.push_back(segment_->prepare_for_rows(value));
+      for (const BoundPtr& value : input_.values) {
+        const BoundPtr result = segment_->prepare(value);
+        refuse_to_repeat<InvalidOperationError>(value, segment_->length(result), store.rows());
+        prepared_.push_back(segment_->aligned_to(result, store.rows()));
+      }
       if (segment_->row_bytes(prepared_) * settings().batch_rows > batch_byte_limit())
         wide_pieces_ = segment_->cut(prepared_);
     } else {
@@ -172,7 +183,8 @@ class WindowFeed final : public SimpleFeed {
   Batch evaluate(const Batch& rows) const {
     Batch results{rows.rows, {}};
     const Indices offsets = single_segment(rows.rows);
-    for (const Segmented& value : input_.evaluate(rows)) {
+    for (size_t i = 0; const Segmented& value : input_.evaluate(rows)) {
+      refuse_to_repeat<InvalidOperationError>(input_.values[i++], value.values.size(), rows.rows);
       results.columns.push_back(broadcast_to(value, offsets));
     }
     return results;
