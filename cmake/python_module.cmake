@@ -12,6 +12,10 @@ frazil_unite(binding_sources)
 nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN frazil
   ${binding_sources} src/binding/config.cpp)
 target_link_libraries(_core PRIVATE frazil frazil_fmt)
+if(FRAZIL_SANITIZE MATCHES undefined)
+  # This check needs the type information of the library's internal classes, which is hidden.
+  target_compile_options(_core PRIVATE -fno-sanitize=vptr)
+endif()
 set_source_files_properties(src/binding/config.cpp PROPERTIES
   COMPILE_DEFINITIONS FRAZIL_VERSION="${PROJECT_VERSION}")
 

@@ -1,5 +1,6 @@
 """Plans that programs build in loops neither overflow the stack nor stall."""
 
+import os
 import threading
 
 import pytest
@@ -14,7 +15,8 @@ STEPS = 10_000
 
 def on_small_stack(work):
     results = []
-    usual = threading.stack_size(512 * 1024)
+    # A sanitizer makes frames larger, and keeps its own state on each thread's stack.
+    usual = threading.stack_size((8192 if "LD_PRELOAD" in os.environ else 512) * 1024)
     thread = threading.Thread(target=lambda: results.append(work()))
     thread.start()
     threading.stack_size(usual)
