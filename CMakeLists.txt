@@ -15,6 +15,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
 include(cmake/libraries.cmake)
+include(cmake/wheels.cmake)
 include(cmake/arrow.cmake)
 
 # One shared library: function families register themselves when it loads. It exports only what is
@@ -33,8 +34,8 @@ add_library(frazil_objects OBJECT ${sources} ${curl_sources})
 set_target_properties(frazil_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_include_directories(frazil_objects PUBLIC src)
-target_link_libraries(frazil_objects PRIVATE frazil_arrow frazil_expat frazil_fmt frazil_md
-  frazil_re2 frazil_absl_time_zone frazil_utf8proc pthread ${CMAKE_DL_LIBS})
+target_link_libraries(frazil_objects PRIVATE frazil_arrow frazil_expat frazil_fmt frazil_lzma
+  frazil_md frazil_minizip frazil_re2 frazil_absl_time_zone frazil_utf8proc pthread ${CMAKE_DL_LIBS})
 
 add_library(frazil SHARED)
 add_library(frazil::frazil ALIAS frazil)
@@ -47,6 +48,7 @@ target_link_options(frazil PRIVATE -Wl,-Bsymbolic-functions)
 set(binary_version ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_target_properties(frazil PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${binary_version})
 
+include(cmake/programs.cmake)
 include(cmake/install.cmake)
 
 if(FRAZIL_PYTHON)

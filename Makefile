@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BUILD := build/dev
 BIN := $(CURDIR)/.venv/bin
-CPP_FILES = $(shell find src tests examples -name '*.h' -o -name '*.cpp')
+CPP_FILES = $(shell find src tests examples -name '*.h' -o -name '*.cpp' -o -name '*.c')
 
 export PATH := $(BIN):$(PATH)
 export PYTHONPATH := $(CURDIR)/python

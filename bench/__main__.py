@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from bench import cluster, files, lakes, small
+from bench import cluster, command_line, files, lakes, small
 from bench.jobs import Suite
 from bench.memory import command as memory
 from bench.memory import load_command
@@ -30,6 +30,7 @@ def main() -> int:
     memory.configure(suites.add_parser("memory", help="jobs larger than a memory limit"))
     load_command.configure(suites.add_parser("memory-loads", help="awkward work under a limit"))
     memory_sweep.configure(suites.add_parser("memory-sweep", help="everything under a small limit"))
+    command_line.configure(suites.add_parser("command", help="the frazil command"))
     cluster.configure(suites.add_parser("cluster", help="TPC-H on Ray nodes"))
     arguments = parser.parse_args()
     return 0 if arguments.run(arguments) else 1

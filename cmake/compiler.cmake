@@ -12,7 +12,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-
 
 set(FRAZIL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 if(FRAZIL_SANITIZE)
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -DNDEBUG")
+  # With sanitizers, -O1 takes more than twice as long to compile.
+  set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1 -DNDEBUG")
   add_compile_options(-fsanitize=${FRAZIL_SANITIZE} -fno-sanitize-recover=all)
   add_compile_definitions(FRAZIL_SANITIZED)
   add_link_options(-fsanitize=${FRAZIL_SANITIZE})

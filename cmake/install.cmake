@@ -7,6 +7,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cpp)
 
 set_target_properties(frazil PROPERTIES INSTALL_RPATH "$ORIGIN/frazil;$ORIGIN")
 install(TARGETS frazil EXPORT frazil)
+install(TARGETS frazil_command adbc_driver_frazil)
 install(EXPORT frazil FILE frazil-config.cmake NAMESPACE frazil:: DESTINATION ${package_folder})
 write_basic_package_version_file(frazil-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/frazil-config-version.cmake DESTINATION ${package_folder})
@@ -15,5 +16,5 @@ install(FILES LICENSE NOTICE.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(CODE "
   include(\"${CMAKE_CURRENT_LIST_DIR}/install_steps.cmake\")
   frazil_install_headers(\"${PROJECT_SOURCE_DIR}/src\" \"${CMAKE_INSTALL_INCLUDEDIR}\")
-  frazil_bundle_libraries(\"$<TARGET_FILE:frazil>\" \"${CMAKE_INSTALL_LIBDIR}/frazil\"
+  frazil_bundle_libraries(\"$<TARGET_FILE:frazil_command>\" \"${CMAKE_INSTALL_LIBDIR}/frazil\"
     \"${CMAKE_INSTALL_DOCDIR}/licenses\" \"^/(usr/)?lib\" ${own_curl})")

@@ -36,14 +36,15 @@ function(frazil_install_licence library destination)
   file(INSTALL ${files} DESTINATION ${destination}/${name})
 endfunction()
 
-# Installs the shared libraries that `binary` needs, but for the C and C++ run-time's and those
-# whose path matches `excluded`. Further arguments are libraries that it loads by itself.
+# Installs the shared libraries that `binary` needs, but for frazil's, the C and C++ run-time's and
+# those whose path matches `excluded`. Further arguments are libraries that it loads by itself.
 function(frazil_bundle_libraries binary destination licence_destination excluded)
   cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
   cmake_path(ABSOLUTE_PATH licence_destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
-  file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${binary} RESOLVED_DEPENDENCIES_VAR libraries
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${binary} RESOLVED_DEPENDENCIES_VAR libraries
     PRE_EXCLUDE_REGEXES "^ld-" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
     POST_EXCLUDE_REGEXES ${excluded})
+  list(FILTER libraries EXCLUDE REGEX "/libfrazil[^/]*$")
   foreach(loaded IN LISTS ARGN)
     # Of what that needs in turn, only the parts that lie beside it are not the system's.
     cmake_path(GET loaded PARENT_PATH folder)

@@ -36,13 +36,18 @@ function(frazil_unpack_debian package)
   endforeach()
 endfunction()
 
-# Defines the target frazil_<name> for lib<name>, whose Debian package is `package`.
+# Defines the target frazil_<name> for lib<name>, whose Debian package is `package`. With
+# HEADERS_ONLY, there is nothing to link to.
 function(frazil_find_library name header package)
+  set(found FRAZIL_${name}_LIBRARY)
+  if(ARGN STREQUAL HEADERS_ONLY)
+    set(found FRAZIL_${name}_INCLUDE)
+  endif()
   if(FRAZIL_SYSTEM_LIBRARIES)
     find_path(FRAZIL_${name}_INCLUDE ${header})
     find_library(FRAZIL_${name}_LIBRARY ${name})
   endif()
-  if(NOT FRAZIL_${name}_INCLUDE OR NOT FRAZIL_${name}_LIBRARY)
+  if(NOT FRAZIL_${name}_INCLUDE OR NOT ${found})
     message(STATUS "Unpacking Debian's ${package} into the build folder")
     frazil_unpack_debian(${package})
     find_path(FRAZIL_${name}_INCLUDE ${header} PATHS ${debian_folder}/usr/include
@@ -50,20 +55,24 @@ function(frazil_find_library name header package)
     find_library(FRAZIL_${name}_LIBRARY ${name}
       PATHS ${debian_folder}/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} NO_DEFAULT_PATH)
   endif()
-  if(NOT FRAZIL_${name}_INCLUDE OR NOT FRAZIL_${name}_LIBRARY)
+  if(NOT FRAZIL_${name}_INCLUDE OR NOT ${found})
     message(FATAL_ERROR "frazil needs the library ${name}. On Debian or Ubuntu, run:\n"
-      "  sudo apt-get install libabsl-dev libcurl4-openssl-dev libexpat1-dev libfmt-dev libmd-dev "
-      "libre2-dev libutf8proc-dev")
+      "  sudo apt-get install libabsl-dev libcli11-dev libcurl4-openssl-dev libedit-dev "
+      "libexpat1-dev libfmt-dev liblzma-dev libmd-dev libminizip-dev libre2-dev libutf8proc-dev")
   endif()
   add_library(frazil_${name} INTERFACE IMPORTED)
   target_include_directories(frazil_${name} INTERFACE ${FRAZIL_${name}_INCLUDE})
-  target_link_libraries(frazil_${name} INTERFACE ${FRAZIL_${name}_LIBRARY})
+  if(NOT ARGN STREQUAL HEADERS_ONLY)
+    target_link_libraries(frazil_${name} INTERFACE ${FRAZIL_${name}_LIBRARY})
+  endif()
 endfunction()
 
 frazil_find_library(absl_time_zone absl/time/time.h libabsl-dev)
 frazil_find_library(expat expat.h libexpat1-dev)
 frazil_find_library(fmt fmt/core.h libfmt-dev)
+frazil_find_library(lzma lzma.h liblzma-dev)
 frazil_find_library(md sha2.h libmd-dev)
+frazil_find_library(minizip minizip/unzip.h libminizip-dev)
 frazil_find_library(re2 re2/re2.h libre2-dev)
 frazil_find_library(utf8proc utf8proc.h libutf8proc-dev)
 

@@ -28,6 +28,8 @@ endif()
 set_target_properties(_core PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${module_folder} INSTALL_RPATH $ORIGIN)
 
+set_target_properties(adbc_driver_frazil PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${module_folder})
+
 set(series_stub ${module_folder}/series/expression_methods.pyi)
 file(GLOB_RECURSE stub_sources CONFIGURE_DEPENDS python/frazil/expr/*.py python/frazil/series/*.py)
 add_custom_command(OUTPUT ${series_stub}
@@ -36,7 +38,14 @@ add_custom_command(OUTPUT ${series_stub}
 add_custom_target(series_stub ALL DEPENDS ${series_stub})
 
 set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
-install(TARGETS _core LIBRARY DESTINATION frazil ${in_wheel})
+install(TARGETS _core adbc_driver_frazil LIBRARY DESTINATION frazil ${in_wheel})
+set(scripts_folder bin)
+if(SKBUILD)
+  set(scripts_folder ${SKBUILD_SCRIPTS_DIR})
+endif()
+install(TARGETS frazil_command RUNTIME DESTINATION ${scripts_folder} ${in_wheel})
+file(GLOB cli11_licence ${FRAZIL_cli11_INCLUDE}/../share/doc/libcli11-dev/copyright)
+install(FILES ${cli11_licence} DESTINATION frazil/licenses/cli11 ${in_wheel})
 # A wheel holds no symbolic links, so the real file takes the name that the module links to.
 install(TARGETS frazil LIBRARY DESTINATION frazil NAMELINK_SKIP ${in_wheel})
 install(CODE "
@@ -48,5 +57,5 @@ file(GLOB nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/
 install(FILES ${nanobind_licence} DESTINATION frazil/licenses/nanobind ${in_wheel})
 install(CODE "
   include(\"${CMAKE_CURRENT_LIST_DIR}/install_steps.cmake\")
-  frazil_bundle_libraries(\"$<TARGET_FILE:frazil>\" frazil frazil/licenses \"^$\" ${own_curl})"
+  frazil_bundle_libraries(\"$<TARGET_FILE:frazil_command>\" frazil frazil/licenses \"^$\" ${own_curl})"
   ${in_wheel})

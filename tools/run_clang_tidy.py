@@ -17,7 +17,15 @@ from pathlib import Path
 from unity_units import write_units
 
 ROOT = Path(__file__).resolve().parent.parent
-FOLDERS = ("src/frazil", "src/binding", "tests/cpp", "tests/fuzz", "examples")
+FOLDERS = (
+    "src/frazil",
+    "src/binding",
+    "src/shell",
+    "src/adbc",
+    "tests/cpp",
+    "tests/fuzz",
+    "examples",
+)
 # The build compiles this apart, since it alone is told the version.
 VERSIONED = ROOT / "src/binding/config.cpp"
 

@@ -28,6 +28,7 @@ export UBSAN_OPTIONS=print_stacktrace=1
 # Ray's own programs would inherit it, so stages are tested only within one process.
 runtime=$(c++ -print-file-name="lib$(echo "$sanitizers" | cut -c1)san.so")
 ASAN_OPTIONS="detect_leaks=0 allocator_may_return_null=1" PYTHONPATH="$build/python" \
+  FRAZIL_BUILD_FOLDER="$build" \
   LD_PRELOAD="$runtime $(c++ -print-file-name=libstdc++.so)" \
   .venv/bin/python -m pytest -q --capture=sys -p no:cacheprovider \
   -o pythonpath="$build/python . tests" -o faulthandler_timeout=600 \

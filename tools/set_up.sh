@@ -12,8 +12,8 @@ command -v g++ >/dev/null || needed="g++"
 # The build can unpack the libraries for itself, and the tests that start PostgreSQL are skipped
 # without it, so these are installed only where that asks for nothing.
 wanted=""
-for package in libabsl-dev libcurl4-openssl-dev libexpat1-dev libfmt-dev libgtest-dev libmd-dev \
-  libre2-dev libutf8proc-dev; do
+for package in libabsl-dev libcli11-dev libcurl4-openssl-dev libedit-dev libexpat1-dev libfmt-dev \
+  libgtest-dev liblzma-dev libmd-dev libminizip-dev libre2-dev libutf8proc-dev; do
   dpkg -s "$package" >/dev/null 2>&1 || wanted="$wanted $package"
 done
 

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+import os
+
 from frazil import _core
 from frazil.datatypes import DataType, UInt32
 
-__all__ = ["build_info", "get_index_type", "show_versions"]
+__all__ = ["adbc_driver_path", "build_info", "get_index_type", "show_versions"]
+
+
+def adbc_driver_path() -> str:
+    """The ADBC driver's shared library, for any language's driver manager."""
+    return os.path.join(os.path.dirname(_core.__file__), "libadbc_driver_frazil.so")
 
 
 def get_index_type() -> DataType:

@@ -60,6 +60,14 @@ LazyFrame match_to_schema(Plan self, nb::handle schema, const nb::dict& rules,
   return self.match_to_schema(to_schema(schema), options);
 }
 
+LazyFrame sample(Plan self, nb::handle keywords) {
+  const Options given = to_options(keywords);
+  SampleOptions options{given.get<bool>("with_replacement"), given.get<bool>("shuffle")};
+  if (given.has("seed")) options.seed = given.get<int64_t>("seed");
+  if (given.has("fraction")) return self.sample_fraction(given.get<double>("fraction"), options);
+  return self.sample(given.get<int64_t>("n"), options);
+}
+
 PivotOptions pivot_options(nb::handle keywords) {
   const Options given = to_options(keywords);
   PivotOptions options{.index = columns_in(given, "index"),
@@ -140,10 +148,20 @@ void bind_composed(nb::module_& module) {
       .def("gather", &LazyFrame::gather)
       .def(
           "unnest",
-          [](Plan self, Exprs columns, OptionalText separator) {
-            return self.unnest(columns, separator);
+          [](Plan self, Exprs columns, OptionalText separator, bool recursive) {
+            return self.unnest(columns, separator, recursive);
           },
-          nb::arg(), none)
+          nb::arg(), none, nb::arg())
+      .def(
+          "summary", [](Plan self) { return self.summary(); }, WithoutGil())
+      .def(
+          "compare",
+          [](Plan self, Plan other, const std::vector<std::string>& on) {
+            return self.compare(other, on);
+          },
+          WithoutGil())
+      .def("sample", sample)
+      .def("to_string", &LazyFrame::to_string, WithoutGil())
       .def("unpivot",
            [](Plan self, nb::handle keywords) { return self.unpivot(unpivot_options(keywords)); })
       .def("update", update)

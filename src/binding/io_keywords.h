@@ -7,6 +7,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "binding/types.h"
+#include "frazil/io/scan_options.h"
 
 namespace frazil::binding {
 
@@ -43,6 +44,9 @@ class Keywords {
   }
   static void convert(const char* /*name*/, nb::handle value, std::vector<DataType>& out) {
     for (const nb::handle type : value) out.push_back(to_data_type(type));
+  }
+  static void convert(const char* name, nb::handle value, Separator& out) {
+    convert(name, value, out.text);
   }
   static void convert(const char* name, nb::handle value, char& out);
   static void convert(const char* name, nb::handle value, size_t& out);

@@ -7,6 +7,7 @@
 #include "frazil/api/scan.h"
 #include "frazil/base/check.h"
 #include "frazil/context/warning.h"
+#include "frazil/io/detect_format.h"
 #include "frazil/io/option_fields.h"
 
 namespace frazil::binding {
@@ -65,7 +66,7 @@ LazyFrame scan_format(const std::string& format, const nb::list& sources, nb::ha
                                                       options);
 }
 
-LazyFrame scan(const std::string& format, const nb::list& sources, nb::handle keywords) {
+LazyFrame scan_sources(const std::string& format, const nb::list& sources, nb::handle keywords) {
   const LazyFrame query = scan_format(format, sources, keywords);
   bool has_functions = !Keywords(keywords)["with_column_names"].is_none();
   for (const nb::handle source : sources) has_functions |= nb::isinstance<nb::tuple>(source);
@@ -82,6 +83,13 @@ nb::dict parquet_metadata(const nb::list& sources, nb::handle keywords) {
   return metadata;
 }
 
+nb::tuple format_of(const nb::list& sources, nb::handle keywords) {
+  const Inputs inputs = to_inputs(sources);
+  const auto options = read_fields<ScanOptions>(Keywords(keywords));
+  const auto found = without_gil([&] { return detect_format(inputs.items(), options); });
+  return nb::make_tuple(found.format, found.is_folder);
+}
+
 void warn_in_python(const std::string& message) {
   const HeldGil gil;
   static Imported give("frazil._warnings", "warn");
@@ -95,7 +103,8 @@ void bind_scans(nb::module_& module) {
   nb::class_<Rejects>(module, "Rejects")
       .def(nb::init<>())
       .def("to_frame", &Rejects::to_frame, WithoutGil());
-  module.def("scan", scan);
+  module.def("scan", scan_sources);
+  module.def("detect_format", format_of);
   module.def("parquet_metadata", parquet_metadata);
 }
 

@@ -132,12 +132,20 @@ def test_keys_keep_their_order_when_blocks_are_inferred_side_by_side(run_child):
 
 
 @pytest.mark.once
-def test_objects_whose_keys_are_data_are_refused_unless_read_as_a_map():
-    lines = b"".join(b'{"seen":{"user%d":1}}\n' % n for n in range(10_100))
-    with pytest.raises(ComputeError, match="'seen'.*limit of 10000.*Map"):
-        pl.read_ndjson(lines)
-    frame = pl.read_ndjson(lines, schema_overrides={"seen": pl.Map(pl.String, pl.Int8)})
-    assert frame["seen"][-1] == {"user10099": 1}
+@pytest.mark.parametrize("keys", [1002, 10_100, 60_000])
+def test_objects_whose_keys_are_data_are_a_map(keys):
+    lines = b"".join(b'{"seen":[{"user%d":{"n":1}}]}\n' % n for n in range(keys))
+    frame = pl.read_ndjson(lines + b'{"seen":[{"last":{"n":0.5}}]}')
+    assert frame.schema["seen"] == pl.List(pl.Map(pl.String, pl.Struct({"n": pl.Float64})))
+    assert frame["seen"].to_list()[-2:] == [[{f"user{keys - 1}": {"n": 1}}], [{"last": {"n": 0.5}}]]
+
+
+@pytest.mark.once
+def test_objects_with_many_fixed_keys_stay_structs_and_records_never_become_maps():
+    wide = json.dumps({"s": {f"k{n}": n for n in range(3000)}}).encode()
+    assert len(pl.read_ndjson(wide).schema["s"].fields) == 3000
+    with pytest.raises(ComputeError, match="limit of 10000"):
+        pl.read_ndjson(b"".join(b'{"user%d":1}\n' % n for n in range(10_100)))
 
 
 @pytest.mark.once

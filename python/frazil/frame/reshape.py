@@ -38,14 +38,19 @@ class ReshapeMethods(FrameBase):
         )
 
     def unnest(
-        self, columns: Columns | None = None, *more_columns: Columns, separator: str | None = None
+        self,
+        columns: Columns | None = None,
+        *more_columns: Columns,
+        separator: str | None = None,
+        recursive: bool = False,
     ) -> Self:
         """Replace Struct columns, by default all, with their fields.
 
-        With a `separator`, a field's name follows its column's.
+        With a `separator`, a field's name follows its column's. With `recursive`, fields that are
+        structs are replaced too.
         """
         picked = parse_columns(Struct if columns is None else columns, *more_columns)
-        return self._from_plan(self._query().unnest(picked, separator))
+        return self._from_plan(self._query().unnest(picked, separator, bool(recursive)))
 
     def unpivot(
         self,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Self
 
 from frazil import _core
+from frazil._keywords import check_type
 from frazil.expr import Expr, parse_expr
 from frazil.expr.choices import QuantileMethod
 from frazil.frame.base import FrameBase
@@ -19,6 +20,23 @@ class StatisticsMethods(FrameBase):
 
     def _reduce(self, function: str, /, *arguments: _core.Node, **options: object) -> Self:
         return self._from_plan(self._query().reduce(function, options, arguments))
+
+    def summary(self) -> Self:
+        """A row for each column, from one pass: its type, counts, bounds, mean and quartiles.
+
+        `min` and `max` are text, since the columns' types differ. `approx_unique` is an estimate.
+        """
+        return self._from_plan(self._query().summary())
+
+    def compare(self, other: FrameBase, on: str | Sequence[str] | None = None) -> Self:
+        """A row for each difference from this frame, `left`, to `other`, `right`.
+
+        Rows are matched by the keys `on`, which must be unique, and each cell that differs is
+        "changed". Without keys, whole rows are "added" or "removed", whatever their order.
+        """
+        keys = [on] if isinstance(on, str) else list(on or ())
+        right = check_type("other", other, FrameBase)._query()  # type: ignore[type-abstract]
+        return self._from_plan(self._query().compare(right, keys))
 
     def describe(
         self,

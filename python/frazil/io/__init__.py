@@ -4,9 +4,10 @@ import importlib
 from typing import TYPE_CHECKING
 
 from frazil.frame.rejects import Rejects
+from frazil.io.any_format import read, scan
 from frazil.io.csv import read_csv, scan_csv
 from frazil.io.ipc import read_ipc, read_ipc_schema, read_ipc_stream, scan_ipc
-from frazil.io.json import read_json, read_ndjson, scan_ndjson
+from frazil.io.json import read_json, read_ndjson, scan_json, scan_ndjson
 from frazil.io.lines import read_lines, scan_lines
 from frazil.io.options import ScanCastOptions
 from frazil.io.parquet import read_parquet, read_parquet_metadata, read_parquet_schema, scan_parquet
@@ -32,6 +33,7 @@ __all__ = [
     "PartitionBy",
     "Rejects",
     "ScanCastOptions",
+    "read",
     "read_csv",
     "read_ipc",
     "read_ipc_schema",
@@ -42,9 +44,11 @@ __all__ = [
     "read_parquet",
     "read_parquet_metadata",
     "read_parquet_schema",
+    "scan",
     "scan_arrow_c_stream",
     "scan_csv",
     "scan_ipc",
+    "scan_json",
     "scan_lines",
     "scan_ndjson",
     "scan_parquet",

@@ -105,5 +105,28 @@ def read_json(
     encoding: str | None = None,
     extra_columns: Literal["ignore", "raise"] = "raise",
     storage_options: StorageOptions = None,
+    hive_partitioning: bool = False,
 ) -> DataFrame:
     """The rows of a JSON array of objects, or the one row of an object."""
+
+
+@forwarded_to(_scan, "json")
+def scan_json(
+    source: Source,
+    *,
+    schema: Definition = None,
+    schema_overrides: Definition = None,
+    infer_schema_length: int | None = FIRST_ROWS,
+    n_rows: int | None = None,
+    row_index_name: str | None = None,
+    row_index_offset: int = 0,
+    ignore_errors: bool = False,
+    storage_options: StorageOptions = None,
+    credential_provider: Any = "auto",
+    include_file_paths: str | None = None,
+    encoding: str | None = None,
+    extra_columns: Literal["ignore", "raise"] = "raise",
+    hive_partitioning: bool = False,
+    schema_mode: SchemaMode = "strict",
+) -> LazyFrame:
+    """A query that starts from JSON arrays of objects, which it reads a part at a time."""

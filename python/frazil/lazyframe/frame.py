@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import operator
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, overload
@@ -72,10 +74,7 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
         return self
 
     def __repr__(self) -> str:
-        return f"<LazyFrame at 0x{id(self):X}>"
-
-    def __str__(self) -> str:
-        return self.explain(optimized=False)
+        return self._plan.to_string()
 
     def __copy__(self) -> Self:
         return self.clone()
@@ -266,6 +265,30 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
     def clear(self, n: int = 0) -> Self:
         """The same columns, with `n` rows of nulls."""
         return self._from_plan(self._plan.clear(check_count("n", n)))
+
+    def sample(
+        self,
+        n: int | None = None,
+        *,
+        fraction: float | None = None,
+        with_replacement: bool = False,
+        shuffle: bool = False,
+        seed: int | None = None,
+    ) -> Self:
+        """`n` whole rows at random, or a `fraction` of them, in one pass and in bounded memory.
+
+        A frame of fewer than `n` rows gives them all. Every run of the query gives the same rows.
+        """
+        if n is not None and fraction is not None:
+            raise ValueError("cannot specify both `n` and `fraction`")
+        keywords = {
+            "n": min(check_count("n", 1 if n is None else n), sys.maxsize),
+            "fraction": None if fraction is None else float(fraction),
+            "with_replacement": bool(with_replacement),
+            "shuffle": bool(shuffle),
+            "seed": None if seed is None else operator.index(seed) % 2**63,
+        }
+        return self._from_plan(self._plan.sample(keywords))
 
     def cache(self) -> Self:
         """Compute this once, however often the rest of the query reads it."""

@@ -3,6 +3,7 @@
 
 #include "frazil/api/lazy_frame.h"
 #include "frazil/api/series.h"
+#include "frazil/api/typed_rows.h"
 #include "frazil/base/export.h"
 
 namespace frazil {
@@ -41,6 +42,10 @@ class [[nodiscard]] FRAZIL_EXPORT DataFrame : public FrameMethods<DataFrame> {
   Scalar item(int64_t row, std::string_view column) const { return get_column(column)[row]; }
   Scalar item() const;  // Of a frame with one row and one column.
   std::vector<Scalar> row(int64_t index) const;
+  template <typename... Types>
+  TypedRows<Types...> rows() const {
+    return TypedRows<Types...>(get_columns());
+  }
 
   DataFrame gather(const Series& indices) const;
   DataFrame vstack(const DataFrame& other) const;

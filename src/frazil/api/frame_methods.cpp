@@ -190,8 +190,19 @@ Frame FrameMethods<Frame>::match_to_schema(const Schema& schema,
 
 template <typename Frame>
 Frame FrameMethods<Frame>::unnest(const ExprList& columns,
-                                  const std::optional<std::string>& separator) const {
-  return Frame::from_plan(composed::unnest(self().plan(), columns, separator));
+                                  const std::optional<std::string>& separator,
+                                  bool recursive) const {
+  return Frame::from_plan(composed::unnest(self().plan(), columns, separator, recursive));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::summary() const {
+  return Frame::from_plan(composed::summary(self().plan()));
+}
+
+template <typename Frame>
+Frame FrameMethods<Frame>::compare(const Frame& other, const std::vector<std::string>& on) const {
+  return Frame::from_plan(composed::compare(self().plan(), other.plan(), on));
 }
 
 template <typename Frame>

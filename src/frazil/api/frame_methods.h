@@ -21,7 +21,8 @@ class FRAZIL_EXPORT FrameMethods {
                bool strict = true) const;
   Frame cast(const std::vector<Field>& dtypes, bool strict = true) const;
   Frame match_to_schema(const Schema& schema, const MatchOptions& options = {}) const;
-  Frame unnest(const ExprList& columns, const std::optional<std::string>& separator = {}) const;
+  Frame unnest(const ExprList& columns, const std::optional<std::string>& separator = {},
+               bool recursive = false) const;
   Frame explode(const ExprList& columns, bool empty_as_null = false, bool keep_nulls = true) const {
     return then(
         "explode",
@@ -91,6 +92,11 @@ class FRAZIL_EXPORT FrameMethods {
   }
 
   Frame update(const Frame& other, const UpdateOptions& options = {}) const;
+
+  // A row of statistics for each column, from one pass.
+  Frame summary() const;
+  // A row for each difference: of a column, of a row that one side lacks, or of a cell.
+  Frame compare(const Frame& other, const std::vector<std::string>& on = {}) const;
 
   // Applies a reduction, by name, to every column. One whose type it does not take gives a null.
   Frame reduce(const std::string& function, const Options& options = {},

@@ -1,7 +1,11 @@
 #include "frazil/api/lazy_frame.h"
 
+#include <ostream>
+
 #include "frazil/api/data_frame.h"
 
+#include "frazil/base/check.h"
+#include "frazil/display/terminal_text.h"
 #include "frazil/serial/plan_format.h"
 
 namespace frazil {
@@ -17,6 +21,31 @@ DataFrame LazyFrame::collect(const QueryOptions& options) const {
 std::pair<DataFrame, DataFrame> LazyFrame::profile(const QueryOptions& options) const {
   auto [result, figures] = profile_query(plan_, options);
   return {DataFrame(std::move(result)), DataFrame(std::move(figures))};
+}
+
+std::string LazyFrame::to_string() const {
+  constexpr size_t kShownColumns = 40;
+  try {
+    const Schema schema = collect_schema();
+    std::string text =
+        fmt::format("LazyFrame with {} column{}\n", schema.size(), schema.size() == 1 ? "" : "s");
+    for (size_t i = 0; i < std::min(schema.size(), kShownColumns); ++i)
+      text +=
+          fmt::format("  {}: {}\n", escape_controls(schema[i].name), schema[i].type.to_string());
+    if (schema.size() > kShownColumns)
+      text += fmt::format("  and {} more\n", schema.size() - kShownColumns);
+    return escape_controls(text + "\n" + explain({.optimize = false}), Newlines::Keep);
+  } catch (const CancelledError&) {
+    throw;
+  } catch (const Error& error) {
+    return escape_controls(
+        fmt::format("LazyFrame that cannot run\n{}: {}", error.name(), error.what()),
+        Newlines::Keep);
+  }
+}
+
+std::ostream& operator<<(std::ostream& stream, const LazyFrame& query) {
+  return stream << query.to_string();
 }
 
 std::string LazyFrame::serialize() const {

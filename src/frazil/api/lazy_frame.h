@@ -29,6 +29,12 @@ class [[nodiscard]] FRAZIL_EXPORT LazyFrame : public FrameMethods<LazyFrame> {
   // Computes this once, however often the rest of the query reads it.
   LazyFrame cache() const { return from_plan(make_step("cache", {plan_})); }
 
+  // Whole rows, drawn in one pass and in bounded memory. Without replacement, a frame that has
+  // fewer than `count` gives them all. Without a seed, one is drawn now, for every run of the
+  // query.
+  LazyFrame sample(size_t count, const SampleOptions& options = {}) const;
+  LazyFrame sample_fraction(double fraction, const SampleOptions& options = {}) const;
+
   // The rows whose numbers are in the first column of `indices`.
   LazyFrame gather(const LazyFrame& indices, bool null_on_oob = false) const;
   // `on_columns` holds the values of `on` that become columns.
@@ -43,6 +49,8 @@ class [[nodiscard]] FRAZIL_EXPORT LazyFrame : public FrameMethods<LazyFrame> {
   std::string explain(const QueryOptions& options = {}) const {
     return explain_query(plan_, options);
   }
+  // Its schema and its plan, or else why it has none. It reads no rows.
+  std::string to_string() const;
   // Runs the query, drops its rows, and explains it with the figures of profile().
   std::string analyze(const QueryOptions& options = {}) const {
     return analyze_query(plan_, options);
@@ -70,5 +78,7 @@ class [[nodiscard]] FRAZIL_EXPORT LazyFrame : public FrameMethods<LazyFrame> {
 };
 
 using LazyGroupBy = GroupBy<LazyFrame>;
+
+FRAZIL_EXPORT std::ostream& operator<<(std::ostream& stream, const LazyFrame& query);
 
 }  // namespace frazil

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "frazil/base/check.h"
+#include "frazil/io/detect_format.h"
 #include "frazil/io/file_scan.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/text/bad_lines.h"
@@ -26,6 +28,25 @@ DataFrame read_of(const Inputs& inputs, ScanOptions options, const Scan& scan) {
 }
 
 }  // namespace
+
+LazyFrame scan(const Inputs& inputs, const ScanOptions& options, const CsvOptions& csv) {
+  const auto [format, is_folder] = detect_format(inputs.items(), options);
+  FileScan files{format, inputs.items(), options};
+  if (is_folder && !options.hive_partitioning) files.scan.hive_partitioning = true;
+  if (format == "csv") {
+    files.text = csv;
+  } else if (format.ends_with("json")) {
+    files.text = JsonOptions{csv.schema_overrides, csv.infer_schema_length, csv.encoding,
+                             csv.ignore_errors,    csv.on_bad_lines,        csv.rejects};
+  } else if (format != "parquet" && format != "ipc") {
+    fail<NotImplementedError>("only frazil's Python package reads this file, with read_{}", format);
+  }
+  return scan_of(std::move(files));
+}
+
+DataFrame read(const Inputs& inputs, const ScanOptions& options, const CsvOptions& csv) {
+  return read_of(inputs, options, [&](const auto& tried) { return scan(inputs, tried, csv); });
+}
 
 LazyFrame scan_parquet(const Inputs& inputs, const ScanOptions& scan) {
   return scan_of({"parquet", inputs.items(), scan});

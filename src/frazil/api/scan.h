@@ -28,6 +28,13 @@ class Inputs {
   std::vector<Input> items_;
 };
 
+// These two tell the format from the first file. The folders within a folder are partitions. JSON
+// takes those of the options for CSV that it has too.
+FRAZIL_EXPORT LazyFrame scan(const Inputs& inputs, const ScanOptions& options = {},
+                             const CsvOptions& csv = {});
+FRAZIL_EXPORT DataFrame read(const Inputs& inputs, const ScanOptions& options = {},
+                             const CsvOptions& csv = {});
+
 FRAZIL_EXPORT LazyFrame scan_parquet(const Inputs& inputs, const ScanOptions& scan = {});
 FRAZIL_EXPORT LazyFrame scan_ipc(const Inputs& inputs,
                                  const ScanOptions& scan = {});  // Files or streams.

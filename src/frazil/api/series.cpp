@@ -158,6 +158,18 @@ Series Series::call(const std::string& function, std::span<const ExprPtr> others
 
 std::string Series::to_string() const { return series_text(name_, values_, print_options()); }
 
+void Series::check_viewable(const DataType& storage) const {
+  if (dtype().storage() != storage.storage()) {
+    fail<SchemaError>("column '{}' is {}, which is not stored as {}; cast it first", name_,
+                      dtype().to_string(), storage.to_string());
+  }
+  if (null_count() > 0) {
+    fail<InvalidOperationError>(
+        "column '{}' has nulls, which a span cannot show; fill or drop them, or use `to_vector`",
+        name_);
+  }
+}
+
 std::ostream& operator<<(std::ostream& stream, const Series& series) {
   return stream << series.to_string();
 }

@@ -3,6 +3,7 @@
 
 #include <iosfwd>
 
+#include "frazil/api/cpp_values.h"
 #include "frazil/base/export.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/table.h"
@@ -32,10 +33,10 @@ class [[nodiscard]] FRAZIL_EXPORT Series {
   // `Series("a", {1, std::nullopt}, Int64)`. Without `dtype`, the values' supertype.
   Series(std::string name, std::initializer_list<Scalar> values,
          const std::optional<DataType>& dtype = {});
-  // From numbers, Booleans or strings, or optionals of these.
+  // From any of the types in cpp_values.h.
   template <typename T>
   Series(std::string name, const std::vector<T>& values)
-      : Series(std::move(name), column_of(values)) {}
+      : Series(std::move(name), cpp_values::column_of(values)) {}
 
   const std::string& name() const { return name_; }
   const DataType& dtype() const { return values_.type(); }
@@ -48,9 +49,15 @@ class [[nodiscard]] FRAZIL_EXPORT Series {
   // Negative from the end. Throws OutOfBoundsError.
   Scalar item(int64_t index) const;
   Scalar operator[](int64_t index) const { return item(index); }
-  // The values as a number type, bool or std::string, to which they are cast strictly.
+  // The values as one of those types, to which they are cast strictly.
   template <typename T>
   std::vector<std::optional<T>> to_vector() const;
+  // The stored values themselves, valid while any series or frame shares them. T is the type's
+  // storage, such as int32_t for a Date. There must be no nulls, and for span() only one piece.
+  template <Number T>
+  std::span<const T> span() const;
+  template <Number T>
+  std::vector<std::span<const T>> spans() const;
   DataFrame to_frame() const;
   DataFrame unnest() const;  // The fields of a Struct.
 
@@ -90,26 +97,8 @@ class [[nodiscard]] FRAZIL_EXPORT Series {
   std::string to_string() const;
 
  private:
-  template <typename T>
-  struct Plain {
-    using Type = T;
-  };
-  template <typename T>
-  struct Plain<std::optional<T>> {
-    using Type = T;
-  };
-
-  template <typename T>
-  static DataType dtype_of() {
-    if constexpr (std::is_convertible_v<T, std::string_view>) {
-      return String;
-    } else {
-      return type_of<T>();
-    }
-  }
-
-  template <typename T>
-  static Column column_of(const std::vector<T>& values);
+  // Throws unless the values are stored as `storage`, and none is null.
+  void check_viewable(const DataType& storage) const;
 
   std::string name_;
   PiecedColumn values_;
@@ -119,49 +108,32 @@ FRAZIL_EXPORT std::ostream& operator<<(std::ostream& stream, const Series& serie
 FRAZIL_EXPORT std::ostream& operator<<(std::ostream& stream, const Scalar& value);
 
 template <typename T>
-Column Series::column_of(const std::vector<T>& values) {
-  using Value = typename Plain<T>::Type;
-  ColumnBuilder builder(dtype_of<Value>(), values.size());
-  const auto append = [&](const Value& value) {
-    if constexpr (std::is_same_v<Value, bool>) {
-      builder.append_bool(value);
-    } else if constexpr (Number<Value>) {
-      builder.append_value(value);
-    } else {
-      builder.append_string(value);
-    }
-  };
-  for (const T& value : values) {
-    if constexpr (std::is_same_v<T, Value>) {
-      append(value);
-    } else if (value) {
-      append(*value);
-    } else {
-      builder.append_nulls();
-    }
-  }
-  return builder.finish();
-}
-
-template <typename T>
 std::vector<std::optional<T>> Series::to_vector() const {
-  const Series converted = cast(dtype_of<T>());
+  static_assert(!std::is_same_v<T, std::string_view>, "the views would outlive a cast's result");
+  const Series converted = cast(cpp_values::dtype_to_load<T>(dtype()));
   std::vector<std::optional<T>> result;
   result.reserve(len());
   for (const Column& piece : converted.values().pieces()) {
-    for (size_t row = 0; row < piece.size(); ++row) {
-      if (!piece.is_valid(row)) {
-        result.emplace_back();
-      } else if constexpr (std::is_same_v<T, bool>) {
-        result.emplace_back(piece.bits()[row]);
-      } else if constexpr (Number<T>) {
-        result.emplace_back(piece.values<T>()[row]);
-      } else {
-        result.emplace_back(std::string(piece.string_at(row)));
-      }
-    }
+    for (size_t row = 0; row < piece.size(); ++row)
+      result.push_back(cpp_values::load<std::optional<T>>(piece, row));
   }
   return result;
+}
+
+template <Number T>
+std::vector<std::span<const T>> Series::spans() const {
+  check_viewable(type_of<T>());
+  std::vector<std::span<const T>> views;
+  for (const Column& piece : values_.pieces()) views.emplace_back(piece.values<T>(), piece.size());
+  return views;
+}
+
+template <Number T>
+std::span<const T> Series::span() const {
+  const std::vector<std::span<const T>> views = spans<T>();
+  if (views.size() <= 1) return views.empty() ? std::span<const T>() : views[0];
+  throw InvalidOperationError(
+      "column '" + name_ + "' is in several pieces; use `spans`, or keep the result of `rechunk`");
 }
 
 }  // namespace frazil

@@ -194,6 +194,11 @@ SQLContext& SQLContext::unregister(const std::string& name) {
 
 std::vector<std::string> SQLContext::tables() const { return state_->catalog.names(); }
 
+bool SQLContext::is_view(const std::string& name) const {
+  const TableCatalog::EntryPtr entry = state_->catalog.find({name, {}});
+  return entry && entry->view;
+}
+
 LazyFrame SQLContext::execute(std::string statement, const SqlParameters& parameters,
                               const QueryOptions& options) {
   const sql_frontend::Parameters given = by_name(parameters);

@@ -19,6 +19,22 @@ struct SqlPermissions {
   bool allow_file_writes = true;  // Also governs SET, which changes the whole process.
 };
 
+// What a statement's text says, before it runs.
+struct StatementFacts {
+  // Whether it only gives rows, as SELECT, DESCRIBE and EXPLAIN do. The others change something.
+  bool is_query = true;
+  std::string changed_table = {};  // Of INSERT, UPDATE, DELETE or TRUNCATE.
+  bool is_update = false;
+  std::vector<std::string> tables = {};  // Those that it reads by name.
+  // "1", "2" and so on for ? and $1, and else their names, in the order of their first use.
+  std::vector<std::string> parameters = {};
+};
+FRAZIL_EXPORT StatementFacts inspect_statement(const std::string& statement);
+
+// Removes the statements that a semicolon ends from the start of `script`, and returns them. With
+// `is_whole`, the end of the script ends one too. Empty statements are left out.
+FRAZIL_EXPORT std::vector<std::string> take_statements(std::string& script, bool is_whole);
+
 // Named tables, and the statements that read and change them. Copies share the tables. Thread-safe.
 class FRAZIL_EXPORT SQLContext {
  public:
@@ -28,6 +44,7 @@ class FRAZIL_EXPORT SQLContext {
   SQLContext& register_table(const std::string& name, const DataFrame& rows);
   SQLContext& unregister(const std::string& name);
   std::vector<std::string> tables() const;  // Sorted.
+  bool is_view(const std::string& name) const;
 
   // A query runs when its result is collected. Any other statement runs now, with `options`.
   LazyFrame execute(std::string statement, const SqlParameters& parameters = {},

@@ -48,14 +48,16 @@ void hand_over(std::unique_ptr<Owner> parts, T* out) {
   };
 }
 
-std::string format_of(const DataType& type) {
+std::string format_of(const DataType& type, StringLayout strings) {
+  if (type.storage() == Storage::View && strings == StringLayout::Offsets)
+    return type == String ? "u" : "z";
   const char unit = "mun"[static_cast<size_t>(type.time_unit())];
   switch (type.id()) {
     case TypeId::Decimal: return fmt::format("d:{},{}", type.precision(), type.scale());
     case TypeId::Datetime: return fmt::format("ts{}:{}", unit, type.time_zone());
     case TypeId::Duration: return fmt::format("tD{}", unit);
     case TypeId::Categorical:
-    case TypeId::Enum: return format_of(DataType(type.categories()->physical()));
+    case TypeId::Enum: return format_of(DataType(type.categories()->physical()), strings);
     case TypeId::List: return "+L";
     case TypeId::Array: return fmt::format("+w:{}", type.array_size());
     case TypeId::Struct: return "+s";
@@ -113,7 +115,7 @@ void publish_array(std::unique_ptr<ArrayParts> parts, size_t rows, size_t nulls,
 constexpr size_t kLabelsPerLookUp = 128;
 
 // A Categorical's set is shared by unrelated columns, so only the labels in use go out.
-void add_categories(const Column& column, ArrayParts& parts) {
+void add_categories(const Column& column, ArrayParts& parts, StringLayout strings) {
   Column labels = column.type().categories()->labels();
   Vector<uint32_t> codes(column.size());
   for (size_t row = 0; row < codes.size(); ++row) {
@@ -144,7 +146,7 @@ void add_categories(const Column& column, ArrayParts& parts) {
     std::ranges::transform(codes, narrow.begin(), [](uint32_t code) { return T(code); });
     parts.buffers.push_back(narrow.release());
   });
-  export_column(labels, &parts.dictionary);
+  export_column(labels, &parts.dictionary, strings);
 }
 
 void add_views(const Column& column, ArrayParts& parts) {
@@ -159,6 +161,20 @@ void add_views(const Column& column, ArrayParts& parts) {
   parts.buffers.push_back(sizes.release());
 }
 
+void add_offsets_and_bytes(const Column& column, ArrayParts& parts) {
+  Vector<int32_t> offsets(column.size() + 1, 0);
+  Vector<char> bytes;
+  for (size_t row = 0; row < column.size(); ++row) {
+    const std::string_view text = column.is_valid(row) ? column.string_at(row) : "";
+    if (bytes.size() + text.size() > INT32_MAX)
+      fail<ComputeError>("a batch's strings are more than one Arrow array can hold");
+    text.copy(bytes.extend(text.size()), text.size());
+    offsets[row + 1] = static_cast<int32_t>(bytes.size());
+  }
+  parts.buffers.push_back(offsets.release());
+  parts.buffers.push_back(bytes.release());
+}
+
 Buffer uuid_bytes(const Column& column) {
   Vector<char> bytes(column.size() * kUuidBytes, 0);
   for (size_t row = 0; row < column.size(); ++row) {
@@ -171,7 +187,7 @@ Buffer uuid_bytes(const Column& column) {
 }
 
 template <typename Offset>
-void add_lists(const Column& column, ArrayParts& parts) {
+void add_lists(const Column& column, ArrayParts& parts, StringLayout strings) {
   const size_t first = column.element_offset(0);
   const size_t count = column.element_offset(column.size()) - first;
   if (count > static_cast<size_t>(std::numeric_limits<Offset>::max())) {
@@ -186,7 +202,7 @@ void add_lists(const Column& column, ArrayParts& parts) {
     }
     parts.buffers.push_back(offsets.release());
   }
-  export_column(column.elements().slice(first, count), parts.add_child());
+  export_column(column.elements().slice(first, count), parts.add_child(), strings);
 }
 
 struct Stream {
@@ -235,14 +251,14 @@ bool holds_enum(const Field& field) {
 
 }  // namespace
 
-void export_field(const Field& field, ArrowSchema* out) {
+void export_field(const Field& field, ArrowSchema* out, StringLayout strings) {
   if (is_object(field.type)) {
     fail<ComputeError>("cannot write 'Object' datatype: column '{}' holds objects of this process",
                        field.name);
   }
   const DataType& type = storage_type(field.type);
   auto parts = std::make_unique<SchemaParts>();
-  parts->format = is_uuid(field.type) ? "w:16" : format_of(type);
+  parts->format = is_uuid(field.type) ? "w:16" : format_of(type, strings);
   parts->name = field.name;
   if (const ExtensionLabel* label = extension_label(field.type)) {
     add_metadata(parts->metadata, kExtensionNameKey, label->name);
@@ -251,29 +267,29 @@ void export_field(const Field& field, ArrowSchema* out) {
   int64_t flags = ARROW_FLAG_NULLABLE;
   if (type.has_categories()) {
     add_category_metadata(parts->metadata, type);
-    export_field({"", String}, &parts->dictionary);
+    export_field({"", String}, &parts->dictionary, strings);
     if (type.id() == TypeId::Enum) flags |= ARROW_FLAG_DICTIONARY_ORDERED;
   } else if (type.id() == TypeId::Map) {
     ArrowSchema* entries = parts->add_child();
-    export_field({"entries", type.inner()}, entries);
+    export_field({"entries", type.inner()}, entries, strings);
     entries->flags = 0;
     entries->children[0]->flags &= ~ARROW_FLAG_NULLABLE;
   } else if (type.id() == TypeId::Struct) {
-    for (const Field& child : type.fields()) export_field(child, parts->add_child());
+    for (const Field& child : type.fields()) export_field(child, parts->add_child(), strings);
   } else if (type.is_nested()) {
-    export_field({"item", type.inner()}, parts->add_child());
+    export_field({"item", type.inner()}, parts->add_child(), strings);
   }
   publish_schema(std::move(parts), flags, out);
 }
 
-void export_schema(const Schema& schema, ArrowSchema* out) {
+void export_schema(const Schema& schema, ArrowSchema* out, StringLayout strings) {
   auto parts = std::make_unique<SchemaParts>();
   parts->format = "+s";
-  for (const Field& field : schema) export_field(field, parts->add_child());
+  for (const Field& field : schema) export_field(field, parts->add_child(), strings);
   publish_schema(std::move(parts), 0, out);
 }
 
-void export_column(const Column& column, ArrowArray* out) {
+void export_column(const Column& column, ArrowArray* out, StringLayout strings) {
   const Column flat = flatten(storage_of(column));
   const DataType& type = flat.type();
   const size_t nulls = flat.null_count();
@@ -285,27 +301,31 @@ void export_column(const Column& column, ArrowArray* out) {
     case Storage::Null: break;
     case Storage::Bit: parts->buffers.push_back(flat.bits().aligned(flat.size())); break;
     case Storage::View:
-      is_uuid(column.type()) ? parts->buffers.push_back(uuid_bytes(flat)) : add_views(flat, *parts);
+      if (is_uuid(column.type())) {
+        parts->buffers.push_back(uuid_bytes(flat));
+      } else {
+        (strings == StringLayout::Views ? add_views : add_offsets_and_bytes)(flat, *parts);
+      }
       break;
     case Storage::List:
-      type.id() == TypeId::Map ? add_lists<int32_t>(flat, *parts)
-                               : add_lists<int64_t>(flat, *parts);
+      type.id() == TypeId::Map ? add_lists<int32_t>(flat, *parts, strings)
+                               : add_lists<int64_t>(flat, *parts, strings);
       break;
-    case Storage::Array: export_column(flat.elements(), parts->add_child()); break;
+    case Storage::Array: export_column(flat.elements(), parts->add_child(), strings); break;
     case Storage::Struct:
-      for (const Column& field : flat.fields()) export_column(field, parts->add_child());
+      for (const Column& field : flat.fields()) export_column(field, parts->add_child(), strings);
       break;
     default:
-      type.has_categories() ? add_categories(flat, *parts)
+      type.has_categories() ? add_categories(flat, *parts, strings)
                             : parts->buffers.push_back(flat.buffer());
   }
   publish_array(std::move(parts), flat.size(), nulls, out);
 }
 
-void export_batch(const Batch& batch, ArrowArray* out) {
+void export_batch(const Batch& batch, ArrowArray* out, StringLayout strings) {
   auto parts = std::make_unique<ArrayParts>();
   parts->buffers.emplace_back();
-  for (const Column& column : batch.columns) export_column(column, parts->add_child());
+  for (const Column& column : batch.columns) export_column(column, parts->add_child(), strings);
   publish_array(std::move(parts), batch.rows, 0, out);
 }
 

@@ -10,11 +10,21 @@
 
 namespace frazil {
 
-FRAZIL_EXPORT void export_field(const Field& field, ArrowSchema* out);
-FRAZIL_EXPORT void export_schema(const Schema& schema, ArrowSchema* out);  // As a struct.
+// Every Arrow library reads strings with offsets, but those are copies.
+enum class StringLayout : uint8_t { Views, Offsets };
 
-FRAZIL_EXPORT void export_column(const Column& column, ArrowArray* out);  // Takes any form.
-FRAZIL_EXPORT void export_batch(const Batch& batch, ArrowArray* out);     // As a struct.
+FRAZIL_EXPORT void export_field(const Field& field, ArrowSchema* out,
+                                StringLayout strings = StringLayout::Views);
+// As a struct.
+FRAZIL_EXPORT void export_schema(const Schema& schema, ArrowSchema* out,
+                                 StringLayout strings = StringLayout::Views);
+
+// Takes any form.
+FRAZIL_EXPORT void export_column(const Column& column, ArrowArray* out,
+                                 StringLayout strings = StringLayout::Views);
+// As a struct.
+FRAZIL_EXPORT void export_batch(const Batch& batch, ArrowArray* out,
+                                StringLayout strings = StringLayout::Views);
 
 FRAZIL_EXPORT void export_table(const Table& table, ArrowArrayStream* out);
 FRAZIL_EXPORT void export_pieces(Field field, PiecedColumn column, ArrowArrayStream* out);

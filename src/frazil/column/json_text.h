@@ -14,7 +14,7 @@ struct Value;
 // comma and colon.
 std::string text_of(const Value& value, bool is_spaced);
 
-void append_json_string(std::string& out, std::string_view text);
+FRAZIL_EXPORT void append_json_string(std::string& out, std::string_view text);
 
 // ISO 8601, with seconds as the only unit: "PT90.5S", "-PT1S", "P0D".
 void append_json_duration(std::string& out, int64_t ticks, TimeUnit unit);

@@ -34,6 +34,13 @@ Scalar::Scalar(std::string_view text, const DataType& type) {
 
 Scalar::Scalar(std::chrono::year_month_day date) : Scalar(Date, days_since_epoch(date)) {}
 
+Scalar::Scalar(const DecimalValue& value)
+    : Scalar(Decimal(kMaxDecimalPrecision, value.scale), value.with_scale(value.scale).units) {}
+
+Scalar Scalar::of_ticks(const DataType& type, int64_t ticks) {
+  return type == Date ? Scalar(type, static_cast<int32_t>(ticks)) : Scalar(type, ticks);
+}
+
 Scalar Scalar::at(const Column& column, size_t row) {
   return {OneRow{}, flatten(column.slice(row, 1))};
 }

@@ -8,6 +8,8 @@
 
 #include "frazil/base/export.h"
 #include "frazil/column/column.h"
+#include "frazil/column/decimal_value.h"
+#include "frazil/column/time_values.h"
 
 namespace frazil {
 
@@ -39,6 +41,10 @@ class FRAZIL_EXPORT Scalar {
   Scalar(const std::string& text) : Scalar(std::string_view(text)) {}
   Scalar(const char* text) : Scalar(std::string_view(text)) {}
   Scalar(std::chrono::year_month_day date);
+  template <ChronoValue T>
+  Scalar(const T& value)
+      : Scalar(of_ticks(TimeValue<T>::dtype(), ticks_of(value, TimeValue<T>::dtype()))) {}
+  Scalar(const DecimalValue& value);
   // NOLINTEND(*-explicit-constructor)
 
   // `value` is the type's storage.
@@ -62,6 +68,8 @@ class FRAZIL_EXPORT Scalar {
   bool operator==(const Scalar& other) const;
 
  private:
+  static Scalar of_ticks(const DataType& type, int64_t ticks);
+
   struct OneRow {};
   Scalar(OneRow, Column column) : column_(std::move(column)) {}
 

@@ -1,11 +1,10 @@
 #include "frazil/display/text_grid.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 #include <array>
 
 #include "frazil/base/check.h"
+#include "frazil/display/characters.h"
 
 namespace frazil {
 namespace {
@@ -47,20 +46,6 @@ const Style& style_named(std::string_view name) {
   return *style;
 }
 
-struct Character {
-  size_t bytes;
-  size_t width;
-};
-
-// A byte that is not UTF-8 counts as one character.
-Character first_character(std::string_view text) {
-  utf8proc_int32_t code = 0;
-  const auto bytes = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                      std::ssize(text), &code);
-  if (bytes <= 1) return {1, 1};
-  return {static_cast<size_t>(bytes), static_cast<size_t>(utf8proc_charwidth(code))};
-}
-
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (size_t end = text.find(separator); end != text.npos; end = text.find(separator)) {
@@ -69,20 +54,6 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   }
   parts.push_back(text);
   return parts;
-}
-
-// Takes off the front of `text` as much as fits, and at least one character if `must_advance`.
-std::string_view take_fitting(std::string_view& text, size_t room, bool must_advance) {
-  size_t bytes = 0;
-  while (bytes < text.size()) {
-    const Character next = first_character(text.substr(bytes));
-    if (next.width > room && (bytes > 0 || !must_advance)) break;
-    room -= std::min(room, next.width);
-    bytes += next.bytes;
-  }
-  const std::string_view taken = text.substr(0, bytes);
-  text.remove_prefix(bytes);
-  return taken;
 }
 
 // Breaks at spaces, and within a word only if that is too long for a line of its own.
@@ -266,16 +237,6 @@ void draw_row(std::string& out, const Line& line, const Grid& grid, size_t row,
 }
 
 }  // namespace
-
-size_t display_width(std::string_view line) {
-  size_t width = 0;
-  while (!line.empty()) {
-    const Character next = first_character(line);
-    width += next.width;
-    line.remove_prefix(next.bytes);
-  }
-  return width;
-}
 
 std::string truncate_text(std::string text, size_t count, std::string_view ellipsis) {
   size_t bytes = 0;

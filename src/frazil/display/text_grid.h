@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "frazil/display/print_options.h"
+#include "frazil/display/terminal_text.h"
 
 namespace frazil {
 
@@ -25,9 +26,6 @@ void check_grid_style(std::string_view style);
 
 // Without a line break at the end.
 std::string draw_grid(const Grid& grid, const PrintOptions& options);
-
-// The columns that a terminal needs for one line.
-size_t display_width(std::string_view line);
 
 // The first `count` characters, and then `ellipsis` if there are more.
 std::string truncate_text(std::string text, size_t count, std::string_view ellipsis);

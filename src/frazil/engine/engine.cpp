@@ -5,6 +5,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/column/label_uses.h"
 #include "frazil/context/host_interrupt.h"
+#include "frazil/context/planning_scope.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
 #include "frazil/engine/memory_remedy.h"
@@ -217,13 +218,7 @@ std::pair<Table, Table> profile_query(const StepPtr& query, const QueryOptions& 
 }
 
 Schema query_schema(const StepPtr& query) {
-  // Finding files and merging their schemas can take long, so it too must be able to stop.
-  std::optional<QueryContext> context;
-  std::optional<QueryContext::Scope> scope;
-  if (QueryContext::current() == nullptr) {
-    scope.emplace(
-        context.emplace(QueryContext::Request{.check_interrupt = host_interrupt_check()}));
-  }
+  const PlanningScope planning;
   Plan plan;
   resolve(query, plan);
   return std::move(plan.result.schema);

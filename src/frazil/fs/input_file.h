@@ -12,6 +12,8 @@
 
 namespace frazil {
 
+class PipeInput;
+
 class FRAZIL_EXPORT InputFile {
  public:
   explicit InputFile(size_t size) : size_(size) {}
@@ -47,6 +49,8 @@ struct ScanFile {
   // goes on to the end that the file has now, whatever is added.
   std::function<void()> allow_appends = {};
   FirstRead first_read = FirstRead::End;
+  // Set for a pipe, whose bytes this gives as they arrive. `open` first waits for them all.
+  std::shared_ptr<PipeInput> pipe = {};
 };
 
 ScanFile memory_file(std::string name, Buffer bytes);

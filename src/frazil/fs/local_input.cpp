@@ -17,13 +17,11 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/hash.h"
-#include "frazil/fs/pipes.h"
-#include "frazil/memory/vector.h"
+#include "frazil/fs/pipe_input.h"
 
 namespace frazil {
 namespace {
 
-constexpr size_t kPipeReadBytes = 64 << 10;
 // All scans together keep open at most one part in this many of the process's descriptors.
 constexpr size_t kKeptDescriptorsPart = 4;
 constexpr size_t kMostKeptDescriptors = 16384;
@@ -214,25 +212,12 @@ class LocalFile final : public InputFile {
   std::shared_ptr<const Descriptor> descriptor_;
 };
 
-Buffer read_to_end(const std::string& path) {
-  const Descriptor descriptor(path, O_NONBLOCK);
-  Vector<char> bytes;
-  for (ssize_t count = -1; count != 0;) {
-    wait_until_ready(descriptor.number(), Ready::ToRead);
-    count = ::read(descriptor.number(), bytes.extend(kPipeReadBytes), kPipeReadBytes);
-    if (count < 0 && errno != EINTR && errno != EAGAIN)
-      fail_system_call(fmt::format("read '{}'", path));
-    bytes.resize(bytes.size() - kPipeReadBytes + std::max<ssize_t>(count, 0));
-  }
-  return bytes.release();
-}
-
 }  // namespace
 
 ScanFile local_file(const std::string& path) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0) fail_system_call(fmt::format("open '{}'", path));
-  if (!S_ISREG(status.st_mode)) return memory_file(path, read_to_end(path));
+  if (!S_ISREG(status.st_mode)) return PipeInput::open(path, {status.st_dev, status.st_ino});
   const auto found = std::make_shared<FoundFile>(path, status);
   return {.path = path,
           .open = [found] { return std::make_shared<LocalFile>(found); },

@@ -10,8 +10,7 @@ namespace frazil {
 // The file is kept open if the process can spare a descriptor, so that the scan finishes on this
 // version even if it is replaced or removed.
 //
-// Takes a path as resolve_path() gives it. A pipe or a device cannot be read by range, so it is
-// read to its end here, into memory. Throws IoError.
+// Takes a path as resolve_path() gives it. A pipe or a device gives a PipeInput. Throws IoError.
 ScanFile local_file(const std::string& path);
 
 }  // namespace frazil

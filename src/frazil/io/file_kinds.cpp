@@ -22,7 +22,7 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {"PK\3\4", "an Excel workbook (xlsx, a zip archive); use read_excel", 0, "xl/"},
     {"PK\3\4", "an OpenDocument spreadsheet (ods, a zip archive); use read_ods", 0,
      "opendocument.spreadsheet"},
-    {"PK\3\4", "a zip archive; unpack it, or pass a member that `zipfile` has opened"},
+    {"PK\3\4", "a zip archive; unpack it first"},
     {"PK\5\6", "an empty zip archive"},
     {"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1",
      "an old Excel workbook (xls) or another Office file; use read_excel"},

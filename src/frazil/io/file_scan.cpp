@@ -21,6 +21,8 @@ Option stored_form(const T& value) {
     check_path_is_supported(value.path);  // Other URLs may hold secrets.
     if (!value.bytes) return Option::List{value.path};
     return Option::List{value.path, Column::of_values(UInt8, value.bytes)};
+  } else if constexpr (std::is_same_v<T, Separator>) {
+    return value.text.size() == 1 ? Option(value.text[0]) : Option(value.text);
   } else if constexpr (std::is_scalar_v<T> || std::is_same_v<T, std::string> ||
                        std::is_same_v<T, DataType>) {
     return value;
@@ -49,6 +51,9 @@ T restored(const Option& option) {
     return stored_as<T>(option);
   } else if constexpr (std::is_integral_v<T>) {
     return static_cast<T>(stored_as<int64_t>(option));
+  } else if constexpr (std::is_same_v<T, Separator>) {
+    const bool is_byte = std::holds_alternative<int64_t>(option.value());
+    return is_byte ? T(restored<char>(option)) : T(restored<std::string>(option));
   } else if constexpr (std::is_same_v<T, Schema>) {
     return Schema(restored<std::vector<Field>>(option));
   } else {

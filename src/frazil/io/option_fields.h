@@ -53,6 +53,7 @@ void for_each_field(TextOptions& options, const Visit& visit) {
   FRAZIL_FIELD(on_bad_lines);
   if constexpr (std::same_as<TextOptions, CsvOptions>) {
     FRAZIL_FIELD(quote_char);
+    FRAZIL_FIELD(escape_char);
     FRAZIL_FIELD(has_header);
     FRAZIL_FIELD(separator);
     FRAZIL_FIELD(eol_char);

@@ -77,11 +77,25 @@ class FRAZIL_EXPORT Rejects {
 // As `infer_schema_length`: types come from a sample of all the files. See docs/formats.md.
 inline constexpr size_t kInferFromSample = SIZE_MAX;
 
+// One or more bytes: `.separator = ';'` or `.separator = "||"`.
+struct Separator {
+  // NOLINTBEGIN(*-explicit-constructor): arguments should read as themselves
+  Separator(char byte = ',') : text(1, byte) {}
+  Separator(const char* bytes) : text(bytes) {}
+  Separator(std::string bytes) : text(std::move(bytes)) {}
+  // NOLINTEND(*-explicit-constructor)
+  bool operator==(const Separator&) const = default;
+
+  std::string text;
+};
+
 // Where an option of the file's layout is not given, it is detected.
 struct CsvOptions {
   bool has_header = true;
-  std::optional<char> separator = {};
+  std::optional<Separator> separator = {};
   std::optional<char> quote_char = '"';  // None: quotes are ordinary text.
+  // It makes text of a quote, a separator, a line end or itself. Before anything else, it is text.
+  std::optional<char> escape_char = {};
   std::optional<char> eol_char = {};
   std::string comment_prefix = {};
   std::optional<std::string> encoding = {};

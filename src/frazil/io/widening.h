@@ -8,7 +8,7 @@
 namespace frazil {
 
 // Thrown only by scans with `may_widen`, so that it never reaches a user.
-class NeedsWiderTypes : public ComputeError {
+class FRAZIL_EXPORT NeedsWiderTypes : public ComputeError {
  public:
   NeedsWiderTypes() : ComputeError("a value does not fit the type that was guessed for it") {}
   const char* name() const noexcept override { return "_NeedsWiderTypes"; }

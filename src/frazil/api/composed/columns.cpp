@@ -64,10 +64,28 @@ Expr converted(const Expr& values, const DataType& from, const DataType& to) {
   return when(values.is_not_null()).then(struct_(fields));
 }
 
+bool is_plain_struct(const DataType& type) {
+  return type.id() == TypeId::Struct && !is_extension(type);
+}
+
+void add_fields(const Expr& structs, const Field& parent,
+                const std::optional<std::string>& separator, bool recursive,
+                std::vector<Expr>& results) {
+  for (const Field& field : parent.type.fields()) {
+    const std::string name = separator ? parent.name + *separator + field.name : field.name;
+    const Expr values = exact_field(structs, field.name);
+    if (recursive && is_plain_struct(field.type)) {
+      add_fields(values, {name, field.type}, separator, recursive, results);
+    } else {
+      results.push_back(values.alias(name));
+    }
+  }
+}
+
 }  // namespace
 
 StepPtr unnest(const StepPtr& input, const ExprList& columns,
-               const std::optional<std::string>& separator) {
+               const std::optional<std::string>& separator, bool recursive) {
   const Schema schema = query_schema(input);
   const std::vector<std::string> names = columns.names_in(schema);
   std::vector<Expr> results;
@@ -76,14 +94,11 @@ StepPtr unnest(const StepPtr& input, const ExprList& columns,
       results.push_back(exact(name));
       continue;
     }
-    if (type.id() != TypeId::Struct || is_extension(type)) {
+    if (!is_plain_struct(type)) {
       fail<InvalidOperationError>("cannot unnest column '{}': it is {}, not a Struct", name,
                                   type.to_string());
     }
-    for (const Field& field : type.fields()) {
-      results.push_back(exact_field(exact(name), field.name)
-                            .alias(separator ? name + *separator + field.name : field.name));
-    }
+    add_fields(exact(name), {name, type}, separator, recursive, results);
   }
   // Selecting nothing would lose the rows.
   const LazyFrame frame = LazyFrame::from_plan(input);

@@ -16,8 +16,11 @@ StepPtr update(const StepPtr& input, const StepPtr& other, const UpdateOptions& 
 StepPtr reduce(const StepPtr& input, const std::string& function, const Options& options,
                const std::vector<Expr>& arguments);
 
+StepPtr summary(const StepPtr& input);
+StepPtr compare(const StepPtr& left, const StepPtr& right, const std::vector<std::string>& on);
+
 StepPtr unnest(const StepPtr& input, const ExprList& columns,
-               const std::optional<std::string>& separator);
+               const std::optional<std::string>& separator, bool recursive);
 // What an unpivot does with each column, and the type that its values have in common.
 struct UnpivotRoles {
   std::vector<std::string> index;

@@ -1,52 +1,15 @@
 #include "frazil/api/sql/files.h"
 
 #include "frazil/api/scan.h"
+#include "frazil/api/sink.h"
 #include "frazil/api/sql/named_options.h"
 #include "frazil/frontend/sql/lexer.h"
 #include "frazil/frontend/sql/sql_step.h"
+#include "frazil/io/file_names.h"
 #include "frazil/io/option_fields.h"
 
 namespace frazil::sql_frontend {
 namespace {
-
-struct FileName {
-  explicit FileName(std::string_view path) {
-    if (path.find("://") != std::string_view::npos) path = path.substr(0, path.find('?'));
-    while (path.ends_with('/')) path.remove_suffix(1);
-    std::filesystem::path name = std::filesystem::path(path).filename();
-    // What follows the last slash of a URL without a path is its user and host.
-    if (name.string().find('@') != std::string::npos) name = "file";
-    for (const auto& [suffix, codec] : {std::pair(".gz", "gzip"), std::pair(".zst", "zstd")}) {
-      if (ascii_lower(name.extension().string()) != suffix) continue;
-      compression = codec;
-      name = name.stem();
-    }
-    stem = name.stem().string();
-    extension = ascii_lower(name.extension().string());
-  }
-
-  // A name without an extension is a folder of Parquet files.
-  std::string format(const Span& span) const {
-    static const std::map<std::string, std::string> kFormats{
-        {"", "parquet"},   {".parquet", "parquet"},   {".pq", "parquet"},
-        {".csv", "csv"},   {".tsv", "csv"},           {".txt", "csv"},
-        {".arrow", "ipc"}, {".arrows", "ipc_stream"}, {".feather", "ipc"},
-        {".ipc", "ipc"},   {".ndjson", "ndjson"},     {".jsonl", "ndjson"},
-        {".json", "json"}};
-    const auto found = kFormats.find(extension);
-    if (found == kFormats.end()) {
-      fail_at<SQLInterfaceError>(span,
-                                 "the extension '{}' does not tell the format; name it, as in "
-                                 "read_csv('...') or COPY ... (FORMAT csv)",
-                                 extension);
-    }
-    return found->second;
-  }
-
-  std::string stem;
-  std::string extension;
-  std::string compression = "uncompressed";
-};
 
 // Empty for a function that reads no file.
 std::string format_read_by(const std::string& function) {
@@ -91,6 +54,16 @@ std::vector<std::string> paths_of(const TableRef& table) {
   NamedOptions::convert(evaluate_constant(*table.arguments[0].value, "a path"), paths);
   if (paths.empty()) fail_at(table.span, "{} needs a path", table.name);
   return paths;
+}
+
+// A name without an extension is a folder of Parquet files.
+std::string format_to_write(const FileName& name, const Span& span) {
+  if (!name.format.empty()) return name.format;
+  if (name.extension == ".txt") return "csv";
+  if (name.extension.empty()) return "parquet";
+  fail_at<SQLInterfaceError>(
+      span, "the extension '{}' does not tell the format; name it, as in COPY ... (FORMAT csv)",
+      name.extension);
 }
 
 Target target_of(const std::string& path, const NamedOptions& read) {
@@ -194,12 +167,12 @@ PreparedQuery prepare_query(const Statement& statement, Parameters parameters,
         pointing_errors_to(table->span, [&] { return paths_of(*table); });
     const FileName file(paths[0]);
     const NamedOptions options(table->arguments);
-    const LazyFrame scan =
-        scan_file(is_path ? file.format(table->span) : format_read_by(table->name), paths, options);
+    const LazyFrame rows = is_path ? pointing_errors_to(table->span, [&] { return scan(paths); })
+                                   : scan_file(format_read_by(table->name), paths, options);
     options.check_all_read(table->name);
     const std::string name =
         fmt::format("file {}: {}{}", query.files.size() + 1, file.stem, file.extension);
-    query.files[name] = scan.plan();
+    query.files[name] = rows.plan();
     copy_until(table->span.begin);
     query.text += quote_name(name);
     if (table->alias.empty() && !statement.is_bare_table)
@@ -222,7 +195,7 @@ void copy_to_file(const Statement& statement, const LazyFrame& rows, const Query
   const FileName name(path);
   const NamedOptions read(statement.options);
   std::string format;
-  format = read("format", format) ? ascii_lower(format) : name.format(span);
+  format = read("format", format) ? ascii_lower(format) : format_to_write(name, span);
   const Target target = target_of(path, read);
   // The options are read, and any unknown one refused, before a byte is written.
   const auto checked = [&](auto format_options) {
@@ -238,7 +211,10 @@ void copy_to_file(const Statement& statement, const LazyFrame& rows, const Query
     return rows.sink_ipc_stream(target, checked(ipc_options(read)), options);
   if (format == "ndjson" || format == "jsonl")
     return rows.sink_ndjson(target, checked(text_compression(name, read)), options);
-  if (format == "json") return rows.sink_json(checked(target), options);
+  if (format == "json")
+    return write_rows(rows, target,
+                      json_format(JsonLayout::Array, checked(text_compression(name, read))),
+                      options);
   fail_at(span, "COPY writes parquet, csv, ipc, ipc_stream, ndjson or json, and not '{}'", format);
 }
 

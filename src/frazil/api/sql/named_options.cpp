@@ -7,13 +7,19 @@ namespace frazil::sql_frontend {
 namespace {
 
 std::string python_name(const std::string& name) {
-  static const std::map<std::string, std::string> kOthers{
-      {"delim", "separator"},        {"delimiter", "separator"},
-      {"sep", "separator"},          {"quote", "quote_char"},
-      {"skip", "skip_lines"},        {"columns", "schema"},
-      {"types", "schema_overrides"}, {"names", "new_columns"},
-      {"comment", "comment_prefix"}, {"codec", "compression"},
-      {"dateformat", "date_format"}, {"timestampformat", "datetime_format"}};
+  static const std::map<std::string, std::string> kOthers{{"delim", "separator"},
+                                                          {"delimiter", "separator"},
+                                                          {"sep", "separator"},
+                                                          {"escape", "escape_char"},
+                                                          {"quote", "quote_char"},
+                                                          {"skip", "skip_lines"},
+                                                          {"columns", "schema"},
+                                                          {"types", "schema_overrides"},
+                                                          {"names", "new_columns"},
+                                                          {"comment", "comment_prefix"},
+                                                          {"codec", "compression"},
+                                                          {"dateformat", "date_format"},
+                                                          {"timestampformat", "datetime_format"}};
   const auto found = kOthers.find(name);
   return found != kOthers.end() ? found->second : name;
 }
@@ -60,6 +66,10 @@ void NamedOptions::convert(const Scalar& value, char& out) {
   if (text.size() != 1 && text != "\\t")
     fail<InvalidOperationError>("this option takes one ASCII character");
   out = text.size() == 1 ? text[0] : '\t';
+}
+
+void NamedOptions::convert(const Scalar& value, Separator& out) {
+  out.text = value.as_string() == "\\t" ? "\t" : value.as_string();
 }
 
 void NamedOptions::convert(const Scalar& value, DataType& out) {

@@ -5,6 +5,7 @@
 
 #include "frazil/column/schema.h"
 #include "frazil/frontend/sql/ast.h"
+#include "frazil/io/scan_options.h"
 
 namespace frazil::sql_frontend {
 
@@ -30,6 +31,7 @@ class NamedOptions {
   static void convert(const Scalar& value, int& out);
   static void convert(const Scalar& value, size_t& out);
   static void convert(const Scalar& value, char& out);
+  static void convert(const Scalar& value, Separator& out);
   static void convert(const Scalar& value, DataType& out);
   // These two take a struct: {'name': 'value'}.
   static void convert(const Scalar& value, Schema& out);

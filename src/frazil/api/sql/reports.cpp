@@ -2,11 +2,10 @@
 
 #include <ranges>
 
+#include "frazil/api/concat.h"
 #include "frazil/api/functions.h"
 #include "frazil/api/sql.h"
-#include "frazil/base/check.h"
 #include "frazil/frontend/sql/catalog.h"
-#include "frazil/frontend/sql/lexer.h"
 #include "frazil/frontend/sql/type_names.h"
 
 namespace frazil {
@@ -31,26 +30,12 @@ LazyFrame describe_columns(const LazyFrame& rows) {
 }
 
 LazyFrame summarize(const LazyFrame& rows) {
-  SqlParameters labels;
-  std::string structs;
-  for (const Field& field : rows.collect_schema()) {
-    labels.positional.push_back(lit(field.name));
-    labels.positional.push_back(lit(type_name(field.type)));
-    const std::string column = quote_name(field.name);
-    const bool is_ordered =
-        !field.type.is_nested() && field.type != Binary && !field.type.is_null();
-    structs += fmt::format(
-        "{3}{{column_name: ?, column_type: ?, min: min({1})::TEXT, max: max({1})::TEXT, "
-        "approx_unique: approx_count_distinct({0}), avg: avg({2}), std: stddev({2}), "
-        "q25: quantile_cont({2}, 0.25), q50: quantile_cont({2}, 0.5), q75: quantile_cont({2}, "
-        "0.75), "
-        "count: count(*), null_percentage: 100e0 * (count(*) - count({0})) / nullif(count(*), 0)}}",
-        column, is_ordered ? column : "NULL::TEXT",
-        (field.type.is_numeric() ? column : "NULL") + "::DOUBLE", structs.empty() ? "" : ", ");
-  }
-  if (structs.empty()) return describe_columns(rows);
-  return sql("SELECT one.* FROM (SELECT unnest([" + structs + "]) AS one FROM source)",
-             {{"source", rows}}, labels);
+  const Expr total = col("count") + col("null_count");
+  return concat({describe_columns(rows), rows.summary()}, "horizontal")
+      .select({"column_name", "column_type", "min", "max", "approx_unique",
+               col("mean").alias("avg"), "std", "q25", col("median").alias("q50"), "q75",
+               total.alias("count"),
+               when(total > 0).then(100.0 * col("null_count") / total).alias("null_percentage")});
 }
 
 }  // namespace sql_frontend

@@ -12,7 +12,11 @@ std::atomic<SourceLocation (*)()> step_locator{nullptr};
 
 SourceLocation locate(std::source_location location) {
   if (const auto locator = step_locator.load()) return locator();
-  if (location.line() == 0) return {};
+  // A line of frazil's own, where one method is made of others, would tell the user nothing.
+  constexpr std::string_view kThisFile = __FILE__;
+  constexpr std::string_view kOwnSources = kThisFile.substr(0, kThisFile.rfind("frazil/frontend"));
+  const bool is_own = std::string_view(location.file_name()).starts_with(kOwnSources);
+  if (location.line() == 0 || is_own) return {};
   return {std::make_shared<const std::string>(location.file_name()),
           static_cast<int>(location.line())};
 }

@@ -231,7 +231,8 @@ struct Statement {
   std::vector<TableRefPtr> tables;
   // For the first PIVOT that lists no values: where the list would go, and a query for them.
   std::optional<std::pair<size_t, std::string>> open_pivot;
-  std::vector<size_t> question_marks;  // Where each ? is in the text.
+  std::vector<std::string> parameter_names;  // In the order of their first use.
+  std::vector<size_t> question_marks;        // Where each ? is in the text.
 };
 
 }  // namespace frazil::sql_frontend

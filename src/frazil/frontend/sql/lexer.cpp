@@ -29,7 +29,16 @@ bool starts_word(char letter) {
 
 class Lexer {
  public:
-  explicit Lexer(const std::string& text) : text_(text) {}
+  explicit Lexer(const std::string& text, size_t from = 0) : text_(text), at_(from) {}
+
+  // None for text that does not lex, after which it goes on.
+  std::optional<Token> try_next() {
+    try {
+      return next();
+    } catch (const SQLInterfaceError&) {
+      return std::nullopt;
+    }
+  }
 
   Token next() {
     skip_space();
@@ -194,14 +203,14 @@ class Lexer {
     const std::string mark = "$" + name + "$";
     const size_t first = at_;
     const size_t end = text_.find(mark, first);
+    at_ = end == std::string::npos ? text_.size() : end + mark.size();
     if (end == std::string::npos) refuse("this quote is not closed");
-    at_ = end + mark.size();
     return token(Kind::Text, text_.substr(first, end - first));
   }
 
   const std::string& text_;
   size_t start_ = 0;
-  size_t at_ = 0;
+  size_t at_;
 };
 
 }  // namespace
@@ -216,6 +225,21 @@ std::vector<Token> tokenize(const std::string& text) {
   std::vector<Token> tokens;
   while (tokens.empty() || tokens.back().kind != Kind::End) tokens.push_back(lexer.next());
   return tokens;
+}
+
+std::optional<size_t> end_of_statement(const std::string& text, size_t from) {
+  for (Lexer lexer(text, from);;) {
+    const std::optional<Token> token = lexer.try_next();
+    if (token && token->kind == Kind::End) return std::nullopt;
+    if (token && token->key == ";") return token->span.end;
+  }
+}
+
+bool is_blank(const std::string& text) {
+  for (Lexer lexer(text);;) {
+    const std::optional<Token> token = lexer.try_next();
+    if (!token || token->key != ";") return token && token->kind == Kind::End;
+  }
 }
 
 std::string ascii_lower(std::string_view text) {

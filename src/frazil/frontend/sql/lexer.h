@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "frazil/frontend/sql/span.h"
@@ -32,8 +33,14 @@ struct Token {
 // The last token is End. Throws SQLInterfaceError.
 std::vector<Token> tokenize(const std::string& text);
 
-std::string ascii_lower(std::string_view text);
+// Just after the first semicolon from `from` on that is no part of a quote or a comment. None if
+// there is none yet. Text that does not lex is passed over, and left for the parser to refuse.
+std::optional<size_t> end_of_statement(const std::string& text, size_t from);
+// Whether it has only spaces, comments and semicolons.
+bool is_blank(const std::string& text);
+
+FRAZIL_EXPORT std::string ascii_lower(std::string_view text);
 // As the lexer would read it back, whatever characters it has.
-std::string quote_name(std::string_view name);
+FRAZIL_EXPORT std::string quote_name(std::string_view name);
 
 }  // namespace frazil::sql_frontend

@@ -18,8 +18,10 @@ using Parameters = std::map<std::string, ExprPtr>;
 // `used` receives the parameters that the statement mentions.
 Statement parse_statement(std::string text, const Parameters& parameters,
                           Parameters* used = nullptr);
+// For its shape alone: every parameter is null.
+Statement parse_without_values(std::string text);
 // One expression, which may have an alias. Its spans point into `text`.
 Aliased parse_select_item(const std::string& text);
-DataType parse_type(const std::string& text);
+FRAZIL_EXPORT DataType parse_type(const std::string& text);
 
 }  // namespace frazil::sql_frontend

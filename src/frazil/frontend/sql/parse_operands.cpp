@@ -81,10 +81,11 @@ ExpressionPtr Parser::parameter(const Span& start, std::string name) {
     name = std::to_string(statement_.question_marks.size());
   }
   const auto found = parameters_.find(name);
-  if (found == parameters_.end())
+  if (found == parameters_.end() && !allows_missing_values_)
     fail_at<SQLInterfaceError>(span_from(start), "no value was given for parameter {}", name);
-  used_parameters_.insert(*found);
-  return finish({.kind = Kind::Parameter, .span = start, .value = found->second});
+  const ExprPtr value = found != parameters_.end() ? found->second : make_literal(Scalar());
+  if (used_parameters_.emplace(name, value).second) statement_.parameter_names.push_back(name);
+  return finish({.kind = Kind::Parameter, .span = start, .value = value});
 }
 
 ExpressionPtr Parser::in_parentheses() {

@@ -164,6 +164,16 @@ Statement parse_statement(std::string text, const Parameters& parameters, Parame
   return statement;
 }
 
+Statement parse_without_values(std::string text) {
+  const auto owned = std::make_shared<const std::string>(std::move(text));
+  const Parameters none;
+  Parser parser(*owned, none);
+  parser.allow_missing_values();
+  Statement statement = parser.statement();
+  statement.text = owned;
+  return statement;
+}
+
 DataType parse_type(const std::string& text) {
   const Parameters none;
   Parser parser(text, none);

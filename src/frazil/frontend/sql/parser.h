@@ -18,6 +18,8 @@ class Parser {
   DataType type();
   void expect_end();
 
+  // Each parameter that has no value is then null.
+  void allow_missing_values() { allows_missing_values_ = true; }
   const Parameters& used_parameters() const { return used_parameters_; }
 
  private:
@@ -167,6 +169,7 @@ class Parser {
   size_t depth_ = 0;
   mutable size_t deepest_ = 0;  // Of the expressions and queries within the query being read.
   const Parameters& parameters_;
+  bool allows_missing_values_ = false;
   Parameters used_parameters_;
   std::vector<NamedWindow> window_uses_;
   std::vector<NamedWindow> window_definitions_;

@@ -11,6 +11,6 @@ namespace frazil::sql_frontend {
 const std::map<std::string, DataType>& simple_types();
 
 // As DESCRIBE and typeof show it: "BIGINT[]".
-std::string type_name(const DataType& type);
+FRAZIL_EXPORT std::string type_name(const DataType& type);
 
 }  // namespace frazil::sql_frontend

@@ -13,9 +13,9 @@ namespace {
 
 // In the order of Codec.
 constexpr std::array kArrowCodecs = {
-    arrow::Compression::UNCOMPRESSED, arrow::Compression::SNAPPY,   arrow::Compression::GZIP,
-    arrow::Compression::BROTLI,       arrow::Compression::ZSTD,     arrow::Compression::LZ4,
-    arrow::Compression::LZ4_HADOOP,   arrow::Compression::LZ4_FRAME};
+    arrow::Compression::UNCOMPRESSED, arrow::Compression::SNAPPY,    arrow::Compression::GZIP,
+    arrow::Compression::BROTLI,       arrow::Compression::ZSTD,      arrow::Compression::LZ4,
+    arrow::Compression::LZ4_HADOOP,   arrow::Compression::LZ4_FRAME, arrow::Compression::BZ2};
 
 constexpr size_t kSmallZstdBytes = 64 << 10;
 

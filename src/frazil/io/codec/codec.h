@@ -13,7 +13,7 @@ class Decompressor;
 
 namespace frazil {
 
-enum class Codec : uint8_t { None, Snappy, Gzip, Brotli, Zstd, Lz4, Lz4Hadoop, Lz4Frame };
+enum class Codec : uint8_t { None, Snappy, Gzip, Brotli, Zstd, Lz4, Lz4Hadoop, Lz4Frame, Bzip2 };
 
 // Decompresses `input`, and throws ComputeError unless that gives exactly `size` bytes. Input and
 // result are padded buffers from Buffer::allocate. The result is a slice of the input if that holds
@@ -24,7 +24,7 @@ Buffer decompress(Codec codec, const Buffer& input, size_t size, size_t shift = 
 std::optional<int> compression_level(Codec codec, std::optional<int> wanted);
 Buffer compress(Codec codec, std::optional<int> level, std::string_view input);
 
-// Decompresses any number of concatenated gzip members or zstd frames.
+// Decompresses any number of concatenated members or frames.
 class StreamDecompressor {
  public:
   explicit StreamDecompressor(Codec codec);

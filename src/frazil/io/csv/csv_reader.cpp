@@ -148,7 +148,7 @@ class Reader final : public MorselReader {
     };
     for (const uint32_t i : misquoted) {
       fail_row(i, "text follows a closing quote",
-               "double the quotes within a quoted field, or pass quote_char=None");
+               "double the quotes within a quoted field, or pass `escape_char` or quote_char=None");
     }
     for (const uint32_t i : parsed.failures) {
       fail_row(
@@ -168,7 +168,8 @@ class Reader final : public MorselReader {
     const size_t count = cells_.size();
     const Record* const records = records_.rows.data();
     const uint32_t* const ends = records_.ends.data() + field;
-    if (rows == nullptr && is_regular_ && field > 0 && field < plan_.width) {
+    if (rows == nullptr && is_regular_ && field > 0 && field < plan_.width &&
+        records_.separator_start == 0) {
       for (size_t i = 0; i < count; ++i) {
         const uint32_t* const end = ends + records[i].first;
         cells[i] = {end[-1] + 1, end[0] - end[-1] - 1};
@@ -178,7 +179,7 @@ class Reader final : public MorselReader {
     for (size_t i = 0; i < count; ++i) {
       const Record& row = records[rows != nullptr ? (*rows)[i] : i];
       const uint32_t begin = field < row.count ? records_.begin_of(row, field) : 0;
-      cells[i] = {begin, field < row.count ? ends[row.first] - begin : 0};
+      cells[i] = {begin, field < row.count ? records_.end_of(row, field) - begin : 0};
     }
   }
 
@@ -194,7 +195,11 @@ class Reader final : public MorselReader {
         plan_.options->empty_string_is_null) {
       for (Cell& cell : cells_) cell.size = cell.size == 0 ? Cell::kNull : cell.size;
     }
-    if (records_.has_quotes && plan_.syntax.quote) remove_quotes(*plan_.syntax.quote, misquoted);
+    if (plan_.syntax.escape) {
+      remove_escapes(misquoted);
+    } else if (records_.has_quotes && plan_.syntax.quote) {
+      remove_quotes(*plan_.syntax.quote, misquoted);
+    }
     for (const std::string& null : null_texts(*plan_.options, name)) {
       for (Cell& cell : cells_) {
         if (cell.size == null.size() && std::string_view(text_ + cell.begin, cell.size) == null) {
@@ -205,6 +210,27 @@ class Reader final : public MorselReader {
   }
 
   // In place: a cell is converted only once, and keeps its line ends, so lines still count right.
+  void decode(size_t i, std::vector<uint32_t>& misquoted) {
+    Cell& cell = cells_[i];
+    char* const start = text_ + cell.begin;
+    if (const std::optional<std::string> value = decode_field({start, cell.size}, plan_.syntax)) {
+      std::fill(std::ranges::copy(*value, start).out, start + cell.size, ' ');
+      cell.size = static_cast<uint32_t>(value->size());
+    } else {
+      cell.size = Cell::kNull;
+      misquoted.push_back(static_cast<uint32_t>(i));
+    }
+  }
+
+  void remove_escapes(std::vector<uint32_t>& misquoted) {
+    for (size_t i = 0; i < cells_.size(); ++i) {
+      if (cells_[i].size == 0 || cells_[i].size == Cell::kNull) continue;
+      const std::string_view field(text_ + cells_[i].begin, cells_[i].size);
+      if (field[0] == plan_.syntax.quote || field.find(*plan_.syntax.escape) != field.npos)
+        decode(i, misquoted);
+    }
+  }
+
   void remove_quotes(char quote, std::vector<uint32_t>& misquoted) {
     for (size_t i = 0; i < cells_.size(); ++i) {
       Cell& cell = cells_[i];
@@ -212,13 +238,8 @@ class Reader final : public MorselReader {
       const std::string_view field(text_ + cell.begin, cell.size);
       if (!records_.has_inner_quotes || field.find(quote, 1) == field.size() - 1) {
         cell = {cell.begin + 1, cell.size - 2};
-      } else if (const std::optional<std::string> value = unquote(field, quote)) {
-        std::fill(std::ranges::copy(*value, text_ + cell.begin).out, text_ + cell.begin + cell.size,
-                  ' ');
-        cell.size = static_cast<uint32_t>(value->size());
       } else {
-        cell.size = Cell::kNull;
-        misquoted.push_back(static_cast<uint32_t>(i));
+        decode(i, misquoted);
       }
     }
   }

@@ -15,13 +15,17 @@ namespace {
 
 void check_options(const CsvOptions& options) {
   check_encoding(options.encoding);
+  if (options.separator == Separator("")) fail<ArgumentError>("`separator` cannot be empty");
   const Syntax syntax = given_syntax(options);
   const auto ends_line = [&](char character) {
     return syntax.line_end ? character == syntax.line_end : character == '\n' || character == '\r';
   };
-  if (syntax.separator == syntax.quote || ends_line(syntax.separator) ||
-      (syntax.quote && ends_line(*syntax.quote))) {
-    fail<ArgumentError>("`separator`, `quote_char` and `eol_char` must all differ");
+  const auto has_other_use = [&](char byte) {
+    return byte == syntax.quote || byte == syntax.escape || ends_line(byte);
+  };
+  if (std::ranges::any_of(syntax.separator_text(), has_other_use) ||
+      (syntax.quote && ends_line(*syntax.quote)) || (syntax.escape && ends_line(*syntax.escape))) {
+    fail<ArgumentError>("`separator`, `quote_char`, `escape_char` and `eol_char` must all differ");
   }
   if (options.decimal_comma &&
       options.thousands_separator == (*options.decimal_comma ? ',' : '.')) {

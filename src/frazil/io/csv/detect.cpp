@@ -212,15 +212,22 @@ bool has_only_line_feeds(Syntax syntax, std::string_view text, size_t from, bool
 }  // namespace
 
 Syntax given_syntax(const CsvOptions& options) {
-  return {options.separator.value_or(','), options.quote_char, options.eol_char,
-          options.comment_prefix};
+  const std::string separator = options.separator.value_or(',').text;
+  return {.separator = separator.back(),
+          .quote = options.quote_char,
+          .line_end = options.eol_char,
+          .comment_prefix = options.comment_prefix,
+          .separator_start = separator.substr(0, separator.size() - 1),
+          // Other readers call a doubled quote an escape too.
+          .escape = options.escape_char == options.quote_char ? std::nullopt : options.escape_char};
 }
 
 Layout detect_layout(std::string_view text, bool is_whole, const CsvOptions& options,
                      const SchemaRules& rules) {
   Layout layout{given_syntax(options)};
   const bool may_skip = !options.skip_lines && !options.skip_rows;
-  std::optional<char> separator = options.separator;
+  std::optional<char> separator;
+  if (options.separator) separator = layout.syntax.separator;
   if (const auto declared = declared_separator(text); declared && may_skip) {
     if (!separator) separator = declared;
     layout.preamble_bytes = line_after(text, 0);
@@ -242,9 +249,21 @@ Layout detect_layout(std::string_view text, bool is_whole, const CsvOptions& opt
     }
     Syntax syntax = layout.syntax;
     syntax.separator = candidate;
-    readings.push_back(options.separator ? Reading(syntax, text, layout.preamble_bytes, is_whole)
-                                         : read_perhaps_spaced(syntax, text, layout.preamble_bytes,
-                                                               is_whole, may_skip));
+    const auto read = [&] {
+      return options.separator
+                 ? Reading(syntax, text, layout.preamble_bytes, is_whole)
+                 : read_perhaps_spaced(syntax, text, layout.preamble_bytes, is_whole, may_skip);
+    };
+    readings.push_back(read());
+    // Spark and MySQL put a backslash before a quote. It is believed only where it mends errors.
+    if (options.escape_char || !syntax.quote || !readings.back().has_misquoted_fields() ||
+        text.find(std::string{'\\', *syntax.quote}) == std::string_view::npos) {
+      continue;
+    }
+    syntax.escape = '\\';
+    syntax.escapes_only_in_quotes = true;
+    if (Reading escaped = read(); !escaped.has_misquoted_fields())
+      readings.back() = std::move(escaped);
   }
 
   const Chooser chooser(readings, options, rules);

@@ -90,8 +90,13 @@ Reading::Reading(const Syntax& syntax, std::string_view text, size_t from, bool 
 }
 
 bool Reading::reads_as_it_stands() const {
-  return std::ranges::all_of(lines_, [&](const Fields& fields) {
-    return fields.size() <= first_width() && std::ranges::none_of(fields, &Field::is_misquoted);
+  const auto fits = [&](const Fields& fields) { return fields.size() <= first_width(); };
+  return std::ranges::all_of(lines_, fits) && !has_misquoted_fields();
+}
+
+bool Reading::has_misquoted_fields() const {
+  return std::ranges::any_of(lines_, [](const Fields& fields) {
+    return std::ranges::any_of(fields, &Field::is_misquoted);
   });
 }
 
@@ -224,7 +229,7 @@ bool Reading::are_titles_rather_than_cells(size_t header) const {
       lines_[header], [](const Field& field) { return trim_spaces(field.text).size() < 2; });
   if (rows == 0 || ragged_lines(header) > 0 || !has_own_names(header)) return false;
   // A name is quoted to say that the mark in it is text.
-  if (lines_[0][0].text.find(syntax_.separator) != std::string::npos) return false;
+  if (lines_[0][0].text.find(syntax_.separator_text()) != std::string::npos) return false;
   const size_t values = named_value_columns(header);
   if (is_set_apart(header) && !has_gaps)
     return values > 0 || (width_ > 2 && rows > 1 && !syntax_.skips_space);

@@ -41,6 +41,7 @@ class Reading {
   size_t ragged_lines(size_t header) const;
   // The number of fields with a quote that neither encloses the field nor is escaped.
   size_t loose_quotes() const;
+  bool has_misquoted_fields() const;
   bool has_value_column() const;
   // Whether each unquoted comma below the header is in a number or, if allowed, before a space.
   bool explains_commas(size_t header, bool allows_phrases) const;

@@ -25,6 +25,7 @@ uint64_t after(uint64_t bits, uint64_t before) { return bits << 1 | before >> 63
 struct Marks {
   uint64_t inside = 0;  // From an opening quote up to just before its closing one.
   uint64_t closing = 0;
+  uint64_t escaping = 0;  // The escape characters that are not themselves escaped.
   uint64_t separators = 0;
   uint64_t returns = 0;
   uint64_t line_ends = 0;
@@ -45,6 +46,44 @@ class Splitter {
   }
 
  private:
+  // Returns the bytes that are escaped.
+  uint64_t drop_escaped(uint64_t escapes, const Marks& before, Marks& marks) const {
+    for (escapes &= ~(before.escaping >> 63); escapes != 0;) {
+      const uint64_t first = escapes & (0 - escapes);
+      marks.escaping |= first;
+      escapes &= ~(first | first << 1);
+    }
+    const uint64_t escaped = after(marks.escaping, before.escaping);
+    if (!syntax_.escapes_only_in_quotes) {
+      marks.separators &= ~escaped;
+      marks.returns &= ~escaped;
+      marks.line_ends &= ~escaped;
+    }
+    return escaped;
+  }
+
+  bool is_escaped(size_t position) const {
+    if (!syntax_.escape || syntax_.escapes_only_in_quotes) return false;
+    size_t first = position;
+    while (first > separator_end_ && text_[first - 1] == *syntax_.escape) --first;
+    return (position - first) % 2 == 1;
+  }
+
+  // Those of the last bytes that follow the separator's other bytes. From the left, none overlap.
+  uint64_t whole_separators(size_t base, uint64_t last_bytes) {
+    const std::string_view start = syntax_.separator_start;
+    uint64_t whole = 0;
+    for (; last_bytes != 0; last_bytes &= last_bytes - 1) {
+      const size_t last = base + std::countr_zero(last_bytes);
+      if (last < separator_end_ + start.size()) continue;
+      const size_t first = last - start.size();
+      if (text_.substr(first, start.size()) != start || is_escaped(first)) continue;
+      whole |= last_bytes & (0 - last_bytes);
+      separator_end_ = last + 1;
+    }
+    return whole;
+  }
+
   Marks mark(size_t base, const Marks& before) {
     const char* const bytes = text_.data() + base;
     const uint64_t present = low_bits(text_.size() - base);
@@ -53,12 +92,19 @@ class Splitter {
     marks.returns = syntax_.line_end ? 0 : Matcher::match(bytes, '\r') & present;
     marks.line_ends =
         (Matcher::match(bytes, syntax_.line_end.value_or('\n')) & present) | marks.returns;
+    uint64_t quotes = syntax_.quote ? Matcher::match(bytes, *syntax_.quote) & present : 0;
+    if (is_unusual_) [[unlikely]] {
+      if (syntax_.escape) {
+        quotes &= ~drop_escaped(Matcher::match(bytes, *syntax_.escape) & present, before, marks);
+      }
+      if (!syntax_.separator_start.empty())
+        marks.separators = whole_separators(base, marks.separators);
+    }
     const uint64_t delimiters = marks.separators | marks.line_ends;
     marks.before_field = delimiters;
     if (syntax_.skips_space) {
       marks.before_field |= Matcher::match(bytes, ' ') & after(marks.separators, before.separators);
     }
-    uint64_t quotes = syntax_.quote ? Matcher::match(bytes, *syntax_.quote) & present : 0;
     if ((quotes | ((before.inside | before.closing) >> 63)) != 0) {
       for (;;) {
         marks.inside = running_parity(quotes) ^ (0 - (before.inside >> 63));
@@ -133,6 +179,7 @@ class Splitter {
   // A quote in a comment means nothing, so splitting starts afresh after one.
   bool split_until_comment() {
     if (kKeeps) out_.ends.resize(first_);
+    separator_end_ = begin_;
     Marks marks;
     for (size_t base = begin_; base < text_.size(); base += kStride) {
       marks = mark(base, marks);
@@ -165,7 +212,9 @@ class Splitter {
   const bool is_whole_;
   const size_t limit_;
   Records& out_;
+  const bool is_unusual_ = syntax_.escape || !syntax_.separator_start.empty();
   size_t begin_ = 0;
+  size_t separator_end_ = 0;
   uint32_t first_ = 0;
 };
 
@@ -177,35 +226,55 @@ size_t split(const Syntax& syntax, std::string_view text, size_t from, bool is_w
   });
 }
 
+bool can_be_escaped(char byte, const Syntax& syntax) {
+  if (byte == syntax.quote || byte == syntax.escape) return true;
+  return !syntax.escapes_only_in_quotes &&
+         (byte == syntax.separator || syntax.separator_start.find(byte) != std::string::npos ||
+          byte == '\r' || byte == syntax.line_end.value_or('\n'));
+}
+
 }  // namespace
 
 size_t split_records(const Syntax& syntax, std::string_view text, size_t from, bool is_whole,
                      size_t limit, Records& out) {
   out.rows.clear();
+  out.separator_start = static_cast<uint32_t>(syntax.separator_start.size());
   out.has_quotes = out.has_inner_quotes = out.ends_in_open_quote = false;
   return limit == 0 ? from : split<true>(syntax, text, from, is_whole, limit, out);
 }
 
 size_t whole_records(const Syntax& syntax, std::string_view text) {
-  // Up to the first quote, every line starts a record.
-  const size_t quote = syntax.quote ? text.find(*syntax.quote) : std::string_view::npos;
-  const size_t from = text.substr(0, quote).rfind(syntax.line_end.value_or('\n')) + 1;
+  // Up to the first quote or escape, every line starts a record.
+  std::string_view plain = text;
+  for (const std::optional<char> mark : {syntax.quote, syntax.escape}) {
+    if (mark) plain = plain.substr(0, plain.find(*mark));
+  }
+  const size_t from = plain.rfind(syntax.line_end.value_or('\n')) + 1;
   Records unused;
   return split<false>(syntax, text, from, false, SIZE_MAX, unused);
 }
 
-std::optional<std::string> unquote(std::string_view field, char quote) {
+std::optional<std::string> decode_field(std::string_view field, const Syntax& syntax) {
+  const bool is_quoted = syntax.quote && field.starts_with(*syntax.quote);
+  std::string marks;
+  if (is_quoted) marks += *syntax.quote;
+  if (syntax.escape && (is_quoted || !syntax.escapes_only_in_quotes)) marks += *syntax.escape;
   std::string value;
-  for (size_t from = 1;;) {
-    const size_t found = field.find(quote, from);
-    if (found == std::string_view::npos) return std::nullopt;
+  for (size_t from = is_quoted ? 1 : 0;;) {
+    const size_t found =
+        marks.size() == 1 ? field.find(marks[0], from) : field.find_first_of(marks, from);
     value += field.substr(from, found - from);
-    if (found + 1 == field.size() || field[found + 1] != quote) {
-      const bool is_last = field.find_first_not_of(" \t", found + 1) == std::string_view::npos;
+    if (found == std::string_view::npos)
+      return is_quoted ? std::nullopt : std::optional(std::move(value));
+    const std::string_view rest = field.substr(found + 1);
+    const bool is_quote = field[found] == syntax.quote;
+    if (is_quote && !rest.starts_with(field[found])) {
+      const bool is_last = rest.find_first_not_of(" \t") == std::string_view::npos;
       return is_last ? std::optional(std::move(value)) : std::nullopt;
     }
-    value += quote;
-    from = found + 2;
+    const bool is_pair = is_quote || (!rest.empty() && can_be_escaped(rest[0], syntax));
+    value += is_pair ? rest[0] : field[found];
+    from = found + (is_pair ? 2 : 1);
   }
 }
 
@@ -220,7 +289,7 @@ std::vector<Field> fields_of(const Syntax& syntax, std::string_view text, const 
     const bool follows_space = syntax.skips_space && i > 0 && field.starts_with(' ');
     if (follows_space) field.remove_prefix(1);
     const bool is_quoted = syntax.quote && field.starts_with(*syntax.quote);
-    const auto value = is_quoted ? unquote(field, *syntax.quote) : std::nullopt;
+    const auto value = decode_field(field, syntax);
     fields.push_back(
         {value ? *value : std::string(field), is_quoted, follows_space, is_quoted && !value});
   }

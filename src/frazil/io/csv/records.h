@@ -14,12 +14,17 @@
 namespace frazil::csv {
 
 struct Syntax {
-  char separator = ',';
+  char separator = ',';  // Its last byte, if it has several.
   std::optional<char> quote = '"';
   std::optional<char> line_end = {};  // By default LF, CR or both.
   std::string comment_prefix = {};
   bool skips_space = false;  // After a separator.
   bool skips_blank_lines = false;
+  std::string separator_start = {};  // Its other bytes.
+  std::optional<char> escape = {};
+  bool escapes_only_in_quotes = false;
+
+  std::string separator_text() const { return separator_start + separator; }
 };
 
 struct Record {
@@ -31,6 +36,7 @@ struct Record {
 struct Records {
   Vector<Record> rows;
   Vector<uint32_t> ends;
+  uint32_t separator_start = 0;  // A separator starts this far before its place in `ends`.
   bool has_quotes = false;
   // Whether a quoted field holds a quote, or goes on after its closing one.
   bool has_inner_quotes = false;
@@ -39,7 +45,9 @@ struct Records {
   uint32_t begin_of(const Record& row, size_t field) const {
     return field == 0 ? row.begin : ends[row.first + field - 1] + 1;
   }
-  uint32_t end_of(const Record& row, size_t field) const { return ends[row.first + field]; }
+  uint32_t end_of(const Record& row, size_t field) const {
+    return ends[row.first + field] - (field + 1 < row.count ? separator_start : 0);
+  }
   std::string_view text_of(const Record& row, std::string_view text) const {
     return text.substr(row.begin, end_of(row, row.count - 1) - row.begin);
   }
@@ -53,8 +61,9 @@ size_t split_records(const Syntax& syntax, std::string_view text, size_t from, b
 // The length of the complete records at the start of `text`, after which more text follows.
 size_t whole_records(const Syntax& syntax, std::string_view text);
 
-// The contents of a quoted field; none if text follows its closing quote.
-std::optional<std::string> unquote(std::string_view field, char quote);
+// The contents of a field, without its quotes and escapes. None if its closing quote is missing, or
+// text follows that.
+std::optional<std::string> decode_field(std::string_view field, const Syntax& syntax);
 
 // A decoded field. It is slow to make, so only dialect detection and inference use it.
 struct Field {

@@ -134,26 +134,17 @@ bool has_dates(const Field& field) {
 }
 
 void refuse_keys_that_are_data(const ReadPlan& plan) {
-  const auto refuse = [&](const std::string& what, std::string_view cure) {
-    fail<ComputeError>(
-        "{} of '{}' have more different keys than the limit of {} that an object may lack; {}",
-        what, plan.inspected.files[0].body.source.file.path, kMaxOptionalKeys, cure);
-  };
   const Shape& records = plan.inspected.shape;
   size_t leaves = 0;
   for (size_t i = 0; i < plan.schema.size(); ++i) {
     leaves += plan.expected.is_inferred[i] ? records.field(plan.schema[i].name)->leaf_count() : 1;
   }
   check_column_count(leaves, plan.inspected.files[0].body.source.file.path);
-  if (records.has_too_many_keys()) refuse("the records", "pass `schema`");
-  for (size_t i = 0; i < plan.schema.size(); ++i) {
-    const auto& [name, type] = plan.schema[i];
-    if (!plan.expected.is_inferred[i] || !type.is_nested() ||
-        !records.field(name)->holds_too_many_keys())
-      continue;
-    refuse(fmt::format("the objects in column '{}'", name),
-           "pass `schema_overrides` to read them as a Map, or as String");
-  }
+  if (!records.has_too_many_keys()) return;
+  fail<ComputeError>(
+      "the records of '{}' have more different keys than the limit of {} that an object may lack; "
+      "pass `schema`",
+      plan.inspected.files[0].body.source.file.path, kMaxOptionalKeys);
 }
 
 OpenedFiles open_files(std::span<const ScanFile> sources, const SchemaRules& rules,

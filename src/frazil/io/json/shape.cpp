@@ -51,6 +51,7 @@ void Shape::add(const Value& value) {
     case Value::Kind::Array:
       kinds_ |= kList;
       items_.resize(1);
+      items_[0].is_nested_ = true;
       for (const Value* item = value.first(); item != value.next(); item = item->next())
         items_[0].add(*item);
       break;
@@ -63,6 +64,10 @@ void Shape::add_members(const Value& object) {
   size_t next = 0;
   size_t count = 0;
   for (const Value* key = object.first(); key != object.next(); key = key[1].next()) {
+    if (!merged_fields_.empty()) {
+      merged_fields_[0].add(key[1]);
+      continue;
+    }
     if (++count > most_keys_ && !has_too_many_keys()) most_keys_ = count;
     if (next == fields_.size() || fields_[next].name_ != key->text) {
       const std::optional<size_t> place = place_field(key->text);
@@ -70,13 +75,17 @@ void Shape::add_members(const Value& object) {
       next = *place;
     }
     fields_[next++].add(key[1]);
+    if (is_nested_ && fields_.size() > kMaxInferredFields) merge_fields();
   }
 }
 
 std::optional<size_t> Shape::place_field(std::string_view name) {
-  if (has_too_many_keys()) return std::nullopt;
+  if (!is_nested_ && has_too_many_keys()) return std::nullopt;
   const auto [entry, is_new] = positions_.try_emplace(std::string(name), fields_.size());
-  if (is_new) fields_.emplace_back().name_ = name;
+  if (is_new) {
+    fields_.emplace_back().name_ = name;
+    fields_.back().is_nested_ = true;
+  }
   return entry->second;
 }
 
@@ -86,21 +95,44 @@ void Shape::add(const Shape& later) {
   if (!has_too_many_keys()) most_keys_ = std::max(most_keys_, later.most_keys_);
   if (!later.items_.empty()) {
     items_.resize(1);
+    items_[0].is_nested_ = true;
     items_[0].add(later.items_[0]);
+  }
+  if (!merged_fields_.empty() || !later.merged_fields_.empty()) {
+    merge_fields();
+    merged_fields_[0].add(later.map_values());
+    return;
   }
   for (const Shape& field : later.fields_) {
     if (const std::optional<size_t> place = place_field(field.name_)) fields_[*place].add(field);
   }
+  if (is_nested_ && fields_.size() > kMaxInferredFields) merge_fields();
   // Keys that the other shape dropped for the limit stay missing.
   if (later.has_too_many_keys()) most_keys_ = 0;
 }
 
-bool Shape::holds_too_many_keys() const {
-  return has_too_many_keys() || std::ranges::any_of(items_, &Shape::holds_too_many_keys) ||
-         std::ranges::any_of(fields_, &Shape::holds_too_many_keys);
+bool Shape::is_map() const {
+  return !merged_fields_.empty() || fields_.size() > most_keys_ + kMaxOptionalFields;
+}
+
+Shape Shape::map_values() const {
+  if (!merged_fields_.empty()) return merged_fields_[0];
+  Shape values;
+  values.is_nested_ = true;
+  for (const Shape& field : fields_) values.add(field);
+  return values;
+}
+
+void Shape::merge_fields() {
+  if (!merged_fields_.empty()) return;
+  Shape values = map_values();
+  merged_fields_.push_back(std::move(values));
+  fields_ = {};
+  positions_ = {};
 }
 
 size_t Shape::leaf_count() const {
+  if (is_nested_ && is_map()) return 1 + map_values().leaf_count();
   size_t count = items_.empty() ? 0 : items_[0].leaf_count();
   for (const Shape& field : fields_) count += field.leaf_count();
   return std::max<size_t>(count, 1);
@@ -125,7 +157,7 @@ DataType Shape::type() const {
     case kBoolean: return Boolean;
     case kInteger: return Int64;
     case kList: return List(items_[0].type());
-    case kObject: return Struct(field_types());
+    case kObject: return is_map() ? Map(String, map_values().type()) : Struct(field_types());
     default:
       if ((kinds & ~(kInteger | kWide | kFloat)) != 0) return String;
       if ((kinds & kFloat) == 0) return Int128;

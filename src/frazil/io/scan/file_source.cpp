@@ -1,5 +1,7 @@
 #include "frazil/io/scan/file_source.h"
 
+#include <mutex>
+
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/type_parts.h"
@@ -33,7 +35,8 @@ class FileSource final : public Source {
   std::shared_ptr<const Dataset> open() const override {
     const SearchOptions search = search_options(inputs_, options_, first_read(), footers_);
     const auto store = prunable_store();
-    if (!store) return open_scan(expand_inputs(inputs_, options_, search), {}).dataset;
+    if (!store)
+      return open_scan(with_first_pipes(expand_inputs(inputs_, options_, search)), {}).dataset;
     const std::string& url = inputs_[0].path;
     const auto found = store->start_search(url, search);
     const auto open = [this, search](std::vector<ScanFile> files,
@@ -52,6 +55,16 @@ class FileSource final : public Source {
   std::string describe() const override { return format_ + " " + describe_inputs(inputs_); }
 
  private:
+  // A pipe gives its bytes once, so every query reads the one that the first has begun.
+  std::vector<ScanFile> with_first_pipes(std::vector<ScanFile> files) const {
+    for (ScanFile& file : files) {
+      if (!file.pipe) continue;
+      const std::scoped_lock lock(mutex_);
+      file = pipes_.try_emplace({file.number, file.path}, file).first->second;
+    }
+    return files;
+  }
+
   FirstRead first_read() const {
     if (format_ == "parquet") return FirstRead::End;
     return format_ == "ipc" ? FirstRead::BothEnds : FirstRead::Start;
@@ -132,6 +145,8 @@ class FileSource final : public Source {
   ScanOptions options_;
   SchemaRules rules_;
   OpenFiles open_files_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<size_t, std::string>, ScanFile> pipes_;
   std::shared_ptr<KnownFooters> footers_ = std::make_shared<KnownFooters>();
   // The options only name it, so it must be kept for as long as they are.
   std::shared_ptr<const Attachment> attachment_ = attachment_of(options_.storage_options);

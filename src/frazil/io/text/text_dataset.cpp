@@ -8,6 +8,7 @@
 
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
+#include "frazil/fs/pipe_input.h"
 #include "frazil/fs/read_ahead.h"
 #include "frazil/fs/remote_file.h"
 #include "frazil/parallel/thread_pool.h"
@@ -26,6 +27,8 @@ constexpr size_t kHeldBlocks = 3;
 // Assumed compression ratios of text: a typical one, and one that few files exceed.
 constexpr size_t kUsualGrowth = 4;
 constexpr size_t kAmpleGrowth = 16;
+// Each morsel past the end of a pipe still costs a reader.
+constexpr size_t kMostBlocksOfPipe = 4096;
 
 size_t block_bytes() {
   const size_t wanted = settings().batch_rows * kBlockBytesPerBatchRow;
@@ -179,14 +182,15 @@ class RangeBlocks final : public Blocks {
   std::multiset<size_t> claimed_;
 };
 
-// For compressed or transcoded text, which can only be decoded from its start. The thread that
-// needs a later block also decodes the earlier ones, and caches them for their readers.
+// For pipes and for compressed or transcoded text, which can only be read from the start. The
+// thread that needs a later block also decodes the earlier ones, and caches them for their readers.
 class StreamBlocks final : public Blocks {
  public:
   using Blocks::Blocks;
 
   size_t expected_count() const override {
-    return divide_up(body_.file_size * kAmpleGrowth, block_bytes_);
+    const size_t count = divide_up(body_.file_size * kAmpleGrowth, block_bytes_);
+    return body_.source.file.pipe ? std::min(count, kMostBlocksOfPipe) : count;
   }
 
   // The stream fetches the rest by itself.
@@ -206,12 +210,25 @@ class StreamBlocks final : public Blocks {
   }
 
  private:
+  // The size of the next block. When a pipe pauses, the records so far go on, even if there are
+  // none: the worker can then see that the query has all the rows that it needs.
+  size_t cut(TextStream& stream) const {
+    constexpr auto kReturn = TextStream::AtPause::Return;
+    for (stream.fill(block_bytes_, kReturn); !stream.reaches_end();) {
+      if (const size_t size = whole_records_(stream.text())) return size;
+      const size_t held = stream.text().size();
+      stream.grow(kReturn);
+      if (stream.text().size() == held && !stream.reaches_end()) return 0;
+    }
+    return stream.text().size();
+  }
+
   TextBlock decode(size_t number) {
     // Polling for Ctrl-C may wait for Python, which would hold up the other readers. A wait for a
-    // remote file is far longer, though, and must notice a stop.
+    // remote file or a pipe is far longer, though, and must notice a stop.
     std::optional<QueryContext> unpolled;
     std::optional<QueryContext::Scope> scope;
-    if (!body_.source.file.is_remote) {
+    if (!body_.source.file.is_remote && !body_.source.file.pipe) {
       scope.emplace(unpolled.emplace(QueryContext::Request{.settings = &settings()}));
     }
     // Held here meanwhile, so that a stream that has failed is not used again.
@@ -219,21 +236,22 @@ class StreamBlocks final : public Blocks {
     if (number == 0) {
       stream = std::make_unique<TextStream>(body_.source);
       while (stream->offset() < body_.offset) {
-        stream->fill(block_bytes_);
+        stream->fill(std::min(block_bytes_, body_.offset - stream->offset()));
         stream->consume(std::min(stream->text().size(), body_.offset - stream->offset()));
       }
     }
-    stream->fill(block_bytes_);
-    size_t size = 0;
-    while (!stream->reaches_end() && (size = whole_records_(stream->text())) == 0) stream->grow();
-    TextBlock block{.is_last = stream->reaches_end()};
-    block.first_line = stream->offset() == body_.offset ? body_.first_line : stream->line();
-    block.bytes = stream->consume(block.is_last ? stream->text().size() : size);
-    next_ = number + 1;
-    if (block.is_last) {
-      count_ = next_;
+    if (number < cuts_.size()) {
+      stream->fill(cuts_[number]);
     } else {
-      stream->fill(stream->text().size() + 1);  // Moves the rest out of the block's padding.
+      cuts_.push_back(cut(*stream));
+      if (stream->reaches_end()) count_ = cuts_.size();
+    }
+    TextBlock block{.is_last = number + 1 == count_};
+    block.first_line = stream->offset() == body_.offset ? body_.first_line : stream->line();
+    block.bytes = stream->consume(cuts_[number]);
+    next_ = number + 1;
+    if (!block.is_last) {
+      stream->move_text();
       stream_ = std::move(stream);
     }
     return block;
@@ -243,6 +261,7 @@ class StreamBlocks final : public Blocks {
   std::unique_ptr<TextStream> stream_;
   size_t next_ = 0;
   size_t count_ = SIZE_MAX;
+  std::vector<size_t> cuts_;  // The size of each block, so that a second pass cuts as the first.
   std::map<size_t, TextBlock> passed_over_;
 };
 
@@ -325,6 +344,7 @@ std::shared_ptr<const FileDataset> text_dataset(std::shared_ptr<const Schema> sc
 
 void for_each_block(const TextBody& body, WholeRecords whole_records,
                     const std::function<void(size_t, const TextBlock&)>& visit) {
+  if (body.source.file.pipe) body.source.file.pipe->keep_all();
   TextBody streamed = body;
   streamed.source.file = in_order(body.source.file);
   const std::unique_ptr<Blocks> blocks = make_blocks(std::move(streamed), std::move(whole_records));

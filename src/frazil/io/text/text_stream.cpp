@@ -7,104 +7,26 @@
 
 #include "frazil/base/check.h"
 #include "frazil/context/query_context.h"
-#include "frazil/fs/read_ahead.h"
-#include "frazil/io/codec/codec.h"
+#include "frazil/fs/pipe_input.h"
+#include "frazil/io/codec/unpack.h"
 #include "frazil/io/file_kinds.h"
 #include "frazil/platform/cpu.h"
 
 namespace frazil {
 
-// One stage of decoding, with a look ahead into what it gives.
-class TextStream::Bytes {
- public:
-  Bytes() = default;
-  virtual ~Bytes() = default;
-  Bytes(const Bytes&) = delete;
-  Bytes& operator=(const Bytes&) = delete;
-
-  std::string_view& pending() { return pending_; }
-
-  // Adds to pending(). False at the end.
-  bool read_ahead(size_t bytes) {
-    const Buffer buffer = Buffer::allocate(pending_.size() + bytes);
-    const size_t kept = pending_.copy(buffer.as<char>(), pending_.size());
-    const size_t added = produce({buffer.as<char>() + kept, bytes});
-    buffer_ = buffer;
-    pending_ = {buffer_.as<char>(), kept + added};
-    return added > 0;
-  }
-
-  // Zero only at the end. `out` has room for any character.
-  size_t read(std::span<char> out) {
-    if (pending_.empty()) return produce(out);
-    const size_t count = pending_.copy(out.data(), out.size());
-    pending_.remove_prefix(count);
-    return count;
-  }
-
- private:
-  virtual size_t produce(std::span<char> out) = 0;
-
-  Buffer buffer_;
-  std::string_view pending_;
-};
-
 namespace {
 
 using namespace std::string_view_literals;
-using Bytes = TextStream::Bytes;
 
 constexpr size_t kFirstReadBytes = 32 << 10;
-constexpr size_t kStepBytes = 256 << 10;
 constexpr size_t kLongestCharacter = 16;
 
-class FileBytes final : public Bytes {
+// Assumed for a pipe that has not ended. It is large, so that a join builds on its other side.
+constexpr size_t kGuessedPipeBytes = size_t{256} << 20;
+
+class ConvertedBytes final : public ByteStream {
  public:
-  FileBytes(ScanFile file, size_t size) : file_(in_order(std::move(file))), size_(size) {}
-
- private:
-  size_t produce(std::span<char> out) override {
-    const size_t count = std::min(out.size(), size_ - offset_);
-    if (count > 0) file_.open()->read(offset_, count, out.data());
-    offset_ += count;
-    return count;
-  }
-
-  ScanFile file_;
-  size_t size_;
-  size_t offset_ = 0;
-};
-
-class DecompressedBytes final : public Bytes {
- public:
-  DecompressedBytes(std::unique_ptr<Bytes> input, Codec codec, const ScanFile& file)
-      : input_(std::move(input)), decompressor_(codec), path_(file.path) {}
-
- private:
-  size_t produce(std::span<char> out) override {
-    try {
-      for (;;) {
-        const size_t before = input_->pending().size();
-        if (const size_t count = decompressor_.run(input_->pending(), out)) return count;
-        if (input_->pending().size() < before) continue;
-        if (before > 0) fail<ComputeError>("it is damaged");
-        if (input_->read_ahead(kStepBytes)) continue;
-        if (!decompressor_.is_between_members()) fail<ComputeError>("it is cut short");
-        return 0;
-      }
-    } catch (const ComputeError& error) {
-      fail<ComputeError>("cannot decompress '{}': {}", path_, error.what());
-    }
-  }
-
-  std::unique_ptr<Bytes> input_;
-  StreamDecompressor decompressor_;
-  std::string path_;
-};
-
-class ConvertedBytes final : public Bytes {
- public:
-  ConvertedBytes(std::unique_ptr<Bytes> input, const std::string& encoding)
+  ConvertedBytes(std::unique_ptr<ByteStream> input, const std::string& encoding)
       : input_(std::move(input)),
         converter_(open_converter(encoding)),
         unit_(code_unit_bytes(encoding)) {}
@@ -131,15 +53,10 @@ class ConvertedBytes final : public Bytes {
     }
   }
 
-  std::unique_ptr<Bytes> input_;
+  std::unique_ptr<ByteStream> input_;
   iconv_t converter_;
   size_t unit_;
 };
-
-std::string_view first_bytes(Bytes& bytes) {
-  while (bytes.pending().size() < 4 && bytes.read_ahead(kFirstReadBytes)) continue;
-  return bytes.pending();
-}
 
 std::string marked_encoding(std::string_view start) {
   if (start.starts_with("\xFF\xFE\0\0"sv) || start.starts_with("\0\0\xFE\xFF"sv)) return "utf-32";
@@ -180,24 +97,21 @@ void TextFile::fail_long_record(size_t line) const {
 TextStream::TextStream(TextFile source) : source_(std::move(source)) {
   const ScanFile& file = source_.file;
   if (file.allow_appends) file.allow_appends();
-  file_size_ = file.open()->size();
-  bytes_ = std::make_unique<FileBytes>(file, file_size_);
-  // The gzip decompressor also takes zlib streams. zlib's header "x^" is left out, since text may
-  // start with it.
-  const std::string_view magic = first_bytes(*bytes_).substr(0, 2);
-  const bool is_gzip =
-      magic == "\x1F\x8B" || magic == "x\x01" || magic == "x\x9C" || magic == "x\xDA";
-  if (is_gzip || first_bytes(*bytes_).starts_with("\x28\xB5\x2F\xFD")) {
-    bytes_ = std::make_unique<DecompressedBytes>(std::move(bytes_),
-                                                 is_gzip ? Codec::Gzip : Codec::Zstd, file);
-    is_plain_ = false;
-  }
-  if (const std::string kind = describe_file_kind(first_bytes(*bytes_)); !kind.empty()) {
+  auto stored = std::make_unique<FileBytes>(file);
+  file_bytes_ = stored.get();
+  Unpacked unpacked = unpack(std::move(stored), file);
+  bytes_ = std::move(unpacked.bytes);
+  compression_ = unpacked.compression;
+  // An archive reads the file by range, and not through the stream.
+  if (compression_ == "zip") file_bytes_ = nullptr;
+  if (!file.pipe || file_bytes_ == nullptr) file_size_ = file.open()->size();
+  is_plain_ = compression_.empty() && !file.pipe;
+  if (const std::string kind = describe_file_kind(bytes_->start()); !kind.empty()) {
     fail<ComputeError>("cannot read '{}' as text: it is {}", file.path, kind);
   }
-  const std::string encoding = source_.encoding.value_or(marked_encoding(first_bytes(*bytes_)));
-  if (!is_utf8_encoding(encoding)) {
-    bytes_ = std::make_unique<ConvertedBytes>(std::move(bytes_), encoding);
+  encoding_ = source_.encoding.value_or(marked_encoding(bytes_->start()));
+  if (!is_utf8_encoding(encoding_)) {
+    bytes_ = std::make_unique<ConvertedBytes>(std::move(bytes_), encoding_);
     is_plain_ = false;
   }
   fill(kFirstReadBytes);
@@ -206,13 +120,23 @@ TextStream::TextStream(TextFile source) : source_(std::move(source)) {
 
 TextStream::~TextStream() = default;
 
-void TextStream::fill(size_t bytes) {
+size_t TextStream::file_size() const {
+  if (file_size_) return *file_size_;
+  return reaches_end_ ? file_bytes_->offset() : kGuessedPipeBytes;
+}
+
+bool TextStream::is_paused() const {
+  return !file_size_ && bytes_->pending().empty() && file_bytes_->pending().empty() &&
+         source_.file.pipe->is_paused_at(file_bytes_->offset());
+}
+
+void TextStream::fill(size_t bytes, AtPause at_pause) {
   size_t size = buffer_.size();
   if (reaches_end_ || size >= bytes) return;
   check_stop();
   const Buffer larger = Buffer::allocate(bytes + kLongestCharacter);
   text().copy(larger.as<char>(), size);
-  while (size < bytes && !reaches_end_) {
+  while (size < bytes && !reaches_end_ && !(at_pause == AtPause::Return && is_paused())) {
     const size_t count = bytes_->read({larger.as<char>() + size, larger.size() - size});
     reaches_end_ = count == 0;
     size += count;
@@ -220,10 +144,12 @@ void TextStream::fill(size_t bytes) {
   buffer_ = larger.slice(0, size);
 }
 
-void TextStream::grow() {
+void TextStream::grow(AtPause at_pause) {
   if (buffer_.size() > kMaxRecordBytes) source_.fail_long_record(line_);
-  fill(std::clamp(2 * buffer_.size(), kFirstReadBytes, kMaxRecordBytes + 1));
+  fill(std::clamp(2 * buffer_.size(), kFirstReadBytes, kMaxRecordBytes + 1), at_pause);
 }
+
+void TextStream::move_text() { buffer_ = Buffer::copy_of(buffer_.data(), buffer_.size()); }
 
 Buffer TextStream::consume(size_t bytes) {
   line_ += source_.count_lines(text().substr(0, bytes));

@@ -23,8 +23,14 @@ struct TextFile {
   [[noreturn]] void fail_long_record(size_t line) const;
 };
 
+class ByteStream;
+class FileBytes;
+
 class TextStream {
  public:
+  // What a read does when the writer of a pipe pauses.
+  enum class AtPause : uint8_t { Wait, Return };
+
   explicit TextStream(TextFile source);
   ~TextStream();
   TextStream(const TextStream&) = delete;
@@ -33,7 +39,9 @@ class TextStream {
   const TextFile& source() const { return source_; }
   // Whether the file holds the text as it is, so that offsets in both are the same.
   bool is_plain() const { return is_plain_; }
-  size_t file_size() const { return file_size_; }
+  size_t file_size() const;  // A guess, for a pipe that has not ended.
+  std::string_view compression() const { return compression_; }  // Empty for none.
+  const std::string& encoding() const { return encoding_; }
 
   // What has been read and not consumed. It lies in an allocated buffer.
   std::string_view text() const { return {buffer_.as<char>(), buffer_.size()}; }
@@ -42,18 +50,23 @@ class TextStream {
   bool reaches_end() const { return reaches_end_; }
 
   // Reads until text() has `bytes`, or reaches the end.
-  void fill(size_t bytes);
+  void fill(size_t bytes, AtPause at_pause = AtPause::Wait);
   // Reads more, for a text() that holds no whole record.
-  void grow();
+  void grow(AtPause at_pause = AtPause::Wait);
   Buffer consume(size_t bytes);
-
-  class Bytes;
+  // Moves text() out of the padding of what was consumed, which its reader may overwrite.
+  void move_text();
 
  private:
+  bool is_paused() const;
+
   TextFile source_;
-  std::unique_ptr<Bytes> bytes_;
+  std::unique_ptr<ByteStream> bytes_;
+  FileBytes* file_bytes_ = nullptr;  // The first stage of `bytes_`.
+  std::string_view compression_;
+  std::string encoding_;
   bool is_plain_ = true;
-  size_t file_size_ = 0;
+  std::optional<size_t> file_size_;
   Buffer buffer_ = Buffer::allocate(0);
   size_t offset_ = 0;
   size_t line_ = 1;
