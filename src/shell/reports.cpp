@@ -9,15 +9,17 @@
 #include "frazil/base/error.h"
 #include "shell/commands.h"
 #include "shell/console.h"
+#include "shell/table_view.h"
 
 namespace frazil::shell {
 namespace {
 
-// A table has all the rows of a report that the user has asked for by their number.
+// A report is short, and a table leaves none of it out.
 void print_whole(const Job& job, const std::function<LazyFrame(const LazyFrame&)>& report) {
   job.reading.widening(job.paths, [&](const Reading& reading) {
-    print_rows(report(job.scan(reading)).collect(stoppable()).lazy(),
-               {job.output.format, SIZE_MAX});
+    const DataFrame rows = report(job.scan(reading)).collect(stoppable());
+    if (job.output.format != "table") return print_rows(rows.lazy(), job.output);
+    write_output(draw_in_parts(rows, screen_size().columns, uses_color()));
   });
 }
 

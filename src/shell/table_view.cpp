@@ -123,6 +123,16 @@ std::string row_line(std::span<const ShownColumn> columns, size_t row, bool in_c
   return line + "│\n";
 }
 
+std::string grid(std::span<const ShownColumn> columns, bool in_color) {
+  if (columns.empty()) return "";
+  std::string text = rule(columns, "┌", "┬", "┐");
+  for (size_t row = 0; row < columns[0].cells.size(); ++row) {
+    if (row == 2) text += rule(columns, "├", "┼", "┤");
+    text += row_line(columns, row, in_color);
+  }
+  return text + rule(columns, "└", "┴", "┘");
+}
+
 // As many of the parts on each line as fit.
 std::string footer(const std::vector<std::string>& parts, size_t width, bool in_color) {
   std::vector<std::string> lines;
@@ -143,22 +153,27 @@ std::string footer(const std::vector<std::string>& parts, size_t width, bool in_
 
 std::string draw_table(const TableView& view, size_t width, bool in_color) {
   const std::vector<ShownColumn> columns = fitted_columns(view, width);
-  std::string text;
-  if (!columns.empty()) {
-    text = rule(columns, "┌", "┬", "┐");
-    for (size_t row = 0; row < columns[0].cells.size(); ++row) {
-      if (row == 2) text += rule(columns, "├", "┼", "┤");
-      text += row_line(columns, row, in_color);
-    }
-    text += rule(columns, "└", "┴", "┘");
-  }
   std::vector<std::string> names = view.first_rows.columns();
   names.insert(names.end(), view.unread_columns.begin(), view.unread_columns.end());
   std::string hidden;
   for (const std::string& name : std::span(names).subspan(columns.size()))
     hidden += (hidden.empty() ? "not shown: " : ", ") + escape_controls(name);
-  return text + footer({view.row_count, counted(names.size(), "column"), view.origin, hidden},
-                       width, in_color);
+  return grid(columns, in_color) +
+         footer({view.row_count, counted(names.size(), "column"), view.origin, hidden}, width,
+                in_color);
+}
+
+std::string draw_in_parts(const DataFrame& rows, size_t width, bool in_color) {
+  std::string text;
+  std::vector<Series> rest = rows.get_columns();
+  while (rest.size() > 1) {
+    std::vector<ShownColumn> columns = fitted_columns({DataFrame(rest)}, width);
+    const size_t done = std::max<size_t>(columns.size(), 2);
+    if (columns.size() == 1) columns = fitted_columns({DataFrame{rest[1]}}, width);
+    text += grid(columns, in_color);
+    rest.erase(rest.begin() + 1, rest.begin() + static_cast<ptrdiff_t>(done));
+  }
+  return text;
 }
 
 size_t most_columns_within(const Schema& schema, size_t width) {

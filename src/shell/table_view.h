@@ -15,6 +15,8 @@ struct TableView {
 };
 
 std::string draw_table(const TableView& view, size_t width, bool in_color);
+// All columns, in as many tables as they need. Each starts with the first column.
+std::string draw_in_parts(const DataFrame& rows, size_t width, bool in_color);
 
 // No more of the first columns than this can be shown.
 size_t most_columns_within(const Schema& schema, size_t width);

@@ -22,8 +22,8 @@ pytestmark = pytest.mark.usefixtures("narwhals_plugin")
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
-# These need a server, a cluster, a display or a library that the tests do without.
-NOT_RUN = re.compile(r"://(?!/)|\"ray\"|RayEngine\(address|to_torch|show_graph|/scratch")
+# These need a server, a cluster, a display, a process of their own, or a library that the tests lack.
+NOT_RUN = re.compile(r"://(?!/)|\"ray\"|RayEngine\(address|to_torch|show_graph|/scratch|install\(")
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ def test_a_sort_under_a_limit_of_a_few_bytes_does_not_end_the_process():
         col("x").drop_nulls(),
         col("x").filter(col("x") >= 0).cum_sum(),
         col("x").gather(pl.int_range(pl.len())),
-        col("x").head(1),
+        col("x").head(1).item(),
     ],
     ids=str,
 )

@@ -199,7 +199,7 @@ def test_compressed_file_that_is_cut_short_is_an_error():
 @pytest.mark.parametrize(
     ("keywords", "error", "message"),
     [
-        ({"separator": "||"}, ValueError, "separator"),
+        ({"separator": ""}, ValueError, "separator"),
         ({"separator": '"'}, ValueError, "must all differ"),
         ({"skip_rows": -1}, ValueError, "skip_rows"),
         ({"skip_rows": "1"}, TypeError, "skip_rows"),

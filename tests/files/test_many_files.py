@@ -216,7 +216,7 @@ def test_footer_of_a_pruned_partition_is_never_opened(tmp_path, run_child, predi
         print(pl.scan_parquet(".").filter({predicate}).head(1).collect().rows())
     """
     assert run_child(code, FRAZIL_OPTIMIZE="1") == "[(2, 2)]"
-    with pytest.raises(pl.exceptions.ColumnNotFoundError, match="k=2/0.*k=3/0.*schema_mode"):
+    with pytest.raises(pl.exceptions.SchemaError, match="k=3/0.*k=2/0.*schema_mode"):
         pl.read_parquet(tmp_path)
 
 

@@ -38,13 +38,12 @@ def written(method):
 @pytest.mark.parametrize(
     ("make", "named"),
     [
-        (lambda: zipped("a.csv"), "a zip archive"),
         (lambda: zipped("xl/workbook.xml"), "read_excel"),
         (lambda: written("write_parquet"), "read_parquet"),
         (lambda: written("write_ipc"), "read_ipc"),
         (lambda: written("write_ipc_stream"), "read_ipc_stream"),
-        (lambda: bz2.compress(TEXT), "bzip2"),
-        (lambda: lzma.compress(TEXT), "xz"),
+        (lambda: bz2.compress(written("write_parquet")), "read_parquet"),
+        (lambda: lzma.compress(tarred()), "a tar archive"),
         (lambda: gzip.compress(tarred()), "a tar archive"),
     ],
 )

@@ -34,7 +34,10 @@ def frazil(program):
 
     def run(*arguments, stdin=b"", status=0, text=True):
         stdin = stdin.encode() if isinstance(stdin, str) else stdin
-        done = subprocess.run([program, *arguments], input=stdin, capture_output=True, timeout=120)
+        # Libraries set COLUMNS and LINES behind the back of `os.environ`.
+        done = subprocess.run(
+            [program, *arguments], env=os.environ, input=stdin, capture_output=True, timeout=120
+        )
         assert done.returncode == status, done.stderr.decode()
         if status == 2:
             assert done.stdout == b""

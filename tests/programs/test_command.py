@@ -272,6 +272,14 @@ def test_stats_freq_and_sample(frazil):
     assert frazil("sample", "sales.csv", "--fraction", "1") == SALES
 
 
+@pytest.mark.parametrize("columns", [20, 44, 80])
+def test_stats_leaves_nothing_out_of_a_narrow_table(frazil, monkeypatch, columns):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    text = frazil("stats", "sales.csv", "-f", "table")
+    assert all(name in text for name in pl.DataFrame().summary().columns[1:])
+    assert max(map(width, text.splitlines())) <= columns
+
+
 EXTENSIONS = "parquet csv tsv csv.gz csv.zst json json.gz ndjson jsonl.zst arrow arrows feather"
 
 

@@ -20,7 +20,7 @@ namespace {
 // A key keeps its name, which errors show, unless one of the steps below has a column of that name.
 std::string key_name(const std::string& key) {
   const bool is_taken = is_among(key, {"change", "column", "left", "right", "side", "found"});
-  return is_taken ? scratch_name(key) : key;
+  return is_taken ? scratch_name("key_" + key) : key;
 }
 std::string side_name(std::string_view side, size_t column) { return scratch_name(side, column); }
 

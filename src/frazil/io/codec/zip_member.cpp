@@ -159,7 +159,8 @@ std::unique_ptr<ByteStream> open_zip_member(const ScanFile& archive) {
   auto member = std::make_unique<ZipMember>(archive);
   std::vector<Entry> files = member->entries();
   const auto marks_document = [](const Entry& entry) {
-    return entry.name == "[Content_Types].xml" || entry.name == "mimetype";
+    return entry.name == "[Content_Types].xml" || entry.name == "mimetype" ||
+           entry.name == "xl/workbook.xml";
   };
   if (std::ranges::any_of(files, marks_document)) return nullptr;
   std::erase_if(files, [](const Entry& entry) { return is_added_by_archiver(entry.name); });
