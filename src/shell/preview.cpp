@@ -18,7 +18,7 @@ constexpr size_t kPreviewRows = 20;
 // The table's borders and header, its footer, and the next prompt.
 constexpr size_t kOtherLines = 9;
 // The footers of this many local files take a few milliseconds.
-constexpr size_t kMostCountedFiles = 200;
+constexpr size_t kMostCountedFiles = 32;
 
 std::string size_text(size_t bytes) {
   if (bytes < 1000) return counted(bytes, "byte");

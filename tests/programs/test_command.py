@@ -112,7 +112,7 @@ def test_a_preview_reads_only_what_it_shows(frazil):
     footer = frazil("parts", "-f", "table", "-n", "3").splitlines()[-1]
     assert footer.startswith("about 25,000 rows (3 shown) · 1 column · parquet")
     assert footer.endswith("in 250 files")
-    assert "\n10,000 rows (20 shown)" in frazil("parts/0*.parquet", "-f", "table")
+    assert "\n1,000 rows (20 shown)" in frazil("parts/00*.parquet", "-f", "table")
 
 
 def test_a_long_table_shows_both_ends(frazil):
