@@ -6,6 +6,8 @@ import statistics
 import subprocess
 import sys
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 import frazil as pl
@@ -77,7 +79,8 @@ def run(arguments: argparse.Namespace) -> bool:
     text, folder = make_data(arguments.scale)
     program, repeats = arguments.program, range(arguments.repeats)
     size = sum(path.stat().st_size for path in folder.iterdir()) / 1e9
-    delay = statistics.median(measure(program, folder, "-f", "table")[0] for _ in range(21))
+    preview = partial(subprocess.check_output, [program, folder, "--format", "table"])
+    delay = statistics.median(timeit.repeat(preview, number=1, repeat=51))
     print(f"preview of {size:.1f} GB in {PARQUET_FILES} files: {delay * 1000:.0f} ms")
 
     ours, theirs = FOLDER / "frazil.parquet", FOLDER / "duckdb.parquet"
