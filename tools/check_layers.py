@@ -70,6 +70,8 @@ def unexported(text: str) -> list[str]:
     text = re.sub(r" *//.*", "", text)
     # The formatter may break a long declaration after its return type.
     text = re.sub(r"(FRAZIL_EXPORT [^\n(;{]*)\n", r"\1 ", text)
+    # A call in a body of one line would pass for a declaration.
+    text = re.sub(r"\)(?: const)? \{ .* \}$", ") {}", text, flags=re.MULTILINE)
     classes = [body for body in CLASS.findall(text) if COMPILED_MEMBER.search(body)]
     lines = [declaration.splitlines()[0] for declaration in FUNCTION.findall(text) + classes]
     return [line for line in lines if "FRAZIL_EXPORT" not in line]

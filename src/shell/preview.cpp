@@ -34,8 +34,10 @@ size_t with_two_digits(size_t count) {
   return (count + step / 2) / step * step;
 }
 
+// A sum of ones, since `len` has only 32 bits. It reads no column either.
 size_t count_rows(const LazyFrame& rows) {
-  return rows.select(len()).collect(stoppable()).item().as_int();
+  const LazyFrame ones = rows.with_columns(lit(1, Int64).alias("one"));
+  return ones.select(col("one").sum()).collect(stoppable()).item().as_int();
 }
 
 FilesLayout layout_of(const Job& job) {

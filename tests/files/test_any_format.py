@@ -57,6 +57,7 @@ def test_the_content_tells_the_format(tmp_path, how):
         ("a.json", '{"x": 1}\n{"x": 2}\n', [{"x": 1}, {"x": 2}]),
         ("a.json", '\ufeff{\n "x": 1\n}\n', [{"x": 1}]),
         ("a.txt", ' [\n  {"x": 1}]', [{"x": 1}]),
+        ("a.ndjson", '[{"x": 1}]', [{"x": 1}]),
         ("a.txt", "[x],{y}\n1,2\n", [{"[x]": 1, "{y}": 2}]),
         ("A.CSV", '{"x"\n1\n', [{'{"x"': 1}]),
     ],
@@ -65,6 +66,11 @@ def test_text_is_told_apart(tmp_path, name, text, rows):
     (tmp_path / name).write_text(text, encoding="utf-8")
     assert pl.read(tmp_path / name).to_dicts() == rows
     assert pl.sql(f"FROM '{tmp_path / name}'").collect().to_dicts() == rows
+
+
+def test_a_comma_after_the_last_element_is_named():
+    with pytest.raises(ComputeError, match="a comma follows the last element"):
+        pl.read(b'[{"x": 1},\n]')
 
 
 def test_keywords_reach_the_reader_and_folders_are_partitions(tmp_path):

@@ -35,7 +35,7 @@ class StatisticsMethods(FrameBase):
         "changed". Without keys, whole rows are "added" or "removed", whatever their order.
         """
         keys = [on] if isinstance(on, str) else list(on or ())
-        right = check_type("other", other, FrameBase)._query()  # type: ignore[type-abstract]
+        right = check_type("other", other, FrameBase)._query()
         return self._from_plan(self._query().compare(right, keys))
 
     def describe(

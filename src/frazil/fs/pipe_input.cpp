@@ -11,6 +11,7 @@
 #include "frazil/base/check.h"
 #include "frazil/context/settings.h"
 #include "frazil/fs/pipes.h"
+#include "frazil/platform/files.h"
 #include "frazil/platform/fork_safe_mutex.h"
 
 namespace frazil {
@@ -81,6 +82,7 @@ int PipeInput::descriptor() {
   descriptor_ = path_ == "/dev/stdin" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                       : ::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor_ < 0) fail_system_call(fmt::format("open '{}'", path_));
+  enlarge_pipe(descriptor_, kPipeReadBytes);
   return descriptor_;
 }
 

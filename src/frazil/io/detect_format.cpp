@@ -62,13 +62,14 @@ bool starts_with_object_on_one_line(TextStream& stream) {
 }
 
 std::string text_format_of(const ScanFile& file, const std::string& named) {
-  if (named == "csv" || named == "ndjson") return named;
+  if (named == "csv") return named;
   TextStream stream({file});
   std::string start;
   for (const char letter : stream.text()) {
     if (" \t\r\n"sv.find(letter) == std::string_view::npos) start += letter;
     if (start.size() == 2) break;
   }
+  if (named == "ndjson" && start != "[{") return named;
   if (start == "{\"" || start == "{}")
     return starts_with_object_on_one_line(stream) ? "ndjson" : "json";
   return start == "[{" || start == "[]" || named == "json" ? "json" : "csv";

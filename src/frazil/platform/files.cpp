@@ -137,6 +137,12 @@ void start_write_back([[maybe_unused]] int descriptor, [[maybe_unused]] size_t o
 #endif
 }
 
+void enlarge_pipe([[maybe_unused]] int descriptor, [[maybe_unused]] size_t bytes) {
+#ifdef __linux__
+  if (!is_portable_mode()) fcntl(descriptor, F_SETPIPE_SZ, static_cast<int>(bytes));
+#endif
+}
+
 bool can_sync_file_system() {
 #ifdef __linux__
   return !is_portable_mode();

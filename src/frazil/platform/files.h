@@ -25,6 +25,9 @@ bool copy_file_bytes(int from, size_t size, int to);
 // Starts writing a range to disk, without waiting. It is only a hint, which POSIX cannot give.
 void start_write_back(int descriptor, size_t offset, size_t bytes);
 
+// Lets a pipe's writer run further ahead. It is only a hint, which POSIX cannot give.
+void enlarge_pipe(int descriptor, size_t bytes);
+
 // Whether sync_file_system() exists. POSIX's sync() need not wait, so callers sync each file then.
 bool can_sync_file_system();
 // Makes everything durable that was written to the file system that holds this open file.

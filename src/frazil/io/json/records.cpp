@@ -65,6 +65,10 @@ std::optional<std::string_view> Records::next_element() {
     fault_ = "a comma is missing";
     return std::nullopt;
   }
+  if (text_.substr(begin).starts_with(']')) {
+    fault_ = "a comma follows the last element";
+    return std::nullopt;
+  }
   const size_t end = end_of_value(begin);
   // Leaving something after each cut lets the last block see whether the array was closed.
   if (extent_ == Extent::Start && end >= text_.size()) return std::nullopt;
