@@ -34,10 +34,14 @@ size_t with_two_digits(size_t count) {
   return (count + step / 2) / step * step;
 }
 
-// A sum of ones, since `len` has only 32 bits. It reads no column either.
 size_t count_rows(const LazyFrame& rows) {
-  const LazyFrame ones = rows.with_columns(lit(1, Int64).alias("one"));
-  return ones.select(col("one").sum()).collect(stoppable()).item().as_int();
+  try {
+    return rows.select(len()).collect(stoppable()).item().as_int();
+  } catch (const ComputeError&) {
+    // `len` has only 32 bits. A sum is slower, and meets any other fault again.
+    const LazyFrame ones = rows.with_columns(lit(1, Int64).alias("one"));
+    return ones.select(col("one").sum()).collect(stoppable()).item().as_int();
+  }
 }
 
 FilesLayout layout_of(const Job& job) {
