@@ -54,7 +54,7 @@ std::string row_count_text(const Job& job, const LazyFrame& rows, const FilesLay
   const bool is_cheap =
       layout.files == 1 || (layout.files <= kMostCountedFiles && is_local_path(job.paths[0]));
   if (layout.format == "parquet" && is_cheap) return counted(count_rows(rows), "row");
-  if (layout.estimated_rows > shown)
+  if (layout.estimated_rows > std::max(shown, kPreviewRows))
     return "about " + counted(std::max(with_two_digits(*layout.estimated_rows), shown + 1), "row");
   return "more than " + counted(shown, "row");
 }
