@@ -34,8 +34,9 @@ add_library(frazil_objects OBJECT ${sources} ${curl_sources})
 set_target_properties(frazil_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_include_directories(frazil_objects PUBLIC src)
-target_link_libraries(frazil_objects PRIVATE frazil_arrow frazil_expat frazil_fmt frazil_lzma
-  frazil_md frazil_minizip frazil_re2 frazil_absl_time_zone frazil_utf8proc pthread ${CMAKE_DL_LIBS})
+target_link_libraries(frazil_objects PRIVATE frazil_arrow frazil_expat frazil_fmt frazil_hwy
+  frazil_lzma frazil_md frazil_minizip frazil_re2 frazil_absl_time_zone frazil_utf8proc pthread
+  ${CMAKE_DL_LIBS})
 
 add_library(frazil SHARED)
 add_library(frazil::frazil ALIAS frazil)

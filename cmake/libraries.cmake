@@ -58,7 +58,8 @@ function(frazil_find_library name header package)
   if(NOT FRAZIL_${name}_INCLUDE OR NOT ${found})
     message(FATAL_ERROR "frazil needs the library ${name}. On Debian or Ubuntu, run:\n"
       "  sudo apt-get install libabsl-dev libcli11-dev libcurl4-openssl-dev libedit-dev "
-      "libexpat1-dev libfmt-dev liblzma-dev libmd-dev libminizip-dev libre2-dev libutf8proc-dev")
+      "libexpat1-dev libfmt-dev libhwy-dev liblzma-dev libmd-dev libminizip-dev libre2-dev "
+      "libutf8proc-dev")
   endif()
   add_library(frazil_${name} INTERFACE IMPORTED)
   target_include_directories(frazil_${name} INTERFACE ${FRAZIL_${name}_INCLUDE})
@@ -70,6 +71,7 @@ endfunction()
 frazil_find_library(absl_time_zone absl/time/time.h libabsl-dev)
 frazil_find_library(expat expat.h libexpat1-dev)
 frazil_find_library(fmt fmt/core.h libfmt-dev)
+frazil_find_library(hwy hwy/highway.h libhwy-dev HEADERS_ONLY)
 frazil_find_library(lzma lzma.h liblzma-dev)
 frazil_find_library(md sha2.h libmd-dev)
 frazil_find_library(minizip minizip/unzip.h libminizip-dev)

@@ -46,6 +46,8 @@ endif()
 install(TARGETS frazil_command RUNTIME DESTINATION ${scripts_folder} ${in_wheel})
 file(GLOB cli11_licence ${FRAZIL_cli11_INCLUDE}/../share/doc/libcli11-dev/copyright)
 install(FILES ${cli11_licence} DESTINATION frazil/licenses/cli11 ${in_wheel})
+file(GLOB highway_licence ${FRAZIL_hwy_INCLUDE}/../share/doc/libhwy-dev/copyright)
+install(FILES ${highway_licence} DESTINATION frazil/licenses/highway ${in_wheel})
 # A wheel holds no symbolic links, so the real file takes the name that the module links to.
 install(TARGETS frazil LIBRARY DESTINATION frazil NAMELINK_SKIP ${in_wheel})
 install(CODE "

@@ -12,7 +12,10 @@ LAYERS = (
 )  # fmt: skip
 
 # Headers that are slow to compile, or that C++ users must not need, and who may include them.
-CONFINED = {"arrow": ("arrow", "fs", "io"), "parquet": ("io",), "nanobind": (), "binding": ()}
+CONFINED = {
+    "arrow": ("arrow", "fs", "io"), "parquet": ("io",), "hwy": ("platform",), "nanobind": (),
+    "binding": (),
+}  # fmt: skip
 
 INCLUDE = re.compile(r'^#include [<"](\w+)/(?:(\w+)/)?', re.MULTILINE)
 
@@ -30,8 +33,8 @@ UNPORTABLE = re.compile(
     | <sys/(?:auxv|epoll|eventfd|inotify|prctl|random|sendfile|statfs|syscall|sysinfo|vfs|xattr)\.h>
     | "/(?:proc|sys)/
     | \b(?:_mm\d*_\w+|__m(?:64|128|256|512)\w*|_p(?:ext|dep)_u\d+|__builtin_(?:ia32|cpu)_\w+)
-    | \b(?:__(?:linux|x86_64|SSE\w*|AVX\w*|BMI\w*|GLIBC|asm)__|FRAZIL_X86|FRAZIL_AVX2)
-    | \b(?:\w+_avx2|Avx2\w+)\b | \basm\b | (?:gnu::|__attribute__\(\()target\b
+    | \b(?:__(?:linux|x86_64|SSE\w*|AVX\w*|BMI\w*|GLIBC|asm)__|FRAZIL_X86|FRAZIL_AVX\d+)
+    | \b(?:\w+_avx\d+|Avx2\w+)\b | \basm\b | (?:gnu::|__attribute__\(\()target\b
     | \b(?:MADV_\w+|MREMAP_\w+|MAP_(?:HUGE\w+|POPULATE|NORESERVE)|O_(?:TMPFILE|DIRECT|PATH|NOATIME)
         |FALLOC_\w+|RENAME_\w+|FUTEX_\w+|CPU_(?:COUNT|SET)|SYS_\w+)\b
     | (?<![\w.>])(?:madvise|mremap|sched_[gs]etaffinity|malloc_(?:trim|usable_size)|mallopt|syscall

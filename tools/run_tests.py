@@ -16,7 +16,8 @@ MODES: list[dict[str, str]] = [
     {"FRAZIL_BATCH_ROWS": "3", "FRAZIL_MAX_THREADS": "64"},
     # The portable mode ignores a container's limit on cores, so it goes with a fixed thread count.
     {"FRAZIL_MAX_THREADS": "1", "FRAZIL_PORTABLE": "1"},
-    {"FRAZIL_OPTIMIZE": "0"},
+    # The two have nothing to do with each other, so they share a run.
+    {"FRAZIL_OPTIMIZE": "0", "FRAZIL_AVX512": "0"},
     {"FRAZIL_FORCE_SPILL": "1"},
 ]
 

@@ -13,7 +13,7 @@ command -v g++ >/dev/null || needed="g++"
 # without it, so these are installed only where that asks for nothing.
 wanted=""
 for package in libabsl-dev libcli11-dev libcurl4-openssl-dev libedit-dev libexpat1-dev libfmt-dev \
-  libgtest-dev liblzma-dev libmd-dev libminizip-dev libre2-dev libutf8proc-dev; do
+  libgtest-dev libhwy-dev liblzma-dev libmd-dev libminizip-dev libre2-dev libutf8proc-dev; do
   dpkg -s "$package" >/dev/null 2>&1 || wanted="$wanted $package"
 done
 

@@ -1,11 +1,13 @@
 // How a query runs under Python: its limits, Ctrl-C, progress, and the line that built each step.
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include "binding/module.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/context/config.h"
 #include "frazil/context/host_interrupt.h"
 #include "frazil/engine/progress_bar.h"
+#include "frazil/platform/task_log.h"
 
 namespace frazil::binding {
 namespace {
@@ -39,6 +41,20 @@ SourceLocation users_line() {
 void check_signals() {
   const HeldGil gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+// Each task is its time, its times under locks, and its loops.
+nb::list logged_tasks() {
+  nb::list tasks;
+  for (const LoggedTask& task : finish_task_log()) {
+    nb::dict locks;
+    for (const auto& [lock, time] : task.time_under_locks) locks[nb::int_(lock)] = time;
+    nb::list loops;
+    for (const LoggedTask::Loop& loop : task.loops)
+      loops.append(nb::make_tuple(loop.most_threads, loop.tasks));
+    tasks.append(nb::make_tuple(task.time, locks, loops));
+  }
+  return tasks;
 }
 
 }  // namespace
@@ -75,6 +91,8 @@ void bind_running(nb::module_& module) {
     package_folder() = std::move(folder);
     set_step_locator(users_line);
   });
+  module.def("start_task_log", start_task_log);
+  module.def("finish_task_log", logged_tasks);
   set_progress_writer([](const std::string& text, bool is_forced) {
     const HeldGil gil;
     call_python(*write_progress, text, is_forced);

@@ -11,6 +11,7 @@
 #include "frazil/base/check.h"
 #include "frazil/context/query_context.h"
 #include "frazil/platform/cpu.h"
+#include "frazil/column/gather.h"
 
 namespace frazil {
 namespace {
@@ -37,10 +38,15 @@ uint64_t pack_field(PackedField field, size_t rows, uint64_t* out, bool is_first
   const uint64_t mask = low_bits(field.bits);
   return ~mask & vectorized([=] {
     uint64_t seen = 0;
-    for (size_t row = 0; row < rows; ++row) {
+    const auto place = [&](size_t row) {
       const uint64_t code = read(row) - field.base;
       seen |= code;
-      out[row] = (is_first ? 0 : out[row]) | (code & mask) << field.shift;
+      return (code & mask) << field.shift;
+    };
+    if (is_first) {
+      for (size_t row = 0; row < rows; ++row) out[row] = place(row);
+    } else {
+      for (size_t row = 0; row < rows; ++row) out[row] |= place(row);
     }
     return seen;
   });
@@ -161,12 +167,17 @@ struct Grouper::State {
     scratch.keys.resize(keys.size());
     scratch.lanes.resize(layout.fields.size());
     std::vector<Column> block(keys.size());  // Owns what the lanes may point into.
+    // Slices of a filter's rows would be slower to pick than all of them.
+    std::vector<Column> picked(keys.begin(), keys.end());
+    for (Column& key : picked) {
+      if (key.is_indexed() && key.indices().bits() != nullptr && rows <= kSampledRows) key = flatten(key);
+    }
     for (size_t start = 0; start < rows; start += kBlockRows) {
       if (start > 0) check_stop();
       const size_t count = std::min(kBlockRows, rows - start);
       Lane* lanes = scratch.lanes.data();
       for (size_t i = 0; i < keys.size(); ++i) {
-        block[i] = keys[i].slice(start, count);
+        block[i] = picked[i].slice(start, count);
         encode(coders[i], block[i], scratch.keys[i], lanes);
         lanes += coders[i].lane_count();
       }

@@ -1,12 +1,14 @@
 #include "frazil/algorithm/integer_set.h"
 
 #include <bit>
+#include <mutex>
 
 #include "frazil/algorithm/key_words.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/string_table.h"
 #include "frazil/context/long_loop.h"
+#include "frazil/parallel/ranges.h"
 #include "frazil/platform/cpu.h"
 
 namespace frazil {
@@ -24,6 +26,29 @@ uint64_t bloom_pattern(uint64_t hash) {
   return bit(8) | bit(14) | bit(20);
 }
 
+// Returns `count` words, in which `mark(words, value)` has set bits for each value. Threads would
+// fight over shared words, so each fills its own, as long as that is little beside its values.
+template <typename Mark>
+Vector<uint64_t> mark_all(std::span<const uint64_t> values, size_t count, Mark mark) {
+  const size_t copies = std::clamp<size_t>(values.size() / (count + 2 * settings().batch_rows), 1,
+                                           settings().threads);
+  std::vector<Vector<uint64_t>> words(copies);
+  parallel_for(copies, [&](size_t copy) {
+    words[copy].resize(count, 0);
+    const size_t first = copy * values.size() / copies;
+    vectorized([=, own = words[copy].data()] {
+      long_loop((copy + 1) * values.size() / copies - first,
+                [=](size_t i) { mark(own, values[first + i]); });
+    });
+  });
+  Ranges(copies > 1 ? count : 0).for_each([&](size_t, size_t first, size_t end) {
+    for (const Vector<uint64_t>& other : std::span(words).subspan(1))
+      std::transform(&other[first], other.data() + end, &words[0][first], &words[0][first],
+                     std::bit_or());
+  });
+  return std::move(words[0]);
+}
+
 }  // namespace
 
 bool IntegerSet::supports(const DataType& type) {
@@ -37,18 +62,25 @@ IntegerSet::IntegerSet(const Column& keys, size_t expected_tests)
   Vector<uint64_t> scratch;
   const std::span<const uint64_t> values(key_words(valid, 0, scratch), valid.size());
   const uint64_t flip = is_signed_ ? 0 : kSignBit;
-  const auto [low, high] = vectorized([=] {
-    int64_t least = INT64_MAX;
-    int64_t most = INT64_MIN;
-    for (const uint64_t value : values) {
-      least = std::min(least, static_cast<int64_t>(value ^ flip));
-      most = std::max(most, static_cast<int64_t>(value ^ flip));
-    }
-    return std::pair<uint64_t, uint64_t>(least, most);
+  int64_t low = INT64_MAX;
+  int64_t high = INT64_MIN;
+  std::mutex mutex;
+  Ranges(values.size()).for_each([&](size_t, size_t first, size_t end) {
+    const auto [least, most] = vectorized([=] {
+      std::pair<int64_t, int64_t> found{INT64_MAX, INT64_MIN};
+      for (size_t i = first; i < end; ++i) {
+        const auto value = static_cast<int64_t>(values[i] ^ flip);
+        found = {std::min(found.first, value), std::max(found.second, value)};
+      }
+      return found;
+    });
+    const std::scoped_lock lock(mutex);
+    low = std::min(low, least);
+    high = std::max(high, most);
   });
   if (!values.empty()) {
     low_ = low ^ flip;
-    span_ = high - low;
+    span_ = static_cast<uint64_t>(high) - low;
   }
   exact_ = span_ <= std::min(kMaxBitmapSpan, kBitsPerHash * (values.size() + expected_tests));
   exact_ ? build_bitmap(values) : build_bloom_filter(values);
@@ -56,28 +88,26 @@ IntegerSet::IntegerSet(const Column& keys, size_t expected_tests)
 
 void IntegerSet::build_bitmap(std::span<const uint64_t> values) {
   // One clear bit past the end stands for every value out of range.
-  words_.resize((span_ + 1) / 64 + 1, 0);
+  words_ = mark_all(values, (span_ + 1) / 64 + 1, [low = low_](uint64_t* words, uint64_t value) {
+    words[(value - low) / 64] |= uint64_t{1} << ((value - low) % 64);
+  });
   ranks_.resize(words_.size());
-  size_ = vectorized(
-      [=, low = low_, words = words_.data(), ranks = ranks_.data(), count = words_.size()] {
-        long_loop(values.size(), [=](size_t i) {
-          words[(values[i] - low) / 64] |= uint64_t{1} << ((values[i] - low) % 64);
-        });
-        uint32_t before = 0;
-        for (size_t w = 0; w < count; ++w) {
-          ranks[w] = before;
-          before += std::popcount(words[w]);
-        }
-        return before;
-      });
+  size_ = vectorized([words = words_.data(), ranks = ranks_.data(), count = words_.size()] {
+    uint32_t before = 0;
+    for (size_t w = 0; w < count; ++w) {
+      ranks[w] = before;
+      before += std::popcount(words[w]);
+    }
+    return before;
+  });
 }
 
 void IntegerSet::build_bloom_filter(std::span<const uint64_t> values) {
-  words_.resize(std::bit_ceil(values.size() * kBloomBitsPerKey / 64 + 64), 0);
-  bloom_shift_ = 64 - std::countr_zero(words_.size());
+  const size_t count = std::bit_ceil(values.size() * kBloomBitsPerKey / 64 + 64);
+  bloom_shift_ = 64 - std::countr_zero(count);
   size_ = values.size();
-  long_loop(values.size(), [=, words = words_.data(), shift = bloom_shift_](size_t i) {
-    const uint64_t hash = hash_word(values[i]);
+  words_ = mark_all(values, count, [shift = bloom_shift_](uint64_t* words, uint64_t value) {
+    const uint64_t hash = hash_word(value);
     words[hash >> shift] |= bloom_pattern(hash);
   });
 }

@@ -29,12 +29,18 @@ template <typename T>
 void fill_words(const Column& column, size_t part, uint64_t* out) {
   const size_t rows = column.size();
   const T* values = (column.is_flat() ? column : column.base()).values<T>();
+  Vector<T> gathered;
+  if (column.is_indexed()) {
+    // Such a value is its own word.
+    constexpr bool kIsWord = std::is_integral_v<T> && sizeof(T) == sizeof(uint64_t);
+    if (!kIsWord) gathered.resize(rows);
+    gather_values(values, sizeof(T), column.indices(),
+                  kIsWord ? static_cast<void*>(out) : gathered.data(), column.base().size());
+    if (kIsWord) return;
+    values = gathered.data();
+  }
   if (column.is_constant()) {
     std::fill_n(out, rows, word_of(values[0], part));
-  } else if (column.is_indexed()) {
-    const uint32_t* indices = column.indices().data();
-#pragma GCC unroll 4
-    for (size_t i = 0; i < rows; ++i) out[i] = word_of(values[indices[i]], part);
   } else {
     vectorized([=] {
       for (size_t i = 0; i < rows; ++i) out[i] = word_of(values[i], part);

@@ -8,7 +8,9 @@
 #include "frazil/column/string_table.h"
 #include "frazil/context/long_loop.h"
 #include "frazil/parallel/ranges.h"
+#include "frazil/platform/block_comparison.h"
 #include "frazil/platform/cpu.h"
+#include "frazil/platform/selection.h"
 
 namespace frazil {
 namespace {
@@ -37,6 +39,36 @@ Column string_hashes(const Column& column) {
     hashes[row] = hash_view(views[row], heaps);
   }
   return Column::of_values(UInt64, hashes.release());
+}
+
+GroupedRows group_rows_in_passes(std::span<const uint32_t> ids, size_t groups) {
+  Vector<uint32_t> rows(ids.size());
+  Vector<uint32_t> offsets(groups + 1, 0);
+  Vector<uint64_t> words(ids.size() / 64);
+  for (uint32_t group = 0; group < groups; ++group) {
+    std::array<uint32_t, 64> wanted;
+    wanted.fill(group);
+    const size_t blocks = compare_blocks_with_simd<BlockTest::Equal, uint32_t>(
+        {ids.data(), false}, {wanted.data(), true}, words.size(), 0, words.data());
+    uint32_t* out = rows.data() + offsets[group];
+    const size_t count = Bitmap(words.share()).count_set(blocks * 64);
+    if (list_rows_with_simd({words.data(), blocks * 64, count}, out) == count) {
+      out += count;
+    } else {
+      for (uint32_t w = 0; w < blocks; ++w) {
+        for (uint64_t word = words[w]; word != 0; word &= word - 1)
+          *out++ = w * 64 + std::countr_zero(word);
+      }
+    }
+    // The last write may land in the padding.
+    for (size_t row = blocks * 64; row < ids.size(); ++row) {
+      *out = static_cast<uint32_t>(row);
+      out += ids[row] == group ? 1 : 0;
+    }
+    offsets[group + 1] = static_cast<uint32_t>(out - rows.data());
+  }
+  rows.resize(offsets.back());
+  return {std::move(rows), std::move(offsets)};
 }
 
 }  // namespace
@@ -72,6 +104,8 @@ GroupedRows group_rows(std::span<const uint32_t> ids, size_t groups) {
     whole[1] = static_cast<uint32_t>(ids.size());
     return {Indices::range(0, ids.size()), std::move(whole)};
   }
+  if (groups <= kHandfulOfGroups && ids.size() <= kRowsBetweenStops)
+    return group_rows_in_passes(ids, groups);
   // Shifted by two, so that kNoId counts at 1, and filling leaves the offsets in place.
   Vector<uint32_t> offsets(groups + 2, 0);
   uint32_t* next = offsets.data();

@@ -13,6 +13,10 @@ struct GroupedRows {
   Indices offsets;  // Where each group starts in `rows`, and where the last ends.
 };
 
+// Up to this many groups, a pass of SIMD for each beats counting, and taking a batch's rows group
+// by group beats updating the groups row by row.
+inline constexpr size_t kHandfulOfGroups = 8;
+
 // Rows whose id is kNoId are left out.
 GroupedRows group_rows(std::span<const uint32_t> ids, size_t groups);
 

@@ -177,6 +177,43 @@ class LevelBuilder {
   std::vector<Level> levels_;
 };
 
+// Leaves the lesser in `first`, without a branch. Equal ones stay.
+void put_in_order(Entry& first, Entry& second) {
+  const uint64_t swaps = -static_cast<uint64_t>(second.digit < first.digit);
+  const uint64_t digits = (first.digit ^ second.digit) & swaps;
+  const uint32_t rows = (first.row ^ second.row) & swaps;
+  first = {first.digit ^ digits, first.row ^ rows};
+  second = {second.digit ^ digits, second.row ^ rows};
+}
+
+// After a radix pass most entries are within a few places of their own, and a branch on each step
+// would be a guess. So the three greatest so far are held aside, and each entry sinks through
+// those.
+void insertion_sort(std::span<Entry> run) {
+  if (run.size() < 3) return run.size() == 2 ? put_in_order(run[0], run[1]) : void();
+  Entry low = run[0];
+  Entry middle = run[1];
+  Entry high = run[2];
+  put_in_order(low, middle);
+  put_in_order(middle, high);
+  put_in_order(low, middle);
+  for (size_t i = 3; i < run.size(); ++i) {
+    Entry entry = run[i];
+    put_in_order(high, entry);
+    put_in_order(middle, high);
+    put_in_order(low, middle);
+    size_t place = i - 3;
+    for (; place > 0 && run[place - 1].digit > low.digit; --place) run[place] = run[place - 1];
+    run[place] = low;
+    low = middle;
+    middle = high;
+    high = entry;
+  }
+  run[run.size() - 3] = low;
+  run[run.size() - 2] = middle;
+  run[run.size() - 1] = high;
+}
+
 class Sorter {
  public:
   // Entries from `begin` to `end` agree on everything before `depth` bytes into `level`.
@@ -317,12 +354,7 @@ class Sorter {
 
   void sort_by_insertion(const Task& task, std::vector<Task>& pending) {
     const std::span<Entry> run = entries(task);
-    for (size_t i = 1; i < run.size(); ++i) {
-      const Entry entry = run[i];
-      size_t place = i;
-      for (; place > 0 && run[place - 1].digit > entry.digit; --place) run[place] = run[place - 1];
-      run[place] = entry;
-    }
+    insertion_sort(run);
     if (task.level + 1 == levels_.size() && !levels_[task.level].strings) return;
     for (size_t first = 0, i = 1; i <= run.size(); ++i) {
       if (i < run.size() && run[i].digit == run[first].digit) continue;

@@ -28,14 +28,21 @@ class FRAZIL_EXPORT Bitmap {
   // The bitmap whose bit `i` is `test(i)`, called in order.
   template <typename Test>
   static Bitmap from_test(size_t length, const Test& test) {
-    return from_words(length, [&](size_t w) {
-      const size_t count = std::min<size_t>(64, length - w * 64);
-      uint64_t word = 0;
-      for (size_t bit = 0; bit < count; ++bit) {
-        word |= static_cast<uint64_t>(static_cast<bool>(test(w * 64 + bit))) << bit;
-      }
-      return word;
-    });
+    return from_words(length, [&](size_t w) { return word_of_tests(w * 64, length, test); });
+  }
+
+  // Its word for the 64 bits from `first` on.
+  template <typename Test>
+  static uint64_t word_of_tests(size_t first, size_t length, const Test& test) {
+    // A simple test vectorises into bytes, which one multiplication packs by eights.
+    uint8_t outcomes[64] = {};
+    const size_t count = std::min<size_t>(64, length - first);
+    for (size_t i = 0; i < count; ++i) outcomes[i] = static_cast<bool>(test(first + i));
+    uint64_t word = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 64; i += 8)
+      word |= load<uint64_t>(outcomes + i) * 0x0102040810204080 >> 56 << i;
+    return word;
   }
 
   explicit operator bool() const { return static_cast<bool>(buffer_); }

@@ -5,12 +5,17 @@
 #include "frazil/column/dispatch.h"
 #include "frazil/context/long_loop.h"
 #include "frazil/platform/bit_gather.h"
+#include "frazil/platform/selection.h"
 
 namespace frazil {
 namespace {
 
 constexpr size_t kCachedBytes = size_t{2} << 20;
 constexpr size_t kPrefetchDistance = 64;
+
+Selection selection_of(const Indices& rows) {
+  return {rows.bits(), size_t{rows[rows.size() - 1]} + 1, rows.size()};
+}
 
 Indices checked_indices(Vector<uint32_t> rows, const Column& elements) {
   if (elements.size() > kMaxColumnRows) {
@@ -86,34 +91,6 @@ bool is_compact(const Column& column) {
   return std::ranges::all_of(column.fields(), is_compact);
 }
 
-// Slices that still lie side by side, as the batches of a table do, join without a copy.
-Column rejoined(std::span<const Column> pieces, size_t rows) {
-  const Column& first = pieces[0];
-  if (first.type().width() == 0 || !first.buffer()) return {};
-  size_t row = 0;
-  for (const Column& piece : pieces) {
-    if (!is_compact(piece) || !piece.buffer().shares_block_with(first.buffer()) ||
-        piece.buffer().data() != first.buffer().data() + row * first.type().width() ||
-        piece.heaps() != first.heaps() ||
-        piece.validity().buffer().data() != first.validity().buffer().data() ||
-        (piece.validity() && piece.validity().offset() != first.validity().offset() + row)) {
-      return {};
-    }
-    row += piece.size();
-  }
-  Buffer values = first.buffer().slice(0, rows * first.type().width());
-  return first.type().storage() == Storage::View
-             ? Column::of_views(first.type(), std::move(values), first.heaps(), first.validity())
-             : Column::of_values(first.type(), std::move(values), first.validity());
-}
-
-Bitmap concat_validity(std::span<const Column> pieces) {
-  if (std::ranges::none_of(pieces, &Column::null_count)) return {};
-  BitmapBuilder validity;
-  for (const Column& piece : pieces) validity.append(piece.validity(), piece.size());
-  return validity.finish();
-}
-
 // The children of flat pieces are each joined in one go, and often without a copy.
 Column concat_nested(const DataType& type, std::span<const Column> pieces, size_t rows) {
   std::vector<Column> parts(pieces.size());
@@ -183,6 +160,11 @@ Column flatten(Column column) {
 Bitmap gather_bits(const Bitmap& bits, const Indices& indices) {
   const size_t rows = indices.size();
   Vector<uint8_t> out(divide_up(rows, 64) * 8, 0);
+  if (rows > 0 && indices.bits() != nullptr &&
+      select_bits_with_simd(bits.buffer().data(), bits.offset(), selection_of(indices),
+                            reinterpret_cast<uint64_t*>(out.data())) == rows) {
+    return Bitmap(out.release());
+  }
   gather_packed_bits({bits.buffer().data(), bits.buffer().size()}, bits.offset(),
                      {indices.data(), rows}, out.data());
   return Bitmap(out.release());
@@ -193,11 +175,14 @@ void gather_values(const void* values, size_t width, const Indices& indices, voi
   // What a filter kept is mostly being read for the first time, however few values there are.
   const bool is_cold = count * width > kCachedBytes || indices.size() < count;
   const size_t ahead = is_cold ? kPrefetchDistance : SIZE_MAX;
+  const size_t done = indices.bits() != nullptr && !indices.empty()
+                          ? select_values_with_simd(values, width, selection_of(indices), out)
+                          : 0;
   dispatch_width(width, [&]<typename T>(T) {
     const auto* source = static_cast<const char*>(values);
-    auto* target = static_cast<char*>(out);
-    for (size_t first = 0; first < indices.size(); first += kRowsBetweenStops) {
-      if (first > 0) check_stop();
+    auto* target = static_cast<char*>(out) + done * sizeof(T);
+    for (size_t first = done; first < indices.size(); first += kRowsBetweenStops) {
+      if (first > done) check_stop();
       const uint32_t* next = indices.data() + first;
       const uint32_t* end = next + std::min(kRowsBetweenStops, indices.size() - first);
       for (; static_cast<size_t>(end - next) > ahead; ++next, target += sizeof(T)) {
@@ -228,12 +213,39 @@ Column trim_elements(const Column& lists) {
   return Column::of_lists(lists.type(), offsets.release(), elements, lists.validity());
 }
 
+Column rejoined(std::span<const Column> pieces) {
+  const Column& first = pieces[0];
+  if (first.type().width() == 0 || !first.buffer()) return {};
+  size_t row = 0;
+  for (const Column& piece : pieces) {
+    if (!is_compact(piece) || !piece.buffer().shares_block_with(first.buffer()) ||
+        piece.buffer().data() != first.buffer().data() + row * first.type().width() ||
+        piece.heaps() != first.heaps() ||
+        piece.validity().buffer().data() != first.validity().buffer().data() ||
+        (piece.validity() && piece.validity().offset() != first.validity().offset() + row)) {
+      return {};
+    }
+    row += piece.size();
+  }
+  Buffer values = first.buffer().slice(0, row * first.type().width());
+  return first.type().storage() == Storage::View
+             ? Column::of_views(first.type(), std::move(values), first.heaps(), first.validity())
+             : Column::of_values(first.type(), std::move(values), first.validity());
+}
+
+Bitmap concat_validity(std::span<const Column> pieces) {
+  if (std::ranges::none_of(pieces, &Column::null_count)) return {};
+  BitmapBuilder validity;
+  for (const Column& piece : pieces) validity.append(piece.validity(), piece.size());
+  return validity.finish();
+}
+
 Column concat_columns(const DataType& type, std::span<const Column> pieces) {
   if (pieces.size() == 1 && is_compact(pieces[0])) return pieces[0];
   size_t rows = 0;
   for (const Column& piece : pieces) rows += piece.size();
   if (pieces.size() > 1) {
-    if (Column whole = rejoined(pieces, rows)) return whole;
+    if (Column whole = rejoined(pieces)) return whole;
     if (type.is_nested() && std::ranges::all_of(pieces, &Column::is_flat))
       return concat_nested(type, pieces, rows);
   }

@@ -36,6 +36,12 @@ Column trim_elements(const Column& lists);
 // One compact column from pieces of `type`, in any form.
 FRAZIL_EXPORT Column concat_columns(const DataType& type, std::span<const Column> pieces);
 
+// Slices that still lie side by side, as the batches of a table do, as one and without a copy. For
+// any other pieces, a null Column.
+Column rejoined(std::span<const Column> pieces);
+// Of flat pieces.
+Bitmap concat_validity(std::span<const Column> pieces);
+
 // The rows of a Boolean column that are true: neither false nor null.
 Indices true_rows(const Column& mask);
 

@@ -6,24 +6,13 @@
 
 #include "frazil/column/gather.h"
 #include "frazil/platform/cpu.h"
+#include "frazil/platform/selection.h"
 
 namespace frazil {
 namespace {
 
-// For each byte, the positions of its set bits.
-constexpr auto kBitPositions = [] {
-  std::array<std::array<uint32_t, 8>, 256> table{};
-  for (size_t byte = 0; byte < 256; ++byte) {
-    size_t count = 0;
-    for (uint32_t bit = 0; bit < 8; ++bit) {
-      if (((byte >> bit) & 1) != 0) table[byte][count++] = bit;
-    }
-  }
-  return table;
-}();
-
-// With fewer bits than this in a word, visiting each beats eight table look-ups.
-constexpr int kSparseWordBits = 6;
+// The bits are kept if at least one in this many is set, so they at most double the memory.
+constexpr size_t kSparsestKept = 32;
 
 }  // namespace
 
@@ -34,25 +23,28 @@ Indices Indices::range(size_t first, size_t count) {
 }
 
 Indices Indices::of_set_bits(const Bitmap& bits, size_t length) {
-  Vector<uint32_t> rows(bits.count_set(length));
-  vectorized([&bits, length, first = rows.data()] {
-    using Lanes = uint32_t __attribute__((vector_size(32)));
-    uint32_t* out = first;
+  const size_t count = bits.count_set(length);
+  const size_t word_count = divide_up(length, 64);
+  const bool keeps_bits = count > 0 && count * kSparsestKept >= length;
+  const size_t row_bytes = count * sizeof(uint32_t);
+  const size_t bits_at = round_up(row_bytes, sizeof(uint64_t)) + Buffer::kPadding;
+  const Buffer block =
+      Buffer::allocate(keeps_bits ? bits_at + word_count * sizeof(uint64_t) : row_bytes);
+  Indices rows(block.slice(0, row_bytes));
+  auto* out = block.as<uint32_t>();
+  if (keeps_bits) {
+    auto* words = reinterpret_cast<uint64_t*>(block.data() + bits_at);
+    for (size_t w = 0; w < word_count; ++w) words[w] = bits.word(w);
+    words[word_count - 1] &= low_bits(length - (word_count - 1) * 64);
+    rows.bits_ = words;
+    if (list_rows_with_simd({words, length, count}, out) == count) return rows;
+  }
+  vectorized([&bits, length, out]() {
+    uint32_t* next = out;
     for (size_t start = 0; start < length; start += 64) {
-      uint64_t word = bits.word(start / 64) & low_bits(length - start);
-      auto row = static_cast<uint32_t>(start);
-      if (std::popcount(word) < kSparseWordBits) {
-        for (; word != 0; word &= word - 1) *out++ = row + std::countr_zero(word);
-        continue;
-      }
-      for (int byte = 0; byte < 8; ++byte, word >>= 8, row += 8) {
-        // Writes eight rows whatever the count; the excess lands in the buffer's padding.
-        Lanes lanes;
-        std::memcpy(&lanes, kBitPositions[word & 0xff].data(), sizeof(lanes));
-        lanes += row;
-        std::memcpy(out, &lanes, sizeof(lanes));
-        out += std::popcount(word & 0xff);
-      }
+      for (uint64_t word = bits.word(start / 64) & low_bits(length - start); word != 0;
+           word &= word - 1)
+        *next++ = static_cast<uint32_t>(start + std::countr_zero(word));
     }
   });
   return rows;

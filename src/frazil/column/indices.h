@@ -27,7 +27,12 @@ class FRAZIL_EXPORT Indices {
   uint32_t operator[](size_t i) const { return data()[i]; }
   const Buffer& buffer() const { return buffer_; }
 
+  // The bits that of_set_bits() was given, unless few were set. Values are quicker to pick by
+  // these.
+  const uint64_t* bits() const { return bits_; }
+
   Indices slice(size_t offset, size_t count) const {
+    if (count == size()) return *this;
     return Indices(buffer_.slice(offset * sizeof(uint32_t), count * sizeof(uint32_t)));
   }
   // Element `i` of the result is `(*this)[positions[i]]`.
@@ -35,6 +40,7 @@ class FRAZIL_EXPORT Indices {
 
  private:
   Buffer buffer_;
+  const uint64_t* bits_ = nullptr;  // In the buffer's block.
 };
 
 }  // namespace frazil

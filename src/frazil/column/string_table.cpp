@@ -5,6 +5,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/platform/cpu.h"
+#include "frazil/platform/few_keys.h"
 
 namespace frazil {
 namespace {
@@ -55,6 +56,8 @@ size_t StringTable::find_short_strings(const View* views, size_t count, uint32_t
     for (size_t row = 0; row < count; ++row) {
       const View& view = views[row];
       const View& other = known[ids[row]];
+      // The next block arrives while this one is compared.
+      __builtin_prefetch(&view + kBlockRows);
       others[listed] = static_cast<uint32_t>(row);
       listed += ((view.head() ^ other.head()) | (view.tail() ^ other.tail()) |
                  (view.is_inline() ? 0 : 1)) != 0
@@ -75,7 +78,11 @@ void StringTable::look_up(const Column& strings, size_t first, size_t count, uin
   const size_t mask = slots_.size() - 1;
   uint32_t rows[kBlockRows];
   size_t left = count;
-  if (size() > 0 && views[0].is_inline()) {
+  // Without a heap the known strings are short, and so equal to no view but their own.
+  if (heaps_.heaps().empty() &&
+      find_among_few_with_simd(views, count, views_.data(), size(), ids) == count) {
+    left = 0;
+  } else if (size() > 0 && views[0].is_inline()) {
     left = find_short_strings(views, count, ids, rows);
   } else {
     std::iota(rows, rows + count, 0U);

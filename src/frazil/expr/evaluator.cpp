@@ -6,6 +6,7 @@
 #include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
 #include "frazil/expr/repeated_lists.h"
+#include "frazil/function/scalar/float_program.h"
 #include "frazil/memory/allowance.h"
 
 namespace frazil {
@@ -127,7 +128,33 @@ Evaluator::Evaluator(std::span<const ColumnId> inputs, std::span<const BoundPtr>
   }
   for (const BoundPtr& output : outputs) outputs_.push_back(compile(output));
   slots_.resize(slots);
+  fuse_arithmetic();
   mark_last_uses();
+}
+
+// A float program whose result only one other reads becomes a part of that.
+void Evaluator::fuse_arithmetic() {
+  if (instructions_.size() < 2) return;
+  std::vector<size_t> readers(slots_.size(), 0);
+  for (const size_t slot : outputs_) ++readers[slot];
+  for (const Instruction& instruction : instructions_) {
+    for (const size_t slot : instruction.arguments) ++readers[slot];
+  }
+  std::vector<Instruction*> makers(slots_.size(), nullptr);
+  for (Instruction& instruction : instructions_) {
+    auto* program = instruction.kernel.target<FloatProgram>();
+    if (program == nullptr) continue;
+    std::vector<size_t>& arguments = instruction.arguments;
+    for (size_t i = arguments.size(); i-- > 0;) {
+      Instruction* inner = readers[arguments[i]] == 1 ? makers[arguments[i]] : nullptr;
+      if (inner == nullptr || !program->take_in(i, *inner->kernel.target<FloatProgram>())) continue;
+      arguments.insert(arguments.erase(arguments.begin() + static_cast<ptrdiff_t>(i)),
+                       inner->arguments.begin(), inner->arguments.end());
+      inner->kernel = nullptr;
+    }
+    makers[instruction.result] = &instruction;
+  }
+  std::erase_if(instructions_, [](const Instruction& instruction) { return !instruction.kernel; });
 }
 
 // Freeing a value early lets the next one reuse its memory while that is still in cache.

@@ -52,6 +52,7 @@ class Evaluator {
 
   Column run_on_bases(Instruction& instruction, size_t rows);
   Column run_on_rows(Instruction& instruction, size_t rows);
+  void fuse_arithmetic();
   void mark_last_uses();
 
   std::vector<std::pair<size_t, size_t>> inputs_;  // A position in the batch, and its slot.

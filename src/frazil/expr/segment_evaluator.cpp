@@ -225,26 +225,38 @@ class SegmentEvaluator {
   std::unique_ptr<Arrangement> arrange(const Bound& node, std::span<const Segmented> keys) const {
     const auto order_keys =
         static_cast<size_t>(node.declared_options().get<int64_t>("order_by_count"));
-    std::vector<Column> partition_keys;
-    if (segments_ > 1 || keys.size() == order_keys) {
-      partition_keys.push_back(Column::of_values(UInt32, segment_ids(offsets_).release()));
-    }
-    for (const Segmented& key : keys.first(keys.size() - order_keys)) {
-      partition_keys.push_back(broadcast_to(key, offsets_));
-    }
-    Grouper grouper(types_of(partition_keys));
-    Vector<uint32_t> numbered(rows());
-    grouper.insert(partition_keys, rows(), numbered.data());
     auto made = std::make_unique<Arrangement>();
     made->keys.assign(node.arguments.begin() + 1, node.arguments.end());
     made->options = node.options;
-    made->ids = std::move(numbered);
-    made->groups = group_rows(made->ids, grouper.size());
+    // An empty segment is no partition.
+    const bool are_segments =
+        keys.size() == order_keys && std::ranges::adjacent_find(offsets_) == offsets_.end();
+    if (are_segments) {
+      made->ids = segment_ids(offsets_);
+      made->groups.offsets = offsets_;
+    } else {
+      partition(keys.first(keys.size() - order_keys), *made);
+    }
     if (order_keys > 0)
       made->groups.rows = order_within_groups(node, made->ids, keys.last(order_keys));
     made->is_in_place = std::ranges::is_sorted(made->groups.rows);
     made->evaluator = std::make_unique<SegmentEvaluator>(made->columns, made->groups.offsets);
     return made;
+  }
+
+  void partition(std::span<const Segmented> keys, Arrangement& made) const {
+    std::vector<Column> partition_keys;
+    if (segments_ > 1 || keys.empty()) {
+      partition_keys.push_back(Column::of_values(UInt32, segment_ids(offsets_).release()));
+    }
+    for (const Segmented& key : keys) {
+      partition_keys.push_back(broadcast_to(key, offsets_));
+    }
+    Grouper grouper(types_of(partition_keys));
+    Vector<uint32_t> numbered(rows());
+    grouper.insert(partition_keys, rows(), numbered.data());
+    made.ids = std::move(numbered);
+    made.groups = group_rows(made.ids, grouper.size());
   }
 
   Indices order_within_groups(const Bound& node, const Indices& ids,

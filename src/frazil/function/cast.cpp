@@ -8,6 +8,7 @@
 #include "frazil/column/gather.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/scalar/conversion.h"
+#include "frazil/function/scalar/float_program.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/scalar/row_comparison.h"
 #include "frazil/time/time_zone.h"
@@ -217,6 +218,8 @@ Binding bind_cast(const Call& call) {
     return {type, [type](Columns in) { return Column::nulls(type, in[0].size()); }};
   // The text stays indexed, so that functions of it run once for each label.
   if (call.type().has_categories() && type == String) return {type, unary(decode_categories)};
+  if ((type == Float64 || type == Float32) && FloatProgram::reads(call.type()))
+    return {type, FloatProgram(FloatProgram::Step::Read, type)};
   const Conversion conversion = planner.plan(call.type(), type);
   return {.type = type, .implementation = unary(conversion.run), .fallible = conversion.partial};
 }

@@ -32,11 +32,7 @@ Bitmap long_test(size_t rows, const Test& test) {
   constexpr size_t kWordsBetweenStops = 256;
   return Bitmap::from_words(rows, [&](size_t index) {
     if (index % kWordsBetweenStops == kWordsBetweenStops - 1) check_stop();
-    const size_t count = std::min<size_t>(64, rows - index * 64);
-    uint64_t word = 0;
-    for (size_t bit = 0; bit < count; ++bit)
-      word |= static_cast<uint64_t>(static_cast<bool>(test(index * 64 + bit))) << bit;
-    return word;
+    return Bitmap::word_of_tests(index * 64, rows, test);
   });
 }
 

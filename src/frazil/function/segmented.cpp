@@ -4,6 +4,7 @@
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/function.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {
@@ -28,11 +29,15 @@ Segmented one_for_each_segment(const Column& values) {
 Segmented keep_rows(const Segmented& input, const Bitmap& kept) {
   const Indices rows = Indices::of_set_bits(kept, input.values.size());
   Vector<uint32_t> offsets(input.offsets.size());
-  uint32_t before = 0;
-  for (size_t i = 0; i < offsets.size(); ++i) {
-    while (before < rows.size() && rows[before] < input.offsets[i]) ++before;
-    offsets[i] = before;
-  }
+  vectorized([&, out = offsets.data()] {
+    size_t words = 0;
+    uint32_t before = 0;  // In those.
+    for (size_t i = 0; const uint32_t row : input.offsets) {
+      for (; words < row / 64; ++words) before += std::popcount(kept.word(words));
+      out[i++] =
+          before + (row % 64 == 0 ? 0 : std::popcount(kept.word(words) & low_bits(row % 64)));
+    }
+  });
   return {gather(input.values, rows), std::move(offsets)};
 }
 
@@ -40,6 +45,9 @@ Column broadcast_to(const Segmented& input, const Indices& offsets) {
   if (same_offsets(input.offsets, offsets)) return input.values;
   const size_t total = offsets[offsets.size() - 1];
   if (input.count() == 1 && input.length(0) == 1) return Column::constant(input.values, total);
+  if (input.values.size() == input.count() &&
+      std::ranges::adjacent_find(input.offsets) == input.offsets.end())
+    return take(input.values, segment_ids(offsets));
   Vector<uint32_t> rows(total);
   for (size_t segment = 0; segment < input.count(); ++segment) {
     const size_t length = offsets[segment + 1] - offsets[segment];

@@ -24,19 +24,22 @@ constexpr size_t kFewest = 4;
 constexpr size_t kShortPieceRows = 32;
 constexpr size_t kFewestPackedColumns = 16;
 
-GroupedRows by_partition(Batch keys, size_t level, size_t count) {
-  // A Categorical's codes depend on which thread met a label first.
-  for (Column& key : keys.columns) {
-    if (key.type().id() == TypeId::Categorical) key = decode_categories(key);
-  }
-  const Vector<uint64_t> hashes = hash_rows(keys.columns, keys.rows, level + 1);
+GroupedRows by_partition(const Batch& keys, size_t level, size_t count) {
   Vector<uint32_t> targets(keys.rows);
-  std::ranges::transform(hashes, targets.begin(),
-                         [mask = count - 1](uint64_t hash) { return (hash >> 40) & mask; });
+  number_partitions(keys, level, count, targets.data());
   return group_rows(targets, count);
 }
 
 }  // namespace
+
+void number_partitions(Batch keys, size_t level, size_t count, uint32_t* numbers) {
+  // A Categorical's codes depend on which thread met a label first.
+  for (Column& key : keys.columns) {
+    if (key.type().id() == TypeId::Categorical) key = decode_categories(key);
+  }
+  std::ranges::transform(hash_rows(keys.columns, keys.rows, level + 1), numbers,
+                         [mask = count - 1](uint64_t hash) { return (hash >> 40) & mask; });
+}
 
 void Partitions::Writer::add(Batch batch, size_t morsel) {
   batch = compacted(std::move(batch));

@@ -85,6 +85,9 @@ class Partitions {
   std::atomic<bool> is_spread_{false};
 };
 
+// Each row's partition, out of a power of two.
+void number_partitions(Batch keys, size_t level, size_t count, uint32_t* numbers);
+
 // The rows in the order in which Partitions would hand them over, by their first `keys` columns.
 // Whether rows were spread depends on the threads, and this hides the difference.
 Batch in_partition_order(const Batch& batch, size_t keys);

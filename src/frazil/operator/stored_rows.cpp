@@ -1,7 +1,9 @@
 #include "frazil/operator/stored_rows.h"
 
+#include <atomic>
 #include "frazil/algorithm/grouper.h"
 #include "frazil/column/gather.h"
+#include "frazil/column/parallel_copy.h"
 #include "frazil/context/query_context.h"
 #include "frazil/parallel/thread_pool.h"
 
@@ -72,13 +74,51 @@ Batch take_whole(BatchStore& store, bool in_parallel) {
     return concat_batches(store.types(), batches);
   }
   Batch whole{store.rows(), std::vector<Column>(width)};
+  const auto join = [&](size_t column, auto* concat) {
+    whole.columns[column] = concat(store.types()[column], take_pieces(batches, column));
+  };
+  // One long column at a time also keeps the peak low, as its pieces are then freed.
+  const auto is_shared = [&](size_t column) {
+    return store.rows() >= kParallelValues * 2 && store.types()[column].width() > 0;
+  };
+  for (size_t column = 0; column < width; ++column) {
+    if (is_shared(column)) join(column, concat_in_parallel);
+  }
   parallel_for(width, [&](size_t column) {
-    std::vector<Column> pieces;
-    pieces.reserve(batches.size());
-    for (Batch& batch : batches) pieces.push_back(std::move(batch.columns[column]));
-    whole.columns[column] = concat_columns(store.types()[column], pieces);
+    if (!is_shared(column)) join(column, concat_columns);
   });
   return whole;
+}
+
+std::vector<Column> take_pieces(std::span<Batch> batches, size_t column) {
+  std::vector<Column> pieces;
+  pieces.reserve(batches.size());
+  for (Batch& batch : batches) pieces.push_back(std::move(batch.columns[column]));
+  return pieces;
+}
+
+bool is_in_order(const BatchStore& store, std::span<const size_t> columns,
+                 std::span<const SortOrder> orders) {
+  // Each task takes up where the one before ends, so that no batch's edge goes unchecked.
+  const size_t tasks = std::min(store.size(), settings().threads);
+  std::atomic<bool> holds{true};
+  const auto check = [&](const Batch& keys) {
+    if (!are_in_order(keys.columns, orders, keys.rows)) holds = false;
+  };
+  check(store.read(0, columns));
+  parallel_for(holds ? tasks : 0, [&](size_t task) {
+    const size_t first = std::max<size_t>(store.size() * task / tasks, 1);
+    Batch before = store.read(first - 1, columns);
+    for (size_t i = first; i < store.size() * (task + 1) / tasks && holds; ++i) {
+      check_stop();
+      Batch keys = store.read(i, columns);
+      const std::array edge{before.slice(before.rows - 1, 1), keys.slice(0, 1)};
+      check(concat_batches(types_of(keys.columns), edge));
+      check(keys);
+      before = std::move(keys);
+    }
+  });
+  return holds;
 }
 
 }  // namespace frazil

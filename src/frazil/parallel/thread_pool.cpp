@@ -19,6 +19,7 @@
 #include "frazil/memory/mappings.h"
 #include "frazil/memory/pressure.h"
 #include "frazil/platform/machine.h"
+#include "frazil/platform/task_log.h"
 
 namespace frazil {
 namespace {
@@ -154,9 +155,11 @@ void run_on_threads(size_t threads, const std::function<void()>& work) {
 void parallel_for(size_t count, const std::function<void(size_t)>& task) {
   const size_t threads = settings().threads;
   std::atomic<size_t> next{0};
+  const LoggingLoop loop(threads);
   run_on_threads(std::min(threads, count), [&] {
     for (size_t i = next++; i < count; i = next++) {
       check_stop();
+      const LoggingLoop::Task logged(loop);
       task(i);
     }
   });

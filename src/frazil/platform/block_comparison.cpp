@@ -1,21 +1,46 @@
 #include "frazil/platform/block_comparison.h"
 
-#include <cstring>
+#include <type_traits>
 
-#if FRAZIL_X86
-#include <immintrin.h>
-#endif
+#include "frazil/platform/lanes.h"
 
-namespace frazil {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "frazil/platform/block_comparison.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
 
-#if FRAZIL_X86
-namespace {
+#if FRAZIL_HAS_LANES
+HWY_BEFORE_NAMESPACE();
+namespace frazil::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <BlockTest kTest, typename Lanes>
+HWY_INLINE auto test_lanes(Lanes a, Lanes b) {
+  if constexpr (!std::is_floating_point_v<hn::TFromV<Lanes>>) {
+    if constexpr (kTest == BlockTest::Equal) {
+      return hn::Eq(a, b);
+    } else {
+      return hn::Lt(a, b);
+    }
+  } else if constexpr (kTest == BlockTest::Equal) {
+    return hn::Or(hn::Eq(a, b), hn::And(hn::IsNaN(a), hn::IsNaN(b)));
+  } else {
+    return hn::AndNot(hn::Ge(a, b), hn::Eq(a, a));
+  }
+}
+
+template <typename Tag>
+HWY_INLINE uint64_t bits_of(Tag tag, hn::Mask<Tag> mask) {
+  uint64_t bits = 0;
+  hn::StoreMaskBits(tag, mask, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
+}
 
 template <BlockTest kTest, typename T>
-FRAZIL_AVX2 void compare_blocks_avx2(BlockSequence<T> left, BlockSequence<T> right, size_t blocks,
-                                     uint64_t flip, uint64_t* words) {
-  using Lanes [[gnu::vector_size(32)]] = T;
-  constexpr size_t kLanes = 32 / sizeof(T);
+size_t compare_blocks(BlockSequence<T> left, BlockSequence<T> right, size_t blocks, uint64_t flip,
+                      uint64_t* words) {
+  const hn::ScalableTag<T> tag;
   const size_t left_stride = left.repeats ? 0 : 64;
   const size_t right_stride = right.repeats ? 0 : 64;
   for (size_t w = 0; w < blocks; ++w) {
@@ -23,63 +48,56 @@ FRAZIL_AVX2 void compare_blocks_avx2(BlockSequence<T> left, BlockSequence<T> rig
     const T* right_block = right.values + w * right_stride;
     uint64_t word = 0;
 #pragma GCC unroll 16
-    for (size_t i = 0; i < 64; i += kLanes) {
-      Lanes a;
-      Lanes b;
-      std::memcpy(&a, left_block + i, sizeof(a));
-      std::memcpy(&b, right_block + i, sizeof(b));
-      // NOLINTBEGIN(misc-redundant-expression): only NaN differs from itself
-      const auto mask = reinterpret_cast<__m256i>(
-          kTest == BlockTest::Equal ? (a == b) | ((a != a) & (b != b)) : ~(a >= b) & (a == a));
-      // NOLINTEND(misc-redundant-expression)
-      uint32_t bits = 0;
-      if constexpr (sizeof(T) == 8) {
-        bits = _mm256_movemask_pd(_mm256_castsi256_pd(mask));
-      } else if constexpr (sizeof(T) == 4) {
-        bits = _mm256_movemask_ps(_mm256_castsi256_ps(mask));
-      } else {
-        bits = _mm256_movemask_epi8(mask);
-        if constexpr (sizeof(T) == 2) bits = _pext_u32(bits, 0x55555555);
-      }
-      word |= uint64_t{bits} << i;
+    for (size_t i = 0; i < 64; i += hn::Lanes(tag)) {
+      read_ahead(left_block + i);
+      word |= bits_of(tag, test_lanes<kTest>(hn::LoadU(tag, left_block + i),
+                                             hn::LoadU(tag, right_block + i)))
+              << i;
     }
     words[w] = word ^ flip;
   }
+  return blocks;
 }
 
-}  // namespace
-
-FRAZIL_AVX2 EqualHalves detail::equal_halves_avx2(const void* left, const void* right) {
-  constexpr uint64_t kEvenBits = 0x5555555555555555;
-  EqualHalves halves;
-  for (size_t first = 0; first < 64; first += 32) {
-    uint64_t pairs = 0;
-#pragma GCC unroll 16
-    for (size_t i = 0; i < 32; i += 2) {
-      const __m256i mask = _mm256_cmpeq_epi64(
-          _mm256_loadu_si256(static_cast<const __m256i*>(left) + (first + i) / 2),
-          _mm256_loadu_si256(static_cast<const __m256i*>(right) + (first + i) / 2));
-      pairs |= static_cast<uint64_t>(_mm256_movemask_pd(_mm256_castsi256_pd(mask))) << (2 * i);
-    }
-    halves.heads |= _pext_u64(pairs, kEvenBits) << first;
-    halves.tails |= _pext_u64(pairs, ~kEvenBits) << first;
+size_t compare_halves(const uint64_t* left, const uint64_t* right, EqualHalves& halves) {
+  const hn::ScalableTag<uint64_t> tag;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < 64; i += hn::Lanes(tag)) {
+    hn::Vec<decltype(tag)> heads[2];
+    hn::Vec<decltype(tag)> tails[2];
+    read_ahead(left + 2 * i);
+    hn::LoadInterleaved2(tag, left + 2 * i, heads[0], tails[0]);
+    hn::LoadInterleaved2(tag, right + 2 * i, heads[1], tails[1]);
+    halves.heads |= bits_of(tag, hn::Eq(heads[0], heads[1])) << i;
+    halves.tails |= bits_of(tag, hn::Eq(tails[0], tails[1])) << i;
   }
-  return halves;
+  return 64;
 }
+
+}  // namespace frazil::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
 #endif
+
+#if HWY_ONCE
+namespace frazil {
 
 template <BlockTest kTest, typename T>
-size_t compare_blocks_with_simd([[maybe_unused]] BlockSequence<T> left,
-                                [[maybe_unused]] BlockSequence<T> right,
-                                [[maybe_unused]] size_t blocks, [[maybe_unused]] uint64_t flip,
-                                [[maybe_unused]] uint64_t* words) {
-#if FRAZIL_X86
-  if (use_avx2()) {
-    compare_blocks_avx2<kTest>(left, right, blocks, flip, words);
-    return blocks;
+size_t compare_blocks_with_simd(BlockSequence<T> left, BlockSequence<T> right, size_t blocks,
+                                uint64_t flip, uint64_t* words) {
+  return FRAZIL_IN_LANES(compare_blocks<kTest>(left, right, blocks, flip, words));
+}
+
+EqualHalves equal_halves(const void* left, const void* right, size_t count) {
+  const auto* own = static_cast<const uint64_t*>(left);
+  const auto* other = static_cast<const uint64_t*>(right);
+  EqualHalves halves;
+  for (size_t i = count == 64 ? FRAZIL_IN_LANES(compare_halves(own, other, halves)) : 0; i < count;
+       ++i) {
+    halves.heads |= uint64_t{load<uint64_t>(own + 2 * i) == load<uint64_t>(other + 2 * i)} << i;
+    halves.tails |= uint64_t{load<uint64_t>(own + 2 * i + 1) == load<uint64_t>(other + 2 * i + 1)}
+                    << i;
   }
-#endif
-  return 0;
+  return halves;
 }
 
 #define FRAZIL_COMPARES(Test, T)                                                                   \
@@ -104,3 +122,4 @@ FRAZIL_COMPARES(Less, double);
 #undef FRAZIL_COMPARES
 
 }  // namespace frazil
+#endif

@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "frazil/base/numbers.h"
-#include "frazil/platform/cpu.h"
 
 namespace frazil {
 
@@ -31,30 +30,7 @@ struct EqualHalves {
   uint64_t tails = 0;
 };
 
-namespace detail {
-FRAZIL_AVX2 EqualHalves equal_halves_avx2(const void* left, const void* right);
-}  // namespace detail
-
-// Compares up to 64 pairs of 16-byte values. It chooses the instruction set when it is constructed.
-class HalfComparer {
- public:
-  EqualHalves operator()(const void* left, const void* right, size_t count) const {
-#if FRAZIL_X86
-    if (use_avx2_ && count == 64) return detail::equal_halves_avx2(left, right);
-#endif
-    const auto word = [](const void* values, size_t index) {
-      return load<uint64_t>(static_cast<const char*>(values) + index * sizeof(uint64_t));
-    };
-    EqualHalves halves;
-    for (size_t i = 0; i < count; ++i) {
-      halves.heads |= uint64_t{word(left, 2 * i) == word(right, 2 * i)} << i;
-      halves.tails |= uint64_t{word(left, 2 * i + 1) == word(right, 2 * i + 1)} << i;
-    }
-    return halves;
-  }
-
- private:
-  bool use_avx2_ = use_avx2();
-};
+// Compares up to 64 pairs of 16-byte values.
+EqualHalves equal_halves(const void* left, const void* right, size_t count);
 
 }  // namespace frazil

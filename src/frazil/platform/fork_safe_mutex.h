@@ -6,9 +6,11 @@
 
 #include <mutex>
 
+#include "frazil/platform/task_log.h"
+
 namespace frazil {
 
-class ForkSafeMutex : public std::mutex {
+class ForkSafeMutex : public TimedMutex {
  public:
   ForkSafeMutex();
   ~ForkSafeMutex();

@@ -33,10 +33,12 @@ class OrderedOperator::LocalTurn final : public LocalOperator {
  private:
   void take_turn(bool passes) {
     owner_.wait_for_turn(morsel());
+    owner_.turn_timer_.start();
     std::vector<FollowUp> follow_ups;
     for (Batch& batch : held_) follow_ups.push_back(owner_.take_in_turn(std::move(batch)));
     held_.clear();
     held_bytes_ = 0;
+    owner_.turn_timer_.stop();
     if (passes) owner_.pass_turn();
     for (FollowUp& follow_up : follow_ups) {
       if (follow_up) std::exchange(follow_up, {})([&](Batch batch) { emit(std::move(batch)); });

@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "frazil/platform/task_log.h"
 #include "frazil/runtime/operator.h"
 
 namespace frazil {
@@ -34,6 +35,7 @@ class OrderedOperator : public Operator {
 
   bool eager_;
   std::atomic<size_t> turn_{0};
+  LockTimer turn_timer_;
   std::mutex mutex_;
   std::condition_variable turn_passed_;
 };

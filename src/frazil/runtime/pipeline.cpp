@@ -4,6 +4,7 @@
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
 #include "frazil/parallel/thread_pool.h"
+#include "frazil/platform/task_log.h"
 #include "frazil/runtime/worker_limit.h"
 
 namespace frazil {
@@ -65,11 +66,13 @@ struct Phase {
     if (workers.size() < threads) workers.resize(threads);
     std::atomic<size_t> next_worker{0};
     std::atomic<size_t> next_morsel{starts[0]};
+    const LoggingLoop loop(threads);
     run_on_threads(threads, [&] {
       Worker& worker = workers[next_worker++];
       size_t feed = 0;
       for (size_t morsel = next_morsel++; morsel < starts.back(); morsel = next_morsel++) {
         check_stop();
+        const LoggingLoop::Task logged(loop);
         while (starts[feed + 1] <= morsel) ++feed;
         worker.run_morsel(*feeds[feed], morsel - starts[feed], morsel);
         const auto share = static_cast<double>(morsel - starts[0]) /

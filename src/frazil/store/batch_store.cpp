@@ -18,7 +18,7 @@ constexpr size_t kMaxPendingBatches = 16;
 // A store with less than this is not worth evicting, and a small query then takes no shared lock.
 constexpr size_t kEvictableBytes = size_t{64} << 10;
 // The error that is allowed in a batch's size, which spares measuring each of its strings.
-size_t size_tolerance() { return std::max(size_t{32} << 10, worker_share() / 64); }
+size_t size_tolerance() { return std::max(size_t{32} << 10, worker_share() / 16); }
 
 void visit_rows(const BatchStore& store, size_t first, size_t count,
                 const std::function<Batch(size_t)>& read, const std::function<void(Batch)>& visit) {
@@ -64,7 +64,9 @@ void BatchStore::append(Batch batch, size_t morsel) {
   const bool spills = may_spill && should_spill();
   // Spilling writes only the strings in use, so it needs no compaction first.
   for (Column& column : batch.columns) column = spills ? flatten(column) : compact(column);
-  SpillNotes::Facts facts{morsel, batch.rows, expanded_bytes(batch, size_tolerance())};
+  // The size of a result is only for a message.
+  const size_t tolerance = spilling_ == Spilling::Never ? SIZE_MAX : size_tolerance();
+  SpillNotes::Facts facts{morsel, batch.rows, expanded_bytes(batch, tolerance)};
   std::optional<SpilledBatch> spilled;
   if (spills) spilled.emplace(batch, context->spill_file());
   std::unique_lock lock(mutex_);

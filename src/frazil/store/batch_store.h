@@ -11,6 +11,7 @@
 #include <optional>
 #include <variant>
 
+#include "frazil/platform/task_log.h"
 #include "frazil/store/spill_notes.h"
 
 namespace frazil {
@@ -102,7 +103,7 @@ class BatchStore {
   size_t rows_ = 0;
   std::atomic<bool> is_offered_{false};
   // No counted memory is allocated under it, as that could call for an eviction.
-  mutable std::mutex mutex_;
+  mutable TimedMutex mutex_;
   mutable std::vector<Entry> entries_;
   mutable size_t evictable_end_ = 0;  // No entry from here on is in memory.
   // Batches that spilled on arrival become entries only when the store is first read, since

@@ -80,6 +80,7 @@ struct Round {
       return group.joins == joins && std::ranges::equal(group.keys, keys);
     });
     if (same == groups.end()) return groups.push_back({{keys.begin(), keys.end()}, joins, {part}});
+    if (part->kind != Bound::Kind::Window) return same->parts.push_back(part);
     // Windows in the same order go side by side, where they share one sort.
     const auto alike =
         std::find_if(same->parts.rbegin(), same->parts.rend(),

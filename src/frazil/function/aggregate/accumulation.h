@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "frazil/function/function.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 
@@ -25,6 +26,27 @@ void for_each_valid(const Bitmap& validity, const uint32_t* groups, size_t rows,
   } else {
     for (size_t row = 0; row < rows; ++row) visit(0, row);
   }
+}
+
+// Combines `read(row)` of all rows, with `neutral` for a null one. It takes no branch, and
+// vectorises.
+template <typename T, typename Read, typename Combine>
+T fold_valid(const Bitmap& validity, size_t rows, T neutral, Read read, Combine combine) {
+  return vectorized([=, &validity] {
+    T total = neutral;
+    if (!validity) {
+      for (size_t row = 0; row < rows; ++row) total = combine(total, read(row));
+      return total;
+    }
+    for (size_t start = 0; start < rows; start += 64) {
+      const uint64_t word = validity.word(start / 64);
+      for (uint64_t bit = 0, count = std::min<size_t>(64, rows - start); bit < count; ++bit) {
+        const T value = read(start + bit);
+        total = combine(total, (word >> bit & 1) != 0 ? value : neutral);
+      }
+    }
+    return total;
+  });
 }
 
 // From this many rows on average, a group's rows are quicker to take as a run than one by one.

@@ -16,17 +16,24 @@
 namespace frazil {
 namespace {
 
+template <typename T>
+using FloatBits = std::conditional_t<sizeof(T) == 4, int32_t, int64_t>;
+
+// Turns a float's bits into an integer that orders as it does, and back. A negative float's bits
+// order the other way.
+template <typename Bits>
+Bits flipped_if_negative(Bits bits) {
+  return bits ^ ((bits >> (8 * sizeof(Bits) - 1)) & std::numeric_limits<Bits>::max());
+}
+
 // NaN loses to every number. Negative zero counts as the smaller zero, so that the result does not
 // depend on which came first.
 template <bool kGreatest, typename T>
 T better(T held, T value) {
   if constexpr (std::is_floating_point_v<T>) {
-    // As integers, the choice takes no branch. A negative float's bits order the other way.
-    using Bits = std::conditional_t<sizeof(T) == 4, int32_t, int64_t>;
-    const auto rank = [](T number) {
-      const auto bits = std::bit_cast<Bits>(number);
-      return bits ^ ((bits >> (8 * sizeof(T) - 1)) & std::numeric_limits<Bits>::max());
-    };
+    // As integers, the choice takes no branch.
+    using Bits = FloatBits<T>;
+    const auto rank = [](T number) { return flipped_if_negative(std::bit_cast<Bits>(number)); };
     const bool beats = kGreatest ? rank(value) > rank(held) : rank(value) < rank(held);
     const Bits takes = -static_cast<Bits>((held != held) | (beats & (value == value)));
     return std::bit_cast<T>((std::bit_cast<Bits>(value) & takes) |
@@ -84,16 +91,26 @@ class NumberExtreme final : public Accumulator {
   void add_run(size_t group, const T* values, const Bitmap& validity, size_t rows) {
     if ((validity ? validity.count_set(rows) : rows) == 0) return;
     seen_[group] = 1;
-    best_[group] = vectorized([=, &validity, first = best_[group]] {
-      T held = first;
-      for_each_valid(validity, nullptr, rows, [&](size_t, size_t row) {
-        // For floats, a test that mostly fails costs less than the full rule.
-        if (std::is_floating_point_v<T> && (kGreatest ? values[row] < held : values[row] > held))
-          return;
-        held = better<kGreatest>(held, values[row]);
-      });
-      return held;
-    });
+    best_[group] = better<kGreatest>(best_[group], best_of(values, validity, rows));
+  }
+
+  static T best_of(const T* values, const Bitmap& validity, size_t rows) {
+    using Rank = std::conditional_t<std::is_floating_point_v<T>, FloatBits<T>, T>;
+    // As a float, this is NaN.
+    constexpr Rank kWorst =
+        kGreatest ? std::numeric_limits<Rank>::min() : std::numeric_limits<Rank>::max();
+    const auto combine = [](Rank held, Rank rank) { return better<kGreatest>(held, rank); };
+    if constexpr (std::is_floating_point_v<T>) {
+      const auto rank_at = [=](size_t row) {
+        const Rank rank = flipped_if_negative(std::bit_cast<Rank>(values[row]));
+        return values[row] == values[row] ? rank : kWorst;
+      };
+      const Rank best = fold_valid(validity, rows, kWorst, rank_at, combine);
+      return best == kWorst ? std::numeric_limits<T>::quiet_NaN()
+                            : std::bit_cast<T>(flipped_if_negative(best));
+    } else {
+      return fold_valid(validity, rows, kWorst, [=](size_t row) { return values[row]; }, combine);
+    }
   }
 
   DataType type_;
@@ -111,19 +128,15 @@ class StringExtreme final : public Accumulator {
   }
 
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
-    for_each_valid(arguments[0].validity(), groups, rows, [&](size_t group, size_t row) {
-      // Swapped to big-endian, prefixes order as their bytes do, and mostly decide.
-      const uint32_t prefix = __builtin_bswap32(arguments[0].views()[row].prefix);
-      const uint32_t rival = __builtin_bswap32(best_[group].prefix);
-      if (seen_[group] != 0 && (greatest_ ? prefix < rival : prefix > rival)) return;
-      const std::string_view text = arguments[0].string_at(row);
-      const std::string_view held = best_[group].text(heaps_.heaps().data());
-      if (seen_[group] != 0 && (greatest_ ? text <= held : text >= held)) return;
-      live_bytes_ += text.size() - held.size();
-      written_bytes_ += text.size();
-      best_[group] = heaps_.add(text);
-      seen_[group] = 1;
-    });
+    for_each_valid(arguments[0].validity(), groups, rows,
+                   [&, views = arguments[0].views(), best = best_.data(), seen = seen_.data(),
+                    flip = greatest_ ? ~0U : 0U](size_t group, size_t row) {
+                     // Swapped to big-endian, prefixes order as their bytes do, and mostly decide.
+                     const uint32_t prefix = __builtin_bswap32(views[row].prefix) ^ flip;
+                     if (prefix <= (__builtin_bswap32(best[group].prefix) ^ flip) ||
+                         seen[group] == 0) [[unlikely]]
+                       challenge(group, arguments[0].string_at(row));
+                   });
     if (written_bytes_ > 2 * live_bytes_ + best_.size() * sizeof(View)) drop_beaten_strings();
   }
 
@@ -139,6 +152,15 @@ class StringExtreme final : public Accumulator {
   }
 
  private:
+  [[gnu::noinline]] void challenge(size_t group, std::string_view text) {
+    const std::string_view held = best_[group].text(heaps_.heaps().data());
+    if (seen_[group] != 0 && (greatest_ ? text <= held : text >= held)) return;
+    live_bytes_ += text.size() - held.size();
+    written_bytes_ += text.size();
+    best_[group] = heaps_.add(text);
+    seen_[group] = 1;
+  }
+
   void drop_beaten_strings() {
     const HeapWriter old = std::exchange(heaps_, {});
     for (View& view : best_) view = heaps_.add(view.text(old.heaps().data()));
@@ -172,6 +194,20 @@ class ByPosition final : public Accumulator {
       return merge(std::array{arguments[0].slice(row, 1), arguments[1].slice(row, 1)}, nullptr, 1);
     }
     merge(arguments, groups, rows);
+  }
+
+  void update_runs(std::span<const Column> arguments, const Indices& offsets,
+                   size_t first_group) override {
+    Vector<uint32_t> ends;
+    Vector<uint32_t> groups;
+    for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
+      if (rows == 0) return;
+      ends.push_back(static_cast<uint32_t>(flip_ != 0 ? first + rows - 1 : first));
+      groups.push_back(static_cast<uint32_t>(group));
+    });
+    const Indices rows = std::move(ends);
+    merge(std::array{take(arguments[0], rows), gather(arguments[1], rows)}, groups.data(),
+          rows.size());
   }
 
   void merge(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {

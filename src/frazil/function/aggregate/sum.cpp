@@ -137,19 +137,26 @@ class FloatSum final : public Accumulator {
     if (rows == 0) return;
     if (validity) return add_valid(total, values, validity, rows);
     vectorized([=, &total] {
-      using Lanes = double __attribute__((vector_size(32)));
-      constexpr size_t kLanes = sizeof(Lanes) / sizeof(double);
-      Compensated<Lanes> lanes{};
-      size_t row = 0;
-      for (; row + kLanes <= rows; row += kLanes) {
-        Lanes terms;
-        std::memcpy(&terms, values + row, sizeof(terms));
-        lanes.add(terms);
+      constexpr size_t kLanes = 8;
+      // For fewer rows, adding up the lanes would take the longer.
+      const size_t whole = rows < 3 * kLanes ? 0 : rows - rows % kLanes;
+      for (size_t row = whole; row < rows; ++row) total.add(values[row]);
+      if (whole == 0) return;
+      double sums[kLanes] = {};
+      double errors[kLanes] = {};
+      for (const double* terms = values; terms != values + whole; terms += kLanes) {
+        read_ahead(terms);
+#pragma GCC unroll 1
+        for (size_t lane = 0; lane < kLanes; ++lane) {
+          Total own{sums[lane], errors[lane]};
+          own.add(terms[lane]);
+          sums[lane] = own.sum;
+          errors[lane] = own.error;
+        }
       }
-      for (; row < rows; ++row) total.add(values[row]);
       for (size_t lane = 0; lane < kLanes; ++lane) {
-        total.add(lanes.sum[lane]);
-        total.error += lanes.error[lane];
+        total.add(sums[lane]);
+        total.error += errors[lane];
       }
     });
   }
@@ -186,9 +193,9 @@ class FloatSum final : public Accumulator {
 // Adds up the two halves of each value's low 64 bits apart, which vectorises, and overflows for no
 // column's rows.
 template <typename T>
-int128_t exact_sum_of(const T* values, size_t rows) {
+int128_t exact_sum_of(const T* values, const Bitmap& validity, size_t rows) {
   constexpr uint64_t kBias = std::is_same_v<T, uint64_t> ? 0 : uint64_t{1} << 63;
-  return vectorized([=] {
+  int128_t total = vectorized([=] {
     uint64_t low = 0;
     uint64_t high = 0;
     for (size_t row = 0; row < rows; ++row) {
@@ -198,6 +205,12 @@ int128_t exact_sum_of(const T* values, size_t rows) {
     }
     return (int128_t{high} << 32) + low - int128_t{kBias} * rows;
   });
+  if (!validity) return total;
+  // Null rows are the fewer, so all rows were added, whatever they hold, and those are taken back.
+  for_each_valid(invert(validity, rows), nullptr, rows, [&](size_t, size_t row) {
+    total -= int128_t{static_cast<uint64_t>(values[row]) ^ kBias} - kBias;
+  });
+  return total;
 }
 
 // `Total` is too wide to overflow.
@@ -227,13 +240,12 @@ class IntegerSum final : public Accumulator {
   template <typename T>
   static Total sum_of(const T* values, const Bitmap& validity, size_t rows) {
     if constexpr (sizeof(T) == 8 && sizeof(Total) == 16) {
-      if (!validity) return exact_sum_of(values, rows);
+      return exact_sum_of(values, validity, rows);
+    } else {
+      return fold_valid(
+          validity, rows, Total{0}, [=](size_t row) -> Total { return values[row]; },
+          std::plus<>());
     }
-    return vectorized([=, &validity] {
-      Total total = 0;
-      for_each_valid(validity, nullptr, rows, [&](size_t, size_t row) { total += values[row]; });
-      return total;
-    });
   }
 
   template <typename T>
@@ -306,13 +318,7 @@ class MarkedSum final : public Accumulator {
 
   void add_run(size_t group, const Stored* values, const Bitmap& validity, size_t rows) {
     if ((validity ? validity.count_set(rows) : rows) == 0) return;
-    // Null rows are the fewer, so all rows are added, whatever they hold, and those taken back.
-    int128_t total = exact_sum_of(values, rows);
-    if (validity) {
-      for_each_valid(invert(validity, rows), nullptr, rows,
-                     [&](size_t, size_t row) { total -= narrowed(values[row]); });
-    }
-    states_[group] = (states_[group] + 2 * total) | 1;
+    states_[group] = (states_[group] + 2 * exact_sum_of(values, validity, rows)) | 1;
   }
 
   DataType type_;

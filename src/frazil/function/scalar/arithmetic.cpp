@@ -7,25 +7,18 @@
 #include "frazil/column/builder.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/overflow.h"
+#include "frazil/function/scalar/float_program.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/supertype.h"
 
 namespace frazil {
 namespace {
 
-template <typename Operation>
-Column combine_floats(Columns columns) {
-  const DataType& type = columns[0].type();
-  return dispatch_float(type.storage(),
-                        [&]<typename T>(T) { return map_pairs<T>(columns, type, Operation()); });
-}
-
 template <Operation kOperator>
 Column divide_floats(Columns columns) {
   const DataType& type = columns[0].type();
   return dispatch_float(type.storage(), [&]<typename T>(T) {
     return map_pairs<T>(columns, type, [](T left, T right) {
-      if constexpr (kOperator == Operation::Divide) return left / right;
       const T quotient = std::floor(left / right);
       return kOperator == Operation::FloorDivide ? quotient : left - right * quotient;
     });
@@ -64,10 +57,10 @@ Column concatenate(Columns columns) {
 
 Elementwise float_kernel(Operation op, const DataType& type) {
   if (type.is_null()) return [](Columns columns) { return Column::nulls(Null, columns[0].size()); };
-  if (op == Operation::Add) return combine_floats<std::plus<>>;
-  if (op == Operation::Subtract) return combine_floats<std::minus<>>;
-  if (op == Operation::Multiply) return combine_floats<std::multiplies<>>;
-  if (op == Operation::Divide) return divide_floats<Operation::Divide>;
+  if (op == Operation::Add) return FloatProgram(FloatProgram::Step::Add, type);
+  if (op == Operation::Subtract) return FloatProgram(FloatProgram::Step::Subtract, type);
+  if (op == Operation::Multiply) return FloatProgram(FloatProgram::Step::Multiply, type);
+  if (op == Operation::Divide) return FloatProgram(FloatProgram::Step::Divide, type);
   if (op == Operation::Modulo) return divide_floats<Operation::Modulo>;
   return divide_floats<Operation::FloorDivide>;
 }

@@ -6,6 +6,7 @@
 
 #include "frazil/function/scalar/conversion.h"
 #include "frazil/function/scalar/decimal_math.h"
+#include "frazil/function/scalar/float_program.h"
 #include "frazil/function/scalar/narrow_decimals.h"
 #include "frazil/function/supertype.h"
 
@@ -51,24 +52,13 @@ Conversion integer_to_integer(const DataType& from, const DataType& to, bool wra
   return {run, partial};
 }
 
-// AVX2 has no such conversion. Each half goes exactly into the digits of a double, and their sum
-// rounds once.
-double int64_to_double(int64_t value) {
-  const auto bits = static_cast<uint64_t>(value);
-  const auto high = std::bit_cast<double>((bits >> 32) ^ 0x4530000080000000);
-  const auto low = std::bit_cast<double>((bits & UINT32_MAX) | 0x4330000000000000);
-  return (high - (0x1p84 + 0x1p63 + 0x1p52)) + low;
-}
-
 Conversion to_float(const DataType& to) {
   return {[to](const Column& column) {
-    if (column.type().storage() == Storage::Int64 && to == Float64)
-      return map_values<int64_t, double>(column, to,
-                                         [](int64_t value) { return int64_to_double(value); });
-    return dispatch_number(column.type().storage(), [&]<typename T>(T) {
-      return dispatch_float(to.storage(), [&]<typename Out>(Out) {
-        return map_values<T, Out>(column, to, std::identity());
-      });
+    if (FloatProgram::reads(column.type()))
+      return FloatProgram(FloatProgram::Step::Read, to)({&column, 1});
+    return dispatch_float(to.storage(), [&]<typename Out>(Out) {
+      return column.type() == UInt128 ? map_values<uint128_t, Out>(column, to, std::identity())
+                                      : map_values<int128_t, Out>(column, to, std::identity());
     });
   }};
 }

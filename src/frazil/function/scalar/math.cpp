@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "frazil/function/overflow.h"
+#include "frazil/function/scalar/float_program.h"
 #include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
@@ -10,21 +11,16 @@ namespace {
 
 template <typename T>
 T negated(T value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return -value;
-  } else {
-    return static_cast<T>(0 - static_cast<std::make_unsigned_t<T>>(value));
-  }
+  return static_cast<T>(0 - static_cast<std::make_unsigned_t<T>>(value));
 }
 
 template <bool kAbsolute>
 Column change_sign(const Column& column) {
-  return dispatch_number(column.type().storage(), [&]<typename T>(T) {
+  return dispatch_integer(column.type().storage(), [&]<typename T>(T) {
     if constexpr (std::is_unsigned_v<T>) {
       return column;
     } else {
       return map_values<T, T>(column, column.type(), [](T value) {
-        if constexpr (kAbsolute && std::is_floating_point_v<T>) return std::abs(value);
         return !kAbsolute || value < 0 ? negated(value) : value;
       });
     }
@@ -51,6 +47,9 @@ Binding bind_change_sign(const Call& call) {
   if (type == Float16) return through_float32(call);
   if (!type.is_numeric() && type.id() != TypeId::Duration) call.refuse();
   if (!kAbsolute && type.is_unsigned_integer()) call.refuse();
+  if (type.is_float())
+    return {type, FloatProgram(
+                      kAbsolute ? FloatProgram::Step::Absolute : FloatProgram::Step::Negate, type)};
   if (!type.is_signed_integer() && type.id() != TypeId::Duration)
     return {type, unary(change_sign<kAbsolute>)};
   const OverflowGuard guard(call, type);
@@ -60,17 +59,16 @@ Binding bind_change_sign(const Call& call) {
   return {.type = type, .implementation = unary(kernel), .fallible = guard.raises()};
 }
 
-Column square_root(const Column& column) {
-  return dispatch_float(column.type().storage(), [&]<typename T>(T) {
-    return map_values<T, T>(column, column.type(), [](T value) { return std::sqrt(value); });
-  });
-}
-
 Binding bind_sqrt(const Call& call) {
   if (call.type() == Float16) return through_float32(call);
   if (!call.type().is_numeric() && call.type() != Boolean && !call.type().is_null()) call.refuse();
   const DataType& type = call.type() == Float32 ? Float32 : Float64;
-  return {type, unary(square_root), {type}};
+  return {type, FloatProgram(FloatProgram::Step::SquareRoot, type), {type}};
+}
+
+Binding bind_square(const Call& call) {
+  if (call.type() != Float32 && call.type() != Float64) call.refuse();
+  return {call.type(), FloatProgram(FloatProgram::Step::Square, call.type())};
 }
 
 Column integer_power(Columns columns, const OverflowGuard& guard) {
@@ -94,14 +92,18 @@ Column integer_power(Columns columns, const OverflowGuard& guard) {
   });
 }
 
+std::optional<FloatProgram::Step> step_for_exponent(double exponent) {
+  if (exponent == 2) return FloatProgram::Step::Square;
+  return exponent == 0.5 ? std::optional(FloatProgram::Step::SquareRoot) : std::nullopt;
+}
+
 Column float_power(Columns columns) {
   const DataType& type = columns[0].type();
   return dispatch_float(type.storage(), [&]<typename T>(T) {
     if (columns[1].is_constant() && !columns[1].may_have_nulls()) {
       const T exponent = *columns[1].base().values<T>();
-      if (exponent == T{0.5}) return square_root(columns[0]);
-      if (exponent == 2)
-        return map_values<T, T>(columns[0], type, [](T base) { return base * base; });
+      if (const auto step = step_for_exponent(exponent))
+        return FloatProgram(*step, type)(columns.first(1));
     }
     return map_pairs<T>(columns, type, [](T base, T exponent) { return std::pow(base, exponent); });
   });
@@ -114,6 +116,10 @@ Binding bind_pow(const Call& call) {
   }
   const DataType& type = call.type(call.type(0).is_integer() && call.type(1).is_float() ? 1 : 0);
   if (type == Float16) return through_float32(call);
+  const std::optional<Scalar>& exponent = call.arguments[1].literal;
+  // The commonest power can then join a chain of arithmetic.
+  if (type.is_float() && exponent && !exponent->is_null() && exponent->as_double() == 2)
+    return rewrite(make_expr("square", {make_cast(make_argument(0), type)}));
   if (type.is_float()) return {type, float_power, {type, type}};
   const OverflowGuard guard(call, type);
   const auto kernel = [guard](Columns columns) { return integer_power(columns, guard); };
@@ -126,6 +132,7 @@ const FunctionFamily kFamily([](Registry& registry) {
   registry.add("neg", 1, bind_change_sign<false>, checked);
   registry.add("abs", 1, bind_change_sign<true>, checked);
   registry.add("sqrt", 1, bind_sqrt, kPropagatesNulls);
+  registry.add("square", 1, bind_square, kInternal | kPropagatesNulls);
   registry.add("pow", 2, bind_pow, checked);
 });
 

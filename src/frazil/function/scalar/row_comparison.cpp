@@ -56,7 +56,7 @@ Bitmap equal_strings(const Column& left_column, const Column& right_column, uint
   const Buffer* left_heaps = stored(left_column).heap_data();
   const Buffer* right_heaps = stored(right_column).heap_data();
   const bool both_long = may_hold_long_text(left_column) && may_hold_long_text(right_column);
-  return Bitmap::from_words(rows, [&, equal_halves = HalfComparer()](size_t w) {
+  return Bitmap::from_words(rows, [&](size_t w) {
     const auto halves = equal_halves(left[w], right[w], std::min<size_t>(64, rows - w * 64));
     uint64_t word = halves.heads & halves.tails;
     for (uint64_t open = both_long ? halves.heads : 0; open != 0; open &= open - 1) {

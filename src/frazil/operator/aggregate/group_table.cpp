@@ -1,5 +1,6 @@
 #include "frazil/operator/aggregate/group_table.h"
 
+#include "frazil/algorithm/partition.h"
 #include "frazil/algorithm/row_table.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/budget.h"
@@ -12,6 +13,8 @@ namespace {
 constexpr size_t kAssumedStateBytes = 32;
 // More keys than this seldom pack into one word.
 constexpr size_t kFewKeys = 3;
+// Taking rows by group pays from about this many in each.
+constexpr size_t kRowsForGroup = 64;
 constexpr size_t kShortestPart = 32;
 
 std::vector<Column> flat_arguments(const GroupLayout::Reducer& reducer, Batch& input) {
@@ -67,7 +70,17 @@ void GroupTable::leave_runs() {
   grouper_->insert({&keys, 1}, keys.size(), Vector<uint32_t>(keys.size()).data());
 }
 
-void GroupTable::update(Batch& input, size_t place) {
+bool GroupTable::is_quicker_by_group(const Batch& input) const {
+  const auto is_number = [&](size_t position) {
+    return input.columns[position].type().storage() < Storage::View;
+  };
+  return size() <= kHandfulOfGroups && input.rows >= size() * kRowsForGroup &&
+         std::ranges::all_of(layout_->reducers, [&](const GroupLayout::Reducer& reducer) {
+           return std::ranges::all_of(reducer.arguments, is_number);
+         });
+}
+
+void GroupTable::update(Batch input, size_t place) {
   const size_t known = size();
   if (cuts_.empty()) {
     cuts_.push_back({0, place});
@@ -80,7 +93,16 @@ void GroupTable::update(Batch& input, size_t place) {
   ids_.clear();
   if (runs_ && !runs_->add(input.columns[0], ids_, starts)) leave_runs();
   const uint32_t* groups = runs_ ? ids_.data() : find_groups(input);
-  const Indices offsets = starts.empty() ? Indices() : Indices(std::move(starts));
+  Indices offsets = starts.empty() ? Indices() : Indices(std::move(starts));
+  if (offsets.empty() && groups != nullptr && is_quicker_by_group(input)) {
+    const GroupedRows grouped = group_rows(ids_, size());
+    // Rows that a filter kept are quicker to pick in order first, than in a pass for each group.
+    for (const auto& reducer : layout_->reducers) flat_arguments(reducer, input);
+    for (Column& column : std::span(input.columns).subspan(layout_->key_types.size())) {
+      if (column.is_flat()) column = take(column, grouped.rows);
+    }
+    offsets = grouped.offsets;
+  }
   for (size_t i = 0; i < accumulators_.size(); ++i) {
     const Batch arguments{input.rows, flat_arguments(layout_->reducers[i], input)};
     accumulators_[i]->resize(size());

@@ -49,7 +49,7 @@ class GroupTable {
   size_t byte_size() const;
 
   // `place` is from BatchPlaces.
-  void update(Batch& input, size_t place);
+  void update(Batch input, size_t place);
   // The groups are in order of first appearance, and these say in which morsels that was.
   const std::vector<Cut>& cuts() const { return cuts_; }
 
@@ -71,6 +71,7 @@ class GroupTable {
  private:
   const uint32_t* find_groups(const Batch& batch);
   void leave_runs();
+  bool is_quicker_by_group(const Batch& input) const;
   void merge(const Batch& state, const uint32_t* groups, size_t group_count);
   Batch with_results(Batch keys);
   Batch keys();

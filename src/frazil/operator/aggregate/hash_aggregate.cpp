@@ -28,6 +28,10 @@ constexpr size_t kTableBatches = 16;
 constexpr double kUsefulReduction = 2;
 // After such a table, this many tables' worth of rows skip it.
 constexpr size_t kSkippedTables = 16;
+// A worker's first table is given up after this many batches, if its keys have hardly repeated.
+// Keys that come round in a long cycle look like that too, so it then skips fewer rows.
+constexpr size_t kJudgedBatches = 2;
+constexpr size_t kTablesSkippedAtFirst = 4;
 // Groups are few up to a batch's rows over this. One thread merges all workers' tables of that size
 // in a millisecond or so.
 constexpr size_t kFewGroupsInBatch = 16;
@@ -149,13 +153,28 @@ class HashAggregate final : public Operator {
       }
       if (std::exchange(starts_morsel_, false) && rows_in_table_ > 0 && owner_.may_ascend_)
         flush_table();
-      table_.update(input, place);
       rows_in_table_ += input.rows;
+      table_.update(std::move(input), place);
       if (!table_.runs() && owner_.may_ascend_) owner_.may_ascend_ = false;
       if (table_.size() > 1 &&
           (table_.size() >= owner_.max_groups_ || table_.byte_size() > worker_share())) {
         flush_table();
+      } else if (!is_judged_ && !table_.runs() &&
+                 rows_in_table_ >= kJudgedBatches * settings().batch_rows) {
+        is_judged_ = true;
+        if (!will_overflow()) return;
+        flush_table();
+        rows_to_skip_ = kTablesSkippedAtFirst * owner_.max_groups_;
       }
+    }
+
+    // Of n rows from d keys, about n^2 / 2d repeat.
+    bool will_overflow() const {
+      const auto rows = static_cast<double>(rows_in_table_);
+      const auto groups = static_cast<double>(table_.size());
+      return rows < kUsefulReduction * groups &&
+             rows * rows >
+                 2 * (rows - groups) * kUsefulReduction * static_cast<double>(owner_.max_groups_);
     }
 
     void flush_table() {
@@ -169,7 +188,8 @@ class HashAggregate final : public Operator {
         rows_to_skip_ = kSkippedTables * groups;
         if (!writer_) writer_.emplace(*owner_.states_);
       }
-      GroupTable full = std::exchange(table_, GroupTable(owner_.layout_, groups));
+      GroupTable full =
+          std::exchange(table_, GroupTable(owner_.layout_, rows_to_skip_ > 0 ? 0 : groups));
       owner_.states_->add(full.export_state(), full.cuts());
     }
 
@@ -181,6 +201,7 @@ class HashAggregate final : public Operator {
     size_t rows_in_table_ = 0;
     size_t rows_to_skip_ = 0;
     bool starts_morsel_ = true;
+    bool is_judged_ = false;
   };
 
   void add_run(GroupTable table) {

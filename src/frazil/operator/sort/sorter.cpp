@@ -37,7 +37,7 @@ size_t Sorter::sort(std::shared_ptr<BatchStore> rows, size_t limit) {
   limit_ = std::min(limit, store.rows());
   const size_t bytes = store.byte_size() + store.rows() * kSortBytesPerRow;
   if (limit_ == 0) return 0;
-  if (store.size() > 1 && is_in_order(store)) {
+  if (store.size() > 1 && is_in_order(store, keys_, orders_)) {
     ordered_ = std::move(rows);
     for (size_t i = 0; i < store.size() && store.first_row_of(i) < limit_; ++i)
       rows_before_.push_back(store.first_row_of(i));
@@ -52,29 +52,6 @@ size_t Sorter::sort(std::shared_ptr<BatchStore> rows, size_t limit) {
   }
   split(store, worker_share(), kMostRounds);
   return rows_before_.size();
-}
-
-bool Sorter::is_in_order(const BatchStore& store) const {
-  // Each task takes up where the one before ends, so that no batch's edge goes unchecked.
-  const size_t tasks = std::min(store.size(), settings().threads);
-  std::atomic<bool> holds{true};
-  const auto check = [&](const Batch& keys) {
-    if (!are_in_order(keys.columns, orders_, keys.rows)) holds = false;
-  };
-  check(store.read(0, keys_));
-  parallel_for(holds ? tasks : 0, [&](size_t task) {
-    const size_t first = std::max<size_t>(store.size() * task / tasks, 1);
-    Batch before = store.read(first - 1, keys_);
-    for (size_t i = first; i < store.size() * (task + 1) / tasks && holds; ++i) {
-      check_stop();
-      Batch keys = store.read(i, keys_);
-      const std::array edge{before.slice(before.rows - 1, 1), keys.slice(0, 1)};
-      check(concat_batches(types_of(keys.columns), edge));
-      check(keys);
-      before = std::move(keys);
-    }
-  });
-  return holds;
 }
 
 void Sorter::split(BatchStore& store, size_t share, size_t rounds_left) {

@@ -35,7 +35,6 @@ class Sorter {
  private:
   using Stores = std::vector<std::unique_ptr<BatchStore>>;
 
-  bool is_in_order(const BatchStore& store) const;
   // Adds to `ranges_`, which each hold about `share` bytes.
   void split(BatchStore& store, size_t share, size_t rounds_left);
   Indices order_of_keys(const Batch& keys) const;

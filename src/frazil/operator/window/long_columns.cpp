@@ -20,6 +20,8 @@ namespace {
 
 // A whole column is loaded, keyed and gathered.
 constexpr size_t kWholeCopies = 3;
+// Up to this many may be held beside their copy.
+constexpr size_t kJoinedBatches = 2;
 constexpr size_t kSeriesForEachThread = 4;
 // Smaller batches are not worth a note each.
 constexpr size_t kSmallestKeptBatch = size_t{64} << 10;
@@ -211,6 +213,12 @@ Column LongColumns::load(const Place& place, size_t first, size_t count) const {
   };
   Column batch = read_next();
   if (first == end) return batch;
+  // Batches that are still slices of one column then need no copy.
+  if (count <= kJoinedBatches * settings().batch_rows && !has_uneven_rows(place.type)) {
+    std::vector pieces{std::move(batch)};
+    while (first < end) pieces.push_back(read_next());
+    return concat_columns(place.type, pieces);
+  }
   ColumnBuilder all(place.type, count);
   all.append_column(std::exchange(batch, {}));
   while (first < end) {

@@ -1,7 +1,8 @@
 // Expressions that need other rows than their own, outside a group_by.
 //
 // All rows wait in a store, and only the columns that the expressions read are worked on. With
-// keys, those are partitioned beside their row numbers, and the results are sorted back by these.
+// keys, those are arranged in memory, and each row then picks its result from its place. If they do
+// not fit, they are partitioned beside their row numbers, and the results are sorted back by these.
 // Without keys, or for one key with too many rows, they are a LongSegment.
 #include "frazil/column/expanded_bytes.h"
 #include "frazil/column/gather.h"
@@ -9,6 +10,9 @@
 #include "frazil/context/settings.h"
 #include "frazil/expr/repeating.h"
 #include "frazil/expr/segment_evaluator.h"
+#include "frazil/function/cast.h"
+#include "frazil/function/segments.h"
+#include "frazil/operator/arranged_rows.h"
 #include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
 #include "frazil/operator/row_buckets.h"
@@ -138,9 +142,15 @@ class WindowFeed final : public SimpleFeed {
         refuse_to_repeat<InvalidOperationError>(value, segment_->length(result), store.rows());
         prepared_.push_back(segment_->aligned_to(result, store.rows()));
       }
+      if (!passes_rows_on() && segment_->length(prepared_) == store.rows()) {
+        // The results may then stay in the pieces that they are in, as shifted rows do.
+        bounds_ = segment_->cut(prepared_);
+        starts_.clear();
+        return bounds_.size() - 1;
+      }
       if (segment_->row_bytes(prepared_) * settings().batch_rows > batch_byte_limit())
         wide_pieces_ = segment_->cut(prepared_);
-    } else {
+    } else if (!evaluate_in_memory()) {
       evaluate_by_keys();
     }
     return starts_.size() - 1;
@@ -154,6 +164,11 @@ class WindowFeed final : public SimpleFeed {
     const Batch results = buckets_   ? buckets_->take(index)
                           : segment_ ? segment_->read(prepared_, first_row, rows)
                                      : whole_.slice(first_row, rows);
+    if (starts_.empty()) {
+      Batch batch{rows, std::vector<Column>(input_.inputs.size())};
+      batch.columns.insert(batch.columns.end(), results.columns.begin(), results.columns.end());
+      return emit(batch.select(outputs_));
+    }
     for (size_t i = starts_[index]; i < starts_[index + 1]; ++i) {
       Batch batch = store.take(i);
       const Batch added = results.slice(store.first_row_of(i) - first_row, batch.rows);
@@ -163,6 +178,11 @@ class WindowFeed final : public SimpleFeed {
   }
 
  private:
+  bool passes_rows_on() const {
+    return std::ranges::any_of(outputs_,
+                               [&](size_t output) { return output < input_.inputs.size(); });
+  }
+
   // Results that are far larger than the rows, as lists of windows are, go in their own pieces.
   void produce_wide(size_t index, const Emit& emit) const {
     const BatchStore& store = *input_.store;
@@ -190,6 +210,65 @@ class WindowFeed final : public SimpleFeed {
     return results;
   }
 
+  // Where each segment is one of its partitions already, a window needs no keys.
+  BoundPtr without_keys(const BoundPtr& window) const {
+    std::vector<BoundPtr> arguments = window->arguments;
+    arguments.erase(arguments.begin() + 1, arguments.begin() + 1 + std::ssize(keys_));
+    return with_arguments(window, std::move(arguments));
+  }
+
+  bool evaluate_in_memory() {
+    const BatchStore& store = *input_.store;
+    std::vector<size_t> keys;
+    for (const size_t key : keys_) keys.push_back(input_.positions[key]);
+    std::optional<ArrangedRows> arranged = ArrangedRows::of(store, keys);
+    if (!arranged) return false;
+    std::vector<BoundPtr> windows = input_.values;
+    if (arranged->is_grouped()) {
+      for (BoundPtr& window : windows) window = without_keys(window);
+    }
+    const std::vector<ColumnId> ids = columns_of(windows);
+    const std::vector<size_t> positions = positions_of(ids, input_.inputs);
+    std::vector<Batch> batches;
+    for (size_t i = 0; i < store.size(); ++i) batches.push_back(store.read(i, positions));
+    arranged->load(std::move(batches));
+    BatchStore results(result_types_);
+    parallel_for(arranged->size(), [&](size_t index) {
+      const ArrangedRows::Part part = arranged->part(index);
+      ColumnsById columns;
+      for (size_t i = 0; i < ids.size(); ++i) columns[ids[i]] = part.rows.columns[i];
+      Batch own{part.rows.rows, {}};
+      for (const Segmented& result : evaluate_segments(
+               windows, columns, arranged->is_grouped() ? part.offsets : single_segment(own.rows)))
+        own.columns.push_back(result.values);
+      results.append_in_batches(own, index);
+    });
+    results.seal();
+    const Indices places = arranged->places();
+    arranged.reset();
+    put_in_rows_order(results, places);
+    return true;
+  }
+
+  // The results may be far larger than the rows that they came from.
+  void put_in_rows_order(BatchStore& results, const Indices& places) {
+    if (fits_in_memory(2 * results.byte_size())) {
+      whole_ = take_whole(results, /*in_parallel=*/true);
+      if (!places.empty()) whole_ = whole_.take(places);
+      return;
+    }
+    const Indices numbers =
+        places.empty() ? Indices::range(0, results.rows()) : inverse_order(places);
+    buckets_.emplace(result_types_, bounds_);
+    parallel_for(results.size(), [&](size_t i) {
+      Batch batch = results.take(i);
+      const Column own =
+          Column::of_values(UInt32, numbers.slice(results.first_row_of(i), batch.rows).buffer());
+      batch.columns.push_back(cast_column(own, UInt64));
+      buckets_->add(batch);
+    });
+  }
+
   void evaluate_by_keys() {
     const BatchStore& store = *input_.store;
     std::vector<DataType> types = input_.types;
@@ -213,7 +292,7 @@ class WindowFeed final : public SimpleFeed {
   std::vector<size_t> keys_;
   std::vector<size_t> outputs_;
   std::vector<DataType> result_types_;
-  std::vector<size_t> starts_;
+  std::vector<size_t> starts_;  // Empty if no stored column is passed on.
   std::vector<size_t> bounds_;
   Pieces wide_pieces_;
   // The results are in one of these three.
