@@ -17,6 +17,8 @@ from bench.resident import SAMPLE_SECONDS, anonymous_bytes
 
 SUBJECT = "frazil"
 ENGINES = (SUBJECT, "polars-streaming", "polars-in-memory", "duckdb")
+# It runs only TPC-H, and only if it is asked for: pip install tableauhyperapi.
+HYPER = "hyper"
 
 
 class Session(Protocol):
@@ -45,7 +47,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--engines",
         type=_engines,
         default=ENGINES,
-        help=f"some of {','.join(ENGINES)} (default: all)",
+        help=f"some of {','.join(ENGINES)} (default: all), or for TPC-H {HYPER}",
     )
     parser.add_argument("--threads", type=_count, help="for frazil alone (default: all)")
     parser.add_argument("--repeats", type=_count, default=5, help="timed runs (default: 5)")
@@ -59,7 +61,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def _engines(text: str) -> list[str]:
     names = list(dict.fromkeys(text.split(",")))
-    if not set(names) <= set(ENGINES):
+    if not set(names) <= {*ENGINES, HYPER}:
         raise argparse.ArgumentTypeError(f"the engines are {', '.join(ENGINES)}")
     return names
 

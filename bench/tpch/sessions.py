@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from bench.answers import Answer
-from bench.harness import Session
+from bench.harness import HYPER, Session
 from bench.tpch.data import TABLES
 from bench.tpch.naive import NAIVE_QUERIES
 from bench.tpch.queries import QUERIES
@@ -20,6 +20,8 @@ def open_session(engine: str, folder: Path, scale: float, in_memory: bool = Fals
     paths = {table: str(folder / f"{table}.parquet") for table in TABLES}
     if engine == "duckdb":
         return _SqlSession(paths, scale, in_memory)
+    if engine == HYPER:
+        return _HyperSession(paths, scale, in_memory)
     return _FrameSession(engine, paths, scale, in_memory)
 
 
@@ -49,6 +51,39 @@ class _FrameSession:
         return Answer(result.columns, result.rows())
 
 
+def _statements(scale: float) -> dict[str, str]:
+    text = Path(__file__).with_name("queries.sql").read_text().format(scale=scale)
+    return dict(zip(QUERIES, text.split(";")[:-1], strict=True))
+
+
+class _HyperSession:
+    """Its engine is a process of its own, whose memory is not counted."""
+
+    def __init__(self, paths: dict[str, str], scale: float, in_memory: bool) -> None:
+        hyper = importlib.import_module("tableauhyperapi")
+        no_telemetry = hyper.Telemetry.DO_NOT_SEND_USAGE_DATA_TO_TABLEAU
+        self._process = hyper.HyperProcess(no_telemetry, parameters={"log_config": ""})
+        self._connection = hyper.Connection(self._process.endpoint)
+        for table, path in paths.items():
+            file = hyper.escape_string_literal(path)
+            self._connection.execute_command(
+                f"create temp table {table} as select * from external({file})"
+                if in_memory
+                else f"create temp external table {table} for {file}"
+            )
+        self._statements = _statements(scale)
+
+    def run(self, job: str) -> Any:
+        with self._connection.execute_query(self._statements[job.partition("-")[0]]) as result:
+            return Answer(
+                [c.name.unescaped for c in result.schema.columns], list(map(tuple, result))
+            )
+
+    def answer(self, result: Any) -> Answer:
+        rows = [tuple(v.to_date() if hasattr(v, "to_date") else v for v in r) for r in result.rows]
+        return Answer(result.columns, rows)
+
+
 class _SqlSession:
     def __init__(self, paths: dict[str, str], scale: float, in_memory: bool) -> None:
         self._connection = importlib.import_module("duckdb").connect()
@@ -56,8 +91,7 @@ class _SqlSession:
         for table, path in paths.items():
             scan = self._connection.read_parquet(path)
             (scan.to_table if in_memory else scan.create_view)(table)
-        text = Path(__file__).with_name("queries.sql").read_text().format(scale=scale)
-        self._statements = dict(zip(QUERIES, text.split(";")[:-1], strict=True))
+        self._statements = _statements(scale)
 
     def run(self, job: str) -> Any:
         return self._connection.sql(self._statements[job.partition("-")[0]]).to_arrow_table()

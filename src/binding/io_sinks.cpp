@@ -158,6 +158,7 @@ ParquetWriteOptions to_parquet_options(const Keywords& keywords) {
 
 void bind_sinks(nb::module_& module) {
   module.def("sink", sink);
+  bind_avro(module);
   bind_files(module);
   bind_table_writes(module);
 }

@@ -12,6 +12,7 @@ Target to_target(nb::handle place, const Keywords& keywords);
 std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords);
 ParquetWriteOptions to_parquet_options(const Keywords& keywords);
 
+void bind_avro(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_table_writes(nb::module_& module);
 

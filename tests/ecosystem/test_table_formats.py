@@ -268,9 +268,40 @@ def test_avro_refuses_what_it_would_round():
         pl.read_avro(file.getvalue())
 
 
+def test_many_avro_blocks_agree_with_fastavro():
+    records = [
+        {"n": (-3) ** (i % 39), "text": None if i % 7 == 0 else "é" * (i % 20), "xs": [i] * (i % 4)}
+        for i in range(30_000)
+    ]
+    file = io.BytesIO()
+    pl.DataFrame(records).write_avro(file)
+    reader = fastavro.reader(io.BytesIO(file.getvalue()))
+    assert list(reader) == records
+    theirs = io.BytesIO()
+    fastavro.writer(theirs, reader.writer_schema, records)
+    assert pl.read_avro(theirs.getvalue()).to_dicts() == records
+
+
+@pytest.mark.once
+def test_damaged_avro_records_give_rows_or_a_typed_error():
+    file = io.BytesIO()
+    pl.DataFrame({"text": ["abc", None, "défg" * 9], "xs": [[1.5], [], None]}).write_avro(file)
+    whole = file.getvalue()
+    first_block = whole.index(whole[-16:]) + 16
+    refused = 0
+    for place in range(first_block, len(whole) - 16):
+        for byte in (0, 1, 0x7E, 0xFF):
+            try:
+                frame = pl.read_avro(whole[:place] + bytes([byte]) + whole[place + 1 :])
+                assert frame.columns == ["text", "xs"]
+            except pl.exceptions.ComputeError:
+                refused += 1
+    assert refused > 50
+
+
 def test_failed_avro_write_leaves_the_old_file(sales, tmp_path, monkeypatch):
     sales.write_avro(tmp_path / "a.avro")
-    monkeypatch.setattr(fastavro, "writer", lambda file, *_, **__: file.write(b"half") / 0)
+    monkeypatch.setattr(fastavro.write, "Writer", lambda file, *_, **__: file.write(b"half") / 0)
     with pytest.raises(ZeroDivisionError):
         sales.head(1).write_avro(tmp_path / "a.avro")
     assert [pl.read_avro(path).height for path in tmp_path.iterdir()] == [4]

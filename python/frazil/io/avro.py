@@ -1,4 +1,4 @@
-"""Avro files, through fastavro."""
+"""Avro files. fastavro reads and writes their headers and blocks, and the engine the records."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ import io
 import itertools
 import os
 import re
-from collections.abc import Iterator
-from typing import IO, Any
+from collections.abc import Iterable, Iterator, Sequence
+from types import SimpleNamespace
+from typing import IO, Any, NamedTuple
 
+from frazil import _core
 from frazil import datatypes as dt
 from frazil._extras import require
 from frazil._keywords import check_choice
@@ -20,7 +22,13 @@ from frazil.io import sources, stored_types, targets
 from frazil.series import Series
 from frazil.storage.files import open_path, publishing
 
-_RECORDS_AT_ONCE = 50_000
+# Enough for all threads, and little beside the frame.
+_BYTES_AT_ONCE = 32 << 20
+# As in the engine's AvroEncoding.
+_KINDS = (
+    "null", "boolean", "int", "long", "float", "double", "bytes", "fixed", "enum", "record",
+    "array", "map", "union",
+)  # fmt: skip
 _LEGAL_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 # The attribute in which a field keeps its column's name, where Avro does not allow that one.
 _OWN_NAME = "frazil.name"
@@ -44,6 +52,13 @@ _LOGICAL: dict[str, tuple[str, Any]] = {
 }
 
 
+class _Encoding(NamedTuple):
+    kind: int
+    parts: Sequence[_Encoding] = ()
+    size: int = 0
+    symbols: Sequence[str] = ()
+
+
 def read_avro(
     source: str | os.PathLike[str] | IO[bytes] | bytes,
     *,
@@ -56,78 +71,89 @@ def read_avro(
     [content] = sources.contents(source)
     with io.BytesIO(content) if isinstance(content, bytes) else open_path(content) as file:
         try:
-            reader = fastavro.reader(file)
-            record = _read_type(reader.writer_schema, {}, for_values=False)
-            if record != dt.Struct:
+            reader = fastavro.block_reader(file)
+            record, encoding = _read_type(reader.writer_schema, {})
+            if record != dt.Struct or _KINDS[encoding.kind] != "record":
                 raise ComputeError(f"the Avro file holds {record} values, not records")
-            given = _read_type(reader.writer_schema, {}, for_values=True).to_schema()
             frames = [DataFrame(schema=record.to_schema())]
-            records = itertools.islice(reader, n_rows)
-            while part := list(itertools.islice(records, _RECORDS_AT_ONCE)):
-                values = DataFrame(part, schema=given, orient="row")
-                frames.append(DataFrame(list(map(_restored, values, record.fields))))
+            frames += (_decoded(part, record, encoding) for part in _in_parts(reader, n_rows))
         except (ValueError, EOFError, IndexError) as error:
             raise ComputeError(f"cannot read the Avro file: {error}") from error
-    frame: DataFrame = concat(frames)
+    frame: DataFrame = concat(frames).slice(0, n_rows)
     if columns is None:
         return frame
     wanted = sources.pick(frame.lazy(), columns).collect_schema()
     return frame.drop(name for name in frame.columns if name not in wanted)
 
 
-def _restored(column: Series, field: dt.Field) -> Series:
-    """The column in its stated type, and under its own names."""
-    stated = _with_names_of(field.dtype, column.dtype)
-    values = exact.cast_exactly(column, stated, "the Avro file")._series
-    return column._wrap(values.relabel(field.dtype).alias(field.name))
+def _in_parts(blocks: Iterable[Any], n_rows: int | None) -> Iterator[list[tuple[int, bytes]]]:
+    """Each block's number of records and its bytes, until there are `n_rows`."""
+    part, size, rows = [], 0, 0
+    for block in blocks:
+        if block.num_records < 0:
+            raise ValueError(f"a block has {block.num_records} records")
+        part.append((block.num_records, block.bytes_.getvalue()))
+        size += len(part[-1][1])
+        rows += block.num_records
+        if n_rows is not None and rows >= n_rows:
+            break
+        if size >= _BYTES_AT_ONCE:
+            yield part
+            part, size = [], 0
+    yield part
 
 
-def _with_names_of(dtype: Any, other: Any) -> Any:
-    if dtype == dt.Struct:
-        pairs = zip(dtype.fields, other.fields, strict=True)
-        return dt.Struct({b.name: _with_names_of(a.dtype, b.dtype) for a, b in pairs})
-    if dtype == dt.Map:
-        return dt.Map(dtype.key, _with_names_of(dtype.value, other.value))
-    return dt.List(_with_names_of(dtype.inner, other.inner)) if dtype == dt.List else dtype
+def _decoded(blocks: list[tuple[int, bytes]], record: Any, encoding: _Encoding) -> DataFrame:
+    plain = exact.with_leaf_types(record, lambda t: dt.String if t == dt.Categorical else t)
+    try:
+        frame = DataFrame._wrap(_core.decode_avro(encoding, plain, blocks))
+    except ComputeError as error:
+        raise ValueError(error) from None
+    if plain == record:
+        return frame
+    return DataFrame([column.cast(f.dtype) for column, f in zip(frame, record.fields, strict=True)])
 
 
-def _read_type(avro: Any, named: dict[str, Any], for_values: bool) -> Any:
-    """The type of a column; or `for_values`, that of what fastavro gives, which it also sets."""
+def _read_type(avro: Any, named: dict[str, tuple[Any, _Encoding]]) -> tuple[Any, _Encoding]:
+    """The type of a column, and how its values are encoded."""
     if isinstance(avro, str):
-        if avro not in _PRIMITIVES | named:
+        if avro in _PRIMITIVES:
+            return _PRIMITIVES[avro], _Encoding(_KINDS.index(avro.replace("string", "bytes")))
+        if avro not in named:
             raise ComputeError(f"the Avro type {avro!r} holds itself, which no column can")
-        return (_PRIMITIVES | named)[avro]
+        return named[avro]
 
-    def part(inner: Any) -> Any:
-        return _read_type(inner, named, for_values)
+    def holding(kind: str, inner: Iterable[Any]) -> tuple[list[Any], _Encoding]:
+        parts = [_read_type(one, named) for one in inner]
+        return [own for own, _ in parts], _Encoding(_KINDS.index(kind), [own for _, own in parts])
 
     if isinstance(avro, list):
-        branches = [part(branch) for branch in avro if branch != "null"]
-        # A float among the branches must not round the integers unseen.
-        return dt.Unknown if for_values and len(branches) > 1 else _union_type(branches)
+        branches, encoding = holding("union", avro)
+        return _union_type([branch for branch in branches if branch != dt.Null]), encoding
     kind, logical = avro["type"], avro.get("logicalType")
     dtype: Any
-    if logical == "decimal":
-        dtype = dt.Decimal(avro["precision"], avro.get("scale", 0))
-    elif logical in _LOGICAL:
-        dtype = _LOGICAL[logical][1]
-        if for_values and dtype != dt.Time:  # Counts reach further than Python's dates.
-            del avro["logicalType"]
-    elif kind == "record":
-        key = "name" if for_values else _OWN_NAME
-        dtype = dt.Struct({f.get(key, f["name"]): part(f["type"]) for f in avro["fields"]})
-    elif kind == "array":
-        dtype = dt.List(part(avro["items"]))
-    elif kind == "map":
-        dtype = dt.Map(dt.String, part(avro["values"]))
-    elif kind in ("enum", "fixed"):
-        dtype = dt.Categorical() if kind == "enum" else dt.Binary
+    if kind == "record":
+        types, encoding = holding(kind, (field["type"] for field in avro["fields"]))
+        names = [field.get(_OWN_NAME, field["name"]) for field in avro["fields"]]
+        if len(set(names)) < len(names):
+            raise ValueError(f"two fields have the same name, among {names}")
+        dtype = dt.Struct(dict(zip(names, types, strict=True)))
+    elif kind in ("array", "map"):
+        [inner], encoding = holding(kind, [avro["items" if kind == "array" else "values"]])
+        dtype = dt.List(inner) if kind == "array" else dt.Map(dt.String, inner)
+    elif kind == "enum":
+        dtype, encoding = dt.Categorical(), _Encoding(_KINDS.index(kind), symbols=avro["symbols"])
+    elif kind == "fixed":
+        dtype, encoding = dt.Binary, _Encoding(_KINDS.index(kind), size=avro["size"])
     else:
-        # fastavro reads by this same object, and would make Python's own of a UUID.
-        avro.pop("logicalType", None)
-        dtype = part(kind)
-    named[avro.get("name", "")] = dtype
-    return dtype
+        dtype, encoding = _read_type(kind, named)
+    # The specification has readers ignore a logical type that does not suit.
+    if logical == "decimal" and dtype == dt.Binary:
+        dtype = dt.Decimal(avro["precision"], avro.get("scale", 0))
+    elif logical in _LOGICAL and kind == _LOGICAL[logical][0]:
+        dtype = _LOGICAL[logical][1]
+    named[avro.get("name", "")] = dtype, encoding
+    return dtype, encoding
 
 
 def _union_type(branches: list[Any]) -> Any:
@@ -144,13 +170,17 @@ def write(frame: DataFrame, file: targets.File, compression: str | None, name: s
     if name and not re.fullmatch(rf"{_LEGAL_NAME}(\.{_LEGAL_NAME})*", name):
         raise ValueError(f"Avro's names have only letters, digits and underscores, unlike {name!r}")
     fastavro = require("fastavro", "avro")
-    records = frame.with_columns(map(_with_written_type, frame)).to_struct()
+    frame = frame.with_columns(map(_with_written_type, frame))
     names = (f"record{number}" for number in itertools.count(1))
-    schema = _written_type(records.dtype, itertools.chain([name or "frame"], names))
-    values = records._wrap(records._series.relabel(_type_of_values(records.dtype)))
+    schema = _written_type(dt.Struct(frame.schema), itertools.chain([name or "frame"], names))
     codec = "null" if compression in (None, "uncompressed") else compression
+    step = max(1, frame.height * _BYTES_AT_ONCE // (int(frame.estimated_size()) + 1))
     with publishing(file) as output:
-        fastavro.writer(output, schema, iter(values), codec=codec)
+        writer = fastavro.write.Writer(output, schema, codec=codec)
+        for part in frame.iter_slices(step):
+            for count, content in _core.encode_avro(part._frame):
+                writer.write_block(SimpleNamespace(num_records=count, bytes_=io.BytesIO(content)))
+        writer.flush()
 
 
 def _with_written_type(column: Series) -> Series:
@@ -180,18 +210,6 @@ def _legal_names(fields: list[dt.Field]) -> list[str]:
             taken.add(name)
         names.append(name)
     return names
-
-
-def _type_of_values(dtype: Any) -> Any:
-    """What fastavro is given: legal names, and counts, which hold more than Python's dates."""
-    if dtype == dt.Struct:
-        types = (_type_of_values(field.dtype) for field in dtype.fields)
-        return dt.Struct(dict(zip(_legal_names(dtype.fields), types, strict=True)))
-    if dtype == dt.Map:
-        return dt.Map(dtype.key, _type_of_values(dtype.value))
-    if dtype == dt.List:
-        return dt.List(_type_of_values(dtype.inner))
-    return dt.Int32 if dtype == dt.Date else dt.Int64 if dtype == dt.Datetime else dtype
 
 
 def _nullable(dtype: Any, names: Iterator[str]) -> Any:

@@ -9,9 +9,9 @@
 #include "frazil/algorithm/key_coder.h"
 #include "frazil/algorithm/packed_key_table.h"
 #include "frazil/base/check.h"
+#include "frazil/column/gather.h"
 #include "frazil/context/query_context.h"
 #include "frazil/platform/cpu.h"
-#include "frazil/column/gather.h"
 
 namespace frazil {
 namespace {
@@ -170,7 +170,8 @@ struct Grouper::State {
     // Slices of a filter's rows would be slower to pick than all of them.
     std::vector<Column> picked(keys.begin(), keys.end());
     for (Column& key : picked) {
-      if (key.is_indexed() && key.indices().bits() != nullptr && rows <= kSampledRows) key = flatten(key);
+      if (key.is_indexed() && key.indices().bits() != nullptr && rows <= kSampledRows)
+        key = flatten(key);
     }
     for (size_t start = 0; start < rows; start += kBlockRows) {
       if (start > 0) check_stop();

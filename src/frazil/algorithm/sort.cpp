@@ -471,6 +471,21 @@ bool are_in_order(std::span<const Column> keys, std::span<const SortOrder> order
     for (const Column& key : keys) first.push_back(key.slice(0, kFirstRows));
     if (!are_in_order(first, orders, kFirstRows)) return false;
   }
+  if (keys.size() == 1 && keys[0].is_flat() && keys[0].null_count() == 0 &&
+      rows <= kRowsBetweenStops &&
+      (keys[0].type().is_temporal() || keys[0].type().is_integer() || keys[0].type() == Float64)) {
+    return dispatch_number(keys[0].type().storage(), [&]<typename T>(T) {
+      return vectorized([values = keys[0].values<T>(), rows, descending = orders[0].descending] {
+        const T* lower = values + (descending ? 1 : 0);
+        const T* upper = values + (descending ? 0 : 1);
+        uint64_t falls = 0;
+        // NaN is the greatest.
+        for (size_t i = 0; i + 1 < rows; ++i)
+          falls |= !(lower[i] <= upper[i]) & (upper[i] == upper[i]) ? 1 : 0;
+        return falls == 0;
+      });
+    });
+  }
   return ascend(levels_of(keys, orders, rows), rows);
 }
 

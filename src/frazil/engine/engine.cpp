@@ -27,7 +27,7 @@ namespace {
 using Sinks = std::vector<std::shared_ptr<Operator>>;
 using Reporter = std::function<void(double)>;
 
-// A result shares the strings of its tables if it has at least this part of their rows.
+// A result shares the strings of its tables if it has at least this part of their values.
 constexpr size_t kSharedPart = 8;
 
 // None unless all scans read tables in memory.
@@ -42,6 +42,27 @@ std::optional<size_t> rows_in_tables(const Plan& plan) {
     }
   }
   return most;
+}
+
+// The rows of a flat column, or the elements of its lists if they are more.
+size_t value_count(const Column& column) {
+  size_t most = column.size();
+  if (column.elements()) {
+    const size_t first = column.element_offset(0);
+    most = std::max(most, value_count(column.elements().slice(
+                              first, column.element_offset(column.size()) - first)));
+  }
+  return most;
+}
+
+size_t most_values(std::span<const Batch> batches) {
+  size_t total = 0;
+  for (const Batch& batch : batches) {
+    size_t most = batch.rows;
+    for (const Column& column : batch.columns) most = std::max(most, value_count(column));
+    total += most;
+  }
+  return total;
 }
 
 void copy_out_strings(std::vector<Batch>& batches) {
@@ -90,7 +111,7 @@ class Query {
     run({make_store_sink(result)}, "collect", {&result, 1});
     std::vector<Batch> batches = result->take_all();
     if (std::exchange(context_.reads_only_tables, false) &&
-        result->rows() < table_rows / kSharedPart)
+        most_values(batches) < table_rows / kSharedPart)
       copy_out_strings(batches);
     report_end();
     return Table::from_batches(std::move(plan_.result.schema), batches);

@@ -162,7 +162,7 @@ class SegmentEvaluator {
     if (node.implementation->reads_order) columns.push_back(positions_from(0, total));
     const auto accumulator = node.as<Reduction>()->make_accumulator();
     accumulator->resize(segments_);
-    if (segments_ > 1 && total >= segments_ * kLongRun) {
+    if (segments_ > 1 && (total >= segments_ * kLongRun || are_even(offsets))) {
       update_by_runs(*accumulator, {total, columns}, offsets);
     } else {
       const Vector<uint32_t> ids = segments_ == 1 ? Vector<uint32_t>() : segment_ids(offsets);
@@ -171,6 +171,13 @@ class SegmentEvaluator {
       });
     }
     return scalars(accumulator->finish());
+  }
+
+  // The ends of short runs are foreseen if all are equally long, as Arrays are.
+  static bool are_even(const Indices& offsets) {
+    return std::ranges::adjacent_find(offsets, [width = offsets[1]](uint32_t start, uint32_t end) {
+             return end - start != width;
+           }) == offsets.end();
   }
 
   static void update_by_runs(Accumulator& accumulator, const Batch& rows, const Indices& offsets) {

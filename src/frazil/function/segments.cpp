@@ -13,10 +13,6 @@
 namespace frazil {
 namespace {
 
-[[noreturn]] void refuse_length(std::string_view what, size_t length) {
-  fail<ShapeError>("'{}' must be a scalar value, not {} values", what, length);
-}
-
 // Clears the rows that stand for null, and returns the validity.
 Bitmap take_out_nulls(Vector<uint32_t>& rows) {
   const bool has_nulls = vectorized([all = rows.data(), count = rows.size()] {
@@ -25,10 +21,12 @@ Bitmap take_out_nulls(Vector<uint32_t>& rows) {
     return greatest == RowPicker::kNullRow;
   });
   if (!has_nulls) return {};
-  return long_test(rows.size(), [&](size_t i) {
-    const bool is_valid = rows[i] != RowPicker::kNullRow;
-    rows[i] = is_valid ? rows[i] : 0;
-    return is_valid;
+  return vectorized([all = rows.data(), count = rows.size()] {
+    return long_test(count, [=](size_t i) {
+      const bool is_valid = all[i] != RowPicker::kNullRow;
+      all[i] = is_valid ? all[i] : 0;
+      return is_valid;
+    });
   });
 }
 
@@ -61,19 +59,9 @@ void check_row_count(uint128_t rows) {
   }
 }
 
-void RowPicker::pick_range(size_t first, size_t count) {
-  uint32_t* rows = rows_.extend(count);
-  std::iota(rows, rows + count, static_cast<uint32_t>(first));
-}
-
 void RowPicker::repeat(size_t row, size_t count) {
   check_row_count(uint128_t{rows_.size()} + count);
   rows_.resize(rows_.size() + count, static_cast<uint32_t>(row));
-}
-
-void RowPicker::close_segment() {
-  check_row_count(rows_.size());
-  offsets_.push_back(static_cast<uint32_t>(rows_.size()));
 }
 
 Segmented RowPicker::finish(const Column& values) {
@@ -95,18 +83,8 @@ Column take_or_null(const Column& values, Vector<uint32_t> rows) {
   return take(values, std::move(rows), validity);
 }
 
-std::optional<int64_t> optional_parameter(const Segmented& argument, size_t segment,
-                                          std::string_view what) {
-  if (argument.length(segment) != 1) refuse_length(what, argument.length(segment));
-  const size_t row = argument.start(segment);
-  if (!argument.values.is_valid(row)) return std::nullopt;
-  return argument.values.values<int64_t>()[row];
-}
-
-int64_t parameter(const Segmented& argument, size_t segment, std::string_view what) {
-  const auto value = optional_parameter(argument, segment, what);
-  if (!value) fail<ComputeError>("`{}` must not be null", what);
-  return *value;
+void refuse_length(std::string_view what, size_t length) {
+  fail<ShapeError>("'{}' must be a scalar value, not {} values", what, length);
 }
 
 void require_scalar(const Segmented& argument, std::string_view what) {

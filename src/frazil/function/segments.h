@@ -18,6 +18,9 @@ Binding for_each_row(DataType type, std::function<Column(Segments)> kernel,
                      std::vector<DataType> casts = {});
 Binding fallible(Binding binding);
 
+// Throws ComputeError if one column cannot hold this many rows.
+void check_row_count(uint128_t rows);
+
 // Collects the rows of a result, segment by segment.
 class RowPicker {
  public:
@@ -25,9 +28,20 @@ class RowPicker {
 
   void pick(size_t row) { rows_.push_back(static_cast<uint32_t>(row)); }
   void pick_null() { rows_.push_back(kNullRow); }
-  void pick_range(size_t first, size_t count);
+  void pick_range(size_t first, size_t count) {
+    // A loop that ends on the count would mispredict. The excess is overwritten, or in the padding.
+    constexpr uint32_t kStep = 8;
+    uint32_t* out = rows_.extend(count);
+    auto row = static_cast<uint32_t>(first);
+    for (const uint32_t* end = rows_.end(); out < end; out += kStep, row += kStep) {
+      for (uint32_t i = 0; i < kStep; ++i) out[i] = row + i;
+    }
+  }
   void repeat(size_t row, size_t count);
-  void close_segment();
+  void close_segment() {
+    if (rows_.size() > kMaxColumnRows) check_row_count(rows_.size());
+    offsets_.push_back(static_cast<uint32_t>(rows_.size()));
+  }
 
   // The picked rows of `values`; or else their numbers, as UInt32.
   Segmented finish(const Column& values);
@@ -40,18 +54,26 @@ class RowPicker {
   Vector<uint32_t> offsets_;
 };
 
-// Throws ComputeError if one column cannot hold this many rows.
-void check_row_count(uint128_t rows);
-
 // The rows of `values`, and null for RowPicker::kNullRow.
 Column gather_or_null(const Column& values, Vector<uint32_t> rows);
 // Likewise, but not flat, so that the workers that read it share the copying.
 Column take_or_null(const Column& values, Vector<uint32_t> rows);
 
+[[noreturn]] void refuse_length(std::string_view what, size_t length);
+
 // The value of an Int64 argument that must have one row in each segment; `what` names it.
-std::optional<int64_t> optional_parameter(const Segmented& argument, size_t segment,
-                                          std::string_view what);
-int64_t parameter(const Segmented& argument, size_t segment, std::string_view what);
+inline std::optional<int64_t> optional_parameter(const Segmented& argument, size_t segment,
+                                                 std::string_view what) {
+  if (argument.length(segment) != 1) refuse_length(what, argument.length(segment));
+  const size_t row = argument.start(segment);
+  if (!argument.values.is_valid(row)) return std::nullopt;
+  return argument.values.values<int64_t>()[row];
+}
+inline int64_t parameter(const Segmented& argument, size_t segment, std::string_view what) {
+  const auto value = optional_parameter(argument, segment, what);
+  if (!value) fail<ComputeError>("`{}` must not be null", what);
+  return *value;
+}
 void require_scalar(const Segmented& argument, std::string_view what);
 // Refuses the call unless the arguments from `first` on are integers, or null.
 void require_integers(const Call& call, size_t first);

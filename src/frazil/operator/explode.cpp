@@ -4,6 +4,7 @@
 #include "frazil/column/expanded_bytes.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/settings.h"
+#include "frazil/function/nested/lists.h"
 #include "frazil/operator/operators.h"
 
 namespace frazil {
@@ -64,20 +65,24 @@ class LocalExplode final : public LocalOperator {
   }
 
   bool passes_all_elements(const Column& lists) const {
-    return lists.type().storage() == Storage::List && lists.null_count() == 0 &&
-           !layout_.explode.empty_as_null &&
-           static_cast<size_t>(lists.offsets()[lists.size()] - lists.offsets()[0]) <=
-               kMaxBatchesAtOnce * settings().batch_rows;
+    if (lists.null_count() > 0 || lists.element_offset(lists.size()) - lists.element_offset(0) >
+                                      kMaxBatchesAtOnce * settings().batch_rows)
+      return false;
+    if (!layout_.explode.empty_as_null) return true;
+    if (lists.type().storage() == Storage::Array) return lists.type().array_size() > 0;
+    const std::span offsets(lists.offsets(), lists.size() + 1);
+    return std::ranges::adjacent_find(offsets) == offsets.end();
   }
 
   // The elements come out as they lie.
   void emit_elements(const Batch& batch, const Column& lists) {
-    const int64_t* offsets = lists.offsets();
-    Vector<uint32_t> starts(batch.rows + 1);
-    for (size_t row = 0; row <= batch.rows; ++row)
-      starts[row] = static_cast<uint32_t>(offsets[row] - offsets[0]);
-    Batch result = batch.take(segment_ids(std::move(starts)));
-    result.columns.push_back(lists.elements().slice(offsets[0], result.rows));
+    const Segmented elements = segments_of(lists);
+    const bool repeats_others = std::ranges::any_of(
+        layout_.outputs, [&](size_t output) { return output < batch.columns.size(); });
+    Batch result = repeats_others
+                       ? batch.take(segment_ids(elements.offsets))
+                       : Batch{elements.values.size(), std::vector<Column>(batch.columns.size())};
+    result.columns.push_back(elements.values);
     emit(result.select(layout_.outputs));
   }
 

@@ -34,13 +34,16 @@ HWY_INLINE void append_marked(Tag tag, hn::Vec<Tag> values, uint64_t word, hn::T
   const uint64_t bits = word & low_bits(hn::Lanes(tag));
   // Below 16 lanes, Highway's Compress builds its table anew for each call.
   if constexpr (hn::MaxLanes(Tag()) > 8) {
-    hn::StoreU(hn::Compress(values, hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&bits))), tag, out);
+    hn::StoreU(hn::Compress(values, hn::LoadMaskBits(tag, reinterpret_cast<const uint8_t*>(&bits))),
+               tag, out);
   } else {
     const auto positions = hn::LoadU(hn::Rebind<uint32_t, Tag>(), kBitPositions[bits].data());
     if constexpr (sizeof(*out) == sizeof(uint32_t)) {
       hn::StoreU(hn::TableLookupLanes(values, hn::IndicesFromVec(tag, positions)), tag, out);
     } else {
-      hn::StoreU(hn::TableLookupLanes(values, hn::IndicesFromVec(tag, hn::PromoteTo(tag, positions))), tag, out);
+      hn::StoreU(
+          hn::TableLookupLanes(values, hn::IndicesFromVec(tag, hn::PromoteTo(tag, positions))), tag,
+          out);
     }
   }
   out += std::popcount(bits);

@@ -53,7 +53,10 @@ void write_offset(int32_t seconds, int colons, std::string& out) {
 
 }  // namespace
 
-TimeFormat::TimeFormat(std::string_view format) { add(format); }
+TimeFormat::TimeFormat(std::string_view format) {
+  add(format);
+  find_fixed_places();
+}
 
 void TimeFormat::add(std::string_view format) {
   for (size_t i = 0; i < format.size(); ++i) {

@@ -1,6 +1,7 @@
 // Formats for dates and times, in the syntax of Rust's chrono crate, which Polars uses.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -42,9 +43,26 @@ class TimeFormat {
   };
 
  private:
+  // Where the digits are in a text that has all of them, if the format is only numbers and signs.
+  struct FixedPlaces {
+    static constexpr std::string_view kLetters = "YmdHMS";
+    // Eight bytes of the text, which may overlap the next.
+    struct Word {
+      size_t start;
+      uint64_t expected;  // With '0' for a digit.
+      uint64_t digits;    // One in each byte that is a digit.
+    };
+    size_t size = 0;  // Zero for any other format.
+    std::array<Word, 3> words = {};
+    std::array<size_t, kLetters.size()> starts = {};  // SIZE_MAX for a part that is not there.
+  };
+
   void add(std::string_view format);
+  void find_fixed_places();
+  bool read_at_fixed_places(std::string_view text, Moment& out) const;
 
   std::vector<Item> items_;
+  FixedPlaces fixed_;
 };
 
 }  // namespace frazil

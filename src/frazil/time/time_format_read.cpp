@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 
+#include "frazil/base/numbers.h"
 #include "frazil/time/calendar.h"
 #include "frazil/time/calendar_names.h"
 #include "frazil/time/field_reader.h"
@@ -190,8 +191,63 @@ class Reader : public FieldReader {
 
 }  // namespace
 
+void TimeFormat::find_fixed_places() {
+  FixedPlaces places;
+  places.starts.fill(SIZE_MAX);
+  std::string expected;
+  std::string digits;
+  for (const Item& item : items_) {
+    const size_t part = FixedPlaces::kLetters.find(item.letter);
+    if (item.letter == '.' && &item == &items_.back()) break;  // A text may lack it.
+    if (item.letter == 0) {
+      expected += item.text;
+    } else if (part != std::string_view::npos && places.starts[part] == SIZE_MAX) {
+      places.starts[part] = expected.size();
+      expected.append(part == 0 ? 4 : 2, '0');
+    } else {
+      return;
+    }
+    digits.resize(expected.size(), item.letter != 0 ? 1 : 0);
+  }
+  if (expected.size() < 8 || expected.size() > 8 * places.words.size()) return;
+  places.size = expected.size();
+  for (size_t i = 0; i < places.words.size(); ++i) {
+    const size_t start = std::min(8 * i, places.size - 8);
+    places.words[i] = {start, load<uint64_t>(&expected[start]), load<uint64_t>(&digits[start])};
+  }
+  fixed_ = places;
+}
+
+// False for any doubt, which the general reader then settles.
+bool TimeFormat::read_at_fixed_places(std::string_view text, Moment& out) const {
+  uint64_t flaws = 0;
+  for (const auto& [start, expected, digits] : fixed_.words) {
+    const uint64_t differences = load<uint64_t>(&text[start]) ^ expected;
+    flaws |= (differences | (differences + 6 * digits)) & ~(15 * digits);
+  }
+  const auto pair_at = [&](size_t start) {
+    return (text[start] - '0') * 10 + (text[start + 1] - '0');
+  };
+  const auto part = [&](size_t number, int otherwise) {
+    return fixed_.starts[number] == SIZE_MAX ? otherwise : pair_at(fixed_.starts[number]);
+  };
+  const int year =
+      fixed_.starts[0] == SIZE_MAX ? 1 : part(0, 0) * 100 + pair_at(fixed_.starts[0] + 2);
+  const CivilDate date{year, part(1, 1), part(2, 1)};
+  if (flaws != 0 || !is_valid_date(date.year, date.month, date.day) || part(3, 0) > 23 ||
+      part(4, 0) > 59 || part(5, 0) > 59)
+    return false;
+  out = {days_from_civil(date),
+         (part(3, 0) * 3'600 + part(4, 0) * 60 + part(5, 0)) * kNanosecondsPerSecond};
+  return true;
+}
+
 // With a call for each item, parsing took 1.4 times as long.
 [[gnu::flatten]] bool TimeFormat::read(std::string_view& text, Moment& out) const {
+  if (fixed_.size > 0 && text.size() == fixed_.size && read_at_fixed_places(text, out)) {
+    text.remove_prefix(text.size());
+    return true;
+  }
   Reader reader(text);
   if (!std::ranges::all_of(items_, [&](const Item& item) { return reader.read(item); }))
     return false;

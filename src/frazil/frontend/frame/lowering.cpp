@@ -274,7 +274,8 @@ BoundPtr rearrange_rows(Plan& plan, Relation& relation, const BoundPtr& value) {
     BoundPtr kept = plan.column(id);
     const bool picks = has_distinct_equals(kept->type);
     if (picks) kept = bind_call("first", {kept});
-    aggregate(plan, relation, {id}, {&kept, picks ? 1U : 0U}, /*maintain_order=*/true);
+    aggregate(plan, relation, {id}, {&kept, picks ? 1U : 0U},
+              options.get_if_declared<bool>("maintain_order"));
     id = kept->column;
   }
   return plan.column(id);

@@ -69,7 +69,14 @@ class NumberExtreme final : public Accumulator {
   void update_runs(std::span<const Column> arguments, const Indices& offsets,
                    size_t first_group) override {
     for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
-      add_run(group, arguments[0].values<T>() + first, arguments[0].validity().slice(first), rows);
+      const T* values = arguments[0].values<T>() + first;
+      const Bitmap& validity = arguments[0].validity();
+      if (validity || rows >= kLongRun || rows == 0)
+        return add_run(group, values, validity.slice(first), rows);
+      T best = best_[group];
+      for (const T value : std::span(values, rows)) best = better<kGreatest>(best, value);
+      best_[group] = best;
+      seen_[group] = 1;
     });
   }
 

@@ -1,5 +1,6 @@
 // sum and mean.
 #include <cmath>
+#include <numeric>
 
 #include "frazil/column/dispatch.h"
 #include "frazil/function/aggregate/accumulation.h"
@@ -51,9 +52,14 @@ class FloatSum final : public Accumulator {
 
   void update_runs(std::span<const Column> arguments, const Indices& offsets,
                    size_t first_group) override {
+    const double* values = arguments[0].values<double>();
+    const Bitmap& validity = arguments[0].validity();
     for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
-      add_run(totals_[group], arguments[0].values<double>() + first,
-              arguments[0].validity().slice(first), rows);
+      if (validity || rows >= kLongRun)
+        return add_run(totals_[group], values + first, validity.slice(first), rows);
+      Total total = totals_[group];
+      for (const double value : std::span(values + first, rows)) total.add(value);
+      totals_[group] = total;
     });
   }
 
@@ -226,8 +232,11 @@ class IntegerSum final : public Accumulator {
   void update_runs(std::span<const Column> arguments, const Indices& offsets,
                    size_t first_group) override {
     for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
-      totals_[group] +=
-          sum_of(arguments[0].values<Value>() + first, arguments[0].validity().slice(first), rows);
+      const Value* values = arguments[0].values<Value>() + first;
+      const Bitmap& validity = arguments[0].validity();
+      totals_[group] += validity || rows >= kLongRun
+                            ? sum_of(values, validity.slice(first), rows)
+                            : std::accumulate(values, values + rows, Total{0});
     });
   }
   void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {

@@ -20,6 +20,8 @@ namespace {
 
 // For more rows than this, a radix sort of all beats a heap.
 constexpr double kLargestHeap = 10'000;
+// Shorter segments are quicker to sort all together than to check one by one.
+constexpr size_t kRowsWorthOwnCheck = 256;
 
 Indices sorted_rows(const Indices& offsets, Segments keys, const std::vector<SortOrder>& orders) {
   std::vector<Column> columns;
@@ -54,30 +56,41 @@ Segmented first_by_number(Segments in, size_t wanted, bool descending) {
   const Segmented& input = in[0];
   const Column keys = widen(flatten(broadcast_to(in.size() > 2 ? in[2] : input, input.offsets)));
   RowPicker picker;
-  Vector<uint32_t> heap;
   StopPacer pacer;
   dispatch_wide(keys, [&]<typename T>(T) {
-    const auto precedes = [&, values = keys.values<T>()](uint32_t left, uint32_t right) {
-      if (keys.is_valid(left) != keys.is_valid(right)) return keys.is_valid(left);
-      const auto own = ordered_bits(values[left]);
-      const auto other = ordered_bits(values[right]);
-      return own == other || !keys.is_valid(left) ? left < right : (own < other) != descending;
+    using Bits = decltype(ordered_bits(T{}));
+    struct Ranked {
+      bool is_null;
+      Bits bits;
+      uint32_t row;
+      auto operator<=>(const Ranked&) const = default;
     };
+    const Bits flip = descending ? ~Bits{0} : Bits{0};
+    const T* values = keys.values<T>();
+    const auto ranked = [&](uint32_t row) {
+      return keys.is_valid(row) ? Ranked{false, ordered_bits(values[row]) ^ flip, row}
+                                : Ranked{true, 0, row};
+    };
+    Vector<Ranked> heap;
     for (size_t segment = 0; segment < input.count(); ++segment) {
       const uint32_t first = input.offsets[segment];
       heap.resize(std::min(wanted, input.length(segment)));
-      std::iota(heap.begin(), heap.end(), first);
-      std::ranges::make_heap(heap, precedes);
+      for (uint32_t i = 0; i < heap.size(); ++i) heap[i] = ranked(first + i);
+      std::make_heap(heap.begin(), heap.end());
       long_range(first + heap.size(), heap.empty() ? 0 : input.start(segment + 1),
-                 [&](uint32_t row) {
-                   if (!precedes(row, heap[0])) return;
-                   std::ranges::pop_heap(heap, precedes);
-                   heap.back() = row;
-                   std::ranges::push_heap(heap, precedes);
+                 [&, all = heap.data()](uint32_t row) {
+                   // Most rows lose by this one comparison.
+                   if ((ordered_bits(values[row]) ^ flip) >= all[0].bits && !all[0].is_null)
+                       [[likely]]
+                     return;
+                   if (!keys.is_valid(row)) return;
+                   std::pop_heap(heap.begin(), heap.end());
+                   heap.back() = ranked(row);
+                   std::push_heap(heap.begin(), heap.end());
                  });
-      std::ranges::sort_heap(heap, precedes);
+      std::sort_heap(heap.begin(), heap.end());
       pacer.count(1 + heap.size());
-      for (const uint32_t row : heap) picker.pick(row);
+      for (const Ranked& one : heap) picker.pick(one.row);
       picker.close_segment();
     }
   });
@@ -268,7 +281,12 @@ Binding bind_is_in_order(const Call& call) {
   };
   const auto kernel = [order, holds](Segments in) {
     const Segmented& input = in[0];
-    if (input.count() == 1) return one_for_each_segment(Scalar(holds(input.values)).column());
+    if (input.count() == 1 || input.values.size() >= input.count() * kRowsWorthOwnCheck) {
+      return one_for_each_segment(Column::of_bits(
+          input.count(), Bitmap::from_test(input.count(), [&](size_t segment) {
+            return holds(input.values.slice(input.start(segment), input.length(segment)));
+          })));
+    }
     // The sort is stable, so it leaves an ordered segment's rows in their places.
     const Indices rows = sort_within(input.offsets, {input.values}, {order});
     const Bitmap verdicts = Bitmap::from_test(input.count(), [&](size_t segment) {

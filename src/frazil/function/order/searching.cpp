@@ -26,9 +26,19 @@ void place_numbers(size_t low, size_t high, const uint64_t* numbers, uint32_t* p
                    const ComesBefore& comes_before) {
   std::array<size_t, kSideBySide> lows;
   std::array<size_t, kSideBySide> sizes;
-  lows.fill(low);
-  sizes.fill(high - low);
-  for (size_t longest = high - low; longest > 0; longest /= 2) {
+  // For as long as the least and the greatest go the same way, all do. Ordered numbers get far so.
+  const auto [least, greatest] = std::ranges::minmax(std::span(numbers, kSideBySide));
+  size_t first = low;
+  size_t end = high;
+  while (first < end) {
+    const size_t probe = SortedSearch::middle(first, end);
+    const bool goes_up = comes_before(probe, least);
+    if (goes_up != comes_before(probe, greatest)) break;
+    goes_up ? first = probe + 1 : end = probe;
+  }
+  lows.fill(first);
+  sizes.fill(end - first);
+  for (size_t longest = end - first; longest > 0; longest /= 2) {
     for (size_t i = 0; i < kSideBySide; ++i) {
       const size_t half = sizes[i] / 2;
       const size_t goes_up = -static_cast<size_t>(

@@ -33,7 +33,7 @@ Piecewise::Spliced::Stretch kept_stretch(Segments arguments, size_t segment) {
 }
 
 template <RangeOf kRangeOf>
-Segmented cut(Segments arguments) {
+[[gnu::flatten]] Segmented cut(Segments arguments) {
   const Segmented& input = arguments[0];
   RowPicker picker;
   for (size_t segment = 0; segment < input.count(); ++segment) {
@@ -94,9 +94,9 @@ Segmented gather_every(Segments arguments, size_t seen, bool of_lists = false) {
     }
     const size_t first =
         std::cmp_less_equal(seen, offset) ? offset - seen : (step - (seen - offset) % step) % step;
-    for (size_t i = first; i < input.length(segment); i += step) {
-      picker.pick(input.start(segment) + i);
-    }
+    for (size_t i = first, size = input.length(segment), start = input.start(segment); i < size;
+         i += step)
+      picker.pick(start + i);
     picker.close_segment();
   }
   return picker.finish(input.values);

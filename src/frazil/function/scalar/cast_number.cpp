@@ -84,14 +84,22 @@ Conversion double_to_integer(const DataType& to, bool wrap) {
 
 Column bits_to_bytes(const Column& column) {
   Vector<uint8_t> bytes(column.size());
-  for (size_t row = 0; row < bytes.size(); ++row) bytes[row] = column.bits()[row] ? 1 : 0;
+  // A word at a time, of which the last may reach into the padding.
+  for (size_t first = 0; first < bytes.size(); first += 64) {
+    const uint64_t word = column.bits().word(first / 64);
+    for (size_t i = 0; i < 64; i += 8) {
+      const uint64_t own_bits = (word >> i & 0xff) * 0x0101010101010101 & 0x8040201008040201;
+      store(bytes.data() + first + i, (own_bits + 0x7f7f7f7f7f7f7f7f) >> 7 & 0x0101010101010101);
+    }
+  }
   return Column::of_values(UInt8, bytes.release(), column.validity());
 }
 
 Column nonzero(const Column& column) {
   const Bitmap bits = dispatch_number(column.type().storage(), [&]<typename T>(T) {
-    return Bitmap::from_test(
-        column.size(), [values = column.values<T>()](size_t row) { return values[row] != 0; });
+    return vectorized([values = column.values<T>(), rows = column.size()] {
+      return Bitmap::from_test(rows, [=](size_t row) { return values[row] != 0; });
+    });
   });
   return Column::of_bits(column.size(), bits, column.validity());
 }

@@ -67,11 +67,22 @@ class Rows {
 
 class TextRows {
  public:
-  explicit TextRows(const Column& column) : views_(column), heaps_(stored(column).heap_data()) {}
+  explicit TextRows(const Column& column)
+      : views_(column), heaps_(stored(column).heaps() ? stored(column).heap_data() : &kNoHeap) {}
   const View& view(size_t row) const { return views_[row]; }
-  std::string_view operator[](size_t row) const { return views_[row].text(heaps_); }
+  // Short and long strings come in any mix, so this takes no branch on that.
+  std::string_view operator[](size_t row) const {
+    const View& own = views_[row];
+    const uintptr_t is_long = -static_cast<uintptr_t>(!own.is_inline());
+    const uintptr_t in_heap =
+        reinterpret_cast<uintptr_t>(heaps_[own.heap & is_long].data()) + own.offset;
+    const uintptr_t in_view = reinterpret_cast<uintptr_t>(&own.prefix);
+    return {reinterpret_cast<const char*>((in_heap & is_long) | (in_view & ~is_long)), own.size};
+  }
 
  private:
+  static inline const Buffer kNoHeap;
+
   Rows<View> views_;
   const Buffer* heaps_;
 };

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "frazil/algorithm/grouper.h"
+#include "frazil/algorithm/partition.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/nested/lists.h"
@@ -57,6 +58,16 @@ class MemberSet {
   std::optional<Grouper> many_;
 };
 
+bool has_set_bit(const Bitmap& bits, size_t first, size_t end) {
+  constexpr size_t kBitsAtOnce = 56;
+  for (size_t bit = bits.offset() + first, left = end - first;;
+       bit += kBitsAtOnce, left -= kBitsAtOnce) {
+    const uint64_t word = load<uint64_t>(bits.buffer().data() + bit / 8) >> bit % 8;
+    if (left <= kBitsAtOnce) return (word & low_bits(left)) != 0;
+    if ((word & low_bits(kBitsAtOnce)) != 0) return true;
+  }
+}
+
 class IsIn {
  public:
   IsIn(bool nulls_equal, std::shared_ptr<const MemberSet> literal_set)
@@ -66,7 +77,7 @@ class IsIn {
     const Column& values = columns[0];
     const Column& lists = columns[1];
     const size_t rows = values.size();
-    if (!lists.is_constant()) return search_each_list(flatten(values), lists);
+    if (!lists.is_constant()) return search_each_list(values, lists);
     if (!lists.base().is_valid(0)) return Column::nulls(Boolean, rows);
     if (!is_literal_ && !lists.base().is(list_of_set_)) {
       set_ = std::make_shared<const MemberSet>(lists.base().elements_at(0), values.type());
@@ -85,25 +96,19 @@ class IsIn {
  private:
   Column search_each_list(const Column& values, const Column& lists) const {
     const size_t rows = values.size();
-    const size_t first = lists.element_offset(0);
-    const auto start = [&](size_t row) { return lists.element_offset(row) - first; };
-    const Column elements = lists.elements().slice(first, start(rows));
-    Vector<uint32_t> owners(elements.size());
-    for (size_t row = 0; row < rows; ++row) {
-      std::fill(owners.data() + start(row), owners.data() + start(row + 1), row);
-    }
+    const auto [elements, offsets] = segments_of(lists);
     const Column members = convert_exactly(elements, values.type());
-    const Bitmap equal = equal_rows(gather(values, std::move(owners)), members);
-    const Bitmap found = Bitmap::from_test(rows, [&](size_t row) {
-      const bool is_value = values.is_valid(row);
-      for (size_t i = start(row); i < start(row + 1); ++i) {
-        if (is_value ? equal[i] && members.is_valid(i) : !elements.is_valid(i)) return true;
-      }
-      return false;
+    const size_t count = members.size();
+    const Column wanted = values.is_constant() ? Column::constant(values.base(), count)
+                                               : gather(values, segment_ids(offsets));
+    const Bitmap equal = intersect(equal_rows(wanted, members), members.validity(), count);
+    const Bitmap nulls = invert(elements.validity(), count);
+    const Bitmap found = Bitmap::from_test(rows, [&, starts = offsets.data()](size_t row) {
+      return has_set_bit(values.is_valid(row) ? equal : nulls, starts[row], starts[row + 1]);
     });
     return Column::of_bits(
         rows, found,
-        intersect(lists.validity(), nulls_equal_ ? Bitmap() : values.validity(), rows));
+        intersect(lists.validity(), nulls_equal_ ? Bitmap() : values.row_validity(), rows));
   }
 
   bool nulls_equal_;

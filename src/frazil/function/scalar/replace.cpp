@@ -33,6 +33,7 @@ class Replacer {
     if (grouper->size() != usable.size())
       fail<InvalidOperationError>("`old` input for `replace` must not contain duplicates");
     olds_ = std::move(grouper);
+    if (usable.size() <= kMostCompared) few_olds_ = gather(keys, usable);
     if (news_.size() == 1) news_ = Column::constant(news_, olds.size());
     news_ = gather(news_, usable);
   }
@@ -40,6 +41,8 @@ class Replacer {
   // The columns are the values, both lists, and any fallback.
   Column operator()(Columns columns) {
     const size_t rows = columns[0].size();
+    if (few_olds_ && columns.size() > 3 && columns[0].is_flat())
+      return replace_one_by_one(columns[0], columns[3]);
     Vector<uint32_t> ids(rows);
     olds_->find(columns.first(1), rows, ids.data(), *lookup_);
     const Column numbers = Column::of_values(UInt32, ids.share());
@@ -59,7 +62,24 @@ class Replacer {
   }
 
  private:
+  // Up to here, a pass of comparisons for each beats a look-up for each row.
+  static constexpr size_t kMostCompared = 3;
+
+  Column replace_one_by_one(const Column& values, Column result) const {
+    const size_t rows = values.size();
+    for (size_t i = 0; i < few_olds_.size(); ++i) {
+      const Bitmap found =
+          few_olds_.is_valid(i)
+              ? intersect(equal_rows(values, Column::constant(few_olds_.slice(i, 1), rows)),
+                          values.validity(), rows)
+              : invert(values.validity(), rows);
+      result = choose(found, Column::constant(news_.slice(i, 1), rows), result);
+    }
+    return result;
+  }
+
   std::shared_ptr<const Grouper> olds_;
+  Column few_olds_;
   Column news_;
   std::optional<Grouper::Lookup> lookup_{std::in_place};
 };

@@ -4,7 +4,7 @@
 
 #include "frazil/column/objects.h"
 #include "frazil/column/row_bytes.h"
-#include "frazil/function/scalar/narrow_decimals.h"
+#include "frazil/function/scalar/kernel.h"
 #include "frazil/platform/block_comparison.h"
 
 namespace frazil {
@@ -34,11 +34,16 @@ Bitmap compare_numbers(const Column& left_column, const Column& right_column, ui
                                               flip, words.data());
   }
   for (size_t w = done; w < words.size(); ++w) {
-    uint64_t word = 0;
-    for (size_t i = 0, count = std::min<size_t>(64, rows - w * 64); i < count; ++i) {
-      word |= uint64_t{holds<kTest>(left[w][i], right[w][i])} << i;
+    const size_t count = std::min<size_t>(64, rows - w * 64);
+    if constexpr (sizeof(T) == 16 && kTest == Test::Equal) {
+      const EqualHalves halves = equal_halves(left[w], right[w], count);
+      words[w] = (halves.heads & halves.tails) ^ flip;
+    } else {
+      words[w] = Bitmap::word_of_tests(
+                     0, count,
+                     [a = left[w], b = right[w]](size_t i) { return holds<kTest>(a[i], b[i]); }) ^
+                 flip;
     }
-    words[w] = word ^ flip;
   }
   return Bitmap(words.release());
 }
@@ -134,11 +139,6 @@ Bitmap compare(const Column& left, const Column& right, bool negate) {
   }
   if (type.storage() == Storage::View) {
     return kEqual ? equal_strings(left, right, flip) : less_strings(left, right, negate);
-  }
-  if (type.is_decimal()) {
-    const Column first = map_low_words<int64_t>(left, Int64, std::identity());
-    const Column second = first ? map_low_words<int64_t>(right, Int64, std::identity()) : Column();
-    if (second) return compare<kTest>(first, second, negate);
   }
   if (type == Float16) return compare_numbers<kTest, Half>(left, right, flip);
   return dispatch_number(type.storage(), [&]<typename T>(T) {

@@ -21,7 +21,7 @@ Column write_strings(Columns columns, const DataType& type,
   Bitmap written = Bitmap::from_test(rows, [&](size_t row) {
     text.clear();
     if ((valid && !valid[row]) || !write(row, text)) return false;
-    views[row] = heaps.add(text);
+    views[row] = text.size() <= View::kInlineSize ? short_view(text) : heaps.add(text);
     if ((unchecked_bytes += sizeof(View) + text.size()) > kBytesBetweenStops) {
       unchecked_bytes = 0;
       check_stop();

@@ -31,12 +31,18 @@ inline View short_view(std::string_view text) {
           static_cast<uint32_t>(high)};
 }
 
-// A view of `part`, which lies within the text of `whole`. No long string is copied.
+// A view of `part`, which lies within `text`, the bytes of `whole` itself. No long string is
+// copied.
 inline View view_of_part(const View& whole, std::string_view text, std::string_view part) {
   if (part.size() <= View::kInlineSize) {
-    if (text.size() < sizeof(View) || part.data() == nullptr) return short_view(part);
-    // Sixteen bytes of the text around the part can be read, so its size needs no branch.
-    const char* first = std::min(part.data(), text.data() + text.size() - sizeof(View));
+    const bool is_just_too_long =
+        text.size() - View::kInlineSize - 1 < sizeof(View) - View::kInlineSize - 1;
+    if (is_just_too_long || part.data() == nullptr) return short_view(part);
+    // Sixteen bytes of the view or the text around the part can be read, so its size needs no
+    // branch.
+    const ptrdiff_t last =
+        std::max(std::ssize(text), ptrdiff_t{View::kInlineSize}) - ptrdiff_t{sizeof(View)};
+    const char* first = text.data() + std::min(part.data() - text.data(), last);
     const uint128_t bytes = load<uint128_t>(first) >> (8 * (part.data() - first) % 128);
     const uint128_t kept = bytes & ((uint128_t{1} << (8 * part.size())) - 1);
     return std::bit_cast<View>(kept << 32 | part.size());

@@ -32,8 +32,9 @@ std::vector<double> even_edges(double low, double high, int64_t count) {
 template <typename Visit>
 void for_each_number(const Segmented& input, size_t segment, const Visit& visit) {
   const auto* values = input.values.values<double>();
+  const Bitmap valid = input.values.validity();
   long_range(input.start(segment), input.start(segment + 1), [&](size_t row) {
-    if (input.values.is_valid(row) && !std::isnan(values[row])) visit(values[row]);
+    if ((!valid || valid[row]) && !std::isnan(values[row])) visit(values[row]);
   });
 }
 
@@ -59,7 +60,15 @@ class Histogram {
   }
 
   void count(const Segmented& input, size_t segment) {
-    for_each_number(input, segment, [&](double value) {
+    const double bins = static_cast<double>(edges_.size()) - 1;
+    const double scale = bins > 0 ? bins / (edges_.back() - edges_[0]) : 0;
+    for_each_number(input, segment, [&, edges = edges_.data()](double value) {
+      // Where the edges are even, this guess is nearly always right.
+      if (const double guess = bins > 0 ? (value - edges[0]) * scale : -1;
+          guess >= 0 && guess < bins) {
+        const auto bin = static_cast<int64_t>(guess);
+        if (edges[bin] < value && value <= edges[bin + 1]) return void(++counts_[bin + 1]);
+      }
       const size_t edge = count_before(edges_, [value](double other) { return other < value; });
       ++counts_[edge == 0 && !edges_.empty() && value == edges_[0] ? 1 : edge];
     });

@@ -1,4 +1,5 @@
 // Reading the parts of dates, times and durations: dt.year, dt.hour, dt.total_days, dt.epoch, ...
+#include "frazil/base/constant_divisor.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/temporal/instants.h"
@@ -46,6 +47,14 @@ Column read_dates(const Column& column, Read read) {
   });
 }
 
+// These two stay in 32 bits and take no branch, unlike the calendar's own, and so vectorise.
+int32_t leap_days(int32_t year) { return (year & (year % 100 == 0 ? 15 : 3)) == 0 ? 1 : 0; }
+
+template <int32_t kYears>
+int32_t period_of(int32_t year) {
+  return (year + (year > 0 ? kYears - 1 : 0)) / kYears;
+}
+
 Binding on_instants(const Call& call, const DataType& type, Column (*kernel)(const Column&)) {
   if (!is_instant(call.type())) call.refuse();
   return {type, unary(kernel)};
@@ -75,11 +84,8 @@ void add_day_part(Registry& registry, const char* name, Read) {
 }
 
 Column is_in_leap_year(const Column& column) {
-  const Column days = local_days(column);
-  const Bitmap leap = Bitmap::from_test(days.size(), [&](size_t row) {
-    return is_leap_year(civil_from_days(days.values<int64_t>()[row]).year);
-  });
-  return Column::of_bits(days.size(), leap, days.validity());
+  return cast_column(
+      read_dates<uint8_t>(column, [](CivilDate date) { return leap_days(date.year); }), Boolean);
 }
 
 Column time_of_day(const Column& column) { return cast_column(local_times(column), Time); }
@@ -112,14 +118,24 @@ Binding bind_total(const Call& call, int64_t nanoseconds) {
               });
             })};
   }
+  if (factor == 1) {
+    return {Int64, unary([divisor, by = ConstantDivisor(divisor)](const Column& column) {
+              if (divisor == 1) return column.relabel(Int64);
+              // It rounds towards zero.
+              return map_values<int64_t, int64_t>(column, Int64, [=](int64_t ticks) {
+                return by.divide(ticks + ((ticks >> 63) & (divisor - 1)),
+                                 /*wants_remainder=*/false);
+              });
+            })};
+  }
   const auto kernel = [=, name = std::string(call.name)](Columns columns) {
     const auto* ticks = columns[0].values<int64_t>();
     return require_in_range(name, columns,
                             map_or_null<int64_t>(columns, Int64, [=](size_t row, int64_t& out) {
-                              return !__builtin_mul_overflow(ticks[row] / divisor, factor, &out);
+                              return !__builtin_mul_overflow(ticks[row], factor, &out);
                             }));
   };
-  return {.type = Int64, .implementation = kernel, .fallible = factor > 1};
+  return {.type = Int64, .implementation = kernel, .fallible = true};
 }
 
 Binding bind_epoch(const Call& call) {
@@ -140,17 +156,17 @@ const FunctionFamily kFamily([](Registry& registry) {
                         [](CivilDate date) { return (date.month + 2) / 3; });
   add_date_part<int8_t>(registry, "dt.month", [](CivilDate date) { return date.month; });
   add_date_part<int8_t>(registry, "dt.day", [](CivilDate date) { return date.day; });
-  add_day_part<int32_t>(registry, "dt.millennium", [](int64_t days) {
-    return floor_divide(civil_from_days(days).year - 1, 1'000) + 1;
+  add_date_part<int32_t>(registry, "dt.millennium",
+                         [](CivilDate date) { return period_of<1'000>(date.year); });
+  add_date_part<int32_t>(registry, "dt.century",
+                         [](CivilDate date) { return period_of<100>(date.year); });
+  add_date_part<int8_t>(registry, "dt.days_in_month", [](CivilDate date) {
+    return date.month == 2 ? 28 + leap_days(date.year) : 30 + ((date.month + date.month / 8) & 1);
   });
-  add_day_part<int32_t>(registry, "dt.century", [](int64_t days) {
-    return floor_divide(civil_from_days(days).year - 1, 100) + 1;
+  add_date_part<int16_t>(registry, "dt.ordinal_day", [](CivilDate date) {
+    return (367 * date.month - 362) / 12 + (date.month > 2 ? leap_days(date.year) - 2 : 0) +
+           date.day;
   });
-  add_day_part<int8_t>(registry, "dt.days_in_month", [](int64_t days) {
-    const CivilDate date = civil_from_days(days);
-    return days_in_month(date.year, date.month);
-  });
-  add_day_part<int16_t>(registry, "dt.ordinal_day", [](int64_t days) { return ordinal_day(days); });
   add_day_part<int8_t>(registry, "dt.weekday", [](int64_t days) { return iso_weekday(days); });
   add_day_part<int8_t>(registry, "dt.week", [](int64_t days) { return iso_week(days); });
   add_day_part<int32_t>(registry, "dt.iso_year", [](int64_t days) { return iso_year(days); });

@@ -191,6 +191,15 @@ int64_t Calendar::truncate(int64_t value, const Interval& every) {
   return from_local(start, value);
 }
 
+std::optional<Calendar::Grid> Calendar::grid_of(const Interval& every) {
+  if (clock_ || every.months != 0) return std::nullopt;
+  const int128_t origin = window_start(0, every);
+  const int128_t step = (int128_t{every.weeks} * 7 + every.days) * per_day_ +
+                        ticks_in(every.nanoseconds) + every.steps;
+  if (step <= 0 || step > INT64_MAX / 8) return std::nullopt;
+  return Grid{static_cast<int64_t>(step), static_cast<int64_t>(origin)};
+}
+
 int64_t Calendar::round(int64_t value, const Interval& every) {
   // Half of a month is taken as 14 days.
   const int128_t days = int128_t{every.months} * 28 + int128_t{every.weeks} * 7 + every.days;

@@ -41,6 +41,14 @@ class Calendar {
   // The nearer end of that window; the later one for a tie.
   int64_t round(int64_t value, const Interval& every);
 
+  // Where all such windows have one length in ticks, whatever the value: that, and where one
+  // starts.
+  struct Grid {
+    int64_t step;
+    int64_t origin;
+  };
+  std::optional<Grid> grid_of(const Interval& every);
+
   // Ticks on the zone's clocks, and back to the instant that is most like `original`.
   int64_t to_local(int64_t value);
   int64_t from_local(int128_t local, int64_t original);

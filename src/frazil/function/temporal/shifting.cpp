@@ -1,4 +1,5 @@
 // Moving values in time or between zones: offset_by, truncate, round, month ends, time zones.
+#include "frazil/base/constant_divisor.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/temporal/instants.h"
@@ -46,6 +47,26 @@ Binding move_by_ticks(const Call& call, int64_t step) {
   return {.type = type, .implementation = kernel, .fallible = true};
 }
 
+// Truncates or rounds by plain arithmetic. A null Column if some value is near the end of its
+// range.
+template <typename T>
+Column snap_to_grid(const Column& column, Calendar::Grid grid, bool rounds) {
+  constexpr int64_t kNear = std::numeric_limits<T>::max() / 2;
+  const bool are_near = vectorized([values = column.values<T>(), rows = column.size()] {
+    T far = 0;
+    for (size_t row = 0; row < rows; ++row)
+      far |= (values[row] > kNear) | (values[row] < -kNear) ? 1 : 0;
+    return far == 0;
+  });
+  if (!are_near || grid.step > kNear / 4) return {};
+  return map_values<T, T>(
+      column, column.type(),
+      [grid, step = ConstantDivisor(grid.step), half = rounds ? grid.step / 2 : 0](int64_t ticks) {
+        return step.divide(ticks + half - grid.origin, /*wants_remainder=*/false) * grid.step +
+               grid.origin;
+      });
+}
+
 Binding bind_move(const Call& call, Move move) {
   const DataType& type = call.type();
   const bool adds = move == &Calendar::add;
@@ -57,15 +78,22 @@ Binding bind_move(const Call& call, Move move) {
     const TextRows texts(columns[1]);
     std::optional<std::string_view> parsed;
     Interval interval;
-    return map_ticks(columns, type, [&](size_t row, int64_t ticks) {
-      if (!parsed || (columns[1].is_flat() && *parsed != texts[row])) {
-        parsed = texts[row];
-        interval = Interval::parse(*parsed);
-        if (interval.steps != 0 || (interval.months != 0 && !is_instant(type))) {
-          fail<InvalidOperationError>("'{}' is no length of time for {}", *parsed,
-                                      type.to_string());
-        }
+    const auto parse = [&](size_t row) {
+      parsed = texts[row];
+      interval = Interval::parse(*parsed);
+      if (interval.steps != 0 || (interval.months != 0 && !is_instant(type)))
+        fail<InvalidOperationError>("'{}' is no length of time for {}", *parsed, type.to_string());
+    };
+    if (move != &Calendar::add && type != Time && columns[1].is_constant() &&
+        !columns[1].may_have_nulls() && columns[0].null_count() < columns[0].size()) {
+      parse(0);
+      if (const auto grid = calendar.grid_of(interval)) {
+        const auto snap = type == Date ? snap_to_grid<int32_t> : snap_to_grid<int64_t>;
+        if (Column snapped = snap(columns[0], *grid, move == &Calendar::round)) return snapped;
       }
+    }
+    return map_ticks(columns, type, [&](size_t row, int64_t ticks) {
+      if (!parsed || (columns[1].is_flat() && *parsed != texts[row])) parse(row);
       const int64_t moved = (calendar.*move)(ticks, interval);
       return type == Time ? moved % kNanosecondsPerDay : moved;
     });

@@ -12,36 +12,58 @@ constexpr std::string_view kHexDigits = "0123456789abcdef";
 constexpr std::string_view kBase64Digits =
     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
-void encode(std::string_view bytes, bool is_hex, std::string& out) {
-  const std::string_view digits = is_hex ? kHexDigits : kBase64Digits;
-  const int width = is_hex ? 4 : 6;
-  uint32_t held = 0;
-  int count = 0;
-  for (const uint8_t byte : bytes) {
-    held = held << 8 | byte;
-    for (count += 8; count >= width; count -= width)
-      out += digits[(held >> (count - width)) % digits.size()];
+// The value of each byte as a digit, or more than 63.
+consteval std::array<uint8_t, 256> values_of_digits(std::string_view digits,
+                                                    std::string_view capitals = {}) {
+  std::array<uint8_t, 256> values{};
+  values.fill(UINT8_MAX);
+  for (const std::string_view all : {digits, capitals}) {
+    for (size_t i = 0; i < all.size(); ++i) values[all[i]] = i;
   }
-  if (count > 0) out += digits[(held << (width - count)) % digits.size()];
-  while (!is_hex && out.size() % 4 != 0) out += '=';
+  return values;
+}
+
+void encode_hex(std::string_view bytes, std::string& out) {
+  out.resize(2 * bytes.size());
+  for (char* next = out.data(); const uint8_t byte : bytes) {
+    *next++ = kHexDigits[byte >> 4];
+    *next++ = kHexDigits[byte & 15];
+  }
+}
+
+void encode_base64(std::string_view bytes, std::string& out) {
+  out.resize(divide_up(bytes.size(), 3) * 4, '=');
+  char* next = out.data();
+  for (size_t first = 0; first < bytes.size(); first += 3) {
+    const size_t count = std::min<size_t>(3, bytes.size() - first);
+    uint32_t held = 0;
+    for (size_t i = 0; i < count; ++i)
+      held |= static_cast<uint8_t>(bytes[first + i]) << (16 - 8 * i);
+    for (size_t i = 0; i <= count; ++i) *next++ = kBase64Digits[held >> (18 - 6 * i) & 63];
+  }
+}
+
+template <int kDigitBits>
+bool decode_digits(std::string_view text, std::string& out) {
+  static constexpr auto kValues = kDigitBits == 4 ? values_of_digits(kHexDigits, "0123456789ABCDEF")
+                                                  : values_of_digits(kBase64Digits);
+  out.resize(text.size() * kDigitBits / 8);
+  char* next = out.data();
+  uint32_t held = 0;
+  uint32_t seen = 0;
+  int count = 0;
+  for (const uint8_t digit : text) {
+    seen |= kValues[digit];
+    held = held << kDigitBits | kValues[digit];
+    if ((count += kDigitBits) >= 8) *next++ = static_cast<char>(held >> (count -= 8));
+  }
+  return seen < 64 && (held & low_bits(count)) == 0;
 }
 
 bool decode(std::string_view text, bool is_hex, std::string& out) {
   if (text.size() % (is_hex ? 2 : 4) != 0) return false;
   for (int i = 0; i < 2 && !is_hex && text.ends_with('='); ++i) text.remove_suffix(1);
-  uint32_t held = 0;
-  int count = 0;
-  for (const char digit : text) {
-    const size_t value =
-        is_hex ? kHexDigits.find(digit >= 'A' && digit <= 'F' ? static_cast<char>(digit | 0x20)
-                                                              : digit)
-               : kBase64Digits.find(digit);
-    if (value == std::string_view::npos) return false;
-    held = held << (is_hex ? 4 : 6) | static_cast<uint32_t>(value);
-    count += is_hex ? 4 : 6;
-    if (count >= 8) out += static_cast<char>(held >> (count -= 8));
-  }
-  return (held & low_bits(count)) == 0;
+  return is_hex ? decode_digits<4>(text, out) : decode_digits<6>(text, out);
 }
 
 Binding bind_coding(const Call& call) {
@@ -50,9 +72,10 @@ Binding bind_coding(const Call& call) {
   const bool strict = decodes && call.options.get<bool>("strict");
   const DataType& type = decodes ? Binary : String;
   const auto kernel = [=](Columns columns) {
+    const TextRows texts(columns[0]);
     return write_strings(columns, type, [&](size_t row, std::string& out) {
-      if (!decodes) encode(columns[0].string_at(row), is_hex, out);
-      if (!decodes || decode(columns[0].string_at(row), is_hex, out)) return true;
+      if (!decodes) (is_hex ? encode_hex : encode_base64)(texts[row], out);
+      if (!decodes || decode(texts[row], is_hex, out)) return true;
       if (strict) fail<ComputeError>("invalid `{}` encoding found", is_hex ? "hex" : "base64");
       return false;
     });
@@ -78,8 +101,9 @@ Binding bind_to_integer(const Call& call) {
           std::from_chars(text.begin(), text.end(), out, static_cast<int>(bases[row]));
       return end == text.end() && error == std::errc();
     };
-    const Column wide = type == UInt128 ? map_or_null<uint128_t>(columns, type, parse)
-                                        : map_or_null<int128_t>(columns, Int128, parse);
+    const Column wide = type == Int64     ? map_or_null<int64_t>(columns, type, parse)
+                        : type == UInt128 ? map_or_null<uint128_t>(columns, type, parse)
+                                          : map_or_null<int128_t>(columns, Int128, parse);
     Column result = cast_column(wide, type, /*strict=*/false);
     if (const auto row = first_lost_row(columns, result); row && strict) {
       fail<ComputeError>("strict integer parsing failed for \"{}\"", texts[*row]);

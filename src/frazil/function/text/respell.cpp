@@ -1,5 +1,6 @@
 // Each string written another way: letter case, normal forms, padding, reversal, escaping.
 #include "frazil/context/long_loop.h"
+#include "frazil/function/text/ascii_texts.h"
 #include "frazil/function/text/strings.h"
 #include "frazil/memory/counted.h"
 #include "frazil/text/letter_case.h"
@@ -11,12 +12,25 @@ namespace {
 
 Binding respelling(const Call& call, std::function<void(std::string&, std::string_view)> append) {
   const auto kernel = [append = std::move(append)](Columns columns) {
+    const TextRows texts(columns[0]);
     return write_strings(columns, String, [&](size_t row, std::string& out) {
-      append(out, columns[0].string_at(row));
+      append(out, texts[row]);
       return true;
     });
   };
   return {String, kernel, text_casts(call)};
+}
+
+// The ASCII letters from `kFirst` on change.
+template <char kFirst>
+Binding bind_case(const Call& call) {
+  Binding binding = respelling(call, kFirst == 'a' ? append_uppercase : append_lowercase);
+  auto& kernel = std::get<Elementwise>(binding.implementation);
+  kernel = [one_by_one = kernel](Columns columns) {
+    const std::optional<AsciiTexts> texts = AsciiTexts::of(columns[0]);
+    return texts ? texts->with_other_case(kFirst) : one_by_one(columns);
+  };
+  return binding;
 }
 
 void append_reversed(std::string& out, std::string_view text) {
@@ -44,16 +58,16 @@ Binding bind_padding(const Call& call) {
       }
       const bool has_sign = is_zfill && (text.starts_with('-') || text.starts_with('+'));
       const size_t split = at_end ? text.size() : (has_sign ? 1 : 0);
-      out = text.substr(0, split);
       const size_t missing = lengths[row] - std::min<size_t>(lengths[row], count_code_points(text));
+      const size_t added = missing * fill.size();
       // `out` is not counted, so a length that could never be kept is refused before it is made.
-      const CountedBytes padding(missing * fill.size());
-      if (fill.size() == 1) {
-        out.append(missing, fill[0]);
-      } else {
-        long_loop(missing, [&](size_t) { out += fill; });
-      }
-      out += text.substr(split);
+      std::optional<CountedBytes> padding;
+      if (added > kRowsBetweenStops) padding.emplace(added);
+      out.resize(text.size() + added, fill[0]);
+      long_loop(fill.size() > 1 ? missing : 0,
+                [&](size_t i) { fill.copy(&out[split + i * fill.size()], fill.size()); });
+      text.copy(out.data(), split);
+      text.copy(out.data() + split + added, text.size(), split);
       return true;
     });
   };
@@ -80,8 +94,8 @@ const FunctionFamily kFamily([](Registry& registry) {
     registry.add(
         name, 1, [append](const Call& call) { return respelling(call, append); }, kPropagatesNulls);
   };
-  add("str.to_lowercase", append_lowercase);
-  add("str.to_uppercase", append_uppercase);
+  registry.add("str.to_lowercase", 1, bind_case<'A'>, kPropagatesNulls);
+  registry.add("str.to_uppercase", 1, bind_case<'a'>, kPropagatesNulls);
   add("str.to_titlecase", append_titlecase);
   add("str.reverse", append_reversed);
   add("str.escape_regex",

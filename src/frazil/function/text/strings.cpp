@@ -46,10 +46,18 @@ std::vector<DataType> text_casts(const Call& call, std::initializer_list<DataTyp
   return casts;
 }
 
+void PartWriter::add_null() {
+  if (size() > validity_.size()) validity_.append_repeated(true, size() - validity_.size());
+  validity_.push_back(false);
+  views_.push_back({});
+}
+
 Column PartWriter::finish() {
-  const size_t count = size();
-  Bitmap validity = validity_.finish();
-  if (count == 0 || validity.count_set(count) == count) validity = {};
+  Bitmap validity;
+  if (validity_.size() > 0) {
+    validity_.append_repeated(true, size() - validity_.size());
+    validity = validity_.finish();
+  }
   return Column::of_views(source_.type(), views_.release(), source_.heaps(), validity,
                           /*sparse_heaps=*/true);
 }

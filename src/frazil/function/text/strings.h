@@ -25,16 +25,18 @@ class PartWriter {
   size_t size() const { return views_.size(); }
   // `part` lies within the text of `row`, or has a null `data()` to stand for null.
   void add(size_t row, std::string_view part) {
-    validity_.push_back(part.data() != nullptr);
+    if (part.data() == nullptr) return add_null();
     views_.push_back(view_of_part(texts_.view(row), texts_[row], part));
   }
   Column finish();
 
  private:
+  void add_null();
+
   Column source_;
   TextRows texts_;
   Vector<View> views_;
-  BitmapBuilder validity_;
+  BitmapBuilder validity_;  // Stops at the last null.
 };
 
 // A List for each row that is valid in all columns, of the parts that `split(row, parts)` adds.

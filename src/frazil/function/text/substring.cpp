@@ -1,4 +1,6 @@
 // Lengths and parts of strings: slice, head, tail and the strip functions.
+#include "frazil/column/expanded_bytes.h"
+#include "frazil/function/text/ascii_texts.h"
 #include "frazil/function/text/strings.h"
 #include "frazil/text/utf8.h"
 
@@ -23,9 +25,15 @@ struct Ruler {
   }
 };
 
-Ruler ruler_for(const Column& column) { return {column.type() == Binary}; }
+// Looking at whole strings is not worth it for a few characters of long ones.
+Ruler ruler_for(const Column& column) {
+  constexpr size_t kMostRowBytes = 96;
+  return {column.type() == Binary ||
+          (column.is_flat() && expanded_bytes(column, SIZE_MAX) <= column.size() * kMostRowBytes &&
+           AsciiTexts::of(column))};
+}
 
-Column slice(Columns columns) {
+[[gnu::flatten]] Column slice(Columns columns) {
   const Ruler ruler = ruler_for(columns[0]);
   const Rows<int64_t> offsets(columns[1]);
   const Rows<uint64_t> lengths(columns[2]);
@@ -41,7 +49,7 @@ Column slice(Columns columns) {
   });
 }
 
-Column head(Columns columns) {
+[[gnu::flatten]] Column head(Columns columns) {
   const Ruler ruler = ruler_for(columns[0]);
   const Rows<int64_t> counts(columns[1]);
   return cut_strings(columns, [&](size_t row, std::string_view text) {
@@ -49,7 +57,7 @@ Column head(Columns columns) {
   });
 }
 
-Column tail(Columns columns) {
+[[gnu::flatten]] Column tail(Columns columns) {
   const Ruler ruler = ruler_for(columns[0]);
   const Rows<int64_t> counts(columns[1]);
   return cut_strings(columns, [&](size_t row, std::string_view text) {
@@ -101,10 +109,12 @@ Column len_bytes(const Column& column) {
 }
 
 Column len_chars(const Column& column) {
-  return map_or_null<uint32_t>({&column, 1}, UInt32, [&](size_t row, uint32_t& out) {
-    out = static_cast<uint32_t>(count_code_points(column.string_at(row)));
-    return true;
-  });
+  if (AsciiTexts::of(column)) return len_bytes(column);
+  return map_or_null<uint32_t>({&column, 1}, UInt32,
+                               [texts = TextRows(column)](size_t row, uint32_t& out) {
+                                 out = static_cast<uint32_t>(count_code_points(texts[row]));
+                                 return true;
+                               });
 }
 
 const FunctionFamily kFamily([](Registry& registry) {

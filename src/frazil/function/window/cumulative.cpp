@@ -1,4 +1,5 @@
 // Running totals and extremes: cum_sum, cum_prod, cum_min, cum_max, cum_count.
+#include <numeric>
 #include "frazil/function/long_loops.h"
 #include "frazil/function/overflow.h"
 #include "frazil/function/piecewise.h"
@@ -23,32 +24,69 @@ void scan(const Segmented& input, bool reverse, const Visit& visit) {
   }
 }
 
+// Goes on from `held`, if there is one. Returns false if `combine` did.
+template <typename T, typename Combine>
+bool accumulate(const Column& values, size_t start, size_t end, bool reverse, Combine combine,
+                std::optional<T>& so_far, T* out) {
+  const T* in = values.values<T>();
+  const Bitmap& valid = values.validity();
+  const size_t step = reverse ? SIZE_MAX : 1;
+  size_t row = reverse ? end - 1 : start;
+  for (; start < end && !so_far; ++start, row += step) {
+    out[row] = in[row];
+    if (!valid || valid[row]) so_far = in[row];
+  }
+  if (start == end) return true;
+  T held = *so_far;
+  bool fits = true;
+  if (!valid) {
+    long_range(start, end, [&](size_t /*done*/) {
+      fits &= combine(held, in[row]);
+      out[std::exchange(row, row + step)] = held;
+    });
+  } else {
+    long_range(start, end, [&](size_t /*done*/) {
+      if (valid[row]) fits &= combine(held, in[row]);
+      out[std::exchange(row, row + step)] = held;
+    });
+  }
+  so_far = held;
+  return fits;
+}
+
 // `combine(held, value)` updates what is held, and returns false if that overflows.
 template <typename Combine>
 Binding running(const Call& call, const DataType& type, Combine combine, bool can_overflow) {
   const OverflowGuard guard(call, type);
-  const auto kernel = [=, reverse = call.options.get<bool>("reverse")](Segments in) {
-    const Column wide = widen(in[0].values);
-    return dispatch_wide(wide, [&]<typename T>(T held) {
+  const bool reverse = call.options.get<bool>("reverse");
+  // `last` is the bits of the widened result that each segment goes on from, and then ended on.
+  const auto run = [=](const Segmented& input, std::optional<uint128_t>& last) {
+    const Column wide = widen(input.values);
+    return dispatch_wide(wide, [&]<typename T>(T) {
       Vector<T> result(wide.size());
-      if (wide.validity()) std::ranges::fill(result, 0);
       bool fits = true;
-      scan(in[0], reverse, [&, in = wide.values<T>(), out = result.data()](size_t row, bool first) {
-        if (first) {
-          held = in[row];
-        } else {
-          fits &= combine(held, in[row]);
-        }
-        out[row] = held;
-      });
+      std::optional<T> held;
+      for (size_t segment = 0; segment < input.count(); ++segment) {
+        held = last ? std::optional(load<T>(&*last)) : std::nullopt;
+        fits &= accumulate(wide, input.start(segment), input.start(segment + 1), reverse, combine,
+                           held, result.data());
+      }
+      if (held) store(&last.emplace(), *held);
       if (!fits) guard.report();
       const Column totals = Column::of_values(wide.type(), result.release(), wide.validity());
       return can_overflow ? guard.narrow(totals) : narrow(totals, type);
     });
   };
+  const auto kernel = [run](Segments in) {
+    std::optional<uint128_t> none;
+    return run(in[0], none);
+  };
+  const auto resume = [run, last = std::optional<uint128_t>()](Columns piece) mutable {
+    return run(as_one_segment(piece[0]), last);
+  };
   Binding binding = for_each_row(type, kernel, {type});
   binding.fallible = can_overflow && guard.raises();
-  return resuming_from_last(std::move(binding), call.options.get<bool>("reverse"));
+  return in_pieces(std::move(binding), {Piecewise::Running{resume, reverse}});
 }
 
 template <bool kMultiplies>
@@ -65,7 +103,6 @@ struct Accumulate {
   }
 };
 
-// A piece resumes from the result before it, so a total must be rounded only after the scan.
 bool is_narrow_float(const DataType& type) { return type.is_float() && type != Float64; }
 
 Column count_trues(const Segmented& input, bool reverse, uint32_t before) {
@@ -78,6 +115,11 @@ Column count_trues(const Segmented& input, bool reverse, uint32_t before) {
     const Bitmap own = is_true.slice(start);
     for (size_t first = start; first < end; first += 64) {
       uint64_t word = own.word((first - start) / 64);
+      if (word == ~uint64_t{0} && end - first >= 64) {
+        std::iota(&counts[first], &counts[first] + 64, held + 1);
+        held += 64;
+        continue;
+      }
       for (uint32_t& count : std::span(counts).subspan(first, std::min<size_t>(end - first, 64))) {
         count = held += word & 1;
         word >>= 1;
@@ -128,9 +170,18 @@ Binding bind_cum_prod(const Call& call) {
 Binding bind_cum_extreme(const Call& call) {
   const DataType& type = call.type();
   const bool greatest = call.name == "cum_max";
-  if (type.is_numeric() || type.is_temporal() || type == Boolean) {
+  if (type == Boolean) {
+    const ExprPtr deciding = greatest ? make_argument(0) : make_expr("not", {make_argument(0)});
+    return rewrite(
+        make_expr(greatest ? "gt" : "eq",
+                  {make_expr("cum_sum", {deciding}, call.options.given()), make_literal(0U)}));
+  }
+  if (type.is_numeric() || type.is_temporal()) {
     const auto keep_extreme = [greatest]<typename T>(T& held, T value) {
-      held = (greatest ? value > held : value < held) || held != held ? value : held;
+      // Most values lose by this one comparison, which then holds up nothing.
+      if (greatest ? value <= held : value >= held) [[likely]]
+        return true;
+      if (value == value || held != held) held = value;
       return true;
     };
     return running(call, type, keep_extreme, /*can_overflow=*/false);

@@ -57,8 +57,9 @@ Vector<T> roll(const Segmented& input, const T* values, const WindowPlan& plan, 
   const size_t rows = input.values.size();
   Vector<T> filled;
   if (const Bitmap& valid = input.values.validity()) {
-    filled.resize(rows);
-    long_loop(rows, [&](size_t row) { filled[row] = valid[row] ? values[row] : neutral; });
+    filled.append({values, rows});
+    for (const uint32_t row : Indices::of_set_bits(invert(valid, rows), rows))
+      filled[row] = neutral;
     values = filled.data();
   }
   Vector<T> results(rows);
@@ -77,8 +78,18 @@ Vector<T> roll(const Segmented& input, const T* values, const WindowPlan& plan, 
 
 // The valid rows in each window.
 Vector<uint32_t> count_valid(const Segmented& input, const WindowPlan& plan) {
-  Vector<uint32_t> counts(input.values.size(), 1);
-  if (input.values.validity()) return roll(input, counts.data(), plan, 0U, std::plus<>());
+  Vector<uint32_t> counts(input.values.size());
+  Vector<uint32_t> valid_before;
+  if (const Bitmap& valid = input.values.validity()) {
+    valid_before.resize(counts.size() + 1);
+    uint32_t held = valid_before[0] = 0;
+    for (size_t first = 0; first < counts.size(); first += 64) {
+      uint64_t word = valid.word(first / 64);
+      for (size_t row = first, end = std::min(first + 64, counts.size()); row < end;
+           ++row, word >>= 1)
+        valid_before[row + 1] = held += word & 1;
+    }
+  }
   const size_t before = plan.before();
   const size_t after = plan.size() - 1 - before;
   for (size_t segment = 0; segment < input.count(); ++segment) {
@@ -86,14 +97,24 @@ Vector<uint32_t> count_valid(const Segmented& input, const WindowPlan& plan) {
     const auto back = static_cast<uint32_t>(std::min<size_t>(before, rows));
     const auto ahead = static_cast<uint32_t>(std::min<size_t>(after, rows));
     uint32_t* out = counts.data() + input.start(segment);
+    if (valid_before.empty()) {
+      for (uint32_t row = 0; row < rows; ++row)
+        out[row] = std::min(back, row) + 1 + std::min(ahead, rows - 1 - row);
+      continue;
+    }
+    const uint32_t* sums = &valid_before[input.start(segment)];
     for (uint32_t row = 0; row < rows; ++row)
-      out[row] = std::min(back, row) + 1 + std::min(ahead, rows - 1 - row);
+      out[row] = sums[row + 1 + std::min(ahead, rows - 1 - row)] - sums[row - std::min(back, row)];
   }
   return counts;
 }
 
 Bitmap at_least(const Vector<uint32_t>& counts, size_t least) {
-  const Bitmap valid = long_test(counts.size(), [&](size_t row) { return counts[row] >= least; });
+  const Bitmap valid =
+      vectorized([all = counts.data(), rows = counts.size(),
+                  enough = static_cast<uint32_t>(std::min<size_t>(least, UINT32_MAX))] {
+        return long_test(rows, [=](size_t row) { return all[row] >= enough; });
+      });
   return valid.count_set(counts.size()) == counts.size() ? Bitmap() : valid;
 }
 
@@ -166,7 +187,9 @@ Column roll_in_blocks(const Segmented& input, const WindowPlan& plan, BlockStati
     Vector<T> results = roll_values<T>(input, plan, statistic);
     if constexpr (std::is_floating_point_v<T>) {
       if (statistic == BlockStatistic::Mean) {
-        for (size_t row = 0; row < results.size(); ++row) results[row] /= counts[row];
+        vectorized([out = results.data(), rows = results.size(), by = counts.data()] {
+          for (size_t row = 0; row < rows; ++row) out[row] /= by[row];
+        });
       } else if (statistic != BlockStatistic::Sum) {
         spread_nan(input, plan, results);
       }

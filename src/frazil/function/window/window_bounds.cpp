@@ -177,6 +177,12 @@ Windows WindowPlan::by_index(const Segmented& index, bool with_splits) const {
       const auto is_before = [&](int64_t value) {
         return past_equal ? value <= bound : value < bound;
       };
+      // A bound mostly moves a few rows, which are counted so as not to guess how many.
+      constexpr uint32_t kStep = 4;
+      if (last - row >= kStep) {
+        const int64_t* next = values + row;
+        row += is_before(next[0]) + is_before(next[1]) + is_before(next[2]) + is_before(next[3]);
+      }
       while (row < last && is_before(values[row])) ++row;
       while (row > first && !is_before(values[row - 1])) --row;
     };

@@ -60,23 +60,34 @@ class Summary {
   }
 
   Column reduce(const Bound& call) const {
-    const auto accumulator = call.as<Reduction>()->make_accumulator();
-    accumulator->resize(1);
+    const auto start = [&] {
+      auto accumulator = call.as<Reduction>()->make_accumulator();
+      accumulator->resize(1);
+      return accumulator;
+    };
     const std::vector<BoundPtr> arguments = segment_.aligned(call.arguments);
     const Pieces pieces = arguments.empty() ? Pieces{0, segment_.rows()} : segment_.cut(arguments);
-    size_t done = 0;
-    const auto update = [&](Batch batch) {
-      for (Column& column : batch.columns) column = flatten(column);
-      if (call.implementation->reads_order)
-        batch.columns.push_back(positions_from(done, batch.rows));
-      accumulator->update(batch.columns, nullptr, batch.rows);
-      done += batch.rows;
-    };
-    for (size_t i = 0; i + 1 < pieces.size(); ++i) {
-      check_stop();
-      segment_.for_each_batch(arguments, pieces[i], pieces[i + 1] - pieces[i], update);
-    }
-    return accumulator->finish();
+    const auto total = start();
+    std::mutex mutex;
+    for_each_series(pieces, [&](std::span<const size_t> series) {
+      const auto own = start();
+      size_t done = series[0];
+      const auto update = [&](Batch batch) {
+        for (Column& column : batch.columns) column = flatten(column);
+        if (call.implementation->reads_order)
+          batch.columns.push_back(positions_from(done, batch.rows));
+        own->update(batch.columns, nullptr, batch.rows);
+        done += batch.rows;
+      };
+      for (size_t i = 0; i + 1 < series.size(); ++i) {
+        check_stop();
+        segment_.for_each_batch(arguments, series[i], series[i + 1] - series[i], update);
+      }
+      const std::vector<Column> state = own->export_state();
+      const std::scoped_lock lock(mutex);
+      total->merge(state, nullptr, 1);
+    });
+    return total->finish();
   }
 
   // Calls `visit` from any thread, with parts of the values such that no two parts share one. Each
