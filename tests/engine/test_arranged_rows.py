@@ -1,6 +1,7 @@
 """Groups give the same answers however their rows are brought together."""
 
 import random
+import warnings
 
 import polars
 import pytest
@@ -63,3 +64,14 @@ def test_groups_in_memory_and_under_a_limit(frames, query, tmp_path):
         with pl.Config(**settings):
             query(pl, frames[pl].lazy()).sink_ipc(tmp_path / "result")
         assert_frame_equal(polars.read_ipc((tmp_path / "result").read_bytes()), expected)
+
+
+def test_as_of_join_by_the_keys(frames):
+    def query(rows):
+        timed = rows.with_row_index("time")
+        return timed.select("time", "key").join_asof(
+            timed.filter("flag").select("time", "key", "n"), on="time", by="key"
+        )
+
+    with warnings.catch_warnings(action="ignore"):
+        assert_frame_equal(polars.DataFrame(query(frames[pl])), query(frames[polars]))

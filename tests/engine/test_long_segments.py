@@ -160,7 +160,8 @@ def test_every_function_says_how_it_takes_a_long_segment(name):
 
     def run(query):
         try:
-            return [plain(column.to_physical().to_list()) for column in query.collect()]
+            with pl.Config(maintain_order=True):
+                return [plain(column.to_physical().to_list()) for column in query.collect()]
         except pl.exceptions.PolarsError as error:
             assert not isinstance(error, pl.exceptions.InternalError), error
             return type(error)

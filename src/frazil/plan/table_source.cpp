@@ -11,7 +11,9 @@ namespace {
 
 // Tied to the batch size, so that tests with tiny batches also get many morsels.
 constexpr size_t kBatchesInMorsel = 8;
+// A second batch keeps small tables on one thread, but would leave most of many threads idle.
 constexpr size_t kFewestBatchesInMorsel = 2;
+constexpr size_t kManyThreads = 8;
 constexpr size_t kMorselsForThread = 8;
 
 class TableReader final : public MorselReader {
@@ -119,7 +121,10 @@ Table table_from_recipe(const Options& recipe) {
 
 size_t morsel_rows_for(size_t rows) {
   const size_t batches = rows / settings().batch_rows / (settings().threads * kMorselsForThread);
-  return settings().batch_rows * std::clamp(batches, kFewestBatchesInMorsel, kBatchesInMorsel);
+  const bool is_spread_thin =
+      settings().threads >= kManyThreads && rows > kFewestBatchesInMorsel * settings().batch_rows;
+  const size_t fewest = is_spread_thin ? 1 : kFewestBatchesInMorsel;
+  return settings().batch_rows * std::clamp(batches, fewest, kBatchesInMorsel);
 }
 
 size_t preferred_morsel_rows() { return settings().batch_rows * kBatchesInMorsel; }

@@ -1,8 +1,12 @@
 #include "frazil/operator/join/as_of_table.h"
 
 #include "frazil/algorithm/partition.h"
+#include "frazil/column/gather.h"
+#include "frazil/column/parallel_copy.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/operator/ordered_values.h"
+#include "frazil/parallel/ranges.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {
@@ -107,6 +111,37 @@ void clear_null_keys(std::span<const Column> keys, Vector<uint32_t>& ids) {
   }
 }
 
+// Groups are mostly few, so the first rows have nearly all, and every thread can look up the rest.
+void number_groups(Grouper& grouper, const Batch& keys, Vector<uint32_t>& ids) {
+  const size_t head = std::min(keys.rows, settings().batch_rows);
+  grouper.insert(keys.slice(0, head).columns, head, ids.data());
+  const Batch rest = keys.slice(head, keys.rows - head);
+  uint32_t* rest_ids = ids.data() + head;
+  if (2 * grouper.size() > head) return grouper.insert(rest.columns, rest.rows, rest_ids);
+  Ranges(rest.rows).for_each([&](size_t, size_t first, size_t end) {
+    Grouper::Lookup lookup;
+    grouper.find(rest.slice(first, end - first).columns, end - first, rest_ids + first, lookup);
+  });
+  const Indices unknown = Indices::of_set_bits(
+      vectorized([rows = rest.rows, rest_ids] {
+        return Bitmap::from_test(rows, [=](size_t row) { return rest_ids[row] == kNoId; });
+      }),
+      rest.rows);
+  Vector<uint32_t> added(unknown.size());
+  grouper.insert(rest.take(unknown).columns, added.size(), added.data());
+  for (size_t i = 0; i < added.size(); ++i) rest_ids[unknown[i]] = added[i];
+}
+
+Column ordered_at(const Column& values, const Indices& rows) {
+  const Ranges ranges(rows.size());
+  if (ranges.count() <= 1) return to_ordered(take(values, rows));
+  std::vector<Column> pieces(ranges.count());
+  ranges.for_each([&](size_t range, size_t first, size_t end) {
+    pieces[range] = flatten(take(values, rows.slice(first, end - first)));
+  });
+  return to_ordered(concat_in_parallel(values.type(), pieces));
+}
+
 }  // namespace
 
 AsOfTable::AsOfTable(const AsOfJoin& join, const Batch& right) : join_(join) {
@@ -120,11 +155,12 @@ AsOfTable::AsOfTable(const AsOfJoin& join, const Batch& right) : join_(join) {
   Vector<uint32_t> ids(right.rows, 0);
   if (keys.size() > 1) {
     const auto groups = keys.first(keys.size() - 1);
-    grouper_.emplace(types_of(groups)).insert(groups, right.rows, ids.data());
+    number_groups(grouper_.emplace(types_of(groups)), {right.rows, {groups.begin(), groups.end()}},
+                  ids);
   }
   clear_null_keys(keys, ids);
   GroupedRows grouped = group_rows_in_parallel(ids, grouper_ ? grouper_->size() : 1);
-  values_ = to_ordered(take(keys.back(), grouped.rows));
+  values_ = ordered_at(keys.back(), grouped.rows);
   offsets_ = std::move(grouped.offsets);
   rows_ = std::move(grouped.rows);
 }

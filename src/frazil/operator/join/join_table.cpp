@@ -13,6 +13,14 @@ namespace {
 constexpr size_t kRowsWorthSearching = 8;
 // One thread fills a Grouper with this many batches in a few milliseconds. It is quicker to probe.
 constexpr size_t kGrouperBatches = 16;
+// Above this many, that no longer pays if the other threads would probe fewer rows each.
+constexpr size_t kAlwaysGrouperBatches = 2;
+
+bool is_built_on_all_threads(size_t rows, size_t expected_probes) {
+  const size_t batches =
+      rows * (settings().threads - 1) > expected_probes ? kAlwaysGrouperBatches : kGrouperBatches;
+  return rows > settings().batch_rows * batches;
+}
 
 Bitmap found_bits(const Vector<uint32_t>& ids) {
   return vectorized([rows = ids.size(), data = ids.data()] {
@@ -123,7 +131,7 @@ Vector<uint32_t> JoinTable::number_keys(const Batch& rows, size_t expected_probe
     }
     return ids;
   }
-  if (rows.rows > settings().batch_rows * kGrouperBatches) {
+  if (is_built_on_all_threads(rows.rows, expected_probes)) {
     row_table_.emplace(keys, rows.rows, ids.data(), /*in_parallel=*/true);
     key_count_ = rows.rows;
     return ids;
