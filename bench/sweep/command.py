@@ -35,9 +35,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _time(run: Callable[[], Any], repeats: int) -> _Timing:
-    """The shortest of its runs."""
+    """The shortest of its runs. The first may pay many times over for fresh pages of memory."""
     times: list[float] = []
-    while len(times) < repeats and sum(times) < _SECONDS_FOR_REPEATS:
+    while len(times) < repeats and sum(times[1:]) < _SECONDS_FOR_REPEATS:
         result = None
         start = time.perf_counter()
         result = run()

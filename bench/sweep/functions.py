@@ -48,7 +48,7 @@ _OWN_VALUES = {
 # Polars rounds these more than frazil does, or its two engines disagree.
 _OWN_CASES = (
     "dot(decimal", "mean(time", "rolling_mean(time", "rolling_mean_by(time", "reinterpret(float",
-    "bitwise_and(bool",
+    "bitwise_and(bool", "truediv(decimal",
 )
 _ALWAYS_PASSED = {"new", "null_on_oob", "seed"}
 _SCALARS = {

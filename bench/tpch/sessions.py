@@ -1,6 +1,7 @@
 """The queries on each engine."""
 
 import importlib
+import weakref
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -64,6 +65,8 @@ class _HyperSession:
         no_telemetry = hyper.Telemetry.DO_NOT_SEND_USAGE_DATA_TO_TABLEAU
         self._process = hyper.HyperProcess(no_telemetry, parameters={"log_config": ""})
         self._connection = hyper.Connection(self._process.endpoint)
+        weakref.finalize(self, self._process.close)
+        weakref.finalize(self, self._connection.close)
         for table, path in paths.items():
             file = hyper.escape_string_literal(path)
             self._connection.execute_command(

@@ -246,3 +246,8 @@ def test_a_bare_fraction_is_read_as_decimals():
 def test_a_time_keeps_its_fraction_as_text():
     times = pl.Series([dt.time(1, 2, 3), dt.time(1, 2, 3, 5)])
     assert times.cast(pl.String).to_list() == ["01:02:03", "01:02:03.000005"]
+
+
+def test_significant_digits_of_decimals_round_ties_away_from_zero():
+    values = pl.Series(["25.00", "-45.00", "0.25", "35.00"]).cast(pl.Decimal(10, 2))
+    assert values.round_sig_figs(1).cast(pl.Float64).to_list() == [30, -50, 0.3, 40]

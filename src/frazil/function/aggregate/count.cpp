@@ -13,6 +13,9 @@ enum class Counted : uint8_t { Rows, Values, Nulls, Trues };
 constexpr size_t kFewGroups = 32;
 constexpr size_t kCounterCopies = 4;
 
+// Slicing a bitmap takes longer than testing this many bits.
+constexpr size_t kRowsCountedSingly = 32;
+
 class Counter final : public Accumulator {
  public:
   explicit Counter(Counted counted) : counted_(counted) {}
@@ -41,7 +44,15 @@ class Counter final : public Accumulator {
                    size_t first_group) override {
     const Bitmap selected = selected_rows(arguments, offsets[offsets.size() - 1]);
     for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
-      counts_[group] += selected ? selected.slice(first).count_set(rows) : rows;
+      if (!selected) {
+        counts_[group] += rows;
+      } else if (rows <= kRowsCountedSingly) {
+        uint32_t count = 0;
+        for (size_t row = first; row < first + rows; ++row) count += selected[row] ? 1 : 0;
+        counts_[group] += count;
+      } else {
+        counts_[group] += selected.slice(first).count_set(rows);
+      }
     });
   }
 

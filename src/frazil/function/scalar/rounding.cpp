@@ -221,7 +221,7 @@ Binding bind_significant(const Call& call) {
               std::ranges::upper_bound(kPowersOfTen, static_cast<int128_t>(magnitude_of(value))) -
               kPowersOfTen.begin();
           return round_decimal(value, kPowersOfTen[std::max<int64_t>(length - digits, 0)],
-                               Rounding::HalfToEven, out);
+                               Rounding::HalfAwayFromZero, out);
         }));
   };
   return {.type = type, .implementation = kernel, .fallible = true};
