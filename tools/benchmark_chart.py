@@ -1,8 +1,8 @@
-"""Draws docs/benchmarks.svg from the tables in docs/benchmarks.md: a dot for each query."""
+"""Draws docs/benchmarks.svg from the ratios in docs/benchmarks.tsv: a dot for each query."""
 
+import csv
 import html
 import math
-import re
 import statistics
 from pathlib import Path
 
@@ -11,13 +11,11 @@ _LEFT, _WIDTH, _ROW, _TOP = 190, 520, 34, 46
 _LEAST, _MOST = 0.1, 2.5
 
 
-def suites(page: str) -> dict[str, dict[str, float]]:
-    """The ratios of each section whose table ends in a column `Ratio`."""
-    found = {}
-    for title, body in re.findall(r"^### (.*?)\n(.*?)(?=^#|\Z)", page, re.MULTILINE | re.DOTALL):
-        if "| Ratio |\n" in body:
-            rows = re.findall(r"^\| ([^|]+) \|.* (\d+\.\d+) \|$", body, re.MULTILINE)
-            found[title] = {name: float(ratio) for name, ratio in rows}
+def suites(table: str) -> dict[str, dict[str, float]]:
+    """The ratio of each query, by suite."""
+    found: dict[str, dict[str, float]] = {}
+    for row in csv.DictReader(table.splitlines(), delimiter="\t"):
+        found.setdefault(row["suite"], {})[row["query"]] = float(row["ratio"])
     return found
 
 
@@ -55,5 +53,5 @@ def chart(ratios: dict[str, dict[str, float]]) -> str:
 
 
 if __name__ == "__main__":
-    drawing = chart(suites((DOCS / "benchmarks.md").read_text(encoding="utf-8")))
+    drawing = chart(suites((DOCS / "benchmarks.tsv").read_text(encoding="utf-8")))
     (DOCS / "benchmarks.svg").write_text(drawing, encoding="utf-8")
