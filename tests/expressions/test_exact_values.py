@@ -248,6 +248,6 @@ def test_a_time_keeps_its_fraction_as_text():
     assert times.cast(pl.String).to_list() == ["01:02:03", "01:02:03.000005"]
 
 
-def test_significant_digits_of_decimals_round_ties_away_from_zero():
+def test_significant_digits_of_decimals_break_ties_as_polars_does():
     values = pl.Series(["25.00", "-45.00", "0.25", "35.00"]).cast(pl.Decimal(10, 2))
-    assert values.round_sig_figs(1).cast(pl.Float64).to_list() == [30, -50, 0.3, 40]
+    assert values.round_sig_figs(1).cast(pl.Float64).to_list() == [30, -50, 0.2, 40]

@@ -220,8 +220,11 @@ Binding bind_significant(const Call& call) {
           const int64_t length =
               std::ranges::upper_bound(kPowersOfTen, static_cast<int128_t>(magnitude_of(value))) -
               kPowersOfTen.begin();
-          return round_decimal(value, kPowersOfTen[std::max<int64_t>(length - digits, 0)],
-                               Rounding::HalfAwayFromZero, out);
+          const int64_t dropped = std::max<int64_t>(length - digits, 0);
+          // As in Polars, ties among the decimals go as in `round`, and others as integers' do.
+          const Rounding rounding =
+              dropped > type.scale() ? Rounding::HalfAwayFromZero : Rounding::HalfToEven;
+          return round_decimal(value, kPowersOfTen[dropped], rounding, out);
         }));
   };
   return {.type = type, .implementation = kernel, .fallible = true};
