@@ -142,14 +142,14 @@ class WindowFeed final : public SimpleFeed {
         refuse_to_repeat<InvalidOperationError>(value, segment_->length(result), store.rows());
         prepared_.push_back(segment_->aligned_to(result, store.rows()));
       }
-      if (!passes_rows_on() && segment_->length(prepared_) == store.rows()) {
+      if (segment_->row_bytes(prepared_) * settings().batch_rows > batch_byte_limit()) {
+        wide_pieces_ = segment_->cut(prepared_);
+      } else if (!passes_rows_on() && segment_->length(prepared_) == store.rows()) {
         // The results may then stay in the pieces that they are in, as shifted rows do.
         bounds_ = segment_->cut(prepared_);
         starts_.clear();
         return bounds_.size() - 1;
       }
-      if (segment_->row_bytes(prepared_) * settings().batch_rows > batch_byte_limit())
-        wide_pieces_ = segment_->cut(prepared_);
     } else if (!evaluate_in_memory()) {
       evaluate_by_keys();
     }
