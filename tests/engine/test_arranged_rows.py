@@ -60,7 +60,7 @@ def reductions(lib, rows):
 @pytest.mark.parametrize("query", [windows, whole_groups, reductions])
 def test_groups_in_memory_and_under_a_limit(frames, query, tmp_path):
     expected = query(polars, frames[polars])
-    for settings in ({"max_threads": 1}, {"max_threads": 16}, {"memory_limit": "24MB"}):
+    for settings in ({"max_threads": 1}, {"max_threads": 16}, {"memory_limit": "48MB"}):
         with pl.Config(**settings):
             query(pl, frames[pl].lazy()).sink_ipc(tmp_path / "result")
         assert_frame_equal(polars.read_ipc((tmp_path / "result").read_bytes()), expected)

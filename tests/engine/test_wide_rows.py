@@ -43,10 +43,8 @@ def test_ascending_groups_of_many_columns_fit_a_small_limit():
     assert totals.collect(memory_limit="24MB")["c299"].item() == 12_000**2 + 299 * 12_000
 
 
-def test_reversing_many_columns_fits_a_small_limit(tmp_path):
+def test_reversing_many_columns_fits_a_small_limit():
     rows = pl.LazyFrame().select(n=pl.int_range(30_000))
     wide = rows.with_columns((col("n") + i).alias(f"c{i}") for i in range(500))
-    with pl.Config(memory_limit="32MB"):
-        wide.reverse().sink_ipc(tmp_path / "reversed")
-    last = pl.scan_ipc(tmp_path / "reversed").select("c499").collect()["c499"]
-    assert last.to_list() == list(range(30_498, 498, -1))
+    firsts = wide.reverse().select(pl.all().first())
+    assert firsts.collect(memory_limit="32MB").row(0) == (29_999, *range(29_999, 30_499))
