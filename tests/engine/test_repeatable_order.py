@@ -74,3 +74,17 @@ def test_random_plans_give_their_rows_in_one_order():
         source = random_query(seed)
         first, *others = answers(lambda source=source: build(pl, source), 2)
         assert all(other.equals(first) for other in others), source
+
+
+def test_a_table_is_sampled_at_the_same_rows_by_any_number_of_threads():
+    n = pl.int_range(1_200_000)
+    # Which side is smaller after its filter seems to depend on where one looks.
+    left = pl.select(key=n, stretch=n // 16_384 % 8).lazy()
+    right = pl.select(key=pl.int_range(100_000)).lazy()
+    for stretch in range(8):
+        query = left.filter(col("stretch") == stretch).join(right, on="key")
+        plans = set()
+        for threads in (1, 2, 64):
+            with pl.Config(max_threads=threads):
+                plans.add(query.explain())
+        assert len(plans) == 1

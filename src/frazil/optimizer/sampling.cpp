@@ -7,6 +7,7 @@
 #include "frazil/column/categories.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/budget.h"
+#include "frazil/context/settings.h"
 #include "frazil/expr/overflow.h"
 #include "frazil/plan/file_dataset.h"
 #include "frazil/plan/pruning.h"
@@ -16,23 +17,52 @@ namespace {
 
 constexpr size_t kSampleRows = 2048;
 // Reading a file anywhere costs a whole page, so only tables are sampled in several places.
-constexpr size_t kSampledMorsels = 4;
+constexpr size_t kSampledPlaces = 4;
 constexpr size_t kWindowRows = 16384;
 constexpr size_t kRangeSampleRows = 64;
+constexpr size_t kRangeSampleBatches = 4;
 
 bool has_range(const DataType& type) {
   return IntegerSet::supports(type) && type.id() != TypeId::Categorical;
 }
 
+using VisitWindow = std::function<void(MorselReader&, size_t)>;
+
+// A table's morsels depend on the threads, and a plan must not. So its samples go by rows. This
+// visits the windows of a range that starts at a whole batch.
+void for_each_window(const Dataset& table, size_t first, size_t end,
+                     std::span<const size_t> columns, const VisitWindow& visit) {
+  for (size_t morsel = 0, row = 0; morsel < table.morsel_count() && row < end; ++morsel) {
+    const size_t next = row + table.morsel_rows(morsel).value_or(0);
+    const auto reader = next > first ? table.open(morsel, columns) : nullptr;
+    while (reader && row < std::min(next, end)) {
+      const size_t to_batch_end = settings().batch_rows - row % settings().batch_rows;
+      const size_t rows =
+          reader->advance(row < first ? first - row : std::min(end - row, to_batch_end));
+      if (rows == 0) break;
+      if (row >= first) visit(*reader, rows);
+      row += rows;
+    }
+    row = next;
+  }
+}
+
+size_t batch_start(size_t row) { return row - row % settings().batch_rows; }
+
 // Calls `visit` with a reader that stands at each part of a sample, and that part's rows.
 void for_each_part(const Dataset& dataset, std::span<const size_t> morsels,
-                   std::span<const size_t> columns,
-                   const std::function<void(MorselReader&, size_t)>& visit) {
-  const size_t places = std::min(dataset.is_in_memory() ? kSampledMorsels : 1, morsels.size());
+                   std::span<const size_t> columns, const VisitWindow& visit) {
+  if (morsels.empty()) return;
+  if (!dataset.is_in_memory()) {
+    const auto reader = dataset.open(morsels[morsels.size() / 2], columns);
+    if (const size_t rows = reader->advance(kSampleRows)) visit(*reader, rows);
+    return;
+  }
+  const size_t rows = dataset.estimated_rows();
+  const size_t places = std::min(kSampledPlaces, divide_up(rows, settings().batch_rows));
   for (size_t place = 0; place < places; ++place) {
-    const auto reader =
-        dataset.open(morsels[(2 * place + 1) * morsels.size() / (2 * places)], columns);
-    if (const size_t rows = reader->advance(kSampleRows / places)) visit(*reader, rows);
+    const size_t first = batch_start((2 * place + 1) * rows / (2 * places));
+    for_each_window(dataset, first, first + kSampleRows / places, columns, visit);
   }
 }
 
@@ -149,15 +179,24 @@ ValueRange range_of(const Dataset& dataset, size_t column) {
     range.add(bounds->lower);
     range.add(bounds->upper);
   } else if (can_sample(dataset)) {
-    // The first and the last morsel, and both ends of each window, since keys are often sorted.
+    // Both ends of the rows, and of each window, since keys are often sorted.
+    const auto add_ends = [&](MorselReader& reader, size_t rows) {
+      const Column window = reader.read(column, nullptr);
+      const size_t count = std::min(rows, kRangeSampleRows);
+      range.add(window.slice(0, count));
+      range.add(window.slice(rows - count, count));
+    };
+    if (dataset.is_in_memory()) {
+      const size_t rows = dataset.estimated_rows();
+      const size_t end = std::min(rows, kRangeSampleBatches * settings().batch_rows);
+      for_each_window(dataset, 0, end, {&column, 1}, add_ends);
+      for_each_window(dataset, std::max(end, batch_start(rows - end)), rows, {&column, 1},
+                      add_ends);
+      return range;
+    }
     for (const size_t morsel : {size_t{0}, dataset.morsel_count() - 1}) {
       const auto reader = dataset.open(morsel, {&column, 1});
-      while (const size_t rows = reader->advance(kWindowRows)) {
-        const Column window = reader->read(column, nullptr);
-        const size_t count = std::min(rows, kRangeSampleRows);
-        range.add(window.slice(0, count));
-        range.add(window.slice(rows - count, count));
-      }
+      while (const size_t rows = reader->advance(kWindowRows)) add_ends(*reader, rows);
     }
   }
   return range;
