@@ -207,3 +207,28 @@ def test_document_that_is_an_empty_object_has_no_row():
 def test_path_finds_the_last_of_a_repeated_key_and_the_exact_id(path, expected):
     text = '{"a":1,"ids":[{"n":9007199254740992,"k":"x"},{"n":9007199254740993,"k":"y"}],"a":2}'
     assert pl.Series([text]).str.json_path_match(path).item() == expected
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        '{"a":1,"a long key":[2],"b":"x"}',
+        '{ "a": 1, "a long key": [2], "b": "x" } ',
+        '{"a" :1,"a long key":[2],"b":"x"}',
+        '{"b":"x","a":1,"a long key":[2]}',
+        '{"a":1,"a long key":[2],"b":"x","a":5}',
+        '{"\\u0061":1,"a long key":[2],"b":"\\u0078"}',
+    ],
+)
+def test_a_record_need_not_be_spelled_as_the_others_are(odd):
+    usual = '{"a":7,"a long key":[],"b":"y"}\n'
+    rows = pl.read_ndjson((usual * 3 + odd + "\n" + usual * 20).encode()).rows()
+    assert rows == [(7, [], "y")] * 3 + [(1, [2], "x")] + [(7, [], "y")] * 20
+
+
+@pytest.mark.parametrize(
+    "bad", [b'{"a":1,"b":"x"', b'{"a":1,"b":"x"}}', b'{"a":1,"b":"\xff"}', b'{"a":01,"b":"x"}']
+)
+def test_a_record_with_the_usual_keys_is_still_checked(bad):
+    with pytest.raises(ComputeError, match="line 3"):
+        pl.read_ndjson(b'{"a":7,"b":"y"}\n' * 2 + bad, schema={"a": pl.Int64, "b": pl.String})

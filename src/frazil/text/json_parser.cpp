@@ -15,6 +15,16 @@ bool read_code_unit(std::string_view text, uint32_t& unit) {
          std::from_chars(text.data() + 2, text.data() + 6, unit, 16).ptr == text.data() + 6;
 }
 
+// Most keys are covered by a few words, which spares a call.
+bool has_bytes_of(const char* at, std::string_view key) {
+  if (key.size() < 8) return std::equal(key.begin(), key.end(), at, std::equal_to());
+  const size_t last = key.size() - 8;
+  uint64_t differences = load<uint64_t>(at + last) ^ load<uint64_t>(key.data() + last);
+  for (size_t i = 0; i < last; i += 8)
+    differences |= load<uint64_t>(at + i) ^ load<uint64_t>(key.data() + i);
+  return differences == 0;
+}
+
 }  // namespace
 
 const char* Parser::fail_at(const char* at, Fault fault) {
@@ -147,6 +157,26 @@ inline const char* Parser::take_value(const char* at, size_t depth) {
   }
   values_[index].extent = static_cast<uint32_t>(values_.size() - index);
   return peek(at) == closing ? at + 1 : fail_at(at);
+}
+
+[[gnu::flatten]] bool Parser::parse_values(std::string_view text,
+                                           std::span<const std::string> keys) {
+  text_ = text;
+  values_.clear();
+  unescaped_.clear();
+  const char* at = text.begin();
+  char before = '{';
+  for (const std::string& key : keys) {
+    if (peek(at) != std::exchange(before, ',')) return false;
+    at = skip_space(at + 1);
+    if (static_cast<size_t>(text.end() - at) <= key.size() || !has_bytes_of(at, key) ||
+        at[key.size()] != ':') {
+      return false;
+    }
+    at = take_value(skip_space(at + key.size() + 1), 1);
+    if (at == nullptr) return false;
+  }
+  return !keys.empty() && peek(at) == '}' && at + 1 == text.end() && is_valid_utf8(text);
 }
 
 Parser::Fault Parser::parse(std::string_view text) {

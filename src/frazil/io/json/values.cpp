@@ -130,11 +130,19 @@ class RowBuilder::State {
                        builder ? &*builder : nullptr,
                        {expected.shape->field(schema[i].name), expected.is_inferred[i],
                         expected.is_inferred[i] && expected.refuses_new_keys}});
+      quoted_keys_.push_back('"' + schema[i].name + '"');
     }
+    const auto needs_escapes = [](const Field& field) {
+      return std::ranges::any_of(
+          field.name, [](unsigned char byte) { return byte < ' ' || byte == '"' || byte == '\\'; });
+    };
+    if (std::ranges::any_of(schema, needs_escapes)) quoted_keys_.clear();
   }
 
   std::optional<RecordFault> add(std::string_view record) {
-    if (std::optional<BadLine> bad = parse_object(parser_, record)) {
+    if (has_just_the_columns(record)) {
+      add_columns();
+    } else if (std::optional<BadLine> bad = parse_object(parser_, record)) {
       fault_ = {RecordFault::Kind::Syntax, std::move(*bad)};
       fill_fields(root_, rows_);
     } else {
@@ -154,6 +162,27 @@ class RowBuilder::State {
   }
 
  private:
+  // A miss parses part of the record in vain, so the next ones do not try.
+  bool has_just_the_columns(std::string_view record) {
+    constexpr size_t kRecordsAfterMiss = 16;
+    if (records_to_skip_ > 0) {
+      --records_to_skip_;
+      return false;
+    }
+    if (parser_.parse_values(record, quoted_keys_)) return true;
+    records_to_skip_ = kRecordsAfterMiss;
+    return false;
+  }
+
+  [[gnu::flatten]] void add_columns() {
+    const Value* value = &parser_.root();
+    for (const Slot& field : root_.children) {
+      column_ = field.name;
+      if (field.builder != nullptr) add_value(field, *value);
+      value = value->next();
+    }
+  }
+
   static void fill_fields(const Slot& slot, size_t row) {
     for (const Slot& field : slot.children) {
       if (field.builder != nullptr && field.builder->size() == row) field.builder->append_nulls();
@@ -327,6 +356,8 @@ class RowBuilder::State {
   Parser parser_;
   std::vector<std::optional<ColumnBuilder>> builders_;
   Slot root_;
+  std::vector<std::string> quoted_keys_;  // None if one would need an escape.
+  size_t records_to_skip_ = 0;
   size_t rows_ = 0;
   std::string_view column_;
   std::optional<RecordFault> fault_;
