@@ -4,6 +4,7 @@ import datetime as dt
 import random
 import zoneinfo
 
+import numpy as np
 import polars
 import pytest
 from polars.testing import assert_frame_equal
@@ -123,3 +124,18 @@ def test_letters_of_every_size():
         "O'Neil  Mcx1Y",
         "Élan Vital",
     ]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_business_days_are_counted_as_numpy_counts_them(seed):
+    draw = random.Random(seed)
+    start = dt.date(1969, 11, 1)
+    days, holidays = (
+        [start + dt.timedelta(draw.randrange(120)) for _ in range(n)] for n in (99, 40)
+    )
+    steps = [draw.randint(-30, 30) for _ in days]
+    week = [day == seed % 7 or draw.random() < 0.6 for day in range(7)]
+    roll = draw.choice(["forward", "backward"])
+    moved = pl.col("day").dt.add_business_days("step", week_mask=week, holidays=holidays, roll=roll)
+    expected = np.busday_offset(days, steps, roll, week, holidays).tolist()
+    assert pl.DataFrame({"day": days, "step": steps}).select(moved)["day"].to_list() == expected

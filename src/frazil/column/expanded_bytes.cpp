@@ -122,6 +122,14 @@ size_t expanded_bytes(const Column& column, size_t tolerance) {
     const size_t count = flat.element_offset(flat.size()) - first;
     return bytes + expanded_bytes(flat.elements().slice(first, count), tolerance);
   }
+  // Lists of plain values need only their offsets, which a tight loop can wait for many at a time.
+  if (column.is_indexed() && flat.type().storage() == Storage::List && !column.validity() &&
+      !has_varying_rows(flat.elements())) {
+    const int64_t* const offsets = flat.offsets();
+    int64_t count = 0;
+    for (const uint32_t row : column.indices()) count += offsets[row + 1] - offsets[row];
+    return bytes + static_cast<size_t>(count) * fixed_row_bytes(flat.elements().type());
+  }
   if (column.is_flat() && !column.validity()) return bytes + varying_bytes(flat, 0, flat.size());
   visit_varying_bytes(column, [&](size_t, size_t varying) { bytes += varying; });
   return bytes;

@@ -2,6 +2,7 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <span>
@@ -163,7 +164,9 @@ void append_titlecase(std::string& out, std::string_view text) {
 }
 
 void append_normalized(std::string& out, std::string_view text, NormalForm form) {
-  if (is_ascii(text)) {
+  // Nothing composes below U+0300, whose first byte is 0xCC.
+  const auto is_latin = [](unsigned char byte) { return byte < 0xCC; };
+  if (is_ascii(text) || (form == NormalForm::Nfc && std::ranges::all_of(text, is_latin))) {
     out += text;
     return;
   }

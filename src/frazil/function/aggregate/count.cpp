@@ -1,8 +1,10 @@
 // Reductions that count rows: len, count, null_count, any, all.
+#include <bit>
 #include "frazil/base/check.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/registry.h"
 #include "frazil/function/scalar/kernel.h"
+#include "frazil/platform/cpu.h"
 
 namespace frazil {
 namespace {
@@ -12,9 +14,6 @@ enum class Counted : uint8_t { Rows, Values, Nulls, Trues };
 // With few groups, consecutive rows wait on each other's counter, so they take turns among copies.
 constexpr size_t kFewGroups = 32;
 constexpr size_t kCounterCopies = 4;
-
-// Slicing a bitmap takes longer than testing this many bits.
-constexpr size_t kRowsCountedSingly = 32;
 
 class Counter final : public Accumulator {
  public:
@@ -43,15 +42,29 @@ class Counter final : public Accumulator {
   void update_runs(std::span<const Column> arguments, const Indices& offsets,
                    size_t first_group) override {
     const Bitmap selected = selected_rows(arguments, offsets[offsets.size() - 1]);
-    for_each_run(offsets, first_group, [&](size_t group, size_t first, size_t rows) {
-      if (!selected) {
-        counts_[group] += rows;
-      } else if (rows <= kRowsCountedSingly) {
-        uint32_t count = 0;
-        for (size_t row = first; row < first + rows; ++row) count += selected[row] ? 1 : 0;
-        counts_[group] += count;
-      } else {
-        counts_[group] += selected.slice(first).count_set(rows);
+    uint64_t* const counts = counts_.data() + first_group;
+    const uint32_t* const bounds = offsets.data();
+    const size_t runs = offsets.size() - 1;
+    if (!selected) {
+      for (size_t run = 0; run < runs; ++run) counts[run] += bounds[run + 1] - bounds[run];
+      return;
+    }
+    // A run's count is the difference of the counts before its two ends.
+    const size_t rows = offsets[runs];
+    Vector<uint64_t> words(rows / 64 + 1, 0);
+    for (size_t i = 0; i < divide_up(rows, 64); ++i) words[i] = selected.word(i);
+    Vector<uint32_t> before(words.size());
+    vectorized([=, words = std::span(words.data(), words.size()), before = before.data()] {
+      uint32_t total = 0;
+      for (size_t i = 0; i < words.size(); ++i)
+        before[i] = std::exchange(total, total + std::popcount(words[i]));
+      const auto count_before = [=](uint32_t row) {
+        return before[row / 64] + std::popcount(words[row / 64] & ((uint64_t{1} << row % 64) - 1));
+      };
+      uint32_t counted = count_before(bounds[0]);
+      for (size_t run = 0; run < runs; ++run) {
+        const uint32_t next = count_before(bounds[run + 1]);
+        counts[run] += next - std::exchange(counted, next);
       }
     });
   }

@@ -10,13 +10,17 @@ namespace {
 class WorkingDays {
  public:
   WorkingDays(const std::vector<bool>& week, const Column& holidays) {
-    for (size_t day = 0; day < 7; ++day) before_[day + 1] = before_[day] + (week[day] ? 1 : 0);
+    for (int64_t day = 0; day < 7; ++day) {
+      weekdays_[before_[day]] = day;
+      before_[day + 1] = before_[day] + (week[day] ? 1 : 0);
+    }
     for (size_t i = 0; i < holidays.size(); ++i) {
       const int32_t day = holidays.values<int32_t>()[i];
       if (week[iso_weekday(day) - 1]) holidays_.push_back(day);
     }
     std::ranges::sort(holidays_);
     holidays_.erase(std::unique(holidays_.begin(), holidays_.end()), holidays_.end());
+    for (const int64_t day : holidays_) holiday_numbers_.push_back(number_of(day));
   }
 
   // The number of `day`, or of the next working day.
@@ -26,20 +30,20 @@ class WorkingDays {
   }
   bool is_working(int64_t day) const { return number_of(day + 1) > number_of(day); }
 
-  // `near` is at most `steps` working days from the result.
-  int64_t day_of(int64_t number, int64_t near, int64_t steps) const {
-    const int64_t reach = 7 * (steps + static_cast<int64_t>(holidays_.size()) + 2);
-    int64_t low = near - reach;
-    for (int64_t high = near + reach; low < high;) {
-      const int64_t middle = low + (high - low) / 2;
-      number_of(middle + 1) > number ? high = middle : low = middle + 1;
-    }
-    return low;
+  // The working day with that number.
+  int64_t day_of(int64_t number) const {
+    // The holidays before it are those with no more working days before them than it has.
+    const int64_t place =
+        number + (std::ranges::upper_bound(holiday_numbers_, number) - holiday_numbers_.begin());
+    const int64_t week = floor_divide(place, before_[7]);
+    return week * 7 - 3 + weekdays_[place - week * before_[7]];
   }
 
  private:
-  std::array<int64_t, 8> before_ = {};  // The working days of a week before each weekday.
+  std::array<int64_t, 8> before_ = {};    // The working days of a week before each weekday.
+  std::array<int64_t, 7> weekdays_ = {};  // The weekday of each of those, from 0 for Monday.
   std::vector<int64_t> holidays_;
+  std::vector<int64_t> holiday_numbers_;
 };
 
 // Argument 1 is a list of holidays; `third` is the type of the one after it, if there is one.
@@ -105,8 +109,7 @@ Binding bind_add_business_days(const Call& call) {
       }
       const int64_t number =
           working.number_of(day) + steps[row] - (!is_working && roll == 2 ? 1 : 0);
-      return calendar.add(
-          ticks, {.days = working.day_of(number, day, std::abs(int64_t{steps[row]})) - day});
+      return calendar.add(ticks, {.days = working.day_of(number) - day});
     });
   };
   Binding binding = with_working_days(call, call.type(), Int32, kernel);

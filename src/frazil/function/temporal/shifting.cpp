@@ -135,14 +135,44 @@ Binding bind_replace_time_zone(const Call& call) {
   return {type, kernel, {call.type(), String}, !TimeZone::named(type.time_zone()).is_utc()};
 }
 
+// Asks a zone once for each of its periods, as asking takes a search and a calendar.
+class StandardOffsets {
+ public:
+  explicit StandardOffsets(const TimeZone& zone) : zone_(zone), table_(zone.period_table()) {}
+
+  int32_t at(int64_t instant) {
+    const TimeZone::Period* period = table_.find(instant);
+    if (period == nullptr) return zone_.standard_offset_at(instant);
+    Known& known = by_period_[period - table_.periods.data()];
+    if (!std::exchange(known.is_asked, true)) {
+      // A country can change its standard time during summer time, and leave the clocks alone.
+      constexpr int64_t kFar = int64_t{1} << 33;
+      known.offset = zone_.standard_offset_at(std::max(period->begin, -kFar));
+      known.holds = known.offset == zone_.standard_offset_at(std::min(period->end - 1, kFar));
+    }
+    return known.holds ? known.offset : zone_.standard_offset_at(instant);
+  }
+
+ private:
+  struct Known {
+    bool is_asked = false;
+    bool holds = false;  // For all of the period.
+    int32_t offset = 0;
+  };
+
+  const TimeZone& zone_;
+  const TimeZone::PeriodTable& table_;
+  std::vector<Known> by_period_{table_.periods.size()};
+};
+
 Binding bind_utc_offset(const Call& call) {
   if (call.type().id() != TypeId::Datetime || call.type().time_zone().empty()) call.refuse();
   const DataType type = Duration(TimeUnit::Milliseconds);
   return {type, [type, is_base = call.name == "dt.base_utc_offset"](Columns columns) {
             ZoneClock clock(columns[0].type());
+            StandardOffsets offsets(clock.zone());
             return map_ticks(columns, type, [&](size_t, int64_t ticks) {
-              const int64_t base =
-                  clock.zone().standard_offset_at(floor_divide(ticks, clock.per_second()));
+              const int64_t base = offsets.at(floor_divide(ticks, clock.per_second()));
               return (is_base ? base : clock.offset_at(ticks) - base) * 1'000;
             });
           }};
