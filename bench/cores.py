@@ -110,16 +110,15 @@ def _estimated(run: Callable[[], object], cores: int) -> float:
     return time_on(cores, log) / 1e9
 
 
-def _speedups(run: Callable[[], object], repeats: int) -> list[float]:
-    config = importlib.import_module("frazil").Config
-
-    def best(seconds: Callable[[Callable[[], object], int], float], threads: int) -> float:
-        with config(max_threads=threads):
-            return min(seconds(run, threads) for _ in range(repeats))
-
-    run()
-    alone = best(_measured, 1)
-    return [alone / best(_measured, 2), *(alone / best(_estimated, n) for n in ESTIMATED_CORES)]
+def _best(
+    seconds: Callable[[Callable[[], object], int], float],
+    run: Callable[[], object],
+    threads: int,
+    repeats: int,
+) -> float:
+    with importlib.import_module("frazil").Config(max_threads=threads):
+        run()
+        return min(seconds(run, threads) for _ in range(repeats))
 
 
 def _print(label: str, cells: Sequence[str]) -> None:
@@ -133,13 +132,17 @@ def _run(arguments: argparse.Namespace) -> bool:
     )
     for suite in arguments.suites:
         session, names = _open(suite, arguments.data, arguments.scale)
+        runs = [partial(session.run, name) for name in names]
+        # These come first, since threads stay on one core for a while after an estimate.
+        measured = [[_best(_measured, run, n, arguments.repeats) for n in (1, 2)] for run in runs]
         rows = []
-        for name in names:
-            rows.append(_speedups(partial(session.run, name), arguments.repeats))
+        for name, run, (alone, two) in zip(names, runs, measured, strict=True):
+            more = [_best(_estimated, run, n, arguments.repeats) for n in ESTIMATED_CORES]
+            rows.append([alone / seconds for seconds in (two, *more)])
             _print(f"  {name}", [f"{speedup:.2f}" for speedup in rows[-1]])
         _print(
             suite,
             [f"{statistics.geometric_mean(column):.2f}" for column in zip(*rows, strict=True)],
         )
-        del session
+        del session, runs
     return True

@@ -75,8 +75,8 @@ struct alignas(kAlignment) Slab {
 class SlabList {
  public:
   void* take(size_t size) {
-    const std::scoped_lock lock(mutex_);
-    if (with_room_ == nullptr) add_slab(size);
+    std::unique_lock lock(mutex_);
+    if (with_room_ == nullptr) add_slab(size, lock);
     Slab* slab = with_room_;
     if (++slab->live == capacity(size)) unlink(slab);
     if (slab->idle_count == 0) return slab->block(slab->released.take_first(), size);
@@ -110,9 +110,14 @@ class SlabList {
   static size_t capacity(size_t size) { return (kHugePage - sizeof(Slab)) / size; }
 
   // A mapping that is used again still has its pages, so all its blocks count as idle.
-  void add_slab(size_t size) {
+  void add_slab(size_t size, std::unique_lock<ForkSafeMutex>& lock) {
     // A class's first slab gets small pages, so that a small process stays small.
-    Slab* slab = new (take_aligned_mapping(slabs_ > 0 && can_afford_huge_pages())) Slab;
+    const bool huge_pages = slabs_ > 0 && can_afford_huge_pages();
+    // Other threads need not wait while the system clears the page.
+    lock.unlock();
+    Slab* slab = new (take_aligned_mapping(huge_pages)) Slab;
+    lock.lock();
+    if (with_room_ != nullptr) return give_mapping(slab, kHugePage);
     slab->idle.add_first(slab->idle_count = capacity(size));
     idle_bytes += static_cast<ptrdiff_t>(slab->idle_count * size);
     link(slab);

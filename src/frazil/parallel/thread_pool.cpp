@@ -88,7 +88,9 @@ class Pool {
     while (ready_workers_ < workers_) std::this_thread::yield();
     jobs_.push_back(&job);
     has_jobs_ = true;
-    job_added_.notify_all();
+    // On a large machine, waking all for a job that wants few would only crowd the lock.
+    if (job.wanted >= workers_) return job_added_.notify_all();
+    for (size_t i = 0; i < job.wanted; ++i) job_added_.notify_one();
   }
 
   [[noreturn]] void serve() {

@@ -42,9 +42,12 @@ LoggedTask* switch_to(LoggedTask* task) {
 void start_task_log() {
   TaskLog& log = task_log();
   constexpr int kReadings = 100;
-  const int64_t start = processor_time();
-  for (int i = 1; i < kReadings; ++i) processor_time();
-  log.clock_cost = (processor_time() - start) / kReadings;
+  // The least, since one interrupted reading would be taken off every task's time many times over.
+  log.clock_cost = INT64_MAX;
+  for (int i = 0; i < kReadings; ++i) {
+    const int64_t start = processor_time();
+    log.clock_cost = std::min(log.clock_cost, processor_time() - start);
+  }
   switch_to(nullptr);
   log.tasks.clear();
   switch_to(&log.tasks.emplace_back());

@@ -20,6 +20,10 @@ namespace {
 
 // A row group of embeddings or documents has several morsels, so that threads can share it.
 constexpr size_t kChunkBytesInMorsel = size_t{64} << 20;
+// A scan of fewer row groups than this cuts them into about that many morsels. Any more groups are
+// better left whole, since the morsels of one wait for the pages that they share.
+constexpr size_t kFewGroups = 4;
+constexpr size_t kMorselsOfFewGroups = 16;
 
 // Row groups stay open between two of their morsels, but a scan that skips morsels never finishes
 // its groups. This bounds the files and dictionaries that such a scan holds, over all its files.
@@ -34,6 +38,7 @@ struct ReadOptions {
   bool use_statistics;
   bool may_widen;
   Int96Rules int96;
+  size_t files = kFewGroups;  // In the scan.
 };
 
 class ParquetDataset final : public FileDataset {
@@ -44,7 +49,8 @@ class ParquetDataset final : public FileDataset {
         use_statistics_(options.use_statistics),
         may_widen_(options.may_widen),
         unfinished_(std::move(unfinished)) {
-    for (size_t index = 0; index < footer_.groups().size(); ++index) add_group(index);
+    for (size_t index = 0; index < footer_.groups().size(); ++index)
+      add_group(index, options.files * footer_.groups().size());
     readings_.resize(groups_.size());
   }
   ~ParquetDataset() override {
@@ -167,13 +173,15 @@ class ParquetDataset final : public FileDataset {
     size_t morsels_opened = 0;
   };
 
-  void add_group(size_t index) {
+  void add_group(size_t index, size_t groups_in_scan) {
     const size_t rows = footer_.groups()[index].rows;
     if (rows == 0) return;
     // Morsels of even size, so that a group just above the preferred size leaves no crumb.
     const size_t preferred = preferred_morsel_rows();
+    const size_t for_threads =
+        groups_in_scan < kFewGroups && !is_remote() ? kMorselsOfFewGroups / groups_in_scan : 1;
     const size_t morsels = std::max<size_t>(
-        {1, (rows + preferred / 2) / preferred,
+        {1, (rows + preferred / 2) / preferred, std::min(for_threads, rows / settings().batch_rows),
          std::min(footer_.groups()[index].largest_chunk / kChunkBytesInMorsel, rows)});
     groups_.push_back({index, rows, divide_up(rows, morsels), morsel_count_});
     morsel_count_ += groups_.back().morsel_count();
@@ -240,8 +248,10 @@ std::shared_ptr<const Source> parquet_source(std::vector<Input> inputs, ScanOpti
       [options](std::span<const ScanFile> files, const SchemaRules& rules) {
         const auto unfinished = std::make_shared<parquet_io::UnfinishedGroups>();
         const auto footers = std::make_shared<parquet_io::SharedByFooters>(options.int96);
+        parquet_io::ReadOptions own = options;
+        own.files = files.size();
         return open_each([=](const ScanFile& file) {
-          return std::make_shared<parquet_io::ParquetDataset>(file, options, *footers, unfinished);
+          return std::make_shared<parquet_io::ParquetDataset>(file, own, *footers, unfinished);
         })(files, rules);
       });
 }

@@ -225,7 +225,7 @@ class RestFeed final : public Feed {
     if (!waits() || !is_wanted()) return 0;
     if (state_->kept_rows) return state_->cut_into_chunks();
     if (state_->spilled) return state_->spilled->prepare();
-    return divide_up(state_->table->size(), preferred_morsel_rows());
+    return divide_up(state_->table->size(), morsel_rows_for(state_->table->size()));
   }
 
   std::unique_ptr<LocalOperator> make_local() override {
@@ -242,9 +242,9 @@ class RestFeed final : public Feed {
       if (state_.spilled) {
         return state_.spilled->produce(index, [&](Batch batch) { emit(std::move(batch)); });
       }
-      const size_t first = index * preferred_morsel_rows();
-      emit(state_.table->unpaired_rows(
-          first, std::min(preferred_morsel_rows(), state_.table->size() - first)));
+      const size_t step = morsel_rows_for(state_.table->size());
+      const size_t first = index * step;
+      emit(state_.table->unpaired_rows(first, std::min(step, state_.table->size() - first)));
     }
 
    private:

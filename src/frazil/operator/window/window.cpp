@@ -100,7 +100,8 @@ class SelectFeed final : public SimpleFeed {
       ++i;
       whole_.columns.push_back(value.values);
     }
-    for (size_t row = 0; row < whole_.rows; row += preferred_morsel_rows()) pieces_.push_back(row);
+    const size_t step = morsel_rows_for(whole_.rows);
+    for (size_t row = 0; row < whole_.rows; row += step) pieces_.push_back(row);
     pieces_.push_back(whole_.rows);
     return pieces_.size() - 1;
   }
