@@ -39,7 +39,7 @@ class Result {
       cancelled_with(execution_).check_interrupt();
       const std::optional<DataFrame> part = parts_->next();
       if (!part) return end();
-      export_batch(concat_batches(schema_.dtypes(), part->table().to_batches()), out,
+      export_batch(concat_batches(schema_.dtypes(), part->table().cut_at_pieces()), out,
                    StringLayout::Offsets);
     });
   }

@@ -13,6 +13,7 @@
 #include "frazil/api/concat.h"
 #include "frazil/api/rows.h"
 #include "frazil/api/series_call.h"
+#include "frazil/column/gather.h"
 #include "frazil/context/settings.h"
 #include "frazil/function/cast.h"
 
@@ -102,7 +103,7 @@ Series convert_exactly(const Series& self, nb::handle dtype) {
   const ReleasedGil released;
   std::vector<Column> converted;
   for (const Column& piece : self.values().pieces()) {
-    converted.push_back(frazil::convert_exactly(piece, type));
+    converted.push_back(frazil::convert_exactly(flatten(piece), type));
   }
   return {self.name(), PiecedColumn(type, std::move(converted))};
 }

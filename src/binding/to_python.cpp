@@ -251,7 +251,7 @@ nb::list to_list(const PiecedColumn& column) {
   nb::list list = empty_slots(column.size());
   PyObject** out = slots_of(list);
   for (const Column& piece : column.pieces()) {
-    fill(piece, out);
+    fill(flatten(piece), out);
     out += piece.size();
   }
   return list;
@@ -260,7 +260,7 @@ nb::list to_list(const PiecedColumn& column) {
 nb::object to_value(const PiecedColumn& column, size_t row) {
   const auto position = column.locate(row);
   PyObject* value = nullptr;
-  fill(column.pieces()[position.piece].slice(position.row, 1), &value);
+  fill(flatten(column.pieces()[position.piece].slice(position.row, 1)), &value);
   return nb::steal(value);
 }
 

@@ -155,7 +155,7 @@ void export_frames(Schema schema, std::function<std::optional<DataFrame>()> next
   auto next_batch = [next = std::move(next)]() -> std::optional<Batch> {
     const std::optional<DataFrame> part = next();
     if (!part) return std::nullopt;
-    return concat_batches(part->table().schema().dtypes(), part->table().to_batches());
+    return concat_batches(part->table().schema().dtypes(), part->table().cut_at_pieces());
   };
   export_batches(std::move(schema), std::move(next_batch), out);
 }

@@ -43,7 +43,13 @@ Series::Series(std::string name, std::initializer_list<Scalar> values,
 
 size_t Series::estimated_size() const {
   size_t bytes = 0;
-  for (const Column& piece : values_.pieces()) bytes += piece.byte_size();
+  Column dictionary;
+  for (const Column& piece : values_.pieces()) {
+    bytes += piece.byte_size();
+    if (!piece.is_indexed()) continue;
+    if (piece.base().is(dictionary)) bytes -= dictionary.byte_size();
+    dictionary = piece.base();
+  }
   return bytes;
 }
 

@@ -113,7 +113,8 @@ std::vector<std::optional<T>> Series::to_vector() const {
   const Series converted = cast(cpp_values::dtype_to_load<T>(dtype()));
   std::vector<std::optional<T>> result;
   result.reserve(len());
-  for (const Column& piece : converted.values().pieces()) {
+  for (const Column& stored : converted.values().pieces()) {
+    const Column piece = PiecedColumn(stored).contiguous();
     for (size_t row = 0; row < piece.size(); ++row)
       result.push_back(cpp_values::load<std::optional<T>>(piece, row));
   }

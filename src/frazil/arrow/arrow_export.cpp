@@ -339,7 +339,7 @@ void export_batches(Schema schema, std::function<std::optional<Batch>()> next,
 }
 
 void export_table(const Table& table, ArrowArrayStream* out) {
-  std::vector<Batch> all = table.to_batches();
+  std::vector<Batch> all = table.cut_at_pieces();
   if (all.empty() && std::ranges::any_of(table.schema(), holds_enum)) {
     all.emplace_back();
     for (const Field& field : table.schema()) all[0].columns.push_back(Column::empty(field.type));

@@ -12,6 +12,20 @@ constexpr size_t kBytesAroundTable = 192;
 // A field, its column, and its place in a wide schema's index.
 constexpr size_t kBytesForField = sizeof(Field) + sizeof(PiecedColumn) + 56;
 
+Table table_of(Schema schema, std::span<const Batch> batches, Column (*piece_of)(Column)) {
+  size_t height = 0;
+  for (const Batch& batch : batches) height += batch.rows;
+  std::vector<PiecedColumn> columns;
+  columns.reserve(schema.size());
+  for (size_t i = 0; i < schema.size(); ++i) {
+    std::vector<Column> pieces;
+    pieces.reserve(batches.size());
+    for (const Batch& batch : batches) pieces.push_back(piece_of(batch.columns[i]));
+    columns.emplace_back(schema[i].type, std::move(pieces));
+  }
+  return {std::move(schema), std::move(columns), height};
+}
+
 }  // namespace
 
 PiecedColumn::PiecedColumn(DataType type, std::vector<Column> pieces) {
@@ -24,12 +38,15 @@ PiecedColumn::PiecedColumn(DataType type, std::vector<Column> pieces) {
     if (piece.size() == 0) continue;
     end += piece.size();
     data.ends.push_back(end);
-    data.pieces.push_back(flatten(std::move(piece)));
+    const bool may_stay = piece.is_indexed() && data.type.storage() == Storage::View;
+    data.pieces.push_back(may_stay ? std::move(piece) : flatten(std::move(piece)));
   }
   const size_t other_bytes =
       data.pieces.capacity() * (sizeof(Column) + sizeof(size_t)) + 2 * kHeapOverhead;
   data_ = make_counted(std::move(data), other_bytes);
 }
+
+PiecedColumn::PiecedColumn(const Column& column) : PiecedColumn(column.type(), {flatten(column)}) {}
 
 size_t PiecedColumn::null_count() const {
   size_t count = 0;
@@ -57,7 +74,7 @@ PiecedColumn PiecedColumn::slice(size_t offset, size_t count) const {
 }
 
 Column PiecedColumn::contiguous() const {
-  return pieces().size() == 1 ? pieces()[0] : concat_columns(type(), pieces());
+  return pieces().size() == 1 ? flatten(pieces()[0]) : concat_columns(type(), pieces());
 }
 
 Table::Table(Schema schema, std::vector<PiecedColumn> columns, size_t height) {
@@ -75,17 +92,11 @@ Table::Table(Schema schema, std::vector<PiecedColumn> columns, size_t height) {
 }
 
 Table Table::from_batches(Schema schema, std::span<const Batch> batches) {
-  size_t height = 0;
-  for (const Batch& batch : batches) height += batch.rows;
-  std::vector<PiecedColumn> columns;
-  columns.reserve(schema.size());
-  for (size_t i = 0; i < schema.size(); ++i) {
-    std::vector<Column> pieces;
-    pieces.reserve(batches.size());
-    for (const Batch& batch : batches) pieces.push_back(batch.columns[i]);
-    columns.emplace_back(schema[i].type, std::move(pieces));
-  }
-  return {std::move(schema), std::move(columns), height};
+  return table_of(std::move(schema), batches, flatten);
+}
+
+Table Table::from_result(Schema schema, std::span<const Batch> batches) {
+  return table_of(std::move(schema), batches, [](Column piece) { return piece; });
 }
 
 Table Table::slice(size_t offset, size_t count) const {
@@ -96,6 +107,14 @@ Table Table::slice(size_t offset, size_t count) const {
 }
 
 std::vector<Batch> Table::to_batches() const {
+  std::vector<Batch> batches = cut_at_pieces();
+  for (Batch& batch : batches) {
+    for (Column& column : batch.columns) column = flatten(std::move(column));
+  }
+  return batches;
+}
+
+std::vector<Batch> Table::cut_at_pieces() const {
   std::vector<Batch> batches;
   for (size_t offset = 0; offset < height(); offset += batches.back().rows) {
     Batch batch{height() - offset, {}};

@@ -8,7 +8,8 @@
 
 namespace frazil {
 
-// A chunked column. Its pieces are flat, and collecting or stacking frames shares them.
+// A chunked column. Collecting or stacking frames shares its pieces. They are flat, except that
+// String and Binary ones may be indexed (see store/kept_dictionaries.h).
 class FRAZIL_EXPORT PiecedColumn {
  public:
   struct Position {
@@ -16,9 +17,9 @@ class FRAZIL_EXPORT PiecedColumn {
     size_t row;
   };
 
-  // Flattens the pieces, and drops empty ones.
+  // Flattens the pieces that must be flat, and drops empty ones.
   PiecedColumn(DataType type, std::vector<Column> pieces);
-  explicit PiecedColumn(const Column& column) : PiecedColumn(column.type(), {column}) {}
+  explicit PiecedColumn(const Column& column);
 
   const DataType& type() const { return data_->type; }
   size_t size() const { return data_->ends.empty() ? 0 : data_->ends.back(); }
@@ -27,7 +28,7 @@ class FRAZIL_EXPORT PiecedColumn {
 
   Position locate(size_t row) const;
   PiecedColumn slice(size_t offset, size_t count) const;
-  // All rows as one flat column: a copy, unless there is one piece.
+  // All rows as one flat column: a copy, unless there is one piece and that is flat.
   Column contiguous() const;
 
  private:
@@ -45,6 +46,8 @@ class FRAZIL_EXPORT Table {
   // Throws ShapeError unless every column has `height` rows.
   Table(Schema schema, std::vector<PiecedColumn> columns, size_t height);
   static Table from_batches(Schema schema, std::span<const Batch> batches);
+  // As that, but indexed text stays so, and keeps its dictionary alive.
+  static Table from_result(Schema schema, std::span<const Batch> batches);
 
   const Schema& schema() const { return data_->schema; }
   size_t height() const { return data_->height; }
@@ -54,6 +57,8 @@ class FRAZIL_EXPORT Table {
 
   Table slice(size_t offset, size_t count) const;
   // Cut wherever a column's piece ends, so that nothing is copied.
+  std::vector<Batch> cut_at_pieces() const;
+  // As that, with flat columns.
   std::vector<Batch> to_batches() const;
 
  private:

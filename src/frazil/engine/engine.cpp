@@ -114,7 +114,7 @@ class Query {
         most_values(batches) < table_rows / kSharedPart)
       copy_out_strings(batches);
     report_end();
-    return Table::from_batches(std::move(plan_.result.schema), batches);
+    return Table::from_result(std::move(plan_.result.schema), batches);
   }
 
   // Start and end, in microseconds since the query began; then rows, peak bytes and spilled bytes.
@@ -192,7 +192,7 @@ std::vector<Table> run_together(std::vector<StepPtr> queries, const QueryOptions
   running.report_end();
   std::vector<Table> tables(scopes.size());
   for (size_t i = 0; i < scopes.size(); ++i) {
-    if (results[i]) tables[i] = Table::from_batches(scopes[i].schema, results[i]->take_all());
+    if (results[i]) tables[i] = Table::from_result(scopes[i].schema, results[i]->take_all());
   }
   return tables;
 }

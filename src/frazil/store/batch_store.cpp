@@ -46,10 +46,16 @@ void BatchStore::Writer::add(Batch batch, size_t morsel) {
 
 void BatchStore::Writer::flush() {
   if (pending_.empty()) return;
-  Batch joined = concat_batches(store_.types(), pending_);
+  const bool is_full_result =
+      store_.spilling_ == Spilling::Never && pending_[0].rows >= kFullBatchRows;
+  Batch joined = is_full_result ? std::move(pending_[0]) : concat_batches(store_.types(), pending_);
   pending_.clear();
   rows_ = bytes_ = 0;
-  store_.append(std::move(joined), morsel_);
+  if (!is_full_result) return store_.append(std::move(joined), morsel_);
+  for (size_t i = 0; i < joined.columns.size(); ++i) {
+    if (!dictionaries_.keeps(i, joined.columns[i])) joined.columns[i] = compact(joined.columns[i]);
+  }
+  store_.append_as_it_is(std::move(joined), morsel_, /*spills=*/false);
 }
 
 BatchStore::~BatchStore() {
@@ -59,11 +65,16 @@ BatchStore::~BatchStore() {
 
 void BatchStore::append(Batch batch, size_t morsel) {
   if (batch.rows == 0) return;
-  QueryContext* context = QueryContext::current();
-  const bool may_spill = spilling_ == Spilling::Allowed && context != nullptr;
-  const bool spills = may_spill && should_spill();
+  const bool spills =
+      spilling_ == Spilling::Allowed && QueryContext::current() != nullptr && should_spill();
   // Spilling writes only the strings in use, so it needs no compaction first.
   for (Column& column : batch.columns) column = spills ? flatten(column) : compact(column);
+  append_as_it_is(std::move(batch), morsel, spills);
+}
+
+void BatchStore::append_as_it_is(Batch batch, size_t morsel, bool spills) {
+  QueryContext* context = QueryContext::current();
+  const bool may_spill = spilling_ == Spilling::Allowed && context != nullptr;
   // The size of a result is only for a message.
   const size_t tolerance = spilling_ == Spilling::Never ? SIZE_MAX : size_tolerance();
   SpillNotes::Facts facts{morsel, batch.rows, expanded_bytes(batch, tolerance)};

@@ -12,6 +12,7 @@
 #include <variant>
 
 #include "frazil/platform/task_log.h"
+#include "frazil/store/kept_dictionaries.h"
 #include "frazil/store/spill_notes.h"
 
 namespace frazil {
@@ -31,12 +32,14 @@ class BatchStore {
 
    private:
     BatchStore& store_;
+    KeptDictionaries dictionaries_;
     std::vector<Batch> pending_;
     size_t rows_ = 0;
     size_t bytes_ = 0;
     size_t morsel_ = 0;
   };
 
+  // A store that never spills holds a result, whose text may stay indexed.
   enum class Spilling : uint8_t { Allowed, Never };
 
   explicit BatchStore(std::vector<DataType> types, Spilling spilling = Spilling::Allowed)
@@ -92,6 +95,7 @@ class BatchStore {
     return entries_[index];
   }
   void load_notes() const;
+  void append_as_it_is(Batch batch, size_t morsel, bool spills);
   // These need the lock.
   void reserve_entries(size_t count) const;
   void put_in_order() const;
