@@ -140,8 +140,7 @@ def test_lazy_sinks_share_their_steps(tmp_path):
 
 def test_a_streamable_function_gets_parts_within_the_limit():
     query = pairs(2000).map_batches(lambda part: part.filter(col("a") == 7), streamable=True)
-    with pl.Config(memory_limit="20MB"):
-        assert query.collect()["a_right"].to_list() == list(range(2000))
+    assert query.collect(memory_limit="20MB")["a_right"].to_list() == list(range(2000))
 
 
 @pytest.mark.once

@@ -13,7 +13,8 @@ namespace {
 constexpr size_t kRowsWorthSearching = 8;
 // One thread fills a Grouper with this many batches in a few milliseconds. It is quicker to probe.
 constexpr size_t kGrouperBatches = 16;
-// Above this many, that no longer pays if the other threads would probe fewer rows each.
+// Above this many, that no longer pays if the other threads would probe fewer rows each. On 16,
+// 200,000 texts that 400,000 probe are estimated at 8.5 ms with a Grouper, and 2.5 without.
 constexpr size_t kAlwaysGrouperBatches = 2;
 
 bool is_built_on_all_threads(size_t rows, size_t expected_probes) {
