@@ -206,3 +206,19 @@ def test_large_numpy_arrays_pass_both_ways_without_a_copy():
 
 def test_a_masked_array_brings_its_nulls():
     assert pl.Series(np.ma.array([1, 2, 3], mask=[0, 1, 0])).to_list() == [1, None, 3]
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        np.array([[1, 2], [3, 4]]),
+        np.asfortranarray([[1, 2], [3, 4]]),
+        np.array([[1, 2, 0], [3, 4, 0]])[:, :2],
+        pl.DataFrame({"a": [1, 3], "b": [2, 4]}).to_numpy(),
+    ],
+    ids=["by row", "by column", "sliced", "from a frame"],
+)
+def test_a_square_array_keeps_its_rows_whatever_its_layout_in_memory(array):
+    for build in (pl.DataFrame, pl.from_numpy):
+        assert build(array, schema=["a", "b"]).rows() == [(1, 2), (3, 4)]
+        assert build(array, schema=["a", "b"], orient="col").rows() == [(1, 3), (2, 4)]

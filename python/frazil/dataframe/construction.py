@@ -203,8 +203,8 @@ def _from_array(array: Any, layout: _Layout, orient: Orientation | None) -> _cor
         return _from_columns([array], layout)
     if orient is None and layout.names:
         rows, width = array.shape
-        is_by_column = rows == len(layout.names) and (rows != width or not array.flags.c_contiguous)
-        orient = "col" if is_by_column else "row"
+        # The layout in memory has no say, or a square frame's `to_numpy` would return transposed.
+        orient = "col" if rows == len(layout.names) != width else "row"
     columns = list(array if orient == "col" else array.T)
     if layout.names and len(layout.names) != len(columns):
         raise ValueError(f"the schema has {len(layout.names)} columns, the array {len(columns)}")
