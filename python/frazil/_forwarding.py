@@ -10,12 +10,13 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def forwarded_to(
-    work: Callable[..., Any], /, *leading: object, **options: object
+    work: Callable[..., Any], /, *leading: object, notes_given: bool = False, **options: object
 ) -> Callable[[_Function], _Function]:
     """Make a function that has only a signature and a docstring call `work`.
 
     The call is `work(*leading, keywords, **options)`. `keywords` is a new dict with the value of
-    every parameter, `self` too, in the order of the signature.
+    every parameter, `self` too, in the order of the signature. With `notes_given`, its "_given"
+    has the names of those that the caller passed by keyword.
     """
 
     def decorate(declared: _Function) -> _Function:
@@ -32,6 +33,8 @@ def forwarded_to(
             keywords = defaults | kwargs
             for position, value in enumerate(args):
                 keywords[positional[position]] = value
+            if notes_given:
+                keywords["_given"] = tuple(kwargs)
             return work(*leading, keywords, **options)
 
         return cast(_Function, call)

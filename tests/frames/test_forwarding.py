@@ -4,6 +4,7 @@ import inspect
 
 import pytest
 
+import frazil as pl
 from frazil._forwarding import forwarded_to
 
 pytestmark = pytest.mark.once
@@ -43,3 +44,17 @@ def test_wrong_arguments_raise_as_for_any_function(args, kwargs, message):
 def test_help_shows_the_signature():
     assert str(inspect.signature(read)) == "(source, first=1, second=2, *, mode, limit=None)"
     assert read.__doc__ == "Reads."
+
+
+def test_the_keywords_that_were_passed_can_be_told_from_defaults():
+    @forwarded_to(lambda keywords: keywords, notes_given=True)
+    def scan(source, *, separator=",", limit=None):
+        """Scans."""
+
+    expected = {"source": "a", "separator": ",", "limit": None, "_given": ("separator",)}
+    assert scan("a", separator=",") == expected
+
+
+@pytest.mark.parametrize("reader", [pl.read_csv, pl.scan_csv])
+def test_a_reader_has_no_private_keyword(reader):
+    assert [name for name in inspect.signature(reader).parameters if name.startswith("_")] == []

@@ -36,8 +36,19 @@ def _prepare(source: Source, options: dict[str, Any]) -> tuple[str, Any]:
 def scan(source: Source, **options: Any) -> LazyFrame:
     """A query that starts from files of any format, which the first of them tells.
 
-    `options` are the keywords of that format's reader, such as `scan_csv`. Avro and spreadsheets
-    are read at once.
+    The format is told by the extension, or else by the first bytes. Avro and spreadsheets are read
+    at once.
+
+    Args:
+        source: A path, folder, glob or URL, bytes, a file object, or a list of these; or a local
+            Delta table. Folders named `key=value` become columns.
+        **options: The keywords of that format's reader, such as `scan_csv`.
+
+    Examples:
+        >>> sales = pl.DataFrame({"shop": ["east", "west"], "amount": [3, 5]})
+        >>> sales.write_parquet("sales.parquet")
+        >>> pl.scan("sales.parquet").filter(pl.col("amount") > 4).collect().rows()
+        [('west', 5)]
     """
     file_format, source = _prepare(source, options)
     verb = "read" if file_format in _EAGER else "scan"
@@ -48,7 +59,21 @@ def scan(source: Source, **options: Any) -> LazyFrame:
 def read(source: Source, **options: Any) -> DataFrame:
     """The rows of files of any format, which the first of them tells.
 
-    `options` are the keywords of that format's reader, such as `read_csv`.
+    The format is told by the extension, or else by the first bytes.
+
+    Args:
+        source: A path, folder, glob or URL, bytes, a file object, or a list of these; or a local
+            Delta table. Folders named `key=value` become columns.
+        **options: The keywords of that format's reader, such as `read_csv`.
+
+    Examples:
+        >>> sales = pl.DataFrame({"shop": ["east", "west"], "amount": [3, 5]})
+        >>> sales.write_csv("sales.csv")
+        >>> pl.read("sales.csv", n_rows=1).rows()
+        [('east', 3)]
+        >>> sales.write_parquet("download")
+        >>> pl.read("download").rows()
+        [('east', 3), ('west', 5)]
     """
     file_format, source = _prepare(source, options)
     rows: DataFrame = getattr(io, f"read_{file_format}")(source, **options)

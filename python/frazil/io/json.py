@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
+from frazil._docstrings import with_arguments_of
 from frazil._forwarding import forwarded_to
 from frazil._keywords import FIRST_ROWS
 from frazil.dataframe import DataFrame
 from frazil.frame.rejects import Rejects
 from frazil.io import sources
+from frazil.io.csv import read_csv
 from frazil.io.sources import OnBadLines, SchemaMode, Source
 from frazil.io.widening import read_widening
 from frazil.lazyframe import LazyFrame
@@ -110,6 +112,7 @@ def read_json(
     """The rows of a JSON array of objects, or the one row of an object."""
 
 
+@with_arguments_of(read_csv)
 @forwarded_to(_scan, "json")
 def scan_json(
     source: Source,
@@ -129,4 +132,18 @@ def scan_json(
     hive_partitioning: bool = False,
     schema_mode: SchemaMode = "strict",
 ) -> LazyFrame:
-    """A query that starts from JSON arrays of objects, which it reads a part at a time."""
+    """A query that starts from JSON arrays of objects, which it reads a part at a time.
+
+    Types and keys come from a sample, and a later value that does not fit is an error. For files
+    with an object on each line, use `scan_ndjson`.
+
+    Args:
+        schema: The keys to read, with or without their types. Other keys are left out.
+        schema_overrides: The types of some columns, by name.
+        extra_columns: Whether to "raise" for a key that the sample lacked, or to "ignore" it.
+
+    Examples:
+        >>> orders = b'[{"id": 1, "items": ["tea", "jam"]}, {"id": 2, "items": ["oil"]}]'
+        >>> pl.scan_json(orders).explode("items").collect().rows()
+        [(1, 'tea'), (1, 'jam'), (2, 'oil')]
+    """
