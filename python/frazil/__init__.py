@@ -55,6 +55,17 @@ def install() -> None:
 
     Libraries and compiled plugins that are built on Polars then run on frazil. Call it before
     anything imports the real Polars, or else it raises RuntimeError.
+
+    Examples:
+        >>> import subprocess, sys
+        >>> script = '''
+        ... import frazil
+        ... frazil.install()
+        ... import polars
+        ... print(polars.DataFrame is frazil.DataFrame)
+        ... '''
+        >>> subprocess.check_output([sys.executable, "-c", script], text=True).strip()
+        'True'
     """
     from frazil import switch
 
@@ -62,7 +73,22 @@ def install() -> None:
 
 
 def load_ipython_extension(shell: object) -> None:
-    """`%load_ext frazil` calls `install`."""
+    """`%load_ext frazil` calls `install`.
+
+    Args:
+        shell: The IPython shell, which is not used.
+
+    Examples:
+        >>> import subprocess, sys
+        >>> script = '''
+        ... import frazil
+        ... frazil.load_ipython_extension(None)  # IPython calls this for `%load_ext frazil`.
+        ... import polars
+        ... print(polars.DataFrame is frazil.DataFrame)
+        ... '''
+        >>> subprocess.check_output([sys.executable, "-c", script], text=True).strip()
+        'True'
+    """
     install()
 
 

@@ -11,7 +11,16 @@ __all__ = ["adbc_driver_path", "build_info", "get_index_type", "show_versions"]
 
 
 def adbc_driver_path() -> str:
-    """The ADBC driver's shared library, for any language's driver manager."""
+    """The ADBC driver's shared library, for any language's driver manager.
+
+    Examples:
+        >>> from adbc_driver_manager import dbapi
+        >>> with dbapi.connect(driver=pl.adbc_driver_path(), autocommit=True) as connection:
+        ...     with connection.cursor() as cursor:
+        ...         _ = cursor.execute("SELECT ? * 12 AS months", (3,))
+        ...         cursor.fetchall()
+        [(36,)]
+    """
     return os.path.join(os.path.dirname(_core.__file__), "libadbc_driver_frazil.so")
 
 

@@ -45,9 +45,25 @@ def concat(
 ) -> _Item:
     """Put frames, Series or expressions of one kind together.
 
-    "vertical" stacks frames with the same columns, and "diagonal" fills missing ones with nulls;
-    their "_relaxed" forms cast to supertypes. "horizontal" needs equal heights, where
-    "horizontal_extend" (or `strict=False`) pads with nulls. "align" joins on the common columns.
+    Args:
+        items: DataFrames, LazyFrames, Series or expressions. The last two go only vertically.
+        how: "vertical" stacks frames with the same columns, and "diagonal" fills missing ones with
+            nulls; their "_relaxed" forms cast to supertypes. "horizontal" needs equal heights,
+            where "horizontal_extend" pads with nulls. "align" is a full join on the common columns,
+            sorted by them; "align_full", "align_inner", "align_left" and "align_right" name the
+            join.
+        rechunk: Copy each column of an eager result into one piece.
+        parallel: Accepted as in Polars; it changes nothing.
+        strict: False makes "horizontal" pad with nulls too.
+
+    Examples:
+        >>> january = pl.DataFrame({"shop": ["east"], "amount": [3]})
+        >>> february = pl.DataFrame({"shop": ["west"], "amount": [5]})
+        >>> pl.concat([january, february]).rows()
+        [('east', 3), ('west', 5)]
+        >>> march = pl.DataFrame({"shop": ["east"], "refund": [1]})
+        >>> pl.concat([january, march], how="diagonal").rows()
+        [('east', 3, None), ('east', None, 1)]
     """
     parts: list[Any] = list(map(adopted, items))
     if not parts:

@@ -68,7 +68,27 @@ def _configure_engine(settings: dict[str, Any]) -> None:
 class Config(contextlib.ContextDecorator):
     """Changes settings: for good through its class methods, or for a `with` block or function.
 
-    Each `set_x` method is also a keyword `x`. None puts a setting back to its default.
+    Each `set_x` method is also a keyword `x`. None puts a setting back to its default. Settings
+    belong to the whole process, so other threads see them too.
+
+    Args:
+        restore_defaults: Start from the defaults, instead of the present settings.
+        apply_on_context_enter: Wait until the `with` block or the decorated function begins.
+            Otherwise the settings change at once.
+        **options: The settings, such as `tbl_rows=20` or `memory_limit="2GB"`.
+
+    Examples:
+        >>> prices = pl.DataFrame({"price": [2.5, 1 / 3]})
+        >>> with pl.Config(float_precision=2, tbl_hide_dataframe_shape=True):
+        ...     print(prices)
+        ┌───────┐
+        │ price │
+        │ ---   │
+        │ f64   │
+        ╞═══════╡
+        │ 2.50  │
+        │ 0.33  │
+        └───────┘
     """
 
     def __init__(
@@ -163,12 +183,35 @@ class Config(contextlib.ContextDecorator):
 
     @classmethod
     def set_memory_limit(cls, limit: int | str | None) -> type[Config]:
-        """The memory that the engine may use: bytes, or a size such as "2GB"."""
+        """The memory that the engine may use: bytes, or a size such as "2GB".
+
+        All queries share it, and the frames that the program holds count against it. A query spills
+        to disk to stay within it, or else raises MemoryLimitError.
+
+        Args:
+            limit: MB is 10^6 bytes, and MiB 2^20. None goes back to FRAZIL_MEMORY_LIMIT, or else to
+                80% of what the machine or its container allows.
+
+        Examples:
+            >>> pl.Config.set_memory_limit("2GB").state()["memory_limit"]
+            2000000000
+        """
         return cls._set(memory_limit=limit)
 
     @classmethod
     def set_spill_directory(cls, path: str | os.PathLike[str] | None) -> type[Config]:
-        """Where data goes that does not fit within the memory limit."""
+        """Where data goes that does not fit within the memory limit.
+
+        Spill files have no name, so they vanish with the process however it ends.
+
+        Args:
+            path: A folder. None goes back to FRAZIL_SPILL_DIRECTORY, or else to the system's
+                temporary directory; /var/tmp if that one is in memory.
+
+        Examples:
+            >>> pl.Config.set_spill_directory("/var/tmp").state()["spill_directory"]
+            '/var/tmp'
+        """
         return cls._set(spill_directory=path and os.fspath(path))
 
     @classmethod
@@ -181,37 +224,119 @@ class Config(contextlib.ContextDecorator):
 
     @classmethod
     def set_force_spill(cls, active: bool | None = True) -> type[Config]:
-        """Spill whatever can be spilled, for tests."""
+        """Spill whatever can be spilled, for tests.
+
+        Args:
+            active: None goes back to FRAZIL_FORCE_SPILL, or else to off.
+
+        Examples:
+            >>> query = pl.LazyFrame({"amount": [8, 3, 5]}).sort("amount")
+            >>> with pl.Config(force_spill=True):
+            ...     result, figures = query.profile()
+            >>> result.rows(), figures["spilled_bytes"].sum() > 0
+            ([(3,), (5,), (8,)], True)
+        """
         return cls._set(force_spill=active)
 
     @classmethod
     def set_max_threads(cls, threads: int | None) -> type[Config]:
-        """How many threads a query may use."""
+        """How many threads a query may use.
+
+        Args:
+            threads: From 1 to 4096. None goes back to FRAZIL_MAX_THREADS, or else to the cores that
+                are available.
+
+        Examples:
+            >>> with pl.Config(max_threads=1):
+            ...     pl.thread_pool_size()
+            1
+        """
         return cls._set(max_threads=threads)
 
     @classmethod
     def set_maintain_order(cls, active: bool | None = True) -> type[Config]:
-        """Fix the order of the rows from joins, groups and `unique`, which is otherwise open."""
+        """Fix the order of the rows from joins, groups and `unique`, which is otherwise open.
+
+        Joins then keep the left's order, and groups come in order of first appearance.
+
+        Args:
+            active: None goes back to FRAZIL_MAINTAIN_ORDER, or else to off.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["west", "east", "west"]})
+            >>> with pl.Config(maintain_order=True):
+            ...     sales.group_by("shop").len().rows()
+            [('west', 2), ('east', 1)]
+        """
         return cls._set(maintain_order=active)
 
     @classmethod
     def set_integer_overflow(cls, mode: Literal["raise", "warn", "wrap"] | None) -> type[Config]:
-        """Whether an integer that does not fit its type raises, wraps and warns, or just wraps."""
+        """Whether an integer that does not fit its type raises, wraps and warns, or just wraps.
+
+        Durations and Decimals never wrap.
+
+        Args:
+            mode: "raise" a ComputeError, "warn", or "wrap" as Polars does. None goes back to
+                FRAZIL_INTEGER_OVERFLOW, or else to "raise".
+
+        Examples:
+            >>> brightness = pl.Series([200], dtype=pl.UInt8)
+            >>> brightness + brightness
+            Traceback (most recent call last):
+            ...
+            frazil.exceptions.ComputeError: integer overflow: ...
+            >>> with pl.Config(integer_overflow="wrap"):
+            ...     (brightness + brightness).to_list()
+            [144]
+        """
         return cls._set(integer_overflow=mode)
 
     @classmethod
     def set_optimize(cls, active: bool | None = True) -> type[Config]:
-        """Whether plans are rewritten before they run."""
+        """Whether plans are rewritten before they run.
+
+        Args:
+            active: None goes back to FRAZIL_OPTIMIZE, or else to on.
+
+        Examples:
+            >>> query = pl.LazyFrame({"amount": [3, 5]}).filter(pl.col("amount") > 4)
+            >>> print(query.explain())
+            SCAN table of 2 rows [amount] WHERE [(col("amount") > 4)]
+            >>> with pl.Config(optimize=False):
+            ...     print(query.explain())
+            FILTER [(col("amount") > 4)]
+              SCAN table of 2 rows [amount]
+        """
         return cls._set(optimize=active)
 
     @classmethod
     def set_simd(cls, active: bool | None = True) -> type[Config]:
-        """Whether kernels may use the processor's vector instructions."""
+        """Whether kernels may use the processor's vector instructions.
+
+        Args:
+            active: None goes back to FRAZIL_SIMD, or else to on.
+
+        Examples:
+            >>> with pl.Config(simd=False):
+            ...     pl.Series([3, 5, 8]).sum()
+            16
+        """
         return cls._set(simd=active)
 
     @classmethod
     def set_streaming_chunk_size(cls, size: int | None) -> type[Config]:
-        """The number of rows in a batch."""
+        """The number of rows in a batch.
+
+        Args:
+            size: At least 1. None goes back to FRAZIL_BATCH_ROWS, or else to 16,384.
+
+        Examples:
+            >>> tickets = pl.LazyFrame({"ticket": range(5)})
+            >>> with pl.Config(batch_rows=2):
+            ...     [part.height for part in tickets.collect_batches()]
+            [2, 2, 1]
+        """
         if size is not None and size < 1:
             raise ValueError(f"a batch needs at least one row, not {size}")
         return cls._set(batch_rows=size)

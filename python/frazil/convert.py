@@ -135,8 +135,22 @@ def from_pandas(
 ) -> DataFrame | Series:
     """A DataFrame or Series from pandas'.
 
-    With `include_index`, a frame's index comes first unless it is the default one, and a Series
-    gives a frame of its index and its values.
+    Args:
+        data: A pandas DataFrame, Series or Index. The names of columns become strings.
+        schema_overrides: The types of some columns, by name.
+        rechunk: Put each column in one piece.
+        nan_to_null: Take NaN in floats for null. Among text, dates or lists it always is.
+        include_index: Put a frame's index first, unless it is the default one. A Series then gives
+            a frame of its index and its values.
+
+    Examples:
+        >>> import pandas as pd
+        >>> shops = pd.Index(["east", "west"], name="shop")
+        >>> sales = pd.DataFrame({"amount": [3.5, float("nan")]}, index=shops)
+        >>> pl.from_pandas(sales).rows()
+        [(3.5,), (None,)]
+        >>> pl.from_pandas(sales, include_index=True).rows()
+        [('east', 3.5), ('west', None)]
     """
     result: DataFrame | Series
     if include_index and is_from("pandas", data, "Series"):

@@ -40,7 +40,20 @@ class StreamingEngine(Engine):
 class RayEngine(Engine):
     """Runs on the Ray cluster at `address`; without one, on that in use, or else a new local one.
 
-    Rows are split into `partitions`: by default, as many as the cluster can work on at once.
+    Pass it as `engine` to `collect`, `explain`, `profile` or a file sink. Files must be where all
+    nodes see them.
+
+    Args:
+        address: The cluster's head, as "host:port". Nothing connects until a query runs.
+        partitions: How many ways rows are split: by default, as many as the cluster can work on at
+            once.
+
+    Examples:
+        >>> engine = pl.RayEngine(partitions=4)
+        >>> sales = pl.LazyFrame({"shop": ["east", "west"], "amount": [3, 5]})
+        >>> print(sales.filter(pl.col("amount") > 4).explain(engine=engine))
+        STAGE 0: 1 task
+          SCAN table of 2 rows [shop, amount] WHERE [(col("amount") > 4)]
     """
 
     name = "ray"

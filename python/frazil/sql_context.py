@@ -57,10 +57,25 @@ def _variables() -> Iterator[tuple[str, object]]:
 class SQLContext(Generic[Result]):
     """Named tables, and the statements that read and change them.
 
-    A table is a frame or Series, or one of pandas or pyarrow. With `register_globals`, the
-    caller's frames are registered under their variables' names; a number takes only that many of
-    the latest. For SQL that comes from elsewhere, `allow_files=False` refuses every statement that
-    reads or writes a path, and SET.
+    A table is a frame or Series, or one of pandas or pyarrow.
+
+    Args:
+        frames, **named_frames: The first tables, by name.
+        register_globals: Register the caller's frames under their variables' names. A number takes
+            only that many of the latest.
+        eager: Make `execute` return a DataFrame instead of a LazyFrame.
+        allow_file_reads, allow_file_writes: With False, refuse the statements that read a path, or
+            those that write one.
+        allow_files: For SQL that comes from elsewhere, False refuses every statement that reads or
+            writes a path, and SET.
+
+    Examples:
+        >>> sales = pl.DataFrame({"shop": ["east", "west", "east"], "amount": [3, 5, 8]})
+        >>> context = pl.SQLContext(sales=sales, eager=True)
+        >>> context.execute("SELECT shop, sum(amount) FROM sales GROUP BY shop ORDER BY 1").rows()
+        [('east', 11), ('west', 5)]
+        >>> context.register("shops", sales.select("shop").unique()).tables()
+        ['sales', 'shops']
     """
 
     @overload
@@ -187,7 +202,23 @@ def sql(query: str, *, eager: Literal[False] = ..., params: Parameters = ...) ->
 @overload
 def sql(query: str, *, eager: Literal[True], params: Parameters = ...) -> DataFrame: ...
 def sql(query: str, *, eager: bool = False, params: Parameters = None) -> DataFrame | LazyFrame:
-    """Run one SQL statement, in which the caller's frames are tables by their variables' names."""
+    """Run one SQL statement, in which the caller's frames are tables by their variables' names.
+
+    It may also read and write files. For SQL that comes from elsewhere, use a `SQLContext` with
+    `allow_files=False`.
+
+    Args:
+        query: The statement.
+        eager: Return a DataFrame instead of a LazyFrame.
+        params: A sequence with the values of `?` or `$1`, or a mapping with those of `$name`.
+
+    Examples:
+        >>> sales = pl.DataFrame({"shop": ["east", "west"], "amount": [3, 5]})
+        >>> pl.sql("SELECT sum(amount) FROM sales").collect().item()
+        8
+        >>> pl.sql("SELECT shop FROM sales WHERE amount > ?", params=[4], eager=True).rows()
+        [('west',)]
+    """
     return SQLContext.execute_global(query, eager=eager, params=params)
 
 

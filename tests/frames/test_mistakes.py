@@ -167,3 +167,9 @@ def test_help_on_a_series_method_speaks_of_series():
     for method in (pl.Series.abs, ROWS["bay"].str.to_uppercase):
         text = pydoc.plain(pydoc.render_doc(method))
         assert "-> 'Series'" in text and "Expr" not in text
+
+
+@pytest.mark.parametrize("method", ["head", "limit", "tail"])
+def test_a_negative_count_of_lazy_rows_is_named_as_it_was_passed(method):
+    with pytest.raises(ValueError, match="`n` cannot be negative, but is -1"):
+        getattr(ROWS.lazy(), method)(-1)

@@ -58,7 +58,12 @@ class DataFrameBase(FrameMethods):
 
     @property
     def height(self) -> int:
-        """The number of rows."""
+        """The number of rows.
+
+        Examples:
+            >>> pl.DataFrame({"shop": ["east", "west", "north"]}).height
+            3
+        """
         return self._frame.height()
 
     @property
@@ -68,12 +73,26 @@ class DataFrameBase(FrameMethods):
 
     @property
     def shape(self) -> tuple[int, int]:
-        """The numbers of rows and of columns."""
+        """The numbers of rows and of columns.
+
+        Examples:
+            >>> pl.DataFrame({"shop": ["east", "west", "north"], "amount": [3, 5, 8]}).shape
+            (3, 2)
+        """
         return self._frame.height(), self._frame.width()
 
     @property
     def columns(self) -> list[str]:
-        """The names of the columns, which can be assigned all at once."""
+        """The names of the columns, which can be assigned all at once.
+
+        Examples:
+            >>> sales = pl.DataFrame({"Shop": ["east"], "Amt": [3]})
+            >>> sales.columns
+            ['Shop', 'Amt']
+            >>> sales.columns = ["shop", "amount"]
+            >>> sales.to_dicts()
+            [{'shop': 'east', 'amount': 3}]
+        """
         return self._frame.columns()
 
     @columns.setter
@@ -92,7 +111,15 @@ class DataFrameBase(FrameMethods):
         return {column.name: column.flags for column in self}
 
     def is_empty(self) -> bool:
-        """Whether there are no rows."""
+        """Whether there are no rows.
+
+        Examples:
+            >>> sales = pl.DataFrame({"amount": [3, 5]})
+            >>> sales.is_empty()
+            False
+            >>> sales.filter(pl.col("amount") > 100).is_empty()
+            True
+        """
         return self._frame.height() == 0
 
     def estimated_size(self, unit: SizeUnit = "b") -> int | float:
@@ -106,7 +133,19 @@ class DataFrameBase(FrameMethods):
         return counts if strategy == "all" else next(iter(counts), 0)
 
     def get_column(self, name: str, *, default: Any = MISSING) -> Series:
-        """The column of this name; `default`, if one is given and there is no such column."""
+        """The column of this name; `default`, if one is given and there is no such column.
+
+        Args:
+            name: The exact name, never a pattern.
+            default: What to return for a missing column, which is otherwise a ColumnNotFoundError.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west"], "amount": [3, 5]})
+            >>> sales.get_column("amount").to_list()
+            [3, 5]
+            >>> sales.get_column("discount", default=None) is None
+            True
+        """
         if default is not MISSING and name not in self:
             return default  # type: ignore[no-any-return]
         check_type("name", name, str)
@@ -125,7 +164,18 @@ class DataFrameBase(FrameMethods):
         return map(Series._wrap, self._frame.get_columns())
 
     def to_series(self, index: int = 0) -> Series:
-        """The column at this position."""
+        """The column at this position.
+
+        Args:
+            index: Counts from 0, or from the end if it is negative.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west"], "amount": [3, 5]})
+            >>> sales.select(pl.col("amount") * 2).to_series().to_list()
+            [6, 10]
+            >>> sales.to_series(-1).name
+            'amount'
+        """
         try:
             return Series._wrap(self._frame.to_series(index))
         except OutOfBoundsError as error:

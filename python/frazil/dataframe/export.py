@@ -42,7 +42,21 @@ class Export(DataFrameBase):
     @overload
     def iter_rows(self, *, named: Literal[True], buffer_size: int = 512) -> Iterator[_Record]: ...
     def iter_rows(self, *, named: bool = False, buffer_size: int = 512) -> Iterator[Any]:
-        """The rows one by one, converted `buffer_size` at a time."""
+        """The rows one by one, converted `buffer_size` at a time.
+
+        Args:
+            named: Give dicts instead of tuples.
+            buffer_size: How many rows are held as Python objects at once.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west"], "amount": [3, 5]})
+            >>> for shop, amount in sales.iter_rows():
+            ...     print(shop, amount)
+            east 3
+            west 5
+            >>> next(sales.iter_rows(named=True))
+            {'shop': 'east', 'amount': 3}
+        """
         frame, size = self._frame, max(buffer_size, 1)
         starts = range(0, frame.height(), size)
         return chain.from_iterable(frame.slice(start, size).rows(bool(named)) for start in starts)
@@ -89,7 +103,12 @@ class Export(DataFrameBase):
         return rows._frame.rows_by_key(keys, bool(named), bool(unique))
 
     def to_dicts(self) -> list[_Record]:
-        """All rows as dicts."""
+        """All rows as dicts.
+
+        Examples:
+            >>> pl.DataFrame({"shop": ["east", "west"], "amount": [3, None]}).to_dicts()
+            [{'shop': 'east', 'amount': 3}, {'shop': 'west', 'amount': None}]
+        """
         return self._frame.rows(True)
 
     @overload
@@ -153,7 +172,27 @@ class Export(DataFrameBase):
         structured: bool = False,
         masked: bool = False,
     ) -> Any:
-        """A two-dimensional array of the columns' common type, or a `structured` one of rows."""
+        """A two-dimensional array of the columns' common type, or a `structured` one of rows.
+
+        Integers with nulls become floats with NaN; or objects, if a float would round one of them.
+
+        Args:
+            order: The layout in memory: by column ("fortran") or by row ("c").
+            writable: Copy if needed, so that the array can be changed. Otherwise it may be a
+                read-only view.
+            allow_copy: With False, raise RuntimeError instead of copying. Only a frame of one
+                column can do without a copy.
+            structured: Give one record for each row, in which each column keeps its own type.
+            masked: Give a masked array, in which nulls are masked and integers stay integers.
+
+        Examples:
+            >>> parcels = pl.DataFrame({"count": [2, None], "weight": [0.5, 1.5]})
+            >>> parcels.to_numpy()
+            array([[2. , 0.5],
+                   [nan, 1.5]])
+            >>> parcels.select("count").to_numpy(masked=True).tolist()
+            [[2], [None]]
+        """
         check_choice("order", order, ("c", "fortran"))
         columns = self.get_columns()
         if len(columns) == 1 and not structured and not columns[0].dtype.is_nested():
@@ -181,5 +220,23 @@ class Export(DataFrameBase):
         return arrow.to_table(self, compat_level)
 
     def to_pandas(self, *, use_pyarrow_extension_array: bool = False, **kwargs: Any) -> Any:
-        """A pandas DataFrame, made by pyarrow's `to_pandas(**kwargs)`."""
+        """A pandas DataFrame, made by pyarrow's `to_pandas(**kwargs)`.
+
+        Integers with nulls become floats with NaN; or pandas' nullable integers, if a float would
+        round one of them.
+
+        Args:
+            use_pyarrow_extension_array: Keep the columns in Arrow's types, with their nulls,
+                instead of NumPy's.
+            **kwargs: Passed to `pyarrow.Table.to_pandas`.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west"], "amount": [3, None]})
+            >>> sales.to_pandas()
+               shop  amount
+            0  east     3.0
+            1  west     NaN
+            >>> sales.to_pandas(use_pyarrow_extension_array=True)["amount"].dtype
+            int64[pyarrow]
+        """
         return pandas.from_frame(self, use_pyarrow_extension_array, kwargs)

@@ -37,10 +37,34 @@ class DataFrame(
 ):
     """Named columns of one length, in memory.
 
-    `data` is a dict of columns, a sequence of rows or of columns, a NumPy array, a pandas frame,
-    or anything that exports Arrow data. `schema` gives the names, with or without types, and
-    `schema_overrides` the types of some. Types are inferred from all rows, whatever
-    `infer_schema_length` says. Unless `strict`, a value that does not fit its type becomes null.
+    Args:
+        data: A dict of columns, a sequence of rows or of columns, a NumPy array, a pandas frame, or
+            anything that exports Arrow data.
+        schema: The names, with or without types: a list of names or of pairs, or a dict.
+        schema_overrides: The types of some columns, by name.
+        strict: Raise for a value that does not fit its type. With False, it becomes null.
+        orient: Whether each inner sequence is a "row" or a "col". By default those of a list are
+            columns and those of a NumPy array are rows, unless only the other way fits `schema`.
+        infer_schema_length: Accepted as in Polars; types are always inferred from all rows.
+        nan_to_null: Take NaN in NumPy arrays for null.
+        height: The number of rows of a frame without columns. Any data must have that many.
+
+    Examples:
+        >>> pl.DataFrame({"shop": ["east", "west"], "amount": [3, None]})
+        shape: (2, 2)
+        ┌──────┬────────┐
+        │ shop ┆ amount │
+        │ ---  ┆ ---    │
+        │ str  ┆ i64    │
+        ╞══════╪════════╡
+        │ east ┆ 3      │
+        │ west ┆ null   │
+        └──────┴────────┘
+        >>> pl.DataFrame([{"shop": "east", "amount": 3}, {"shop": "west"}]).rows()
+        [('east', 3), ('west', None)]
+        >>> types = {"shop": pl.String, "amount": pl.Float64}
+        >>> pl.DataFrame([("east", 3), ("west", 5)], schema=types, orient="row").rows()
+        [('east', 3.0), ('west', 5.0)]
     """
 
     _is_kind = True
@@ -98,7 +122,15 @@ class DataFrame(
         return cls._wrap(_core.deserialize_frame(serial.read(source, format)))
 
     def lazy(self) -> LazyFrame:
-        """A query that starts from these rows."""
+        """A query that starts from these rows.
+
+        Nothing is copied. The steps that follow are optimized together, and run at `collect`.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west"], "amount": [3, 5]})
+            >>> sales.lazy().filter(pl.col("amount") > 4).select("shop").collect().rows()
+            [('west',)]
+        """
         from frazil.lazyframe import LazyFrame  # noqa: PLC0415
 
         return LazyFrame._from_plan(self._frame.lazy())
@@ -127,7 +159,22 @@ class DataFrame(
     def group_by(
         self, *by: IntoExpr | Iterable[IntoExpr], maintain_order: bool = False, **named_by: IntoExpr
     ) -> GroupBy:
-        """Group the rows by these keys; with `maintain_order`, in order of first appearance."""
+        """Group the rows by these keys; with `maintain_order`, in order of first appearance.
+
+        Null is a key like any other. Aggregate the groups with `agg`, or iterate over them.
+
+        Args:
+            *by: Names or expressions, or lists of these.
+            maintain_order: Fix the order of the groups, which is otherwise open.
+            **named_by: Keys, each with the name for its column.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["west", "east", "west"], "amount": [3, 5, 8]})
+            >>> sales.group_by("shop", maintain_order=True).agg(pl.col("amount").sum()).rows()
+            [('west', 11), ('east', 5)]
+            >>> [(key, rows.height) for key, rows in sales.group_by("shop")]
+            [(('west',), 2), (('east',), 1)]
+        """
         groups = self._query().group_by(parse_exprs(*by, **named_by), bool(maintain_order))
         return GroupBy(self.clone(), groups)
 

@@ -114,7 +114,18 @@ class Indexing(DataFrameBase):
         return self._pick_rows(to_indices(indices))
 
     def head(self, n: int = 5) -> Self:
-        """The first `n` rows; if `n` is negative, all but the last `-n`."""
+        """The first `n` rows; if `n` is negative, all but the last `-n`.
+
+        Args:
+            n: How many rows, at most.
+
+        Examples:
+            >>> days = pl.DataFrame({"day": ["mon", "tue", "wed", "thu"]})
+            >>> days.head(2).rows()
+            [('mon',), ('tue',)]
+            >>> days.head(-1).rows()
+            [('mon',), ('tue',), ('wed',)]
+        """
         return self._wrap(self._frame.slice(0, n if n >= 0 else max(self.height + n, 0)))
 
     def tail(self, n: int = 5) -> Self:
@@ -130,7 +141,23 @@ class Indexing(DataFrameBase):
         shuffle: bool | None = None,
         seed: int | None = None,
     ) -> Self:
-        """`n` random rows, or a `fraction` of them; one if neither is given."""
+        """`n` random rows, or a `fraction` of them; one if neither is given.
+
+        Args:
+            n: How many rows. More than the frame has needs `with_replacement`.
+            fraction: The share of the rows, in place of `n`.
+            with_replacement: Let a row be drawn more than once.
+            shuffle: True gives the rows in random order, and False in the frame's. By default the
+                order is open.
+            seed: Makes the draw repeatable. It gives other rows than in Polars.
+
+        Examples:
+            >>> tickets = pl.DataFrame({"ticket": range(100)})
+            >>> tickets.sample(fraction=0.1).height
+            10
+            >>> tickets.sample(3, seed=7).equals(tickets.sample(3, seed=7))
+            True
+        """
         rows: Any = to_indices(range(self.height))
         return self._pick_rows(
             rows.sample(
@@ -144,7 +171,19 @@ class Indexing(DataFrameBase):
             yield self.slice(offset, n_rows)
 
     def item(self, row: int | None = None, column: int | str | None = None) -> Any:
-        """The value at this row and column; without them, the only value."""
+        """The value at this row and column; without them, the only value.
+
+        Args:
+            row: A position, which counts from the end if it is negative.
+            column: A name or a position.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west"], "amount": [3, 5]})
+            >>> sales.select(pl.col("amount").sum()).item()
+            8
+            >>> sales.item(-1, "shop")
+            'west'
+        """
         if row is None and column is None:
             if self.shape != (1, 1):
                 raise ValueError(f"`item()` needs a frame of shape (1, 1), not {self.shape}")

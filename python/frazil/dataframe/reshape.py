@@ -39,8 +39,40 @@ class Reshape(DataFrameBase):
     ) -> Self:
         """From long to wide: a row for each `index`, and a column for each value of `on`.
 
-        A cell aggregates `values`, by name or by an expression over `element()`. `on_columns`
-        lists the values that become columns, which by default are all.
+        Args:
+            on: The columns whose values name the new columns.
+            on_columns: The values that become columns, which by default are all; for several `on`,
+                a frame of them.
+            index: The columns that tell the rows apart; by default, all but `on` and `values`.
+            values: The columns that fill the cells; by default, all but `on` and `index`.
+            aggregate_function: What a cell makes of its values: "min", "max", "first", "last",
+                "sum", "mean", "median", "len", "item", or an expression over `pl.element()`.
+                Without it, a second value for a cell is an error.
+            maintain_order: Keep the rows in order of first appearance.
+            sort_columns: Sort the new columns, instead of keeping them in order of first
+                appearance.
+            separator: Stands between the two parts of a combined name.
+            column_naming: "combine" puts the name of the `values` column in front of each new name.
+                "auto" does so only if there are several.
+
+        Examples:
+            >>> sales = pl.DataFrame(
+            ...     {
+            ...         "shop": ["east", "east", "east", "west"],
+            ...         "month": ["jan", "jan", "feb", "jan"],
+            ...         "amount": [3, 1, 6, 5],
+            ...     }
+            ... )
+            >>> sales.pivot("month", index="shop", values="amount", aggregate_function="max")
+            shape: (2, 3)
+            ┌──────┬─────┬──────┐
+            │ shop ┆ jan ┆ feb  │
+            │ ---  ┆ --- ┆ ---  │
+            │ str  ┆ i64 ┆ i64  │
+            ╞══════╪═════╪══════╡
+            │ east ┆ 3   ┆ 6    │
+            │ west ┆ 5   ┆ null │
+            └──────┴─────┴──────┘
         """
         keywords = pivot_keywords(
             index,

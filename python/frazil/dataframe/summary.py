@@ -55,7 +55,19 @@ class Summary(DataFrameBase):
         return Series._wrap(self._frame.hash_rows(seed))
 
     def n_unique(self, subset: IntoExpr | Iterable[IntoExpr] | None = None) -> int:
-        """The number of distinct rows, or of distinct values of `subset`."""
+        """The number of distinct rows, or of distinct values of `subset`.
+
+        Args:
+            subset: The names or expressions to compare; by default, all columns. Null counts as a
+                value.
+
+        Examples:
+            >>> visits = pl.DataFrame({"user": [7, 7, 7], "page": ["home", "home", "cart"]})
+            >>> visits.n_unique()
+            2
+            >>> visits.n_unique("user")
+            1
+        """
         return self.unique(subset).height
 
     def is_duplicated(self) -> Series:

@@ -50,12 +50,26 @@ class FrameBase:
         return self._query().select_names(parse_columns(*columns))
 
     def collect_schema(self) -> Schema:
-        """The names and types of the columns, found without reading any rows."""
+        """The names and types of the columns, found without reading any rows.
+
+        Examples:
+            >>> sales = pl.LazyFrame({"shop": ["east", "west"], "amount": [3, 5]})
+            >>> sales.with_columns(half=pl.col("amount") / 2).collect_schema()
+            Schema([('shop', String), ('amount', Int64), ('half', Float64)])
+        """
         return Schema(self._types(), check_dtypes=False)
 
     @property
     def schema(self) -> Schema:
-        """The names and types of the columns."""
+        """The names and types of the columns.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west"], "amount": [3, 5]})
+            >>> sales.schema
+            Schema([('shop', String), ('amount', Int64)])
+            >>> sales.schema["amount"]
+            Int64
+        """
         return self.collect_schema()
 
     @property
@@ -69,7 +83,18 @@ class FrameBase:
         *args: _Parameters.args,
         **kwargs: _Parameters.kwargs,
     ) -> _Result:
-        """Call `function(self, *args, **kwargs)`, without breaking a chain of methods."""
+        """Call `function(self, *args, **kwargs)`, without breaking a chain of methods.
+
+        Args:
+            function: Takes the frame first. Its result is returned as it is.
+            *args, **kwargs: Its other arguments.
+
+        Examples:
+            >>> def with_tax(frame, rate):
+            ...     return frame.with_columns(tax=pl.col("price") * rate)
+            >>> pl.DataFrame({"price": [8, 20]}).pipe(with_tax, rate=0.25).rows()
+            [(8, 2.0), (20, 5.0)]
+        """
         return function(self, *args, **kwargs)
 
     def __contains__(self, name: str) -> bool:

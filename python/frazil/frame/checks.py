@@ -23,7 +23,22 @@ class CheckMethods(FrameBase):
     ) -> Self:
         """Test that each predicate is true, and not null, for every row as it streams past.
 
-        An error or a warning shows some offending rows, and `rejects` collects them all.
+        An error or a warning shows some offending rows.
+
+        Args:
+            *predicates: Boolean expressions.
+            on_fail: "raise"; "warn", once for each predicate, and keep the rows; or "drop" them.
+            rejects: Collects all offending rows: the row's number as `line`, its values as `text`,
+                and the predicate as `reason`.
+            **named: Predicates, each with a name to report it by.
+
+        Examples:
+            >>> orders = pl.DataFrame({"id": [1, 2, 3], "price": [4, -1, None]})
+            >>> rejects = pl.Rejects()
+            >>> orders.check(priced=pl.col("price") > 0, on_fail="drop", rejects=rejects).rows()
+            [(1, 4)]
+            >>> rejects.to_frame().select("text", "reason").rows()
+            [('id=2, price=-1', 'priced'), ('id=3, price=null', 'priced')]
         """
 
         check_choice("on_fail", on_fail, ("raise", "warn", "drop"))

@@ -30,7 +30,27 @@ class Groups(Generic[_Frame]):
         return type(self)(self._source, self._groups.having(parse_exprs(*predicates)))
 
     def agg(self, *aggs: IntoExpr | Iterable[IntoExpr], **named_aggs: IntoExpr) -> _Frame:
-        """One row for each group: its keys, then these expressions over its rows."""
+        """One row for each group: its keys, then these expressions over its rows.
+
+        An expression that does not reduce to one value gives a list, in the order of the rows.
+
+        Args:
+            *aggs: Expressions or names of columns, or lists of these.
+            **named_aggs: Expressions, each with the name for its column.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west", "east"], "amount": [3, 5, 8]})
+            >>> sales.group_by("shop").agg("amount", total=pl.col("amount").sum()).sort("shop")
+            shape: (2, 3)
+            ┌──────┬───────────┬───────┐
+            │ shop ┆ amount    ┆ total │
+            │ ---  ┆ ---       ┆ ---   │
+            │ str  ┆ list[i64] ┆ i64   │
+            ╞══════╪═══════════╪═══════╡
+            │ east ┆ [3, 8]    ┆ 11    │
+            │ west ┆ [5]       ┆ 5     │
+            └──────┴───────────┴───────┘
+        """
         return self._source._from_plan(self._groups.agg(parse_exprs(*aggs, **named_aggs)))
 
     def head(self, n: int = 5) -> _Frame:

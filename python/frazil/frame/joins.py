@@ -39,9 +39,44 @@ class JoinMethods(FrameBase):
     ) -> Self:
         """Pair rows whose keys are equal. `suffix` marks the right's names that the left has too.
 
-        `validate` checks which sides have unique keys, and `coalesce` merges each pair of keys
-        into one column. A column named `indicator` says "left_only", "right_only" or "both".
-        A join always uses all threads.
+        A left join keeps the left's order; that of the others is open.
+
+        Args:
+            other: The right frame, which must be as lazy or as eager as this one.
+            on: The keys, as names or expressions, where both frames have the same.
+            how: "inner" keeps the pairs. "left", "right" and "full" also keep the rows of that
+                side, or of both, that have no partner. "semi" keeps the left rows that have one,
+                and "anti" those that have none. "cross" pairs all rows, without keys.
+            left_on, right_on: Each side's keys, in place of `on`.
+            suffix: Added to the name of a right column if the left has that name.
+            validate: Raise unless the keys are unique on the left ("1:m"), on the right ("m:1") or
+                on both sides ("1:1"). "m:m" checks nothing.
+            nulls_equal: Let null keys match each other.
+            coalesce: Merge each pair of keys into one column. By default, all joins but "full" do.
+            maintain_order: Whose order the rows keep: "left", "right", "left_right", "right_left"
+                or "none".
+            build_side: The side that is kept for look-ups while the other streams past: "auto",
+                "prefer_left", "force_left", "prefer_right" or "force_right".
+            allow_parallel, force_parallel: Accepted as in Polars; a join always uses all threads.
+            indicator: The name for a further column, which says "left_only", "right_only" or
+                "both".
+
+        Examples:
+            >>> orders = pl.DataFrame({"order": [1, 2, 3], "user": [7, 9, 7]})
+            >>> users = pl.DataFrame({"user": [7, 8], "name": ["Ada", "Bo"]})
+            >>> orders.join(users, on="user", how="left", validate="m:1")
+            shape: (3, 3)
+            ┌───────┬──────┬──────┐
+            │ order ┆ user ┆ name │
+            │ ---   ┆ ---  ┆ ---  │
+            │ i64   ┆ i64  ┆ str  │
+            ╞═══════╪══════╪══════╡
+            │ 1     ┆ 7    ┆ Ada  │
+            │ 2     ┆ 9    ┆ null │
+            │ 3     ┆ 7    ┆ Ada  │
+            └───────┴──────┴──────┘
+            >>> orders.join(users, on="user", how="anti").rows()
+            [(2, 9)]
         """
         check_choice("how", how, get_args(JoinStrategy))
         check_choice("validate", validate, get_args(JoinValidation))

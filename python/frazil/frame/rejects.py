@@ -11,7 +11,19 @@ if TYPE_CHECKING:
 
 
 class Rejects:
-    """Collects the lines that `on_bad_lines="skip"` leaves out."""
+    r"""Collects the lines that `on_bad_lines="skip"` leaves out, and the rows that fail a `check`.
+
+    Pass it as `rejects`, and call `to_frame` once the query has run.
+
+    Examples:
+        >>> rejects = pl.Rejects()
+        >>> text = b"item,count\ntea,4\njam,many\n"
+        >>> types = {"count": pl.Int64}
+        >>> pl.read_csv(text, schema_overrides=types, on_bad_lines="skip", rejects=rejects).rows()
+        [('tea', 4)]
+        >>> rejects.to_frame().select("line", "column", "text").rows()
+        [(3, 'count', 'many')]
+    """
 
     def __init__(self) -> None:
         self._log = _core.Rejects()

@@ -30,7 +30,18 @@ class ReshapeMethods(FrameBase):
     ) -> Self:
         """A row for each element of these lists, which must be equally long within a row.
 
-        An empty list gives a null only with `empty_as_null`, and a null one with `keep_nulls`.
+        Args:
+            columns, *more_columns: List or Array columns, as names or selectors. The values of the
+                other columns are repeated.
+            empty_as_null: Give a row with a null for an empty list, instead of no row.
+            keep_nulls: Give a row with a null for a null list, instead of no row.
+
+        Examples:
+            >>> posts = pl.DataFrame({"post": [1, 2], "tags": [["food", "travel"], []]})
+            >>> posts.explode("tags").rows()
+            [(1, 'food'), (1, 'travel')]
+            >>> posts.explode("tags", empty_as_null=True).rows()
+            [(1, 'food'), (1, 'travel'), (2, None)]
         """
         picked = parse_columns(columns, *more_columns)
         return self._step(
@@ -46,8 +57,17 @@ class ReshapeMethods(FrameBase):
     ) -> Self:
         """Replace Struct columns, by default all, with their fields.
 
-        With a `separator`, a field's name follows its column's. With `recursive`, fields that are
-        structs are replaced too.
+        Args:
+            columns, *more_columns: Names or selectors.
+            separator: Name each new column by its old column, then this, then its field.
+            recursive: Also replace the fields that are structs, at every depth.
+
+        Examples:
+            >>> users = pl.DataFrame([{"id": 1, "home": {"city": "Oslo", "zip": "0150"}}])
+            >>> users.unnest("home").to_dicts()
+            [{'id': 1, 'city': 'Oslo', 'zip': '0150'}]
+            >>> users.unnest(separator=".").columns
+            ['id', 'home.city', 'home.zip']
         """
         picked = parse_columns(Struct if columns is None else columns, *more_columns)
         return self._from_plan(self._query().unnest(picked, separator, bool(recursive)))
@@ -60,7 +80,30 @@ class ReshapeMethods(FrameBase):
         variable_name: str | None = None,
         value_name: str | None = None,
     ) -> Self:
-        """From wide to long: for each column of `on`, the `index` with its name and its values."""
+        """From wide to long: for each column of `on`, the `index` with its name and its values.
+
+        Args:
+            on: The columns to stack, as names or selectors; by default, all but `index`. Their
+                values take a common type.
+            index: The columns that are repeated beside each.
+            variable_name: The name for the column of names; by default "variable".
+            value_name: The name for the column of values; by default "value".
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west"], "jan": [3, 5], "feb": [4, 6]})
+            >>> sales.unpivot(index="shop", variable_name="month", value_name="amount")
+            shape: (4, 3)
+            ┌──────┬───────┬────────┐
+            │ shop ┆ month ┆ amount │
+            │ ---  ┆ ---   ┆ ---    │
+            │ str  ┆ str   ┆ i64    │
+            ╞══════╪═══════╪════════╡
+            │ east ┆ jan   ┆ 3      │
+            │ west ┆ jan   ┆ 5      │
+            │ east ┆ feb   ┆ 4      │
+            │ west ┆ feb   ┆ 6      │
+            └──────┴───────┴────────┘
+        """
         keywords = {
             "on": None if on is None else parse_column_set(on),
             "index": None if index is None else parse_column_set(index),

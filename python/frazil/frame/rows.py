@@ -44,7 +44,24 @@ class RowMethods(FrameBase):
     def filter(
         self, *predicates: IntoExprColumn | Iterable[IntoExprColumn], **constraints: Any
     ) -> Self:
-        """Keep the rows where every predicate is true, and each named column has its value."""
+        """Keep the rows where every predicate is true, and each named column has its value.
+
+        A row for which a predicate is null is dropped. The rest keep their order.
+
+        Args:
+            *predicates: Boolean expressions, names of Boolean columns, or masks with a value for
+                each row.
+            **constraints: `name=value` stands for `pl.col(name) == value`.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west", "east"], "amount": [3, 5, 8]})
+            >>> sales.filter(pl.col("amount") > 4).rows()
+            [('west', 5), ('east', 8)]
+            >>> sales.filter(pl.col("amount") > 4, shop="east").rows()
+            [('east', 8)]
+            >>> sales.filter((pl.col("amount") < 4) | (pl.col("shop") == "west")).rows()
+            [('east', 3), ('west', 5)]
+        """
         return self._step("filter", exprs=self._conditions(predicates, constraints))
 
     def remove(
@@ -64,7 +81,20 @@ class RowMethods(FrameBase):
         return nodes or [_core.literal(True)]
 
     def drop_nulls(self, subset: Columns | None = None) -> Self:
-        """Drop the rows with a null in any column, or in any of `subset`."""
+        """Drop the rows with a null in any column, or in any of `subset`.
+
+        NaN is not null: see `drop_nans`.
+
+        Args:
+            subset: The columns to look at, as names or selectors.
+
+        Examples:
+            >>> users = pl.DataFrame({"name": ["Ada", "Bo", None], "age": [36, None, 51]})
+            >>> users.drop_nulls().rows()
+            [('Ada', 36)]
+            >>> users.drop_nulls("name").rows()
+            [('Ada', 36), ('Bo', None)]
+        """
         columns = parse_columns("*" if subset is None else subset)
         return self._from_plan(self._query().drop_nulls(columns))
 
@@ -95,7 +125,22 @@ class RowMethods(FrameBase):
         keep: UniqueKeepStrategy = "any",
         maintain_order: bool = False,
     ) -> Self:
-        """Keep one of each set of rows that agree on `subset`; with "none", only lone rows."""
+        """Keep one of each set of rows that agree on `subset`; with "none", only lone rows.
+
+        Nulls count as equal to each other.
+
+        Args:
+            subset: The names or expressions to compare; by default, all columns.
+            keep: Which row of a set stays: "first", "last", "any" or "none".
+            maintain_order: Keep the rows in their order, which is otherwise open.
+
+        Examples:
+            >>> log = pl.DataFrame({"order": [1, 2, 1], "state": ["paid", "paid", "sent"]})
+            >>> log.unique("order", keep="last", maintain_order=True).rows()
+            [(2, 'paid'), (1, 'sent')]
+            >>> log.unique("order", keep="none").rows()
+            [(2, 'paid')]
+        """
         check_choice("keep", keep, get_args(UniqueKeepStrategy))
         keys = None if subset is None else parse_exprs(subset)
         return self._step("unique", subset=keys, keep=keep, maintain_order=maintain_order)
@@ -107,8 +152,18 @@ class RowMethods(FrameBase):
         return self._step("slice", offset=offset, length=length)
 
     def head(self, n: int = 5) -> Self:
-        """The first `n` rows."""
-        return self.slice(0, n)
+        """The first `n` rows.
+
+        Args:
+            n: How many rows, at most. It cannot be negative.
+
+        Examples:
+            >>> scores = pl.LazyFrame({"player": ["Ada", "Bo", "Cy"], "points": [7, 12, 9]})
+            >>> scores.sort("points", descending=True).head(2).collect().rows()
+            [('Bo', 12), ('Cy', 9)]
+        """
+        # Polars takes None for all rows.
+        return self.slice(0, None if n is None else check_count("n", n))
 
     def limit(self, n: int = 5) -> Self:
         """The same as `head`."""
@@ -127,7 +182,22 @@ class RowMethods(FrameBase):
         maintain_order: bool = False,
         multithreaded: bool = True,
     ) -> Self:
-        """Order the rows by these keys. Ties keep their order, whatever `maintain_order` says."""
+        """Order the rows by these keys. Ties keep their order, whatever `maintain_order` says.
+
+        Args:
+            by, *more_by: Names or expressions. Each later key breaks the ties of those before it.
+            descending: Put the largest first: one flag for all keys, or one for each.
+            nulls_last: Put nulls last instead of first, in either direction: one flag, or one for
+                each key.
+            maintain_order, multithreaded: Accepted as in Polars; they change nothing.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["west", "east", "east"], "amount": [None, 3, 8]})
+            >>> sales.sort("amount", nulls_last=True).rows()
+            [('east', 3), ('east', 8), ('west', None)]
+            >>> sales.sort("shop", "amount", descending=[False, True]).rows()
+            [('east', 8), ('east', 3), ('west', None)]
+        """
         keys = parse_keys(by, *more_by)
         return self._step(
             "sort",

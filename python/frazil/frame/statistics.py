@@ -25,14 +25,47 @@ class StatisticsMethods(FrameBase):
         """A row for each column, from one pass: its type, counts, bounds, mean and quartiles.
 
         `min` and `max` are text, since the columns' types differ. `approx_unique` is an estimate.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west", "east"], "amount": [3, None, 8]})
+            >>> sales.summary().select("column", "type", "null_count", "min", "max", "mean")
+            shape: (2, 6)
+            ┌────────┬────────┬────────────┬──────┬──────┬──────┐
+            │ column ┆ type   ┆ null_count ┆ min  ┆ max  ┆ mean │
+            │ ---    ┆ ---    ┆ ---        ┆ ---  ┆ ---  ┆ ---  │
+            │ str    ┆ str    ┆ i64        ┆ str  ┆ str  ┆ f64  │
+            ╞════════╪════════╪════════════╪══════╪══════╪══════╡
+            │ shop   ┆ String ┆ 0          ┆ east ┆ west ┆ null │
+            │ amount ┆ Int64  ┆ 1          ┆ 3    ┆ 8    ┆ 5.5  │
+            └────────┴────────┴────────────┴──────┴──────┴──────┘
         """
         return self._from_plan(self._query().summary())
 
     def compare(self, other: FrameBase, on: str | Sequence[str] | None = None) -> Self:
         """A row for each difference from this frame, `left`, to `other`, `right`.
 
-        Rows are matched by the keys `on`, which must be unique, and each cell that differs is
-        "changed". Without keys, whole rows are "added" or "removed", whatever their order.
+        Values are shown as text, and a whole row as JSON. A column that only one frame has is a
+        difference of its own.
+
+        Args:
+            other: A DataFrame or LazyFrame.
+            on: The keys that match rows, which must be unique. Each cell that differs is then
+                "changed". Without keys, whole rows are "added" or "removed", whatever their order.
+
+        Examples:
+            >>> before = pl.DataFrame({"item": ["jam", "tea"], "price": [3, 4]})
+            >>> after = pl.DataFrame({"item": ["oil", "tea"], "price": [9, 5]})
+            >>> before.compare(after, on="item").sort("item")
+            shape: (3, 5)
+            ┌─────────┬──────┬────────┬─────────────┬─────────────┐
+            │ change  ┆ item ┆ column ┆ left        ┆ right       │
+            │ ---     ┆ ---  ┆ ---    ┆ ---         ┆ ---         │
+            │ str     ┆ str  ┆ str    ┆ str         ┆ str         │
+            ╞═════════╪══════╪════════╪═════════════╪═════════════╡
+            │ removed ┆ jam  ┆ null   ┆ {"price":3} ┆ null        │
+            │ added   ┆ oil  ┆ null   ┆ null        ┆ {"price":9} │
+            │ changed ┆ tea  ┆ price  ┆ 4           ┆ 5           │
+            └─────────┴──────┴────────┴─────────────┴─────────────┘
         """
         keys = [on] if isinstance(on, str) else list(on or ())
         right = check_type("other", other, FrameBase)._query()

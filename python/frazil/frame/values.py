@@ -29,8 +29,22 @@ class ValueMethods(FrameBase):
     ) -> Self:
         """Replace nulls by a value, or by a strategy.
 
-        A plain value fills only the columns of its own kind: a number fills all numeric columns
-        or, unless `matches_supertype`, only Int64 or Float64 ones.
+        A plain value fills only the columns of its own kind. NaN is not null: see `fill_nan`.
+
+        Args:
+            value: A value or an expression. Give either this or `strategy`.
+            strategy: "forward" or "backward" for the nearest value before or after; the column's
+                "min", "max" or "mean"; or "zero" or "one".
+            limit: How many nulls in a run "forward" or "backward" fills, at most.
+            matches_supertype: Let a number fill all numeric columns, and not only Int64 or Float64
+                ones.
+
+        Examples:
+            >>> stock = pl.DataFrame({"item": ["tea", None], "count": [4, None]})
+            >>> stock.fill_null(0).rows()
+            [('tea', 4), (None, 0)]
+            >>> stock.fill_null(strategy="forward").rows()
+            [('tea', 4), ('tea', 4)]
         """
         filled = _ALL.fill_null(value, strategy, limit)
         if value is None or isinstance(value, Expr):

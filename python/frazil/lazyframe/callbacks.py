@@ -171,7 +171,25 @@ class CallbackMethods(FrameMethods):
         engine: EngineType = "auto",
         optimizations: QueryOptFlags | None = None,
     ) -> BatchStream:
-        """The rows in order, a part at a time. The query runs as they are asked for."""
+        """The rows in order, a part at a time. The query runs as they are asked for.
+
+        It runs only about a batch ahead, and stops when the stream is dropped. The stream gives
+        DataFrames, and is also an Arrow stream for other libraries.
+
+        Args:
+            chunk_size: The rows in each part but the last. By default, as many as fit a batch's
+                share of the memory limit.
+            maintain_order, lazy: Accepted as in Polars; they change nothing.
+            engine, optimizations: As in `collect`, but this cannot run on Ray.
+
+        Examples:
+            >>> tickets = pl.LazyFrame({"ticket": range(5)})
+            >>> for part in tickets.collect_batches(chunk_size=2):
+            ...     print(part["ticket"].to_list())
+            [0, 1]
+            [2, 3]
+            [4]
+        """
         rows = None if chunk_size is None else check_count("chunk_size", chunk_size)
         optimize = should_optimize(engine, optimizations)
         return BatchStream(_core.BatchStream(self._query(), rows, optimize))

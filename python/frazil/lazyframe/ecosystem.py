@@ -52,7 +52,30 @@ class LazyFrameEcosystem:
         timeout: float | None = None,
         progress: Progress = None,
     ) -> int:
-        """Run the query into a table, as `write_database` does, and return the number of rows."""
+        """Run the query into a table, as `write_database` does, and return the number of rows.
+
+        The result goes to the spill directory first, and is then loaded in one transaction. So the
+        query may read the table that it replaces.
+
+        Args:
+            table_name: Taken as it is spelled. Dots set a schema apart, unless they are within
+                double quotes.
+            connection: A URI, or a connection of ADBC, SQLAlchemy or the DB-API.
+            if_table_exists: "fail", "append" or "replace".
+            engine: What opens a URI: "sqlalchemy", the default, or "adbc".
+            engine_options: Keywords for ADBC's `adbc_ingest`. Other connections take none.
+            optimizations, memory_limit, n_threads, timeout, progress: As in `collect`.
+
+        Examples:
+            >>> import sqlite3
+            >>> connection = sqlite3.connect("shop.db")
+            >>> sales = pl.LazyFrame({"shop": ["east", "west"], "amount": [3, 5]})
+            >>> sales.filter(pl.col("amount") > 4).sink_database("large_sales", connection)
+            1
+            >>> connection.execute("SELECT * FROM large_sales").fetchall()
+            [('west', 5)]
+            >>> connection.close()
+        """
 
     @forwarded_to(_sink_delta)
     def sink_delta(

@@ -9,6 +9,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, Self, overload
 
 from frazil import _core, serial
+from frazil._docstrings import with_arguments_of
 from frazil._keywords import check_choice, check_count, check_type
 from frazil._polars_objects import container_name
 from frazil.dataframe import DataFrame
@@ -32,8 +33,16 @@ if TYPE_CHECKING:
     from frazil.dataframe.construction import Orientation, SchemaDefinition, SchemaOverrides
 
 
+@with_arguments_of(DataFrame)
 class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
-    """A query that runs when it is collected or sunk. It takes what `DataFrame` takes."""
+    """A query that runs when it is collected or sunk. It takes what `DataFrame` takes.
+
+    Examples:
+        >>> sales = pl.LazyFrame({"shop": ["east", "west"], "amount": [3, 5]})
+        >>> query = sales.filter(pl.col("amount") > 4)
+        >>> query.collect().rows()
+        [('west', 5)]
+    """
 
     _plan: _core.Plan
     _is_kind = True
@@ -177,8 +186,28 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
     ) -> DataFrame | InProcessQuery:
         """Run the query, and hold its result in memory; with `background`, only start it.
 
-        `memory_limit`, `n_threads` and `timeout`, in seconds, hold for this run alone. `progress`
-        shows a bar always or never, or is called with the fraction done.
+        For a result that may not fit, use a sink or `collect_batches`.
+
+        Args:
+            engine: "ray" or a `RayEngine` runs it on a cluster. "auto", "in-memory" and "streaming"
+                all run the one engine here.
+            background: Return at once, with an object that has `fetch`, `fetch_blocking` and
+                `cancel`.
+            optimizations: A `QueryOptFlags`. Turning any flag off turns the whole optimizer off.
+            memory_limit: What this run may allocate, its result included: bytes, or a size such as
+                "2GB". The process's limit holds too.
+            n_threads: How many threads this run may use.
+            timeout: The seconds after which this run raises QueryTimeoutError.
+            progress: True always shows a bar and False never; by default a slow query shows one in
+                a terminal or notebook. A function is called instead, with the fraction done.
+
+        Examples:
+            >>> sales = pl.LazyFrame({"shop": ["east", "west"], "amount": [3, 5]})
+            >>> query = sales.filter(pl.col("amount") > 4)
+            >>> query.collect().rows()
+            [('west', 5)]
+            >>> query.collect(memory_limit="500MB", timeout=60).rows()
+            [('west', 5)]
         """
         query, optimize = on_engine(self._plan, engine, optimizations)
         how = how_to_run(optimize, memory_limit, n_threads, timeout, progress)
@@ -186,6 +215,7 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
             return InProcessQuery(query, how)
         return DataFrame._wrap(query.collect(how))
 
+    @with_arguments_of(collect)
     def profile(
         self,
         *,
@@ -198,9 +228,18 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
     ) -> tuple[DataFrame, DataFrame]:
         """Run the query as `collect` does, and return its result and a row for each operator.
 
-        That has its `start` and `end` in microseconds, the `rows` that it passed on, the
-        `peak_bytes` that the query held while it worked, and its `spilled_bytes`. On Ray there
-        is a row for each stage, with `sent_bytes` in place of the last two.
+        That has its line in `explain` as `node`, its `start` and `end` in microseconds, the `rows`
+        that it passed on, the `peak_bytes` that the query held while it worked, and its
+        `spilled_bytes`. On Ray there is a row for each stage, with `sent_bytes` in place of the
+        last two.
+
+        Examples:
+            >>> sales = pl.LazyFrame({"shop": ["east", "west", "east"], "amount": [3, 5, 8]})
+            >>> result, figures = sales.group_by("shop").agg(pl.col("amount").sum()).profile()
+            >>> result.height
+            2
+            >>> figures.columns
+            ['node', 'start', 'end', 'rows', 'peak_bytes', 'spilled_bytes']
         """
         query, optimize = on_engine(self._plan, engine, optimizations)
         how = how_to_run(optimize, memory_limit, n_threads, timeout, progress)
@@ -277,7 +316,22 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
     ) -> Self:
         """`n` whole rows at random, or a `fraction` of them, in one pass and in bounded memory.
 
-        A frame of fewer than `n` rows gives them all. Every run of the query gives the same rows.
+        Every run of the query gives the same rows.
+
+        Args:
+            n: How many rows; one if `fraction` is not given either. Without replacement, a frame of
+                fewer gives them all.
+            fraction: The share of the rows, in place of `n`.
+            with_replacement: Let a row be drawn more than once.
+            shuffle: Give the rows in random order, instead of the frame's.
+            seed: Makes the draw the same each time that the query is built.
+
+        Examples:
+            >>> winners = pl.LazyFrame({"ticket": range(100)}).sample(3)
+            >>> winners.collect().height
+            3
+            >>> winners.collect().equals(winners.collect())
+            True
         """
         if n is not None and fraction is not None:
             raise ValueError("cannot specify both `n` and `fraction`")
@@ -305,7 +359,23 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
     def group_by(
         self, *by: IntoExpr | Iterable[IntoExpr], maintain_order: bool = False, **named_by: IntoExpr
     ) -> LazyGroupBy:
-        """Group the rows by these keys; with `maintain_order`, in order of first appearance."""
+        """Group the rows by these keys; with `maintain_order`, in order of first appearance.
+
+        Null is a key like any other.
+
+        Args:
+            *by: Names or expressions, or lists of these.
+            maintain_order: Fix the order of the groups, which is otherwise open.
+            **named_by: Keys, each with the name for its column.
+
+        Examples:
+            >>> sales = pl.LazyFrame({"shop": ["west", "east", "west"], "amount": [3, 5, 8]})
+            >>> totals = sales.group_by("shop", maintain_order=True).agg(pl.col("amount").sum())
+            >>> totals.collect().rows()
+            [('west', 11), ('east', 5)]
+            >>> sales.group_by(large=pl.col("amount") > 4).len().sort("large").collect().rows()
+            [(False, 1), (True, 2)]
+        """
         return LazyGroupBy(
             self, self._plan.group_by(parse_exprs(*by, **named_by), bool(maintain_order))
         )

@@ -133,7 +133,29 @@ def assert_frame_equal(
     abs_tol: float = 1e-8,
     categorical_as_str: bool = False,
 ) -> None:
-    """Raise AssertionError unless both are equal. Floats may differ within either tolerance."""
+    """Raise AssertionError unless both are equal. Floats may differ within either tolerance.
+
+    Null equals null, and NaN equals NaN. The message names the column and the first row that
+    differ.
+
+    Args:
+        left, right: Two DataFrames, or two LazyFrames, which are collected.
+        check_row_order: With False, both are sorted by all columns first.
+        check_column_order: With False, columns are matched by name alone.
+        check_dtypes: With False, values are compared in their supertype.
+        check_exact: Allow floats no difference.
+        rel_tol, abs_tol: How far floats may differ: relative to their size, and absolutely.
+        categorical_as_str: Compare Categoricals by their text.
+
+    Examples:
+        >>> from frazil.testing import assert_frame_equal
+        >>> total = pl.DataFrame({"price": [0.1 + 0.2]})
+        >>> assert_frame_equal(total, pl.DataFrame({"price": [0.3]}))
+        >>> assert_frame_equal(total, pl.DataFrame({"price": [0.4]}))
+        Traceback (most recent call last):
+        ...
+        AssertionError: DataFrames are different (value mismatch for column "price")...
+    """
     left, right = _check_kinds(left, right, DataFrame, LazyFrame)
     what = "DataFrames"
     frames = [side if isinstance(side, DataFrame) else side.collect() for side in (left, right)]
