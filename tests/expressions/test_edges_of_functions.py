@@ -127,3 +127,14 @@ def test_many_bins_differ_by_group(function):
     apart = pl.concat(part.select(binned) for part in frame.partition_by("g"))
     assert frame.with_columns(binned.over("g")).sort("g").select("v").equals(apart)
     assert apart["v"].n_unique() == 51 and apart["v"].null_count() == 100
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [(["shop"], "day"), ("shop", ["day"]), (["shop"], ["day"]), (None, "shop", "day")],
+    ids=str,
+)
+def test_over_uses_every_key_however_they_are_passed(keys):
+    sales = pl.DataFrame({"shop": ["a", "a", "b", "b"], "day": [1, 2, 2, 2], "n": [1, 2, 4, 8]})
+    totals = sales.select(pl.col("n").sum().over(*keys, order_by="n"))
+    assert totals["n"].to_list() == [1, 2, 12, 12]

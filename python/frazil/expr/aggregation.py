@@ -16,11 +16,23 @@ if TYPE_CHECKING:
 
 class Aggregations(ExprBase):
     def len(self) -> Expr:
-        """The number of rows, null ones too."""
+        """The number of rows, null ones too.
+
+        Examples:
+            >>> survey = pl.DataFrame({"rating": [4, None, 5]})
+            >>> survey.select(pl.col("rating").len()).item()
+            3
+        """
         return self._call("len")
 
     def count(self) -> Expr:
-        """The number of values that are not null."""
+        """The number of values that are not null.
+
+        Examples:
+            >>> survey = pl.DataFrame({"rating": [4, None, 5]})
+            >>> survey.select(pl.col("rating").count()).item()
+            2
+        """
         return self._call("count")
 
     def null_count(self) -> Expr:
@@ -32,27 +44,81 @@ class Aggregations(ExprBase):
         return self._call("n_unique")
 
     def sum(self) -> Expr:
-        """The sum of the values, which is zero if there are none."""
+        """The sum of the values, which is zero if there are none.
+
+        Nulls are skipped, and Booleans count as 0 and 1. Integers of 8 or 16 bits give Int64, and
+        wider ones keep their type. A sum that does not fit raises, where Polars wraps around.
+
+        Examples:
+            >>> sales = pl.DataFrame({"shop": ["east", "west", "east"], "amount": [3, 5, 4]})
+            >>> sales.select(pl.col("amount").sum()).item()
+            12
+            >>> sales.group_by("shop").agg(pl.col("amount").sum()).sort("shop").rows()
+            [('east', 7), ('west', 5)]
+        """
         return self._call("sum")
 
     def mean(self) -> Expr:
-        """The arithmetic mean of the values."""
+        """The arithmetic mean of the values.
+
+        Nulls are skipped, and the result is null if no value is left. A NaN makes it NaN.
+
+        Examples:
+            >>> survey = pl.DataFrame({"rating": [4, None, 5]})
+            >>> survey.select(pl.col("rating").mean()).item()
+            4.5
+        """
         return self._call("mean")
 
     def median(self) -> Expr:
-        """The middle value, or the mean of the two in the middle."""
+        """The middle value, or the mean of the two in the middle.
+
+        Nulls are skipped, and the result is null if no value is left.
+
+        Examples:
+            >>> requests = pl.DataFrame({"ms": [12, 900, 15, 10]})
+            >>> requests.select(pl.col("ms").median()).item()
+            13.5
+        """
         return self._call("median")
 
     def min(self) -> Expr:
-        """The least value. NaN counts only if there is nothing else."""
+        """The least value. NaN counts only if there is nothing else.
+
+        Nulls are skipped, and the result is null if no value is left.
+
+        Examples:
+            >>> weather = pl.DataFrame({"celsius": [12.5, None, 19.0, float("nan")]})
+            >>> weather.select(pl.col("celsius").min()).item()
+            12.5
+        """
         return self._call("min")
 
     def max(self) -> Expr:
-        """The greatest value. NaN counts only if there is nothing else."""
+        """The greatest value. NaN counts only if there is nothing else.
+
+        Nulls are skipped, and the result is null if no value is left.
+
+        Examples:
+            >>> weather = pl.DataFrame({"celsius": [12.5, None, 19.0, float("nan")]})
+            >>> weather.select(pl.col("celsius").max()).item()
+            19.0
+        """
         return self._call("max")
 
     def std(self, ddof: int = 1) -> Expr:
-        """The standard deviation, with `n - ddof` as the divisor."""
+        """The standard deviation, with `n - ddof` as the divisor.
+
+        Nulls are skipped, and the result is null unless there are more than `ddof` values.
+
+        Args:
+            ddof: 1 for a sample, and 0 for a whole population.
+
+        Examples:
+            >>> bags = pl.DataFrame({"grams": [498, 500, 502]})
+            >>> bags.select(pl.col("grams").std()).item()
+            2.0
+        """
         return self._call("std", ddof=ddof)
 
     def var(self, ddof: int = 1) -> Expr:
@@ -60,7 +126,18 @@ class Aggregations(ExprBase):
         return self._call("var", ddof=ddof)
 
     def first(self, *, ignore_nulls: bool = False) -> Expr:
-        """The first value."""
+        """The first value.
+
+        It is null if there are no rows.
+
+        Args:
+            ignore_nulls: Take the first value that is not null.
+
+        Examples:
+            >>> quotes = pl.DataFrame({"bid": [None, 101, 99]})
+            >>> quotes.select(pl.col("bid").first(ignore_nulls=True)).item()
+            101
+        """
         return self._call("first", ignore_nulls=ignore_nulls)
 
     def last(self, *, ignore_nulls: bool = False) -> Expr:
@@ -160,7 +237,21 @@ class Aggregations(ExprBase):
         return self._call("item", allow_empty=allow_empty)
 
     def get(self, index: IntoExpr, *, null_on_oob: bool = False) -> Expr:
-        """The value at a position, which counts from the end if negative."""
+        """The value at a position, which counts from the end if negative.
+
+        From a Series, the result is a Series of one value; `series[index]` gives the value itself.
+
+        Args:
+            index: The position, from 0: a number or an expression.
+            null_on_oob: Give null for a position that does not exist, instead of raising.
+
+        Examples:
+            >>> laps = pl.DataFrame({"seconds": [71, 68, 70]})
+            >>> laps.select(pl.col("seconds").get(1)).item()
+            68
+            >>> laps["seconds"].get(5, null_on_oob=True).to_list()
+            [None]
+        """
         return self._call("get", parse_expr(index), null_on_oob=null_on_oob)
 
     def index_of(self, element: IntoExpr) -> Expr:

@@ -86,15 +86,36 @@ class ExprBinaryNameSpace(Namespace):
         )
 
     def md5(self) -> Expr:
-        """The MD5 digest of the bytes, as 32 hexadecimal digits."""
+        """The MD5 digest of the bytes, as 32 hexadecimal digits.
+
+        Examples:
+            >>> uploads = pl.DataFrame({"body": [b"hello", None]})
+            >>> uploads.select(pl.col("body").bin.md5())["body"].to_list()
+            ['5d41402abc4b2a76b9719d911017c592', None]
+        """
         return self._call("md5")
 
     def sha256(self) -> Expr:
-        """The SHA-256 digest of the bytes, as 64 hexadecimal digits."""
+        """The SHA-256 digest of the bytes, as 64 hexadecimal digits.
+
+        Examples:
+            >>> uploads = pl.DataFrame({"body": [b"hello"]})
+            >>> uploads.select(pl.col("body").bin.sha256()).item()
+            '2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824'
+        """
         return self._call("sha256")
 
     def stable_hash(self, seed: int = 0) -> Expr:
-        """XXH64 of the bytes, as UInt64: the same in every release, unlike `hash`."""
+        """XXH64 of the bytes, as UInt64: the same in every release, unlike `hash`.
+
+        Args:
+            seed: Another seed gives unrelated hashes.
+
+        Examples:
+            >>> uploads = pl.DataFrame({"body": [b"hello", None]})
+            >>> uploads.select(pl.col("body").bin.stable_hash())["body"].to_list()
+            [2794345569481354659, None]
+        """
         return self._call("stable_hash", seed=seed)
 
     def size(self, unit: SizeUnit = "b") -> Expr:

@@ -38,7 +38,16 @@ class ExprDateTimeNameSpace(Namespace):
         return self._call("century")
 
     def year(self) -> Expr:
-        """The year."""
+        """The year.
+
+        It is the calendar's, as Int32. `iso_year` gives the one that goes with `week`.
+
+        Examples:
+            >>> from datetime import date
+            >>> orders = pl.DataFrame({"placed": [date(2023, 12, 31), date(2024, 1, 2)]})
+            >>> orders.select(pl.col("placed").dt.year())["placed"].to_list()
+            [2023, 2024]
+        """
         return self._call("year")
 
     def iso_year(self) -> Expr:
@@ -54,7 +63,16 @@ class ExprDateTimeNameSpace(Namespace):
         return self._call("quarter")
 
     def month(self) -> Expr:
-        """The month, from 1 to 12."""
+        """The month, from 1 to 12.
+
+        The result is Int8, so cast it before arithmetic that goes past 127.
+
+        Examples:
+            >>> from datetime import date
+            >>> orders = pl.DataFrame({"placed": [date(2023, 12, 31), date(2024, 1, 2)]})
+            >>> orders.select(pl.col("placed").dt.month())["placed"].to_list()
+            [12, 1]
+        """
         return self._call("month")
 
     def days_in_month(self) -> Expr:

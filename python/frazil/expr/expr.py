@@ -68,7 +68,19 @@ class Expr(Operators, Values, Math, Aggregations, Rows, Windows, Rolling, Binnin
         return self
 
     def alias(self, name: builtins.str) -> Expr:
-        """Name the result."""
+        """Name the result.
+
+        Without it, a result has the name of its first input, and so replaces that column in
+        `with_columns`.
+
+        Args:
+            name: The name of the resulting column.
+
+        Examples:
+            >>> orders = pl.DataFrame({"price": [4, 10], "units": [3, 2]})
+            >>> orders.with_columns((pl.col("price") * pl.col("units")).alias("total")).to_dicts()
+            [{'price': 4, 'units': 3, 'total': 12}, {'price': 10, 'units': 2, 'total': 20}]
+        """
         check_type("name", name, str)
         return self._call("alias", name=name)
 

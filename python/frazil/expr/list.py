@@ -95,7 +95,18 @@ class ExprListNameSpace(SequenceMethods):
         return self._call("to_map")
 
     def eval(self, expr: Expr, *, parallel: bool = False) -> Expr:
-        """Run `expr` on each row's elements, which `element()` stands for, to make a list."""
+        """Run `expr` on each row's elements, which `element()` stands for, to make a list.
+
+        Args:
+            expr: An expression of `element()`, which sees one list as if it were a column.
+            parallel: A hint for Polars, which changes nothing here.
+
+        Examples:
+            >>> pupils = pl.DataFrame({"marks": [[60, 80], [90, 70, 75]]})
+            >>> behind_best = pl.element().max() - pl.element()
+            >>> pupils.select(pl.col("marks").list.eval(behind_best))["marks"].to_list()
+            [[20, 0], [0, 20, 15]]
+        """
         return ExprBase._from_node(_core.list_call("list.eval", self._node, expr._node))
 
     def filter(self, predicate: Expr) -> Expr:

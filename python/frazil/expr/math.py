@@ -15,7 +15,22 @@ if TYPE_CHECKING:
 
 class Math(ExprBase):
     def round(self, decimals: int = 0, mode: RoundMode = "half_to_even") -> Expr:
-        """Round to this many decimals."""
+        """Round to this many decimals.
+
+        Args:
+            decimals: How many digits to keep after the point. It cannot be negative.
+            mode: "half_to_even" takes a tie to the even digit, and "half_away_from_zero" to the
+                greater magnitude. "to_zero" cuts the other digits off.
+
+        Examples:
+            >>> parcels = pl.DataFrame({"kg": [0.5, 1.5, 2.5, 2.74]})
+            >>> parcels.select(pl.col("kg").round())["kg"].to_list()
+            [0.0, 2.0, 2.0, 3.0]
+            >>> parcels.select(pl.col("kg").round(mode="half_away_from_zero"))["kg"].to_list()
+            [1.0, 2.0, 3.0, 3.0]
+            >>> parcels.select(pl.col("kg").round(1))["kg"].to_list()
+            [0.5, 1.5, 2.5, 2.7]
+        """
         check_choice("mode", mode, get_args(RoundMode))
         return self._call("round", decimals=decimals, mode=mode)
 
@@ -28,7 +43,13 @@ class Math(ExprBase):
         return self._call("ceil")
 
     def abs(self) -> Expr:
-        """The absolute value."""
+        """The absolute value.
+
+        Examples:
+            >>> ledger = pl.DataFrame({"change": [-40, 15, None]})
+            >>> ledger.select(pl.col("change").abs())["change"].to_list()
+            [40, 15, None]
+        """
         return self._call("abs")
 
     def sqrt(self) -> Expr:
@@ -52,7 +73,18 @@ class Math(ExprBase):
         return self._call("clip", parse_expr(lower_bound), parse_expr(upper_bound))
 
     def truncdiv(self, other: IntoExpr) -> Expr:
-        """The quotient, rounded towards zero."""
+        """The quotient, rounded towards zero.
+
+        An integer divided by zero is null.
+
+        Args:
+            other: The divisor: a number, a Series, an expression or a column's name.
+
+        Examples:
+            >>> offsets = pl.DataFrame({"minutes": [150, -150]})
+            >>> offsets.select(hours=pl.col("minutes").truncdiv(60))["hours"].to_list()
+            [2, -2]
+        """
         return self._call("truncdiv", parse_expr(other))
 
     def is_close(
@@ -77,7 +109,19 @@ class Math(ExprBase):
         return self._call("exp")
 
     def log(self, base: IntoExpr = math.e) -> Expr:
-        """The logarithm."""
+        """The logarithm.
+
+        That of zero is -inf, and that of a negative number is NaN.
+
+        Args:
+            base: A number, an expression or a column's name. The default gives the natural
+                logarithm.
+
+        Examples:
+            >>> files = pl.DataFrame({"bytes": [1, 256, 1024]})
+            >>> files.select(bits=pl.col("bytes").log(2))["bits"].to_list()
+            [0.0, 8.0, 10.0]
+        """
         return self._call("log", parse_expr(base))
 
     def log10(self) -> Expr:

@@ -113,31 +113,114 @@ class Operators(ExprBase):
         return self._call("ge", compared(other))
 
     def add(self, other: Any) -> Expr:
-        """`self + other`."""
+        """`self + other`.
+
+        Strings are joined. An integer result that does not fit its type raises.
+
+        Args:
+            other: A value, a Series or an expression. A string is text, not a column's name.
+
+        Examples:
+            >>> orders = pl.DataFrame({"price": [20, 35], "postage": [4, 0]})
+            >>> orders.select(pl.col("price").add(pl.col("postage")))["price"].to_list()
+            [24, 35]
+            >>> orders["price"].add(1).to_list()
+            [21, 36]
+        """
         return self._call("add", other)
 
     def sub(self, other: Any) -> Expr:
-        """`self - other`."""
+        """`self - other`.
+
+        An integer result that does not fit its type raises, as a negative one does for unsigned
+        integers.
+
+        Args:
+            other: A value, a Series, an expression or a column's name.
+
+        Examples:
+            >>> orders = pl.DataFrame({"price": [20, 35], "discount": [5, 0]})
+            >>> orders.select(pl.col("price").sub("discount"))["price"].to_list()
+            [15, 35]
+            >>> orders["price"].sub(1).to_list()
+            [19, 34]
+        """
         return self._call("sub", parse_expr(other))
 
     def mul(self, other: Any) -> Expr:
-        """`self * other`."""
+        """`self * other`.
+
+        An integer result that does not fit its type raises.
+
+        Args:
+            other: A number, a Series, an expression or a column's name.
+
+        Examples:
+            >>> orders = pl.DataFrame({"price": [4, 10], "units": [3, 2]})
+            >>> orders.select(pl.col("price").mul("units"))["price"].to_list()
+            [12, 20]
+            >>> orders["price"].mul(100).to_list()
+            [400, 1000]
+        """
         return self._call("mul", parse_expr(other))
 
     def truediv(self, other: Any) -> Expr:
-        """`self / other`, which for integers is a float."""
+        """`self / other`, which for integers is a float.
+
+        Dividing an integer or a float by zero gives an infinity, or NaN for zero itself.
+
+        Args:
+            other: The divisor: a number, a Series, an expression or a column's name.
+
+        Examples:
+            >>> trips = pl.DataFrame({"km": [150, 45], "hours": [2, 1]})
+            >>> trips.select(speed=pl.col("km").truediv("hours"))["speed"].to_list()
+            [75.0, 45.0]
+        """
         return self._call("truediv", parse_expr(other))
 
     def floordiv(self, other: Any) -> Expr:
-        """`self // other`, rounded down. An integer divided by zero is null."""
+        """`self // other`, rounded down. An integer divided by zero is null.
+
+        Args:
+            other: The divisor: a number, a Series, an expression or a column's name.
+
+        Examples:
+            >>> offsets = pl.DataFrame({"minutes": [150, -150]})
+            >>> offsets.select(hours=pl.col("minutes").floordiv(60))["hours"].to_list()
+            [2, -3]
+        """
         return self._call("floordiv", parse_expr(other))
 
     def mod(self, other: Any) -> Expr:
-        """`self % other`, which has the sign of `other`."""
+        """`self % other`, which has the sign of `other`.
+
+        The remainder of an integer divided by zero is null.
+
+        Args:
+            other: The divisor: a number, a Series, an expression or a column's name.
+
+        Examples:
+            >>> clocks = pl.DataFrame({"hour": [9, 26, -1]})
+            >>> clocks.select(pl.col("hour").mod(24))["hour"].to_list()
+            [9, 2, 23]
+        """
         return self._call("mod", parse_expr(other))
 
     def xor(self, other: Any) -> Expr:
-        """`self ^ other`."""
+        """`self ^ other`.
+
+        Of Booleans, whether exactly one is true; null if either is null. Integers are combined bit
+        by bit.
+
+        Args:
+            other: A value, a Series, an expression or a column's name.
+
+        Examples:
+            >>> doors = pl.DataFrame({"was_open": [True, True], "is_open": [True, False]})
+            >>> doors.select(moved=pl.col("was_open").xor("is_open"))["moved"].to_list()
+            [False, True]
+        """
         return self._call("xor", parse_expr(other))
 
     def eq(self, other: Any) -> Expr:
@@ -177,17 +260,53 @@ class Operators(ExprBase):
         return self._call("pow", parse_expr(exponent))
 
     def neg(self) -> Expr:
-        """`-self`."""
+        """`-self`.
+
+        Unsigned integers must be cast to a signed type first.
+
+        Examples:
+            >>> ledger = pl.DataFrame({"change": [-40, 15]})
+            >>> ledger.select(pl.col("change").neg())["change"].to_list()
+            [40, -15]
+        """
         return self._call("neg")
 
     def not_(self) -> Expr:
-        """`~self`: the opposite of a Boolean, or an integer with its bits flipped."""
+        """`~self`: the opposite of a Boolean, or an integer with its bits flipped.
+
+        Examples:
+            >>> tasks = pl.DataFrame({"done": [True, False, None]})
+            >>> tasks.select(pl.col("done").not_())["done"].to_list()
+            [False, True, None]
+        """
         return self._call("not")
 
     def and_(self, *others: Any) -> Expr:
-        """`self & other & ...`."""
+        """`self & other & ...`.
+
+        False and null give false, and true and null give null. Integers are combined bit by bit.
+
+        Args:
+            *others: Values, Series or expressions.
+
+        Examples:
+            >>> orders = pl.DataFrame({"paid": [True, True, False], "packed": [True, None, None]})
+            >>> orders.select(ready=pl.col("paid").and_(pl.col("packed")))["ready"].to_list()
+            [True, None, False]
+        """
         return functools.reduce(Operators.__and__, others, +self)
 
     def or_(self, *others: Any) -> Expr:
-        """`self | other | ...`."""
+        """`self | other | ...`.
+
+        True or null gives true, and false or null gives null. Integers are combined bit by bit.
+
+        Args:
+            *others: Values, Series or expressions.
+
+        Examples:
+            >>> parcels = pl.DataFrame({"late": [True, False, False], "torn": [None, None, False]})
+            >>> parcels.select(refund=pl.col("late").or_(pl.col("torn")))["refund"].to_list()
+            [True, None, False]
+        """
         return functools.reduce(Operators.__or__, others, +self)

@@ -77,7 +77,24 @@ class Rolling(ExprBase):
         min_samples: int | None = None,
         center: bool = False,
     ) -> Expr:
-        """The mean of each window of rows."""
+        """The mean of each window of rows.
+
+        A window ends at its row. For windows of time, use `rolling_mean_by`.
+
+        Args:
+            window_size: The number of rows in a window.
+            weights: One for each row of a window, earliest first, for a weighted mean.
+            min_samples: How many values that are not null a window needs, or else it gives null.
+                The default is `window_size`.
+            center: Put each row in the middle of its window.
+
+        Examples:
+            >>> shop = pl.DataFrame({"visits": [10, 20, 60, 40]})
+            >>> shop.select(pl.col("visits").rolling_mean(3))["visits"].to_list()
+            [None, None, 30.0, 40.0]
+            >>> shop.select(pl.col("visits").rolling_mean(3, min_samples=1))["visits"].to_list()
+            [10.0, 15.0, 30.0, 40.0]
+        """
         return self._call(
             "rolling_mean",
             window_size=window_size,

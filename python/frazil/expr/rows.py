@@ -83,7 +83,22 @@ class Rows(ExprBase):
         multithreaded: bool = True,
         maintain_order: bool = False,
     ) -> Expr:
-        """The values in the order of other columns. The sort is stable."""
+        """The values in the order of other columns. The sort is stable.
+
+        Args:
+            by, *more_by: The keys: names, expressions or Series, as long as the values.
+            descending: Put the greatest key first. One flag for all keys, or one for each.
+            nulls_last: Put null keys last instead of first. One flag for all keys, or one for each.
+            multithreaded: A hint for Polars, which changes nothing here.
+            maintain_order: Keep the order of rows with equal keys, which is done either way.
+
+        Examples:
+            >>> race = pl.DataFrame({"runner": ["Ana", "Bo", "Cy"], "seconds": [71, 68, 70]})
+            >>> race.select(pl.col("runner").sort_by("seconds"))["runner"].to_list()
+            ['Bo', 'Cy', 'Ana']
+            >>> race["runner"].sort_by(race["seconds"], descending=True).to_list()
+            ['Ana', 'Cy', 'Bo']
+        """
         keys = [*parse_exprs(by), *parse_exprs(*more_by)]
         if not keys:
             return self._from_node(self._node)
@@ -124,7 +139,24 @@ class Rows(ExprBase):
     def rank(
         self, method: RankMethod = "average", *, descending: bool = False, seed: int | None = None
     ) -> Expr:
-        """Each value's place in order, from 1. `method` says how ties share places."""
+        """Each value's place in order, from 1. `method` says how ties share places.
+
+        A null has no place, and stays null. The result is Float64 for "average", and else UInt32.
+
+        Args:
+            method: Ties get the "average", "min" or "max" of their places. "dense" is like "min",
+                but leaves no gap after a tie. "ordinal" parts ties by the order of their rows, and
+                "random" by chance.
+            descending: Give the first place to the greatest value.
+            seed: Makes "random" repeatable.
+
+        Examples:
+            >>> league = pl.DataFrame({"points": [30, 42, 30, 12]})
+            >>> league.select(pl.col("points").rank())["points"].to_list()
+            [2.5, 4.0, 2.5, 1.0]
+            >>> league.select(pl.col("points").rank("dense", descending=True))["points"].to_list()
+            [2, 1, 2, 3]
+        """
         return self._call(
             "rank", method=one_of("method", method, RankMethod), descending=descending, seed=seed
         )

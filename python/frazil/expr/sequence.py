@@ -13,11 +13,30 @@ if TYPE_CHECKING:
 
 class SequenceMethods(Namespace):
     def len(self) -> Expr:
-        """The number of elements, null ones too."""
+        """The number of elements, null ones too.
+
+        Examples:
+            >>> posts = pl.DataFrame({"tags": [["news", None], [], None]})
+            >>> posts.select(pl.col("tags").list.len())["tags"].to_list()
+            [2, 0, None]
+        """
         return self._call("len")
 
     def get(self, index: IntoExpr, *, null_on_oob: bool = False) -> Expr:
-        """The element at a position, which counts from the end if negative."""
+        """The element at a position, which counts from the end if negative.
+
+        Args:
+            index: The position, from 0: a number, or an expression or column's name with one for
+                each row.
+            null_on_oob: Give null where a row has no such position, instead of raising.
+
+        Examples:
+            >>> trips = pl.DataFrame({"stops": [["Oslo", "Bergen"], ["Turku"]]})
+            >>> trips.select(pl.col("stops").list.get(-1))["stops"].to_list()
+            ['Bergen', 'Turku']
+            >>> trips.select(pl.col("stops").list.get(1, null_on_oob=True))["stops"].to_list()
+            ['Bergen', None]
+        """
         return self._call("get", parse_expr(index), null_on_oob=null_on_oob)
 
     def first(self) -> Expr:

@@ -29,7 +29,23 @@ class ExprStringNameSpace(Namespace):
     _prefix = "str"
 
     def contains(self, pattern: str | Expr, *, literal: bool = False, strict: bool = True) -> Expr:
-        """Whether a regular expression matches. An invalid one gives null unless `strict`."""
+        """Whether a regular expression matches. An invalid one gives null unless `strict`.
+
+        The match may be anywhere in the string. There is no look-around, and no back-reference.
+
+        Args:
+            pattern: The regular expression, or an expression with one for each row. `(?i)` at its
+                start ignores case.
+            literal: Take `pattern` as plain text.
+            strict: Whether an invalid pattern raises, instead of giving null.
+
+        Examples:
+            >>> log = pl.DataFrame({"line": ["Error: disk full", "saved a.csv", None]})
+            >>> log.select(pl.col("line").str.contains("(?i)error|fatal"))["line"].to_list()
+            [True, False, None]
+            >>> log.select(pl.col("line").str.contains(".", literal=True))["line"].to_list()
+            [False, True, None]
+        """
         return self._call("contains", pattern, literal=literal or False, strict=strict)
 
     def starts_with(self, prefix: str | Expr) -> Expr:
@@ -37,7 +53,16 @@ class ExprStringNameSpace(Namespace):
         return self._call("starts_with", prefix)
 
     def ends_with(self, suffix: str | Expr) -> Expr:
-        """Whether the string ends with `suffix`."""
+        """Whether the string ends with `suffix`.
+
+        Args:
+            suffix: Plain text, or an expression with one for each row.
+
+        Examples:
+            >>> files = pl.DataFrame({"name": ["sales.csv", "notes.txt"]})
+            >>> files.filter(pl.col("name").str.ends_with(".csv")).rows()
+            [('sales.csv',)]
+        """
         return self._call("ends_with", suffix)
 
     def len_bytes(self) -> Expr:
@@ -51,7 +76,20 @@ class ExprStringNameSpace(Namespace):
     def slice(
         self, offset: int | IntoExprColumn, length: int | IntoExprColumn | None = None
     ) -> Expr:
-        """Up to `length` characters from `offset`, which counts from the end if negative."""
+        """Up to `length` characters from `offset`, which counts from the end if negative.
+
+        Args:
+            offset: The first character's position, from 0: a number, an expression or a column's
+                name.
+            length: The most characters to take, given likewise. The default is all that are left.
+
+        Examples:
+            >>> invoices = pl.DataFrame({"code": ["NO-2024-017", "SE-2023-204"]})
+            >>> invoices.select(pl.col("code").str.slice(3, 4))["code"].to_list()
+            ['2024', '2023']
+            >>> invoices.select(pl.col("code").str.slice(-3))["code"].to_list()
+            ['017', '204']
+        """
         return self._call("slice", parse_expr(offset), parse_expr(length))
 
     def head(self, n: int | IntoExprColumn) -> Expr:
@@ -63,7 +101,19 @@ class ExprStringNameSpace(Namespace):
         return self._call("tail", parse_expr(n))
 
     def strip_chars(self, characters: IntoExpr = None) -> Expr:
-        """Remove any of these characters, or else white space, from both ends."""
+        """Remove any of these characters, or else white space, from both ends.
+
+        Args:
+            characters: The characters to remove, in any order, or an expression with them for each
+                row.
+
+        Examples:
+            >>> form = pl.DataFrame({"city": ["  Oslo ", "[Turku]"]})
+            >>> form.select(pl.col("city").str.strip_chars())["city"].to_list()
+            ['Oslo', '[Turku]']
+            >>> form.select(pl.col("city").str.strip_chars("[] "))["city"].to_list()
+            ['Oslo', 'Turku']
+        """
         return self._call("strip_chars", characters)
 
     def strip_chars_start(self, characters: IntoExpr = None) -> Expr:
@@ -83,7 +133,13 @@ class ExprStringNameSpace(Namespace):
         return self._call("strip_suffix", suffix)
 
     def to_lowercase(self) -> Expr:
-        """The string in lower case."""
+        """The string in lower case.
+
+        Examples:
+            >>> places = pl.DataFrame({"city": ["Oslo", "MALMÖ"]})
+            >>> places.select(pl.col("city").str.to_lowercase())["city"].to_list()
+            ['oslo', 'malmö']
+        """
         return self._call("to_lowercase")
 
     def to_uppercase(self) -> Expr:
@@ -99,7 +155,19 @@ class ExprStringNameSpace(Namespace):
         return self._call("count_matches", pattern, literal=literal)
 
     def extract(self, pattern: IntoExpr, group_index: int = 1) -> Expr:
-        """A group of the first match, of which group 0 is the whole."""
+        """A group of the first match, of which group 0 is the whole.
+
+        It is null where nothing matches.
+
+        Args:
+            pattern: A regular expression, or an expression with one for each row.
+            group_index: Which group in parentheses to take, from 1.
+
+        Examples:
+            >>> mails = pl.DataFrame({"subject": ["Re: order #417", "Hello"]})
+            >>> mails.select(order=pl.col("subject").str.extract("#([0-9]+)"))["order"].to_list()
+            ['417', None]
+        """
         return self._call("extract", pattern, group_index=group_index)
 
     def extract_all(self, pattern: IntoExpr) -> Expr:
@@ -113,11 +181,34 @@ class ExprStringNameSpace(Namespace):
     def replace(
         self, pattern: IntoExpr, value: IntoExpr, *, literal: bool = False, n: int = 1
     ) -> Expr:
-        """Replace the first `n` matches. In `value`, `$1` and `${name}` stand for groups."""
+        """Replace the first `n` matches. In `value`, `$1` and `${name}` stand for groups.
+
+        Args:
+            pattern: A regular expression, or an expression with one for each row.
+            value: The text to put in, or an expression for it. `$$` is a dollar sign.
+            literal: Take both `pattern` and `value` as plain text.
+            n: How many matches to replace in each string, or all if negative.
+
+        Examples:
+            >>> staff = pl.DataFrame({"name": ["Silva, Ana", "Bo"]})
+            >>> staff.select(pl.col("name").str.replace("(.+), (.+)", "$2 $1"))["name"].to_list()
+            ['Ana Silva', 'Bo']
+        """
         return self._call("replace", pattern, value, literal=literal, n=n)
 
     def replace_all(self, pattern: IntoExpr, value: IntoExpr, *, literal: bool = False) -> Expr:
-        """Replace every match. In `value`, `$1` and `${name}` stand for groups."""
+        """Replace every match. In `value`, `$1` and `${name}` stand for groups.
+
+        Args:
+            pattern: A regular expression, or an expression with one for each row.
+            value: The text to put in, or an expression for it. `$$` is a dollar sign.
+            literal: Take both `pattern` and `value` as plain text.
+
+        Examples:
+            >>> contacts = pl.DataFrame({"phone": ["(202) 555-0101", "202.555.0199"]})
+            >>> contacts.select(pl.col("phone").str.replace_all("[^0-9]", ""))["phone"].to_list()
+            ['2025550101', '2025550199']
+        """
         return self._call("replace_all", pattern, value, literal=literal)
 
     def contains_any(self, patterns: IntoExpr, *, ascii_case_insensitive: bool = False) -> Expr:
@@ -163,7 +254,22 @@ class ExprStringNameSpace(Namespace):
     def split(
         self, by: IntoExpr, *, inclusive: bool = False, literal: bool = True, strict: bool = True
     ) -> Expr:
-        """A list of the parts between separators, which end with theirs if `inclusive`."""
+        """A list of the parts between separators, which end with theirs if `inclusive`.
+
+        Args:
+            by: The separator, or an expression with one for each row. An empty one splits into
+                characters.
+            inclusive: Keep each separator at the end of the part before it.
+            literal: Whether `by` is plain text, and not a regular expression.
+            strict: Whether an invalid regular expression raises, instead of giving null.
+
+        Examples:
+            >>> posts = pl.DataFrame({"tags": ["news,sport", "food; travel"]})
+            >>> posts.select(pl.col("tags").str.split(","))["tags"].to_list()
+            [['news', 'sport'], ['food; travel']]
+            >>> posts.select(pl.col("tags").str.split("[,;] *", literal=False))["tags"].to_list()
+            [['news', 'sport'], ['food', 'travel']]
+        """
         return self._call(
             "split", by, inclusive=bool(inclusive), literal=bool(literal), strict=bool(strict)
         )
@@ -242,7 +348,22 @@ class ExprStringNameSpace(Namespace):
         exact: bool = True,
         cache: bool = True,
     ) -> Expr:
-        """Parse a Date. Without `format`, the first value decides the order of its parts."""
+        """Parse a Date. Without `format`, the values decide the order of its parts.
+
+        If they all fit both day-first and month-first, an error asks for a format, where Polars
+        takes the day to be first.
+
+        Args:
+            format: A pattern such as "%d/%m/%Y".
+            strict: Whether text that does not parse raises, instead of giving null.
+            exact: Whether `format` must match the whole string, and not just a part of it.
+            cache: A hint for Polars, which changes nothing here.
+
+        Examples:
+            >>> orders = pl.DataFrame({"placed": ["01/03/2024", "pending"]})
+            >>> orders.select(pl.col("placed").str.to_date("%d/%m/%Y", strict=False)).rows()
+            [(datetime.date(2024, 3, 1),), (None,)]
+        """
         check_time_format(format)
         return self._call("to_date", "raise", format=format, strict=strict, exact=exact)
 
@@ -257,7 +378,37 @@ class ExprStringNameSpace(Namespace):
         cache: bool = True,
         ambiguous: IntoExpr = "raise",
     ) -> Expr:
-        """Parse a Datetime. Without `format`, the first value decides the order of its parts."""
+        """Parse a Datetime. Without `format`, the values decide the order of its parts.
+
+        If they all fit both day-first and month-first, an error asks for a format, where Polars
+        takes the day to be first.
+
+        Args:
+            format: A pattern such as "%Y-%m-%d %H:%M". With `%z` and no `time_zone`, the result is
+                in UTC.
+            time_unit: "ns", "us" or "ms". The default is "us", or what `%.3f` or `%.9f` in `format`
+                implies.
+            time_zone: The result's zone. Text with an offset is converted to it, and other text is
+                read as its local time.
+            strict: Whether text that does not parse raises, instead of giving null.
+            exact: Whether `format` must match the whole string, and not just a part of it.
+            cache: A hint for Polars, which changes nothing here.
+            ambiguous: For a local time that occurs twice, as clocks go back: "raise", "earliest",
+                "latest" or "null", or an expression with one for each row.
+
+        Examples:
+            >>> calls = pl.DataFrame({"at": ["2024-03-01 09:30", "2024-07-01 18:05"]})
+            >>> calls.select(pl.col("at").str.to_datetime("%F %H:%M", time_zone="Europe/Oslo"))
+            shape: (2, 1)
+            ┌───────────────────────────┐
+            │ at                        │
+            │ ---                       │
+            │ datetime[μs, Europe/Oslo] │
+            ╞═══════════════════════════╡
+            │ 2024-03-01 09:30:00 CET   │
+            │ 2024-07-01 18:05:00 CEST  │
+            └───────────────────────────┘
+        """
         check_time_format(format)
         return self._call(
             "to_datetime",
@@ -285,31 +436,90 @@ class ExprStringNameSpace(Namespace):
         return self._call("json_path_match", json_path)
 
     def json_path_match_all(self, json_path: IntoExpr) -> Expr:
-        """All values in JSON at a path such as `$.items[*].id`, as a list of strings."""
+        """All values in JSON at a path such as `$.items[*].id`, as a list of strings.
+
+        The list is empty if nothing matches, and null for invalid JSON. An object or array that
+        matches comes as JSON.
+
+        Args:
+            json_path: The path, or an expression with one for each row.
+
+        Examples:
+            >>> carts = pl.DataFrame({"body": ['{"items": [{"id": 7}, {"id": 9}]}', "{}"]})
+            >>> carts.select(ids=pl.col("body").str.json_path_match_all("$.items[*].id")).rows()
+            [(['7', '9'],), ([],)]
+        """
         return self._call("json_path_match_all", json_path)
 
     def json_keys(self) -> Expr:
-        """The keys of a JSON object: none for another value, and null for invalid JSON."""
+        """The keys of a JSON object: none for another value, and null for invalid JSON.
+
+        Examples:
+            >>> events = pl.DataFrame({"body": ['{"id": 7, "tags": []}', "[1, 2]", "{broken"]})
+            >>> events.select(pl.col("body").str.json_keys())["body"].to_list()
+            [['id', 'tags'], [], None]
+        """
         return self._call("json_keys")
 
     def levenshtein(self, other: IntoExpr) -> Expr:
-        """The fewest characters to insert, delete or replace to get the string `other`."""
+        """The fewest characters to insert, delete or replace to get the string `other`.
+
+        Args:
+            other: Text, or an expression such as `col("name")` with one for each row.
+
+        Examples:
+            >>> typed = pl.DataFrame({"city": ["Lisbon", "Lisboa", "Libson"]})
+            >>> typed.select(pl.col("city").str.levenshtein("Lisbon"))["city"].to_list()
+            [0, 1, 2]
+        """
         return self._call("levenshtein", other)
 
     def jaro_winkler(self, other: IntoExpr) -> Expr:
-        """The Jaro-Winkler similarity to the string `other`, from 0 to 1."""
+        """The Jaro-Winkler similarity to the string `other`, from 0 to 1.
+
+        Equal strings give 1, and a common start counts for more than a common end.
+
+        Args:
+            other: Text, or an expression such as `col("name")` with one for each row.
+
+        Examples:
+            >>> typed = pl.DataFrame({"city": ["Lisbon", "Lisboa", "Perth"]})
+            >>> typed.select(pl.col("city").str.jaro_winkler("Lisbon").round(2))["city"].to_list()
+            [1.0, 0.93, 0.0]
+        """
         return self._call("jaro_winkler", other)
 
     def md5(self) -> Expr:
-        """The MD5 digest of the UTF-8 bytes, as 32 hexadecimal digits."""
+        """The MD5 digest of the UTF-8 bytes, as 32 hexadecimal digits.
+
+        Examples:
+            >>> words = pl.DataFrame({"word": ["hello", None]})
+            >>> words.select(pl.col("word").str.md5())["word"].to_list()
+            ['5d41402abc4b2a76b9719d911017c592', None]
+        """
         return self._call("md5")
 
     def sha256(self) -> Expr:
-        """The SHA-256 digest of the UTF-8 bytes, as 64 hexadecimal digits."""
+        """The SHA-256 digest of the UTF-8 bytes, as 64 hexadecimal digits.
+
+        Examples:
+            >>> words = pl.DataFrame({"word": ["hello"]})
+            >>> words.select(pl.col("word").str.sha256()).item()
+            '2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824'
+        """
         return self._call("sha256")
 
     def stable_hash(self, seed: int = 0) -> Expr:
-        """XXH64 of the UTF-8 bytes, as UInt64: the same in every release, unlike `hash`."""
+        """XXH64 of the UTF-8 bytes, as UInt64: the same in every release, unlike `hash`.
+
+        Args:
+            seed: Another seed gives unrelated hashes.
+
+        Examples:
+            >>> users = pl.DataFrame({"name": ["Ana", "Bo", "Cy"]})
+            >>> users.select(bucket=pl.col("name").str.stable_hash() % 10)["bucket"].to_list()
+            [8, 7, 1]
+        """
         return self._call("stable_hash", seed=seed)
 
     def replace_many(

@@ -31,7 +31,18 @@ class ExprStructNameSpace(Namespace):
         return self._call("json_encode")
 
     def field(self, name: str | Sequence[str], *more_names: str) -> Expr:
-        """The fields with these names. "*" is all, and "^...$" those that match."""
+        """The fields with these names. "*" is all, and "^...$" those that match.
+
+        Each becomes a column with the field's name.
+
+        Args:
+            name, *more_names: Names or patterns. The first may be a list of them.
+
+        Examples:
+            >>> users = pl.DataFrame({"address": [{"city": "Oslo", "zip": "0150", "floor": 3}]})
+            >>> users.select(pl.col("address").struct.field("city", "zip")).to_dicts()
+            [{'city': 'Oslo', 'zip': '0150'}]
+        """
         return ExprBase._from_node(_core.fields(self._node, selection.select(name, *more_names)))
 
     def unnest(self) -> Expr:

@@ -99,7 +99,21 @@ class UserFunctions(ExprBase):
         pass_name: bool = False,
         strategy: Literal["thread_local", "threading"] = "thread_local",
     ) -> Expr:
-        """Call `function` on each value. This is far slower than any built-in expression."""
+        """Call `function` on each value. This is far slower than any built-in expression.
+
+        Args:
+            function: Takes one value as Python's, or a Series for a list, and returns one value.
+            return_dtype: The type of the results. Without it, the type is inferred from them.
+            skip_nulls: Give null for a null, instead of calling `function` with None.
+            pass_name: Give the column's name to each Series that `function` gets for a list.
+            strategy: "thread_local" or "threading": a hint for Polars, which changes nothing here.
+
+        Examples:
+            >>> from calendar import isleap
+            >>> years = pl.DataFrame({"year": [2023, 2024, None]})
+            >>> years.select(leap=pl.col("year").map_elements(isleap, pl.Boolean))["leap"].to_list()
+            [False, True, None]
+        """
         check_choice("strategy", strategy, ("thread_local", "threading"))
         roots = _core.Meta(self._node).root_names()
         if roots:
@@ -174,7 +188,18 @@ class UserFunctions(ExprBase):
         return self.map_batches(show, DataTypeExpr(lambda _: self._node))
 
     def pipe_with_dtype(self, function: Callable[[Expr, DataType], IntoExpr]) -> Expr:
-        """What `function` makes, at planning, of this expression and its type."""
+        """What `function` makes, at planning, of this expression and its type.
+
+        Args:
+            function: Takes the expression and its data type, and returns an expression.
+
+        Examples:
+            >>> def tidy(column, dtype):
+            ...     return column.str.strip_chars() if dtype == pl.String else column.round(1)
+            >>> parcels = pl.DataFrame({"city": [" Oslo "], "kg": [2.74]})
+            >>> parcels.select(pl.all().pipe_with_dtype(tidy)).rows()
+            [('Oslo', 2.7)]
+        """
         return piped([self._node], lambda pairs: function(*pairs[0]))
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **kwargs: Any) -> Expr:

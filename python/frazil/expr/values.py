@@ -27,7 +27,18 @@ class Values(ExprBase):
     ) -> Expr:
         """Convert to `dtype`. A value that does not convert is an error if `strict`, else null.
 
-        With `wrap_numerical`, integers that are out of range wrap around instead.
+        A float that becomes an integer loses its fraction.
+
+        Args:
+            dtype: A data type, a Python type such as `int`, or an expression for one, as from
+                `dtype_of`.
+            strict: Whether a value that does not convert raises, instead of becoming null.
+            wrap_numerical: Have integers that are out of range wrap around instead.
+
+        Examples:
+            >>> survey = pl.DataFrame({"age": ["34", "unknown", "51"]})
+            >>> survey.select(pl.col("age").cast(pl.Int64, strict=False))["age"].to_list()
+            [34, None, 51]
         """
         if isinstance(dtype, DataTypeExpr):
             like = dtype._of(self._node)
@@ -45,11 +56,25 @@ class Values(ExprBase):
         )
 
     def is_null(self) -> Expr:
-        """Whether the value is null."""
+        """Whether the value is null.
+
+        NaN is not null: `is_nan` finds that.
+
+        Examples:
+            >>> readings = pl.DataFrame({"volts": [1.5, None, float("nan")]})
+            >>> readings.select(pl.col("volts").is_null())["volts"].to_list()
+            [False, True, False]
+        """
         return self._call("is_null")
 
     def is_not_null(self) -> Expr:
-        """Whether the value is not null."""
+        """Whether the value is not null.
+
+        Examples:
+            >>> users = pl.DataFrame({"name": ["Ana", "Bo"], "phone": ["555-0101", None]})
+            >>> users.filter(pl.col("phone").is_not_null()).rows()
+            [('Ana', '555-0101')]
+        """
         return self._call("is_not_null")
 
     def is_nan(self) -> Expr:
@@ -71,13 +96,35 @@ class Values(ExprBase):
     def is_between(
         self, lower_bound: IntoExpr, upper_bound: IntoExpr, closed: ClosedInterval = "both"
     ) -> Expr:
-        """Whether the value lies between the bounds; `closed` says which of them count."""
+        """Whether the value lies between the bounds; `closed` says which of them count.
+
+        Args:
+            lower_bound, upper_bound: Values or expressions. A string names a column, so put text in
+                `lit`.
+            closed: Which bounds are inside: "both", "left", "right" or "none".
+
+        Examples:
+            >>> people = pl.DataFrame({"age": [17, 18, 40, 65]})
+            >>> people.filter(pl.col("age").is_between(18, 65, closed="left"))["age"].to_list()
+            [18, 40]
+        """
         check_choice("closed", closed, get_args(ClosedInterval))
         bounds = parse_expr(lower_bound), parse_expr(upper_bound)
         return self._call("is_between", *bounds, closed=closed)
 
     def is_in(self, other: Expr | Collection[Any] | Series, *, nulls_equal: bool = False) -> Expr:
-        """Whether the value is in `other`: a collection, or a column with a list for each row."""
+        """Whether the value is in `other`: a collection, or a column with a list for each row.
+
+        Args:
+            other: A list, set or Series of values, or an expression of lists.
+            nulls_equal: Treat null as a value, which is in `other` if that has a null. Otherwise a
+                null gives null.
+
+        Examples:
+            >>> orders = pl.DataFrame({"status": ["paid", "open", None]})
+            >>> orders.select(pl.col("status").is_in(["paid", "sent"]))["status"].to_list()
+            [True, False, None]
+        """
         return self._call("is_in", parse_list(other), nulls_equal=nulls_equal)
 
     def fill_null(
@@ -86,7 +133,24 @@ class Values(ExprBase):
         strategy: FillNullStrategy | None = None,
         limit: int | None = None,
     ) -> Expr:
-        """Replace nulls by `value`, or by what `strategy` names."""
+        """Replace nulls by `value`, or by what `strategy` names.
+
+        NaN is not null: `fill_nan` replaces that.
+
+        Args:
+            value: A value or an expression. A string is text, not a column's name.
+            strategy: Instead of `value`: "forward" takes the last value before the null, and
+                "backward" the next after it. "min", "max" and "mean" take that of the column, and
+                "zero" and "one" that number.
+            limit: For "forward" and "backward", the most nulls in a row to fill.
+
+        Examples:
+            >>> tank = pl.DataFrame({"litres": [80, None, None, 65]})
+            >>> tank.select(pl.col("litres").fill_null(0)).rows()
+            [(80,), (0,), (0,), (65,)]
+            >>> tank.select(pl.col("litres").fill_null(strategy="forward", limit=1)).rows()
+            [(80,), (80,), (None,), (65,)]
+        """
         if value is None and strategy is None:
             raise ValueError("must specify either a fill `value` or `strategy`")
         if value is not None and strategy is not None:
@@ -130,7 +194,21 @@ class Values(ExprBase):
         return self._call("repeat_by", parse_expr(by))
 
     def replace(self, old: IntoExpr | Mapping[Any, Any], new: IntoExpr = MISSING) -> Expr:
-        """Replace each `old` value by the `new` one at its position, keeping the type."""
+        """Replace each `old` value by the `new` one at its position, and keep the other values.
+
+        The type stays, unless a new number needs a wider one, as 2.5 among integers does. To map
+        values to another type, use `replace_strict`.
+
+        Args:
+            old: A value, a sequence or an expression of the values to replace; or a mapping from
+                old values to new ones.
+            new: One value for all of `old`, or one for each. Leave it out if `old` is a mapping.
+
+        Examples:
+            >>> customers = pl.DataFrame({"country": ["UK", "FR", "n/a"]})
+            >>> customers.select(pl.col("country").replace({"UK": "GB", "n/a": None})).rows()
+            [('GB',), ('FR',), (None,)]
+        """
         return self._call("replace", *_old_and_new(old, new))
 
     def replace_strict(

@@ -17,7 +17,16 @@ class When:
         self._arguments = arguments
 
     def then(self, statement: IntoExpr) -> Then:
-        """The value on rows where this is the first condition to hold. A string names a column."""
+        """The value on rows where this is the first condition to hold. A string names a column.
+
+        Args:
+            statement: A value, an expression or a column's name. Put text in `lit`.
+
+        Examples:
+            >>> orders = pl.DataFrame({"amount": [120, 30]})
+            >>> orders.select(size=pl.when(pl.col("amount") > 100).then(pl.lit("large"))).rows()
+            [('large',), (None,)]
+        """
         return Then([*self._arguments, parse_expr(statement)])
 
 
@@ -29,11 +38,34 @@ class Then(Expr):
         self._node = _core.call("when", [*arguments, _core.literal(None)])
 
     def when(self, *predicates: IntoExpr | Iterable[IntoExpr], **constraints: Any) -> ChainedWhen:
-        """Add a condition for the rows that are left."""
+        """Add a condition for the rows that are left.
+
+        Args:
+            *predicates: Boolean expressions, or the names of Boolean columns, which must all hold.
+            **constraints: `name=value` stands for `col("name") == value`.
+
+        Examples:
+            >>> parcels = pl.DataFrame({"kg": [0.5, 4.0, 25.0]})
+            >>> kg = pl.col("kg")
+            >>> postage = pl.when(kg < 1).then(3).when(kg < 10).then(8).otherwise(20)
+            >>> parcels.select(postage=postage)["postage"].to_list()
+            [3, 8, 20]
+        """
         return ChainedWhen([*self._arguments, parse_predicates(*predicates, **constraints)])
 
     def otherwise(self, statement: IntoExpr) -> Expr:
-        """The value where no condition holds. A string names a column."""
+        """The value where no condition holds. A string names a column.
+
+        A condition that is null does not hold.
+
+        Args:
+            statement: A value, an expression or a column's name. Put text in `lit`.
+
+        Examples:
+            >>> tickets = pl.DataFrame({"age": [4, 30, None], "fare": [12, 12, 15]})
+            >>> tickets.select(due=pl.when(pl.col("age") < 6).then(0).otherwise("fare")).rows()
+            [(0,), (12,), (15,)]
+        """
         return call("when", *self._arguments, parse_expr(statement))
 
 

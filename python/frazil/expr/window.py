@@ -35,12 +35,38 @@ class Windows(ExprBase):
     ) -> Expr:
         """Compute within each group of rows that share their keys, taken in `order_by` order.
 
-        `descending` and `nulls_last` take one flag for all `order_by` keys, or one for each.
-        "group_to_rows" puts the results back on the group's rows, "join" gives each row the whole
-        result as a list, and "explode" lays the groups' results end to end.
+        Args:
+            partition_by, *more_exprs: The keys, as names, expressions or lists of them. Without
+                any, all rows are one group, and `order_by` is needed.
+            order_by: What to sort each group's rows by for the computation.
+            descending, nulls_last: How to sort: one flag for all `order_by` keys, or one for each.
+            mapping_strategy: "group_to_rows" puts the results back on the group's rows, "join"
+                gives each row the whole result as a list, and "explode" lays the groups' results
+                end to end.
+
+        Examples:
+            >>> sales = pl.DataFrame(
+            ...     {"shop": ["east", "west", "east"], "day": [2, 1, 1], "amount": [3, 5, 4]}
+            ... )
+            >>> sales.with_columns(
+            ...     total=pl.col("amount").sum().over("shop"),
+            ...     so_far=pl.col("amount").cum_sum().over("shop", order_by="day"),
+            ... )
+            shape: (3, 5)
+            ┌──────┬─────┬────────┬───────┬────────┐
+            │ shop ┆ day ┆ amount ┆ total ┆ so_far │
+            │ ---  ┆ --- ┆ ---    ┆ ---   ┆ ---    │
+            │ str  ┆ i64 ┆ i64    ┆ i64   ┆ i64    │
+            ╞══════╪═════╪════════╪═══════╪════════╡
+            │ east ┆ 2   ┆ 3      ┆ 7     ┆ 7      │
+            │ west ┆ 1   ┆ 5      ┆ 5     ┆ 5      │
+            │ east ┆ 1   ┆ 4      ┆ 7     ┆ 4      │
+            └──────┴─────┴────────┴───────┴────────┘
         """
         check_choice("mapping_strategy", mapping_strategy, get_args(WindowMappingStrategy))
-        keys = [] if partition_by is None else parse_exprs(partition_by, *more_exprs)
+        # One by one, since a list beside other arguments would be a literal, which parts no rows.
+        given = [key for key in (partition_by, *more_exprs) if key is not None]
+        keys = [node for key in given for node in parse_exprs(key)]
         order = [] if order_by is None else parse_exprs(order_by)
         return self._call(
             "over",
@@ -55,7 +81,23 @@ class Windows(ExprBase):
     def filter(
         self, *predicates: IntoExprColumn | Iterable[IntoExprColumn], **constraints: Any
     ) -> Expr:
-        """The values on the rows where all predicates hold and the named columns match."""
+        """The values on the rows where all predicates hold and the named columns match.
+
+        It shortens this expression alone, so it mostly comes before an aggregation. A row where a
+        predicate is null is left out.
+
+        Args:
+            *predicates: Boolean expressions, or the names of Boolean columns.
+            **constraints: `name=value` stands for `col("name") == value`.
+
+        Examples:
+            >>> orders = pl.DataFrame({"amount": [30, 50, 20], "status": ["paid", "open", "paid"]})
+            >>> amount = pl.col("amount")
+            >>> orders.select(
+            ...     paid=amount.filter(status="paid").sum(), large=amount.filter(amount > 25).len()
+            ... ).to_dicts()
+            [{'paid': 50, 'large': 2}]
+        """
         return self._call("filter", parse_predicates(*predicates, **constraints))
 
     def drop_nulls(self) -> Expr:
@@ -63,7 +105,18 @@ class Windows(ExprBase):
         return self._call("drop_nulls")
 
     def unique(self, *, maintain_order: bool = False) -> Expr:
-        """The distinct values; with `maintain_order`, in order of first appearance."""
+        """The distinct values; with `maintain_order`, in order of first appearance.
+
+        Null counts as a value.
+
+        Args:
+            maintain_order: Keep the order of first appearance. Otherwise no order is promised.
+
+        Examples:
+            >>> visits = pl.DataFrame({"page": ["home", "cart", "home", None]})
+            >>> visits.select(pl.col("page").unique(maintain_order=True))["page"].to_list()
+            ['home', 'cart', None]
+        """
         return self._call("unique", maintain_order=bool(maintain_order))
 
     def sort(self, *, descending: bool = False, nulls_last: bool = False) -> Expr:
@@ -75,11 +128,37 @@ class Windows(ExprBase):
         return self._call("reverse")
 
     def shift(self, n: IntoExpr = 1, *, fill_value: IntoExpr = None) -> Expr:
-        """The value `n` rows before, or `fill_value` where there is none."""
+        """The value `n` rows before, or `fill_value` where there is none.
+
+        Args:
+            n: How many rows to look back, or ahead if negative.
+            fill_value: A value or an expression for the rows that have no such row. The default is
+                null.
+
+        Examples:
+            >>> prices = pl.DataFrame({"close": [10, 12, 11]})
+            >>> prices.select(pl.col("close").shift())["close"].to_list()
+            [None, 10, 12]
+            >>> prices.select(pl.col("close").shift(-1, fill_value=0))["close"].to_list()
+            [12, 11, 0]
+        """
         return self._call("shift", parse_expr(n), fill_value)
 
     def diff(self, n: IntoExpr = 1, null_behavior: NullBehavior = "ignore") -> Expr:
-        """The change from `n` rows before."""
+        """The change from `n` rows before.
+
+        Unsigned integers give signed ones, and dates give durations.
+
+        Args:
+            n: How many rows to look back, or ahead if negative.
+            null_behavior: For the rows that have no such row, "ignore" gives null and "drop" leaves
+                them out.
+
+        Examples:
+            >>> meter = pl.DataFrame({"kwh": [500, 512, 530]})
+            >>> meter.select(used=pl.col("kwh").diff())["used"].to_list()
+            [None, 12, 18]
+        """
         return self._call(
             "diff",
             parse_expr(n),
@@ -115,7 +194,18 @@ class Windows(ExprBase):
         return self._call("peak_min")
 
     def cum_sum(self, *, reverse: bool = False) -> Expr:
-        """The running sum."""
+        """The running sum.
+
+        A null stays null, and the sum goes on after it.
+
+        Args:
+            reverse: Sum from the last row to the first.
+
+        Examples:
+            >>> ledger = pl.DataFrame({"change": [100, -30, None, 5]})
+            >>> ledger.select(balance=pl.col("change").cum_sum())["balance"].to_list()
+            [100, 70, None, 75]
+        """
         return self._call("cum_sum", reverse=reverse)
 
     def cum_prod(self, *, reverse: bool = False) -> Expr:
