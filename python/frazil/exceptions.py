@@ -19,7 +19,15 @@ class PolarsError(Exception):
 
 
 class ArgumentTypeError(TypeError, ValueError):
-    """An option has the wrong Python type, for which Polars raises either of these classes."""
+    """An option has the wrong Python type, for which Polars raises either of these classes.
+
+    Examples:
+        >>> try:
+        ...     pl.Series("amount", [3, 5]).cum_sum(reverse="yes")
+        ... except pl.exceptions.ArgumentTypeError as error:
+        ...     print(str(error).splitlines()[0])
+        "yes" is not a valid value for `reverse`, which takes a Boolean
+    """
 
 
 class ColumnNotFoundError(PolarsError):
@@ -87,19 +95,63 @@ class TooManyRowsReturnedError(RowsError):
 
 
 class MemoryLimitError(PolarsError, MemoryError):
-    """The query cannot run within the memory limit."""
+    """The query cannot run within the memory limit.
+
+    Most work spills to disk instead. This is for what must fit, such as the result of `collect`.
+    The message names the operator or function, the limit and a remedy.
+
+    Examples:
+        >>> numbers = pl.LazyFrame({"n": range(10_000)})
+        >>> try:
+        ...     numbers.join(numbers, how="cross").collect(memory_limit="10MB")
+        ... except pl.exceptions.MemoryLimitError:
+        ...     print("too large to collect: sink it to a file")
+        too large to collect: sink it to a file
+    """
 
 
 class CancelledError(PolarsError):
-    """The query was stopped before it ended."""
+    """The query was stopped before it ended.
+
+    A query from `collect(background=True)` raises it when fetched after `cancel`. It is also the
+    base of `QueryTimeoutError`.
+
+    Examples:
+        >>> numbers = pl.LazyFrame({"n": range(100_000)})
+        >>> pairs = numbers.join(numbers, how="cross")
+        >>> running = pairs.select((pl.col("n") ^ pl.col("n_right")).max()).collect(background=True)
+        >>> running.cancel()
+        >>> try:
+        ...     running.fetch_blocking()
+        ... except pl.exceptions.CancelledError as error:
+        ...     print(error)
+        the query was cancelled
+    """
 
 
 class QueryTimeoutError(CancelledError, TimeoutError):
-    """The query did not end within its `timeout`."""
+    """The query did not end within its `timeout`.
+
+    Examples:
+        >>> numbers = pl.LazyFrame({"n": range(100_000)})
+        >>> pairs = numbers.join(numbers, how="cross")
+        >>> try:
+        ...     pairs.select((pl.col("n") ^ pl.col("n_right")).max()).collect(timeout=0.01)
+        ... except pl.exceptions.QueryTimeoutError:
+        ...     print("gave up")
+        gave up
+    """
 
 
 class InternalError(PolarsError):
-    """A fault in frazil, never in the query. The process can go on."""
+    """A fault in frazil, never in the query. The process can go on.
+
+    It takes the place of Polars' panic, so code that catches `PanicException` catches it.
+
+    Examples:
+        >>> pl.exceptions.PanicException is pl.exceptions.InternalError
+        True
+    """
 
 
 PanicException = InternalError

@@ -72,7 +72,12 @@ class Schema(OrderedDict[str, DataType]):
         return _core.export_schema(self)
 
     def names(self) -> list[str]:
-        """The names of the columns."""
+        """The names of the columns.
+
+        Examples:
+            >>> pl.Schema({"shop": pl.String, "amount": pl.Int64}).names()
+            ['shop', 'amount']
+        """
         return list(self)
 
     def dtypes(self) -> list[DataType]:

@@ -100,7 +100,20 @@ class Categories:
 
 
 class Categorical(DataType):
-    """Strings stored as codes in a set of `categories` that grows as needed. Orders lexically."""
+    """Strings stored as codes in a set of `categories` that grows as needed. Orders lexically.
+
+    It saves memory where few strings repeat often. If they are all known beforehand, use `Enum`.
+
+    Args:
+        categories: A `Categories`, or the name of one. The default is the global set.
+
+    Examples:
+        >>> sizes = pl.Series("size", ["small", "large", "small"], dtype=pl.Categorical)
+        >>> sizes.sort().to_list()
+        ['large', 'small', 'small']
+        >>> sizes.cast(pl.Categorical("sizes")).dtype
+        Categorical(Categories("sizes"))
+    """
 
     _python_type = "builtins.str"
 

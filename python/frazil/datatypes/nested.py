@@ -12,7 +12,18 @@ from frazil.datatypes.parse import parse_annotation
 
 
 def parse_dtype(dtype: IntoDataType) -> PolarsDataType:
-    """A data type or its class as it is; else the one for `int`, `list[str]`, `date | None`..."""
+    """A data type or its class as it is; else the one for `int`, `list[str]`, `date | None`...
+
+    Args:
+        dtype: A data type, or a Python type or annotation. One that has no data type raises
+            TypeError.
+
+    Examples:
+        >>> pl.parse_dtype(list[str])
+        List(String)
+        >>> pl.parse_dtype(int | None)
+        Int64
+    """
     return parse_annotation(dtype, List)
 
 
@@ -34,7 +45,18 @@ class NestedType(DataType):
 
 
 class List(NestedType):
-    """Any number of `inner` values."""
+    """Any number of `inner` values.
+
+    Args:
+        inner: The type of the elements.
+
+    Examples:
+        >>> marks = pl.Series("marks", [[60, 80], [], None], dtype=pl.List(pl.UInt8))
+        >>> marks.dtype.inner
+        UInt8
+        >>> marks.list.len().to_list()
+        [2, 0, None]
+    """
 
     _python_type = "builtins.list"
 
@@ -95,7 +117,16 @@ class Field:
 
 
 class Struct(NestedType):
-    """One value for each of several named fields."""
+    """One value for each of several named fields.
+
+    Args:
+        fields: A mapping from names to types, or a sequence of `Field`s.
+
+    Examples:
+        >>> address = pl.Struct({"city": pl.String, "floor": pl.Int8})
+        >>> pl.Series([{"city": "Oslo", "floor": 3}, {"city": "Turku"}], dtype=address).to_list()
+        [{'city': 'Oslo', 'floor': 3}, {'city': 'Turku', 'floor': None}]
+    """
 
     _python_type = "builtins.dict"
 

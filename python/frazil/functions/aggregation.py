@@ -11,12 +11,33 @@ from frazil.functions.columns import col, nth
 
 
 def len() -> Expr:
-    """The number of rows."""
+    """The number of rows.
+
+    In `agg` and `over` it counts those of each group. The result is a UInt32 named "len".
+
+    Examples:
+        >>> sales = pl.DataFrame({"shop": ["east", "west", "east"]})
+        >>> sales.group_by("shop").agg(pl.len()).sort("shop").rows()
+        [('east', 2), ('west', 1)]
+    """
     return call("len")
 
 
 def all(*names: str, ignore_nulls: bool = True) -> Expr:
-    """All columns; or, given names, whether all values of each are true."""
+    """All columns; or, given names, whether all values of each are true.
+
+    Args:
+        *names: The Boolean columns to test. With none, it selects every column.
+        ignore_nulls: In the test, skip nulls. Otherwise a null makes the result null, unless some
+            value is false.
+
+    Examples:
+        >>> orders = pl.DataFrame({"paid": [True, True], "sent": [True, False]})
+        >>> orders.select(pl.all().sum()).to_dicts()
+        [{'paid': 2, 'sent': 1}]
+        >>> orders.select(pl.all("paid", "sent")).to_dicts()
+        [{'paid': True, 'sent': False}]
+    """
     if not names:
         return Expr._from_node(selection.select_all())
     return col(*names).all(ignore_nulls=ignore_nulls)

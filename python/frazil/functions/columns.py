@@ -16,7 +16,23 @@ from frazil.expr.data_type import DataTypeExpr
 
 
 class Col:
-    """Makes expressions for columns, as `col("price")` or `col.price`."""
+    """Makes expressions for columns, as `col("price")` or `col.price`.
+
+    With several columns, what follows is done to each of them.
+
+    Args:
+        name, *more_names: Columns' names, or else data types; the first may be a list of them. "*"
+            is all columns, and "^...$" those whose names match that regular expression.
+
+    Examples:
+        >>> sales = pl.DataFrame({"shop": ["east", "west"], "q1": [3, 5], "q2": [4, 1]})
+        >>> sales.select(year=pl.col("q1") + pl.col.q2)["year"].to_list()
+        [7, 6]
+        >>> sales.select(pl.col("^q[1-4]$").sum()).to_dicts()
+        [{'q1': 8, 'q2': 5}]
+        >>> sales.select(pl.col(pl.String)).columns
+        ['shop']
+    """
 
     def __call__(
         self,
@@ -41,7 +57,17 @@ def exclude(
     columns: str | PolarsDataType | Collection[str] | Collection[PolarsDataType],
     *more_columns: str | PolarsDataType,
 ) -> Expr:
-    """All columns but those with these names, patterns or types."""
+    """All columns but those with these names, patterns or types.
+
+    Args:
+        columns, *more_columns: Names and "^...$" patterns, or data types. The first may be a list
+            of them.
+
+    Examples:
+        >>> sales = pl.DataFrame({"shop": ["east", "west"], "q1": [3, 5], "q2": [4, 1]})
+        >>> sales.select(pl.exclude("shop").sum()).to_dicts()
+        [{'q1': 8, 'q2': 5}]
+    """
     return Expr._from_node(selection.select_all()).exclude(columns, *more_columns)
 
 
@@ -53,7 +79,24 @@ def nth(*indices: int | Sequence[int], strict: bool = True) -> Expr:
 def lit(
     value: Any, dtype: IntoDataType | DataTypeExpr | None = None, *, allow_object: bool = False
 ) -> Expr:
-    """A literal. Without `dtype`, a number takes the type of what it meets."""
+    """A literal. Without `dtype`, a number takes the type of what it meets.
+
+    It is needed where a bare string would name a column, and to call a method on a value. One value
+    is repeated for every row.
+
+    Args:
+        value: A Python value. A list is one value of type List, and a Series or a NumPy array is a
+            whole column.
+        dtype: The literal's type.
+        allow_object: Keep a value that no data type fits as an Object, instead of raising.
+
+    Examples:
+        >>> orders = pl.DataFrame({"amount": [120, 30]})
+        >>> orders.with_columns(currency=pl.lit("EUR")).rows()
+        [(120, 'EUR'), (30, 'EUR')]
+        >>> orders.select(pl.lit(1, pl.UInt8)).dtypes
+        [UInt8]
+    """
     value = adopted(value)
     if isinstance(dtype, DataTypeExpr):
         return lit(value, allow_object=allow_object).cast(dtype)
@@ -65,7 +108,22 @@ def lit(
 
 
 def when(*predicates: IntoExprColumn | Iterable[IntoExprColumn] | bool, **constraints: Any) -> When:
-    """Start a `when(...).then(...).otherwise(...)` chain, on all of these conditions."""
+    """Start a `when(...).then(...).otherwise(...)` chain, on all of these conditions.
+
+    Each row takes the value of the first condition that holds, and a null condition does not hold.
+    Without `otherwise`, the rows that are left are null. The result has the name of the first
+    `then`.
+
+    Args:
+        *predicates: Boolean expressions, or the names of Boolean columns.
+        **constraints: `name=value` stands for `col("name") == value`.
+
+    Examples:
+        >>> orders = pl.DataFrame({"amount": [120, 30, 200], "country": ["NO", "NO", "SE"]})
+        >>> postage = pl.when(pl.col("amount") > 100, country="NO").then(0).otherwise(5)
+        >>> orders.with_columns(postage=postage).rows()
+        [(120, 'NO', 0), (30, 'NO', 5), (200, 'SE', 5)]
+    """
     return When([parse_predicates(*predicates, **constraints)])
 
 

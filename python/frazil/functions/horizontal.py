@@ -35,17 +35,45 @@ def coalesce(
 
 
 def all_horizontal(*exprs: IntoExpr | Iterable[IntoExpr]) -> Expr:
-    """Whether all values in each row are true; null if nulls leave that open."""
+    """Whether all values in each row are true; null if nulls leave that open.
+
+    Args:
+        *exprs: Boolean expressions or columns' names, or a list of them.
+
+    Examples:
+        >>> orders = pl.DataFrame({"paid": [True, True, False], "packed": [True, None, None]})
+        >>> orders.select(ready=pl.all_horizontal("paid", "packed"))["ready"].to_list()
+        [True, None, False]
+    """
     return call("all_horizontal", *_columns(*exprs))
 
 
 def any_horizontal(*exprs: IntoExpr | Iterable[IntoExpr]) -> Expr:
-    """Whether any value in each row is true; null if nulls leave that open."""
+    """Whether any value in each row is true; null if nulls leave that open.
+
+    Args:
+        *exprs: Boolean expressions or columns' names, or a list of them.
+
+    Examples:
+        >>> users = pl.DataFrame({"name": ["Ana", "Bo"], "phone": ["555-0101", None]})
+        >>> users.filter(pl.any_horizontal(pl.all().is_null())).rows()
+        [('Bo', None)]
+    """
     return call("any_horizontal", *_columns(*exprs))
 
 
 def sum_horizontal(*exprs: IntoExpr | Iterable[IntoExpr], ignore_nulls: bool = True) -> Expr:
-    """The sum of each row."""
+    """The sum of each row.
+
+    Args:
+        *exprs: Expressions or columns' names, or a list of them.
+        ignore_nulls: Count a null as zero. Otherwise it makes the row's sum null.
+
+    Examples:
+        >>> orders = pl.DataFrame({"price": [20, 35], "postage": [4, None]})
+        >>> orders.select(total=pl.sum_horizontal("price", "postage"))["total"].to_list()
+        [24, 35]
+    """
     return call("sum_horizontal", *_columns(*exprs), ignore_nulls=ignore_nulls)
 
 
@@ -75,7 +103,22 @@ def concat_str(
     separator: str = "",
     ignore_nulls: bool = False,
 ) -> Expr:
-    """Each row's values as one string."""
+    """Each row's values as one string.
+
+    Args:
+        exprs, *more_exprs: Expressions or columns' names, or a list of them. Put text in `lit`.
+            Values of other types are cast to String.
+        separator: What goes between the values.
+        ignore_nulls: Leave nulls out, with their separators. Otherwise a null makes the row's
+            result null.
+
+    Examples:
+        >>> homes = pl.DataFrame({"street": ["Elm Road", "Mill Lane"], "number": [12, None]})
+        >>> homes.select(pl.concat_str("street", "number", separator=" ")).rows()
+        [('Elm Road 12',), (None,)]
+        >>> homes.select(pl.concat_str("street", "number", separator=" ", ignore_nulls=True)).rows()
+        [('Elm Road 12',), ('Mill Lane',)]
+    """
     return call(
         "concat_str",
         *parse_exprs(exprs),
@@ -88,7 +131,19 @@ def concat_str(
 def concat_list(
     exprs: IntoExpr | Iterable[IntoExpr], *more_exprs: IntoExpr | Iterable[IntoExpr]
 ) -> Expr:
-    """Each row's values, and the elements of its lists, as one list."""
+    """Each row's values, and the elements of its lists, as one list.
+
+    The values are cast to a type that they share. A null list makes the row's result null.
+
+    Args:
+        exprs: An expression or a column's name, or a list of them.
+        *more_exprs: More expressions or names. A Python list here is a literal list.
+
+    Examples:
+        >>> trips = pl.DataFrame({"start": ["Oslo", "Turku"], "stops": [["Voss", "Bergen"], []]})
+        >>> trips.select(route=pl.concat_list("start", "stops"))["route"].to_list()
+        [['Oslo', 'Voss', 'Bergen'], ['Turku']]
+    """
     return call("concat_list", *_columns(exprs), *map(parse_expr, more_exprs))
 
 

@@ -17,7 +17,13 @@ if TYPE_CHECKING:
 
 
 def element() -> Expr:
-    """The elements of one list, within `list.eval` and its kin."""
+    """The elements of one list, within `list.eval` and its kin.
+
+    Examples:
+        >>> posts = pl.DataFrame({"tags": [["News", "SPORT"], ["Food"]]})
+        >>> posts.select(pl.col("tags").list.eval(pl.element().str.to_lowercase())).rows()
+        [(['news', 'sport'],), (['food'],)]
+    """
     return Expr._from_node(_core.column(""))
 
 
@@ -51,7 +57,20 @@ def struct(
     eager: bool = False,
     **named_exprs: IntoExpr,
 ) -> Expr | Series:
-    """Each row's values as a struct. A `schema` names the columns to take, and casts them."""
+    """Each row's values as a struct. A `schema` names the columns to take, and casts them.
+
+    Args:
+        *exprs: The fields, as expressions or columns' names, or a list of them.
+        schema: The names and types of the result's fields. With no expressions, these columns are
+            taken. A value that does not convert becomes null.
+        eager: Compute it now, from Series, and return a Series.
+        **named_exprs: More fields, named by their keywords.
+
+    Examples:
+        >>> users = pl.DataFrame({"city": ["Oslo"], "zip": ["0150"]})
+        >>> users.select(address=pl.struct("city", postcode="zip")).to_dicts()
+        [{'address': {'city': 'Oslo', 'postcode': '0150'}}]
+    """
     fields = parse_exprs(*exprs, **named_exprs) or parse_exprs(*(schema or ()))
     if not fields:
         raise ValueError("expected at least 1 expression in `struct`")

@@ -62,47 +62,144 @@ def cov(a: IntoExpr, b: IntoExpr, *, ddof: int = 1, eager: bool = False) -> Expr
 
 
 def regr_count(y: IntoExpr, x: IntoExpr) -> Expr:
-    """The number of rows where neither is null."""
+    """The number of rows where neither is null.
+
+    Args:
+        y: The dependent variable, as an expression or a column's name. It comes first, as in SQL.
+        x: The independent variable, likewise.
+
+    Examples:
+        >>> rides = pl.DataFrame({"fare": [5, 9, 10, None], "km": [1, 2, 3, 8]})
+        >>> rides.select(pl.regr_count("fare", "km")).item()
+        3
+    """
     return call("regr_count", parse_expr(y), parse_expr(x))
 
 
 def regr_avgx(y: IntoExpr, x: IntoExpr) -> Expr:
-    """The mean of `x`, over the rows where neither is null."""
+    """The mean of `x`, over the rows where neither is null.
+
+    Args:
+        y: The dependent variable, as an expression or a column's name. It comes first, as in SQL.
+        x: The independent variable, likewise.
+
+    Examples:
+        >>> rides = pl.DataFrame({"fare": [5, 9, 10, None], "km": [1, 2, 3, 8]})
+        >>> rides.select(pl.regr_avgx("fare", "km")).item()
+        2.0
+    """
     return call("regr_avgx", parse_expr(y), parse_expr(x))
 
 
 def regr_avgy(y: IntoExpr, x: IntoExpr) -> Expr:
-    """The mean of `y`, over the rows where neither is null."""
+    """The mean of `y`, over the rows where neither is null.
+
+    Args:
+        y: The dependent variable, as an expression or a column's name. It comes first, as in SQL.
+        x: The independent variable, likewise.
+
+    Examples:
+        >>> rides = pl.DataFrame({"fare": [5, 9, 10, None], "km": [1, 2, 3, 8]})
+        >>> rides.select(pl.regr_avgy("fare", "km")).item()
+        8.0
+    """
     return call("regr_avgy", parse_expr(y), parse_expr(x))
 
 
 def regr_sxx(y: IntoExpr, x: IntoExpr) -> Expr:
-    """The sum of the squared deviations of `x`, over the rows where neither is null."""
+    """The sum of the squared deviations of `x`, over the rows where neither is null.
+
+    Args:
+        y: The dependent variable, as an expression or a column's name. It comes first, as in SQL.
+        x: The independent variable, likewise.
+
+    Examples:
+        >>> rides = pl.DataFrame({"fare": [5, 9, 10, None], "km": [1, 2, 3, 8]})
+        >>> rides.select(pl.regr_sxx("fare", "km")).item()
+        2.0
+    """
     return call("regr_sxx", parse_expr(y), parse_expr(x))
 
 
 def regr_syy(y: IntoExpr, x: IntoExpr) -> Expr:
-    """The sum of the squared deviations of `y`, over the rows where neither is null."""
+    """The sum of the squared deviations of `y`, over the rows where neither is null.
+
+    Args:
+        y: The dependent variable, as an expression or a column's name. It comes first, as in SQL.
+        x: The independent variable, likewise.
+
+    Examples:
+        >>> rides = pl.DataFrame({"fare": [5, 9, 10, None], "km": [1, 2, 3, 8]})
+        >>> rides.select(pl.regr_syy("fare", "km")).item()
+        14.0
+    """
     return call("regr_syy", parse_expr(y), parse_expr(x))
 
 
 def regr_sxy(y: IntoExpr, x: IntoExpr) -> Expr:
-    """The sum of the products of the deviations, over the rows where neither is null."""
+    """The sum of the products of the deviations, over the rows where neither is null.
+
+    Args:
+        y: The dependent variable, as an expression or a column's name. It comes first, as in SQL.
+        x: The independent variable, likewise.
+
+    Examples:
+        >>> rides = pl.DataFrame({"fare": [5, 9, 10, None], "km": [1, 2, 3, 8]})
+        >>> rides.select(pl.regr_sxy("fare", "km")).item()
+        5.0
+    """
     return call("regr_sxy", parse_expr(y), parse_expr(x))
 
 
 def regr_slope(y: IntoExpr, x: IntoExpr) -> Expr:
-    """The slope of the least-squares line of `y` on `x`; null if `x` does not vary."""
+    """The slope of the least-squares line of `y` on `x`; null if `x` does not vary.
+
+    Rows where either is null are left out.
+
+    Args:
+        y: The dependent variable, as an expression or a column's name. It comes first, as in SQL.
+        x: The independent variable, likewise.
+
+    Examples:
+        >>> rides = pl.DataFrame({"fare": [5, 9, 10, None], "km": [1, 2, 3, 8]})
+        >>> rides.select(pl.regr_slope("fare", "km")).item()
+        2.5
+    """
     return call("regr_slope", parse_expr(y), parse_expr(x))
 
 
 def regr_intercept(y: IntoExpr, x: IntoExpr) -> Expr:
-    """The intercept of the least-squares line of `y` on `x`; null if `x` does not vary."""
+    """The intercept of the least-squares line of `y` on `x`; null if `x` does not vary.
+
+    Rows where either is null are left out.
+
+    Args:
+        y: The dependent variable, as an expression or a column's name. It comes first, as in SQL.
+        x: The independent variable, likewise.
+
+    Examples:
+        >>> rides = pl.DataFrame({"fare": [5, 9, 10, None], "km": [1, 2, 3, 8]})
+        >>> rides.select(pl.regr_intercept("fare", "km")).item()
+        3.0
+    """
     return call("regr_intercept", parse_expr(y), parse_expr(x))
 
 
 def regr_r2(y: IntoExpr, x: IntoExpr) -> Expr:
-    """The share of the variance of `y` that its least-squares line on `x` explains."""
+    """The share of the variance of `y` that its least-squares line on `x` explains.
+
+    Rows where either is null are left out. It is null if `x` does not vary, and else 1 if `y` does
+    not.
+
+    Args:
+        y: The dependent variable, as an expression or a column's name. It comes first, as in SQL.
+        x: The independent variable, likewise.
+
+    Examples:
+        >>> rides = pl.DataFrame({"fare": [5, 9, 10, None], "km": [1, 2, 3, 8]})
+        >>> rides.select(pl.regr_r2("fare", "km").round(2)).item()
+        0.89
+    """
     return call("regr_r2", parse_expr(y), parse_expr(x))
 
 

@@ -40,5 +40,10 @@ class SeriesBase:
 
     @property
     def dtype(self) -> DataType:
-        """The type of the values."""
+        """The type of the values.
+
+        Examples:
+            >>> pl.Series("price", [4.5, 12.0]).dtype
+            Float64
+        """
         return self._series.dtype()

@@ -24,7 +24,14 @@ class Export(SeriesBase):
     """A Series as other libraries' objects."""
 
     def to_list(self) -> list[Any]:
-        """The values as Python's."""
+        """The values as a list of Python objects.
+
+        A null becomes None, a list a list, and a struct a dict.
+
+        Examples:
+            >>> pl.Series("stops", [["Oslo", "Bergen"], None]).to_list()
+            [['Oslo', 'Bergen'], None]
+        """
         return self._series.to_list()
 
     def sql(
@@ -64,6 +71,17 @@ class Export(SeriesBase):
 
         Nulls become NaN, NaT or None, or are masked if `masked`. Integers beside a null are floats
         if those hold them all exactly, and else Python's integers.
+
+        Args:
+            writable: Give an array that may be changed, which is a copy.
+            allow_copy: Whether a copy may be made. Otherwise the need for one raises RuntimeError.
+            masked: Give a `numpy.ma.MaskedArray`, in which integers stay integers.
+
+        Examples:
+            >>> pl.Series("units", [3, 5]).to_numpy()
+            array([3, 5])
+            >>> pl.Series("units", [3, None]).to_numpy()
+            array([ 3., nan])
         """
         code = numpy.PLAIN_CODES.get(type(self._series.dtype()))
         if code and not (writable or masked or self._series.null_count()):

@@ -34,9 +34,22 @@ class _NoMaskError(InvalidOperationError, RuntimeError):
 class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
     """One named column. It has the methods of expressions too, and runs them at once.
 
-    `values` is a sequence, a NumPy array, a pandas Series, or anything that exports Arrow data,
-    and may come first if there is no name. Unless `strict`, a value that does not fit the type
-    becomes null. `nan_to_null` applies to NumPy arrays.
+    Args:
+        name: The column's name. The values may come first if there is none.
+        values: A sequence, a NumPy array, a pandas Series, or anything that exports Arrow data.
+        dtype: The type of the values. The default is inferred from them.
+        strict: Whether a value that does not fit the type raises. Otherwise it becomes null; or,
+            without `dtype`, a type is chosen that holds all the values.
+        nan_to_null: Turn the NaNs of a NumPy array into nulls. It applies to no other input.
+
+    Examples:
+        >>> prices = pl.Series("price", [4.5, None, 12.0])
+        >>> prices.name, prices.dtype, len(prices)
+        ('price', Float64, 3)
+        >>> (prices * 2).to_list()
+        [9.0, None, 24.0]
+        >>> pl.Series([7, 300], dtype=pl.UInt8, strict=False).to_list()
+        [7, None]
     """
 
     def __init__(
@@ -112,7 +125,14 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
         return self._series.len() - self._series.null_count()
 
     def null_count(self) -> int:
-        """The number of nulls."""
+        """The number of nulls.
+
+        NaN is not null.
+
+        Examples:
+            >>> pl.Series("volts", [1.5, None, float("nan")]).null_count()
+            1
+        """
         return self._series.null_count()
 
     def has_nulls(self) -> bool:
@@ -128,7 +148,15 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
         return in_size_unit(self._series.estimated_size(), unit)
 
     def alias(self, name: builtins.str) -> Series:
-        """The same values under another name."""
+        """The same values under another name.
+
+        Args:
+            name: The new Series' name. This one keeps its own.
+
+        Examples:
+            >>> pl.Series("price", [4, 10]).alias("cost").name
+            'cost'
+        """
         check_type("name", name, builtins.str)
         return self._wrap(self._series.alias(name))
 
@@ -193,7 +221,19 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
     def cast(
         self, dtype: IntoDataType, *, strict: bool = True, wrap_numerical: bool = False
     ) -> Series:
-        """The values in another type. Unless `strict`, one that it cannot hold becomes null."""
+        """The values in another type. Unless `strict`, one that it cannot hold becomes null.
+
+        A float that becomes an integer loses its fraction.
+
+        Args:
+            dtype: A data type, or a Python type such as `int`.
+            strict: Whether a value that does not convert raises, instead of becoming null.
+            wrap_numerical: Have integers that are out of range wrap around instead.
+
+        Examples:
+            >>> pl.Series("age", ["34", "unknown"]).cast(pl.Int64, strict=False).to_list()
+            [34, None]
+        """
         if dtype is Unknown:
             return self.clone()
         try:
@@ -222,7 +262,23 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
         multithreaded: bool = True,
         in_place: bool = False,
     ) -> Series:
-        """The values in order."""
+        """The values in order.
+
+        NaN is greater than any number.
+
+        Args:
+            descending: Put the greatest value first.
+            nulls_last: Put nulls last. Otherwise they are first, in either direction.
+            multithreaded: A hint for Polars, which changes nothing here.
+            in_place: Change this Series and return it, instead of making another.
+
+        Examples:
+            >>> points = pl.Series("points", [30, None, 42, 12])
+            >>> points.sort().to_list()
+            [None, 12, 30, 42]
+            >>> points.sort(descending=True, nulls_last=True).to_list()
+            [42, 30, 12, None]
+        """
         return self._changed(self._series.sort(bool(descending), bool(nulls_last)), in_place)
 
     def is_between(
@@ -239,7 +295,17 @@ class Series(Indexing, Summary, Operators, SeriesEcosystem, ExpressionMethods):
         return self._select(self._column().cumulative_eval(expr, min_samples=min_samples))
 
     def unique(self, *, maintain_order: bool = False) -> Series:
-        """The distinct values; with `maintain_order`, in order of first appearance."""
+        """The distinct values; with `maintain_order`, in order of first appearance.
+
+        Null counts as a value.
+
+        Args:
+            maintain_order: Keep the order of first appearance. Otherwise no order is promised.
+
+        Examples:
+            >>> pl.Series("page", ["home", "cart", "home"]).unique(maintain_order=True).to_list()
+            ['home', 'cart']
+        """
         return self._wrap(self._series.unique(bool(maintain_order)))
 
 

@@ -27,7 +27,19 @@ class Summary(Export):
         return self._select(getattr(self._column(), method)(*args, **kwargs))
 
     def sum(self) -> Any:
-        """The sum of the values, which is zero if there are none."""
+        """The sum of the values, which is zero if there are none.
+
+        Nulls are skipped, and Booleans count as 0 and 1. Integers of 8 or 16 bits are summed as
+        Int64, and wider ones in their own type. A sum that does not fit raises, where Polars wraps
+        around.
+
+        Examples:
+            >>> amounts = pl.Series("amount", [3, None, 5])
+            >>> amounts.sum()
+            8
+            >>> (amounts > 4).sum()
+            1
+        """
         return self._series.reduce("sum")
 
     def mean(self) -> Any:
@@ -39,11 +51,25 @@ class Summary(Export):
         return series.reduce("mean")
 
     def min(self) -> Any:
-        """The least value, or None if there is none."""
+        """The least value, or None if there is none.
+
+        Nulls are skipped, and NaN counts only if there is nothing else.
+
+        Examples:
+            >>> pl.Series("celsius", [12.5, None, 19.0]).min()
+            12.5
+        """
         return self._series.reduce("min")
 
     def max(self) -> Any:
-        """The greatest value, or None if there is none."""
+        """The greatest value, or None if there is none.
+
+        Nulls are skipped, and NaN counts only if there is nothing else.
+
+        Examples:
+            >>> pl.Series("celsius", [12.5, None, 19.0]).max()
+            19.0
+        """
         return self._series.reduce("max")
 
     def any(self, *, ignore_nulls: bool = True) -> Any:
@@ -51,7 +77,21 @@ class Summary(Export):
         return self._of_booleans("any", ignore_nulls)
 
     def all(self, *, ignore_nulls: bool = True) -> Any:
-        """Whether all values are true. Without `ignore_nulls`, None if nulls leave that open."""
+        """Whether all values are true. Without `ignore_nulls`, None if nulls leave that open.
+
+        The values must be Booleans. The result is True if there are none.
+
+        Args:
+            ignore_nulls: Skip nulls. Otherwise a null makes the result None, unless some value is
+                false.
+
+        Examples:
+            >>> passed = pl.Series("passed", [True, None])
+            >>> passed.all()
+            True
+            >>> print(passed.all(ignore_nulls=False))
+            None
+        """
         return self._of_booleans("all", ignore_nulls)
 
     def _of_booleans(self, method: str, ignore_nulls: bool) -> Any:
