@@ -10,7 +10,8 @@ from typing import Any, NoReturn, ParamSpec
 
 from frazil import _core, datatypes, schema
 from frazil.expr import Expr, selection
-from frazil.expr.base import one_of, spread
+from frazil.expr.base import one_of as _one_of
+from frazil.expr.base import spread as _spread
 from frazil.expr.choices import TimeUnit
 
 __all__ = [
@@ -107,7 +108,7 @@ def _selector(kind: str, **options: builtins.object) -> Selector:
 
 
 def _flat(items: Iterable[Any]) -> builtins.list[Any]:
-    return [one for item in items for one in spread((item,))]
+    return [one for item in items for one in _spread((item,))]
 
 
 def _any_of(*items: Any) -> Selector:
@@ -124,7 +125,7 @@ def _of_class(dtype: type, **parameters: builtins.object) -> Selector:
 def _units(time_unit: TimeUnits) -> builtins.list[str] | None:
     if time_unit is None:
         return None
-    return [one_of("time_unit", unit, TimeUnit) for unit in _flat([time_unit])]
+    return [_one_of("time_unit", unit, TimeUnit) for unit in _flat([time_unit])]
 
 
 def _of_elements(inner: Selector | None) -> _core.Node | None:
