@@ -138,3 +138,21 @@ def test_over_uses_every_key_however_they_are_passed(keys):
     sales = pl.DataFrame({"shop": ["a", "a", "b", "b"], "day": [1, 2, 2, 2], "n": [1, 2, 4, 8]})
     totals = sales.select(pl.col("n").sum().over(*keys, order_by="n"))
     assert totals["n"].to_list() == [1, 2, 12, 12]
+
+
+@pytest.mark.parametrize(
+    "keys", [(["shop"], "day"), ("shop", ["day"], []), (None, "shop", "day")], ids=str
+)
+def test_sorts_and_groups_use_every_key_however_they_are_passed(keys):
+    sales = pl.DataFrame({"shop": ["b", "a", "b", "a"], "day": [2, 2, 1, 2], "n": [1, 2, 4, 8]})
+    assert sales.sort(*keys)["n"].to_list() == [2, 8, 4, 1]
+    assert sales.select(pl.col("n").sort_by(*keys))["n"].to_list() == [2, 8, 4, 1]
+    assert sales.select(pl.arg_sort_by(*keys)).to_series().to_list() == [1, 3, 2, 0]
+    for frame in (sales, sales.lazy()):
+        totals = frame.group_by(*keys).agg(pl.col("n").sum()).lazy().collect()
+        assert sorted(totals["n"]) == [1, 4, 10]
+
+
+def test_a_filter_by_a_keyword_of_none_says_that_nothing_equals_it():
+    with pytest.warns(UserWarning, match="is_null"):
+        assert pl.DataFrame({"a": [1, None]}).filter(a=None).is_empty()

@@ -23,6 +23,7 @@ from frazil.dataframe.summary import Summary
 from frazil.dataframe.time_windows import TimeWindows
 from frazil.exceptions import ShapeError
 from frazil.expr import Expr, IntoExpr, IntoExprColumn, parse_exprs
+from frazil.expr.base import parse_group_keys
 from frazil.frame.base import Columns
 from frazil.frame.writers import Writers
 from frazil.series import Series
@@ -175,7 +176,7 @@ class DataFrame(
             >>> [(key, rows.height) for key, rows in sales.group_by("shop")]
             [(('west',), 2), (('east',), 1)]
         """
-        groups = self._query().group_by(parse_exprs(*by, **named_by), bool(maintain_order))
+        groups = self._query().group_by(parse_group_keys(*by, **named_by), bool(maintain_order))
         return GroupBy(self.clone(), groups)
 
     def vstack(self, other: DataFrame, *, in_place: bool = False) -> Self:

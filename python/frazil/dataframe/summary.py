@@ -10,8 +10,8 @@ from frazil._keywords import check_choice
 from frazil.dataframe.base import DataFrameBase
 from frazil.datatypes import String
 from frazil.expr import IntoExpr
-from frazil.expr.base import call
-from frazil.frame.base import parse_flags, parse_keys
+from frazil.expr.base import call, parse_keys
+from frazil.frame.base import parse_flags
 from frazil.interop.numpy import dtype_from_numpy
 from frazil.series import Series
 

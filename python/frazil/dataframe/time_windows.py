@@ -8,10 +8,9 @@ from typing import Any, Self, cast
 
 from frazil.dataframe.group_by import DynamicGroupBy, RollingGroupBy
 from frazil.expr import IntoExpr
-from frazil.expr.base import duration_text
+from frazil.expr.base import duration_text, parse_keys
 from frazil.expr.choices import ClosedInterval
 from frazil.frame import FrameMethods
-from frazil.frame.base import parse_keys
 from frazil.frame.ordered import GroupKeys, Label, Length, StartBy
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, get_args
 from frazil import _core
 from frazil._keywords import check_choice, refuse_polars
 from frazil._polars_objects import adopted
+from frazil.expr.advice import compared
 
 if TYPE_CHECKING:
     from frazil.expr.expr import Expr
@@ -108,12 +109,26 @@ def parse_exprs(*exprs: IntoExpr | Iterable[IntoExpr], **named: IntoExpr) -> lis
     return nodes
 
 
+def parse_keys(*keys: Any) -> list[_core.Node]:
+    """The nodes for keys and lists of keys; none for None.
+
+    Unlike in `parse_exprs`, a list beside other arguments is no literal: that would part no rows.
+    """
+    return [node for key in keys if key is not None for node in parse_exprs(key)]
+
+
+def parse_group_keys(*keys: Any, **named: IntoExpr) -> list[_core.Node]:
+    """As `parse_keys`, but None is a key that all rows share, and a keyword names its key."""
+    return [node for key in keys for node in parse_exprs(key)] + parse_exprs(**named)
+
+
 def parse_predicates(
     *predicates: IntoExpr | Iterable[IntoExpr], **constraints: object
 ) -> _core.Node:
     """The node that holds where all predicates do, and each named column has its given value."""
     nodes = parse_exprs(*predicates)
-    nodes += [call("eq", _core.columns([name]), value)._node for name, value in constraints.items()]
+    for name, value in constraints.items():
+        nodes.append(call("eq", _core.columns([name]), compared(value))._node)
     if not nodes:
         raise TypeError("at least one predicate or constraint is needed")
     return nodes[0] if len(nodes) == 1 else _core.call("all_horizontal", nodes)

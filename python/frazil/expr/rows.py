@@ -18,6 +18,7 @@ from frazil.expr.base import (
     one_of,
     parse_expr,
     parse_exprs,
+    parse_keys,
     parse_list,
 )
 from frazil.expr.choices import RankMethod, SearchSide
@@ -99,7 +100,7 @@ class Rows(ExprBase):
             >>> race["runner"].sort_by(race["seconds"], descending=True).to_list()
             ['Ana', 'Cy', 'Bo']
         """
-        keys = [*parse_exprs(by), *parse_exprs(*more_by)]
+        keys = parse_keys(by, *more_by)
         if not keys:
             return self._from_node(self._node)
         return self._call(

@@ -14,7 +14,7 @@ from frazil.expr.base import (
     duration_text,
     one_of,
     parse_expr,
-    parse_exprs,
+    parse_keys,
     parse_predicates,
 )
 from frazil.expr.choices import InterpolationMethod, NullBehavior, WindowMappingStrategy
@@ -64,10 +64,7 @@ class Windows(ExprBase):
             └──────┴─────┴────────┴───────┴────────┘
         """
         check_choice("mapping_strategy", mapping_strategy, get_args(WindowMappingStrategy))
-        # One by one, since a list beside other arguments would be a literal, which parts no rows.
-        given = [key for key in (partition_by, *more_exprs) if key is not None]
-        keys = [node for key in given for node in parse_exprs(key)]
-        order = [] if order_by is None else parse_exprs(order_by)
+        keys, order = parse_keys(partition_by, *more_exprs), parse_keys(order_by)
         return self._call(
             "over",
             *keys,

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Concatenate, ParamSpec, Self, TypeAlias, TypeV
 from frazil import _core
 from frazil._keywords import check_type
 from frazil.datatypes import DataType
-from frazil.expr import Expr, parse_expr, parse_exprs, selection
+from frazil.expr import Expr, parse_expr, selection
 from frazil.schema import Schema
 
 # A name, a data type, an expression that only selects columns, or several of these.
@@ -128,11 +128,6 @@ def parse_column_set(columns: Any) -> list[_core.Node]:
     if len(nodes) < 2 or (not has_expr and all(node.name == "col" for node in nodes)):
         return nodes
     return [functools.reduce(functools.partial(selection.combine, "union"), nodes)]
-
-
-def parse_keys(keys: object, *more_keys: object) -> list[_core.Node]:
-    """The nodes for one key or a list of keys, and any that follow; none for None."""
-    return [] if keys is None else parse_exprs(keys) + parse_exprs(*more_keys)
 
 
 def parse_flags(flags: bool | Iterable[bool], keyword: str = "", keys: int = 0) -> list[bool]:

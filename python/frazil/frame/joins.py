@@ -8,7 +8,8 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 from frazil._keywords import check_choice
 from frazil._warnings import warn
 from frazil.expr import Expr, parse_exprs
-from frazil.frame.base import FrameBase, parse_keys
+from frazil.expr.base import parse_keys
+from frazil.frame.base import FrameBase
 
 JoinStrategy = Literal["inner", "left", "right", "full", "semi", "anti", "cross"]
 JoinValidation = Literal["m:m", "m:1", "1:m", "1:1"]

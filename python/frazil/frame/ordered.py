@@ -10,9 +10,9 @@ from frazil import _core
 from frazil._keywords import check_choice
 from frazil.exceptions import ComputeError, InvalidOperationError
 from frazil.expr import Expr, IntoExpr, parse_expr
-from frazil.expr.base import duration_text
+from frazil.expr.base import duration_text, parse_keys
 from frazil.expr.choices import ClosedInterval
-from frazil.frame.base import FrameBase, parse_keys
+from frazil.frame.base import FrameBase
 
 AsofJoinStrategy = Literal["backward", "forward", "nearest"]
 Label = Literal["left", "right", "datapoint"]

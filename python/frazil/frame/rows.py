@@ -10,7 +10,8 @@ from frazil._keywords import check_choice, check_count, refuse_polars
 from frazil._polars_objects import adopted, is_from_polars
 from frazil.datatypes import Boolean, Null
 from frazil.expr import Expr, IntoExpr, IntoExprColumn, parse_expr, parse_exprs, parse_predicates
-from frazil.frame.base import Columns, FrameBase, parse_columns, parse_flags, parse_keys
+from frazil.expr.base import parse_keys
+from frazil.frame.base import Columns, FrameBase, parse_columns, parse_flags
 from frazil.interop import is_from
 from frazil.series import Series
 from frazil.series.construction import is_column

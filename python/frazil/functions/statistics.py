@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, overload
 
 from frazil.expr import Expr
-from frazil.expr.base import IntoExpr, call, flags_for, one_of, parse_expr, parse_exprs
+from frazil.expr.base import IntoExpr, call, flags_for, one_of, parse_expr, parse_keys
 from frazil.expr.choices import CorrelationMethod
 from frazil.functions.eager import evaluate_now
 
@@ -239,7 +239,7 @@ def arg_sort_by(
     maintain_order: bool = False,
 ) -> Expr:
     """The positions of the rows in the order of these keys. The sort is stable."""
-    keys = [*parse_exprs(exprs), *parse_exprs(*more_exprs)]
+    keys = parse_keys(exprs, *more_exprs)
     return call(
         "arg_sort_by",
         *keys,

@@ -14,7 +14,8 @@ from frazil._keywords import check_choice, check_count, check_type
 from frazil._polars_objects import container_name
 from frazil.dataframe import DataFrame
 from frazil.dataframe.reshape import pivot_keys
-from frazil.expr import Expr, IntoExpr, parse_exprs
+from frazil.expr import Expr, IntoExpr
+from frazil.expr.base import parse_group_keys
 from frazil.frame.base import Columns, parse_columns
 from frazil.frame.reshape import PivotAggregation, pivot_keywords
 from frazil.frame.writers import Sinks
@@ -377,7 +378,7 @@ class LazyFrame(TimeWindows, CallbackMethods, Sinks, LazyFrameEcosystem):
             [(False, 1), (True, 2)]
         """
         return LazyGroupBy(
-            self, self._plan.group_by(parse_exprs(*by, **named_by), bool(maintain_order))
+            self, self._plan.group_by(parse_group_keys(*by, **named_by), bool(maintain_order))
         )
 
     def pivot(
