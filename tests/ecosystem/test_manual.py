@@ -1,5 +1,8 @@
-"""The Python examples in the manual run, each page from top to bottom."""
+"""The manual's Python examples run, its links lead somewhere, and the site's pages are whole."""
 
+import importlib
+import inspect
+import posixpath
 import re
 import sqlite3
 from datetime import date
@@ -56,9 +59,11 @@ def names(tmp_path, monkeypatch):
     catalog.close()
 
 
-@pytest.mark.parametrize(
-    "name", sorted(name for name, path in PAGES.items() if EXAMPLE.search(path.read_text("utf-8")))
-)
+# test_tutorial.py runs the tutorial.
+WITH_EXAMPLES = {name for name, path in PAGES.items() if EXAMPLE.search(path.read_text("utf-8"))}
+
+
+@pytest.mark.parametrize("name", sorted(WITH_EXAMPLES - {"tutorial.md"}))
 def test_examples_run(names, name):
     lines = "".join(EXAMPLE.findall(PAGES[name].read_text("utf-8"))).splitlines()
     kept = [line for line in lines if not NOT_RUN.search(line)]
@@ -82,3 +87,75 @@ def test_links_lead_somewhere():
 
 def test_the_reference_is_current():
     assert PAGE.read_text("utf-8") == page(), "run `make format`"
+
+
+@pytest.fixture
+def tool(monkeypatch):
+    """Imports a module of tools/, with its folder on the path as MkDocs has it."""
+    monkeypatch.syspath_prepend(ROOT / "tools")
+    return importlib.import_module
+
+
+@pytest.fixture
+def reference(tool):
+    return {each.title: each for group in tool("site_reference").pages().values() for each in group}
+
+
+def test_arguments_become_definitions_and_examples_code(tool):
+    docstring = """Adds.
+
+    Args:
+        left, *more: What to add,
+            such as: `a*b`.
+        strict: See docs/files.md.
+
+    Examples:
+        Of two:
+        >>> print("a\\n\\n<b>")
+        a
+        <BLANKLINE>
+        <b>
+
+        >>> 1 + 1
+        2
+
+        That is all.
+    """
+    text = tool("site_docstrings").markdown(inspect.cleandoc(docstring))
+    assert "`left`, `*more`\n:   What to add, such as: `a*b`.\n" in text
+    assert "`strict`\n:   See [files.md](../files.md).\n" in text
+    before, code, after = text.split("````")
+    assert before.endswith("Of two:\n\n") and after.strip() == "That is all."
+    assert code.endswith('>>> print("a\\n\\n<b>")\na\n\n<b>\n\n>>> 1 + 1\n2\n')
+
+
+def test_a_docstring_stays_text(tool):
+    text = tool("site_docstrings").markdown("<b> & *a* [c](d), but `<b> *a*`.")
+    assert text == r"&lt;b> &amp; \*a\* \[c\](d), but `<b> *a*`."
+
+
+def test_the_reference_has_every_method(reference):
+    series = pl.Series(["a"])
+    owners = {"DataFrame": pl.DataFrame, "Series": pl.Series, "Series.str": type(series.str)}
+    for title, owner in owners.items():
+        headings = re.findall(rf"^## `{title}\.(\w+)`", reference[title].text(), re.MULTILINE)
+        assert set(headings) == {name for name in dir(owner) if not name.startswith("_")}
+    assert "\nabs() -> Series\n" in reference["Series"].text()
+    assert "    *,\n    has_header: bool = True,\n" in reference["Functions"].text()
+
+
+def test_the_reference_loses_no_word_of_a_docstring(reference):
+    for each in reference.values():
+        words = set(re.findall(r"[A-Za-z]+", each.text())) | {"Args", "BLANKLINE", "docs"}
+        for name, member in each.entries.items():
+            assert set(re.findall(r"[A-Za-z]+", inspect.getdoc(member) or "")) <= words, name
+
+
+def test_links_out_of_docs_lead_to_pages(tool):
+    pages = tool("site_links").pages()
+    assert "](tutorial.md)" in pages["index.md"] and "](benchmarks.svg)" in pages["index.md"]
+    assert (ROOT / "LICENSE").read_text("utf-8") in pages["repository/LICENSE.md"]
+    assert "repository/examples/nightly_upsert.py.md" in pages
+    for place, text in pages.items():
+        for target in re.findall(r"\]\(([\w./-]+\.md)", text):
+            assert posixpath.normpath(posixpath.join(place, "..", target)) in pages, place
