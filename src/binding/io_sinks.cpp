@@ -4,21 +4,20 @@
 #include "binding/host_file_system.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/api/sink.h"
+#include "frazil/io/option_fields.h"
 
 namespace frazil::binding {
 namespace {
 
-#define FRAZIL_READ(name) keywords.read(#name, options.name)
+template <typename WriteOptions>
+WriteOptions filled(WriteOptions options, const Keywords& keywords) {
+  for_each_field(options, [&](const char* name, auto& field) { keywords.read(name, field); });
+  return options;
+}
 
 PartitionBy partitions(const Keywords& keywords) {
-  PartitionBy options{to_path(keywords["base_path"])};
-  FRAZIL_READ(key);
-  FRAZIL_READ(include_key);
-  FRAZIL_READ(max_rows_per_file);
-  FRAZIL_READ(approximate_bytes_per_file);
-  FRAZIL_READ(mode);
-  FRAZIL_READ(commit_id);
-  FRAZIL_READ(schema_mode);
+  PartitionBy options = filled(PartitionBy{to_path(keywords["base_path"])}, keywords);
+  keywords.read("key", options.key);
   if (nb::object provider = keywords["file_path_provider"]; !provider.is_none()) {
     options.file_path_provider = [provider = share(std::move(provider))](size_t index,
                                                                          const Table& keys) {
@@ -30,9 +29,7 @@ PartitionBy partitions(const Keywords& keywords) {
 }
 
 TargetOptions target_options(const Keywords& keywords) {
-  TargetOptions options;
-  FRAZIL_READ(mkdir);
-  FRAZIL_READ(storage_options);
+  TargetOptions options = filled(TargetOptions(), keywords);
   if (nb::object callback = keywords["on_published"]; !callback.is_none()) {
     options.on_published = [callback =
                                 share(std::move(callback))](const std::vector<WrittenFile>& files) {
@@ -42,23 +39,6 @@ TargetOptions target_options(const Keywords& keywords) {
         written.append(nb::make_tuple(from_path(path), rows, bytes));
       call_python(*callback, written);
     };
-  }
-  return options;
-}
-
-ParquetWriteOptions parquet_options(const Keywords& keywords) {
-  ParquetWriteOptions options;
-  FRAZIL_READ(compression);
-  FRAZIL_READ(compression_level);
-  FRAZIL_READ(statistics);
-  FRAZIL_READ(row_group_size);
-  FRAZIL_READ(data_page_size);
-  FRAZIL_READ(metadata);
-  FRAZIL_READ(omitted_statistics);
-  FRAZIL_READ(bloom_filters);
-  if (const nb::object given = keywords["arrow_schema"]; !given.is_none()) {
-    const nb::object capsule = given.attr("__arrow_c_schema__")();
-    options.arrow_schema = describe_arrow_schema(capsule_contents<ArrowSchema>(capsule));
   }
   return options;
 }
@@ -78,40 +58,10 @@ MetadataOfFile metadata_of_file(const Keywords& keywords) {
 }
 
 IpcWriteOptions ipc_options(const Keywords& keywords) {
-  IpcWriteOptions options;
-  FRAZIL_READ(compression);
-  FRAZIL_READ(record_batch_size);
-  FRAZIL_READ(string_views);
+  IpcWriteOptions options = filled(IpcWriteOptions(), keywords);
+  keywords.read("string_views", options.string_views);
   return options;
 }
-
-TextCompression text_compression(const Keywords& keywords) {
-  TextCompression options;
-  FRAZIL_READ(compression);
-  FRAZIL_READ(compression_level);
-  FRAZIL_READ(check_extension);
-  return options;
-}
-
-CsvWriteOptions csv_options(const Keywords& keywords) {
-  CsvWriteOptions options{.compression = text_compression(keywords)};
-  FRAZIL_READ(include_bom);
-  FRAZIL_READ(include_header);
-  FRAZIL_READ(separator);
-  FRAZIL_READ(line_terminator);
-  FRAZIL_READ(quote_char);
-  FRAZIL_READ(quote_style);
-  FRAZIL_READ(null_value);
-  FRAZIL_READ(datetime_format);
-  FRAZIL_READ(date_format);
-  FRAZIL_READ(time_format);
-  FRAZIL_READ(float_scientific);
-  FRAZIL_READ(float_precision);
-  FRAZIL_READ(decimal_comma);
-  return options;
-}
-
-#undef FRAZIL_READ
 
 // A lazy sink is not run, but returned as a query.
 std::optional<LazyFrame> sink(const LazyFrame& rows, const std::string& format, nb::handle place,
@@ -144,16 +94,23 @@ Target to_target(nb::handle place, const Keywords& keywords) {
 
 std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords) {
   if (format == "parquet")
-    return parquet_format(parquet_options(keywords), metadata_of_file(keywords));
-  if (format == "csv") return csv_format(csv_options(keywords));
+    return parquet_format(to_parquet_options(keywords), metadata_of_file(keywords));
+  if (format == "csv") return csv_format(filled(CsvWriteOptions(), keywords));
   if (format == "ipc") return ipc_format(IpcLayout::File, ipc_options(keywords));
   if (format == "ipc_stream") return ipc_format(IpcLayout::Stream, ipc_options(keywords));
-  if (format == "ndjson") return json_format(JsonLayout::Lines, text_compression(keywords));
+  if (format == "ndjson")
+    return json_format(JsonLayout::Lines, filled(TextCompression(), keywords));
   return json_format(JsonLayout::Array, {.check_extension = false});
 }
 
 ParquetWriteOptions to_parquet_options(const Keywords& keywords) {
-  return parquet_options(keywords);
+  ParquetWriteOptions options = filled(ParquetWriteOptions(), keywords);
+  keywords.read("omitted_statistics", options.omitted_statistics);
+  if (const nb::object given = keywords["arrow_schema"]; !given.is_none()) {
+    const nb::object capsule = given.attr("__arrow_c_schema__")();
+    options.arrow_schema = describe_arrow_schema(capsule_contents<ArrowSchema>(capsule));
+  }
+  return options;
 }
 
 void bind_sinks(nb::module_& module) {

@@ -11,6 +11,7 @@
 #include "frazil/base/error.h"
 #include "frazil/display/terminal_text.h"
 #include "frazil/frontend/sql/lexer.h"
+#include "frazil/text/utf8.h"
 #include "shell/completion.h"
 #include "shell/console.h"
 
@@ -70,12 +71,10 @@ class PastEntries {
   Handle all_;
 };
 
-bool is_continuation_byte(char byte) { return (static_cast<uint8_t>(byte) & 0xC0) == 0x80; }
-
 std::string common_start(const std::vector<std::string>& sorted) {
   const std::string& first = sorted.front();
   size_t size = std::ranges::mismatch(first, sorted.back()).in1 - first.begin();
-  while (size > 0 && is_continuation_byte(first[size])) --size;
+  while (size > 0 && !starts_code_point(first[size])) --size;
   return first.substr(0, size);
 }
 
@@ -160,8 +159,7 @@ class LineEditor {
       list_candidates(candidates);
       return CC_REDISPLAY;
     }
-    el_deletestr(editor, static_cast<int>(typed.size() -
-                                          std::ranges::count_if(typed, is_continuation_byte)));
+    el_deletestr(editor, static_cast<int>(count_code_points(typed)));
     el_insertstr(editor, shared.c_str());
     return CC_REFRESH;
   } catch (const std::exception&) {

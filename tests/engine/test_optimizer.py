@@ -91,3 +91,11 @@ def test_membership_in_a_series_moves_into_the_scan(form):
     query = pl.LazyFrame({"id": [1, 2, None, 3]}).filter(pl.col("id").is_in(candidates))
     assert "WINDOW" not in query.explain()
     assert query.collect()["id"].to_list() == [1, 3]
+
+
+@pytest.mark.parametrize("bounds", [(0, 10**6), (2 * 10**6, 0, -2)])
+def test_a_join_does_not_build_on_a_long_int_range(shops, bounds):
+    numbers = pl.LazyFrame().select(shop=pl.int_range(*bounds) + 1)
+    query = shops.join(numbers, on="shop")
+    assert lines_with(query, "SELECT")[0].endswith("~1000000 rows")
+    assert lines_with(query, "building left")

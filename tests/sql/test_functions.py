@@ -45,6 +45,11 @@ NOON = dt.datetime(2024, 3, 30, 12)
         ("hash('a')", [0xD24EC4F1A98C6E5B] * 3),
         ("hash(i) = hash(i::text)", [True] * 3),
         ("hash(1, 2) = hash(2, 1)", [False] * 3),
+        ("b * 0.001 = '2e-3'", [False, True, True]),
+        ("b * 0.0000000005 IN ('1.5E-9', '7')", [True, False, False]),
+        ("b::double < ANY([1e0, 'nan'::double])", [True] * 3),
+        ("b::double <> ANY([2e0, 'nan'::double])", [True] * 3),
+        ("date_sub('ns', TIME '01:00:00.000000001', TIME '01:00:00.000001501')", [1500] * 3),
     ],
 )
 def test_values(expression, expected):
@@ -72,6 +77,8 @@ def test_values(expression, expected):
         ("range(d, d, INTERVAL 0 DAY)", "cannot be zero"),
         ("substr(s, 1, -1)", "negative length"),
         ("printf('%d %d', i)", "too few values"),
+        ("printf('%0$s', s)", "counts its values from 1"),
+        ("l[1:3:0]", "step of a slice cannot be zero"),
         ("map([1, 1], [2, 3])", "keys of a map must differ"),
         ("list_transform(l, x -> sum(x))", "parameter of a lambda"),
         ("list_transform(l, 1)", "must be a lambda"),

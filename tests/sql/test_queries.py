@@ -153,6 +153,16 @@ def test_order(statement, expected):
     assert run(statement).to_series().to_list() == expected
 
 
+@pytest.mark.parametrize("clause", ["LIMIT (SELECT -1)", "LIMIT (SELECT 2) OFFSET (SELECT -1)"])
+def test_a_computed_limit_or_offset_cannot_be_negative(clause):
+    with pytest.raises(pl.exceptions.ComputeError, match="not negative"):
+        run(f"SELECT id FROM sales {clause}")
+
+
+def test_a_count_of_a_constant_obeys_its_limit():
+    assert rows("SELECT count(1 LIMIT 2) FROM sales") == [(2,)]
+
+
 def test_a_limit_picks_the_same_tied_rows_after_a_join():
     statement = "SELECT city, id FROM sales, shops ORDER BY city LIMIT 3"
     assert rows(statement) == [("Bergen", 1), ("Bergen", 2), ("Bergen", 3)]

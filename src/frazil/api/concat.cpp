@@ -7,19 +7,12 @@
 namespace frazil {
 namespace {
 
-constexpr std::string_view kMethods[] = {
-    "vertical",    "vertical_relaxed",  "diagonal",   "diagonal_relaxed",
-    "horizontal",  "horizontal_extend", "align",      "align_full",
-    "align_inner", "align_left",        "align_right"};
-
 void check_arguments(size_t count, std::string_view how) {
   if (count == 0) fail<ArgumentError>("cannot concat an empty list");
-  if (std::ranges::find(kMethods, how) != std::end(kMethods)) return;
-  std::string choices;
-  for (const std::string_view method : kMethods) {
-    choices += fmt::format("{}'{}'", choices.empty() ? "" : ", ", method);
-  }
-  fail<ArgumentError>("`how` must be one of {}, not '{}'", choices, how);
+  static_cast<void>(Options{{"how", how}}.choice(
+      "how",
+      {"vertical", "vertical_relaxed", "diagonal", "diagonal_relaxed", "horizontal",
+       "horizontal_extend", "align", "align_full", "align_inner", "align_left", "align_right"}));
 }
 
 LazyFrame align(const std::vector<LazyFrame>& frames, const std::string& join_kind) {
@@ -125,7 +118,7 @@ std::vector<DataFrame> collect_all(const std::vector<LazyFrame>& queries,
 }
 
 Series concat(const std::vector<Series>& series) {
-  check_arguments(series.size(), "vertical");
+  if (series.empty()) fail<ArgumentError>("cannot concat an empty list");
   const Series& first = series[0];
   std::vector<Column> pieces;
   for (const Series& part : series) {

@@ -1,5 +1,5 @@
-// The arguments of the frame methods that work on sorted rows; see
-// frame_options.h. A duration is text such as "1d12h", or "3i" for an index of integers.
+// The arguments of the frame methods that work on sorted rows; see frame_options.h. A duration
+// is text such as "1d12h", or "3i" for an index of integers.
 #pragma once
 
 #include "frazil/api/frame_options.h"

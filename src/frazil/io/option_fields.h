@@ -1,8 +1,9 @@
-// The plain members of each struct of scan options, by name, for code that fills or stores them.
-// The names are part of the format of serialised plans.
+// The plain members of each struct of scan or write options, by name, for code that fills or stores
+// them. The names of scan options are part of the format of serialised plans.
 #pragma once
 
 #include "frazil/io/scan_options.h"
+#include "frazil/io/sink_options.h"
 
 namespace frazil {
 
@@ -75,6 +76,64 @@ void for_each_field(TextOptions& options, const Visit& visit) {
     FRAZIL_FIELD(truncate_ragged_lines);
     FRAZIL_FIELD(raise_if_empty);
   }
+}
+
+template <typename Visit>
+void for_each_field(TargetOptions& options, const Visit& visit) {
+  FRAZIL_FIELD(mkdir);
+  FRAZIL_FIELD(storage_options);
+}
+
+template <typename Visit>
+void for_each_field(TextCompression& options, const Visit& visit) {
+  FRAZIL_FIELD(compression);
+  FRAZIL_FIELD(compression_level);
+  FRAZIL_FIELD(check_extension);
+}
+
+template <typename Visit>
+void for_each_field(CsvWriteOptions& options, const Visit& visit) {
+  for_each_field(options.compression, visit);
+  FRAZIL_FIELD(include_bom);
+  FRAZIL_FIELD(include_header);
+  FRAZIL_FIELD(separator);
+  FRAZIL_FIELD(line_terminator);
+  FRAZIL_FIELD(quote_char);
+  FRAZIL_FIELD(quote_style);
+  FRAZIL_FIELD(null_value);
+  FRAZIL_FIELD(datetime_format);
+  FRAZIL_FIELD(date_format);
+  FRAZIL_FIELD(time_format);
+  FRAZIL_FIELD(float_scientific);
+  FRAZIL_FIELD(float_precision);
+  FRAZIL_FIELD(decimal_comma);
+}
+
+template <typename Visit>
+void for_each_field(ParquetWriteOptions& options, const Visit& visit) {
+  FRAZIL_FIELD(compression);
+  FRAZIL_FIELD(compression_level);
+  FRAZIL_FIELD(statistics);
+  FRAZIL_FIELD(row_group_size);
+  FRAZIL_FIELD(data_page_size);
+  FRAZIL_FIELD(metadata);
+  FRAZIL_FIELD(bloom_filters);
+}
+
+template <typename Visit>
+void for_each_field(IpcWriteOptions& options, const Visit& visit) {
+  FRAZIL_FIELD(compression);
+  FRAZIL_FIELD(record_batch_size);
+}
+
+template <typename Visit>
+void for_each_field(PartitionBy& options, const Visit& visit) {
+  FRAZIL_FIELD(include_key);
+  FRAZIL_FIELD(max_rows_per_file);
+  FRAZIL_FIELD(approximate_bytes_per_file);
+  FRAZIL_FIELD(mode);
+  FRAZIL_FIELD(commit_id);
+  FRAZIL_FIELD(schema_mode);
 }
 
 #undef FRAZIL_FIELD

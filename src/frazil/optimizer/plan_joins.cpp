@@ -21,7 +21,7 @@ std::vector<Node**> places_to_estimate(Node*& root, bool all) {
   return places;
 }
 
-// The rows that a plan reads, and whether it has a join without keys.
+// The rows that a plan reads or generates, and whether it has a join without keys.
 std::pair<size_t, bool> size_of(const Plan& plan) {
   size_t rows = 0;
   bool has_cross_join = false;
@@ -31,6 +31,7 @@ std::pair<size_t, bool> size_of(const Plan& plan) {
       const auto* join = node->as<Join>();
       if (scan != nullptr && scan->dataset)
         rows += std::min<size_t>(scan->dataset->estimated_rows(), UINT32_MAX);
+      rows += static_cast<size_t>(std::min<double>(generated_rows(*node).value_or(0), UINT32_MAX));
       has_cross_join = has_cross_join || (join != nullptr && join->kind == JoinKind::Inner &&
                                           join->left_keys.empty());
     }

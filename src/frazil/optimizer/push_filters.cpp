@@ -111,8 +111,7 @@ class FilterPusher {
         scan.filters.push_back(predicate.test);
     }
     if (scan.shared == nullptr) return;
-    ColumnMap ids;
-    for (const Scan::Read& read : scan.columns) ids[read.id] = static_cast<ColumnId>(read.source);
+    const ColumnMap ids = scan.sources();
     std::vector<BoundPtr>& own = readers_[scan.shared->number].emplace_back();
     for (const BoundPtr& filter : scan.filters) own.push_back(rename_columns(filter, ids));
   }
@@ -123,8 +122,7 @@ class FilterPusher {
     const auto is_defined_here = [&](ColumnId id) { return origins_.definer(id) == &node; };
     while (std::ranges::any_of(predicate.columns, is_defined_here)) {
       const ColumnId id = *std::ranges::find_if(predicate.columns, is_defined_here);
-      const BoundPtr& value =
-          std::ranges::find(node.as<Compute>()->definitions, id, &Definition::id)->value;
+      const BoundPtr& value = node.as<Compute>()->value_of(id);
       if (!may_rewrite || !is_cheap(value) || predicate.test->has_callback) return std::nullopt;
       BoundPtr test = replace_nodes(predicate.test, [&](const BoundPtr& part) {
         return part->is_column() && part->column == id ? value : nullptr;

@@ -61,8 +61,7 @@ void route_through_join(const Route& route, const ColumnOrigins& origins,
 // The column that a Compute only copies or widens to make this one.
 std::optional<ColumnId> same_integers_as(const Node& node, ColumnId id) {
   if (node.as<Compute>() == nullptr) return std::nullopt;
-  const Bound& value =
-      *std::ranges::find(node.as<Compute>()->definitions, id, &Definition::id)->value;
+  const Bound& value = *node.as<Compute>()->value_of(id);
   if (value.is_column()) return value.column;
   if (!value.is_call(FunctionId::Cast) || !value.arguments[0]->is_column()) return std::nullopt;
   const DataType& from = value.arguments[0]->type;

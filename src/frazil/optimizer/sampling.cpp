@@ -88,13 +88,6 @@ void add_values(DistinctSketch& sketch, const Column& values) {
   sketch.add(hash_rows({&stable, 1}, stable.size(), 0));
 }
 
-ColumnMap source_positions(const Scan& scan) {
-  ColumnMap positions;
-  for (const Scan::Read& read : scan.columns)
-    positions[read.id] = static_cast<ColumnId>(read.source);
-  return positions;
-}
-
 }  // namespace
 
 void ValueRange::add(const Column& values) {
@@ -115,7 +108,7 @@ bool can_sample(const Dataset& dataset) {
 std::vector<BoundPtr> sampled_filters(const Scan& scan) {
   std::vector<BoundPtr> filters;
   if (scan.filters.empty() || !scan.dataset || !can_sample(*scan.dataset)) return filters;
-  const ColumnMap positions = source_positions(scan);
+  const ColumnMap positions = scan.sources();
   for (const BoundPtr& filter : scan.filters) {
     if (!filter->has_callback && can_only_overflow(filter))
       filters.push_back(rename_columns(letting_overflow_pass(filter), positions));

@@ -31,17 +31,43 @@ double unfiltered_rows(const Scan& scan) {
                                 : static_cast<double>(scan.dataset->estimated_rows());
 }
 
-const BoundPtr& definition_of(const Node& node, ColumnId id) {
-  return std::ranges::find(node.as<Compute>()->definitions, id, &Definition::id)->value;
-}
-
 // The column, if the value is one or a cast of one.
 const Bound* bare_column(const Bound& value) {
   const Bound& inner = value.is_call(FunctionId::Cast) ? *value.arguments[0] : value;
   return inner.is_column() ? &inner : nullptr;
 }
 
+// The elements in the one list of an `int_ranges`, if its arguments are literals.
+std::optional<double> range_length(const Bound& lists) {
+  if (lists.kind != Bound::Kind::Call || lists.name != "int_ranges" ||
+      lists.length != ResultLength::One)
+    return std::nullopt;
+  std::vector<double> numbers;
+  for (const BoundPtr& argument : lists.arguments) {
+    const Bound* number = argument.get();
+    while (number->is_call(FunctionId::Cast) ||
+           (number->kind == Bound::Kind::Call && number->name == "range_bound"))
+      number = number->arguments[0].get();
+    if (!number->is_literal() || !number->type.is_integer() || !number->values.is_valid(0))
+      return std::nullopt;
+    numbers.push_back(Scalar::at(number->values, 0).as_double());
+  }
+  if (numbers[2] == 0) return std::nullopt;
+  return std::max(0.0, std::ceil((numbers[1] - numbers[0]) / numbers[2]));
+}
+
 }  // namespace
+
+std::optional<double> generated_rows(const Node& node) {
+  std::optional<double> rows;
+  if (const auto* select = node.as<WholeColumns>()) {
+    for_each_node(values_of(select->definitions), [&](const BoundPtr& part) {
+      if (!rows && part->is_call(FunctionId::Explode)) rows = range_length(*part->arguments[0]);
+      return part->as<Elementwise>() != nullptr;
+    });
+  }
+  return rows;
+}
 
 Statistics::Statistics(const Node& root, std::span<Node* const> scans,
                        const std::deque<Statistics>& shared, size_t rows_in_plan)
@@ -92,7 +118,7 @@ const Statistics::Domain& Statistics::domain(ColumnId id, int depth) const {
   if (depth < kMaxDepth && node.as<Scan>() != nullptr) {
     found = scanned_domain(node, id, depth + 1);
   } else if (depth < kMaxDepth && node.as<Compute>() != nullptr) {
-    found = computed_domain(definition_of(node, id), depth + 1);
+    found = computed_domain(node.as<Compute>()->value_of(id), depth + 1);
   } else if (depth < kMaxDepth && node.as<Union>() != nullptr) {
     found = united_domain(*node.as<Union>(), id, depth + 1);
   }
@@ -102,7 +128,7 @@ const Statistics::Domain& Statistics::domain(ColumnId id, int depth) const {
 
 Statistics::Domain Statistics::scanned_domain(const Node& node, ColumnId id, int depth) const {
   const Scan& scan = *node.as<Scan>();
-  const size_t column = std::ranges::find(scan.columns, id, &Scan::Read::id)->source;
+  const size_t column = scan.source_of(id);
   if (scan.shared != nullptr)
     return shared_[scan.shared->number].domain(static_cast<ColumnId>(column), depth);
   const double rows = unfiltered_rows(scan);
@@ -156,7 +182,7 @@ Statistics::Domain Statistics::united_domain(const Union& stack, ColumnId id, in
 const Node* Statistics::source_of(ColumnId id) const {
   const Node* node = definers_.at(id);
   for (int depth = 0; depth < kMaxDepth && node->as<Compute>() != nullptr; ++depth) {
-    const std::vector<ColumnId> read = columns_of(definition_of(*node, id));
+    const std::vector<ColumnId> read = columns_of(node->as<Compute>()->value_of(id));
     if (read.size() != 1) break;
     node = definers_.at(id = read[0]);
   }
@@ -264,7 +290,7 @@ double Statistics::group_count(std::span<const ColumnId> keys, double rows) cons
 }
 
 double Statistics::estimate(const Node& node) const {
-  double rows = node.inputs[0]->estimated_rows;
+  double rows = generated_rows(node).value_or(node.inputs[0]->estimated_rows);
   if (const auto* filter = node.as<Filter>()) {
     for (const BoundPtr& predicate : filter->predicates) rows *= pass_rate(*predicate);
   } else if (const auto* slice = node.as<Slice>()) {

@@ -11,6 +11,9 @@
 
 namespace frazil {
 
+// The rows of a `select` whose columns come from an `int_range` of literals. None for other nodes.
+std::optional<double> generated_rows(const Node& node);
+
 // For one tree of a plan.
 class Statistics {
  public:

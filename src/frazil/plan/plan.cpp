@@ -6,6 +6,20 @@
 
 namespace frazil {
 
+size_t Scan::source_of(ColumnId id) const {
+  return std::ranges::find(columns, id, &Read::id)->source;
+}
+
+ColumnMap Scan::sources() const {
+  ColumnMap all;
+  for (const Read& read : columns) all[read.id] = static_cast<ColumnId>(read.source);
+  return all;
+}
+
+const BoundPtr& Compute::value_of(ColumnId id) const {
+  return std::ranges::find(definitions, id, &Definition::id)->value;
+}
+
 std::pair<size_t, size_t> Slice::within(size_t rows) const {
   const RowRange range =
       resolve_slice(offset, length >= INT64_MAX ? std::nullopt : std::optional(length), rows);

@@ -43,6 +43,10 @@ struct Scan {
   size_t end_morsel = SIZE_MAX;
   // Set if it reads the last round of that Recursion. Its dataset then only has the schema.
   std::optional<uint32_t> round_of;
+
+  // The `source` of one of its columns, and those of all by their ids.
+  size_t source_of(ColumnId id) const;
+  ColumnMap sources() const;
 };
 
 // A fallible predicate sees only the rows that passed those before it.
@@ -59,6 +63,8 @@ struct Check {
 // A definition may read those before it.
 struct Compute {
   std::vector<Definition> definitions;
+
+  const BoundPtr& value_of(ColumnId id) const;  // It must define that column.
 };
 
 struct Slice {

@@ -146,7 +146,7 @@ class Pruner {
   }
 
   size_t position_of(ColumnId id) const {
-    const size_t position = std::ranges::find(scan_.columns, id, &Scan::Read::id)->source;
+    const size_t position = scan_.source_of(id);
     FRAZIL_CHECK(position < schema_.size());
     return position;
   }

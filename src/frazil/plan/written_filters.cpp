@@ -9,8 +9,7 @@ std::vector<ExprPtr> filters_as_written(const Scan& scan, const Schema& schema) 
   const auto unbind = [&](const BoundPtr& node, std::vector<ExprPtr> arguments) {
     if (node->is_literal()) return make_literal(Scalar::at(node->values, 0));
     if (!node->is_column()) return make_expr(node->name, std::move(arguments), node->options);
-    const auto read = std::ranges::find(scan.columns, node->column, &Scan::Read::id);
-    return make_column(schema[read->source].name);
+    return make_column(schema[scan.source_of(node->column)].name);
   };
   std::vector<ExprPtr> written;
   for (const BoundPtr& filter : scan.filters) {

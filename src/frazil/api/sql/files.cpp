@@ -29,7 +29,7 @@ LazyFrame scan_file(const std::string& format, const std::vector<std::string>& p
   if (bool has_paths = false; read("filename", has_paths) && has_paths)
     scan.include_file_paths = "filename";
   if (format == "parquet") return scan_parquet(paths, scan);
-  if (format.starts_with("ipc")) return scan_ipc(paths, scan);
+  if (format == "ipc") return scan_ipc(paths, scan);
   if (format == "csv") {
     CsvOptions csv;
     for_each_field(csv, read);
@@ -66,74 +66,36 @@ std::string format_to_write(const FileName& name, const Span& span) {
       name.extension);
 }
 
+template <typename WriteOptions>
+WriteOptions filled(WriteOptions options, const NamedOptions& read) {
+  for_each_field(options, read);
+  return options;
+}
+
 Target target_of(const std::string& path, const NamedOptions& read) {
-  TargetOptions options;
-  read("mkdir", options.mkdir);
-  read("storage_options", options.storage_options);
+  const TargetOptions options = filled(TargetOptions(), read);
   PartitionBy partitions{path};
   const bool has_keys = read("partition_by", partitions.key);
   const bool has_rows = read("max_rows_per_file", partitions.max_rows_per_file);
   const bool has_bytes = read("approximate_bytes_per_file", partitions.approximate_bytes_per_file);
   if (!has_keys && !has_rows && !has_bytes) return {path, options};
-  read("include_key", partitions.include_key);
-  read("mode", partitions.mode);
-  read("commit_id", partitions.commit_id);
-  read("schema_mode", partitions.schema_mode);
-  return {partitions, options};
-}
-
-#define FRAZIL_READ(name) read(#name, options.name)
-
-TextCompression text_compression(const FileName& name, const NamedOptions& read) {
-  TextCompression options{name.compression};
-  FRAZIL_READ(compression);
-  FRAZIL_READ(compression_level);
-  return options;
+  return {filled(std::move(partitions), read), options};
 }
 
 CsvWriteOptions csv_options(const FileName& name, const NamedOptions& read) {
   CsvWriteOptions options{.separator = name.extension == ".tsv" ? '\t' : ',',
-                          .compression = text_compression(name, read)};
+                          .compression = {name.compression}};
   read("header", options.include_header);
   read("null", options.null_value);
   read("nullstr", options.null_value);
-  FRAZIL_READ(include_bom);
-  FRAZIL_READ(include_header);
-  FRAZIL_READ(separator);
-  FRAZIL_READ(line_terminator);
-  FRAZIL_READ(quote_char);
-  FRAZIL_READ(quote_style);
-  FRAZIL_READ(null_value);
-  FRAZIL_READ(datetime_format);
-  FRAZIL_READ(date_format);
-  FRAZIL_READ(time_format);
-  FRAZIL_READ(float_scientific);
-  FRAZIL_READ(float_precision);
-  FRAZIL_READ(decimal_comma);
-  return options;
+  return filled(std::move(options), read);
 }
 
 ParquetWriteOptions parquet_options(const NamedOptions& read) {
-  ParquetWriteOptions options;
-  FRAZIL_READ(compression);
-  FRAZIL_READ(compression_level);
-  FRAZIL_READ(statistics);
-  FRAZIL_READ(row_group_size);
-  FRAZIL_READ(data_page_size);
-  FRAZIL_READ(metadata);
-  FRAZIL_READ(bloom_filters);
+  ParquetWriteOptions options = filled(ParquetWriteOptions(), read);
   options.compression = ascii_lower(options.compression);
   return options;
 }
-
-IpcWriteOptions ipc_options(const NamedOptions& read) {
-  IpcWriteOptions options;
-  FRAZIL_READ(compression);
-  FRAZIL_READ(record_batch_size);
-  return options;
-}
-
-#undef FRAZIL_READ
 
 }  // namespace
 
@@ -206,15 +168,17 @@ void copy_to_file(const Statement& statement, const LazyFrame& rows, const Query
     return rows.sink_parquet(target, checked(parquet_options(read)), options);
   if (format == "csv") return rows.sink_csv(target, checked(csv_options(name, read)), options);
   if (format == "ipc" || format == "arrow")
-    return rows.sink_ipc(target, checked(ipc_options(read)), options);
+    return rows.sink_ipc(target, checked(filled(IpcWriteOptions(), read)), options);
   if (format == "ipc_stream")
-    return rows.sink_ipc_stream(target, checked(ipc_options(read)), options);
+    return rows.sink_ipc_stream(target, checked(filled(IpcWriteOptions(), read)), options);
   if (format == "ndjson" || format == "jsonl")
-    return rows.sink_ndjson(target, checked(text_compression(name, read)), options);
+    return rows.sink_ndjson(target, checked(filled(TextCompression{name.compression}, read)),
+                            options);
   if (format == "json")
-    return write_rows(rows, target,
-                      json_format(JsonLayout::Array, checked(text_compression(name, read))),
-                      options);
+    return write_rows(
+        rows, target,
+        json_format(JsonLayout::Array, checked(filled(TextCompression{name.compression}, read))),
+        options);
   fail_at(span, "COPY writes parquet, csv, ipc, ipc_stream, ndjson or json, and not '{}'", format);
 }
 

@@ -1,6 +1,7 @@
 // The named options of read_csv(...), COPY and SET, read into C++ values.
 #pragma once
 
+#include <algorithm>
 #include <map>
 
 #include "frazil/column/schema.h"
@@ -17,7 +18,7 @@ class NamedOptions {
   // Leaves `out` as it is if the option was not given. Says whether it was.
   template <typename T>
   bool operator()(const char* name, T& out) const {
-    known_.emplace_back(name);
+    if (std::ranges::count(known_, std::string_view(name)) == 0) known_.emplace_back(name);
     const auto found = given_.find(name);
     if (found == given_.end()) return false;
     pointing_errors_to(found->second.span, [&] { convert(found->second.value, out); });

@@ -28,6 +28,16 @@ void list_pivot_values(std::string& text, Parameters& parameters,
   }
 }
 
+// Gives the first columns these names.
+LazyFrame with_column_names(const LazyFrame& rows, const std::vector<std::string>& names) {
+  if (names.empty()) return rows;
+  std::vector<std::string> old = rows.collect_schema().names();
+  if (names.size() > old.size())
+    fail<SQLSyntaxError>("{} names were given for a query of {} columns", names.size(), old.size());
+  old.resize(names.size());
+  return LazyFrame::from_plan(make_step("rename", {rows.plan()}, {{"old", old}, {"new", names}}));
+}
+
 }  // namespace
 
 std::vector<std::string> TableCatalog::names() const {
@@ -123,15 +133,6 @@ StepPtr TableCatalog::open(const PreparedQuery& query, const QueryOptions& optio
   if (query.has_open_pivot) list_pivot_values(text, parameters, tables, options);
   const StepPtr step = make_sql_step(std::move(text), tables, parameters, suggestions);
   return with_column_names(LazyFrame::from_plan(step), query.column_names).plan();
-}
-
-LazyFrame with_column_names(const LazyFrame& rows, const std::vector<std::string>& names) {
-  if (names.empty()) return rows;
-  std::vector<std::string> old = rows.collect_schema().names();
-  if (names.size() > old.size())
-    fail<SQLSyntaxError>("{} names were given for a query of {} columns", names.size(), old.size());
-  old.resize(names.size());
-  return LazyFrame::from_plan(make_step("rename", {rows.plan()}, {{"old", old}, {"new", names}}));
 }
 
 }  // namespace frazil::sql_frontend

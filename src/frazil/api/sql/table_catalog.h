@@ -50,7 +50,4 @@ class TableCatalog {
   std::map<std::string, EntryPtr> entries_;
 };
 
-// Gives the first columns these names.
-LazyFrame with_column_names(const LazyFrame& rows, const std::vector<std::string>& names);
-
 }  // namespace frazil::sql_frontend

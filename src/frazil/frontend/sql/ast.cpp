@@ -2,6 +2,11 @@
 
 namespace frazil::sql_frontend {
 
+ExpressionPtr call_at(const Span& span, std::string name, Expressions arguments, Options options) {
+  return std::make_shared<Expression>(Expression{Expression::Kind::Call, span, std::move(name),
+                                                 std::move(arguments), std::move(options)});
+}
+
 Expressions parts_of(const Expression& expression) {
   Expressions parts = expression.arguments;
   const auto add = [&](const ExpressionPtr& part) {

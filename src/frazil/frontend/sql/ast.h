@@ -105,6 +105,9 @@ struct Expression {
   size_t depth = 1;
 };
 
+// A call that the binder makes up, rather than one that the text has.
+ExpressionPtr call_at(const Span& span, std::string name, Expressions arguments,
+                      Options options = {});
 // The expressions directly within one, clauses included, but not those of a subquery.
 Expressions parts_of(const Expression& expression);
 // The first that passes `test` among the expression and its parts at any depth, or null.

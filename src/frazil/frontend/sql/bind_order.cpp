@@ -1,5 +1,6 @@
 // ORDER BY, LIMIT and FETCH.
 #include "frazil/frontend/sql/binder.h"
+#include "frazil/frontend/sql/functions/expansions.h"
 #include "frazil/frontend/sql/trees.h"
 
 namespace frazil::sql_frontend {
@@ -77,8 +78,11 @@ void Binder::limit_by_values(const Query& query, Node*& tree, Block* outer) {
   Clause clause{"LIMIT"};
   const auto count_of = [&](const ExpressionPtr& count, int64_t fallback) {
     if (!count) return bound_literal(fallback);
-    return bind_call("coalesce",
-                     {cast_to(block.bind(*count, clause).value, Int64), bound_literal(fallback)});
+    const Named given{cast_to(block.bind(*count, clause).value, Int64), ""};
+    const ExprPtr checked = formula(
+        "CASE WHEN a < 0 THEN error(c) ELSE coalesce(a, b) END",
+        {make_argument(0), fallback, "LIMIT and OFFSET take integers that are not negative"});
+    return bind_over(checked, {&given, 1}).value;
   };
   BoundPtr number =
       bind_call("cum_count", {plan_.column(define(plan_, tree, bound_literal(true), "row"))});
@@ -98,9 +102,10 @@ void Binder::order_and_limit(const Query& query, BoundTable& result, Sort sort, 
   const bool has_constants = !varies(query.limit) && !varies(query.offset);
   const int64_t offset = has_constants ? row_count(query.offset, "OFFSET").value_or(0) : 0;
   std::optional<int64_t> limit = has_constants ? row_count(query.limit, "LIMIT") : std::nullopt;
-  if (limit && *limit > 0 && query.with_ties)
-    keep_ties(query, result.node, sort,
-              std::min(offset, INT64_MAX - *limit) + *std::exchange(limit, {}));
+  if (limit && *limit > 0 && query.with_ties) {
+    keep_ties(query, result.node, sort, std::min(offset, INT64_MAX - *limit) + *limit);
+    limit.reset();
+  }
   if (!sort.keys.empty()) {
     // Which of the tied rows a limit keeps must not vary. Where the order of the input is open, it
     // is far cheaper to break ties by the other columns than to make every join and group fix an

@@ -8,16 +8,11 @@ namespace {
 
 using Kind = Expression::Kind;
 
-ExpressionPtr call_of(const char* name, Expressions arguments) {
-  const Span span = arguments[0]->span;
-  return std::make_shared<Expression>(Expression{Kind::Call, span, name, std::move(arguments)});
-}
-
 // A copy in which each aggregate sees only the rows that pass `test`.
 ExpressionPtr filtered_by(const Expression& expression, const ExpressionPtr& test) {
   const auto copy = std::make_shared<Expression>(expression);
   if (is_aggregate(expression)) {
-    copy->filter = expression.filter ? call_of("and", {test, expression.filter}) : test;
+    copy->filter = expression.filter ? call_at(test->span, "and", {test, expression.filter}) : test;
     return copy;
   }
   for (ExpressionPtr& argument : copy->arguments) argument = filtered_by(*argument, test);
@@ -65,7 +60,7 @@ BoundTable Binder::bind_pivot(const TableRef& reference, Block* outer) {
   }
   for (const auto& [value, alias] : pivot.values) {
     const std::string label = alias ? alias->name : label_of(constant(*value, "PIVOT"));
-    const ExpressionPtr test = call_of("<=>", {pivot.key, value});
+    const ExpressionPtr test = call_at(pivot.key->span, "<=>", {pivot.key, value});
     for (const auto& [aggregate, suffix] : pivot.aggregates) {
       std::string name = label;
       if (suffix || pivot.aggregates.size() > 1)

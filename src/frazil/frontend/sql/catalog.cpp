@@ -1,5 +1,6 @@
 #include "frazil/frontend/sql/catalog.h"
 
+#include <charconv>
 #include <numeric>
 #include <ranges>
 
@@ -66,6 +67,17 @@ void keep_distinct_and_first(std::span<ExprPtr> values, const Call& call, const 
   if (!clauses.has_limit) return;
   for (ExprPtr& value : values)
     value = make_expr("head", {value, make_argument(call.arguments.size() - 1)});
+}
+
+// The decimals that a number's text needs, as far as a Decimal has them: 4 for '1.5e-3'.
+int scale_of(std::string_view number) {
+  const size_t mark = std::min(number.find_first_of("eE"), number.size());
+  const size_t point = number.find('.');
+  const size_t decimals = point < mark ? mark - point - 1 : 0;
+  uint32_t shift = 0;
+  if (mark + 1 < number.size() && number[mark + 1] == '-')
+    std::from_chars(number.data() + mark + 2, number.data() + number.size(), shift);
+  return static_cast<int>(std::min<size_t>(decimals + shift, kMaxDecimalPrecision));
 }
 
 Binding bind_sql(const Call& call) {
@@ -169,9 +181,7 @@ DataType SqlCall::literal_type(size_t index, const DataType& target) const {
   if (target == Date && text.find(':') != std::string::npos) return Datetime();
   const size_t point = text.find('.');
   if (!target.is_decimal() && !(target.is_integer() && point != std::string::npos)) return target;
-  const size_t scale = point == std::string::npos ? 0 : text.size() - point - 1;
-  return Decimal(kMaxDecimalPrecision,
-                 static_cast<int>(std::min<size_t>(scale, kMaxDecimalPrecision)));
+  return Decimal(kMaxDecimalPrecision, scale_of(text));
 }
 
 std::optional<Scalar> SqlCall::constant_as(size_t index, const DataType& type) const {

@@ -79,8 +79,7 @@ struct SqlTraits {
   bool takes_ordered_value = false;
   // Of an aggregate: whether the order of its rows matters. If not, its ORDER BY is dropped.
   bool reads_order = false;
-  // It gets the options `now` (see Environment) and `seed`, which are fixed for a
-  // statement.
+  // It gets the options `now` and `seed`, which are fixed for a statement: see Environment.
   bool is_volatile = false;
   // Its result is named "literal", as in Polars, and not after its first argument.
   bool is_unnamed = false;
@@ -88,6 +87,9 @@ struct SqlTraits {
   bool keeps_months = false;
   bool gives_months = false;
 };
+
+inline constexpr SqlTraits kAggregate{.kind = SqlTraits::Kind::Aggregate};
+inline constexpr SqlTraits kOfPairs{.kind = SqlTraits::Kind::Aggregate, .row_arguments = 2};
 
 struct SqlFunction {
   std::string_view names;  // Separated by commas. Operators are named as the parser names them.

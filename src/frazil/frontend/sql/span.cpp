@@ -2,17 +2,13 @@
 
 #include <algorithm>
 
+#include "frazil/text/utf8.h"
+
 namespace frazil::sql_frontend {
 namespace {
 
 // Of a long line, this many bytes are shown on either side of the span's start.
 constexpr size_t kMarginBytes = 60;
-
-bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
-size_t count_characters(std::string_view text) {
-  return text.size() - static_cast<size_t>(std::ranges::count_if(text, continues_character));
-}
 
 // Blanks out C0 and C1 control characters, which a terminal would obey.
 std::string printable(std::string_view text) {
@@ -36,15 +32,15 @@ std::string Span::excerpt() const {
   const size_t line_end = std::min(whole.find('\n', begin), whole.size());
   size_t first = begin - std::min(begin - line_begin, kMarginBytes);
   size_t last = std::min(line_end, begin + kMarginBytes);
-  while (first < begin && continues_character(whole[first])) ++first;
-  while (last < line_end && continues_character(whole[last])) ++last;
+  while (first < begin && !starts_code_point(whole[first])) ++first;
+  while (last < line_end && !starts_code_point(whole[last])) ++last;
 
   const std::string lead =
       fmt::format("LINE {}: {}{}", std::ranges::count(before, '\n') + 1,
                   first > line_begin ? "..." : "", printable(before.substr(first)));
-  const size_t width = count_characters(whole.substr(begin, std::min(end, last) - begin));
+  const size_t width = count_code_points(whole.substr(begin, std::min(end, last) - begin));
   return fmt::format("{}{}{}\n{}{}", lead, printable(whole.substr(begin, last - begin)),
-                     last < line_end ? "..." : "", std::string(count_characters(lead), ' '),
+                     last < line_end ? "..." : "", std::string(count_code_points(lead), ' '),
                      std::string(std::max<size_t>(width, 1), '^'));
 }
 

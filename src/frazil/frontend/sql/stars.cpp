@@ -32,8 +32,7 @@ struct Candidates {
 };
 
 ExpressionPtr field_of(const ExpressionPtr& value, const std::string& name) {
-  return std::make_shared<Expression>(
-      Expression{Kind::Call, value->span, ".", {value}, {{"names", name}}});
+  return call_at(value->span, ".", {value}, {{"names", name}});
 }
 
 // t.* is the columns of a table, or else the fields of a struct.

@@ -222,7 +222,7 @@ ExprPtr Translator::aggregate(const Expression& node) {
     if (!traits.reads_order) order = {};
   }
   // count(1) counts rows, and count(*) FILTER (WHERE p) those where p holds.
-  if (node.name == "count" && own.size() == 1 && !node.is_distinct &&
+  if (node.name == "count" && own.size() == 1 && !node.is_distinct && !node.limit &&
       own[0]->kind == Kind::Literal && own[0]->value->options.get<Column>("value").is_valid(0))
     own.clear();
   if (node.name.starts_with("count") && own.empty()) {

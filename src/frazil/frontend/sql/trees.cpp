@@ -37,10 +37,9 @@ ColumnId define(Plan& plan, Node*& tree, const BoundPtr& value, const std::strin
   return id;
 }
 
-void aggregate(Plan& plan, Node*& tree, std::vector<ColumnId> keys, std::span<BoundPtr> values,
-               bool maintain_order) {
+void aggregate(Plan& plan, Node*& tree, std::vector<ColumnId> keys, std::span<BoundPtr> values) {
   Relation relation = relation_of(tree);
-  frazil::aggregate(plan, relation, std::move(keys), values, maintain_order);
+  frazil::aggregate(plan, relation, std::move(keys), values);
   tree = relation.node;
 }
 

@@ -12,8 +12,7 @@ void define_as(Plan& plan, Node*& tree, ColumnId id, BoundPtr value);
 // The id of a column that holds the elementwise value. A bare column adds nothing.
 ColumnId define(Plan& plan, Node*& tree, const BoundPtr& value, const std::string& name = "");
 // As those in frontend/frame/lowering.h, also for a correlated tree.
-void aggregate(Plan& plan, Node*& tree, std::vector<ColumnId> keys, std::span<BoundPtr> values,
-               bool maintain_order = false);
+void aggregate(Plan& plan, Node*& tree, std::vector<ColumnId> keys, std::span<BoundPtr> values);
 void make_elementwise(Plan& plan, Node*& tree, std::span<BoundPtr> values);
 
 // A second tree with the same rows, under the ids that `ids` receives. What is costly is stored.

@@ -16,11 +16,6 @@ namespace {
 using Edge = WindowFrame::Edge;
 using Unit = WindowFrame::Unit;
 
-ExpressionPtr syntax_of_call(const Span& span, std::string name, Expressions arguments) {
-  return std::make_shared<Expression>(
-      Expression{Expression::Kind::Call, span, std::move(name), std::move(arguments)});
-}
-
 ExprPtr plus(ExprPtr left, ExprPtr right) {
   return make_expr("add", {std::move(left), std::move(right)}, unchecked());
 }
@@ -154,8 +149,8 @@ class WindowTranslator {
       fail_at(call_.span, "RANGE with an offset needs exactly one key in ORDER BY");
     const OrderItem& item = window_.order_by[0];
     search.set("descending", item.order.descending);
-    const ExpressionPtr key = syntax_of_call(item.key->span, "range key", {item.key});
-    const ExpressionPtr target = syntax_of_call(
+    const ExpressionPtr key = call_at(item.key->span, "range key", {item.key});
+    const ExpressionPtr target = call_at(
         edge.offset->span, is_following != item.order.descending ? "+" : "-", {key, edge.offset});
     return make_expr("frame_edge",
                      {sql_call("range key", {order_keys_[0]}), translator_.part(*target)}, search);

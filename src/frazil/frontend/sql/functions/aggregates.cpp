@@ -10,8 +10,6 @@
 namespace frazil::sql_frontend {
 namespace {
 
-constexpr SqlTraits kAggregate{.kind = SqlTraits::Kind::Aggregate};
-constexpr SqlTraits kOfPairs{.kind = SqlTraits::Kind::Aggregate, .row_arguments = 2};
 constexpr SqlTraits kOrdered{.kind = SqlTraits::Kind::Aggregate, .reads_order = true};
 constexpr SqlTraits kOrderedWithNulls{
     .kind = SqlTraits::Kind::Aggregate, .keeps_nulls = true, .reads_order = true};

@@ -11,6 +11,7 @@ namespace {
 
 // `specification` is in the language of Python's `format`.
 ExprPtr formatted_argument(const SqlCall& call, size_t index, const std::string& specification) {
+  if (index == 0) fail<SQLSyntaxError>("{} counts its values from 1", call.name());
   if (index >= call.size())
     fail<SQLSyntaxError>("{} has too few values for its template", call.name());
   const DataType& type = call.type(index);

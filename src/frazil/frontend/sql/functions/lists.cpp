@@ -75,9 +75,9 @@ ExprPtr slice_of(const SqlCall& call) {
 
 ExprPtr expand_slice(const SqlCall& call) {
   if (call.size() == 4) {
-    return macro(
-        {kList, kInteger},
-        "list_filter(if(d < 0, list_reverse(a[c:b]), a[b:c]), (x, n) -> (n - 1) % d = 0)")(call);
+    return macro({kList, kInteger},
+                 "list_filter(if(d = 0, error('the step of a slice cannot be zero'), "
+                 "if(d < 0, list_reverse(a[c:b]), a[b:c])), (x, n) -> (n - 1) % d = 0)")(call);
   }
   const bool is_list = is_list_like(call.type()) || call.type().is_null();
   return taking({is_list ? kList : kText, kInteger}, slice_of)(call);

@@ -4,6 +4,7 @@
 #include "frazil/frontend/sql/functions/expansions.h"
 #include "frazil/frontend/sql/functions/intervals.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/nested/lists.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/scalar/row_comparison.h"
 #include "frazil/function/scalar/time_units.h"
@@ -169,16 +170,17 @@ ExprPtr expand_any(const SqlCall& call) {
         "any", {call[0], call.as(1, List(call.type().has_categories() ? String : call.type()))},
         call.options().given());
   }
-  if (call.type(1).id() != TypeId::List && call.type(1).id() != TypeId::Array) call.refuse();
+  if (!is_list_like(call.type(1))) call.refuse();
   const auto symbol = call.options().get<std::string>("operator");
   const ExprPtr list = cast(call[1], List(call.type(1).inner()));
-  const auto against = [&](const char* test, const char* extreme) {
-    return sql_call(test, {call[0], make_expr(extreme, {list})});
-  };
-  const ExprPtr found =
-      symbol == "="    ? sql_call("list_contains", {list, call[0]})
-      : symbol == "<>" ? make_expr("or", {against("<>", "list.min"), against("<>", "list.max")})
-                       : against(symbol.c_str(), symbol[0] == '<' ? "list.max" : "list.min");
+  const ExprPtr least = make_expr("list.min", {list});
+  // NaN is the greatest number in a comparison, but the engine's `list.max` passes over it.
+  const ExprPtr greatest = call.type(1).inner().is_float() ? sql_call("list_max", {list})
+                                                           : make_expr("list.max", {list});
+  const auto against = [&](const ExprPtr& extreme) { return sql_call(symbol, {call[0], extreme}); };
+  const ExprPtr found = symbol == "="    ? sql_call("list_contains", {list, call[0]})
+                        : symbol == "<>" ? make_expr("or", {against(least), against(greatest)})
+                                         : against(symbol[0] == '<' ? greatest : least);
   const ExprPtr length = make_expr("list.len", {list});
   const ExprPtr has_null =
       make_expr("gt", {length, make_expr("list.len", {make_expr("list.drop_nulls", {list})})});

@@ -9,8 +9,6 @@
 namespace frazil::sql_frontend {
 namespace {
 
-constexpr SqlTraits kAggregate{.kind = SqlTraits::Kind::Aggregate};
-constexpr SqlTraits kOfPairs{.kind = SqlTraits::Kind::Aggregate, .row_arguments = 2};
 constexpr SqlTraits kOrderedSet{.kind = SqlTraits::Kind::Aggregate, .takes_ordered_value = true};
 
 // A NULL literal counts as a float.

@@ -202,6 +202,7 @@ ExprPtr count_boundaries(const SqlCall& call, const std::string& part) {
 }
 
 ExprPtr count_whole_parts(const SqlCall& call, const std::string& part) {
+  if (part == "nanosecond") return op("dt.total_nanoseconds", {op("sub", {call[2], call[1]})});
   if (length_of(part) > 0) {
     const ExprPtr elapsed =
         cast(op("dt.total_microseconds", {op("sub", {call[2], call[1]})}), Int128);
