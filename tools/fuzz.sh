@@ -3,7 +3,7 @@
 # An input that fails is left in build/fuzz/found, and the command that shows it again is printed.
 set -eu
 seconds=${1:-600}
-[ $# -le 1 ] && set -- parquet csv json dates plan sql || shift
+[ $# -le 1 ] && set -- parquet csv json dates plan sql ipc avro text regex deletions xml || shift
 build=$PWD/build/fuzz
 compiler=${FUZZ_CXX:-clang++-19}
 

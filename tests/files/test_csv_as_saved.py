@@ -141,3 +141,9 @@ def test_title_above_a_plain_header_is_skipped(text, columns):
 def test_commas_in_every_line_of_a_semicolon_file():
     assert pl.read_csv(b"item;price, net\nbolt;0,25\nnut;1,5\n").row(0) == ("bolt", 0.25)
     assert pl.read_csv(b"Last, first;age\nLee, Ann;34\nEk, Bo;7\n").row(0) == ("Lee, Ann", 34)
+
+
+@pytest.mark.parametrize(("encoding", "word"), [("cp1255", "שלום"), ("cp1258", "Hanoi")])
+def test_the_last_letter_is_kept_where_an_accent_could_follow_it(encoding, word):
+    text = f"name\n{word}".encode(encoding)
+    assert pl.read_csv(text, encoding=encoding).rows() == [(word,)]

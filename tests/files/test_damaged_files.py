@@ -59,3 +59,14 @@ def test_damaged_file(kind, tmp_path, rounds=250):
             assert "damaged'" in str(error)
             refused += 1
     assert refused > 0
+
+
+def test_an_avro_block_that_counts_too_few_records_is_refused():
+    pl.DataFrame({"a": [1, 2, 3]}).write_avro(file := io.BytesIO())
+    damaged = bytearray(file.getvalue())
+    # The block follows the header, which ends with the same marker as the file.
+    count = damaged.index(damaged[-16:]) + 16
+    assert damaged[count] == 2 * 3
+    damaged[count] = 2 * 2
+    with pytest.raises(pl.exceptions.ComputeError, match="more than its 2 records"):
+        pl.read_avro(bytes(damaged))

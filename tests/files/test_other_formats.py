@@ -4,9 +4,11 @@ import bz2
 import gzip
 import io
 import lzma
+import struct
 import tarfile
 import zipfile
 
+import pyarrow as pa
 import pytest
 
 import frazil as pl
@@ -56,3 +58,9 @@ def test_text_readers_name_it(read, make, named):
 def test_text_that_starts_like_another_format_is_text():
     for name in ("PAR1", "ARROW1", "PK", "BZh9", "Obj"):
         assert pl.read_csv(f"{name},b\n1,2\n".encode()).columns == [name, "b"]
+
+
+def test_zstd_with_a_skippable_frame_before_each_part_is_read():
+    parts = [pa.compress(text, "zstd", asbytes=True) for text in (TEXT[:4], TEXT[4:])]
+    packed = b"".join(struct.pack("<III", 0x184D2A50, 4, len(part)) + part for part in parts)
+    assert pl.read_csv(packed).equals(FRAME)

@@ -1,15 +1,23 @@
 """Writes the inputs that each fuzzer starts from: python tests/fuzz/seeds.py FOLDER."""
 
+import bz2
+import gzip
 import io
 import itertools
+import lzma
 import random
+import struct
 import sys
+import zipfile
+import zlib
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import fastavro
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyroaring
 
 import frazil as pl
 
@@ -59,7 +67,74 @@ def parquet():
             )
 
 
+def ipc():
+    for frame, compression in itertools.product(samples(), ["uncompressed", "lz4", "zstd"]):
+        yield written(frame.head(20).write_ipc, compression=compression)
+        yield written(frame.head(20).write_ipc_stream, compression=compression)
+    # Layouts that frazil reads but does not write.
+    words = ["a", None, "more than twelve bytes"]
+    for values in [
+        pa.array(words),
+        pa.array(words).dictionary_encode(),
+        pa.array([words, None, []]),
+        pa.array([words, None, []], pa.list_view(pa.string())),
+        pa.array([b"ab", None], pa.binary(2)),
+        pa.array([1, None], pa.time32("s")),
+        pa.array([1, None], pa.decimal256(20, 2)),
+    ]:
+        table = pa.table({"x": values})
+        for start in (pa.ipc.new_file, pa.ipc.new_stream):
+            with start(buffer := io.BytesIO(), table.schema) as writer:
+                writer.write_table(table, max_chunksize=2)
+            yield buffer.getvalue()
+
+
+def avro():
+    """Records of the schema that targets.cpp has."""
+    number = ["null", "long", "float", "double"]
+    columns = [
+        ("boolean", True),
+        ("int", -7),
+        ("long", 3_600_000_000),
+        ("string", "more than twelve bytes, é"),
+        ("bytes", b"\xff\x01"),
+        ({"type": "fixed", "name": "pair", "size": 2}, b"ab"),
+        ({"type": "enum", "name": "letter", "symbols": ["x", "y"]}, "y"),
+        ({"type": "array", "items": number}, [None, 1, ("float", 0.5), 0.1]),
+        ({"type": "map", "values": number}, {"k": 1, "": None}),
+    ]
+    fields = [{"name": f"c{i}", "type": kind} for i, (kind, _) in enumerate(columns)]
+    record = {f"c{i}": value for i, (_, value) in enumerate(columns)}
+    buffer = io.BytesIO()
+    fastavro.schemaless_writer(buffer, {"type": "record", "name": "r", "fields": fields}, record)
+    for count in (1, 9):
+        yield bytes([count]) + buffer.getvalue() * count
+
+
+def text():
+    lines = "a,b\r\n1,é日本\n" * 20
+    plain = lines.encode()
+    packed = [module.compress(plain) for module in (gzip, zlib, bz2, lzma)]
+    packed += [pa.compress(plain, codec, asbytes=True) for codec in ("zstd", "lz4")]
+    for member in packed:
+        yield b"\n" + member
+        yield b"\n" + member * 2
+    for method, is_wide in itertools.product([zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED], [0, 1]):
+        with zipfile.ZipFile(buffer := io.BytesIO(), "w", method) as archive:
+            for name in ("__MACOSX/._a.csv", "data/a.csv"):
+                with archive.open(name, "w", force_zip64=bool(is_wide)) as member:
+                    member.write(plain)
+        yield b"\n" + buffer.getvalue()
+    yield b"\n" + gzip.compress(lines.encode("utf-16"))
+    names = ["utf8-lossy", "utf-16-le", "utf-32-lossy", "cp1252", "cp1258", "shift_jis"]
+    for name in [*names, "iso2022_jp-lossy", "gb18030"]:
+        yield f"{name}\n".encode() + lines.encode(name.removesuffix("-lossy"), "replace")
+
+
 def csv():
+    for flags, separator in [("e", ","), ("|", "||"), ("e|;", "|;|")]:
+        rows = 'a,b\n"x\\"y",1\\,2\n\\\\,"3,\n4"\n' * 8
+        yield f"{flags}\n{rows.replace(',', separator)}".encode()
     for frame in samples():
         rows = frame.head(5).with_columns(y=pl.lit('a "b",\nc'), z=1234.5)
         yield b"d\n" + written(rows.write_csv)
@@ -83,6 +158,33 @@ def dates():
         text = "\n".join(times.dt.replace_time_zone("Asia/Kolkata").dt.to_string(pattern))
         for flags, given in itertools.product(["", "snz", "xd", "t"], [pattern, ""]):
             yield f"{flags}\n{given}\n{text}\n".encode()
+
+
+PATTERNS = [
+    *(r"(?P<word>\w+)\s*(\d{1,3})?", r"(?i)stra(?:ß|ss)e|é+?", r"\b\p{Greek}+\B", r"\<.\>"),
+    *(r"[\w&&[^a-f]--\d~~[[:upper:]]]", r"(?mR)^.*$", r"(?x) a \x{65} \u00e9 # note", r"\A|\z"),
+    *(r"(?-u:\b)\PL{2,}", r"\p{sc=Latin}\b{end}", r"(?sU)(a|)*.", r"^[a-z]+\d*$", "plain"),
+]
+
+
+def regex():
+    for pattern in PATTERNS:
+        yield f"{pattern}\n$1${{word}}$$\nplain 12\nStraße é\rαβγ x\n\n".encode()
+
+
+def deletions():
+    for rows, has_runs in itertools.product(
+        [[], [1, 70_000], range(0, 10_000, 2), range(5, 199_000)], [False, True]
+    ):
+        bitmap = pyroaring.BitMap(rows, optimize=has_runs)
+        # The magic number, a count of bitmaps, and the upper bits of the one.
+        yield struct.pack("<IQI", 1681511377, 1, 0) + bitmap.serialize()
+
+
+def xml():
+    yield b'<?xml version="1.0"?> <Error><Code>NoSuchKey</Code><Region>eu</Region></Error>'
+    yield b'<Blobs><Blob><Name Encoded="true">a%20&amp;&#233;<![CDATA[<]]></Name></Blob></Blobs>'
+    yield b'<!DOCTYPE a [<!ENTITY b "<c/>">]>' + b"<a>" * 32 + b"&b;" + b"</a>" * 32
 
 
 def plan():
@@ -120,7 +222,7 @@ def sql():
 
 
 if __name__ == "__main__":
-    for target in (parquet, csv, json, dates, plan, sql):
+    for target in (parquet, csv, json, dates, plan, sql, ipc, avro, text, regex, deletions, xml):
         folder = Path(sys.argv[1], target.__name__)
         folder.mkdir(parents=True, exist_ok=True)
         for number, seed in enumerate(filter(None, target())):

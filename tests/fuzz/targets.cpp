@@ -1,12 +1,18 @@
 // Feeds libFuzzer's inputs to the parser that FRAZIL_FUZZ_TARGET names. `make fuzz` runs it.
 // Any input may be refused, but none may crash, hang, or break an invariant.
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <iostream>
 #include <sstream>
 
 #include "frazil/frazil.h"
+#include "frazil/fs/http/xml.h"
+#include "frazil/io/avro/records.h"
+#include "frazil/io/lake/deletion_vector.h"
 #include "frazil/serial/plan_format.h"
+#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {
@@ -26,12 +32,58 @@ std::string take_line(std::string_view& input) {
   return std::string(line);
 }
 
-void parquet(std::string_view input) {
-  const LazyFrame rows = scan_parquet(Input::of_bytes(input));
+void use_in_parts(const LazyFrame& rows) {
   use(rows.collect(kBrief));
   // A filter and a slice skip values, which is other code.
   use(rows.filter(nth(0).is_not_null()).collect(kBrief));
   use(rows.slice(3, 5).collect(kBrief));
+}
+
+void parquet(std::string_view input) { use_in_parts(scan_parquet(Input::of_bytes(input))); }
+
+// A file or a stream.
+void ipc_data(std::string_view input) { use_in_parts(scan_ipc(Input::of_bytes(input))); }
+
+// The input is a count of records and their bytes. Python parses schemas, so this has one with
+// every kind of value. The seeds follow it.
+void avro(std::string_view input) {
+  if (input.empty()) return;
+  using Kind = AvroEncoding::Kind;
+  const auto holding = [](Kind kind, std::vector<AvroEncoding> parts) {
+    return AvroEncoding{.kind = kind, .parts = std::move(parts)};
+  };
+  const AvroEncoding number =
+      holding(Kind::Union, {{Kind::Null}, {Kind::Long}, {Kind::Float}, {Kind::Double}});
+  const std::vector<std::pair<AvroEncoding, DataType>> columns{
+      {{Kind::Boolean}, Boolean},
+      {{Kind::Int}, Int32},
+      {{Kind::Long}, Time},
+      {{Kind::Bytes}, String},
+      {{Kind::Bytes}, Decimal(20, 3)},
+      {{Kind::Fixed, 2}, Binary},
+      {{Kind::Enum, 0, {"x", "y"}}, String},
+      {holding(Kind::Array, {number}), List(Float64)},
+      {holding(Kind::Map, {number}), Map(String, Float64)}};
+  AvroEncoding record{Kind::Record};
+  std::vector<Field> fields;
+  for (const auto& [encoding, type] : columns) {
+    record.parts.push_back(encoding);
+    fields.push_back({std::to_string(fields.size()), type});
+  }
+  const AvroBlock block{static_cast<uint8_t>(input[0]), input.substr(1)};
+  use(DataFrame(decode_avro(record, Struct(std::move(fields)), {&block, 1})));
+}
+
+// The input is a line that picks an encoding, and then a file, which may be compressed or zipped.
+void packed_text(std::string_view input) {
+  // A fixed list, since iconv loads a library for each encoding.
+  constexpr std::array kEncodings{"utf8-lossy", "utf-16-le", "utf-32-lossy",     "cp1252",
+                                  "cp1258",     "shift_jis", "iso2022_jp-lossy", "gb18030"};
+  const std::string name = take_line(input);
+  LinesOptions options;
+  if (std::ranges::count(kEncodings, name) > 0) options.encoding = name;
+  // A few bytes may unpack to gigabytes.
+  use(scan_lines(Input::of_bytes(input), options).head(100'000).collect(kBrief));
 }
 
 void csv(std::string_view input) {
@@ -47,6 +99,8 @@ void csv(std::string_view input) {
   if (has('t')) options.truncate_ragged_lines = true;
   if (has('n')) options.null_values = {"NA"};
   if (has('.')) options.thousands_separator = '.';
+  if (has('e')) options.escape_char = '\\';
+  if (has('|')) options.separator = Separator(has(';') ? "|;|" : "||");
   if (has('D')) options.dtypes = {Decimal(20, 3)};
   const LazyFrame rows = scan_csv(Input::of_bytes(input), options);
   use((has('l') ? rows.select({len()}) : has('p') ? rows.select({nth(-1)}) : rows).collect(kBrief));
@@ -79,6 +133,26 @@ void dates(std::string_view input) {
           .collect(kBrief));
 }
 
+// The input is lines: a pattern, a replacement, and the text to search.
+void regex(std::string_view input) {
+  const auto next_line = [&] { return lit(replace_invalid_utf8(take_line(input))); };
+  const Expr pattern = next_line();
+  const Expr replacement = next_line();
+  const StringExpr text = col("line").str();
+  use(scan_lines(Input::of_bytes(input))
+          .select({text.contains(pattern), text.extract_all(pattern).alias("matches"),
+                   text.replace_all(pattern, replacement).alias("replaced")})
+          .collect(kBrief));
+}
+
+// As a log holds one, so that no checksum refuses the changes.
+void deletions(std::string_view input) {
+  lake::RowMask mask(200'000);
+  lake::apply_deletion_vector({.held = std::string(input)}, nullptr, mask);
+}
+
+void xml(std::string_view input) { http::parse_xml(input).text_of("Code"); }
+
 // A changed plan must not reach whatever files or hosts it comes to name.
 class TablesOnly final : public Host {
  public:
@@ -106,8 +180,9 @@ void statement(std::string_view input) {
 
 auto chosen_target() {
   const std::map<std::string, void (*)(std::string_view)> targets{
-      {"parquet", parquet}, {"csv", csv},   {"json", json},
-      {"dates", dates},     {"plan", plan}, {"sql", statement}};
+      {"parquet", parquet},  {"csv", csv},       {"json", json},           {"dates", dates},
+      {"plan", plan},        {"sql", statement}, {"ipc", ipc_data},        {"avro", avro},
+      {"text", packed_text}, {"regex", regex},   {"deletions", deletions}, {"xml", xml}};
   const char* name = std::getenv("FRAZIL_FUZZ_TARGET");  // NOLINT(concurrency-mt-unsafe)
   return targets.at(name != nullptr ? name : "");
 }

@@ -171,7 +171,7 @@ std::shared_ptr<const RemoteFile> as_remote(const ScanFile& file) {
 }
 
 ScanFile remote_file(std::string path, std::shared_ptr<const InputFile> file) {
-  // Such a file can only be read by the thread that waits for it.
+  // The host's file has no requests in the background, so it is read when its bytes are waited for.
   const auto request = [file](ByteRange range) {
     return [file, range] { return file->read(range.offset, range.size); };
   };

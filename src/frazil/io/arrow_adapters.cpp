@@ -2,6 +2,7 @@
 
 #include <arrow/buffer.h>
 #include <arrow/c/bridge.h>
+#include <arrow/extension_type.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/util/future.h>
 
@@ -70,6 +71,11 @@ class ArrowInput final : public arrow::io::RandomAccessFile {
 
 std::shared_ptr<arrow::io::RandomAccessFile> arrow_input(std::shared_ptr<const InputFile> file) {
   return std::make_shared<ArrowInput>(std::move(file));
+}
+
+const arrow::DataType& without_extension(const arrow::DataType& type) {
+  if (type.id() != arrow::Type::EXTENSION) return type;
+  return without_extension(*static_cast<const arrow::ExtensionType&>(type).storage_type());
 }
 
 std::shared_ptr<arrow::Schema> stated_schema(const Schema& schema, bool string_views,

@@ -4,15 +4,13 @@
 #include <filesystem>
 #include <map>
 
+#include "frazil/fs/http/spelling.h"
+
 namespace frazil {
 namespace {
 
 std::string lower_extension(const std::filesystem::path& name) {
-  std::string extension = name.extension().string();
-  for (char& letter : extension) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return extension;
+  return http::lower_case(name.extension().native());
 }
 
 }  // namespace

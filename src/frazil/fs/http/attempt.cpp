@@ -73,7 +73,7 @@ void Attempt::set_request(const Request& request) {
     set(CURLOPT_SEEKDATA, &sent_);
   }
   set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
-  // Otherwise an upload would first wait a round trip for the server's leave.
+  // Otherwise an upload would first wait a round trip for the server's go-ahead.
   headers_ = curl().slist_append(headers_, "Expect:");
   for (const auto& [name, value] : request.headers) {
     // libcurl drops a header without a value, unless it is spelled with a semicolon.

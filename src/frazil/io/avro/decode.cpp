@@ -11,10 +11,14 @@
 namespace frazil {
 namespace {
 
+constexpr size_t kItemsBetweenStops = 1 << 16;
+
 class AvroDecoder {
  public:
   explicit AvroDecoder(std::string_view bytes)
       : reader_(Buffer::borrow(bytes.data(), bytes.size(), nullptr)) {}
+
+  bool is_at_end() const { return reader_.remaining() == 0; }
 
   void read(const AvroEncoding& encoding, ColumnBuilder& out) {
     using Kind = AvroEncoding::Kind;
@@ -101,6 +105,7 @@ class AvroDecoder {
       if (count > kMaxColumnRows - items.size())
         fail<ComputeError>("a list has more than {} items", kMaxColumnRows);
       for (; count > 0; --count) {
+        if (count % kItemsBetweenStops == 0) check_stop();
         if (have_keys) append_bytes(take(reader_.zigzag()), items.field(0));
         read(item, have_keys ? items.field(1) : items);
         if (have_keys) items.close_nested();
@@ -134,6 +139,8 @@ Table decode_avro(const AvroEncoding& encoding, const DataType& type,
         if (record % batch_rows == 0) check_stop();
         decoder.read(encoding, records);
       }
+      if (!decoder.is_at_end())
+        fail<ComputeError>("a block holds more than its {} records", block.records);
     }
     const Column all = records.finish();
     batches[part] = {all.size(), {all.fields().begin(), all.fields().end()}};

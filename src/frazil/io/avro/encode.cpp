@@ -1,6 +1,7 @@
 #include "frazil/base/check.h"
 #include "frazil/context/query_context.h"
 #include "frazil/io/avro/records.h"
+#include "frazil/io/varint.h"
 #include "frazil/parallel/thread_pool.h"
 
 namespace frazil {
@@ -51,9 +52,7 @@ class AvroEncoder {
   }
 
   void write_integer(int64_t value) {
-    uint64_t rest = static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63);
-    for (; rest >= 0x80; rest >>= 7) bytes_.push_back(static_cast<uint8_t>(rest | 0x80));
-    bytes_.push_back(static_cast<uint8_t>(rest));
+    append_varint(bytes_, static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63));
   }
 
   // Two's complement, with the highest byte first, in as few as keep the sign.

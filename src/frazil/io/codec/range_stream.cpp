@@ -57,9 +57,7 @@ class UncompressedSource final : public RangeStream::Source {
 // For raw LZ4, which the library only decompresses in one call.
 class WholeSource final : public RangeStream::Source {
  public:
-  explicit WholeSource(const StoredRange& range)
-      : bytes_(decompress(range.codec, range.file->read(range.offset, range.stored_size),
-                          range.size)) {}
+  explicit WholeSource(const StoredRange& range) : bytes_(decompress_whole(range)) {}
 
   void read(std::span<uint8_t> out) override {
     std::memcpy(out.data(), bytes_.data() + next_, out.size());
@@ -157,6 +155,10 @@ std::unique_ptr<RangeStream::Source> open_range_source(const StoredRange& range)
 }
 
 }  // namespace
+
+Buffer decompress_whole(const StoredRange& range) {
+  return decompress(range.codec, range.file->read(range.offset, range.stored_size), range.size);
+}
 
 RangeStream::RangeStream(const StoredRange& range)
     : source_(open_range_source(range)), unread_(range.size) {}

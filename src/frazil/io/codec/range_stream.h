@@ -17,6 +17,9 @@ struct StoredRange {
   size_t size;  // Decompressed.
 };
 
+// In one call, which is quicker than a stream. Throws ComputeError.
+Buffer decompress_whole(const StoredRange& range);
+
 // Throws ComputeError where the range is damaged, or has fewer bytes than are asked for.
 class RangeStream {
  public:

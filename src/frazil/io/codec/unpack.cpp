@@ -110,7 +110,10 @@ Unpacked unpack(std::unique_ptr<ByteStream> stored, const ScanFile& file) {
   for (const std::string_view magic : {"\x1F\x8B", "x\x01", "x\x9C", "x\xDA"}) {
     if (start.starts_with(magic)) return through(Codec::Gzip, "gzip");
   }
-  if (start.starts_with("\x28\xB5\x2F\xFD")) return through(Codec::Zstd, "zstd");
+  // pzstd starts with a frame that decompressors skip.
+  for (const std::string_view magic : {"\x28\xB5\x2F\xFD", "\x50\x2A\x4D\x18"}) {
+    if (start.starts_with(magic)) return through(Codec::Zstd, "zstd");
+  }
   if (start.starts_with("\x04\x22\x4D\x18")) return through(Codec::Lz4Frame, "lz4");
   // After its block size comes the mark of a block, or of the end.
   if (start.starts_with("BZh") && start.size() >= 10 &&

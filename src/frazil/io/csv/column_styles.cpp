@@ -87,8 +87,8 @@ InferredColumns infer_columns(std::span<const CsvFile> files, const Schema& name
       values[*column].add_text();
       result.columns[*column].doubt = fmt::format(
           "column '{}' of '{}' is read as text, since the marks in its numbers could be decimal "
-          "ones or "
-          "stand between thousands; pass `decimal_comma` or `thousands_separator` to choose",
+          "ones or stand between thousands; pass `decimal_comma` or `thousands_separator` to "
+          "choose",
           file.names[field], file.body.source.file.path);
     }
   }

@@ -68,8 +68,7 @@ std::vector<std::string> distinct_names(std::vector<std::string> names, bool are
     if (!own.contains(name) || are_replaced) continue;
     fail<DuplicateError>(
         "'{}' repeats the column '{}', and has '{}' too, which the repeat would be called; name "
-        "the "
-        "columns with `new_columns`",
+        "the columns with `new_columns`",
         path, given, name);
   }
   return names;

@@ -3,7 +3,6 @@
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
 #include <arrow/buffer.h>
-#include <arrow/extension_type.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 
@@ -12,6 +11,7 @@
 #include "frazil/arrow/arrow_library.h"
 #include "frazil/column/bitmap.h"
 #include "frazil/column/string_view.h"
+#include "frazil/io/arrow_adapters.h"
 
 namespace frazil::ipc {
 namespace {
@@ -29,11 +29,6 @@ class HeldBuffer final : public arrow::Buffer {
  private:
   frazil::Buffer bytes_;
 };
-
-const arrow::DataType& stored_type(const arrow::DataType& type) {
-  if (type.id() != Id::EXTENSION) return type;
-  return stored_type(*static_cast<const arrow::ExtensionType&>(type).storage_type());
-}
 
 void require_fit(bool fits) {
   if (!fits) fail<ComputeError>("a batch does not fit its schema, or its own offsets");
@@ -169,7 +164,7 @@ class RowsOfArray {
 // All buffers but the validity. `inner` becomes the rows of the children; none stands for all.
 std::vector<Buffer> read_rows(RowsOfArray& array, const ArrayShape& shape, size_t buffer_count,
                               std::optional<ArrayRows>& inner) {
-  const arrow::DataType& type = stored_type(*shape.type);
+  const arrow::DataType& type = without_extension(*shape.type);
   switch (type.id()) {
     case Id::BOOL: return {array.bits(1)};
     case Id::STRUCT: return {};
@@ -210,7 +205,7 @@ std::shared_ptr<arrow::Array> validated(const ArrayPtr& data) {
 }
 
 void ArrayPlace::pass(const ArrayShape& shape, const Message& message) {
-  const arrow::DataType& type = stored_type(*shape.type);
+  const arrow::DataType& type = without_extension(*shape.type);
   ++node;
   buffer += count_buffers(type, message, heap_count);
   if (arrow::is_binary_view_like(type.id())) ++heap_count;
@@ -223,7 +218,7 @@ ArrayPtr ArrayLoader::load(const ArrayShape& shape, ArrayPlace place,
   require_fit(place.node < message.nodes.size());
   const auto [length, null_count] = message.nodes[place.node];
   require_fit(!rows || (rows->first <= length && rows->count <= length - rows->first));
-  const arrow::DataType& type = stored_type(*shape.type);
+  const arrow::DataType& type = without_extension(*shape.type);
   const size_t buffer_count = count_buffers(type, message, place.heap_count);
   const auto data =
       arrow::ArrayData::Make(shape.type, static_cast<int64_t>(rows ? rows->count : length),

@@ -21,10 +21,6 @@ void check_within(const StoredRange& range, size_t offset, size_t size) {
   }
 }
 
-Buffer decompress_whole(const StoredRange& range) {
-  return decompress(range.codec, range.file->read(range.offset, range.stored_size), range.size);
-}
-
 }  // namespace
 
 void Body::fetch(std::span<const size_t> buffers, size_t gap_bytes, size_t most_bytes) {

@@ -83,9 +83,7 @@ void mark_uuid_leaves(const arrow::DataType& type, std::vector<bool>& is_uuid) {
 // Walks the types in the order in which the schema lists its dictionaries and leaves.
 struct ShapeBuilder {
   ArrayShape shape_of(const std::shared_ptr<arrow::DataType>& type) {
-    const arrow::DataType* stored = type.get();
-    while (stored->id() == arrow::Type::EXTENSION)
-      stored = static_cast<const arrow::ExtensionType*>(stored)->storage_type().get();
+    const arrow::DataType* stored = &without_extension(*type);
     ArrayShape shape{type};
     if (stored->id() == arrow::Type::DICTIONARY) {
       FlatTable::require(dictionaries < columns.dictionary_ids.size());

@@ -61,7 +61,7 @@ FileStart read_start(const TextFile& source, JsonLayout layout, size_t rows) {
       if (add_record(parser, *record, start.shape)) ++start.rows;
     }
     if (stream.reaches_end() || !records.fault().empty()) return start;
-    // Between CR and LF, the stream would count two lines; it is not asked.
+    // A cut between CR and LF makes the stream's line count wrong, but nothing reads that again.
     stream.consume(records.position());
     if (start.rows == rows) {
       start.unread_offset = stream.offset();

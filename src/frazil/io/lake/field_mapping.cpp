@@ -6,6 +6,7 @@
 #include "frazil/base/check.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
+#include "frazil/fs/http/spelling.h"
 #include "frazil/function/cast.h"
 #include "frazil/io/scan/unite_schemas.h"
 
@@ -14,11 +15,6 @@ namespace {
 
 using parquet_io::FileLayout;
 using parquet_io::StoredField;
-
-std::string with_small_letters(std::string name) {
-  for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return name;
-}
 
 std::vector<size_t> first_positions(size_t count) {
   std::vector<size_t> positions(count);
@@ -89,7 +85,7 @@ void FieldMapping::match_fields(const FileLayout& layout, std::span<const size_t
   for (size_t place = 0; place < named.size(); ++place) {
     if (const auto id = layout.fields[stored[place]].id) by_id.emplace(*id, place);
     by_name.emplace(named[place].name, place);
-    if (schema_.ignores_case()) by_small_name.emplace(with_small_letters(named[place].name), place);
+    if (schema_.ignores_case()) by_small_name.emplace(http::lower_case(named[place].name), place);
   }
   const auto find = [&](const LakeField& field) -> std::optional<size_t> {
     if (field.id && by_id.contains(*field.id)) return by_id[*field.id];
@@ -97,7 +93,7 @@ void FieldMapping::match_fields(const FileLayout& layout, std::span<const size_t
       std::optional<size_t> place;
       if (by_name.contains(name)) {
         place = by_name[name];
-      } else if (const auto found = by_small_name.find(with_small_letters(name));
+      } else if (const auto found = by_small_name.find(http::lower_case(name));
                  found != by_small_name.end()) {
         place = found->second;
       }

@@ -7,7 +7,7 @@
 namespace frazil::lake {
 namespace {
 
-// Spark's INT96 would else fail outside the years that nanoseconds reach.
+// Spark's INT96 timestamps are read as microseconds, since nanoseconds reach only 1677 to 2262.
 parquet_io::Int96Rules int96_rules(const LakeSchema& schema) {
   const bool has_nanoseconds = std::ranges::any_of(schema.fields(), [](const LakeField& field) {
     return field.type.id() == TypeId::Datetime && field.type.time_unit() == TimeUnit::Nanoseconds;

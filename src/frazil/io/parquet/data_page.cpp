@@ -8,6 +8,7 @@
 #include "frazil/io/parquet/level_bits.h"
 #include "frazil/io/parquet/plain_values.h"
 #include "frazil/io/parquet/run_reader.h"
+#include "frazil/io/varint.h"
 
 namespace frazil::parquet_io {
 namespace {
@@ -30,9 +31,7 @@ size_t aligning_shift(size_t rows) {
 Buffer repack_levels(const Buffer& packed, size_t count, size_t width) {
   const size_t groups = divide_up(count, 8);
   Vector<uint8_t> run;
-  for (uint64_t header = 2 * groups + 1; header > 0; header >>= 7) {
-    run.push_back((header & 0x7F) | (header > 0x7F ? 0x80 : 0));
-  }
+  append_varint(run, 2 * groups + 1);
   const size_t start = run.size();
   run.resize(start + groups * width, 0);
   for (size_t bit = 0; bit < count * width; ++bit) {

@@ -133,11 +133,6 @@ std::optional<Dictionary> fill_dictionary(std::span<const Column> pieces) {
 
 }  // namespace
 
-void append_varint(Bytes& out, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) out.push_back(static_cast<uint8_t>(value | 0x80));
-  out.push_back(static_cast<uint8_t>(value));
-}
-
 void append_runs(Bytes& out, std::span<const uint32_t> values, size_t width) {
   size_t written = 0;
   // Packed values come in whole groups, so a run can start only at one.

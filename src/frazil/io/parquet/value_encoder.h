@@ -6,12 +6,12 @@
 
 #include "frazil/column/column.h"
 #include "frazil/io/parquet/format.h"
+#include "frazil/io/varint.h"
 
 namespace frazil::parquet_io {
 
 using Bytes = Vector<uint8_t>;
 
-void append_varint(Bytes& out, uint64_t value);
 // `values` lie in an allocated buffer. `width` is in bits.
 void append_runs(Bytes& out, std::span<const uint32_t> values, size_t width);
 // Booleans are bit-packed, so all those of one page must come in one call.

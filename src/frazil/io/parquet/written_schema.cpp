@@ -2,11 +2,11 @@
 
 #include <arrow/buffer.h>
 #include <arrow/c/bridge.h>
-#include <arrow/extension_type.h>
 #include <arrow/io/memory.h>
 #include <arrow/ipc/dictionary.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
+#include <arrow/type.h>
 
 #include "frazil/arrow/arrow_export.h"
 #include "frazil/arrow/arrow_import.h"
@@ -53,12 +53,6 @@ void check_given(const arrow::Schema& given, const Schema& frame) {
         "`arrow_schema` has {} for column '{}', which is {}; cast the column, or change the schema",
         field.type()->ToString(), frame[i].name, frame[i].type.to_string());
   }
-}
-
-const arrow::DataType& without_extension(const arrow::DataType& type) {
-  return type.id() == arrow::Type::EXTENSION
-             ? *static_cast<const arrow::ExtensionType&>(type).storage_type()
-             : type;
 }
 
 // Takes what is required, the sizes of bytes, and the metadata, from which Parquet has a field's

@@ -80,6 +80,47 @@ Column parse_as_guessed(const Column& text, bool try_parse_dates) {
   return parsed.failures.empty() && values.size() == texts.size() ? parsed.values : text;
 }
 
+// Parses the values as the type that the options give, or else as `stored`, or else as the inferred
+// type if distinct texts stay distinct in it. Returns a placeholder if a path cannot spell the
+// type, in which case the column stored in the files is read.
+Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
+                         const std::optional<DataType>& stored) {
+  const std::optional<size_t> given = options.hive_schema.find(column.name);
+  if (!given && !options.hive_schema.empty()) {
+    fail<SchemaFieldNotFoundError>(
+        "the paths have the partition column '{}', which `hive_schema` lacks", column.name);
+  }
+  const bool is_stored =
+      !given && stored && !stored->is_null() &&
+      (options.try_parse_hive_dates || !stored->is_temporal() || stored->id() == TypeId::Duration);
+  if (!given && !is_stored) {
+    return column.text.type() == Binary
+               ? column.text
+               : parse_as_guessed(column.text, options.try_parse_hive_dates);
+  }
+  const DataType& type = given ? options.hive_schema[*given].type : stored.value();
+  if (is_uuid(type) && column.text.type() == Binary)
+    return to_extension(column.text.relabel(Binary), type);
+  if (column.text.type() == Binary && type != Binary) {
+    fail<ComputeError>("a value of the partition column '{}' is not UTF-8", column.name);
+  }
+  if (type == Binary) return column.text.relabel(Binary);
+  if (is_stored && !can_parse_cells(type)) return {};
+  if (!can_parse_cells(type)) {
+    fail<SchemaError>("partition column '{}' cannot be {}", column.name, type.to_string());
+  }
+  const ValueKinds kinds =
+      kinds_of(distinct_texts(column.text), {.try_parse_dates = type.is_temporal()});
+  const ParsedCells parsed = parse_strings(column.text, type, {.dates = kinds.dates().order()});
+  if (!parsed.failures.empty()) {
+    const std::string_view value = column.text.string_at(parsed.failures[0]);
+    const std::string cure = type.is_temporal() ? date_order_cure(value) : "";
+    fail<ComputeError>("partition value '{}' of column '{}' is not {}; {}", value, column.name,
+                       type.to_string(), cure.empty() ? "pass `hive_schema`" : cure);
+  }
+  return parsed.values;
+}
+
 std::string key_text(const Column& key) {
   if (!key.is_valid(0)) return std::string(kNullPartition);
   const DataType& type = key.type();
@@ -138,44 +179,6 @@ std::vector<HiveColumn> find_hive_columns(std::span<const ScanFile> files, size_
     columns.push_back({names[i], is_text(bytes) ? bytes.relabel(String) : bytes});
   }
   return columns;
-}
-
-Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
-                         const std::optional<DataType>& stored) {
-  const std::optional<size_t> given = options.hive_schema.find(column.name);
-  if (!given && !options.hive_schema.empty()) {
-    fail<SchemaFieldNotFoundError>(
-        "the paths have the partition column '{}', which `hive_schema` lacks", column.name);
-  }
-  const bool is_stored =
-      !given && stored && !stored->is_null() &&
-      (options.try_parse_hive_dates || !stored->is_temporal() || stored->id() == TypeId::Duration);
-  if (!given && !is_stored) {
-    return column.text.type() == Binary
-               ? column.text
-               : parse_as_guessed(column.text, options.try_parse_hive_dates);
-  }
-  const DataType& type = given ? options.hive_schema[*given].type : stored.value();
-  if (is_uuid(type) && column.text.type() == Binary)
-    return to_extension(column.text.relabel(Binary), type);
-  if (column.text.type() == Binary && type != Binary) {
-    fail<ComputeError>("a value of the partition column '{}' is not UTF-8", column.name);
-  }
-  if (type == Binary) return column.text.relabel(Binary);
-  if (is_stored && !can_parse_cells(type)) return {};
-  if (!can_parse_cells(type)) {
-    fail<SchemaError>("partition column '{}' cannot be {}", column.name, type.to_string());
-  }
-  const ValueKinds kinds =
-      kinds_of(distinct_texts(column.text), {.try_parse_dates = type.is_temporal()});
-  const ParsedCells parsed = parse_strings(column.text, type, {.dates = kinds.dates().order()});
-  if (!parsed.failures.empty()) {
-    const std::string_view value = column.text.string_at(parsed.failures[0]);
-    const std::string cure = type.is_temporal() ? date_order_cure(value) : "";
-    fail<ComputeError>("partition value '{}' of column '{}' is not {}; {}", value, column.name,
-                       type.to_string(), cure.empty() ? "pass `hive_schema`" : cure);
-  }
-  return parsed.values;
 }
 
 std::vector<std::pair<std::string, Column>> hive_values(std::span<const HiveColumn> columns,

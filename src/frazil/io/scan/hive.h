@@ -18,12 +18,6 @@ struct HiveColumn {
 std::vector<HiveColumn> find_hive_columns(std::span<const ScanFile> files, size_t start,
                                           bool may_differ);
 
-// Parses the values as the type that the options give, or else as `stored`, or else as the inferred
-// type if distinct texts stay distinct in it. Returns a placeholder if a path cannot spell the
-// type, in which case the column stored in the files is read.
-Column parse_hive_column(const HiveColumn& column, const ScanOptions& options,
-                         const std::optional<DataType>& stored);
-
 // The first `rows` of each column that a path can spell, by name. `stored` is the files' own
 // schema.
 std::vector<std::pair<std::string, Column>> hive_values(std::span<const HiveColumn> columns,

@@ -45,7 +45,7 @@ class Blocks {
   virtual ~Blocks() = default;
 
   const TextBody& body() const { return body_; }
-  // It may be wrong either way.
+  // A guess for a stream, which may have more blocks or fewer.
   virtual size_t expected_count() const = 0;
   // None beyond the last. Thread-safe.
   virtual std::optional<TextBlock> read(size_t index) = 0;

@@ -46,7 +46,9 @@ class ConvertedBytes final : public ByteStream {
       pending.remove_prefix(pending.size() - unread);
       if (room < out.size()) return out.size() - room;
       if (!is_invalid && input_->read_ahead(kStepBytes)) continue;
-      if (pending.empty()) return 0;
+      // Some converters hold a letter back, in case an accent follows it.
+      if (!is_invalid) iconv(converter_, nullptr, nullptr, &to, &room);
+      if (room < out.size() || pending.empty()) return out.size() - room;
       pending.remove_prefix(std::min(unit_, pending.size()));
       out[0] = '\xFF';
       return 1;
