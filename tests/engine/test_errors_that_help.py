@@ -32,6 +32,12 @@ def test_a_bad_value_is_named_with_the_line_that_built_its_step():
         assert part in str(error)
 
 
+def test_a_rewritten_function_is_named_as_it_was_written():
+    error = failure(ORDERS.with_columns(col("id").clip(0, 1.5)), ComputeError)
+    assert (error.expression, error.column) == ('col("id").clip(0, 1.5)', "id")
+    assert "'1.5' would lose digits" in str(error)
+
+
 @pytest.mark.parametrize("name", ["unit_prise", "UnitPrice", "unti_price", "unit price"])
 def test_near_spellings_are_suggested(name):
     query, line = ORDERS.filter(col(name) > 0), this_line()

@@ -68,6 +68,30 @@ def test_hist_refuses_a_null_edge():
         pl.DataFrame({"a": [-1.0, 2.0]}).select(pl.col("a").hist([-3.0, None, 3.0]))
 
 
+def test_hist_refuses_an_edge_that_is_nan():
+    with pytest.raises(pl.exceptions.ComputeError, match="increase"):
+        pl.Series([1.0, 2.0]).hist([0.0, math.nan, 3.0])
+
+
+@pytest.mark.parametrize(
+    ("values", "breakpoints", "counts"),
+    [([1e18, 1e18], [1e18, 1e18], [2, 0]), ([-1e308, 1e308], [0.0, 1e308], [1, 1])],
+)
+def test_hist_makes_its_own_bins_for_huge_values(values, breakpoints, counts):
+    bins = pl.Series(values).hist(bin_count=2)
+    assert (bins["breakpoint"].to_list(), bins["count"].to_list()) == (breakpoints, counts)
+
+
+def test_hist_labels_a_huge_edge_with_its_value():
+    assert pl.Series([1.0]).hist([0.0, 1e305]).rows() == [(1e305, "[0.0, 1e+305]", 1)]
+
+
+def test_json_integers_beyond_64_bits_are_doubles():
+    texts = pl.DataFrame({"j": [str(n) for n in (2**64 - 1, 2**64, -(2**63), -(2**63) - 1)]})
+    types = texts.sql("SELECT json_type(j) FROM self").to_series()
+    assert types.to_list() == ["UBIGINT", "DOUBLE", "BIGINT", "DOUBLE"]
+
+
 @pytest.mark.parametrize("weights", [[1.0], [1.0, 10.0, 100.0]])
 def test_rolling_map_needs_a_weight_for_each_row_of_its_window(weights):
     frame = pl.DataFrame({"a": [1.0, 2.0, 3.0, 4.0]})

@@ -47,22 +47,31 @@ const FunctionFamily kFamily([](Registry& registry) {
                {.options = common_options::window_by_index(0), .id = FunctionId::Rolling});
 });
 
-Named bind_function(const std::string& name, std::vector<Named> arguments, const Options& options);
+// The user's call that is being bound, if it is known. Errors name it in place of the calls that it
+// is rewritten to.
+struct Written {
+  ExprPtr call = {};
+  bool is_rewritten = false;
+};
+
+Named bind_function(const std::string& name, std::vector<Named> arguments, const Options& options,
+                    const Written& written = {});
 
 // Inserts an implicit cast. A Date that is cast to a zoned Datetime becomes the start of its day in
 // that zone, whereas `cast` would take it in UTC. The cast must not round a time, nor a number that
 // the function returns unchanged (`passed_on`). A literal may be rounded to a coarser unit or a
 // float.
-Named converted(Named input, const DataType& type, bool passed_on) {
+Named converted(Named input, const DataType& type, bool passed_on, const Written& written = {}) {
   if (input.value->type == Date && !type.time_zone().empty())
-    input = bind_function("start_of_day", {std::move(input)}, {{"time_zone", type.time_zone()}});
+    input = bind_function("start_of_day", {std::move(input)}, {{"time_zone", type.time_zone()}},
+                          written);
   const DataType& own = input.value->type;
   if (own == type) return input;
   const bool gives_way = input.value->is_literal() && (type.is_temporal() || type.is_float());
   const bool is_exact = !gives_way && (type.is_temporal() ? own.id() == type.id() : passed_on);
   if (is_exact && may_round(own, type))
-    return bind_function("exact_cast", {std::move(input)}, {{"dtype", type}});
-  return bind_function("cast", {std::move(input)}, {{"dtype", type}, {"strict", true}});
+    return bind_function("exact_cast", {std::move(input)}, {{"dtype", type}}, written);
+  return bind_function("cast", {std::move(input)}, {{"dtype", type}, {"strict", true}}, written);
 }
 
 bool is_constant_call(const Bound& call) {
@@ -116,9 +125,10 @@ BoundPtr fold_candidates(const BoundPtr& candidates) {
 }
 
 BoundPtr make_call(const Function& function, std::vector<BoundPtr> arguments,
-                   const Options& options, Binding binding) {
+                   const Options& options, Binding binding, const Written& written) {
   auto implementation = std::make_shared<Bound::Implementation>();
   implementation->location = StepLocation::current();
+  if (written.is_rewritten) implementation->part_of = written.call;
   implementation->fallible = binding.fallible;
   implementation->reads_order = binding.reads_order;
   if (auto* kernel = std::get_if<Elementwise>(&binding.implementation)) {
@@ -200,19 +210,21 @@ Named bind_alias(Named input, const Options& given) {
 class TreeBinder {
  public:
   explicit TreeBinder(const Scope& scope) : scope_(&scope) {}
-  explicit TreeBinder(std::span<const Named> arguments) : arguments_(arguments) {}
+  explicit TreeBinder(std::span<const Named> arguments, ExprPtr rewritten = {})
+      : arguments_(arguments), written_{std::move(rewritten), /*is_rewritten=*/true} {}
 
   Named bind(const ExprPtr& root) const {
-    if (root->arguments.empty()) return bind_node(*root, {});
+    if (root->arguments.empty()) return bind_node(root, {});
     StopPacer pacer;
     return fold_tree<Named>(root, arguments_of, [&](const ExprPtr& node, std::vector<Named> bound) {
       pacer.count(kStepsOfBinding);
-      return bind_node(*node, std::move(bound));
+      return bind_node(node, std::move(bound));
     });
   }
 
  private:
-  Named bind_node(const ExprNode& node, std::vector<Named> arguments) const {
+  Named bind_node(const ExprPtr& expression, std::vector<Named> arguments) const {
+    const ExprNode& node = *expression;
     const Options& options = node.options;
     if (node.name == "col" && scope_ != nullptr) {
       const auto name = options.get<std::string>("name");
@@ -235,22 +247,23 @@ class TreeBinder {
       return arguments_[index];
     }
     if (node.name == "alias") return bind_alias(std::move(arguments.at(0)), options);
-    if (scope_ == nullptr) return bind_function(node.name, std::move(arguments), options);
+    if (scope_ == nullptr) return bind_function(node.name, std::move(arguments), options, written_);
     const std::string column = arguments.empty() ? "" : arguments[0].root;
     try {
-      return bind_function(node.name, std::move(arguments), options);
+      return bind_function(node.name, std::move(arguments), options, {expression});
     } catch (Error& error) {
-      error.explain(
-          {.expression = to_string(std::make_shared<const ExprNode>(node)), .column = column});
+      error.explain({.expression = to_string(expression), .column = column});
       throw;
     }
   }
 
   const Scope* scope_ = nullptr;
   std::span<const Named> arguments_;
+  Written written_;
 };
 
-Named bind_function(const std::string& name, std::vector<Named> arguments, const Options& options) {
+Named bind_function(const std::string& name, std::vector<Named> arguments, const Options& options,
+                    const Written& written) {
   const Function& function = Registry::instance().at(name);
   const FunctionId id = function.id;
   if (id == FunctionId::Over) return bind_window(function, std::move(arguments), options);
@@ -286,17 +299,17 @@ Named bind_function(const std::string& name, std::vector<Named> arguments, const
   Binding binding = function.bind(described, options);
   if (binding.name) result.name = *binding.name;
   for (size_t i = 0; i < binding.casts.size(); ++i) {
-    arguments[i] =
-        converted(std::move(arguments[i]), binding.casts[i], function.has(kPassesValuesOn));
+    arguments[i] = converted(std::move(arguments[i]), binding.casts[i],
+                             function.has(kPassesValuesOn), written);
   }
   if (const auto* rewrite = std::get_if<Rewrite>(&binding.implementation)) {
-    result.value = TreeBinder(arguments).bind(rewrite->expression).value;
+    result.value = TreeBinder(arguments, written.call).bind(rewrite->expression).value;
   } else if (id == FunctionId::Cast && binding.type == arguments[0].value->type) {
     result.value = arguments[0].value;
   } else {
     std::vector<BoundPtr> values = values_of(arguments);
     if (binding.fallible && always_fits(id, values, binding.type)) binding.fallible = false;
-    result.value = make_call(function, std::move(values), options, std::move(binding));
+    result.value = make_call(function, std::move(values), options, std::move(binding), written);
   }
   result.untyped = id != FunctionId::Cast && result.value->is_literal() &&
                    (result.value->type.is_signed_integer() || result.value->type == Float64) &&

@@ -190,8 +190,10 @@ std::string to_string(const BoundPtr& root) {
 }
 
 void blame(Error& error, const Bound& call, std::string value) {
-  const auto copy = std::make_shared<const Bound>(call);
-  ErrorContext context{.expression = to_string(copy), .value = std::move(value)};
+  const ExprPtr& written = call.implementation->part_of;
+  ErrorContext context{
+      .expression = written ? to_string(written) : to_string(std::make_shared<const Bound>(call)),
+      .value = std::move(value)};
   for_each_node(call.arguments, [&](const BoundPtr& node) {
     if (node->is_column() && context.column.empty()) context.column = node->name;
     return context.column.empty();

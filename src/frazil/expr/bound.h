@@ -30,6 +30,8 @@ struct Bound {
     bool fallible = false;
     bool reads_order = false;
     SourceLocation location = {};  // Of the step that it was written in.
+    // For messages: the user's call, if that was rewritten and this is a part of it.
+    ExprPtr part_of = {};
   };
 
   Bound() = default;

@@ -308,6 +308,14 @@ std::vector<Segmented> evaluate_segments(std::span<const BoundPtr> expressions,
   return results;
 }
 
+std::vector<Segmented> evaluate_rows(std::span<const BoundPtr> expressions,
+                                     std::span<const ColumnId> ids, const Batch& rows,
+                                     const Indices& offsets) {
+  ColumnsById columns;
+  for (size_t i = 0; i < ids.size(); ++i) columns[ids[i]] = rows.columns[i];
+  return evaluate_segments(expressions, columns, offsets);
+}
+
 Indices single_segment(size_t rows) {
   Vector<uint32_t> offsets(2, 0);
   offsets[1] = static_cast<uint32_t>(rows);

@@ -2,6 +2,7 @@
 // the one segment of a `select`. Each function is called once, for all segments.
 #pragma once
 
+#include "frazil/column/batch.h"
 #include "frazil/expr/bound.h"
 
 namespace frazil {
@@ -12,6 +13,11 @@ using ColumnsById = std::unordered_map<ColumnId, Column>;
 // indexed.
 std::vector<Segmented> evaluate_segments(std::span<const BoundPtr> expressions,
                                          const ColumnsById& columns, const Indices& offsets);
+
+// Likewise, for a batch that starts with the columns of `ids`.
+std::vector<Segmented> evaluate_rows(std::span<const BoundPtr> expressions,
+                                     std::span<const ColumnId> ids, const Batch& rows,
+                                     const Indices& offsets);
 
 // The offsets of one segment.
 Indices single_segment(size_t rows);

@@ -47,7 +47,6 @@ struct Comparator {
   bool is_ordering() const { return less != greater; }
   // The same test with its arguments swapped: `a < b` is `b > a`.
   Comparator mirrored() const { return {greater, equal, less}; }
-  Comparator or_equal() const { return {less, true, greater}; }
   const char* function_name() const {
     if (!is_ordering()) return equal ? "eq" : "ne";
     if (less) return equal ? "le" : "lt";

@@ -1,6 +1,7 @@
 #include "frazil/function/exact_cast.h"
 
 #include "frazil/column/extension.h"
+#include "frazil/column/format_value.h"
 #include "frazil/column/gather.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/nested/lists.h"
@@ -32,7 +33,12 @@ bool are_within_53_bits(const Column& integers) {
 Binding bind_exact_cast(const Call& call) {
   const auto type = call.options.get<DataType>("dtype");
   if (!may_round(call.type(), type)) return rewrite(make_cast(make_argument(0), type));
-  const auto kernel = [type, name = call.arguments[0].name](const Column& values) {
+  // A literal is known by its value.
+  const Argument& given = call.arguments[0];
+  const std::string name = given.literal && !given.type.is_nested()
+                               ? format_value(given.literal->column(), 0, {.full_floats = true})
+                               : given.name;
+  const auto kernel = [type, name](const Column& values) {
     return cast_exactly(values, type, name);
   };
   return {.type = type, .implementation = unary(kernel), .fallible = true};

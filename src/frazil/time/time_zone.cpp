@@ -8,6 +8,7 @@
 #include "frazil/base/check.h"
 #include "frazil/platform/fork_safe_mutex.h"
 #include "frazil/time/calendar.h"
+#include "frazil/time/field_reader.h"
 #include "frazil/time/zone_database.h"
 #include "frazil/time/zone_loading.h"
 
@@ -21,8 +22,6 @@ using Instant = cctz::time_point<cctz::seconds>;
 Instant instant_at(int64_t seconds) { return Instant(cctz::seconds(seconds)); }
 int64_t seconds_of(Instant instant) { return instant.time_since_epoch().count(); }
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 // "+HH:MM", "+HHMM" or "+HH", in seconds. Python puts "UTC" in front, and some leave out the plus.
 std::optional<int> parse_offset(std::string text) {
   if (text.starts_with("UTC")) text.erase(0, 3);
@@ -30,7 +29,7 @@ std::optional<int> parse_offset(std::string text) {
   if (text.size() == 6 && text[3] == ':') text.erase(3, 1);
   if (text.size() == 3) text += "00";
   if (text.size() != 5 || (text[0] != '+' && text[0] != '-')) return std::nullopt;
-  if (!std::all_of(text.begin() + 1, text.end(), is_digit)) return std::nullopt;
+  if (!std::all_of(text.begin() + 1, text.end(), FieldReader::is_digit)) return std::nullopt;
   const int hours = std::stoi(text.substr(1, 2));
   const int minutes = std::stoi(text.substr(3));
   if (hours > 23 || minutes > 59) return std::nullopt;
@@ -41,7 +40,7 @@ std::optional<int> parse_offset(std::string text) {
 bool is_database_name(std::string_view name) {
   const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
   return is_capital(name[0]) && std::ranges::all_of(name, [&](char c) {
-           return is_capital(c) || (c >= 'a' && c <= 'z') || is_digit(c) ||
+           return is_capital(c) || (c >= 'a' && c <= 'z') || FieldReader::is_digit(c) ||
                   std::string_view("/_+-").find(c) != std::string_view::npos;
          });
 }

@@ -131,8 +131,7 @@ std::vector<ZoneEra> read_zone_eras(const std::string& name) {
   }
   fail<ComputeError>(
       "the standard offsets of '{}' are in the file tzdata.zi, which this system lacks: install "
-      "its "
-      "tzdata package, or Python's",
+      "its tzdata package, or Python's",
       name);
 }
 

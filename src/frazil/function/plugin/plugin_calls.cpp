@@ -2,6 +2,7 @@
 #include "frazil/function/cast.h"
 #include "frazil/function/plugin/plugin.h"
 #include "frazil/function/plugin/wrong_type.h"
+#include "frazil/function/scalar/kernel.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/user_function.h"
@@ -51,9 +52,7 @@ ExprPtr call_of_its_own(const Call& call, const Plugin& plugin) {
   Options options = call.options.given();
   options.set("function", std::shared_ptr<const Callback>(std::make_shared<Plugin>(plugin)));
   options.set("is_deterministic", true);
-  std::vector<ExprPtr> arguments(call.arguments.size());
-  for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = make_argument(i);
-  return make_expr(std::string(call.name), std::move(arguments), std::move(options));
+  return make_expr(std::string(call.name), all_arguments(call), std::move(options));
 }
 
 Binding bind_plugin(const Call& call) {

@@ -17,13 +17,17 @@ namespace {
 
 constexpr int64_t kMostHistogramBins = 1'000'000;
 
-// `low` and `high` are the least and the greatest finite value, if there is any.
+// `low` and `high` are the least and the greatest finite value, if there is any. Edges may repeat
+// where few floats lie between those.
 std::vector<double> even_edges(double low, double high, int64_t count) {
   if (low > high) low = 0, high = 1;
   if (low == high) low -= 0.5, high += 0.5;
+  const auto bins = static_cast<double>(count);
   std::vector<double> edges;
   for (int64_t i = 0; i < count; ++i) {
-    edges.push_back(low + (high - low) / static_cast<double>(count) * static_cast<double>(i));
+    const auto place = static_cast<double>(i);
+    edges.push_back(std::isfinite(high - low) ? low + (high - low) / bins * place
+                                              : std::lerp(low, high, place / bins));
   }
   edges.push_back(high);
   return edges;
@@ -50,14 +54,22 @@ std::vector<double> numbers_of(const Segmented& numbers, size_t segment) {
   return {first, first + numbers.length(segment)};
 }
 
+std::vector<double> checked_edges(const Segmented& given, size_t segment) {
+  std::vector<double> edges = numbers_of(given, segment);
+  if (std::ranges::adjacent_find(edges, std::not_fn(std::less())) != edges.end())
+    fail<ComputeError>("bins must increase monotonically");
+  return edges;
+}
+
+// Labels show six decimals. An edge that is too large to scale has none.
+double rounded_for_label(double edge) {
+  return std::isfinite(edge * 1e6) ? std::round(edge * 1e6) / 1e6 : edge;
+}
+
 class Histogram {
  public:
   explicit Histogram(std::vector<double> edges)
-      : edges_(std::move(edges)), counts_(edges_.size() + 2, 0) {
-    if (std::ranges::adjacent_find(edges_, std::greater_equal()) != edges_.end()) {
-      fail<ComputeError>("bins must increase monotonically");
-    }
-  }
+      : edges_(std::move(edges)), counts_(edges_.size() + 2, 0) {}
 
   void count(const Segmented& input, size_t segment) {
     const double bins = static_cast<double>(edges_.size()) - 1;
@@ -79,8 +91,8 @@ class Histogram {
     for (size_t i = 1; i < edges_.size(); ++i) {
       pacer.count();
       std::string label = i == 1 ? "[" : "(";
-      append_float(label, std::round(edges_[i - 1] * 1e6) / 1e6);
-      append_float(label += ", ", std::round(edges_[i] * 1e6) / 1e6);
+      append_float(label, rounded_for_label(edges_[i - 1]));
+      append_float(label += ", ", rounded_for_label(edges_[i]));
       out.field(0).append_value(edges_[i]);
       out.field(1).append_string(label + "]");
       out.field(2).append_value(counts_[i]);
@@ -109,7 +121,7 @@ Piecewise histogram_in_pieces(const DataType& type, int64_t count) {
     if (!histogram) {
       const Segmented given = given_edges(in[1]);
       histogram.emplace(in[1].values.is_valid(0)
-                            ? numbers_of(given, 0)
+                            ? checked_edges(given, 0)
                             : even_edges(numbers_of(in[2], 0)[0], numbers_of(in[3], 0)[0], count));
     }
     histogram->count(in[0], 0);
@@ -143,7 +155,7 @@ Binding bind_histogram(const Call& call) {
           if (std::isfinite(value)) low = std::min(low, value), high = std::max(high, value);
         });
       }
-      Histogram histogram(is_given ? numbers_of(given, segment) : even_edges(low, high, count));
+      Histogram histogram(is_given ? checked_edges(given, segment) : even_edges(low, high, count));
       histogram.count(in[0], segment);
       histogram.append_to(bins, pacer);
       offsets.push_back(static_cast<uint32_t>(bins.size()));

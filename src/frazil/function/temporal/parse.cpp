@@ -186,8 +186,7 @@ struct Parser {
       if (style == kUnknownOrder) {
         fail<ComputeError>(
             "the dates in '{}', such as '{}', do not show whether the day or the month comes "
-            "first: "
-            "give a `format`, such as \"%d/%m/%Y\" or \"%m/%d/%Y\"",
+            "first: give a `format`, such as \"%d/%m/%Y\" or \"%m/%d/%Y\"",
             column_name, texts[row]);
       }
       if (!strict) return false;

@@ -1,4 +1,5 @@
 // What a path leads to in a JSON text. A text that is no JSON gives null.
+#include <charconv>
 #include <optional>
 #include <utility>
 
@@ -17,11 +18,18 @@ DataType reported_type(Report report) {
   return report == Report::Length ? Int64 : report == Report::Keys ? List(String) : String;
 }
 
+template <typename T>
+bool fits_integer(std::string_view digits) {
+  T value = 0;
+  return std::from_chars(digits.begin(), digits.end(), value).ec == std::errc();
+}
+
 // The names are DuckDB's.
 const char* json_type_name(const json::Value& value) {
   constexpr std::array kNames{"NULL", "BOOLEAN", "UBIGINT", "DOUBLE", "VARCHAR", "ARRAY", "OBJECT"};
-  const bool is_signed = value.kind == json::Value::Kind::Integer && value.text.starts_with('-');
-  return is_signed ? "BIGINT" : kNames.at(static_cast<size_t>(value.kind));
+  if (value.kind == json::Value::Kind::Integer && !fits_integer<uint64_t>(value.text))
+    return fits_integer<int64_t>(value.text) ? "BIGINT" : "DOUBLE";
+  return kNames.at(static_cast<size_t>(value.kind));
 }
 
 void append_report(const json::Value& value, Report report, ColumnBuilder& out) {

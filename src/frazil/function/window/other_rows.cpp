@@ -3,6 +3,7 @@
 
 #include "frazil/function/long_loops.h"
 #include "frazil/function/piecewise.h"
+#include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/supertype.h"
 #include "frazil/function/window/frames.h"
@@ -42,10 +43,6 @@ class CountedRows {
   Vector<uint32_t> before_;
 };
 
-uint64_t magnitude(int64_t value) {
-  return value < 0 ? 0 - static_cast<uint64_t>(value) : static_cast<uint64_t>(value);
-}
-
 // The arguments are the values, the distance, and what to give where there is no such row.
 Column at_distance(Segments in, bool looks_back, bool ignores_nulls) {
   const Indices& offsets = in[0].offsets;
@@ -56,7 +53,7 @@ Column at_distance(Segments in, bool looks_back, bool ignores_nulls) {
     long_range(offsets[segment], offsets[segment + 1], [&](uint32_t row) {
       if (!distances.is_valid(row)) return;
       const int64_t distance = distances.values<int64_t>()[row];
-      uint64_t number = magnitude(distance);
+      auto number = static_cast<uint64_t>(magnitude_of(distance));
       rows[row] = distance == 0 ? row
                   : (distance > 0) == looks_back
                       ? counted.find(offsets[segment], row, /*from_end=*/true, number)
@@ -126,7 +123,7 @@ Binding bind_at_distance(const Call& call) {
       std::abs(distance->as_double()) > kLongestMargin)
     return restated(std::move(binding),
                     [=] { return make_at_distance(looks_back, ignores_nulls); });
-  const size_t reach = magnitude(distance->as_int());
+  const auto reach = static_cast<size_t>(magnitude_of(distance->as_int()));
   return in_pieces(std::move(binding), {Piecewise::Reach{reach, reach}});
 }
 

@@ -125,7 +125,7 @@ class SegmentFeed final : public SimpleFeed {
   void produce(size_t index, const Emit& emit) override {
     if (arranged_) {
       auto [rows, offsets, keys] = arranged_->part(index);
-      return emit((arranged_->is_grouped() ? evaluate(std::move(rows), offsets, std::move(keys))
+      return emit((arranged_->is_grouped() ? evaluate(rows, offsets, std::move(keys))
                                            : aggregate(std::move(rows)))
                       .select(outputs_));
     }
@@ -188,14 +188,12 @@ class SegmentFeed final : public SimpleFeed {
       if (!std::ranges::is_sorted(groups.rows)) rows = rows.take(groups.rows);
       offsets = groups.offsets;
     }
-    return evaluate(std::move(rows), offsets, std::move(result));
+    return evaluate(rows, offsets, std::move(result));
   }
 
   // Adds the values to the groups' keys.
-  Batch evaluate(Batch rows, const Indices& offsets, Batch result) const {
-    ColumnsById columns;
-    for (size_t i = 0; i < inputs_.size(); ++i) columns[inputs_[i]] = std::move(rows.columns[i]);
-    for (const Segmented& value : evaluate_segments(values_, columns, offsets)) {
+  Batch evaluate(const Batch& rows, const Indices& offsets, Batch result) const {
+    for (const Segmented& value : evaluate_rows(values_, inputs_, rows, offsets)) {
       result.columns.push_back(value.values);
     }
     return result;

@@ -72,17 +72,6 @@ bool is_long_group(const BatchStore& part, std::span<const size_t> keys) {
   return part.byte_size() > worker_share() && has_one_key(part, keys);
 }
 
-std::vector<Segmented> evaluate_rows(std::span<const BoundPtr> values,
-                                     std::span<const ColumnId> ids, const Batch& rows) {
-  ColumnsById columns;
-  for (size_t i = 0; i < ids.size(); ++i) columns[ids[i]] = rows.columns[i];
-  return evaluate_segments(values, columns, single_segment(rows.rows));
-}
-
-void drop_all(BatchStore& store) {
-  for (size_t i = 0; i < store.size(); ++i) store.drop(i);
-}
-
 // The results of each group follow each other, with the groups in order of appearance.
 BoundPtr explode_partitions(LongSegment& segment, Partitions& partitions,
                             std::span<const ColumnId> ids, std::span<const size_t> keys,
@@ -97,7 +86,9 @@ BoundPtr explode_partitions(LongSegment& segment, Partitions& partitions,
       partitions.for_each_part(index, [&](BatchStore& part) {
         if (part.rows() == 0) return;
         if (!is_long_group(part, keys)) {
-          const std::vector<Segmented> results = evaluate_rows(windows, ids, take_whole(part));
+          const Batch rows = take_whole(part);
+          const std::vector<Segmented> results =
+              evaluate_rows(windows, ids, rows, single_segment(rows.rows));
           return add(0, {results[0].values.size(), {results[0].values, results[1].values}});
         }
         LongSegment group(part, ids, LongSegment::Sharing::WithOthers);
@@ -105,7 +96,6 @@ BoundPtr explode_partitions(LongSegment& segment, Partitions& partitions,
         for_each_piece(group.cut(values), [&](size_t first, size_t count) {
           add(first, group.read(values, first, count));
         });
-        drop_all(part);
       });
     });
   };
@@ -128,7 +118,6 @@ void evaluate_partitions(Partitions& partitions, std::vector<ColumnId> ids,
     for_each_piece(group.cut(values), [&](size_t first, size_t count) {
       buckets.add(group.read(values, first, count));
     });
-    drop_all(part);
   };
   parallel_for(partitions.size(), [&](size_t index) {
     RowBuckets::Writer writer(buckets);
@@ -137,7 +126,7 @@ void evaluate_partitions(Partitions& partitions, std::vector<ColumnId> ids,
       if (is_long_group(part, keys)) return evaluate_long_group(part);
       const Batch rows = take_whole(part);
       Batch results{rows.rows, {}};
-      for (const Segmented& result : evaluate_rows(windows, ids, rows))
+      for (const Segmented& result : evaluate_rows(windows, ids, rows, single_segment(rows.rows)))
         results.columns.push_back(result.values);
       results.columns.push_back(rows.columns.back());
       results.rows < preferred_morsel_rows() / 4 ? writer.add(std::move(results))

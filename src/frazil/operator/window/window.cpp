@@ -46,9 +46,7 @@ class WholeInput {
 
   // `rows` starts with the columns of `ids`.
   std::vector<Segmented> evaluate(const Batch& rows) const {
-    ColumnsById columns;
-    for (size_t i = 0; i < ids.size(); ++i) columns[ids[i]] = rows.columns[i];
-    return evaluate_segments(values, columns, single_segment(rows.rows));
+    return evaluate_rows(values, ids, rows, single_segment(rows.rows));
   }
 
   StorePtr store;
@@ -236,11 +234,10 @@ class WindowFeed final : public SimpleFeed {
     BatchStore results(result_types_);
     parallel_for(arranged->size(), [&](size_t index) {
       const ArrangedRows::Part part = arranged->part(index);
-      ColumnsById columns;
-      for (size_t i = 0; i < ids.size(); ++i) columns[ids[i]] = part.rows.columns[i];
       Batch own{part.rows.rows, {}};
-      for (const Segmented& result : evaluate_segments(
-               windows, columns, arranged->is_grouped() ? part.offsets : single_segment(own.rows)))
+      for (const Segmented& result :
+           evaluate_rows(windows, ids, part.rows,
+                         arranged->is_grouped() ? part.offsets : single_segment(own.rows)))
         own.columns.push_back(result.values);
       results.append_in_batches(own, index);
     });
