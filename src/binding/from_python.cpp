@@ -374,7 +374,7 @@ Column read_with_objects(const PythonValues& values, const DataType& wanted, Rea
 }
 
 bool is_nan(const PythonValues& values, size_t i) {
-  if (values.kind(i) == Kind::Float) return std::isnan(PyFloat_AS_DOUBLE(values[i]));
+  if (values.kind(i) == Kind::Float) return std::isnan(PyFloat_AsDouble(values[i]));
   return values.kind(i) == Kind::Decimal && nb::cast<bool>(nb::handle(values[i]).attr("is_nan")());
 }
 
@@ -389,7 +389,7 @@ std::optional<PythonValues> without_nans(const PythonValues& values, NanIsNull r
   const nb::list given = values.originals();
   PythonValues kept;
   for (size_t i = 0; i < values.size(); ++i) {
-    kept.push_back(is_nan(values, i) ? Py_None : PyList_GET_ITEM(given.ptr(), i));
+    kept.push_back(is_nan(values, i) ? Py_None : PyList_GetItem(given.ptr(), i));
   }
   return kept;
 }
@@ -411,8 +411,8 @@ void discover_names(const PythonValues& records, std::vector<std::string>& names
   const auto add = [&](nb::handle key) {
     if (seen.contains(key)) return;
     if (!nb::isinstance<nb::str>(key)) {
-      raise_python(PyExc_TypeError, fmt::format("a field's name must be a str, not '{}'",
-                                                Py_TYPE(key.ptr())->tp_name));
+      raise_python(PyExc_TypeError,
+                   fmt::format("a field's name must be a str, not '{}'", class_name_of(key)));
     }
     seen[key] = nb::none();
     names.push_back(nb::cast<std::string>(key));
@@ -445,7 +445,7 @@ std::vector<PythonValues> split_fields(const PythonValues& records, std::vector<
                          names.size());
       }
       for (size_t k = 0; k < names.size(); ++k) {
-        fields[k].push_back(PyTuple_GET_ITEM(items.ptr(), k));
+        fields[k].push_back(PyTuple_GetItem(items.ptr(), k));
       }
       continue;
     }

@@ -18,6 +18,14 @@ namespace nb = nanobind;
 // Never returns if Python is shutting down on another thread.
 void sleep_if_left_behind();
 
+inline bool holds_gil() {
+#ifdef Py_LIMITED_API
+  return PyThreadState_GetDict() != nullptr;  // Before 3.12, this may be another thread's.
+#else
+  return PyGILState_Check() != 0;
+#endif
+}
+
 class ReleasedGil {
  public:
   ReleasedGil() : state_(PyEval_SaveThread()) {}
@@ -62,7 +70,7 @@ using WithoutGil = nb::call_guard<ReleasedGil>;
 template <typename Work>
 auto without_gil(const Work& work) {
   std::optional<ReleasedGil> released;
-  if (PyGILState_Check() != 0) released.emplace();
+  if (holds_gil()) released.emplace();
   return work();
 }
 

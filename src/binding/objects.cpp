@@ -48,8 +48,7 @@ class PythonObjects final : public ObjectPool {
 
 Column column_of_python_objects(nb::list items) {
   const size_t count = items.size();
-  PyObject* const* slots = PySequence_Fast_ITEMS(items.ptr());
-  const Bitmap validity = Bitmap::from_test(count, [&](size_t i) { return slots[i] != Py_None; });
+  const Bitmap validity = Bitmap::from_test(count, [&](size_t i) { return !items[i].is_none(); });
   return column_of_objects(std::make_shared<PythonObjects>(std::move(items)), count, validity);
 }
 

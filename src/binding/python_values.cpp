@@ -1,7 +1,6 @@
 #include "binding/python_values.h"
 
-#include <datetime.h>
-
+#include "binding/python_times.h"
 #include "binding/types.h"
 #include "frazil/base/check.h"
 
@@ -21,7 +20,7 @@ bool is_numpy(nb::handle value) {
 
 // NaT passes for a datetime of the year 1.
 bool is_missing_in_pandas(PyObject* value) {
-  const std::string_view name = Py_TYPE(value)->tp_name;
+  const std::string name = class_name_of(value);
   return name == "NaTType" || name == "NAType";
 }
 
@@ -34,13 +33,11 @@ std::optional<Kind> kind_of(PyObject* value) {
   if (PyBytes_Check(value)) return Kind::Bytes;
   if (PyList_Check(value) || PyTuple_Check(value)) return Kind::Sequence;
   if (PyDict_Check(value)) return Kind::Dict;
-  if (PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
-  if (PyDateTimeAPI == nullptr) throw nb::python_error();
   if (is_missing_in_pandas(value)) return Kind::None;
-  if (PyDateTime_Check(value)) return Kind::Datetime;
-  if (PyDate_Check(value)) return Kind::Date;
-  if (PyTime_Check(value)) return Kind::Time;
-  if (PyDelta_Check(value)) return Kind::Duration;
+  if (const std::optional<TimeClass> found = time_class_of(value)) {
+    constexpr std::array kKinds = {Kind::Datetime, Kind::Date, Kind::Time, Kind::Duration};
+    return kKinds[static_cast<size_t>(*found)];
+  }
   if (PyType_Check(value)) return Kind::Object;
   if (nb::hasattr(value, "_series")) return Kind::Column;
   if (is_numpy(value)) {
@@ -54,9 +51,9 @@ std::optional<Kind> kind_of(PyObject* value) {
 // NumPy gives a bare count for a time that Python's classes cannot hold.
 nb::object plain_numpy_value(nb::handle value) {
   nb::object item = value.attr("item")();
-  const bool is_time = std::string_view(Py_TYPE(value.ptr())->tp_name).starts_with("numpy.time") ||
-                       std::string_view(Py_TYPE(value.ptr())->tp_name).starts_with("numpy.date");
-  return is_time && PyLong_Check(item.ptr()) ? (*numpy_time)(value) : item;
+  if (!PyLong_Check(item.ptr())) return item;
+  const std::string name = class_name_of(value);
+  return name == "timedelta64" || name == "datetime64" ? (*numpy_time)(value) : item;
 }
 
 // The type of a pandas Timestamp or Timedelta, but for its zone; else Null.
@@ -86,6 +83,10 @@ nb::object plain_value(nb::handle value) {
 }
 
 }  // namespace
+
+std::string class_name_of(nb::handle value) {
+  return nb::borrow<nb::str>(checked(PyType_GetName(Py_TYPE(value.ptr())))).c_str();
+}
 
 PythonValues::~PythonValues() {
   for (PyObject* value : values_) Py_DECREF(value);
@@ -121,10 +122,9 @@ size_t PythonValues::extend(nb::handle iterable) {
   const size_t before = size();
   PyObject* items = iterable.ptr();
   if (PyList_CheckExact(items) || PyTuple_CheckExact(items)) {
-    reserve(before + static_cast<size_t>(PySequence_Fast_GET_SIZE(items)));
-    for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(items); ++i) {
-      push_back(PySequence_Fast_GET_ITEM(items, i));
-    }
+    const auto item_at = PyList_CheckExact(items) ? PyList_GetItem : PyTuple_GetItem;
+    reserve(before + static_cast<size_t>(Py_SIZE(items)));
+    for (Py_ssize_t i = 0; i < Py_SIZE(items); ++i) push_back(item_at(items, i));
   } else {
     for (const nb::handle item : iterable) push_back(item.ptr());
   }

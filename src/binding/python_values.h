@@ -26,6 +26,9 @@ enum class Kind : uint8_t {
 
 constexpr uint32_t bit_of(Kind kind) { return 1U << static_cast<unsigned>(kind); }
 
+// Without its module.
+std::string class_name_of(nb::handle value);
+
 // Holds a reference to each value, since reading one may run code that changes its container.
 class PythonValues {
  public:

@@ -1,9 +1,8 @@
 #include "binding/read_kind.h"
 
-#include <datetime.h>
-
 #include <charconv>
 
+#include "binding/python_times.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/time/calendar.h"
 #include "frazil/time/time_zone.h"
@@ -141,7 +140,7 @@ struct DecimalParts {
 Column read_decimals(const PythonValues& values, DataType type, bool strict) {
   if (type.is_float()) {
     return read_each<double>(values, Kind::Decimal, Float64, strict, [](PyObject* value) {
-      return std::optional(PyFloat_AS_DOUBLE(checked(PyNumber_Float(value)).ptr()));
+      return std::optional(PyFloat_AsDouble(checked(PyNumber_Float(value)).ptr()));
     });
   }
   if (!type.is_decimal() || type.precision() == 0) {
@@ -171,8 +170,8 @@ Column read_strings(const PythonValues& values, Kind kind) {
       text = PyUnicode_AsUTF8AndSize(values[i], &size);
       if (text == nullptr) throw nb::python_error();
     } else if (values.kind(i) == kind) {
-      text = PyBytes_AS_STRING(values[i]);
-      size = PyBytes_GET_SIZE(values[i]);
+      text = PyBytes_AsString(values[i]);
+      size = PyBytes_Size(values[i]);
     }
     views[i] = heaps.add({text, static_cast<size_t>(size)});
   }
@@ -180,20 +179,9 @@ Column read_strings(const PythonValues& values, Kind kind) {
                           values.validity(bit_of(kind)));
 }
 
-int64_t days_of(PyObject* date) {
-  return days_from_civil(
-      {PyDateTime_GET_YEAR(date), PyDateTime_GET_MONTH(date), PyDateTime_GET_DAY(date)});
-}
-
-int128_t microseconds_of(PyObject* delta) {
-  const int128_t seconds =
-      PyDateTime_DELTA_GET_DAYS(delta) * kSecondsPerDay + PyDateTime_DELTA_GET_SECONDS(delta);
-  return seconds * kMicrosecondsPerSecond + PyDateTime_DELTA_GET_MICROSECONDS(delta);
-}
-
 // pandas' subclasses of datetime and timedelta keep the last three digits in an attribute.
 int64_t odd_nanoseconds(PyObject* value, const char* attribute) {
-  if (PyDateTime_CheckExact(value) || PyDelta_CheckExact(value)) return 0;
+  if (is_exactly(TimeClass::Datetime, value) || is_exactly(TimeClass::Timedelta, value)) return 0;
   int64_t nanoseconds = 0;
   return nb::try_cast(nb::getattr(value, attribute, nb::none()), nanoseconds) ? nanoseconds : 0;
 }
@@ -207,7 +195,7 @@ std::optional<int64_t> in_unit(int128_t microseconds, TimeUnit unit, PyObject* v
 
 // The name of an aware value's zone. Fixed offsets have none, and are read as UTC.
 std::string zone_of(PyObject* datetime) {
-  const nb::handle zone = PyDateTime_DATE_GET_TZINFO(datetime);
+  const nb::object zone = tzinfo_of(datetime);
   if (zone.is_none()) return {};
   for (const char* attribute : {"key", "zone"}) {
     const nb::object name = nb::getattr(zone, attribute, nb::none());
@@ -226,17 +214,14 @@ Column read_datetimes(const PythonValues& values, const DataType& wanted, bool s
   const bool is_naive = type.time_zone().empty();
   TimeZone::named(type.time_zone());
   return read_each<int64_t>(values, Kind::Datetime, type, strict, [&](PyObject* value) {
-    const int64_t seconds =
-        days_of(value) * kSecondsPerDay + int64_t{PyDateTime_DATE_GET_HOUR(value)} * 3600 +
-        int64_t{PyDateTime_DATE_GET_MINUTE(value)} * 60 + PyDateTime_DATE_GET_SECOND(value);
-    if (must_agree && is_naive != (PyDateTime_DATE_GET_TZINFO(value) == Py_None)) {
-      refuse_value(value, type);
-    }
-    int64_t instant = seconds * kMicrosecondsPerSecond + PyDateTime_DATE_GET_MICROSECOND(value);
-    if (PyDateTime_DATE_GET_TZINFO(value) != Py_None) {
+    const bool has_zone = !tzinfo_of(value).is_none();
+    if (must_agree && is_naive == has_zone) refuse_value(value, type);
+    int64_t instant =
+        days_of(value) * kSecondsPerDay * kMicrosecondsPerSecond + microseconds_of_datetime(value);
+    if (has_zone) {
       const nb::object offset = nb::handle(value).attr("utcoffset")();
-      if (PyDelta_Check(offset.ptr()))
-        instant -= static_cast<int64_t>(microseconds_of(offset.ptr()));
+      if (time_class_of(offset.ptr()) == TimeClass::Timedelta)
+        instant -= static_cast<int64_t>(microseconds_of_timedelta(offset.ptr()));
     }
     return type.time_unit() == TimeUnit::Milliseconds
                ? floor_divide(instant, 1000)
@@ -244,18 +229,14 @@ Column read_datetimes(const PythonValues& values, const DataType& wanted, bool s
   });
 }
 
-int64_t nanoseconds_of(PyObject* time) {
-  const int64_t seconds = PyDateTime_TIME_GET_HOUR(time) * 3600 +
-                          PyDateTime_TIME_GET_MINUTE(time) * 60 + PyDateTime_TIME_GET_SECOND(time);
-  return (seconds * kMicrosecondsPerSecond + PyDateTime_TIME_GET_MICROSECOND(time)) * 1000;
-}
-
 // `read` runs no Python code, so the list cannot change meanwhile.
 template <typename T, typename Read>
-Buffer read_all(std::span<PyObject* const> items, const Read& read) {
-  Vector<T> values(items.size());
-  for (size_t i = 0; i < items.size(); ++i) {
-    if (Py_TYPE(items[i]) != Py_TYPE(items[0]) || !read(items[i], values[i])) return {};
+Buffer read_all(nb::handle list, const Read& read) {
+  Vector<T> values(nb::len(list));
+  const PyTypeObject* const type = Py_TYPE(PyList_GetItem(list.ptr(), 0));
+  for (size_t i = 0; i < values.size(); ++i) {
+    PyObject* const item = PyList_GetItem(list.ptr(), static_cast<Py_ssize_t>(i));
+    if (Py_TYPE(item) != type || !read(item, values[i])) return {};
   }
   return values.release();
 }
@@ -263,13 +244,12 @@ Buffer read_all(std::span<PyObject* const> items, const Read& read) {
 }  // namespace
 
 DataType with_exact_unit(const PythonValues& values, const DataType& usual) {
-  if (PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
   const bool is_instant = usual.id() == TypeId::Datetime;
   TimeUnit unit = usual.time_unit();
   for (size_t i = 0; i < values.size() && unit != TimeUnit::Nanoseconds; ++i) {
     if (values.kind(i) != (is_instant ? Kind::Datetime : Kind::Duration)) continue;
-    const int microseconds = is_instant ? PyDateTime_DATE_GET_MICROSECOND(values[i])
-                                        : PyDateTime_DELTA_GET_MICROSECONDS(values[i]);
+    const int128_t microseconds =
+        is_instant ? microseconds_of_datetime(values[i]) : microseconds_of_timedelta(values[i]);
     if (microseconds % 1000 != 0) unit = TimeUnit::Microseconds;
     if (odd_nanoseconds(values[i], is_instant ? "nanosecond" : "nanoseconds") != 0) {
       unit = TimeUnit::Nanoseconds;
@@ -279,11 +259,11 @@ DataType with_exact_unit(const PythonValues& values, const DataType& usual) {
 }
 
 Column read_uniform_list(nb::handle items) {
-  if (!PyList_CheckExact(items.ptr()) || PyList_GET_SIZE(items.ptr()) == 0) return {};
-  const std::span all(PySequence_Fast_ITEMS(items.ptr()), nb::len(items));
-  if (PyUnicode_CheckExact(all[0])) {
+  if (!PyList_CheckExact(items.ptr()) || nb::len(items) == 0) return {};
+  PyObject* const first = PyList_GetItem(items.ptr(), 0);
+  if (PyUnicode_CheckExact(first)) {
     HeapWriter heaps;
-    const Buffer views = read_all<View>(all, [&](PyObject* item, View& view) {
+    const Buffer views = read_all<View>(items, [&](PyObject* item, View& view) {
       Py_ssize_t size = 0;
       const char* text = PyUnicode_AsUTF8AndSize(item, &size);
       if (text == nullptr) throw nb::python_error();
@@ -292,15 +272,15 @@ Column read_uniform_list(nb::handle items) {
     });
     return views ? Column::of_views(String, views, heaps.finish()) : Column();
   }
-  const bool is_float = PyFloat_CheckExact(all[0]);
+  const bool is_float = PyFloat_CheckExact(first);
   Buffer numbers;
   if (is_float) {
-    numbers = read_all<double>(all, [](PyObject* item, double& number) {
-      number = PyFloat_AS_DOUBLE(item);
+    numbers = read_all<double>(items, [](PyObject* item, double& number) {
+      number = PyFloat_AsDouble(item);
       return true;
     });
-  } else if (PyLong_CheckExact(all[0])) {
-    numbers = read_all<int64_t>(all, [](PyObject* item, int64_t& number) {
+  } else if (PyLong_CheckExact(first)) {
+    numbers = read_all<int64_t>(items, [](PyObject* item, int64_t& number) {
       int overflow = 0;
       number = PyLong_AsLongLongAndOverflow(item, &overflow);
       return overflow == 0;
@@ -310,9 +290,6 @@ Column read_uniform_list(nb::handle items) {
 }
 
 Column read_kind(const PythonValues& values, Kind kind, const DataType& wanted, bool strict) {
-  if ((kind == Kind::Datetime || kind == Kind::Duration) && PyDateTimeAPI == nullptr) {
-    PyDateTime_IMPORT;
-  }
   switch (kind) {
     case Kind::Bool: {
       const auto is_true = [&](size_t i) { return values[i] == Py_True; };
@@ -322,7 +299,7 @@ Column read_kind(const PythonValues& values, Kind kind, const DataType& wanted, 
     case Kind::Int: return read_integers(values, wanted, strict);
     case Kind::Float:
       return read_each<double>(values, kind, Float64, strict, [](PyObject* value) {
-        return std::optional(PyFloat_AS_DOUBLE(value));
+        return std::optional(PyFloat_AsDouble(value));
       });
     case Kind::Decimal: return read_decimals(values, wanted, strict);
     case Kind::String:
@@ -333,13 +310,13 @@ Column read_kind(const PythonValues& values, Kind kind, const DataType& wanted, 
     case Kind::Datetime: return read_datetimes(values, wanted, strict);
     case Kind::Time:
       return read_each<int64_t>(values, kind, Time, strict, [](PyObject* value) {
-        return std::optional(nanoseconds_of(value));
+        return std::optional(microseconds_of_time(value) * 1000);
       });
     case Kind::Duration: {
       const DataType type =
           wanted.id() == TypeId::Duration ? wanted : with_exact_unit(values, Duration());
       return read_each<int64_t>(values, kind, type, strict, [&](PyObject* value) {
-        return in_unit(microseconds_of(value), type.time_unit(), value, "nanoseconds");
+        return in_unit(microseconds_of_timedelta(value), type.time_unit(), value, "nanoseconds");
       });
     }
     default: FRAZIL_UNREACHABLE();
@@ -351,7 +328,7 @@ void refuse_value(nb::handle value, const DataType& type) {
   raise_python(PyExc_TypeError,
                fmt::format("unexpected value while building Series of type {}; found {} value {}"
                            "\n\nHint: with `strict=False`, values are converted, or become null.",
-                           type.to_string(), Py_TYPE(value.ptr())->tp_name,
+                           type.to_string(), nb::inst_name(value).c_str(),
                            nb::borrow<nb::str>(text).c_str()));
 }
 

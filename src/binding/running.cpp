@@ -21,11 +21,14 @@ std::string& package_folder() {
 
 // The innermost line outside frazil's own files. Steps made without the GIL have none.
 SourceLocation users_line() {
-  if (PyGILState_Check() == 0) return {};
-  for (nb::object frame = nb::borrow(reinterpret_cast<PyObject*>(PyEval_GetFrame())); frame;) {
+  if (!holds_gil()) return {};
+  static const nb::handle file_name = PyUnicode_InternFromString("co_filename");
+  static const nb::handle caller = PyUnicode_InternFromString("f_back");
+  for (nb::object frame = nb::borrow(reinterpret_cast<PyObject*>(PyEval_GetFrame()));
+       frame && !frame.is_none(); frame = nb::getattr(frame, caller)) {
     auto* raw = reinterpret_cast<PyFrameObject*>(frame.ptr());
     const nb::object code = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetCode(raw)));
-    const char* file = PyUnicode_AsUTF8(reinterpret_cast<PyCodeObject*>(code.ptr())->co_filename);
+    const char* file = PyUnicode_AsUTF8AndSize(nb::getattr(code, file_name).ptr(), nullptr);
     if (file == nullptr) {
       PyErr_Clear();
       break;
@@ -33,7 +36,6 @@ SourceLocation users_line() {
     if (!std::string_view(file).starts_with(package_folder())) {
       return {std::make_shared<const std::string>(file), PyFrame_GetLineNumber(raw)};
     }
-    frame = nb::steal(reinterpret_cast<PyObject*>(PyFrame_GetBack(raw)));
   }
   return {};
 }

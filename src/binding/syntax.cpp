@@ -24,7 +24,7 @@ Option to_option(nb::handle value, int depth) {
   PyObject* object = value.ptr();
   if (value.is_none()) return {};
   if (PyBool_Check(object)) return object == Py_True;
-  if (PyFloat_Check(object)) return PyFloat_AS_DOUBLE(object);
+  if (PyFloat_Check(object)) return PyFloat_AsDouble(object);
   if (PyUnicode_Check(object)) return nb::cast<std::string>(value);
   if (nb::isinstance<Expr>(value)) return nb::cast<const Expr&>(value).node();
   if ((PyList_Check(object) || PyTuple_Check(object)) && depth < kMaxTypeDepth) {
@@ -80,7 +80,7 @@ std::vector<ExprPtr> to_nodes(nb::handle nodes) {
 
 ExprPtr to_literal(nb::handle value, nb::handle dtype) {
   if (dtype.is_none() && PyFloat_CheckExact(value.ptr())) {
-    return make_literal(PyFloat_AS_DOUBLE(value.ptr()), true);
+    return make_literal(PyFloat_AsDouble(value.ptr()), true);
   }
   if (int32_t small = 0; dtype.is_none() && PyLong_Check(value.ptr()) &&
                          !PyBool_Check(value.ptr()) && nb::try_cast(value, small)) {

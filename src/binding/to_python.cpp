@@ -1,9 +1,9 @@
 #include "binding/to_python.h"
 
-#include <datetime.h>
 #include <nanobind/stl/string.h>
 
 #include "binding/objects.h"
+#include "binding/python_times.h"
 #include "frazil/base/hash.h"
 #include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
@@ -24,15 +24,29 @@ nb::list empty_slots(size_t size) {
   return nb::steal<nb::list>(checked(PyList_New(static_cast<Py_ssize_t>(size))).release());
 }
 
-PyObject** slots_of(const nb::list& list) { return PySequence_Fast_ITEMS(list.ptr()); }
+PyObject* item_of(const nb::list& list, size_t row) {
+  return PyList_GetItem(list.ptr(), static_cast<Py_ssize_t>(row));
+}
+
+// Takes over the reference.
+void set_item(const nb::list& list, size_t row, PyObject* item) {
+  PyList_SetItem(list.ptr(), static_cast<Py_ssize_t>(row), item);
+}
+
+// Where a column's values go: a new list's slots from `first` on.
+struct Slots {
+  const nb::list& list;
+  size_t first = 0;
+};
 
 // `make` gives a new reference, or null with a Python error set.
 template <typename Make>
-void fill_each(const Column& column, PyObject** out, const Make& make) {
+void fill_each(const Column& column, Slots out, const Make& make) {
   const Bitmap& validity = column.validity();
   for (size_t row = 0, size = column.size(); row < size; ++row) {
-    out[row] = validity && !validity[row] ? Py_NewRef(Py_None) : make(row);
-    if (out[row] == nullptr) throw nb::python_error();
+    PyObject* const item = validity && !validity[row] ? Py_NewRef(Py_None) : make(row);
+    if (item == nullptr) throw nb::python_error();
+    set_item(out.list, out.first + row, item);
   }
 }
 
@@ -56,7 +70,7 @@ PyObject* make_string(std::string_view text) {
 }
 
 // Columns mostly repeat their short strings, and one object can stand for all that are equal.
-void fill_strings(const Column& column, PyObject** out) {
+void fill_strings(const Column& column, Slots out) {
   constexpr int kSlotBits = 10;
   constexpr size_t kLeastRows = 256;
   if (column.size() < kLeastRows) {
@@ -70,7 +84,7 @@ void fill_strings(const Column& column, PyObject** out) {
     uint32_t& slot = seen[hash_combine(view.head(), view.tail()) >> (64 - kSlotBits)];
     if (slot > 0 && views[slot - 1].head() == view.head() &&
         views[slot - 1].tail() == view.tail()) {
-      return Py_NewRef(out[slot - 1]);
+      return Py_NewRef(item_of(out.list, out.first + slot - 1));
     }
     slot = static_cast<uint32_t>(row + 1);
     return make_string(column.string_at(row));
@@ -92,55 +106,49 @@ struct DayAndTime {
   int microsecond;
 };
 
-void fill_temporal(const Column& column, PyObject** out) {
-  if (PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
-  if (PyDateTimeAPI == nullptr) throw nb::python_error();
+void fill_temporal(const Column& column, Slots out) {
   const DataType& type = column.type();
   const auto* values = column.values<int64_t>();
   if (type == Date) {
     fill_each(column, out, [&](size_t row) {
-      const CivilDate date = civil_from_days(column.values<int32_t>()[row]);
-      return PyDate_FromDate(date.year, date.month, date.day);
+      return make_date(civil_from_days(column.values<int32_t>()[row])).release().ptr();
     });
   } else if (type == Time) {
     fill_each(column, out, [&](size_t row) {
       const DayAndTime at(values[row], TimeUnit::Nanoseconds);
-      return PyTime_FromTime(at.second / 3600, at.second / 60 % 60, at.second % 60, at.microsecond);
+      return make_time(at.second, at.microsecond).release().ptr();
     });
   } else if (type.id() == TypeId::Duration) {
     fill_each(column, out, [&](size_t row) {
       // Nanoseconds are cut towards zero.
       const int64_t cut = type.time_unit() == TimeUnit::Nanoseconds ? values[row] % 1000 : 0;
       const DayAndTime span(values[row] - cut, type.time_unit());
-      const auto days = static_cast<int>(std::clamp<int64_t>(span.days, INT32_MIN, INT32_MAX));
-      return PyDelta_FromDSU(days, span.second, span.microsecond);
+      const int64_t days = std::clamp<int64_t>(span.days, INT32_MIN, INT32_MAX);
+      return make_timedelta(days, span.second, span.microsecond).release().ptr();
     });
   } else {
     const nb::object zone = type.time_zone().empty() ? nb::none() : python_zone(type.time_zone());
     const nb::object from_utc = zone.is_none() ? nb::object() : zone.attr("fromutc");
     fill_each(column, out, [&](size_t row) {
       const DayAndTime at(values[row], type.time_unit());
-      const CivilDate date = civil_from_days(at.days);
-      nb::object utc = checked(PyDateTimeAPI->DateTime_FromDateAndTime(
-          date.year, date.month, date.day, at.second / 3600, at.second / 60 % 60, at.second % 60,
-          at.microsecond, zone.ptr(), PyDateTimeAPI->DateTimeType));
+      nb::object utc = make_datetime(civil_from_days(at.days), at.second, at.microsecond, zone);
       return (from_utc ? from_utc(utc) : utc).release().ptr();
     });
   }
 }
 
-void fill(const Column& column, PyObject** out);
+void fill(const Column& column, Slots out);
 
 nb::list list_of(const Column& column) {
   nb::list list = empty_slots(column.size());
-  fill(column, slots_of(list));
+  fill(column, {list});
   return list;
 }
 
 PyObject* make_dict(std::span<const nb::object> keys, std::span<const nb::list> columns,
                     size_t row) {
   nb::dict record;
-  for (size_t k = 0; k < keys.size(); ++k) record[keys[k]] = nb::handle(slots_of(columns[k])[row]);
+  for (size_t k = 0; k < keys.size(); ++k) record[keys[k]] = nb::handle(item_of(columns[k], row));
   return record.release().ptr();
 }
 
@@ -165,7 +173,7 @@ nb::object hashable(nb::handle key) {
   return nb::tuple(items);
 }
 
-void fill_nested(const Column& column, PyObject** out) {
+void fill_nested(const Column& column, Slots out) {
   if (column.type().id() == TypeId::Struct) {
     std::vector<nb::object> keys;
     std::vector<nb::list> fields;
@@ -184,7 +192,7 @@ void fill_nested(const Column& column, PyObject** out) {
     fill_each(column, out, [&](size_t row) {
       nb::dict map;
       for (Py_ssize_t i = start_of(row); i < start_of(row + 1); ++i) {
-        map[hashable(slots_of(keys)[i])] = nb::handle(slots_of(values)[i]);
+        map[hashable(item_of(keys, i))] = nb::handle(item_of(values, i));
       }
       return map.release().ptr();
     });
@@ -196,8 +204,8 @@ void fill_nested(const Column& column, PyObject** out) {
   });
 }
 
-// Writes a new reference for each row of a flat column.
-void fill(const Column& column, PyObject** out) {
+// The column is flat.
+void fill(const Column& column, Slots out) {
   const DataType& type = column.type();
   if (type.is_null()) {
     fill_each(column, out, [](size_t) { return Py_NewRef(Py_None); });
@@ -242,26 +250,23 @@ void fill(const Column& column, PyObject** out) {
 
 nb::object python_zone(const std::string& name) {
   if (name[0] != '+' && name[0] != '-') return (*zone_class)(name);
-  if (PyDateTimeAPI == nullptr) PyDateTime_IMPORT;
-  const nb::object offset = checked(PyDelta_FromDSU(0, TimeZone::named(name).offset_at(0), 0));
-  return checked(PyTimeZone_FromOffset(offset.ptr()));
+  return make_fixed_zone(TimeZone::named(name).offset_at(0));
 }
 
 nb::list to_list(const PiecedColumn& column) {
   nb::list list = empty_slots(column.size());
-  PyObject** out = slots_of(list);
+  Slots out{list};
   for (const Column& piece : column.pieces()) {
     fill(flatten(piece), out);
-    out += piece.size();
+    out.first += piece.size();
   }
   return list;
 }
 
 nb::object to_value(const PiecedColumn& column, size_t row) {
   const auto position = column.locate(row);
-  PyObject* value = nullptr;
-  fill(flatten(column.pieces()[position.piece].slice(position.row, 1)), &value);
-  return nb::steal(value);
+  return nb::borrow(
+      item_of(list_of(flatten(column.pieces()[position.piece].slice(position.row, 1))), 0));
 }
 
 nb::list to_rows(const Table& table, bool named) {
@@ -276,16 +281,16 @@ nb::list to_rows(const Table& table, bool named) {
   nb::list rows = empty_slots(table.height());
   for (size_t row = 0; row < table.height(); ++row) {
     if (named) {
-      slots_of(rows)[row] = make_dict(keys, columns, row);
+      set_item(rows, row, make_dict(keys, columns, row));
       continue;
     }
     PyObject* tuple = checked(PyTuple_New(std::ssize(columns))).release().ptr();
     for (size_t k = 0; k < columns.size(); ++k) {
-      PyTuple_SET_ITEM(tuple, k, Py_NewRef(slots_of(columns[k])[row]));
+      PyTuple_SetItem(tuple, static_cast<Py_ssize_t>(k), Py_NewRef(item_of(columns[k], row)));
     }
     // A tuple of plain values is in no cycle, so the collector need not keep visiting it.
     if (is_flat) PyObject_GC_UnTrack(tuple);
-    slots_of(rows)[row] = tuple;
+    set_item(rows, row, tuple);
   }
   return rows;
 }

@@ -114,12 +114,12 @@ DataType to_wanted_type(nb::handle dtype) {
 
 nb::object from_data_type(const DataType& type) {
   const int type_class = class_of(type);
-  const nb::handle plain = PyTuple_GET_ITEM((*plain_types_by_id).ptr(), type_class);
+  const nb::handle plain = PyTuple_GetItem((*plain_types_by_id).ptr(), type_class);
   if (!plain.is_none()) return nb::borrow(plain);
   if (const ExtensionLabel* label = extension_label(type)) {
     return (*make_extension)(label->name, from_data_type(storage_type(type)), label->metadata);
   }
-  const nb::handle make = PyTuple_GET_ITEM((*classes_by_id).ptr(), type_class);
+  const nb::handle make = PyTuple_GetItem((*classes_by_id).ptr(), type_class);
   switch (type.id()) {
     case TypeId::Decimal: return make(type.precision(), type.scale());
     case TypeId::Datetime:
