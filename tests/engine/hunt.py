@@ -19,6 +19,7 @@ from staged import collect_in_stages
 
 SETTINGS = {
     "tiny batches": {"streaming_chunk_size": 2, "max_threads": 3},
+    "many threads": {"streaming_chunk_size": 1, "max_threads": 64},
     "spilling": {"streaming_chunk_size": 3, "force_spill": True, "max_threads": 1},
     "unoptimized": {"streaming_chunk_size": 5, "optimize": False, "simd": False},
     "in stages": {"streaming_chunk_size": 2, "max_threads": 1},

@@ -11,6 +11,31 @@ def _list(rng):
     return [rng.choice([None, 0, 1, 2, 3, 9]) for _ in range(rng.randrange(4))]
 
 
+def _deep(rng):
+    def item():
+        tags = [rng.choice([None, *WORDS[:4]]) for _ in range(rng.randrange(3))]
+        return {"n": rng.choice([None, 1, 2]), "tags": rng.choice([None, tags, tags])}
+
+    return [rng.choice([None, item(), item()]) for _ in range(rng.randrange(3))]
+
+
+def _huge(rng):
+    """At the edges of 64 bits, and of 38 digits."""
+    digits = rng.choice([0, 2**63, 2**64, 10**18, 10**38 - 2]) + rng.randint(-1, 1)
+    return Decimal(f"{rng.choice([1, -1]) * digits}e-6")
+
+
+# In UTC: half an hour skipped and repeated, a day skipped, a midnight skipped and repeated.
+CLOCK_CHANGES = [
+    datetime(2023, 9, 30, 15, 30),
+    datetime(2023, 4, 1, 15),
+    datetime(2011, 12, 30, 10),
+    datetime(2017, 10, 15, 3),
+    datetime(2018, 2, 18, 2),
+]
+ZONES = ["Australia/Lord_Howe", "Pacific/Apia", "America/Sao_Paulo"]
+
+
 # For each kind of column, the sources of its types and a way to draw a value.
 KINDS = {
     "int": (["pl.Int64"], lambda rng: int(rng.random() ** 3 * 40) - 3),
@@ -36,8 +61,19 @@ KINDS = {
         ["pl.Struct({'n': pl.Int64, 't': pl.String})"],
         lambda rng: {"n": rng.choice([None, 1, 2]), "t": rng.choice([None, *WORDS[:4]])},
     ),
+    "huge": (["pl.Decimal(38, 6)"], _huge),
+    "zoned": (
+        [f"pl.Datetime({unit!r}, {zone!r})" for unit in ("ms", "ns") for zone in ZONES],
+        lambda rng: rng.choice(CLOCK_CHANGES) + timedelta(minutes=rng.choice([-31, -1, 0, 29, 61])),
+    ),
+    "array": (
+        ["pl.Array(pl.Float64, 3)"],
+        lambda rng: [rng.choice([None, -1.5, 0.25, 2.0]) for _ in range(3)],
+    ),
+    "deep": (["pl.List(pl.Struct({'n': pl.Int64, 'tags': pl.List(pl.String)}))"], _deep),
 }
-ORDERED = [kind for kind in KINDS if kind not in ("list", "record")]
+NESTED = ("list", "record", "array", "deep")
+ORDERED = [kind for kind in KINDS if kind not in NESTED]
 
 
 def _templates(text):
@@ -52,26 +88,39 @@ BY_ROW = {
         <text>.str.len_chars().cast(pl.Int64); <day>.dt.ordinal_day().cast(pl.Int64)
         <time>.dt.hour().cast(pl.Int64); <span>.dt.total_minutes(); <list>.list.sum()
         <list>.list.get(1, null_on_oob=True); <list>.list.max(); <record>.struct.field('n')
-        pl.max_horizontal(<int>, <int>); pl.sum_horizontal(<int>, <int>); <int>.replace(1, 5)""",
+        pl.max_horizontal(<int>, <int>); pl.sum_horizontal(<int>, <int>); <int>.replace(1, 5)
+        <zoned>.dt.minute().cast(pl.Int64); <zoned>.dt.base_utc_offset().dt.total_minutes()
+        (<zoned> - <zoned>).dt.total_minutes(); <deep>.list.len().cast(pl.Int64)
+        <deep>.list.first().struct.field('n'); <array>.arr.count_matches(2.0).cast(pl.Int64)""",
     "float": """(<float> + <float>); (<float> - <int>); (<int> / 4); (<float> * 2); <float>.floor()
-        <money>.cast(pl.Float64); <float>.abs()""",
+        <money>.cast(pl.Float64); <float>.abs(); ((<float> * 0.5 - <float>) * (1 - <float> / 8))
+        <array>.arr.sum(); <array>.arr.max(); <array>.arr.get(2)""",
+    "huge": "(-<huge>); <huge>.abs(); <money>.cast(pl.Decimal(38, 6)); pl.min_horizontal(<huge>, <huge>)",
+    "zoned": "(<zoned> + <span>.dt.total_minutes() * pl.duration(minutes=1)).cast(pl.dtype_of('zoned'))",
+    "array": "(<array> + <array>); <array>.arr.reverse(); <array>.arr.sort()",
+    "deep": "<deep>.list.reverse(); <deep>.list.tail(1); <deep>.list.drop_nulls(); <deep>.list.concat(<deep>)",
     "odd": "(-<odd>); <odd>.fill_nan(None); <odd>.abs()",
     "money": "(-<money>); <money>.abs(); <int>.cast(pl.Decimal(12, 2), strict=False)",
     "bool": """(<int> < <int>); (<float> >= 0); (<int> == <small>); (<odd> <= 1.5); (<text> > 'ash')
         (<bool> & <bool>); (<bool> | <bool>); (~<bool>); (<bool> ^ <bool>); <any>.is_null()
         <int>.is_in([0, 1, 7]); <int>.is_between(-1, 3); <text>.str.contains('a.h'); (<label> == 'ash')
         <text>.str.starts_with('a'); <text>.eq_missing(<text>); (<day> < <day>); (<money> > <int>)
-        <list>.list.contains(1); (<list> == <list>); <odd>.is_nan()""",
+        <list>.list.contains(1); (<list> == <list>); <odd>.is_nan(); (<huge> < <huge>); (<zoned> >= <zoned>)
+        (<deep> == <deep>); <text>.str.contains(<text>, literal=True)""",
     "text": """(<text> + <text>); <text>.str.to_uppercase(); <text>.str.slice(1, 14); <int>.cast(pl.String)
         <label>.cast(pl.String); <day>.dt.to_string('%d.%m'); <text>.str.replace_all('[ah]', '_')
         <record>.struct.field('t'); <text>.str.split(',').list.last(); <text>.str.extract('([a-z]+)')
-        pl.concat_str(<text>, <int>, ignore_nulls=True); <text>.str.strip_chars('a')""",
+        pl.concat_str(<text>, <int>, ignore_nulls=True); <text>.str.strip_chars('a')
+        <huge>.cast(pl.String); <zoned>.dt.to_string('%F %R%z')
+        <deep>.list.last().struct.field('tags').list.first()""",
     "bytes": "<text>.cast(pl.Binary)",
-    "day": "<time>.dt.date(); <day>.dt.offset_by('1mo'); <day>.dt.truncate('1w'); <day>.dt.month_end()",
+    "day": "<time>.dt.date(); <day>.dt.offset_by('1mo'); <day>.dt.truncate('1w'); <day>.dt.month_end(); <zoned>.dt.date()"
+    "; <day>.dt.add_business_days(<small>, roll='forward')",
     "time": "(<time> + <span>); <time>.dt.truncate('1d')",
     "span": "(<day> - <day>); (<span> + <span>); <span>.abs()",
     "list": """pl.concat_list(<int>, <int>); <list>.list.reverse(); <list>.list.sort(); <list>.list.head(2)
-        <list>.list.eval(pl.element() * 2); <list>.list.drop_nulls()""",
+        <list>.list.eval(pl.element() * 2); <list>.list.drop_nulls()
+        <deep>.list.eval(pl.element().struct.field('n'))""",
     "record": "pl.struct(n=<int>, t=<text>)",
 }
 BY_ROW_ANY = "pl.when(<bool>).then(<same>).otherwise(<same>); <same>.fill_null(<same>); pl.when(<bool>).then(<same>)"
@@ -80,7 +129,7 @@ ACROSS = {
     "int": """<int>.cum_sum(); <int>.cum_max(); <int>.diff(); <ordered>.rank('min').cast(pl.Int64)
         <int>.rolling_sum(3, min_samples=1); <any>.cum_count().cast(pl.Int64); <any>.rle_id().cast(pl.Int64)""",
     "float": "<float>.rolling_max(2); <float>.cum_sum(reverse=True); <int>.rank().cast(pl.Float64)",
-    "bool": "<key>.is_first_distinct(); <key>.is_duplicated()",
+    "bool": "<key>.is_first_distinct(); <key>.is_duplicated(); <key>.is_unique(); <key>.is_last_distinct()",
 }
 ACROSS_ANY = """<same>.shift(1); <same>.shift(-2); <same>.reverse(); <same>.forward_fill()
     <same>.backward_fill(limit=1); <same>.sort_by(<ordered>, maintain_order=True)"""
@@ -92,7 +141,8 @@ REDUCING = {
     "bool": "<bool>.any(); <bool>.all()",
     "text": "<text>.str.join('|').str.head(60)",
     "span": "<span>.sum()",
-    "list": "<int>.head(3).implode(); <int>.unique().sort().head(4).implode()",
+    "list": "<int>.head(3).implode(); <int>.unique().sort().head(4).implode()"
+    "; <int>.drop_nulls().top_k(2).sort().implode(); <int>.mode().sort().head(2).implode()",
 }
 REDUCING_ANY = "<same>.first(); <same>.last(); <same>.drop_nulls().first()"
 

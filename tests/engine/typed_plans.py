@@ -6,7 +6,7 @@ Every frame has a column of each kind, so any step can follow any other, or be l
 import random
 from dataclasses import dataclass, replace
 
-from typed_expressions import KINDS, Expressions
+from typed_expressions import KINDS, NESTED, Expressions
 
 STORAGE = ["memory"] * 4 + ["parquet", "ipc"]
 
@@ -128,10 +128,7 @@ class _Steps:
     def sort(self):
         keys = self.keys()
         # Polars lets these flags reach into nested values too.
-        flags = [
-            [kind not in ("list", "record") and self.rng.random() < 0.5 for kind in keys]
-            for _ in "dn"
-        ]
+        flags = [[kind not in NESTED and self.rng.random() < 0.5 for kind in keys] for _ in "dn"]
         return f"q.sort({keys}, descending={flags[0]}, nulls_last={flags[1]}, maintain_order=True){self.pick('', '.head(7)')}"
 
     def unique(self):
@@ -148,6 +145,8 @@ class _Steps:
             "pl.concat([q.drop('text'), b.select('text')], how='horizontal_extend').select(ALL)",
             "q.with_row_index().with_columns(int=c('index').cast(pl.Int64)).drop('index')",
             "q.with_columns(int='list').explode('int')",
+            "q.with_columns(one='deep').explode('one').with_columns(int=c('one').struct.field('n'))"
+            ".drop('one')",
             "q.unnest('record').with_columns(record=pl.struct(n='int', t='t')).select(ALL)",
             "q.with_columns(t='text', u=c('label').cast(pl.String)).unpivot(['t', 'u'], index=ALL)"
             ".with_columns(text='value').select(ALL)",
@@ -160,6 +159,21 @@ class _Steps:
             "group_by_dynamic('day', every='1w', period='10d')", "rolling('day', period='9d')"
         )
         return f"{rows}.{window}.agg({others}, int={self.make.reduction('int', 1)}).select(ALL)"
+
+    def wide(self):
+        """Carries many more columns through a step that keeps them, and then adds them up."""
+        more = "[(c('float') * (i % 5)).alias(f'w{i}') for i in range(120)]"
+        step = self.pick(self.sort, self.unique, self.filter, self.with_columns)()
+        total = "pl.sum_horizontal(c('^w[0-9]+$'))"
+        return f"(lambda q: {step})(q.with_columns({more})).with_columns(float={total}).select(ALL)"
+
+    def sql(self):
+        key, by = self.rng.sample(["int", "small", "text", "day", "bool"], 2)
+        window = f'count("{by}") OVER (PARTITION BY "{key}")'
+        text = (
+            f'SELECT *, {window} AS w FROM self WHERE "{by}" IS NOT NULL OR "float" > 0 ORDER BY i'
+        )
+        return f"q.with_row_index('i').sql({text!r}).with_columns(int=c('w').cast(pl.Int64)).select(ALL)"
 
     def any(self):
         common = [
@@ -177,6 +191,8 @@ class _Steps:
             self.join_where,
             self.join_asof,
             self.time_windows,
+            self.wide,
+            self.sql,
         )()
 
 
