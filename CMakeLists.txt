@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(frazil VERSION 0.1.0 LANGUAGES CXX)
+project(frazil VERSION 0.2.0 LANGUAGES CXX)
 
 option(FRAZIL_PYTHON "Build the Python module" OFF)
 option(FRAZIL_TESTS "Build the C++ tests and examples" OFF)

@@ -10,7 +10,7 @@ export PYTHONPATH := $(CURDIR)/python
 # Lets ccache share objects between checkouts.
 export CCACHE_BASEDIR := $(CURDIR)
 
-.PHONY: demo test ecosystem hunt fuzz sanitize lint format build configure dist clean
+.PHONY: demo test ecosystem hunt fuzz sanitize lint format build configure dist arm docs clean
 
 demo: build
 	$(BIN)/python examples/sales_report.py
@@ -61,9 +61,20 @@ configure: .venv/installed
 	@test -f $(BUILD)/build.ninja || $(BIN)/cmake -S . -B $(BUILD) -G Ninja \
 	  -DFRAZIL_PYTHON=ON -DFRAZIL_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python
 
-# The wheel is built from the sdist, which shows that the sdist is whole.
-dist: .venv/installed
-	$(BIN)/python -m build --outdir dist .
+dist:
+	sh tools/packages/build.sh
+	sh tools/packages/try.sh
+
+arm: .venv/installed
+	sh tools/arm/test.sh
+
+docs: build build/docs/installed
+	build/docs/bin/mkdocs build --strict
+
+build/docs/installed: requirements-docs.txt
+	$(BIN)/python -m venv build/docs
+	build/docs/bin/pip install --quiet -r $<
+	touch $@
 
 .venv/installed: requirements-dev.txt tools/set_up.sh
 	PYTHON=$(PYTHON) sh tools/set_up.sh

@@ -9,6 +9,15 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fno-semantic-interposition
   -fvisibility-inlines-hidden -ftree-vectorize $<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>
   -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# These would be about hints for GCC, branches that a template leaves out, and libstdc++ 12's own code.
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  add_compile_options(-Wno-unknown-pragmas -Wno-unused-lambda-capture -Wno-deprecated-declarations
+    -Wno-bitwise-conditional-parentheses)
+endif()
+# A char is unsigned on Arm. With the same sign everywhere, one platform's tests speak for the other.
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES x86_64)
+  add_compile_options(-fsigned-char $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>)
+endif()
 
 set(FRAZIL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 if(FRAZIL_SANITIZE)

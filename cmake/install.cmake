@@ -13,8 +13,12 @@ write_basic_package_version_file(frazil-config-version.cmake COMPATIBILITY SameM
 install(FILES ${PROJECT_BINARY_DIR}/frazil-config-version.cmake DESTINATION ${package_folder})
 install(FILES LICENSE NOTICE.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
+# Pairs of a library's name and one of its files.
+set(compiled_in "libhwy \"${FRAZIL_hwy_INCLUDE}/hwy/highway.h\" \
+  libcli11 \"${FRAZIL_cli11_INCLUDE}/CLI/CLI.hpp\"")
 install(CODE "
   include(\"${CMAKE_CURRENT_LIST_DIR}/install_steps.cmake\")
   frazil_install_headers(\"${PROJECT_SOURCE_DIR}/src\" \"${CMAKE_INSTALL_INCLUDEDIR}\")
+  frazil_install_licences(\"${CMAKE_INSTALL_DOCDIR}/licenses\" ${compiled_in})
   frazil_bundle_libraries(\"$<TARGET_FILE:frazil_command>\" \"${CMAKE_INSTALL_LIBDIR}/frazil\"
     \"${CMAKE_INSTALL_DOCDIR}/licenses\" \"^/(usr/)?lib\" ${own_curl})")

@@ -1,13 +1,12 @@
 # The `frazil` command and the ADBC driver. Both use only what the library exports.
 
-frazil_find_library(edit histedit.h libedit-dev)
-frazil_find_library(cli11 CLI/CLI.hpp libcli11-dev HEADERS_ONLY)
-
 file(GLOB shell_sources CONFIGURE_DEPENDS src/shell/*.cpp)
 frazil_unite(shell_sources)
 add_executable(frazil_command ${shell_sources})
 set_target_properties(frazil_command PROPERTIES OUTPUT_NAME frazil)
 target_link_libraries(frazil_command PRIVATE frazil frazil_cli11 frazil_edit frazil_fmt)
+# A linker with a system root of its own does not find what the library needs in turn.
+target_link_options(frazil_command PRIVATE -Wl,--allow-shlib-undefined)
 
 frazil_find_in_wheel(adbc_folder adbc_driver_manager adbc-driver-manager==1.13.* arrow-adbc/adbc.h)
 file(GLOB adbc_sources CONFIGURE_DEPENDS src/adbc/*.cpp)
@@ -26,16 +25,7 @@ foreach(program frazil_command adbc_driver_frazil)
   target_compile_options(${program} PRIVATE -O1)
 endforeach()
 
-# pip puts the command in bin, and the libraries in a folder that depends on the installation.
-set(command_libraries $ORIGIN/../frazil)
-if(SKBUILD)
-  foreach(minor RANGE 11 16)
-    foreach(packages lib/python3.${minor}/site lib64/python3.${minor}/site lib/python3.${minor}/dist)
-      list(APPEND command_libraries $ORIGIN/../${packages}-packages/frazil)
-    endforeach()
-  endforeach()
-else()
-  file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  list(PREPEND command_libraries $ORIGIN/${to_libraries} $ORIGIN/${to_libraries}/frazil)
-endif()
-set_target_properties(frazil_command PROPERTIES INSTALL_RPATH "${command_libraries}")
+# In a wheel, the command lies beside its libraries.
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(frazil_command PROPERTIES
+  INSTALL_RPATH "$ORIGIN/${to_libraries};$ORIGIN/${to_libraries}/frazil;$ORIGIN")

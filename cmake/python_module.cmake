@@ -1,6 +1,7 @@
 # The extension module frazil._core, and the install component "python" that a wheel is made of.
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module
+  ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 file(REAL_PATH "${nanobind_ROOT}" nanobind_ROOT)
@@ -9,7 +10,8 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB binding_sources CONFIGURE_DEPENDS src/binding/*.cpp)
 list(FILTER binding_sources EXCLUDE REGEX /config.cpp$)
 frazil_unite(binding_sources)
-nanobind_add_module(_core NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN frazil
+# nanobind uses the stable ABI only where the build asked for that part of Python.
+nanobind_add_module(_core STABLE_ABI NOMINSIZE NOSTRIP NB_SUPPRESS_WARNINGS NB_DOMAIN frazil
   ${binding_sources} src/binding/config.cpp)
 target_link_libraries(_core PRIVATE frazil frazil_fmt)
 if(FRAZIL_SANITIZE MATCHES undefined)
@@ -38,18 +40,12 @@ add_custom_command(OUTPUT ${series_stub}
 add_custom_target(series_stub ALL DEPENDS ${series_stub})
 
 set(in_wheel COMPONENT python EXCLUDE_FROM_ALL)
-install(TARGETS _core adbc_driver_frazil LIBRARY DESTINATION frazil ${in_wheel})
+install(TARGETS _core adbc_driver_frazil frazil_command DESTINATION frazil ${in_wheel})
 set(scripts_folder bin)
 if(SKBUILD)
   set(scripts_folder ${SKBUILD_SCRIPTS_DIR})
 endif()
-install(TARGETS frazil_command RUNTIME DESTINATION ${scripts_folder} ${in_wheel})
-file(GLOB highway_licence ${FRAZIL_hwy_INCLUDE}/../share/doc/libhwy-dev/copyright)
-install(FILES ${highway_licence} DESTINATION frazil/licenses/highway ${in_wheel})
-file(GLOB cli11_licence ${FRAZIL_cli11_INCLUDE}/../share/doc/libcli11-dev/copyright)
-install(FILES ${cli11_licence} DESTINATION frazil/licenses/cli11 ${in_wheel})
-file(GLOB highway_licence ${FRAZIL_hwy_INCLUDE}/../share/doc/libhwy-dev/copyright)
-install(FILES ${highway_licence} DESTINATION frazil/licenses/highway ${in_wheel})
+install(PROGRAMS tools/packages/launcher.sh RENAME frazil DESTINATION ${scripts_folder} ${in_wheel})
 # A wheel holds no symbolic links, so the real file takes the name that the module links to.
 install(TARGETS frazil LIBRARY DESTINATION frazil NAMELINK_SKIP ${in_wheel})
 install(CODE "
@@ -61,5 +57,6 @@ file(GLOB nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/
 install(FILES ${nanobind_licence} DESTINATION frazil/licenses/nanobind ${in_wheel})
 install(CODE "
   include(\"${CMAKE_CURRENT_LIST_DIR}/install_steps.cmake\")
+  frazil_install_licences(frazil/licenses ${compiled_in})
   frazil_bundle_libraries(\"$<TARGET_FILE:frazil_command>\" frazil frazil/licenses \"^$\" ${own_curl})"
   ${in_wheel})

@@ -1,7 +1,6 @@
 # The C++ tests and examples. They are not optimized, since the library does the work.
 
-frazil_find_library(gtest gtest/gtest.h libgtest-dev)
-frazil_find_library(gtest_main gtest/gtest.h libgtest-dev)
+frazil_find_library(gtest_main GoogleTest gtest/gtest.h libgtest-dev)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
 frazil_unite(test_sources)

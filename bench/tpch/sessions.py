@@ -52,7 +52,8 @@ class _FrameSession:
         return Answer(result.columns, result.rows())
 
 
-def _statements(scale: float) -> dict[str, str]:
+def statements(scale: float) -> dict[str, str]:
+    """The SQL of each query."""
     text = Path(__file__).with_name("queries.sql").read_text().format(scale=scale)
     return dict(zip(QUERIES, text.split(";")[:-1], strict=True))
 
@@ -74,7 +75,7 @@ class _HyperSession:
                 if in_memory
                 else f"create temp external table {table} for {file}"
             )
-        self._statements = _statements(scale)
+        self._statements = statements(scale)
 
     def run(self, job: str) -> Any:
         with self._connection.execute_query(self._statements[job.partition("-")[0]]) as result:
@@ -94,7 +95,7 @@ class _SqlSession:
         for table, path in paths.items():
             scan = self._connection.read_parquet(path)
             (scan.to_table if in_memory else scan.create_view)(table)
-        self._statements = _statements(scale)
+        self._statements = statements(scale)
 
     def run(self, job: str) -> Any:
         return self._connection.sql(self._statements[job.partition("-")[0]]).to_arrow_table()

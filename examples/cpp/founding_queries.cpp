@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
   const std::vector scans{scan_parquet(folder / "empty.parquet"),
                           scan_parquet(folder / "filled.parquet")};
   try {
-    concat(scans).collect();
+    std::cout << concat(scans).collect() << '\n';
   } catch (const SchemaError& error) {
     std::cout << "SchemaError: " << error.what() << '\n';
   }

@@ -180,6 +180,8 @@ void use_utf8_locale() {
 
 void run_prompt(Session& session) {
   use_utf8_locale();
+  // A bundled curses would look for terminals' descriptions only where it was built.
+  setenv("TERMINFO_DIRS", "/etc/terminfo:/lib/terminfo:/usr/share/terminfo:", 0);
   PastEntries past;
   LineEditor editor(session, past.get());
   std::fputs("frazil " FRAZIL_VERSION ". Type .help for help.\n", stderr);

@@ -481,7 +481,7 @@ bool are_in_order(std::span<const Column> keys, std::span<const SortOrder> order
         uint64_t falls = 0;
         // NaN is the greatest.
         for (size_t i = 0; i + 1 < rows; ++i)
-          falls |= !(lower[i] <= upper[i]) & (upper[i] == upper[i]) ? 1 : 0;
+          falls |= (!(lower[i] <= upper[i]) & (upper[i] == upper[i])) ? 1 : 0;
         return falls == 0;
       });
     });

@@ -80,6 +80,22 @@ class RowEncoder {
  private:
   using Appender = void (RowEncoder::*)(size_t first, size_t end, RowText& out) const;
 
+  // This stands before its use, since Clang 19 would otherwise not instantiate it.
+  template <typename T>
+  void append_numbers(size_t first, size_t end, RowText& out) const {
+    constexpr size_t kSize = sizeof(ordered_bits(T{}));
+    const Bitmap& validity = column_.validity();
+    const T* values = column_.values<T>();
+    char* next = out.room_for((end - first) * (1 + kSize));
+    for (size_t row = first; row < end; ++row) {
+      const bool is_valid = !validity || validity[row];
+      *next = is_valid ? kValue : kNull;
+      store_big_endian(next + 1, ordered_bits(values[row]));
+      next += is_valid ? 1 + kSize : 1;
+    }
+    out.end_at(next);
+  }
+
   static Appender appender_for(const DataType& type, RowBytes purpose) {
     switch (type.storage()) {
       case Storage::Null:
@@ -108,21 +124,6 @@ class RowEncoder {
       out.add(is_valid ? kValue : kNull);
       if (is_valid) (this->*kPayload)(row, out);
     }
-  }
-
-  template <typename T>
-  void append_numbers(size_t first, size_t end, RowText& out) const {
-    constexpr size_t kSize = sizeof(ordered_bits(T{}));
-    const Bitmap& validity = column_.validity();
-    const T* values = column_.values<T>();
-    char* next = out.room_for((end - first) * (1 + kSize));
-    for (size_t row = first; row < end; ++row) {
-      const bool is_valid = !validity || validity[row];
-      *next = is_valid ? kValue : kNull;
-      store_big_endian(next + 1, ordered_bits(values[row]));
-      next += is_valid ? 1 + kSize : 1;
-    }
-    out.end_at(next);
   }
 
   void append_bit(size_t row, RowText& out) const {

@@ -172,9 +172,11 @@ bool exchange_paths([[maybe_unused]] const std::filesystem::path& first,
 
 bool is_mount_point(const std::filesystem::path& folder) {
 #ifdef __linux__
+  // Linux's STATX_ATTR_MOUNT_ROOT, which the headers of older systems lack.
+  constexpr uint64_t kMountRoot = 0x2000;
   if (struct statx own = {}; !is_portable_mode() &&
                              statx(AT_FDCWD, folder.c_str(), 0, 0, &own) == 0 &&
-                             (own.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+                             (own.stx_attributes & kMountRoot) != 0) {
     return true;
   }
 #endif

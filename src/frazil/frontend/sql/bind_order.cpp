@@ -101,16 +101,17 @@ void Binder::order_and_limit(const Query& query, BoundTable& result, Sort sort, 
   };
   const bool has_constants = !varies(query.limit) && !varies(query.offset);
   const int64_t offset = has_constants ? row_count(query.offset, "OFFSET").value_or(0) : 0;
-  std::optional<int64_t> limit = has_constants ? row_count(query.limit, "LIMIT") : std::nullopt;
-  if (limit && *limit > 0 && query.with_ties) {
-    keep_ties(query, result.node, sort, std::min(offset, INT64_MAX - *limit) + *limit);
-    limit.reset();
+  int64_t limit = has_constants ? row_count(query.limit, "LIMIT").value_or(INT64_MAX) : INT64_MAX;
+  if (limit > 0 && limit < INT64_MAX && query.with_ties) {
+    keep_ties(query, result.node, sort, std::min(offset, INT64_MAX - limit) + limit);
+    limit = INT64_MAX;
   }
+  const bool is_sliced = limit < INT64_MAX || offset > 0;
   if (!sort.keys.empty()) {
     // Which of the tied rows a limit keeps must not vary. Where the order of the input is open, it
     // is far cheaper to break ties by the other columns than to make every join and group fix an
     // order.
-    sort.breaks_all_ties = result.is_unordered && (limit || offset > 0);
+    sort.breaks_all_ties = result.is_unordered && is_sliced;
     for (const NamedColumn& column : result.columns) {
       if (!sort.breaks_all_ties || std::ranges::count(sort.keys, column.id) > 0) continue;
       sort.keys.push_back(column.id);
@@ -120,8 +121,7 @@ void Binder::order_and_limit(const Query& query, BoundTable& result, Sort sort, 
     extend(plan_, result.node, std::move(sort));
   }
   if (!has_constants) limit_by_values(query, result.node, outer);
-  if (limit || offset > 0)
-    extend(plan_, result.node, Slice{offset, static_cast<size_t>(limit.value_or(INT64_MAX))});
+  if (is_sliced) extend(plan_, result.node, Slice{offset, static_cast<size_t>(limit)});
 }
 
 }  // namespace frazil::sql_frontend
