@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -66,7 +67,9 @@ class Schema(OrderedDict[str, DataType]):
         return not self == other
 
     def __repr__(self) -> str:
-        return f"Schema({list(self.items())!r})" if self else "Schema()"
+        # Polars' prints as an OrderedDict, which has looked like a dict since Python 3.12.
+        fields = dict(self) if sys.version_info >= (3, 12) else list(self.items())
+        return f"Schema({fields!r})" if self else "Schema()"
 
     def __arrow_c_schema__(self) -> object:
         return _core.export_schema(self)
