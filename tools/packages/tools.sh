@@ -19,6 +19,8 @@ environment() {
 
 # shellcheck disable=SC2046
 environment compiler $(sed 's/#.*//' tools/packages/conda-packages.txt)
+# A system that runs the packages has only its own descriptions of terminals.
+rm -rf "$work/compiler/share/terminfo"
 # The oldest that the packages may run with.
 environment old-libstdcxx libstdcxx-ng=7.5 libgcc-ng=7.5
 for version in 3.11 3.12 3.13; do

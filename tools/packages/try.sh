@@ -32,6 +32,10 @@ done
 
 tar -x -f "$checkout"/dist/*-linux-*.tar.gz
 try_command frazil-*/bin/frazil
+# The shell's first line would be a complaint if it did not find the system's terminals.
+printf '.quit\n' | HOME=$PWD TERM=xterm script -qc "$(echo frazil-*/bin/frazil)" /dev/null >greeting
+grep -q 'Type .help' greeting
+if grep termcap greeting; then exit 1; fi
 "$work/compiler/bin/cmake" -S "$checkout/examples/cpp" -B project \
   -DCMAKE_PREFIX_PATH="$(echo "$PWD"/frazil-*)" >/dev/null
 "$work/compiler/bin/cmake" --build project >/dev/null

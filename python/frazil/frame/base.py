@@ -54,8 +54,8 @@ class FrameBase:
 
         Examples:
             >>> sales = pl.LazyFrame({"shop": ["east", "west"], "amount": [3, 5]})
-            >>> sales.with_columns(half=pl.col("amount") / 2).collect_schema()
-            Schema([('shop', String), ('amount', Int64), ('half', Float64)])
+            >>> dict(sales.with_columns(half=pl.col("amount") / 2).collect_schema())
+            {'shop': String, 'amount': Int64, 'half': Float64}
         """
         return Schema(self._types(), check_dtypes=False)
 
@@ -65,8 +65,8 @@ class FrameBase:
 
         Examples:
             >>> sales = pl.DataFrame({"shop": ["east", "west"], "amount": [3, 5]})
-            >>> sales.schema
-            Schema([('shop', String), ('amount', Int64)])
+            >>> dict(sales.schema)
+            {'shop': String, 'amount': Int64}
             >>> sales.schema["amount"]
             Int64
         """
