@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
 from frazil._keywords import check_choice
 from frazil.datatypes.base import BoundedType, DataType
@@ -10,7 +10,7 @@ from frazil.datatypes.base import BoundedType, DataType
 if TYPE_CHECKING:
     from datetime import tzinfo
 
-TimeUnit: TypeAlias = Literal["ms", "us", "ns"]
+TimeUnit: TypeAlias = Literal["ns", "us", "ms"]
 _MAX_PRECISION = 38
 
 
@@ -250,7 +250,7 @@ class Datetime(TemporalType):
     _python_type = "datetime.datetime"
 
     def __init__(self, time_unit: TimeUnit = "us", time_zone: str | tzinfo | None = None) -> None:
-        check_choice("time_unit", time_unit, ("ns", "us", "ms"))
+        check_choice("time_unit", time_unit, get_args(TimeUnit))
         self.time_unit = time_unit
         self.time_zone = None if time_zone is None else str(time_zone)
 
@@ -267,7 +267,7 @@ class Duration(TemporalType):
     _python_type = "datetime.timedelta"
 
     def __init__(self, time_unit: TimeUnit = "us") -> None:
-        check_choice("time_unit", time_unit, ("ns", "us", "ms"))
+        check_choice("time_unit", time_unit, get_args(TimeUnit))
         self.time_unit = time_unit
 
     def _parameters(self) -> tuple[str]:

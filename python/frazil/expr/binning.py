@@ -58,7 +58,7 @@ class Binning(ExprBase):
         """As `cut`, at these quantiles, or into this many equal shares."""
         return self._call(
             "qcut",
-            quantiles=quantiles if isinstance(quantiles, int) else as_list(quantiles),
+            quantiles=as_list(quantiles),
             labels=as_names("labels", labels),
             left_closed=left_closed,
             allow_duplicates=allow_duplicates,
@@ -93,7 +93,7 @@ class Binning(ExprBase):
         """The value's bin among these quantiles, or among this many equal shares."""
         return self._call(
             "bin_quantiles",
-            quantiles=quantiles if isinstance(quantiles, int) else as_list(quantiles),
+            quantiles=as_list(quantiles),
             labels=None if labels is False else as_names("labels", labels),
             include_intervals=include_intervals,
             right_closed=right_closed,
@@ -109,7 +109,7 @@ class Binning(ExprBase):
         """The value's bin by its place in order, so that equal values may part."""
         return self._call(
             "bin_ranks",
-            ranks=ranks if isinstance(ranks, int) else as_list(ranks),
+            ranks=as_list(ranks),
             labels=None if labels is False else as_names("labels", labels),
             include_intervals=include_intervals,
         )

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from frazil.datatypes.scalar import TimeUnit as TimeUnit
+
 QuantileMethod = Literal["nearest", "lower", "higher", "midpoint", "linear", "equiprobable"]
 SearchSide = Literal["any", "left", "right"]
 RankMethod = Literal["average", "min", "max", "dense", "ordinal", "random"]
@@ -10,7 +12,6 @@ InterpolationMethod = Literal["linear", "nearest"]
 ClosedInterval = Literal["both", "left", "right", "none"]
 UnicodeForm = Literal["NFC", "NFKC", "NFD", "NFKD"]
 TransferEncoding = Literal["hex", "base64"]
-TimeUnit = Literal["ns", "us", "ms"]
 EpochUnit = Literal["ns", "us", "ms", "s", "d"]
 NonExistent = Literal["raise", "null"]
 Roll = Literal["raise", "forward", "backward"]

@@ -16,14 +16,13 @@ from frazil.series.namespaces import OWN_METHODS
 REDUCTIONS = frozenset({
     "approx_n_unique", "approx_quantile", "arg_max", "arg_min", "bitwise_and",
     "bitwise_or", "bitwise_xor", "dot", "entropy", "first", "index_of", "is_sorted", "kurtosis",
-    "last", "max_by",  "median", "min_by", "n_unique", "nan_max", "nan_min", "product",
+    "last", "max_by", "median", "min_by", "n_unique", "nan_max", "nan_min", "product",
     "skew", "std", "var",
 })  # fmt: skip
 
 # These need a frame around them.
 EXPRESSION_ONLY = frozenset({
-    "agg_groups", "deserialize", "exclude", "inspect", "map_batches", "meta", "name", "over",
-    "pipe", "rolling",
+    "deserialize", "exclude", "inspect", "map_batches", "meta", "name", "over", "pipe", "rolling",
 })  # fmt: skip
 
 
