@@ -27,7 +27,7 @@ Column column_of_rows(const std::string& name, const PythonValues& values, nb::h
     reason = error.what();
   } catch (const nb::python_error& error) {
     if (!error.matches(PyExc_TypeError)) throw;
-    reason = nb::str(error.value()).c_str();
+    reason = text_of(error.value());
   }
   if (dtype.is_none()) fail<SchemaError>("column '{}' has no one type: {}", name, reason);
   fail<ComputeError>("could not append value to column '{}': {}", name, reason);

@@ -22,6 +22,7 @@ namespace frazil::binding {
 namespace {
 
 Imported series_class("frazil.series", "Series");
+Imported decimal_class("decimal", "Decimal");
 Imported nested_text("frazil.series.construction", "nested_text");
 
 constexpr uint32_t kIntegers = bit_of(Kind::Bool) | bit_of(Kind::Int);
@@ -167,8 +168,34 @@ void require_whole_numbers(const PythonValues& values, const Column& numbers,
   if (const auto row = first_changed(numbers, type)) refuse_value(values[*row], type);
 }
 
+// The values with a Decimal for each float or text that writes one; nothing if there is none.
+std::optional<PythonValues> with_written_decimals(const PythonValues& values) {
+  constexpr uint32_t kWritten = bit_of(Kind::Float) | bit_of(Kind::String);
+  if ((values.kinds() & kWritten) == 0) return std::nullopt;
+  PythonValues read;
+  bool has_changed = false;
+  for (size_t i = 0; i < values.size(); ++i) {
+    nb::object value = nb::borrow(values[i]);
+    if ((bit_of(values.kind(i)) & kWritten) != 0) {
+      try {
+        value = (*decimal_class)(nb::str(nb::handle(value)));
+        has_changed = true;
+      } catch (const nb::python_error& error) {
+        if (!error.matches(PyExc_ArithmeticError)) throw;
+      }
+    }
+    read.push_back(value.ptr());
+  }
+  if (!has_changed) return std::nullopt;
+  return read;
+}
+
 // Each kind of value is read apart, and then cast.
 Column read_flat(const PythonValues& values, DataType type, ReadRules rules) {
+  // Only Decimals settle an open scale, and a cast to it would round the others.
+  if (const auto written = is_open_decimal(type) ? with_written_decimals(values) : std::nullopt) {
+    return read_flat(*written, type, rules);
+  }
   const Kind first = values.kind(values.find(values.kinds()));
   const bool inferred = type.is_null();
   const bool widens = rules.widening == Widening::Any || !rules.strict ||
@@ -198,11 +225,11 @@ Column read_flat(const PythonValues& values, DataType type, ReadRules rules) {
   }
   for (const Column& part : parts) {
     // The values settle what the type leaves open: a scale, or a zone.
-    const bool is_open = (type.is_decimal() && type.precision() == 0) ||
-                         (type.id() == TypeId::Datetime && type.time_zone().empty());
+    const bool is_open =
+        is_open_decimal(type) || (type.id() == TypeId::Datetime && type.time_zone().empty());
     if (is_open && part.type().id() == type.id()) type = part.type();
   }
-  if (type.is_decimal() && type.precision() == 0) type = Decimal(kMaxDecimalPrecision, 0);
+  if (is_open_decimal(type)) type = Decimal(kMaxDecimalPrecision, 0);
   if (rules.strict && inferred) require_kept_values(values, type);
   if (rules.in_record && inferred && type == UInt64 && values.declared_type().is_null()) {
     type = Int128;
@@ -262,7 +289,7 @@ Column read_elements(const PythonValues& values, const DataType& wanted, ReadRul
     }
     offsets.push_back(offsets.back() + static_cast<int64_t>(size));
   }
-  const bool is_open = wanted.is_null() || (wanted.is_decimal() && wanted.precision() == 0);
+  const bool is_open = wanted.is_null() || is_open_decimal(wanted);
   const DataType type = is_open ? common_type(lists) : wanted;
   for (Column& list : lists) {
     const bool may_round = is_open && rules.strict && type.is_float() && list.type().is_integer();
@@ -480,8 +507,7 @@ Column column_from_values(const PythonValues& values, const DataType& wanted, Re
     return read_flat(values, wanted, rules);
   }
   if (first == values.size() || !wanted.is_null()) {
-    const bool is_open = wanted.is_decimal() && wanted.precision() == 0;
-    const DataType type = is_open ? Decimal(kMaxDecimalPrecision, 0) : wanted;
+    const DataType type = is_open_decimal(wanted) ? Decimal(kMaxDecimalPrecision, 0) : wanted;
     if (rules.strict) require_kinds(values, 0, type);
     if ((values.kinds() & ~kNested) == 0) return Column::nulls(type, values.size());
     PythonValues flat;

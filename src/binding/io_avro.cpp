@@ -33,10 +33,7 @@ DataFrame decode_blocks(nb::handle encoding, nb::handle dtype, const nb::list& g
 }
 
 nb::list encode_blocks(const DataFrame& frame) {
-  const auto encoded = [&] {
-    const ReleasedGil released;
-    return encode_avro(frame.table());
-  }();
+  const auto encoded = without_gil([&] { return encode_avro(frame.table()); });
   nb::list blocks;
   for (const auto& [records, bytes] : encoded)
     blocks.append(nb::make_tuple(records, nb::bytes(bytes.as<char>(), bytes.size())));

@@ -7,6 +7,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "binding/types.h"
+#include "frazil/io/option_fields.h"
 #include "frazil/io/scan_options.h"
 
 namespace frazil::binding {
@@ -54,6 +55,13 @@ class Keywords {
 
   nb::dict keywords_;
 };
+
+// `options`, with each field that a keyword gives.
+template <typename Settings>
+Settings read_fields(const Keywords& keywords, Settings options = {}) {
+  for_each_field(options, [&](const char* name, auto& field) { keywords.read(name, field); });
+  return options;
+}
 
 // The bytes that name a file, and back.
 std::string to_path(nb::handle path);

@@ -8,7 +8,6 @@
 #include "frazil/base/check.h"
 #include "frazil/context/warning.h"
 #include "frazil/io/detect_format.h"
-#include "frazil/io/option_fields.h"
 
 namespace frazil::binding {
 namespace {
@@ -24,12 +23,6 @@ Inputs to_inputs(const nb::list& sources) {
     }
   }
   return inputs;
-}
-
-template <typename Settings>
-Settings read_fields(const Keywords& keywords, Settings options = {}) {
-  for_each_field(options, [&](const char* name, auto& field) { keywords.read(name, field); });
-  return options;
 }
 
 template <typename TextOptions>

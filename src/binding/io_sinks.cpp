@@ -4,19 +4,12 @@
 #include "binding/host_file_system.h"
 #include "frazil/api/data_frame.h"
 #include "frazil/api/sink.h"
-#include "frazil/io/option_fields.h"
 
 namespace frazil::binding {
 namespace {
 
-template <typename WriteOptions>
-WriteOptions filled(WriteOptions options, const Keywords& keywords) {
-  for_each_field(options, [&](const char* name, auto& field) { keywords.read(name, field); });
-  return options;
-}
-
 PartitionBy partitions(const Keywords& keywords) {
-  PartitionBy options = filled(PartitionBy{to_path(keywords["base_path"])}, keywords);
+  PartitionBy options = read_fields(keywords, PartitionBy{to_path(keywords["base_path"])});
   keywords.read("key", options.key);
   if (nb::object provider = keywords["file_path_provider"]; !provider.is_none()) {
     options.file_path_provider = [provider = share(std::move(provider))](size_t index,
@@ -29,7 +22,7 @@ PartitionBy partitions(const Keywords& keywords) {
 }
 
 TargetOptions target_options(const Keywords& keywords) {
-  TargetOptions options = filled(TargetOptions(), keywords);
+  auto options = read_fields<TargetOptions>(keywords);
   if (nb::object callback = keywords["on_published"]; !callback.is_none()) {
     options.on_published = [callback =
                                 share(std::move(callback))](const std::vector<WrittenFile>& files) {
@@ -58,7 +51,7 @@ MetadataOfFile metadata_of_file(const Keywords& keywords) {
 }
 
 IpcWriteOptions ipc_options(const Keywords& keywords) {
-  IpcWriteOptions options = filled(IpcWriteOptions(), keywords);
+  auto options = read_fields<IpcWriteOptions>(keywords);
   keywords.read("string_views", options.string_views);
   return options;
 }
@@ -95,16 +88,16 @@ Target to_target(nb::handle place, const Keywords& keywords) {
 std::shared_ptr<const OutputFormat> to_format(const std::string& format, const Keywords& keywords) {
   if (format == "parquet")
     return parquet_format(to_parquet_options(keywords), metadata_of_file(keywords));
-  if (format == "csv") return csv_format(filled(CsvWriteOptions(), keywords));
+  if (format == "csv") return csv_format(read_fields<CsvWriteOptions>(keywords));
   if (format == "ipc") return ipc_format(IpcLayout::File, ipc_options(keywords));
   if (format == "ipc_stream") return ipc_format(IpcLayout::Stream, ipc_options(keywords));
   if (format == "ndjson")
-    return json_format(JsonLayout::Lines, filled(TextCompression(), keywords));
+    return json_format(JsonLayout::Lines, read_fields<TextCompression>(keywords));
   return json_format(JsonLayout::Array, {.check_extension = false});
 }
 
 ParquetWriteOptions to_parquet_options(const Keywords& keywords) {
-  ParquetWriteOptions options = filled(ParquetWriteOptions(), keywords);
+  auto options = read_fields<ParquetWriteOptions>(keywords);
   keywords.read("omitted_statistics", options.omitted_statistics);
   if (const nb::object given = keywords["arrow_schema"]; !given.is_none()) {
     const nb::object capsule = given.attr("__arrow_c_schema__")();

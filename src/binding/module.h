@@ -39,6 +39,13 @@ inline nb::object lossy_text(std::string_view text) {
   return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
+// `str(value)`, with escapes for what UTF-8 cannot hold, as in the names of some files.
+inline std::string text_of(nb::handle value) {
+  const nb::bytes text(
+      checked(PyUnicode_AsEncodedString(nb::str(value).ptr(), "utf-8", "backslashreplace")));
+  return {text.c_str(), text.size()};
+}
+
 // An attribute of a module, which is imported on first use. The reference is never given up.
 class Imported {
  public:

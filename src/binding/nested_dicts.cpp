@@ -8,6 +8,16 @@
 namespace frazil::binding {
 namespace {
 
+void add_once(nb::dict& flat, nb::handle key, nb::handle value) {
+  const size_t before = flat.size();
+  flat[key] = value;
+  if (flat.size() == before) {
+    fail<DuplicateError>(
+        "two paths of keys give the name '{}': rename one, or pass another `separator`",
+        text_of(key));
+  }
+}
+
 struct Flattener {
   nb::str separator;
   std::optional<int> max_level;
@@ -18,7 +28,7 @@ struct Flattener {
     nb::dict own;
     nb::dict nested;
     add(record, nb::str(""), 0, own, nested);
-    own.update(nested);
+    for (const auto [key, value] : nested) add_once(own, key, value);
     return own;
   }
 
@@ -32,9 +42,9 @@ struct Flattener {
       const nb::object key = prefix + nb::str(nb::handle(nb::object(item[0])));
       const nb::object value = item[1];
       if (!PyDict_Check(value.ptr())) {
-        plain[key] = value;
+        add_once(plain, key, value);
       } else if (level == max_level) {
-        nested[key] = encoder(value);
+        add_once(nested, key, encoder(value));
       } else {
         add(value, nb::str(key + separator), level + 1, nested, nested);
       }

@@ -21,7 +21,7 @@ class PythonObjects final : public ObjectPool {
 
   std::string text(size_t index) const override {
     const HeldGil gil;
-    return nb::str(at(index)).c_str();
+    return text_of(at(index));
   }
 
   bool equals(size_t index, const PooledObject& other) const override {

@@ -20,8 +20,7 @@ TextCells python_texts(const PiecedColumn& column) {
   for (const nb::handle value : to_list(column)) {
     texts.emplace_back();
     if (value.is_none()) continue;
-    texts.back() =
-        nb::cast<std::string>(column.type() == String ? nb::repr(value) : nb::str(value));
+    texts.back() = column.type() == String ? text_of(nb::repr(value)) : text_of(value);
   }
   return texts;
 }

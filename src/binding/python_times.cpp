@@ -3,8 +3,6 @@
 namespace frazil::binding {
 namespace {
 
-constexpr int64_t kMicrosecondsInSecond = 1'000'000;
-
 // In the order of TimeClass, which has the datetime before the date, its base class.
 std::array<Imported, 4> time_classes = {Imported("datetime", "datetime"),
                                         Imported("datetime", "date"), Imported("datetime", "time"),
@@ -45,7 +43,7 @@ struct ClockFields {
 
   int64_t microseconds_in(PyObject* value) {
     const int64_t seconds = hour.in(value) * 3600 + minute.in(value) * 60 + second.in(value);
-    return seconds * kMicrosecondsInSecond + microsecond.in(value);
+    return seconds * kMicrosecondsPerSecond + microsecond.in(value);
   }
 
   TimeField hour;
@@ -90,7 +88,7 @@ int128_t microseconds_of_timedelta(PyObject* timedelta) {
   static constinit TimeField seconds(TimeClass::Timedelta, "seconds");
   static constinit TimeField microseconds(TimeClass::Timedelta, "microseconds");
   const int128_t whole = days.in(timedelta) * kSecondsPerDay + seconds.in(timedelta);
-  return whole * kMicrosecondsInSecond + microseconds.in(timedelta);
+  return whole * kMicrosecondsPerSecond + microseconds.in(timedelta);
 }
 
 nb::object tzinfo_of(PyObject* datetime) {

@@ -10,6 +10,8 @@
 
 namespace frazil::binding {
 
+inline constexpr int64_t kMicrosecondsPerSecond = 1'000'000;
+
 enum class TimeClass : uint8_t { Datetime, Date, Time, Timedelta };
 
 // Subclasses count too.

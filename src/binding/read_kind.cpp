@@ -10,8 +10,6 @@
 namespace frazil::binding {
 namespace {
 
-constexpr int64_t kMicrosecondsPerSecond = 1'000'000;
-
 // `read` gives none for a value that does not fit.
 template <typename T, typename Read>
 Column read_each(const PythonValues& values, Kind kind, const DataType& type, bool strict,
@@ -199,7 +197,7 @@ std::string zone_of(PyObject* datetime) {
   if (zone.is_none()) return {};
   for (const char* attribute : {"key", "zone"}) {
     const nb::object name = nb::getattr(zone, attribute, nb::none());
-    if (nb::isinstance<nb::str>(name)) return nb::borrow<nb::str>(name).c_str();
+    if (nb::isinstance<nb::str>(name)) return text_of(name);
   }
   return "UTC";
 }
@@ -328,8 +326,7 @@ void refuse_value(nb::handle value, const DataType& type) {
   raise_python(PyExc_TypeError,
                fmt::format("unexpected value while building Series of type {}; found {} value {}"
                            "\n\nHint: with `strict=False`, values are converted, or become null.",
-                           type.to_string(), nb::inst_name(value).c_str(),
-                           nb::borrow<nb::str>(text).c_str()));
+                           type.to_string(), nb::inst_name(value).c_str(), text_of(text)));
 }
 
 }  // namespace frazil::binding

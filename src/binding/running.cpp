@@ -69,7 +69,7 @@ QueryOptions to_query_options(nb::handle how) {
   if (PyBool_Check(how.ptr())) return interruptible(how.ptr() == Py_True);
   QueryOptions options = interruptible(nb::cast<bool>(how.attr("optimize")));
   if (const nb::object limit = how.attr("memory_limit"); !limit.is_none()) {
-    options.memory_limit = parse_memory_size(nb::str(limit).c_str());
+    options.memory_limit = parse_memory_size(text_of(limit));
   }
   if (const nb::object threads = how.attr("n_threads"); !threads.is_none())
     options.n_threads = nb::cast<size_t>(threads);

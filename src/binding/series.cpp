@@ -108,11 +108,6 @@ Series convert_exactly(const Series& self, nb::handle dtype) {
   return {self.name(), PiecedColumn(type, std::move(converted))};
 }
 
-// The same bytes as another type of the same layout, such as a Struct with other names.
-Series relabel(const Series& self, nb::handle dtype) {
-  return {self.name(), self.values().contiguous().relabel(to_data_type(dtype))};
-}
-
 }  // namespace
 
 void bind_series(nb::module_& module) {
@@ -160,7 +155,6 @@ void bind_series(nb::module_& module) {
              return self.cast(type, strict);
            })
       .def("convert_exactly", convert_exactly)
-      .def("relabel", relabel)
       .def("select", select, WithoutGil())
       .def("reduce", reduce)
       .def("combine", combine, nb::arg(), nb::arg().none(), nb::arg())

@@ -103,7 +103,7 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
     raise_python(PyExc_TypeError,
                  fmt::format("cannot create expression literal for value of type {}\n\nHint: with "
                              "`lit(value, allow_object=True)`, it is kept as an Object.",
-                             nb::str((*describe_type)(value)).c_str()));
+                             text_of((*describe_type)(value))));
   }
   if (kind == Kind::Date && !wanted.time_zone().empty()) {
     const nb::object datetime = nb::module_::import_("datetime").attr("datetime");
@@ -116,7 +116,7 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
   if (kind == Kind::Datetime && !wanted.is_null()) {
     const nb::object zone = value.attr("tzinfo");
     if (wanted == Date) return to_literal(value.attr("date")(), dtype);
-    const std::string own = zone.is_none() ? "" : nb::str(zone).c_str();
+    const std::string own = zone.is_none() ? "" : text_of(zone);
     if (!wanted.time_zone().empty() && nb::hasattr(zone, "key") && own != wanted.time_zone()) {
       throw nb::type_error(
           fmt::format("time zone of dtype ('{}') differs from time zone of value ('{}')",
@@ -125,10 +125,11 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
     }
   }
   // These are read straight into their type, which a cast could not always reach.
-  const bool is_direct = kind == Kind::None || wanted.is_nested() ||
-                         (kind == Kind::Decimal && wanted.is_decimal()) ||
-                         (kind == Kind::Datetime && wanted.id() == TypeId::Datetime) ||
-                         (kind == Kind::Duration && wanted.id() == TypeId::Duration);
+  const bool is_direct =
+      kind == Kind::None || wanted.is_nested() || (kind == Kind::Decimal && wanted.is_decimal()) ||
+      ((kind == Kind::Float || kind == Kind::String) && is_open_decimal(wanted)) ||
+      (kind == Kind::Datetime && wanted.id() == TypeId::Datetime) ||
+      (kind == Kind::Duration && wanted.id() == TypeId::Duration);
   if (is_direct) return make_literal(Scalar::at(column_from_values(values, dtype, {}), 0));
   Scalar scalar = Scalar::at(column_from_values(values, Null, {}), 0);
   // Mixed units meet in the coarser, and NumPy's days or seconds are no reason to lose any digits.

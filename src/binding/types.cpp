@@ -55,9 +55,8 @@ DataType read_type(nb::handle dtype, bool leave_open, int depth) {
   if (number.is_none()) {
     const nb::object parsed = (*parse_dtype)(dtype);
     if (!parsed.is(dtype)) return read_type(parsed, leave_open, depth + 1);
-    if (leave_open && std::string_view(nb::str(dtype).c_str()) == "Unknown") return Null;
-    raise_python(PyExc_TypeError,
-                 fmt::format("a column cannot have the type {}", nb::str(dtype).c_str()));
+    if (leave_open && text_of(dtype) == "Unknown") return Null;
+    raise_python(PyExc_TypeError, fmt::format("a column cannot have the type {}", text_of(dtype)));
   }
   const auto type_class = nb::cast<uint8_t>(number);
   if (type_class == kObjectClass) return Object();

@@ -13,6 +13,10 @@ DataType to_data_type(nb::handle dtype);
 // open Decimal has a precision of zero.
 DataType to_wanted_type(nb::handle dtype);
 
+inline bool is_open_decimal(const DataType& type) {
+  return type.is_decimal() && type.precision() == 0;
+}
+
 const char* unit_text(TimeUnit unit);  // As Python spells it.
 nb::object from_data_type(const DataType& type);
 
