@@ -136,8 +136,10 @@ def _of_elements(inner: Selector | None) -> _core.Node | None:
     return inner._node
 
 
-def _alternatives(texts: Iterable[str | Collection[str]]) -> str:
-    return "(?:{})".format("|".join(_core.escape_regex(text) for text in _flat(texts)))
+def _with_any_text(pattern: str, texts: Iterable[str | Collection[str]]) -> Selector:
+    """The columns whose names match `pattern`, with any of the texts in place of its `{}`."""
+    choices = [_core.escape_regex(text) for text in _flat(texts)]
+    return matches(pattern.format(f"(?:{'|'.join(choices)})")) if choices else empty()
 
 
 def is_selector(obj: Any) -> bool:
@@ -220,19 +222,19 @@ def matches(pattern: str) -> Selector:
 @_named
 def starts_with(*prefix: str) -> Selector:
     """The columns whose names start with any of these."""
-    return matches("^" + _alternatives(prefix))
+    return _with_any_text("^{}", prefix)
 
 
 @_named
 def ends_with(*suffix: str) -> Selector:
     """The columns whose names end with any of these."""
-    return matches(_alternatives(suffix) + "$")
+    return _with_any_text("{}$", suffix)
 
 
 @_named
 def contains(*substring: str) -> Selector:
     """The columns whose names hold any of these."""
-    return matches(_alternatives(substring))
+    return _with_any_text("{}", substring)
 
 
 @_named

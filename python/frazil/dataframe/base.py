@@ -38,6 +38,10 @@ class DataFrameBase(FrameMethods):
     def _types(self) -> dict[str, DataType]:
         return self._frame.schema()
 
+    def _without(self, *names: str) -> Self:
+        """As `drop`, but no name is a pattern, and a missing one is passed over."""
+        return self._step("drop", exprs=list(map(_core.column, names)), strict=False)
+
     def _changed(self, frame: _core.DataFrame, in_place: bool) -> Self:
         if not in_place:
             return self._wrap(frame)

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from frazil import _core
 from frazil._keywords import check_choice
 from frazil.dataframe.base import DataFrameBase
-from frazil.exceptions import NoRowsReturnedError, TooManyRowsReturnedError
+from frazil.datatypes import parse_dtype, unpack_dtypes
+from frazil.exceptions import ComputeError, NoRowsReturnedError, TooManyRowsReturnedError
 from frazil.expr import Expr
 from frazil.frame.base import Columns
 from frazil.interop import arrow, numpy, pandas
 from frazil.series import Series
+from frazil.series.construction import first_present
 
 if TYPE_CHECKING:
     import numpy as np
@@ -22,6 +24,15 @@ _LEAST_BATCH_ROWS = 1 << 16
 
 _Row = tuple[Any, ...]
 _Record = dict[str, Any]
+
+
+def check_keys_apart(by_key: dict[Any, Any], distinct: int) -> None:
+    """Raise if the dict has made one key of several that the engine tells apart."""
+    if len(by_key) < distinct:
+        raise ComputeError(
+            "some keys that differ are equal in Python, whose times have no nanoseconds and ignore "
+            "that clocks go back: convert the keys to UTC, or to integers"
+        )
 
 
 class Export(DataFrameBase):
@@ -99,8 +110,11 @@ class Export(DataFrameBase):
         """A dict from each key to its rows; if `unique`, to its last row."""
         names = self._names_of(key)
         keys = _core.DataFrame([self._frame.get_column(name) for name in names], self.height)
-        rows = self if include_key else self.drop(names)
-        return rows._frame.rows_by_key(keys, bool(named), bool(unique))
+        rows = self if include_key else self._without(*names)
+        by_key = rows._frame.rows_by_key(keys, bool(named), bool(unique))
+        if any(dtype.is_temporal() for dtype in unpack_dtypes(*keys.schema().values())):
+            check_keys_apart(by_key, self._wrap(keys).unique().height)
+        return by_key
 
     def to_dicts(self) -> list[_Record]:
         """All rows as dicts.
@@ -134,8 +148,10 @@ class Export(DataFrameBase):
         from frazil.dataframe.frame import DataFrame  # noqa: PLC0415
 
         results = list(map(function, self.iter_rows()))
-        if isinstance(next((result for result in results if result is not None), None), tuple):
-            return DataFrame(results, orient="row")
+        is_nested = return_dtype is not None and parse_dtype(return_dtype).is_nested()
+        if isinstance(first_present(results), tuple) and not is_nested:
+            rows = DataFrame(results, orient="row")
+            return rows if return_dtype is None else rows.cast(return_dtype)
         return Series("map", results, return_dtype).to_frame()
 
     def to_init_repr(self, n: int = 1000) -> str:

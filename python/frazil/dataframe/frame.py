@@ -215,7 +215,7 @@ class DataFrame(
     def drop_in_place(self, name: str) -> Series:
         """Take a column out of this frame, and return it."""
         column = self.get_column(name)
-        self._frame = self.drop(column._column())._frame
+        self._frame = self._without(name)._frame
         return column
 
     def map_columns(

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any, Self, overload
 
 from frazil import _core
+from frazil._keywords import check_count
 from frazil._polars_objects import adopted
 from frazil.dataframe.base import DataFrameBase
 from frazil.datatypes import Boolean, String
@@ -56,7 +57,9 @@ class Indexing(DataFrameBase):
             if isinstance(start, str):
                 start = self.get_column_index(start)
             if isinstance(stop, str):
-                stop = self.get_column_index(stop) + 1
+                # A name is included, and a position is not.
+                last = self.get_column_index(stop)
+                stop = last + 1 if (key.step or 1) > 0 else last - self.width - 1
             columns = self.get_columns()[start : stop : key.step]
         elif (picks := to_indices(key)).dtype == Boolean:
             if len(picks) != self.width:
@@ -104,7 +107,8 @@ class Indexing(DataFrameBase):
     def slice(self, offset: int, length: int | None = None) -> Self:
         """`length` rows from `offset`. A negative number counts from the end."""
         if length is not None and length < 0:
-            length = len(range(self.height)[offset:length])
+            rows = range(self.height)[offset:length]
+            offset, length = rows.start, len(rows)
         return self._wrap(self._frame.slice(offset, length))
 
     def gather(self, indices: Any, *, null_on_oob: bool = False) -> Self:
@@ -167,7 +171,7 @@ class Indexing(DataFrameBase):
 
     def iter_slices(self, n_rows: int = 10_000) -> Iterator[Self]:
         """The frame in runs of `n_rows` rows. Nothing is copied."""
-        for offset in range(0, self.height, n_rows):
+        for offset in range(0, self.height, check_count("n_rows", n_rows)):
             yield self.slice(offset, n_rows)
 
     def item(self, row: int | None = None, column: int | str | None = None) -> Any:

@@ -10,6 +10,7 @@ from frazil import _core
 from frazil._keywords import check_choice, check_count
 from frazil._polars_objects import adopted
 from frazil.dataframe.base import DataFrameBase
+from frazil.dataframe.export import check_keys_apart
 from frazil.datatypes import String
 from frazil.exceptions import ComputeError, SchemaError
 from frazil.expr import Expr
@@ -113,14 +114,16 @@ class Reshape(DataFrameBase):
         as_dict: bool = False,
     ) -> Any:
         """A frame for each distinct key, in order of first appearance; `as_dict`, by key."""
-        columns = list(map(_core.column, self._names_of(by, *more_by)))
-        groups = self._query().group_by(columns, True)
+        names = self._names_of(by, *more_by)
+        groups = self._query().group_by(list(map(_core.column, names)), True)
         *keys, numbers = groups.row_numbers().collect(True).get_columns()
-        kept = self if include_key else self._step("drop", exprs=columns, strict=True)
+        kept = self if include_key else self._without(*names)
         parts = list(map(self._wrap, kept._frame.split(numbers)))
-        return (
-            dict(zip(_core.DataFrame(keys).rows(False), parts, strict=True)) if as_dict else parts
-        )
+        if not as_dict:
+            return parts
+        by_key = dict(zip(_core.DataFrame(keys).rows(False), parts, strict=True))
+        check_keys_apart(by_key, len(parts))
+        return by_key
 
     def to_dummies(
         self,
@@ -150,7 +153,7 @@ class Reshape(DataFrameBase):
             if labels.dtype != String or labels.has_nulls():
                 error = ComputeError if labels.dtype == String else SchemaError
                 raise error(f"column {column_names!r} must hold strings and no null")
-            frame, column_names = self.drop(column_names), labels.to_list()
+            frame, column_names = self._without(column_names), labels.to_list()
         elif column_names is not None and not isinstance(column_names, Sequence):
             column_names = list(islice(column_names, self.height))
         header = header_name if include_header else None

@@ -559,7 +559,8 @@ class ExprStringNameSpace(Namespace):
         if dtype == Date:
             return self.to_date(format, strict=strict, exact=exact)
         if dtype == Time:
-            return self.to_time(format, strict=strict)
+            check_time_format(format)
+            return self._call("to_time", "raise", format=format, strict=strict, exact=exact)
         if dtype != Datetime:
             raise ValueError("`dtype` must be Date, Datetime or Time")
         unit, zone = (

@@ -75,9 +75,7 @@ def split(frame: DataFrame, label: Any, features: Any, dtype: Any) -> dict[str, 
         parts = {"features": frame if features is None else frame.select(features)}
     else:
         labels = frame.select(label)
-        rest = (
-            frame.drop(labels.columns, strict=False) if features is None else frame.select(features)
-        )
+        rest = frame._without(*labels.columns) if features is None else frame.select(features)
         parts = {"label": labels, "features": rest}
     # A label that is computed keeps the type that it was given.
     is_computed = isinstance(label, Expr) and not label.meta.is_column_selection()

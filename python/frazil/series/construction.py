@@ -20,6 +20,7 @@ from frazil.datatypes import (
     String,
     Struct,
 )
+from frazil.exceptions import ComputeError
 from frazil.interop import arrow, is_from, numpy, pandas, records
 from frazil.series.base import SeriesBase
 
@@ -83,6 +84,8 @@ def build_series(
         typed = None if is_object else _import_typed(name, values, dtype, nan_to_null)
         if typed is not None:
             own: Any = typed.dtype()
+            if dtype is Decimal and (own.is_float() or own == String):
+                return _written_decimals(typed.cast(String, True), strict)
             dtype = List(own.inner) if dtype is List and own == Array else dtype
             is_met = dtype is None or (isinstance(dtype, DataTypeClass) and own == dtype)
             return typed if is_met else typed.cast(dtype, strict)
@@ -94,10 +97,27 @@ def build_series(
         if values and type(values[0]) not in PLAIN_VALUES:
             dtype = _declared_type(first_present(values))
     elif dtype is Decimal and isinstance(first_present(values), (str, float)):
-        texts = SeriesBase._wrap(_core.Series.from_values(name, values, String, False))
-        decimals = texts.str.to_decimal(len(texts))
-        return decimals._series if not strict else texts._series.cast(decimals.dtype, True)
+        return _written_decimals(_core.Series.from_values(name, values, String, False), strict)
     return _core.Series.from_values(name, values, dtype, strict)
+
+
+def build_widened(name: str, values: Any) -> _core.Series:
+    """A column in a type that holds all the values, and rounds no integer among floats."""
+    series = build_series(name, values, None, False, False)
+    if isinstance(values, (list, tuple)) and series.dtype().is_float():
+        if int in set(map(type, values)):
+            return _core.series_of_cells(name, values, None)
+    return series
+
+
+def _written_decimals(texts: _core.Series, strict: bool) -> _core.Series:
+    """The numbers that the texts write, with as many decimals as they need."""
+    try:
+        decimals = SeriesBase._wrap(texts).str.to_decimal(texts.len())
+    except ComputeError:
+        # No Decimal holds them all. This names the value that does not fit, or makes it null.
+        return _core.Series.from_values(texts.name(), texts.to_list(), Decimal, strict)
+    return texts.cast(decimals.dtype, True) if strict else decimals._series
 
 
 def _declared_type(value: object) -> PolarsDataType | None:

@@ -13,7 +13,7 @@ from frazil._keywords import describe_type
 from frazil.datatypes import Array, Boolean, Int64, List, Null
 from frazil.interop import is_from
 from frazil.series.base import SeriesBase
-from frazil.series.construction import build_series, is_column
+from frazil.series.construction import build_series, build_widened, is_column
 
 if TYPE_CHECKING:
     from frazil.series.series import Series
@@ -100,7 +100,8 @@ class Indexing(SeriesBase):
     def slice(self, offset: int, length: int | None = None) -> Series:
         """`length` values from `offset`. A negative number counts from the end."""
         if length is not None and length < 0:
-            length = len(range(len(self))[offset:length])
+            rows = range(len(self))[offset:length]
+            offset, length = rows.start, len(rows)
         return self._wrap(self._series.slice(offset, length))
 
     def gather(self, indices: Any, *, null_on_oob: bool = False) -> Series:
@@ -123,8 +124,11 @@ class Indexing(SeriesBase):
 
     def scatter(self, indices: Any, values: Any) -> Self:
         """Put `values`, one for all or one for each, at these positions, in place."""
-        dtype = self.dtype if self.dtype.is_object() else None
-        given = build_series("", values if is_column(values) else [values], dtype, False, False)
+        values = values if is_column(values) else [values]
+        if self.dtype.is_object():
+            given = build_series("", values, self.dtype, False, False)
+        else:
+            given = build_widened("", values)
         self._series = self._series.scatter(to_indices(indices)._series, given)
         return self
 

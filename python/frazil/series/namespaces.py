@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from frazil._keywords import FIRST_ROWS
-from frazil.datatypes import Datetime, Decimal, IntoDataType, Null, String
+from frazil.datatypes import Datetime, Decimal, Int32, Int64, IntoDataType, Null, String
 from frazil.exceptions import ComputeError, SchemaError
 from frazil.expr.base import IntoExpr
 from frazil.expr.choices import TimeUnit
@@ -15,6 +15,8 @@ from frazil.series.base import SeriesBase
 if TYPE_CHECKING:
     from frazil.dataframe import DataFrame
     from frazil.series.series import Series
+
+_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 
 
 class OwnMethods:
@@ -82,20 +84,27 @@ class SeriesStrMethods(OwnMethods):
                 raise
         return self.json_decode(infer_schema_length=None)
 
-    def to_decimal(self, inference_length: int = 100, *, scale: int | None = None) -> Series:
-        """The Decimal that each string writes, by default with the digits that the first need."""
+    def to_decimal(self, inference_length: int = FIRST_ROWS, *, scale: int | None = None) -> Series:
+        """The Decimal that each string writes, or null.
+
+        Without `scale`, it has the decimals of all values, or of the first `inference_length`.
+        """
+        strings = self._owner._column().str
         if scale is not None:
-            return self._owner._select(self._owner._column().str.to_decimal(scale=scale))
-        texts = self._first_texts(inference_length)
-        whole, decimals = (
-            texts.str.extract(part).str.len_bytes().max() or 0
-            for part in (r"^[+-]?0*(\d+)", r"\.(\d+)$")
-        )
-        is_sample = len(texts) < len(self._owner) - self._owner._series.null_count()
-        is_plain = not is_sample and not texts.str.contains("[eE]").any()
+            return self._owner._select(strings.to_decimal(scale=scale))
+        texts = self._first_texts(None if inference_length is FIRST_ROWS else inference_length)
+        numbers = texts.filter(texts.str.contains(_NUMBER))
+        whole = numbers.str.extract(r"^[+-]?0*(\d+)").str.len_bytes().max() or 0
+        fractions = numbers.str.extract(r"\.(\d+)").str.len_bytes().cast(Int64).fill_null(0)
+        exponents = numbers.str.extract(r"[eE](.+)").cast(Int32, strict=False)
+        decimals = max((fractions - exponents.fill_null(0)).max() or 0, 0)
+        count = len(self._owner) - self._owner._series.null_count()
+        is_plain = len(texts.slice(0, inference_length)) == count and exponents.count() == 0
         precision = min(max(whole + decimals, 1), 38) if is_plain else 38
-        numbers = self._owner._column().str.to_decimal(scale=decimals)
-        return self._owner._select(numbers.cast(Decimal(precision, decimals), strict=False))
+        if decimals > 38 or numbers.str.to_decimal(scale=decimals).has_nulls():
+            raise ComputeError("no Decimal of 38 digits holds all these numbers: pass `scale`")
+        parsed = strings.to_decimal(scale=decimals)
+        return self._owner._select(parsed.cast(Decimal(precision, decimals), strict=False))
 
     def _zone_of(self, format: str | None, time_zone: str | None) -> str | None:
         if format is not None or time_zone is not None:

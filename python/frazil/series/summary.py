@@ -11,7 +11,7 @@ from frazil.exceptions import SchemaError, ShapeError
 from frazil.expr import Expr
 from frazil.expr.advice import suggest_expression
 from frazil.expr.base import call
-from frazil.series.construction import build_series, is_column
+from frazil.series.construction import build_series, build_widened, is_column
 from frazil.series.export import Export
 
 if TYPE_CHECKING:
@@ -197,6 +197,8 @@ class Summary(Export):
         if dtype is None and skip_nulls and self._series.null_count() == len(self):
             dtype = self.dtype
         try:
-            return self._wrap(build_series(self.name, results, dtype, dtype is not None, False))
+            if dtype is None:
+                return self._wrap(build_widened(self.name, results))
+            return self._wrap(build_series(self.name, results, dtype, True, False))
         except TypeError as error:
             raise SchemaError(*error.args) from None
