@@ -81,8 +81,7 @@ LazyFrame Database::table(const std::string& name) {
 std::optional<std::string> Database::find(const std::string& name) const {
   const std::vector<std::string> all = tables();
   if (is_among(name, all)) return name;
-  const auto found =
-      std::ranges::find(all, sql_frontend::ascii_lower(name), sql_frontend::ascii_lower);
+  const auto found = std::ranges::find(all, ascii_lower(name), ascii_lower);
   return found != all.end() ? std::optional(*found) : std::nullopt;
 }
 

@@ -12,8 +12,6 @@
 namespace frazil::shell {
 namespace {
 
-using sql_frontend::ascii_lower;
-
 constexpr std::string_view kKeywords =
     "ALL ANALYZE AND ANTI ANY AS ASC ASOF BETWEEN BY CASE CAST COLUMNS COPY CREATE CROSS CUBE "
     "DELETE DESC DESCRIBE DISTINCT DROP ELSE END EXCEPT EXCLUDE EXISTS EXPLAIN FALSE FILTER FIRST "

@@ -34,7 +34,7 @@ bool may_hold_secret(const std::string& entry) {
   for (size_t at = 0; (at = entry.find("://", at)) != std::string::npos; ++at) {
     if (entry.find_first_of("?@", at) < entry.find('\'', at)) return true;
   }
-  return sql_frontend::ascii_lower(entry).find("storage_options") != std::string::npos;
+  return ascii_lower(entry).find("storage_options") != std::string::npos;
 }
 
 class PastEntries {

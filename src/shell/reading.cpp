@@ -38,7 +38,7 @@ void parse_into(const std::string& text, T& out) {
   if constexpr (std::is_same_v<T, std::string>) {
     out = text;
   } else if constexpr (std::is_same_v<T, bool>) {
-    const std::string word = sql_frontend::ascii_lower(text);
+    const std::string word = ascii_lower(text);
     if (word != "true" && word != "false") fail<ArgumentError>("expected true or false");
     out = word == "true";
   } else if constexpr (std::is_same_v<T, Separator>) {

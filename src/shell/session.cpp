@@ -13,7 +13,6 @@
 namespace frazil::shell {
 namespace {
 
-using sql_frontend::ascii_lower;
 using sql_frontend::quote_name;
 
 constexpr size_t kMostOpenScripts = 16;

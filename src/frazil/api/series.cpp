@@ -63,7 +63,7 @@ DataFrame Series::to_frame() const {
 }
 
 DataFrame Series::unnest() const {
-  if (dtype().id() != TypeId::Struct || is_extension(dtype())) {
+  if (!is_plain_struct(dtype())) {
     fail<SchemaError>("column '{}' is {}, not a Struct", name_, dtype().to_string());
   }
   const Column structs = values_.contiguous();

@@ -1,10 +1,10 @@
 #include "frazil/base/error_context.h"
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <utility>
 
+#include "frazil/base/ascii.h"
 #include "frazil/base/check.h"
 
 namespace frazil {
@@ -19,9 +19,8 @@ thread_local const SourceLocation* resolving = nullptr;
 // Normalises away what people often get wrong: letter case, and the separators between words.
 std::string plain(std::string_view name) {
   std::string letters;
-  for (const unsigned char letter : name) {
-    if (letter != '_' && letter != '-' && letter != ' ')
-      letters += static_cast<char>(std::tolower(letter));
+  for (const char letter : name) {
+    if (letter != '_' && letter != '-' && letter != ' ') letters += ascii_lower_letter(letter);
   }
   return letters;
 }

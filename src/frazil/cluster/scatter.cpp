@@ -77,12 +77,6 @@ class Scatter final : public Operator {
   Splitter splitter_;
 };
 
-std::vector<DataType> column_types(const Batch& batch) {
-  std::vector<DataType> types;
-  for (const Column& column : batch.columns) types.push_back(column.type());
-  return types;
-}
-
 }  // namespace
 
 Splitter hash_splitter(size_t pieces) {
@@ -99,7 +93,7 @@ Splitter hash_splitter(size_t pieces) {
 Splitter range_splitter(Batch bounds, std::vector<SortOrder> orders) {
   return [bounds = std::move(bounds), orders = std::move(orders)](const Batch& keys) {
     // The sort is stable, so a row that equals a bound always comes after it.
-    const Batch all = concat_batches(column_types(keys), std::array{bounds, keys});
+    const Batch all = concat_batches(types_of(keys.columns), std::array{bounds, keys});
     Vector<uint32_t> targets(keys.rows);
     uint32_t passed = 0;
     for (const uint32_t row : sort_rows(all.columns, orders, all.rows)) {

@@ -26,6 +26,10 @@ FRAZIL_EXPORT DataType Extension(std::string name, DataType storage,
 // Null for any other type.
 FRAZIL_EXPORT const ExtensionLabel* extension_label(const DataType& type);
 inline bool is_extension(const DataType& type) { return extension_label(type) != nullptr; }
+// A Struct to the user too.
+inline bool is_plain_struct(const DataType& type) {
+  return type.id() == TypeId::Struct && !is_extension(type);
+}
 
 // These unwrap an extension type. Any other type or column is returned unchanged.
 FRAZIL_EXPORT const DataType& storage_type(const DataType& type);

@@ -4,14 +4,9 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/numbers.h"
+#include "frazil/time/calendar.h"
 
 namespace frazil {
-namespace {
-
-constexpr int64_t kNanosecondsInSecond = 1'000'000'000;
-constexpr int64_t kNanosecondsInOneDay = 86'400 * kNanosecondsInSecond;
-
-}  // namespace
 
 int64_t rescale_ticks(int64_t count, int64_t from, int64_t to) {
   if (from == to) return count;
@@ -27,13 +22,13 @@ int64_t rescale_ticks(int64_t count, int64_t from, int64_t to) {
 }
 
 int64_t nanoseconds_in_tick(const DataType& type) {
-  if (type == Date) return kNanosecondsInOneDay;
-  return type == Time ? 1 : kNanosecondsInSecond / units_per_second(type.time_unit());
+  if (type == Date) return kNanosecondsPerDay;
+  return type == Time ? 1 : kNanosecondsPerSecond / units_per_second(type.time_unit());
 }
 
 int64_t checked_ticks(int64_t ticks, const DataType& type) {
   if ((type == Date && !std::in_range<int32_t>(ticks)) ||
-      (type == Time && (ticks < 0 || ticks >= kNanosecondsInOneDay))) {
+      (type == Time && (ticks < 0 || ticks >= kNanosecondsPerDay))) {
     fail<ComputeError>("the value is out of the range of {}", type.to_string());
   }
   return ticks;

@@ -9,6 +9,7 @@
 #include <optional>
 #include <set>
 
+#include "frazil/base/ascii.h"
 #include "frazil/base/check.h"
 #include "frazil/memory/account.h"
 #include "frazil/platform/cpu.h"
@@ -77,7 +78,7 @@ size_t parse_memory_size(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   std::string unit;
   for (const char letter : std::string_view(end, text.end())) {
-    if (letter != ' ') unit += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    if (letter != ' ') unit += ascii_lower_letter(letter);
   }
   for (const auto& [name, scale] : kUnits) {
     const double bytes = number * scale;

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
-#include <charconv>
 #include <cstdlib>
 
 #include "frazil/base/check.h"
 #include "frazil/fs/local_output.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil {
 namespace {
@@ -121,28 +121,6 @@ bool matches_pattern(const std::string& pattern, const std::string& name) {
 void check_empty_glob(const std::string& glob, bool has_folder) {
   if (has_folder && glob.find('*') != std::string::npos) return;
   throw IoError(fmt::format("cannot open '{}': no file has that name or matches it", glob), ENOENT);
-}
-
-std::string percent_encode(std::string_view text) {
-  std::string encoded;
-  for (const char byte : text) {
-    const bool is_plain = (byte >= '0' && byte <= '9') || (byte >= 'A' && byte <= 'Z') ||
-                          (byte >= 'a' && byte <= 'z') || std::string_view("-._~").find(byte) < 4;
-    encoded += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<uint8_t>(byte));
-  }
-  return encoded;
-}
-
-std::string percent_decode(std::string_view text) {
-  std::string decoded;
-  for (const char* next = text.begin(); next != text.end(); ++next) {
-    uint8_t byte = 0;
-    const bool is_escape = *next == '%' && text.end() - next > 2 &&
-                           std::from_chars(next + 1, next + 3, byte, 16).ptr == next + 3;
-    decoded += is_escape ? static_cast<char>(byte) : *next;
-    if (is_escape) next += 2;
-  }
-  return decoded;
 }
 
 }  // namespace frazil

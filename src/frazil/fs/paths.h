@@ -46,8 +46,4 @@ bool matches_pattern(const std::string& pattern, const std::string& name);
 // missing, or if it could be a file's name such as "sales[1].csv".
 void check_empty_glob(const std::string& glob, bool has_folder);
 
-// Spells all bytes but letters, digits and "-._~" as %XX.
-std::string percent_encode(std::string_view text);
-std::string percent_decode(std::string_view text);
-
 }  // namespace frazil

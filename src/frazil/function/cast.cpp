@@ -208,8 +208,7 @@ Binding bind_cast(const Call& call) {
   const CastPlanner planner{call.options.get<bool>("strict") && !wrap, wrap,
                             call.arguments[0].name};
   // A struct cast to a plain type has each of its fields cast.
-  if (call.type().id() == TypeId::Struct && !is_extension(call.type()) && !type.is_nested() &&
-      type != String) {
+  if (is_plain_struct(call.type()) && !type.is_nested() && type != String) {
     std::vector<Field> fields;
     for (const Field& field : call.type().fields()) fields.push_back({field.name, type});
     type = Struct(std::move(fields));

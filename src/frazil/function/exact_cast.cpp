@@ -13,7 +13,7 @@ namespace {
 // Whether `test(index, wanted)` holds for any field of `from` that `to` also has.
 template <typename Test>
 bool any_shared_field(const DataType& from, const DataType& to, const Test& test) {
-  if (from.id() != TypeId::Struct || to.id() != TypeId::Struct || is_extension(from)) return false;
+  if (!is_plain_struct(from) || to.id() != TypeId::Struct) return false;
   for (size_t i = 0; i < from.fields().size(); ++i) {
     const auto wanted = std::ranges::find(to.fields(), from.fields()[i].name, &Field::name);
     if (wanted != to.fields().end() && test(i, wanted->type)) return true;

@@ -4,13 +4,13 @@
 #include <filesystem>
 #include <map>
 
-#include "frazil/fs/http/spelling.h"
+#include "frazil/base/ascii.h"
 
 namespace frazil {
 namespace {
 
 std::string lower_extension(const std::filesystem::path& name) {
-  return http::lower_case(name.extension().native());
+  return ascii_lower(name.extension().native());
 }
 
 }  // namespace
@@ -20,9 +20,10 @@ FileName::FileName(std::string_view path) {
       {".gz", "gzip"}, {".zst", "zstd"}, {".zstd", "zstd"}, {".bz2", "bzip2"},
       {".xz", "xz"},   {".lz4", "lz4"},  {".zip", "zip"}};
   static const std::map<std::string, std::string> kFormats{
-      {".parquet", "parquet"}, {".pq", "parquet"},        {".csv", "csv"},     {".tsv", "csv"},
-      {".arrow", "ipc"},       {".arrows", "ipc_stream"}, {".feather", "ipc"}, {".ipc", "ipc"},
-      {".ndjson", "ndjson"},   {".jsonl", "ndjson"},      {".json", "json"}};
+      {".parquet", "parquet"},   {".parq", "parquet"}, {".pq", "parquet"},
+      {".csv", "csv"},           {".tsv", "csv"},      {".arrow", "ipc"},
+      {".arrows", "ipc_stream"}, {".feather", "ipc"},  {".ipc", "ipc"},
+      {".ndjson", "ndjson"},     {".jsonl", "ndjson"}, {".json", "json"}};
   const size_t scheme = path.find("://");
   if (scheme != std::string_view::npos) path = path.substr(0, path.find('?'));
   while (path.ends_with('/')) path.remove_suffix(1);

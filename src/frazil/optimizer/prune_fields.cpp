@@ -28,10 +28,6 @@ struct FieldPlace {
   }
 };
 
-bool is_plain_struct(const DataType& type) {
-  return type.id() == TypeId::Struct && !is_extension(type);
-}
-
 bool picks_field(const Bound& value) {
   return value.function != nullptr && value.name == "struct.field";
 }

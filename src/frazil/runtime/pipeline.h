@@ -12,7 +12,7 @@ class Pipeline {
   void add_feed(std::shared_ptr<Feed> feed);
   // Sends all rows so far through the operator.
   void append(std::shared_ptr<Operator> next);
-  // Likewise for the feeds of another pipeline, whose types must be the same.
+  // As add_feed(), for all the feeds of another pipeline, whose types must be the same.
   void add_all(Pipeline other);
 
   // The most operators that a row passes through, each a level of the call stack.

@@ -118,9 +118,9 @@ std::vector<T> Options::list(std::string_view name) const {
   return values;
 }
 
-size_t Options::choice(std::string_view name, std::initializer_list<std::string_view> choices,
-                       size_t fallback) const {
-  if (!has(name)) return fallback;
+size_t Options::choice(std::string_view name,
+                       std::initializer_list<std::string_view> choices) const {
+  if (!has(name)) return 0;
   const auto text = get<std::string>(name);
   const auto* found = std::ranges::find(choices, text);
   if (found != choices.end()) return static_cast<size_t>(found - choices.begin());

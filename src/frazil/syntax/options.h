@@ -76,9 +76,8 @@ class FRAZIL_EXPORT Options {
   // A missing option is an empty list, and a single value a list of one.
   template <typename T>
   std::vector<T> list(std::string_view name) const;
-  // The position of the option's text among `choices`; `fallback` if it is missing.
-  size_t choice(std::string_view name, std::initializer_list<std::string_view> choices,
-                size_t fallback = 0) const;
+  // The position of the option's text among `choices`; zero if it is missing.
+  size_t choice(std::string_view name, std::initializer_list<std::string_view> choices) const;
 
   auto begin() const { return entries_.begin(); }
   auto end() const { return entries_.end(); }

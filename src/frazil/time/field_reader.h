@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "frazil/base/ascii.h"
+
 namespace frazil {
 
 // Polars refuses text with a year beyond this, in either direction.
@@ -40,8 +42,9 @@ class FieldReader {
 
   // Ignores the case of letters.
   bool skip_word(std::string_view word) {
-    const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; };
-    if (!std::ranges::equal(rest_.substr(0, word.size()), word, {}, lower, lower)) return false;
+    if (!std::ranges::equal(rest_.substr(0, word.size()), word, {}, ascii_lower_letter,
+                            ascii_lower_letter))
+      return false;
     advance(word.size());
     return true;
   }

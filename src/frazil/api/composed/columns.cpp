@@ -64,10 +64,6 @@ Expr converted(const Expr& values, const DataType& from, const DataType& to) {
   return when(values.is_not_null()).then(struct_(fields));
 }
 
-bool is_plain_struct(const DataType& type) {
-  return type.id() == TypeId::Struct && !is_extension(type);
-}
-
 void add_fields(const Expr& structs, const Field& parent,
                 const std::optional<std::string>& separator, bool recursive,
                 std::vector<Expr>& results) {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "frazil/base/ascii.h"
 #include "frazil/frontend/sql/span.h"
 
 namespace frazil::sql_frontend {
@@ -39,7 +40,6 @@ std::optional<size_t> end_of_statement(const std::string& text, size_t from);
 // Whether it has only spaces, comments and semicolons.
 bool is_blank(const std::string& text);
 
-FRAZIL_EXPORT std::string ascii_lower(std::string_view text);
 // As the lexer would read it back, whatever characters it has.
 FRAZIL_EXPORT std::string quote_name(std::string_view name);
 

@@ -2,6 +2,7 @@
 
 #include <unordered_set>
 
+#include "frazil/base/ascii.h"
 #include "frazil/text/letter_case.h"
 #include "frazil/text/utf8.h"
 
@@ -24,10 +25,8 @@ bool has_joined_name(const NamedColumn& column, std::string_view name) {
 }  // namespace
 
 bool equal_but_for_case(std::string_view left, std::string_view right) {
-  const auto fold = [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter + 32 : letter;
-  };
-  if (is_ascii(left) || is_ascii(right)) return std::ranges::equal(left, right, {}, fold, fold);
+  if (is_ascii(left) || is_ascii(right))
+    return std::ranges::equal(left, right, {}, ascii_lower_letter, ascii_lower_letter);
   std::array<std::string, 2> lower;
   append_lowercase(lower[0], left);
   append_lowercase(lower[1], right);

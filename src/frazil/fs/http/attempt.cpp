@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstring>
 
+#include "frazil/base/ascii.h"
 #include "frazil/fs/http/spelling.h"
 
 namespace frazil::http {
@@ -124,7 +125,7 @@ size_t Attempt::take_header(char* bytes, size_t size) {
     response = {.attempts = response.attempts};
     std::from_chars(bytes + std::min(line.find(' '), size - 1) + 1, bytes + size, response.status);
   } else if (colon != std::string_view::npos) {
-    const std::string name = lower_case(line.substr(0, colon));
+    const std::string name = ascii_lower(line.substr(0, colon));
     const std::string_view value = without_blanks(line.substr(colon + 1));
     if (name == "set-cookie") response.cookies.emplace_back(value.substr(0, value.find(';')));
     response.headers[name] = value;

@@ -1,7 +1,5 @@
 #include "frazil/fs/http/spelling.h"
 
-#include <arrow/result.h>
-#include <arrow/util/base64.h>
 #include <sha2.h>
 
 #include <algorithm>
@@ -9,8 +7,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "frazil/base/ascii.h"
 #include "frazil/base/check.h"
-#include "frazil/fs/paths.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil::http {
 
@@ -34,7 +33,8 @@ std::string encode_path(std::string_view path) {
 std::string origin_of(std::string_view url) {
   const size_t start = url.find("://") + 3;
   const std::string_view authority = url.substr(start, url.find_first_of("/?#", start) - start);
-  return lower_case(url.substr(0, start)) + lower_case(authority.substr(authority.rfind('@') + 1));
+  return ascii_lower(url.substr(0, start)) +
+         ascii_lower(authority.substr(authority.rfind('@') + 1));
 }
 
 std::string path_of(std::string_view url) {
@@ -44,7 +44,7 @@ std::string path_of(std::string_view url) {
 }
 
 bool is_web_url(std::string_view url) {
-  const std::string start = lower_case(url.substr(0, std::string_view("https://").size()));
+  const std::string start = ascii_lower(url.substr(0, std::string_view("https://").size()));
   return start.starts_with("http://") || start == "https://";
 }
 
@@ -55,14 +55,6 @@ bool is_loopback(std::string_view url) {
   host.resize(std::min(host.find(':'), host.size()));
   return host == "localhost" ||
          (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
 }
 
 std::string_view without_blanks(std::string_view text) {
@@ -106,16 +98,21 @@ std::string hmac_sha256(std::string_view key, std::string_view message) {
 
 std::string to_hex(std::string_view bytes) {
   std::string text;
-  for (const char byte : bytes) text += fmt::format("{:02x}", static_cast<uint8_t>(byte));
+  encode_hex(bytes, text);
   return text;
 }
 
-std::string to_base64(std::string_view bytes) { return arrow::util::base64_encode(bytes); }
+std::string to_base64(std::string_view bytes) {
+  std::string text;
+  encode_base64(bytes, text);
+  return text;
+}
 
 std::string from_base64(const std::string& text, std::string_view option) {
-  arrow::Result<std::string> bytes = arrow::util::base64_decode(text);
-  if (!bytes.ok()) fail<ArgumentError>("the storage option '{}' is not valid Base64", option);
-  return std::move(bytes).ValueUnsafe();
+  std::string bytes;
+  if (!decode_base64(text, bytes))
+    fail<ArgumentError>("the storage option '{}' is not valid Base64", option);
+  return bytes;
 }
 
 std::optional<std::time_t> parse_instant(const std::string& text) {

@@ -24,7 +24,6 @@ std::string path_of(std::string_view url);
 bool is_web_url(std::string_view url);
 bool is_loopback(std::string_view url);
 
-std::string lower_case(std::string_view text);
 std::string_view without_blanks(std::string_view text);
 // None unless all of it is digits.
 std::optional<size_t> parse_count(std::string_view text);

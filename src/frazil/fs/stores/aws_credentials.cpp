@@ -7,12 +7,14 @@
 #include <fstream>
 #include <sstream>
 
+#include "frazil/base/ascii.h"
 #include "frazil/base/check.h"
 #include "frazil/fs/http/xml.h"
 #include "frazil/fs/paths.h"
 #include "frazil/fs/stores/aws_profiles.h"
 #include "frazil/fs/stores/aws_signature.h"
 #include "frazil/fs/stores/sign_in.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil {
 namespace {
@@ -187,7 +189,7 @@ class Chain {
       return CredentialSource::shared("container\n" + container,
                                       [container] { return ask_container(container); });
     }
-    if (http::lower_case(variable("AWS_EC2_METADATA_DISABLED")) == "true") return fixed({});
+    if (ascii_lower(variable("AWS_EC2_METADATA_DISABLED")) == "true") return fixed({});
     const std::string url =
         without_last_slash(variable("AWS_EC2_METADATA_SERVICE_ENDPOINT", "http://169.254.169.254"));
     return CredentialSource::shared("instance\n" + url, [url, has_answered = false]() mutable {

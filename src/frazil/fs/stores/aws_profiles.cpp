@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "frazil/base/ascii.h"
 #include "frazil/fs/http/spelling.h"
 #include "frazil/fs/paths.h"
 
@@ -24,7 +25,7 @@ void read_section(const std::string& path, const std::string& section,
                !(is_nested && text.data() != line.data())) {
       const std::string value(http::without_blanks(text.substr(mark + 1)));
       is_nested = value.empty();
-      settings[http::lower_case(http::without_blanks(text.substr(0, mark)))] = value;
+      settings[ascii_lower(http::without_blanks(text.substr(0, mark)))] = value;
     }
   }
 }

@@ -2,11 +2,11 @@
 #include <fmt/chrono.h>
 
 #include "frazil/base/check.h"
-#include "frazil/fs/paths.h"
 #include "frazil/fs/stores/azure_account.h"
 #include "frazil/fs/stores/http_store.h"
 #include "frazil/fs/stores/s3_dialect.h"
 #include "frazil/fs/stores/stores.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil {
 namespace {

@@ -3,10 +3,11 @@
 #include <cerrno>
 #include <sstream>
 
+#include "frazil/base/ascii.h"
 #include "frazil/base/check.h"
-#include "frazil/fs/paths.h"
 #include "frazil/fs/stores/http_store.h"
 #include "frazil/fs/stores/sign_in.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil {
 namespace {
@@ -23,7 +24,7 @@ void add_connection_string(const std::string& text, StoreOptions& options) {
   std::istringstream parts(text);
   for (std::string part; std::getline(parts, part, ';');) {
     const size_t mark = part.find('=');
-    fields[http::lower_case(http::without_blanks(part.substr(0, mark)))] = part.substr(mark + 1);
+    fields[ascii_lower(http::without_blanks(part.substr(0, mark)))] = part.substr(mark + 1);
   }
   options.fill("account_name", {fields["accountname"]});
   options.fill("account_key", {fields["accountkey"]});

@@ -4,6 +4,7 @@
 
 #include "frazil/fs/paths.h"
 #include "frazil/fs/table_formats.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil {
 

@@ -1,11 +1,11 @@
 // Google Cloud Storage, through its XML interface and with OAuth tokens. Key files and the
 // machine's own identity become tokens in the host program, by Google's library.
 #include "frazil/base/check.h"
-#include "frazil/fs/paths.h"
 #include "frazil/fs/stores/http_store.h"
 #include "frazil/fs/stores/s3_dialect.h"
 #include "frazil/fs/stores/store_options.h"
 #include "frazil/fs/stores/stores.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil {
 namespace {

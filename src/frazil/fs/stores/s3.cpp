@@ -5,7 +5,6 @@
 #include <array>
 
 #include "frazil/base/check.h"
-#include "frazil/fs/paths.h"
 #include "frazil/fs/stores/aws_credentials.h"
 #include "frazil/fs/stores/aws_profiles.h"
 #include "frazil/fs/stores/aws_signature.h"
@@ -13,6 +12,7 @@
 #include "frazil/fs/stores/s3_dialect.h"
 #include "frazil/fs/stores/stores.h"
 #include "frazil/platform/fork_safe_mutex.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil {
 namespace {

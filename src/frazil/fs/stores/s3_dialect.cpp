@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "frazil/base/check.h"
-#include "frazil/fs/paths.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil {
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 
+#include "frazil/base/ascii.h"
 #include "frazil/base/check.h"
 #include "frazil/fs/attachments.h"
 #include "frazil/fs/http/spelling.h"
@@ -68,7 +69,7 @@ bool is_plain_in(Store store, const std::string& name) {
 
 std::string canonical_option(Store store, const std::string& name) {
   const Vocabulary& words = vocabulary_of(store);
-  std::string bare = http::lower_case(name);
+  std::string bare = ascii_lower(name);
   if (bare.starts_with(words.prefix)) bare.erase(0, words.prefix.size());
   if (store == Store::Azure && bare.starts_with("storage_")) bare.erase(0, bare.find('_') + 1);
   const size_t alias = words.aliases.find(" " + bare + "=");
@@ -112,7 +113,7 @@ void StoreOptions::fill(const std::string& name, std::initializer_list<std::stri
 }
 
 bool StoreOptions::flag(const std::string& name, bool fallback) const {
-  const std::string value = http::lower_case(text(name));
+  const std::string value = ascii_lower(text(name));
   if (value.empty()) return fallback;
   if (is_among(" true 1 on yes y requester ", value)) return true;
   if (is_among(" false 0 off no n ", value)) return false;

@@ -1,11 +1,12 @@
 // Files on any web server. A URL is sent as it is spelled, since a signature covers its spelling.
 #include <mutex>
 
+#include "frazil/base/ascii.h"
 #include "frazil/base/check.h"
-#include "frazil/fs/paths.h"
 #include "frazil/fs/stores/http_object.h"
 #include "frazil/fs/stores/store_options.h"
 #include "frazil/fs/stores/stores.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil {
 namespace {
@@ -17,7 +18,7 @@ class WebService final : public http::Service {
  public:
   WebService(WebAddress address, http::Client client)
       : url_(std::move(address.url)), origin_(http::origin_of(url_)), client_(std::move(client)) {
-    for (const auto& [name, value] : address.headers) headers_[http::lower_case(name)] = value;
+    for (const auto& [name, value] : address.headers) headers_[ascii_lower(name)] = value;
     const size_t start = url_.find("://") + 3;
     const size_t at = url_.substr(0, url_.find_first_of("/?#", start)).rfind('@');
     if (at != std::string::npos) {

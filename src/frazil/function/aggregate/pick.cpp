@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "frazil/column/builder.h"
-#include "frazil/column/categories.h"
 #include "frazil/column/dispatch.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/row_bytes.h"

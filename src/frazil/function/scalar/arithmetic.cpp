@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "frazil/column/builder.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/overflow.h"
 #include "frazil/function/scalar/float_program.h"

@@ -3,7 +3,6 @@
 #include <numbers>
 
 #include "frazil/function/scalar/kernel.h"
-#include "frazil/function/supertype.h"
 
 namespace frazil {
 namespace {

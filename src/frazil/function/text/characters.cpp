@@ -1,8 +1,7 @@
 // Functions of strings that only SQL has: positions and counts in characters, repetition, URLs.
-#include <charconv>
-
 #include "frazil/base/check.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/text/byte_coding.h"
 #include "frazil/text/utf8.h"
 
 namespace frazil {
@@ -55,32 +54,17 @@ Column repeat_texts(Columns columns) {
   });
 }
 
-// All but the characters that RFC 3986 calls unreserved.
 Column encode_urls(Columns columns) {
-  constexpr std::string_view kUnreserved =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~";
   return write_strings(columns, String, [&](size_t row, std::string& out) {
-    for (const char byte : columns[0].string_at(row)) {
-      kUnreserved.find(byte) != std::string_view::npos
-          ? out += byte
-          : out += fmt::format("%{:02X}", static_cast<uint8_t>(byte));
-    }
+    out = percent_encode(columns[0].string_at(row));
     return true;
   });
 }
 
-// A percent sign without two digits stays.
 Column decode_urls(Columns columns) {
   return write_strings(columns, String, [&](size_t row, std::string& out) {
     const std::string_view text = columns[0].string_at(row);
-    for (size_t i = 0; i < text.size(); ++i) {
-      uint8_t byte = 0;
-      const bool is_escape =
-          text[i] == '%' && i + 2 < text.size() &&
-          std::from_chars(&text[i + 1], &text[i + 1] + 2, byte, 16).ptr == &text[i + 1] + 2;
-      out += is_escape ? static_cast<char>(byte) : text[i];
-      if (is_escape) i += 2;
-    }
+    out = percent_decode(text);
     if (!is_valid_utf8(out)) fail<ComputeError>("'{:.80}' does not decode to UTF-8", text);
     return true;
   });

@@ -2,69 +2,11 @@
 #include <charconv>
 
 #include "frazil/function/cast.h"
-#include "frazil/function/nested/lists.h"
 #include "frazil/function/text/strings.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil {
 namespace {
-
-constexpr std::string_view kHexDigits = "0123456789abcdef";
-constexpr std::string_view kBase64Digits =
-    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-
-// The value of each byte as a digit, or more than 63.
-consteval std::array<uint8_t, 256> values_of_digits(std::string_view digits,
-                                                    std::string_view capitals = {}) {
-  std::array<uint8_t, 256> values{};
-  values.fill(UINT8_MAX);
-  for (const std::string_view all : {digits, capitals}) {
-    for (size_t i = 0; i < all.size(); ++i) values[all[i]] = i;
-  }
-  return values;
-}
-
-void encode_hex(std::string_view bytes, std::string& out) {
-  out.resize(2 * bytes.size());
-  for (char* next = out.data(); const uint8_t byte : bytes) {
-    *next++ = kHexDigits[byte >> 4];
-    *next++ = kHexDigits[byte & 15];
-  }
-}
-
-void encode_base64(std::string_view bytes, std::string& out) {
-  out.resize(divide_up(bytes.size(), 3) * 4, '=');
-  char* next = out.data();
-  for (size_t first = 0; first < bytes.size(); first += 3) {
-    const size_t count = std::min<size_t>(3, bytes.size() - first);
-    uint32_t held = 0;
-    for (size_t i = 0; i < count; ++i)
-      held |= static_cast<uint8_t>(bytes[first + i]) << (16 - 8 * i);
-    for (size_t i = 0; i <= count; ++i) *next++ = kBase64Digits[held >> (18 - 6 * i) & 63];
-  }
-}
-
-template <int kDigitBits>
-bool decode_digits(std::string_view text, std::string& out) {
-  static constexpr auto kValues = kDigitBits == 4 ? values_of_digits(kHexDigits, "0123456789ABCDEF")
-                                                  : values_of_digits(kBase64Digits);
-  out.resize(text.size() * kDigitBits / 8);
-  char* next = out.data();
-  uint32_t held = 0;
-  uint32_t seen = 0;
-  int count = 0;
-  for (const uint8_t digit : text) {
-    seen |= kValues[digit];
-    held = held << kDigitBits | kValues[digit];
-    if ((count += kDigitBits) >= 8) *next++ = static_cast<char>(held >> (count -= 8));
-  }
-  return seen < 64 && (held & low_bits(count)) == 0;
-}
-
-bool decode(std::string_view text, bool is_hex, std::string& out) {
-  if (text.size() % (is_hex ? 2 : 4) != 0) return false;
-  for (int i = 0; i < 2 && !is_hex && text.ends_with('='); ++i) text.remove_suffix(1);
-  return is_hex ? decode_digits<4>(text, out) : decode_digits<6>(text, out);
-}
 
 Binding bind_coding(const Call& call) {
   const bool is_hex = call.options.choice("encoding") == 0;
@@ -75,7 +17,7 @@ Binding bind_coding(const Call& call) {
     const TextRows texts(columns[0]);
     return write_strings(columns, type, [&](size_t row, std::string& out) {
       if (!decodes) (is_hex ? encode_hex : encode_base64)(texts[row], out);
-      if (!decodes || decode(texts[row], is_hex, out)) return true;
+      if (!decodes || (is_hex ? decode_hex : decode_base64)(texts[row], out)) return true;
       if (strict) fail<ComputeError>("invalid `{}` encoding found", is_hex ? "hex" : "base64");
       return false;
     });

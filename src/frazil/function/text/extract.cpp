@@ -2,7 +2,6 @@
 #include <bit>
 
 #include "frazil/function/text/strings.h"
-#include "frazil/text/utf8.h"
 
 namespace frazil {
 namespace {

@@ -221,12 +221,7 @@ Column encode_json(const Column& column) {
     parts.push_back(encode_json(column.elements()));
   } else if (type.id() == TypeId::Duration) {
     parts.push_back(write_strings({&column, 1}, String, [&](size_t row, std::string& out) {
-      const int128_t ticks = column.values<int64_t>()[row];
-      out = ticks < 0 ? "-PT" : "PT";
-      append_decimal(out, ticks < 0 ? -ticks : ticks, fraction_digits(type.time_unit()));
-      out.resize(out.find_last_not_of('0') + 1);
-      if (out.ends_with('.')) out.pop_back();
-      out = ticks == 0 ? "P0D" : out + 'S';
+      json::append_json_duration(out, column.values<int64_t>()[row], type.time_unit());
       return true;
     }));
   } else if (type.is_temporal()) {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "frazil/base/ascii.h"
 #include "frazil/base/check.h"
 #include "frazil/column/extension.h"
 #include "frazil/column/gather.h"
-#include "frazil/fs/http/spelling.h"
 #include "frazil/function/cast.h"
 #include "frazil/io/scan/unite_schemas.h"
 
@@ -85,7 +85,7 @@ void FieldMapping::match_fields(const FileLayout& layout, std::span<const size_t
   for (size_t place = 0; place < named.size(); ++place) {
     if (const auto id = layout.fields[stored[place]].id) by_id.emplace(*id, place);
     by_name.emplace(named[place].name, place);
-    if (schema_.ignores_case()) by_small_name.emplace(http::lower_case(named[place].name), place);
+    if (schema_.ignores_case()) by_small_name.emplace(ascii_lower(named[place].name), place);
   }
   const auto find = [&](const LakeField& field) -> std::optional<size_t> {
     if (field.id && by_id.contains(*field.id)) return by_id[*field.id];
@@ -93,7 +93,7 @@ void FieldMapping::match_fields(const FileLayout& layout, std::span<const size_t
       std::optional<size_t> place;
       if (by_name.contains(name)) {
         place = by_name[name];
-      } else if (const auto found = by_small_name.find(http::lower_case(name));
+      } else if (const auto found = by_small_name.find(ascii_lower(name));
                  found != by_small_name.end()) {
         place = found->second;
       }

@@ -130,7 +130,7 @@ class ParquetDataset final : public FileDataset {
     size_t position = path.column;
     for (const std::string& name : path.names) {
       const DataType& type = fields[position].type;
-      if (type.id() != TypeId::Struct || is_extension(type)) return std::nullopt;
+      if (!is_plain_struct(type)) return std::nullopt;
       const auto found = std::ranges::find(type.fields(), name, &Field::name);
       if (found == type.fields().end()) return std::nullopt;
       position = fields[position].children[found - type.fields().begin()];

@@ -7,10 +7,10 @@
 #include "frazil/column/gather.h"
 #include "frazil/column/uuid.h"
 #include "frazil/column/value_text.h"
-#include "frazil/fs/paths.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/scalar/zone_clock.h"
 #include "frazil/io/text/cell_kinds.h"
+#include "frazil/text/byte_coding.h"
 #include "frazil/text/utf8.h"
 
 namespace frazil {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "frazil/column/builder.h"
-#include "frazil/fs/paths.h"
 #include "frazil/io/scan/hive.h"
 #include "frazil/io/text/cells.h"
+#include "frazil/text/byte_coding.h"
 #include "frazil/text/utf8.h"
 
 namespace frazil {

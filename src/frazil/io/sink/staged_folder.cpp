@@ -9,6 +9,7 @@
 #include "frazil/fs/paths.h"
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/io/sink/folder_fit.h"
+#include "frazil/text/byte_coding.h"
 
 namespace frazil {
 namespace {

@@ -1,10 +1,10 @@
 #include "frazil/io/text/encoding.h"
 
-#include <cctype>
 #include <cstdint>
 #include <string_view>
 #include <utility>
 
+#include "frazil/base/ascii.h"
 #include "frazil/base/check.h"
 
 namespace frazil {
@@ -35,8 +35,8 @@ std::string without_lossy(const std::string& encoding) {
 // "utf16le" for "UTF_16-LE-lossy".
 std::string comparable_name(const std::string& encoding) {
   std::string name;
-  for (const unsigned char letter : without_lossy(encoding)) {
-    if (letter != '-' && letter != '_') name += static_cast<char>(std::tolower(letter));
+  for (const char letter : without_lossy(encoding)) {
+    if (letter != '-' && letter != '_') name += ascii_lower_letter(letter);
   }
   return name;
 }
