@@ -117,6 +117,14 @@ def test_types_may_change_on_request_or_with_all_files(lake):
     assert pl.read_parquet(lake).to_dict(as_series=False) == wider
 
 
+@pytest.mark.parametrize("name", ["old.parq", "old.pq", "old.PARQUET"])
+def test_an_append_knows_a_format_by_any_of_its_extensions(tmp_path, name):
+    put(tmp_path / "k=1" / name, v=[1])
+    target = pl.PartitionBy(tmp_path, key="k", mode="append")
+    with pytest.raises(SchemaError, match=r"this write is CSV, but .* is Parquet"):
+        pl.LazyFrame({"k": [2], "v": [2]}).sink_csv(target)
+
+
 @pytest.mark.parametrize("file_format", ["csv", "ndjson", "ipc"])
 def test_appends_of_each_format_are_checked(tmp_path, file_format):
     def append(rows, name=file_format):

@@ -8,6 +8,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/fs/table_formats.h"
+#include "frazil/io/file_names.h"
 #include "frazil/io/formats.h"
 #include "frazil/io/scan/unite_schemas.h"
 #include "frazil/plan/source.h"
@@ -18,15 +19,13 @@ namespace {
 constexpr size_t kNumberDigits = 8;
 constexpr std::string_view kOtherCures = "pass mode='overwrite', or write to another folder";
 
-// Empty for an unknown extension.
+// As messages name it. Empty unless it is a format that a partitioned write can have.
 std::string format_of(std::string_view name) {
-  constexpr std::pair<std::string_view, const char*> kFormats[] = {
-      {".parquet", "Parquet"}, {".parq", "Parquet"}, {".ipc", "IPC"},
-      {".arrow", "IPC"},       {".feather", "IPC"},  {".csv", "CSV"},
-      {".tsv", "CSV"},         {".jsonl", "NDJSON"}, {".ndjson", "NDJSON"}};
-  if (name.ends_with(".gz") || name.ends_with(".zst")) name = name.substr(0, name.rfind('.'));
-  for (const auto& [extension, format] : kFormats) {
-    if (name.ends_with(extension)) return format;
+  constexpr std::pair<std::string_view, const char*> kLabels[] = {
+      {"parquet", "Parquet"}, {"ipc", "IPC"}, {"csv", "CSV"}, {"ndjson", "NDJSON"}};
+  const FileName file(name);
+  for (const auto& [format, label] : kLabels) {
+    if (file.format == format) return label;
   }
   return "";
 }
@@ -67,7 +66,7 @@ std::optional<size_t> number_in_name(const std::string& name, const std::string&
 
 FolderFit::FolderFit(const PartitionBy& partitions, const TargetFolder& target,
                      const std::string& extension, const std::vector<FileInfo>& staying)
-    : partitions_(partitions), target_(target), format_(format_of(extension)) {
+    : partitions_(partitions), target_(target), format_(format_of("part" + extension)) {
   for (const FileInfo& file : staying) {
     if (const auto table = table_format_of_entry(file.name)) {
       fail<InvalidOperationError>(
