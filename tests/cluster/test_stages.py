@@ -111,6 +111,15 @@ def test_a_worker_that_sees_other_files_refuses(tmp_path):
         pl._core.DistributedQuery(job, fingerprint)
 
 
+def test_codes_are_refused_wherever_a_query_would_read_them():
+    rows = pl.LazyFrame({"k": ["a", "b"], "n": [0, 1]}, schema_overrides={"k": pl.Categorical})
+    nested = rows.select(pl.struct("k").to_physical())
+    filtered = rows.filter(pl.concat_list("k").to_physical().list.first() > 0)
+    for query in (nested, filtered):
+        with pytest.raises(InvalidOperationError, match="own codes"):
+            collect_in_stages(query, 2)
+
+
 def test_what_cannot_be_distributed_is_refused():
     codes = ROWS.select(c("k").cast(pl.String).cast(pl.Categorical).to_physical())
     with pytest.raises(InvalidOperationError, match="own codes"):

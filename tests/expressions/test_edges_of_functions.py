@@ -180,3 +180,87 @@ def test_sorts_and_groups_use_every_key_however_they_are_passed(keys):
 def test_a_filter_by_a_keyword_of_none_says_that_nothing_equals_it():
     with pytest.warns(UserWarning, match="is_null"):
         assert pl.DataFrame({"a": [1, None]}).filter(a=None).is_empty()
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "middle"),
+    [(-math.inf, 1.0, -math.inf), (math.inf, math.inf, math.inf), (-1.7e308, 1.7e308, 0.0)],
+)
+def test_the_middle_of_floats_whose_distance_is_not_finite(low, high, middle):
+    values = pl.Series([low, high])
+    assert values.median() == middle
+    assert values.quantile(0.5, "linear") == values.quantile(0.5, "midpoint") == middle
+    assert values.rolling_median(2)[1] == values.implode().list.median()[0] == middle
+    assert pl.Series([low, None, high]).interpolate()[1] == middle
+
+
+@pytest.mark.parametrize("unit", [1e80, 1e-90])
+def test_a_correlation_does_not_depend_on_the_unit(unit):
+    frame = pl.DataFrame({"a": [1.0, 2.0, 3.0], "b": [1.0, 3.0, 2.0]}) * unit
+    assert frame.select(pl.corr("a", "b")).item() == pytest.approx(0.5)
+    rolling = frame.select(pl.rolling_corr("a", "b", window_size=3))
+    assert rolling.to_series()[2] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Berlin"])
+@pytest.mark.parametrize(
+    ("every", "start", "end"),
+    [
+        ("1mo", dt.datetime(2021, 1, 1), dt.datetime(2021, 2, 1)),
+        ("1mo", dt.datetime(1968, 2, 1), dt.datetime(1968, 3, 1)),
+        ("1q", dt.datetime(2021, 7, 1), dt.datetime(2021, 10, 1)),
+        ("1y", dt.datetime(2021, 1, 1), dt.datetime(2022, 1, 1)),
+    ],
+)
+def test_rounding_to_months_goes_to_the_nearer_end(zone, every, start, end):
+    middle = start + (end - start) / 2
+    times = pl.Series([start, middle - dt.timedelta(microseconds=1), middle])
+    rounded = times.dt.replace_time_zone(zone).dt.round(every)
+    assert rounded.dt.replace_time_zone(None).to_list() == [start, start, end]
+    days = pl.Series([middle.date() + dt.timedelta(shift) for shift in (-1, 1)])
+    assert days.dt.round(every).to_list() == [start.date(), end.date()]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%Y %G-W%V-%u", "%G-W%V-%u %d", "%F %j", "%F %q %U %W %V", "%C%y-%m %j %a", "%F %G-%V-%u"],
+)
+def test_a_date_with_more_parts_than_it_needs_reads_back(spelling):
+    days = pl.date_range(dt.date(2019, 12, 1), dt.date(2025, 2, 1), eager=True)
+    assert days.dt.to_string(spelling).str.to_date(spelling).equals(days)
+
+
+@pytest.mark.parametrize(
+    ("text", "spelling"),
+    [
+        ("2021-01-02 100", "%F %j"),
+        ("2021-03 100", "%Y-%m %j"),
+        ("2021-01-02 3", "%F %q"),
+        ("2021-01-02 20", "%F %V"),
+        ("2021-01-02 20", "%F %U"),
+        ("2021 100 Mon", "%Y %j %a"),
+        ("20 03", "%C %m"),
+    ],
+)
+def test_parts_that_name_no_one_day_are_no_date(text, spelling):
+    assert pl.Series([text]).str.to_date(spelling, strict=False).to_list() == [None]
+
+
+def test_hashes_of_nested_categoricals_do_not_depend_on_their_codes():
+    labels = pl.Series("k", range(20_000)).cast(pl.String)
+    results = []
+    for name, order in [("forwards", labels), ("backwards", labels.reverse())]:
+        dtype = order.cast(pl.Categorical(pl.Categories(name))).dtype
+        maps = pl.Series([{"1": 2}], dtype=pl.Map(pl.String, pl.Int64))
+        structs = labels.cast(dtype).to_frame().to_struct()
+        lists = structs.struct.unnest().select(pl.concat_list("k")).to_series()
+        map_hash = maps.cast(pl.Map(dtype, pl.Int64)).hash().item()
+        assert map_hash == maps.hash().item()
+        results.append((structs.approx_n_unique(), lists.approx_n_unique()))
+    assert results[0] == results[1]
+
+
+def test_a_struct_that_holds_an_extension_type_has_a_hash():
+    values = pl.Series("a", [1, 2, 1]).ext.to(pl.Extension("test.id", pl.Int64))
+    first, second, third = values.to_frame().to_struct().hash()
+    assert first == third != second

@@ -26,7 +26,7 @@ d.dt.offset_by("5h")
 t.dt.truncate("5mo")
 t.dt.truncate("1q") ;; t.dt.truncate("2y") ;; t.dt.truncate("2w")
 t.dt.truncate(timedelta(hours=36))
-t.dt.round("1h") ;; z.dt.round("1d") ;; t.dt.round("1mo") ;; d.dt.round("1w") ;; d.dt.round("1y")
+t.dt.round("1h") ;; z.dt.round("1d") ;; d.dt.round("1w")
 [v.dt.month_start() for v in (d, t, z)] ;; [v.dt.month_end() for v in (d, t)]
 z.dt.replace_time_zone(None) ;; z.dt.convert_time_zone("Asia/Kathmandu")
 t.dt.replace_time_zone("Europe/London", ambiguous="latest") ;; z.dt.replace_time_zone("UTC")

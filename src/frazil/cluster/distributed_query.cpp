@@ -5,6 +5,7 @@
 #include "frazil/cluster/job_settings.h"
 #include "frazil/cluster/scatter.h"
 #include "frazil/cluster/task_tree.h"
+#include "frazil/column/type_parts.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
 #include "frazil/engine/schedule.h"
@@ -33,7 +34,7 @@ class TaskContext {
 
 void refuse_category_codes(Plan& plan) {
   const auto refuse = [](const BoundPtr& node) {
-    if (node->has(kShowsCategoryCodes) && node->arguments[0]->type.id() == TypeId::Categorical) {
+    if (node->has(kShowsCategoryCodes) && has_categorical(node->arguments[0]->type)) {
       fail<InvalidOperationError>(
           "{} cannot run on a cluster, where each process has its own codes; use an Enum",
           to_string(node));
@@ -45,6 +46,8 @@ void refuse_category_codes(Plan& plan) {
       if (const auto* definitions = (*place)->definitions())
         for_each_node(values_of(*definitions), refuse);
       if (const auto* filter = (*place)->as<Filter>()) for_each_node(filter->predicates, refuse);
+      if (const auto* check = (*place)->as<Check>()) for_each_node(check->predicates, refuse);
+      if (const auto* join = (*place)->as<Join>()) for_each_node(join->condition, refuse);
       if (const auto* scan = (*place)->as<Scan>()) for_each_node(scan->filters, refuse);
     }
   }

@@ -18,4 +18,9 @@ bool has_part(const DataType& type, const Test& test) {
                              [&](const Field& field) { return has_part(field.type, test); });
 }
 
+// Whether any part has codes that differ from one process to another, as an Enum's do not.
+inline bool has_categorical(const DataType& type) {
+  return has_part(type, [](const DataType& part) { return part.id() == TypeId::Categorical; });
+}
+
 }  // namespace frazil

@@ -64,7 +64,7 @@ class Reader : public FieldReader {
       seconds = values_[Timestamp] + get(Offset, 0);
       out.days = 0;
     } else {
-      if (!find_day(out.days)) return false;
+      if (!find_day(out.days) || !agrees_with_parts(out.days)) return false;
       const int64_t hour = get(Hour, 0) + (has(Afternoon) && get(Hour, 0) < 12 ? 12 : 0);
       seconds = hour * 3'600 + get(Minute, 0) * 60 + (is_leap ? 59 : get(Second, 0));
     }
@@ -94,24 +94,28 @@ class Reader : public FieldReader {
     return true;
   }
 
+  int64_t calendar_year() const {
+    if (has(Year) || !has(ShortYear)) return get(Year, get(IsoYear, 1));
+    return has(Century) ? values_[Century] * 100 + values_[ShortYear]
+                        : full_year(values_[ShortYear]);
+  }
+
   bool find_day(int64_t& days) const {
-    int64_t year = get(Year, get(IsoYear, 1));
-    if (!has(Year) && has(ShortYear)) {
-      year = has(Century) ? values_[Century] * 100 + values_[ShortYear]
-                          : full_year(values_[ShortYear]);
-    }
+    const bool is_week_date = has(IsoYear) && has(IsoWeek) && has(Weekday);
+    const int64_t year = is_week_date ? values_[IsoYear] : calendar_year();
     if (std::abs(year) > kMaxParsedYear) return false;
     const auto day_of = [&](int64_t month, int64_t day) {
       return days_from_civil(
           {static_cast<int32_t>(year), static_cast<int32_t>(month), static_cast<int32_t>(day)});
     };
-    if (has(Day) || !(has(Ordinal) || has(IsoWeek) || has(SundayWeek) || has(MondayWeek))) {
+    const bool counts_in_year = has(Ordinal) || has(IsoWeek) || has(SundayWeek) || has(MondayWeek);
+    if (!is_week_date && (has(Day) || !counts_in_year)) {
       const int64_t month = get(Month, get(Quarter, 1) * 3 - 2);
       if (!is_valid_date(year, month, get(Day, 1))) return false;
       days = day_of(month, get(Day, 1));
       return !has(Weekday) || values_[Weekday] == iso_weekday(days);
     }
-    if (has(Ordinal)) {
+    if (!is_week_date && has(Ordinal)) {
       days = day_of(1, values_[Ordinal]);
     } else if (!has(Weekday)) {
       return false;
@@ -127,6 +131,25 @@ class Reader : public FieldReader {
              floor_modulo(values_[Weekday] - first_weekday, 7);
     }
     return civil_from_days(days).year == year;
+  }
+
+  // A text may give more parts than its day needs, and they must all be that day's.
+  bool agrees_with_parts(int64_t days) const {
+    constexpr uint32_t kUnusual = 1U << Century | 1U << Quarter | 1U << Ordinal | 1U << IsoWeek |
+                                  1U << SundayWeek | 1U << MondayWeek;
+    if ((present_ & kUnusual) == 0) return true;
+    const CivilDate date = civil_from_days(days);
+    const int32_t ordinal = ordinal_day(days);
+    const int32_t weekday = iso_weekday(days);
+    const auto is = [&](Part part, int64_t value) { return get(part, value) == value; };
+    // Beside an ISO week and without its year, the calendar's year has stood in for that.
+    const bool checks_year = (has(Year) || has(ShortYear)) && (has(IsoYear) || !has(IsoWeek));
+    return (!checks_year || calendar_year() == date.year) &&
+           is(Century, floor_divide(date.year, 100)) && is(Quarter, (date.month + 2) / 3) &&
+           is(Month, date.month) && is(Day, date.day) && is(Ordinal, ordinal) &&
+           is(Weekday, weekday) && is(IsoWeek, iso_week(days)) &&
+           is(SundayWeek, (ordinal + 6 - weekday % 7) / 7) &&
+           is(MondayWeek, (ordinal + 7 - weekday) / 7);
   }
 
   bool literal(std::string_view expected) {

@@ -84,7 +84,12 @@ struct CoMoments {
     out = products / (x.count - ddof);
     return x.count > ddof;
   }
-  double correlation() const { return products / std::sqrt(x.sums[0] * y.sums[0]); }
+  // One root gives exactly 1 for equal columns, but its argument can leave the range of floats.
+  double correlation() const {
+    const double both = x.sums[0] * y.sums[0];
+    if (std::isnormal(both)) return products / std::sqrt(both);
+    return products / (std::sqrt(x.sums[0]) * std::sqrt(y.sums[0]));
+  }
 };
 
 }  // namespace frazil

@@ -6,7 +6,10 @@
 #include "frazil/algorithm/distinct_sketch.h"
 #include "frazil/algorithm/partition.h"
 #include "frazil/column/builder.h"
+#include "frazil/column/extension.h"
+#include "frazil/column/type_parts.h"
 #include "frazil/function/aggregate/accumulation.h"
+#include "frazil/function/hashed_type.h"
 #include "frazil/function/scalar/kernel.h"
 
 namespace frazil {
@@ -64,8 +67,9 @@ class DistinctEstimate final : public GrowingAccumulator {
 
 Binding bind_approx_n_unique(const Call& call) {
   const bool ignores_nulls = call.options.get<bool>("ignore_nulls");
-  // A Categorical's codes differ from one process to another, and so would their hashes.
-  const DataType& hashed = call.type().id() == TypeId::Categorical ? String : call.type();
+  const DataType& type = call.type();
+  const bool by_labels = has_categorical(type) && !has_part(type, is_extension);
+  const DataType hashed = by_labels ? hashed_type(type) : type;
   return {
       UInt32,
       ignores_nulls ? null_skipping<DistinctEstimate>(false) : reduction_of<DistinctEstimate>(true),

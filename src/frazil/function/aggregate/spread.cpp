@@ -4,6 +4,7 @@
 #include "frazil/algorithm/select.h"
 #include "frazil/function/aggregate/accumulation.h"
 #include "frazil/function/aggregate/moment_reduction.h"
+#include "frazil/function/order/ranking.h"
 #include "frazil/function/registry.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/scalar/time_units.h"
@@ -25,8 +26,7 @@ Segmented median(std::span<const Segmented> arguments) {
     scratch.resize(end - scratch.begin());
     if (scratch.empty()) return false;
     const auto [lower, upper] = select_pair(scratch, (scratch.size() - 1) / 2);
-    medians[segment] =
-        scratch.size() % 2 == 1 || lower == upper ? lower : lower + (upper - lower) / 2;
+    medians[segment] = scratch.size() % 2 == 1 ? lower : point_between(lower, upper, 0.5);
     return true;
   });
   return one_for_each_segment(Column::of_values(Float64, medians.release(), validity));

@@ -35,6 +35,13 @@ inline bool sorts_before(double left, double right) {
   return left < right || (right != right && left == left);
 }
 
+// The number that lies `share` of the way from one to another, even if their distance is infinite.
+inline double point_between(double from, double to, double share) {
+  if (from == to || share == 0) return from;
+  if (std::isfinite(to - from)) return from + (to - from) * share;
+  return share == 1 ? to : from * (1 - share) + to * share;
+}
+
 // A quantile lies `share` of the way from sorted position `lower` to the next.
 struct QuantilePlace {
   QuantilePlace(double quantile, size_t count, Interpolation interpolation) {
@@ -50,9 +57,7 @@ struct QuantilePlace {
     if (interpolation == Interpolation::Midpoint && share > 0) share = 0.5;
   }
 
-  double between(double low, double high) const {
-    return low == high ? low : low + (high - low) * share;
-  }
+  double between(double low, double high) const { return point_between(low, high, share); }
 
   size_t lower;
   double share;

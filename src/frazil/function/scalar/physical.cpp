@@ -7,6 +7,7 @@
 #include "frazil/column/categories.h"
 #include "frazil/column/row_bytes.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/hashed_type.h"
 #include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/supertype.h"
@@ -108,22 +109,11 @@ Binding bind_bit_count(const Call& call) {
   return {UInt32, unary(kernel), {type == Boolean ? UInt8 : type}};
 }
 
-// Categories hash as their labels, since their codes vary from run to run.
-DataType with_labels(const DataType& type) {
-  if (type.has_categories()) return String;
-  if (type.id() == TypeId::List || type.id() == TypeId::Array)
-    return List(with_labels(type.inner()));
-  if (type.id() != TypeId::Struct) return type;
-  std::vector<Field> fields;
-  for (const Field& field : type.fields()) fields.push_back({field.name, with_labels(field.type)});
-  return Struct(std::move(fields));
-}
-
 Binding bind_hash(const Call& call) {
   const auto kernel = [seed = call.options.get<int64_t>("seed")](Columns columns) {
     return Column::of_values(UInt64, hash_rows(columns, columns[0].size(), seed).release());
   };
-  return {UInt64, kernel, {with_labels(call.type())}};
+  return {UInt64, kernel, {hashed_type(call.type())}};
 }
 
 Binding bind_type_bound(const Call& call) {

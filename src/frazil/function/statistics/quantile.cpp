@@ -18,7 +18,7 @@ double pick_quantile(Vector<double>& values, const QuantilePlace& place, bool is
       is_sorted
           ? std::pair(values[place.lower], values[std::min(place.lower + 1, values.size() - 1)])
           : select_pair(values, place.lower);
-  return place.share == 0 ? low : place.between(low, high);
+  return place.between(low, high);
 }
 
 int64_t pick_quantile(Vector<int64_t>& ticks, const QuantilePlace& place, bool is_sorted) {

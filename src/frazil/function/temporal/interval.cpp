@@ -201,8 +201,15 @@ std::optional<Calendar::Grid> Calendar::grid_of(const Interval& every) {
 }
 
 int64_t Calendar::round(int64_t value, const Interval& every) {
-  // Half of a month is taken as 14 days.
-  const int128_t days = int128_t{every.months} * 28 + int128_t{every.weeks} * 7 + every.days;
+  if (every.months != 0) {
+    const int64_t local = to_local(value);
+    const int128_t start = window_start(local, every);
+    const int64_t month = month_number(civil_from_days(floor_divide(local, per_day_)));
+    const int128_t next_month = floor_to_multiple(month, every.months) + every.months;
+    const int128_t end = int128_t{day_in_month(next_month, 1)} * per_day_;
+    return first_reaching(local - start < end - local ? start : end);
+  }
+  const int128_t days = int128_t{every.weeks} * 7 + every.days;
   const int128_t half = (days * per_day_ + ticks_in(every.nanoseconds) + every.steps) / 2;
   return truncate(checked(value + half), every);
 }

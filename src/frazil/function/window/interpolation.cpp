@@ -1,7 +1,9 @@
 // interpolate and interpolate_by.
+#include <cmath>
 #include <type_traits>
 
 #include "frazil/function/long_loops.h"
+#include "frazil/function/order/ranking.h"
 #include "frazil/function/piecewise.h"
 #include "frazil/function/segments.h"
 #include "frazil/function/window/neighbours.h"
@@ -26,6 +28,7 @@ template <typename T>
 T interpolated(T low, T high, double span, double part) {
   if (span == 0) return low;
   if constexpr (std::is_floating_point_v<T>) {
+    if (!std::isfinite(high - low)) return static_cast<T>(point_between(low, high, part / span));
     return low + (high - low) / span * part;
   } else {
     // Two Decimals can lie further apart than Int128 reaches.
