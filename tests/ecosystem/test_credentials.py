@@ -12,6 +12,7 @@ import pytest
 
 import frazil as pl
 from frazil.storage import secrets
+from frazil.storage.credentials import Login, hidden_in_errors
 from frazil.testing import assert_frame_equal
 
 SECRET = "dummy-s3cret"
@@ -137,3 +138,37 @@ def test_remote_pyarrow_dataset_is_not_stored(s3_options, bucket, tmp_path):
     ROWS.write_parquet(tmp_path / "a.parquet")
     local = pl.scan_pyarrow_dataset(ds.dataset(tmp_path))
     assert_frame_equal(load(local.serialize()).collect(), ROWS)
+
+
+@pytest.mark.parametrize(
+    ("uri", "stored"),
+    [
+        (f"x://me:12/{SECRET}@host/db", "x://me@host/db"),
+        (f"x://me:12?{SECRET}@host/db", "x://me@host/db"),
+        (f"x://me:a@b/{SECRET}@host/db", "x://me@host/db"),
+        (f"x://me:{SECRET}@host/db?app=me@work", "x://me@host/db?app=me@work"),
+        (f"x://me:a@host/db?sslpassword=b@{SECRET}", "x://me@host/db"),
+        ("x://one:1,two:2/db?user=me@work", "x://one:1,two:2/db?user=me@work"),
+        ("x://host:1?user=me@work", "x://host:1?user=me@work"),
+    ],
+)
+def test_stored_uri_keeps_its_host_and_loses_its_password(uri, stored):
+    assert pickle.loads(pickle.dumps(Login(uri, None))).uri == stored
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        {"auth": ("me", SECRET)},
+        {"http_headers": [("Authorization", f"Bearer {SECRET}")]},
+        {"conninfo": f"user=me password={SECRET}"},
+        {"dsn": f"PWD={SECRET};UID=me"},
+    ],
+)
+def test_secret_within_an_option_is_left_out(secret):
+    plain = {"options": "-c search_path=shop", "auth_plugin": "native", "hosts": ["a", "b"]}
+    options = {"connect_args": plain | secret}
+    stored = pickle.loads(pickle.dumps(Login("x://host/db", options)))
+    assert stored.options == {"connect_args": plain}
+    with pytest.raises(ValueError, match=r"^refused \*\*\*$"), hidden_in_errors(options):
+        raise ValueError(f"refused {SECRET}")

@@ -16,7 +16,7 @@ from frazil.storage import secrets
 
 _SECRET_NAME = re.compile(
     r"pass(?!file)|pwd|secret|token|(?<!ssl)key|credential|authorization|sas|sig$|jwt"
-    r"|service.account|connection.string|odbc_connect",
+    r"|service.account|connection.string|odbc_connect|auth$",
     re.IGNORECASE,
 )
 # The options of object stores that say where files are and how to ask, but not who asks.
@@ -25,8 +25,14 @@ _PLAIN_NAME = re.compile(
     r"|anonymous|skip.signature|emulator|conditional.put|copy.if|locking|request.payer",
     re.IGNORECASE,
 )
-# People leave an "@" or a "/" in a password unescaped, so it runs to the last "@". A port is none.
-_PASSWORD = re.compile(r"^([\w+.-]+://[^:/?]*):(?!\d+[/?,])(.*)@", re.DOTALL)
+# A URI up to its password. Digits are a port instead if no "@" comes before the parameters.
+_USER = r"^([\w+.-]+://[^:/?]*):(?!\d+(?:[/,][^@?]*)?\?[\w.-]+=)"
+# People leave an "@" or a "/" in a password unescaped, so an error hides all up to the last "@".
+_PASSWORD = re.compile(rf"{_USER}(.*)@", re.DOTALL)
+# A URI that is to be used again keeps its host, although a parameter may have an "@" too.
+_PASSWORD_BEFORE_HOST = re.compile(rf"{_USER}.*?@(?=[^@?]*\?[\w.-]+=|[^@]*$)", re.DOTALL)
+# As in libpq's "user=me password=..." and ODBC's "UID=me;PWD=...".
+_SETTING = re.compile(r"(?:^|[\s;])(?:password|pwd)\s*=\s*([^\s;]+)", re.IGNORECASE)
 _PARAMETER = re.compile(r"(?<=[?&;])([^?&;=]+)=([^&;]*)")
 
 
@@ -34,7 +40,13 @@ def _secrets_in(value: Any, name: str = "") -> Iterator[str]:
     if isinstance(value, Mapping):
         for key, item in value.items():
             yield from _secrets_in(item, f"{name}.{key}")
+    elif isinstance(value, (list, tuple)):
+        if len(value) == 2 and isinstance(value[0], str):  # It may be a header and its value.
+            yield from _secrets_in(value[1], value[0])
+        for item in value:
+            yield from _secrets_in(item, name)
     elif isinstance(value, str):
+        yield from _SETTING.findall(value)
         if _SECRET_NAME.search(name):
             yield from (value, value.rpartition(" ")[2])
         if found := _PASSWORD.match(value):
@@ -71,7 +83,7 @@ def hidden_in_errors(*given: Any) -> Iterator[None]:
 
 def without_password(uri: str) -> str:
     """A database's URI, for which the driver would look in its own files and variables."""
-    address, _, query = _PASSWORD.sub(r"\1@", uri).partition("?")
+    address, _, query = _PASSWORD_BEFORE_HOST.sub(r"\1@", uri).partition("?")
     kept = [p for p in query.split("&") if p and not _SECRET_NAME.search(p.partition("=")[0])]
     return f"{address}?{'&'.join(kept)}" if kept else address
 
