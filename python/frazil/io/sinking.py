@@ -50,16 +50,16 @@ def _translate_parquet(keywords: dict[str, Any]) -> None:
 def sink(file_format: str, keywords: dict[str, Any]) -> LazyFrame | None:
     """Write `keywords["self"]` to `keywords["path"]`, or return the query that does."""
 
+    is_plain = keywords.get("compression") in (None, "uncompressed")
+    is_text = is_plain and file_format in ("csv", "ndjson", "json")
     if isinstance(keywords["path"], PartitionBy) and keywords["path"]._has_no_folder:
-        write_parts = partial(provided_files.write, partial(sink, file_format), keywords)
+        write_parts = partial(provided_files.write, partial(sink, file_format), keywords, is_text)
         return _now_or_later(write_parts, keywords)
     storage_options, provider = keywords.get("storage_options"), keywords.get("credential_provider")
     check_storage(f"sink_{file_format}", keywords)
     check_choice("sync_on_close", keywords.get("sync_on_close"), (None, "none", "data", "all"))
     if keywords.get("batch_size") == 0:
         raise ValueError("`batch_size` must be above zero")
-    is_plain = keywords.get("compression") in (None, "uncompressed")
-    is_text = is_plain and file_format in ("csv", "ndjson", "json")
     plan, target = engine_target(keywords["self"]._query(), keywords["path"], is_text)
     if file_format == "parquet":
         _translate_parquet(keywords)

@@ -88,7 +88,9 @@ def for_engine(
 
 
 @contextmanager
-def publishing(path: Any, storage_options: StorageOptions = None) -> Iterator[IO[bytes]]:
+def publishing(
+    path: Any, storage_options: StorageOptions = None, credential_provider: ProviderChoice = "auto"
+) -> Iterator[IO[bytes]]:
     """A file for another library to write, which replaces `path` only once it is complete."""
     if hasattr(path, "write"):
         file = as_binary(path)
@@ -102,9 +104,12 @@ def publishing(path: Any, storage_options: StorageOptions = None) -> Iterator[IO
             whole.seek(0)
             shutil.copyfileobj(whole, file, _PART_BYTES)
         return
-    place = location(os.path.expanduser(os.fsdecode(path)), storage_options, is_target=True)
+    place = location(
+        os.path.expanduser(os.fsdecode(path)), storage_options, True, credential_provider
+    )
+    options = for_engine(storage_options, credential_provider)
     # The libraries may seek, which the engine's files cannot.
-    target = _core.PendingFile(place, for_engine(storage_options))
+    target = _core.PendingFile(place, options)
     with closing(target), tempfile.TemporaryFile() as whole:
         yield whole
         whole.seek(0)
