@@ -320,3 +320,21 @@ def test_ods():
         )
     assert pl.read_ods(file).to_dicts() == [{"n": 2, "day": date(2024, 2, 29)}]
     assert pl.read_ods(file, sheet_name=["S"])["S"].schema == {"n": pl.Int64, "day": pl.Date}
+
+
+def test_text_of_any_class_stays_text():
+    class Label(str):
+        pass
+
+    texts = ["=1+1", "{=1+1}", "mailto:me"]
+    file = io.BytesIO()
+    pl.Series("a", list(map(Label, texts)), pl.Object).to_frame().write_excel(file)
+    cells = openpyxl.load_workbook(file).active["A"][1:]
+    assert [(c.value, c.data_type, c.hyperlink) for c in cells] == [(t, "s", None) for t in texts]
+
+
+def test_column_of_paths_replaces_no_other():
+    file = io.BytesIO()
+    pl.DataFrame({"file": [1]}).write_excel(file)
+    with pytest.raises(pl.exceptions.DuplicateError, match="include_file_paths"):
+        pl.read_excel(file, include_file_paths="file")

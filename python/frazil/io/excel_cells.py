@@ -71,11 +71,21 @@ class _WholeDouble(float):
         return repr(float(self)).removesuffix(".0").upper()
 
 
+class _TextHandlers:
+    """XlsxWriter looks a handler up by a value's exact class, and objects may derive from str."""
+
+    def __contains__(self, kind: type) -> bool:
+        return issubclass(kind, str)
+
+    def __getitem__(self, kind: type) -> Any:
+        return lambda sheet, *cell: sheet.write_string(*cell)
+
+
 @contextmanager
 def writing_plain_values(sheet: Any) -> Iterator[None]:
     """Whatever the workbook's options, text is no formula or link, and NaN is an error cell."""
     before = sheet.write_handlers, sheet.nan_inf_to_errors
-    sheet.write_handlers, sheet.nan_inf_to_errors = {str: type(sheet).write_string}, True
+    sheet.write_handlers, sheet.nan_inf_to_errors = _TextHandlers(), True
     # The sheet becomes XML only when its workbook is closed, so this stays.
     write_number = type(sheet)._xml_number_element
     sheet._xml_number_element = lambda number, *attributes: write_number(

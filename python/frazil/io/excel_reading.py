@@ -14,7 +14,7 @@ from frazil._old_spellings import renamed
 from frazil.combine import concat
 from frazil.dataframe import DataFrame
 from frazil.datatypes import parse_dtype
-from frazil.exceptions import NoDataError, ParameterCollisionError
+from frazil.exceptions import DuplicateError, NoDataError, ParameterCollisionError
 from frazil.functions import all as every_column
 from frazil.functions import any_horizontal, lit
 from frazil.interop import exact
@@ -210,6 +210,10 @@ def _read(keywords: dict[str, Any]) -> Any:
         for name in _sheet_names(workbook.sheet_names, sheet_id, sheet_name):
             frame = _tidy(_load(workbook, name, keywords), workbook, keywords)
             if (column := keywords["include_file_paths"]) is not None:
+                if column in frame:
+                    raise DuplicateError(
+                        f"`include_file_paths` names {column!r}, which is a column already"
+                    )
                 frame = frame.with_columns(lit(path).alias(column))
             parts.setdefault("" if is_one else name, []).append(frame)
     sheets = {name: concat(frames, how="vertical_relaxed") for name, frames in parts.items()}
