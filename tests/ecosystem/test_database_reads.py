@@ -133,3 +133,18 @@ def test_text_filters_over_other_stored_types(sqlite):
         pl.scan_database("t", sqlite, order_by="y")
     with duckdb.connect() as duck:
         assert pl.scan_database("SELECT uuid() x", duck).filter(x="a").collect().height == 0
+
+
+@pytest.mark.parametrize(
+    ("how", "mark", "params"),
+    [("dbapi", "%s", [1]), ("sqlalchemy", "%s", [1]), ("sqlalchemy", ":n", {"n": 1}),
+     ("adbc", "$1", [1])],
+)  # fmt: skip
+def test_names_are_no_placeholders_beside_parameters(postgres, server, how, mark, params):
+    rows = pl.DataFrame({"n": [1, 2], "share %": [3, 4], "at :noon": [5, 6]})
+    rows.write_database("t", server)
+    connection, driver = (server, None) if how == "dbapi" else (postgres, how)
+    query = pl.scan_database(
+        f"SELECT * FROM t WHERE n = {mark}", connection, params=params, driver=driver
+    )
+    assert query.filter(pl.col("share %") > 0).drop("n").collect().rows() == [(3, 5)]

@@ -6,6 +6,7 @@ import importlib.util
 import inspect
 import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
@@ -30,19 +31,41 @@ def is_adbc(connection: object) -> bool:
     return is_from("adbc_driver_manager.dbapi", connection, "Connection", "Cursor")
 
 
+def alchemy_dialect(connection: Any) -> Any:
+    """Of SQLAlchemy's engine, connection or session."""
+    return (connection.get_bind() if hasattr(connection, "get_bind") else connection).dialect
+
+
 def dialect_of(connection: Any) -> str:
     """The database's name as SQLAlchemy spells it, or "" if it is unknown."""
     if is_from("adbc_driver_manager.dbapi", connection, "Cursor"):
         connection = connection.connection
     if is_alchemy(connection):
-        bound = connection.get_bind() if hasattr(connection, "get_bind") else connection
-        return str(bound.dialect.name)
+        return str(alchemy_dialect(connection).name)
     # A subclass may be from any module, so the driver's own class comes first.
     hints = [base.__module__ for base in reversed(type(connection).__mro__)]
     if hasattr(connection, "adbc_get_info"):
         hints = [connection.adbc_get_info()["vendor_name"].lower()]
     known = _DIALECTS_BY_MODULE.items()
     return next((name for hint in hints for part, name in known if part in hint), "")
+
+
+def parameter_style(connection: Any) -> str:
+    """How its driver spells a placeholder, by DB-API's name for that."""
+    if is_alchemy(connection):
+        return str(alchemy_dialect(connection).paramstyle)
+    modules = (base.__module__.partition(".")[0] for base in type(connection).__mro__)
+    styles = (getattr(sys.modules.get(module), "paramstyle", None) for module in modules)
+    return next(filter(None, styles), "qmark")
+
+
+def placeholder_escapes(connection: Any, options: Mapping[str, Any]) -> dict[int, str]:
+    """For `str.translate`: what `execute` takes for a placeholder even in a quoted name."""
+    parameters = options.get("parameters", options.get("params"))
+    if is_alchemy(connection) and isinstance(parameters, Mapping):
+        return {ord(":"): "\\:"}
+    has_percents = bool(parameters) and parameter_style(connection) in ("format", "pyformat")
+    return {ord("%"): "%%"} if has_percents else {}
 
 
 def quoted(name: str, dialect: str) -> str:

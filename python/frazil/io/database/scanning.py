@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, nullcontext
 from datetime import date
 from typing import Any
@@ -41,6 +41,7 @@ class DatabaseScan:
 
     # The columns whose tests mean the same in the database. They are found for the first filter.
     _testable: frozenset[str] | None = None
+    _escapes: Mapping[int, str] = {}
 
     def __init__(self, keywords: dict[str, Any]) -> None:
         self._keywords = keywords
@@ -52,6 +53,7 @@ class DatabaseScan:
         text = source.strip().rstrip(";")
         with self._connect() as connection:
             self._dialect = keywords["dialect"] or connections.dialect_of(connection)
+            self._escapes = connections.placeholder_escapes(connection, self._options)
             if kind == "query" or (kind == "auto" and _QUERY_START.match(text)):
                 self._source = f"({text}\n) scanned"  # It may end in a comment.
             else:
@@ -75,8 +77,8 @@ class DatabaseScan:
         name = connections.split_table_name(text)
         if not connections.is_alchemy(connection) or self._dialect in _DIALECTS_WITH_LIMIT:
             return connections.qualified(name, self._dialect)
-        bound = connection.get_bind() if hasattr(connection, "get_bind") else connection
-        return ".".join(map(bound.dialect.identifier_preparer.quote, name))
+        preparer = connections.alchemy_dialect(connection).identifier_preparer
+        return ".".join(map(preparer.quote, name))
 
     def query(self) -> LazyFrame:
         """The LazyFrame that reads it."""
@@ -92,7 +94,7 @@ class DatabaseScan:
         return nullcontext(given) if is_open else closing(given())
 
     def _quoted(self, name: str) -> str:
-        return connections.quoted(name, self._dialect)
+        return connections.quoted(name, self._dialect).translate(self._escapes)
 
     def _frames(
         self,
@@ -108,7 +110,8 @@ class DatabaseScan:
         if order := as_list(self._keywords["order_by"]):
             # SQLite takes a name in double quotes that it does not know for a constant.
             marks = "mysql" if self._dialect == "sqlite" else self._dialect
-            sql += f" ORDER BY {', '.join(connections.quoted(name, marks) for name in order)}"
+            keys = ", ".join(connections.quoted(name, marks) for name in order)
+            sql += f" ORDER BY {keys.translate(self._escapes)}"
         if limit is not None and self._dialect in _DIALECTS_WITH_LIMIT:
             sql += f" LIMIT {limit}"
         by_uri = isinstance(self._keywords["connection"], str)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
@@ -118,9 +117,7 @@ class Writer:
         return "BYTEA" if is_bytea else _type_names(name, dtype)[1]
 
     def _insert(self, table: tables.Table) -> None:
-        modules = (base.__module__.partition(".")[0] for base in type(self._connection).__mro__)
-        styles = (getattr(sys.modules.get(module), "paramstyle", None) for module in modules)
-        placeholder = _PLACEHOLDERS[next(filter(None, styles), "qmark")]
+        placeholder = _PLACEHOLDERS[connections.parameter_style(self._connection)]
         target = f"{self._name(table)} ({', '.join(self._columns)})"
         target = target.replace("%", "%%") if placeholder == "%s" else target
         values = ", ".join(map(placeholder.format, range(1, len(self._schema) + 1)))
