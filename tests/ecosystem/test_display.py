@@ -44,3 +44,14 @@ def test_style():
     [filled] = [line for line in html.splitlines() if "yellow" in line]
     assert ">150%<" in filled
     assert "<script>" not in html
+
+
+@pytest.mark.parametrize("name", ["a.b", "a[0]", "a:b", "sum(a)", "it's"])
+def test_name_of_a_series_is_no_path_or_shorthand(name):
+    plot = pl.Series(name, [0.5, 1.5]).plot
+    for chart, axis in ((plot.hist(), "x"), (plot.kde(), "x"), (plot.line(), "y")):
+        drawn = chart.to_dict()
+        channel, [rows] = drawn["encoding"][axis], drawn["datasets"].values()
+        assert channel["field"].isidentifier() and "aggregate" not in channel
+        assert [row[channel["field"]] for row in rows] == [0.5, 1.5]
+        assert (channel["title"], channel["type"]) == (name, "quantitative")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -68,18 +69,24 @@ class SeriesPlot:
     def __init__(self, series: Series) -> None:
         self._name = series.name or "value"
         self._frame = series.to_frame(self._name)
+        self._title: dict[str, str] = {}
+        # Altair would take these for a type or an aggregate, and Vega for a path into the row.
+        if re.search(r"""[.:()[\]\\'"]""", self._name):
+            self._name, self._title = "value", {"title": self._name}
+            self._frame = self._frame.with_columns(value=series)
         self._altair = require("altair", "plot")
 
     def hist(self, /, **kwargs: Any) -> Any:
         """A histogram."""
-        bins = self._altair.X(f"{self._name}:Q", bin=True)
+        bins = self._altair.X(f"{self._name}:Q", bin=True, **self._title)
         return _drawn(_chart(self._frame), "bar", **{"x": bins, "y": "count()"} | kwargs)
 
     def kde(self, /, **kwargs: Any) -> Any:
         """An estimate of the values' density."""
         self._check_name("density")
         chart = _chart(self._frame).transform_density(self._name, as_=[self._name, "density"])
-        return _drawn(chart, "area", **{"x": self._name, "y": "density:Q"} | kwargs)
+        values = self._altair.X(self._name, **self._title)
+        return _drawn(chart, "area", **{"x": values, "y": "density:Q"} | kwargs)
 
     def line(self, /, **kwargs: Any) -> Any:
         """A line through the values, by their positions."""
@@ -92,7 +99,8 @@ class SeriesPlot:
     def _by_position(self, mark: str, /, **kwargs: Any) -> Any:
         self._check_name("index")
         chart = _chart(self._frame.with_row_index())
-        return _drawn(chart, mark, **{"x": "index", "y": self._name} | kwargs)
+        values = self._altair.Y(self._name, **self._title)
+        return _drawn(chart, mark, **{"x": "index", "y": values} | kwargs)
 
     def _check_name(self, axis: str) -> None:
         if self._name == axis:
