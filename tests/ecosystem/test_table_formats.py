@@ -305,3 +305,12 @@ def test_failed_avro_write_leaves_the_old_file(sales, tmp_path, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         sales.head(1).write_avro(tmp_path / "a.avro")
     assert [pl.read_avro(path).height for path in tmp_path.iterdir()] == [4]
+
+
+def test_avro_takes_any_name_and_no_negative_count(tmp_path):
+    frame = pl.DataFrame({"a": [{"b": 1}, {"b": 2}]})
+    for name in ("record1", "shop.record1"):
+        frame.write_avro(tmp_path / "a", name=name)
+        assert pl.read_avro(tmp_path / "a").rows() == frame.rows()
+    with pytest.raises(ValueError, match="n_rows"):
+        pl.read_avro(tmp_path / "a", n_rows=-1)

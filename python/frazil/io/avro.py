@@ -13,7 +13,7 @@ from typing import IO, Any, NamedTuple
 from frazil import _core
 from frazil import datatypes as dt
 from frazil._extras import require
-from frazil._keywords import check_choice
+from frazil._keywords import check_choice, check_count
 from frazil.combine import concat
 from frazil.dataframe import DataFrame
 from frazil.exceptions import ComputeError
@@ -68,6 +68,7 @@ def read_avro(
     """The records of an Avro file. `columns` keep the file's order."""
 
     fastavro = require("fastavro", "avro")
+    n_rows = None if n_rows is None else check_count("n_rows", n_rows)
     [content] = sources.contents(source)
     with io.BytesIO(content) if isinstance(content, bytes) else open_path(content) as file:
         try:
@@ -171,7 +172,8 @@ def write(frame: DataFrame, file: targets.File, compression: str | None, name: s
         raise ValueError(f"Avro's names have only letters, digits and underscores, unlike {name!r}")
     fastavro = require("fastavro", "avro")
     frame = frame.with_columns(map(_with_written_type, frame))
-    names = (f"record{number}" for number in itertools.count(1))
+    numbered = (f"record{number}" for number in itertools.count(1))
+    names = (each for each in numbered if each != (name or "").rpartition(".")[2])
     schema = _written_type(dt.Struct(frame.schema), itertools.chain([name or "frame"], names))
     codec = "null" if compression in (None, "uncompressed") else compression
     step = max(1, frame.height * _BYTES_AT_ONCE // (int(frame.estimated_size()) + 1))
