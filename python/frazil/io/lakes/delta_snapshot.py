@@ -18,6 +18,7 @@ from frazil.exceptions import ComputeError
 from frazil.expr import Expr
 from frazil.io.lakes import delta_bounds, store_options
 from frazil.io.lakes.delta_opening import WithheldProvider, open_table, schema_of, with_keys
+from frazil.io.lakes.delta_schema import physical_name
 from frazil.io.lakes.listing import Columns, Deletes, DeletionVector, FieldIdentity, Listing
 from frazil.io.lakes.snapshot import DataFile, Snapshot
 from frazil.series import Series
@@ -29,7 +30,6 @@ _READER_FEATURES = {
     "columnMapping", "deletionVectors", "timestampNtz", "timestampNanos", "typeWidening",
     "v2Checkpoint", "vacuumProtocolCheck", "variantType", "variantShredding",
 }  # fmt: skip
-_PHYSICAL_NAME = "delta.columnMapping.physicalName"
 # Z85 is Base 85 with other letters. These are the ones that differ from Python's.
 _Z85_TO_BASE_85 = str.maketrans(
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&<>()[]{}@%$#",
@@ -78,7 +78,7 @@ def _read_log(table: Any) -> _Log:
         notes = field["metadata"]
         return FieldIdentity(
             id=int(notes["delta.columnMapping.id"]) if mode == "id" else None,
-            stored_names=[field["name"] if mode == "none" else notes[_PHYSICAL_NAME]],
+            stored_names=[physical_name(field, mode != "none")],
             parts=parts_of(field["type"]),
         )
 
@@ -225,9 +225,8 @@ class DeltaSnapshot(Snapshot):
         """All files, since the log has been read whole."""
         log, bounds = self._log, {}
         for name in tested:
-            notes = log.fields[name]["metadata"]
-            stored_name = notes[_PHYSICAL_NAME] if log.is_mapped else name
-            is_widened = "delta.typeChanges" in notes
+            stored_name = physical_name(log.fields[name], log.is_mapped)
+            is_widened = "delta.typeChanges" in log.fields[name]["metadata"]
             found = delta_bounds.of(log.adds, stored_name, log.columns.types[name], is_widened)
             if found is not None:
                 bounds[name] = found

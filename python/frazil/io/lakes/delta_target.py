@@ -19,7 +19,14 @@ from frazil.io.lakes import delta_rules, delta_schema
 from frazil.io.lakes.delta_statistics import NULL_PARTITION, Statistics, partition_text
 from frazil.io.lakes.fitting import column, leaf_types
 from frazil.io.lakes.snapshot import DataFile, Snapshot
-from frazil.io.lakes.target import DEFAULT_RETRIES, Commit, Outcome, Target, conflict
+from frazil.io.lakes.target import (
+    DEFAULT_RETRIES,
+    LONGEST_FOLDER,
+    Commit,
+    Outcome,
+    Target,
+    conflict,
+)
 from frazil.io.lakes.target_access import DeltaPlace, through_library
 from frazil.series import Series
 
@@ -27,8 +34,6 @@ _DEFAULT_TARGET_BYTES = 100 << 20
 _LAST_ID = "delta.columnMapping.maxColumnId"
 # What deltalake leaves as it is when it spells a path, beside letters, digits and "_.-~".
 _UNESCAPED_IN_LOG = "!$&'()+,/:;=@"
-# A file system allows 255 bytes in a name. The log has the whole value.
-_LONGEST_FOLDER = 200
 
 
 class Layout(NamedTuple):
@@ -115,7 +120,7 @@ class DeltaTarget(Target):
             f"{quote(key, '')}={NULL_PARTITION if text is None else quote(text, '')}"
             for key, text in zip(self._key_names, partition, strict=True)
         ]
-        fitting = [folder for folder in folders if len(folder) <= _LONGEST_FOLDER]
+        fitting = [folder for folder in folders if len(folder) <= LONGEST_FOLDER]
         return "/".join([self._place.root, *fitting, f"part-{name}"])
 
     def writing_options(self) -> dict[str, Any]:

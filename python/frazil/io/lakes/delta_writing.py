@@ -129,10 +129,10 @@ def _layout_for(
 ) -> Layout:
     """The table's layout once it has the rows."""
     common, schema_mode = fitting.common_schema(given), options.get("schema_mode")
-    keys = as_list(options.get("partition_by")) or []
+    keys = as_list(options.get("partition_by"))
     if table is None:
         configuration = {k: v for k, v in (options.get("configuration") or {}).items() if v}
-        layout = Layout(delta_schema.struct_of(common), list(keys), configuration)
+        layout = Layout(delta_schema.struct_of(common), keys, configuration)
         if layout.is_mapped():
             raise delta_rules.OnlyDeltalakeCan(
                 "an upsert cannot create a table with column mapping"
@@ -141,7 +141,7 @@ def _layout_for(
         layout = Layout.of(table)
         if schema_mode == "overwrite" and (mode != "overwrite" or options.get("predicate")):
             raise ValueError("schema_mode='overwrite' needs mode='overwrite', without a predicate")
-        if options.get("partition_by") is not None and list(keys) != layout.keys:
+        if options.get("partition_by") is not None and keys != layout.keys:
             if schema_mode == "overwrite":
                 raise delta_rules.OnlyDeltalakeCan("cannot change a Delta table's partitions")
             raise ValueError(f"the Delta table is partitioned by {layout.keys}, not by {keys}")

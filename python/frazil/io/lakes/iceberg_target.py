@@ -28,6 +28,7 @@ from frazil.io.lakes.iceberg_reading import is_within_reach, snapshot_of
 from frazil.io.lakes.snapshot import DataFile, Snapshot
 from frazil.io.lakes.target import (
     DEFAULT_RETRIES,
+    LONGEST_FOLDER,
     Commit,
     NewFile,
     Outcome,
@@ -43,8 +44,6 @@ from frazil.series import Series
 _DEFAULT_TARGET_BYTES = 512 << 20
 _REFUSALS = exceptions.BadRequestError, exceptions.ForbiddenError, exceptions.UnauthorizedError
 _BLOOM_FILTER = "write.parquet.bloom-filter-enabled.column."
-# A file system allows 255 bytes in a name. The manifest has the whole value.
-_LONGEST_FOLDER = 200
 
 
 class _Folder:
@@ -143,7 +142,7 @@ class IcebergTarget(Target):
             path = self._spec.partition_to_path(Record(*partition), self.stored)
         except (OverflowError, ValueError):  # Python cannot spell every date.
             path = ""
-        folders = [folder for folder in path.split("/") if 0 < len(folder) <= _LONGEST_FOLDER]
+        folders = [folder for folder in path.split("/") if 0 < len(folder) <= LONGEST_FOLDER]
         key = _Folder("/".join(folders)) if folders else None
         return str(self._locations.new_data_location(name, key))
 

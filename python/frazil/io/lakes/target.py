@@ -17,6 +17,8 @@ Operation: TypeAlias = Literal["append", "overwrite", "upsert", "delete", "compa
 
 # With waits that grow to seconds, this lets dozens of writers through.
 DEFAULT_RETRIES = 30
+# A file system allows 255 bytes in a name. The log or manifest has a partition's whole value.
+LONGEST_FOLDER = 200
 
 
 class Leaf(NamedTuple):
