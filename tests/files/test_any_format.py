@@ -179,3 +179,13 @@ def test_an_eager_read_of_a_pipe_widens(pipe):
         "1",
         "late",
     ]
+
+
+@pytest.mark.parametrize("zeros", [1, 10_240, 600_000])
+@pytest.mark.parametrize("packer", ["gz", "bz2", "xz", "lz4"])
+def test_zeros_after_a_member_are_padding(packer, zeros):
+    first, second = (PACKERS[packer](text) + bytes(zeros) for text in (b"a\n1\n", b"2\n"))
+    assert pl.read_csv(first).rows() == [(1,)]
+    assert pl.read_csv(first + second).rows() == [(1,), (2,)]
+    with pytest.raises(ComputeError, match="cannot decompress"):
+        pl.read_csv(first + b"more rows")

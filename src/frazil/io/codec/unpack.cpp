@@ -24,8 +24,6 @@ class XzDecompressor {
 
   size_t run(std::string_view& input, std::span<char> out) {
     if (is_between_members_) {
-      // Zeros may pad one member from the next.
-      input.remove_prefix(std::min(input.find_first_not_of('\0'), input.size()));
       if (input.empty()) return 0;
       check(lzma_stream_decoder(&stream_, settings().memory_limit, 0));
     }
@@ -65,6 +63,7 @@ class DecompressedBytes final : public ByteStream {
   size_t produce(std::span<char> out) override {
     try {
       for (;;) {
+        if (decompressor_.is_between_members()) skip_padding();
         const size_t before = input_->pending().size();
         if (const size_t count = decompressor_.run(input_->pending(), out)) return count;
         if (input_->pending().size() < before) continue;
@@ -76,6 +75,12 @@ class DecompressedBytes final : public ByteStream {
     } catch (const ComputeError& error) {
       fail<ComputeError>("cannot decompress '{}': {}", path_, error.what());
     }
+  }
+
+  // Tools that write whole blocks fill the last one with zeros. No member starts with a zero.
+  void skip_padding() {
+    std::string_view& pending = input_->pending();
+    pending.remove_prefix(std::min(pending.find_first_not_of('\0'), pending.size()));
   }
 
   std::unique_ptr<ByteStream> input_;
