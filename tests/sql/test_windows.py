@@ -215,3 +215,17 @@ def test_one_partition_larger_than_the_memory_limit(partition):
     agrees = f"r = {count} - (x - x % 2) - 1 AND c = r + 1 AND m = if(x + 5 < {count}, x + 5, {count - 1})"
     agreeing = pl.sql(f"SELECT count_if({agrees}) FROM (SELECT {calls} FROM range({count}))")
     assert agreeing.collect(memory_limit="16MB", n_threads=2).item() == count
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        ("sum(a) OVER (PARTITION BY COLUMNS(*))", {"a": [1, 4, 4], "b": [1, 2, 2]}),
+        ("rank() OVER (ORDER BY COLUMNS('a|b'))", {"a": [1, 2, 2], "b": [3, 2, 1]}),
+        ("sum(COLUMNS(*)) OVER (ORDER BY COLUMNS(*))", {"a": [1, 5, 5], "b": [12, 7, 3]}),
+        ("list(a ORDER BY COLUMNS(*))", {"a": [[1, 2, 2]], "b": [[2, 2, 1]]}),
+    ],
+)
+def test_columns_expands_within_any_clause_of_a_call(call, expected):
+    frame = pl.DataFrame({"a": [1, 2, 2], "b": [5, 4, 3]})
+    assert frame.sql(f"SELECT {call} FROM self").to_dict(as_series=False) == expected

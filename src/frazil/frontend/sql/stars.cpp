@@ -131,8 +131,23 @@ ExpressionPtr with_column(const ExpressionPtr& expression, const Expression& sta
     return column;
   }
   const auto copy = std::make_shared<Expression>(*expression);
-  for (ExpressionPtr& argument : copy->arguments) argument = with_column(argument, star, column);
-  if (copy->filter) copy->filter = with_column(copy->filter, star, column);
+  const auto replace = [&](ExpressionPtr& part) {
+    if (part) part = with_column(part, star, column);
+  };
+  for (ExpressionPtr& argument : copy->arguments) replace(argument);
+  replace(copy->filter);
+  for (OrderItem& item : copy->order_by) replace(item.key);
+  replace(copy->limit);
+  if (copy->window) {
+    const auto window = std::make_shared<WindowSpec>(*copy->window);
+    for (ExpressionPtr& key : window->partition_by) replace(key);
+    for (OrderItem& item : window->order_by) replace(item.key);
+    if (window->frame) {
+      replace(window->frame->start.offset);
+      replace(window->frame->end.offset);
+    }
+    copy->window = window;
+  }
   return copy;
 }
 
