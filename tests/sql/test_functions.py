@@ -216,3 +216,34 @@ def test_every_short_pattern_matches_as_its_wildcards_say(operator):
     for pattern, column in zip(patterns, found, strict=True):
         glob = pattern.replace("%", "*").replace("_", "?")
         assert column.to_list() == [fnmatchcase(text, glob) for text in texts], pattern
+
+
+def test_percent_sign_in_a_template_is_text():
+    query = """SELECT to_char(DATE '2020-01-02', 'YYYY %') a, to_char(DATE '2020-01-02', 'DD "5%"') b,
+        to_char(DATE '2020-01-02', '%-d %%') c, to_date('2020-01-02 5%', 'YYYY-MM-DD "5%"') d"""
+    assert pl.sql(query).collect().row(0) == ("2020 %", "02 5%", "2 %", dt.date(2020, 1, 2))
+
+
+@pytest.mark.parametrize(
+    ("number", "dtype"),
+    [
+        (-(2**127), pl.Int128), (1 - 2**127, pl.Int128), (10**38 + 1, pl.Int128),
+        (2**127 - 1, pl.Int128), (2**127, pl.UInt128), (2**128 - 1, pl.UInt128),
+        (2**128, pl.Float64), (-(2**127) - 2**80, pl.Float64),
+    ],
+)  # fmt: skip
+def test_integer_literal_is_exact_if_any_type_holds_it(number, dtype):
+    column = pl.sql(f"SELECT {number}").collect().to_series()
+    assert (column.dtype, column.item()) == (dtype, number)
+
+
+def test_series_may_end_where_its_type_does():
+    top = 2**63 - 1
+    cases = [(top - 1, top, 1), (-top, -top - 1, -1), (-top - 1, top, top), (1, 3, 1), (top, 0, 1)]
+    expected = [list(range(start, end + (1 if by > 0 else -1), by)) for start, end, by in cases]
+    bounds = pl.DataFrame(cases, ["a", "b", "c"], orient="row")
+    lists = bounds.sql("SELECT generate_series(a, b, c) FROM self").to_series()
+    assert (lists.dtype, lists.to_list()) == (pl.List(pl.Int64), expected)
+    assert [
+        pl.sql(f"SELECT generate_series{case}").collect().item().to_list() for case in cases
+    ] == expected

@@ -9,24 +9,38 @@ namespace {
 
 using Kind = Expression::Kind;
 
+// None past 128 bits.
+std::optional<uint128_t> magnitude_of(std::string_view digits) {
+  uint128_t value = 0;
+  for (const char digit : digits) {
+    if (__builtin_mul_overflow(value, 10, &value) ||
+        __builtin_add_overflow(value, digit - '0', &value))
+      return std::nullopt;
+  }
+  return value;
+}
+
 // An integer of the narrowest type from Int32 up; a Decimal if it has a point; a Float64 if it has
-// an exponent or more digits than those hold.
+// an exponent or none of those holds it.
 Scalar number_value(const std::string& text, bool is_negative) {
+  constexpr uint128_t kSignBit = uint128_t{1} << 127;
   const size_t point = text.find('.');
   std::string digits = text;
   if (point != std::string::npos) digits.erase(point, 1);
   const auto scale = static_cast<int>(point == std::string::npos ? 0 : digits.size() - point);
   digits.erase(0, digits.find_first_not_of('0'));
   const int precision = std::max({static_cast<int>(digits.size()), scale, 1});
-  if (text.find('e') != std::string::npos || precision > kMaxDecimalPrecision) {
+  const bool may_be_exact = text.find('e') == std::string::npos &&
+                            (point == std::string::npos || precision <= kMaxDecimalPrecision);
+  const std::optional<uint128_t> magnitude = may_be_exact ? magnitude_of(digits) : std::nullopt;
+  if (!magnitude || (is_negative && *magnitude > kSignBit)) {
     double value = 0;
     if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc())
       fail<SQLSyntaxError>("this number is out of range");
     return is_negative ? -value : value;
   }
-  int128_t value = 0;
-  for (const char digit : digits) value = value * 10 + (digit - '0');
-  if (is_negative) value = -value;
+  if (!is_negative && *magnitude >= kSignBit) return *magnitude;
+  const auto value = static_cast<int128_t>(is_negative ? -*magnitude : *magnitude);
   if (point != std::string::npos) return {Decimal(precision, scale), value};
   if (value >= INT32_MIN && value <= INT32_MAX) return static_cast<int32_t>(value);
   if (value >= INT64_MIN && value <= INT64_MAX) return static_cast<int64_t>(value);

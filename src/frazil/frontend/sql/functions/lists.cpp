@@ -38,9 +38,17 @@ ExprPtr expand_range(const SqlCall& call) {
   }
   return taking({kInteger}, [](const SqlCall& range) {
     const ExprPtr step = range.size() == 3 ? range[2] : literal(1);
-    ExprPtr end = range[range.size() == 1 ? 0 : 1];
-    if (range.name() != "range") end = op("add", {end, op("sign", {step})});
-    return op("int_ranges", {range.size() == 1 ? literal(0) : range[0], end, step});
+    const ExprPtr start = range.size() == 1 ? literal(0) : range[0];
+    const ExprPtr end = range[range.size() == 1 ? 0 : 1];
+    if (range.name() == "range") return op("int_ranges", {start, end, step});
+    const auto series = [&](const DataType& type) {
+      const ExprPtr past_end = op("add", {cast(end, type), op("sign", {step})});
+      return op("int_ranges", {start, past_end, step}, {{"dtype", type}});
+    };
+    // The engine's ranges stop short of their end, and no Int64 lies past these two.
+    const ExprPtr is_extreme =
+        op("or", {op("eq", {end, int64_t{INT64_MAX}}), op("eq", {end, int64_t{INT64_MIN}})});
+    return when(is_extreme, cast(series(Int128), List(Int64)), series(Int64));
   })(call);
 }
 

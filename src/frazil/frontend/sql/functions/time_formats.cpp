@@ -41,6 +41,7 @@ std::vector<TemplatePart> template_parts(std::string_view text) {
     } else if (is_quoted || word == kWords.end()) {
       if (parts.empty() || parts.back().change_of_case != nullptr || parts.back().is_padded)
         parts.emplace_back();
+      if (text[at] == '%') parts.back().format += '%';
       parts.back().format += text[at++];
     } else {
       const std::string_view code = word->second;
@@ -59,9 +60,17 @@ std::vector<TemplatePart> template_parts(std::string_view text) {
   return parts;
 }
 
-// A format with a percent sign is strftime's.
+// A format with a code such as %Y or %-d is strftime's. Any other percent sign is text.
 bool is_template(const SqlCall& call) {
-  return call.name().starts_with("to_") && call.constant_text(1).find('%') == std::string::npos;
+  if (!call.name().starts_with("to_")) return false;
+  const std::string format = ascii_lower(call.constant_text(1));
+  for (size_t at = format.find('%'); at != std::string::npos; at = format.find('%', at + 1)) {
+    const size_t code = format.find_first_not_of("-_.:#0123456789", at + 1);
+    if (code == std::string::npos) break;
+    const char letter = format[code];
+    if ((letter >= 'a' && letter <= 'z') || letter == '%' || letter == '+') return false;
+  }
+  return true;
 }
 
 ExprPtr expand_written(const SqlCall& call) {
