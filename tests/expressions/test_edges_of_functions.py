@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -264,3 +265,19 @@ def test_a_struct_that_holds_an_extension_type_has_a_hash():
     values = pl.Series("a", [1, 2, 1]).ext.to(pl.Extension("test.id", pl.Int64))
     first, second, third = values.to_frame().to_struct().hash()
     assert first == third != second
+
+
+@pytest.mark.parametrize("right_closed", [False, True])
+@pytest.mark.parametrize(
+    ("values", "breaks"),
+    [
+        ([1, 2], [1.5]),
+        ([-2, -1], [-1.5]),
+        ([Decimal("1.2"), Decimal("1.3")], [Decimal("1.24")]),
+        ([dt.date(2020, 1, 1), dt.date(2020, 1, 2)], [dt.datetime(2020, 1, 1, 12)]),
+        (range(41), [step + 0.5 for step in range(40)]),
+    ],
+)
+def test_a_breakpoint_between_two_values_is_not_rounded(values, breaks, right_closed):
+    bins = pl.Series(values).bin_intervals(breaks, labels=False, right_closed=right_closed)
+    assert bins.to_list() == list(range(len(values)))

@@ -99,7 +99,8 @@ const FunctionFamily kFamily([](Registry& registry) {
 }  // namespace
 
 std::optional<Binding> bind_on_extension(const Call& call) {
-  const bool shows_storage = call.name == "to_physical" || call.name == "struct.json_encode";
+  const bool shows_storage =
+      call.name == "to_physical" || call.name == "struct.json_encode" || call.name == "hash";
   if (shows_storage && !is_extension(call.type()) && has_part(call.type(), is_extension)) {
     const ExprPtr plain = make_expr("ext.unwrap", {make_argument(0)});
     return rewrite(make_expr(std::string(call.name), {plain}, call.options.given()));

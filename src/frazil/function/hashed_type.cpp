@@ -1,8 +1,5 @@
 #include "frazil/function/hashed_type.h"
 
-#include "frazil/column/extension.h"
-#include "frazil/column/type_parts.h"
-
 namespace frazil {
 
 DataType hashed_type(const DataType& type) {
@@ -14,8 +11,6 @@ DataType hashed_type(const DataType& type) {
     return Map(hashed_type(entry[0].type), hashed_type(entry[1].type));
   }
   if (type.id() != TypeId::Struct) return type;
-  // No cast reaches into an extension type, so one that holds categories is refused.
-  if (is_extension(type) && !has_part(type, &DataType::has_categories)) return type;
   std::vector<Field> fields;
   for (const Field& field : type.fields()) fields.push_back({field.name, hashed_type(field.type)});
   return Struct(std::move(fields));

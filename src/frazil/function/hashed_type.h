@@ -5,7 +5,8 @@
 
 namespace frazil {
 
-// Categories at any depth become their labels, since their codes vary from run to run.
+// Categories at any depth become their labels, since their codes vary from run to run. No
+// part of the type may be an extension type.
 DataType hashed_type(const DataType& type);
 
 }  // namespace frazil

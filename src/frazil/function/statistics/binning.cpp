@@ -7,6 +7,7 @@
 #include "frazil/column/builder.h"
 #include "frazil/column/categories.h"
 #include "frazil/function/cast.h"
+#include "frazil/function/exact_cast.h"
 #include "frazil/function/nested/lists.h"
 #include "frazil/function/order/searching.h"
 #include "frazil/function/overflow.h"
@@ -236,7 +237,9 @@ Binding bind_bin_intervals(const Call& call) {
   if (call.type().is_nested() || !given) call.refuse();
   const ExprPtr values = make_argument(0);
   if (is_list_like(given->type())) {
-    const Column elements = cast_column(given->column().elements_at(0), call.type());
+    Column elements = given->column().elements_at(0);
+    // A breakpoint that lies between two values of the column's type must stay there.
+    if (!would_round(elements, call.type())) elements = cast_column(elements, call.type());
     const Column keys = order_keys(elements);
     for (size_t i = 0; i < keys.size(); ++i) {
       if (!keys.is_valid(i) || (i > 0 && keys.string_at(i) <= keys.string_at(i - 1))) {
