@@ -10,6 +10,7 @@
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
 #include "frazil/column/objects.h"
+#include "frazil/display/terminal_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/syntax/selector.h"
 
@@ -150,7 +151,10 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
 
 void bind_syntax(nb::module_& module) {
   nb::class_<Expr>(module, "Node")
-      .def("__str__", [](const Expr& self) { return to_string(self.node()); })
+      .def("__str__",
+           [](const Expr& self) {
+             return escape_controls(to_string(self.node()), Newlines::KeepWithTabs);
+           })
       .def_prop_ro("name", [](const Expr& self) { return self.node()->name; })
       .def("equals", [](const Expr& self, const Expr& other) {
         return same_expression(self.node(), other.node());

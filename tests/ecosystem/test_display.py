@@ -55,3 +55,22 @@ def test_name_of_a_series_is_no_path_or_shorthand(name):
         assert channel["field"].isidentifier() and "aggregate" not in channel
         assert [row[channel["field"]] for row in rows] == [0.5, 1.5]
         assert (channel["title"], channel["type"]) == (name, "quantitative")
+
+
+def test_control_characters_are_printed_as_text():
+    text, spelled = "\x1b[2J\r\x9b\u202e", r"\u001b[2J\r\u009b\u202e"
+    frame = pl.DataFrame({text: [text], "list": [[text]]})
+    query = frame.lazy().filter(pl.col(text) == text)
+    for shown in [
+        str(frame),
+        str(frame[text]),
+        str(frame["list"]),
+        frame.glimpse(return_type="string"),
+        query.explain(),
+        str(pl.col(text)),
+        pl.col(text).meta.tree_format(return_as_string=True),
+    ]:
+        assert spelled in shown
+        assert not set(shown) & set("\x1b\r\x9b\u202e")
+    assert len({len(line) for line in str(frame).splitlines()[1:]}) == 1
+    assert '"a\tb\nc"' in str(pl.Series(["a\tb\nc"]))

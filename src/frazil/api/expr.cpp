@@ -6,6 +6,7 @@
 #include "frazil/api/expr_namespaces.h"
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
+#include "frazil/display/terminal_text.h"
 #include "frazil/function/cast.h"
 #include "frazil/function/supertype.h"
 #include "frazil/syntax/selector.h"
@@ -193,7 +194,7 @@ Expr operator~(const Expr& value) { return value.call("not"); }
 Expr operator!(const Expr& value) { return ~value; }
 
 std::ostream& operator<<(std::ostream& stream, const Expr& expression) {
-  return stream << to_string(expression.node());
+  return stream << escape_controls(to_string(expression.node()), Newlines::KeepWithTabs);
 }
 
 }  // namespace frazil

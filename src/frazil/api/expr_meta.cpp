@@ -4,6 +4,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/base/tree.h"
+#include "frazil/display/terminal_text.h"
 #include "frazil/expr/binder.h"
 #include "frazil/function/registry.h"
 #include "frazil/syntax/rewriting.h"
@@ -178,7 +179,7 @@ std::string MetaExpr::tree_format() const {
     const auto [node, depth] = pending.back();
     pending.pop_back();
     text.append(2 * depth, ' ');
-    text += label_of(node);
+    text += escape_controls(label_of(node), Newlines::KeepWithTabs);
     text += '\n';
     for (size_t i = node->arguments.size(); i-- > 0;)
       pending.emplace_back(node->arguments[i], depth + 1);

@@ -23,6 +23,14 @@ std::pair<DataFrame, DataFrame> LazyFrame::profile(const QueryOptions& options) 
   return {DataFrame(std::move(result)), DataFrame(std::move(figures))};
 }
 
+std::string LazyFrame::explain(const QueryOptions& options) const {
+  return escape_controls(explain_query(plan_, options), Newlines::KeepWithTabs);
+}
+
+std::string LazyFrame::analyze(const QueryOptions& options) const {
+  return escape_controls(analyze_query(plan_, options), Newlines::KeepWithTabs);
+}
+
 std::string LazyFrame::to_string() const {
   constexpr size_t kShownColumns = 40;
   try {

@@ -46,15 +46,11 @@ class [[nodiscard]] FRAZIL_EXPORT LazyFrame : public FrameMethods<LazyFrame> {
                               const QueryOptions& options = {}) const;
   DataFrame describe(DescribeOptions options = {}) const;
   Schema collect_schema() const { return query_schema(plan_); }
-  std::string explain(const QueryOptions& options = {}) const {
-    return explain_query(plan_, options);
-  }
+  std::string explain(const QueryOptions& options = {}) const;
   // Its schema and its plan, or else why it has none. It reads no rows.
   std::string to_string() const;
   // Runs the query, drops its rows, and explains it with the figures of profile().
-  std::string analyze(const QueryOptions& options = {}) const {
-    return analyze_query(plan_, options);
-  }
+  std::string analyze(const QueryOptions& options = {}) const;
   // The result, and a row for each operator: `node`; `start` and `end` in microseconds; the `rows`
   // that it passed on; the `peak_bytes` that the query held while it worked; its `spilled_bytes`.
   std::pair<DataFrame, DataFrame> profile(const QueryOptions& options = {}) const;

@@ -4,6 +4,7 @@
 
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
+#include "frazil/display/terminal_text.h"
 #include "frazil/text/utf8.h"
 
 namespace frazil {
@@ -31,7 +32,9 @@ Glimpse::Glimpse(const Table& first_rows, size_t height, int64_t max_name_length
 }
 
 std::string Glimpse::to_string() const {
-  const auto width_of = [](const Line& line) { return count_code_points(line.name); };
+  const auto width_of = [](const Line& line) {
+    return count_code_points(escape_controls(line.name, Newlines::KeepWithTabs));
+  };
   size_t name_width = 0;
   size_t type_width = 0;
   for (const Line& line : lines_) {
@@ -48,7 +51,7 @@ std::string Glimpse::to_string() const {
     }
     text += '\n';
   }
-  return text;
+  return escape_controls(text, Newlines::KeepWithTabs);
 }
 
 Table Glimpse::to_table() const {

@@ -80,7 +80,7 @@ GridColumn header_of(const Field& field, const PrintOptions& options) {
   return column;
 }
 
-std::string escaped(std::string_view text) {
+std::string escape_html(std::string_view text) {
   std::string html;
   for (const char character : text) {
     switch (character) {
@@ -104,7 +104,7 @@ std::string series_text(const std::string& name, const PiecedColumn& values,
   for (const size_t row : shown_positions(values.size(), options.rows)) {
     text += '\t' + item_text(values, row, options) + '\n';
   }
-  return text + ']';
+  return escape_controls(text + ']', Newlines::KeepWithTabs);
 }
 
 std::string table_text(const Table& table, const PrintOptions& options) {
@@ -121,6 +121,7 @@ std::string table_text(const Table& table, const PrintOptions& options) {
     for (const size_t row : rows) {
       column.cells.push_back(cell_text(table.column(index), row, options));
     }
+    for (std::string& cell : column.cells) cell = escape_controls(cell, Newlines::KeepWithTabs);
   }
   std::string text = draw_grid(grid, options);
   if (options.hide_shape) return text;
@@ -135,7 +136,7 @@ std::string table_html(const Table& table, const PrintOptions& options) {
   const auto add_row = [&](std::string_view tag, const auto& text_of) {
     html += "<tr>";
     for (const size_t index : columns) {
-      html += fmt::format("<{0}>{1}</{0}>", tag, index == kGap ? "…" : escaped(text_of(index)));
+      html += fmt::format("<{0}>{1}</{0}>", tag, index == kGap ? "…" : escape_html(text_of(index)));
     }
     html += "</tr>";
   };

@@ -12,6 +12,11 @@ bool acts_on_terminal(int32_t code) {
          reorders;
 }
 
+bool is_kept(int32_t code, Newlines newlines) {
+  if (code == '\n') return newlines != Newlines::Escape;
+  return code == '\t' ? newlines == Newlines::KeepWithTabs : !acts_on_terminal(code);
+}
+
 }  // namespace
 
 size_t display_width(std::string_view line) {
@@ -36,7 +41,7 @@ std::string escape_controls(std::string_view text, Newlines newlines) {
     const Character next = first_character(text);
     if (next.code < 0) {
       shown += "\uFFFD";
-    } else if (!acts_on_terminal(next.code) || (next.code == '\n' && newlines == Newlines::Keep)) {
+    } else if (is_kept(next.code, newlines)) {
       shown += text.substr(0, next.bytes);
     } else if (const size_t known = std::string_view("\n\r\t").find(text[0]); known < 3) {
       shown += {'\\', "nrt"[known]};
