@@ -111,3 +111,32 @@ def test_series_methods_take_their_own_arguments():
     assert pl.Series(["a", "c"]).is_between("b", "d").to_list() == [False, True]
     assert pl.Series([[2, 1]]).list.sort(multithreaded=False).to_list() == [[1, 2]]
     assert pl.Series([1, 2]).cumulative_eval(pl.element().sum(), parallel=True).to_list() == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "text", "alone"),
+    [
+        (pl.Date, "v1.2.3 of log-2020-01-02.txt", "2020-01-02"),
+        (pl.Date, "2020-01-02T10:30:00", "2020-01-02"),
+        (pl.Date, "due 01/31/2020, or later", "2020-01-31"),
+        (pl.Date, "-0044-03-15", "-0044-03-15"),
+        (pl.Time, "at 2020-01-02T10:30:05.25 sharp", "10:30:05.25"),
+        (pl.Time, "at 9:30.", "09:30"),
+        (pl.Datetime("us"), "[2020-01-02 10:30:05.5] started", "2020-01-02 10:30:05.5"),
+        (pl.Datetime("us"), "run_2020-01-02T103005.log", "2020-01-02 10:30:05"),
+        (pl.Datetime("us"), "on 2020-01-02 1030 came", "2020-01-02"),
+        (pl.Datetime("us"), "2020-01-02 1030", "2020-01-02 10:30"),
+        (pl.Datetime("us"), "2020-01-02 10:30 Zurich", "2020-01-02 10:30"),
+        (pl.Datetime("us", "UTC"), "at 2020-01-02T10:30+02:00: up", "2020-01-02T08:30Z"),
+    ],
+)
+def test_a_time_is_found_within_text_without_a_format(dtype, text, alone):
+    found = pl.Series([text, "never", None]).str.strptime(dtype, exact=False, strict=False)
+    expected = pl.Series([alone]).str.strptime(dtype).to_physical()[0]
+    assert found.to_physical().to_list() == [expected, None, None]
+
+
+@pytest.mark.parametrize("text", ["on 2020-01-02 3:04 PM", "on 2020-01-023", "never"])
+def test_a_time_within_text_is_not_cut_short(text):
+    with pytest.raises(pl.exceptions.ComputeError, match="appropriate format"):
+        pl.Series([text]).str.to_datetime(exact=False)

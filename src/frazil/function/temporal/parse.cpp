@@ -241,15 +241,40 @@ DataType parsed_type(const Call& call, const std::optional<TimeFormat>& format) 
                   TimeZone::canonical_name(zone));
 }
 
+// A pattern for the first part of a text that looks like a value of the type. Its last fields take
+// all their digits, and a time its "pm", so that what is not understood fails to parse rather than
+// being cut short.
+std::string pattern_to_find(const DataType& type) {
+  const std::string time =
+      R"([0-9]{1,2}:\s*[0-9]+(?::\s*[0-9]+(?:\.[0-9]+)?)?(?:\s*(?i:[ap]\.?m)\b)?)";
+  if (type == Time) return "(?:^|[^0-9])(" + time + ")";
+  std::string part =
+      "(?:[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]+|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4,})";
+  // Signs, padding and times without colons count only where the text holds nothing else.
+  std::string whole = R"(^\s*[+-]?[0-9]+[-/.]\s*[0-9]+[-/.][\s+]*[0-9]+)";
+  if (type != Date) {
+    const std::string offset = R"((?:\s*(?:(?i:Z|UTC)\b|[+\-−][0-9]{2}(?::?[0-9]+)?))?)";
+    part += R"((?:(?:T|\s+)(?:)" + time + ")" + offset + R"(|T[0-9]+(?:\.[0-9]+)?)" + offset + ")?";
+    whole += R"((?:T?[\s0-9:.]*[0-9])" + offset + ")?";
+  }
+  return "(?:^|[^0-9])(" + whole + "$|" + part + ")";
+}
+
 Binding bind_parse(const Call& call) {
   std::vector<DataType> casts = text_casts(call, {String});
   std::optional<TimeFormat> format;
   if (call.options.has("format")) format.emplace(call.options.get<std::string>("format"));
   const DataType type = parsed_type(call, format);
   if (!format && call.arguments.size() == 2) {
-    const ExprPtr style = make_expr("str.time_style", {make_argument(0)}, {{"dtype", type}});
-    return rewrite(make_expr(std::string(call.name), {make_argument(0), make_argument(1), style},
-                             call.options.given()));
+    ExprPtr texts = make_argument(0);
+    if (!call.options.get<bool>("exact")) {
+      const ExprPtr whole = make_cast(texts, String);
+      const ExprPtr found = make_expr("str.extract", {whole, make_literal(pattern_to_find(type))});
+      texts = make_expr("coalesce", {found, whole});
+    }
+    const ExprPtr style = make_expr("str.time_style", {texts}, {{"dtype", type}});
+    return rewrite(
+        make_expr(std::string(call.name), {texts, make_argument(1), style}, call.options.given()));
   }
   casts.resize(call.arguments.size(), UInt8);
   const Parser parser{type, format, call.options.get<bool>("strict"),
