@@ -2,6 +2,7 @@
 
 import datetime as dt
 import itertools
+import math
 import operator
 from decimal import Decimal
 
@@ -251,3 +252,101 @@ def test_a_time_keeps_its_fraction_as_text():
 def test_significant_digits_of_decimals_break_ties_as_polars_does():
     values = pl.Series(["25.00", "-45.00", "0.25", "35.00"]).cast(pl.Decimal(10, 2))
     assert values.round_sig_figs(1).cast(pl.Float64).to_list() == [30, -50, 0.2, 40]
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        (1e17, 7.0),
+        (-1e17, 7.0),
+        (1e17, -1_000_000_007.0),
+        (1e15, 0.3),
+        (1e308, 1e-10),
+        (5.0, math.inf),
+        (-5.0, math.inf),
+        (5.0, -math.inf),
+        (0.0, math.inf),
+        (-1e-300, 1e300),
+    ],
+)
+def test_floats_divide_as_in_python_where_rounding_would_show(left, right):
+    frame = pl.DataFrame({"a": [7.5, left, None], "b": [2.0, right, right]})
+    for divide in (operator.mod, operator.floordiv):
+        expected = divide(left, right)
+        found = frame.select(divide(col("a"), col("b"))).to_series()
+        assert found.to_list() == [divide(7.5, 2.0), expected, None]
+        assert divide(frame["a"], right)[1] == divide(left, frame["b"])[1] == expected
+
+
+def test_narrow_floats_leave_exact_remainders():
+    assert (pl.Series([2.0**40, 1e9], dtype=pl.Float32) % 7).to_list() == [2**40 % 7, 10**9 % 7]
+
+
+def test_ordinary_floats_divide_by_their_rounded_quotient():
+    values = pl.Series([1.0, 1.7])
+    assert (values // 0.1).to_list() == [10, 17]
+    assert (values % 0.1).to_list() == [0, 0]
+    assert (pl.Series([-1.0, 1.0]) // 0.0).to_list() == [-math.inf, math.inf]
+    assert (pl.Series([math.inf]) // 2).to_list() == [math.inf]
+    assert (pl.Series([1.0, math.inf]) % pl.Series([0.0, 2.0])).is_nan().all()
+
+
+@pytest.mark.parametrize("dtype", [pl.Float32, pl.Float64])
+def test_truncate_keeps_the_decimals_that_a_float_stands_for(dtype):
+    thousandths = range(-3000, 3000)
+    frame = pl.DataFrame({"x": [count / 1000 for count in thousandths]}).cast(dtype)
+    expected = pl.Series([int(count / 10) / 100 for count in thousandths]).cast(dtype).to_list()
+    assert frame["x"].truncate(2).to_list() == expected
+    by_row = frame.with_columns(decimals=2).sql("SELECT trunc(x, decimals) FROM self")
+    assert by_row.to_series().to_list() == expected
+
+
+def test_truncate_never_rounds_up():
+    values = pl.Series([math.nextafter(0.05, 0), 1e300, -math.inf])
+    assert values.truncate(2).to_list() == [0.04, 1e300, -math.inf]
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize(
+    ("edge", "dtype"),
+    [
+        (2**53, pl.Int64),
+        (NOW, pl.Int64),
+        (-NOW, pl.Int64),
+        (2**64 - 2, pl.UInt64),
+        (2**127 - 2, pl.Int128),
+        (2**128 - 2, pl.UInt128),
+    ],
+)
+def test_cut_tells_large_integers_apart(edge, dtype):
+    values = pl.Series([edge - 1, edge, edge + 1, None], dtype=dtype)
+    breaks = pl.Series([edge], dtype=dtype)
+    low, high = f"(-inf, {edge}]", f"({edge}, inf]"
+    assert values.cut(breaks).to_list() == [low, low, high, None]
+    closed = values.cut(breaks, labels=["a", "b"], left_closed=True)
+    assert closed.to_list() == ["a", "b", "b", None]
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_cut_compares_large_integers_with_floats():
+    labels = ["a", "b"]
+    assert pl.Series([2**53, 2**53 + 1]).cut([2.0**53], labels=labels).to_list() == labels
+    assert pl.Series([2.0**53, 2.0**53 + 4]).cut([2**53 + 3], labels=labels).to_list() == labels
+    with pytest.raises(ComputeError, match="lose digits"):
+        pl.Series([1]).cut([NOW], include_breaks=True)
+
+
+def test_a_long_duration_is_scaled_to_the_tick():
+    spans = pl.Series([NOW, -NOW, 10, None]).cast(pl.Duration("ns"))
+    for scaled, top, bottom in [
+        (spans * 1.0, 1, 1),
+        (spans / 1.0, 1, 1),
+        (spans * 1.5, 3, 2),
+        (spans * 0.3, 3, 10),
+        (spans / 0.4, 5, 2),
+    ]:
+        long = NOW * top // bottom
+        assert scaled.cast(pl.Int64).to_list() == [long, -long, 10 * top // bottom, None]
+    assert (spans / 0.0).null_count() == 4
+    with pytest.raises(pl.exceptions.InvalidOperationError, match="out of range"):
+        spans * 10.0

@@ -13,13 +13,61 @@
 namespace frazil {
 namespace {
 
+// Goes by the rounded quotient, so `1 // 0.1` is 10 and leaves nothing, as in decimals. Gives NaN
+// where the rounding of the quotient or of its multiple would show in the result.
+template <Operation kOperator, typename T>
+T divide_quickly(T left, T right) {
+  // Whole numbers below this are exact.
+  constexpr T kExactEnd = uint64_t{1} << std::numeric_limits<T>::digits;
+  // From here on, a multiple of a fraction can be off by a thousandth of that fraction.
+  constexpr T kLongQuotient = kExactEnd / 1024;
+  const T ratio = left / right;
+  const T quotient = std::floor(ratio);
+  const T multiple = right * quotient;
+  const bool has_vanished = (ratio == 0) & (left != 0);
+  const bool is_coarse = (std::abs(multiple) >= kExactEnd) |
+                         ((std::abs(quotient) >= kLongQuotient) & (std::floor(right) != right));
+  constexpr T kUnsure = std::numeric_limits<T>::quiet_NaN();
+  if constexpr (kOperator == Operation::FloorDivide) {
+    return (has_vanished | is_coarse) & (ratio == quotient) ? kUnsure : quotient;
+  } else {
+    const T remainder = left - multiple;
+    // A multiple that was rounded past the dividend leaves nothing.
+    const T kept = remainder * std::copysign(T{1}, right) < 0 ? 0 : remainder;
+    return has_vanished | is_coarse | (std::abs(remainder) > std::abs(right)) ? kUnsure : kept;
+  }
+}
+
+// As Python does, but a divisor of zero or an infinite dividend gives IEEE's quotient.
+template <Operation kOperator>
+double divide_exactly(double left, double right) {
+  const double rest = std::fmod(left, right);
+  const bool is_opposed = rest != 0 && (rest < 0) != (right < 0);
+  if (kOperator == Operation::Modulo) return rest + (is_opposed ? right : 0);
+  if (std::isnan(rest)) return left / right;
+  const double quotient = (left - rest) / right - (is_opposed ? 1 : 0);
+  return std::floor(quotient) + (quotient - std::floor(quotient) > 0.5 ? 1 : 0);
+}
+
 template <Operation kOperator>
 Column divide_floats(Columns columns) {
   const DataType& type = columns[0].type();
   return dispatch_float(type.storage(), [&]<typename T>(T) {
-    return map_pairs<T>(columns, type, [](T left, T right) {
-      const T quotient = std::floor(left / right);
-      return kOperator == Operation::FloorDivide ? quotient : left - right * quotient;
+    Column quick = map_pairs<T>(
+        columns, type, [](T left, T right) { return divide_quickly<kOperator>(left, right); });
+    const T* results = quick.values<T>();
+    const bool has_nan = vectorized([results, rows = quick.size()] {
+      int found = 0;
+      for (size_t row = 0; row < rows; ++row) found |= std::isnan(results[row]) ? 1 : 0;
+      return found != 0;
+    });
+    if (!has_nan) return quick;
+    const Rows<T> left(columns[0]);
+    const Rows<T> right(columns[1]);
+    return map_or_null<T>(columns, type, [&](size_t row, T& out) {
+      out = results[row];
+      if (std::isnan(out)) out = static_cast<T>(divide_exactly<kOperator>(left[row], right[row]));
+      return true;
     });
   });
 }

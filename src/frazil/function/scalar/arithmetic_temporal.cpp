@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "frazil/function/scalar/arithmetic.h"
+#include "frazil/function/scalar/decimal_math.h"
 #include "frazil/function/scalar/kernel.h"
 #include "frazil/function/scalar/time_units.h"
 #include "frazil/function/supertype.h"
@@ -96,14 +97,53 @@ Binding bind_sum_or_difference(const Call& call, Operation op) {
   return add_ticks(call, op, Duration(common->time_unit()), {*common, *common});
 }
 
+// Takes a factor such as 0.1 for the decimal that it was written as. Nothing if it has no short
+// one: it was then rounded itself, by about as much as floats round the result.
+std::optional<int128_t> scaled_exactly(int64_t ticks, double factor, Operation op) {
+  constexpr int kMostDecimals = 18;
+  constexpr double kShortEnd = 1e15;
+  double power = 1;
+  for (int decimals = 0; decimals <= kMostDecimals; ++decimals, power *= 10) {
+    const double digits = std::nearbyint(factor * power);
+    if (std::abs(digits) >= (decimals == 0 ? 0x1p63 : kShortEnd)) break;
+    if (digits / power != factor) continue;
+    const int128_t whole = static_cast<int64_t>(digits);
+    return op == Operation::Multiply ? ticks * whole / kPowersOfTen[decimals]
+                                     : ticks * kPowersOfTen[decimals] / whole;
+  }
+  return std::nullopt;
+}
+
+// A fraction of a tick is cut off, and a result that is not finite is null.
+Column scale_by_floats(Columns columns, Operation op) {
+  const Rows<int64_t> ticks(columns[0]);
+  const Rows<double> factors(columns[1]);
+  const Bitmap validity = joint_validity(columns);
+  return map_or_null<int64_t>(columns, columns[0].type(), [&](size_t row, int64_t& out) {
+    const auto count = static_cast<double>(ticks[row]);
+    const double scaled = op == Operation::Multiply ? count * factors[row] : count / factors[row];
+    if (std::abs(scaled) < 0x1p53 && std::abs(count) < 0x1p53) {
+      out = static_cast<int64_t>(scaled);
+      return true;
+    }
+    if (!std::isfinite(scaled) || (validity && !validity[row])) return false;
+    const int128_t result =
+        scaled_exactly(ticks[row], factors[row], op)
+            .value_or(static_cast<int128_t>(std::clamp(scaled, -0x1p64, 0x1p64)));
+    if (!fits_64_bits(result)) {
+      fail<InvalidOperationError>("conversion from `f64` to `{}` failed for {}: it is out of range",
+                                  columns[0].type().short_name(), scaled);
+    }
+    out = static_cast<int64_t>(result);
+    return true;
+  });
+}
+
 Binding scale_duration(const Call& call, Operation op) {
   const DataType& type = call.type(0);
   if (call.type(1).is_float()) {
-    // Through Float64, where a result that is not finite is null.
-    const ExprPtr ticks = make_expr(std::string(call.name), {make_cast(make_argument(0), Float64),
-                                                             make_cast(make_argument(1), Float64)});
-    return rewrite(make_cast(
-        make_expr("when", {make_expr("is_finite", {ticks}), ticks, make_literal(Scalar())}), type));
+    const auto kernel = [op](Columns columns) { return scale_by_floats(columns, op); };
+    return {type, Elementwise(kernel), {type, Float64}, /*fallible=*/true};
   }
   if (!call.type(1).is_integer()) refuse_operands(call, op);
   if (op == Operation::Divide) {

@@ -33,6 +33,20 @@ struct PowerOfTen {
   double second;
 };
 
+// A float stands for the decimal that it is nearest to, so 0.29 keeps both its decimals although
+// 0.29 * 100 is below 29.
+template <typename T>
+T truncated(T value, const PowerOfTen& power) {
+  const auto unscaled = [&](double whole) {
+    return static_cast<T>((power.second != 1 ? whole / power.second : whole) / power.first);
+  };
+  const T magnitude = std::abs(value);
+  const double whole = std::nearbyint(magnitude * power.first * power.second);
+  const T nearest = unscaled(whole);
+  const T cut = nearest > magnitude ? unscaled(whole - 1) : nearest;
+  return whole < 0x1p53 ? std::copysign(cut, value) : value;
+}
+
 template <Rounding kRounding>
 Column round_floats(const Column& column, int64_t decimals) {
   const PowerOfTen power(static_cast<double>(decimals));
@@ -40,6 +54,10 @@ Column round_floats(const Column& column, int64_t decimals) {
     if (decimals == 0) {
       return map_values<T, T>(column, column.type(),
                               [](T value) { return to_whole<kRounding>(value); });
+    }
+    if (kRounding == Rounding::ToZero) {
+      return map_values<T, T>(column, column.type(),
+                              [power](T value) { return truncated(value, power); });
     }
     return map_values<T, T>(column, column.type(), [power](T value) {
       double rounded = to_whole<kRounding>(value * power.first * power.second);
@@ -107,10 +125,11 @@ Binding bind_round(const Call& call) {
   }
 }
 
-template <Rounding kRounding>
-double round_float_at(double value, int64_t decimals) {
+template <Rounding kRounding, typename T>
+double round_float_at(T value, int64_t decimals) {
   const PowerOfTen power(std::abs(static_cast<double>(decimals)));
   if (decimals < 0) return to_whole<kRounding>(value / power.first) * power.first;
+  if (kRounding == Rounding::ToZero) return truncated(value, power);
   const double rounded =
       to_whole<kRounding>(value * power.first * power.second) / power.second / power.first;
   return std::isfinite(rounded) ? rounded : value;
@@ -120,28 +139,30 @@ double round_float_at(double value, int64_t decimals) {
 Binding bind_round_at(const Call& call) {
   const DataType& input = call.type();
   if (!input.is_numeric() || !call.type(1).is_integer()) call.refuse();
-  if (input != Float64 && !input.is_decimal()) {
+  if (input.is_integer() || input == Float16) {
     const ExprPtr wide =
-        make_cast(make_argument(0), input.is_float() ? Float64 : Decimal(kMaxDecimalPrecision, 0));
+        make_cast(make_argument(0), input.is_float() ? Float32 : Decimal(kMaxDecimalPrecision, 0));
     return rewrite(
         make_cast(make_expr("round_at", {wide, make_argument(1)}, call.options.given()), input));
   }
   const auto rounding = static_cast<Rounding>(call.options.choice("mode"));
   const DataType type =
-      input == Float64
+      input.is_float()
           ? input
           : Decimal(std::min(input.precision() + 1, kMaxDecimalPrecision), input.scale());
   const auto kernel = [=](Columns columns) {
     const Rows<int64_t> decimals(columns[1]);
-    if (type == Float64) {
-      const Rows<double> values(columns[0]);
-      const auto round =
-          std::array{round_float_at<Rounding::HalfToEven>,
-                     round_float_at<Rounding::HalfAwayFromZero>, round_float_at<Rounding::ToZero>}
-              .at(static_cast<size_t>(rounding));
-      return map_or_null<double>(columns, type, [&](size_t row, double& out) {
-        out = round(values[row], decimals[row]);
-        return true;
+    if (type.is_float()) {
+      return dispatch_float(type.storage(), [&]<typename T>(T) {
+        const Rows<T> values(columns[0]);
+        const auto round = std::array{round_float_at<Rounding::HalfToEven, T>,
+                                      round_float_at<Rounding::HalfAwayFromZero, T>,
+                                      round_float_at<Rounding::ToZero, T>}
+                               .at(static_cast<size_t>(rounding));
+        return map_or_null<T>(columns, type, [&](size_t row, T& out) {
+          out = static_cast<T>(round(values[row], decimals[row]));
+          return true;
+        });
       });
     }
     const Rows<int128_t> values(columns[0]);

@@ -31,14 +31,37 @@ Column floats(const std::vector<double>& values) {
   return Column::of_values(Float64, Buffer::copy_of(values.data(), values.size() * sizeof(double)));
 }
 
+// A number as the nearest float and what that leaves out, which orders any integer among floats.
+struct ExactNumber {
+  double nearest;
+  int128_t rest = 0;
+
+  auto operator<=>(const ExactNumber&) const = default;
+};
+
+// Only integers that floats may round keep their type.
+DataType type_to_cut(const DataType& type) { return may_round(type, Float64) ? type : Float64; }
+
+// For a flat column of a type_to_cut().
+ExactNumber number_at(const Column& numbers, size_t row) {
+  if (numbers.type() == Float64) return {numbers.values<double>()[row]};
+  return dispatch_integer(numbers.type().storage(), [&]<typename T>(T) {
+    const T value = numbers.values<T>()[row];
+    const auto nearest = static_cast<double>(value);
+    // The difference is small, so it may be taken modulo 2^128.
+    const uint128_t size = nearest < 0x1p128 ? static_cast<uint128_t>(std::abs(nearest)) : 0;
+    const uint128_t rest = static_cast<uint128_t>(value) - (nearest < 0 ? -size : size);
+    return ExactNumber{nearest, static_cast<int128_t>(rest)};
+  });
+}
+
 // Where there are labels, equal breaks stay, so that each label keeps its bin.
-std::vector<double> sorted_breaks(const Column& elements, const Options& options) {
-  std::vector<double> breaks;
+std::vector<ExactNumber> sorted_breaks(const Column& elements, const Options& options) {
+  std::vector<ExactNumber> breaks;
   for (size_t i = 0; i < elements.size(); ++i) {
-    if (elements.is_valid(i)) breaks.push_back(elements.values<double>()[i]);
-  }
-  if (std::ranges::any_of(breaks, [](double value) { return std::isnan(value); })) {
-    fail<ComputeError>("a break between bins cannot be NaN");
+    if (!elements.is_valid(i)) continue;
+    breaks.push_back(number_at(elements, i));
+    if (std::isnan(breaks.back().nearest)) fail<ComputeError>("a break between bins cannot be NaN");
   }
   std::ranges::sort(breaks);
   if (std::ranges::adjacent_find(breaks) != breaks.end() &&
@@ -49,13 +72,20 @@ std::vector<double> sorted_breaks(const Column& elements, const Options& options
   return breaks;
 }
 
-std::string without_exponent(double value) {
+std::string without_exponent(const ExactNumber& number) {
+  if (number.rest != 0) {
+    const double size = std::abs(number.nearest);
+    const uint128_t whole = size < 0x1p128 ? static_cast<uint128_t>(size) : 0;
+    return number.nearest < 0 ? fmt::format("-{}", whole - number.rest)
+                              : fmt::format("{}", whole + number.rest);
+  }
   std::array<char, 400> text;
   return {text.data(),
-          std::to_chars(text.begin(), text.end(), value, std::chars_format::fixed).ptr};
+          std::to_chars(text.begin(), text.end(), number.nearest, std::chars_format::fixed).ptr};
 }
 
-std::vector<std::string> bin_labels(const std::vector<double>& breaks, const Options& options) {
+std::vector<std::string> bin_labels(const std::vector<ExactNumber>& breaks,
+                                    const Options& options) {
   std::vector<std::string> labels = options.list<std::string>("labels");
   if (options.has("labels")) {
     if (labels.size() == breaks.size() + 1) return labels;
@@ -65,20 +95,50 @@ std::vector<std::string> bin_labels(const std::vector<double>& breaks, const Opt
   const std::string_view brackets = options.get<bool>("left_closed") ? "[)" : "(]";
   for (size_t i = 0; i <= breaks.size(); ++i) {
     labels.push_back(
-        fmt::format("{}{}, {}{}", brackets[0], without_exponent(i == 0 ? -HUGE_VAL : breaks[i - 1]),
-                    without_exponent(i == breaks.size() ? HUGE_VAL : breaks[i]), brackets[1]));
+        fmt::format("{}{}, {}{}", brackets[0], i == 0 ? "-inf" : without_exponent(breaks[i - 1]),
+                    i == breaks.size() ? "inf" : without_exponent(breaks[i]), brackets[1]));
   }
   return labels;
+}
+
+// A null or a NaN is in no bin.
+Vector<uint32_t> bins_by_floats(const Column& numbers, std::span<const double> edges,
+                                bool left_closed) {
+  const Column values = flatten(cast_column(numbers, Float64));
+  Vector<uint32_t> bins(values.size(), RowPicker::kNullRow);
+  for (size_t row = 0; row < bins.size(); ++row) {
+    const double value = values.values<double>()[row];
+    if (!values.is_valid(row) || std::isnan(value)) continue;
+    bins[row] = count_before(
+        edges, [&](double edge) { return left_closed ? edge <= value : edge < value; });
+  }
+  return bins;
+}
+
+Vector<uint32_t> exact_bins(const Column& numbers, std::span<const ExactNumber> breaks,
+                            bool left_closed) {
+  Vector<uint32_t> bins(numbers.size(), RowPicker::kNullRow);
+  for (size_t row = 0; row < bins.size(); ++row) {
+    const ExactNumber value = number_at(numbers, row);
+    if (!numbers.is_valid(row) || std::isnan(value.nearest)) continue;
+    const auto is_passed = [&](const ExactNumber& edge) {
+      return left_closed ? edge <= value : edge < value;
+    };
+    bins[row] = std::ranges::partition_point(breaks, is_passed) - breaks.begin();
+  }
+  return bins;
 }
 
 // The second argument is a list of breaks.
 Binding bind_cut(const Call& call) {
   if (!call.type().is_numeric() && !call.type().is_null() && call.type() != Boolean) call.refuse();
+  const DataType breaks_type =
+      List(is_list_like(call.type(1)) ? type_to_cut(call.type(1).inner()) : Float64);
   DataType label = Categorical();
   if (const auto& known = call.arguments[1].literal) {
-    const Column breaks = cast_column(known->column(), List(Float64)).elements_at(0);
-    const std::vector<double> sorted = sorted_breaks(breaks, call.options.with_defaults());
-    if (std::ranges::any_of(sorted, [](double edge) { return std::isinf(edge); })) {
+    const Column breaks = cast_column(known->column(), breaks_type).elements_at(0);
+    const std::vector<ExactNumber> sorted = sorted_breaks(breaks, call.options.with_defaults());
+    if (std::ranges::any_of(sorted, [](const auto& edge) { return std::isinf(edge.nearest); })) {
       fail<ComputeError>("don't include -inf or inf in breaks: the outer bins reach them");
     }
     label = Enum(bin_labels(sorted, call.options.with_defaults()));
@@ -90,30 +150,31 @@ Binding bind_cut(const Call& call) {
     if (lists[0].elements_at(0).null_count() > 0) {
       return [type](Columns columns) { return Column::nulls(type, columns[0].size()); };
     }
-    std::vector<double> breaks = sorted_breaks(lists[0].elements_at(0), options);
+    const std::vector<ExactNumber> breaks = sorted_breaks(lists[0].elements_at(0), options);
     const Column labels = strings_as(bin_labels(breaks, options), label);
-    breaks.push_back(HUGE_VAL);
+    if (type != label) cast_exactly(lists[0].elements_at(0), Float64, "breakpoint");
+    std::vector<double> edges(breaks.size() + 1, HUGE_VAL);
+    std::ranges::transform(breaks, edges.begin(), &ExactNumber::nearest);
+    // Rounding carries no integer across a break below 2^53.
+    const bool has_large_break = std::ranges::any_of(
+        breaks, [](const ExactNumber& edge) { return std::abs(edge.nearest) >= 0x1p53; });
     return [=, left_closed = options.get<bool>("left_closed")](Columns columns) {
-      Vector<uint32_t> bins(columns[0].size(), RowPicker::kNullRow);
-      for (size_t row = 0; row < bins.size(); ++row) {
-        const double value = columns[0].values<double>()[row];
-        if (!columns[0].is_valid(row) || std::isnan(value)) continue;
-        const auto is_passed = [&](double edge) {
-          return left_closed ? edge <= value : edge < value;
-        };
-        bins[row] = count_before(std::span(breaks).first(breaks.size() - 1), is_passed);
-      }
+      Vector<uint32_t> bins =
+          has_large_break
+              ? exact_bins(columns[0], breaks, left_closed)
+              : bins_by_floats(columns[0], std::span(edges).first(breaks.size()), left_closed);
       if (type == label) return gather_or_null(labels, std::move(bins));
       const Column table =
-          Column::of_structs(type, breaks.size(), {floats(breaks), labels.slice(0, breaks.size())});
+          Column::of_structs(type, edges.size(), {floats(edges), labels.slice(0, edges.size())});
       const Column found = gather_or_null(table, std::move(bins));
       return Column::of_structs(type, found.size(), {found.fields()[0], found.fields()[1]});
     };
   };
   return {type,
           with_prepared_lists(type, 1, prepare),
-          {Float64, List(Float64)},
-          !call.arguments[1].literal};
+          {type_to_cut(call.type()), breaks_type},
+          !call.arguments[1].literal ||
+              (type != label && would_round(call.arguments[1].literal->column(), List(Float64)))};
 }
 
 // The option `name` is a count of equal shares, or a list of the fractions between bins.
@@ -143,7 +204,9 @@ Binding bind_qcut(const Call& call) {
   const ExprPtr values = make_cast(make_argument(0), Float64);
   const ExprPtr breaks = make_expr("quantile", {make_expr("drop_nans", {values}), fractions},
                                    {{"interpolation", "linear"}});
-  return rewrite(make_expr("cut", {make_argument(0), breaks}, options_for("cut", call)));
+  // An integer that is a quantile itself must be rounded as that is.
+  const ExprPtr measure = call.type().is_integer() ? values : make_argument(0);
+  return rewrite(make_expr("cut", {measure, breaks}, options_for("cut", call)));
 }
 
 // How many of a list of ascending thresholds each value passes; null if any of them is.
