@@ -350,3 +350,9 @@ def test_a_long_duration_is_scaled_to_the_tick():
     assert (spans / 0.0).null_count() == 4
     with pytest.raises(pl.exceptions.InvalidOperationError, match="out of range"):
         spans * 10.0
+
+
+def test_an_as_of_tolerance_is_rounded_as_its_keys_are():
+    left = pl.DataFrame({"at": [0.1, 0.11]}, {"at": pl.Float32})
+    right = pl.DataFrame({"at": [0.0]}, {"at": pl.Float32}).with_row_index()
+    assert left.join_asof(right, on="at", tolerance=0.1)["index"].to_list() == [0, None]

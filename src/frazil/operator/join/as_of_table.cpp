@@ -38,12 +38,14 @@ template <typename IsBefore>
 template <typename T>
 class Search {
  public:
-  Search(const AsOfJoin& join, const Column& values)
+  Search(const AsOfJoin& join, const Column& values, const DataType& key_type)
       : values_(values),
         strategy_(join.strategy),
         allows_equal_(join.allows_equal),
         has_tolerance_(!join.tolerance.is_null()) {
     if (has_tolerance_) tolerance_ = load<Distance>(join.tolerance.column().buffer().data());
+    // The keys were rounded to their type, so a key of 0.1 is within 0.1 of zero.
+    if (key_type == Float32) tolerance_ = static_cast<Distance>(static_cast<float>(tolerance_));
   }
 
   // The partner's position among those from `first` to `end`, or kNoId.
@@ -174,7 +176,7 @@ Batch AsOfTable::partners(const Batch& left, Scratch& scratch) const {
   const Column ordered = to_ordered(keys.back());
   dispatch_ordered(ordered, [&]<typename T>(T) {
     const OrderedValues<T> wanted(ordered);
-    const Search<T> search(join_, values_);
+    const Search<T> search(join_, values_, keys.back().type());
     const uint32_t* offsets = offsets_.data();
     uint32_t* cursors = scratch.cursors.data();
     uint32_t* out = ids.data();
