@@ -8,6 +8,7 @@
 #include "frazil/api/data_frame.h"
 #include "frazil/api/sink.h"
 #include "frazil/cluster/distributed_query.h"
+#include "frazil/display/terminal_text.h"
 #include "frazil/engine/progress_bar.h"
 #include "frazil/io/sink/file_sink.h"
 #include "frazil/io/sink/folder_of_parts.h"
@@ -90,7 +91,10 @@ void bind_query(nb::module_& module) {
           nb::arg(), nb::arg().none())
       .def("fingerprint", &DistributedQuery::fingerprint)
       .def("stage_count", &DistributedQuery::stage_count)
-      .def("explain", &DistributedQuery::explain)
+      .def("explain",
+           [](const DistributedQuery& self, size_t stage) {
+             return escape_controls(self.explain(stage), Newlines::KeepWithTabs);
+           })
       .def("task_count", &DistributedQuery::task_count)
       .def("piece_count", &DistributedQuery::piece_count)
       .def("summaries_for", &DistributedQuery::summaries_for)
