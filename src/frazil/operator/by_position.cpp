@@ -1,8 +1,5 @@
 // Operators that go by a row's position: slices, the row index, and frames side by side.
-#include <numeric>
-
 #include "frazil/base/check.h"
-#include "frazil/column/gather.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/operator/operators.h"
 #include "frazil/plan/table_source.h"

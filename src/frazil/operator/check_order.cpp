@@ -2,8 +2,6 @@
 //
 // Each worker checks its own morsel, and then hands on each group's first and last value. Those are
 // partitioned, in order, and checked alike at the end.
-#include <numeric>
-
 #include "frazil/algorithm/grouper.h"
 #include "frazil/column/builder.h"
 #include "frazil/context/budget.h"
@@ -206,9 +204,7 @@ Trailed make_check_order(const Plan& plan, const Node& node) {
                    positions_of(read, available), positions_of(node.outputs, available)});
   std::vector<DataType> types = checking->key_types;
   types.push_back(to_ordered(Column::empty(plan.field(check.column).type)).type());
-  std::vector<size_t> keys(check.keys.size());
-  std::iota(keys.begin(), keys.end(), 0);
-  checking->ends.emplace(std::move(types), std::move(keys));
+  checking->ends.emplace(std::move(types), first_numbers(check.keys.size()));
   return {std::make_shared<CheckOperator>(plan.types(node.outputs), checking),
           std::make_shared<VerdictFeed>(plan.types(node.outputs), checking)};
 }

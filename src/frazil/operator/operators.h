@@ -78,5 +78,7 @@ std::shared_ptr<Operator> make_discarding_sink();
 // Where each of `wanted` is among `columns`. One that is missing is taken to come right after them.
 std::vector<size_t> positions_of(std::span<const ColumnId> wanted,
                                  std::span<const ColumnId> columns);
+// 0, 1 and so on, up to `count`.
+std::vector<size_t> first_numbers(size_t count);
 
 }  // namespace frazil

@@ -18,8 +18,6 @@ inline Column to_ordered(const Column& column) {
 template <typename T>
 class OrderedValues {
  public:
-  using Value = T;
-
   // The column comes from to_ordered(), and must outlive this.
   explicit OrderedValues(const Column& column)
       : data_(column.buffer().data()), heaps_(column.heap_data()) {}

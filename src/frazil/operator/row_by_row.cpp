@@ -1,5 +1,6 @@
 // Operators that make one batch of each batch, with no state that workers share.
-#include "frazil/base/check.h"
+#include <numeric>
+
 #include "frazil/expr/bounded_evaluator.h"
 #include "frazil/operator/conjunction.h"
 #include "frazil/operator/operators.h"
@@ -77,6 +78,12 @@ std::vector<size_t> positions_of(std::span<const ColumnId> wanted,
                                                                : columns.size());
   }
   return positions;
+}
+
+std::vector<size_t> first_numbers(size_t count) {
+  std::vector<size_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
 }
 
 std::shared_ptr<Operator> make_filter(const Plan& plan, const Node& node) {

@@ -3,7 +3,6 @@
 //
 // While memory is plentiful the rows are only kept, and are arranged once all are there.
 #include <atomic>
-#include <numeric>
 
 #include "frazil/algorithm/grouper.h"
 #include "frazil/algorithm/partition.h"
@@ -219,7 +218,7 @@ Blocking make_segment_aggregate(const Plan& plan, const Node& node) {
   if (merger) {
     rows.ids = merger->ids;
     rows.values = merger->values;
-    std::iota(rows.keys.begin(), rows.keys.end(), 0);
+    rows.keys = first_numbers(rows.keys.size());
   }
   const auto waiting =
       std::make_shared<WaitingRows>(merger ? merger->types : plan.types(inputs), rows.keys,

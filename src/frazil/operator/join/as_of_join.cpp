@@ -3,8 +3,6 @@
 // Otherwise the left is stored too, both sides are partitioned by the keys that must be equal, and
 // the partners are put back in the left's order. One key's rows that are still too many are
 // searched a block at a time.
-#include <numeric>
-
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
 #include "frazil/expr/segment_evaluator.h"
@@ -194,9 +192,7 @@ class SpilledFeed final : public SimpleFeed {
   SpilledFeed(std::vector<DataType> types, std::shared_ptr<AsOfState> state)
       : SimpleFeed(std::move(types)),
         state_(std::move(state)),
-        groups_(state_->left_keys.size() - 1) {
-    std::iota(groups_.begin(), groups_.end(), 0);
-  }
+        groups_(first_numbers(state_->left_keys.size() - 1)) {}
 
   bool waits() const override { return !state_->table; }
 

@@ -1,12 +1,11 @@
 #include "frazil/operator/join/chunked_build.h"
 
-#include <numeric>
-
 #include "frazil/column/expanded_bytes.h"
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
 #include "frazil/context/settings.h"
 #include "frazil/expr/segment_evaluator.h"
+#include "frazil/operator/operators.h"
 #include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"
 
@@ -16,12 +15,6 @@ namespace {
 // A chunk is planned to take two shares. Its table may take this many, as keys are uneven.
 constexpr size_t kSharesForTable = 4;
 constexpr size_t kRangesForThread = 4;
-
-std::vector<size_t> first_numbers(size_t count) {
-  std::vector<size_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
 
 Column chunk_numbers(size_t chunk, size_t rows) {
   return Column::constant(positions_from(chunk, 1), rows);

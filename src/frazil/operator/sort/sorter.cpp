@@ -4,8 +4,6 @@
 
 #include "frazil/column/gather.h"
 #include "frazil/context/budget.h"
-#include "frazil/context/query_context.h"
-#include "frazil/context/settings.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/operator/stored_rows.h"
 #include "frazil/parallel/thread_pool.h"

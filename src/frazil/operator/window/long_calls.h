@@ -45,6 +45,8 @@ BoundPtr keep_sorted(LongSegment& segment, const Bound& call, size_t limit = SIZ
 BoundPtr keep_ranks(LongSegment& segment, const Bound& call);
 // Puts each row of `values` at its number, which is a UInt64.
 BoundPtr put_back(LongSegment& segment, const BoundPtr& values, const BoundPtr& numbers);
+// For RowBuckets that put this many rows back in order.
+Pieces bucket_bounds(size_t rows, size_t row_bytes);
 // The first column of buckets that have all their rows.
 BoundPtr keep_buckets(LongSegment& segment, const DataType& type, RowBuckets& buckets,
                       const Pieces& bounds);

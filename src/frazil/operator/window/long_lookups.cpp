@@ -8,7 +8,6 @@
 #include "frazil/column/builder.h"
 #include "frazil/column/expanded_bytes.h"
 #include "frazil/context/budget.h"
-#include "frazil/context/settings.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/order/searching.h"
 #include "frazil/function/rows/picking.h"
@@ -54,8 +53,7 @@ BoundPtr look_up(LongSegment& segment, const BoundPtr& questions, const Lookup& 
     }
     writer.flush();
   });
-  const Pieces bounds =
-      even_pieces(asked.back(), lookup.answer_bytes + kNumberBytes, settings().batch_rows * 8);
+  const Pieces bounds = bucket_bounds(asked.back(), lookup.answer_bytes + kNumberBytes);
   RowBuckets buckets({lookup.type}, bounds);
   parallel_for(lookup.parts, [&](size_t part) {
     if (routed.is_empty(part)) return;

@@ -94,6 +94,11 @@ BoundPtr keep_sorted(LongSegment& segment, const Bound& call, size_t limit) {
                    limit)[0];
 }
 
+Pieces bucket_bounds(size_t rows, size_t row_bytes) {
+  constexpr size_t kMostBatches = 8;
+  return even_pieces(rows, row_bytes, settings().batch_rows * kMostBatches);
+}
+
 BoundPtr keep_buckets(LongSegment& segment, const DataType& type, RowBuckets& buckets,
                       const Pieces& bounds) {
   return segment.keep(type, [&](const LongSegment::Add& add) {
@@ -106,8 +111,7 @@ BoundPtr keep_buckets(LongSegment& segment, const DataType& type, RowBuckets& bu
 BoundPtr put_back(LongSegment& segment, const BoundPtr& values, const BoundPtr& numbers) {
   const std::array both{values, numbers};
   const Pieces bounds =
-      even_pieces(segment.length(numbers), segment.row_bytes({&values, 1}) + kBucketRowBytes,
-                  settings().batch_rows * 8);
+      bucket_bounds(segment.length(numbers), segment.row_bytes({&values, 1}) + kBucketRowBytes);
   RowBuckets buckets({values->type}, bounds);
   for_each_series(segment.cut(both), [&](std::span<const size_t> pieces) {
     RowBuckets::Writer writer(buckets);

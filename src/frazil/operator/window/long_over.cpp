@@ -5,11 +5,11 @@
 
 #include "frazil/context/budget.h"
 #include "frazil/context/query_context.h"
-#include "frazil/context/settings.h"
 #include "frazil/expr/binder.h"
 #include "frazil/expr/repeating.h"
 #include "frazil/expr/segment_evaluator.h"
 #include "frazil/function/sort_flags.h"
+#include "frazil/operator/operators.h"
 #include "frazil/operator/partitions.h"
 #include "frazil/operator/row_buckets.h"
 #include "frazil/operator/stored_rows.h"
@@ -163,8 +163,7 @@ BoundPtr prepare_window(LongSegment& segment, const BoundPtr& window) {
   for (const BoundPtr& value : values) types.push_back(value->type);
   std::vector<ColumnId> ids(values.size());
   std::iota(ids.begin(), ids.end(), 0);
-  std::vector<size_t> keys(key_count);
-  std::iota(keys.begin(), keys.end(), 0);
+  const std::vector<size_t> keys = first_numbers(key_count);
 
   Partitions partitions(std::move(types), keys);
   for_each_series(segment.cut(values), [&](std::span<const size_t> pieces) {
@@ -178,8 +177,7 @@ BoundPtr prepare_window(LongSegment& segment, const BoundPtr& window) {
   partitions.seal();
   if (window->length == ResultLength::Changed)
     return explode_partitions(segment, partitions, ids, keys, own);
-  const Pieces bounds =
-      even_pieces(segment.rows(), segment.row_bytes(values), settings().batch_rows * 8);
+  const Pieces bounds = bucket_bounds(segment.rows(), segment.row_bytes(values));
   RowBuckets buckets({window->type}, bounds);
   ids.pop_back();
   evaluate_partitions(partitions, std::move(ids), keys, {&own, 1}, buckets);

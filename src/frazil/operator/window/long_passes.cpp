@@ -3,7 +3,6 @@
 #include <map>
 #include <mutex>
 
-#include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/context/query_context.h"
 #include "frazil/expr/binder.h"
