@@ -1,6 +1,10 @@
 #include "binding/from_python.h"
 
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <map>
+#include <numeric>
 
 #include <bit>
 #include <cmath>
@@ -268,7 +272,8 @@ bool has_array_of_objects(const PythonValues& values) {
 // The elements of all lists, whose ends are added to `offsets`.
 Column read_elements(const PythonValues& values, const DataType& wanted, ReadRules rules,
                      Vector<int64_t>& offsets) {
-  if ((values.kinds() & bit_of(Kind::Column)) == 0 || has_array_of_objects(values)) {
+  if ((values.kinds() & bit_of(Kind::Column)) == 0 || has_array_of_objects(values) ||
+      has_open_decimal(wanted)) {
     PythonValues elements;
     for (size_t i = 0; i < values.size(); ++i) {
       if (is_list(values, i)) elements.extend(values[i]);
@@ -289,7 +294,7 @@ Column read_elements(const PythonValues& values, const DataType& wanted, ReadRul
     }
     offsets.push_back(offsets.back() + static_cast<int64_t>(size));
   }
-  const bool is_open = wanted.is_null() || is_open_decimal(wanted);
+  const bool is_open = wanted.is_null();
   const DataType type = is_open ? common_type(lists) : wanted;
   for (Column& list : lists) {
     const bool may_round = is_open && rules.strict && type.is_float() && list.type().is_integer();
@@ -382,6 +387,49 @@ bool is_named_tuple(nb::handle value) {
          nb::hasattr(value, "_fields");
 }
 
+// Which item of a row belongs to which field. Named tuples go by their names if they have those of
+// the fields, or else those of the first named tuple, which the fields rename.
+class ItemOrder {
+ public:
+  ItemOrder(const std::vector<std::string>& names, bool may_rename)
+      : names_(names), renamed_(may_rename ? std::vector<std::string>() : names) {}
+
+  const std::vector<size_t>& of(PyObject* row) {
+    const auto [entry, is_new] = by_class_.try_emplace(Py_TYPE(row));
+    if (is_new) entry->second = positions_in(row);
+    return entry->second;
+  }
+
+ private:
+  std::vector<size_t> positions_in(nb::handle row) {
+    std::vector<size_t> positions(names_.size());
+    std::iota(positions.begin(), positions.end(), 0);
+    std::vector<std::string> own;
+    if (!is_named_tuple(row) || !nb::try_cast(row.attr("_fields"), own) ||
+        own.size() != names_.size()) {
+      return positions;
+    }
+    const bool has_names = std::ranges::is_permutation(own, names_);
+    if (renamed_.empty()) renamed_ = has_names ? names_ : own;
+    const bool is_renamed = std::ranges::is_permutation(own, renamed_);
+    const std::vector<std::string>& wanted = has_names ? names_ : renamed_;
+    for (size_t k = 0; k < wanted.size(); ++k) {
+      const auto at = static_cast<size_t>(std::ranges::find(own, wanted[k]) - own.begin());
+      if (at == own.size() || at == k) continue;
+      if (!has_names && !is_renamed) {
+        fail<SchemaError>("a '{}' has other fields than the other rows, and '{}' in another place",
+                          class_name_of(row), wanted[k]);
+      }
+      positions[k] = at;
+    }
+    return positions;
+  }
+
+  const std::vector<std::string>& names_;
+  std::vector<std::string> renamed_;
+  std::map<PyTypeObject*, std::vector<size_t>> by_class_;
+};
+
 // Some of the values have no type of ours.
 Column read_with_objects(const PythonValues& values, const DataType& wanted, ReadRules rules) {
   const size_t first = values.find(values.kinds());
@@ -464,6 +512,7 @@ std::vector<PythonValues> split_fields(const PythonValues& records, std::vector<
     keys.push_back(nb::cast(names[k]));
     fields[k].reserve(records.size());
   }
+  ItemOrder order(names, /*may_rename=*/(records.kinds() & bit_of(Kind::Dict)) == 0);
   for (size_t i = 0; i < records.size(); ++i) {
     if (is_list(records, i)) {
       const nb::object items = checked(PySequence_Tuple(records[i]));
@@ -471,8 +520,9 @@ std::vector<PythonValues> split_fields(const PythonValues& records, std::vector<
         fail<ShapeError>("row {} has {} values, where {} are expected", i, nb::len(items),
                          names.size());
       }
+      const std::vector<size_t>& positions = order.of(records[i]);
       for (size_t k = 0; k < names.size(); ++k) {
-        fields[k].push_back(PyTuple_GetItem(items.ptr(), k));
+        fields[k].push_back(PyTuple_GetItem(items.ptr(), positions[k]));
       }
       continue;
     }

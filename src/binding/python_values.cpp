@@ -7,6 +7,7 @@
 namespace frazil::binding {
 namespace {
 
+Imported dataclass_fields("dataclasses", "fields");
 Imported decimal_class("decimal", "Decimal");
 Imported enum_class("enum", "Enum");
 Imported mapping_class("collections.abc", "Mapping");
@@ -72,14 +73,19 @@ nb::object plain_value(nb::handle value) {
   if (nb::isinstance(value, *enum_class)) return value.attr("value");
   if (nb::isinstance(value, *mapping_class)) return nb::handle(&PyDict_Type)(value);
   if (nb::hasattr(value.type(), "as_py")) return value.attr("as_py")();  // A pyarrow scalar.
-  for (const char* attribute : {"__dataclass_fields__", "model_fields"}) {
-    const nb::object names = nb::getattr(value.type(), attribute, nb::none());
-    if (names.is_none()) continue;
+  if (nb::hasattr(value.type(), "__dataclass_fields__")) {
     nb::dict fields;
-    for (const nb::handle name : names) fields[name] = value.attr(name);
+    for (const nb::handle field : (*dataclass_fields)(value)) {
+      const nb::object name = field.attr("name");
+      fields[name] = value.attr(name);
+    }
     return nb::object(std::move(fields));
   }
-  return {};
+  const nb::object names = nb::getattr(value.type(), "model_fields", nb::none());
+  if (names.is_none()) return {};
+  nb::dict fields;
+  for (const nb::handle name : names) fields[name] = value.attr(name);
+  return nb::object(std::move(fields));
 }
 
 }  // namespace

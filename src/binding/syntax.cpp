@@ -92,6 +92,9 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
   const Kind kind = values.kind(0);
   if (kind == Kind::Column) {
     if (nb::isinstance(value, *series_class)) {
+      if (has_open_decimal(to_wanted_type(dtype))) {
+        return to_literal((*series_class)(value, nb::arg("dtype") = dtype), nb::none());
+      }
       return cast_to(nb::cast<const Series&>(value.attr("_series")).to_literal(), dtype);
     }
     return to_literal((*series_class)("literal", value), dtype);
@@ -128,8 +131,7 @@ ExprPtr to_literal(nb::handle value, nb::handle dtype) {
   // These are read straight into their type, which a cast could not always reach.
   const bool is_direct =
       kind == Kind::None || wanted.is_nested() || (kind == Kind::Decimal && wanted.is_decimal()) ||
-      ((kind == Kind::Float || kind == Kind::String) && is_open_decimal(wanted)) ||
-      (kind == Kind::Datetime && wanted.id() == TypeId::Datetime) ||
+      is_open_decimal(wanted) || (kind == Kind::Datetime && wanted.id() == TypeId::Datetime) ||
       (kind == Kind::Duration && wanted.id() == TypeId::Duration);
   if (is_direct) return make_literal(Scalar::at(column_from_values(values, dtype, {}), 0));
   Scalar scalar = Scalar::at(column_from_values(values, Null, {}), 0);

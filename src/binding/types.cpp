@@ -32,7 +32,11 @@ TimeUnit read_unit(nb::handle dtype) {
 
 DataType type_of_class(TypeId id, bool leave_open) {
   switch (id) {
-    case TypeId::Decimal: return leave_open ? DataType(id) : Decimal(kMaxDecimalPrecision, 0);
+    case TypeId::Decimal:
+      if (leave_open) return DataType(id);
+      raise_python(PyExc_TypeError,
+                   "Decimal without precision/scale set could round the values here: give a "
+                   "scale, as in `Decimal(38, 2)`");
     case TypeId::Datetime: return Datetime();
     case TypeId::Duration: return Duration();
     case TypeId::Categorical: return Categorical();
@@ -109,6 +113,14 @@ DataType to_data_type(nb::handle dtype) { return read_type(dtype, false, 0); }
 
 DataType to_wanted_type(nb::handle dtype) {
   return dtype.is_none() ? Null : read_type(dtype, true, 0);
+}
+
+bool has_open_decimal(const DataType& type) {
+  if (type.id() != TypeId::Struct) {
+    return type.is_nested() ? has_open_decimal(type.inner()) : is_open_decimal(type);
+  }
+  return std::ranges::any_of(type.fields(),
+                             [](const Field& field) { return has_open_decimal(field.type); });
 }
 
 nb::object from_data_type(const DataType& type) {

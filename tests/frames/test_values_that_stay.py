@@ -1,8 +1,13 @@
 """The Python layer drops no digit, row or column that it was not asked to."""
 
+import io
+import operator
+from collections import namedtuple
+from dataclasses import InitVar, dataclass, make_dataclass
 from datetime import datetime, time
 from decimal import Decimal
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pytest
@@ -139,3 +144,79 @@ def test_a_path_that_is_not_utf8_prints():
     files = pl.DataFrame({"path": [Path("caf\udce9")]})
     assert "caf\\udce9" in repr(files)
     assert "caf\\udce9" in files.glimpse(return_type="string")
+
+
+@pytest.mark.parametrize("value", [1.25, "1.25", Decimal("1.25")])
+def test_bare_decimal_takes_the_scale_of_a_series(value):
+    exact, flat, lists = Decimal("1.25"), pl.Series([value]), pl.List(pl.Decimal)
+    assert pl.Series(pl.Series([[value]]), dtype=lists).to_list() == [[exact]]
+    structs = pl.Series(
+        pl.Series([{"a": [value], "b": 1}]), dtype=pl.Struct({"a": lists, "b": int})
+    )
+    assert structs.to_list() == [{"a": [exact], "b": 1}]
+    assert pl.Series(pl.Series([ID]), dtype=pl.Decimal).to_list() == [ID]
+    pl.DataFrame({"a": [value]}).write_excel(workbook := io.BytesIO())
+    assert pl.read_excel(workbook, schema_overrides={"a": pl.Decimal}).item() == exact
+    assert pl.select(pl.lit(flat, pl.Decimal)).item() == exact
+    assert pl.select(pl.lit(ID, pl.Decimal)).item() == ID
+    of_series = pl.Series([flat], dtype=lists)
+    assert (of_series.dtype, of_series.to_list()) == (pl.List(pl.Decimal(38, 2)), [[exact]])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: pl.read_csv(b"a\n1.25\n", schema_overrides={"a": pl.Decimal}),
+        lambda: pl.read_csv(b"a\n1.25\n", schema_overrides=[pl.Decimal]),
+        lambda: pl.scan_csv(b"a\n1.25\n", schema={"a": pl.Decimal}),
+        lambda: pl.read_ndjson(b'{"a": 1.25}', schema={"a": pl.Decimal}),
+        lambda: pl.col("a").cast(pl.Decimal),
+        lambda: pl.col("a").cast(Decimal),
+        lambda: pl.Series([[1.25]]).cast(pl.List(pl.Decimal)),
+        lambda: pl.col("a").cast(pl.Struct({"b": pl.Decimal})),
+        lambda: pl.col("a").map_elements(abs, return_dtype=pl.Decimal),
+    ],
+)
+def test_bare_decimal_is_refused_where_no_values_give_a_scale(call):
+    with pytest.raises(TypeError, match="give a scale"):
+        call()
+
+
+@dataclass
+class Order:
+    tax: ClassVar[float] = 0.25
+    price: int
+    secret: InitVar[str]
+
+
+def test_only_the_fields_of_a_dataclass_are_columns():
+    order = Order(3, "x")
+    assert pl.DataFrame([order]).to_dicts() == [{"price": 3}]
+    assert pl.Series([order]).to_list() == [{"price": 3}]
+    assert pl.DataFrame([{"order": order}]).item() == {"price": 3}
+
+
+@pytest.mark.parametrize("make_first", [namedtuple, make_dataclass])
+@pytest.mark.parametrize("make_second", [namedtuple, make_dataclass])
+def test_records_of_several_classes_are_matched_by_name(make_first, make_second):
+    rows = [make_first("A", ["x", "y"])(x=1, y=2), make_second("B", ["y", "x"])(x=3, y=4)]
+    expected = [{"x": 1, "y": 2}, {"x": 3, "y": 4}]
+    assert pl.DataFrame(rows).to_dicts() == expected
+    assert pl.DataFrame(rows, schema=["y", "x"]).to_dicts() == expected
+    assert pl.DataFrame(rows, schema=["p", "q"]).rows() == [(1, 2), (3, 4)]
+    assert pl.Series(rows).to_list() == expected
+    assert pl.Series([rows]).to_list() == [expected]
+    assert pl.Series(rows, dtype=pl.Struct({"y": int, "x": int})).to_list() == expected
+
+
+def test_named_tuples_that_share_some_fields_are_not_mixed_up():
+    with pytest.raises(SchemaError, match="'y' in another place"):
+        pl.DataFrame([namedtuple("A", "x y")(1, 2), namedtuple("B", "y z")(3, 4)])
+
+
+@pytest.mark.parametrize("operation", [operator.add, operator.sub, operator.mul, operator.mod])
+@pytest.mark.parametrize("large", [ID, ID - 2, Decimal("12345678901234567.89")])
+def test_a_float_column_rounds_no_other_in_arithmetic(operation, large):
+    result = operation(pl.DataFrame({"id": [large], "n": [7], "x": [1.5]}), 6)
+    assert result.row(0) == (operation(large, 6), operation(7, 6), operation(1.5, 6))
+    assert result.dtypes[1:] == [pl.Float64, pl.Float64]

@@ -247,11 +247,10 @@ def _from_records(data: Sequence[Any], first: Any, layout: _Layout) -> _core.Dat
     names, dtypes = layout.names, layout.dtypes
     if own := records.field_names(type(first)):
         declared = records.declared_types(type(first))
-        if names and (isinstance(first, tuple) or not set(names) <= set(own)):
+        if not set(names) <= set(own):
             # The schema's names take the place of the records' own, by position.
             declared = {new: declared[old] for new, old in zip(names, own) if old in declared}  # noqa: B905
-            if not isinstance(first, tuple):
-                return _from_renamed_fields(data, own, declared | dtypes, layout)
+            return _from_renamed_fields(data, own, declared | dtypes, layout)
         names, dtypes = names or own, declared | dtypes
     return _from_rows(data, names, not names, dtypes, layout.strict)
 
@@ -262,5 +261,5 @@ def _from_renamed_fields(
     if len(own) != len(layout.names):
         raise ShapeError(f"the schema has {len(layout.names)} columns, the records {len(own)}")
     wanted = {old: dtypes[new] for old, new in zip(own, layout.names, strict=True) if new in dtypes}
-    columns = _core.DataFrame.from_rows(data, own, False, wanted, layout.strict).get_columns()
+    columns = _from_rows(data, own, False, wanted, layout.strict).get_columns()
     return _core.DataFrame(list(map(_core.Series.alias, columns, layout.names)))

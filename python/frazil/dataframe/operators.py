@@ -12,6 +12,7 @@ from frazil._polars_objects import adopted
 from frazil.dataframe.base import DataFrameBase
 from frazil.exceptions import InvalidOperationError, ShapeError
 from frazil.expr import Expr
+from frazil.interop import exact
 from frazil.series import Series
 from frazil.series.construction import is_column
 
@@ -37,14 +38,24 @@ class Operators(DataFrameBase):
         return self._wrap(_core.DataFrame(columns, self.height))
 
     def _calculate(self, other: object, operation: _Operation) -> Self:
-        """With one value, all columns take the type that they and it have in common."""
+        """With one value, all columns take the type that they and it have in common.
+
+        A column of exact numbers keeps its own, if that one would round them.
+        """
         if isinstance(other := adopted(other), (DataFrameBase, Expr)) or is_column(other):
             return self._combine(other, operation)
         value = Series([other])
         common = _core.supertype([*self.dtypes, value.dtype])
         if common is None or common.is_temporal() or value.dtype.is_temporal():
             return self._combine(other, operation)
-        return self.cast(common)._combine(value.cast(common), operation)
+        result = self.cast(common)._combine(value.cast(common), operation)
+        for position, column in enumerate(self) if common.is_float() else ():
+            own = _core.supertype([column.dtype, value.dtype])
+            if own is not None and (own.is_integer() or own.is_decimal()):
+                unrounded = operation(column.cast(own), value.cast(own)).alias(column.name)
+                if not all(exact.fits(each, common) for each in (column, value, unrounded)):
+                    result = self._wrap(result._frame.replace_column(position, unrounded._series))
+        return result
 
     def _compare(self, other: object, operation: _Operation) -> Self:
         if isinstance(other := adopted(other), Expr):

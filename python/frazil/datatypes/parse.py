@@ -93,3 +93,9 @@ def unpack_dtypes(
         if include_compound or not parts:
             found.add(dtype)
     return found
+
+
+def has_open_decimal(dtype: Any) -> bool:
+    """Whether it is or holds the bare class Decimal, which has no scale yet."""
+    parts = dtype._parts() if isinstance(dtype, DataType) else ()
+    return dtype is scalar.Decimal or any(map(has_open_decimal, parts))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any, get_args
 
 from frazil._keywords import MISSING, check_choice
-from frazil.datatypes import Decimal, IntoDataType, List, Unknown, parse_dtype
+from frazil.datatypes import IntoDataType, List, Unknown, parse_dtype
 from frazil.exceptions import InvalidOperationError
 from frazil.expr.base import ExprBase, IntoExpr, check_unsigned, parse_expr, parse_list
 from frazil.expr.choices import ClosedInterval, FillNullStrategy
@@ -45,8 +45,6 @@ class Values(ExprBase):
             return self._call("cast_like", like, strict=strict, wrap_numerical=wrap_numerical)
         if dtype is Unknown or isinstance(dtype, Unknown):
             return self._from_node(self._node)
-        if dtype is Decimal:
-            raise TypeError("Decimal without precision/scale set is not a type to cast to")
         return self._call(
             "cast",
             dtype=parse_dtype(dtype),

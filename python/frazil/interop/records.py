@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import typing
 from typing import Any
 
@@ -11,7 +12,9 @@ from frazil.datatypes.nested import try_parse_into_dtype
 
 def field_names(record_class: type) -> list[str]:
     """The names of the fields; none for any other class."""
-    for attribute in ("_fields", "__dataclass_fields__", "model_fields"):
+    if dataclasses.is_dataclass(record_class):
+        return [field.name for field in dataclasses.fields(record_class)]
+    for attribute in ("_fields", "model_fields"):
         if fields := getattr(record_class, attribute, None):
             return list(fields)
     return []

@@ -303,7 +303,7 @@ def _overridden(column: Series, wanted: Any, workbook: Workbook) -> Series:
         column = _from_days(column, wanted, workbook)
     if column.dtype == dt.Float64 and wanted.is_integer():
         return exact.cast_exactly(column, wanted, "`schema_overrides`")
-    return column.cast(wanted)
+    return Series(column, dtype=wanted) if wanted is dt.Decimal else column.cast(wanted)
 
 
 def _from_days(numbers: Series, wanted: Any, workbook: Workbook) -> Series:

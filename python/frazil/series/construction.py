@@ -20,6 +20,7 @@ from frazil.datatypes import (
     String,
     Struct,
 )
+from frazil.datatypes.parse import has_open_decimal
 from frazil.exceptions import ComputeError
 from frazil.interop import arrow, is_from, numpy, pandas, records
 from frazil.series.base import SeriesBase
@@ -87,6 +88,8 @@ def build_series(
             if dtype is Decimal and (own.is_float() or own == String):
                 return _written_decimals(typed.cast(String, True), strict)
             dtype = List(own.inner) if dtype is List and own == Array else dtype
+            if has_open_decimal(dtype):
+                dtype = _with_scales(SeriesBase._wrap(typed), dtype)
             is_met = dtype is None or (isinstance(dtype, DataTypeClass) and own == dtype)
             return typed if is_met else typed.cast(dtype, strict)
         if not is_column(values):
@@ -118,6 +121,26 @@ def _written_decimals(texts: _core.Series, strict: bool) -> _core.Series:
         # No Decimal holds them all. This names the value that does not fit, or makes it null.
         return _core.Series.from_values(texts.name(), texts.to_list(), Decimal, strict)
     return texts.cast(decimals.dtype, True) if strict else decimals._series
+
+
+def _with_scales(column: Any, dtype: Any) -> Any:
+    """The type, with the scale that the values need for each bare Decimal within it."""
+    own = column.dtype
+    if not has_open_decimal(dtype):
+        return dtype
+    if isinstance(dtype, (List, Array)):
+        is_list = own in (List, Array)
+        inner = _with_scales(column.explode() if is_list else column, dtype.inner)
+        return Array(inner, dtype.size) if isinstance(dtype, Array) else List(inner)
+    if isinstance(dtype, Struct) and own == Struct:
+        parts = {part.name: part for part in column.struct.unnest()}
+        types = ((field.name, field.dtype) for field in dtype.fields)
+        return Struct({n: _with_scales(parts.get(n, column.clear()), t) for n, t in types})
+    if dtype is not Decimal:
+        return dtype
+    if own.is_float() or own == String:
+        return _written_decimals(column._series.cast(String, True), False).dtype()
+    return own if own == Decimal else Decimal()
 
 
 def _declared_type(value: object) -> PolarsDataType | None:
