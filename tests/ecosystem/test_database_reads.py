@@ -148,3 +148,54 @@ def test_names_are_no_placeholders_beside_parameters(postgres, server, how, mark
         f"SELECT * FROM t WHERE n = {mark}", connection, params=params, driver=driver
     )
     assert query.filter(pl.col("share %") > 0).drop("n").collect().rows() == [(3, 5)]
+
+
+@pytest.mark.parametrize("writer", ["sqlalchemy", "adbc"])
+@pytest.mark.parametrize("reader", [None, "sqlalchemy", "adbc"])
+@pytest.mark.parametrize("start", ["sqlite:///", "sqlite:///file:"])
+def test_every_driver_takes_a_sqlite_uri_for_the_same_file(tmp_path, start, writer, reader):
+    uri = f"{start}{tmp_path}/a%41%2541.db"
+    with pytest.raises(FileNotFoundError, match="aA%41.db"):
+        pl.read_database_uri("SELECT 1", uri, engine=reader)
+    with pytest.raises(FileNotFoundError):
+        pl.scan_database("t", uri, driver=reader)
+    assert list(tmp_path.iterdir()) == []
+    pl.DataFrame({"n": [1]}).write_database("t", uri, engine=writer)
+    assert pl.read_database_uri("SELECT n FROM t", uri, engine=reader).item() == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["aA%41.db"]
+
+
+@pytest.mark.parametrize("uri", ["sqlite://", "sqlite:///:memory:", "sqlite:///file:a?mode=memory"])
+def test_sqlite_in_memory_needs_no_file(uri):
+    assert pl.read_database_uri("SELECT 1", uri).item() == 1
+
+
+@pytest.mark.parametrize("connect", [sqlite3.connect, duckdb.connect])
+def test_an_override_cuts_off_no_digits(connect):
+    with contextlib.closing(connect(":memory:")) as connection:
+
+        def read(values, dtype):
+            query = " UNION ALL ".join(f"SELECT {value} AS a" for value in values)
+            return pl.read_database(query, connection, schema_overrides={"a": dtype})["a"].to_list()
+
+        for values, dtype in [
+            (["1.5"], pl.Int64),
+            (["1.5", 2**53 + 1], int),
+            (["'1.25'"], pl.Decimal(9, 1)),
+        ]:
+            with pytest.raises(PolarsError, match=r"cannot hold the value 1\.2?5 of column 'a'"):
+                read(values, dtype)
+        assert read(["2.0", 2**53 + 1], pl.Int64) == [2, 2**53 + 1]
+        assert read(["1.25", "2"], pl.Decimal) == [Decimal("1.25"), 2]
+        assert read(["1e-1 + 2e-1"], pl.Decimal(9, 2)) == [Decimal("0.30")]
+        for keyword in ("schema", "schema_overrides"):
+            with pytest.raises(PolarsError, match=r"cannot hold the value 1\.5"):
+                pl.scan_database("SELECT 1.5 AS a", connection, **{keyword: {"a": int}}).collect()
+            with pytest.raises(TypeError, match="scale"):
+                pl.scan_database("SELECT 1.5 AS a", connection, **{keyword: {"a": pl.Decimal}})
+
+
+def test_an_override_cuts_off_no_digits_within_a_value():
+    types = {"a": pl.List(pl.Struct({"b": pl.Int64}))}
+    with duckdb.connect() as connection, pytest.raises(PolarsError, match=r"value 1\.5"):
+        pl.read_database("SELECT [{'b': 1.5}] AS a", connection, schema_overrides=types)

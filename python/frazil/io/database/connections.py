@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import importlib.util
 import inspect
 import os
@@ -10,6 +11,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from frazil._extras import require
 from frazil.interop import is_from
@@ -95,37 +97,62 @@ def split_table_name(name: str) -> list[str]:
 
 @contextmanager
 def connect(
-    uri: str, driver: str | None, options: Mapping[str, Any] | None = None
+    uri: str, driver: str | None, options: Mapping[str, Any] | None = None, creates: bool = False
 ) -> Iterator[Any]:
     """A connection by "adbc" or "sqlalchemy"; by default the first, if its driver is installed.
 
     SQLite's default is Python's own driver: ADBC's fixes a column's type by its first rows.
+    A SQLite file that is missing is an error, unless it `creates` one.
     """
-    with hidden_in_errors(uri, options), _open(uri, driver, options) as connection:
+    with hidden_in_errors(uri, options), _open(uri, driver, options, creates) as connection:
         yield connection
 
 
+def _sqlite_name(rest: str, creates: bool) -> tuple[str, str]:
+    """The name for SQLite itself and the query, from what follows "://".
+
+    Drivers disagree on escapes, so they are undone here; in a "file:" name SQLite does that.
+    """
+    spelled, _, query = rest.partition("?")
+    name = spelled.removeprefix("/")
+    if name.startswith("file:"):
+        path = unquote(urlsplit(name).path)
+    else:
+        name = path = unquote(name)
+        if not os.path.exists(path) and os.path.isfile(unquote(spelled)):
+            # Some spell an absolute path with three slashes, not four.
+            name = path = unquote(spelled)
+    is_file = path not in ("", ":memory:") and not re.search("mode=memory|vfs=memdb", query)
+    if is_file and not creates and not os.path.exists(path):
+        raise FileNotFoundError(errno.ENOENT, "No such SQLite database", path)
+    return name, query
+
+
 @contextmanager
-def _open(uri: str, driver: str | None, options: Mapping[str, Any] | None) -> Iterator[Any]:
+def _open(
+    uri: str, driver: str | None, options: Mapping[str, Any] | None, creates: bool
+) -> Iterator[Any]:
     scheme, separator, rest = uri.partition("://")
     if not separator:
         raise ValueError("a database's URI starts with its kind, as in 'sqlite:///sales.db'")
     scheme = "postgresql" if scheme == "postgres" else scheme
     module = f"adbc_driver_{scheme}"
-    if scheme == "sqlite":
-        if not os.path.exists(rest[1:]) and os.path.isfile(rest):
-            rest = "/" + rest  # Some spell an absolute path with three slashes, not four.
-        path = rest.removeprefix("/")
-        if driver is None and not options and (path.startswith("file:") or "?" not in path):
+    address = f"{scheme}://{rest}"
+    if is_sqlite := scheme in ("sqlite", "sqlite+pysqlite"):
+        name, query = _sqlite_name(rest, creates)
+        takes_query = name.startswith("file:") or not query
+        if driver == "adbc" and not takes_query:
+            raise ValueError("ADBC takes SQLite's parameters only as in 'sqlite:///file:a.db?...'")
+        address = f"{name}?{query}" if query else name
+        if scheme == "sqlite" and driver is None and not options and takes_query:
             import sqlite3
 
-            with closing(sqlite3.connect(path, uri=True, check_same_thread=False)) as connection:
+            with closing(sqlite3.connect(address, uri=True, check_same_thread=False)) as connection:
                 yield connection
             return
     elif driver is None and module.isidentifier() and importlib.util.find_spec(module):
         driver = "adbc"
     if driver == "adbc":
-        address = rest.removeprefix("/") if scheme == "sqlite" else f"{scheme}://{rest}"
         keywords = {"db_kwargs": dict(options)} if options else {}
         with require(f"{module}.dbapi", "adbc").connect(address, **keywords) as connection:
             yield connection
@@ -133,7 +160,11 @@ def _open(uri: str, driver: str | None, options: Mapping[str, Any] | None) -> It
     if scheme.partition("+")[0] == "postgresql":
         options = {"json_deserializer": _json_text, **(options or {})}
     sqlalchemy = require("sqlalchemy", "sqlalchemy")
-    engine = sqlalchemy.create_engine(f"{scheme}://{rest}", **options or {})
+    url = sqlalchemy.make_url(f"{scheme}://{rest}")
+    if is_sqlite and name:
+        url = url.set(database=name)
+        url = url.update_query_dict({"uri": "true"}) if name.startswith("file:") else url
+    engine = sqlalchemy.create_engine(url, **options or {})
     try:
         yield engine
     finally:

@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, nullcontext
 from typing import Any
 
 from frazil import _core
 from frazil import datatypes as dt
 from frazil.combine import concat
 from frazil.dataframe import DataFrame
+from frazil.datatypes.parse import has_open_decimal
 from frazil.exceptions import DuplicateError, SchemaError
 from frazil.interop import exact
 from frazil.io.database import connections, postgres
@@ -32,7 +34,7 @@ def read(
     by_uri: bool = False,
 ) -> Iterator[DataFrame]:
     """The rows, in one frame at least. The types of each are inferred by themselves."""
-    overrides = overrides or {}
+    overrides = {name: dt.parse_dtype(dtype) for name, dtype in (overrides or {}).items()}
     is_postgres = connections.dialect_of(connection) == "postgresql"
     if by_uri and is_postgres and connections.is_adbc(connection):
         query, casts = postgres.with_readable_types(connection, query, options)
@@ -42,11 +44,15 @@ def read(
             yield from _from_rows(result, batch_size, overrides, is_postgres, by_uri)
             return
         stream = result.fetch_arrow() if connections.is_adbc(result) else result.to_arrow_reader()
-        for frame in stream_frames(stream):
-            if is_postgres:
-                frame = postgres.from_adbc(frame, overrides)
-            frame = frame.cast({name: overrides[name] for name in overrides if name in frame})
-            yield from frame.iter_slices(batch_size) if batch_size and frame.height else [frame]
+        # DuckDB runs no other query while a result is open, as an error's traceback would keep it.
+        with nullcontext() if connections.is_adbc(result) else closing(stream):
+            for frame in stream_frames(stream):
+                if is_postgres:
+                    frame = postgres.from_adbc(frame, overrides)
+                frame = frame.with_columns(
+                    _overridden(frame[name], overrides[name]) for name in overrides if name in frame
+                )
+                yield from frame.iter_slices(batch_size) if batch_size and frame.height else [frame]
 
 
 def unite(parts: Iterable[DataFrame]) -> DataFrame:
@@ -68,6 +74,32 @@ def check_fits(column: Series, dtype: Any) -> None:
             f"{dtype}, the type of other rows,",
             "choose a type with `schema_overrides`",
         )
+
+
+def check_digits_stay(column: Series, dtype: Any) -> None:
+    """Raise if the type that was asked for would cut digits off a number.
+
+    Floats are no exact numbers, so they may be rounded to a Decimal's scale, and others to floats.
+    """
+    own: Any = column.dtype
+    if own in (dt.List, dt.Array) and isinstance(dtype, (dt.List, dt.Array)):
+        check_digits_stay(column.explode(), dtype.inner)
+    elif own == dt.Struct and isinstance(dtype, dt.Struct):
+        parts = column.struct.unnest()
+        for field in (field for field in dtype.fields if field.name in parts):
+            check_digits_stay(parts[field.name].alias(column.name), field.dtype)
+    elif own == dt.String and isinstance(dtype, dt.Decimal):  # As a long number may come.
+        check_digits_stay(Series(column, dtype=dt.Decimal, strict=False), dtype)
+    elif (own.is_float() and dtype.is_integer()) or (
+        own == dt.Decimal and (dtype.is_integer() or isinstance(dtype, dt.Decimal))
+    ):
+        cure = "round it in the query, or choose another type"
+        exact.refuse_any(exact.changed_by(column, dtype), str(dtype), cure)
+
+
+def _overridden(column: Series, dtype: Any) -> Series:
+    check_digits_stay(column, dtype)
+    return Series(column, dtype=dtype) if has_open_decimal(dtype) else column.cast(dtype)
 
 
 def _from_rows(
@@ -106,15 +138,20 @@ def _column(
 ) -> Series:
     text = None if wanted == dt.Object else postgres.as_text(name, values, type_number, wanted)
     if text is not None:
-        return text if wanted is None else text.cast(wanted)
+        return text if wanted is None else _overridden(text, wanted)
     try:
         # Its values may be of several types: SQLite's often are.
         column = Series._wrap(_core.series_of_cells(name, values, None))
     except SchemaError as error:
         if wanted is None:
             raise SchemaError(f"{error}; choose a type with `schema_overrides`") from None
+        if wanted.is_integer():
+            floats = Series(name, values, dt.Float64, strict=False)
+            check_digits_stay(floats.filter(floats != floats.floor()), wanted)
         return Series._wrap(_core.series_of_cells(name, values, wanted))
     if column.dtype == dt.Object and wanted != dt.Object:  # UUIDs, addresses and the like.
         column = postgres.texts(name, values, str)
-    wanted = wanted or postgres.stated_type(type_number, column.dtype, by_uri)
-    return column if wanted is None else column.cast(wanted)
+    if wanted is not None:
+        return _overridden(column, wanted)
+    stated = postgres.stated_type(type_number, column.dtype, by_uri)
+    return column if stated is None else column.cast(stated)

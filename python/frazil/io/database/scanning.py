@@ -11,6 +11,7 @@ from typing import Any
 from frazil import _core
 from frazil import datatypes as dt
 from frazil.dataframe import DataFrame
+from frazil.datatypes.parse import has_open_decimal
 from frazil.exceptions import SchemaError
 from frazil.expr import Expr
 from frazil.io.conditions import Condition, translate
@@ -59,7 +60,10 @@ class DatabaseScan:
             else:
                 self._source = self._table_name(connection, text)
             stored = keywords["schema"] or self._discover(connection)
-        self._schema = DataFrame(schema=dict(stored) | self._overrides).schema
+        types = dict(stored) | self._overrides
+        if any(has_open_decimal(dt.parse_dtype(dtype)) for dtype in types.values()):
+            raise TypeError("a scan needs the scale of a Decimal: give one, as in `Decimal(38, 2)`")
+        self._schema = DataFrame(schema=types).schema
 
     def __getstate__(self) -> dict[str, Any]:
         given, options = self._keywords["connection"], self._keywords["connect_options"]
@@ -175,9 +179,12 @@ class DatabaseScan:
         return frozenset(name for name, kind in pairs if kind in _PLAIN_POSTGRES_TYPES)
 
     def _check_types(self, frame: DataFrame) -> None:
-        """A cast to the types of the first rows must not change a later value."""
-        for column in frame if self._keywords["schema"] is None else ():
+        """A cast to the given types, or to those of the first rows, must not change a value."""
+        for column in (column for column in frame if column.name in self._schema):
             known = self._schema[column.name]
+            if self._keywords["schema"] is not None:
+                results.check_digits_stay(column, known)
+                continue
             if column.count() > 0 and _core.supertype([known, column.dtype]) != known:
                 raise SchemaError(
                     f"column {column.name!r} was {known} in the first rows, but later is "

@@ -106,7 +106,7 @@ def _write(rows: _Rows, keywords: Mapping[str, Any]) -> None:
     with ExitStack() as stack:
         if isinstance(connection, str):
             connection = stack.enter_context(
-                connections.connect(connection, keywords["engine"] or "sqlalchemy")
+                connections.connect(connection, keywords["engine"] or "sqlalchemy", creates=True)
             )
         is_adbc, is_alchemy = connections.is_adbc(connection), connections.is_alchemy(connection)
         if options and not is_adbc:
