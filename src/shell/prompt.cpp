@@ -32,7 +32,7 @@ std::filesystem::path history_path() {
 // Keys go in `storage_options`, and in the user or the query of a URL.
 bool may_hold_secret(const std::string& entry) {
   for (size_t at = 0; (at = entry.find("://", at)) != std::string::npos; ++at) {
-    if (entry.find_first_of("?@", at) < entry.find('\'', at)) return true;
+    if (entry.find_first_of("?#@", at) < entry.find('\'', at)) return true;
   }
   return ascii_lower(entry).find("storage_options") != std::string::npos;
 }

@@ -10,7 +10,7 @@ import fsspec
 import pytest
 
 import frazil as pl
-from frazil.storage.secrets import redacted
+from frazil.storage.secrets import completed, redacted
 
 pytestmark = pytest.mark.once
 
@@ -80,11 +80,38 @@ def test_a_stored_plan_runs_once_it_is_given_them(guarded):
         ("https://token@host:8/a?sig=x&n=1&a-bare-token", "https://***@host:8/a?sig=***&n=1&***"),
         ("zip://a.csv::https://u:p@host/a?key=1", "zip://a.csv::https://***@host/a?key=***"),
         ("az://box/a?sv=2024-01-01&sig=x", "az://box/a?sv=2024-01-01&sig=***"),
+        ("https://host/a#access_token=x&n=1", "https://host/a#access_token=***&n=1"),
+        ("https://host/a?format=csv#token=x", "https://host/a?format=csv#token=***"),
+        ("https://host/a#a-bare-token", "https://host/a#***"),
+        ("az://box/a#sig=x", "az://box/a#sig=***"),
+        ("sftp://ann:two words@host/x", "sftp://ann:***@host/x"),
+        ("sftp://ann:p@ss/word@host/x", "sftp://ann:***@***/***@host/x"),
+        ("sftp://ann:p@a.org/bob@b.org/x", "sftp://ann:***@a.org/bob@b.org/x"),
+        ("sftp://ann:p@host/to=bob@b.org/x", "sftp://ann:***@host/to=bob@b.org/x"),
+        ("HTTPS://token@host/a?a-bare-token", "HTTPS://***@host/a?***"),
+        *((url, url) for url in ("https://host/a#top", "s3://bucket/report#2024-final.csv")),
         *((url, url) for url in ("abfs://box@shop/a?.csv", "http://[::1]:8/a@1", "http://h:8/a@1")),
     ],
 )
 def test_what_is_hidden_of_a_url(url, shown):
-    assert redacted(url) == shown
+    assert redacted(url) == shown == redacted(shown)
+
+
+def test_a_password_is_not_put_before_a_host_that_is_in_doubt():
+    shown = redacted("sftp://ann:p@nas/bob@example.com/a.csv")
+    assert completed(shown, {"password": "p"}) == (shown, {"password": "p"})
+
+
+def test_a_stored_plan_runs_without_its_fragment(web):
+    web.content = b"n\n1\n"
+    scan = pl.scan_csv(f"{web.url}/a.csv#access_token={SECRET}")
+    assert SECRET not in scan.explain() and not has_secret(stored := scan.serialize())
+    assert pl.LazyFrame.deserialize(stored, allow_functions=True).collect().item() == 1
+
+
+def test_an_endpoint_is_stored_without_its_fragment():
+    options = {"endpoint_url": f"http://127.0.0.1:1/#token={SECRET}"}
+    assert pl._core.public_options(options) == {"endpoint_url": "http://127.0.0.1:1/"}
 
 
 def test_a_url_without_secrets_is_stored_whole(web):

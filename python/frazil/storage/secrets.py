@@ -36,9 +36,17 @@ _PLAIN_OPTIONS = {
 # People leave a slash in a password unescaped. A port is none, and nor is github://org:repo@commit.
 _USER = re.compile(
     r"\b(?!github:)(?P<scheme>\w+://)(?P<user>[^/?#:\[\s]*)"
-    r"(?P<password>:(?!:|\d+[/?])[^@\s]*(?:@[^/?@\s]*)*)?@"
+    r"(?P<password>:(?!:|\d+[/?])[^@\n]*(?:@[^/?@\n]*)*)?@"
 )
-_QUERY = re.compile(r"(?:(?P<web>https?://[^?\s]*)\?|\?(?=[\w.-]+=))(?P<query>(?:(?!::)\S)*)")
+# A bare word with a path up to "@host" may be the rest of a password, as in ann:p@ss/word@host.
+_DOUBTFUL_HOST = re.compile(
+    r"(?<=\*\*\*@)(?!localhost/)[^./:@\n]*(?=/)(?:(?!/[\w-]+=|::|://)[^?\n])*@"
+    r"(?=[^\W\d]|\[|\d+(?:\.\d+){3})"
+)
+_HIDDEN_HOST = f"{HIDDEN}/{HIDDEN}@"
+_QUERY = re.compile(
+    r"(?P<start>(?i:https?)://[^?#\s]*[?#]|[?#](?=[\w.-]+=))(?P<query>(?:(?!::)\S)*)"
+)
 
 # By the names of their attachments, which hold them.
 _providers: weakref.WeakValueDictionary[str, Checked] = weakref.WeakValueDictionary()
@@ -51,7 +59,10 @@ def _parameter_without_secret(parameter: str) -> str:
     if not mark:
         return name if _PLAIN_VALUE.fullmatch(name) else HIDDEN
     is_plain = name.lower() in _PLAIN_PARAMETERS or _PLAIN_VALUE.fullmatch(value)
-    return parameter if is_plain and not _SECRET_NAME.search(name) else f"{name}={HIDDEN}"
+    if not is_plain or _SECRET_NAME.search(name):
+        return f"{name}={HIDDEN}"
+    before, mark, fragment = parameter.partition("#")
+    return f"{before}#{_parameter_without_secret(fragment.replace('#', '%23'))}" if mark else before
 
 
 def redacted(text: str) -> str:
@@ -59,19 +70,20 @@ def redacted(text: str) -> str:
 
     def user(found: re.Match[str]) -> str:
         # On the web the user is often a token. Elsewhere it may be a container, as in abfs://.
-        if found["scheme"].startswith("http"):
+        if found["scheme"].lower().startswith("http"):
             return f"{found['scheme']}{HIDDEN}@"
         return f"{found['scheme']}{found['user']}:{HIDDEN}@" if found["password"] else found[0]
 
     def query(found: re.Match[str]) -> str:
         parameters = map(_parameter_without_secret, found["query"].split("&"))
-        return f"{found['web'] or ''}?{'&'.join(parameters)}"
+        return found["start"] + "&".join(parameters)
 
-    return _QUERY.sub(query, _USER.sub(user, text))
+    return _QUERY.sub(query, _DOUBTFUL_HOST.sub(_HIDDEN_HOST, _USER.sub(user, text)))
 
 
 def has_gaps(url: str, options: Mapping[str, Any]) -> bool:
     """Whether a secret that was left out is still missing."""
+    url = re.sub(r"((?i:https?)://[^#]*)#.*", r"\1", url)  # No request holds the fragment.
     is_redacted = re.search(rf"{re.escape(HIDDEN)}@|[?&=]{re.escape(HIDDEN)}(&|::|$)", url)
     parameters = options.get("params")
     return bool(is_redacted) or (isinstance(parameters, Mapping) and HIDDEN in parameters.values())
@@ -80,7 +92,9 @@ def has_gaps(url: str, options: Mapping[str, Any]) -> bool:
 def completed(url: str, options: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     """A redacted URL with its secrets from "username", "password" and "params"; and the rest."""
     rest = dict(options)
-    if f"{HIDDEN}@" in url and ("password" in rest or "username" in rest):
+    # A password goes to no host that is in doubt.
+    has_place = f"{HIDDEN}@" in url and _HIDDEN_HOST not in url
+    if has_place and ("password" in rest or "username" in rest):
         given = [rest.pop(name, None) for name in ("username", "password")]
         parts = given if f"//{HIDDEN}@" in url else given[1:]
         login = ":".join(quote(part, safe="") for part in parts if part is not None)
@@ -105,7 +119,7 @@ def public_options(options: Mapping[str, Any]) -> dict[str, Any]:
             if name not in ("headers", "cookies") and (inner := public_options(value)):
                 kept[name] = inner
         elif isinstance(value, str) and name in _PLAIN_OPTIONS:
-            kept[name] = _USER.sub(r"\g<scheme>", value)
+            kept[name] = _USER.sub(r"\g<scheme>", redacted(value))
         elif isinstance(value, bool) or value == "anon":
             kept[name] = value
         elif isinstance(value, (int, float)) and not _SECRET_NAME.search(name):
@@ -131,7 +145,7 @@ def scrubbing_errors(url: str, options: Mapping[str, Any]) -> Iterator[None]:
     except Exception as error:
         kind = next(each for each in type(error).__mro__ if each.__module__ == "builtins")
         text = str(error) if kind is type(error) else f"{type(error).__name__}: {error}"
-        marks = r"[/?&=:@]"
+        marks = r"[/?#&=:@]"
         secrets = {*_texts(re.split(marks, url)), *_texts(options)}
         secrets -= {*_texts(re.split(marks, redacted(url))), *_texts(public_options(options))}
         for secret in sorted(secrets, key=len, reverse=True):

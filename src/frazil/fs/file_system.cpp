@@ -41,10 +41,10 @@ bool may_hold_secret(const std::string& url, Store store) {
   const std::string_view rest = std::string_view(url).substr(url.find("://") + 3);
   const std::string_view authority = rest.substr(0, rest.find('/'));
   switch (store) {
-    case Store::Web: return rest.find_first_of("?@") != std::string_view::npos;
+    case Store::Web: return rest.find_first_of("?#@") != std::string_view::npos;
     case Store::Azure:
       return authority.find(':') != std::string_view::npos ||
-             rest.find("sig=", rest.find('?')) != std::string_view::npos;
+             rest.find("sig=", rest.find_first_of("?#")) != std::string_view::npos;
     // No bucket has these in its name. A secret key may have a slash before the "@".
     default: return authority.find_first_of(":@") != std::string_view::npos;
   }
@@ -92,7 +92,7 @@ void check_path_is_supported(const std::string& path) {
   }
   if (!may_hold_secret(path, *store)) return;
   if (store == Store::Web) {
-    fail<NotImplementedError>("a web URL with a query or a user is not supported here");
+    fail<NotImplementedError>("a web URL with a query, a fragment or a user is not supported here");
   }
   fail<ArgumentError>("a store's URL cannot hold keys; pass them in `storage_options`");
 }

@@ -18,7 +18,7 @@ StorageOptions public_options(const StorageOptions& options) {
         const size_t start = scheme < at ? scheme + 3 : 0;
         value.erase(start, at + 1 - start);
       }
-      value.resize(std::min(value.find('?'), value.size()));
+      value.resize(std::min(value.find_first_of("?#"), value.size()));
     }
     kept.emplace(name, value);
   }
