@@ -245,3 +245,17 @@ def test_commit_properties(delta):
         write(progress=just_before_commit(write))
     assert (delta.table().transaction_version("nightly"), len(delta.rows())) == (1, 6)
     assert actions(delta, "commitInfo")[0]["by"] == "me"
+
+
+def test_folder_that_deltalake_would_take_for_another(tmp_path):
+    frame, folder = pl.DataFrame({"n": [1]}), tmp_path / "a%41"
+    frame.write_delta(tmp_path / "aA")
+    for target in (folder, folder / "t", folder.as_uri()):
+        with pytest.raises(ValueError, match="'%41' for an escape"):
+            frame.write_delta(target, mode="append")
+    assert [path.name for path in tmp_path.iterdir()] == ["aA"]
+    folder.mkdir()
+    with pytest.raises(ValueError, match="'%41' for an escape"):
+        pl.scan_delta(folder)
+    frame.write_delta(tmp_path / "100% a")
+    assert pl.read_delta(tmp_path / "100% a").item() == 1

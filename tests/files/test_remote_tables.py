@@ -67,3 +67,15 @@ def test_iceberg_fetches_each_file_once_and_side_by_side(remote, tmp_path, kind)
     upload(remote, log.folder)
     options = {name: value for name, value in remote.options.items() if name.startswith("aws_")}
     check_requests(remote, pl.scan_iceberg(log.path, storage_options=options), ".puffin")
+
+
+@pytest.mark.parametrize("remote", ["s3"], indirect=True)
+def test_delta_url_with_escapes_has_its_files_beside_its_log(remote):
+    options = {name: str(value) for name, value in remote.options.items()} | {"allow_http": "true"}
+    frame = pl.DataFrame({"n": [1]})
+    with pytest.raises(ValueError, match="'%41' for an escape"):
+        frame.write_delta(f"{remote.base}/a%2541", storage_options=options)
+    for _ in range(2):
+        frame.write_delta(f"{remote.base}/a%20b", mode="append", storage_options=options)
+    assert {key.split("/")[1] for key in remote.store.objects} == {"a b"}
+    assert pl.read_delta(f"{remote.base}/a%20b", storage_options=options)["n"].to_list() == [1, 1]

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from frazil import _core
 from frazil._extras import require
@@ -17,8 +20,27 @@ from frazil.storage.providers import ProviderChoice, current_keys
 _CLOCK_SKEW = timedelta(seconds=1)
 
 
+def root_of(url: str) -> str:
+    """The table's folder as the engine spells it: in a URL, deltalake undoes the escapes."""
+    if "://" in url and not url.startswith("file:"):
+        scheme, _, rest = url.rstrip("/").partition("://")
+        host, slash, path = rest.partition("/")
+        folder = unquote(path)
+        root = f"{scheme}://{host}{slash}{folder}"
+    else:
+        root = os.path.abspath(unquote(urlsplit(url).path) if url.startswith("file:") else url)
+        folder = os.path.realpath(root)
+    if escape := re.search("%[0-9A-Fa-f]{2}", folder):
+        raise ValueError(
+            f"a Delta table cannot be in {secrets.redacted(folder)!r}: deltalake takes "
+            f"{escape[0]!r} for an escape, and reads the log of another folder; rename it"
+        )
+    return root
+
+
 def open_table(place: Place, version: Any, options: Mapping[str, Any]) -> Any:
     """A `DeltaTable` at a version or a time, or else the latest."""
+    root_of(place.url)  # For its ValueError.
     is_number = isinstance(version, int)
     options = {**options, "version": version} if is_number else options
     deltalake = require("deltalake", "deltalake")

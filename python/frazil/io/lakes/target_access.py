@@ -9,11 +9,10 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from frazil._extras import require
 from frazil.io.lakes import store_options
-from frazil.io.lakes.delta_opening import with_keys
+from frazil.io.lakes.delta_opening import root_of, with_keys
 from frazil.io.lakes.delta_snapshot import DeltaSnapshot
 from frazil.io.lakes.iceberg_reading import with_options
 from frazil.storage.credentials import Place, hidden_in_errors
@@ -32,10 +31,7 @@ class DeltaPlace:
             self._options = (target._storage_options or {}) | self._options
             target = target.table_uri
         self.url: str = os.path.expanduser(target)
-        if self.url.startswith("file:"):
-            self.root = os.path.abspath(unquote(urlsplit(self.url).path))
-        else:
-            self.root = self.url.rstrip("/") if "://" in self.url else os.path.abspath(self.url)
+        self.root = root_of(self.url)
 
     def hiding_secrets(self) -> AbstractContextManager[None]:
         """From any error within."""
