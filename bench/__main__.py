@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from bench import cluster, command_line, cores, files, lakes, small
+from bench import cluster, command_line, cores, files, growth, lakes, small
 from bench.jobs import Suite
 from bench.memory import command as memory
 from bench.memory import load_command
@@ -24,6 +24,7 @@ def main() -> int:
     Suite("bench.everyday").configure(suites.add_parser("everyday", help="sorts, windows, text"))
     sweep.configure(suites.add_parser("sweep", help="every function and frame method"))
     cores.configure(suites.add_parser("cores", help="the gain from more threads"))
+    growth.configure(suites.add_parser("growth", help="the cost of ten times the rows"))
     small.configure(suites.add_parser("small", help="eager calls on a thousand rows"))
     files.configure(suites.add_parser("files", help="reading and writing each format"))
     lakes.configure(suites.add_parser("lakes", help="Delta and Iceberg tables"))

@@ -4,6 +4,7 @@ import argparse
 import importlib
 import os
 import tempfile
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -34,12 +35,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=_run)
 
 
-def _run(arguments: argparse.Namespace) -> bool:
-    folder = prepare(arguments.data, arguments.scale)
-    for job in arguments.jobs:
+def prepare_inputs(root: Path, scale: float, jobs: Sequence[str]) -> Path:
+    """Write the files that the jobs read unless they are there, and return their folder."""
+    folder = prepare(root, scale)
+    for job in jobs:
         _prepare_input(folder, job)
+    return folder
+
+
+def _run(arguments: argparse.Namespace) -> bool:
+    folder = prepare_inputs(arguments.data, arguments.scale, arguments.jobs)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        opener = partial(_Session, folder=folder, scratch=Path(scratch))
+        opener = partial(Session, folder=folder, scratch=Path(scratch))
         return harness.compare(opener, arguments, arguments.jobs)
 
 
@@ -69,7 +76,9 @@ def _prepare_input(folder: Path, job: str) -> None:
     unfinished.rename(path)
 
 
-class _Session:
+class Session:
+    """The jobs on one engine. It writes into `scratch`."""
+
     def __init__(self, engine: str, folder: Path, scratch: Path) -> None:
         name, _, mode = engine.partition("-")
         self._module = importlib.import_module(name)
@@ -82,6 +91,7 @@ class _Session:
         self._loaded: tuple[Path, Any] | None = None
 
     def run(self, job: str) -> Any:
+        """The rows that were read, or the name of the format that was written."""
         action, file_format, variant = _parts(job)
         if action == "read":
             return self._read(_input(self._folder, job), file_format)

@@ -78,6 +78,13 @@ def test_as_of_join_needs_order_only_within_groups(mode):
     assert joined["index_right"].to_list() == [None if n % 20 == 0 else n - 1 for n in range(40)]
 
 
+@pytest.mark.parametrize(("tolerance", "matches"), [(0.006, 1), (0.01, 2), (0.289, 2), (0.29, 3)])
+def test_as_of_tolerance_between_two_decimals_reaches_the_lesser(tolerance, matches):
+    left = frazil.DataFrame({"t": ["0.00", "0.01", "0.29"]}).cast(frazil.Decimal(5, 2))
+    right = left.head(1).with_columns(v=7)
+    assert left.join_asof(right, on="t", tolerance=tolerance)["v"].count() == matches
+
+
 def test_as_of_tolerance_is_a_length_of_time():
     days = [dt.datetime(2024, 1, day) for day in (1, 2, 5)]
     left, right = frazil.DataFrame({"t": days}), frazil.DataFrame({"t": days[:1], "v": [7]})

@@ -17,6 +17,7 @@ KEYS = {
     "some": N.hash(1) % 90,
     "hundreds": N.hash(1) % 700,
     "many": N.hash(1) % 9000,
+    "a long cycle": N * 7 % 4001,
     "distinct": N.hash(1),
     "growing": N // 20 + (N.hash(1) % 30).cast(pl.Int64),
     "ascending": N // 3,

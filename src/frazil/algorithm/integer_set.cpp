@@ -17,6 +17,9 @@ namespace {
 constexpr uint64_t kMaxBitmapSpan = uint64_t{1} << 28;
 // Clearing and ranking this many bits takes about as long as hashing one key.
 constexpr uint64_t kBitsPerHash = 128;
+// The bits and ranks of a wider span are mostly outside the processor's caches.
+constexpr uint64_t kCachedSpan = uint64_t{1} << 25;
+constexpr size_t kRowsAhead = 32;
 constexpr size_t kBloomBitsPerKey = 16;
 constexpr uint64_t kSignBit = uint64_t{1} << 63;
 
@@ -154,11 +157,19 @@ void IntegerSet::rank(const Column& column, uint32_t* ranks, Vector<uint64_t>& s
       }
       return;
     }
-    long_loop(rows, [=](size_t row) {
+    const auto rank_row = [=](size_t row) {
       const uint64_t bit = std::min(values[row] - low, beyond);
       const uint64_t up_to_bit = words[bit / 64] << (63 - bit % 64);
       const auto absent = static_cast<uint32_t>((up_to_bit >> 63) - 1);
       ranks[row] = (before[bit / 64] + std::popcount(up_to_bit) - 1) | absent;
+    };
+    if (beyond <= kCachedSpan) return long_loop(rows, rank_row);
+    long_loop(rows, [=](size_t row) {
+      const uint64_t coming = values[std::min(row + kRowsAhead, rows - 1)];
+      const uint64_t word = std::min(coming - low, beyond) / 64;
+      __builtin_prefetch(words + word);
+      __builtin_prefetch(before + word);
+      rank_row(row);
     });
   });
   if (const Bitmap validity = column.row_validity()) {

@@ -13,6 +13,8 @@ namespace {
 // still quicker.
 constexpr size_t kDirectEntriesPerKey = 32;
 constexpr size_t kMaxDirectBits = 28;
+// The entries of more keys do not stay in a core's cache.
+constexpr size_t kCachedKeys = 200'000;
 // Rows hashed and prefetched together.
 constexpr size_t kBlockRows = 64;
 
@@ -143,8 +145,13 @@ void PackedKeyTable::find(const uint64_t* keys, size_t rows, uint32_t* ids) cons
     std::fill_n(ids, rows, kNoId);
   } else if (!direct_.empty()) {
     const uint32_t* direct = direct_.data();
+    size_t row = 0;
+    for (; size() > kCachedKeys && row + kBlockRows < rows; ++row) {
+      __builtin_prefetch(direct + keys[row + kBlockRows]);
+      ids[row] = direct[keys[row]];
+    }
 #pragma GCC unroll 4
-    for (size_t row = 0; row < rows; ++row) ids[row] = direct[keys[row]];
+    for (; row < rows; ++row) ids[row] = direct[keys[row]];
   } else if (words_ == 1) {
     probe<true>(keys, rows, ids, absent);
   } else {

@@ -22,7 +22,8 @@ constexpr size_t kInsertionSortRows = 24;
 constexpr size_t kMaxRadixBits = 11;
 // One thread sorts up to this many batches of rows on its own, mostly within its cache.
 constexpr size_t kBatchesInTask = 8;
-constexpr size_t kPrefetchDistance = 16;
+// So many rows are fetched from memory side by side.
+constexpr size_t kFetchedRows = 128;
 constexpr size_t kStringDigitBytes = 7;
 
 struct [[gnu::packed]] Entry {
@@ -214,6 +215,27 @@ void insertion_sort(std::span<Entry> run) {
   run[run.size() - 1] = high;
 }
 
+// The number of bytes with which all the strings start. Zero for no column.
+size_t shared_prefix(const Column& strings) {
+  size_t valid_row = 0;
+  while (strings && valid_row < strings.size() && !strings.is_valid(valid_row)) ++valid_row;
+  if (!strings || valid_row == strings.size()) return 0;
+  const std::string_view model = strings.string_at(valid_row);
+  const Ranges ranges(strings.size());
+  std::vector<size_t> lengths(ranges.count());
+  ranges.for_each([&](size_t range, size_t first, size_t end) {
+    std::string_view prefix = model;
+    for (size_t row = first; row < end && !prefix.empty(); ++row) {
+      if (!strings.is_valid(row)) continue;
+      const std::string_view text = strings.string_at(row);
+      if (!text.starts_with(prefix))
+        prefix = {prefix.begin(), std::ranges::mismatch(prefix, text).in1};
+    }
+    lengths[range] = prefix.size();
+  });
+  return std::ranges::min(lengths);
+}
+
 class Sorter {
  public:
   // Entries from `begin` to `end` agree on everything before `depth` bytes into `level`.
@@ -231,7 +253,7 @@ class Sorter {
   Indices sort() && {
     const size_t rows = entries_.size();
     const size_t longest = settings().batch_rows * kBatchesInTask;
-    std::vector<Task> pending{{0, rows, 0, 0, false}};
+    std::vector<Task> pending{{0, rows, 0, shared_prefix(levels_[0].strings), false}};
     std::vector<Task> short_tasks;
     if (rows <= longest) {
       for (uint32_t row = 0; row < rows; ++row) entries_[row].row = row;
@@ -259,6 +281,7 @@ class Sorter {
     Vector<Entry> spare(first.end - first.begin);
     std::vector<Task> pending{first};
     for (size_t unchecked = 0; !pending.empty();) {
+      if (!pending.back().has_digits) load_next_digits(pending);
       const Task task = pending.back();
       pending.pop_back();
       const size_t rows = task.end - task.begin;
@@ -266,29 +289,54 @@ class Sorter {
         unchecked = 0;
         check_stop();
       }
-      if (!task.has_digits) load_digits(task);
       rows <= kInsertionSortRows ? sort_by_insertion(task, pending)
                                  : distribute(task, spare.data(), pending);
     }
   }
 
-  void load_digits(const Task& task) {
-    const Level& level = levels_[task.level];
-    const std::span<Entry> run = entries(task);
-    if (!level.strings) {
-      const Level::Reader digit_of = level.reader();
-      for (Entry& entry : run) entry.digit = digit_of(entry.row);
-      return;
+  // Runs of ties are mostly short, and their rows lie anywhere, so several runs are fetched at
+  // once.
+  void load_next_digits(std::span<Task> pending) {
+    size_t count = 0;
+    for (size_t rows = 0; count < pending.size(); ++count) {
+      const Task& task = pending[pending.size() - count - 1];
+      if (task.has_digits || (rows += task.end - task.begin) > kFetchedRows) break;
     }
-    // The views, and then their bytes, are asked for a block ahead of their use.
-    const View* views = level.strings.views();
-    const Buffer* heaps = level.strings.heap_data();
-    for (size_t first = 0; first < run.size(); first += kPrefetchDistance) {
-      const auto block = run.subspan(first, std::min(kPrefetchDistance, run.size() - first));
-      for (const Entry& entry : block) __builtin_prefetch(views + entry.row);
-      for (const Entry& entry : block)
+    count == 0 ? load_digits(pending.back()) : load_block(pending.last(count));
+    for (Task& task : pending.last(std::max<size_t>(count, 1))) task.has_digits = true;
+  }
+
+  void load_digits(Task task) {
+    for (const size_t end = task.end; task.begin < end; task.begin = task.end) {
+      task.end = std::min(end, task.begin + kFetchedRows);
+      load_block({&task, 1});
+    }
+  }
+
+  void load_block(std::span<const Task> tasks) {
+    for (const Task& task : tasks) {
+      const Level& level = levels_[task.level];
+      const auto fetch = [run = entries(task)](const auto* values) {
+        for (const Entry& entry : run) __builtin_prefetch(values + entry.row);
+      };
+      level.strings ? fetch(level.strings.views()) : fetch(level.digits.data());
+    }
+    for (const Task& task : tasks) {
+      const Column& strings = levels_[task.level].strings;
+      if (!strings) continue;
+      const View* views = strings.views();
+      const Buffer* heaps = strings.heap_data();
+      for (const Entry& entry : entries(task))
         __builtin_prefetch(views[entry.row].text(heaps).data() + task.depth);
-      for (Entry& entry : block) entry.digit = level.string_digit(entry.row, task.depth);
+    }
+    for (const Task& task : tasks) {
+      const Level& level = levels_[task.level];
+      if (level.strings) {
+        for (Entry& entry : entries(task)) entry.digit = level.string_digit(entry.row, task.depth);
+      } else {
+        const Level::Reader digit_of = level.reader();
+        for (Entry& entry : entries(task)) entry.digit = digit_of(entry.row);
+      }
     }
   }
 
@@ -297,6 +345,11 @@ class Sorter {
     const std::span<Entry> run = entries(task);
     const Level& level = levels_[task.level];
     const Ranges ranges(run.size());
+    if (!is_first && !task.has_digits) {
+      ranges.for_each([&](size_t, size_t first, size_t end) {
+        load_digits({task.begin + first, task.begin + end, task.level, task.depth, false});
+      });
+    }
     Vector<uint32_t> rows(is_first ? 0 : run.size());
     Ranges(rows.size()).for_each_row([=, out = rows.data()](size_t i) { out[i] = run[i].row; });
     const auto row_of = [is_first, all = rows.data()](size_t i) {
@@ -305,10 +358,11 @@ class Sorter {
     Level own;
     if (!is_first || level.strings) {
       own.digits.resize(run.size());
-      own.span = fill_digits(own.digits, [=, &level, reader = level.reader()](size_t i) {
-        return level.strings ? level.string_digit(row_of(i), task.depth) : reader(row_of(i));
+      own.span = fill_digits(own.digits, [=, &level](size_t i) {
+        return is_first ? level.string_digit(static_cast<uint32_t>(i), task.depth) : run[i].digit;
       });
     }
+    if (!is_first && own.span.bits() == 0) return queue_ties(task, task.begin, task.end, pending);
     const Level& source = own.digits.empty() ? level : own;
     const Level::Reader digit_of = source.reader();
     const uint64_t least = own.digits.empty() ? 0 : own.span.low;

@@ -15,6 +15,7 @@ namespace {
 constexpr size_t kFewHeaps = 16;
 // However often shorter strings are copied, they take only a few times what their views do.
 constexpr size_t kLongString = 128;
+constexpr size_t kStringsAhead = 32;
 
 }  // namespace
 
@@ -104,8 +105,11 @@ void ColumnBuilder::take_over_strings(std::span<View> views, const Column& sourc
     if (copy) heaps_.reserve(used);
   }
   if (copy) {
-    for (View& view : views) {
-      if (!view.is_inline()) view = heaps_.add(view.text(heaps.data()));
+    for (size_t i = 0; i < views.size(); ++i) {
+      // After a sort or a join, the bytes lie anywhere.
+      if (i + kStringsAhead < views.size())
+        __builtin_prefetch(views[i + kStringsAhead].text(heaps.data()).data());
+      if (!views[i].is_inline()) views[i] = heaps_.add(views[i].text(heaps.data()));
     }
     return;
   }

@@ -14,6 +14,8 @@ namespace {
 constexpr size_t kBlockRows = 256;
 // Up to this many strings stay in cache, and can afford a sparser table with fewer collisions.
 constexpr size_t kCachedStrings = 4096;
+// Beyond this many, a table is in no cache of one core.
+constexpr size_t kNearStrings = 32768;
 constexpr size_t kMaxSlots = size_t{1} << 32;
 
 }  // namespace
@@ -48,9 +50,20 @@ size_t StringTable::find_short_strings(const View* views, size_t count, uint32_t
   const auto last = static_cast<uint32_t>(size() - 1);
   const int shift = shift_ + 32;
   return vectorized([=] {
+    if (last < kNearStrings) {
 #pragma GCC unroll 2
-    for (size_t row = 0; row < count; ++row)
-      ids[row] = std::min(slots[hash_short_view(views[row]) >> shift].id, last);
+      for (size_t row = 0; row < count; ++row)
+        ids[row] = std::min(slots[hash_short_view(views[row]) >> shift].id, last);
+    } else {
+      for (size_t row = 0; row < count; ++row) {
+        ids[row] = static_cast<uint32_t>(hash_short_view(views[row]) >> shift);
+        __builtin_prefetch(slots + ids[row]);
+      }
+      for (size_t row = 0; row < count; ++row) {
+        ids[row] = std::min(slots[ids[row]].id, last);
+        __builtin_prefetch(known + ids[row]);
+      }
+    }
     size_t listed = 0;
 #pragma GCC unroll 2
     for (size_t row = 0; row < count; ++row) {

@@ -114,6 +114,12 @@ void Partitions::add(const Batch& given, std::span<const Cut> cuts) {
   std::call_once(stores_made_, [&] { make_stores(); });
   if (given.rows == 0) return;
   const GroupedRows grouped = by_partition(given.select(keys_), level_, count_);
+  if (level_ == 0 && grouped.offsets[1] > 0) {
+    const Batch keys = given.select(keys_).take(grouped.rows.slice(0, grouped.offsets[1]));
+    const auto hashes = hash_rows(keys.columns, keys.rows, 0);
+    const std::scoped_lock lock(sketch_mutex_);
+    first_keys_.add(hashes);
+  }
   const Batch batch = packer_ ? packer_->pack(given) : given;
   std::deque<BatchStore>& stores = packer_ ? packed_ : stores_;
   for (size_t i = 0; i < count_; ++i) {
@@ -134,6 +140,11 @@ void Partitions::add(const Batch& given, std::span<const Cut> cuts) {
       first = end;
     }
   }
+}
+
+size_t Partitions::estimated_keys() const {
+  const std::scoped_lock lock(sketch_mutex_);
+  return first_keys_.estimate() * count_;
 }
 
 void Partitions::seal(bool always_spread) {

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "frazil/algorithm/distinct_sketch.h"
 #include "frazil/algorithm/row_packer.h"
 #include "frazil/store/batch_store.h"
 
@@ -55,6 +56,9 @@ class Partitions {
   // cuts.
   void add(const Batch& given, std::span<const Cut> cuts);
 
+  // About how many distinct keys have been spread so far. Thread-safe, and only for level 0.
+  size_t estimated_keys() const;
+
   // Few rows stay together, as the only partition, unless `always_spread`.
   void seal(bool always_spread = false);
   size_t size() const { return is_spread_ ? count_ : 1; }
@@ -83,6 +87,8 @@ class Partitions {
   std::optional<RowPacker> packer_;
   std::deque<BatchStore> packed_;
   std::atomic<bool> is_spread_{false};
+  mutable std::mutex sketch_mutex_;
+  DistinctSketch first_keys_;  // The first partition stands for all.
 };
 
 // Each row's partition, out of a power of two.

@@ -36,7 +36,9 @@ Scalar tolerance_for(const DataType& type, const Option& given) {
       whole != nullptr && !type.is_decimal()) {
     return static_cast<uint128_t>(*whole < 0 ? -int128_t{*whole} : *whole);
   }
-  const double steps = type.is_decimal() ? std::round(size * std::pow(10.0, type.scale())) : size;
+  // A part of a step is dropped, unless only the float's rounding keeps it from being a whole one.
+  const double scaled = type.is_decimal() ? size * std::pow(10.0, type.scale()) : size;
+  const double steps = std::min(std::round(scaled), scaled * (1 + 0x1p-51));
   return steps < 0x1p127 ? Scalar(static_cast<uint128_t>(steps)) : Scalar();
 }
 

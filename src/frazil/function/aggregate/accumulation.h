@@ -28,6 +28,21 @@ void for_each_valid(const Bitmap& validity, const uint32_t* groups, size_t rows,
   }
 }
 
+// As for_each_valid, for a `visit` that changes `states[group]`. Where those are too many for a
+// core's cache, each is asked for some rows ahead.
+template <typename State, typename Visit>
+void update_each(const Vector<State>& states, const Bitmap& validity, const uint32_t* groups,
+                 size_t rows, const Visit& visit) {
+  constexpr size_t kCachedBytes = size_t{1} << 20;
+  constexpr size_t kRowsAhead = 64;
+  if (groups == nullptr || states.size() * sizeof(State) <= kCachedBytes)
+    return for_each_valid(validity, groups, rows, visit);
+  for_each_valid(validity, groups, rows, [=, all = states.data()](size_t group, size_t row) {
+    __builtin_prefetch(all + groups[std::min(row + kRowsAhead, rows - 1)]);
+    visit(group, row);
+  });
+}
+
 // Combines `read(row)` of all rows, with `neutral` for a null one. It takes no branch, and
 // vectorises.
 template <typename T, typename Read, typename Combine>

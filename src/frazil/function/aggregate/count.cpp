@@ -35,7 +35,7 @@ class Counter final : public Accumulator {
         for (const uint32_t count : copies[group]) counts[group] += count;
       }
     } else {
-      for_each_valid(selected, groups, rows, [=](size_t group, size_t) { ++counts[group]; });
+      update_each(counts_, selected, groups, rows, [=](size_t group, size_t) { ++counts[group]; });
     }
   }
 

@@ -58,11 +58,11 @@ class NumberExtreme final : public Accumulator {
     const T* values = arguments[0].values<T>();
     T* best = best_.data();
     if (groups == nullptr) return add_run(0, values, arguments[0].validity(), rows);
-    for_each_valid(arguments[0].validity(), groups, rows,
-                   [=, seen = seen_.data()](size_t group, size_t row) {
-                     best[group] = better<kGreatest>(best[group], values[row]);
-                     seen[group] = 1;
-                   });
+    update_each(best_, arguments[0].validity(), groups, rows,
+                [=, seen = seen_.data()](size_t group, size_t row) {
+                  best[group] = better<kGreatest>(best[group], values[row]);
+                  seen[group] = 1;
+                });
   }
 
   void update_runs(std::span<const Column> arguments, const Indices& offsets,

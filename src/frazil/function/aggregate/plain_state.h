@@ -17,8 +17,8 @@ class PlainAccumulator final : public Accumulator {
   void resize(size_t groups) override { states_.resize(groups, State{}); }
 
   void update(Columns arguments, const uint32_t* groups, size_t rows) override {
-    for_each_valid(joint_validity(arguments), groups, rows,
-                   [&](size_t group, size_t row) { states_[group].merge(read_(arguments, row)); });
+    update_each(states_, joint_validity(arguments), groups, rows,
+                [&](size_t group, size_t row) { states_[group].merge(read_(arguments, row)); });
   }
 
   void merge(Columns state, const uint32_t* groups, size_t rows) override {

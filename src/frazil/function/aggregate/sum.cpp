@@ -44,9 +44,9 @@ class FloatSum final : public Accumulator {
     if (!arguments[0].validity() && totals_.size() <= kFewGroups && rows >= kFewGroups * kCopies) {
       return add_to_few(values, groups, rows);
     }
-    vectorized([=, &validity = arguments[0].validity()] {
-      for_each_valid(validity, groups, rows,
-                     [=](size_t group, size_t row) { totals[group].add(values[row]); });
+    vectorized([=, this, &validity = arguments[0].validity()] {
+      update_each(totals_, validity, groups, rows,
+                  [=](size_t group, size_t row) { totals[group].add(values[row]); });
     });
   }
 
@@ -264,8 +264,8 @@ class IntegerSum final : public Accumulator {
     if (groups == nullptr) {
       totals[0] += sum_of(values, column.validity(), rows);
     } else {
-      for_each_valid(column.validity(), groups, rows,
-                     [=](size_t group, size_t row) { totals[group] += values[row]; });
+      update_each(totals_, column.validity(), groups, rows,
+                  [=](size_t group, size_t row) { totals[group] += values[row]; });
     }
   }
 
@@ -285,10 +285,10 @@ class MarkedSum final : public Accumulator {
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
     const Stored* values = arguments[0].values<Stored>();
     if (groups == nullptr) return add_run(0, values, arguments[0].validity(), rows);
-    for_each_valid(arguments[0].validity(), groups, rows,
-                   [=, states = states_.data()](size_t group, size_t row) {
-                     states[group] = (states[group] + 2 * int128_t{narrowed(values[row])}) | 1;
-                   });
+    update_each(states_, arguments[0].validity(), groups, rows,
+                [=, states = states_.data()](size_t group, size_t row) {
+                  states[group] = (states[group] + 2 * int128_t{narrowed(values[row])}) | 1;
+                });
   }
 
   void update_runs(std::span<const Column> arguments, const Indices& offsets,
@@ -349,14 +349,14 @@ class WideSum final : public Accumulator {
   }
 
   void update(std::span<const Column> arguments, const uint32_t* groups, size_t rows) override {
-    for_each_valid(arguments[0].validity(), groups, rows,
-                   [totals = totals_.data(), carries = carries_.data(),
-                    values = arguments[0].values<T>()](size_t group, size_t row) {
-                     if (__builtin_add_overflow(totals[group], values[row], &totals[group])) {
-                       carries[group] += values[row] > 0 ? 2 : -2;
-                     }
-                     carries[group] |= 1;
-                   });
+    update_each(totals_, arguments[0].validity(), groups, rows,
+                [totals = totals_.data(), carries = carries_.data(),
+                 values = arguments[0].values<T>()](size_t group, size_t row) {
+                  if (__builtin_add_overflow(totals[group], values[row], &totals[group])) {
+                    carries[group] += values[row] > 0 ? 2 : -2;
+                  }
+                  carries[group] |= 1;
+                });
   }
 
   void merge(std::span<const Column> state, const uint32_t* groups, size_t rows) override {

@@ -2,13 +2,14 @@
 //
 // Each worker fills a table of bounded size, and empties it into partitions when it is full. Then
 // each partition is merged on its own. A worker whose rows hardly ever share a key skips its table.
+// Once it has seen several rows for each key that the partitions hold, it takes a table for them
+// all.
 //
 // While a key ascends, each morsel is a table of its own; see run_store.h.
 //
 // The order of the results depends on the rows alone, not on who took which morsel. Few groups, and
 // those of an ascending key, come in order of first appearance. Others come partition by partition,
 // and in that order within each.
-#include <numeric>
 
 #include "frazil/context/budget.h"
 #include "frazil/context/settings.h"
@@ -32,6 +33,9 @@ constexpr size_t kSkippedTables = 16;
 // Keys that come round in a long cycle look like that too, so it then skips fewer rows.
 constexpr size_t kJudgedBatches = 2;
 constexpr size_t kTablesSkippedAtFirst = 4;
+// A table outside the cache is still quicker than partitioning, if it takes several rows for each
+// group. As many as a worker has seen are likely to follow.
+constexpr size_t kRowsForLargeTable = 2;
 // Groups are few up to a batch's rows over this. One thread merges all workers' tables of that size
 // in a millisecond or so.
 constexpr size_t kFewGroupsInBatch = 16;
@@ -122,7 +126,11 @@ class HashAggregate final : public Operator {
   class LocalTable final : public LocalOperator {
    public:
     explicit LocalTable(HashAggregate& owner)
-        : owner_(owner), evaluator_(*owner.evaluator_), table_(owner.layout_) {}
+        : owner_(owner),
+          evaluator_(*owner.evaluator_),
+          table_(owner.layout_),
+          max_groups_(owner.max_groups_),
+          next_review_(max_groups_) {}
 
     void push(Batch batch) override {
       evaluator_.run(batch, [&](const Batch& input) {
@@ -146,6 +154,7 @@ class HashAggregate final : public Operator {
     void add(Batch input) {
       if (owner_.reads_order_) input.columns.push_back(next_positions(input.rows));
       const size_t place = places_.next(morsel());
+      if ((rows_seen_ += input.rows) >= next_review_) review_table_size();
       if (rows_to_skip_ > 0) {
         rows_to_skip_ -= std::min(rows_to_skip_, input.rows);
         writer_->add(GroupTable::state_of_rows(owner_.layout_, input), place);
@@ -157,7 +166,7 @@ class HashAggregate final : public Operator {
       table_.update(std::move(input), place);
       if (!table_.runs() && owner_.may_ascend_) owner_.may_ascend_ = false;
       if (table_.size() > 1 &&
-          (table_.size() >= owner_.max_groups_ || table_.byte_size() > worker_share())) {
+          (table_.size() >= max_groups_ || table_.byte_size() > worker_share())) {
         flush_table();
       } else if (!is_judged_ && !table_.runs() &&
                  rows_in_table_ >= kJudgedBatches * settings().batch_rows) {
@@ -166,6 +175,15 @@ class HashAggregate final : public Operator {
         flush_table();
         rows_to_skip_ = kTablesSkippedAtFirst * owner_.max_groups_;
       }
+    }
+
+    void review_table_size() {
+      next_review_ = rows_seen_ + rows_seen_ / 4;
+      if (group_bytes_ == 0) return;
+      const size_t keys = owner_.states_->estimated_keys();
+      if (rows_seen_ < keys * kRowsForLargeTable || keys * group_bytes_ > worker_share()) return;
+      max_groups_ = std::max(max_groups_, keys * 2);
+      if (std::exchange(rows_to_skip_, 0) > 0) writer_->flush();
     }
 
     // Of n rows from d keys, about n^2 / 2d repeat.
@@ -184,8 +202,10 @@ class HashAggregate final : public Operator {
       if (table_.runs() && table_.cuts().size() == 1)
         return owner_.add_run(std::exchange(table_, GroupTable(owner_.layout_)));
       owner_.is_spread_ = true;
+      group_bytes_ = divide_up(table_.byte_size(), groups);
       if (static_cast<double>(rows) < kUsefulReduction * static_cast<double>(groups)) {
         rows_to_skip_ = kSkippedTables * groups;
+        max_groups_ = owner_.max_groups_;
         if (!writer_) writer_.emplace(*owner_.states_);
       }
       GroupTable full =
@@ -198,6 +218,10 @@ class HashAggregate final : public Operator {
     GroupTable table_;
     BatchPlaces places_;
     std::optional<Partitions::Writer> writer_;
+    size_t max_groups_;
+    size_t next_review_;
+    size_t group_bytes_ = 0;  // Known once a table has gone to the partitions.
+    size_t rows_seen_ = 0;
     size_t rows_in_table_ = 0;
     size_t rows_to_skip_ = 0;
     bool starts_morsel_ = true;
@@ -235,8 +259,7 @@ class HashAggregate final : public Operator {
       reducer.state_columns = state.size();
       for (const Column& column : state) types.push_back(column.type());
     }
-    keys_.resize(layout_.key_types.size());
-    std::iota(keys_.begin(), keys_.end(), 0);
+    keys_ = first_numbers(layout_.key_types.size());
     runs_.emplace(types);
     states_.emplace(std::move(types), keys_);
   }
