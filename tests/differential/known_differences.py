@@ -34,6 +34,7 @@ OTHER_OUTCOMES = {
         r"|end|window_size|min_samples|buffer_size|pattern|prefix|suffix|value|fill_values?|other"
         r"|holidays|strict|dtype|separator|name|left_on|right_on|column_names)=.*"
     ),
+    "`iter_slices` of a negative size": r"iter_slices\(n_rows=-1\)",
     "A column or a choice that does not exist": (
         r"unstack\((how|columns)=.*|(to_dummies|set_sorted)\(\w*columns='text'\)"
     ),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import typing
 from typing import Any
 
@@ -12,7 +11,9 @@ from frazil.datatypes.nested import try_parse_into_dtype
 
 def field_names(record_class: type) -> list[str]:
     """The names of the fields; none for any other class."""
-    if dataclasses.is_dataclass(record_class):
+    if hasattr(record_class, "__dataclass_fields__"):
+        import dataclasses  # noqa: PLC0415 - it is slow to import, and loaded by now
+
         return [field.name for field in dataclasses.fields(record_class)]
     for attribute in ("_fields", "model_fields"):
         if fields := getattr(record_class, attribute, None):
