@@ -33,6 +33,16 @@ def dump_function(function: object) -> bytes:
     return saved
 
 
+class ByValue:
+    """Stands for a user's function in a pickle, which could hold no lambda by itself."""
+
+    def __init__(self, function: object) -> None:
+        self._function = function
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (dump_function(self._function),)
+
+
 def remake_source(function: str, arguments: tuple[Any, ...]) -> _core.Plan:
     """For the engine, which meets a source that was made in Python: by this function of `_core`."""
     if function == "scan":

@@ -82,9 +82,9 @@ nb::object from_option(const Option& option) {
         } else if constexpr (std::is_same_v<T, ExprPtr>) {
           return nb::cast(Expr(value));
         } else if constexpr (std::is_same_v<T, std::shared_ptr<const Callback>>) {
-          nb::object function = object_of(*value);
+          const nb::object function = object_of(*value);
           if (!function) throw nb::type_error("cannot pickle a C++ function");
-          return function;
+          return nb::module_::import_("frazil.serial").attr("ByValue")(function);
         } else if constexpr (std::is_same_v<T, Option::List>) {
           nb::list items;
           for (const Option& item : value) items.append(from_option(item));
@@ -100,16 +100,18 @@ nb::object from_option(const Option& option) {
 
 nb::tuple node_state(const Expr& root) {
   nb::list nodes;
-  fold_tree<size_t>(root.node(), arguments_of,
-                    [&](const ExprPtr& node, const std::vector<size_t>& arguments) {
-                      nb::dict options;
-                      for (const auto& [name, value] : node->options) {
-                        options[name.c_str()] = from_option(value);
-                      }
-                      const nb::object function = options.attr("pop")("function", nb::none());
-                      nodes.append(nb::make_tuple(node->name, arguments, options, function));
-                      return nodes.size() - 1;
-                    });
+  fold_tree<size_t>(
+      root.node(), arguments_of, [&](const ExprPtr& node, const std::vector<size_t>& arguments) {
+        nb::dict options;
+        for (const auto& [name, value] : node->options) {
+          options[name.c_str()] = from_option(value);
+        }
+        // A call of SQL has a function's name there, which stays an option.
+        const nb::object function =
+            node->name == "sql" ? nb::none() : options.attr("pop")("function", nb::none());
+        nodes.append(nb::make_tuple(node->name, arguments, options, function));
+        return nodes.size() - 1;
+      });
   return nb::make_tuple(kPickleVersion, nodes);
 }
 

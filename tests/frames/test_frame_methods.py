@@ -181,3 +181,16 @@ def test_names_that_read_as_patterns_stay_names():
     assert (frame["*"] + 1).to_list() == [6, 7]
     assert frame.drop_in_place("*").to_list() == [5, 6]
     assert frame.columns == ["^a.*$", "ab"]
+
+
+@pytest.mark.parametrize(
+    ("make", "expected"),
+    [
+        (lambda: pl.sql_expr("abs(a) + 1"), {"a": [3]}),
+        (lambda: pl.col("a").map_elements(lambda a: a * 2, pl.Int64), {"a": [-4]}),
+        (lambda: pl.col("a").name.map(str.upper), {"A": [-2]}),
+    ],
+)
+def test_an_expression_with_a_function_is_pickled(make, expected):
+    restored = pickle.loads(pickle.dumps(make()))
+    assert pl.DataFrame({"a": [-2]}).select(restored).to_dict(as_series=False) == expected

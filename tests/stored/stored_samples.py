@@ -54,6 +54,7 @@ def write_files():
     flat.write_ipc("a.ipc")
     flat.cast({"n": pl.Int8}).drop("day").write_ipc("b.ipc")
     flat.write_ndjson("a.ndjson")
+    flat.write_json("a.json")
     text = "title\nk;n;day\n# note\n'é;';1,5;2024-03-01\nb;-;2024-03-02;more\n"
     Path("a.csv").write_bytes(text.encode("latin-1"))
     Path("plain.csv").write_text("a,b\n1,x\n2,\nthree,z\n")
@@ -91,6 +92,10 @@ def scans():
         "ndjson": pl.scan_ndjson("a.ndjson", schema_overrides={"day": pl.Date}),
         "ndjson_schema": pl.scan_ndjson("a.ndjson", schema={"n": pl.Float32}, on_bad_lines="skip"),
         "lines": pl.scan_lines("plain.csv", name="text"),
+        "json": pl.scan_json("a.json"),
+        "any_format": pl.scan("a.ipc"),
+        "csv_marks": pl.scan_csv(b'a||b\n"x\\"y"||2\n', separator="||", escape_char="\\"),
+        "sql_file": pl.sql("SELECT b, count(*) FROM 'plain.csv' GROUP BY ALL ORDER BY ALL"),
     }
 
 
@@ -107,6 +112,9 @@ def steps():
         "slices": pl.concat([frame, frame.top_k(1, by="n")]).slice(1, 3).with_row_index(),
         "windows": dated.group_by_dynamic("day", every="1w").agg(c("n").max()),
         "rolling": dated.rolling("day", period="2d").agg(c("n").min()),
+        "sql": frame.sql("SELECT k, n, sum(n) OVER (ORDER BY day) FROM self ORDER BY day"),
+        "sample": frame.sample(fraction=1.0, seed=1).sort("day"),
+        "unnest": frame.select(s=pl.struct(pl.struct("k"), "n")).unnest("s", recursive=True),
         "unpivot": frame.filter(c("n") > 0).unpivot("n", index="k"),
     }
 
@@ -119,6 +127,7 @@ def expressions():
         "text": c("k").str.replace_all(r"(?i)[A-C]", "<$0>").str.pad_start(5, "."),
         "time": c("day").dt.offset_by("1mo").dt.strftime("%d.%m.%Y").str.to_date("%d.%m.%Y"),
         "lists": c("list").list.eval(pl.element() * 2).list.sum(),
+        "sql": pl.sql_expr("coalesce(n, 0) || upper(k)"),
         "structs": pl.struct("k", "n").struct.rename_fields(["x", "y"]),
         "selectors": (pl.selectors.numeric() | pl.selectors.by_name("k")).name.suffix("_x"),
     }
@@ -177,6 +186,9 @@ def store():
         Path(f"{name}.pickle").write_bytes(pickle.dumps(thing))
         if not name.startswith("other/"):
             (thing.meta if isinstance(thing, pl.Expr) else thing).serialize(f"{name}.plan")
+        if name.startswith(("query/", "expression/")):
+            text = (thing.meta if isinstance(thing, pl.Expr) else thing).serialize(format="json")
+            Path(f"{name}.json").write_text(text)
     index = {"python": sys.version_info[:2], "expected": expected}
     Path("index.json").write_text(json.dumps(index, indent=1))
 
