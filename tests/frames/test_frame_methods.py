@@ -187,7 +187,7 @@ def test_names_that_read_as_patterns_stay_names():
     ("make", "expected"),
     [
         (lambda: pl.sql_expr("abs(a) + 1"), {"a": [3]}),
-        (lambda: pl.col("a").map_elements(lambda a: a * 2, pl.Int64), {"a": [-4]}),
+        (lambda: pl.col("a").map_elements(lambda a: sum([a, a]), pl.Int64), {"a": [-4]}),
         (lambda: pl.col("a").name.map(str.upper), {"A": [-2]}),
     ],
 )
