@@ -7,6 +7,9 @@
 
 #include "frazil/platform/cpu.h"
 
+// Highway's own assertions would need its library, in debugging and sanitized builds.
+#define HWY_IS_DEBUG_BUILD 0
+
 // FRAZIL_HAS_LANES says whether the target that Highway is compiling for is one of the three.
 // FRAZIL_IN_LANES calls the best version. The choice is ours, so Highway's library is not needed.
 #if FRAZIL_X86
