@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <vector>
 
 #include "frazil/base/check.h"
@@ -12,24 +13,41 @@
 namespace frazil {
 namespace {
 
-// Whether each of the first `count` code points is in the class.
-std::vector<bool> code_points_in(const CharacterClass& set, char32_t count, bool ignore_case) {
-  std::vector<bool> found(count, set.is_negated);
-  if (set.members.empty()) return found;
+std::string spell_code_points(char32_t count) {
   std::string all;
   for (char32_t code = 0; code < count; ++code) {
     if (code < 0xd800 || code > 0xdfff) append_code_point(all, code);
   }
-  const RE2 runs((ignore_case ? "(?i)([" : "([") + set.members + "]+)", RE2::Quiet);
-  if (!runs.ok()) fail<ComputeError>("regex error: {}", runs.error());
-  re2::StringPiece rest(all);
-  for (re2::StringPiece run; RE2::FindAndConsume(&rest, runs, &run);) {
-    for (size_t at = 0; at < run.size();) {
-      found[read_code_point({run.data(), run.size()}, at)] = !set.is_negated;
+  return all;
+}
+
+// A class as the code points at which its runs start and end.
+class Runs {
+ public:
+  // RE2 finds them in `all`, which spells the code points in order.
+  Runs(const CharacterClass& set, std::string_view all, bool ignore_case)
+      : is_negated_(set.is_negated) {
+    if (set.members.empty()) return;
+    const RE2 runs((ignore_case ? "(?i)[" : "[") + set.members + "]+", RE2::Quiet);
+    if (!runs.ok()) fail<ComputeError>("regex error: {}", runs.error());
+    re2::StringPiece run;
+    for (size_t end = 0; runs.Match(all, end, all.size(), RE2::UNANCHORED, &run, 1);) {
+      const size_t start = run.data() - all.data();
+      end = start + run.size();
+      for (size_t at : {start, end})
+        edges_.push_back(at < all.size() ? read_code_point(all, at) : kCodePoints);
     }
   }
-  return found;
-}
+
+  const std::vector<char32_t>& edges() const { return edges_; }
+  bool contains(char32_t code) const {
+    return ((std::ranges::upper_bound(edges_, code) - edges_.begin()) % 2 == 1) != is_negated_;
+  }
+
+ private:
+  std::vector<char32_t> edges_;
+  bool is_negated_;
+};
 
 }  // namespace
 
@@ -82,19 +100,26 @@ std::string spell_character(char32_t code, bool is_in_class) {
 
 std::string combine_classes(char operation, const CharacterClass& left, const CharacterClass& right,
                             char32_t count, bool ignore_case) {
-  const std::vector<bool> in_left = code_points_in(left, count, ignore_case);
-  const std::vector<bool> in_right = code_points_in(right, count, ignore_case);
+  std::string few;
+  const auto all = [&]() -> std::string_view {
+    if (count < kCodePoints) return few = spell_code_points(count);
+    static const std::string unicode = spell_code_points(kCodePoints);
+    return unicode;
+  }();
+  const Runs in_left(left, all, ignore_case);
+  const Runs in_right(right, all, ignore_case);
   const auto is_member = [&](char32_t code) {
-    if (operation == '|') return in_left[code] || in_right[code];
-    if (operation == '~') return in_left[code] != in_right[code];
-    return in_left[code] && in_right[code] == (operation == '&');
+    if (operation == '|') return in_left.contains(code) || in_right.contains(code);
+    if (operation == '~') return in_left.contains(code) != in_right.contains(code);
+    return in_left.contains(code) && in_right.contains(code) == (operation == '&');
   };
+  std::set<char32_t> edges{0, count};
+  for (const Runs* runs : {&in_left, &in_right})
+    edges.insert(runs->edges().begin(), runs->edges().end());
   std::string members = R"(\P{Any})";
-  for (uint32_t code = 0; code < count; ++code) {
-    if (!is_member(code)) continue;
-    const uint32_t first = code;
-    while (code + 1 < count && is_member(code + 1)) ++code;
-    members += fmt::format("\\x{{{:x}}}-\\x{{{:x}}}", first, code);
+  for (auto edge = edges.begin(); *edge < count; ++edge) {
+    if (!is_member(*edge)) continue;
+    members += fmt::format("\\x{{{:x}}}-\\x{{{:x}}}", uint32_t{*edge}, *std::next(edge) - 1U);
   }
   return members;
 }

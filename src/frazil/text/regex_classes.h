@@ -18,7 +18,7 @@ std::optional<std::string> posix_class(std::string_view name);
 std::string spell_character(char32_t code, bool is_in_class);
 
 // The members of the class that `&`, `-`, `~` or `|` makes of two others, among the first `count`
-// code points. For all of Unicode that takes some tens of milliseconds.
+// code points. For all of Unicode that takes some milliseconds.
 std::string combine_classes(char operation, const CharacterClass& left, const CharacterClass& right,
                             char32_t count, bool ignore_case);
 
