@@ -3,6 +3,7 @@
 import pytest
 from sql_tables import rows, run
 
+import frazil as pl
 from frazil.exceptions import (
     ColumnNotFoundError,
     InvalidOperationError,
@@ -105,3 +106,11 @@ def test_text_past_a_limit_is_refused(statement):
 )
 def test_text_within_the_limits_runs(statement, expected):
     assert run(statement).item() == expected
+
+
+@pytest.mark.parametrize("join", ["JOIN", "ANTI JOIN", "LEFT JOIN LATERAL"])
+def test_a_subquery_in_from_cannot_aggregate_the_table_to_its_left(join):
+    context = pl.SQLContext(u=pl.DataFrame({"a": [1], "b": [2]}))
+    query = f"SELECT a FROM u {join} (SELECT min(u.a) m FROM u v GROUP BY v.b) r ON true"
+    with pytest.raises(SQLSyntaxError, match="not allowed in FROM"):
+        context.execute(query, eager=True)

@@ -189,6 +189,9 @@ Named Block::bind_call(const Expression& call) {
 }
 
 Named Block::bind_aggregate(const Expression& call) {
+  // A subquery in FROM can aggregate the columns of a table to its left, before any clause is
+  // bound.
+  if (clause_ == nullptr) fail_at(call.span, "aggregate functions are not allowed in FROM");
   if (clause_ == &before_grouping && is_within_aggregate_)
     fail_at(call.span, "aggregate function calls cannot be nested");
   if (!clause_->is_after_grouping)
