@@ -7,6 +7,7 @@
 
 #include "binding/from_python.h"
 #include "binding/read_kind.h"
+#include "binding/records.h"
 #include "binding/to_python.h"
 #include "binding/types.h"
 #include "frazil/api/concat.h"

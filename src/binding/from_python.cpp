@@ -3,14 +3,12 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <map>
-#include <numeric>
-
 #include <bit>
 #include <cmath>
 
 #include "binding/objects.h"
 #include "binding/read_kind.h"
+#include "binding/records.h"
 #include "binding/types.h"
 #include "frazil/api/series.h"
 #include "frazil/base/check.h"
@@ -31,7 +29,6 @@ Imported nested_text("frazil.series.construction", "nested_text");
 
 constexpr uint32_t kIntegers = bit_of(Kind::Bool) | bit_of(Kind::Int);
 constexpr uint32_t kNumbers = kIntegers | bit_of(Kind::Float);
-constexpr uint32_t kLists = bit_of(Kind::Sequence) | bit_of(Kind::Column);
 constexpr uint32_t kNested = kLists | bit_of(Kind::Dict);
 constexpr uint32_t kDates = bit_of(Kind::Date) | bit_of(Kind::Datetime);
 
@@ -256,10 +253,6 @@ ReadRules inner_rules(ReadRules rules) {
   return rules;
 }
 
-bool is_list(const PythonValues& values, size_t i) {
-  return (bit_of(values.kind(i)) & kLists) != 0;
-}
-
 // Such an array knows no type for its items. pandas holds lists of text or of lists in them.
 bool has_array_of_objects(const PythonValues& values) {
   for (size_t i = 0; i < values.size(); ++i) {
@@ -276,7 +269,7 @@ Column read_elements(const PythonValues& values, const DataType& wanted, ReadRul
       has_open_decimal(wanted)) {
     PythonValues elements;
     for (size_t i = 0; i < values.size(); ++i) {
-      if (is_list(values, i)) elements.extend(values[i]);
+      if (values.is_list(i)) elements.extend(values[i]);
       offsets.push_back(static_cast<int64_t>(elements.size()));
     }
     return column_from_values(elements, wanted, rules);
@@ -284,7 +277,7 @@ Column read_elements(const PythonValues& values, const DataType& wanted, ReadRul
   std::vector<Column> lists;
   for (size_t i = 0; i < values.size(); ++i) {
     size_t size = 0;
-    if (is_list(values, i)) {
+    if (values.is_list(i)) {
       const bool nan_to_null = rules.nan_is_null == NanIsNull::Always;
       const nb::object series =
           (*series_class)(nb::handle(values[i]), nb::arg("nan_to_null") = nan_to_null)
@@ -372,7 +365,7 @@ Column read_maps(const PythonValues& values, const DataType& wanted, ReadRules r
   Vector<int64_t> offsets(1, 0);
   for (size_t i = 0; i < values.size(); ++i) {
     if (values.kind(i) == Kind::Dict) entries.extend(checked(PyDict_Items(values[i])));
-    if (is_list(values, i)) entries.extend(values[i]);
+    if (values.is_list(i)) entries.extend(values[i]);
     offsets.push_back(static_cast<int64_t>(entries.size()));
   }
   const Column elements = column_from_values(entries, wanted.inner(), inner_rules(rules));
@@ -381,54 +374,6 @@ Column read_maps(const PythonValues& values, const DataType& wanted, ReadRules r
   return Column::of_lists(Map(parts[0].type(), parts[1].type()), offsets.release(), elements,
                           values.validity(kNested));
 }
-
-bool is_named_tuple(nb::handle value) {
-  return PyTuple_Check(value.ptr()) && !PyTuple_CheckExact(value.ptr()) &&
-         nb::hasattr(value, "_fields");
-}
-
-// Which item of a row belongs to which field. Named tuples go by their names if they have those of
-// the fields, or else those of the first named tuple, which the fields rename.
-class ItemOrder {
- public:
-  ItemOrder(const std::vector<std::string>& names, bool may_rename)
-      : names_(names), renamed_(may_rename ? std::vector<std::string>() : names) {}
-
-  const std::vector<size_t>& of(PyObject* row) {
-    const auto [entry, is_new] = by_class_.try_emplace(Py_TYPE(row));
-    if (is_new) entry->second = positions_in(row);
-    return entry->second;
-  }
-
- private:
-  std::vector<size_t> positions_in(nb::handle row) {
-    std::vector<size_t> positions(names_.size());
-    std::iota(positions.begin(), positions.end(), 0);
-    std::vector<std::string> own;
-    if (!is_named_tuple(row) || !nb::try_cast(row.attr("_fields"), own) ||
-        own.size() != names_.size()) {
-      return positions;
-    }
-    const bool has_names = std::ranges::is_permutation(own, names_);
-    if (renamed_.empty()) renamed_ = has_names ? names_ : own;
-    const bool is_renamed = std::ranges::is_permutation(own, renamed_);
-    const std::vector<std::string>& wanted = has_names ? names_ : renamed_;
-    for (size_t k = 0; k < wanted.size(); ++k) {
-      const auto at = static_cast<size_t>(std::ranges::find(own, wanted[k]) - own.begin());
-      if (at == own.size() || at == k) continue;
-      if (!has_names && !is_renamed) {
-        fail<SchemaError>("a '{}' has other fields than the other rows, and '{}' in another place",
-                          class_name_of(row), wanted[k]);
-      }
-      positions[k] = at;
-    }
-    return positions;
-  }
-
-  const std::vector<std::string>& names_;
-  std::vector<std::string> renamed_;
-  std::map<PyTypeObject*, std::vector<size_t>> by_class_;
-};
 
 // Some of the values have no type of ours.
 Column read_with_objects(const PythonValues& values, const DataType& wanted, ReadRules rules) {
@@ -480,60 +425,7 @@ PythonValues with_nested_as_text(const PythonValues& values) {
   return flat;
 }
 
-void discover_names(const PythonValues& records, std::vector<std::string>& names) {
-  nb::dict seen;
-  for (const std::string& name : names) seen[nb::cast(name)] = nb::none();
-  const auto add = [&](nb::handle key) {
-    if (seen.contains(key)) return;
-    if (!nb::isinstance<nb::str>(key)) {
-      raise_python(PyExc_TypeError,
-                   fmt::format("a field's name must be a str, not '{}'", class_name_of(key)));
-    }
-    seen[key] = nb::none();
-    names.push_back(nb::cast<std::string>(key));
-  };
-  for (size_t i = 0; i < records.size(); ++i) {
-    if (records.kind(i) == Kind::Dict) {
-      for (const auto [key, value] : nb::borrow<nb::dict>(records[i])) add(key);
-    } else if (names.empty() && is_named_tuple(records[i])) {
-      for (const nb::handle key : nb::object(nb::handle(records[i]).attr("_fields"))) add(key);
-    }
-  }
-}
-
 }  // namespace
-
-std::vector<PythonValues> split_fields(const PythonValues& records, std::vector<std::string>& names,
-                                       bool discover) {
-  if (discover) discover_names(records, names);
-  std::vector<nb::object> keys;
-  std::vector<PythonValues> fields(names.size());
-  for (size_t k = 0; k < names.size(); ++k) {
-    keys.push_back(nb::cast(names[k]));
-    fields[k].reserve(records.size());
-  }
-  ItemOrder order(names, /*may_rename=*/(records.kinds() & bit_of(Kind::Dict)) == 0);
-  for (size_t i = 0; i < records.size(); ++i) {
-    if (is_list(records, i)) {
-      const nb::object items = checked(PySequence_Tuple(records[i]));
-      if (nb::len(items) != names.size()) {
-        fail<ShapeError>("row {} has {} values, where {} are expected", i, nb::len(items),
-                         names.size());
-      }
-      const std::vector<size_t>& positions = order.of(records[i]);
-      for (size_t k = 0; k < names.size(); ++k) {
-        fields[k].push_back(PyTuple_GetItem(items.ptr(), positions[k]));
-      }
-      continue;
-    }
-    const bool is_dict = records.kind(i) == Kind::Dict;
-    for (size_t k = 0; k < names.size(); ++k) {
-      PyObject* value = is_dict ? PyDict_GetItem(records[i], keys[k].ptr()) : nullptr;
-      fields[k].push_back(value != nullptr ? value : Py_None);
-    }
-  }
-  return fields;
-}
 
 Column column_from_values(const PythonValues& values, const DataType& wanted, ReadRules rules) {
   if (const auto kept = without_nans(values, rules.nan_is_null)) {
@@ -571,7 +463,7 @@ Column column_from_values(const PythonValues& values, const DataType& wanted, Re
   if (rules.strict) require_kinds(values, kinds_for(column.type()), column.type());
   // Only fields that were asked for have an order by which a list could fill them.
   for (size_t i = 0; values.kind(first) == Kind::Dict && i < values.size(); ++i) {
-    if (is_list(values, i) && !is_named_tuple(values[i])) refuse_value(values[i], column.type());
+    if (values.is_list(i) && !is_named_tuple(values[i])) refuse_value(values[i], column.type());
   }
   return column;
 }

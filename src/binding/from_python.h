@@ -27,9 +27,4 @@ Column column_from_values(const PythonValues& values, const DataType& wanted, Re
 // The same, for a `dtype` as the user gave it.
 Column column_from_values(const PythonValues& values, nb::handle dtype, ReadRules rules);
 
-// The values of each field of dicts or tuples. A dict's keys are added to `names` if `discover`;
-// a tuple fills them in order, unless it has their names.
-std::vector<PythonValues> split_fields(const PythonValues& records, std::vector<std::string>& names,
-                                       bool discover);
-
 }  // namespace frazil::binding

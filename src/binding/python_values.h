@@ -25,6 +25,7 @@ enum class Kind : uint8_t {
 };
 
 constexpr uint32_t bit_of(Kind kind) { return 1U << static_cast<unsigned>(kind); }
+constexpr uint32_t kLists = bit_of(Kind::Sequence) | bit_of(Kind::Column);
 
 // Without its module.
 std::string class_name_of(nb::handle value);
@@ -49,6 +50,7 @@ class PythonValues {
   size_t size() const { return values_.size(); }
   PyObject* operator[](size_t i) const { return values_[i]; }
   Kind kind(size_t i) const { return kinds_[i]; }
+  bool is_list(size_t i) const { return (bit_of(kinds_[i]) & kLists) != 0; }
   // The bits of all kinds present, but for None.
   uint32_t kinds() const { return present_ & ~bit_of(Kind::None); }
   bool has_only(Kind kind) const { return present_ == bit_of(kind); }
