@@ -2,9 +2,15 @@
 
 #include "binding/module.h"
 #include "frazil/base/error.h"
+#include "frazil/display/terminal_text.h"
 
 namespace frazil::binding {
 namespace {
+
+// A message quotes names and values from files, and a traceback prints it to a terminal.
+nb::object shown(std::string_view message) {
+  return lossy_text(escape_controls(message, Newlines::KeepWithTabs));
+}
 
 nb::object exception_class(const Error& error) {
   const std::string_view name = error.name();
@@ -36,20 +42,23 @@ void translate(const std::exception_ptr& pointer, void* /*payload*/) {
   } catch (const IoError& error) {
     // Given an errno, OSError makes the subclass for it.
     const nb::handle os_error = PyExc_OSError;
-    const nb::object message = lossy_text(error.what());
+    const nb::object message = shown(error.what());
     raise_with_context(error.code() == 0 ? os_error(message) : os_error(error.code(), message),
                        error.context());
   } catch (const Error& error) {
-    raise_with_context(exception_class(error)(lossy_text(error.what())), error.context());
+    raise_with_context(exception_class(error)(shown(error.what())), error.context());
   }
 }
 
 }  // namespace
 
-void bind_errors() { nb::register_exception_translator(translate); }
+void bind_errors(nb::module_& module) {
+  nb::register_exception_translator(translate);
+  module.def("escape_controls", [](nb::handle text) { return shown(text_of(text)); });
+}
 
 void raise_python(PyObject* type, const std::string& message) {
-  PyErr_SetString(type, message.c_str());
+  PyErr_SetObject(type, shown(message).ptr());
   throw nb::python_error();
 }
 

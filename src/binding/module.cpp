@@ -8,7 +8,7 @@ NB_MODULE(_core, module) {
   module.doc() = "The engine behind frazil.";
   // Values that a program still holds when it ends are no fault.
   nb::set_leak_warnings(false);
-  bind_errors();
+  bind_errors(module);
   bind_config(module);
   bind_running(module);
   bind_types(module);

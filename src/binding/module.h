@@ -13,7 +13,7 @@ void bind_callbacks(nb::module_& module);
 void bind_composed(nb::module_& module);
 void bind_config(nb::module_& module);
 void bind_data_frame(nb::module_& module);
-void bind_errors();
+void bind_errors(nb::module_& module);
 void bind_expressions(nb::module_& module);
 void bind_lazy_frame(nb::module_& module);
 void bind_nested_dicts(nb::module_& module);

@@ -7,6 +7,7 @@ import pytest
 import frazil as pl
 from frazil import col
 from frazil.exceptions import ColumnNotFoundError, ComputeError, InvalidOperationError, ShapeError
+from frazil.testing import assert_frame_equal
 
 ORDERS = pl.LazyFrame(
     {"id": range(1, 6), "unit_price": [3.5, -1.0, None, 2.0, -4.0], "count": list("123x5")}
@@ -111,3 +112,30 @@ def test_a_check_may_warn_once_or_drop_and_collect_the_rows():
         (5, "paid"),
     ]
     assert found["text"][1] == 'id=3, unit_price=null, count="3"'
+
+
+TITLE = "\x1b]0;title\x07"
+
+
+@pytest.mark.parametrize(
+    "fail",
+    [
+        lambda: pl.DataFrame({TITLE: [1]}).select("absent"),
+        lambda: pl.DataFrame({TITLE: ["x"]}).cast(pl.Int8),
+        lambda: pl.read_csv(f"n\n{TITLE}\n".encode(), schema={"n": pl.Int8}),
+        lambda: pl.read_csv(f"{TITLE}.csv", glob=False),
+        lambda: pl.Series([TITLE]).str.to_date("%Y"),
+        lambda: assert_frame_equal(pl.DataFrame({TITLE: [1]}), pl.DataFrame({TITLE: [2]})),
+    ],
+)
+def test_a_message_spells_out_control_characters(fail):
+    with pytest.raises((pl.exceptions.PolarsError, OSError, AssertionError)) as caught:
+        fail()
+    assert "\\u001b]0;title" in str(caught.value)
+    assert not {"\x1b", "\x07"} & set(str(caught.value))
+
+
+def test_the_fields_of_an_error_keep_control_characters():
+    with pytest.raises(InvalidOperationError) as caught:
+        pl.DataFrame({TITLE: ["x"]}).cast(pl.Int8)
+    assert caught.value.column == TITLE

@@ -163,7 +163,8 @@ class WebFile:
     def _check_status(self, response: Any) -> None:
         if response.status >= 300:
             error = _ERRORS.get(response.status, OSError)
-            raise error(f"'{self.path}' answered HTTP {response.status} {response.reason}")
+            reason = _core.escape_controls(response.reason)
+            raise error(f"'{self.path}' answered HTTP {response.status} {reason}")
 
     def _describe(self) -> Any:
         """An answer with the file's headers. A signature mostly allows GET alone."""

@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
+from frazil import _core
 from frazil._keywords import describe_type
 from frazil._old_spellings import renamed
 from frazil._polars_objects import adopted
@@ -19,7 +20,8 @@ __tracebackhide__ = True
 
 
 def _fail(what: str, reason: str, left: object, right: object, note: str = "") -> NoReturn:
-    raise AssertionError(f"{what} are different ({reason})\n[left]: {left}\n[right]: {right}{note}")
+    message = f"{what} are different ({reason})\n[left]: {left}\n[right]: {right}{note}"
+    raise AssertionError(_core.escape_controls(message))
 
 
 def _check_kinds(left: object, right: object, *kinds: type) -> tuple[Any, Any]:
