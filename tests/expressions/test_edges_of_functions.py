@@ -281,3 +281,19 @@ def test_a_struct_that_holds_an_extension_type_has_a_hash():
 def test_a_breakpoint_between_two_values_is_not_rounded(values, breaks, right_closed):
     bins = pl.Series(values).bin_intervals(breaks, labels=False, right_closed=right_closed)
     assert bins.to_list() == list(range(len(values)))
+
+
+@pytest.mark.parametrize(
+    ("smoothed", "expected"),
+    [
+        (pl.col("x").ewm_mean(alpha=0.5), [1, math.inf, math.inf]),
+        (pl.col("x").ewm_mean(alpha=0.5, adjust=False), [1, math.inf, math.inf]),
+        (pl.col("x").ewm_mean(alpha=1), [1, math.inf, 2]),
+        (pl.col("x").ewm_sum(alpha=1), [1, math.inf, 2]),
+        (pl.col("x").ewm_mean_by("at", half_life="1i"), [1, 1, 1.5]),
+        (pl.col("far").ewm_mean(alpha=0.5, adjust=False), [-1.5e308, 0, 2]),
+    ],
+)
+def test_a_weighted_mean_beside_an_infinity_or_the_largest_floats_is_not_nan(smoothed, expected):
+    rows = pl.DataFrame({"x": [1.0, math.inf, 2], "far": [-1.5e308, 1.5e308, 4], "at": [0, 0, 1]})
+    assert rows.select(smoothed).to_series().to_list() == expected

@@ -29,6 +29,11 @@ double alpha_of(const DeclaredOptions& options) {
   return alpha;
 }
 
+// An infinity without weight adds nothing, where the plain product would be NaN.
+double weighted(double weight, double value) {
+  return weight == 0 && std::isinf(value) ? 0 : weight * value;
+}
+
 struct Smoother {
   enum class Statistic : uint8_t { Mean, Sum, Var, Std };
 
@@ -52,7 +57,7 @@ struct Smoother {
   void decay(State& state) const {
     state.weight *= 1 - alpha;
     state.squared_weights *= (1 - alpha) * (1 - alpha);
-    state.sum *= 1 - alpha;
+    state.sum = weighted(1 - alpha, state.sum);
   }
 
   void add(State& state, double value) const {
@@ -66,7 +71,11 @@ struct Smoother {
     state.sum += value;
     const double share = weight / state.weight;
     const double distance = value - state.mean;
-    if (value != state.mean) state.mean += distance * share;
+    if (std::isfinite(distance)) {
+      state.mean += distance * share;
+    } else {
+      state.mean = weighted(1 - share, state.mean) + share * value;
+    }
     state.variance = (1 - share) * (state.variance + share * distance * distance);
     if (!adjust) {
       state.squared_weights /= state.weight * state.weight;
@@ -143,7 +152,7 @@ struct IndexSmoother {
   double add(int64_t tick, double value) {
     if (has_rows) {
       const double kept = std::exp2(-static_cast<double>(int128_t{tick} - last_tick) / half_life);
-      value = (is_mean ? 1 - kept : 1) * value + kept * last_result;
+      value = weighted(is_mean ? 1 - kept : 1, value) + weighted(kept, last_result);
     }
     has_rows = true;
     last_tick = tick;
