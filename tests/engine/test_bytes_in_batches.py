@@ -3,6 +3,7 @@
 import io
 
 import duckdb
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -77,6 +78,21 @@ def test_a_result_shares_the_long_strings_that_a_join_repeats(tmp_path):
     )
     texts = query.collect(memory_limit="32MB")["text"]
     assert texts.str.head(3).str.strip_chars().cast(int).to_list() == list(range(300)) * 100
+
+
+def test_a_sorted_frame_shares_its_long_strings_however_many_buffers_hold_them():
+    def buffers(frame):
+        chunks = pa.table(frame)["text"].chunks
+        return {buffer.address for chunk in chunks for buffer in chunk.buffers()[2:]}
+
+    rows, pieces = 2048, 400
+    text = (N * 7919 % (rows * pieces)).cast(pl.String).str.zfill(20).alias("text")
+    frame = numbers(rows * pieces).collect()
+    frame = pl.concat([piece.select(text) for piece in frame.iter_slices(rows)])
+    result = frame.sort("text")
+    assert result["text"].cast(int).equals(pl.int_range(rows * pieces, eager=True))
+    assert len(buffers(frame)) > 3000
+    assert buffers(result) == buffers(frame)
 
 
 WIDE_ROWS = {

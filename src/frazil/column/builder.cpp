@@ -5,14 +5,10 @@
 #include "frazil/base/check.h"
 #include "frazil/column/gather.h"
 #include "frazil/column/heap_copies.h"
-#include "frazil/context/budget.h"
-#include "frazil/context/query_context.h"
 
 namespace frazil {
 namespace {
 
-// Beyond this many heaps, renumbering them for each piece costs more than copying its strings.
-constexpr size_t kFewHeaps = 16;
 // However often shorter strings are copied, they take only a few times what their views do.
 constexpr size_t kLongString = 128;
 constexpr size_t kStringsAhead = 32;
@@ -89,8 +85,7 @@ void ColumnBuilder::take_over_strings(std::span<View> views, const Column& sourc
   if (!source.heaps()) return;
   const Heaps& heaps = *source.heaps();
   bool copy = heaps.size() > kFewHeaps + views.size() / 8;
-  const QueryContext* query = sparse ? QueryContext::current() : nullptr;
-  if (query != nullptr && query->reads_only_tables && !should_spill()) sparse = false;
+  sparse = sparse && !may_share_all_strings();
   if (copy || sparse) {
     size_t used = 0;
     for (size_t i = 0; i < views.size(); ++i) {

@@ -3,6 +3,7 @@
 #include "frazil/base/check.h"
 #include "frazil/column/builder.h"
 #include "frazil/column/dispatch.h"
+#include "frazil/column/heap_copies.h"
 #include "frazil/context/long_loop.h"
 #include "frazil/platform/bit_gather.h"
 #include "frazil/platform/selection.h"
@@ -89,6 +90,15 @@ bool is_compact(const Column& column) {
   if (!column.is_flat() || column.has_sparse_heaps()) return false;
   if (column.elements() && !is_compact(column.elements())) return false;
   return std::ranges::all_of(column.fields(), is_compact);
+}
+
+// After a sort or a join of long tables, each batch has strings in nearly all their heaps. It keeps
+// the list of them as it is, where the builder would renumber every heap or copy every string.
+bool keeps_list_of_heaps(const Column& piece) {
+  if (piece.type().storage() != Storage::View || piece.is_constant()) return false;
+  const auto& heaps = (piece.is_flat() ? piece : piece.base()).heaps();
+  return heaps && heaps->size() > kFewHeaps && heaps->size() <= piece.size() &&
+         may_share_all_strings();
 }
 
 // The children of flat pieces are each joined in one go, and often without a copy.
@@ -242,6 +252,10 @@ Bitmap concat_validity(std::span<const Column> pieces) {
 
 Column concat_columns(const DataType& type, std::span<const Column> pieces) {
   if (pieces.size() == 1 && is_compact(pieces[0])) return pieces[0];
+  if (pieces.size() == 1 && keeps_list_of_heaps(pieces[0])) {
+    const Column flat = flatten(pieces[0]);
+    return Column::of_views(type, flat.buffer(), flat.heaps(), flat.validity());
+  }
   size_t rows = 0;
   for (const Column& piece : pieces) rows += piece.size();
   if (pieces.size() > 1) {

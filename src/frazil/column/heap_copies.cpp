@@ -6,6 +6,9 @@
 
 #include "frazil/platform/fork_safe_mutex.h"
 
+#include "frazil/context/budget.h"
+#include "frazil/context/query_context.h"
+
 namespace frazil {
 namespace {
 
@@ -26,6 +29,11 @@ struct CopyLedger {
 CopyLedger& copy_ledger = *new CopyLedger;
 
 }  // namespace
+
+bool may_share_all_strings() {
+  const QueryContext* query = QueryContext::current();
+  return query != nullptr && query->reads_only_tables && !should_spill();
+}
 
 bool is_worth_copying(const std::shared_ptr<const Heaps>& heaps, size_t bytes) {
   size_t held = 0;

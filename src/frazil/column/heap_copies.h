@@ -9,6 +9,12 @@
 
 namespace frazil {
 
+// Beyond this many heaps, renumbering them for each piece costs more than copying its strings.
+constexpr size_t kFewHeaps = 16;
+
+// Whether copying would free nothing, since the query's strings stay in its tables anyway.
+bool may_share_all_strings();
+
 // Whether to copy this many more bytes out of the heaps; if so, they are noted. Thread-safe.
 bool is_worth_copying(const std::shared_ptr<const Heaps>& heaps, size_t bytes);
 
