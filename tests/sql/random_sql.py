@@ -356,8 +356,10 @@ def fault_of(seed, oracle):
         return None
     # DuckDB's optimizer has faults of its own, so its plain plan has the last word.
     oracle.execute("PRAGMA disable_optimizer")
+    # It can also lose the current row at this edge, which means the same as CURRENT ROW.
+    respelled = statement.replace(" 0 PRECEDING EXCLUDE TIES", " CURRENT ROW EXCLUDE TIES")
     try:
-        plain = counted(oracle.execute(statement).fetchall())
+        plain = counted(oracle.execute(respelled).fetchall())
     finally:
         oracle.execute("PRAGMA enable_optimizer")
     if found == plain:
