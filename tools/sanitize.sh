@@ -27,9 +27,21 @@ export UBSAN_OPTIONS=print_stacktrace=1
 # Python is not linked with the sanitizer, and does not free all that it holds at exit.
 # Ray's own programs would inherit it, so stages are tested only within one process.
 runtime=$(c++ -print-file-name="lib$(echo "$sanitizers" | cut -c1)san.so")
-ASAN_OPTIONS="detect_leaks=0 allocator_may_return_null=1" PYTHONPATH="$build/python" \
-  FRAZIL_BUILD_FOLDER="$build" \
-  LD_PRELOAD="$runtime $(c++ -print-file-name=libstdc++.so)" \
-  .venv/bin/python -m pytest -q --capture=sys -p no:cacheprovider \
-  -o pythonpath="$build/python . tests" -o faulthandler_timeout=600 \
-  -o faulthandler_exit_on_timeout=true --ignore tests/packaging --ignore tests/cluster/test_ray.py "$@"
+run_tests() {
+  ASAN_OPTIONS="detect_leaks=0 allocator_may_return_null=1" PYTHONPATH="$build/python" \
+    FRAZIL_BUILD_FOLDER="$build" \
+    LD_PRELOAD="$runtime $(c++ -print-file-name=libstdc++.so)" \
+    .venv/bin/python -m pytest -q --capture=sys -p no:cacheprovider \
+    -o pythonpath="$build/python . tests" -o faulthandler_timeout=600 \
+    -o faulthandler_exit_on_timeout=true --ignore tests/cluster/test_ray.py "$@"
+}
+
+if [ $# -gt 0 ] || [ "$sanitizers" = thread ]; then
+  run_tests --ignore tests/packaging "$@"
+  exit
+fi
+# Under ASan a process slows as it ages, until a test looks like a hang, so each folder has its own.
+for folder in tests/*/; do
+  # pytest gives 5 for a folder in which it has no test to run.
+  [ "$folder" = tests/packaging/ ] || run_tests "$folder" || [ $? -eq 5 ]
+done
